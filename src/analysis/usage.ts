@@ -1,5 +1,5 @@
 import type { Stream } from '../profile/model';
-import type { Usage } from '../profile/records';
+import type { Usage, USAGE_FIELDS } from '../profile/records';
 
 export interface CpuUse {
   sampledThreadsMs: number;
@@ -30,7 +30,7 @@ function isMeasured(stream: Stream): stream is Measured {
   return stream.usage !== null;
 }
 
-function total(streams: readonly Measured[], field: keyof Usage): number {
+function total(streams: readonly Measured[], field: (typeof USAGE_FIELDS)[number]): number {
   return streams.reduce((sum, stream) => sum + stream.usage[field], 0);
 }
 

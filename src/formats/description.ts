@@ -29,6 +29,10 @@ const Description = v.object({
   until: text,
   track: v.optional(v.array(v.string())),
   counting: v.optional(v.boolean()),
+  series: text,
+  part: v.optional(whole),
+  rotate: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
+  turns: v.optional(v.boolean()),
   iterations: v.optional(v.pipe(whole, v.minValue(1))),
 });
 

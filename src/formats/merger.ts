@@ -4,6 +4,7 @@ import type { ChunkedFile } from './chunks';
 import { sortSamples, unmetConditions } from './conditional';
 import { parseDescription } from './description';
 import { FramePool } from './frame-pool';
+import { LabelSetPool } from './label-sets';
 import { removeOwnFrames } from './own-frames';
 import { checkCount } from './refusals';
 import { SideStreams } from './side-streams';
@@ -34,6 +35,7 @@ function isFuller(copy: Stream, other: Stream): boolean {
 export class Merger {
   readonly #frames = new FramePool();
   readonly #side = new SideStreams(this.#frames);
+  readonly #labelSets = new LabelSetPool();
   /** (parent, frame) */
   readonly #stacks = new PairTable();
   readonly #streams = new Map<string, Stream>();
@@ -61,6 +63,7 @@ export class Merger {
       ...named,
       ...(tracked.size > 0 && { trackedFunctions: [...tracked] }),
       ...side,
+      ...this.#labelSets.finish(),
       streams,
       stacks: { parent: this.#stacks.firsts, frame: this.#stacks.seconds },
       notices: [
@@ -84,6 +87,8 @@ export class Merger {
     const stream: Stream = {
       ...description,
       ...(tracked && { tracked }),
+      // Samples were left out between those kept, and their turns with them.
+      ...(isConditional && description.turns && { turns: false }),
       id,
       samples,
       durationMicros: durationOf(decoded),
@@ -99,6 +104,7 @@ export class Merger {
     checkCount(input, 'samples', this.#samples);
     checkCount(input, 'calls', (this.#calls += rowsOf(stream) - rowsOf(earlier)));
 
+    this.#labelSets.add(decoded);
     const frames = this.#frames.add(decoded, stream);
     for (const frame of trackedFrames) this.#trackedFrames.add(frames[frame - 1]);
     // A writer defines each stack once, so the first stream's need no merging unless some of its frames merged.

@@ -13,6 +13,8 @@ export const LIMITS = {
   streams: 100_000,
   names: 100_000,
   folders: 100,
+  labelSets: 1_000_000,
+  labelsOfSet: 1000,
   calls: 5_000_000,
   timedCalls: 1e15,
   waits: 16_000_000,

@@ -5,11 +5,12 @@ import { checkCount, damaged, LIMITS, tooNew } from './refusals';
 
 export interface SampleBatch {
   readonly body: ByteReader;
-  /** How many stacks were defined when the batch was written. */
+  /** How many stacks and label sets were defined when the batch was written. */
   readonly stacks: number;
+  readonly labelSets: number;
 }
 
-const FIRST_UNKNOWN_HEAD = 2 * SampleHead.hasContext;
+const FIRST_UNKNOWN_HEAD = 2 * SampleHead.hasLabels;
 const SHORTEST_SAMPLE_BYTES = 3;
 /** Small columns share their pages with other data, so spare room in them is not free. */
 const COUNTED_UP_TO = 100_000;
@@ -31,7 +32,8 @@ function countSamples(body: ByteReader): number {
   let count = 0;
   for (; body.remaining > 0; count++) {
     const head = readHead(body);
-    const fields = 2 + (head & SampleHead.hasWeight ? 2 : 0) + (head & SampleHead.hasContext ? 1 : 0);
+    const ids = (head & SampleHead.hasContext ? 1 : 0) + (head & SampleHead.hasLabels ? 1 : 0);
+    const fields = 2 + (head & SampleHead.hasWeight ? 2 : 0) + ids;
     for (let field = 0; field < fields; field++) body.uint();
   }
   return count;
@@ -46,6 +48,9 @@ function roomFor(batches: readonly SampleBatch[], input: string): number {
   return count;
 }
 
+/** The optional columns are made when a sample first needs them. */
+type Columns = { -readonly [Name in keyof SampleTable]: SampleTable[Name] };
+
 /** How far decoding has come. */
 interface Progress {
   rows: number;
@@ -54,9 +59,9 @@ interface Progress {
 }
 
 /** A function of its own, as V8 optimizes one that is called often better than a loop that is under way. */
-function decodeSome({ body, stacks }: SampleBatch, table: SampleTable, progress: Progress): void {
+function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, progress: Progress): void {
   const { timeMicros, stack, kind, state, weight, spanMicros, context } = table;
-  const { hasWeight, hasContext } = SampleHead;
+  const { hasWeight, hasContext, newTurn, hasLabels } = SampleHead;
   let { rows: row, timeMicros: time, instants } = progress;
   for (const end = row + ROWS_AT_A_TIME; row < end && body.remaining > 0; row++) {
     const head = readHead(body);
@@ -72,14 +77,17 @@ function decodeSome({ body, stacks }: SampleBatch, table: SampleTable, progress:
       if (id > LARGEST_CONTEXT) throw damaged(body.input, 'a context id is over 32 bits long');
       context[row] = id;
     }
+    if (head & newTurn) (table.newTurn ??= new Uint8Array(kind.length))[row] = 1;
+    if (head & hasLabels)
+      (table.labelSet ??= new Uint32Array(kind.length))[row] = body.optionalId('label set', labelSets);
   }
   Object.assign(progress, { rows: row, timeMicros: time, instants });
 }
 
-/** Decodes a stream's samples records. The stack column holds the stream's own ids, less one. */
+/** Decodes a stream's samples records. The stack column holds the stream's own ids less one, and the label column its own ids. */
 export function decodeSamples(batches: readonly SampleBatch[], input: string): SampleTable {
   const count = roomFor(batches, input);
-  const table = {
+  const table: Columns = {
     timeMicros: new Float64Array(count),
     stack: new Int32Array(count),
     kind: new Uint8Array(count),
@@ -87,6 +95,8 @@ export function decodeSamples(batches: readonly SampleBatch[], input: string): S
     weight: new Float64Array(count),
     spanMicros: new Float64Array(count),
     context: new Uint32Array(count),
+    newTurn: undefined,
+    labelSet: undefined,
   };
   const progress = { rows: 0, timeMicros: 0, instants: 0 };
   for (const batch of batches) while (batch.body.remaining > 0) decodeSome(batch, table, progress);
@@ -100,5 +110,7 @@ export function decodeSamples(batches: readonly SampleBatch[], input: string): S
     weight: table.weight.subarray(0, rows),
     spanMicros: table.spanMicros.subarray(0, rows),
     context: table.context.subarray(0, rows),
+    ...(table.newTurn && { newTurn: table.newTurn.subarray(0, rows) }),
+    ...(table.labelSet && { labelSet: table.labelSet.subarray(0, rows) }),
   };
 }

@@ -1,4 +1,4 @@
-import type { SampleTable } from '../profile/model';
+import type { LabelSet, SampleTable } from '../profile/model';
 import {
   AWAITING_FLAG,
   FIRST_SKIPPABLE_RECORD,
@@ -13,6 +13,7 @@ import {
 import { type ByteReader, type EncodedText, type RecordBody, recordsOf } from './byte-reader';
 import { DecodedCalls } from './call-decoder';
 import type { ChunkedStream } from './chunks';
+import { readLabelSet } from './label-sets';
 import { checkCount, damaged, tooNew } from './refusals';
 import { decodeSamples, type SampleBatch } from './samples';
 
@@ -46,6 +47,11 @@ export interface DecodedFrame {
   readonly position: RecordedPosition | undefined;
 }
 
+function readUsage(body: ByteReader): Usage {
+  const totals = Object.fromEntries(USAGE_FIELDS.map((field) => [field, body.uint()])) as unknown as Usage;
+  return body.remaining > 0 ? { ...totals, longestPauseMicros: body.uint() } : totals;
+}
+
 /** One stream's records, with every reference checked. References are the stream's own ids, from 1. */
 export class DecodedStream {
   readonly id: string;
@@ -55,6 +61,7 @@ export class DecodedStream {
   readonly frames: DecodedFrame[] = [];
   readonly stackParents: number[] = [];
   readonly stackFrames: number[] = [];
+  readonly labelSets: LabelSet[] = [];
   readonly samples: SampleTable;
   readonly calls: DecodedCalls;
   readonly notices: string[] = [];
@@ -113,15 +120,16 @@ export class DecodedStream {
         this.#readStacks(body);
         break;
       case RecordType.samples:
-        this.#batches.push({ body, stacks: this.stackFrames.length });
+        this.#batches.push({ body, stacks: this.stackFrames.length, labelSets: this.labelSets.length });
+        break;
+      case RecordType.labels:
+        checkCount(this.input, 'labelSets', this.labelSets.push(readLabelSet(body)));
         break;
       case RecordType.end:
         this.endMicros = body.uint();
         break;
       case RecordType.usage:
-        this.usage = Object.fromEntries(
-          USAGE_FIELDS.map((field) => [field, body.uint()]),
-        ) as unknown as Usage;
+        this.usage = readUsage(body);
         break;
       case RecordType.notice:
         body.uint();

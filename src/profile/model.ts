@@ -67,7 +67,14 @@ export interface SampleTable {
   readonly spanMicros: Float64Array;
   /** Numbered within the stream; 0 is none. */
   readonly context: Uint32Array;
+  /** 1 if the event loop has begun another poll since the sample before. Absent if all are 0. */
+  readonly newTurn?: Uint8Array;
+  /** A row of `ProfileData.labelSets`. Absent if all are 0. */
+  readonly labelSet?: Uint32Array;
 }
+
+/** Values by key, in the order of the keys. */
+export type LabelSet = ReadonlyMap<string, string>;
 
 export interface StreamDescription {
   readonly engine: string;
@@ -99,6 +106,14 @@ export interface StreamDescription {
   readonly track?: readonly string[];
   /** Calls were counted meanwhile, which distorts its times. */
   readonly counting?: boolean;
+  /** Shared by the parts of one thread's rotating recording. */
+  readonly series?: string;
+  /** Its place in the series, from 0. */
+  readonly part?: number;
+  /** The period of rotation, in milliseconds. */
+  readonly rotate?: number;
+  /** The samples tell the event loop's turns apart. */
+  readonly turns?: boolean;
 }
 
 /** One thread, recorded at one rate over one stretch of time. */
@@ -133,6 +148,8 @@ export interface ProfileData {
   readonly counts?: readonly CountGroup[];
   /** The rows of `functions` that were seen to be called as tracked calls. */
   readonly trackedFunctions?: readonly number[];
+  /** Each distinct set once; row 0 is the empty set. Absent if no stream defines one. */
+  readonly labelSets?: readonly LabelSet[];
   /** What came up while reading. */
   readonly notices: readonly Notice[];
 }

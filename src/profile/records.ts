@@ -20,6 +20,7 @@ export const RecordType = {
   calls: 15,
   awaits: 16,
   ownFolder: 17,
+  labels: 18,
   usage: 64,
   notice: 65,
   counts: 70,
@@ -68,7 +69,13 @@ export const BUSY_KINDS = 7;
 export const ThreadState = { user: 0, kernel: 1, blocked: 2, waitingForCpu: 3, unknown: 4 } as const;
 export type ThreadState = ValueOf<typeof ThreadState>;
 
-export const SampleHead = { stateUnit: 16, hasWeight: 128, hasContext: 256 } as const;
+export const SampleHead = {
+  stateUnit: 16,
+  hasWeight: 128,
+  hasContext: 256,
+  newTurn: 512,
+  hasLabels: 1024,
+} as const;
 
 export const CallFlag = { ended: 1, clocked: 2, captured: 4 } as const;
 /** A clocked call's weight is written in these parts of 1. */
@@ -88,9 +95,11 @@ export interface Usage {
   readonly handlerMicros: number;
   readonly otherOwnMicros: number;
   readonly signals: number;
+  /** Our longest single pause, in the sampled thread's CPU time. Not every engine measures it. */
+  readonly longestPauseMicros?: number;
 }
 
-/** The fields of a usage record, in order. */
+/** The fields that every usage record has, in order. The longest pause may follow. */
 export const USAGE_FIELDS = [
   'timeMicros',
   'processCpuMicros',

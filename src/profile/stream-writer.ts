@@ -51,6 +51,9 @@ export interface SampleRecord {
   readonly weight?: number;
   readonly spanMicros?: number;
   readonly context?: number;
+  readonly newTurn?: boolean;
+  /** An id from `labels()`. */
+  readonly labelSet?: number;
 }
 
 /** Writes one stream of docs/format.md. Methods that define something return its id. */
@@ -65,6 +68,7 @@ export class StreamWriter {
   #scripts = 0;
   #functions = 0;
   #frames = 0;
+  #labelSets = 0;
   #lastSampleMicros = 0;
 
   /** `description` is the stream record's JSON. */
@@ -111,6 +115,12 @@ export class StreamWriter {
     return ++this.#frames;
   }
 
+  labels(pairs: Iterable<readonly [key: string, value: string]>): number {
+    for (const [key, value] of pairs) this.#body.text(key).text(value);
+    this.#record(RecordType.labels, this.#body);
+    return ++this.#labelSets;
+  }
+
   /** The stack that adds `frame` under `parent`, which is 0 at a root. The same pair gives the same id. */
   stack(parent: number, frame: number): number {
     const key = `${String(parent)} ${String(frame)}`;
@@ -128,16 +138,22 @@ export class StreamWriter {
     const { kind, state = ThreadState.unknown, stack = 0, weight = 1, spanMicros = 0, context = 0 } = sample;
     const timeMicros = Math.round(sample.timeMicros);
     const hasWeight = weight !== 1 || spanMicros !== 0;
-    const flags = (hasWeight ? SampleHead.hasWeight : 0) + (context ? SampleHead.hasContext : 0);
+    const flags =
+      (hasWeight ? SampleHead.hasWeight : 0) +
+      (context ? SampleHead.hasContext : 0) +
+      (sample.newTurn ? SampleHead.newTurn : 0) +
+      (sample.labelSet ? SampleHead.hasLabels : 0);
     this.#samples.uint(kind + SampleHead.stateUnit * state + flags);
     this.#samples.int(timeMicros - this.#lastSampleMicros).uint(stack);
     if (hasWeight) this.#samples.uint(weight).uint(Math.round(spanMicros));
     if (context) this.#samples.uint(context);
+    if (sample.labelSet) this.#samples.uint(sample.labelSet);
     this.#lastSampleMicros = timeMicros;
   }
 
   usage(usage: Usage): void {
     for (const field of USAGE_FIELDS) this.#body.uint(Math.round(usage[field]));
+    if (usage.longestPauseMicros !== undefined) this.#body.uint(Math.round(usage.longestPauseMicros));
     this.#record(RecordType.usage, this.#body);
   }
 

@@ -18,7 +18,8 @@ function once<Value>(make: (key: string) => Value): (key: string) => Value {
 
 /**
  * A frame is `[await ]name[:line[:column]][@file]`, or `kind/name` if it is not JavaScript. Without a file it is
- * in /srv/NAME.js; without a line it has no position. A line may leave the stack out: `- x5 idle`.
+ * in /srv/NAME.js; without a line it has no position. A line may leave the stack out: `- x5 idle`. It may start with
+ * `^ ` for a new turn of the event loop, and end in labels: `{route=/a,tenant=b}`.
  */
 export function drawStream(drawing: string, description: object = {}): StreamWriter {
   const writer = new StreamWriter(describeStream(description));
@@ -45,11 +46,14 @@ export function drawStream(drawing: string, description: object = {}): StreamWri
       awaiting: Boolean(awaiting),
     });
   });
+  const labelSet = once((text) =>
+    writer.labels(text.split(',').map((pair) => pair.split('=') as [string, string])),
+  );
   const gapMicros = 1e6 / ((description as { rate?: number }).rate ?? 1000);
   let timeMicros = 0;
   for (const line of drawing.split('\n').filter((text) => text.trim() !== '')) {
-    const [, frames, weight, kind = 'javascript', state = 'user'] =
-      /^(.*) x(\d+)(?: (\w+))?(?: (\w+))?$/.exec(line.trim())!;
+    const [, turn, frames, weight, kind = 'javascript', state = 'user', labels] =
+      /^(\^ )?(.*) x(\d+)(?: (\w+))?(?: (\w+))?(?: \{(.*)\})?$/.exec(line.trim())!;
     writer.sample({
       kind: SampleKind[kind as keyof typeof SampleKind],
       state: ThreadState[state as keyof typeof ThreadState],
@@ -59,6 +63,8 @@ export function drawStream(drawing: string, description: object = {}): StreamWri
           : frames.split(' > ').reduce((parent, text) => writer.stack(parent, frame(text)), 0),
       weight: Number(weight),
       timeMicros,
+      newTurn: Boolean(turn),
+      labelSet: labels ? labelSet(labels) : 0,
     });
     timeMicros += gapMicros * Number(weight);
   }
