@@ -1,18 +1,11 @@
 import { createHook, executionAsyncResource } from 'node:async_hooks';
 import { promiseHooks } from 'node:v8';
+import { SHARED_RESOURCES, SOCKETS } from '../labels/shared-resources';
 import { type Call, nearestOpen } from './call';
 import { type AnyFunction, announced } from './pass-through';
 import type { Probes } from './probes';
 import { ResultStamp, setTurn, setTurnOfPromise, turnOf } from './stamps';
 import type { Thread } from './thread';
-
-/** These serve whoever comes later, so the call that happened to make one does not own its callbacks. */
-const SHARED_RESOURCES = new Set([
-  ...['TCPSERVERWRAP', 'PIPESERVERWRAP', 'UDPWRAP', 'HTTP2SESSION', 'DNSCHANNEL', 'TTYWRAP'],
-  ...['MESSAGEPORT', 'WORKER', 'SIGNALWRAP', 'FSEVENTWRAP', 'STATWATCHER'],
-]);
-/** A call owns one that it opened, until other code writes to it. */
-const SOCKETS = new Set(['TCPWRAP', 'PIPEWRAP', 'TLSWRAP']);
 
 interface SocketInternals {
   readonly _handle?: object | null;
@@ -124,6 +117,7 @@ export class Callbacks {
     }
     // A resource that is used again, such as a refreshed timer, comes here again.
     setTurn(resource, turn && !SHARED_RESOURCES.has(type) ? turn : undefined);
+    // A call owns a socket that it opened, until other code writes to it.
     if (turn && SOCKETS.has(type)) this.#stopHearingWrites ??= this.#hearWrites();
   }
 

@@ -1,0 +1,114 @@
+import { ByteWriter } from '../profile/byte-writer';
+import { ProfilerError } from '../profile/errors';
+import { RecordType } from '../profile/records';
+import type { EngineRecording, Probe } from '../sampling/engine';
+import { running } from '../sampling/running';
+import { Follower } from './follower';
+import { LabelTable, NO_LABELS } from './label-table';
+import { LabelWord } from './label-word';
+
+const FALLBACK_NOTICE = 'The program set labels, but this engine cannot tell which samples had them.';
+
+/** Labels that were given while nothing sampled. They are read only if a sampler starts before their scope ends. */
+interface Unread {
+  readonly labels: object;
+  readonly outer: Scope;
+}
+
+/** A set's number, or what would make one. */
+type Scope = number | Unread;
+
+/** The labels that are current on this thread. Every copy of this package on the thread shares one. */
+export class ThreadLabels {
+  readonly #table = new LabelTable();
+  readonly #follower = new Follower(this);
+  #scope: Scope = NO_LABELS;
+  /** Of the addons that sample or stand by. */
+  #words: LabelWord[] = [];
+  /** An addon's ids are good for its life. */
+  readonly #wordOfProbe = new Map<Probe, LabelWord>();
+  /** Recordings of a fallback engine, which are yet to say that they miss labels. */
+  #untold: EngineRecording[] = [];
+  readonly #told = new WeakSet<EngineRecording>();
+
+  /** Makes `labels` current, and returns what `leave` needs. */
+  enter(labels: unknown, fn: unknown): Scope {
+    if (typeof labels !== 'object' || labels === null || Array.isArray(labels) || typeof fn !== 'function') {
+      throw new ProfilerError(
+        'ERR_PROFILER_INVALID_OPTION',
+        "withLabels needs an object and a function, as in withLabels({ route: '/cart' }, () => handle(request)).",
+      );
+    }
+    if (this.#untold.length > 0) this.#tellFallbacks();
+    const outer = this.#scope;
+    if (this.#words.length === 0) {
+      this.#scope = { labels, outer };
+    } else {
+      this.#follower.turnOn();
+      this.switchTo(this.#table.merge(this.set, labels));
+    }
+    return outer;
+  }
+
+  leave(outer: Scope): void {
+    try {
+      if (this.#words.length === 0) this.#scope = outer;
+      else this.switchTo(this.#read(outer));
+    } catch {
+      // The stack is full. The scope around this one, or the end of the callback, puts it right.
+    }
+  }
+
+  get set(): number {
+    const scope = this.#scope;
+    return typeof scope === 'number' ? scope : this.#read(scope);
+  }
+
+  switchTo(set: number): void {
+    if (set === this.#scope) return;
+    const words = this.#words;
+    for (let index = 0; index < words.length; index++) words[index].show(set);
+    this.#scope = set;
+  }
+
+  /** After a recording has started or stopped, or an addon has begun to stand by. Never throws. */
+  refresh(): void {
+    try {
+      for (const word of this.#words) word.show(NO_LABELS);
+      this.#words = Array.from(running.probes, (probe) => this.#wordOf(probe));
+      const streams = Array.from(running.recordings, ({ stream }) => stream);
+      this.#untold = streams.filter((stream) => !stream.probe && !this.#told.has(stream));
+      const isLabelled = this.#scope !== NO_LABELS;
+      if (isLabelled) this.#tellFallbacks();
+      if (this.#words.length === 0) return this.#follower.turnOff();
+      const set = (this.#scope = this.set);
+      for (const word of this.#words) word.show(set);
+      if (isLabelled) this.#follower.turnOn();
+    } catch {
+      // The stack is full, and samples go without labels.
+    }
+  }
+
+  #read(scope: Scope): number {
+    return typeof scope === 'number' ? scope : this.#table.merge(this.#read(scope.outer), scope.labels);
+  }
+
+  #wordOf(probe: Probe): LabelWord {
+    let word = this.#wordOfProbe.get(probe);
+    if (!word) this.#wordOfProbe.set(probe, (word = new LabelWord(probe, this.#table)));
+    return word;
+  }
+
+  #tellFallbacks(): void {
+    for (const stream of this.#untold.splice(0)) {
+      this.#told.add(stream);
+      const body = new ByteWriter().uint(Math.round(1000 * stream.elapsedMillis())).text(FALLBACK_NOTICE);
+      stream.append(new ByteWriter().record(RecordType.notice, body.take()).take());
+    }
+  }
+}
+
+export function threadLabels(): ThreadLabels {
+  if (!running.labels) (running.labels = new ThreadLabels()).refresh();
+  return running.labels;
+}
