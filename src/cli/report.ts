@@ -1,11 +1,25 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { GROUPINGS } from '../analysis/grouping';
+import { type GroupBy, GROUPINGS } from '../analysis/grouping';
 import { SORTS } from '../analysis/views';
 import type { ReportOptions } from '../report/options';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
 import { print } from './output';
 
-type Flags = ReportOptions & { json?: boolean; markdown?: boolean };
+type Flags = Omit<ReportOptions, 'by'> & {
+  by?: GroupBy | NonNullable<ReportOptions['byLabel']>;
+  json?: boolean;
+  markdown?: boolean;
+};
+
+const UNITS = `${GROUPINGS.join(', ')}, label or label:KEY`;
+
+function parseUnit(text: string): Flags['by'] {
+  if (text === 'label') return {};
+  if (/^label:./s.test(text)) return { key: text.slice('label:'.length) };
+  const unit = GROUPINGS.find((one) => one === text);
+  if (!unit) throw new InvalidArgumentError(`Give one of ${UNITS}.`);
+  return unit;
+}
 
 function parsePercent(text: string): number {
   const fraction = /^(\d+(\.\d*)?|\.\d+)%?$/.test(text) ? Number.parseFloat(text) / 100 : NaN;
@@ -13,7 +27,11 @@ function parsePercent(text: string): number {
   return fraction;
 }
 
-async function report(paths: string[], options: Flags, command: Command): Promise<void> {
+async function report(paths: string[], { by, ...flags }: Flags, command: Command): Promise<void> {
+  const options = typeof by === 'object' ? { ...flags, byLabel: by } : { ...flags, by };
+  const ofFrames = (['sort', 'parents', 'callers', 'callees', 'tree'] as const).find((key) => key in flags);
+  if (typeof by === 'object' && ofFrames)
+    command.error(`error: option '--by label' cannot be used with option '--${ofFrames}'. --label key=value narrows that to one label.`);
   if (options.min !== undefined && !options.tree)
     command.error("error: option '--min' needs option '--tree'");
   // Loaded here, so that the other commands start without them.
@@ -43,11 +61,7 @@ export function addReportCommand(program: Command): void {
     .option('--top <n>', 'how many findings and rows to print', parseCount)
     .option('--node-frames', "give findings and rows to Node's own code too")
     .optionsGroup('Views:')
-    .addOption(
-      new Option('--by <unit>', 'a table of self and total shares, or the rows of another view').choices(
-        GROUPINGS,
-      ),
-    )
+    .option('--by <unit>', `a table of shares, or the rows of another view: ${UNITS}`, parseUnit)
     .addOption(
       new Option('--sort <column>', 'order the table by this').choices(SORTS).conflicts(notForTables),
     )

@@ -2,6 +2,7 @@ import { NONE } from '../profile/model';
 import { OWN_SCHEME, ownName } from '../profile/own-files';
 import { PairTable } from '../profile/pair-table';
 import { FunctionKind, SampleKind } from '../profile/records';
+import { LIMITS } from './refusals';
 import type { DecodedStream } from './stream-decoder';
 
 const Role = { program: 0, passThrough: 1, own: 2 } as const;
@@ -10,7 +11,24 @@ const OWN = -1;
 /** The function in src/tracking/pass-through.ts that stands for a tracked one. */
 const WRAPPER = 'trackedCall';
 
-function roleOf(scriptName: string, folders: ReadonlySet<string>): number {
+/** The function in src/index.ts that calls labelled code. */
+const LABELS_WRAPPER = 'profiler:withLabels';
+/** The code that runs between the program's own, in a copy's home folder. */
+const OWN_FOLDERS = ['tracking', 'instrument', 'labels'];
+
+/** JavaScript that is stuck adds no record to a rotating stream, so folders are also told from what the engine wrote. */
+function ownFoldersOf({ calls, description, functions, scripts }: DecodedStream): string[] {
+  const { home } = JSON.parse(description) as { home?: string };
+  const folders = new Set(calls.ownFolders);
+  if (home) for (const name of OWN_FOLDERS) folders.add(`${home}/${name}`);
+  for (const { name, script } of functions) {
+    const otherHome = name === LABELS_WRAPPER && /^(.*[\\/]dist)[\\/]index\.js$/s.exec(scripts[script - 1]?.name ?? '');
+    if (otherHome && folders.size < LIMITS.folders) folders.add(`${otherHome[1]}/labels`);
+  }
+  return [...folders];
+}
+
+function roleOf(scriptName: string, folders: readonly string[]): number {
   for (const folder of folders) {
     const name = ownName(scriptName, folder);
     if (name !== scriptName) return name === `${OWN_SCHEME}pass-through.js` ? Role.passThrough : Role.own;
@@ -19,14 +37,17 @@ function roleOf(scriptName: string, folders: ReadonlySet<string>): number {
 }
 
 /**
- * Takes the tracking code out of a stream's stacks: its wrappers vanish, and samples in the rest of it become the
+ * Takes the code of tracking and labels out of a stream's stacks: its wrappers vanish, and samples in the rest of it become the
  * profiler's own time. Returns the frames that stood directly under a tracked call's wrapper.
  */
 export function removeOwnFrames(stream: DecodedStream): Set<number> {
   const { calls, stackParents, stackFrames, samples } = stream;
   const trackedFrames = new Set<number>();
-  if (calls.ownFolders.size === 0) return trackedFrames;
-  const scriptRoles = [Role.program, ...stream.scripts.map(({ name }) => roleOf(name, calls.ownFolders))];
+  const folders = ownFoldersOf(stream);
+  const scriptRoles = [Role.program, ...stream.scripts.map(({ name }) => roleOf(name, folders))];
+  const roleOfFunction = ({ name, script }: DecodedStream['functions'][number]) =>
+    name === LABELS_WRAPPER ? Role.passThrough : scriptRoles[script];
+  if (stream.functions.every((fn) => roleOfFunction(fn) === Role.program)) return trackedFrames;
   const functionOf = (stack: number) =>
     stream.functions[stream.frames[stackFrames[stack - 1] - 1].function - 1];
 
@@ -35,13 +56,13 @@ export function removeOwnFrames(stream: DecodedStream): Set<number> {
   /** Whether the innermost JavaScript of the stack is a wrapper's. */
   const endsInWrapper = new Uint8Array(stackFrames.length + 1);
   for (let id = 1; id < newIds.length; id++) {
-    const [parent, frame, { script, kind }] = [stackParents[id - 1], stackFrames[id - 1], functionOf(id)];
-    const role = scriptRoles[script];
+    const [parent, frame, fn] = [stackParents[id - 1], stackFrames[id - 1], functionOf(id)];
+    const role = roleOfFunction(fn);
     if (role === Role.own || newIds[parent] === OWN) newIds[id] = OWN;
     else newIds[id] = role === Role.passThrough ? newIds[parent] : shown.intern(newIds[parent], frame) + 1;
     endsInWrapper[id] = Number(role === Role.passThrough);
     const isCalledByWrapper = endsInWrapper[parent] === 1 && role === Role.program;
-    if (isCalledByWrapper && kind === FunctionKind.javascript && functionOf(parent).name === WRAPPER)
+    if (isCalledByWrapper && fn.kind === FunctionKind.javascript && functionOf(parent).name === WRAPPER)
       trackedFrames.add(frame);
   }
 

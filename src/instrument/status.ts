@@ -1,14 +1,16 @@
 // Each thread says how far it got with a target, and the reader tells of those that none could track.
 import { ByteWriter } from '../profile/byte-writer';
 import { RecordType } from '../profile/records';
-import { sideStreamWriter, type TargetStatus } from '../profile/side-stream';
+import { sideStreamWriter, TargetStatus } from '../profile/side-stream';
+import { say } from '../sampling/messages';
 import { appendChunk } from '../sampling/whole-run/append';
 import type { OutputFile } from '../sampling/whole-run/output-file';
 
 /** Plain data, since it is handed to Node's thread for loader hooks. */
 export interface Request {
   readonly targets: readonly string[];
-  readonly output: OutputFile;
+  /** Absent where the recording rotates, and no file lasts. */
+  readonly output?: OutputFile;
   /** The JSON of this thread's stream record. */
   readonly description: string;
 }
@@ -22,18 +24,25 @@ export interface Verdict {
 
 export type Tell = (verdicts: readonly Verdict[]) => void;
 
+function sayFailures(verdicts: readonly Verdict[]): void {
+  for (const { target, status, reason } of verdicts) {
+    if (status !== TargetStatus.asked && status !== TargetStatus.tracked)
+      say(`${target} is not tracked in process ${process.pid}: ${reason}`);
+  }
+}
+
 /** Writes at once, so that it holds for a process that is killed later. Never throws. */
 export function teller({ output, description }: Request): Tell {
   const told = new Map<string, number>();
   return (verdicts) => {
     const news = verdicts.filter(({ target, status }) => status > (told.get(target) ?? -1));
     if (news.length === 0) return;
+    for (const { target, status } of news) told.set(target, status);
+    if (!output) return sayFailures(news);
     try {
       const writer = sideStreamWriter(description, { holds: 'targets' });
-      for (const { target, status, reason } of news) {
-        told.set(target, status);
+      for (const { target, status, reason } of news)
         writer.copy(RecordType.target, new ByteWriter().text(target).uint(status).text(reason).take());
-      }
       writer.end(0);
       appendChunk(output, writer.flush());
     } catch {

@@ -1,4 +1,4 @@
-import { LABEL_LIMITS, OTHER } from './limits';
+import { LABEL_LIMITS, OTHER } from '../profile/labels';
 
 /** The number of the set that has no labels. */
 export const NO_LABELS = 0;

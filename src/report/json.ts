@@ -1,6 +1,7 @@
 import { SiteTable } from '../analysis/call-sites';
 import { comparisonFor } from '../analysis/calls/comparison';
 import { findingsOf } from '../analysis/findings';
+import { labelRowsOf } from '../analysis/labels';
 import { neighboursOf } from '../analysis/neighbours';
 import { noticesOf } from '../analysis/notices';
 import { overviewOf } from '../analysis/overview';
@@ -9,6 +10,7 @@ import { treeOf } from '../analysis/trees';
 import { groupStreams } from '../analysis/usage';
 import { viewOf } from '../analysis/views';
 import type { Notice, ProfileData } from '../profile/model';
+import { noLabelRows } from './label-blocks';
 import { choiceOfGroup, type ReportOptions, wantsTable } from './options';
 
 function* listed<Item>(items: readonly Item[], write: (item: Item) => Iterable<string>): Generator<string> {
@@ -55,13 +57,16 @@ function* openReport(
   options: ReportOptions,
   more: readonly Notice[],
 ): Generator<string> {
-  const { top, nodeFrames } = options;
+  const { top, nodeFrames, byLabel } = options;
   const overview = overviewOf(selection);
   const table = new SiteTable(selection);
   const notices = [...noticesOf(overview, selection), ...more];
+  const labels = labelRowsOf(selection, { ...byLabel, top });
+  if (byLabel && labels.length === 0) notices.push({ code: 'no-match', message: noLabelRows(selection, byLabel.key) });
   const { findings, remarks } = findingsOf(table, { top, nodeFrames });
   yield `${stringify({ ...overview, notices, remarks }).slice(0, -1)},"findings":`;
   yield* lineEach(findings);
+  if (labels.length > 0 || byLabel) yield* [',"labels":', ...lineEach(labels)];
   yield* viewKeys(selection, options);
   yield ',"sites":';
   yield* listed(table.ranking.slice(0, top), (site) => [stringify(table.describe(site))]);

@@ -11,6 +11,8 @@ export interface ReportOptions extends SampleChoice {
   /** Whether Node's own frames can be findings, and get rows. */
   readonly nodeFrames?: boolean;
   readonly by?: GroupBy;
+  /** Asks for a table of one key's values, or of every key's. */
+  readonly byLabel?: { readonly key?: string };
   readonly sort?: Sort;
   readonly parents?: number;
   readonly callers?: string;

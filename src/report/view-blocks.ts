@@ -6,6 +6,7 @@ import type { Selection } from '../analysis/selection';
 import { DEFAULT_MIN_FRACTION, treeOf } from '../analysis/trees';
 import { type Context, type Sort, sortOf, viewOf, type ViewRow } from '../analysis/views';
 import { count, percent, plural } from '../analysis/wording';
+import { labelBlocks } from './label-blocks';
 import type { Layout, TableRow } from './layout';
 import { type ReportOptions, wantsTable } from './options';
 import { leafName } from './phrases';
@@ -135,6 +136,7 @@ function treeBlocks(selection: Selection, options: ReportOptions, layout: Layout
 /** Empty if the options ask for no view. */
 export function viewBlocks(selection: Selection, options: ReportOptions, layout: Layout): string[][] {
   return [
+    ...labelBlocks(selection, options, layout),
     ...(wantsTable(options) ? tableBlocks(selection, options, layout) : []),
     ...neighbourBlocks(selection, 'callers', options, layout),
     ...neighbourBlocks(selection, 'callees', options, layout),
