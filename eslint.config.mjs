@@ -7,8 +7,9 @@ import typescript from 'typescript-eslint';
 const LAYERS = {
   profile: [],
   stats: [],
-  sampling: ['profile'],
-  tracking: ['profile', 'sampling'],
+  sampling: ['profile', 'push'],
+  labels: ['profile', 'sampling'],
+  tracking: ['profile', 'sampling', 'labels'],
   instrument: ['profile', 'sampling', 'tracking', 'sources'],
   counting: ['profile', 'sampling'],
   sources: ['profile'],
@@ -19,6 +20,8 @@ const LAYERS = {
   viewer: ['profile', 'stats', 'analysis', 'report', 'html'],
   api: ['profile', 'stats', 'analysis', 'formats', 'sources', 'report', 'html'],
   bench: ['profile', 'stats', 'analysis', 'formats', 'api', 'sampling'],
+  push: ['profile', 'sampling', 'formats', 'analysis'],
+  attach: ['profile', 'sampling', 'formats', 'analysis', 'report'],
   cli: [
     'profile',
     'stats',
@@ -31,6 +34,8 @@ const LAYERS = {
     'sampling',
     'instrument',
     'bench',
+    'push',
+    'attach',
   ],
 };
 
@@ -82,5 +87,5 @@ export default defineConfig(
     ),
   ),
   // The entry points load in the profiled process, so they reach all else by `require`, on first use.
-  importsOnly(['src/*.ts'], ['sampling', 'profile']),
+  importsOnly(['src/*.ts'], ['sampling', 'profile', 'push']),
 );

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { ProfilerError } from '../profile/errors';
 import { printable } from '../report/terminal';
+import { addAttachCommand } from './attach';
 import { addCallsCommand } from './calls';
 import { addCompareCommand } from './compare';
 import { addDiffCommand } from './diff';
@@ -12,12 +13,15 @@ import { addHtmlCommand } from './html';
 import { addReportCommand } from './report';
 import { addRunCommand } from './run';
 import { addSamplesCommand } from './samples';
+import { addTopCommand } from './top';
 
 const manifest = readFileSync(join(__dirname, '..', '..', 'package.json'), 'utf8');
 const { description, version } = JSON.parse(manifest) as { description: string; version: string };
 
 const program = new Command('profiler').description(description).version(version).enablePositionalOptions();
 addRunCommand(program);
+addAttachCommand(program);
+addTopCommand(program);
 addReportCommand(program);
 addHtmlCommand(program);
 addCallsCommand(program);

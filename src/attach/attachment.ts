@@ -1,0 +1,143 @@
+import { setMaxListeners } from 'node:events';
+import { capture } from './capture';
+import { familiesOf, listenersOf, statusOf } from './processes';
+import type { Request } from './protocol';
+import { cannotAttach, explain, type Trouble } from './troubles';
+
+export interface AttachmentPlan {
+  readonly pids: readonly number[];
+  readonly request: Request;
+  /** May be Infinity, if captures have a limit. */
+  readonly millis: number;
+  /** A capture's tables grow in both processes while it lasts. After this long, a new one takes its place. */
+  readonly longestCaptureMillis?: number;
+  /** A process that began to be sampled after `start`. */
+  onJoin(pid: number): void;
+  /** `capture` is the same object for all the chunks of one capture. */
+  onChunk(chunk: Buffer, capture: { readonly isOver: boolean }): void;
+  onTrouble(message: string): void;
+}
+
+const SEARCH_EVERY_MS = 1000;
+
+/** Samples processes, and those under them that stand by, even ones that start meanwhile. */
+export class Attachment {
+  /** Whether a process that stands by, or that was asked for by its id, refused or fell silent. */
+  hasFailures = false;
+  readonly #stop = new AbortController();
+  readonly #abandon = new AbortController();
+  readonly #sampled = new Set<number>();
+  /** Those that are being sampled, and the living ones that need not be tried again. */
+  readonly #known = new Set<number>();
+  readonly #following = new Set<Promise<void>>();
+  #roots: number[] = [];
+  #endsAt: number | undefined;
+
+  constructor(private readonly plan: AttachmentPlan) {
+    setMaxListeners(0, this.#stop.signal, this.#abandon.signal);
+  }
+
+  /** The processes that are being sampled now. */
+  get pids(): number[] {
+    return [...this.#sampled].sort((a, b) => a - b);
+  }
+
+  /** Resolves with the processes that answered. Throws if there are none, unless it was stopped first. */
+  async start(): Promise<number[]> {
+    if (process.platform !== 'linux') {
+      throw cannotAttach('Attaching needs Linux. Here, start the program under `profiler run --for 10s`.');
+    }
+    this.#roots = [...new Set(this.plan.pids.map((pid) => statusOf(pid)?.pid ?? pid))];
+    const families = familiesOf(this.#roots).map((family) => family.filter(standsBy));
+    const messages = this.#roots.flatMap((pid, index) =>
+      families[index].length > 0 ? [] : explain(statusOf(pid) ? 'unprepared' : 'absent', pid),
+    );
+    const pids = [...new Set(families.flat())];
+    const troubles = await Promise.all(pids.map((pid) => this.#follow(pid)));
+    messages.push(...troubles.flatMap((trouble, index) => (trouble ? explain(trouble, pids[index]) : [])));
+    this.#endsAt = performance.now() + this.plan.millis;
+    const answered = pids.filter((_, index) => !troubles[index]);
+    const last = answered.length === 0 ? messages.pop() : undefined;
+    this.hasFailures ||= messages.length > 0;
+    for (const message of messages) this.plan.onTrouble(message);
+    if (last) throw cannotAttach(last);
+    return this.#stop.signal.aborted ? [] : answered;
+  }
+
+  /** Resolves when the time is up, it is stopped, or no process is left. */
+  async finished(): Promise<void> {
+    const searching = setInterval(() => this.#search(), SEARCH_EVERY_MS);
+    while (this.#following.size > 0) await Promise.all(this.#following);
+    clearInterval(searching);
+  }
+
+  /** The first call asks for what remains. The second does not wait for it. */
+  stop(): void {
+    (this.#stop.signal.aborted ? this.#abandon : this.#stop).abort();
+  }
+
+  get #millisLeft(): number {
+    if (this.#stop.signal.aborted) return 0;
+    return this.#endsAt === undefined ? this.plan.millis : this.#endsAt - performance.now();
+  }
+
+  #search(): void {
+    if (this.#millisLeft <= 0) return;
+    const living = new Set(familiesOf(this.#roots).flat());
+    for (const pid of this.#known) if (!living.has(pid) && !this.#sampled.has(pid)) this.#known.delete(pid);
+    for (const pid of living) {
+      if (this.#known.has(pid) || !standsBy(pid)) continue;
+      void this.#follow(pid).then((trouble) => {
+        // A process that is starting answers 'off' until its first thread has joined.
+        if (trouble === 'off' || trouble === 'ended') this.#known.delete(pid);
+        else if (trouble) this.#tell(trouble, pid);
+        else if (this.#sampled.has(pid)) this.plan.onJoin(pid);
+      });
+    }
+  }
+
+  #tell(trouble: Trouble, pid: number): void {
+    this.hasFailures ||= trouble !== 'off' && trouble !== 'ended';
+    this.plan.onTrouble(explain(trouble, pid));
+  }
+
+  /** Resolves once sampling has begun, or with why it has not. */
+  #follow(pid: number): Promise<Trouble | undefined> {
+    this.#known.add(pid);
+    return new Promise((answer) => {
+      const following = this.#captureInTurn(pid, () => {
+        this.#sampled.add(pid);
+        answer(undefined);
+      }).then((trouble) => {
+        this.#following.delete(following);
+        if (!this.#sampled.delete(pid)) answer(trouble);
+        else if (trouble) this.#tell(trouble, pid);
+      });
+      this.#following.add(following);
+    });
+  }
+
+  async #captureInTurn(pid: number, onStart: () => void): Promise<Trouble | undefined> {
+    const { request, longestCaptureMillis = Infinity } = this.plan;
+    for (let left = this.#millisLeft; left > 0; left = this.#millisLeft) {
+      const state = { isOver: false };
+      const outcome = await capture(pid, {
+        request,
+        millis: Math.min(left, longestCaptureMillis),
+        stop: this.#stop.signal,
+        abandon: this.#abandon.signal,
+        onStart,
+        onChunk: (chunk) => this.plan.onChunk(chunk, state),
+        onThreadLeftOut: () => this.#tell('unsampled', pid),
+      });
+      state.isOver = true;
+      if (outcome !== 'done') return outcome;
+      if (left <= longestCaptureMillis) break;
+    }
+    return undefined;
+  }
+}
+
+function standsBy(pid: number): boolean {
+  return listenersOf(pid).length > 0;
+}

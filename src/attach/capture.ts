@@ -1,0 +1,104 @@
+// One request to one process. Nothing here ever sends the process a signal.
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../sampling/messages';
+import { isInOtherNetwork, listenersOf, statusOf } from './processes';
+import { PROTOCOL_VERSION, type Reply, ReplyReader, type Request, requestLine } from './protocol';
+import type { Trouble } from './troubles';
+
+export interface CapturePlan {
+  readonly request: Request;
+  readonly millis: number;
+  /** Asks the process to end the capture now, and to send the rest. */
+  readonly stop: AbortSignal;
+  /** Hangs up without the rest. */
+  readonly abandon: AbortSignal;
+  onStart(): void;
+  onChunk(chunk: Buffer): void;
+  onThreadLeftOut(): void;
+}
+
+export type Outcome = 'done' | Trouble;
+
+const CHECK_EVERY_MS = 250;
+/** Counted, not timed, so that a time in which this process was itself suspended is not held against the other. */
+const CHECKS_BEFORE_GIVING_UP = 80;
+const LAST_WORDS = ['done', 'user', 'busy', 'off', 'slow'] as const;
+
+/** 'full' if the listener's queue of connections had no room. */
+export function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'full'> {
+  const socket = connect({ path: `\0${name}` });
+  const reader = new ReplyReader();
+  let outcome: Outcome | 'full' | undefined;
+  let endsAt: number | undefined;
+  let quietChecks = 0;
+
+  function end(why: Outcome | 'full'): void {
+    outcome ??= why;
+    socket.destroy();
+  }
+
+  function hear(reply: Reply): void {
+    if ('isGarbled' in reply) return end('garbled');
+    if ('chunk' in reply) return plan.onChunk(reply.chunk);
+    if (reply.version !== PROTOCOL_VERSION) return end('newer');
+    if (reply.status === 'ready') return void socket.write(requestLine(plan.request, plan.millis));
+    if (reply.status === 'unsampled') return plan.onThreadLeftOut();
+    if (reply.status !== 'sampling') return end(LAST_WORDS.find((word) => word === reply.status) ?? 'garbled');
+    endsAt = performance.now() + plan.millis;
+    plan.onStart();
+  }
+
+  const watch = setInterval(() => {
+    // A quiet capture is no fault until an answer is due.
+    if (!plan.stop.aborted && performance.now() < (endsAt ?? 0)) return;
+    if (++quietChecks > 1 && statusOf(pid)?.isStopped) end('stopped');
+    else if (quietChecks > CHECKS_BEFORE_GIVING_UP) end('silent');
+  }, CHECK_EVERY_MS);
+  const abandon = () => end('done');
+  const stop = () => (endsAt === undefined ? abandon() : void socket.end());
+  plan.stop.addEventListener('abort', stop);
+  plan.abandon.addEventListener('abort', abandon);
+
+  socket.on('data', (piece: Buffer) => {
+    quietChecks = 0;
+    for (const reply of reader.take(piece)) if (!outcome) hear(reply);
+  });
+  socket.on('error', (error) => {
+    if (codeOf(error) === 'EAGAIN') end('full');
+    if (codeOf(error) === 'ECONNREFUSED') end('deaf');
+  });
+  return new Promise((resolve) => {
+    socket.on('close', () => {
+      clearInterval(watch);
+      plan.stop.removeEventListener('abort', stop);
+      plan.abandon.removeEventListener('abort', abandon);
+      resolve(outcome ?? 'ended');
+    });
+  });
+}
+
+/** Resolves when the capture is over, or could not begin. */
+export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> {
+  if (isInOtherNetwork(pid)) return 'container';
+  if (statusOf(pid)?.isStopped) return 'stopped';
+  let hasStarted = false;
+  const onStart = () => {
+    hasStarted = true;
+    plan.onStart();
+  };
+  let outcome: Outcome | 'full' = 'ended';
+  // Two copies of the package would sample the same threads, so the first that has any is enough.
+  for (const name of listenersOf(pid)) {
+    for (let tries = 0; tries < CHECKS_BEFORE_GIVING_UP; tries++) {
+      if (plan.stop.aborted) return 'done';
+      outcome = await captureFrom(name, pid, { ...plan, onStart });
+      if (outcome !== 'full') break;
+      await sleep(CHECK_EVERY_MS);
+    }
+    if (hasStarted || outcome !== 'off') break;
+  }
+  if (outcome === 'full') return 'silent';
+  if (outcome === 'deaf' && listenersOf(pid).length === 0) return 'ended';
+  return outcome;
+}

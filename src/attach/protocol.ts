@@ -1,0 +1,71 @@
+// What goes over a listener's socket. docs/attach.md describes it.
+import { crc32 } from 'node:zlib';
+import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, ChunkField } from '../profile/chunk';
+import type { Clock } from '../profile/model';
+
+export const PROTOCOL_VERSION = 1;
+
+const LONGEST_LINE = 128;
+/** Twice V8's longest string, which is the most that one script can take. */
+const LARGEST_PAYLOAD = 2 ** 30 + 2 ** 20;
+
+export interface Request {
+  readonly rate: number;
+  readonly clock: Clock;
+  readonly sources: boolean;
+  /** Lower-case hexadecimal digits and dashes. */
+  readonly run: string;
+}
+
+export type Reply = { chunk: Buffer } | { version: number; status: string } | { isGarbled: true };
+
+export function requestLine({ rate, clock, sources, run }: Request, millis: number): string {
+  const numbers = [PROTOCOL_VERSION, Math.round(1000 * rate), Math.max(1, Math.round(millis))];
+  return `profiler ${numbers.join(' ')} ${clock} ${Number(sources)} ${run}\n`;
+}
+
+/** Cuts a listener's bytes into status lines and whole, checked chunks. Nothing follows a garbled reply. */
+export class ReplyReader {
+  #pieces: Buffer[] = [];
+  #size = 0;
+  /** Pieces are joined only once they can hold a reply, so a large chunk is copied once. */
+  #needed = 1;
+
+  *take(piece: Buffer): Generator<Reply> {
+    if (this.#needed === Infinity) return;
+    this.#pieces.push(piece);
+    this.#size += piece.length;
+    if (this.#size < this.#needed) return;
+    let bytes = Buffer.concat(this.#pieces);
+    for (;;) {
+      const { size, reply } = firstReplyIn(bytes);
+      if (reply) yield reply;
+      if (size > bytes.length) {
+        [this.#pieces, this.#size, this.#needed] = [[bytes], bytes.length, size];
+        return;
+      }
+      bytes = bytes.subarray(size);
+    }
+  }
+}
+
+const GARBLED = { size: Infinity, reply: { isGarbled: true } } as const;
+
+/** Without a reply, `size` is how many bytes it takes to know more. */
+function firstReplyIn(bytes: Buffer): { size: number; reply?: Reply } {
+  if (bytes[0] !== CHUNK_MAGIC[0]) {
+    const end = bytes.subarray(0, LONGEST_LINE).indexOf('\n');
+    if (end < 0) return bytes.length < LONGEST_LINE ? { size: bytes.length + 1 } : GARBLED;
+    const [, version, status] = /^profiler (\d+) ([ -~]+)$/.exec(bytes.toString('latin1', 0, end)) ?? [];
+    return status ? { size: end + 1, reply: { version: Number(version), status } } : GARBLED;
+  }
+  if (bytes.length < CHUNK_HEADER_BYTES) return { size: CHUNK_HEADER_BYTES };
+  const matches = (field: number, part: Buffer) => crc32(part) === bytes.readUInt32LE(field);
+  const length = bytes.readUInt32LE(ChunkField.length);
+  if (!matches(ChunkField.headerCrc, bytes.subarray(0, ChunkField.headerCrc)) || length > LARGEST_PAYLOAD)
+    return GARBLED;
+  const size = CHUNK_HEADER_BYTES + length;
+  if (bytes.length < size) return { size };
+  const chunk = bytes.subarray(0, size);
+  return matches(ChunkField.payloadCrc, chunk.subarray(CHUNK_HEADER_BYTES)) ? { size, reply: { chunk } } : GARBLED;
+}

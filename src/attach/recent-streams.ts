@@ -1,0 +1,45 @@
+import { Merger } from '../formats/merger';
+import { CHUNK_HEADER_BYTES, ChunkField } from '../profile/chunk';
+import type { ProfileData } from '../profile/model';
+
+interface HeldStream {
+  readonly id: string;
+  readonly payloads: Buffer[];
+  readonly capture: { readonly isOver: boolean };
+  lastHeard: number;
+  isMerged: boolean;
+}
+
+/** The streams of live captures, for as long as a recent window can need them. */
+export class RecentStreams {
+  readonly #streams = new Map<string, HeldStream>();
+  /** Kept from one reading to the next, as it holds the scripts that have been parsed. */
+  #merger = new Merger();
+
+  constructor(private readonly keepMillis: number) {}
+
+  add(chunk: Buffer, capture: HeldStream['capture'], now = performance.now()): void {
+    const id = chunk.toString('hex', ChunkField.streamId, ChunkField.number);
+    const stream = this.#streams.get(id) ?? { id, payloads: [], capture, lastHeard: now, isMerged: false };
+    this.#streams.set(id, Object.assign(stream, { lastHeard: now, isMerged: false }));
+    stream.payloads.push(chunk.subarray(CHUNK_HEADER_BYTES));
+  }
+
+  read(now = performance.now()): ProfileData {
+    this.#forget(now);
+    const streams = [...this.#streams.values()].filter(({ isMerged }) => !isMerged);
+    this.#merger.add({ input: 'The capture', streams, tornBytes: 0 });
+    for (const stream of streams) stream.isMerged = true;
+    return this.#merger.finish();
+  }
+
+  /** Forgetting means merging anew, so it waits until a stream is long stale, and then takes all that are. */
+  #forget(now: number): void {
+    const olderThan = (millis: number) =>
+      [...this.#streams.values()].filter(({ capture, lastHeard }) => capture.isOver && now - lastHeard > millis);
+    if (olderThan(2 * this.keepMillis).length === 0) return;
+    for (const { id } of olderThan(this.keepMillis)) this.#streams.delete(id);
+    for (const stream of this.#streams.values()) stream.isMerged = false;
+    this.#merger = new Merger();
+  }
+}

@@ -1,0 +1,50 @@
+// Why a process gave no profile, or not all of one, and what to do about it.
+import { ProfilerError } from '../profile/errors';
+import { statusOf, wasToldToStandBy } from './processes';
+
+const HOW_TO_STAND_BY = 'PROFILER_MODE=standby node --require profiler/register app.js';
+
+function ofAnotherUser(pid: number): string {
+  const user = statusOf(pid)?.user;
+  const remedy = user === undefined ? '' : ` Run this as user ${user}, as with \`sudo -u '#${user}'\`.`;
+  return `Process ${pid} answers only the user that it runs as.${remedy}`;
+}
+
+const MESSAGES = {
+  absent: (pid) =>
+    `There is no process ${pid}. If that is its id inside a container, run this there; \`pgrep -a node\` lists Node's processes.`,
+  unprepared: (pid) =>
+    wasToldToStandBy(pid)
+      ? `Process ${pid} has PROFILER_MODE set but is not in standby. It must also preload profiler/register, and needs the native engine: its stderr says if that failed.`
+      : `Process ${pid} is not in standby, nor is any process under it. Start it as in \`${HOW_TO_STAND_BY}\`.`,
+  user: ofAnotherUser,
+  stopped: (pid) =>
+    `Process ${pid} is stopped, by a signal or a debugger, and cannot answer. \`kill -CONT ${pid}\` resumes it after a signal.`,
+  container: (pid) =>
+    `Process ${pid} is in another container or network namespace. Run this inside it, as with \`docker exec\`, \`kubectl exec\` or \`nsenter -t ${pid} -n\`.`,
+  newer: (pid) =>
+    `Process ${pid} runs a newer release of profiler, whose protocol this one does not know. Use the command from its own node_modules.`,
+  busy: (pid) => `Process ${pid} has as many clients as it takes. End another attach or top first.`,
+  deaf: (pid) =>
+    `Process ${pid} no longer listens, as happens when a program closes descriptors that are not its own. It must be restarted to stand by again.`,
+  silent: (pid) =>
+    `Process ${pid} does not answer. Its container may be paused, or it has run out of descriptors.`,
+  off: (pid) => `Process ${pid} is exiting, or has stopped its continuous sampling.`,
+  ended: (pid) => `Process ${pid} has ended.`,
+  slow: (pid) =>
+    `Process ${pid} ended the capture, as it was not read fast enough. A lower --rate, or --no-sources, sends less.`,
+  unsampled: (pid) =>
+    `Process ${pid} could not start sampling one of its threads, which is left out. It may be short of memory or threads.`,
+  garbled: (pid) =>
+    `Process ${pid} sent something that is not a profile. Use the command from its own node_modules.`,
+} satisfies Record<string, (pid: number) => string>;
+
+export type Trouble = keyof typeof MESSAGES;
+
+export function explain(trouble: Trouble, pid: number): string {
+  return MESSAGES[trouble](pid);
+}
+
+export function cannotAttach(message: string): ProfilerError {
+  return new ProfilerError('ERR_PROFILER_ATTACH', message);
+}

@@ -1,0 +1,145 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, writeFileSync } from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { Attachment } from '../attach/attachment';
+import { commandOf } from '../attach/processes';
+import type { Request } from '../attach/protocol';
+import { cannotAttach } from '../attach/troubles';
+import { printSummary } from '../print-summary';
+import { ProfilerError } from '../profile/errors';
+import { clip } from '../report/terminal';
+import { causeOf, say } from '../sampling/messages';
+import { parseSetting, settingsFromOptions } from '../sampling/options';
+import { millisIn } from '../sampling/time-limit';
+import { createOutput, openOutput } from '../sampling/whole-run/output-file';
+import { openReport } from './html';
+import { STOPPING_SIGNALS } from './run';
+
+export interface RequestFlags {
+  readonly rate?: string;
+  readonly clock?: string;
+  readonly sources: boolean;
+}
+
+interface AttachFlags extends RequestFlags {
+  readonly for: string;
+  readonly output?: string;
+  readonly open?: boolean;
+}
+
+const LONGEST_COMMAND = 60;
+
+function addPid(text: string, earlier: number[] = []): number[] {
+  // `"$(pgrep node)"` gives several in one word.
+  const words = text.trim().split(/[\s,]+/);
+  if (words.every((word) => /^[1-9]\d{0,9}$/.test(word))) return [...earlier, ...words.map(Number)];
+  throw new InvalidArgumentError('Give the id of a process; `pgrep -a node` lists them.');
+}
+
+export function withRequestFlags(command: Command): Command {
+  return command
+    .argument('<pid...>', 'processes in standby or continuous mode, or ancestors of such', addPid)
+    .option('--rate <number>', 'samples a second, from 1 to 10000 (default: 1000)')
+    .option('--clock <wall|cpu>', 'count all busy time, or only time on a CPU (default: wall)')
+    .option('--no-sources', 'ask for no source text');
+}
+
+/** PROFILER_ variables are not read: in a container's shell they are the service's own. */
+export function requestFrom(flags: RequestFlags): Request {
+  const { rate, clock, sources } = settingsFromOptions({
+    rate: flags.rate === undefined ? undefined : parseSetting('rate', flags.rate, '--rate'),
+    clock: flags.clock === undefined ? undefined : parseSetting('clock', flags.clock, '--clock'),
+    sources: flags.sources,
+  });
+  return { rate, clock, sources, run: randomUUID() };
+}
+
+export function millisOfFlag(text: string, flag: string): number {
+  return millisIn(parseSetting('for', text, flag));
+}
+
+export function named(pid: number): string {
+  const command = clip(commandOf(pid), LONGEST_COMMAND);
+  return command ? `${pid} (${command})` : String(pid);
+}
+
+/** Runs `work`, with Ctrl+C and its kin calling `stop` instead of ending this process. */
+export async function withSignalsCalling(stop: () => void, work: () => Promise<void>): Promise<void> {
+  for (const signal of STOPPING_SIGNALS) process.on(signal, stop);
+  try {
+    await work();
+  } finally {
+    for (const signal of STOPPING_SIGNALS) process.off(signal, stop);
+  }
+}
+
+/** Made with its first chunk, so that a failed attach replaces no earlier profile. */
+class Output {
+  path: string | undefined;
+  failure: ProfilerError | undefined;
+  holdsSources = false;
+  #fd: number | undefined;
+
+  constructor(private readonly asked: string | undefined) {}
+
+  write(chunk: Buffer): void {
+    if (this.failure) return;
+    try {
+      if (this.#fd === undefined) {
+        const file = createOutput(this.asked);
+        this.#fd = openOutput(file);
+        this.path = file.path;
+      }
+      writeFileSync(this.#fd, chunk);
+      // A process may withhold its sources, and then says so in the description that begins each stream.
+      this.holdsSources ||= chunk.includes('"sources":true');
+    } catch (error) {
+      const message = `Cannot write to ${this.path} (${causeOf(error)}), so the profile ends here.`;
+      this.failure = error instanceof ProfilerError ? error : new ProfilerError('ERR_PROFILER_OUTPUT', message);
+    }
+  }
+
+  close(): void {
+    if (this.#fd !== undefined) closeSync(this.#fd);
+  }
+}
+
+async function attach(pids: number[], flags: AttachFlags): Promise<void> {
+  const output = new Output(flags.output);
+  const attachment: Attachment = new Attachment({
+    pids,
+    request: requestFrom(flags),
+    millis: millisOfFlag(flags.for, '--for'),
+    onJoin: (pid) => say(`Also sampling ${named(pid)}.`),
+    onChunk(chunk) {
+      output.write(chunk);
+      if (output.failure) attachment.stop();
+    },
+    onTrouble: say,
+  });
+  await withSignalsCalling(
+    () => attachment.stop(),
+    async () => {
+      const answered = await attachment.start();
+      if (answered.length > 0) say(`Sampling ${answered.map(named).join(', ')} for ${flags.for}.`);
+      await attachment.finished();
+    },
+  );
+  output.close();
+  if (output.failure) throw output.failure;
+  if (output.path === undefined) throw cannotAttach('No sample arrived, so no profile was written.');
+  printSummary(output.path, output.holdsSources);
+  if (flags.open) await openReport(output.path);
+  if (attachment.hasFailures) process.exitCode = 1;
+}
+
+export function addAttachCommand(program: Command): void {
+  const command = program
+    .command('attach')
+    .description('sample a running process that stands by, even a stuck one, and print the report')
+    .option('--for <time>', 'how long to sample, as in 500ms or 5m; Ctrl+C ends it sooner', '10s')
+    .option('-o, --output <path>', 'the file to write, or a folder for it (default: profile-<time>-<pid>.prof)');
+  withRequestFlags(command)
+    .option('--open', 'also write the HTML report beside the profile, and open it in a browser')
+    .action(attach);
+}

@@ -1,0 +1,140 @@
+import type { Command } from 'commander';
+import { Attachment } from '../attach/attachment';
+import { statusOf } from '../attach/processes';
+import { RecentStreams } from '../attach/recent-streams';
+import { openScreen, type Screen } from '../attach/screen';
+import { topFrame } from '../attach/top-frame';
+import { explain } from '../attach/troubles';
+import { ProfilerError } from '../profile/errors';
+import { Terminal } from '../report/terminal';
+import { say } from '../sampling/messages';
+import { millisOfFlag, named, type RequestFlags, requestFrom, withRequestFlags, withSignalsCalling } from './attach';
+import { parseCount } from './filter-flags';
+
+interface TopFlags extends RequestFlags {
+  readonly window: string;
+  readonly for?: string;
+  readonly top?: number;
+}
+
+const FRAME_EVERY_MS = 1000;
+/** Busy and idle time arrive with different delays, so the window ends where both have come. */
+const LAG_MS = 500;
+const LONGEST_WINDOW_MS = 5 * 60_000;
+const SHORTEST_CAPTURE_MS = 30_000;
+/** Frames are spaced out so that drawing takes at most this share of a core from the machine. */
+const MOST_CPU_SHARE = 0.2;
+const PIPED_ROWS = 10;
+const MOST_NOTES = 3;
+
+class Top {
+  readonly #windowMillis: number;
+  readonly #streams: RecentStreams;
+  readonly #attachment: Attachment;
+  #notes: { message: string; at: number }[] = [];
+  #screen: Screen | undefined;
+  #subject = '';
+  #began = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #wasQuit = false;
+  #failure: Error | undefined;
+
+  constructor(
+    pids: number[],
+    private readonly flags: TopFlags,
+  ) {
+    this.#windowMillis = millisOfFlag(flags.window, '--window');
+    if (this.#windowMillis < FRAME_EVERY_MS || this.#windowMillis > LONGEST_WINDOW_MS) {
+      throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `--window must be from 1s to 5m, not ${flags.window}.`);
+    }
+    this.#streams = new RecentStreams(this.#windowMillis + LAG_MS);
+    this.#attachment = new Attachment({
+      pids,
+      request: requestFrom(flags),
+      millis: flags.for === undefined ? Infinity : millisOfFlag(flags.for, '--for'),
+      longestCaptureMillis: Math.max(SHORTEST_CAPTURE_MS, this.#windowMillis),
+      onJoin() {},
+      onChunk: (chunk, capture) => this.#streams.add(chunk, capture),
+      onTrouble: (message) => this.#note(message),
+    });
+  }
+
+  readonly quit = (): void => {
+    this.#wasQuit = true;
+    this.#attachment.stop();
+  };
+
+  async run(): Promise<void> {
+    this.#began = Date.now();
+    const answered = await this.#attachment.start();
+    if (answered.length === 0) return;
+    this.#subject = subjectOf(answered);
+    const screen = (this.#screen = openScreen({ onQuit: this.quit, onResize: () => this.#redraw(0) }));
+    if (screen.isLive) screen.draw(['Sampling…']);
+    this.#redraw(FRAME_EVERY_MS);
+    await this.#attachment.finished();
+    clearTimeout(this.#timer);
+    screen.close();
+    if (this.#failure) throw this.#failure;
+    // The alternate screen is gone, so the last frame is left on the ordinary one.
+    if (!this.#wasQuit) process.stdout.write(`${this.#frame(Infinity, 0).join('\n')}\n`);
+    if (this.#attachment.hasFailures) process.exitCode = 1;
+  }
+
+  #note(message: string): void {
+    if (!this.#screen) say(message);
+    this.#notes = [{ message, at: Date.now() }, ...this.#notes].slice(0, MOST_NOTES);
+  }
+
+  #redraw(afterMillis: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      const before = performance.now();
+      try {
+        this.#screen?.draw(this.#frame(this.#screen.height, LAG_MS));
+      } catch (error) {
+        this.#failure = error as Error;
+        return this.quit();
+      }
+      const took = performance.now() - before;
+      this.#redraw(Math.max(FRAME_EVERY_MS, took / MOST_CPU_SHARE) - took);
+    }, afterMillis);
+  }
+
+  #frame(mostLines: number, lagMillis: number): string[] {
+    const { pids } = this.#attachment;
+    if (pids.length > 0) this.#subject = subjectOf(pids);
+    const to = Date.now() - lagMillis;
+    const from = to - this.#windowMillis;
+    const isLive = Number.isFinite(mostLines);
+    const seconds = Number(((to - Math.max(from, this.#began)) / 1000).toFixed(1));
+    const title = [new Date(to).toTimeString().slice(0, 8), `last ${seconds} s`, ...(isLive ? ['q quits'] : [])];
+    const notes = [
+      ...pids.filter((pid) => statusOf(pid)?.isStopped).map((pid) => explain('stopped', pid)),
+      ...this.#notes.filter(({ at }) => at > from).map(({ message }) => message),
+    ];
+    const mostRows = this.flags.top ?? (isLive ? Infinity : PIPED_ROWS);
+    return topFrame(
+      this.#streams.read(),
+      { title: [...title, this.#subject].join(' · '), from, to, notes, mostRows, mostLines },
+      new Terminal(process.stdout),
+    );
+  }
+}
+
+function subjectOf(pids: readonly number[]): string {
+  return pids.length === 1 ? `process ${named(pids[0])}` : `processes ${pids.join(', ')}`;
+}
+
+export function addTopCommand(program: Command): void {
+  const command = program
+    .command('top')
+    .description('show the hottest sites of a running process that stands by, live')
+    .option('--window <time>', 'how much recent time a frame covers, from 1s to 5m', '10s')
+    .option('--for <time>', 'quit after this long (default: on q or Ctrl+C)')
+    .option('--top <n>', 'how many sites to show (default: what fits, or 10 in a pipe)', parseCount);
+  withRequestFlags(command).action((pids: number[], flags: TopFlags) => {
+    const top = new Top(pids, flags);
+    return withSignalsCalling(top.quit, () => top.run());
+  });
+}
