@@ -16,8 +16,8 @@ namespace standby {
 // Returns why it failed, or nothing.
 std::string Join(std::shared_ptr<RemoteSampler> sampler, std::string description, bool may_keep_sources);
 
-// Ends the thread's captures, and gives their clients a moment to take the rest. Call it while the sampler
-// still works: once this returns, the sampler is never called again. An unknown sampler is ignored.
+// Ends the thread's recordings, and never waits for a client. Call it while the sampler still works: once
+// this returns, the sampler is never called again. An unknown sampler is ignored.
 void Leave(const RemoteSampler* sampler);
 
 }  // namespace standby
