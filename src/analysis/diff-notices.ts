@@ -14,10 +14,12 @@ const streamsOf = (runs: readonly Run[]) => runs.flatMap((run) => run.selection.
 const FEWEST_SAMPLES = samplesForHalfWidth(0.05);
 
 const CHECKS: Record<string, Check> = {
-  'one-run': ({ runNoiseKnown }) =>
+  'one-run': ({ runNoiseKnown }, { before, after }) =>
     !runNoiseKnown &&
     'With one run on a side, run-to-run noise is unknown: identical code often differs like this. ' +
-      'Record several with `profiler run --repeat 5`, or use `profiler compare`.',
+      (streamsOf([...before, ...after]).some(({ series }) => series !== undefined)
+        ? 'Each instance of a service is a run, so compare the files of several.'
+        : 'Record several with `profiler run --repeat 5`, or use `profiler compare`.'),
   'not-interleaved': ({ runNoiseKnown }, runs) => {
     const { before, after } = mapSides(runs, (side) => side.map((run) => run.origin.startedAt));
     const isApart = Math.max(...before) < Math.min(...after) || Math.max(...after) < Math.min(...before);

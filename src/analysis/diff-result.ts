@@ -44,8 +44,8 @@ export interface DiffSide {
 }
 
 export interface Diff {
-  /** What times are per. It is 'unit' if the caller counted them. */
-  unit: 'run' | 'iteration' | 'unit';
+  /** What times are per. It is 'unit' if the caller counted them, or else 'second' for rotating recordings. */
+  unit: 'run' | 'iteration' | 'second' | 'unit';
   clock: Clock;
   /** False with one run on either side. Then a change is only a difference between these runs. */
   runNoiseKnown: boolean;

@@ -1,9 +1,10 @@
 // The runs of both sides of a diff, and each site's hits in each of them.
 import { type Clock, NONE, type ProfileData, type Stream } from '../profile/model';
 import { BUSY_KINDS, SampleKind } from '../profile/records';
+import { coveredMillis, hull, stretchOf } from '../profile/stretch';
 import { type Counts, sum } from '../stats/ratio';
 import { matchSites, pathWithin, type Place } from './diff-matching';
-import { type Filter, filterProfile } from './filter';
+import { type Filter, filterProfile, inWindow } from './filter';
 import { Selection } from './selection';
 
 /** The streams of one execution of a program or benchmark. */
@@ -30,6 +31,17 @@ export function runsIn(data: ProfileData, streams = data.streams): RunInput[] {
     data,
     streams: streams.filter((stream) => stream.run === run),
   }));
+}
+
+/** Offsets count from the run's own start. */
+export function aloneIn({ data, streams }: RunInput): ProfileData {
+  const { from, to } = hull(streams.map(stretchOf));
+  return { ...data, streams, covers: { from: Math.max(from, data.range?.from ?? from), to } };
+}
+
+/** For how long any of the run's threads was recorded, within the filter's range. */
+export function secondsOf(run: RunInput, { from, to }: Filter): number {
+  return coveredMillis(inWindow(aloneIn(run), { from, to }).streams.map(stretchOf)) / 1000;
 }
 
 /** The same node gets the same number, and sums of them stay exact. */
@@ -74,7 +86,7 @@ export class Run {
     readonly units: number,
   ) {
     this.origin = streams[0];
-    this.selection = new Selection(filterProfile({ ...data, streams }, filter), { clock });
+    this.selection = new Selection(filterProfile(aloneIn({ data, streams }), filter), { clock });
     const { sites, totals, tally } = this.selection;
     this.hits = sites.hits(totals);
     const marks = new Float64Array(totals.length);

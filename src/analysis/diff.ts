@@ -1,6 +1,7 @@
 // Compares time per unit of work, never shares: removing a site of one half doubles every other share.
 import { ProfilerError } from '../profile/errors';
 import type { Clock } from '../profile/model';
+import { hasRange } from '../profile/stretch';
 import { FEWEST_GATE_RUNS, LEAST_GATED_SHARE, LEVEL, pastMargin } from '../stats/gate';
 import { benjaminiHochberg } from '../stats/multiplicity';
 import {
@@ -24,6 +25,7 @@ import {
   rowsOf,
   Run,
   type RunInput,
+  secondsOf,
   type Sides,
 } from './diff-runs';
 import type { Filter } from './filter';
@@ -32,7 +34,8 @@ import { isApproximate } from './tally';
 export interface DiffOptions extends Filter {
   /** 'wall' compares all busy time, 'cpu' only time on a CPU. By default, the clock that all runs asked for. */
   readonly clock?: Clock;
-  /** The work done in a run, such as requests served: one number for all runs of a side, or one for each. */
+  /** The work done in a run, such as requests served: one number for all runs of a side, or one for each.
+   * For rotating recordings, one number is the work of the whole side. */
   readonly units?: {
     readonly before: number | readonly number[];
     readonly after: number | readonly number[];
@@ -64,13 +67,21 @@ function checkRuns(inputs: Sides<readonly RunInput[]>): void {
   }
 }
 
+/** Such runs do no set work: they last until the next deploy. */
+function isRotating({ before, after }: Sides<readonly RunInput[]>): boolean {
+  return [...before, ...after].some(({ streams }) => streams.some(({ series }) => series !== undefined));
+}
+
 function unitsOf(
   inputs: Sides<readonly RunInput[]>,
-  given: DiffOptions['units'],
+  options: DiffOptions,
 ): [Diff['unit'], Sides<number[]>] {
+  const given = options.units;
+  const seconds = isRotating(inputs) && mapSides(inputs, (runs) => runs.map((run) => secondsOf(run, options)));
   if (given) {
     const units = mapSides(given, (value, side) => {
       const { length } = inputs[side];
+      if (typeof value === 'number' && seconds) return seconds[side].map((own) => (value * own) / sum(seconds[side]));
       if (typeof value === 'number') return Array<number>(length).fill(value);
       if (value.length === length) return [...value];
       throw cannotCompare(
@@ -79,6 +90,7 @@ function unitsOf(
     });
     return ['unit', units];
   }
+  if (seconds) return ['second', seconds];
   const iterations = mapSides(inputs, (runs) => runs.map(({ streams }) => streams[0].iterations ?? 0));
   const all = [...iterations.before, ...iterations.after];
   if (all.every((count) => count > 0)) return ['iteration', iterations];
@@ -123,10 +135,11 @@ class Comparison {
   readonly #groups: Group[];
   readonly #total: { ms: Sides<number>; test: RatioTest };
 
-  constructor(inputs: Sides<readonly RunInput[]>, options: DiffOptions) {
+  constructor(given: Sides<readonly RunInput[]>, options: DiffOptions) {
+    const inputs = isRotating(given) ? mapSides(given, (runs) => runs.filter((run) => secondsOf(run, options) > 0)) : given;
     checkRuns(inputs);
-    const [unit, units] = unitsOf(inputs, options.units);
-    if (unit === 'iteration' && (options.from ?? options.to) !== undefined)
+    const [unit, units] = unitsOf(inputs, options);
+    if (unit === 'iteration' && (hasRange(options) || [...inputs.before, ...inputs.after].some(({ data }) => data.range)))
       throw cannotCompare(
         "A benchmark's iterations are known only for the whole of it, not for a range of time.",
       );

@@ -2,6 +2,8 @@ import { ProfilerError } from '../profile/errors';
 import { NONE, type Notice, type ProfileData, type SampleTable, type Stream } from '../profile/model';
 import { PairTable } from '../profile/pair-table';
 import { BUSY_KINDS, FunctionKind, SampleKind, ThreadState } from '../profile/records';
+import { chosenStretch, coverageOf, stretchPhrase, type TimeRange } from '../profile/stretch';
+import { threadKey } from '../profile/threads';
 import {
   type CallFilter,
   callTest,
@@ -14,6 +16,8 @@ import {
 } from './calls/call-filter';
 import { lacks } from './imported';
 import { matchingFrames, type Pattern } from './pattern';
+import { clippedTo } from './time-window';
+import { duration } from './wording';
 
 const STATES = ['kernel', 'blocked', 'waitingForCpu'] as const;
 export const FILTER_KINDS = [
@@ -29,10 +33,7 @@ export const FILTER_KINDS = [
 export type FilterKind = (typeof FILTER_KINDS)[number];
 
 /** A sample must pass every key that is given, and any one item of a list. */
-export interface Filter extends CallFilter {
-  /** Seconds since the first recording began. */
-  readonly from?: number;
-  readonly to?: number;
+export interface Filter extends CallFilter, TimeRange {
   /** Thread ids; 0 is the main thread. */
   readonly thread?: readonly number[];
   readonly pid?: readonly number[];
@@ -53,43 +54,38 @@ function noMatch(what: string): Notice {
   return { code: 'no-match', message: `Nothing in the profile matches ${what}.` };
 }
 
-/** A row that stands for several instants keeps those of its span that fall in the range. */
-function clipped(stream: Stream, fromMicros: number, toMicros: number): Stream {
-  const { timeMicros, spanMicros } = stream.samples;
-  const weight = stream.samples.weight.map((instants, row) => {
-    const [start, span] = [timeMicros[row], spanMicros[row]];
-    if (span === 0) return start >= fromMicros && start < toMicros ? instants : 0;
-    const before = (time: number) => Math.round(instants * Math.min(1, Math.max(0, (time - start) / span)));
-    return Math.max(0, before(toMicros) - before(fromMicros));
-  });
-  const durationMicros = Math.max(0, Math.min(toMicros, stream.durationMicros) - Math.max(fromMicros, 0));
-  // CPU totals are of the whole stream.
-  return { ...stream, samples: { ...stream.samples, weight }, durationMicros, usage: null };
-}
-
 /** The threads and the stretch of time that the filter asks for. */
-export function inWindow(data: ProfileData, { from, to, thread, pid }: Filter): ProfileData {
-  const began = data.streams.reduce((first, stream) => Math.min(first, stream.startedAt), Infinity);
+export function inWindow(data: ProfileData, filter: Filter): ProfileData {
+  const { thread, pid } = filter;
   let streams = data.streams.filter(
     (one) => (thread?.includes(one.threadId) ?? true) && (pid?.includes(one.pid) ?? true),
   );
   const notices = [...data.notices];
   if (streams.length === 0 && data.streams.length > 0) notices.push(noMatch('that thread or process'));
-  if (from !== undefined || to !== undefined) {
+  const stretch = chosenStretch(data, filter);
+  const covers = coverageOf(data);
+  if (stretch) {
     if (lacks(streams, 'times')) {
       throw new ProfilerError(
         'ERR_PROFILER_INVALID_OPTION',
         'The imported file does not say when its samples were taken, so a range of time cannot be chosen.',
       );
     }
-    streams = streams.map((stream) => {
-      const micros = (seconds: number) => 1e6 * seconds - 1000 * (stream.startedAt - began);
-      return clipped(stream, micros(from ?? -Infinity), micros(to ?? Infinity));
-    });
-    if (streams.length > 0 && streams.every((one) => one.durationMicros === 0))
-      notices.push(noMatch('that range of time'));
+    streams = clippedTo(streams, stretch);
+    if (streams.length > 0 && streams.every((one) => one.durationMicros === 0)) {
+      const { code, message } = noMatch('that range of time');
+      const length = duration(covers.to - covers.from);
+      notices.push({ code, message: `${message} It covers ${length}, from ${stretchPhrase(covers)}.` });
+    }
   }
-  return { ...data, streams, notices };
+  return { ...data, streams, notices, covers };
+}
+
+/** Only the threads that these streams are of. Unlike a filter by pid, this tells machines apart. */
+export function ofThreads(data: ProfileData, streams: readonly Stream[]): ProfileData {
+  const threads = new Set(streams.map(threadKey));
+  const theirs = data.streams.filter((stream) => threads.has(threadKey(stream)));
+  return { ...data, streams: theirs, covers: coverageOf(data) };
 }
 
 /** Gives a weight of 0 to the busy rows that a stream's test picks. */

@@ -1,4 +1,5 @@
 import type { Clock, Stream } from '../profile/model';
+import { hull, stretchOf } from '../profile/stretch';
 import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from './breakdown';
 import { unpositionedFrames } from './call-sites';
 import { isConditional } from './calls/call-filter';
@@ -10,6 +11,7 @@ import { isApproximate, type OtherInstants } from './tally';
 import { type CpuUse, cpuUse, groupStreams, type SamplingCost, samplingCost } from './usage';
 
 export interface ThreadSummary {
+  host: string | null;
   pid: number;
   threadId: number;
   main: string | null;
@@ -47,6 +49,9 @@ export interface Overview {
   unplacedFunctions: UnplacedFunction[];
   cpu: CpuUse | null;
   cost: SamplingCost | null;
+  /** The first start and the last end of what is counted, as Unix time in milliseconds. */
+  period: { from: number; to: number } | null;
+  processes: number;
   threads: ThreadSummary[];
 }
 
@@ -54,10 +59,11 @@ export interface Overview {
 const NEARLY_ALL = 0.95;
 
 function summarizeThread(streams: readonly Stream[]): ThreadSummary {
-  const { pid, threadId, main = null, node = null, engine, rate, startedAt } = streams[0];
+  const { host = null, pid, threadId, main = null, node = null, engine, rate } = streams[0];
+  const startedAt = stretchOf(streams[0]).from;
   const durationMs = streams.reduce((sum, stream) => sum + stream.durationMicros, 0) / 1000;
-  const cutOff = streams.some((stream) => !stream.ended);
-  return { pid, threadId, main, node, engine, rate, startedAt, durationMs, cutOff };
+  const cutOff = streams.some((stream) => !stream.ended && !stream.inProgress);
+  return { host, pid, threadId, main, node, engine, rate, startedAt, durationMs, cutOff };
 }
 
 function unplacedFunctions(selection: Selection): UnplacedFunction[] {
@@ -81,6 +87,7 @@ export function overviewOf(selection: Selection): Overview {
   const filteredOut = isPartial ? 0 : selection.filteredOut;
   const { samples, others } = tally;
   const threads = groupStreams(streams, 'thread').map(summarizeThread);
+  const timed = streams.filter((stream) => stream.durationMicros > 0);
   const unplaced = selection.weightFlagged(StackFlag.unpositioned | StackFlag.unreadable);
   const withoutColumns = selection.weightFlagged(StackFlag.callerLacksColumn | StackFlag.unreadable);
   const maybeJavaScript = selection.weightFlagged(StackFlag.hasJavaScript | StackFlag.unreadable);
@@ -112,6 +119,8 @@ export function overviewOf(selection: Selection): Overview {
     unplacedFunctions: unplacedFunctions(selection),
     cpu: filteredOut === null ? cpuUse(streams, selection.data.streams) : null,
     cost: samplingCost(streams),
+    period: timed.length > 0 && !lacks(streams, 'times') ? hull(timed.map(stretchOf)) : null,
+    processes: groupStreams(streams, 'process').length,
     threads,
   };
 }

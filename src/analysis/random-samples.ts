@@ -2,6 +2,7 @@
 import { ProfilerError } from '../profile/errors';
 import { NONE } from '../profile/model';
 import { SampleKind, ThreadState } from '../profile/records';
+import { coverageOf } from '../profile/stretch';
 import type { HitsByKind, HitsByState } from './breakdown';
 import { addTo } from './callers';
 import { type Label, labelOf } from './grouping';
@@ -80,16 +81,18 @@ export function randomSamplesOf(
 export function samplesAt(selection: Selection, picks: readonly number[]): RawSample[] {
   const { data, tally, clock } = selection;
   const chosen: { sample: Omit<RawSample, 'frames'>; frames: number[] }[] = [];
+  const origin = coverageOf(data).from;
   let passed = 0;
   for (const stream of selection.streams) {
     const { kind, state, weight, stack, timeMicros, spanMicros } = stream.samples;
+    const shiftMicros = stream.series === undefined ? 0 : 1000 * (stream.startedAt - origin);
     const scale = (tally.rate ?? stream.rate) / stream.rate;
     for (let row = 0; row < kind.length && chosen.length < picks.length; row++) {
       if (!isCounted(stream, row, clock)) continue;
       const [start, size] = [passed, scale * weight[row]];
       for (passed += size; chosen.length < picks.length && picks[chosen.length] < passed;) {
         const micros = timeMicros[row] + (spanMicros[row] * (picks[chosen.length] - start)) / size;
-        const time = lacks([stream], 'times') ? null : micros / 1e6;
+        const time = lacks([stream], 'times') ? null : (shiftMicros + micros) / 1e6;
         const frames: number[] = [];
         for (let at = stack[row]; at !== NONE; at = data.stacks.parent[at])
           frames.push(data.stacks.frame[at]);

@@ -1,6 +1,6 @@
-import { ProfilerError } from '../profile/errors';
 import { type Clock, NONE, type ProfileData, type Stream } from '../profile/model';
 import { SampleKind } from '../profile/records';
+import { checkOrder, coverageOf } from '../profile/stretch';
 import { ShareIntervals } from '../stats/share';
 import { CallTree } from './call-tree';
 import { choosesCalls } from './calls/call-filter';
@@ -84,12 +84,11 @@ export class Selection {
 }
 
 export function select(data: ProfileData, choice: SampleChoice): Selection {
-  const { clock = defaultClock(data.streams), from, to } = choice;
-  if ((from ?? 0) >= (to ?? Infinity))
-    throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', 'A range of time must end after it starts.');
+  const { clock = defaultClock(data.streams) } = choice;
+  checkOrder(choice, coverageOf(data).from);
   const window = inWindow(data, choice);
   return new Selection(withStacksOf(inCalls(window, choice, data), choice), {
     clock,
-    unfiltered: narrows(choice) || choosesCalls(window.streams, choice) ? window.streams : undefined,
+    unfiltered: narrows(choice) || data.range || choosesCalls(window.streams, choice) ? window.streams : undefined,
   });
 }

@@ -1,5 +1,6 @@
 import type { Stream } from '../profile/model';
 import type { Usage, USAGE_FIELDS } from '../profile/records';
+import { processKey, threadKey } from '../profile/threads';
 
 export interface CpuUse {
   sampledThreadsMs: number;
@@ -19,6 +20,8 @@ export interface SamplingCost {
   /** CPU used on the profiler's own threads. */
   collectorMs: number;
   signals: number;
+  /** The most of a sampled thread's CPU time that any one pause took. Null where it was not measured. */
+  longestPauseMs: number | null;
 }
 
 type Measured = Stream & { readonly usage: Usage };
@@ -41,7 +44,7 @@ function endOf(stream: Measured): number {
 export function groupStreams<One extends Stream>(streams: readonly One[], by: 'thread' | 'process'): One[][] {
   const groups = new Map<string, One[]>();
   for (const stream of streams) {
-    const key = `${stream.pid} ${by === 'thread' ? stream.threadId : ''}`;
+    const key = by === 'thread' ? threadKey(stream) : processKey(stream);
     const group = groups.get(key) ?? [];
     group.push(stream);
     groups.set(key, group);
@@ -78,10 +81,10 @@ function unsampledMicros(process: readonly Measured[]): number | null {
 
 /** `all` are the profile's streams: the other threads of a process are not known from some of its streams. */
 export function cpuUse(streams: readonly Stream[], all: readonly Stream[]): CpuUse | null {
-  if (streams.length === 0 || !streams.some(isMeasured)) return null;
+  if (streams.length === 0 || !streams.some(isMeasured) || streams.some(({ clip }) => clip)) return null;
   const measured = streams.filter(isMeasured);
-  const pids = new Set(streams.map((stream) => stream.pid));
-  const isWhole = all.filter((stream) => pids.has(stream.pid)).length === streams.length;
+  const processes = new Set(streams.map(processKey));
+  const isWhole = all.filter((stream) => processes.has(processKey(stream))).length === streams.length;
   const unsampled = groupStreams(measured, 'process').map(unsampledMicros);
   const threads = threadsOf(measured).flat();
   return {
@@ -100,11 +103,15 @@ export function samplingCost(streams: readonly Stream[]): SamplingCost | null {
   if (recorded === 0) return null;
   const handler = total(measured, 'handlerMicros');
   const other = total(measured, 'otherOwnMicros');
+  const longestPause = streams
+    .filter(isMeasured)
+    .reduce((most, { usage }) => Math.max(most, usage.longestPauseMicros ?? NaN), 0);
   return {
     handlerMs: handler / 1000,
     otherMs: other / 1000,
     fraction: (handler + other) / recorded,
     collectorMs: total(measured, 'collectorCpuMicros') / 1000,
     signals: total(measured, 'signals'),
+    longestPauseMs: Number.isNaN(longestPause) ? null : longestPause / 1000,
   };
 }

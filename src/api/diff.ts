@@ -1,8 +1,10 @@
 import { type DiffOptions, diffRuns } from '../analysis/diff';
 import type { Diff } from '../analysis/diff-result';
 import { type RunInput, runsIn } from '../analysis/diff-runs';
+import type { ChunkedFile } from '../formats/chunks';
 import { loadProfileData } from '../formats/load';
 import { ProfilerError } from '../profile/errors';
+import type { TimeRange } from '../profile/stretch';
 import { checkOptions } from './options';
 import { modelOf, type Profile } from './profile';
 
@@ -19,28 +21,35 @@ function invalid(message: string): ProfilerError {
  * The files are read into one model, so that a script is held and parsed once for all runs.
  * @internal
  */
-export function loadRuns(paths: readonly string[]): RunInput[] {
+export function loadRuns(paths: readonly string[], { from, to }: TimeRange = {}): RunInput[] {
   const files: Set<string>[] = [];
-  const data = loadProfileData(paths, ({ streams }) => files.push(new Set(streams.map(({ id }) => id))));
-  return files.flatMap((ids) =>
-    runsIn(
-      data,
-      data.streams.filter(({ id }) => ids.has(id)),
-    ),
-  );
+  const onFile = ({ streams }: ChunkedFile) => files.push(new Set(streams.map(({ id }) => id)));
+  const data = loadProfileData(paths, { from, to, onFile });
+  // The run of a rotating recording goes on from file to file.
+  const parts = data.streams.filter(({ series }) => series !== undefined);
+  const others = data.streams.filter(({ series }) => series === undefined);
+  return [...files.map((ids) => others.filter(({ id }) => ids.has(id))), parts].flatMap((streams) => runsIn(data, streams));
+}
+
+/**
+ * The ends of a range that mean the same for every run. Offsets count from the start of each.
+ * @internal
+ */
+export function datesOf({ from, to }: TimeRange): TimeRange {
+  return typeof from === 'number' || typeof to === 'number' ? {} : { from, to };
 }
 
 /** @internal */
-export function runsOf(input: DiffInput, side: string): RunInput[] {
+export function runsOf(input: DiffInput, side: string, range: TimeRange = {}): RunInput[] {
   const items: unknown[] = [input].flat();
   const paths = items.filter((item): item is string => typeof item === 'string' && /^[^\0]+$/.test(item));
   const models = items.flatMap((item) => modelOf(item) ?? []);
   if (items.length === 0 || paths.length + models.length < items.length)
     throw invalid(`The side "${side}" must be a profile, a path, or a list of either.`);
-  return [...(paths.length > 0 ? loadRuns(paths) : []), ...models.flatMap((data) => runsIn(data))];
+  return [...(paths.length > 0 ? loadRuns(paths, datesOf(range)) : []), ...models.flatMap((data) => runsIn(data))];
 }
 
 export function diffProfiles(before: DiffInput, after: DiffInput, options: DiffOptions = {}): Diff {
   checkOptions('diffProfiles', options);
-  return diffRuns({ before: runsOf(before, 'before'), after: runsOf(after, 'after') }, options);
+  return diffRuns({ before: runsOf(before, 'before', options), after: runsOf(after, 'after', options) }, options);
 }

@@ -2,6 +2,7 @@
 import { type CallFilter, choosesCalls } from '../analysis/calls/call-filter';
 import { inCalls } from '../analysis/filter';
 import { defaultClock, isCounted } from '../analysis/tally';
+import { croppedToRange } from '../analysis/time-window';
 import { Exported } from '../formats/export/exported';
 import { encodeAs } from '../formats/export/index';
 import { savePieces } from '../formats/save';
@@ -15,7 +16,7 @@ export function exportPieces(
   clock = defaultClock(all.streams),
   choice: CallFilter = {},
 ): Iterable<Uint8Array> {
-  const data = inCalls(all, choice);
+  const data = inCalls(croppedToRange(all), choice);
   const exported = new Exported(data, clock, (stream, row) => isCounted(stream, row, clock));
   if (!data.streams.some((stream) => stream.samples.kind.some((_, row) => exported.counts(stream, row)))) {
     throw new ProfilerError(

@@ -1,7 +1,9 @@
 // What a Profile loads when it is first saved as a page.
 import type { DiffOptions } from '../analysis/diff';
-import { runsIn } from '../analysis/diff-runs';
+import { mapSides, type RunInput, runsIn } from '../analysis/diff-runs';
+import { croppedToRange } from '../analysis/time-window';
 import { savePieces } from '../formats/save';
+import type { Contents } from '../html/contents';
 import { pageOf } from '../html/page';
 import { ProfilerError } from '../profile/errors';
 import type { ProfileData } from '../profile/model';
@@ -21,6 +23,24 @@ const KEYS = ['before', 'units', 'sources'];
 
 const invalid = (message: string) => new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
 
+/**
+ * A page holds no samples from outside the range that its profiles were read for.
+ * @internal
+ */
+export function contentsInRange({ data, comparison }: Contents): Contents {
+  const known = new Map<ProfileData, ProfileData>();
+  const crop = (whole: ProfileData) => known.get(whole) ?? known.set(whole, croppedToRange(whole)).get(whole)!;
+  const cropRun = (run: RunInput): RunInput[] => {
+    const ids = new Set(run.streams.map(({ id }) => id));
+    const streams = crop(run.data).streams.filter(({ id }) => ids.has(id));
+    return streams.length > 0 ? [{ data: crop(run.data), streams }] : [];
+  };
+  return {
+    data: crop(data),
+    comparison: comparison && { ...comparison, runs: mapSides(comparison.runs, (runs) => runs.flatMap(cropRun)) },
+  };
+}
+
 /** @internal */
 export function saveHtml(data: ProfileData, path: string, options: HtmlOptions): void {
   if (
@@ -38,5 +58,5 @@ export function saveHtml(data: ProfileData, path: string, options: HtmlOptions):
     before === undefined
       ? undefined
       : { runs: { before: runsOf(before, 'before'), after: runsIn(data) }, units };
-  savePieces(path, pageOf({ data, comparison }, sources));
+  savePieces(path, pageOf(contentsInRange({ data, comparison }), sources));
 }

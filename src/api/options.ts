@@ -1,4 +1,5 @@
 // Checks the options of a Profile's methods. This loads in the profiled process, on first use.
+import { isDate } from 'node:util/types';
 import { SCALES } from '../analysis/calls/histogram';
 import { FILTER_KINDS } from '../analysis/filter';
 import { GROUPINGS } from '../analysis/grouping';
@@ -20,7 +21,10 @@ const wholeFrom = (least: number): Rule => [
   (value) => Number.isSafeInteger(value) && (value as number) >= least,
   `a whole number from ${least} up`,
 ];
-const seconds: Rule = [(value) => typeof value === 'number' && value >= 0, 'a number of seconds from 0 up'];
+const time: Rule = [
+  (value) => (typeof value === 'number' ? value >= 0 : isDate(value) && !Number.isNaN(value.getTime())),
+  'a Date, or a number of seconds from 0 up',
+];
 const pattern: Rule = [
   (value) =>
     (typeof value === 'string' && value !== '') ||
@@ -31,10 +35,10 @@ const pattern: Rule = [
 const isUnits = (value: unknown) =>
   [value].flat().every((count) => typeof count === 'number' && count > 0 && count < Infinity);
 
+const RANGE = { from: time, to: time };
 const CHOICE = {
   clock: oneOf(['wall', 'cpu']),
-  from: seconds,
-  to: seconds,
+  ...RANGE,
   thread: listOf(wholeFrom(0)),
   pid: listOf(wholeFrom(0)),
   kind: listOf(oneOf(FILTER_KINDS)),
@@ -47,7 +51,8 @@ const [by, top] = [oneOf(GROUPINGS), wholeFrom(1)];
 const nodeFrames: Rule = [(value) => typeof value === 'boolean', 'true or false'];
 const OWN_OPTIONS = {
   callSites: {},
-  calls: { top, scale: oneOf(SCALES), call: CHOICE.call, thread: CHOICE.thread, pid: CHOICE.pid },
+  loadProfile: RANGE,
+  calls: { ...RANGE, top, scale: oneOf(SCALES), call: CHOICE.call, thread: CHOICE.thread, pid: CHOICE.pid },
   compareCalls: {},
   findings: { top, nodeFrames },
   view: { by, nodeFrames, top, sort: oneOf(SORTS), parents: wholeFrom(1) },
@@ -71,6 +76,9 @@ const OWN_OPTIONS = {
 
 export type Method = keyof typeof OWN_OPTIONS;
 
+/** What these tell is not a share of samples, so most filters cannot narrow it. */
+const WITHOUT_FILTERS: readonly Method[] = ['loadProfile', 'calls'];
+
 function check(what: string, value: unknown, [isValid, expected]: Rule): void {
   if (!isValid(value)) throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `${what} must be ${expected}.`);
 }
@@ -80,8 +88,7 @@ export function checkPattern(value: unknown): void {
 }
 
 export function checkOptions(method: Method, options: unknown): void {
-  // Durations are not samples, so most filters cannot narrow them.
-  const rules: Record<string, Rule> = { ...OWN_OPTIONS[method], ...(method !== 'calls' && CHOICE) };
+  const rules: Record<string, Rule> = { ...OWN_OPTIONS[method], ...(!WITHOUT_FILTERS.includes(method) && CHOICE) };
   check(`The options of ${method}`, options, [
     (value) =>
       typeof value === 'object' &&

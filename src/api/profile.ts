@@ -19,6 +19,7 @@ import {
   type Notice,
   type ProfileData,
 } from '../profile/model';
+import type { TimeRange } from '../profile/stretch';
 // eslint-disable-next-line @typescript-eslint/no-restricted-imports -- Reading a profile is the profiler's own time.
 import { asOwnTime } from '../sampling/own-time';
 import type { HtmlOptions } from './html';
@@ -97,11 +98,11 @@ function checkKeys(options: unknown, method: string, ...keys: string[]): void {
 }
 
 class LazyProfile implements Profile {
-  readonly #files: () => readonly ChunkedFile[];
+  readonly #files: () => Iterable<ChunkedFile>;
   #data: ProfileData | undefined;
   readonly #tables = new Map<Clock | undefined, SiteTable>();
 
-  constructor(files: () => readonly ChunkedFile[], data?: ProfileData) {
+  constructor(files: () => Iterable<ChunkedFile>, data?: ProfileData) {
     this.#files = files;
     this.#data = data;
   }
@@ -205,7 +206,7 @@ class LazyProfile implements Profile {
   }
 
   #model(): ProfileData {
-    return (this.#data ??= reading().profileDataOf(this.#files()[0]));
+    return (this.#data ??= reading().profileDataOf([...this.#files()][0]));
   }
 
   #neighbours(
@@ -236,13 +237,14 @@ class LazyProfile implements Profile {
 }
 
 /** Opens saved profiles, or folders of them, as one. Throws a ProfilerError if one cannot be read. */
-export function loadProfile(path: string | readonly string[]): Profile {
+export function loadProfile(path: string | readonly string[], range: TimeRange = {}): Profile {
   const paths: unknown[] = [path].flat();
   if (paths.length === 0 || !paths.every(isPath))
     throw invalid('The path to load', 'a file name, or a list of them');
   return asOwnTime(() => {
-    const files: ChunkedFile[] = [];
-    const data = reading().loadProfileData(paths, (file) => files.push(file));
+    reading().checkOptions('loadProfile', range);
+    const files = new (reading().KeptFiles)();
+    const data = reading().loadProfileData(paths, { ...range, onFile: (file, from) => files.add(file, from) });
     return new LazyProfile(() => files, data);
   });
 }

@@ -15,6 +15,7 @@ export { treeOf } from '../analysis/trees';
 export { viewOf } from '../analysis/views';
 export { checkOptions, checkPattern } from './options';
 export { engineOf } from '../analysis/overview';
+export { KeptFiles } from '../formats/kept-files';
 export { loadProfileData, profileDataOf } from '../formats/load';
 
 export function siteTable(data: ProfileData, choice: SampleChoice): SiteTable {

@@ -3,6 +3,7 @@ import { SCALES } from '../analysis/calls/histogram';
 import type { CallsOptions } from '../analysis/calls/summary';
 import { addThreadFlags, callFlag, parseCount } from './filter-flags';
 import { print } from './output';
+import { addTimeFlags } from './time-flags';
 
 type Flags = CallsOptions & { json?: boolean; markdown?: boolean };
 
@@ -13,7 +14,7 @@ async function calls(paths: string[], options: Flags): Promise<void> {
   const { MarkdownLayout } = await import('../report/markdown-layout.js');
   const { TerminalLayout } = await import('../report/terminal-layout.js');
   const { Terminal } = await import('../report/terminal.js');
-  const data = loadProfileData(paths);
+  const data = loadProfileData(paths, options);
   const layout = new (options.markdown ? MarkdownLayout : TerminalLayout)(new Terminal(process.stdout));
   await print(options.json ? callsJson(data, options) : [callsReport(data, options, paths, layout)]);
 }
@@ -31,5 +32,5 @@ export function addCallsCommand(program: Command): void {
     .option('--top <n>', 'how many names to show in full (default: 3)', parseCount)
     .optionsGroup('Which calls:')
     .addOption(callFlag());
-  addThreadFlags(command).action(calls);
+  addThreadFlags(addTimeFlags(command)).action(calls);
 }

@@ -1,8 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DiffOptions } from '../analysis/diff';
+import type { TimeRange } from '../profile/stretch';
 import type { AnyDiff, DiffReportOptions } from '../report/diff-wording';
 import { addFilterFlags, parseCount } from './filter-flags';
 import { print } from './output';
+import { rangeFlag } from './time-flags';
 
 export interface DiffFlags extends DiffOptions, DiffReportOptions {
   readonly json?: boolean;
@@ -39,10 +41,22 @@ export async function printDiff(diff: AnyDiff, flags: DiffFlags): Promise<void> 
   return print([diffText(diff, flags, terminal)]);
 }
 
-async function diff(before: string, after: string, flags: DiffFlags): Promise<void> {
-  const { loadRuns } = await import('../api/diff.js');
+async function diff(
+  before: string,
+  after: string | undefined,
+  flags: DiffFlags & { beforeRange?: TimeRange; afterRange?: TimeRange },
+  command: Command,
+): Promise<void> {
+  const { beforeRange, afterRange } = flags;
+  if (after === undefined && !(beforeRange && afterRange))
+    command.error("error: missing argument 'after'. To compare two times in one folder, give --before-range and --after-range");
+  const { datesOf, loadRuns } = await import('../api/diff.js');
   const { diffRuns } = await import('../analysis/diff.js');
-  await printDiff(diffRuns({ before: loadRuns([before]), after: loadRuns([after]) }, flags), flags);
+  const runs = {
+    before: loadRuns([before], beforeRange ?? datesOf(flags)),
+    after: loadRuns([after ?? before], afterRange ?? datesOf(flags)),
+  };
+  await printDiff(diffRuns(runs, flags), flags);
 }
 
 export function addDiffCommand(program: Command): void {
@@ -50,7 +64,9 @@ export function addDiffCommand(program: Command): void {
     .command('diff')
     .description('show which call sites take more or less time after a change')
     .argument('<before>', 'a profile, or a folder with one for each run')
-    .argument('<after>', 'the same, after the change')
+    .argument('[after]', 'the same, after the change (default: the same path, with both ranges)')
+    .addOption(rangeFlag('before-range', 'the time before the change, as in 13:00..14:00').conflicts(['from', 'to']))
+    .addOption(rangeFlag('after-range', 'the time after it, as in 14:05.. or -30m..').conflicts(['from', 'to']))
     .option(
       '--units <before:after>',
       'the work done in a run of each side, such as requests served (default: the same)',

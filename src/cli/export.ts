@@ -3,10 +3,12 @@ import { type Command, Option } from 'commander';
 import type { CallFilter } from '../analysis/calls/call-filter';
 import { ProfilerError } from '../profile/errors';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat } from '../profile/model';
+import type { TimeRange } from '../profile/stretch';
 import { callFlag, durationFlag } from './filter-flags';
 import { print } from './output';
+import { addTimeFlags } from './time-flags';
 
-interface ExportFlags extends CallFilter {
+interface ExportFlags extends TimeRange, CallFilter {
   readonly format?: ExchangeFormat;
   readonly output?: string;
   readonly clock?: Clock;
@@ -33,7 +35,7 @@ function identityOf(path: string): string | undefined {
 
 async function exportProfiles(
   paths: string[],
-  { format, output = '-', clock, ...calls }: ExportFlags,
+  { format, output = '-', clock, from, to, ...calls }: ExportFlags,
 ): Promise<void> {
   format ??= EXCHANGE_FORMATS.find((name) => FILE_NAMES[name].test(output));
   if (!format) throw invalid(`Choose a format with --format: ${EXCHANGE_FORMATS.join(', ')}.`);
@@ -49,7 +51,7 @@ async function exportProfiles(
   const { exportFile, exportPieces } = await import('../api/export.js');
   const { printable } = await import('../report/terminal.js');
   const { distortionNotices } = await import('../analysis/counts.js');
-  const data = loadProfileData(paths);
+  const data = loadProfileData(paths, { from, to });
   if (output === '-') await print(exportPieces(data, format, clock, calls));
   else exportFile(data, output, format, clock, calls);
   for (const { message } of [...distortionNotices(data.streams), ...data.notices])
@@ -57,8 +59,7 @@ async function exportProfiles(
 }
 
 export function addExportCommand(program: Command): void {
-  program
-    .command('export')
+  addTimeFlags(program.command('export'))
     .description('convert profiles for another tool')
     .argument('<path...>', 'profiles, or folders of them, to merge')
     .addOption(

@@ -1,18 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { FILTER_KINDS } from '../analysis/filter';
 import { parseRange } from '../profile/duration-range';
-
-const SECONDS_IN = { ms: 0.001, s: 1, m: 60, h: 3600 };
+import { addTimeFlags } from './time-flags';
 
 export function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
   return Number(text);
-}
-
-export function parseTime(text: string): number {
-  const [, amount, unit = 's'] = /^(\d+(?:\.\d*)?|\.\d+)(ms|s|m|h)?$/.exec(text) ?? [];
-  if (!amount) throw new InvalidArgumentError('Give a time such as 2.5, 300ms or 10m.');
-  return Number(amount) * SECONDS_IN[unit as keyof typeof SECONDS_IN];
 }
 
 function parseId(text: string): number {
@@ -76,10 +69,8 @@ export function addFilterFlags(command: Command): Command {
   );
   command
     .optionsGroup('Which samples:')
-    .addOption(clock.choices(['wall', 'cpu']))
-    .option('--from <time>', 'start this long into the recording, as in 2.5 (seconds) or 300ms', parseTime)
-    .option('--to <time>', 'end this long into the recording', parseTime);
-  return addThreadFlags(command)
+    .addOption(clock.choices(['wall', 'cpu']));
+  return addThreadFlags(addTimeFlags(command))
     .addOption(callFlag())
     .addOption(durationFlag())
     .option('--kind <kinds>', `only these of ${FILTER_KINDS.join(', ')}`, listOf(parseKind))

@@ -3,13 +3,16 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { DiffOptions } from '../analysis/diff';
 import { ProfilerError } from '../profile/errors';
+import type { TimeRange } from '../profile/stretch';
 import { printable } from '../report/terminal';
 import { parseUnits } from './diff';
 import { print } from './output';
+import { addTimeFlags, rangeFlag } from './time-flags';
 
-interface HtmlFlags {
+interface HtmlFlags extends TimeRange {
   readonly output?: string;
   readonly before?: string[];
+  readonly beforeRange?: TimeRange;
   readonly units?: DiffOptions['units'];
   readonly sources: boolean;
   readonly open?: boolean;
@@ -40,15 +43,17 @@ function holdsOtherData(path: string): boolean {
 }
 
 async function writePage(paths: string[], flags: HtmlFlags): Promise<void> {
-  const { output = pageBeside(paths[0]), before, units, sources, open } = flags;
+  const { output = pageBeside(paths[0]), beforeRange, units, sources, open } = flags;
+  const before = flags.before ?? (beforeRange && paths);
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { loadRuns } = await import('../api/diff.js');
+  const { contentsInRange } = await import('../api/html.js');
   const { pageOf } = await import('../html/page.js');
   const { savePieces } = await import('../formats/save.js');
-  const runs = before && { before: loadRuns(before), after: loadRuns(paths) };
-  const data = runs?.after.at(0)?.data ?? loadProfileData(paths);
-  const page = pageOf({ data, comparison: runs && { runs, units } }, sources);
+  const runs = before && { before: loadRuns(before, beforeRange), after: loadRuns(paths, flags) };
+  const data = runs?.after.at(0)?.data ?? loadProfileData(paths, flags);
+  const page = pageOf(contentsInRange({ data, comparison: runs && { runs, units } }), sources);
   if (output === '-') return print(page);
   savePieces(output, page);
   const hasText = sources && data.sites.some((site) => site.fileText() !== null);
@@ -69,7 +74,7 @@ export async function openReport(profile: string): Promise<void> {
 }
 
 async function html(paths: string[], flags: HtmlFlags, command: Command): Promise<void> {
-  if (flags.units && !flags.before) command.error("error: option '--units' needs option '--before'");
+  if (flags.units && !flags.before && !flags.beforeRange) command.error("error: option '--units' needs option '--before'");
   if (flags.open && flags.output === '-') command.error("error: option '--open' needs a file to open");
   if (flags.output !== undefined && holdsOtherData(flags.output)) {
     throw new ProfilerError(
@@ -81,8 +86,7 @@ async function html(paths: string[], flags: HtmlFlags, command: Command): Promis
 }
 
 export function addHtmlCommand(program: Command): void {
-  program
-    .command('html')
+  addTimeFlags(program.command('html'))
     .description('write the interactive report: one HTML file that works offline')
     .argument('<path...>', 'profiles, or folders of them, to merge')
     .option(
@@ -94,6 +98,7 @@ export function addHtmlCommand(program: Command): void {
       'add a diff against this profile or folder; may be repeated',
       (path: string, earlier: string[] = []) => [...earlier, path],
     )
+    .addOption(rangeFlag('before-range', 'add a diff against this time, as in 13:00..14:00, of --before or else of the same paths'))
     .option('--units <before:after>', 'the work done in a run of each side, as for diff', parseUnits)
     .option('--no-sources', 'leave source text out of the page')
     .option('--open', 'open it in a browser')

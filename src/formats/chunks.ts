@@ -33,7 +33,7 @@ function isFileHeader(bytes: Buffer, at: number): boolean {
   return at + FILE_HEADER_BYTES <= bytes.length && beginsLike(bytes, FILE_MAGIC_BYTES, at);
 }
 
-function isChunkHeader(bytes: Buffer, at: number): boolean {
+export function isChunkHeader(bytes: Buffer, at: number): boolean {
   return (
     at + CHUNK_HEADER_BYTES <= bytes.length &&
     beginsLike(bytes, CHUNK_MAGIC, at) &&

@@ -15,6 +15,7 @@ const Description = v.object({
   rate: v.pipe(v.number(), v.minValue(1e-3), v.maxValue(1e6)),
   clock: v.optional(v.picklist(['wall', 'cpu']), 'wall'),
   sources: v.optional(v.boolean(), true),
+  host: text,
   pid: whole,
   parentPid: v.optional(whole),
   threadId: whole,

@@ -2,19 +2,129 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ProfilerError } from '../profile/errors';
 import { EXCHANGE_FORMATS, type Notice, type ProfileData } from '../profile/model';
+import { hasRange, type TimeRange } from '../profile/stretch';
 import type { ChunkedFile } from './chunks';
 import { type Importer, openFile, quote, unreadable } from './files';
 import * as importer from './import/index';
 import { Merger } from './merger';
+import { foreign } from './refusals';
+import { hasRotatedName, type Outline, outlineOf } from './rotated-file';
 
-/** The files directly in a folder, or undefined if the path is not one. */
+export interface LoadOptions extends TimeRange {
+  /** Sees each file that goes into the model, with the streams that do. */
+  readonly onFile?: (file: ChunkedFile, path: string) => void;
+}
+
+/** The files directly in a folder, less hidden ones; or undefined if the path is not a folder. */
 function filesIn(path: string): string[] | undefined {
+  const stat = (name: string) => statSync(name, { throwIfNoEntry: false });
   try {
-    if (!statSync(path).isDirectory()) return undefined;
-    const entries = readdirSync(path).map((name) => join(path, name));
-    return entries.filter((entry) => statSync(entry, { throwIfNoEntry: false })?.isFile()).sort();
+    if (!stat(path)?.isDirectory()) return undefined;
+    return readdirSync(path, { withFileTypes: true })
+      .filter((entry) => !entry.name.startsWith('.') && (entry.isFile() || stat(join(path, entry.name))?.isFile()))
+      .map(({ name }) => join(path, name))
+      .sort();
   } catch (error) {
     throw unreadable(path, error);
+  }
+}
+
+const isForeign = (error: unknown) => error instanceof ProfilerError && error.code === 'ERR_PROFILER_NOT_A_PROFILE';
+
+class Loader {
+  readonly #merger: Merger;
+  readonly #notices: Notice[] = [];
+  /** Left until all else is read, when it is known where offsets count from. */
+  readonly #outlined = new Map<string, Outline>();
+  /** Why the last rotated file that held nothing was passed over. */
+  #passedOver: ProfilerError | undefined;
+  #filesRead = 0;
+
+  constructor(private readonly options: LoadOptions) {
+    this.#merger = new Merger(options);
+  }
+
+  addFile(path: string): void {
+    if (hasRotatedName(path)) this.#addRotated(path);
+    else this.#add(openFile(path, importer), path);
+  }
+
+  /** The files of one format only, ours if there are any: the others are likely the same runs, exported. */
+  addFolder(folder: string, paths: readonly string[]): void {
+    const skipped = new Set<string>();
+    for (const path of paths) {
+      if (!(hasRotatedName(path) ? this.#tryRotated(path) : this.#tryOurs(path))) skipped.add(path);
+    }
+    if (skipped.size === paths.length) {
+      const imported = paths.map((path) => ({ path, file: openIfProfile(path, importer) }));
+      const format = EXCHANGE_FORMATS.find((name) => imported.some(({ file }) => file?.importedFrom === name));
+      if (!format)
+        throw new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `The folder ${quote(folder)} holds no profile.`);
+      for (const { path, file } of imported) {
+        if (file?.importedFrom !== format) continue;
+        this.#add(file, path);
+        skipped.delete(path);
+      }
+    }
+    if (skipped.size === 0) return;
+    const others = skipped.size > 1 ? ` and ${skipped.size - 1} more` : '';
+    this.#notices.push({
+      code: 'skipped-files',
+      message: `Skipped what is not a profile, or is in another format than the rest: ${quote([...skipped][0])}${others}.`,
+    });
+  }
+
+  finish(): ProfileData {
+    const isWanted = this.#merger.expect([...this.#outlined.values()]);
+    for (const [path, outline] of this.#outlined) {
+      if (isWanted(outline)) this.#readRotated(path);
+      else this.#merger.skip(outline);
+    }
+    if (this.#passedOver && this.#filesRead + this.#outlined.size === 0) throw this.#passedOver;
+    return this.#merger.finish(this.#notices);
+  }
+
+  #add(file: ChunkedFile, path: string): void {
+    this.#filesRead++;
+    const streams = this.#merger.add(file);
+    if (streams.length > 0 || file.streams.length === 0) this.options.onFile?.({ ...file, streams }, path);
+  }
+
+  #tryOurs(path: string): boolean {
+    const file = openIfProfile(path);
+    if (file) this.#add(file, path);
+    return file !== undefined;
+  }
+
+  #tryRotated(path: string): boolean {
+    try {
+      this.#addRotated(path);
+      return true;
+    } catch (error) {
+      if (isForeign(error)) return false;
+      throw error;
+    }
+  }
+
+  #addRotated(path: string): void {
+    const outline = hasRange(this.options) ? outlineOf(path) : undefined;
+    if (outline) this.#outlined.set(path, outline);
+    else this.#readRotated(path);
+  }
+
+  /** In a live folder, a file may have just been created, or just been deleted. */
+  #readRotated(path: string): void {
+    const isEmpty = statSync(path, { throwIfNoEntry: false })?.size === 0;
+    let file: ChunkedFile | undefined;
+    try {
+      if (!isEmpty) file = openFile(path);
+    } catch (error) {
+      if (!isGone(error)) throw error;
+      this.#passedOver = error;
+      return;
+    }
+    if (file?.streams.length) this.#add(file, path);
+    else this.#passedOver = foreign(quote(path), 'nothing has been written to it yet');
   }
 }
 
@@ -23,55 +133,26 @@ function openIfProfile(path: string, withImports?: Importer): ChunkedFile | unde
   try {
     return openFile(path, withImports);
   } catch (error) {
-    if (error instanceof ProfilerError && error.code === 'ERR_PROFILER_NOT_A_PROFILE') return undefined;
+    if (isForeign(error) || isGone(error)) return undefined;
     throw error;
   }
 }
 
-/** The files of one format only, ours if there are any: the others are likely the same runs, exported. */
-function* profilesAmong(paths: readonly string[]): Generator<ChunkedFile> {
-  let hasOurs = false;
-  for (const path of paths) {
-    const file = openIfProfile(path);
-    hasOurs ||= file !== undefined;
-    if (file) yield file;
-  }
-  if (hasOurs) return;
-  const imported = paths.flatMap((path) => openIfProfile(path, importer) ?? []);
-  const format = EXCHANGE_FORMATS.find((name) => imported.some((file) => file.importedFrom === name));
-  yield* imported.filter((file) => file.importedFrom === format);
+/** A network file system calls a file stale that was deleted while open. */
+function isGone(error: unknown): error is ProfilerError {
+  const { code } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+  return code === 'ENOENT' || code === 'ESTALE';
 }
 
-function* openFolder(folder: string, paths: readonly string[], notices: Notice[]): Generator<ChunkedFile> {
-  const skipped = new Set(paths.map(quote));
-  for (const file of profilesAmong(paths)) {
-    skipped.delete(file.input);
-    yield file;
-  }
-  if (skipped.size === paths.length) {
-    throw new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `The folder ${quote(folder)} holds no profile.`);
-  }
-  if (skipped.size > 0) {
-    const others = skipped.size > 1 ? ` and ${skipped.size - 1} more` : '';
-    notices.push({
-      code: 'skipped-files',
-      message: `Skipped what is not a profile, or is in another format than the rest: ${[...skipped][0]}${others}.`,
-    });
-  }
-}
-
-/** Reads files and folders into one model. `onFile` sees each file that goes into it. */
-export function loadProfileData(paths: readonly string[], onFile?: (file: ChunkedFile) => void): ProfileData {
-  const merger = new Merger();
-  const notices: Notice[] = [];
+/** Reads files and folders into one model. With a range of time, it leaves out the streams that lie outside it. */
+export function loadProfileData(paths: readonly string[], options: LoadOptions = {}): ProfileData {
+  const loader = new Loader(options);
   for (const path of paths) {
     const inFolder = filesIn(path);
-    for (const file of inFolder ? openFolder(path, inFolder, notices) : [openFile(path, importer)]) {
-      merger.add(file);
-      onFile?.(file);
-    }
+    if (inFolder) loader.addFolder(path, inFolder);
+    else loader.addFile(path);
   }
-  return merger.finish(notices);
+  return loader.finish();
 }
 
 export function profileDataOf(file: ChunkedFile): ProfileData {

@@ -1,12 +1,16 @@
 import { NONE, type Notice, type ProfileData, type Stream } from '../profile/model';
 import { PairTable } from '../profile/pair-table';
-import type { ChunkedFile } from './chunks';
+import type { TimeRange } from '../profile/stretch';
+import type { ChunkedFile, ChunkedStream } from './chunks';
 import { sortSamples, unmetConditions } from './conditional';
+import { Coverage } from './coverage';
 import { parseDescription } from './description';
 import { FramePool } from './frame-pool';
 import { LabelSetPool } from './label-sets';
 import { removeOwnFrames } from './own-frames';
 import { checkCount } from './refusals';
+import { mayBeInProgress, type Outline } from './rotated-file';
+import { type EdgeCalls, joinCalls } from './series';
 import { SideStreams } from './side-streams';
 import { DecodedStream } from './stream-decoder';
 import { trackedCallsOf } from './tracked-calls';
@@ -41,25 +45,48 @@ export class Merger {
   readonly #streams = new Map<string, Stream>();
   readonly #notices: Notice[] = [];
   readonly #trackedFrames = new Set<number>();
+  readonly #edgeCalls = new Map<Stream, EdgeCalls>();
+  readonly #coverage: Coverage;
   #samples = 0;
   #calls = 0;
 
-  add({ input, streams, tornBytes }: ChunkedFile): void {
-    for (const stream of streams) this.#addStream(new DecodedStream(stream, input));
-    if (tornBytes > 0) {
+  constructor(range: TimeRange = {}) {
+    this.#coverage = new Coverage(range);
+  }
+
+  /** No files are to come but those with these outlines. Returns a test of which of them the range wants. */
+  expect(outlines: readonly Outline[]): (outline: Outline) => boolean {
+    this.#coverage.expect(outlines);
+    return (outline) => this.#coverage.wants(outline);
+  }
+
+  /** Notes a file that is not read. */
+  skip(outline: Outline): void {
+    this.#coverage.see(outline);
+  }
+
+  /** Returns the file's streams that are in the range. */
+  add({ input, streams, tornBytes }: ChunkedFile): ChunkedStream[] {
+    const taken = streams.filter((stream) => this.#addStream(new DecodedStream(stream, input)));
+    const isExcused = streams.length === 1 && (taken.length === 0 || this.#streams.get(taken[0].id)?.inProgress);
+    if (tornBytes > 0 && !isExcused) {
       this.#notices.push({
         code: 'torn',
         message: `${input} was cut off in the middle of a write. All but ${tornBytes} of its bytes were read.`,
       });
     }
+    return taken;
   }
 
   finish(moreNotices: readonly Notice[] = []): ProfileData {
+    const coverage = this.#coverage.finish(this.#streams.size);
     const side = this.#side.finish([...this.#streams.values()]);
     const named = this.#frames.finish();
     const streams = [...this.#streams.values()].sort((a, b) => a.startedAt - b.startedAt);
     const tracked = new Set([...this.#trackedFrames].map((frame) => named.frames.function[frame]));
+    joinCalls(streams, (stream) => this.#edgeCalls.get(stream));
     return {
+      ...coverage,
       ...named,
       ...(tracked.size > 0 && { trackedFunctions: [...tracked] }),
       ...side,
@@ -68,6 +95,7 @@ export class Merger {
       stacks: { parent: this.#stacks.firsts, frame: this.#stacks.seconds },
       notices: [
         ...moreNotices,
+        ...coverage.notices,
         ...unmetConditions(streams),
         ...side.notices,
         ...this.#notices,
@@ -76,14 +104,21 @@ export class Merger {
     };
   }
 
-  #addStream(decoded: DecodedStream): void {
-    if (this.#side.take(decoded)) return;
+  /** False if it lies outside the range. */
+  #addStream(decoded: DecodedStream): boolean {
+    if (this.#side.take(decoded)) return true;
     const { id, input, samples, usage, notices } = decoded;
     const description = parseDescription(decoded.description, input);
+    const durationMicros = durationOf(decoded);
+    const outline = { ...description, endedAt: description.startedAt + durationMicros / 1000 };
+    this.#coverage.see(outline);
+    if (!this.#coverage.wants(outline)) return false;
+    const ended = decoded.endMicros !== null;
     const isConditional = description.until !== undefined;
     if (isConditional) sortSamples(samples);
     const trackedFrames = removeOwnFrames(decoded);
-    const tracked = trackedCallsOf(decoded, isConditional);
+    const edgeCalls = new Map<number, number>();
+    const tracked = trackedCallsOf(decoded, isConditional, edgeCalls);
     const stream: Stream = {
       ...description,
       ...(tracked && { tracked }),
@@ -91,13 +126,15 @@ export class Merger {
       ...(isConditional && description.turns && { turns: false }),
       id,
       samples,
-      durationMicros: durationOf(decoded),
-      ended: decoded.endMicros !== null,
+      durationMicros,
+      ended,
+      ...(!ended && mayBeInProgress(description, durationMicros) && { inProgress: true }),
       usage,
       notices,
     };
     const earlier = this.#streams.get(id);
-    if (earlier && !isFuller(stream, earlier)) return;
+    if (earlier && !isFuller(stream, earlier)) return true;
+    if (edgeCalls.size > 0) this.#edgeCalls.set(stream, edgeCalls);
     this.#streams.set(id, stream);
     this.#samples += samples.kind.length - (earlier?.samples.kind.length ?? 0);
     checkCount(input, 'streams', this.#streams.size);
@@ -111,6 +148,7 @@ export class Merger {
     if (this.#stacks.size === 0 && new Set(frames).size === frames.length) this.#adoptStacks(decoded, frames);
     else this.#mergeStacks(decoded, frames, [samples.stack, tracked?.waits.stack ?? new Int32Array()]);
     checkCount(input, 'stacks', this.#stacks.size);
+    return true;
   }
 
   #adoptStacks({ stackParents, stackFrames }: DecodedStream, frames: ArrayLike<number>): void {

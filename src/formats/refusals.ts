@@ -44,7 +44,7 @@ export function foreign(input: string, reason: string): ProfilerError {
 export function tooLarge(input: string, excess: string): ProfilerError {
   return new ProfilerError(
     'ERR_PROFILER_TOO_LARGE',
-    `${input} is too large: ${excess}. Read fewer files at once, or record for less time or at a lower rate.`,
+    `${input} is too large: ${excess}. Give a range of time (--from, --to), read fewer files at once, or record for less time or at a lower rate.`,
   );
 }
 

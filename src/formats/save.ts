@@ -8,7 +8,7 @@ import type { ChunkedFile } from './chunks';
 import { openFile, quote, reasonOf } from './files';
 import { withoutSources } from './without-sources';
 
-function* encode(files: readonly ChunkedFile[], sources: boolean): Generator<Uint8Array> {
+function* encode(files: Iterable<ChunkedFile>, sources: boolean): Generator<Uint8Array> {
   yield fileHeader();
   for (const { input, streams } of files) {
     for (const stream of streams) {
@@ -46,7 +46,7 @@ function replaceFile(path: string, pieces: Iterable<Uint8Array>): void {
   }
 }
 
-export function saveFiles(files: readonly ChunkedFile[], path: string, sources: boolean): void {
+export function saveFiles(files: Iterable<ChunkedFile>, path: string, sources: boolean): void {
   savePieces(path, encode(files, sources));
 }
 
@@ -62,7 +62,7 @@ function* encodeEarlier(path: string): Generator<Uint8Array> {
 }
 
 /** The file is read and replaced, so that it is as it was if the write fails. Its own source text stays. */
-export function appendFiles(files: readonly ChunkedFile[], path: string, sources: boolean): void {
+export function appendFiles(files: Iterable<ChunkedFile>, path: string, sources: boolean): void {
   function* both(): Generator<Uint8Array> {
     yield* encodeEarlier(path);
     yield* encode(files, sources);

@@ -90,8 +90,12 @@ function waitTable(rows: readonly DecodedCall[], stream: DecodedStream): WaitTab
   return table;
 }
 
-/** Like those of samples, the stacks of waits are the stream's own ids, less one. */
-export function trackedCallsOf(stream: DecodedStream, isConditional: boolean): TrackedCalls | undefined {
+/** Like those of samples, the stacks of waits are the stream's own ids, less one. It fills `edges`, an EdgeCalls. */
+export function trackedCallsOf(
+  stream: DecodedStream,
+  isConditional: boolean,
+  edges: Map<number, number>,
+): TrackedCalls | undefined {
   const { names, byContext } = stream.calls;
   const rows = [...byContext.values()].sort((a, b) => a.start - b.start || a.depth - b.depth);
   const used = new Set(rows.map((call) => call.name));
@@ -105,6 +109,7 @@ export function trackedCallsOf(stream: DecodedStream, isConditional: boolean): T
   let listed = 0;
   const nameRows = isListed.map((is) => (is ? listed++ : NONE));
   const rowOf = new Map(rows.map((call, row) => [call.context, row]));
+  rows.forEach(({ context, start, end }, row) => (start <= 0 || Number.isNaN(end)) && edges.set(context, row));
   const calls = callTable(rows, rowOf, nameRows);
   // A conditional capture has no rows from outside its captured calls.
   if (!isConditional) markSlowest(calls, durations.length);

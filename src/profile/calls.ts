@@ -30,6 +30,8 @@ export const Kept = {
   clocked: 4,
   /** It met the condition of `until`. */
   captured: 8,
+  /** It ended in a later part of the series, where it has a row too. */
+  continued: 16,
 } as const;
 
 /** In order of their starts. */

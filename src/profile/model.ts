@@ -84,6 +84,8 @@ export interface StreamDescription {
   readonly rate: number;
   readonly clock: Clock;
   readonly sources: boolean;
+  /** The machine's name. */
+  readonly host?: string;
   readonly pid: number;
   readonly parentPid?: number;
   readonly threadId: number;
@@ -116,6 +118,12 @@ export interface StreamDescription {
   readonly turns?: boolean;
 }
 
+/** In Unix milliseconds. An open end is infinite. */
+export interface Stretch {
+  readonly from: number;
+  readonly to: number;
+}
+
 /** One thread, recorded at one rate over one stretch of time. */
 export interface Stream extends StreamDescription {
   readonly id: string;
@@ -123,6 +131,10 @@ export interface Stream extends StreamDescription {
   readonly durationMicros: number;
   /** False if it was cut off. */
   readonly ended: boolean;
+  /** A part that has no end because it may still be being written. */
+  readonly inProgress?: boolean;
+  /** Where a range of time has cut it: `durationMicros` counts from `fromMicros`, and `whole` is what it covered. */
+  readonly clip?: { readonly fromMicros: number; readonly whole: Stretch };
   /** The last totals recorded. */
   readonly usage: Usage | null;
   /** What the engine wanted the reader to know. */
@@ -150,6 +162,10 @@ export interface ProfileData {
   readonly trackedFunctions?: readonly number[];
   /** Each distinct set once; row 0 is the empty set. Absent if no stream defines one. */
   readonly labelSets?: readonly LabelSet[];
+  /** The stretch that it was read for. Streams may reach out of it, but only samples inside it count. */
+  readonly range?: Stretch;
+  /** What its files cover, where that may be more than `streams` do. */
+  readonly covers?: Stretch;
   /** What came up while reading. */
   readonly notices: readonly Notice[];
 }

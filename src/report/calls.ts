@@ -1,13 +1,12 @@
 // The report of `profiler calls`, and the few lines on tracked calls that other reports have.
 import type { Capture } from '../analysis/calls/captures';
 import { type DurationStats, durationStats } from '../analysis/calls/duration-stats';
-import { type CallsOptions, callsOf, distributionsByName, type NamedCalls } from '../analysis/calls/summary';
+import { type CallsOptions, callsOf, distributionsByName, type NamedCalls, streamsOfCalls } from '../analysis/calls/summary';
 import { outlierSentence, quantileName, quantilePhrase, span } from '../analysis/calls/wording';
-import { inWindow } from '../analysis/filter';
 import { count, duration, plural } from '../analysis/wording';
 import { formatCondition, parseRange } from '../profile/duration-range';
 import type { ProfileData, Stream } from '../profile/model';
-import { commandOn, word } from './commands';
+import { commandOn, flagsFor, word } from './commands';
 import { histogramChart } from './histogram-chart';
 import { lineEach, stringify } from './json';
 import { joinBlocks, type Layout, messagesOf } from './layout';
@@ -62,12 +61,13 @@ function durationSentences(calls: NamedCalls, hasCaptures: boolean): string[] {
 function nextSteps(
   { name, slowRange }: NamedCalls,
   files: readonly string[],
+  rangeFlags: readonly string[],
   isKept: boolean,
   layout: Layout,
 ) {
   if (slowRange === null) return [];
   const condition = formatCondition({ name, ...parseRange(slowRange, 'A range') });
-  const report = commandOn('report', files, layout, '--call', name, '--duration', slowRange);
+  const report = commandOn('report', files, layout, ...rangeFlags, '--call', name, '--duration', slowRange);
   return [
     ...(isKept ? layout.command('To see why the slow calls were slow:', report) : []),
     ...layout.command('To capture the next one alone, record again and add:', `--until ${word(condition)}`),
@@ -78,6 +78,7 @@ function nameBlocks(
   calls: NamedCalls,
   captures: readonly Capture[],
   files: readonly string[],
+  rangeFlags: readonly string[],
   layout: Layout,
 ) {
   const { name, totalMs, shortestMs, longestMs, histogram, waiting } = calls;
@@ -104,7 +105,7 @@ function nameBlocks(
     rows.length > 1 ? layout.table({ headers: STATS_HEADERS, subject: 'capture', rows }) : [],
     ...waitingBlocks(waiting, null, layout),
     ...heldUpBlocks(waiting?.heldUp, layout),
-    nextSteps(calls, files, keepsSamples, layout),
+    nextSteps(calls, files, rangeFlags, keepsSamples, layout),
   ];
 }
 
@@ -115,9 +116,9 @@ export function callsReport(
   files: readonly string[],
   layout: Layout,
 ): string {
-  const { call, thread, pid, top = call?.length ?? NAMES_IN_DETAIL } = options;
+  const { call, top = call?.length ?? NAMES_IN_DETAIL } = options;
   const { captures, names, notices } = callsOf(data, { ...options, top });
-  const all = distributionsByName(inWindow(data, { thread, pid }).streams).filter(
+  const all = distributionsByName(streamsOfCalls(data, options).streams).filter(
     ({ name }) => call?.includes(name) ?? true,
   );
   const rows = all
@@ -143,7 +144,7 @@ export function callsReport(
   return joinBlocks([
     [...layout.title(headline), ...layout.warnings(messagesOf(notices))],
     rows.length > 1 ? layout.table({ headers: STATS_HEADERS, subject: 'name', rows }) : [],
-    ...names.flatMap((calls) => nameBlocks(calls, captures, files, layout)),
+    ...names.flatMap((calls) => nameBlocks(calls, captures, files, flagsFor(data.range), layout)),
     notes.length > 0 ? layout.note(notes.join(' ')) : [],
   ]);
 }

@@ -134,6 +134,8 @@ export function closingSentences(diff: AnyDiff, quote: (position: SitePosition) 
     'Ratios are after over before, with 95% intervals.',
   ];
   if (unit === 'run') sentences.push('Each run is taken to do the same work.');
+  if (unit === 'second')
+    sentences.push('Each run is taken to have had the same load. If not, give the work of each side with --units.');
   if (!gate?.passed) return sentences;
 
   const atMost = ({ ratioInterval: [, high] }: Change) => `×${factor(high ?? Infinity, Math.ceil)}`;

@@ -1,6 +1,8 @@
 import { SiteTable } from '../analysis/call-sites';
 import { type CallComparison, comparisonFor } from '../analysis/calls/comparison';
+import { span } from '../analysis/calls/wording';
 import { ChainFolder } from '../analysis/chains';
+import { ofThreads } from '../analysis/filter';
 import { type Findings, findingsOf } from '../analysis/findings';
 import { noticesOf } from '../analysis/notices';
 import { type Overview, overviewOf } from '../analysis/overview';
@@ -9,11 +11,12 @@ import { SiteRoles } from '../analysis/site-roles';
 import { groupStreams } from '../analysis/usage';
 import { count, duration, percent, plural } from '../analysis/wording';
 import { NONE, type ProfileData, type Stream } from '../profile/model';
+import { stretchPhrase } from '../profile/stretch';
 import { trackedSentences } from './calls';
 import { comparisonBlocks } from './comparison-blocks';
 import { joinBlocks, type Layout, messagesOf } from './layout';
 import { MarkdownLayout } from './markdown-layout';
-import { choiceOfGroup, type ReportOptions } from './options';
+import type { ReportOptions } from './options';
 import { kindPhrases, leafPhrases, statePhrases } from './phrases';
 import { jointPhrases, locationOf } from './site-phrases';
 import type { Terminal } from './terminal';
@@ -32,7 +35,7 @@ const WORTH_SAYING = 0.01;
 export function headline(overview: Overview): string {
   const { samples, clock, rate, idleFraction, instants, threads, approximate, filteredOut } = overview;
   const time = rate === null ? '' : ` (${duration((1000 * samples) / rate)})`;
-  const processes = new Set(threads.map((thread) => thread.pid)).size;
+  const { processes } = overview;
   const where =
     threads.length > 1
       ? ` on ${threads.length} threads${processes > 1 ? ` in ${processes} processes` : ''}`
@@ -48,6 +51,13 @@ export function headline(overview: Overview): string {
   if (idleFraction !== null) parts.push(`idle ${percent(idleFraction)} of the time`);
   if (instants.offCpu > 0) parts.push(`${plural(instants.offCpu, 'busy sample')} off the CPU left out`);
   return `${parts.join(', ')}${approximate ? ' (approximate)' : ''}`;
+}
+
+/** When it was, for recordings that go on for days. */
+export function periodSentences({ period }: Overview, { streams }: Selection): string[] {
+  if (!period || !streams.some(({ series }) => series !== undefined)) return [];
+  const going = streams.some(({ inProgress }) => inProgress) ? '; the last may still be growing' : '';
+  return [`From ${stretchPhrase(period)} (${duration(period.to - period.from)}), in ${plural(streams.length, 'file')}${going}.`];
 }
 
 /** Samples that no row can account for while Node's frames are hidden. */
@@ -96,8 +106,9 @@ export function wholeRun(overview: Overview, selection: Selection, showsNode: bo
     sentences.push(`CPU: ${duration(cpu.sampledThreadsMs)} on sampled threads${others}.`);
   }
   if (cost) {
+    const pause = cost.longestPauseMs === null ? '' : ` (longest pause ${span(cost.longestPauseMs)})`;
     sentences.push(
-      `Sampling took ${percent(cost.fraction)} of their time, and ${duration(cost.collectorMs)} of CPU on its own thread.`,
+      `Sampling took ${percent(cost.fraction)} of their time${pause}, and ${duration(cost.collectorMs)} of CPU on its own thread.`,
     );
   }
   const { placed, unplaced, idle, dropped, missed, own } = instants;
@@ -184,7 +195,7 @@ function section(
     ({ code }) => code !== 'few-samples' || !comparison?.onlyWaited || views.length > 0,
   );
   const opening = [
-    [...layout.title(headline(overview)), ...layout.warnings(messagesOf(notices))],
+    [...layout.title(headline(overview)), ...layout.sentences(periodSentences(overview, selection)), ...layout.warnings(messagesOf(notices))],
     ...(comparison ? comparisonBlocks(comparison, layout) : []),
     ...(blamesSites ? findingBlocks(found, overview, options, layout, views.length > 0) : []),
   ];
@@ -195,7 +206,7 @@ function section(
   }
   const tracked = trackedSentences(selection.streams);
   // A range of time does not narrow the durations.
-  const tellsTracked = tracked.length > 0 && (options.from ?? options.to) === undefined;
+  const tellsTracked = tracked.length > 0 && !selection.streams.some(({ clip }) => clip);
   return [
     ...opening,
     ...rankingBlocks(table, found, overview, options, layout),
@@ -205,25 +216,24 @@ function section(
 }
 
 function groupTitle(
-  [{ pid, threadId, main }]: readonly Stream[],
+  [{ host, pid, threadId, main }]: readonly Stream[],
   by: 'thread' | 'process',
   layout: Layout,
 ): string {
   const thread = by === 'process' ? '' : threadId === 0 ? ', main thread' : `, worker ${threadId}`;
-  return `== Process ${pid}${thread}${main ? `: ${layout.path(main)}` : ''}`;
+  return `== Process ${pid}${host ? ` on ${host}` : ''}${thread}${main ? `: ${layout.path(main)}` : ''}`;
 }
 
 function report(data: ProfileData, options: ReportOptions, layout: Layout): string {
   const { split } = options;
   const selection = select(data, options);
-  const compare = (choice: ReportOptions) => comparisonFor(data, choice);
   const sections =
     split && selection.streams.length > 0
       ? groupStreams(selection.streams, split).flatMap((streams) => [
           layout.title(groupTitle(streams, split, layout)),
-          ...section(selection.of(streams), compare(choiceOfGroup(options, streams)), options, layout),
+          ...section(selection.of(streams), comparisonFor(ofThreads(data, streams), options), options, layout),
         ])
-      : section(selection, compare(options), options, layout);
+      : section(selection, comparisonFor(data, options), options, layout);
   return joinBlocks([...sections, layout.warnings(messagesOf(selection.data.notices))]);
 }
 

@@ -1,4 +1,5 @@
 import type { Stream } from '../../profile/model';
+import { threadKey } from '../../profile/threads';
 
 /** One recording, with all its threads and processes. */
 export interface Capture {
@@ -11,7 +12,6 @@ export interface Capture {
 }
 
 const endOf = (stream: Stream) => stream.startedAt + stream.durationMicros / 1000;
-const threadOf = (stream: Stream) => `${stream.pid} ${stream.threadId}`;
 
 /**
  * The streams of each capture, earliest first. A capture is a named run, or else the samplers that ran at the same
@@ -23,10 +23,10 @@ export function streamsByCapture(streams: readonly Stream[]): Stream[][] {
   for (const stream of streams.toSorted((a, b) => a.startedAt - b.startedAt)) {
     let key: string | Stream | undefined = stream.run;
     if (key === undefined) {
-      if (!unnamed || stream.startedAt >= unnamed.end || unnamed.threads.has(threadOf(stream)))
+      if (!unnamed || stream.startedAt >= unnamed.end || unnamed.threads.has(threadKey(stream)))
         unnamed = { first: stream, end: 0, threads: new Set() };
       unnamed.end = Math.max(unnamed.end, endOf(stream));
-      unnamed.threads.add(threadOf(stream));
+      unnamed.threads.add(threadKey(stream));
       key = unnamed.first;
     }
     if (captures.has(key)) captures.get(key)?.push(stream);
@@ -40,7 +40,7 @@ export function describeCapture(streams: readonly Stream[]): Capture {
   return {
     startedAt,
     durationMs: streams.reduce((end, stream) => Math.max(end, endOf(stream)), 0) - startedAt,
-    threads: new Set(streams.map(threadOf)).size,
+    threads: new Set(streams.map(threadKey)).size,
     until: streams.find((stream) => stream.until !== undefined)?.until ?? null,
   };
 }
@@ -54,8 +54,8 @@ export function overlapOnAThread(streams: readonly Stream[]): boolean {
   return streams
     .toSorted((a, b) => a.startedAt - b.startedAt)
     .some((stream) => {
-      const end = ends.get(threadOf(stream)) ?? -Infinity;
-      ends.set(threadOf(stream), Math.max(end, endOf(stream)));
+      const end = ends.get(threadKey(stream)) ?? -Infinity;
+      ends.set(threadKey(stream), Math.max(end, endOf(stream)));
       return stream.startedAt < end - SLACK_MS;
     });
 }

@@ -1,6 +1,7 @@
 // Sets the calls that a filter chose beside the typical calls of the same names. docs/calls.md describes each key.
 import { type DurationRange, formatRange, isInRange } from '../../profile/duration-range';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
+import { ALL_TIME, chosenStretch } from '../../profile/stretch';
 import { SiteTable } from '../call-sites';
 import { inWindow, withoutSamplesWhere, withStacksOf } from '../filter';
 import { functionsBelow, type Step } from '../finding-context';
@@ -174,17 +175,18 @@ function sampledCalls({ selection, isWanted }: Side): number {
 }
 
 function groupOf(data: ProfileData, choice: SampleChoice, names: readonly string[], side: Side): CallGroup {
-  const { from = -Infinity, to = Infinity, thread, pid, hide } = choice;
+  const { thread, pid, hide } = choice;
+  const stretch = chosenStretch(data, choice);
+  const { from, to } = stretch ?? ALL_TIME;
   const { range, isWanted, selection } = side;
   const timed = Distribution.of(whole(selection.streams), (name) => names.includes(name));
   const captured = capturedCalls(selection.streams, isWanted);
   const count = timed.countIn(range ?? ANY) + captured.length;
   const micros = captured.reduce((sum, call) => sum + call.micros, timed.timeIn(range ?? ANY));
-  const isWhole = choice.from === undefined && choice.to === undefined;
-  const began = data.streams.reduce((first, stream) => Math.min(first, stream.startedAt), Infinity);
+  const isWhole = stretch === undefined;
   const beganInWindow: CallTest = (stream, tracked, call) => {
-    const seconds = (stream.startedAt - began) / 1000 + tracked.calls.startMicros[call] / 1e6;
-    return seconds >= from && seconds < to && isWanted(stream, tracked, call);
+    const began = stream.startedAt + tracked.calls.startMicros[call] / 1000;
+    return began >= from && began < to && isWanted(stream, tracked, call);
   };
   return {
     duration: range ? formatRange(range) : null,
@@ -192,7 +194,7 @@ function groupOf(data: ProfileData, choice: SampleChoice, names: readonly string
     meanMs: isWhole && count > 0 ? micros / count / 1000 : null,
     sampledCalls: sampledCalls(side),
     samples: selection.tally.samples,
-    waiting: waitingOf(withStacksOf(inWindow(data, { thread, pid }), { hide }), beganInWindow),
+    waiting: waitingOf(withStacksOf(inWindow({ ...data, range: undefined }, { thread, pid }), { hide }), beganInWindow),
   };
 }
 
@@ -258,6 +260,6 @@ export function compareCalls(data: ProfileData, choice: SampleChoice): CallCompa
 
 /** Undefined if the choice is not of calls. */
 export function comparisonFor(data: ProfileData, choice: SampleChoice): CallComparison | undefined {
-  const { streams } = inWindow(data, { thread: choice.thread, pid: choice.pid });
+  const { streams } = inWindow({ ...data, range: undefined }, { thread: choice.thread, pid: choice.pid });
   return streams.length > 0 && choosesCalls(streams, choice) ? compareCalls(data, choice) : undefined;
 }

@@ -1,6 +1,7 @@
 import type { Durations } from '../../profile/calls';
 import type { DurationRange } from '../../profile/duration-range';
 import type { Stream } from '../../profile/model';
+import { seriesOf } from '../../profile/threads';
 
 /** Calls whose durations lie between two bounds. They are taken to be evenly spread. */
 export interface Bin {
@@ -65,9 +66,11 @@ export class Distribution {
   }
 
   static of(streams: readonly Stream[], isWanted: (name: string) => boolean): Distribution {
-    return new Distribution(
-      streams.flatMap(({ tracked }) => tracked?.durations.filter(({ name }) => isWanted(name)) ?? []),
-    );
+    const durationsOf = ({ tracked }: Stream) => tracked?.durations.filter(({ name }) => isWanted(name)) ?? [];
+    // A call that is open at a cut goes on in the next part.
+    const ofSeries = (parts: Stream[]) =>
+      parts.flatMap((part) => durationsOf(part).map((one) => (part === parts.at(-1) ? one : { ...one, open: 0 })));
+    return new Distribution(seriesOf(streams).flatMap(ofSeries));
   }
 
   countIn({ lowMicros, highMicros }: DurationRange): number {

@@ -1,6 +1,8 @@
 // What `profiler calls` says. docs/calls.md describes each key.
+import { Kept } from '../../profile/calls';
 import { formatRange } from '../../profile/duration-range';
 import type { Notice, ProfileData, Stream } from '../../profile/model';
+import { checkOrder, chosenStretch, coverageOf, hull, stretchOf, stretchPhrase } from '../../profile/stretch';
 import { distortionNotices } from '../counts';
 import { type Filter, inWindow } from '../filter';
 import { checkTracked, trackedNames, unmatchedNames } from './call-filter';
@@ -10,7 +12,7 @@ import { type DurationStats, durationStats, outlierFence, slowCutOff } from './d
 import { bucketEdges, type Histogram, histogramOf, type Scale } from './histogram';
 import { type Waiting, waitingOf } from './waiting';
 
-export interface CallsOptions extends Pick<Filter, 'call' | 'thread' | 'pid'> {
+export interface CallsOptions extends Pick<Filter, 'call' | 'thread' | 'pid' | 'from' | 'to'> {
   /** Of the histograms. By default, 'linear'. */
   readonly scale?: Scale;
   /** How many names to give. By default, all. */
@@ -68,6 +70,7 @@ function slowestCalls(captures: readonly Stream[][], name: string): SlowCall[] {
       const wanted = tracked?.durations.findIndex((one) => one.name === name);
       tracked?.calls.durationMicros.forEach((micros, call) => {
         const ms = micros / 1000;
+        if (tracked.calls.kept[call] & Kept.continued) return;
         if (tracked.calls.name[call] !== wanted || !(ms > (slowest[MOST_SLOWEST - 1]?.ms ?? -1))) return;
         const time = (startedAt - streams[0].startedAt) / 1000 + tracked.calls.startMicros[call] / 1e6;
         const place = slowest.findLastIndex((other) => other.ms >= ms) + 1;
@@ -135,7 +138,7 @@ function recordingNotices(streams: readonly Stream[]): Notice[] {
     code: 'recording',
     message,
   }));
-  if (streams.some((stream) => !stream.ended)) {
+  if (streams.some((stream) => !stream.ended && !stream.inProgress)) {
     notices.push({
       code: 'cut-off',
       message: 'The recording is cut off: it was killed or still running. The last calls may be missing.',
@@ -150,11 +153,33 @@ function recordingNotices(streams: readonly Stream[]): Notice[] {
   return notices;
 }
 
+/** Cuts fall just after the clock's round times, so a round range takes a sliver of the file before it. */
+const SLIVER = 0.05;
+
+/** Durations are kept for a stream as a whole, so a range of time chooses whole streams. */
+export function streamsOfCalls(all: ProfileData, { thread, pid, from, to }: CallsOptions): ProfileData {
+  checkOrder({ from, to }, coverageOf(all).from);
+  const { streams: cut, notices } = inWindow(all, { thread, pid, from, to });
+  const range = chosenStretch(all, { from, to });
+  if (!range) return { ...all, streams: cut, notices };
+  const inside = cut.filter(({ durationMicros }) => durationMicros > 0);
+  const solid = inside.filter(
+    ({ durationMicros, clip }) =>
+      !clip || durationMicros / 1000 > SLIVER * Math.min(clip.whole.to - clip.whole.from, range.to - range.from),
+  );
+  const ids = new Set((solid.length > 0 ? solid : inside).map(({ id }) => id));
+  const streams = all.streams.filter(({ id }) => ids.has(id));
+  if (!cut.some(({ id, clip }) => clip && ids.has(id))) return { ...all, streams, notices };
+  const whole = hull(streams.map((stream) => stream.clip?.whole ?? stretchOf(stream)));
+  const message = `Durations are kept for each file as a whole, so these are of the calls that ended from ${stretchPhrase(whole)}.`;
+  return { ...all, streams, notices: [...notices, { code: 'whole-files', message }] };
+}
+
 /** The durations of each tracked name. Throws if nothing was tracked. */
 export function callsOf(all: ProfileData, options: CallsOptions = {}): Calls {
-  const { call, thread, pid, scale = 'linear', top } = options;
+  const { call, scale = 'linear', top } = options;
   checkTracked(all);
-  const data = inWindow(all, { thread, pid });
+  const data = streamsOfCalls(all, options);
   const captures = streamsByCapture(data.streams);
   return {
     captures: captures.map(describeCapture),
