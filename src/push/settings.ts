@@ -119,8 +119,10 @@ function settingsOf(given: Given, labelOf: (name: Name) => string): PushSettings
   const [token, tenant] = [headerText('token'), headerText('tenant')];
   const user = text('user') ?? percentDecoded(url.username);
   const password = text('password') ?? percentDecoded(url.password);
-  if (user.includes(':')) throw invalid(`${labelOf('user')}, or the user in the address, cannot hold a colon.`);
-  const basic = user || password ? `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}` : undefined;
+  if (user.includes(':'))
+    throw invalid(`${labelOf('user')}, or the user in the address, cannot hold a colon.`);
+  const basic =
+    user || password ? `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}` : undefined;
   if (token && basic) throw invalid(`Give either ${labelOf('token')} or a user and a password, not both.`);
 
   url.username = url.password = url.hash = '';
@@ -134,7 +136,9 @@ export function pushFromOptions(value: unknown): PushSettings | undefined {
   if (value === undefined) return undefined;
   const given = typeof value === 'string' ? { url: value } : value;
   if (!isObject(given) || given instanceof URL) {
-    throw invalid(`The option "push" must be a string or an object, such as { url: 'http://localhost:4040' }.`);
+    throw invalid(
+      `The option "push" must be a string or an object, such as { url: 'http://localhost:4040' }.`,
+    );
   }
   const unknown = Object.keys(given).find((name) => !(NAMES as readonly string[]).includes(name));
   if (unknown !== undefined) {

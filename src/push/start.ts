@@ -102,7 +102,8 @@ export function startPush(settings: PushSettings, pushed: PushedRun): { stop(): 
     uploader = undefined;
     if (isStopped) return;
     if (livedMillis > HEALTHY_MILLIS) restarts = 0;
-    if (restarts === MOST_RESTARTS) return giveUp(`the uploader ended ${restarts + 1} times in a row (${cause})`);
+    if (restarts === MOST_RESTARTS)
+      return giveUp(`the uploader ended ${restarts + 1} times in a row (${cause})`);
     const millis = FIRST_RESTART_MILLIS * 2 ** restarts++;
     say(`The process that pushes profiles ended (${cause}). It starts again in ${millis / 1000} s.`);
     restart = setTimeout(launch, millis).unref();
@@ -113,7 +114,8 @@ export function startPush(settings: PushSettings, pushed: PushedRun): { stop(): 
     const startedAt = performance.now();
     try {
       const child = (uploader = spawnUploader());
-      const onDeath = (cause: string) => uploader === child && afterDeath(cause, performance.now() - startedAt);
+      const onDeath = (cause: string) =>
+        uploader === child && afterDeath(cause, performance.now() - startedAt);
       child.on('error', (error) => onDeath(causeOf(error)));
       child.on('exit', (code, signal) => onDeath(signal ?? `exit code ${code}`));
       detach(child, orders);

@@ -16,6 +16,8 @@ export interface ExportedFrame extends Place {
 
 export interface StackTotal {
   readonly stack: number;
+  /** A row of the profile's label sets. 0 unless the totals were asked for by labels. */
+  readonly labelSet: number;
   /** As in reports, at the slowest rate, but rounded. The roundings cancel out. */
   readonly samples: number;
   readonly micros: number;
@@ -87,21 +89,24 @@ export class Exported {
     return frames.reverse();
   }
 
-  /** One for each distinct stack, over all threads. */
-  totals(): StackTotal[] {
-    const totals = new Map<number, number>();
+  /** One for each distinct stack, or each stack and set of labels, over all threads. */
+  totals(byLabels = false): StackTotal[] {
+    const keys = new PairTable();
+    const totals: number[] = [];
     for (const stream of this.data.streams) {
+      const labelSets = byLabels ? stream.samples.labelSet : undefined;
       stream.samples.weight.forEach((weight, row) => {
         if (!this.counts(stream, row)) return;
-        const stack = this.stackOf(stream, row);
-        totals.set(stack, (totals.get(stack) ?? 0) + (weight * 1e6) / stream.rate);
+        const key = keys.intern(this.stackOf(stream, row), labelSets?.[row] ?? 0);
+        totals[key] = (totals[key] ?? 0) + (weight * 1e6) / stream.rate;
       });
     }
+    const { firsts, seconds } = keys;
     let running = 0;
-    return [...totals].map(([stack, micros]) => {
+    return totals.map((micros, key) => {
       const before = Math.round(running);
       running += micros / this.periodMicros;
-      return { stack, micros, samples: Math.round(running) - before };
+      return { stack: firsts[key], labelSet: seconds[key], micros, samples: Math.round(running) - before };
     });
   }
 

@@ -4,7 +4,7 @@ import { ANONYMOUS, withShortPlace } from '../site-labels';
 import type { Exported } from './exported';
 
 /** Says that all locations are named already, so that pprof looks for no binary. */
-const MAPPING = {
+export const MAPPING = {
   id: 1,
   hasFunctions: true,
   hasFilenames: true,
@@ -12,14 +12,14 @@ const MAPPING = {
   hasInlineFrames: true,
 };
 
-function nanos(micros: number): number | bigint {
+export function nanos(micros: number): number | bigint {
   const value = Math.round(1000 * micros);
   return Number.isSafeInteger(value) ? value : BigInt(value);
 }
 
-/** Gzipped, with one location for each call site and one sample for each distinct stack. */
+/** Gzipped, with one location for each call site and one sample for each distinct stack and set of labels. */
 export function pprofBytes(exported: Exported): Uint8Array {
-  const totals = exported.totals();
+  const totals = exported.totals(true);
   const stringTable = new StringTable();
   const text = (value: string) => stringTable.dedup(value);
   const functions = new Map<string, FunctionInput>();
@@ -41,7 +41,7 @@ export function pprofBytes(exported: Exported): Uint8Array {
   const time = hasTime ? { type: text(exported.clock), unit: text('nanoseconds') } : undefined;
   const count =
     hasCounts || !hasTime ? { type: text(hasCounts ? 'samples' : 'weight'), unit: text('count') } : undefined;
-  const { streams } = exported.data;
+  const { streams, labelSets } = exported.data;
   const startMicros = 1000 * (streams.at(0)?.startedAt ?? 0);
   const endMicros = streams.reduce(
     (latest, stream) => Math.max(latest, 1000 * stream.startedAt + stream.durationMicros),
@@ -49,12 +49,13 @@ export function pprofBytes(exported: Exported): Uint8Array {
   );
   const profile = new Profile({
     sampleType: [count, time].filter((type) => type !== undefined),
-    sample: totals.map(({ stack, samples, micros }) => ({
+    sample: totals.map(({ stack, labelSet, samples, micros }) => ({
       locationId: exported
         .framesOf(stack)
         .reverse()
         .map((frame) => frame + 1),
       value: [...(count ? [samples] : []), ...(time ? [nanos(micros)] : [])],
+      label: [...(labelSets?.[labelSet] ?? [])].map(([key, value]) => ({ key: text(key), str: text(value) })),
     })),
     mapping: [{ ...MAPPING, filename: text('node') }],
     location,

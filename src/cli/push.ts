@@ -1,0 +1,62 @@
+import { type Command, Option } from 'commander';
+import { ProfilerError } from '../profile/errors';
+import { printable } from '../report/terminal';
+
+interface PushFlags {
+  readonly url?: string;
+  readonly service?: string;
+  readonly label?: string[];
+  readonly watch?: boolean;
+  readonly status?: boolean;
+}
+
+const say = (message: string) => void process.stderr.write(`profiler: ${printable(message)}\n`);
+
+async function push(path: string, { url, service, label, watch, status }: PushFlags): Promise<void> {
+  // Setting the title overwrites the arguments that `ps` shows.
+  if (url && /[@?]/.test(url)) process.title = 'profiler push';
+  // Loaded here, so that the other commands start without them.
+  const { pushFromVariables } = await import('../push/settings.js');
+  const { pushAndWatch, pushOnce, statusLines } = await import('../push/command.js');
+  if (status) return statusLines(path).forEach((line) => console.log(printable(line)));
+  const settings = pushFromVariables(process.env, {
+    url: ['--url', url],
+    service: ['--service', service],
+    labels: ['--label', label?.join()],
+  });
+  if (!settings) {
+    throw new ProfilerError(
+      'ERR_PROFILER_INVALID_OPTION',
+      "Give Pyroscope's address with --url or PROFILER_PUSH_URL. There is no default.",
+    );
+  }
+  const { summary, trouble, isComplete } = await (watch
+    ? pushAndWatch(path, settings, say)
+    : pushOnce(path, settings));
+  console.log(summary);
+  if (trouble !== '') say(trouble);
+  if (!isComplete) process.exitCode = 1;
+}
+
+export function addPushCommand(program: Command): void {
+  program
+    .command('push')
+    .description('send profiles to Grafana Pyroscope')
+    .argument('<path>', 'a folder of rotated profiles, or one profile')
+    .option('--url <url>', "Pyroscope's address (default: PROFILER_PUSH_URL)")
+    .option('--service <name>', "the service's name (default: from the program's package.json)")
+    .option(
+      '--label <key=value>',
+      'a label for all that is sent; may be repeated',
+      (pair: string, pairs: string[] = []) => [...pairs, pair],
+    )
+    .option('--watch', 'go on sending files as they are finished, until stopped')
+    .addOption(
+      new Option('--status', 'send nothing, and show what was sent and lost so far').conflicts('watch'),
+    )
+    .addHelpText(
+      'after',
+      '\nCredentials come from PROFILER_PUSH_TOKEN, or PROFILER_PUSH_USER and PROFILER_PUSH_PASSWORD,\nand the tenant from PROFILER_PUSH_TENANT.',
+    )
+    .action(push);
+}

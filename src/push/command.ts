@@ -1,0 +1,108 @@
+// What `profiler push` does.
+import { statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { openFile, quote, unreadable } from '../formats/files';
+import { ProfilerError } from '../profile/errors';
+import { drain, troubleText } from './drain';
+import { statesIn } from './ledger';
+import { Queue } from './queue';
+import type { PushSettings } from './settings';
+import { counted, lossesText, sentText } from './totals';
+
+const PATIENCE_MILLIS = 10_000;
+/** The service is often told to stop at the same moment as its sidecar, and then writes its last files. */
+const LINGER_MILLIS = 2000;
+const LONGEST_END_MILLIS = 20_000;
+
+export interface Outcome {
+  readonly summary: string;
+  /** Empty if all went well. */
+  readonly trouble: string;
+  readonly isComplete: boolean;
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+function outcomeOf(queue: Queue, trouble: string): Outcome {
+  const others =
+    queue.heldByOthers > 0 ? ` Another process is sending ${counted(queue.heldByOthers, 'file')}.` : '';
+  const isIdle = Object.keys(queue.totals).length === 0 && others === '' && queue.parts.length > 0;
+  const summary =
+    sentText(queue.totals) + (isIdle ? ' All were dealt with before: --status says how.' : others);
+  return { summary, trouble, isComplete: lossesText(queue.totals) === '' };
+}
+
+export async function pushOnce(path: string, settings: PushSettings): Promise<Outcome> {
+  const place = isFolder(path) ? { folder: path } : { folder: dirname(path), names: [basename(path)] };
+  if (place.names) {
+    // It is read more than once, which a pipe cannot be.
+    if (!statSync(path).isFile()) throw unreadable(path, new Error('it is not a regular file'));
+    try {
+      openFile(path);
+    } catch (error) {
+      if ((error as ProfilerError).code !== 'ERR_PROFILER_NOT_A_PROFILE') throw error;
+      throw new ProfilerError(
+        'ERR_PROFILER_NOT_A_PROFILE',
+        `${quote(path)} is not a profile that profiler recorded, and no other kind is pushed.`,
+      );
+    }
+  }
+  const queue = new Queue({ ...place, settings, isSinglePass: true });
+  const { origin } = new URL(settings.destination().url);
+  const failure = await drain(queue, {
+    origin,
+    hasEnded: () => true,
+    patienceMillis: PATIENCE_MILLIS,
+    longestEndMillis: Infinity,
+  });
+  if (queue.parts.length === 0)
+    throw new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `${quote(path)} holds no profile.`);
+  return outcomeOf(queue, troubleText(queue, origin, failure));
+}
+
+/** Goes on until SIGINT or SIGTERM. The folder need not exist yet. */
+export async function pushAndWatch(
+  folder: string,
+  settings: PushSettings,
+  say: (message: string) => void,
+): Promise<Outcome> {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new ProfilerError(
+      'ERR_PROFILER_INVALID_OPTION',
+      `--watch takes a folder, and ${quote(folder)} is a file.`,
+    );
+  }
+  let stoppedAt = Infinity;
+  // A second signal finds no listener, and ends the process.
+  for (const signal of ['SIGINT', 'SIGTERM'])
+    process.once(signal, () => (stoppedAt = Math.min(stoppedAt, performance.now())));
+  const queue = new Queue({ folder, settings });
+  const { origin } = new URL(settings.destination().url);
+  say(`Pushing the files of ${quote(folder)} to ${origin} as they are finished.`);
+  const hasEnded = () => performance.now() - stoppedAt >= LINGER_MILLIS;
+  await drain(queue, {
+    origin,
+    hasEnded,
+    patienceMillis: PATIENCE_MILLIS,
+    longestEndMillis: LONGEST_END_MILLIS,
+    say,
+  });
+  return outcomeOf(queue, '');
+}
+
+/** One line for each run and destination that the folder remembers. */
+export function statusLines(path: string): string[] {
+  const states = statesIn(isFolder(path) ? path : dirname(path));
+  if (states.length === 0) return [`Nothing is known to have been pushed from ${quote(path)}.`];
+  return states.map(({ changedAt, sender, totals, trouble }) => {
+    const when = new Date(changedAt).toISOString().replace(/\.\d+/, '');
+    const sentences = [sentText(totals), lossesText(totals), trouble && `The last trouble: ${trouble}.`];
+    return `${when} ${sender?.service ?? '(profiler push)'}: ${sentences.filter(Boolean).join(' ')}`;
+  });
+}

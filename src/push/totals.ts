@@ -1,0 +1,54 @@
+// What became of files and their samples, and how that is said.
+import * as v from 'valibot';
+
+const FATES = {
+  sent: 'sent',
+  refused: 'refused by the server',
+  tooOld: 'over an hour old',
+  removed: 'removed by the disk cap before they were sent',
+  unreadable: 'unreadable',
+  left: 'left unsent at exit',
+} as const;
+export type Fate = keyof typeof FATES;
+
+const count = v.pipe(v.number(), v.minValue(0));
+/** `uncounted` is how many of the files had an unknown number of samples. */
+const Amount = v.object({ files: count, samples: count, uncounted: count });
+export type Amount = v.InferOutput<typeof Amount>;
+
+export const Totals = v.record(v.picklist(Object.keys(FATES) as Fate[]), Amount);
+export type Totals = Partial<Record<Fate, Amount>>;
+
+export function addTo(
+  totals: Totals,
+  fate: Fate,
+  { files = 0, samples = 0, uncounted = 0 }: Partial<Amount>,
+): void {
+  const sum = (totals[fate] ??= { files: 0, samples: 0, uncounted: 0 });
+  sum.files += files;
+  sum.samples += samples;
+  sum.uncounted += uncounted;
+}
+
+export const counted = (number: number, noun: string) =>
+  `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
+
+function amountText({ files, samples, uncounted }: Amount): string {
+  if (uncounted === 0) return `${counted(files, 'file')} (${counted(samples, 'sample')})`;
+  const known =
+    samples > 0 ? `${counted(samples, 'sample')}, and an unknown number in ${uncounted} of the files` : '';
+  return `${counted(files, 'file')} (${known || 'samples unknown'})`;
+}
+
+export function sentText({ sent }: Totals): string {
+  return `Sent ${amountText(sent ?? { files: 0, samples: 0, uncounted: 0 })}.`;
+}
+
+/** Empty if nothing was lost. */
+export function lossesText(totals: Totals): string {
+  const losses = (Object.keys(FATES) as Fate[]).flatMap((fate) => {
+    const amount = totals[fate];
+    return fate !== 'sent' && amount ? `${amountText(amount)} ${FATES[fate]}` : [];
+  });
+  return losses.length > 0 ? `Not sent: ${losses.join('; ')}.` : '';
+}
