@@ -15,6 +15,7 @@ import {
   wantedCallOfSample,
 } from './calls/call-filter';
 import { lacks } from './imported';
+import { labelTest, UNLABELLED_CALLS } from './label-filter';
 import { matchingFrames, type Pattern } from './pattern';
 import { clippedTo } from './time-window';
 import { duration } from './wording';
@@ -39,6 +40,8 @@ export interface Filter extends CallFilter, TimeRange {
   readonly pid?: readonly number[];
   /** What was running, or what the operating system was doing with the thread. */
   readonly kind?: readonly FilterKind[];
+  /** `'key=value'`, `'key='` for samples without the key, or `'key'` for those with it. Every key must pass. */
+  readonly label?: readonly string[];
   /** Keeps the samples that have a matching frame. */
   readonly focus?: readonly Pattern[];
   /** Takes matching frames off every stack, so that their time goes to their callers. */
@@ -46,8 +49,8 @@ export interface Filter extends CallFilter, TimeRange {
 }
 
 /** Whether the filter leaves samples out, which makes shares and speedups those of the rest. */
-export function narrows({ from, to, thread, pid, kind, focus, call, duration }: Filter): boolean {
-  return [from, to, thread, pid, kind, focus, call, duration].some((value) => value !== undefined);
+export function narrows({ from, to, thread, pid, kind, label, focus, call, duration }: Filter): boolean {
+  return [from, to, thread, pid, kind, label, focus, call, duration].some((value) => value !== undefined);
 }
 
 function noMatch(what: string): Notice {
@@ -126,7 +129,11 @@ function withoutConditional(data: ProfileData): ProfileData {
 }
 
 /** The samples of the tracked calls that the filter asks for. `whole` is the profile that `data` is a window of. */
-export function inCalls(data: ProfileData, filter: CallFilter, whole = data): ProfileData {
+export function inCalls(
+  data: ProfileData,
+  filter: CallFilter & Pick<Filter, 'label'>,
+  whole = data,
+): ProfileData {
   if (data.streams.length === 0) return data;
   if (!choosesCalls(data.streams, filter)) return withoutConditional(data);
   checkTracked(whole);
@@ -134,6 +141,7 @@ export function inCalls(data: ProfileData, filter: CallFilter, whole = data): Pr
     ...data.notices,
     ...unmatchedNames(data.streams, filter),
     ...shortCutOff(whole.streams, filter),
+    ...(filter.label ? [UNLABELLED_CALLS] : []),
   ];
   return withoutSamplesWhere({ ...data, notices }, (stream) => {
     const calls = wantedCallOfSample(stream, callTest(filter));
@@ -145,6 +153,14 @@ function ofKinds(data: ProfileData, names: readonly FilterKind[]): ProfileData {
   const valuesIn = (table: Record<string, number>) => names.map((name) => table[name]);
   const [kinds, states] = [valuesIn(SampleKind), valuesIn(ThreadState)];
   return keepBusy(data, ({ kind, state }, row) => kinds.includes(kind[row]) || states.includes(state[row]));
+}
+
+function ofLabels(data: ProfileData, items: readonly string[]): ProfileData {
+  const { isKept, notices } = labelTest(data, items);
+  return keepBusy(
+    { ...data, notices: [...data.notices, ...notices] },
+    ({ labelSet }, row) => isKept[labelSet?.[row] ?? 0],
+  );
 }
 
 function focusedOn(data: ProfileData, isMatch: Uint8Array): ProfileData {
@@ -184,8 +200,8 @@ function without(data: ProfileData, isHidden: Uint8Array): ProfileData {
   return { ...data, streams, stacks: { parent: kept.firsts, frame: kept.seconds } };
 }
 
-/** The samples of the kinds and frames that the filter asks for. Those left out get a weight of 0. */
-export function withStacksOf(data: ProfileData, { kind, focus, hide }: Filter): ProfileData {
+/** The samples of the kinds, labels and frames that the filter asks for. Those left out get a weight of 0. */
+export function withStacksOf(data: ProfileData, { kind, label, focus, hide }: Filter): ProfileData {
   const unmatched = [...(focus ?? []), ...(hide ?? [])].filter(
     (one) => !matchingFrames(data, [one]).includes(1),
   );
@@ -193,6 +209,7 @@ export function withStacksOf(data: ProfileData, { kind, focus, hide }: Filter): 
     ...data,
     notices: [...data.notices, ...unmatched.map((one) => noMatch(`"${String(one)}"`))],
   };
+  if (label) result = ofLabels(result, label);
   if (kind) result = ofKinds(result, kind);
   if (focus) result = focusedOn(result, matchingFrames(data, focus));
   return hide ? without(result, matchingFrames(data, hide)) : result;

@@ -1,10 +1,14 @@
 import { OTHER } from '../profile/labels';
 import type { LabelSet, Notice, ProfileData } from '../profile/model';
-import { withoutSamplesWhere } from './filter';
 import { hitsBySet, hitsByValue, keysOf, valueIn } from './labels';
 import { count, plural } from './wording';
 
 const MOST_LISTED = 10;
+
+export const UNLABELLED_CALLS: Notice = {
+  code: 'unlabelled-calls',
+  message: 'Only samples have labels. Durations and waits are of the calls under any label.',
+};
 
 interface Wanted {
   readonly text: string;
@@ -27,7 +31,9 @@ function matches({ key, value }: Wanted, set: LabelSet): boolean {
 
 function listed(texts: readonly string[]): string {
   const shown = texts.slice(0, MOST_LISTED).map((text) => JSON.stringify(text));
-  return shown.join(', ') + (texts.length > shown.length ? ` and ${count(texts.length - shown.length)} more` : '');
+  return (
+    shown.join(', ') + (texts.length > shown.length ? ` and ${count(texts.length - shown.length)} more` : '')
+  );
 }
 
 /** Says which keys there are, or which values if `key` is one of them. */
@@ -36,12 +42,17 @@ export function labelsOnOffer(data: ProfileData, key?: string): string {
   const keys = keysOf(data, bySet.keys());
   if (keys.length === 0) return 'No sample has a label. The program sets them with withLabels().';
   if (key === undefined || !keys.includes(key)) return `The keys are ${listed(keys)}.`;
-  const values = [...hitsByValue(data, bySet, key)].sort((a, b) => b[1] - a[1]).flatMap(([value]) => value ?? []);
+  const values = [...hitsByValue(data, bySet, key)]
+    .sort((a, b) => b[1] - a[1])
+    .flatMap(([value]) => value ?? []);
   return `The values of ${key} are ${listed(values)}.`;
 }
 
-/** The samples that have, for every key that `items` name, any one of its values there. */
-export function withLabelsOf(data: ProfileData, items: readonly string[]): ProfileData {
+/** Which rows of `labelSets` have, for every key that `items` name, any one of its values there. */
+export function labelTest(
+  data: ProfileData,
+  items: readonly string[],
+): { isKept: boolean[]; notices: Notice[] } {
   const { labelSets = [new Map<string, string>()] } = data;
   const wanted = items.map(parseLabel);
   const keys = [...new Set(wanted.map(({ key }) => key))];
@@ -69,10 +80,5 @@ export function withLabelsOf(data: ProfileData, items: readonly string[]): Profi
     notices.push({ code: 'label-overflow', message });
   }
 
-  return withoutSamplesWhere(
-    { ...data, notices: [...data.notices, ...notices] },
-    ({ samples: { labelSet } }) =>
-      (row) =>
-        !isKept[labelSet?.[row] ?? 0],
-  );
+  return { isKept, notices };
 }

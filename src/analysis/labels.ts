@@ -28,7 +28,11 @@ export function valueIn(set: LabelSet, key: string): string | null {
 }
 
 /** Samples by row of `labelSets`, as if all were taken at `rate`. */
-export function hitsBySet(streams: readonly Stream[], clock: Clock, rate: number | null): Map<number, number> {
+export function hitsBySet(
+  streams: readonly Stream[],
+  clock: Clock,
+  rate: number | null,
+): Map<number, number> {
   const hits = new Map<number, number>();
   for (const stream of streams) {
     const { labelSet, weight } = stream.samples;
@@ -92,7 +96,10 @@ function rowsOfKey(selection: Selection, key: string, top: number | undefined): 
   const { data, tally, intervals } = selection;
   const { threads, all, unrecorded } = labelHitsOf(selection);
   const hits = hitsByValue(data, all, key);
-  const [other, lost] = [hits.get(OTHER) ?? 0, hitsWhere(selection, (set) => set.has(OTHER) && !set.has(key))];
+  const [other, lost] = [
+    hits.get(OTHER) ?? 0,
+    hitsWhere(selection, (set) => set.has(OTHER) && !set.has(key)),
+  ];
 
   // A thread that has once kept a value never folds it, so only the overflow of the others may hide more of it.
   const ruledOut = new Map<string | null, number>([[null, other - lost]]);
@@ -129,7 +136,10 @@ export function overflowNotices(selection: Selection): string[] {
   const hits = hitsWhere(selection, isFolded);
   if (hits === 0) return [];
   const causes = keysOf(selection.data, labelHitsOf(selection).all.keys())
-    .map((key) => ({ what: `a value of ${key}`, hits: hitsWhere(selection, (set) => set.get(key) === OTHER) }))
+    .map((key) => ({
+      what: `a value of ${key}`,
+      hits: hitsWhere(selection, (set) => set.get(key) === OTHER),
+    }))
     .concat({ what: 'the number of keys or sets', hits: hitsWhere(selection, (set) => set.has(OTHER)) })
     .filter((cause) => cause.hits > 0)
     .map((cause) => `${cause.what} in ${count(cause.hits)}`);

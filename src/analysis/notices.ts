@@ -4,6 +4,7 @@ import { samplesForHalfWidth } from '../stats/share';
 import { isConditional } from './calls/call-filter';
 import { countNotices } from './counts';
 import { importCaveats, isImported } from './imported';
+import { overflowNotices } from './labels';
 import type { Overview } from './overview';
 import type { Selection } from './selection';
 import { StackFlag } from './stack-facts';
@@ -140,6 +141,7 @@ const CHECKS: Record<string, Check> = {
   'unknown-state': unknownState,
   unplaced,
   'deep-stacks': deepStacks,
+  'label-overflow': (_, selection) => overflowNotices(selection),
   'mixed-rates': mixedRates,
 };
 

@@ -25,6 +25,8 @@ export interface RawSample {
   threadId: number;
   kind: keyof HitsByKind;
   state: keyof HitsByState;
+  /** By key. Absent if it has none. */
+  labels?: Record<string, string>;
   /** Innermost first. */
   frames: SampledFrame[];
 }
@@ -97,8 +99,10 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
         for (let at = stack[row]; at !== NONE; at = data.stacks.parent[at])
           frames.push(data.stacks.frame[at]);
         const { pid, threadId } = stream;
+        const set = stream.samples.labelSet?.[row];
+        const labels = set ? { labels: Object.fromEntries(data.labelSets![set]) } : {};
         chosen.push({
-          sample: { time, pid, threadId, kind: KINDS[kind[row]], state: STATES[state[row]] },
+          sample: { time, pid, threadId, kind: KINDS[kind[row]], state: STATES[state[row]], ...labels },
           frames,
         });
       }

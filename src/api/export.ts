@@ -1,6 +1,6 @@
 // What a Profile loads when it is first exported.
 import { type CallFilter, choosesCalls } from '../analysis/calls/call-filter';
-import { inCalls } from '../analysis/filter';
+import { type Filter, inCalls, withStacksOf } from '../analysis/filter';
 import { defaultClock, isCounted } from '../analysis/tally';
 import { croppedToRange } from '../analysis/time-window';
 import { Exported } from '../formats/export/exported';
@@ -9,16 +9,25 @@ import { savePieces } from '../formats/save';
 import { ProfilerError } from '../profile/errors';
 import type { Clock, ExchangeFormat, ProfileData } from '../profile/model';
 
+type ExportFilter = CallFilter & Pick<Filter, 'label'>;
+
 /** The pieces of a file that holds the samples which a report with this clock and these calls counts. */
 export function exportPieces(
   all: ProfileData,
   format: ExchangeFormat,
   clock = defaultClock(all.streams),
-  choice: CallFilter = {},
+  choice: ExportFilter = {},
 ): Iterable<Uint8Array> {
-  const data = inCalls(croppedToRange(all), choice);
+  const data = withStacksOf(inCalls(croppedToRange(all), choice), { label: choice.label });
   const exported = new Exported(data, clock, (stream, row) => isCounted(stream, row, clock));
   if (!data.streams.some((stream) => stream.samples.kind.some((_, row) => exported.counts(stream, row)))) {
+    if (choice.label) {
+      const causes = data.notices.filter(({ code }) => code === 'no-match').map(({ message }) => message);
+      throw new ProfilerError(
+        'ERR_PROFILER_OUTPUT',
+        ['There is nothing to export: no busy sample passes the filter.', ...causes].join(' '),
+      );
+    }
     throw new ProfilerError(
       'ERR_PROFILER_OUTPUT',
       choosesCalls(data.streams, choice)
@@ -34,7 +43,7 @@ export function exportFile(
   path: string,
   format: ExchangeFormat,
   clock?: Clock,
-  choice?: CallFilter,
+  choice?: ExportFilter,
 ): void {
   savePieces(path, exportPieces(data, format, clock, choice));
 }

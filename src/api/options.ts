@@ -42,6 +42,10 @@ const CHOICE = {
   thread: listOf(wholeFrom(0)),
   pid: listOf(wholeFrom(0)),
   kind: listOf(oneOf(FILTER_KINDS)),
+  label: listOf([
+    (value) => typeof value === 'string' && /^[^=]/.test(value),
+    "a label such as 'route=/cart'",
+  ]),
   focus: listOf(pattern),
   hide: listOf(pattern),
   call: listOf([(value) => typeof value === 'string', 'a tracked name']),
@@ -56,6 +60,7 @@ const OWN_OPTIONS = {
   compareCalls: {},
   findings: { top, nodeFrames },
   view: { by, nodeFrames, top, sort: oneOf(SORTS), parents: wholeFrom(1) },
+  labels: { top, key: [(value) => typeof value === 'string' && value !== '', "a label's key"] },
   callers: { by, top },
   callees: { by, top },
   tree: {

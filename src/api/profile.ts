@@ -4,6 +4,7 @@ import type { CallFilter } from '../analysis/calls/call-filter';
 import type { CallComparison } from '../analysis/calls/comparison';
 import type { Calls, CallsOptions } from '../analysis/calls/summary';
 import type { FindingOptions, Findings } from '../analysis/findings';
+import type { LabelOptions, LabelRow } from '../analysis/labels';
 import type { NeighbourOptions, Neighbours } from '../analysis/neighbours';
 import type { Pattern } from '../analysis/pattern';
 import type { RandomSampleOptions, RawSample } from '../analysis/random-samples';
@@ -41,6 +42,7 @@ export interface ExportOptions extends CallFilter {
   readonly format: ExchangeFormat;
   /** As for `callSites`. */
   readonly clock?: Clock;
+  readonly label?: readonly string[];
 }
 
 /** What a sampler recorded. */
@@ -57,6 +59,8 @@ export interface Profile {
   findings(options?: FindingOptions & CallSiteOptions): Findings;
   /** Self and total shares by site, function, line, file or package. */
   view(options?: ViewOptions & CallSiteOptions): ViewRow[];
+  /** The share of each value of each label. */
+  labels(options?: LabelOptions & CallSiteOptions): LabelRow[];
   /** The calls into the frames that match. */
   callers(pattern: Pattern, options?: NeighbourOptions & CallSiteOptions): Neighbours;
   /** The calls out of the frames that match. */
@@ -137,6 +141,10 @@ class LazyProfile implements Profile {
     return this.#read('view', options, ({ selection }) => reading().viewOf(selection, options));
   }
 
+  labels(options: LabelOptions & CallSiteOptions = {}): LabelRow[] {
+    return this.#read('labels', options, ({ selection }) => reading().labelRowsOf(selection, options));
+  }
+
   callers(pattern: Pattern, options: NeighbourOptions & CallSiteOptions = {}): Neighbours {
     return this.#neighbours('callers', pattern, options);
   }
@@ -189,7 +197,7 @@ class LazyProfile implements Profile {
 
   export(path: string, options: ExportOptions): void {
     if (!isPath(path)) throw invalid('The path to export to', 'a file name');
-    checkKeys(options, 'export', 'format', 'clock', 'call', 'duration');
+    checkKeys(options, 'export', 'format', 'clock', 'call', 'duration', 'label');
     const { format, ...choice } = options;
     if (!EXCHANGE_FORMATS.includes(format))
       throw invalid('The option "format"', `one of ${EXCHANGE_FORMATS.join(', ')}`);

@@ -9,6 +9,7 @@ export { compareCalls } from '../analysis/calls/comparison';
 export { callsOf } from '../analysis/calls/summary';
 export { narrows } from '../analysis/filter';
 export { findingsOf } from '../analysis/findings';
+export { labelRowsOf } from '../analysis/labels';
 export { neighboursOf } from '../analysis/neighbours';
 export { randomSamplesOf } from '../analysis/random-samples';
 export { treeOf } from '../analysis/trees';

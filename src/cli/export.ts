@@ -4,7 +4,7 @@ import type { CallFilter } from '../analysis/calls/call-filter';
 import { ProfilerError } from '../profile/errors';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
-import { callFlag, durationFlag } from './filter-flags';
+import { callFlag, durationFlag, labelFlag } from './filter-flags';
 import { print } from './output';
 import { addTimeFlags } from './time-flags';
 
@@ -12,6 +12,7 @@ interface ExportFlags extends TimeRange, CallFilter {
   readonly format?: ExchangeFormat;
   readonly output?: string;
   readonly clock?: Clock;
+  readonly label?: readonly string[];
 }
 
 const FILE_NAMES: Record<ExchangeFormat, RegExp> = {
@@ -74,6 +75,7 @@ export function addExportCommand(program: Command): void {
         'count all busy time, or only time on a CPU (default: as recorded)',
       ).choices(['wall', 'cpu']),
     )
+    .addOption(labelFlag())
     .addOption(callFlag())
     .addOption(durationFlag())
     .action(exportProfiles);

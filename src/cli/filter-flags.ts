@@ -48,6 +48,16 @@ export function callFlag(): Option {
   );
 }
 
+export function labelFlag(): Option {
+  return new Option(
+    '--label <key=value>',
+    'only samples with this label; key= for those without the key',
+  ).argParser((text, earlier: string[] = []) => {
+    if (!/^[^=]/.test(text)) throw new InvalidArgumentError('Give a key and a value, as in route=/cart.');
+    return [...earlier, text];
+  });
+}
+
 export function durationFlag(): Option {
   return new Option(
     '--duration <range>',
@@ -71,6 +81,7 @@ export function addFilterFlags(command: Command): Command {
     .optionsGroup('Which samples:')
     .addOption(clock.choices(['wall', 'cpu']));
   return addThreadFlags(addTimeFlags(command))
+    .addOption(labelFlag())
     .addOption(callFlag())
     .addOption(durationFlag())
     .option('--kind <kinds>', `only these of ${FILTER_KINDS.join(', ')}`, listOf(parseKind))

@@ -11,6 +11,7 @@ import { type SampleChoice, select, type Selection } from '../analysis/selection
 import type { Notice, ProfileData } from '../profile/model';
 import { trackedSentences } from '../report/calls';
 import { totalSentence } from '../report/diff-wording';
+import { largestLabels } from '../report/label-blocks';
 import { wholeRun } from '../report/text';
 import { type Activity, activityOf, originOf, wholeRange } from './activity';
 import type { Contents } from './contents';
@@ -39,6 +40,8 @@ export interface Opening {
   readonly hasCalls: boolean;
   /** A sentence on each of the largest tracked names. */
   readonly tracked: readonly string[];
+  /** A sentence on each of the first few keys. */
+  readonly labels: readonly string[];
   /** The total of the diff, if there is one. */
   readonly change: readonly string[];
 }
@@ -90,6 +93,7 @@ export function openingOf({ data, comparison }: Contents): Opening {
     activity: hasTimes ? activityOf(data, streams, originOf(streams), range) : null,
     hasCalls: streams.some((stream) => stream.tracked !== undefined),
     tracked: trackedSentences(streams),
+    labels: largestLabels(selection),
     change: comparison ? [totalSentence(diffRuns(comparison.runs, { units: comparison.units }))] : [],
   };
 }

@@ -6,11 +6,16 @@ import { count, percent, plural } from '../analysis/wording';
 import type { Layout, TableRow } from './layout';
 import type { ReportOptions } from './options';
 import { sharePhrase } from './site-phrases';
+import { printable } from './terminal';
 
 const DEFAULT_ROWS = 20;
 const BRIEF = { keys: 4, values: 3 };
 
 export const valueName = (value: string | null) => value ?? '(none)';
+
+export function labelPhrases(labels: Readonly<Record<string, string>> = {}): string[] {
+  return Object.entries(labels).map((pair) => pair.join('='));
+}
 
 export function rowsByKey(rows: readonly LabelRow[]): [key: string, rows: LabelRow[]][] {
   const keys = new Set(rows.map(({ key }) => key));
@@ -24,11 +29,16 @@ function tableRows(rows: readonly LabelRow[], top: number): TableRow[] {
     name,
     location: '',
   });
-  const shown = rows.slice(0, top).map(({ value, total }) => row(sharePhrase(total), total.hits, valueName(value)));
+  const shown = rows
+    .slice(0, top)
+    .map(({ value, total }) => row(sharePhrase(total), total.hits, valueName(value)));
   const rest = rows.slice(top);
   const sum = (part: 'hits' | 'fraction') => rest.reduce((all, { total }) => all + total[part], 0);
   if (rest.length === 0) return shown;
-  return [...shown, row(percent(sum('fraction')), sum('hits'), `and ${plural(rest.length, 'more value')} (--top)`)];
+  return [
+    ...shown,
+    row(percent(sum('fraction')), sum('hits'), `and ${plural(rest.length, 'more value')} (--top)`),
+  ];
 }
 
 export function noLabelRows({ data, streams }: Selection, key: string | undefined): string {
@@ -48,18 +58,23 @@ export function labelBlocks(selection: Selection, options: ReportOptions, layout
   return [
     layout.heading('By label', explanation),
     ...tables.map(([key, rows]) =>
-      layout.table({ headers: ['share', 'samples'], subject: key, rows: tableRows(rows, top) }),
+      layout.table({ headers: ['share', 'samples'], subject: printable(key), rows: tableRows(rows, top) }),
     ),
   ];
 }
 
 /** The largest values of the first few keys. Empty if no sample has a label. */
-export function labelSentences(selection: Selection): string[] {
+export function largestLabels(selection: Selection): string[] {
   const keys = rowsByKey(labelRowsOf(selection, { top: BRIEF.values + 1 }));
-  if (keys.length === 0) return [];
-  const sentences = keys.slice(0, BRIEF.keys).map(([key, rows]) => {
+  return keys.slice(0, BRIEF.keys).map(([key, rows]) => {
     const values = rows.map(({ value, total }) => `${valueName(value)} ${percent(total.fraction)}`);
     return `By ${key}: ${values.slice(0, BRIEF.values).join(', ')}${rows.length > BRIEF.values ? ' and more' : ''}.`;
   });
-  return [...sentences, '--by label lists every label, and --label key=value reports on one.'];
+}
+
+export function labelSentences(selection: Selection): string[] {
+  const sentences = largestLabels(selection);
+  return sentences.length === 0
+    ? []
+    : [...sentences, '--by label lists every label, and --label key=value reports on one.'];
 }

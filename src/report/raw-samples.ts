@@ -9,6 +9,7 @@ import { type SampleChoice, select } from '../analysis/selection';
 import { plural } from '../analysis/wording';
 import type { ProfileData } from '../profile/model';
 import { lineEach, stringify } from './json';
+import { labelPhrases } from './label-blocks';
 import { KIND_LABELS, STATE_LABELS } from './phrases';
 import { locationOf } from './site-phrases';
 import { clip, printable, type Terminal, widthOf } from './terminal';
@@ -60,11 +61,12 @@ function* rawSampleLines(
       'the samples that have the same site. A call that you could avoid is worth a look if it is in two or more.',
   );
   const hasThreads = samples.some(({ pid, threadId }) => pid !== samples[0].pid || threadId !== 0);
-  for (const [index, { time, pid, threadId, kind, state, frames }] of samples.entries()) {
+  for (const [index, { time, pid, threadId, kind, state, labels, frames }] of samples.entries()) {
     const facts = [
       hasThreads && `process ${pid}, thread ${threadId}`,
       KIND_LABELS[kind],
       STATE_LABELS[state],
+      ...labelPhrases(labels),
     ];
     const title = [`Sample ${index + 1}`, time === null ? '' : `at ${time.toFixed(3)} s`, ...facts]
       .filter(Boolean)

@@ -14,6 +14,7 @@ import { NONE, type ProfileData, type Stream } from '../profile/model';
 import { stretchPhrase } from '../profile/stretch';
 import { trackedSentences } from './calls';
 import { comparisonBlocks } from './comparison-blocks';
+import { labelSentences } from './label-blocks';
 import { joinBlocks, type Layout, messagesOf } from './layout';
 import { MarkdownLayout } from './markdown-layout';
 import type { ReportOptions } from './options';
@@ -205,12 +206,13 @@ function section(
     return [...opening, ...(isCaptured ? viewBlocks(selection, { ...options, ...CALL_GRAPH }, layout) : [])];
   }
   const tracked = trackedSentences(selection.streams);
-  // A range of time does not narrow the durations.
-  const tellsTracked = tracked.length > 0 && !selection.streams.some(({ clip }) => clip);
+  // Neither a range of time nor a label narrows the durations.
+  const tellsTracked = tracked.length > 0 && !options.label && !selection.streams.some(({ clip }) => clip);
   return [
     ...opening,
     ...rankingBlocks(table, found, overview, options, layout),
     tellsTracked ? layout.sentences([...tracked, '`profiler calls` shows their durations and waits.']) : [],
+    layout.sentences(labelSentences(selection)),
     layout.sentences(wholeRun(overview, selection, options.nodeFrames ?? false)),
   ];
 }

@@ -14,6 +14,7 @@ import { CallsView } from './views/calls';
 import { DiffView } from './views/diff';
 import { FindingsView } from './views/findings';
 import { FlameView } from './views/flame';
+import { LabelsView } from './views/labels';
 import { SamplesView } from './views/samples';
 import { SourceView } from './views/source';
 import { FunctionsView, SitesView } from './views/table';
@@ -26,6 +27,7 @@ const COMPONENTS: Record<View, FunctionComponent> = {
   flame: FlameView,
   timeline: TimelineView,
   source: SourceView,
+  labels: LabelsView,
   calls: CallsView,
   diff: DiffView,
   samples: SamplesView,

@@ -11,6 +11,7 @@ const TAB_NAMES: Record<View, string> = {
   flame: 'Flame graph',
   timeline: 'Timeline',
   source: 'Source',
+  labels: 'Labels',
   calls: 'Durations',
   diff: 'Diff',
   samples: 'Samples',
@@ -18,8 +19,13 @@ const TAB_NAMES: Record<View, string> = {
 
 const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export function tabsOf({ hasCalls, change }: Opening): View[] {
-  return VIEWS.filter((view) => (view !== 'calls' || hasCalls) && (view !== 'diff' || change.length > 0));
+export function tabsOf({ hasCalls, labels, change }: Opening): View[] {
+  const has: Partial<Record<View, boolean>> = {
+    labels: labels.length > 0,
+    calls: hasCalls,
+    diff: change.length > 0,
+  };
+  return VIEWS.filter((view) => has[view] ?? true);
 }
 
 export function Header({ views, current }: { views: readonly View[]; current: View }) {
@@ -50,7 +56,7 @@ export function Header({ views, current }: { views: readonly View[]; current: Vi
             <a
               href={href({ view })}
               aria-current={view === current ? 'page' : undefined}
-              title={`Key: ${index + 1}`}
+              title={index < 9 ? `Key: ${index + 1}` : undefined}
             >
               {TAB_NAMES[view]}
             </a>

@@ -5,7 +5,7 @@ import { type Activity, activityOf, CATEGORIES, type Range, wholeRange } from '.
 import { KIND_LABELS, STATE_LABELS } from '../report/phrases';
 import { headline } from '../report/text';
 import { usePage, useStatus } from './context';
-import { threadName } from './names';
+import { shown, threadName } from './names';
 import { Choice, RangeFields } from './parts/controls';
 import { Legend } from './parts/text';
 import { filterKey, NO_FILTER } from './state';
@@ -30,6 +30,16 @@ function Filters({ range }: { range?: Range }) {
   return (
     <div class="filters">
       {filterKey(state) !== '' && <a href={href(NO_FILTER)}>Clear filters</a>}
+      {state.label?.map((item, _, all) => (
+        <a
+          class="chip"
+          href={href({ label: all.filter((other) => other !== item) })}
+          title={`Remove the filter ${shown(item)}`}
+        >
+          <span>{shown(item.indexOf('=') === item.length - 1 ? `no ${item.slice(0, -1)}` : item)}</span>
+          <span aria-hidden="true">×</span>
+        </a>
+      ))}
       {range && (
         <RangeFields
           what="time"

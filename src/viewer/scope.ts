@@ -21,9 +21,9 @@ export class Recent {
   }
 }
 
-export function choiceOf({ from, to, pid, thread, clock, kind }: State): SampleChoice {
+export function choiceOf({ from, to, pid, thread, clock, kind, label }: State): SampleChoice {
   const listOf = <Item>(item: Item | undefined) => (item === undefined ? undefined : [item]);
-  return { from, to, clock, pid: listOf(pid), thread: listOf(thread), kind: listOf(kind) };
+  return { from, to, clock, label, pid: listOf(pid), thread: listOf(thread), kind: listOf(kind) };
 }
 
 export class Scope {

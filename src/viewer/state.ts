@@ -9,6 +9,7 @@ export const VIEWS = [
   'flame',
   'timeline',
   'source',
+  'labels',
   'calls',
   'diff',
   'samples',
@@ -30,6 +31,16 @@ const words: Reader<string> = (text) => text || undefined;
 const wholes: Reader<readonly number[]> = (text) =>
   /^\d{1,15}(?:\.\d{1,15})*$/.test(text) ? text.split('.').map(Number) : undefined;
 
+const labels: Reader<readonly string[]> = (text) => {
+  try {
+    const items: unknown = JSON.parse(text);
+    const isLabel = (item: unknown) => typeof item === 'string' && /^[^=]/.test(item);
+    return Array.isArray(items) && items.length > 0 && items.every(isLabel) ? (items as string[]) : undefined;
+  } catch {
+    return undefined;
+  }
+};
+
 const FIELDS = {
   view: oneOf(VIEWS),
   theme: oneOf(['light', 'dark']),
@@ -41,6 +52,8 @@ const FIELDS = {
   thread: whole,
   clock: oneOf(['wall', 'cpu']),
   kind: oneOf(FILTER_KINDS),
+  /** As for `--label`. */
+  label: labels,
   nodeFrames: flag,
 
   search: words,
@@ -76,7 +89,7 @@ const FIELDS = {
 export type State = { readonly [Key in keyof typeof FIELDS]?: ReturnType<(typeof FIELDS)[Key]> };
 
 const KEYS = Object.keys(FIELDS) as (keyof State)[];
-const FILTER_KEYS = ['from', 'to', 'pid', 'thread', 'clock', 'kind'] as const;
+const FILTER_KEYS = ['from', 'to', 'pid', 'thread', 'clock', 'kind', 'label'] as const;
 /** These mean something else in another view. */
 const LEFT_BEHIND: State = { search: undefined, sort: undefined, reversed: undefined, zoom: undefined };
 
@@ -94,7 +107,8 @@ export function formatState(state: State): string {
   for (const key of KEYS) {
     const value = state[key] ?? false;
     const text = typeof value === 'object' ? value.join('.') : String(value === true ? 1 : value);
-    if (value !== false && text !== '') parts.set(key, text);
+    // A label may hold any character.
+    if (value !== false && text !== '') parts.set(key, key === 'label' ? JSON.stringify(value) : text);
   }
   return `#${parts.toString()}`;
 }

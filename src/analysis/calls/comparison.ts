@@ -148,8 +148,8 @@ function sidesOf(
     const [typical, taken] = [isWanted, chosen.isWanted].map((test) => wantedCallOfSample(stream, test));
     return (row) => typical[row] === NONE || taken[row] !== NONE;
   });
-  const { kind, focus, hide } = choice;
-  const selection = new Selection(withStacksOf(inTypicalCalls, { kind, focus, hide }), {
+  const { kind, label, focus, hide } = choice;
+  const selection = new Selection(withStacksOf(inTypicalCalls, { kind, label, focus, hide }), {
     clock: chosen.selection.clock,
     unfiltered: window.streams,
   });
@@ -183,7 +183,7 @@ function groupOf(data: ProfileData, choice: SampleChoice, names: readonly string
   const captured = capturedCalls(selection.streams, isWanted);
   const count = timed.countIn(range ?? ANY) + captured.length;
   const micros = captured.reduce((sum, call) => sum + call.micros, timed.timeIn(range ?? ANY));
-  const isWhole = stretch === undefined;
+  const isWhole = (stretch ?? choice.label) === undefined;
   const beganInWindow: CallTest = (stream, tracked, call) => {
     const began = stream.startedAt + tracked.calls.startMicros[call] / 1000;
     return began >= from && began < to && isWanted(stream, tracked, call);

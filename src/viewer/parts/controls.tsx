@@ -61,14 +61,14 @@ function useField(text: string) {
   return field;
 }
 
-export function Search() {
+export function Search({ placeholder = 'Search names, files and code' }) {
   const { state, go } = usePage();
   return (
     <input
       type="search"
       ref={useField(state.search ?? '')}
       aria-label="Search"
-      placeholder="Search names, files and code"
+      placeholder={placeholder}
       spellcheck={false}
       onInput={(event) => go({ search: event.currentTarget.value }, 'replace')}
     />

@@ -163,6 +163,9 @@ export function FindingsView() {
           <Sentences title="Calls" texts={isWhole ? opening.tracked : []}>
             <a href={href({ view: 'calls' })}>See their durations and waits</a>
           </Sentences>
+          <Sentences title="Labels" texts={isWhole ? opening.labels : []}>
+            <a href={href({ view: 'labels' })}>See them all, or choose one</a>
+          </Sentences>
           <Sentences title="Worth knowing" texts={remarks.map(({ message }) => message)} />
           <Sentences title="The run as a whole" texts={wholeRun} />
           <Toggle of="nodeFrames">Findings in Node’s own code too</Toggle>

@@ -2,6 +2,7 @@ import { useMemo } from 'preact/hooks';
 import { randomSamplesOf, type RawSample, type SampledFrame, samplesAt } from '../../analysis/random-samples';
 import { count } from '../../analysis/wording';
 import { originOf } from '../../html/activity';
+import { labelPhrases } from '../../report/label-blocks';
 import { KIND_LABELS, STATE_LABELS } from '../../report/phrases';
 import { useReport } from '../context';
 import { shown, threadName } from '../names';
@@ -41,6 +42,7 @@ function Stack({ sample, of }: { sample: RawSample; of: number }) {
     threads.length > 1 && threadName(sample, true),
     `Running ${KIND_LABELS[sample.kind] ?? 'JavaScript'}`,
     STATE_LABELS[sample.state],
+    ...labelPhrases(sample.labels).map(shown),
   ];
   return (
     <section class="card sample" aria-label="The stack">

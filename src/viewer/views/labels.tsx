@@ -1,0 +1,67 @@
+import { useState } from 'preact/hooks';
+import { parseLabel } from '../../analysis/label-filter';
+import { type LabelRow, labelRowsOf } from '../../analysis/labels';
+import { count, plural } from '../../analysis/wording';
+import { rowsByKey, valueName } from '../../report/label-blocks';
+import { useReport } from '../context';
+import { shown } from '../names';
+import { Search } from '../parts/controls';
+import { ShareCell } from '../parts/numbers';
+import { Empty, Heading, NoSamples } from '../parts/text';
+
+const FIRST_ROWS = 12;
+
+function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
+  const { state, href } = useReport();
+  const [limit, setLimit] = useState(FIRST_ROWS);
+  const otherKeys = (state.label ?? []).filter((item) => parseLabel(item).key !== name);
+  return (
+    <section class="card labels" aria-label={shown(name)}>
+      <h3>{shown(name)}</h3>
+      <ul class="measured">
+        {rows.slice(0, limit).map(({ value, total }) => (
+          <li>
+            <div class="spread">
+              <a href={href({ view: 'findings', label: [...otherKeys, `${name}=${value ?? ''}`] })}>
+                {shown(valueName(value))}
+              </a>
+              <small class="muted">{plural(total.hits, 'sample')}</small>
+            </div>
+            <ShareCell share={total} />
+          </li>
+        ))}
+      </ul>
+      {rows.length > limit && (
+        <button class="more" onClick={() => setLimit(4 * limit)}>
+          Show more of the other {count(rows.length - limit)}
+        </button>
+      )}
+    </section>
+  );
+}
+
+export function LabelsView() {
+  const { scope, state } = useReport();
+  const all = scope.results.get('labels', () => labelRowsOf(scope.selection));
+  if (scope.selection.tally.samples === 0) return <NoSamples />;
+  if (all.length === 0) return <Empty title="None of these samples has a label" />;
+  const search = state.search?.toLowerCase() ?? '';
+  const found = all.filter(({ key, value }) => `${key}=${valueName(value)}`.toLowerCase().includes(search));
+  return (
+    <>
+      <Heading title="Labels">
+        The share of the samples that has each value, with 95% intervals. Choose a value to narrow every view
+        to it.
+      </Heading>
+      <div class="toolbar">
+        <Search placeholder="Search keys and values" />
+      </div>
+      {found.length === 0 && <Empty title="No label matches" />}
+      <div class="label-keys">
+        {rowsByKey(found).map(([key, rows]) => (
+          <Values key={key} name={key} rows={rows} />
+        ))}
+      </div>
+    </>
+  );
+}
