@@ -3,11 +3,13 @@
 #include <napi.h>
 
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <memory>
 #include <optional>
 
 #include "isolate_probe.h"
+#include "standby.h"
 #include "thread_sampler.h"
 
 namespace profiler {
@@ -25,11 +27,16 @@ class Addon : public Napi::Addon<Addon> {
         {InstanceValue("controlWords", words), InstanceMethod("start", &Addon::Start),
          InstanceMethod("snapshot", &Addon::Snapshot), InstanceMethod("stop", &Addon::Stop),
          InstanceMethod("elapsedMillis", &Addon::ElapsedMillis), InstanceMethod("append", &Addon::Append),
+         InstanceMethod("part", &Addon::Part), InstanceMethod("millisToRotation", &Addon::MillisToRotation),
+         InstanceMethod("defineLabels", &Addon::DefineLabels), InstanceMethod("standBy", &Addon::StandBy),
          InstanceMethod("release", &Addon::Release), InstanceMethod("markAwait", &Addon::MarkAwait),
          InstanceValue("isPending", Napi::Function::New<IsPending>(env)),
          InstanceMethod("giveUpProfilingSignal", &Addon::GiveUpProfilingSignal)});
     // A terminated worker runs no more JavaScript, but it does run this, while its heap is still whole.
-    env.AddCleanupHook([this] { sampler_.reset(); });
+    env.AddCleanupHook([this] {
+      if (remote_) standby::Leave(remote_.get());
+      sampler_.reset();
+    });
   }
 
  private:
@@ -42,7 +49,7 @@ class Addon : public Napi::Addon<Addon> {
     }
     uv_loop_s* loop = nullptr;
     if (napi_get_uv_event_loop(env, &loop) != napi_ok) return "this thread has no event loop";
-    auto sampler = std::make_unique<ThreadSampler>(isolate, loop, layout_, *control_);
+    auto sampler = std::make_unique<ThreadSampler>(isolate, loop, layout_, *control_, labels_);
     std::string failure = sampler->Open();
     if (failure.empty()) sampler_ = std::move(sampler);
     return failure;
@@ -54,6 +61,11 @@ class Addon : public Napi::Addon<Addon> {
         info[0].As<Napi::Number>().DoubleValue(), info[1].As<Napi::Boolean>().Value(),
         info[2].As<Napi::String>().Utf8Value(),   info[3].As<Napi::Number>().Int32Value(),
         info[4].As<Napi::String>().Utf8Value(),   info[5].As<Napi::Boolean>().Value()};
+    if (info[6].IsString()) {
+      options.rotation = {info[6].As<Napi::String>().Utf8Value(),
+                          std::max<Nanos>(info[7].As<Napi::Number>().Int64Value(), 1) * kMillisecond,
+                          static_cast<uint64_t>(info[8].As<Napi::Number>().Int64Value())};
+    }
     if (env.IsExceptionPending()) return {};
     std::string failure = options.rate >= 1 && options.rate <= kMaxRate ? "" : "the rate is out of range";
     if (failure.empty() && !sampler_) failure = OpenSampler(env);
@@ -62,6 +74,25 @@ class Addon : public Napi::Addon<Addon> {
       failure = "the output file could not be kept open: " + os::ErrorText(errno);
     }
     if (failure.empty()) return Napi::Number::New(env, sampler_->Start(options));
+    return Fail(env, failure);
+  }
+
+  Napi::Value StandBy(const Napi::CallbackInfo& info) {
+    const Napi::Env env = info.Env();
+    std::string description = info[0].As<Napi::String>().Utf8Value();
+    const bool may_keep_sources = info[1].As<Napi::Boolean>().Value();
+    if (env.IsExceptionPending() || remote_) return {};
+    std::string failure = sampler_ ? "" : OpenSampler(env);
+    if (failure.empty()) {
+      remote_ = sampler_->MakeRemote();
+      failure = standby::Join(remote_, std::move(description), may_keep_sources);
+    }
+    if (failure.empty()) return {};
+    remote_ = nullptr;
+    return Fail(env, failure);
+  }
+
+  Napi::Value Fail(Napi::Env env, const std::string& failure) {
     CloseIfUnused();
     // A worker that is being terminated can throw nothing, and the wrapper would abort on that.
     napi_throw_error(env, nullptr, failure.c_str());
@@ -78,16 +109,40 @@ class Addon : public Napi::Addon<Addon> {
     return KeptChunks(info.Env(), sink);
   }
 
-  Napi::Value ElapsedMillis(const Napi::CallbackInfo& info) {
-    const Nanos elapsed = sampler_ ? sampler_->Elapsed(IdIn(info)) : 0;
-    return Napi::Number::New(info.Env(), static_cast<double>(elapsed) / kMillisecond);
+  // 0 for a recording that has ended.
+  template <typename Read>
+  Napi::Value Ask(const Napi::CallbackInfo& info, Read read) {
+    double answer = 0;
+    if (sampler_)
+      sampler_->Inspect(IdIn(info), [&](const Recording& recording) { answer = read(recording); });
+    return Napi::Number::New(info.Env(), answer);
   }
 
-  void Append(const Napi::CallbackInfo& info) {
-    void* data = nullptr;
-    size_t size = 0;
-    if (!sampler_ || napi_get_buffer_info(info.Env(), info[1], &data, &size) != napi_ok) return;
-    sampler_->Append(IdIn(info), {static_cast<const char*>(data), size});
+  Napi::Value ElapsedMillis(const Napi::CallbackInfo& info) {
+    return Ask(info, [](const Recording& recording) { return Millis(os::Now() - recording.start_time()); });
+  }
+
+  Napi::Value Part(const Napi::CallbackInfo& info) {
+    return Ask(info, [](const Recording& recording) { return static_cast<double>(recording.part()); });
+  }
+
+  Napi::Value MillisToRotation(const Napi::CallbackInfo& info) {
+    return Ask(info, [](const Recording& recording) {
+      return recording.RotationDue() == INT64_MAX ? HUGE_VAL : Millis(recording.RotationDue() - os::Now());
+    });
+  }
+
+  Napi::Value Append(const Napi::CallbackInfo& info) {
+    const auto records = BytesIn(info, 1);
+    std::optional<uint64_t> part;
+    if (info[2].IsNumber()) part = info[2].As<Napi::Number>().Int64Value();
+    return Napi::Boolean::New(info.Env(),
+                              sampler_ && records && sampler_->Append(IdIn(info), *records, part));
+  }
+
+  Napi::Value DefineLabels(const Napi::CallbackInfo& info) {
+    const auto body = BytesIn(info, 0);
+    return Napi::Number::New(info.Env(), body ? labels_->Define(*body) : 0);
   }
 
   void Release(const Napi::CallbackInfo& info) {
@@ -118,8 +173,17 @@ class Addon : public Napi::Addon<Addon> {
   void GiveUpProfilingSignal(const Napi::CallbackInfo&) { SignalTimer::GiveUpProfilingSignal(); }
 
   void CloseIfUnused() {
-    if (sampler_ && !sampler_->is_recording()) sampler_.reset();
+    if (sampler_ && !remote_ && !sampler_->is_recording()) sampler_.reset();
   }
+
+  static std::optional<std::string_view> BytesIn(const Napi::CallbackInfo& info, size_t index) {
+    void* data = nullptr;
+    size_t size = 0;
+    if (napi_get_buffer_info(info.Env(), info[index], &data, &size) != napi_ok) return {};
+    return std::string_view(static_cast<const char*>(data), size);
+  }
+
+  static double Millis(Nanos time) { return static_cast<double>(time) / kMillisecond; }
 
   static int IdIn(const Napi::CallbackInfo& info) {
     int32_t id = 0;
@@ -147,7 +211,10 @@ class Addon : public Napi::Addon<Addon> {
   bool is_proved_ = false;
   Napi::Reference<Napi::Int32Array> control_words_;
   ControlWords* control_;
+  const std::shared_ptr<LabelTable> labels_ = std::make_shared<LabelTable>();
   std::unique_ptr<ThreadSampler> sampler_;
+  // Set while the thread stands by.
+  std::shared_ptr<RemoteSampler> remote_;
 };
 
 }  // namespace

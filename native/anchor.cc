@@ -13,10 +13,20 @@ Anchor::Anchor(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock
       scripts_(heap, scavenge_lock, stream, keep_sources),
       namer_(layout, heap, locator_.code(), stream) {}
 
-void Anchor::ForgetAddresses() {
+void Anchor::ForgetIds() {
   stacks_.clear();
   function_ids_.clear();
   frames_by_return_address_.clear();
+}
+
+void Anchor::BeginPart() {
+  ForgetIds();
+  scripts_.BeginPart();
+  namer_.ForgetIds();
+}
+
+void Anchor::ForgetAddresses() {
+  ForgetIds();
   locator_.ForgetAddresses();
   namer_.ForgetAddresses();
 }

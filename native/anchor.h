@@ -30,6 +30,8 @@ class Anchor {
          bool keep_sources);
 
   void ForgetAddresses();
+  // Call before each stream of a series, once the builder is empty.
+  void BeginPart();
   // Call for every new raw stack, anchored or not, with the number of frames that it shares with the last.
   void KeepFrames(size_t shared);
 
@@ -40,6 +42,7 @@ class Anchor {
   std::vector<ScriptOnDisk> TakeScriptsOnDisk() { return scripts_.TakeScriptsOnDisk(); }
 
  private:
+  void ForgetIds();
   Id FunctionId(Address function, int eval_depth = 0);
   void AppendLocations(bool is_awaiting, std::vector<Id>* frames);
   const std::vector<Id>& FramesOfCaller(const RawFrame& frame);

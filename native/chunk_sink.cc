@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cerrno>
+#include <utility>
 
 #include "os.h"
 
@@ -49,47 +50,64 @@ uint32_t Crc32(std::string_view bytes, uint32_t so_far) {
 ChunkSink::ChunkSink(int fd, std::string path)
     : fd_(fd), path_(std::move(path)), stream_id_(os::RandomSeed()) {}
 
+ChunkSink::ChunkSink(std::shared_ptr<ProfileFolder> folder, std::string name)
+    : folder_(std::move(folder)), path_(std::move(name)), stream_id_(os::RandomSeed()) {}
+
 ChunkSink::~ChunkSink() {
   if (fd_ >= 0) close(fd_);
 }
 
+void ChunkSink::Fail(int error) {
+  has_failed_ = true;
+  if (folder_) return folder_->NoteFailure(error);
+  os::Warn("cannot write to " + path_ + " (" + os::ErrorText(error) + "), so the profile ends here.");
+}
+
 void ChunkSink::Write(Payload payload) {
   if (has_failed_) return;
+  if (folder_ && fd_ < 0 && (fd_ = folder_->Create(path_)) < 0) return Fail(errno);
+  const std::string_view tail = payload.tail_bytes();
   std::string head(kChunkMark);
   AppendFixed(stream_id_, &head);
   AppendFixed(next_number_++, &head);
-  AppendFixed(static_cast<uint32_t>(payload.records.size() + payload.tail.size()), &head);
-  AppendFixed(Crc32(payload.tail, Crc32(payload.records)), &head);
+  AppendFixed(static_cast<uint32_t>(payload.records.size() + tail.size()), &head);
+  AppendFixed(Crc32(tail, Crc32(payload.records)), &head);
   AppendFixed(Crc32(head), &head);
   head += payload.records;
 
   if (fd_ < 0) {
     const std::lock_guard guard(kept_lock_);
-    kept_.push_back(std::move(head));
-    if (!payload.tail.empty()) kept_.push_back(std::move(payload.tail));
+    kept_.push_back(Share(std::move(head)));
+    if (!tail.empty()) kept_.push_back(std::move(payload.tail));
     return;
   }
   // One call, so that no other writer's chunk lands inside this one. A part is never completed for that
   // reason.
   const std::array<iovec, 2> parts = {
-      {{head.data(), head.size()}, {payload.tail.data(), payload.tail.size()}}};
+      {{head.data(), head.size()}, {const_cast<char*>(tail.data()), tail.size()}}};
   const ssize_t written = writev(fd_, parts.data(), parts.size());
-  if (written == static_cast<ssize_t>(head.size() + payload.tail.size())) return;
-  has_failed_ = true;
-  os::Warn("cannot write to " + path_ + " (" + os::ErrorText(written < 0 ? errno : ENOSPC) +
-           "), so the profile ends here.");
+  if (written != static_cast<ssize_t>(head.size() + tail.size())) Fail(written < 0 ? errno : ENOSPC);
+}
+
+std::string ChunkSink::TakeKept() {
+  std::unique_lock guard(kept_lock_);
+  const std::vector<SharedBytes> parts = std::exchange(kept_, {});
+  guard.unlock();
+  std::string bytes;
+  for (const SharedBytes& part : parts) bytes += *part;
+  return bytes;
 }
 
 void ChunkSink::CopyKept(const std::function<void*(size_t)>& allocate) {
   std::unique_lock guard(kept_lock_);
   const size_t count = kept_.size();
   size_t size = 0;
-  for (const std::string& part : kept_) size += part.size();
+  for (const SharedBytes& part : kept_) size += part->size();
   // Allocating can set off a collection, which waits for the thread that writes here.
   guard.unlock();
   auto* to = static_cast<char*>(allocate(size));
   guard.lock();
-  for (size_t i = 0; i < count && to != nullptr; i++) to += kept_[i].copy(to, kept_[i].size());
+  for (size_t i = 0; i < count && to != nullptr; i++) to += kept_[i]->copy(to, kept_[i]->size());
 }
 
 }  // namespace profiler

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "profile_folder.h"
 #include "records.h"
 
 namespace profiler {
@@ -17,6 +18,8 @@ class ChunkSink {
  public:
   // With an `fd` of -1 the chunks are kept. Otherwise the sink closes it.
   ChunkSink(int fd, std::string path);
+  // The first write makes a file of this name, so that nobody else waits for the disk.
+  ChunkSink(std::shared_ptr<ProfileFolder> folder, std::string name);
   ~ChunkSink();
   ChunkSink(const ChunkSink&) = delete;
   ChunkSink& operator=(const ChunkSink&) = delete;
@@ -26,16 +29,21 @@ class ChunkSink {
 
   // From any thread: copies the kept chunks into the memory that `allocate` gives for their size.
   void CopyKept(const std::function<void*(size_t)>& allocate);
+  // From any thread, instead: gives the kept chunks, and forgets them.
+  std::string TakeKept();
 
  private:
-  const int fd_;
+  void Fail(int error);
+
+  int fd_ = -1;
+  const std::shared_ptr<ProfileFolder> folder_;
   const std::string path_;
   const uint64_t stream_id_;
   uint32_t next_number_ = 0;
   bool has_failed_ = false;
 
   std::mutex kept_lock_;
-  std::vector<std::string> kept_;
+  std::vector<SharedBytes> kept_;
 };
 
 }  // namespace profiler

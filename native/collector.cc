@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace profiler {
 namespace {
@@ -16,6 +17,9 @@ constexpr Nanos kBusyInterval = 25 * kMillisecond;
 constexpr Nanos kIdleInterval = 200 * kMillisecond;
 constexpr Nanos kDeliveryInterval = 100 * kMillisecond;
 constexpr Nanos kUsageInterval = 500 * kMillisecond;
+constexpr Nanos kDormantInterval = 1000000 * kSecond;
+constexpr Nanos kShortestKickInterval = kMillisecond / 2;
+constexpr auto kLongestWaitForTick = std::chrono::milliseconds(500);
 constexpr auto kLongestWaitForDisk = std::chrono::seconds(5);
 
 constexpr std::string_view kDisplacedNotice =
@@ -25,8 +29,12 @@ std::atomic<int> last_recording_id{0};
 
 }  // namespace
 
-Collector::Collector(const Layout& layout)
-    : layout_(layout), sampled_thread_id_(os::CurrentThreadId()), ring_(kRingBytes), heap_(layout_.v8) {}
+Collector::Collector(const Layout& layout, std::shared_ptr<const LabelTable> labels)
+    : layout_(layout),
+      labels_(std::move(labels)),
+      sampled_thread_id_(os::CurrentThreadId()),
+      ring_(kRingBytes),
+      heap_(layout_.v8) {}
 
 std::string Collector::StartThread() {
   if (!ring_.is_allocated() || !heap_.is_allocated()) return "there is no memory for the sample buffer";
@@ -91,15 +99,36 @@ bool Collector::Drain() {
   return true;
 }
 
-void Collector::Deliver(std::unique_lock<std::mutex>& guard) {
+void Collector::ShareLongestPause() {
+  const Nanos pause = costs_.longest_pause.exchange(0);
+  for (auto& [id, recording] : recordings_) recording->NotePause(pause);
+}
+
+Nanos Collector::NextRotation() const {
+  Nanos due = INT64_MAX;
+  for (const auto& [id, recording] : recordings_) due = std::min(due, recording->RotationDue());
+  return due;
+}
+
+std::vector<Delivery> Collector::Rotate(Nanos settled_until) {
+  ShareLongestPause();
+  std::vector<Delivery> rests;
+  for (auto& [id, recording] : recordings_) {
+    if (recording->RotationDue() <= settled_until)
+      rests.push_back(recording->Rotate(settled_until, ReadUsage()));
+  }
+  return rests;
+}
+
+void Collector::Deliver(std::unique_lock<std::mutex>& guard, std::vector<Delivery> deliveries) {
   const uint64_t asked = flushes_asked_;
   const Nanos now = os::Now();
   const bool wants_usage = asked != flushes_done_ || (has_news_ && now - last_usage_ >= kUsageInterval);
   if (wants_usage) last_usage_ = now;
+  ShareLongestPause();
   last_delivery_ = now;
   has_news_ = false;
 
-  std::vector<Delivery> deliveries;
   std::vector<std::unique_ptr<Recording>> ended;
   for (auto entry = recordings_.begin(); entry != recordings_.end();) {
     Recording& recording = *entry->second;
@@ -110,19 +139,42 @@ void Collector::Deliver(std::unique_lock<std::mutex>& guard) {
   }
 
   guard.unlock();
-  for (Delivery& delivery : deliveries) delivery.Write();
-  deliveries.clear();
+  // One by one, so that a finished file is closed before the next is made.
+  for (Delivery& delivery : deliveries) std::exchange(delivery, {}).Write();
   ended.clear();
   guard.lock();
   flushes_done_ = asked;
-  written_.notify_all();
+  progress_.notify_all();
+}
+
+Nanos Collector::AskForTick() {
+  const Nanos now = tick_asked_at_ = os::Now();
+  doorbell_.Ring();
+  return now;
+}
+
+void Collector::WaitForTick(Nanos asked_at) {
+  std::unique_lock guard(lock_);
+  progress_.wait_for(guard, kLongestWaitForTick, [&] { return is_closed_ || last_tick_ >= asked_at; });
+}
+
+// The longer a thread has not answered, the less often it is asked.
+Nanos Collector::ChaseTick(Nanos next_rotation) {
+  const Nanos now = os::Now();
+  const bool is_rotation_due = next_rotation <= now;
+  const Nanos owed_since = std::max<Nanos>(tick_asked_at_, is_rotation_due ? next_rotation : 0);
+  const bool is_owed = last_tick_ < owed_since;
+  if (is_owed) timer_.Kick();
+  if (is_owed || is_rotation_due) return std::clamp(now - owed_since, kShortestKickInterval, kIdleInterval);
+  progress_.notify_all();
+  return next_rotation - now;
 }
 
 void Collector::Run() {
   thread_id_ = os::CurrentThreadId();
   std::shared_ptr<const SymbolFile> node_symbols;
   for (bool is_first = true;; is_first = false) {
-    const bool is_displaced = timer_.NoticeDisplacement();
+    const bool is_displaced = wanted_rate_ > 0 && timer_.NoticeDisplacement();
     if (is_displaced) os::Warn(std::string(kDisplacedNotice));
     // Ahead of the lock, so that no collection waits for it.
     if (!is_first && !node_symbols && ring_.used() > 0) {
@@ -130,16 +182,22 @@ void Collector::Run() {
     }
 
     std::unique_lock guard(lock_);
-    if (should_stop_) return;
+    if (should_stop_) return Deliver(guard);
     for (auto& [id, recording] : recordings_) {
       if (is_displaced) recording->AddNotice(kDisplacedNotice);
     }
+    // Before the drain, which then takes all up to this time. The samples of a collection share one stream.
+    const Nanos settled_until = is_in_full_collection_ ? 0 : last_tick_.load();
     const bool was_busy = Drain();
-    if (!was_busy || flushes_asked_ != flushes_done_ || os::Now() - last_delivery_ >= kDeliveryInterval) {
-      Deliver(guard);
+    std::vector<Delivery> rests = Rotate(settled_until);
+    if (!was_busy || !rests.empty() || flushes_asked_ != flushes_done_ ||
+        os::Now() - last_delivery_ >= kDeliveryInterval) {
+      Deliver(guard, std::move(rests));
     }
+    const Nanos quiet_interval = recordings_.empty() ? kDormantInterval : kIdleInterval;
+    const Nanos next_rotation = NextRotation();
     guard.unlock();
-    doorbell_.Wait(was_busy || is_first ? kBusyInterval : kIdleInterval);
+    doorbell_.Wait(std::min(ChaseTick(next_rotation), was_busy || is_first ? kBusyInterval : quiet_interval));
   }
 }
 
@@ -150,21 +208,38 @@ void Collector::DrainNow() {
 
 int Collector::Add(const RecordingOptions& options) {
   const std::lock_guard guard(lock_);
+  if (is_closed_) return 0;
   Drain();
+  ShareLongestPause();
   const int id = ++last_recording_id;
-  recordings_[id] = std::make_unique<Recording>(options, layout_, heap_, scavenge_lock_, ReadUsage());
+  recordings_[id] =
+      std::make_unique<Recording>(options, layout_, heap_, scavenge_lock_, *labels_, ReadUsage());
+  if (wanted_rate_ == 0) wanted_since_ = recordings_[id]->start_time();
+  UpdateWantedRate();
   last_delivery_ = 0;
   doorbell_.Ring();  // So that even a process killed at once leaves its stream's description.
   return id;
 }
 
-double Collector::FastestRate(int except) {
-  const std::lock_guard guard(lock_);
+void Collector::UpdateWantedRate() {
   double fastest = 0;
   for (const auto& [id, recording] : recordings_) {
-    if (id != except && !recording->has_ended()) fastest = std::max(fastest, recording->rate());
+    if (recording->wants_ticks()) fastest = std::max(fastest, recording->rate());
   }
-  return fastest;
+  wanted_rate_ = fastest;
+}
+
+void Collector::Retire(int id) {
+  Change(id, false, [this](Recording& recording) {
+    recording.Retire();
+    UpdateWantedRate();
+  });
+}
+
+void Collector::Close() {
+  const std::lock_guard guard(lock_);
+  is_closed_ = true;
+  progress_.notify_all();
 }
 
 void Collector::Change(int id, bool needs_samples, const std::function<void(Recording&)>& change) {
@@ -191,10 +266,11 @@ std::shared_ptr<ChunkSink> Collector::WaitUntilWritten(int id, bool should_end) 
   if (should_end) {
     Drain();
     entry->second->End();
+    UpdateWantedRate();
   }
   const uint64_t ticket = ++flushes_asked_;
   doorbell_.Ring();
-  if (!written_.wait_for(guard, kLongestWaitForDisk, [&] { return flushes_done_ >= ticket; })) {
+  if (!progress_.wait_for(guard, kLongestWaitForDisk, [&] { return flushes_done_ >= ticket; })) {
     os::Warn("the disk did not answer in time, so the profile may lack its end.");
   }
   return sink;
@@ -206,6 +282,7 @@ std::shared_ptr<ChunkSink> Collector::Finish(int id) { return WaitUntilWritten(i
 
 void Collector::BeforeFullCollection(bool has_stack) {
   const std::lock_guard guard(lock_);
+  is_in_full_collection_ = true;
   Drain();
   for (auto& [id, recording] : recordings_) {
     if (!recording->has_ended()) recording->BeforeFullCollection(has_stack ? &stack_ : nullptr);

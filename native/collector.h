@@ -18,15 +18,17 @@ struct Costs {
   std::atomic<Nanos> handler_time{0};
   std::atomic<Nanos> other_time{0};
   std::atomic<uint64_t> signals{0};
+  // In CPU time, since the collector last took it.
+  std::atomic<Nanos> longest_pause{0};
 };
 
 // Empties one thread's ring into its recordings, from a thread of its own, so that it keeps up while
 // JavaScript is stuck. That thread shares ownership, as a stalled disk can make it outlive the sampler.
 //
-// All public methods are for the sampled thread.
+// Recordings may be added and finished from any thread. All else is for the sampled thread.
 class Collector : public std::enable_shared_from_this<Collector> {
  public:
-  explicit Collector(const Layout& layout);
+  Collector(const Layout& layout, std::shared_ptr<const LabelTable> labels);
 
   // Returns why it failed, or nothing.
   std::string StartThread();
@@ -42,9 +44,21 @@ class Collector : public std::enable_shared_from_this<Collector> {
 
   void DrainNow();
 
+  // 0 once it is closed.
   int Add(const RecordingOptions& options);
-  // 0 when there is no recording.
-  double FastestRate(int except = 0);
+  void Close();
+  // The timer need no longer go on for this recording.
+  void Retire(int id);
+
+  // Signal context, or any. That of the fastest recording, or 0; and when the first of them began.
+  double wanted_rate() const { return wanted_rate_; }
+  Nanos wanted_since() const { return wanted_since_; }
+  // Signal context: the ring accounts for every instant up to this time, and the rate was as wanted then.
+  void NoteTick(Nanos time) { last_tick_.store(time, std::memory_order_release); }
+  // Has the handler run soon, even on an idle thread. Returns the time, for `WaitForTick`.
+  Nanos AskForTick();
+  void WaitForTick(Nanos asked_at);
+
   // Both wait until the samples so far are written, and give null for an unknown id.
   std::shared_ptr<ChunkSink> Flush(int id);
   std::shared_ptr<ChunkSink> Finish(int id);
@@ -55,17 +69,26 @@ class Collector : public std::enable_shared_from_this<Collector> {
 
   // `has_stack` says whether the last stack in the ring is the collection's.
   void BeforeFullCollection(bool has_stack);
+  void AfterFullCollection() { is_in_full_collection_ = false; }
 
  private:
   void Run();
   // Returns whether the ring held anything.
   bool Drain();
-  // Lets go of the lock while it writes.
-  void Deliver(std::unique_lock<std::mutex>& guard);
+  // Returns the rest of each stream that it ended.
+  std::vector<Delivery> Rotate(Nanos settled_until);
+  // Writes these first. It lets go of the lock while it writes.
+  void Deliver(std::unique_lock<std::mutex>& guard, std::vector<Delivery> deliveries = {});
+  Nanos NextRotation() const;
+  // Kicks the timer if a tick is owed, and says how long to sleep at most.
+  Nanos ChaseTick(Nanos next_rotation);
+  void UpdateWantedRate();
+  void ShareLongestPause();
   Usage ReadUsage() const;
   std::shared_ptr<ChunkSink> WaitUntilWritten(int id, bool should_end);
 
   const Layout layout_;
+  const std::shared_ptr<const LabelTable> labels_;
   const int sampled_thread_id_;
   SampleRing ring_;
   SignalTimer timer_;
@@ -74,10 +97,15 @@ class Collector : public std::enable_shared_from_this<Collector> {
   std::mutex scavenge_lock_;
   pthread_t thread_{};
   std::atomic<int> thread_id_{0};
+  std::atomic<double> wanted_rate_{0};
+  std::atomic<Nanos> wanted_since_{0};
+  std::atomic<Nanos> last_tick_{0};
+  std::atomic<Nanos> tick_asked_at_{0};
+  std::atomic<bool> is_in_full_collection_{false};
 
   // Guards all below. Nothing waits for a file, or calls V8, while holding it.
   std::mutex lock_;
-  std::condition_variable written_;
+  std::condition_variable progress_;
   HeapReader heap_;
   RawStack stack_;
   std::map<int, std::unique_ptr<Recording>> recordings_;
@@ -86,6 +114,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   Nanos last_delivery_ = 0;
   Nanos last_usage_ = 0;
   bool has_news_ = false;
+  bool is_closed_ = false;
   bool should_stop_ = false;
 };
 

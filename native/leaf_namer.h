@@ -25,6 +25,7 @@ class LeafNamer {
       : layout_(layout), code_(code), stream_(stream), wasm_names_(layout, heap) {}
 
   void ForgetAddresses() { wasm_names_.ForgetAddresses(); }
+  void ForgetIds() { in_files_.clear(); }
 
   // `frame` is the one at or above the instruction, which tells WebAssembly from other unknown code.
   ForeignCode Name(Address pc, const RawFrame& frame);

@@ -26,6 +26,9 @@ Nanos ThreadCpuTime();
 long VoluntarySwitches();
 bool IsReadable(Address address);
 
+// What to add to `Now` for Unix time.
+Nanos WallClockOffset();
+
 struct CpuUsage {
   Nanos process = 0;
   Nanos thread = 0;

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <ctime>
 #include <system_error>
+#include <utility>
 
 #include "os.h"
 
@@ -65,6 +66,17 @@ constexpr int kFutexWakePrivate = 129;
 Nanos Now() { return ReadClock(CLOCK_MONOTONIC); }
 
 Nanos ThreadCpuTime() { return ReadClock(CLOCK_THREAD_CPUTIME_ID); }
+
+// The quickest of a few tries was not preempted.
+Nanos WallClockOffset() {
+  std::pair<Nanos, Nanos> took_and_offset{INT64_MAX, 0};
+  for (int tries = 0; tries < 3; tries++) {
+    const Nanos before = Now();
+    const Nanos offset = ReadClock(CLOCK_REALTIME) - before;
+    took_and_offset = std::min(took_and_offset, {Now() - before, offset});
+  }
+  return took_and_offset.second;
+}
 
 long VoluntarySwitches() {
   rusage usage{};

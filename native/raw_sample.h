@@ -87,6 +87,10 @@ struct RawSample {
   double rate = 0;
   Instants instants;
   uint32_t context = 0;
+  // In the thread's LabelTable.
+  uint32_t labels = 0;
+  // How often the event loop has begun to poll.
+  uint64_t loop_turn = 0;
   Activity activity = Activity::kRunning;
   // If not 0, the record has no instants, and its stack is that of the `await` with this number.
   uint64_t await_number = 0;

@@ -20,6 +20,9 @@ struct SampleRecord {
   Id stack;
   uint64_t weight;
   uint32_t context;
+  Id labels = 0;
+  // Whether the event loop has polled since the sample before.
+  bool is_new_turn = false;
 };
 
 // The `await` that a tracked call came back from, under its awaiting callers.

@@ -2,15 +2,31 @@
 
 #include <algorithm>
 #include <random>
+#include <utility>
 
 namespace profiler {
 
+namespace {
+
+// About 12 MB. A part that reaches it ends early.
+constexpr size_t kMaxStacksInPart = size_t{1} << 19;
+
+}  // namespace
+
+std::string WithFields(std::string_view description, std::string_view fields) {
+  const std::string_view open = description.substr(0, description.rfind('}'));
+  return std::string(open) + (open.size() > 1 ? "," : "") + std::string(fields) + "}";
+}
+
 void Delivery::Write() {
   for (Payload& payload : payloads) sink->Write(std::move(payload));
-  for (const ScriptOnDisk& script : scripts) {
-    payloads.clear();
-    script.Fetch(keep_sources, &payloads);
-    for (Payload& payload : payloads) sink->Write(std::move(payload));
+  for (ScriptOnDisk& on_disk : scripts) {
+    for (const ScriptRecord& record : on_disk.files->Records()) {
+      Payload payload;
+      payload.Add(record.type, record.BodyFor(on_disk.script), record.text);
+      sink->Write(std::move(payload));
+    }
+    on_disk.files = nullptr;
   }
   if (!end_time) return;
   Payload end;
@@ -19,22 +35,70 @@ void Delivery::Write() {
 }
 
 Recording::Recording(const RecordingOptions& options, const Layout& layout, HeapReader& heap,
-                     std::mutex& scavenge_lock, const Usage& usage)
+                     std::mutex& scavenge_lock, const LabelTable& labels, const Usage& usage)
     : rate_(options.rate),
-      keep_sources_(options.keep_sources),
+      description_(
+          WithFields(options.description, options.holds_samples ? R"("turns":false)" : R"("turns":true)")),
+      labels_(labels),
+      rotation_(options.rotation),
+      wall_clock_offset_(os::WallClockOffset()),
       start_time_(os::Now()),
       usage_at_start_(usage),
       sink_(std::make_shared<ChunkSink>(options.fd, options.path)),
       anchor_(layout, heap, scavenge_lock, stream_, options.keep_sources),
       random_(os::RandomSeed()) {
-  stream_.Add(RecordType::kStream, RecordBody().Utf8(options.description));
+  BeginStream();
   if (options.holds_samples) stream_.HoldSamples();
 }
 
-// Keeping each instant of a Poisson process by chance leaves a slower Poisson process.
-uint64_t Recording::Thin(uint64_t instants, double timer_rate) {
-  if (instants == 0 || rate_ >= timer_rate) return instants;
-  return std::binomial_distribution<uint64_t>(instants, rate_ / timer_rate)(random_);
+void Recording::BeginStream() {
+  const Nanos unix_time = start_time_ + wall_clock_offset_;
+  std::string fields = R"("startedAt":)" + std::to_string(unix_time / kMicrosecond) + "e-3";
+  if (rotation_) {
+    sink_ = rotation_->BeginPart(start_time_, unix_time);
+    anchor_.BeginPart();
+    fields += "," + rotation_->Fields();
+  }
+  stream_.Add(RecordType::kStream, RecordBody().Utf8(WithFields(description_, fields)));
+}
+
+Nanos Recording::RotationDue() const {
+  if (!rotation_ || !wants_ticks()) return INT64_MAX;
+  return stream_.stack_count() < kMaxStacksInPart ? rotation_->due() : start_time_;
+}
+
+Delivery Recording::Rotate(Nanos settled_until, const Usage& usage) {
+  const Nanos length =
+      (std::max(settled_until, end_of_last_sample_) - start_time_) / kMicrosecond * kMicrosecond;
+  AddUsage(usage);
+  Delivery rest = TakeDelivery();
+  rest.end_time = length;
+
+  start_time_ += length;
+  // Unless the wall clock was set, the parts meet exactly.
+  const Nanos offset = os::WallClockOffset();
+  if (std::abs(offset - wall_clock_offset_) > kMillisecond) wall_clock_offset_ = offset;
+  usage_at_start_ = usage;
+  longest_pause_ = 0;
+  stream_ = StreamBuilder();
+  full_collection_ = {0, SampleKind::kDropped};
+  BeginStream();
+  return rest;
+}
+
+// Keeping each instant of a Poisson process by chance leaves a slower Poisson process. A recording that was
+// started from another thread also has no claim to the part of a long wait that came before it.
+double Recording::ChanceToKeep(const RawSample& sample) const {
+  const double by_rate = rate_ < sample.rate ? rate_ / sample.rate : 1;
+  const Nanos early = start_time_ - sample.time;
+  if (early <= 0) return by_rate;
+  return early >= sample.span ? 0
+                              : by_rate * (1 - static_cast<double>(early) / static_cast<double>(sample.span));
+}
+
+uint64_t Recording::Thin(uint64_t instants, double chance) {
+  if (instants == 0 || chance >= 1) return instants;
+  return std::binomial_distribution<uint64_t>(instants, chance)(random_);
 }
 
 void Recording::Add(const RawSample& sample, const RawStack& stack) {
@@ -45,15 +109,21 @@ void Recording::Add(const RawSample& sample, const RawStack& stack) {
   if (sample.await_number != 0) {
     return stream_.AddAwait({sample.time - start_time_, sample.await_number, anchor_.ResolveAwait(stack)});
   }
+  const double chance = ChanceToKeep(sample);
+  const Nanos time = std::max(sample.time, start_time_);
+  const Nanos end = sample.time + sample.span;
+  end_of_last_sample_ = std::max(end_of_last_sample_, end);
   const auto add = [&](uint64_t weight, AnchoredStack where, ThreadState state) {
     if (weight == 0) return;
-    stream_.AddSample({sample.time - start_time_, sample.span, where.kind, state, where.stack, weight,
-                       where.stack == 0 ? 0 : sample.context});
+    const bool has_stack = where.stack != 0;
+    stream_.AddSample({time - start_time_, end - time, where.kind, state, where.stack, weight,
+                       has_stack ? sample.context : 0, has_stack ? stream_.Labels(sample.labels, labels_) : 0,
+                       std::exchange(last_loop_turn_, sample.loop_turn) != sample.loop_turn});
   };
 
   std::optional<AnchoredStack> anchored;
   const auto add_busy = [&](uint64_t instants, ThreadState state) {
-    const uint64_t weight = Thin(instants, sample.rate);
+    const uint64_t weight = Thin(instants, chance);
     if (weight == 0) return;
     if (!anchored) {
       anchored =
@@ -66,10 +136,10 @@ void Recording::Add(const RawSample& sample, const RawStack& stack) {
   add_busy(instants.kernel, ThreadState::kKernel);
   add_busy(instants.blocked, ThreadState::kBlocked);
   add_busy(instants.descheduled, ThreadState::kDescheduled);
-  add(Thin(instants.idle, sample.rate), {0, SampleKind::kIdle}, ThreadState::kBlocked);
-  add(Thin(instants.own, sample.rate), {0, SampleKind::kOwn}, ThreadState::kUser);
-  add(Thin(instants.missed, sample.rate), {0, SampleKind::kMissed}, ThreadState::kUser);
-  add(Thin(instants.dropped, sample.rate), {0, SampleKind::kDropped}, ThreadState::kUnknown);
+  add(Thin(instants.idle, chance), {0, SampleKind::kIdle}, ThreadState::kBlocked);
+  add(Thin(instants.own, chance), {0, SampleKind::kOwn}, ThreadState::kUser);
+  add(Thin(instants.missed, chance), {0, SampleKind::kMissed}, ThreadState::kUser);
+  add(Thin(instants.dropped, chance), {0, SampleKind::kDropped}, ThreadState::kUnknown);
 }
 
 void Recording::BeforeFullCollection(const RawStack* stack) {
@@ -110,13 +180,14 @@ void Recording::AddUsage(const Usage& usage) {
                             usage.handler_time - start.handler_time, usage.other_time - start.other_time}) {
     body.Uint(std::max<Nanos>(total, 0) / kMicrosecond);
   }
-  stream_.Add(RecordType::kUsage, body.Uint(usage.signals - start.signals));
+  stream_.Add(RecordType::kUsage,
+              body.Uint(usage.signals - start.signals).Uint(longest_pause_ / kMicrosecond));
 }
 
 Delivery Recording::TakeDelivery() {
   if (!should_deliver()) return {};
   is_delivery_due_ = false;
-  return {sink_, stream_.TakePayloads(), anchor_.TakeScriptsOnDisk(), keep_sources_, end_time_};
+  return {sink_, stream_.TakePayloads(), anchor_.TakeScriptsOnDisk(), end_time_};
 }
 
 }  // namespace profiler

@@ -6,6 +6,7 @@
 
 #include "anchor.h"
 #include "chunk_sink.h"
+#include "rotation.h"
 #include "schedule.h"
 
 namespace profiler {
@@ -13,12 +14,18 @@ namespace profiler {
 struct RecordingOptions {
   double rate = 0;
   bool keep_sources = false;
+  // A JSON object, less what the engine adds: `startedAt`, `turns` and the fields of a series.
   std::string description;
   int fd = -1;
   std::string path;
   // Whether samples are written only when released.
   bool holds_samples = false;
+  // With this, it writes a series of files, and not to `fd`.
+  std::optional<RotationOptions> rotation = {};
 };
+
+// Adds members, such as `"a":1,"b":2`, to a JSON object.
+std::string WithFields(std::string_view description, std::string_view fields);
 
 // Totals since the thread or process began.
 struct Usage {
@@ -34,21 +41,26 @@ struct Delivery {
   std::shared_ptr<ChunkSink> sink;
   std::vector<Payload> payloads;
   std::vector<ScriptOnDisk> scripts;
-  bool keep_sources = false;
   std::optional<Nanos> end_time;
 
   void Write();
 };
 
-// One stream: what one `startSampling` call sees of its thread. The collector's lock guards it.
+// What one sampler sees of its thread: one stream, or a series of them end to end. The collector's lock
+// guards it.
 class Recording {
  public:
   Recording(const RecordingOptions& options, const Layout& layout, HeapReader& heap,
-            std::mutex& scavenge_lock, const Usage& usage);
+            std::mutex& scavenge_lock, const LabelTable& labels, const Usage& usage);
 
   double rate() const { return rate_; }
   const std::shared_ptr<ChunkSink>& sink() const { return sink_; }
+  // Of the current stream.
   Nanos start_time() const { return start_time_; }
+  uint64_t part() const { return rotation_ ? rotation_->part() : 0; }
+  // Whether the timer must go on for its sake.
+  bool wants_ticks() const { return !is_retired_ && !has_ended(); }
+  void Retire() { is_retired_ = true; }
   bool has_ended() const { return end_time_.has_value(); }
 
   void Add(const RawSample& sample, const RawStack& stack);
@@ -60,18 +72,34 @@ class Recording {
   void Release(Nanos from);
   void AddNotice(std::string_view text);
   void AddUsage(const Usage& usage);
+  void NotePause(Nanos pause) { longest_pause_ = std::max(longest_pause_, pause); }
   void End() { end_time_ = os::Now() - start_time_; }
 
   Delivery TakeDelivery();
 
+  // When the stream should end and the next begin. The end of time if it does not rotate.
+  Nanos RotationDue() const;
+  // Does that, and gives the rest of the old stream. It must have had every instant up to `settled_until`,
+  // and no full collection may be under way.
+  Delivery Rotate(Nanos settled_until, const Usage& usage);
+
  private:
   bool should_deliver() { return stream_.held() == nullptr || is_delivery_due_ || has_ended(); }
-  uint64_t Thin(uint64_t instants, double timer_rate);
+  void BeginStream();
+  double ChanceToKeep(const RawSample& sample) const;
+  uint64_t Thin(uint64_t instants, double chance);
 
   const double rate_;
-  const bool keep_sources_;
-  const Nanos start_time_;
-  const Usage usage_at_start_;
+  const std::string description_;
+  const LabelTable& labels_;
+  std::optional<Rotation> rotation_;
+  Nanos wall_clock_offset_;
+  Nanos start_time_;
+  Usage usage_at_start_;
+  Nanos longest_pause_ = 0;
+  Nanos end_of_last_sample_ = 0;
+  uint64_t last_loop_turn_ = 0;
+  bool is_retired_ = false;
   std::shared_ptr<ChunkSink> sink_;
   StreamBuilder stream_;
   Anchor anchor_;

@@ -3,6 +3,7 @@
 #define PROFILER_RECORDS_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "text.h"
@@ -22,6 +23,7 @@ enum class RecordType : uint8_t {
   kSamples,
   kEnd,
   kAwaits = 16,
+  kLabels = 18,
   kUsage = 64,
   kNotice,
 };
@@ -75,16 +77,22 @@ class RecordBody {
   std::string bytes_;
 };
 
+// A script may be megabytes, and go into many streams, so its text is shared and never copied.
+using SharedBytes = std::shared_ptr<const std::string>;
+inline SharedBytes Share(std::string bytes) { return std::make_shared<const std::string>(std::move(bytes)); }
+
 // Whole records, to be written as one chunk.
 struct Payload {
   std::string records;
-  // The text that ends the last record. It may be megabytes, so it is moved here and not copied.
-  std::string tail;
+  // The text that ends the last record, or null.
+  SharedBytes tail;
 
-  void Add(RecordType type, const RecordBody& body, std::string ending = {}) {
-    records += RecordBody().Uint(type).Uint(body.bytes().size() + ending.size()).bytes();
-    records += body.bytes();
+  std::string_view tail_bytes() const { return tail ? std::string_view(*tail) : std::string_view(); }
+
+  void Add(RecordType type, const RecordBody& body, SharedBytes ending = nullptr) {
     tail = std::move(ending);
+    records += RecordBody().Uint(type).Uint(body.bytes().size() + tail_bytes().size()).bytes();
+    records += body.bytes();
   }
 };
 

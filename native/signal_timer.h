@@ -23,6 +23,8 @@ struct TimerSlot;
 // else in the process wants SIGPROF it moves to SIGURG, which by default is ignored.
 class SignalTimer {
  public:
+  static constexpr Nanos kNoDeadline = 0;
+
   // Signal context. Returns the next deadline.
   using Handler = Nanos (*)(void* target, const Tick& tick);
 
@@ -41,6 +43,10 @@ class SignalTimer {
   // On any thread, from time to time: gets round a handler that has replaced ours. Returns true once each
   // time it finds that it cannot.
   bool NoticeDisplacement();
+
+  // On any thread: runs the handler once, soon, whatever the deadline and even in an idle event loop. It can
+  // fail unnoticed, so repeat it until the handler has run.
+  void Kick();
 
   // Moves every timer off SIGPROF for good, before the host takes it.
   static void GiveUpProfilingSignal();

@@ -56,13 +56,13 @@ Registry registry;
 
 timespec ToTimespec(Nanos time) { return {time / kSecond, time % kSecond}; }
 
-void SetTimer(int timer, Nanos deadline) {
-  const itimerspec setting{ToTimespec(kRepeatInterval), ToTimespec(deadline)};
+void SetTimer(int timer, Nanos deadline, Nanos repeat_interval = kRepeatInterval) {
+  const itimerspec setting{ToTimespec(repeat_interval), ToTimespec(deadline)};
   syscall(SYS_timer_settime, timer, TIMER_ABSTIME, &setting, nullptr);
 }
 
 void Disarm(const TimerSlot& slot, Channel channel) {
-  if (channel != kNoChannel) SetTimer(slot.timers[channel], 0);
+  if (channel != kNoChannel) SetTimer(slot.timers[channel], SignalTimer::kNoDeadline);
 }
 
 // Signal context, or any thread.
@@ -99,7 +99,10 @@ void RunHandler(TimerSlot& slot, const siginfo_t& info, const void* context) {
   const Nanos lateness = os::Now() - slot.deadline;
   const Nanos repeats = (lateness - kRepeatInterval / 2) / kRepeatInterval;
   const bool is_repeat = info.si_overrun == 0 && lateness >= kRepeatInterval;
-  const bool follows_loss = slot.has_lost_signals.exchange(false) || is_repeat || repeats > info.si_overrun;
+  const bool was_due =
+      slot.deadline != SignalTimer::kNoDeadline && !(info.si_signo == SIGURG && slot.channel == kPreferred);
+  const bool follows_loss =
+      slot.has_lost_signals.exchange(false) || (was_due && (is_repeat || repeats > info.si_overrun));
   slot.deadline = slot.handler(slot.target, {context, follows_loss});
   if (slot.channel != kPreferred) StopBlockingInLoop(slot);
   Arm(slot);
@@ -226,17 +229,33 @@ bool SignalTimer::NoticeDisplacement() {
   const Channel channel = slot_->channel;
   if (channel != kNoChannel && OwnerOf(channel) == Owner::kUs) return false;
 
-  const bool is_overdue = os::Now() > slot_->deadline;
+  const Nanos deadline = slot_->deadline;
+  const Nanos lateness = deadline == kNoDeadline ? 0 : os::Now() - deadline;
   if (channel != kPreferred && OwnerOf(kSpare) == Owner::kOther) {
     // If our handler still runs, the other one forwards to it.
-    if (channel == kNoChannel || os::Now() - slot_->deadline < kStarvedAfter) return false;
+    if (channel == kNoChannel || lateness < kStarvedAfter) return false;
     Move(*slot_, kNoChannel);
     return true;
   }
   ClaimSpare();
-  slot_->has_lost_signals = is_overdue;
+  slot_->has_lost_signals = lateness > 0;
   Move(*slot_, kSpare);
   return false;
+}
+
+// An idle loop holds SIGPROF back, so this uses the other signal. libuv polls again for the time that is
+// left.
+void SignalTimer::Kick() {
+  const std::lock_guard guard(registry.lock);
+  if (slot_ == nullptr || slot_->channel == kNoChannel) return;
+  ClaimSpare();
+  if (slot_->channel == kSpare) {
+    SetTimer(slot_->timers[kSpare], os::Now());
+  } else if (OwnerOf(kSpare) == Owner::kUs) {
+    SetTimer(slot_->timers[kSpare], os::Now(), 0);
+  } else {
+    SetTimer(slot_->timers[kPreferred], os::Now());
+  }
 }
 
 void SignalTimer::GiveUpProfilingSignal() {

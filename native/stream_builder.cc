@@ -27,6 +27,15 @@ Id StreamBuilder::Frame(Id function, int32_t offset, Precision precision, bool i
   return entry->second;
 }
 
+Id StreamBuilder::Labels(uint32_t id, const LabelTable& table) {
+  if (id == 0) return 0;
+  if (const auto known = labels_.find(id); known != labels_.end()) return known->second;
+  const std::string* body = table.Find(id);
+  if (body == nullptr) return 0;
+  Add(RecordType::kLabels, RecordBody().Raw(*body));
+  return labels_.try_emplace(id, labels_.size() + 1).first->second;
+}
+
 Id StreamBuilder::Stack(Id parent, Id frame) {
   return held_ ? held_->Stack(parent, frame) : WriteStack(parent, frame);
 }
@@ -65,21 +74,25 @@ void StreamBuilder::Write(const AwaitRecord& await) { awaits_.Uint(await.number)
 void StreamBuilder::Write(const SampleRecord& sample) {
   constexpr unsigned kHasWeight = 128;
   constexpr unsigned kHasContext = 256;
+  constexpr unsigned kIsNewTurn = 512;
+  constexpr unsigned kHasLabels = 1024;
   const bool has_weight = sample.weight != 1;
   const int64_t micros = std::max<Nanos>(sample.time, 0) / kMicrosecond;
   samples_.Uint(static_cast<unsigned>(sample.kind) + 16 * static_cast<unsigned>(sample.state) +
-                (has_weight ? kHasWeight : 0) + (sample.context != 0 ? kHasContext : 0));
+                (has_weight ? kHasWeight : 0) + (sample.context != 0 ? kHasContext : 0) +
+                (sample.is_new_turn ? kIsNewTurn : 0) + (sample.labels != 0 ? kHasLabels : 0));
   samples_.Int(micros - std::exchange(last_sample_micros_, micros)).Uint(sample.stack);
   if (has_weight) samples_.Uint(sample.weight).Uint(std::max<Nanos>(sample.span, 0) / kMicrosecond);
   if (sample.context != 0) samples_.Uint(sample.context);
+  if (sample.labels != 0) samples_.Uint(sample.labels);
 }
 
 Payload& StreamBuilder::OpenPayload() {
-  if (payloads_.empty() || !payloads_.back().tail.empty()) payloads_.emplace_back();
+  if (payloads_.empty() || payloads_.back().tail) payloads_.emplace_back();
   return payloads_.back();
 }
 
-void StreamBuilder::Add(RecordType type, const RecordBody& body, std::string ending) {
+void StreamBuilder::Add(RecordType type, const RecordBody& body, SharedBytes ending) {
   OpenPayload().Add(type, body, std::move(ending));
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "label_table.h"
 #include "os.h"
 #include "recent_samples.h"
 #include "records.h"
@@ -34,10 +35,13 @@ class StreamBuilder {
   // With the table full, it gives the parent and counts an overflow.
   Id Stack(Id parent, Id frame);
   uint64_t overflows() const { return overflows_; }
+  size_t stack_count() const { return stacks_.end() - 1; }
+  // This stream's id for one in the table, or 0.
+  Id Labels(uint32_t id, const LabelTable& table);
 
   void AddSample(const SampleRecord& sample);
   void AddAwait(const AwaitRecord& await);
-  void Add(RecordType type, const RecordBody& body, std::string ending = {});
+  void Add(RecordType type, const RecordBody& body, SharedBytes ending = nullptr);
   void AddRecords(std::string_view records);
 
   // From now on, samples and their stacks reach the stream only when they are released.
@@ -60,6 +64,7 @@ class StreamBuilder {
   Id script_count_ = 0;
   std::unordered_map<std::string, Id> functions_;
   std::unordered_map<uint64_t, Id> frames_;
+  std::unordered_map<uint32_t, Id> labels_;
   StackTable stacks_;
   std::unique_ptr<RecentSamples> held_;
   uint64_t overflows_ = 0;

@@ -23,10 +23,14 @@ void Add(std::atomic<Nanos>& total, Nanos amount) {
 class ThreadSampler::OwnTime {
  public:
   explicit OwnTime(ThreadSampler& sampler)
-      : sampler_(sampler), start_(os::Now()), handler_time_at_start_(handler_time()) {
+      : sampler_(sampler),
+        start_(os::Now()),
+        cpu_at_start_(os::ThreadCpuTime()),
+        handler_time_at_start_(handler_time()) {
     sampler_.is_in_own_code_ = true;
   }
   ~OwnTime() {
+    sampler_.NotePause(os::ThreadCpuTime() - cpu_at_start_);
     const Nanos time = os::Now() - start_;
     Add(sampler_.collector_->costs().other_time, time);
     sampler_.AddOwnTime(std::max<Nanos>(time - (handler_time() - handler_time_at_start_), 0));
@@ -40,17 +44,18 @@ class ThreadSampler::OwnTime {
 
   ThreadSampler& sampler_;
   const Nanos start_;
+  const Nanos cpu_at_start_;
   const Nanos handler_time_at_start_;
 };
 
 ThreadSampler::ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout& layout,
-                             ControlWords& control)
+                             ControlWords& control, std::shared_ptr<const LabelTable> labels)
     : isolate_(isolate),
       loop_(loop),
       poll_fd_(static_cast<Address>(uv_backend_fd(loop))),
       layout_(layout),
       control_(control),
-      collector_(std::make_shared<Collector>(layout)),
+      collector_(std::make_shared<Collector>(layout, std::move(labels))),
       walker_(layout),
       schedule_(os::RandomSeed()) {}
 
@@ -65,11 +70,13 @@ std::string ThreadSampler::Open() {
   isolate_->AddGCPrologueCallback(OnPrologue, this, kCollections);
   isolate_->AddGCEpilogueCallback(OnEpilogue, this, kCollections);
   is_open_ = true;
+  Resume();
   return {};
 }
 
 ThreadSampler::~ThreadSampler() {
   if (is_open_) {
+    collector_->Close();
     while (const int id = collector_->AnyRecording()) Stop(id);
     isolate_->RemoveGCPrologueCallback(OnPrologue, this);
     isolate_->RemoveGCEpilogueCallback(OnEpilogue, this);
@@ -78,8 +85,8 @@ ThreadSampler::~ThreadSampler() {
   if (is_open_) collector_->StopThread();
 }
 
-// Settles the account of the old rate first. The schedule has no memory, so it can start again anywhere.
-void ThreadSampler::SetRate(double rate) {
+// Settles the account of the instants so far.
+void ThreadSampler::Pause() {
   // Before the pause, after which the thread may be preempted with no signal to come.
   const Nanos running_until = os::Now();
   collector_->timer().Pause();
@@ -89,6 +96,7 @@ void ThreadSampler::SetRate(double rate) {
     last.time = std::min(now, schedule_.next());
     last.span = now - last.time;
     last.rate = rate_;
+    last.loop_turn = LoopTurn();
     last.instants = std::exchange(owed_, {});
     // A signal that is long overdue was never going to come.
     if (running_until - schedule_.next() > kMillisecond)
@@ -96,43 +104,49 @@ void ThreadSampler::SetRate(double rate) {
     last.instants.own += schedule_.PassUntil(now);
     while (!collector_->ring().TryPush(last)) collector_->DrainNow();
   }
-  rate_ = rate;
-  if (rate == 0) return;
-  schedule_.Restart(now, rate);
+}
+
+// The schedule has no memory, so it can start again anywhere.
+void ThreadSampler::Resume() {
+  rate_ = collector_->wanted_rate();
+  if (rate_ == 0) return collector_->timer().Resume(SignalTimer::kNoDeadline);
+  const Nanos now = os::Now();
+  schedule_.Restart(now, rate_);
   TakeOffCpuTime(now);
   collector_->timer().Resume(schedule_.next());
 }
 
 int ThreadSampler::Start(const RecordingOptions& options) {
   const OwnTime own_time(*this);
-  const double rate = std::max(rate_, options.rate);
-  SetRate(0);
+  Pause();
   const int id = collector_->Add(options);
-  SetRate(rate);
+  Resume();
   return id;
 }
 
 std::shared_ptr<ChunkSink> ThreadSampler::Snapshot(int id) {
   const OwnTime own_time(*this);
-  SetRate(rate_);
+  Pause();
+  Resume();
   return collector_->Flush(id);
 }
 
 std::shared_ptr<ChunkSink> ThreadSampler::Stop(int id) {
   const OwnTime own_time(*this);
-  SetRate(collector_->FastestRate(id));
+  collector_->Retire(id);
+  Pause();
+  Resume();
   return collector_->Finish(id);
 }
 
-Nanos ThreadSampler::Elapsed(int id) {
-  Nanos elapsed = 0;
-  collector_->Change(id, false, [&](Recording& recording) { elapsed = os::Now() - recording.start_time(); });
-  return elapsed;
-}
-
-void ThreadSampler::Append(int id, std::string_view records) {
+bool ThreadSampler::Append(int id, std::string_view records, std::optional<uint64_t> part) {
   const OwnTime own_time(*this);
-  collector_->Change(id, false, [&](Recording& recording) { recording.AddRecords(records); });
+  bool is_written = false;
+  collector_->Change(id, false, [&](Recording& recording) {
+    is_written = !part || part == recording.part();
+    if (is_written) recording.AddRecords(records);
+  });
+  return is_written;
 }
 
 void ThreadSampler::Release(int id, Nanos from) {
@@ -159,6 +173,18 @@ void ThreadSampler::AddOwnTime(Nanos time) {
   double total = control_.own_millis.load(std::memory_order_relaxed);
   while (!control_.own_millis.compare_exchange_weak(total, total + millis, std::memory_order_relaxed)) {
   }
+}
+
+void ThreadSampler::NotePause(Nanos cpu_time) {
+  std::atomic<Nanos>& longest = collector_->costs().longest_pause;
+  if (cpu_time > longest.load(std::memory_order_relaxed)) longest.store(cpu_time, std::memory_order_relaxed);
+}
+
+// libuv counts just before each poll, on this thread, and only copies the count out here.
+uint64_t ThreadSampler::LoopTurn() const {
+  uv_metrics_t metrics;
+  uv_metrics_info(loop_, &metrics);
+  return metrics.loop_count;
 }
 
 // The loop's own poll, on its way back from the kernel: its descriptor, then an array on the stack.
@@ -244,8 +270,26 @@ bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
 
 Nanos ThreadSampler::OnTick(const Tick& tick) {
   const Nanos now = os::Now();
-  if (now < schedule_.next()) return schedule_.next();  // The timer moved to another signal, or was reset.
+  // It differs from ours when another thread has started or finished a recording. Own code may be changing
+  // it.
+  const double wanted_rate = is_in_own_code_ ? rate_.load() : collector_->wanted_rate();
+  if (rate_ == 0 && wanted_rate > 0) {
+    rate_ = wanted_rate;
+    TakeOffCpuTime(collector_->wanted_since());
+    schedule_.Restart(last_look_, wanted_rate);
+  }
+  // Nothing is due if the timer was kicked, reset or moved to another signal.
+  if (rate_ > 0 && now >= schedule_.next()) TakeSample(tick, now);
+  if (rate_ != wanted_rate) {
+    rate_ = wanted_rate;
+    if (wanted_rate > 0) schedule_.Restart(os::Now(), wanted_rate);
+    if (wanted_rate == 0) owed_ = {};
+  }
+  if (!is_in_own_code_) collector_->NoteTick(now);
+  return rate_ > 0 ? schedule_.next() : SignalTimer::kNoDeadline;
+}
 
+void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   const cpu::Registers registers = cpu::ReadRegisters(tick.signal_context);
   RawSample sample;
   sample.time = schedule_.next();
@@ -253,6 +297,8 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
   sample.rate = rate_;
   sample.instants = Judge(tick, registers, now);
   sample.context = control_.context.load(std::memory_order_relaxed);
+  sample.labels = control_.labels.load(std::memory_order_relaxed);
+  sample.loop_turn = LoopTurn();
   sample.activity = CurrentActivity();
   const bool has_stack = Push(sample, &registers) && sample.instants.busy() > 0;
 
@@ -274,7 +320,7 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
   // Never 0, so that every sample shows as a change.
   AddOwnTime(std::max<Nanos>(done - now - preempted, kMicrosecond / 10));
   costs.signals.store(costs.signals.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-  return schedule_.next();
+  NotePause(done - now - preempted);
 }
 
 // No stack can be read while objects move, so the samples inside a collection share the one taken here.
@@ -284,7 +330,7 @@ void ThreadSampler::BeforeCollection(v8::GCType type) {
   const bool is_full = type == v8::kGCTypeMarkSweepCompact;
   cpu::Registers registers;
   registers.sp = registers.fp = AddressOf(__builtin_frame_address(0));
-  has_collection_stack_ = walker_.Capture(registers, {}, collector_->ring());
+  has_collection_stack_ = rate_ > 0 && walker_.Capture(registers, {}, collector_->ring());
   if (is_full) {
     collector_->BeforeFullCollection(has_collection_stack_);
     walker_.ForgetAddresses();
@@ -297,7 +343,9 @@ void ThreadSampler::BeforeCollection(v8::GCType type) {
 }
 
 void ThreadSampler::AfterCollection() {
-  if (collection_.exchange(Activity::kRunning) == Activity::kMinorGc) collector_->scavenge_lock().unlock();
+  const Activity ended = collection_.exchange(Activity::kRunning);
+  if (ended == Activity::kMinorGc) collector_->scavenge_lock().unlock();
+  if (ended == Activity::kMajorGc) collector_->AfterFullCollection();
 }
 
 void ThreadSampler::OnPrologue(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* self) {

@@ -7,24 +7,27 @@
 #include <memory>
 
 #include "collector.h"
+#include "remote_sampler.h"
 #include "schedule.h"
 #include "stack_walker.h"
 
 namespace profiler {
 
-// Shared with JavaScript (src/sampling/own-time.ts and src/tracking/probes.ts).
+// Shared with JavaScript (src/sampling/own-time.ts, src/tracking/probes.ts and src/labels).
 struct ControlWords {
   std::atomic<int32_t> own_time_depth;
   std::atomic<uint32_t> context;
   // All that sampling has taken from the thread, which JavaScript takes out of the calls that it times.
   std::atomic<double> own_millis;
+  std::atomic<uint32_t> labels;
 };
-static_assert(sizeof(ControlWords) == 16 && std::atomic<double>::is_always_lock_free);
+static_assert(sizeof(ControlWords) == 24 && std::atomic<double>::is_always_lock_free);
 
 // Samples the thread that made it, for as long as it has recordings. Everything here runs on that thread.
 class ThreadSampler {
  public:
-  ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout& layout, ControlWords& control);
+  ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout& layout, ControlWords& control,
+                std::shared_ptr<const LabelTable> labels);
   ~ThreadSampler();
   ThreadSampler(const ThreadSampler&) = delete;
   ThreadSampler& operator=(const ThreadSampler&) = delete;
@@ -36,11 +39,15 @@ class ThreadSampler {
   // Both give null for an unknown id.
   std::shared_ptr<ChunkSink> Snapshot(int id);
   std::shared_ptr<ChunkSink> Stop(int id);
-  bool is_recording() const { return rate_ > 0; }
+  bool is_recording() const { return collector_->wanted_rate() > 0; }
+  std::shared_ptr<RemoteSampler> MakeRemote() const { return MakeRemoteSampler(collector_); }
 
   // These do nothing for an unknown id.
-  Nanos Elapsed(int id);
-  void Append(int id, std::string_view records);
+  void Inspect(int id, const std::function<void(const Recording&)>& look) {
+    collector_->Change(id, false, look);
+  }
+  // Returns whether it was written: not if `part` is given, and is over.
+  bool Append(int id, std::string_view records, std::optional<uint64_t> part);
   void Release(int id, Nanos from);
   // From a promise hook: records the `await` about to be resumed, if any, under this number.
   bool MarkAwait(uint64_t number);
@@ -50,6 +57,8 @@ class ThreadSampler {
 
   // Signal context.
   Nanos OnTick(const Tick& tick);
+  void TakeSample(const Tick& tick, Nanos now);
+  uint64_t LoopTurn() const;
   Instants Judge(const Tick& tick, const cpu::Registers& registers, Nanos now);
   bool IsIdle(const cpu::Registers& registers) const;
   Activity CurrentActivity() const;
@@ -57,8 +66,10 @@ class ThreadSampler {
   bool Push(RawSample sample, const cpu::Registers* registers);
 
   void AddOwnTime(Nanos time);
+  void NotePause(Nanos cpu_time);
 
-  void SetRate(double rate);
+  void Pause();
+  void Resume();
   void BeforeCollection(v8::GCType type);
   void AfterCollection();
   static void OnPrologue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
@@ -75,7 +86,7 @@ class ThreadSampler {
 
   // The handler's. Other code changes them only with the timer paused.
   Schedule schedule_;
-  double rate_ = 0;
+  std::atomic<double> rate_{0};
   Nanos last_look_ = 0;
   Nanos cpu_at_last_look_ = 0;
   int ticks_until_look_ = 0;

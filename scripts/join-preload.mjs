@@ -14,5 +14,11 @@ buildSync({
   bundle: true,
   platform: 'node',
   packages: 'external',
-  external: ['./fallback/engines', '../profile/duration-range', '../counting/counter', '../instrument/index'],
+  external: [
+    './fallback/engines',
+    '../profile/duration-range',
+    '../counting/counter',
+    '../instrument/index',
+    './always-on/thread',
+  ],
 });

@@ -2,6 +2,8 @@
 import type { Profile } from './api/profile';
 import type { Diff, DiffInput, DiffOptions } from './api/diff';
 import type { BenchmarkOptions, BenchmarkProfile } from './bench/benchmark';
+import type { ThreadLabels } from './labels/thread-labels';
+import type { ContinuousOptions, ContinuousSampler } from './sampling/always-on/api';
 import type { SamplingOptions } from './sampling/options';
 
 export type {
@@ -13,7 +15,16 @@ export type {
   Profile,
   SaveOptions,
 } from './api/profile';
-export type { BenchmarkOptions, BenchmarkProfile, Diff, DiffOptions, SamplingOptions };
+export type {
+  BenchmarkOptions,
+  BenchmarkProfile,
+  ContinuousOptions,
+  ContinuousSampler,
+  Diff,
+  DiffOptions,
+  SamplingOptions,
+};
+export type { PushOptions } from './push/settings';
 export type { HtmlOptions } from './api/html';
 export type { Finding, Findings } from './analysis/findings';
 export type { Neighbours } from './analysis/neighbours';
@@ -78,6 +89,36 @@ export function startSampling(options?: SamplingOptions): Sampler {
     );
   return { stop, snapshot: () => (chunks ? stop() : snapshot()), done };
 }
+
+/** Samples the calling thread into a new file every so often, until it is stopped or the thread ends. */
+export function startContinuous(options: ContinuousOptions): ContinuousSampler {
+  return asOwnWork(() =>
+    (require('./sampling/always-on/api') as typeof import('./sampling/always-on/api')).startContinuous(
+      options,
+    ),
+  );
+}
+
+/** Values that are undefined, null or empty are left out. */
+export type Labels = Readonly<Record<string, string | number | boolean | bigint | null | undefined>>;
+
+let labelling: ThreadLabels | undefined;
+const loadLabels = () =>
+  (require('./labels/thread-labels') as typeof import('./labels/thread-labels')).threadLabels();
+
+/** Runs `fn`, and tags the samples of it, and of all the async work that it starts, with `labels`. */
+export const withLabels = {
+  // Readers leave a frame of this name out of stacks. As a key, it outlasts a minifier.
+  'profiler:withLabels'<Result>(this: void, labels: Labels, fn: () => Result): Result {
+    const outer = (labelling ??= asOwnWork(loadLabels)).enter(labels, fn);
+    try {
+      // Unlike a plain call, this keeps V8 from inlining `fn` here, where its samples could pass for ours.
+      return Reflect.apply(fn, undefined, []) as Result;
+    } finally {
+      labelling.leave(outer);
+    }
+  },
+}['profiler:withLabels'];
 
 let tracking: typeof import('./tracking/track') | undefined;
 

@@ -8,6 +8,8 @@ import spawn from 'cross-spawn';
 import { parseTarget } from '../instrument/target';
 import { printSummary } from '../print-summary';
 import { ProfilerError } from '../profile/errors';
+import { type ModeFlags, modeFromVariables } from '../sampling/always-on/variables';
+import { beginAlwaysOn } from '../sampling/always-on/thread';
 import { causeOf, codeOf, say } from '../sampling/messages';
 import { parseSetting, type Settings, settingsFromVariables } from '../sampling/options';
 import { atDeadline, deadlineOf, timeIsUp } from '../sampling/time-limit';
@@ -18,8 +20,7 @@ import { parseCount } from './filter-flags';
 import { openReport } from './html';
 import { relaySignals } from './signal-relay';
 
-interface RunFlags {
-  readonly output?: string;
+interface RunFlags extends ModeFlags {
   readonly rate?: string;
   readonly clock?: string;
   readonly sources: boolean;
@@ -82,6 +83,14 @@ function beginRun(flags: RunFlags): Run {
   const settings = settingsFrom(flags);
   settings.track?.forEach((target) => parseTarget(target));
   const askedOutput = process.env.PROFILER_OUTPUT || undefined;
+  if (modeFromVariables(process.env, flags) !== 'run') {
+    const unfit = (['repeat', 'open', 'append'] as const).find((flag) => flags[flag]);
+    if (unfit)
+      throw invalid(`--${unfit} is for a single profile, and cannot go with continuous or standby mode.`);
+    // The address may hold a password, and anyone can list a command line.
+    if (flags.push?.includes('@')) process.title = 'profiler run';
+    return { askedOutput, alwaysOn: beginAlwaysOn(process.env, flags, settings) };
+  }
   const appends = flags.append ?? wantsAppend(process.env);
   if (appends && (flags.output ?? askedOutput) === undefined)
     throw invalid('--append needs the profile to add to, as in -o app.prof.');
@@ -118,7 +127,7 @@ async function runToEnd(
     () => recording && say(timeIsUp(recording.for, recording.output.path)),
   );
   addRun(env, { ...run, recording: recording && { ...recording, deadline } });
-  if (run.recording) addPreload(env);
+  if (run.recording || run.alwaysOn) addPreload(env);
   let child: ChildProcess | undefined;
   const endRelay = relaySignals(() => child);
   try {
@@ -216,6 +225,16 @@ export function addRunCommand(program: Command): void {
     .option('--open', 'also write the HTML report beside the profile, and open it in a browser')
     .option('--for <time>', 'stop sampling after this long, as in 10s or 5m; the program runs on')
     .option('--append', 'add this run to the output as a further capture')
+    .option(
+      '--mode <run|continuous|standby>',
+      'one profile, a series of them, or none until "profiler attach" asks (default: run)',
+    )
+    .option(
+      '--rotate <time>',
+      'continuous mode: begin a new file in the output folder this often (default: 60s)',
+    )
+    .option('--max-disk <size>', 'continuous mode: remove the oldest files past this size (default: 1GB)')
+    .option('--push <url>', 'continuous mode: also send each file to this Pyroscope server')
     .passThroughOptions()
     .action(runCommand);
 }

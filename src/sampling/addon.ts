@@ -5,7 +5,7 @@ import type { Probe } from './engine';
 
 /** What native/addon.cc exports. */
 export interface Addon extends Probe {
-  /** Returns the recording's id. Writes to a duplicate of `fd`, or to memory if that is -1. */
+  /** Returns the recording's id. Writes to a duplicate of `fd`, or to `folder`, or else to memory. */
   start(
     rate: number,
     sources: boolean,
@@ -13,9 +13,16 @@ export interface Addon extends Probe {
     fd: number,
     path: string,
     holdsSamples: boolean,
+    folder?: string,
+    everyMillis?: number,
+    maxBytes?: number,
   ): number;
+  /** For the rest of the thread's life, lets `profiler attach` start recordings. */
+  standBy(description: string, mayKeepSources: boolean): void;
+  part(id: number): number;
+  millisToRotation(id: number): number;
   elapsedMillis(id: number): number;
-  append(id: number, records: Uint8Array): void;
+  append(id: number, records: Uint8Array, part?: number): boolean;
   release(id: number, fromMillis: number): void;
   snapshot(id: number): Uint8Array;
   stop(id: number): Uint8Array;

@@ -13,6 +13,16 @@ export interface RecordingRequest {
    * goes, and closes it. Without one, chunks are kept in memory.
    */
   readonly output?: { readonly fd: number; readonly path: string };
+  /** Instead, a series of files. Only the native engine can write one. */
+  readonly rotation?: Rotation;
+}
+
+export interface Rotation {
+  /** An absolute path. */
+  readonly folder: string;
+  readonly everyMillis: number;
+  /** The oldest files in the folder are removed past this. */
+  readonly maxBytes: number;
 }
 
 /** One stream being recorded on this thread. */
@@ -23,21 +33,27 @@ export interface Recording {
   stop(): Uint8Array;
 }
 
-/** What the native engine offers to tracked calls. */
+/** What the native engine offers to tracked calls and labels. */
 export interface Probe {
   /** `ControlWords` in native/thread_sampler.h. */
   readonly controlWords: Int32Array;
   /** Just before a promise job: if it resumes an `await`, gives every stream that stack under this number. */
   markAwait(number: number): boolean;
   isPending(promise: object): boolean;
+  /** Gives the id, for all of this thread's recordings, of the label set with this record body. 0 if there are too many. */
+  defineLabels(body: Uint8Array): number;
 }
 
 export interface EngineRecording extends Recording {
   readonly probe?: Probe;
-  /** Since the stream began. */
+  /** Which stream of a series is being written. Another thread may begin the next at any time. */
+  part(): number;
+  /** Until the next part is due; Infinity if none is. */
+  millisToRotation(): number;
+  /** Since the current stream began. */
   elapsedMillis(): number;
-  /** Adds whole records to the stream. */
-  append(records: Uint8Array): void;
+  /** Adds whole records to the stream. Returns false, and adds nothing, if `part` is over. */
+  append(records: Uint8Array, part?: number): boolean;
   /** Writes the held samples from this time in the stream on. */
   release(fromMillis: number): void;
 }

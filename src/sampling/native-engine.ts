@@ -1,10 +1,10 @@
 import { closeSync } from 'node:fs';
 import { type Addon, loadAddon } from './addon';
-import type { Engine } from './engine';
+import type { Engine, Probe } from './engine';
 import { useControlWords } from './own-time';
 
 const processEvents: NodeJS.EventEmitter = process;
-let recordings = 0;
+let timerUsers = 0;
 
 /**
  * A SIGPROF listener would hear our timer, and removing it would restore the default action, which is death.
@@ -14,24 +14,49 @@ function stepAside(event: string | symbol): void {
   if (event === 'SIGPROF') loadAddon().giveUpProfilingSignal();
 }
 
+function holdTimer(): void {
+  if (timerUsers++ === 0) processEvents.prependListener('newListener', stepAside);
+}
+
 function stop(addon: Addon, id: number): Uint8Array {
   const chunks = addon.stop(id);
-  if (--recordings === 0) processEvents.off('newListener', stepAside);
+  if (--timerUsers === 0) processEvents.off('newListener', stepAside);
   return chunks;
+}
+
+/** Throws, with the cause as its message, if the thread cannot stand by. */
+export function standByNatively(description: string, mayKeepSources: boolean): Probe {
+  const addon = loadAddon();
+  useControlWords(addon.controlWords);
+  addon.standBy(description, mayKeepSources);
+  holdTimer();
+  return addon;
 }
 
 export const nativeEngine: Engine = {
   name: 'native',
-  start({ rate, sources, description, output, holdsSamples = false }) {
+  start({ rate, sources, description, output, rotation, holdsSamples = false }) {
     const addon = loadAddon();
     useControlWords(addon.controlWords);
-    const id = addon.start(rate, sources, description, output?.fd ?? -1, output?.path ?? '', holdsSamples);
+    const id = addon.start(
+      rate,
+      sources,
+      description,
+      output?.fd ?? -1,
+      output?.path ?? '',
+      holdsSamples,
+      rotation?.folder,
+      rotation?.everyMillis,
+      rotation?.maxBytes,
+    );
     if (output) closeSync(output.fd);
-    if (recordings++ === 0) processEvents.prependListener('newListener', stepAside);
+    holdTimer();
     return {
       probe: addon,
+      part: () => addon.part(id),
+      millisToRotation: () => addon.millisToRotation(id),
       elapsedMillis: () => addon.elapsedMillis(id),
-      append: (records) => addon.append(id, records),
+      append: (records, part) => addon.append(id, records, part),
       release: (fromMillis) => addon.release(id, fromMillis),
       snapshot: () => addon.snapshot(id),
       stop: () => stop(addon, id),

@@ -53,11 +53,11 @@ const SAMPLES_PER_CAPTURE = 100;
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
 const ranges = () => require('../profile/duration-range') as typeof import('../profile/duration-range');
 
-function optionError(message: string): ProfilerError {
+export function optionError(message: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
 }
 
-function shown(value: unknown): string {
+export function shown(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'a function';
@@ -76,14 +76,19 @@ function withDefaults(given: RunOptions, untilLabel: string): Settings {
   return { ...DEFAULTS, rate, ...given, until: ranges().formatCondition(condition) };
 }
 
-export function settingsFromOptions(options: unknown = {}): Settings {
+/** Throws unless it is an object with none but these keys. */
+export function checkOptionNames(options: unknown, names: readonly string[]): asserts options is object {
   if (typeof options !== 'object' || options === null || Array.isArray(options)) {
     throw optionError(`The options must be an object, such as { rate: 1000 }, not ${shown(options)}.`);
   }
-  const unknown = Object.keys(options).find((name) => !Object.hasOwn(RULES, name));
+  const unknown = Object.keys(options).find((name) => !names.includes(name));
   if (unknown !== undefined) {
-    throw optionError(`There is no option ${shown(unknown)}. The options are ${NAMES.join(', ')}.`);
+    throw optionError(`There is no option ${shown(unknown)}. The options are ${names.join(', ')}.`);
   }
+}
+
+export function settingsFromOptions(options: unknown = {}): Settings {
+  checkOptionNames(options, NAMES);
   const settings: RunOptions = {};
   for (const name of NAMES) {
     const value = (options as SamplingOptions)[name];

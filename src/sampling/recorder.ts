@@ -20,6 +20,9 @@ export interface RecorderRequest extends Settings {
   /** The value of PROFILER_ENGINE. */
   readonly engine?: string;
   readonly output?: RecordingRequest['output'];
+  readonly rotation?: RecordingRequest['rotation'];
+  /** The machine's name, where many may share a folder. */
+  readonly host?: string;
   /** Set where another thread or process of the run already says which engine runs. */
   readonly quiet?: boolean;
   /** Tells this run's streams from those of other runs in the same file. */
@@ -36,34 +39,37 @@ export function sayOnce(message: string): void {
 }
 
 export function describeStream(
-  { rate, clock, sources, until, track, run, counts }: RecorderRequest,
+  { rate, clock, sources, until, track, run, counts, host }: Partial<RecorderRequest>,
   engine: Engine['name'],
   engineReason?: string,
 ): string {
   const cwd = currentFolder();
   const { pid, ppid: parentPid, platform, arch } = process;
+  // The native engine adds its own, as its streams may begin while JavaScript is stuck.
+  const startedAt = engine === 'native' ? undefined : Date.now();
   return JSON.stringify({
     ...{ engine, engineReason, rate, sources, until, track, clock: engine === 'native' ? clock : 'wall' },
-    ...{ pid, parentPid, threadId, run, startedAt: Date.now(), counting: counts || undefined },
+    ...{ pid, parentPid, threadId, run, host, startedAt, counting: counts || undefined },
     ...{ node: process.versions.node, platform, arch, cwd, main: process.argv[1], home: homeFolder() },
   });
 }
 
-function startEngine(name: Engine['name'], request: RecorderRequest, reason?: string): Recording {
-  const { rate, sources, output, until, captures, onCapture } = request;
+export function startEngine(name: Engine['name'], request: RecorderRequest, reason?: string): Recording {
+  const { rate, sources, output, rotation, until, captures, onCapture } = request;
   const description = describeStream(request, name, reason);
   const stream = ENGINES[name]().start({
     rate,
     sources,
     output,
+    rotation,
     description,
     holdsSamples: until !== undefined,
   });
   return shared({ stream, until, captures, onCapture });
 }
 
-/** The native engine's recording, or why there is none and what would mend that. */
-function startNative(request: RecorderRequest): Recording | string {
+/** What `start` makes with the native engine, or why it could not and what would mend that. */
+export function tryNative<Started extends object>(start: () => Started): Started | string {
   const { platform, arch, versions } = process;
   if (platform !== 'linux' || !['x64', 'arm64'].includes(arch))
     return `there is no native engine for ${platform}-${arch}`;
@@ -71,7 +77,7 @@ function startNative(request: RecorderRequest): Recording | string {
     return 'a bundler inlined this package without its addon; mark "profiler" as external (esbuild: --external:profiler) and install it beside the bundle';
   }
   try {
-    return startEngine('native', request);
+    return start();
   } catch (error) {
     const cause = causeOf(error);
     if (codeOf(error) === 'ERR_DLOPEN_DISABLED') {
@@ -95,7 +101,10 @@ export function startRecording(request: RecorderRequest): Recording {
     sayOnce(`PROFILER_ENGINE must be one of ${names}, not ${JSON.stringify(request.engine)}. It is ignored.`);
   }
 
-  const native = forced && forced !== 'native' ? `PROFILER_ENGINE is ${forced}` : startNative(request);
+  const native =
+    forced && forced !== 'native'
+      ? `PROFILER_ENGINE is ${forced}`
+      : tryNative(() => startEngine('native', request));
   if (typeof native !== 'string') return native;
   if (forced === 'native') {
     throw new ProfilerError(

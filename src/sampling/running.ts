@@ -1,7 +1,8 @@
-// Where this thread's recordings meet its tracked calls. Every copy of this package on the thread shares it.
+// Where this thread's recordings meet its tracked calls and labels. Every copy of this package on the thread shares it.
 import { channel } from 'node:diagnostics_channel';
+import type { ThreadLabels } from '../labels/thread-labels';
 import type { Session } from '../tracking/session';
-import type { EngineRecording, Recording } from './engine';
+import type { EngineRecording, Probe, Recording } from './engine';
 
 export interface RunningRecording {
   readonly stream: EngineRecording;
@@ -13,6 +14,12 @@ export interface RunningRecording {
 
 interface Running {
   readonly recordings: Set<RunningRecording>;
+  /** The addons that `profiler attach` can start. */
+  readonly standingBy: Set<Probe>;
+  /** Those, and the addons that are recording. */
+  probes: ReadonlySet<Probe>;
+  /** Set once labels are used. */
+  labels: ThreadLabels | undefined;
   /** The folders of every copy's tracking code. */
   readonly ownFolders: Set<string>;
   /** Set once something is tracked. */
@@ -31,11 +38,20 @@ const meetingPlace: object & { running?: Running } = channel('profiler:running:1
 
 export const running: Running = (meetingPlace.running ??= {
   recordings: new Set(),
+  standingBy: new Set(),
+  probes: new Set(),
+  labels: undefined,
   ownFolders: new Set(),
   openSession: undefined,
   session: undefined,
   meetingPlace,
 });
+
+export function refreshProbes(): void {
+  const recording = [...running.recordings].flatMap(({ stream }) => stream.probe ?? []);
+  running.probes = new Set([...running.standingBy, ...recording]);
+  running.labels?.refresh();
+}
 
 export function joinSession(recording: RunningRecording): void {
   if (running.openSession) (running.session ??= running.openSession()).join(recording);
@@ -45,6 +61,7 @@ export function joinSession(recording: RunningRecording): void {
 export function shared(recording: RunningRecording): Recording {
   let chunks: Uint8Array | undefined;
   running.recordings.add(recording);
+  refreshProbes();
   joinSession(recording);
   return {
     snapshot() {
@@ -56,6 +73,7 @@ export function shared(recording: RunningRecording): Recording {
       if (running.recordings.delete(recording)) {
         running.session?.leave(recording);
         if (running.recordings.size === 0) running.session = undefined;
+        refreshProbes();
       }
       return (chunks ??= recording.stream.stop());
     },

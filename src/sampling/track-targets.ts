@@ -1,9 +1,12 @@
 import { asOwnTime } from './own-time';
-import { describeStream } from './recorder';
+import { describeStream, type RecorderRequest } from './recorder';
 import type { Run } from './whole-run/run';
 
+type Request = Omit<RecorderRequest, 'output'> &
+  Partial<Pick<NonNullable<Run['recording']>, 'output' | 'countsFor'>>;
+
 /** Starts tracking the run's targets on this thread, unless the run only counts calls. */
-export function trackTargets({ output, ...request }: NonNullable<Run['recording']>): void {
+export function trackTargets({ output, ...request }: Request): void {
   const { track: targets, countsFor } = request;
   if (!targets || countsFor) return;
   asOwnTime(() => {

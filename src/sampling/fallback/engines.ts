@@ -133,7 +133,12 @@ function fallbackEngine(name: Engine['name'], startProfiler: (periodMicros: numb
         return {
           ...(request.output ? saveToFile(chunks, profiler, request.output) : keepInMemory(chunks)),
           elapsedMillis: () => performance.now() - startedAt,
-          append: (records) => writer.append(records),
+          part: () => 0,
+          millisToRotation: () => Infinity,
+          append(records) {
+            writer.append(records);
+            return true;
+          },
           release: () => undefined,
         };
       });

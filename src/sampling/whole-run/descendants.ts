@@ -46,7 +46,8 @@ function withHiddenRun(hostEnv: NodeJS.ProcessEnv, run: Run): NodeJS.ProcessEnv 
 
 function followedSpawn(request: SpawnRequest, run: Run): SpawnRequest {
   const isNode = request.file === process.execPath || /(^|[\\/])node(\.exe)?$/.test(request.file);
-  if (!isNode || !request.envPairs) return request;
+  if (!isNode || !request.envPairs || request.envPairs.includes('PROFILER_INTERNAL_UPLOADER=1'))
+    return request;
   let env: NodeJS.ProcessEnv = Object.fromEntries(
     request.envPairs.map((pair) => [
       pair.slice(0, pair.indexOf('=', 1)),
@@ -103,7 +104,7 @@ function followWorkers(run: Run, tookFlags: boolean): void {
 /** Makes this thread's workers and child processes join the run. */
 export function followDescendants(run: Run, isRoot: boolean): void {
   const tookFlags = takeOwnFlags();
-  if (!run.recording) return;
+  if (!run.recording && !run.alwaysOn) return;
   if (isRoot) addPreload(process.env);
   followChildren(run);
   followWorkers(run, tookFlags);

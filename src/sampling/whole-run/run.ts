@@ -1,10 +1,11 @@
+import type { AlwaysOn } from '../always-on/plan';
 import { registerPath } from '../location';
 import type { Settings } from '../options';
 import type { OutputFile } from './output-file';
 
 /** What the root of a run hands down to every thread and process below it. */
 export interface Run {
-  /** Absent if the root could not start, so that no one below tries again and warns again. */
+  /** Both are absent if the root could not start, so that no one below tries again and warns again. */
   readonly recording?: Settings & {
     readonly output: OutputFile;
     readonly engine?: string;
@@ -14,6 +15,8 @@ export interface Run {
     /** Set for a run that only counts calls: the runs that were sampled. */
     readonly countsFor?: readonly string[];
   };
+  /** In continuous or standby mode, instead. */
+  readonly alwaysOn?: AlwaysOn;
   /** The root's PROFILER_OUTPUT. A process that is given another begins a run of its own. */
   readonly askedOutput?: string;
   /** The host chose this child's variables itself, so the child removes ours before the host can see them. */

@@ -7,6 +7,7 @@ import {
   threadId,
 } from 'node:worker_threads';
 import type { Recording } from '../engine';
+import { loadAlwaysOn } from '../load-always-on';
 import { isBundled } from '../location';
 import { causeOf, say } from '../messages';
 import { settingsFromVariables } from '../options';
@@ -40,6 +41,10 @@ function beginRun(): Run {
   const { env } = process;
   const askedOutput = env.PROFILER_OUTPUT || undefined;
   try {
+    const hasMode =
+      env.PROFILER_MODE || env.PROFILER_ROTATE || env.PROFILER_MAX_DISK || env.PROFILER_PUSH_URL;
+    const plan = hasMode && loadAlwaysOn().beginAlwaysOn(env);
+    if (plan) return { askedOutput, alwaysOn: plan };
     const settings = settingsFromVariables(env);
     // Workers of an unsampled thread each begin a run, and must not replace each other's files.
     const suffix = isMainThread ? '' : `-thread${threadId}`;
@@ -100,6 +105,11 @@ export function sampleThread(printSummary: (path: string, sources: boolean) => v
   if (isRoot) addRun(process.env, run);
   // A bundle has no file of ours that a child could preload.
   if (!isBundled) followDescendants(run, isRoot);
+  try {
+    if (run.alwaysOn && !inPackageManager) loadAlwaysOn().joinAlwaysOn(run.alwaysOn);
+  } catch (error) {
+    warnUnsampled(error);
+  }
   if (!run.recording) return;
 
   const { output, sources, deadline, for: limit } = run.recording;

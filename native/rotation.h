@@ -1,0 +1,54 @@
+#ifndef PROFILER_ROTATION_H_
+#define PROFILER_ROTATION_H_
+
+#include <array>
+#include <cstdio>
+#include <memory>
+#include <string>
+
+#include "chunk_sink.h"
+
+namespace profiler {
+
+struct RotationOptions {
+  std::string folder;
+  Nanos period = 0;
+  uint64_t max_bytes = 0;
+};
+
+// The parts of a rotating recording: when each is due to end, and the file and description that it gets.
+class Rotation {
+ public:
+  explicit Rotation(const RotationOptions& options)
+      : period_(options.period), folder_(std::make_shared<ProfileFolder>(options.folder, options.max_bytes)) {
+    std::array<char, 9> digits{};
+    static_cast<void>(
+        snprintf(digits.data(), digits.size(), "%08x", static_cast<unsigned>(os::RandomSeed())));
+    series_ = digits.data();
+  }
+
+  // Cuts are due at multiples of the period on the wall clock, so that a fleet's files line up.
+  std::shared_ptr<ChunkSink> BeginPart(Nanos time, Nanos unix_time) {
+    due_ = time + period_ - unix_time % period_;
+    return std::make_shared<ChunkSink>(folder_, ProfileFolder::FileName(unix_time, series_, parts_++));
+  }
+
+  Nanos due() const { return due_; }
+  uint64_t part() const { return parts_ - 1; }
+
+  std::string Fields() const {
+    return R"("series":")" + series_ + R"(","part":)" + std::to_string(part()) + R"(,"rotate":)" +
+           std::to_string(period_ / kMillisecond);
+  }
+
+ private:
+  const Nanos period_;
+  const std::shared_ptr<ProfileFolder> folder_;
+  std::string series_;
+  uint64_t parts_ = 0;
+  Nanos due_ = 0;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_ROTATION_H_

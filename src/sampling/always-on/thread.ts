@@ -1,0 +1,66 @@
+// Continuous and standby mode, as `register` and `profiler run` begin them.
+import { say } from '../messages';
+import { standByNatively } from '../native-engine';
+import { optionError, type Settings, settingsFromVariables } from '../options';
+import { describeStream, sayOnce } from '../recorder';
+import { refreshProbes, running } from '../running';
+import { trackTargets } from '../track-targets';
+import { wantsAppend } from '../whole-run/output-file';
+import { type AlwaysOn, newRunName, prepareRotation } from './plan';
+import { hostName, nativeOnly, startRotating } from './rotating';
+import { continuousFromVariables, type ModeFlags, modeFromVariables } from './variables';
+
+function refuseUnfit(settings: Settings & { append: boolean }, mode: string): void {
+  const unfit = [
+    'until',
+    'counts',
+    'for',
+    'append',
+    ...(mode === 'standby' ? ['track' as const] : []),
+  ] as const;
+  const name = unfit.find((one) => settings[one]);
+  if (name) throw optionError(`--${name} or PROFILER_${name.toUpperCase()} cannot go with ${mode} mode.`);
+}
+
+/** For the root of a run. Undefined if the mode is neither. */
+export function beginAlwaysOn(
+  env: NodeJS.ProcessEnv,
+  flags: ModeFlags = {},
+  settings = settingsFromVariables(env),
+): AlwaysOn | undefined {
+  const mode = modeFromVariables(env, flags);
+  if (mode === 'run') return undefined;
+  refuseUnfit({ ...settings, append: wantsAppend(env) }, mode);
+  const plan = { ...settings, run: newRunName(), engine: env.PROFILER_ENGINE };
+  if (mode === 'standby') return plan;
+
+  const request = continuousFromVariables(env, flags);
+  // Pushing ends by itself with this thread.
+  const { rotation } = prepareRotation(request, plan.run);
+  // Source text is never pushed, so files that only wait for that need none.
+  if (request.folder === undefined) return { ...plan, rotation, sources: false };
+  const holds = settings.sources ? ' They hold source text; PROFILER_SOURCES=0 leaves it out.' : '';
+  say(
+    `Writing a profile to ${rotation.folder} every ${rotation.everyMillis / 1000} s, and keeping the latest ${Math.round(rotation.maxBytes / 1e6)} MB.${holds}`,
+  );
+  return { ...plan, rotation };
+}
+
+function standBy(plan: AlwaysOn): string | undefined {
+  const probe = nativeOnly(plan, () =>
+    standByNatively(describeStream({ host: hostName() }, 'native'), plan.sources),
+  );
+  if (typeof probe === 'string') return probe;
+  running.standingBy.add(probe);
+  refreshProbes();
+  return undefined;
+}
+
+/** For each of the run's threads. */
+export function joinAlwaysOn(plan: AlwaysOn): void {
+  const rotating = plan.rotation && startRotating(plan);
+  if (typeof rotating === 'string') return sayOnce(`${rotating} Process ${process.pid} runs unsampled.`);
+  const failure = standBy(plan);
+  if (failure) sayOnce(`Process ${process.pid} cannot be attached to: ${failure}.`);
+  trackTargets(plan);
+}
