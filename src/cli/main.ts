@@ -10,6 +10,7 @@ import { addCompareCommand } from './compare';
 import { addDiffCommand } from './diff';
 import { addExportCommand } from './export';
 import { addHtmlCommand } from './html';
+import { addPushCommand } from './push';
 import { addReportCommand } from './report';
 import { addRunCommand } from './run';
 import { addSamplesCommand } from './samples';
@@ -27,6 +28,7 @@ addHtmlCommand(program);
 addCallsCommand(program);
 addSamplesCommand(program);
 addExportCommand(program);
+addPushCommand(program);
 addDiffCommand(program);
 addCompareCommand(program);
 
