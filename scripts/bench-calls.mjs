@@ -1,5 +1,5 @@
-// Measures what tracking and counting calls cost, on the Node that runs it. docs/tracking.md gives the method.
-// Usage: npm run bench:calls -- [--rounds N] [--requests N] [--parts wrapper,service,detours]
+// Measures what tracking, labels and counting cost, on the Node that runs it. docs/tracking.md and labels.md give the method.
+// Usage: npm run bench:calls -- [--rounds N] [--requests N] [--parts wrapper,labels,service,detours]
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -12,7 +12,7 @@ const { values } = parseArgs({
   options: {
     rounds: { type: 'string', default: '20' },
     requests: { type: 'string', default: '60000' },
-    parts: { type: 'string', default: 'wrapper,service,detours' },
+    parts: { type: 'string', default: 'wrapper,labels,service,detours' },
   },
 });
 const rounds = Number(values.rounds);
@@ -57,16 +57,51 @@ function wrapper() {
   );
 }
 
+function labels() {
+  const BARE = 'bare';
+  const rows = {
+    [BARE]: ['bare', 'sampled'],
+    '`AsyncLocalStorage.run`': ['storage', 'sampled'],
+    '`withLabels`': ['labels', 'sampled'],
+    '`withLabels`, nothing sampling': ['labels'],
+    '`track`': ['track', 'sampled'],
+  };
+  const columns = ['sync', 'async'].map((shape) => {
+    const runs = Object.entries(rows).map(([title, [wrapper, ...sampled]]) => [
+      title,
+      () => measure(['scripts/bench/calls-labels.cjs', wrapper, shape, ...sampled]),
+    ]);
+    return interleave(Object.fromEntries(runs));
+  });
+  const added = (round, title) => round[title] - round[BARE];
+  const cellsOf = (title) => [
+    ...columns.map((results) => showEstimate(estimate(results.map((one) => added(one, title))), ' ns')),
+    showEstimate(estimate(columns[1].map((one) => added(one, title) / added(one, '`track`'))), ''),
+  ];
+  return table(
+    ['Added to each call', 'Sync', 'Async with one `await`', 'Async, over `track`'],
+    Object.keys(rows)
+      .filter((title) => title !== BARE)
+      .map((title) => [title, ...cellsOf(title)]),
+  );
+}
+
 function service(folder, hasDetours = false) {
   const load = hasDetours ? [Math.ceil(values.requests / 4), 'detours'] : [values.requests];
   const program = ['scripts/bench/calls-service.cjs', ...load];
-  const sampled = (env) => () =>
-    measure(['-r', './dist/register.js', ...program], { PROFILER_OUTPUT: join(folder, 'out.prof'), ...env });
+  const sampled =
+    (env, ...more) =>
+    () =>
+      measure(['-r', './dist/register.js', ...program, ...more], {
+        PROFILER_OUTPUT: join(folder, 'out.prof'),
+        ...env,
+      });
   const TRACKED = '`--track http`, with waiting';
   const modes = { 'Not profiled': () => measure(program), [TRACKED]: sampled({ PROFILER_TRACK: 'http' }) };
   const furtherModes = {
     'Empty async hooks, not profiled': () => measure([...program, 'hooks']),
     Sampled: sampled({}),
+    'Sampled, with labels': sampled({}, 'labels'),
     '`--until`, which clocks every request': sampled({ PROFILER_TRACK: 'http', PROFILER_UNTIL: 'http>100s' }),
     'While counting calls': sampled({ PROFILER_COUNTS: '1' }),
   };
@@ -101,7 +136,7 @@ function service(folder, hasDetours = false) {
   );
 }
 
-const PARTS = { wrapper, service, detours: (folder) => service(folder, true) };
+const PARTS = { wrapper, labels, service, detours: (folder) => service(folder, true) };
 
 await main(() => {
   if (!(rounds >= 2)) throw new Error('--rounds must be 2 or more');

@@ -1,5 +1,5 @@
 // Serves a fixed load from another process, and prints its throughput. Arguments: requests, and any of
-// "hooks" and "detours".
+// "hooks", "labels" and "detours".
 const { createHook, executionAsyncResource } = require('node:async_hooks');
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
@@ -24,6 +24,12 @@ function detour() {
 
 let handled = 0;
 const app = fastify();
+if (process.argv.includes('labels')) {
+  const { withLabels } = require('../..');
+  app.addHook('preHandler', ({ routeOptions, params }, _reply, done) => {
+    withLabels({ route: routeOptions.url, user: params.id }, done);
+  });
+}
 app.get('/users/:id', async (request) => {
   if (hasDetours && ++handled % 200 === 0) detour();
   const found = await loadOrders(Number(request.params.id));

@@ -18,9 +18,10 @@ function startOf(stream: EngineRecording): number {
   return best.start;
 }
 
-/** Writes the records of tracked calls, as docs/format.md gives them, into one stream. */
+/** Writes the records of tracked calls, as docs/format.md gives them, into one stream: of a rotating recording, the current part. */
 export class CallRecords {
   readonly startedAt: number;
+  readonly #part: number;
   readonly #records = new ByteWriter();
   readonly #body = new ByteWriter();
   readonly #calls = new ByteWriter();
@@ -29,7 +30,13 @@ export class CallRecords {
   readonly #said = new Set<string>();
 
   constructor(private readonly stream: EngineRecording) {
+    // First, so that a cut before the start is read makes `send` fail.
+    this.#part = stream.part();
     this.startedAt = startOf(stream);
+  }
+
+  get isOver(): boolean {
+    return this.stream.part() !== this.#part;
   }
 
   /** Must come before any record that uses one of them. */
@@ -91,16 +98,21 @@ export class CallRecords {
     if (this.#isNew(text)) this.#record(RecordType.notice, this.#body.uint(time).text(text));
   }
 
-  /** Sends what `write` writes. If that throws, its half-written record is dropped, lest the file be damaged. */
-  send(write: () => void): void {
+  /**
+   * Sends what `write` writes. If that throws, its half-written record is dropped, lest the file be damaged.
+   * Returns false, having sent nothing, if the part is over.
+   */
+  send(write: () => void): boolean {
+    let isSent = true;
     try {
       write();
       if (this.#calls.length > 0) this.#record(RecordType.calls, this.#calls);
     } finally {
       this.#body.take();
       this.#calls.take();
-      if (this.#records.length > 0) this.stream.append(this.#records.take());
+      if (this.#records.length > 0) isSent = this.stream.append(this.#records.take(), this.#part);
     }
+    return isSent;
   }
 
   #isNew(text: string): boolean {

@@ -26,7 +26,7 @@ export class Call {
   isKept = false;
   /** Whether something may point to it after it has ended, so that the object is never used again. */
   hasEscaped = false;
-  /** How many recordings had joined when it was last written as open. */
+  /** How many streams had begun when it was last written as open. */
   announcedAt = 0;
   waits: WaitLog | undefined = undefined;
   /** Another call that returned the same promise. */

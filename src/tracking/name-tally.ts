@@ -16,7 +16,7 @@ const QUEUE_LENGTH = 128;
 const SHORT_MILLIS = 1000;
 const queueInNanos = new Int32Array(QUEUE_LENGTH);
 
-/** What is known of the calls of one name. "So far" means since the last recording joined. */
+/** What is known of the calls of one name. "So far" means since the last stream began. */
 export class NameTally {
   open = 0;
   /** Whether a call has returned, and so shown whether its work goes on afterwards. */
@@ -87,6 +87,11 @@ export class NameTally {
   /** For a recording that joins, once all is flushed. What is exact or slowest for it is so for the others too. */
   startOver(): void {
     this.lot.startOver();
+    this.forgetDurations();
+  }
+
+  /** For a new part of a recording, once all is flushed. The lot goes on, so that parts cost no more clocking. */
+  forgetDurations(): void {
     this.#ended = this.#longest = 0;
     this.#shortest = Infinity;
     this.#batchSize = SMALLEST_BATCH;

@@ -15,7 +15,8 @@ export interface News {
 
 /** Takes tracked calls to one recording. */
 export interface Outlet {
-  take(news: News): void;
+  /** Returns true if a new part of a rotating recording has begun. */
+  take(news: News): boolean | void;
   /** Writes whatever it has held back. */
   save(): void;
 }
@@ -25,16 +26,29 @@ const FALLBACK_NOTICE =
 
 /** Writes everything as it comes. */
 export class DirectOutlet implements Outlet {
-  readonly #records: CallRecords;
+  #records: CallRecords;
 
   constructor(private readonly recording: RunningRecording) {
     this.#records = new CallRecords(recording.stream);
   }
 
-  take({ names, batches, calls, ownFolders, notices }: News): void {
-    if (names.length === 0) return;
+  take(news: News): boolean {
+    if (news.names.length === 0) return false;
+    const first = this.#records;
+    // The engine cuts on a thread of its own, at any moment. Each part defines its own names.
+    do {
+      if (this.#records.isOver) this.#records = new CallRecords(this.recording.stream);
+    } while (!this.#send(news) && this.#records.isOver);
+    return this.#records !== first;
+  }
+
+  save(): void {
+    // It holds nothing back.
+  }
+
+  #send({ names, batches, calls, ownFolders, notices }: News): boolean {
     const records = this.#records;
-    records.send(() => {
+    return records.send(() => {
       for (const folder of ownFolders) records.ownFolder(folder);
       if (!this.recording.stream.probe) records.notice(FALLBACK_NOTICE);
       for (const notice of notices) records.notice(notice);
@@ -42,9 +56,5 @@ export class DirectOutlet implements Outlet {
       for (const [name, batch] of batches) records.durations(name, batch);
       for (const call of calls) records.call(call, call.weight);
     });
-  }
-
-  save(): void {
-    // It holds nothing back.
   }
 }

@@ -33,6 +33,11 @@ export class Outlets {
     return this.#conditional;
   }
 
+  /** Until the first of the recordings is due to be cut. */
+  get millisToRotation(): number {
+    return Math.min(...Array.from(this.#all.keys(), ({ stream }) => stream.millisToRotation()));
+  }
+
   add(recording: RunningRecording): void {
     const outlet = recording.until === undefined ? new DirectOutlet(recording) : new UntilOutlet(recording);
     this.#all.set(recording, outlet);
@@ -71,8 +76,13 @@ export class Outlets {
     thread.overlongCalls = 0;
 
     const news = { names: names.all, batches, calls, notices, ownFolders: this.ownFolders };
-    for (const outlet of this.#all.values()) guarded(() => outlet.take(news));
+    let hasNewPart = false;
+    for (const outlet of this.#all.values()) guarded(() => outlet.take(news) && (hasNewPart = true));
     for (const call of calls) if (!call.isOpen) call.waits = undefined;
+    if (!hasNewPart) return;
+    // A part opens alone, so it needs its own slowest calls, and rows for the calls that are still open.
+    thread.joins++;
+    for (const name of names.all) name.forgetDurations();
   }
 
   #onChange(): void {

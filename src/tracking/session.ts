@@ -1,4 +1,4 @@
-import { clearInterval, setInterval } from 'node:timers';
+import { clearInterval, clearTimeout, setInterval, setTimeout } from 'node:timers';
 import type { RunningRecording } from '../sampling/running';
 import { Call, nearestOpen } from './call';
 import { Callbacks } from './callbacks';
@@ -13,6 +13,9 @@ import { isPlainPromise, thenOf } from './thenables';
 import { Thread } from './thread';
 
 const FLUSH_EVERY_MILLIS = 200;
+/** Flushes close in on a cut, each this much of the way, so that a late timer loses few calls to the next part. */
+const STEP_TO_CUT = 0.75;
+const SHORTEST_STEP_MILLIS = 3;
 const LAST_ID = 2 ** 31 - 1;
 
 /** Times the tracked calls of one thread, from when a first recording runs until the last one stops. */
@@ -22,8 +25,10 @@ export class Session {
   readonly names: Names = new Names((name) => this.#outlets.conditional.some((until) => until.watches(name)));
   readonly callbacks = new Callbacks(this.thread, this.#probes, (call) => this.endAsync(call));
   readonly #outlets: Outlets;
-  readonly #timer = setInterval(() => this.#endPeriod(), FLUSH_EVERY_MILLIS).unref();
+  readonly #timer = setInterval(() => this.#flushIfDue(), FLUSH_EVERY_MILLIS).unref();
+  #timerToCut: NodeJS.Timeout | undefined;
   #nextPeriodAt = NaN;
+  #nextFlushAt = NaN;
   #isClosed = false;
 
   /** The last call at each depth. One that nothing points to is used again, so most sync calls allocate nothing. */
@@ -35,7 +40,7 @@ export class Session {
 
   constructor(ownFolders: ReadonlySet<string>) {
     this.#outlets = new Outlets(this.thread, this.names, ownFolders);
-    this.#nextPeriodAt = now();
+    this.#nextPeriodAt = this.#nextFlushAt = now();
   }
 
   join(recording: RunningRecording): void {
@@ -58,6 +63,7 @@ export class Session {
     if (this.#outlets.size > 0) return;
     this.#isClosed = true;
     clearInterval(this.#timer);
+    clearTimeout(this.#timerToCut);
     this.callbacks.turnOff();
     this.#probes.close();
   }
@@ -104,7 +110,7 @@ export class Session {
       thread.step(nearestOpen(call.parent));
       const end = now();
       const millis = end - call.start;
-      const isUsual = millis <= name.usualMillis && end < this.#nextPeriodAt && call.isPlain;
+      const isUsual = millis <= name.usualMillis && end < this.#nextFlushAt && call.isPlain;
       if (isUsual && this.#probes.ownMillis() === call.ownAtResume) {
         name.add(millis);
         call.isOpen = false;
@@ -235,7 +241,7 @@ export class Session {
       this.#spareIds.push(call.id);
     }
     // The timer cannot fire while the program computes.
-    if (end >= this.#nextPeriodAt && hasStackToSpare()) this.#endPeriod();
+    if (end >= this.#nextFlushAt && hasStackToSpare()) this.#flushIfDue();
   }
 
   #isWanted(call: Call, firstName: NameTally): boolean {
@@ -264,12 +270,26 @@ export class Session {
     });
   }
 
-  #endPeriod(): void {
+  #flushIfDue(): void {
     const time = now();
-    if (time < this.#nextPeriodAt - FLUSH_EVERY_MILLIS / 4) return;
-    this.#nextPeriodAt = time + FLUSH_EVERY_MILLIS;
-    this.names.nextPeriod();
-    this.#flush();
+    if (time >= this.#nextPeriodAt - FLUSH_EVERY_MILLIS / 4) {
+      this.#nextPeriodAt = time + FLUSH_EVERY_MILLIS;
+      this.names.nextPeriod();
+    } else if (time < this.#nextFlushAt) return;
+    this.#flushAndPlan();
+  }
+
+  /** A sample finds its call only if that is written before the sample's part ends. */
+  #flushAndPlan(): void {
+    this.#nextFlushAt = this.#nextPeriodAt;
+    this.#asOwnTime(() => {
+      this.#outlets.flush();
+      clearTimeout(this.#timerToCut);
+      const wait = Math.max(STEP_TO_CUT * this.#outlets.millisToRotation, SHORTEST_STEP_MILLIS);
+      if (wait >= FLUSH_EVERY_MILLIS) return;
+      this.#nextFlushAt = Math.min(now() + wait, this.#nextPeriodAt);
+      this.#timerToCut = setTimeout(() => this.#flushAndPlan(), wait).unref();
+    });
   }
 
   #flush(): void {

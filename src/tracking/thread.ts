@@ -38,7 +38,7 @@ export class Thread {
   current: Call | undefined = undefined;
   /** Open calls that were sampled, and have no row yet. */
   readonly unannounced = new Set<Call>();
-  /** How many recordings have joined. */
+  /** How many streams have begun: recordings that joined, and new parts of them. */
   joins = 0;
   /** Clocked calls that waited too often. */
   overlongCalls = 0;

@@ -1,0 +1,71 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { callsOf } from '../../src/analysis/calls/summary';
+import { loadProfileData } from '../../src/formats/load';
+import { indexPath, platformHasAddon, registerPath } from '../support/paths';
+import { countsIn, durationsOf, functionsOf, load, ownersOf, runProgram } from './support';
+
+const START = `
+  const continuous = require(${JSON.stringify(indexPath)}).startContinuous({ folder: 'parts', rotate: '1s', rate: 2000 });
+  const parts = () => require('node:fs').readdirSync('parts').length;
+`;
+
+function eachAlone(folder: string) {
+  const profiles = readdirSync(join(folder, 'parts')).map((name) => load(join(folder, 'parts'), name));
+  return profiles.sort((a, b) => a.streams[0].part! - b.streams[0].part!);
+}
+
+describe.skipIf(!platformHasAddon)('in a rotating recording', () => {
+  test('each part opens alone, and each call is counted once', async () => {
+    const { folder, stdout } = await runProgram(`${START}
+      track('endless', () => new Promise(() => {}))();
+      const step = track('step', () => {});
+      const request = track('request', async function handle() { step(); await sleep(10); spin(2); step(); });
+      let requests = 0;
+      // Requests go on into a part for a while after its file appears.
+      for (let more = 30; more > 0; requests++, more -= parts() >= 3) await request();
+      await continuous.stop();
+      console.log(requests);
+    `);
+    const parts = eachAlone(folder);
+    const sum = (name: string) =>
+      parts.reduce((all, { streams }) => all + (countsIn(streams[0])[name] ?? 0), 0);
+    expect([sum('request'), sum('step')]).toEqual([Number(stdout), 2 * Number(stdout)]);
+    const last = parts.findLast(({ streams }) => countsIn(streams[0]).request >= 10)!;
+    expect(last.streams[0].part).toBeGreaterThan(0);
+    expect(durationsOf(last.streams[0], 'endless').open).toBe(1);
+    // Ten requests draw 40 samples on average, and none less than once in 10^17 runs.
+    expect(ownersOf(last, 'handle')).toContain('request');
+
+    const { names } = callsOf(loadProfileData([join(folder, 'parts')]), {});
+    expect(names.find(({ name }) => name === 'request')).toMatchObject({ count: Number(stdout), open: 0 });
+    expect(names.find(({ name }) => name === 'endless')).toMatchObject({ open: 1 });
+  });
+
+  test('a part in which the loop was stuck shows no frame of the wrapper', async () => {
+    const { folder } = await runProgram(`${START}
+      track('stuck', function stuck() {
+        while (parts() < 3) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+      })();
+      await continuous.stop();
+    `);
+    const parts = eachAlone(folder);
+    const names = new Set(
+      [...parts[1].streams[0].samples.stack].flatMap((one) => functionsOf(parts[1], one)),
+    );
+    expect([names.has('stuck'), names.has('trackedCall')]).toEqual([true, false]);
+    expect(parts.flatMap(({ streams }) => countsIn(streams[0]).stuck || [])).toEqual([1]);
+  });
+
+  test('targets are tracked, and one that cannot be is named on stderr', async () => {
+    const env = {
+      PROFILER_MODE: 'continuous',
+      PROFILER_OUTPUT: 'parts',
+      PROFILER_TRACK: 'app.js:spin,app.js:spun',
+    };
+    const { folder, stderr } = await runProgram('spin(1); spin(1);', { env, flags: ['-r', registerPath] });
+    expect(stderr).toMatch(/app\.js:spun is not tracked in process \d+: /);
+    expect(callsOf(loadProfileData([join(folder, 'parts')]), {}).names).toMatchObject([{ count: 2 }]);
+  });
+});
