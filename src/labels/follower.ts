@@ -50,7 +50,6 @@ export class Follower {
       const displaced = this.#displaced[--this.#depth];
       try {
         this.current.switchTo(displaced);
-        if (!this.#isWanted) this.turnOff();
       } catch {
         // The next callback puts it right.
       }
@@ -66,12 +65,21 @@ export class Follower {
     this.#isOn = true;
   }
 
-  /** Waits for the callbacks under way to end, since their labels would otherwise stay current for ever. */
+  /**
+   * Waits for the callbacks under way to end, since their labels would otherwise stay current for ever. Besides,
+   * this may be called inside a hook, where to disable one leaves Node slowing every promise down.
+   */
   turnOff(): void {
     this.#isWanted = false;
-    if (!this.#isOn || this.#depth > 0) return;
+    if (this.#isOn) void Promise.resolve().then(() => this.#disable());
+  }
+
+  #disable(): void {
+    if (this.#isWanted || !this.#isOn) return;
     this.#hook.disable();
     this.#isOn = false;
+    this.#depth = 0;
+    this.current.switchTo(NO_LABELS);
   }
 }
 

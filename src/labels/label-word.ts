@@ -28,7 +28,7 @@ export class LabelWord {
     for (const { key, value } of this.table.pairsOf(set)) body.text(key).text(value);
     while (this.#ids.length < set) this.#ids.push(undefined);
     return (this.#ids[set] =
-      (this.probe as Probe & { defineLabels(body: Uint8Array): number }).defineLabels(body.take()) ||
+      this.probe.defineLabels(body.take()) ||
       (this.#ids[ALL_LOST] ?? 0));
   }
 }

@@ -2,12 +2,10 @@ import { ByteWriter } from '../profile/byte-writer';
 import { ProfilerError } from '../profile/errors';
 import { RecordType } from '../profile/records';
 import type { EngineRecording, Probe } from '../sampling/engine';
-import { running as base } from '../sampling/running';
+import { running } from '../sampling/running';
 import { Follower } from './follower';
 import { LabelTable, NO_LABELS } from './label-table';
 import { LabelWord } from './label-word';
-
-const running = base as typeof base & { probes: Iterable<Probe>; labels: ThreadLabels | undefined };
 
 const FALLBACK_NOTICE = 'The program set labels, but this engine cannot tell which samples had them.';
 

@@ -19,6 +19,7 @@ export class Callbacks {
   readonly #displaced: (Call | undefined)[] = [];
   /** A call was adopted in a callback that began before the hooks did, and whose end may go unheard. */
   #isLoose = false;
+  #isEndingCalls = false;
   readonly #resolved: object[] = [];
   #stopHearingPromises: (() => void) | undefined;
   #stopHearingWrites: (() => void) | undefined;
@@ -67,7 +68,9 @@ export class Callbacks {
 
   turnOff(): void {
     this.#isOn = this.#isLoose = false;
-    this.#hook.disable();
+    // Node goes on slowing every promise down if its last hook is disabled inside one, as by a last capture.
+    if (this.#isEndingCalls) void Promise.resolve().then(() => this.#isOn || this.#hook.disable());
+    else this.#hook.disable();
     this.#displaced.length = this.#resolved.length = 0;
     this.#stopHearingPromises?.();
     this.#stopHearingWrites?.();
@@ -96,6 +99,16 @@ export class Callbacks {
 
   /** The hook comes before the state changes, and also for a promise that is only resolved with another. */
   endSettledCalls(): void {
+    const wasEnding = this.#isEndingCalls;
+    this.#isEndingCalls = true;
+    try {
+      this.#endSettledCalls();
+    } finally {
+      this.#isEndingCalls = wasEnding;
+    }
+  }
+
+  #endSettledCalls(): void {
     for (let promise; (promise = this.#resolved.pop());) {
       if (this.probes.isPending(promise)) continue;
       let call = ResultStamp.get(promise);

@@ -40,7 +40,7 @@ test.each(['', 'startSampling();'])(
     const [promise, error] = [Promise.resolve(), new Error('mine')];
     assert.strictEqual(withLabels({ a: 1 }, () => promise), promise);
     assert.throws(() => withLabels({ a: 1 }, () => { throw error; }), (thrown) => thrown === error);
-    assert.deepStrictEqual(withLabels({}, function (...args) { 'use strict'; return [this, args]; }), [undefined, []]);
+    assert.deepStrictEqual(withLabels({}, function () { 'use strict'; return [this, [...arguments]]; }), [undefined, []]);
     for (const args of [[null, spin], ['a', spin], [[], spin], [{}, 'f'], [spin, {}], []])
       assert.throws(() => withLabels(...args), { code: 'ERR_PROFILER_INVALID_OPTION' });
     const { proxy } = Proxy.revocable({}, { ownKeys() { throw error; } });

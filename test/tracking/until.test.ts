@@ -137,3 +137,14 @@ test('with a fallback engine, the call is caught and the profile says that it ha
   expect([captured(data), data.streams[0].samples.kind.length]).toEqual([['inner'], 0]);
   expect(data.streams[0].notices).toEqual([expect.stringContaining('no samples')]);
 });
+
+test('after the last capture, promises are no longer hooked', async () => {
+  const { stdout } = await runProgram(`
+    const sampler = startSampling({ until: 'slow>1ms' });
+    track('slow', async () => { await sleep(5); })();
+    await Promise.all([sampler.done, sleep(20)]);
+    await sleep(1);
+    console.log(Object.getOwnPropertySymbols(Promise.resolve()).length);
+  `);
+  expect(stdout).toBe('0\n');
+});

@@ -8,7 +8,9 @@ const { withLabels } = require('../../..');
 const clocked = { small: 0, large: 0 };
 function compute(tenant, rounds) {
   const start = performance.now();
-  for (let i = 0; i < rounds; i++) globalThis.sink = Math.sqrt(i);
+  let x = 1;
+  for (let i = 0; i < rounds; i++) x = Math.sqrt(x + i);
+  globalThis.sink = x;
   clocked[tenant] += performance.now() - start;
 }
 const forSmall = () => compute('small', 1e5);
