@@ -57,6 +57,13 @@ const OWN_OPTIONS = {
   callSites: {},
   loadProfile: RANGE,
   calls: { ...RANGE, top, scale: oneOf(SCALES), call: CHOICE.call, thread: CHOICE.thread, pid: CHOICE.pid },
+  stalls: {
+    ...RANGE,
+    over: [(value) => typeof value === 'string', "a duration such as '50ms'"],
+    top,
+    thread: CHOICE.thread,
+    pid: CHOICE.pid,
+  },
   compareCalls: {},
   findings: { top, nodeFrames },
   view: { by, nodeFrames, top, sort: oneOf(SORTS), parents: wholeFrom(1) },
@@ -82,7 +89,7 @@ const OWN_OPTIONS = {
 export type Method = keyof typeof OWN_OPTIONS;
 
 /** What these tell is not a share of samples, so most filters cannot narrow it. */
-const WITHOUT_FILTERS: readonly Method[] = ['loadProfile', 'calls'];
+const WITHOUT_FILTERS: readonly Method[] = ['loadProfile', 'calls', 'stalls'];
 
 function check(what: string, value: unknown, [isValid, expected]: Rule): void {
   if (!isValid(value)) throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `${what} must be ${expected}.`);

@@ -9,6 +9,7 @@ import type { NeighbourOptions, Neighbours } from '../analysis/neighbours';
 import type { Pattern } from '../analysis/pattern';
 import type { RandomSampleOptions, RawSample } from '../analysis/random-samples';
 import type { SampleChoice } from '../analysis/selection';
+import type { StallOptions, Stalls } from '../analysis/stalls/stalls';
 import type { TreeOptions, TreeRow } from '../analysis/trees';
 import type { ViewOptions, ViewRow } from '../analysis/views';
 import type { ChunkedFile } from '../formats/chunks';
@@ -73,6 +74,8 @@ export interface Profile {
   calls(options?: CallsOptions): Calls;
   /** Why the tracked calls that `duration` and `call` choose took as long as they did, beside typical calls. */
   compareCalls(options?: CallSiteOptions): CallComparison;
+  /** When the event loop was blocked, and by what. Throws if the profile does not tell the loop's turns. */
+  stalls(options?: StallOptions): Stalls;
   /** Writes the profile to a file. If that fails, a file already there is left as it was. */
   save(path: string, options?: SaveOptions): void;
   /** Writes the interactive report: one HTML file that works offline. */
@@ -174,6 +177,13 @@ class LazyProfile implements Profile {
     return asOwnTime(() => {
       reading().checkOptions('compareCalls', options);
       return reading().compareCalls(this.#model(), options);
+    });
+  }
+
+  stalls(options: StallOptions = {}): Stalls {
+    return asOwnTime(() => {
+      reading().checkOptions('stalls', options);
+      return reading().stallsOf(this.#model(), options);
     });
   }
 

@@ -12,6 +12,7 @@ export { findingsOf } from '../analysis/findings';
 export { labelRowsOf } from '../analysis/labels';
 export { neighboursOf } from '../analysis/neighbours';
 export { randomSamplesOf } from '../analysis/random-samples';
+export { stallsOf } from '../analysis/stalls/stalls';
 export { treeOf } from '../analysis/trees';
 export { viewOf } from '../analysis/views';
 export { checkOptions, checkPattern } from './options';

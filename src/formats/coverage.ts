@@ -1,8 +1,8 @@
 import { ProfilerError } from '../profile/errors';
 import type { Notice, ProfileData, Stretch } from '../profile/model';
 import { ALL_TIME, checkOrder, hasRange, hull, resolveRange, stretchPhrase, type TimeRange } from '../profile/stretch';
+import { missingParts } from './missing-parts';
 import type { Outline } from './rotated-file';
-import { missingParts } from './series';
 
 /** Keeps account of the time that the streams on offer cover, and tells which of them a range wants. */
 export class Coverage {

@@ -6,11 +6,11 @@ import { sortSamples, unmetConditions } from './conditional';
 import { Coverage } from './coverage';
 import { parseDescription } from './description';
 import { FramePool } from './frame-pool';
+import { type EdgeCalls, joinCalls } from './joined-calls';
 import { LabelSetPool } from './label-sets';
 import { removeOwnFrames } from './own-frames';
 import { checkCount } from './refusals';
 import { mayBeInProgress, type Outline } from './rotated-file';
-import { type EdgeCalls, joinCalls } from './series';
 import { SideStreams } from './side-streams';
 import { DecodedStream } from './stream-decoder';
 import { trackedCallsOf } from './tracked-calls';
@@ -82,9 +82,9 @@ export class Merger {
     const coverage = this.#coverage.finish(this.#streams.size);
     const side = this.#side.finish([...this.#streams.values()]);
     const named = this.#frames.finish();
-    const streams = [...this.#streams.values()].sort((a, b) => a.startedAt - b.startedAt);
+    const edgesOf = (stream: Stream) => this.#edgeCalls.get(stream) ?? new Map<number, number>();
+    const streams = joinCalls([...this.#streams.values()], edgesOf).sort((a, b) => a.startedAt - b.startedAt);
     const tracked = new Set([...this.#trackedFrames].map((frame) => named.frames.function[frame]));
-    joinCalls(streams, (stream) => this.#edgeCalls.get(stream));
     return {
       ...coverage,
       ...named,

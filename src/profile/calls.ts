@@ -34,7 +34,7 @@ export const Kept = {
   continued: 16,
 } as const;
 
-/** In order of their starts. */
+/** In order of their starts, but that continued calls may come last. */
 export interface CallTable {
   /** A row of `durations`. */
   readonly name: Int32Array;

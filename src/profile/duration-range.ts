@@ -45,6 +45,13 @@ export function parseRange(text: unknown, label: string): DurationRange {
   throw invalid(label, 'a range such as 50ms.., ..2ms or 10ms..1s (in ns, us, ms or s)', text);
 }
 
+/** Reads `50ms`, in microseconds. */
+export function parseDuration(text: unknown, label: string): number {
+  const micros = typeof text === 'string' ? microsIn(text) : NaN;
+  if (micros > 0) return micros;
+  throw invalid(label, 'a duration above 0, such as 50ms or 1.5s', text);
+}
+
 /** Reads `name>50ms`, `name<1ms` or `name=10ms..1s`. The last sign counts, so a name may hold others. */
 export function parseCondition(text: unknown, label: string): CallCondition {
   const [, name = '', sign = '', rest = ''] =

@@ -8,6 +8,7 @@ import { noticesOf } from '../analysis/notices';
 import { type Overview, overviewOf } from '../analysis/overview';
 import { select, type Selection } from '../analysis/selection';
 import { SiteRoles } from '../analysis/site-roles';
+import { stallsInBrief } from '../analysis/stalls/stalls';
 import { groupStreams } from '../analysis/usage';
 import { count, duration, percent, plural } from '../analysis/wording';
 import { NONE, type ProfileData, type Stream } from '../profile/model';
@@ -20,6 +21,7 @@ import { MarkdownLayout } from './markdown-layout';
 import type { ReportOptions } from './options';
 import { kindPhrases, leafPhrases, statePhrases } from './phrases';
 import { jointPhrases, locationOf } from './site-phrases';
+import { stallSentences } from './stalls';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 import { viewBlocks } from './view-blocks';
@@ -173,6 +175,7 @@ function rankingBlocks(
 }
 
 function section(
+  data: ProfileData,
   selection: Selection,
   comparison: CallComparison | undefined,
   options: ReportOptions,
@@ -211,6 +214,7 @@ function section(
   return [
     ...opening,
     ...rankingBlocks(table, found, overview, options, layout),
+    layout.sentences(stallSentences(stallsInBrief(data, selection, options), layout)),
     tellsTracked ? layout.sentences([...tracked, '`profiler calls` shows their durations and waits.']) : [],
     layout.sentences(labelSentences(selection)),
     layout.sentences(wholeRun(overview, selection, options.nodeFrames ?? false)),
@@ -233,9 +237,9 @@ function report(data: ProfileData, options: ReportOptions, layout: Layout): stri
     split && selection.streams.length > 0
       ? groupStreams(selection.streams, split).flatMap((streams) => [
           layout.title(groupTitle(streams, split, layout)),
-          ...section(selection.of(streams), comparisonFor(ofThreads(data, streams), options), options, layout),
+          ...section(data, selection.of(streams), comparisonFor(ofThreads(data, streams), options), options, layout),
         ])
-      : section(selection, comparisonFor(data, options), options, layout);
+      : section(data, selection, comparisonFor(data, options), options, layout);
   return joinBlocks([...sections, layout.warnings(messagesOf(selection.data.notices))]);
 }
 
@@ -268,6 +272,7 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
       ...(findings.length === 0 ? ["No call site outside Node's own code stands out."] : []),
       ...jointPhrases(findings, overview.speedupOf).slice(-1),
       ...remarks.map((remark) => remark.message),
+      ...stallSentences(stallsInBrief(data, selection, {}), layout),
       ...trackedSentences(data.streams),
     ]),
     ...closing,

@@ -1,0 +1,238 @@
+// What `profiler stalls` says. docs/stalls.md describes each key.
+import { parseDuration } from '../../profile/duration-range';
+import { ProfilerError } from '../../profile/errors';
+import { NONE, type Notice, type ProfileData, type Stream, type Stretch } from '../../profile/model';
+import { BUSY_KINDS } from '../../profile/records';
+import { ALL_TIME, checkOrder, chosenStretch, coverageOf, hull, stretchOf } from '../../profile/stretch';
+import { seriesOf } from '../../profile/threads';
+import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from '../breakdown';
+import { addTo } from '../callers';
+import { overlapOnAThread } from '../calls/captures';
+import { distortionNotices } from '../counts';
+import { type Filter, inWindow, narrows } from '../filter';
+import { isImported } from '../imported';
+import { hitsBySet } from '../labels';
+import type { Selection } from '../selection';
+import { isApproximate } from '../tally';
+import { groupStreams } from '../usage';
+import { count, duration, plural } from '../wording';
+import { causesOf, selectRuns, sitesOf, type StallCause, type StallSite, toMicros } from './causes';
+import { Entries, outermostCall, type Shape } from './entries';
+import { type BusyRun, scanSeries, tellsTurns } from './turns';
+
+export interface StallOptions extends Pick<Filter, 'from' | 'to' | 'thread' | 'pid'> {
+  /** The least length of a stall, such as `'200ms'` or `'1s'`. By default, 50 ms. */
+  readonly over?: string;
+  /** How many stalls to describe, longest first. By default, all. */
+  readonly top?: number;
+}
+
+export interface Stall {
+  /** Its first sample, as Unix time in milliseconds. */
+  startedAt: number;
+  /** It lasted at least this long: from its first sample to its last. */
+  ms: number;
+  /** And at most this: from the sample before to the one after. Null if there is none on a side. */
+  atMostMs: number | null;
+  host: string | null;
+  pid: number;
+  threadId: number;
+  /** The program was still being loaded. */
+  startUp: boolean;
+  /** It was still going at the last sample that was read. */
+  ongoing: boolean;
+  /**
+   * 'one' if nearly all of it was one tracked call or one wait, and 'many' if it was many short callbacks or tracked
+   * calls. Null if the samples do not tell: a callback that runs often looks like one that runs long.
+   */
+  shape: Shape;
+  /** Busy samples: the denominator of its shares. */
+  samples: number;
+  kinds: HitsByKind;
+  states: HitsByState;
+  sites: StallSite[];
+  /** The commonest sets of labels, and names of outermost tracked calls. */
+  labels: { labels: Record<string, string>; hits: number }[];
+  calls: { name: string; hits: number }[];
+}
+
+export interface StallSummary {
+  overMs: number;
+  count: number;
+  /** Sums and maxima of `ms`, so lower bounds. */
+  totalMs: number;
+  longestMs: number;
+  samples: number;
+  kinds: HitsByKind;
+  states: HitsByState;
+  /** The sites most worth changing, over all the stalls. */
+  causes: StallCause[];
+}
+
+export interface Stalls extends StallSummary {
+  /** What was searched. `recordedMs` is summed over the threads. */
+  period: { from: number; to: number } | null;
+  threads: number;
+  recordedMs: number;
+  /** Longest first. */
+  stalls: Stall[];
+  notices: Notice[];
+}
+
+const DEFAULT_OVER_MS = 50;
+/** The gaps at a stall's ends take two sampling periods off it on average. */
+const PERIODS_TO_BE_SURE = 10;
+const MOST_NAMED = 3;
+/** With fewer turns and less idle time than this, a thread is a script's, and nothing waits for its loop. */
+const SERVING = { turns: 200, idleMs: 500 };
+
+interface Found extends BusyRun {
+  readonly isStartUp: boolean;
+  readonly isServing: boolean;
+}
+
+const lengthOf = ({ from, to }: Stretch) => to - from;
+
+/** Those that reach into the stretch, longest first. `chosen` picks whole series of `data`, whose samples are uncut. */
+function findRuns(data: ProfileData, chosen: readonly Stream[], overMs: number, { from, to }: Stretch, entries: Entries): Found[] {
+  const ids = new Set(chosen.map(({ id }) => id));
+  return seriesOf(data.streams.filter(tellsTurns))
+    .filter((series) => series.some(({ id }) => ids.has(id)))
+    .flatMap((series) => {
+      const { runs, turns, idleMs } = scanSeries(series, overMs);
+      const isServing = turns >= SERVING.turns || idleMs >= SERVING.idleMs || (series[0].part ?? 0) > 0;
+      return runs
+        .filter((run) => run.from < to && run.to > from)
+        .map((run) => ({ ...run, isServing, isStartUp: entries.isStartUp(run, series) }));
+    })
+    .sort((a, b) => lengthOf(b) - lengthOf(a));
+}
+
+function breakdownOf({ tally }: Selection): Pick<Stall, 'samples' | 'kinds' | 'states'> {
+  const measure = (column: Uint8Array, value: number) => weightWhere(tally, column, value);
+  return { samples: tally.samples, kinds: byKind(tally, measure), states: byState(tally, measure) };
+}
+
+function commonest<Key>(hits: ReadonlyMap<Key, number>): [Key, number][] {
+  return [...hits].sort((a, b) => b[1] - a[1]).slice(0, MOST_NAMED);
+}
+
+function hitsByCallName({ slices }: BusyRun): Map<string, number> {
+  const hits = new Map<string, number>();
+  for (const { stream, start, end } of slices) {
+    const { tracked, samples } = stream;
+    for (let row = start; tracked && row < end; row++) {
+      const call = outermostCall(stream, row);
+      if (call !== NONE && samples.kind[row] < BUSY_KINDS)
+        addTo(hits, tracked.durations[tracked.calls.name[call]].name, samples.weight[row]);
+    }
+  }
+  return hits;
+}
+
+function describe(data: ProfileData, run: Found, entries: Entries): Stall {
+  const { host = null, pid, threadId } = run.slices[0].stream;
+  const selection = selectRuns(data, [run]);
+  const bySet = hitsBySet(selection.streams, 'wall', null);
+  bySet.delete(0);
+  const most = run.latest - run.earliest;
+  return {
+    startedAt: run.from,
+    ms: toMicros(lengthOf(run)),
+    atMostMs: most < Infinity ? toMicros(most) : null,
+    host,
+    pid,
+    threadId,
+    startUp: run.isStartUp,
+    ongoing: run.latest === Infinity,
+    shape: entries.shapeOf(run),
+    ...breakdownOf(selection),
+    sites: sitesOf(selection),
+    labels: commonest(bySet).map(([set, hits]) => ({ labels: Object.fromEntries(data.labelSets?.[set] ?? []), hits })),
+    calls: commonest(hitsByCallName(run)).map(([name, hits]) => ({ name, hits })),
+  };
+}
+
+function summarize(data: ProfileData, runs: readonly Found[], overMs: number, top?: number): StallSummary {
+  const selection = selectRuns(data, runs);
+  return {
+    overMs,
+    count: runs.length,
+    totalMs: toMicros(runs.reduce((sum, run) => sum + lengthOf(run), 0)),
+    longestMs: runs.length > 0 ? toMicros(lengthOf(runs[0])) : 0,
+    ...breakdownOf(selection),
+    causes: runs.length > 0 ? causesOf(selection, runs, top) : [],
+  };
+}
+
+function whyNoTurns(stream: Stream): string {
+  if (isImported(stream)) return 'an imported profile does not mark them';
+  if (isApproximate(stream)) return `the ${stream.engine} engine does not mark them, and only the native one does`;
+  if (stream.until !== undefined) return 'a conditional capture keeps only some of its samples';
+  return stream.iterations === undefined ? 'the recording does not mark them' : 'a benchmark keeps only its own function';
+}
+
+function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
+  const [searched, blind] = [chosen.filter(tellsTurns), chosen.filter((stream) => !tellsTurns(stream))];
+  const rate = searched.reduce((least, stream) => Math.min(least, stream.rate), Infinity);
+  const messages = {
+    'no-turns':
+      blind.length > 0 &&
+      `${plural(blind.length, 'recording')} could not be searched for the event loop's turns, as ${whyNoTurns(blind[0])}.`,
+    'few-samples':
+      overMs < (PERIODS_TO_BE_SURE * 1000) / rate &&
+      `At ${count(rate)} samples a second, a stall is seen to be about ${duration(2000 / rate)} shorter than it was, ` +
+        'so many near the threshold are missed. Raise the rate.',
+    'cut-off':
+      searched.some(({ ended, inProgress }) => !ended && !inProgress) &&
+      'The recording is cut off: it was killed or still running. The last moments may be missing.',
+    'overlapping-captures':
+      overlapOnAThread(searched) && 'Two samplers ran on one thread at once, so its stalls are listed twice.',
+  };
+  return [
+    ...distortionNotices(searched),
+    ...Object.entries(messages).flatMap(([code, message]) => (message ? { code, message } : [])),
+    ...Array.from(new Set(searched.flatMap(({ notices }) => notices)), (message) => ({ code: 'recording', message })),
+  ];
+}
+
+/** Each stretch in which an event loop was blocked. Throws if the profile cannot show any. */
+export function stallsOf(data: ProfileData, options: StallOptions = {}): Stalls {
+  const { from, to, thread, pid, over, top } = options;
+  const overMs = over === undefined ? DEFAULT_OVER_MS : parseDuration(over, 'The option "over"') / 1000;
+  checkOrder(options, coverageOf(data).from);
+  if (!data.streams.some(tellsTurns)) {
+    const why = data.streams.length > 0 ? whyNoTurns(data.streams[0]) : 'it holds no samples';
+    throw new ProfilerError(
+      'ERR_PROFILER_NO_TURNS',
+      `Stalls are found from the event loop's turns, which this profile does not tell: ${why}.`,
+    );
+  }
+  const window = inWindow(data, { from, to, thread, pid });
+  const searched = window.streams.filter((stream) => tellsTurns(stream) && stream.durationMicros > 0);
+  const entries = new Entries(data);
+  const runs = findRuns(data, searched, overMs, chosenStretch(data, options) ?? ALL_TIME, entries);
+  return {
+    ...summarize(data, runs, overMs),
+    period: searched.length > 0 ? hull(searched.map(stretchOf)) : null,
+    threads: groupStreams(searched, 'thread').length,
+    recordedMs: searched.reduce((sum, stream) => sum + stream.durationMicros, 0) / 1000,
+    stalls: runs.slice(0, top).map((run) => describe(data, run, entries)),
+    notices: [...noticesOn(window.streams, overMs), ...window.notices],
+  };
+}
+
+/**
+ * For a report on `selection`, which is of `data`: the stalls after start-up on main threads that serve an event
+ * loop, with their chief cause. Null if there are none.
+ */
+export function stallsInBrief(data: ProfileData, { streams }: Selection, filter: Filter): StallSummary | null {
+  // A stall is of all the samples, whatever they ran.
+  if (narrows({ ...filter, from: undefined, to: undefined, thread: undefined, pid: undefined })) return null;
+  const main = streams.filter(({ threadId }) => threadId === 0);
+  const stretch = chosenStretch(data, filter) ?? ALL_TIME;
+  const runs = findRuns(data, main, DEFAULT_OVER_MS, stretch, new Entries(data)).filter(
+    ({ isStartUp, isServing }) => isServing && !isStartUp,
+  );
+  return runs.length > 0 ? summarize(data, runs, DEFAULT_OVER_MS, 1) : null;
+}

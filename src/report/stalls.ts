@@ -1,0 +1,136 @@
+// The report of `profiler stalls`, and the lines on stalls that other reports have.
+import type { StallCause, StallSite } from '../analysis/stalls/causes';
+import type { Stall, Stalls, StallSummary } from '../analysis/stalls/stalls';
+import { count, duration, percent, plural } from '../analysis/wording';
+import { stretchPhrase, utc } from '../profile/stretch';
+import { lineEach, stringify } from './json';
+import { joinBlocks, type Layout, messagesOf, type TableRow } from './layout';
+import { kindPhrases, LONGEST_NAME, statePhrases } from './phrases';
+import { locationOf, sharePhrase } from './site-phrases';
+import { clip } from './terminal';
+
+const WORTH_SAYING = 0.05;
+const NEAREST_CALLERS = 3;
+
+/** Bounds are rounded outward. */
+function length(ms: number, round = Math.floor): string {
+  if (ms < 10) return `${(round(10 * ms) / 10).toFixed(1)} ms`;
+  return ms < 10_000 ? `${count(round(ms))} ms` : `${count(round(ms / 1000))} s`;
+}
+
+function lengthPhrase({ ms, atMostMs }: Stall): string {
+  if (atMostMs === null) return `at least ${length(ms)}`;
+  const [low, high] = [length(ms), length(atMostMs, Math.ceil)];
+  const [lowAmount, unit] = low.split(' ');
+  return low === high ? low : `${high.endsWith(` ${unit}`) ? lowAmount : low} to ${high}`;
+}
+
+function siteRow(site: StallSite, more: string[], layout: Layout): TableRow {
+  const name = [site.text && clip(site.text, LONGEST_NAME), site.function && `in ${clip(site.function, LONGEST_NAME)}`];
+  return { numbers: [sharePhrase(site), ...more], depth: 0, name: name.filter(Boolean).join('  '), location: locationOf(site, layout) };
+}
+
+function timeSentences({ samples, kinds, states }: Pick<Stall, 'samples' | 'kinds' | 'states'>): string[] {
+  const least = Math.max(Number.MIN_VALUE, WORTH_SAYING * samples);
+  const parts = [kindPhrases(kinds, least, samples), statePhrases(states, least, samples)].filter((list) => list.length > 0);
+  const starved = states.waitingForCpu > samples / 2 ? ' The process was starved of CPU, so its code may not be at fault.' : '';
+  return parts.length > 0 ? [`Time: ${parts.map((list) => list.join(', ')).join('; ')}.${starved}`] : [];
+}
+
+function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: Layout): string[] {
+  const { host, pid, threadId, samples, sites, shape } = stall;
+  const facts = [
+    `${lengthPhrase(stall)} at ${utc(stall.startedAt, true)} UTC`,
+    hasThreads && `process ${pid}${host ? ` on ${host}` : ''}${threadId > 0 ? `, worker ${threadId}` : ''}`,
+    stall.startUp && 'at start-up',
+    stall.ongoing && 'still going at the last sample',
+  ];
+  const listed = (what: string, items: [name: string, hits: number][]) => {
+    const phrases = items
+      .filter(([, hits]) => hits >= WORTH_SAYING * samples)
+      .map(([name, hits]) => `${clip(name, 2 * LONGEST_NAME)} ${percent(hits / samples)}`);
+    return phrases.length > 0 ? [`${what}: ${phrases.join('; ')}.`] : [];
+  };
+  const pairs = (labels: Record<string, string>) => Object.entries(labels).map((pair) => pair.join('=')).join(', ');
+  const callers = (sites.at(0)?.path ?? [])
+    .slice(-NEAREST_CALLERS)
+    .reverse()
+    .map((step) => `${step.function && `${clip(step.function, LONGEST_NAME)} `}(${locationOf(step, layout)})`);
+  return [
+    ...layout.title(`${index + 1}. ${facts.filter(Boolean).join(', ')}`),
+    ...layout.table({ headers: ['share'], subject: 'held by', rows: sites.map((site) => siteRow(site, [], layout)) }),
+    ...layout.sentences([
+      ...(sites.length === 0 ? ['No call site stands out.'] : []),
+      ...(callers.length > 0 ? [`${sites.length > 1 ? 'The first is called' : 'Called'} from ${callers.join(' ‹ ')}.`] : []),
+      ...listed('Tracked', stall.calls.map(({ name, hits }) => [name, hits])),
+      ...listed('Labels', stall.labels.map(({ labels, hits }) => [pairs(labels), hits])),
+      ...timeSentences(stall),
+      ...(shape === 'many' ? ['It was many short callbacks or calls, with no poll between them.'] : []),
+      ...(shape === 'one' && stall.calls.length > 0 ? ['It was one call.'] : []),
+    ]),
+  ];
+}
+
+function causeBlocks(all: Stalls, layout: Layout): string[][] {
+  const cells = ({ stalls, longestMs }: StallCause) => [count(stalls), longestMs === null ? '' : length(longestMs)];
+  return [
+    layout.heading(
+      'By site',
+      "Each call's share of the time in all the stalls, with its 95% interval, and the stalls of which it was half or more.",
+    ),
+    layout.table({
+      headers: ['share', 'stalls', 'longest'],
+      subject: 'site',
+      rows: all.causes.map((cause) => siteRow(cause, cells(cause), layout)),
+    }),
+    layout.sentences(timeSentences(all)),
+  ];
+}
+
+export function stallsReport(all: Stalls, layout: Layout): string {
+  const { overMs, totalMs, recordedMs, threads, period, stalls } = all;
+  const found =
+    all.count === 0
+      ? `No stall of ${duration(overMs)} or more`
+      : `${plural(all.count, 'stall')} of ${duration(overMs)} or more: ${duration(totalMs)}`;
+  const searched = `${duration(recordedMs)}${threads > 1 ? ` on ${threads} threads` : ''}`;
+  const opening = [
+    ...layout.title(`${found} in ${searched}`),
+    ...layout.sentences(period ? [`From ${stretchPhrase(period)}.`] : []),
+    ...layout.warnings(messagesOf(all.notices)),
+  ];
+  if (all.count === 0) return joinBlocks([opening]);
+  const more = all.count - stalls.length;
+  return joinBlocks([
+    opening,
+    ...(all.count > 1 ? causeBlocks(all, layout) : []),
+    layout.heading(
+      all.count > 1 ? 'The longest' : 'The stall',
+      'A length is known to within the gaps between samples. Shares have 95% intervals.',
+    ),
+    ...stalls.map((stall, index) => stallLines(stall, index, threads > 1, layout)),
+    more > 0 ? layout.note(`--top N shows ${plural(more, 'more stall')}.`) : [],
+  ]);
+}
+
+/** The JSON of docs/stalls.md, a stall a line. */
+export function* stallsJson({ stalls, ...rest }: Stalls): Generator<string> {
+  yield `${stringify(rest).slice(0, -1)},"stalls":`;
+  yield* lineEach(stalls);
+  yield '}\n';
+}
+
+export function stallSentences(summary: StallSummary | null, paths: Pick<Layout, 'path'>): string[] {
+  if (!summary) return [];
+  const { overMs, longestMs, totalMs, causes, states, samples } = summary;
+  const times =
+    summary.count > 1
+      ? `${count(summary.count)} times for ${duration(overMs)} or more: ${duration(totalMs)} in all, and ${length(longestMs)} at the longest`
+      : `once, for ${length(longestMs)}`;
+  const cause = causes.at(0);
+  const why =
+    states.waitingForCpu > samples / 2
+      ? ' Most of that was waiting for a CPU.'
+      : cause && ` ${percent(cause.fraction)} of that was in ${locationOf(cause, paths)}.`;
+  return [`The event loop stalled ${times}.${why ?? ''} \`profiler stalls\` lists ${summary.count > 1 ? 'them' : 'it'}.`];
+}
