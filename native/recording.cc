@@ -68,8 +68,8 @@ Nanos Recording::RotationDue() const {
 }
 
 Delivery Recording::Rotate(Nanos settled_until, const Usage& usage) {
-  const Nanos length =
-      (std::max(settled_until, end_of_last_sample_) - start_time_) / kMicrosecond * kMicrosecond;
+  const Nanos length = (std::max(settled_until, end_of_last_sample_) - start_time_ + kMicrosecond - 1) /
+                       kMicrosecond * kMicrosecond;
   AddUsage(usage);
   Delivery rest = TakeDelivery();
   rest.end_time = length;

@@ -63,10 +63,10 @@ describe('a packed tarball', () => {
     writeFiles(project, {
       'api.mjs': `import assert from 'node:assert/strict';
         import { createRequire } from 'node:module';
-        import { diffProfiles, loadProfile, sampleBenchmark, startSampling } from 'profiler';
+        import { diffProfiles, loadProfile, sampleBenchmark, startContinuous, startSampling, withLabels } from 'profiler';
         const required = createRequire(import.meta.url)('profiler');
         assert.equal(required.startSampling, startSampling);
-        assert.deepEqual(Object.keys(required).sort(), ['diffProfiles', 'loadProfile', 'sampleBenchmark', 'startSampling', 'track']);
+        assert.deepEqual(Object.keys(required).sort(), ['diffProfiles', 'loadProfile', 'sampleBenchmark', 'startContinuous', 'startSampling', 'track', 'withLabels']);
         assert.throws(() => startSampling({ rate: 0 }), { code: 'ERR_PROFILER_INVALID_OPTION' });
 
         const functions = (profile) => ['first', 'second'].filter((name) => profile.callSites().some((site) => site.function === name));
@@ -86,7 +86,13 @@ describe('a packed tarball', () => {
         assert.ok(profile.findings().findings.length > 0 && profile.view().length > 0 && profile.tree().length > 0);
         assert.ok(diffProfiles(early, 'api.prof').sites.length > 0);
         assert.ok((await sampleBenchmark(() => JSON.parse('[1]'), { precision: 0.1 })).msPerIteration > 0);
-        startSampling(); // Left running, it must not keep the process alive.`,
+        const rotating = startContinuous({ folder: 'rotated', rotate: '1s', maxDisk: '10MB' });
+        withLabels({ route: '/a' }, first);
+        rotating.stop();
+        assert.deepEqual(functions(loadProfile('rotated')), ['first']);
+        // Left running, they must not keep the process alive.
+        startContinuous({ folder: 'rotated' });
+        startSampling();`,
     });
     await succeeded(runNode(['api.mjs'], { cwd: project }));
     expectSampledNatively(await readReport(join(project, 'api.prof')), 'first', 'second');

@@ -62,13 +62,18 @@ void StreamReader::ReadSample(ByteCursor& body) {
   sample.weight = (head & 128) != 0 ? body.Varint() : 1;
   if ((head & 128) != 0) sample.span = static_cast<Nanos>(body.Varint()) * kMicrosecond;
   if ((head & 256) != 0) sample.context = static_cast<uint32_t>(body.Varint());
+  sample.is_new_turn = (head & 512) != 0;
+  if ((head & 1024) != 0) sample.labels = ReadId(body, labels_.size());
   samples_.push_back(sample);
 }
 
 void StreamReader::ReadRecords(std::string_view bytes) {
   for (ByteCursor records(bytes); !records.is_at_end();) {
     const auto type = static_cast<RecordType>(records.Varint());
-    ByteCursor body(records.Take(records.Varint()));
+    const std::string_view body_bytes = records.Take(records.Varint());
+    ByteCursor body(body_bytes);
+    if (type == RecordType::kLabels) labels_.emplace_back(body_bytes);
+    if (type == RecordType::kSource) source_count_++;
     if (type == RecordType::kScript) script_count_++;
     if (type == RecordType::kSource || type == RecordType::kLines) ReadId(body, script_count_);
     if (type == RecordType::kFunction) ReadFunction(body);
@@ -83,12 +88,16 @@ void StreamReader::ReadRecords(std::string_view bytes) {
 }
 
 void StreamReader::ReadPayloads(const std::vector<Payload>& payloads) {
-  for (const Payload& payload : payloads) ReadRecords(payload.records + payload.tail);
+  for (const Payload& payload : payloads) ReadRecords(payload.records + std::string(payload.tail_bytes()));
 }
 
 void StreamReader::ReadKept(ChunkSink& sink) {
   std::string bytes;
   sink.CopyKept([&bytes](size_t size) { return bytes.append(size, '\0').data(); });
+  ReadChunks(bytes);
+}
+
+void StreamReader::ReadChunks(std::string_view bytes) {
   uint64_t number = 0;
   for (ByteCursor chunks(bytes); !chunks.is_at_end(); number++) {
     const std::string_view header = chunks.Take(24);

@@ -16,6 +16,7 @@ class StreamReader {
   void ReadRecords(std::string_view bytes);
   void ReadPayloads(const std::vector<Payload>& payloads);
   void ReadKept(ChunkSink& sink);
+  void ReadChunks(std::string_view bytes);
 
   // From the root, as "name@offset". An awaiting caller starts with "await:", and an inferred offset ends
   // with
@@ -24,6 +25,9 @@ class StreamReader {
 
   const std::vector<SampleRecord>& samples() const { return samples_; }
   const std::vector<AwaitRecord>& awaits() const { return awaits_; }
+  // The bodies of the label records.
+  const std::vector<std::string>& labels() const { return labels_; }
+  size_t source_count() const { return source_count_; }
   size_t stack_count() const { return stacks_.size(); }
   bool has_ended() const { return has_ended_; }
 
@@ -39,6 +43,8 @@ class StreamReader {
   void ReadSample(ByteCursor& body);
 
   size_t script_count_ = 0;
+  size_t source_count_ = 0;
+  std::vector<std::string> labels_;
   std::vector<std::string> functions_;
   std::vector<std::string> frames_;
   std::vector<Stack> stacks_;

@@ -48,6 +48,8 @@ TEST(FunctionsAndFramesAreNumberedOnce) {
 TEST(StacksAndSamplesReadBackThroughChunks) {
   Random random(2);
   StreamBuilder stream;
+  LabelTable labels;
+  for (const char* body : {"a", "b", "c"}) labels.Define(body);
   ChunkSink sink(-1, "");
   const auto deliver = [&] {
     for (Payload& payload : stream.TakePayloads()) sink.Write(std::move(payload));
@@ -70,11 +72,13 @@ TEST(StacksAndSamplesReadBackThroughChunks) {
                               static_cast<ThreadState>(i % 5),
                               stack,
                               weight,
-                              i % 2 == 0 ? 0 : static_cast<uint32_t>(random())};
+                              i % 2 == 0 ? 0 : static_cast<uint32_t>(random()),
+                              stream.Labels(static_cast<uint32_t>(random() % 5), labels),
+                              i % 7 == 0};
     stream.AddSample(sample);
     written.emplace_back(sample, path);
     if (random() % 100 == 0)
-      stream.Add(RecordType::kNotice, RecordBody().Uint(0).TextHeader({"tail"}), "tail");
+      stream.Add(RecordType::kNotice, RecordBody().Uint(0).TextHeader({"tail"}), Share("tail"));
     if (random() % 100 == 0) deliver();
   }
   deliver();
@@ -90,7 +94,19 @@ TEST(StacksAndSamplesReadBackThroughChunks) {
     EXPECT_EQ(reader.Describe(read.stack), path);
     EXPECT(read.time == sample.time && read.span == sample.span && read.weight == sample.weight);
     EXPECT(read.kind == sample.kind && read.state == sample.state && read.context == sample.context);
+    EXPECT(read.labels == sample.labels && read.is_new_turn == sample.is_new_turn);
   }
+  EXPECT_EQ(reader.labels().size(), 3);
+}
+
+TEST(TheLabelTableIsBounded) {
+  LabelTable many;
+  for (size_t id = 1; id <= LabelTable::kMaxSets; id++) EXPECT_EQ(many.Define("a"), id);
+  EXPECT_EQ(many.Define("a"), 0);
+  LabelTable large;
+  EXPECT_EQ(large.Define(std::string(LabelTable::kMaxBytes, 'a')), 1);
+  EXPECT_EQ(large.Define("a"), 0);
+  EXPECT(large.Find(0) == nullptr && large.Find(2) == nullptr);
 }
 
 }  // namespace

@@ -1,0 +1,59 @@
+#include "../../native/profile_folder.h"
+
+#include <unistd.h>
+
+#include "check.h"
+#include "temp_folder.h"
+
+namespace profiler::test {
+namespace {
+
+// With its header, a file of this fills 25 blocks.
+constexpr size_t kFileBytes = 100000;
+constexpr uint64_t kRoomForThree = uint64_t{3} * 25 * 4096;
+
+std::string Name(int second) { return ProfileFolder::FileName(second * kSecond, "0123abcd", second); }
+
+int Fill(ProfileFolder& folder, int second) {
+  const int fd = folder.Create(Name(second));
+  const std::string bytes(kFileBytes, 'x');
+  EXPECT(write(fd, bytes.data(), bytes.size()) == kFileBytes);
+  return fd;
+}
+
+TEST(FilesAreNamedByTheirStartInUtc) {
+  EXPECT_EQ(ProfileFolder::FileName(1709251199 * kSecond + 999 * kMillisecond, "0123abcd", 7),
+            "profile-20240229-235959-" + std::to_string(getpid()) + "-0123abcd-7.prof");
+}
+
+TEST(WritersThatShareAFolderRemoveTheOldestFilesThatNobodyIsWriting) {
+  const TempFolder temp;
+  ProfileFolder first(temp.path(), kRoomForThree);
+  ProfileFolder second(temp.path(), kRoomForThree);
+  const int still_open = Fill(first, 0);
+  for (int time = 1; time <= 9; time++) close(Fill(time % 2 == 0 ? first : second, time));
+  EXPECT(temp.Names() == std::set({Name(0), Name(7), Name(8), Name(9)}));
+  close(still_open);
+  close(Fill(second, 10));
+  EXPECT(temp.Names() == std::set({Name(7), Name(8), Name(9), Name(10)}));
+}
+
+TEST(NothingElseInTheFolderIsCountedOrRemoved) {
+  const TempFolder temp;
+  std::set<std::string> others = {"notes.txt",
+                                  "profile-19700101-000000-1.prof",
+                                  "profile-19700101-000000-1-thread2.prof",
+                                  Name(0) + ".keep",
+                                  "old-" + Name(0),
+                                  "profile-19700101-000000-1-0123abcg-0.prof"};
+  for (const std::string& name : others) temp.Write(name, std::string(kRoomForThree, 'x'));
+  std::filesystem::create_symlink("notes.txt", temp.path() + "/" + Name(0));
+  std::filesystem::create_directory(temp.path() + "/" + Name(1));
+  ProfileFolder folder(temp.path(), kRoomForThree);
+  for (int time = 2; time <= 6; time++) close(Fill(folder, time));
+  others.insert({Name(0), Name(1), Name(3), Name(4), Name(5), Name(6)});
+  EXPECT(temp.Names() == others);
+}
+
+}  // namespace
+}  // namespace profiler::test
