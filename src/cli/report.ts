@@ -36,7 +36,7 @@ async function report(paths: string[], { by, ...flags }: Flags, command: Command
     command.error("error: option '--min' needs option '--tree'");
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
-  const data = loadProfileData(paths);
+  const data = loadProfileData(paths, options);
   if (options.json) {
     const { jsonReport } = await import('../report/json.js');
     await print(jsonReport(data, options));

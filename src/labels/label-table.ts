@@ -11,8 +11,14 @@ interface Pair {
   readonly id: number;
   readonly key: string;
   readonly value: string;
-  /** From a set, to that set with this pair. */
-  readonly steps: Map<number, number>;
+}
+
+/** From one set, by one key: the set that each value leads to. */
+interface Steps {
+  readonly key: string;
+  readonly byValue: Map<string, number>;
+  /** Those from the same set by another key. A set has few, and to compare them takes less than to hash one. */
+  readonly next: Steps | undefined;
 }
 
 /** A part of a string can keep all of it alive, such as a request's body. */
@@ -38,11 +44,13 @@ export class LabelTable {
   /** By key, then value. */
   readonly #pairs = new Map<string, Map<string, Pair>>();
   #pairCount = 0;
+  /** By set. */
+  readonly #steps: (Steps | undefined)[] = [undefined];
   #stepCount = 0;
   readonly #lost = this.#newPair(OTHER, OTHER);
 
   constructor() {
-    this.#step(NO_LABELS, this.#lost);
+    this.#setWith(NO_LABELS, this.#lost);
   }
 
   pairsOf(set: number): readonly { key: string; value: string }[] {
@@ -53,9 +61,11 @@ export class LabelTable {
   merge(outer: number, labels: object): number {
     let set = outer;
     try {
-      for (const key of Object.keys(labels)) {
+      // V8 reads an object's own values fastest in this very form.
+      for (const key in labels) {
+        if (!Object.prototype.hasOwnProperty.call(labels, key)) continue;
         const value = textOf((labels as Record<string, unknown>)[key]);
-        if (value !== '') set = this.#step(set, this.#pairOf(key, value));
+        if (value !== '') set = this.#stepsFrom(set, key)?.byValue.get(value) ?? this.#step(set, key, value);
       }
       return set;
     } catch {
@@ -73,7 +83,8 @@ export class LabelTable {
     }
     if (values === undefined) {
       if (key === '' || key === OTHER || this.#pairs.size === LABEL_LIMITS.keys) return this.#lost;
-      key = detached(key);
+      // As a property's name, it is a copy that compares by address.
+      [key] = Object.keys({ [detached(key)]: 0 });
       this.#pairs.set(key, (values = new Map([[OTHER, this.#newPair(key, OTHER)]])));
     }
     let pair = values.get(value);
@@ -86,17 +97,26 @@ export class LabelTable {
   }
 
   #newPair(key: string, value: string): Pair {
-    return { id: this.#pairCount++, key, value, steps: new Map() };
+    return { id: this.#pairCount++, key, value };
   }
 
-  #step(from: number, pair: Pair): number {
-    let to = pair.steps.get(from);
+  #stepsFrom(set: number, key: string): Steps | undefined {
+    let steps = this.#steps[set];
+    while (steps !== undefined && steps.key !== key) steps = steps.next;
+    return steps;
+  }
+
+  /** Steps are kept by the pair's own text, so what a request sends can neither add to them nor be held by them. */
+  #step(from: number, key: string, value: string): number {
+    const pair = this.#pairOf(key, value);
+    let steps = this.#stepsFrom(from, pair.key);
+    let to = steps?.byValue.get(pair.value);
     if (to !== undefined) return to;
     to = this.#setWith(from, pair);
-    if (this.#stepCount < MOST_STEPS) {
-      this.#stepCount++;
-      pair.steps.set(from, to);
-    }
+    if (this.#stepCount === MOST_STEPS) return to;
+    this.#stepCount++;
+    steps ??= this.#steps[from] = { key: pair.key, byValue: new Map(), next: this.#steps[from] };
+    steps.byValue.set(pair.value, to);
     return to;
   }
 
@@ -108,9 +128,10 @@ export class LabelTable {
     if (known !== undefined) return known;
     // Past the limit, each set may still gain one twin that keeps its labels and says that more were lost.
     if (this.#sets.length > LABEL_LIMITS.sets + ALL_LOST && pair !== this.#lost)
-      return kept.length < this.#sets[from].length ? ALL_LOST : this.#step(from, this.#lost);
+      return kept.length < this.#sets[from].length ? ALL_LOST : this.#setWith(from, this.#lost);
     const set = this.#sets.push(pairs) - 1;
     this.#setsByIds.set(ids, set);
+    this.#steps.push(undefined);
     return set;
   }
 }

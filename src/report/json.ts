@@ -1,5 +1,6 @@
 import { SiteTable } from '../analysis/call-sites';
 import { comparisonFor } from '../analysis/calls/comparison';
+import { ofThreads } from '../analysis/filter';
 import { findingsOf } from '../analysis/findings';
 import { labelRowsOf } from '../analysis/labels';
 import { neighboursOf } from '../analysis/neighbours';
@@ -11,7 +12,7 @@ import { groupStreams } from '../analysis/usage';
 import { viewOf } from '../analysis/views';
 import type { Notice, ProfileData } from '../profile/model';
 import { noLabelRows } from './label-blocks';
-import { choiceOfGroup, type ReportOptions, wantsTable } from './options';
+import { type ReportOptions, wantsTable } from './options';
 
 function* listed<Item>(items: readonly Item[], write: (item: Item) => Iterable<string>): Generator<string> {
   yield '[';
@@ -81,7 +82,7 @@ export function* jsonReport(data: ProfileData, options: ReportOptions): Generato
     yield ',"groups":';
     yield* listed(groupStreams(selection.streams, options.split), function* (streams) {
       yield* openReport(selection.of(streams), options, []);
-      yield `${callsKey(data, choiceOfGroup(options, streams))}}`;
+      yield `${callsKey(ofThreads(data, streams), options)}}`;
     });
   }
   yield '}\n';

@@ -1,6 +1,6 @@
 // The tables that --by label asks for, and the lines on labels in the default report.
 import { labelsOnOffer } from '../analysis/label-filter';
-import { type LabelRow, labelRowsOf } from '../analysis/labels';
+import { keysOf, type LabelRow, labelRowsOf } from '../analysis/labels';
 import type { Selection } from '../analysis/selection';
 import { count, percent, plural } from '../analysis/wording';
 import type { Layout, TableRow } from './layout';
@@ -41,9 +41,11 @@ function tableRows(rows: readonly LabelRow[], top: number): TableRow[] {
   ];
 }
 
-export function noLabelRows({ data, streams }: Selection, key: string | undefined): string {
-  const missing = key === undefined ? '' : `No sample has the label "${key}". `;
-  return missing + labelsOnOffer({ ...data, streams });
+export function noLabelRows(selection: Selection, key: string | undefined): string {
+  const { data, streams, filteredOut } = selection;
+  if (filteredOut !== null && keysOf(data).length > 0 && labelRowsOf(selection).length === 0)
+    return 'No sample that passes the filter has a label.';
+  return (key === undefined ? '' : `No sample here has the label "${key}". `) + labelsOnOffer({ ...data, streams });
 }
 
 /** Empty if the options do not ask for them. */

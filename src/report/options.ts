@@ -2,7 +2,6 @@ import type { GroupBy } from '../analysis/grouping';
 import type { SampleChoice } from '../analysis/selection';
 import type { TreeOptions } from '../analysis/trees';
 import type { Sort } from '../analysis/views';
-import type { Stream } from '../profile/model';
 
 export interface ReportOptions extends SampleChoice {
   readonly split?: 'thread' | 'process';
@@ -25,9 +24,4 @@ export interface ReportOptions extends SampleChoice {
 /** Whether the options ask for a table of self and total shares. */
 export function wantsTable({ by, sort, parents, callers, callees, tree }: ReportOptions): boolean {
   return (by ?? sort ?? parents) !== undefined && (callers ?? callees ?? tree) === undefined;
-}
-
-/** The options narrowed to one group of a split report. */
-export function choiceOfGroup(options: ReportOptions, streams: readonly Stream[]): ReportOptions {
-  return { ...options, pid: [streams[0].pid], thread: streams.map(({ threadId }) => threadId) };
 }

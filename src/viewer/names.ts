@@ -26,8 +26,9 @@ export function lastPart(path: string): string {
   return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 }
 
-export function threadName({ pid, threadId }: { pid: number; threadId: number }, withPid: boolean): string {
-  return `${threadId === 0 ? 'Main thread' : `Worker ${threadId}`}${withPid ? ` of ${pid}` : ''}`;
+export function threadName({ pid, threadId, host }: { pid: number; threadId: number; host?: string | null }, withPid: boolean): string {
+  const process = ` of ${pid}${host ? ` on ${shown(host)}` : ''}`;
+  return `${threadId === 0 ? 'Main thread' : `Worker ${threadId}`}${withPid ? process : ''}`;
 }
 
 export class Names implements Paths {
