@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cerrno>
-#include <cstddef>
 #include <string_view>
 #include <utility>
 
@@ -67,8 +66,8 @@ int ListenerSocket::Open() {
     name_ = DrawName();
     sockaddr_un address{AF_UNIX, {}};
     name_.copy(&address.sun_path[1], name_.size());
-    const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + name_.size());
-    if (bind(fd_, reinterpret_cast<const sockaddr*>(&address), size) == 0) break;
+    // The zeros after the name are part of the address: Node 20 can connect to no shorter one.
+    if (bind(fd_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) break;
     if (errno != EADDRINUSE || tries == kNamesToTry) return errno;
   }
   if (listen(fd_, kBacklog) != 0) return errno;

@@ -17,7 +17,7 @@ class ListenerSocket {
   // Returns 0 or an error number.
   int Open();
   int fd() const { return fd_; }
-  // The address without its leading zero. It is short enough to be a thread's name.
+  // The address without the zeros around it. It is short enough to be a thread's name.
   const std::string& name() const { return name_; }
 
   // -1 if it failed. A host that has run out of descriptors can still have one client.

@@ -20,6 +20,7 @@ export interface CapturePlan {
 
 export type Outcome = 'done' | Trouble;
 
+const ADDRESS_BYTES = 108;
 const CHECK_EVERY_MS = 250;
 /** Counted, not timed, so that a time in which this process was itself suspended is not held against the other. */
 const CHECKS_BEFORE_GIVING_UP = 80;
@@ -27,7 +28,7 @@ const LAST_WORDS = ['done', 'user', 'busy', 'off', 'slow'] as const;
 
 /** 'full' if the listener's queue of connections had no room. */
 export function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'full'> {
-  const socket = connect({ path: `\0${name}` });
+  const socket = connect({ path: `\0${name}`.padEnd(ADDRESS_BYTES, '\0') });
   const reader = new ReplyReader();
   let outcome: Outcome | 'full' | undefined;
   let endsAt: number | undefined;

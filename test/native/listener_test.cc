@@ -84,8 +84,8 @@ class Peer {
 
   void Connect(const Host& host) const {
     sockaddr_un address{AF_UNIX, {}};
-    const size_t size = host.listener.name().copy(&address.sun_path[1], sizeof address.sun_path - 1);
-    EXPECT_EQ(connect(fd_, reinterpret_cast<sockaddr*>(&address), offsetof(sockaddr_un, sun_path) + 1 + size),
+    host.listener.name().copy(&address.sun_path[1], sizeof address.sun_path - 1);
+    EXPECT_EQ(connect(fd_, reinterpret_cast<sockaddr*>(&address), sizeof address),
               0);
   }
   void Say(std::string_view bytes) const { send(fd_, bytes.data(), bytes.size(), MSG_NOSIGNAL); }
