@@ -3,6 +3,7 @@ import type { Profile } from './api/profile';
 import type { Diff, DiffInput, DiffOptions } from './api/diff';
 import type { BenchmarkOptions, BenchmarkProfile } from './bench/benchmark';
 import type { ThreadLabels } from './labels/thread-labels';
+import type { TimeRange } from './profile/stretch';
 import type { ContinuousOptions, ContinuousSampler } from './sampling/always-on/api';
 import type { SamplingOptions } from './sampling/options';
 
@@ -24,6 +25,9 @@ export type {
   DiffOptions,
   SamplingOptions,
 };
+export type { TimeRange };
+export type { LabelRow } from './analysis/labels';
+export type { Stall, StallOptions, Stalls } from './analysis/stalls/stalls';
 export type { PushOptions } from './push/settings';
 export type { HtmlOptions } from './api/html';
 export type { Finding, Findings } from './analysis/findings';
@@ -100,7 +104,9 @@ export function startContinuous(options: ContinuousOptions): ContinuousSampler {
 }
 
 /** Values that are undefined, null or empty are left out. */
-export type Labels = Readonly<Record<string, string | number | boolean | bigint | null | undefined>>;
+export type Labels = Readonly<
+  Record<string, string | number | boolean | bigint | readonly string[] | null | undefined>
+>;
 
 let labelling: ThreadLabels | undefined;
 const loadLabels = () =>
@@ -130,9 +136,9 @@ export function track<
   return tracking.track(name, fn);
 }
 
-/** Opens saved profiles, or folders of them, as one. */
-export function loadProfile(path: string | readonly string[]): Profile {
-  return asOwnWork(() => profiles().loadProfile(path));
+/** Opens saved profiles, or folders of them, as one. With a `range`, only that stretch of time is read. */
+export function loadProfile(path: string | readonly string[], range?: TimeRange): Profile {
+  return asOwnWork(() => profiles().loadProfile(path, range));
 }
 
 /** Warms `fn` up, then samples it over and over until every share is known to `precision`. */
