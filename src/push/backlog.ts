@@ -160,10 +160,9 @@ export class Backlog {
     this.ledger.save();
     try {
       const file = openFile(part.path);
-      const copies = file.streams.filter(({ id }) => id === part.stream?.id);
+      const copies = file.streams.filter(({ id }) => id === (part.stream?.id ?? file.streams[0].id));
       const stream = copies.sort((a, b) => b.payloads.length - a.payloads.length).at(0);
-      // Reading the streams that there are tells what is wrong with them.
-      if (!stream) throw (profileDataOf(file), damaged(file.input, 'its first chunk is cut off'));
+      if (!stream) throw damaged(file.input, 'its first chunk is cut off');
       const payloads = stream.payloads.slice(0, progress.round?.chunks);
       const data = profileDataOf({ ...file, streams: [{ id: stream.id, payloads }] });
       const pieces = new Pieces(data, this.ledger.state.sender ?? this.rules.senderFor(part), progress.rows);

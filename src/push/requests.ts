@@ -64,7 +64,8 @@ export class Pieces {
     this.#omitted = this.#exported.under(NONE, tagged('omitted'));
     // Of profiles with the same labels and millisecond, Pyroscope keeps one, and all threads rotate together.
     const thread = stream.threadId > 0 && { thread: String(stream.threadId) };
-    this.#series = Object.entries({ ...sender.labels, pid: String(stream.pid), ...thread });
+    const host = stream.host && { hostname: stream.host.replace(/[^\w.-]/g, '_').slice(0, 255) };
+    this.#series = Object.entries({ ...host, ...sender.labels, pid: String(stream.pid), ...thread });
     const keys = new PairTable();
     for (let row = firstRow; row < weight.length; row++) {
       if (!isCounted(stream, row, 'wall')) continue;

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { basename, dirname, join, parse } from 'node:path';
+import { dirname, join, parse } from 'node:path';
 import type { Sender } from './requests';
 import type { PushSettings } from './settings';
 
@@ -16,18 +15,18 @@ function packageName(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : packageName(dirname(folder));
 }
 
-/** Fills in the default service and host. The working folder comes first, since `main` may be npm or a launcher. */
+/** Fills in the default service. The working folder comes first, since `main` may be npm or a launcher. */
 export function senderOf(
   { service, labels }: Pick<PushSettings, 'service' | 'labels'>,
   { cwd, main }: { cwd?: string; main?: string },
 ): Sender {
   service ??= (
     (cwd && packageName(cwd)) ||
-    (main && (packageName(dirname(main)) ?? parse(basename(main)).name)) ||
+    (main && (packageName(dirname(main)) ?? parse(main).name)) ||
     'node'
   )
     .replace(/^@/, '')
     .replace(/[^\w./-]/g, '_')
     .slice(0, 200);
-  return { service, labels: { hostname: hostname().replace(/[^\w.-]/g, '_') || 'unknown', ...labels } };
+  return { service, labels };
 }
