@@ -14,6 +14,7 @@ import { addPushCommand } from './push';
 import { addReportCommand } from './report';
 import { addRunCommand } from './run';
 import { addSamplesCommand } from './samples';
+import { addStallsCommand } from './stalls';
 import { addTopCommand } from './top';
 
 const manifest = readFileSync(join(__dirname, '..', '..', 'package.json'), 'utf8');
@@ -26,6 +27,7 @@ addTopCommand(program);
 addReportCommand(program);
 addHtmlCommand(program);
 addCallsCommand(program);
+addStallsCommand(program);
 addSamplesCommand(program);
 addExportCommand(program);
 addPushCommand(program);
