@@ -1,15 +1,19 @@
-// Times `profiler report` on a made-up profile of 10 million samples and 200,000 distinct stacks, and on a quarter
-// of that. Usage: node scripts/bench-reading.mjs [SCALE [FILE]]. With FILE, it only writes the profile there.
+// Times `profiler report` on a made-up profile of 10 million samples and 200,000 distinct stacks, on a folder
+// of 1,000 rotated files, and on a quarter of each.
+// Usage: node scripts/bench-reading.mjs [--only file|folder] [SCALE [FILE]]. With FILE, it only writes the profile there.
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { fileHeader } from '../dist/profile/file-header.js';
 import { FunctionKind, Precision, SampleKind, ThreadState } from '../dist/profile/records.js';
 import { StreamWriter } from '../dist/profile/stream-writer.js';
+import { recordService, writeFleet } from './bench/rotated-folder.mjs';
 
 const FULL = { samples: 10_000_000, stacks: 200_000, functions: 10_000 };
 const TARGET = { seconds: 5, bytes: 1e9 };
+const FLEET = { files: 1000, seconds: 10, bytes: 1e9 };
 /** Four times the input may cost this many times as much. */
 const LINEAR = 5;
 const SITES_PER_FUNCTION = 4;
@@ -104,9 +108,8 @@ function writeProfile(path, scale) {
   return `${samples} samples, ${stacks.length} stacks of mean depth ${meanDepth.toFixed(0)}, ${nodes} tree nodes`;
 }
 
-function measure(folder, scale) {
-  const [path, probe] = [join(folder, 'bench.prof'), join(folder, 'usage.cjs')];
-  const shape = writeProfile(path, scale);
+function measure(folder, path, shape) {
+  const probe = join(folder, 'usage.cjs');
   writeFileSync(
     probe,
     `process.on('exit', () => require('fs').writeSync(2, JSON.stringify(process.resourceUsage())));`,
@@ -127,21 +130,36 @@ function measure(folder, scale) {
   return { seconds, cpu, bytes };
 }
 
-const scale = Number(process.argv[2] ?? 1);
+function bench(name, target, write, scale) {
+  const [quarter, whole] = [scale / 4, scale].map((size) => {
+    const path = join(folder, `${name}-${size}`);
+    const figures = measure(folder, path, write(path, size));
+    rmSync(path, { recursive: true });
+    return figures;
+  });
+  const [cpu, memory] = [whole.cpu / quarter.cpu, whole.bytes / quarter.bytes];
+  console.log(`4 times the input: ${cpu.toFixed(1)} times the CPU, ${memory.toFixed(1)} times the memory`);
+  const passes = whole.seconds < target.seconds && whole.bytes < target.bytes && Math.max(cpu, memory) < LINEAR;
+  console.log(passes ? 'passed' : 'FAILED');
+  if (!passes) process.exitCode = 1;
+}
+
+const { values, positionals } = parseArgs({ options: { only: { type: 'string' } }, allowPositionals: true });
+const [scale, file] = [Number(positionals[0] ?? 1), positionals[1]];
 if (!(scale >= 0.01)) throw new Error('SCALE must be a number from 0.01 up.');
-if (process.argv[3]) {
-  console.log(writeProfile(process.argv[3], scale));
-} else {
-  const folder = mkdtempSync(join(tmpdir(), 'bench-reading-'));
-  try {
-    const [quarter, whole] = [measure(folder, scale / 4), measure(folder, scale)];
-    const [cpu, memory] = [whole.cpu / quarter.cpu, whole.bytes / quarter.bytes];
-    console.log(`4 times the input: ${cpu.toFixed(1)} times the CPU, ${memory.toFixed(1)} times the memory`);
-    const passes =
-      whole.seconds < TARGET.seconds && whole.bytes < TARGET.bytes && Math.max(cpu, memory) < LINEAR;
-    console.log(passes ? 'passed' : 'FAILED');
-    process.exitCode = passes ? 0 : 1;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
+if (![undefined, 'file', 'folder'].includes(values.only)) throw new Error('--only takes "file" or "folder".');
+const folder = mkdtempSync(join(tmpdir(), 'bench-reading-'));
+try {
+  if (file) console.log(writeProfile(file, scale));
+  if (!file && values.only !== 'folder') bench('file', TARGET, writeProfile, scale);
+  if (!file && values.only !== 'file') {
+    const recorded = await recordService(join(folder, 'recorded'));
+    const write = (path, size) => {
+      mkdirSync(path);
+      return writeFleet(path, recorded, Math.ceil(size * FLEET.files));
+    };
+    bench('folder', FLEET, write, scale);
   }
+} finally {
+  rmSync(folder, { recursive: true, force: true });
 }

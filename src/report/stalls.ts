@@ -55,7 +55,7 @@ function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: La
   const callers = (sites.at(0)?.path ?? [])
     .slice(-NEAREST_CALLERS)
     .reverse()
-    .map((step) => `${step.function && `${clip(step.function, LONGEST_NAME)} `}(${locationOf(step, layout)})`);
+    .map((step) => step.function ? `${clip(step.function, LONGEST_NAME)} (${locationOf(step, layout)})` : locationOf(step, layout));
   return [
     ...layout.title(`${index + 1}. ${facts.filter(Boolean).join(', ')}`),
     ...layout.table({ headers: ['share'], subject: 'held by', rows: sites.map((site) => siteRow(site, [], layout)) }),

@@ -24,6 +24,8 @@ export interface StallCause extends StallSite {
 
 /** After the first, a site must add this share of the samples. */
 const LEAST_IN_ONE = 0.1;
+/** Unless it held a stall. */
+const LEAST_IN_ALL = 0.02;
 const MOST_IN_ONE = 3;
 const MOST_IN_ALL = 10;
 
@@ -77,11 +79,12 @@ export function causesOf(
   runs: readonly BusyRun[],
   top = MOST_IN_ALL,
 ): StallCause[] {
-  return findingsIn(selection, top).map((finding) => {
+  const causes = findingsIn(selection, top).map((finding): StallCause => {
     const held = heldBy(selection.data, runs, finding.site);
     const longestMs = held.reduce((most, { from, to }) => Math.max(most, to - from), 0);
     return { ...siteOf(finding), stalls: held.length, longestMs: held.length > 0 ? toMicros(longestMs) : null };
   });
+  return causes.filter(({ stalls, fraction }, index) => index === 0 || stalls > 0 || fraction >= LEAST_IN_ALL);
 }
 
 /** Unix milliseconds hold no finer fraction. */
