@@ -5,6 +5,6 @@ const [name, seed, scale, mode] = process.argv.slice(2);
 const unsampled = () => ({ snapshot() {}, stop() {} });
 const startSampling = mode === 'sampled' ? (options) => require('../..').startSampling(options) : unsampled;
 
-Promise.resolve((SHORT[name] ?? LONG[name]).run(Number(seed), Number(scale), startSampling)).then(
-  console.log,
-);
+Promise.resolve(
+  (SHORT[name] ?? LONG[name]).run(Number(seed), Number(scale), startSampling, mode === 'sampled'),
+).then(console.log);

@@ -92,6 +92,13 @@ async function workAndBlock(seed, rounds) {
   return seed;
 }
 
+const attaching = (mode) => ({
+  repeats: true,
+  startsItself: true,
+  run: (seed, scale, _, isSampled) =>
+    require('./attach.cjs').attachAtRandom(seed, 40 + 600 * scale, isSampled ? mode : undefined),
+});
+
 const mixed = (rounds) => (seed) => everything(seed, rounds);
 
 const SHORT = {
@@ -158,6 +165,8 @@ const LONG = {
       return outputs.map(Number).reduce(mix, ballast.length);
     },
   },
+  attachToStandby: attaching('standby'),
+  attachToContinuous: attaching('continuous'),
   startsAndStops: {
     // V8 would otherwise grow its young generation by more than any leak.
     flags: ['--expose-gc', '--max-semi-space-size=2'],

@@ -19,6 +19,8 @@ export interface AttachmentPlan {
 }
 
 const SEARCH_EVERY_MS = 1000;
+/** Under npx one Ctrl+C arrives twice: from the terminal, and passed on. */
+const ECHO_MS = 500;
 
 /** Samples processes, and those under them that stand by, even ones that start meanwhile. */
 export class Attachment {
@@ -32,6 +34,7 @@ export class Attachment {
   readonly #following = new Set<Promise<void>>();
   #roots: number[] = [];
   #endsAt: number | undefined;
+  #stoppedAt: number | undefined;
 
   constructor(private readonly plan: AttachmentPlan) {
     setMaxListeners(0, this.#stop.signal, this.#abandon.signal);
@@ -71,9 +74,11 @@ export class Attachment {
     clearInterval(searching);
   }
 
-  /** The first call asks for what remains. The second does not wait for it. */
+  /** The first call asks for what remains. A later one does not wait for it. */
   stop(): void {
-    (this.#stop.signal.aborted ? this.#abandon : this.#stop).abort();
+    this.#stoppedAt ??= performance.now();
+    this.#stop.abort();
+    if (performance.now() - this.#stoppedAt > ECHO_MS) this.#abandon.abort();
   }
 
   get #millisLeft(): number {

@@ -45,7 +45,8 @@ export function captureFrom(name: string, pid: number, plan: CapturePlan): Promi
     if (reply.version !== PROTOCOL_VERSION) return end('newer');
     if (reply.status === 'ready') return void socket.write(requestLine(plan.request, plan.millis));
     if (reply.status === 'unsampled') return plan.onThreadLeftOut();
-    if (reply.status !== 'sampling') return end(LAST_WORDS.find((word) => word === reply.status) ?? 'garbled');
+    if (reply.status !== 'sampling')
+      return end(LAST_WORDS.find((word) => word === reply.status) ?? 'garbled');
     endsAt = performance.now() + plan.millis;
     plan.onStart();
   }

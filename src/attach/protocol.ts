@@ -67,5 +67,7 @@ function firstReplyIn(bytes: Buffer): { size: number; reply?: Reply } {
   const size = CHUNK_HEADER_BYTES + length;
   if (bytes.length < size) return { size };
   const chunk = bytes.subarray(0, size);
-  return matches(ChunkField.payloadCrc, chunk.subarray(CHUNK_HEADER_BYTES)) ? { size, reply: { chunk } } : GARBLED;
+  return matches(ChunkField.payloadCrc, chunk.subarray(CHUNK_HEADER_BYTES))
+    ? { size, reply: { chunk } }
+    : GARBLED;
 }

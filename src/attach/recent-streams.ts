@@ -36,7 +36,9 @@ export class RecentStreams {
   /** Forgetting means merging anew, so it waits until a stream is long stale, and then takes all that are. */
   #forget(now: number): void {
     const olderThan = (millis: number) =>
-      [...this.#streams.values()].filter(({ capture, lastHeard }) => capture.isOver && now - lastHeard > millis);
+      [...this.#streams.values()].filter(
+        ({ capture, lastHeard }) => capture.isOver && now - lastHeard > millis,
+      );
     if (olderThan(2 * this.keepMillis).length === 0) return;
     for (const { id } of olderThan(this.keepMillis)) this.#streams.delete(id);
     for (const stream of this.#streams.values()) stream.isMerged = false;

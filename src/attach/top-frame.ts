@@ -25,8 +25,10 @@ export interface FrameOptions {
 const GAP = '  ';
 /** Every live stream lacks its end, and the intervals show how few the samples are. */
 const UNSAID_NOTICES = ['cut-off', 'few-samples'];
-const NARROWEST_CALL = 16;
-const MOST_NOTE_LINES = 4;
+/** In fewer columns than this, a site gets only its location. */
+const ROOM_FOR_CALLS = 40;
+/** Of a screen's lines. */
+const MOST_NOTE_SHARE = 0.25;
 
 function hottest(table: SiteTable, count: number): CallSite[] {
   const rows = (showsNode: boolean) => {
@@ -53,18 +55,21 @@ function tableLines(sites: readonly CallSite[], samples: number, terminal: Termi
   const shares = right(column('share', ({ fraction }) => percent(fraction)));
   const intervals = column('(95%)', intervalPhrase);
   const selves = right(column('self', ({ selfHits }) => percent(selfHits / samples)));
-  const numbers = shares.map((share, row) => `${share} ${padded(intervals[row], widest(intervals))} ${selves[row]}`);
+  const numbers = shares.map(
+    (share, row) => `${share} ${padded(intervals[row], widest(intervals))} ${selves[row]}`,
+  );
   const room = terminal.columns - numbers[0].length - GAP.length;
   const places = column('site', (site) => printable(locationOf(site, terminal)));
   const calls = column('call', (site) => clip(site.text ?? (site.function && `in ${site.function}`), room));
-  const hasCalls = room >= 3 * NARROWEST_CALL;
+  const hasCalls = room >= ROOM_FOR_CALLS;
   const placeWidth = hasCalls
     ? Math.min(widest(places), Math.max(Math.floor(room / 2), room - GAP.length - widest(calls)))
     : room;
   return numbers.map((start, row) => {
     const place = padded(clipStart(places[row], Math.max(1, placeWidth)), placeWidth);
     const call = hasCalls ? clip(calls[row], room - placeWidth - GAP.length) : '';
-    if (row === 0 || room < 1) return terminal.paint('dim', clip([start, place, call].join(GAP).trimEnd(), terminal.columns));
+    if (row === 0 || room < 1)
+      return terminal.paint('dim', clip([start, place, call].join(GAP).trimEnd(), terminal.columns));
     return [start, terminal.paint('cyan', place), terminal.paint('bold', call)].join(GAP).trimEnd();
   });
 }
@@ -83,7 +88,7 @@ export function topFrame(data: ProfileData, options: FrameOptions, terminal: Ter
   const notices = noticesOf(overview, selection).filter(({ code }) => !UNSAID_NOTICES.includes(code));
   const notes = [...options.notes, ...notices.map(({ message }) => message)]
     .flatMap((note) => terminal.wrap(note))
-    .slice(0, Number.isFinite(options.mostLines) ? MOST_NOTE_LINES : Infinity);
+    .slice(0, options.mostLines * MOST_NOTE_SHARE);
   const fitted = (line: string) => clip(line, terminal.columns);
   const head = [
     terminal.paint('bold', fitted(options.title)),
@@ -94,6 +99,8 @@ export function topFrame(data: ProfileData, options: FrameOptions, terminal: Ter
   const rows = Math.max(1, Math.min(options.mostRows, options.mostLines - head.length - 1));
   const sites = overview.samples > 0 ? hottest(new SiteTable(selection), rows) : [];
   const body =
-    sites.length > 0 ? tableLines(sites, overview.samples, terminal) : [fitted('No JavaScript was seen to run.')];
+    sites.length > 0
+      ? tableLines(sites, overview.samples, terminal)
+      : [fitted('No JavaScript was seen to run.')];
   return [...head, ...body].slice(0, options.mostLines);
 }

@@ -95,7 +95,8 @@ class Output {
       this.holdsSources ||= chunk.includes('"sources":true');
     } catch (error) {
       const message = `Cannot write to ${this.path} (${causeOf(error)}), so the profile ends here.`;
-      this.failure = error instanceof ProfilerError ? error : new ProfilerError('ERR_PROFILER_OUTPUT', message);
+      this.failure =
+        error instanceof ProfilerError ? error : new ProfilerError('ERR_PROFILER_OUTPUT', message);
     }
   }
 
@@ -138,7 +139,10 @@ export function addAttachCommand(program: Command): void {
     .command('attach')
     .description('sample a running process that stands by, even a stuck one, and print the report')
     .option('--for <time>', 'how long to sample, as in 500ms or 5m; Ctrl+C ends it sooner', '10s')
-    .option('-o, --output <path>', 'the file to write, or a folder for it (default: profile-<time>-<pid>.prof)');
+    .option(
+      '-o, --output <path>',
+      'the file to write, or a folder for it (default: profile-<time>-<pid>.prof)',
+    );
   withRequestFlags(command)
     .option('--open', 'also write the HTML report beside the profile, and open it in a browser')
     .action(attach);

@@ -8,7 +8,14 @@ import { explain } from '../attach/troubles';
 import { ProfilerError } from '../profile/errors';
 import { Terminal } from '../report/terminal';
 import { say } from '../sampling/messages';
-import { millisOfFlag, named, type RequestFlags, requestFrom, withRequestFlags, withSignalsCalling } from './attach';
+import {
+  millisOfFlag,
+  named,
+  type RequestFlags,
+  requestFrom,
+  withRequestFlags,
+  withSignalsCalling,
+} from './attach';
 import { parseCount } from './filter-flags';
 
 interface TopFlags extends RequestFlags {
@@ -45,7 +52,10 @@ class Top {
   ) {
     this.#windowMillis = millisOfFlag(flags.window, '--window');
     if (this.#windowMillis < FRAME_EVERY_MS || this.#windowMillis > LONGEST_WINDOW_MS) {
-      throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `--window must be from 1s to 5m, not ${flags.window}.`);
+      throw new ProfilerError(
+        'ERR_PROFILER_INVALID_OPTION',
+        `--window must be from 1s to 5m, not ${flags.window}.`,
+      );
     }
     this.#streams = new RecentStreams(this.#windowMillis + LAG_MS);
     this.#attachment = new Attachment({
@@ -108,7 +118,11 @@ class Top {
     const from = to - this.#windowMillis;
     const isLive = Number.isFinite(mostLines);
     const seconds = Number(((to - Math.max(from, this.#began)) / 1000).toFixed(1));
-    const title = [new Date(to).toTimeString().slice(0, 8), `last ${seconds} s`, ...(isLive ? ['q quits'] : [])];
+    const title = [
+      new Date(to).toTimeString().slice(0, 8),
+      `last ${seconds} s`,
+      ...(isLive ? ['q quits'] : []),
+    ];
     const notes = [
       ...pids.filter((pid) => statusOf(pid)?.isStopped).map((pid) => explain('stopped', pid)),
       ...this.#notes.filter(({ at }) => at > from).map(({ message }) => message),

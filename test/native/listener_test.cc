@@ -85,8 +85,7 @@ class Peer {
   void Connect(const Host& host) const {
     sockaddr_un address{AF_UNIX, {}};
     host.listener.name().copy(&address.sun_path[1], sizeof address.sun_path - 1);
-    EXPECT_EQ(connect(fd_, reinterpret_cast<sockaddr*>(&address), sizeof address),
-              0);
+    EXPECT_EQ(connect(fd_, reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
   }
   void Say(std::string_view bytes) const { send(fd_, bytes.data(), bytes.size(), MSG_NOSIGNAL); }
   void AskForEnd() const { shutdown(fd_, SHUT_WR); }
