@@ -2,7 +2,7 @@ import { type DiffOptions, diffRuns } from '../analysis/diff';
 import type { Diff } from '../analysis/diff-result';
 import { type RunInput, runsIn } from '../analysis/diff-runs';
 import type { ChunkedFile } from '../formats/chunks';
-import { loadProfileData } from '../formats/load';
+import { type LoadOptions, loadProfileData } from '../formats/load';
 import { ProfilerError } from '../profile/errors';
 import type { TimeRange } from '../profile/stretch';
 import { checkOptions } from './options';
@@ -21,10 +21,10 @@ function invalid(message: string): ProfilerError {
  * The files are read into one model, so that a script is held and parsed once for all runs.
  * @internal
  */
-export function loadRuns(paths: readonly string[], { from, to }: TimeRange = {}): RunInput[] {
+export function loadRuns(paths: readonly string[], { from, to, needsCalls }: LoadOptions = {}): RunInput[] {
   const files: Set<string>[] = [];
   const onFile = ({ streams }: ChunkedFile) => files.push(new Set(streams.map(({ id }) => id)));
-  const data = loadProfileData(paths, { from, to, onFile });
+  const data = loadProfileData(paths, { from, to, needsCalls, onFile });
   // The run of a rotating recording goes on from file to file.
   const parts = data.streams.filter(({ series }) => series !== undefined);
   const others = data.streams.filter(({ series }) => series === undefined);

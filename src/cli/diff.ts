@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DiffOptions } from '../analysis/diff';
 import type { TimeRange } from '../profile/stretch';
 import type { AnyDiff, DiffReportOptions } from '../report/diff-wording';
-import { addFilterFlags, parseCount } from './filter-flags';
+import { addFilterFlags, loadOptionsFor, parseCount } from './filter-flags';
 import { print } from './output';
 import { rangeFlag } from './time-flags';
 
@@ -52,9 +52,10 @@ async function diff(
     command.error("error: missing argument 'after'. To compare two times in one folder, give --before-range and --after-range");
   const { datesOf, loadRuns } = await import('../api/diff.js');
   const { diffRuns } = await import('../analysis/diff.js');
+  const { needsCalls } = loadOptionsFor(flags);
   const runs = {
-    before: loadRuns([before], beforeRange ?? datesOf(flags)),
-    after: loadRuns([after ?? before], afterRange ?? datesOf(flags)),
+    before: loadRuns([before], { ...(beforeRange ?? datesOf(flags)), needsCalls }),
+    after: loadRuns([after ?? before], { ...(afterRange ?? datesOf(flags)), needsCalls }),
   };
   await printDiff(diffRuns(runs, flags), flags);
 }

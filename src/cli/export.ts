@@ -4,7 +4,7 @@ import type { CallFilter } from '../analysis/calls/call-filter';
 import { ProfilerError } from '../profile/errors';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
-import { callFlag, durationFlag, labelFlag } from './filter-flags';
+import { callFlag, durationFlag, labelFlag, loadOptionsFor } from './filter-flags';
 import { print } from './output';
 import { addTimeFlags } from './time-flags';
 
@@ -52,7 +52,7 @@ async function exportProfiles(
   const { exportFile, exportPieces } = await import('../api/export.js');
   const { printable } = await import('../report/terminal.js');
   const { distortionNotices } = await import('../analysis/counts.js');
-  const data = loadProfileData(paths, { from, to });
+  const data = loadProfileData(paths, loadOptionsFor({ from, to, ...calls }));
   if (output === '-') await print(exportPieces(data, format, clock, calls));
   else exportFile(data, output, format, clock, calls);
   for (const { message } of [...distortionNotices(data.streams), ...data.notices])

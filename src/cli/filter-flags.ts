@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { FILTER_KINDS } from '../analysis/filter';
+import { type Filter, FILTER_KINDS } from '../analysis/filter';
+import type { LoadOptions } from '../formats/load';
 import { parseRange } from '../profile/duration-range';
 import { addTimeFlags } from './time-flags';
 
@@ -69,6 +70,11 @@ export function addThreadFlags(command: Command): Command {
   return command
     .option('--thread <ids>', 'only these threads; 0 is the main thread', listOf(parseId))
     .option('--pid <ids>', 'only these processes', listOf(parseId));
+}
+
+/** What of a folder a view with this filter needs to be read. */
+export function loadOptionsFor({ from, to, call, duration }: Filter): LoadOptions {
+  return { from, to, needsCalls: () => call !== undefined || duration !== undefined };
 }
 
 /** Adds the flags that make a command's options a Filter, and `--clock`. */

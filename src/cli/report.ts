@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type GroupBy, GROUPINGS } from '../analysis/grouping';
 import { SORTS } from '../analysis/views';
 import type { ReportOptions } from '../report/options';
-import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
+import { addFilterFlags, loadOptionsFor, parseCount, parsePattern } from './filter-flags';
 import { print } from './output';
 
 type Flags = Omit<ReportOptions, 'by'> & {
@@ -36,7 +36,7 @@ async function report(paths: string[], { by, ...flags }: Flags, command: Command
     command.error("error: option '--min' needs option '--tree'");
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
-  const data = loadProfileData(paths, options);
+  const data = loadProfileData(paths, loadOptionsFor(options));
   if (options.json) {
     const { jsonReport } = await import('../report/json.js');
     await print(jsonReport(data, options));

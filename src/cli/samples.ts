@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { SamplesOptions } from '../report/raw-samples';
-import { addFilterFlags, parseCount } from './filter-flags';
+import { addFilterFlags, loadOptionsFor, parseCount } from './filter-flags';
 import { print } from './output';
 
 function parseSeed(text: string): number {
@@ -12,7 +12,7 @@ async function samples(paths: string[], options: SamplesOptions): Promise<void> 
   const { loadProfileData } = await import('../formats/load.js');
   const { samplesReport } = await import('../report/raw-samples.js');
   const { Terminal } = await import('../report/terminal.js');
-  await print(samplesReport(loadProfileData(paths, options), options, new Terminal(process.stdout)));
+  await print(samplesReport(loadProfileData(paths, loadOptionsFor(options)), options, new Terminal(process.stdout)));
 }
 
 export function addSamplesCommand(program: Command): void {

@@ -19,12 +19,12 @@ function checkDuration(text: string): string {
 async function stalls(paths: string[], flags: StallOptions & { json?: boolean; markdown?: boolean }): Promise<void> {
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
-  const { stallsOf } = await import('../analysis/stalls/stalls.js');
+  const { mayHoldStall, stallsOf } = await import('../analysis/stalls/stalls.js');
   const { stallsJson, stallsReport } = await import('../report/stalls.js');
   const { MarkdownLayout } = await import('../report/markdown-layout.js');
   const { TerminalLayout } = await import('../report/terminal-layout.js');
   const { Terminal } = await import('../report/terminal.js');
-  const data = loadProfileData(paths, flags);
+  const data = loadProfileData(paths, { ...flags, needsCalls: (part) => mayHoldStall(part, flags) });
   if (flags.json) return print(stallsJson(stallsOf(data, flags)));
   const layout = new (flags.markdown ? MarkdownLayout : TerminalLayout)(new Terminal(process.stdout));
   await print([stallsReport(stallsOf(data, { top: LISTED, ...flags }), layout)]);

@@ -42,6 +42,8 @@ export class DecodedCalls {
   /** The stream's own stack ids, by the number of the await. */
   readonly awaitStacks = new Map<number, number>();
   readonly ownFolders = new Set<string>();
+  /** Records of single calls and their awaits, each with how many names or stacks were defined before it. */
+  readonly #unread: { type: number; body: ByteReader; defined: number }[] = [];
   #waits = 0;
 
   constructor(private readonly input: string) {}
@@ -59,13 +61,10 @@ export class DecodedCalls {
         while (body.remaining > 0) this.names[this.#name(body)].open = body.uint();
         return true;
       case RecordType.calls:
-        while (body.remaining > 0) this.#add(this.#readCall(body));
+        this.#unread.push({ type, body, defined: this.names.length });
         return true;
       case RecordType.awaits:
-        while (body.remaining > 0) {
-          this.awaitStacks.set(body.uint(), body.optionalId('stack', stacks));
-          checkCount(this.input, 'waits', this.awaitStacks.size);
-        }
+        this.#unread.push({ type, body, defined: stacks });
         return true;
       case RecordType.ownFolder:
         checkCount(this.input, 'folders', this.ownFolders.add(body.text()).size);
@@ -75,8 +74,19 @@ export class DecodedCalls {
     }
   }
 
-  #name(body: ByteReader): number {
-    return body.id('name', this.names.length) - 1;
+  /** Fills `byContext` and `awaitStacks`, which cost far more than the rest, and which many reports do not need. */
+  readSingleCalls(): void {
+    for (const { type, body, defined } of this.#unread.splice(0)) {
+      while (body.remaining > 0) {
+        if (type === RecordType.calls) this.#add(this.#readCall(body, defined));
+        else this.awaitStacks.set(body.uint(), body.optionalId('stack', defined));
+      }
+      checkCount(this.input, 'waits', this.awaitStacks.size);
+    }
+  }
+
+  #name(body: ByteReader, names = this.names.length): number {
+    return body.id('name', names) - 1;
   }
 
   #add(call: DecodedCall): void {
@@ -85,7 +95,7 @@ export class DecodedCalls {
     checkCount(this.input, 'calls', this.byContext.size);
   }
 
-  #readCall(body: ByteReader): DecodedCall {
+  #readCall(body: ByteReader, names: number): DecodedCall {
     const flags = body.uint();
     if (flags > KNOWN_FLAGS) throw tooNew(this.input, `it holds a call of an unknown sort (${flags})`);
     const hasEnded = (flags & CallFlag.ended) !== 0;
@@ -93,7 +103,7 @@ export class DecodedCalls {
     if (flags !== 0 && !hasEnded) throw damaged(this.input, 'a call that is still open has an outcome');
     const context = body.uint();
     if (context === 0) throw damaged(this.input, 'a call has no context id');
-    const [name, parentContext, depth, start] = [this.#name(body), body.uint(), body.uint(), body.int()];
+    const [name, parentContext, depth, start] = [this.#name(body, names), body.uint(), body.uint(), body.int()];
     const end = hasEnded ? start + body.uint() : NaN;
     const duration = hasEnded ? body.uint() / 1000 : NaN;
     if (duration > end - start + 1)
@@ -134,7 +144,8 @@ export class DecodedCalls {
     if (count === 0) return NOTHING;
     checkCount(this.input, 'waits', (this.#waits += count));
     let time = start;
-    const times = Array.from({ length: 2 * count }, () => (time += body.uint()));
+    const times: number[] = [];
+    while (times.length < 2 * count) times.push((time += body.uint()));
     if (time > end) throw damaged(this.input, 'a wait ends after its call');
     return times;
   }
@@ -142,7 +153,8 @@ export class DecodedCalls {
   #readResumptions(body: ByteReader, waits: number): readonly number[] {
     const count = this.#logLength(body);
     if (count === 0) return NOTHING;
-    const values = Array.from({ length: 3 * count }, () => body.uint());
+    const values: number[] = [];
+    while (values.length < 3 * count) values.push(body.uint());
     for (let at = 0; at < values.length; at += 3) {
       if (values[at + 1] >= values[at + 2] || values[at + 2] > waits)
         throw damaged(this.input, 'an await covers waits that its call does not have');

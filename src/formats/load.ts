@@ -2,15 +2,15 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ProfilerError } from '../profile/errors';
 import { EXCHANGE_FORMATS, type Notice, type ProfileData } from '../profile/model';
-import { hasRange, type TimeRange } from '../profile/stretch';
+import { hasRange } from '../profile/stretch';
 import type { ChunkedFile } from './chunks';
 import { type Importer, openFile, quote, unreadable } from './files';
 import * as importer from './import/index';
-import { Merger } from './merger';
+import { type MergeOptions, Merger } from './merger';
 import { foreign } from './refusals';
 import { hasRotatedName, type Outline, outlineOf } from './rotated-file';
 
-export interface LoadOptions extends TimeRange {
+export interface LoadOptions extends MergeOptions {
   /** Sees each file that goes into the model, with the streams that do. */
   readonly onFile?: (file: ChunkedFile, path: string) => void;
 }

@@ -1,3 +1,4 @@
+import { EXACT_CALLS } from '../profile/calls';
 import { NONE, type Notice, type ProfileData, type Stream } from '../profile/model';
 import { PairTable } from '../profile/pair-table';
 import type { TimeRange } from '../profile/stretch';
@@ -14,6 +15,14 @@ import { mayBeInProgress, type Outline } from './rotated-file';
 import { SideStreams } from './side-streams';
 import { DecodedStream } from './stream-decoder';
 import { trackedCallsOf } from './tracked-calls';
+
+export interface MergeOptions extends TimeRange {
+  /** Whether a part's single calls and their waits are needed, beside their durations. By default, they are. */
+  readonly needsCalls?: (part: Stream) => boolean;
+}
+
+/** Past this many bins in all, the durations of further parts are not kept exact, however few each has. */
+const MOST_EXACT_BINS = 200_000;
 
 function durationOf({ endMicros, usage, samples }: DecodedStream): number {
   if (endMicros !== null) return endMicros;
@@ -49,9 +58,10 @@ export class Merger {
   readonly #coverage: Coverage;
   #samples = 0;
   #calls = 0;
+  #bins = 0;
 
-  constructor(range: TimeRange = {}) {
-    this.#coverage = new Coverage(range);
+  constructor(private readonly options: MergeOptions = {}) {
+    this.#coverage = new Coverage(options);
   }
 
   /** No files are to come but those with these outlines. Returns a test of which of them the range wants. */
@@ -116,12 +126,8 @@ export class Merger {
     const ended = decoded.endMicros !== null;
     const isConditional = description.until !== undefined;
     if (isConditional) sortSamples(samples);
-    const trackedFrames = removeOwnFrames(decoded);
-    const edgeCalls = new Map<number, number>();
-    const tracked = trackedCallsOf(decoded, isConditional, edgeCalls);
-    const stream: Stream = {
+    const sampled: Stream = {
       ...description,
-      ...(tracked && { tracked }),
       // Samples were left out between those kept, and their turns with them.
       ...(isConditional && description.turns && { turns: false }),
       id,
@@ -132,6 +138,14 @@ export class Merger {
       usage,
       notices,
     };
+    const isPart = description.series !== undefined;
+    if (!isPart || (this.options.needsCalls?.(sampled) ?? true)) decoded.calls.readSingleCalls();
+    const trackedFrames = removeOwnFrames(decoded);
+    const edgeCalls = new Map<number, number>();
+    const exactCalls = isPart && this.#bins > MOST_EXACT_BINS ? 0 : EXACT_CALLS;
+    const tracked = trackedCallsOf(decoded, isConditional, edgeCalls, exactCalls);
+    for (const { bins } of tracked?.durations ?? []) this.#bins += bins.count.length;
+    const stream = tracked ? { ...sampled, tracked } : sampled;
     const earlier = this.#streams.get(id);
     if (earlier && !isFuller(stream, earlier)) return true;
     if (edgeCalls.size > 0) this.#edgeCalls.set(stream, edgeCalls);

@@ -30,14 +30,21 @@ export class ScriptPool<Entry> {
     const evalCaller = script.evalFunction ? stream.functions[script.evalFunction - 1].name : undefined;
     const identity = { name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd };
     const contents = contentsOf(script);
-    const key = JSON.stringify([
+    let key = JSON.stringify([
       identity,
       [source?.encoding, map?.status, map?.location, map?.content.encoding, [...originals.keys()]],
-      contents.map((bytes) => crc32(bytes)),
+      contents.map((bytes) => bytes.length),
     ]);
-    const alike = this.#byKey.get(key) ?? [];
-    const same = alike.find((known) => known.contents.every((bytes, index) => bytes.equals(contents[index])));
+    const find = () =>
+      this.#byKey.get(key)?.find((known) => known.contents.every((bytes, index) => bytes.equals(contents[index])));
+    // Comparing costs less than hashing, so only a script that differs from the first like it is hashed.
+    let same = find();
+    if (!same && this.#byKey.has(key)) {
+      key += contents.map((bytes) => crc32(bytes)).join();
+      same = find();
+    }
     if (same) return same.entry;
+    const alike = this.#byKey.get(key) ?? [];
 
     const entry = this.makeEntry({
       ...identity,

@@ -69,6 +69,8 @@ export class DecodedStream {
   readonly sideRecords: RecordBody[] = [];
   usage: Usage | null = null;
   endMicros: number | null = null;
+  /** By frame id, or 0 for a root: the frame of the last stack that was defined under it. */
+  readonly #lastCallee = [0];
   readonly #batches: SampleBatch[] = [];
 
   constructor(
@@ -192,6 +194,7 @@ export class DecodedStream {
       position: body.position(),
     });
     checkCount(this.input, 'frames', count);
+    this.#lastCallee.push(0);
   }
 
   #readStacks(body: ByteReader): void {
@@ -201,8 +204,12 @@ export class DecodedStream {
       if (count > body.remaining) throw damaged(this.input, 'a run of stacks is longer than its record');
       checkCount(this.input, 'stacks', this.stackFrames.length + count);
       for (let index = 0; index < count; index++) {
+        const caller = parent === 0 ? 0 : this.stackFrames[parent - 1];
+        const frame = body.optionalId('frame', this.frames.length) || this.#lastCallee[caller];
+        if (frame === 0) throw damaged(this.input, 'a stack repeats a callee where there has been none');
+        this.#lastCallee[caller] = frame;
         this.stackParents.push(parent);
-        parent = this.stackFrames.push(body.id('frame', this.frames.length));
+        parent = this.stackFrames.push(frame);
       }
     }
   }

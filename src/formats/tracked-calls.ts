@@ -9,30 +9,39 @@ import { type Resumption, stacksOfWaits } from './wait-sites';
 const isClocked = (call: DecodedCall) => call.weight > 0 && call.start >= 0;
 
 function callTable(rows: readonly DecodedCall[], rowOf: Map<number, number>, nameRows: number[]): CallTable {
-  const parentOf = ({ parentContext }: DecodedCall, row: number) => {
-    const parent = rowOf.get(parentContext) ?? NONE;
-    return parent < row ? parent : NONE;
+  const { length } = rows;
+  const table = {
+    name: new Int32Array(length),
+    startMicros: new Float64Array(length),
+    endMicros: new Float64Array(length),
+    durationMicros: new Float64Array(length),
+    parent: new Int32Array(length),
+    kept: new Uint8Array(length),
+    weight: new Float64Array(length),
   };
-  return {
-    name: Int32Array.from(rows, (call) => nameRows[call.name]),
-    startMicros: Float64Array.from(rows, (call) => call.start),
-    endMicros: Float64Array.from(rows, (call) => call.end),
-    durationMicros: Float64Array.from(rows, (call) => call.duration),
-    parent: Int32Array.from(rows, parentOf),
-    kept: Uint8Array.from(
-      rows,
-      (call) => (isClocked(call) ? Kept.clocked : 0) + (call.isCaptured ? Kept.captured : 0),
-    ),
-    weight: Float64Array.from(rows, (call) => (isClocked(call) ? call.weight : 0)),
-  };
+  rows.forEach((call, row) => {
+    const parent = rowOf.get(call.parentContext) ?? NONE;
+    table.name[row] = nameRows[call.name];
+    table.startMicros[row] = call.start;
+    table.endMicros[row] = call.end;
+    table.durationMicros[row] = call.duration;
+    table.parent[row] = parent < row ? parent : NONE;
+    table.kept[row] = (isClocked(call) ? Kept.clocked : 0) + (call.isCaptured ? Kept.captured : 0);
+    table.weight[row] = isClocked(call) ? call.weight : 0;
+  });
+  return table;
 }
 
 function markSlowest({ name, durationMicros, kept }: CallTable, names: number): void {
-  const ended = Int32Array.from(name.keys()).filter((row) => !Number.isNaN(durationMicros[row]));
-  const marked = new Int32Array(names);
-  for (const row of ended.sort((a, b) => durationMicros[b] - durationMicros[a])) {
-    if (marked[name[row]]++ < SLOWEST_KEPT) kept[row] |= Kept.slowest;
-  }
+  /** Longest first. Few calls get past the last, so this costs less than sorting them all. */
+  const slowest = Array.from({ length: names }, (): number[] => []);
+  durationMicros.forEach((micros, row) => {
+    const rows = slowest[name[row]];
+    if (!(micros > (rows.length < SLOWEST_KEPT ? -1 : durationMicros[rows[SLOWEST_KEPT - 1]]))) return;
+    rows.splice(rows.findLastIndex((other) => durationMicros[other] >= micros) + 1, 0, row);
+    if (rows.length > SLOWEST_KEPT) rows.pop();
+  });
+  for (const row of slowest.flat()) kept[row] |= Kept.slowest;
 }
 
 function callsOfSamples(
@@ -41,6 +50,7 @@ function callsOfSamples(
   { kept }: CallTable,
 ): Int32Array {
   const calls = new Int32Array(context.length).fill(NONE);
+  if (rowOf.size === 0) return calls;
   context.forEach((id, sample) => {
     const row = id === 0 ? undefined : rowOf.get(id);
     if (row === undefined) return;
@@ -56,8 +66,8 @@ function waitTable(rows: readonly DecodedCall[], stream: DecodedStream): WaitTab
     while (stack > ancestor) stack = stackParents[stack - 1];
     return stack === ancestor;
   };
-  const isNodes = (stack: number) =>
-    scripts[functions[frames[stackFrames[stack - 1] - 1].function - 1].script - 1]?.name.startsWith('node:');
+  const isNodeScript = [false, ...scripts.map(({ name }) => name.startsWith('node:'))];
+  const isNodes = (stack: number) => isNodeScript[functions[frames[stackFrames[stack - 1] - 1].function - 1].script];
   // The program's `await` of one of Node's functions says more than the `await`s inside that.
   const inProgram = (stack: number) => {
     let outer = stack;
@@ -95,6 +105,7 @@ export function trackedCallsOf(
   stream: DecodedStream,
   isConditional: boolean,
   edges: Map<number, number>,
+  exactCalls: number,
 ): TrackedCalls | undefined {
   const { names, byContext } = stream.calls;
   const rows = [...byContext.values()].sort((a, b) => a.start - b.start || a.depth - b.depth);
@@ -103,7 +114,7 @@ export function trackedCallsOf(
   const isListed = names.map((name, index) => name.batches.length > 0 || name.open > 0 || used.has(index));
   const durations = names
     .filter((_, index) => isListed[index])
-    .map((name) => durationsOf(name, stream.input));
+    .map((name) => durationsOf(name, stream.input, exactCalls));
   if (durations.length === 0) return undefined;
 
   let listed = 0;

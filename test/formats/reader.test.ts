@@ -221,7 +221,7 @@ describe('refusals', () => {
     ['FILE_DAMAGED: .* script 3,', withRecords([[RecordType.function, 0, 3, 0, 0, 0, 0]])],
     ['FILE_DAMAGED: .* function 1,', withRecords([aFrame])],
     ['FILE_DAMAGED: .* function 1,', withRecords([[RecordType.script, 0, 0, 0, 0, 1, 1]])],
-    ['FILE_DAMAGED: .* no frame', withRecords([[RecordType.stacks, 0, 1, 0]])],
+    ['FILE_DAMAGED: .* repeats a callee', withRecords([[RecordType.stacks, 0, 1, 0]])],
     ['FILE_DAMAGED: .* stack 1,', withRecords([aFunction, aFrame, [RecordType.stacks, 1, 1, 1]])],
     [
       'FILE_DAMAGED: .* stack 1,',

@@ -12,22 +12,28 @@ export interface Bin {
 
 const BISECTIONS = 40;
 
-/** The shortest and the longest call are known exactly, so each gets a bin of its own. */
-function binsOf({ bins, count: calls, shortestMicros, longestMicros }: Durations): Bin[] {
-  const clamp = (micros: number) => Math.min(longestMicros, Math.max(shortestMicros, micros));
-  const inner = Array.from(bins.count, (count, bin) => ({
-    low: clamp(bins.low[bin]),
-    high: clamp(bins.high[bin]),
-    count,
-  })).filter(({ count }) => count > 0);
-  if (inner.length === 0) return [];
-  const ends = calls > 1 ? [shortestMicros, longestMicros] : [shortestMicros];
-  inner[0].count--;
-  if (calls > 1) inner[inner.length - 1].count--;
-  return [
-    ...inner.filter(({ count }) => count > 0),
-    ...ends.map((micros) => ({ low: micros, high: micros, count: 1 })),
-  ];
+/** Equal bins of different streams are added up. Each one's shortest and longest call are known exactly, and binned so. */
+function binsOf(parts: readonly Durations[]): Bin[] {
+  const byLowEnd = new Map<number, { low: number; high: number; count: number }[]>();
+  const add = (low: number, high: number, count: number) => {
+    const alike = byLowEnd.get(low);
+    const same = alike?.find((bin) => bin.high === high);
+    if (same) same.count += count;
+    else if (!alike?.push({ low, high, count })) byLowEnd.set(low, [{ low, high, count }]);
+  };
+  for (const { bins, count: calls, shortestMicros, longestMicros } of parts) {
+    const clamp = (micros: number) => Math.min(longestMicros, Math.max(shortestMicros, micros));
+    const first = bins.count.findIndex((count) => count > 0);
+    const last = calls > 1 ? bins.count.findLastIndex((count) => count > 0) : -1;
+    if (first < 0) continue;
+    add(shortestMicros, shortestMicros, 1);
+    for (let bin = first; bin < bins.count.length; bin++) {
+      const count = bins.count[bin] - Number(bin === first) - Number(bin === last);
+      if (count > 0) add(clamp(bins.low[bin]), clamp(bins.high[bin]), count);
+    }
+    if (calls > 1) add(longestMicros, longestMicros, 1);
+  }
+  return [...byLowEnd.values()].flat();
 }
 
 /** How many of a bin's calls are shorter than this. */
@@ -61,7 +67,7 @@ export class Distribution {
     this.shortest = ended.reduce((least, part) => Math.min(least, part.shortestMicros), Infinity);
     this.longest = ended.reduce((most, part) => Math.max(most, part.longestMicros), 0);
     this.blockMedians = ended.flatMap((part) => part.blockMediansMicros).sort((a, b) => a - b);
-    this.bins = ended.flatMap(binsOf).sort((a, b) => a.low - b.low);
+    this.bins = binsOf(ended).sort((a, b) => a.low - b.low);
     this.#byHighEnd = this.bins.toSorted((a, b) => a.high - b.high);
   }
 

@@ -83,6 +83,7 @@ const DEFAULT_OVER_MS = 50;
 /** The gaps at a stall's ends take two sampling periods off it on average. */
 const PERIODS_TO_BE_SURE = 10;
 const MOST_NAMED = 3;
+const NOTABLE = 0.02;
 /** With fewer turns and less idle time than this, a thread is a script's, and nothing waits for its loop. */
 const SERVING = { turns: 200, idleMs: 500 };
 
@@ -196,10 +197,20 @@ function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
   ];
 }
 
+function thresholdOf({ over }: StallOptions): number {
+  return over === undefined ? DEFAULT_OVER_MS : parseDuration(over, 'The option "over"') / 1000;
+}
+
+/** Whether a part has a stall, or at one of its ends what may be a notable share of one. */
+export function mayHoldStall(part: Stream, options: StallOptions): boolean {
+  const overMs = thresholdOf(options);
+  return scanSeries([part], NOTABLE * overMs).runs.some((run) => lengthOf(run) >= overMs || run.latest - run.earliest === Infinity);
+}
+
 /** Each stretch in which an event loop was blocked. Throws if the profile cannot show any. */
 export function stallsOf(data: ProfileData, options: StallOptions = {}): Stalls {
-  const { from, to, thread, pid, over, top } = options;
-  const overMs = over === undefined ? DEFAULT_OVER_MS : parseDuration(over, 'The option "over"') / 1000;
+  const { from, to, thread, pid, top } = options;
+  const overMs = thresholdOf(options);
   checkOrder(options, coverageOf(data).from);
   if (!data.streams.some(tellsTurns)) {
     const why = data.streams.length > 0 ? whyNoTurns(data.streams[0]) : 'it holds no samples';
