@@ -51,14 +51,14 @@ function checkRotatedFiles(folder) {
   }
 }
 
-/** Without a mode, the host runs alone. */
-async function attachAtRandom(seed, rounds, mode) {
+/** The host ends after this many captures, with more under way. Without a mode, it runs alone. */
+async function attachAtRandom(seed, captures, mode) {
   const folder = fs.mkdtempSync(join(tmpdir(), 'profiler-stress-'));
   const rotating = { PROFILER_ROTATE: '1s', PROFILER_RATE: '2000', PROFILER_OUTPUT: folder };
   const preload = mode ? ['--require', require.resolve('../../dist/register.js')] : [];
   const running = promisify(execFile)(
     process.execPath,
-    ['--gc-interval=3000', ...preload, require.resolve('./attach-host.cjs'), seed, Math.ceil(rounds)],
+    ['--gc-interval=3000', ...preload, require.resolve('./attach-host.cjs'), seed],
     {
       env: { PROFILER_MODE: mode, ...(mode === 'continuous' && rotating) },
       timeout: HANG_MS,
@@ -67,6 +67,8 @@ async function attachAtRandom(seed, rounds, mode) {
   );
   const { child } = running;
   process.once('exit', () => child.kill('SIGKILL'));
+  child.stdin.on('error', () => {});
+  if (!mode) child.stdin.end();
   const totals = { captures: 0, streams: 0, signals: 0 };
   const client = async (_, lane) => {
     for (
@@ -75,6 +77,7 @@ async function attachAtRandom(seed, rounds, mode) {
       draw = mix(draw, lane)
     ) {
       await attachOnce(child.pid, draw, totals);
+      if (totals.captures >= captures) child.stdin.end();
       await sleep(mix(draw, 5) % 600);
     }
   };
@@ -82,8 +85,8 @@ async function attachAtRandom(seed, rounds, mode) {
     running,
     ...Array.from({ length: mode ? CLIENTS : 0 }, client),
   ]);
-  assert.strictEqual(stderr, '');
-  assert(!mode || totals.captures > 0, 'no capture began');
+  assert.strictEqual(stderr.replace(/^profiler: Writing a profile to .*\n/, ''), '');
+  assert(!mode || totals.captures >= captures, 'the host ended early');
   if (mode === 'continuous') checkRotatedFiles(folder);
   fs.rmSync(folder, { recursive: true });
   console.error(`${mode}: ${totals.captures} captures, ${totals.streams} streams, ${totals.signals} signals`);

@@ -96,7 +96,7 @@ const attaching = (mode) => ({
   repeats: true,
   startsItself: true,
   run: (seed, scale, _, isSampled) =>
-    require('./attach.cjs').attachAtRandom(seed, 40 + 600 * scale, isSampled ? mode : undefined),
+    require('./attach.cjs').attachAtRandom(seed, 20 + 400 * scale, isSampled ? mode : undefined),
 });
 
 const mixed = (rounds) => (seed) => everything(seed, rounds);
