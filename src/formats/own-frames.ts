@@ -13,6 +13,8 @@ const WRAPPER = 'trackedCall';
 
 /** The function in src/index.ts that calls labelled code. */
 const LABELS_WRAPPER = 'profiler:withLabels';
+/** Beside it: what loads the rest, on its first call. */
+const LOADERS = ['asOwnWork', 'withRequire'];
 /** The code that runs between the program's own, in a copy's home folder. */
 const OWN_FOLDERS = ['tracking', 'instrument', 'labels'];
 
@@ -22,7 +24,7 @@ function ownFoldersOf({ calls, description, functions, scripts }: DecodedStream)
   const folders = new Set(calls.ownFolders);
   if (home) for (const name of OWN_FOLDERS) folders.add(`${home}/${name}`);
   for (const { name, script } of functions) {
-    const otherHome = name === LABELS_WRAPPER && /^(.*[\\/]dist)[\\/]index\.js$/s.exec(scripts[script - 1]?.name ?? '');
+    const otherHome = name === LABELS_WRAPPER && /^(.*[\\/]profiler[\\/]dist)[\\/]index\.js$/s.exec(scripts[script - 1]?.name ?? '');
     if (otherHome && folders.size < LIMITS.folders) folders.add(`${otherHome[1]}/labels`);
   }
   return [...folders];
@@ -57,12 +59,14 @@ export function removeOwnFrames(stream: DecodedStream): Set<number> {
   const endsInWrapper = new Uint8Array(stackFrames.length + 1);
   for (let id = 1; id < newIds.length; id++) {
     const [parent, frame, fn] = [stackParents[id - 1], stackFrames[id - 1], functionOf(id)];
-    const role = roleOfFunction(fn);
+    const caller = endsInWrapper[parent] ? functionOf(parent) : undefined;
+    const isLoading = caller?.name === LABELS_WRAPPER && caller.script === fn.script && LOADERS.includes(fn.name);
+    const role = isLoading ? Role.own : roleOfFunction(fn);
     if (role === Role.own || newIds[parent] === OWN) newIds[id] = OWN;
     else newIds[id] = role === Role.passThrough ? newIds[parent] : shown.intern(newIds[parent], frame) + 1;
     endsInWrapper[id] = Number(role === Role.passThrough);
-    const isCalledByWrapper = endsInWrapper[parent] === 1 && role === Role.program;
-    if (isCalledByWrapper && fn.kind === FunctionKind.javascript && functionOf(parent).name === WRAPPER)
+    const isCalledByWrapper = caller?.name === WRAPPER && role === Role.program;
+    if (isCalledByWrapper && fn.kind === FunctionKind.javascript)
       trackedFrames.add(frame);
   }
 

@@ -8,11 +8,13 @@ import { lacks } from '../analysis/imported';
 import { noticesOf } from '../analysis/notices';
 import { type Overview, overviewOf } from '../analysis/overview';
 import { type SampleChoice, select, type Selection } from '../analysis/selection';
+import { stallsInBrief } from '../analysis/stalls/stalls';
 import type { Notice, ProfileData } from '../profile/model';
 import { trackedSentences } from '../report/calls';
 import { totalSentence } from '../report/diff-wording';
 import { largestLabels } from '../report/label-blocks';
-import { wholeRun } from '../report/text';
+import { stallSentences } from '../report/stalls';
+import { periodSentences, wholeRun } from '../report/text';
 import { type Activity, activityOf, originOf, wholeRange } from './activity';
 import type { Contents } from './contents';
 import { type SourceLine, SourceText } from './source-lines';
@@ -42,6 +44,8 @@ export interface Opening {
   readonly tracked: readonly string[];
   /** A sentence on each of the first few keys. */
   readonly labels: readonly string[];
+  /** A sentence on the event loop's stalls, if there were any. */
+  readonly stalls: readonly string[];
   /** The total of the diff, if there is one. */
   readonly change: readonly string[];
 }
@@ -76,7 +80,7 @@ export function summaryOf(
     const mark = source?.markOf(site, data.sites[site]);
     return { frame, excerpt: source && mark ? source.excerpt(mark) : [] };
   });
-  return { ...found, places, mostlyWaited, wholeRun: wholeRun(overview, table.selection, nodeFrames) };
+  return { ...found, places, mostlyWaited, wholeRun: [...periodSentences(overview, table.selection), ...wholeRun(overview, table.selection, nodeFrames)] };
 }
 
 /** Throws for sides that cannot be compared, so that they are refused before the page has a reader. */
@@ -94,6 +98,8 @@ export function openingOf({ data, comparison }: Contents): Opening {
     hasCalls: streams.some((stream) => stream.tracked !== undefined),
     tracked: trackedSentences(streams),
     labels: largestLabels(selection),
+    // The page has a view in place of the command.
+    stalls: stallSentences(stallsInBrief(data, selection, {}), { path: (file) => file }).map((text) => text.replace(/ `profiler stalls` [^`]*$/, '')),
     change: comparison ? [totalSentence(diffRuns(comparison.runs, { units: comparison.units }))] : [],
   };
 }

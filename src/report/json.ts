@@ -7,6 +7,7 @@ import { neighboursOf } from '../analysis/neighbours';
 import { noticesOf } from '../analysis/notices';
 import { overviewOf } from '../analysis/overview';
 import { select, type Selection } from '../analysis/selection';
+import { stallsInBrief } from '../analysis/stalls/stalls';
 import { treeOf } from '../analysis/trees';
 import { groupStreams } from '../analysis/usage';
 import { viewOf } from '../analysis/views';
@@ -54,6 +55,7 @@ function callsKey(data: ProfileData, options: ReportOptions): string {
 
 /** An object, left open for more keys. */
 function* openReport(
+  data: ProfileData,
   selection: Selection,
   options: ReportOptions,
   more: readonly Notice[],
@@ -65,7 +67,7 @@ function* openReport(
   const labels = labelRowsOf(selection, { ...byLabel, top });
   if (byLabel && labels.length === 0) notices.push({ code: 'no-match', message: noLabelRows(selection, byLabel.key) });
   const { findings, remarks } = findingsOf(table, { top, nodeFrames });
-  yield `${stringify({ ...overview, notices, remarks }).slice(0, -1)},"findings":`;
+  yield `${stringify({ ...overview, notices, remarks, stalls: stallsInBrief(data, selection, options) }).slice(0, -1)},"findings":`;
   yield* lineEach(findings);
   if (labels.length > 0 || byLabel) yield* [',"labels":', ...lineEach(labels)];
   yield* viewKeys(selection, options);
@@ -76,12 +78,12 @@ function* openReport(
 /** The JSON of docs/reports.md, a site a line. It comes in pieces, since the whole can outgrow a string. */
 export function* jsonReport(data: ProfileData, options: ReportOptions): Generator<string> {
   const selection = select(data, options);
-  yield* openReport(selection, options, selection.data.notices);
+  yield* openReport(data, selection, options, selection.data.notices);
   yield callsKey(data, options);
   if (options.split) {
     yield ',"groups":';
     yield* listed(groupStreams(selection.streams, options.split), function* (streams) {
-      yield* openReport(selection.of(streams), options, []);
+      yield* openReport(data, selection.of(streams), options, []);
       yield `${callsKey(ofThreads(data, streams), options)}}`;
     });
   }

@@ -17,6 +17,7 @@ import { FlameView } from './views/flame';
 import { LabelsView } from './views/labels';
 import { SamplesView } from './views/samples';
 import { SourceView } from './views/source';
+import { StallsView } from './views/stalls';
 import { FunctionsView, SitesView } from './views/table';
 import { TimelineView } from './views/timeline';
 
@@ -28,6 +29,7 @@ const COMPONENTS: Record<View, FunctionComponent> = {
   timeline: TimelineView,
   source: SourceView,
   labels: LabelsView,
+  stalls: StallsView,
   calls: CallsView,
   diff: DiffView,
   samples: SamplesView,

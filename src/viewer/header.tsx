@@ -12,6 +12,7 @@ const TAB_NAMES: Record<View, string> = {
   timeline: 'Timeline',
   source: 'Source',
   labels: 'Labels',
+  stalls: 'Stalls',
   calls: 'Durations',
   diff: 'Diff',
   samples: 'Samples',
@@ -19,9 +20,10 @@ const TAB_NAMES: Record<View, string> = {
 
 const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export function tabsOf({ hasCalls, labels, change }: Opening): View[] {
+export function tabsOf({ hasCalls, labels, stalls, change }: Opening): View[] {
   const has: Partial<Record<View, boolean>> = {
     labels: labels.length > 0,
+    stalls: stalls.length > 0,
     calls: hasCalls,
     diff: change.length > 0,
   };

@@ -10,6 +10,7 @@ export const VIEWS = [
   'timeline',
   'source',
   'labels',
+  'stalls',
   'calls',
   'diff',
   'samples',

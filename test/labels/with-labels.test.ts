@@ -179,6 +179,15 @@ describe.skipIf(!platformHasAddon)('with the native engine', () => {
     expect(tally.samples).toBeGreaterThan(tally.others.own);
   });
 
+  test('what the first call loads is the profiler’s own time', async () => {
+    const folder = tempFolder({ 'app.js': `${IMPORT} withLabels({ a: 1 }, () => {});` });
+    const { output } = await runRegistered(folder, ['app.js'], { env: { PROFILER_RATE: '10000' } });
+    const data = loadProfileData([output]);
+    const names = [...data.streams[0].samples.stack].flatMap((stack) => functionsOf(data, stack));
+    expect(names.filter((name) => /^(asOwnWork|withRequire|loadLabels)$/.test(name))).toEqual([]);
+    expect(select(data, {}).tally.others.own).toBeGreaterThan(0);
+  });
+
   test('a flood of huge values is counted as overflow, and is not kept', async () => {
     const { data } = await sampled(
       `${IMPORT}

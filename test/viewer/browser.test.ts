@@ -5,3 +5,4 @@ import './browser/drags';
 import './browser/diff';
 import './browser/hostile';
 import './browser/edges';
+import './browser/labels';

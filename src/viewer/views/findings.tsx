@@ -163,6 +163,9 @@ export function FindingsView() {
           <Sentences title="Calls" texts={isWhole ? opening.tracked : []}>
             <a href={href({ view: 'calls' })}>See their durations and waits</a>
           </Sentences>
+          <Sentences title="Stalls" texts={isWhole ? opening.stalls : []}>
+            <a href={href({ view: 'stalls' })}>See each stall</a>
+          </Sentences>
           <Sentences title="Labels" texts={isWhole ? opening.labels : []}>
             <a href={href({ view: 'labels' })}>See them all, or choose one</a>
           </Sentences>

@@ -1,0 +1,36 @@
+// Labels and stalls.
+import { expect } from 'vitest';
+import { drawStream, fileOf } from '../../profile/drawn';
+import { browserTest, click, open, stateOf, text, texts, writePage } from './session';
+
+const MARKUP = '<img src onerror&#61;alert(1)>';
+const SERVICE = `
+  ^ - x600 idle
+  main:1 > cart:2 x300 {route=/cart,tenant=${MARKUP}}
+  ^ - x600 idle
+  main:1 > list:3 x100 {route=/list}
+  ^ main:1 > sweep:4 x20
+  ^ - x600 idle
+`;
+const service = () => writePage('service.html', { 'service.prof': fileOf(drawStream(SERVICE, { turns: true })) });
+
+browserTest('a label’s row narrows the page to it, until its filter is removed', async () => {
+  const page = await open(await service(), 'view=labels');
+  expect(await texts(page.locator('.labels a'))).toEqual(['/cart', '/list', '(none)', MARKUP, '(none)']);
+  await click(page.getByRole('link', { name: MARKUP }));
+  expect(await stateOf(page)).toEqual({ view: 'findings', label: [`tenant=${MARKUP}`] });
+  expect(await text(page.locator('.headline'))).toMatch(/^300 samples/);
+  await click(page.locator('.chip'));
+  expect(await text(page.locator('.headline'))).toMatch(/^420 samples/);
+});
+
+browserTest('a stall’s row chooses its range of time', async () => {
+  const page = await open(await service());
+  await click(page.getByRole('link', { name: 'See each stall' }));
+  const rows = page.locator('.stalls > ol > li');
+  expect(await texts(rows)).toEqual([expect.stringContaining('route=/cart'), expect.stringContaining('list.js:3')]);
+  await click(rows.nth(1).locator('.when'));
+  expect(await text(page.locator('.headline'))).toMatch(/^100 samples/);
+  expect(await text(page.locator('.stalls [aria-current]'))).toContain('route=/list');
+  expect(await rows.count()).toBe(2);
+});
