@@ -4,14 +4,13 @@ import { drawStream, fileOf } from '../../profile/drawn';
 import { browserTest, click, open, stateOf, text, texts, writePage } from './session';
 
 const MARKUP = '<img src onerror&#61;alert(1)>';
-const SERVICE = `
-  ^ - x600 idle
-  main:1 > cart:2 x300 {route=/cart,tenant=${MARKUP}}
-  ^ - x600 idle
-  main:1 > list:3 x100 {route=/list}
-  ^ main:1 > sweep:4 x20
-  ^ - x600 idle
-`;
+const IDLE = `^ ${'- x1 idle\n'.repeat(300)}`;
+const SERVICE = [
+  IDLE + `main:1 > cart:2 x1 {route=/cart,tenant=${MARKUP}}\n`.repeat(300),
+  IDLE + 'main:1 > list:3 x1 {route=/list}\n'.repeat(100),
+  IDLE + 'main:1 > sweep:4 x1\n'.repeat(20),
+  IDLE,
+].join('');
 const service = () => writePage('service.html', { 'service.prof': fileOf(drawStream(SERVICE, { turns: true })) });
 
 browserTest('a label’s row narrows the page to it, until its filter is removed', async () => {
