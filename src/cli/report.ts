@@ -31,7 +31,9 @@ async function report(paths: string[], { by, ...flags }: Flags, command: Command
   const options = typeof by === 'object' ? { ...flags, byLabel: by } : { ...flags, by };
   const ofFrames = (['sort', 'parents', 'callers', 'callees', 'tree'] as const).find((key) => key in flags);
   if (typeof by === 'object' && ofFrames)
-    command.error(`error: option '--by label' cannot be used with option '--${ofFrames}'. --label key=value narrows that to one label.`);
+    command.error(
+      `error: option '--by label' cannot be used with option '--${ofFrames}'. --label key=value narrows that to one label.`,
+    );
   if (options.min !== undefined && !options.tree)
     command.error("error: option '--min' needs option '--tree'");
   // Loaded here, so that the other commands start without them.

@@ -24,7 +24,9 @@ function ownFoldersOf({ calls, description, functions, scripts }: DecodedStream)
   const folders = new Set(calls.ownFolders);
   if (home) for (const name of OWN_FOLDERS) folders.add(`${home}/${name}`);
   for (const { name, script } of functions) {
-    const otherHome = name === LABELS_WRAPPER && /^(.*[\\/]profiler[\\/]dist)[\\/]index\.js$/s.exec(scripts[script - 1]?.name ?? '');
+    const otherHome =
+      name === LABELS_WRAPPER &&
+      /^(.*[\\/]profiler[\\/]dist)[\\/]index\.js$/s.exec(scripts[script - 1]?.name ?? '');
     if (otherHome && folders.size < LIMITS.folders) folders.add(`${otherHome[1]}/labels`);
   }
   return [...folders];
@@ -60,14 +62,14 @@ export function removeOwnFrames(stream: DecodedStream): Set<number> {
   for (let id = 1; id < newIds.length; id++) {
     const [parent, frame, fn] = [stackParents[id - 1], stackFrames[id - 1], functionOf(id)];
     const caller = endsInWrapper[parent] ? functionOf(parent) : undefined;
-    const isLoading = caller?.name === LABELS_WRAPPER && caller.script === fn.script && LOADERS.includes(fn.name);
+    const isLoading =
+      caller?.name === LABELS_WRAPPER && caller.script === fn.script && LOADERS.includes(fn.name);
     const role = isLoading ? Role.own : roleOfFunction(fn);
     if (role === Role.own || newIds[parent] === OWN) newIds[id] = OWN;
     else newIds[id] = role === Role.passThrough ? newIds[parent] : shown.intern(newIds[parent], frame) + 1;
     endsInWrapper[id] = Number(role === Role.passThrough);
     const isCalledByWrapper = caller?.name === WRAPPER && role === Role.program;
-    if (isCalledByWrapper && fn.kind === FunctionKind.javascript)
-      trackedFrames.add(frame);
+    if (isCalledByWrapper && fn.kind === FunctionKind.javascript) trackedFrames.add(frame);
   }
 
   samples.stack.forEach((stack, row) => {

@@ -80,7 +80,15 @@ export function summaryOf(
     const mark = source?.markOf(site, data.sites[site]);
     return { frame, excerpt: source && mark ? source.excerpt(mark) : [] };
   });
-  return { ...found, places, mostlyWaited, wholeRun: [...periodSentences(overview, table.selection), ...wholeRun(overview, table.selection, nodeFrames)] };
+  return {
+    ...found,
+    places,
+    mostlyWaited,
+    wholeRun: [
+      ...periodSentences(overview, table.selection),
+      ...wholeRun(overview, table.selection, nodeFrames),
+    ],
+  };
 }
 
 /** Throws for sides that cannot be compared, so that they are refused before the page has a reader. */
@@ -99,7 +107,9 @@ export function openingOf({ data, comparison }: Contents): Opening {
     tracked: trackedSentences(streams),
     labels: largestLabels(selection),
     // The page has a view in place of the command.
-    stalls: stallSentences(stallsInBrief(data, selection, {}), { path: (file) => file }).map((text) => text.replace(/ `profiler stalls` [^`]*$/, '')),
+    stalls: stallSentences(stallsInBrief(data, selection, {}), { path: (file) => file }).map((text) =>
+      text.replace(/ `profiler stalls` [^`]*$/, ''),
+    ),
     change: comparison ? [totalSentence(diffRuns(comparison.runs, { units: comparison.units }))] : [],
   };
 }

@@ -27,8 +27,6 @@ export class LabelWord {
     const body = new ByteWriter();
     for (const { key, value } of this.table.pairsOf(set)) body.text(key).text(value);
     while (this.#ids.length < set) this.#ids.push(undefined);
-    return (this.#ids[set] =
-      this.probe.defineLabels(body.take()) ||
-      (this.#ids[ALL_LOST] ?? 0));
+    return (this.#ids[set] = this.probe.defineLabels(body.take()) || (this.#ids[ALL_LOST] ?? 0));
   }
 }

@@ -2,4 +2,10 @@
 export const OTHER = '(other)';
 
 /** Counts are for the life of a thread, and lengths in UTF-16 units. */
-export const LABEL_LIMITS = { keys: 16, keyLength: 64, values: 1000, valueLength: 200, sets: 10_000 } as const;
+export const LABEL_LIMITS = {
+  keys: 16,
+  keyLength: 64,
+  values: 1000,
+  valueLength: 200,
+  sets: 10_000,
+} as const;

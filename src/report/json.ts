@@ -65,7 +65,8 @@ function* openReport(
   const table = new SiteTable(selection);
   const notices = [...noticesOf(overview, selection), ...more];
   const labels = labelRowsOf(selection, { ...byLabel, top });
-  if (byLabel && labels.length === 0) notices.push({ code: 'no-match', message: noLabelRows(selection, byLabel.key) });
+  if (byLabel && labels.length === 0)
+    notices.push({ code: 'no-match', message: noLabelRows(selection, byLabel.key) });
   const { findings, remarks } = findingsOf(table, { top, nodeFrames });
   yield `${stringify({ ...overview, notices, remarks, stalls: stallsInBrief(data, selection, options) }).slice(0, -1)},"findings":`;
   yield* lineEach(findings);

@@ -45,7 +45,9 @@ export function noLabelRows(selection: Selection, key: string | undefined): stri
   const { data, streams, filteredOut } = selection;
   if (filteredOut !== null && keysOf(data).length > 0 && labelRowsOf(selection).length === 0)
     return 'No sample that passes the filter has a label.';
-  return (key === undefined ? '' : `No sample here has the label "${key}". `) + labelsOnOffer({ ...data, streams });
+  return (
+    (key === undefined ? '' : `No sample here has the label "${key}". `) + labelsOnOffer({ ...data, streams })
+  );
 }
 
 /** Empty if the options do not ask for them. */

@@ -26,7 +26,10 @@ export function lastPart(path: string): string {
   return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 }
 
-export function threadName({ pid, threadId, host }: { pid: number; threadId: number; host?: string | null }, withPid: boolean): string {
+export function threadName(
+  { pid, threadId, host }: { pid: number; threadId: number; host?: string | null },
+  withPid: boolean,
+): string {
   const process = ` of ${pid}${host ? ` on ${shown(host)}` : ''}`;
   return `${threadId === 0 ? 'Main thread' : `Worker ${threadId}`}${withPid ? process : ''}`;
 }

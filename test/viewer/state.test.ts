@@ -15,7 +15,10 @@ test('a state reads back from its fragment', () => {
       from: fc.double({ min: 0, max: 1, noNaN: true }),
       to: fc.double({ min: 2, max: 1e25, noNaN: true }),
       thread: fc.nat(),
-      label: fc.array(fc.string({ unit: 'binary' }).map((value) => `key=${value}`), { minLength: 1 }),
+      label: fc.array(
+        fc.string({ unit: 'binary' }).map((value) => `key=${value}`),
+        { minLength: 1 },
+      ),
       zoom: fc.array(fc.nat(), { minLength: 1 }),
       folded: fc.constant(true),
     },

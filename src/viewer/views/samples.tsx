@@ -86,7 +86,9 @@ export function SamplesView() {
   if (samples.length === 0) return <NoSamples />;
   const chosen = samples.at(state.sample ?? 0) ?? samples[0];
   const turnTo = (next: number) => go({ page: next, sample: undefined });
-  const startsApart = data.streams.some(({ startedAt, series }) => !series && startedAt > originOf(data.streams));
+  const startsApart = data.streams.some(
+    ({ startedAt, series }) => !series && startedAt > originOf(data.streams),
+  );
   return (
     <>
       <Heading title="Raw samples">

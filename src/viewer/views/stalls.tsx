@@ -28,7 +28,9 @@ function factsOf({ startUp, ongoing, shape, samples, states, calls, labels }: St
     startUp ? 'at start-up' : [],
     ongoing ? 'still going at the last sample' : [],
     shape === 'many' ? 'many short callbacks' : [],
-    isMost({ hits: states.waitingForCpu }) ? `${percent(states.waitingForCpu / samples)} waiting for a CPU` : [],
+    isMost({ hits: states.waitingForCpu })
+      ? `${percent(states.waitingForCpu / samples)} waiting for a CPU`
+      : [],
     calls.filter(isMost).map(({ name }) => name),
     labels.filter(isMost).flatMap((set) => labelPhrases(set.labels)),
   ].flat();
@@ -62,7 +64,8 @@ function Row({ stall, longestMs }: { stall: Stall; longestMs: number }) {
         {isChosen && (
           <p>
             See its <a href={href({ view: 'findings' })}>findings</a>,{' '}
-            <a href={href({ view: 'flame' })}>flame graph</a> or <a href={href({ view: 'timeline' })}>timeline</a>.
+            <a href={href({ view: 'flame' })}>flame graph</a> or{' '}
+            <a href={href({ view: 'timeline' })}>timeline</a>.
           </p>
         )}
       </div>

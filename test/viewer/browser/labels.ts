@@ -11,7 +11,8 @@ const SERVICE = [
   IDLE + 'main:1 > sweep:4 x1\n'.repeat(20),
   IDLE,
 ].join('');
-const service = () => writePage('service.html', { 'service.prof': fileOf(drawStream(SERVICE, { turns: true })) });
+const service = () =>
+  writePage('service.html', { 'service.prof': fileOf(drawStream(SERVICE, { turns: true })) });
 
 browserTest('a label’s row narrows the page to it, until its filter is removed', async () => {
   const page = await open(await service(), 'view=labels');
@@ -27,7 +28,10 @@ browserTest('a stall’s row chooses its range of time', async () => {
   const page = await open(await service());
   await click(page.getByRole('link', { name: 'See each stall' }));
   const rows = page.locator('.stalls > ol > li');
-  expect(await texts(rows)).toEqual([expect.stringContaining('route=/cart'), expect.stringContaining('list.js:3')]);
+  expect(await texts(rows)).toEqual([
+    expect.stringContaining('route=/cart'),
+    expect.stringContaining('list.js:3'),
+  ]);
   await click(rows.nth(1).locator('.when'));
   expect(await text(page.locator('.headline'))).toMatch(/^100 samples/);
   expect(await text(page.locator('.stalls [aria-current]'))).toContain('route=/list');
