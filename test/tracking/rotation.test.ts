@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { callsOf } from '../../src/analysis/calls/summary';
 import { loadProfileData } from '../../src/formats/load';
+import type { EngineRecording } from '../../src/sampling/engine';
+import { NameTally } from '../../src/tracking/name-tally';
+import { DirectOutlet } from '../../src/tracking/outlet';
 import { indexPath, platformHasAddon, registerPath } from '../support/paths';
 import { countsIn, durationsOf, functionsOf, load, ownersOf, runProgram } from './support';
 
@@ -15,6 +18,31 @@ function eachAlone(folder: string) {
   const profiles = readdirSync(join(folder, 'parts')).map((name) => load(join(folder, 'parts'), name));
   return profiles.sort((a, b) => a.streams[0].part! - b.streams[0].part!);
 }
+
+test('a cut in the middle of a flush sends the calls to the next part, once and with their names', () => {
+  const parts = [[], []] as Buffer[][];
+  let part = 0;
+  const stream = {
+    part: () => part,
+    elapsedMillis: () => 0,
+    append(records: Uint8Array, wanted?: number) {
+      if (parts[0].length > 0) part = 1;
+      return wanted === part && parts[part].push(Buffer.from(records)) > 0;
+    },
+  } as EngineRecording;
+  const outlet = new DirectOutlet({ stream });
+  const name = new NameTally('checkout', 1, 0);
+  const flush = (millis: number) => {
+    name.add(millis);
+    const batches = name.takeBatches().map((batch) => [name, batch] as const);
+    return outlet.take({ names: [name], batches, calls: [], ownFolders: [], notices: [] });
+  };
+  expect([flush(1), flush(2), flush(3)]).toEqual([false, true, false]);
+  expect(parts.map((appended) => appended.map((records) => records.includes('checkout')))).toEqual([
+    [true],
+    [true, false],
+  ]);
+});
 
 describe.skipIf(!platformHasAddon)('in a rotating recording', () => {
   test('each part opens alone, and each call is counted once', async () => {

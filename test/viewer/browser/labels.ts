@@ -30,7 +30,7 @@ browserTest('a stall’s row chooses its range of time', async () => {
   const rows = page.locator('.stalls > ol > li');
   expect(await texts(rows)).toEqual([
     expect.stringContaining('route=/cart'),
-    expect.stringContaining('list.js:3'),
+    expect.stringMatching(/^99 ms at 0.900 s.*main.js:1/),
   ]);
   await click(rows.nth(1).locator('.when'));
   expect(await text(page.locator('.headline'))).toMatch(/^100 samples/);
