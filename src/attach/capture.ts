@@ -24,10 +24,12 @@ const ADDRESS_BYTES = 108;
 const CHECK_EVERY_MS = 250;
 /** Counted, not timed, so that a time in which this process was itself suspended is not held against the other. */
 const CHECKS_BEFORE_GIVING_UP = 80;
+const LONGEST_EXIT_MS = 5000;
+const EXIT_CHECK_MS = 20;
 const LAST_WORDS = ['done', 'user', 'busy', 'off', 'slow'] as const;
 
 /** 'full' if the listener's queue of connections had no room. */
-export function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'full'> {
+function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'full'> {
   const socket = connect({ path: `\0${name}`.padEnd(ADDRESS_BYTES, '\0') });
   const reader = new ReplyReader();
   let outcome: Outcome | 'full' | undefined;
@@ -68,16 +70,22 @@ export function captureFrom(name: string, pid: number, plan: CapturePlan): Promi
   });
   socket.on('error', (error) => {
     if (codeOf(error) === 'EAGAIN') end('full');
-    if (codeOf(error) === 'ECONNREFUSED') end('deaf');
   });
   return new Promise((resolve) => {
     socket.on('close', () => {
       clearInterval(watch);
       plan.stop.removeEventListener('abort', stop);
       plan.abandon.removeEventListener('abort', abandon);
-      resolve(outcome ?? 'ended');
+      resolve(outcome ?? 'dropped');
     });
   });
+}
+
+/** A process that exits loses its sockets a moment before it is gone. */
+async function endsSoon(pid: number): Promise<boolean> {
+  for (let waited = 0; statusOf(pid) && waited < LONGEST_EXIT_MS; waited += EXIT_CHECK_MS)
+    await sleep(EXIT_CHECK_MS);
+  return !statusOf(pid);
 }
 
 /** Resolves when the capture is over, or could not begin. */
@@ -101,6 +109,5 @@ export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> 
     if (hasStarted || outcome !== 'off') break;
   }
   if (outcome === 'full') return 'silent';
-  if (outcome === 'deaf' && listenersOf(pid).length === 0) return 'ended';
-  return outcome;
+  return outcome === 'dropped' && (await endsSoon(pid)) ? 'ended' : outcome;
 }

@@ -25,8 +25,8 @@ const MESSAGES = {
   newer: (pid) =>
     `Process ${pid} runs a newer release of profiler, whose protocol this one does not know. Use the command from its own node_modules.`,
   busy: (pid) => `Process ${pid} has as many clients as it takes. End another attach or top first.`,
-  deaf: (pid) =>
-    `Process ${pid} no longer listens, as happens when a program closes descriptors that are not its own. It must be restarted to stand by again.`,
+  dropped: (pid) =>
+    `Process ${pid} hung up, though it is still running. It does so when this command is suspended for long: try again.`,
   silent: (pid) =>
     `Process ${pid} does not answer. Its container may be paused, or it has run out of descriptors.`,
   off: (pid) => `Process ${pid} is exiting, or has stopped its continuous sampling.`,

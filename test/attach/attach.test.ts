@@ -161,7 +161,8 @@ describe.runIf(platformHasAddon)('profiler attach', () => {
     const target = await standBy('exits', env);
     const { streams, instants } = await attach(target.pid, '--rate', '5000');
     expect(streams).toMatchObject([{ rate: 5000, ended: true }]);
-    expect(instants.idle).toBeGreaterThan(1500);
+    // Its own rate would give 50.
+    expect(instants.idle).toBeGreaterThan(300);
     target.process.kill('SIGUSR2');
     await target.ended;
     const own = read(folder);

@@ -24,8 +24,8 @@ function pretender(greeting: string) {
   const source = `
     process.title = 'profiler@' + process.pid.toString(36).padStart(6, '0');
     require('node:net')
-      .createServer((socket) => socket.on('error', () => {}).write(${JSON.stringify(greeting)}))
-      .listen('\\0' + process.title, () => console.log('ready'));`;
+      .createServer((socket) => socket.on('error', () => {}).end(${JSON.stringify(greeting)}))
+      .listen(('\\0' + process.title).padEnd(108, '\\0'), () => console.log('ready'));`;
   return startTarget(process.execPath, ['-e', source]);
 }
 
@@ -79,6 +79,7 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
 
   test.each([
     ['profiler 2 ready and more\n', 'runs a newer release'],
+    ['', 'hung up, though it is still running'],
     ['profiler 1 busy\n', 'End another attach or top'],
     ['HTTP/1.1 400 Bad Request\r\n', 'not a profile'],
   ])('the greeting %j', async (greeting, message) => {
