@@ -54,7 +54,12 @@ Id StreamBuilder::WriteStack(Id parent, Id frame) {
 void StreamBuilder::EndRun(size_t end) {
   if (run_start_ == end) return;
   stack_runs_.Uint(stacks_[run_start_].parent).Uint(end - run_start_);
-  for (; run_start_ < end; run_start_++) stack_runs_.Uint(stacks_[run_start_].frame);
+  last_callees_.resize(frames_.size() + 1);
+  for (; run_start_ < end; run_start_++) {
+    const auto [parent, frame] = stacks_[run_start_];
+    // About half of all calls lead where they led last time, and 0 says so in one byte.
+    stack_runs_.Uint(std::exchange(last_callees_[stacks_[parent].frame], frame) == frame ? 0 : frame);
+  }
 }
 
 void StreamBuilder::AddSample(const SampleRecord& sample) { held_ ? held_->Add(sample) : Write(sample); }

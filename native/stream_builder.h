@@ -72,6 +72,8 @@ class StreamBuilder {
   std::vector<Payload> payloads_;
   RecordBody stack_runs_;
   size_t run_start_ = 1;
+  // By frame.
+  std::vector<Id> last_callees_;
   RecordBody samples_;
   RecordBody awaits_;
   int64_t last_sample_micros_ = 0;

@@ -116,7 +116,7 @@ const loadLabels = () =>
 export const withLabels = {
   // Readers leave a frame of this name out of stacks. As a key, it outlasts a minifier.
   'profiler:withLabels'<Result>(this: void, labels: Labels, fn: () => Result): Result {
-    const outer = (labelling ??= asOwnWork(loadLabels)).enter(labels, fn);
+    const outer = (labelling ??= withRequire(loadLabels)).enter(labels, fn);
     try {
       // Unlike a plain call, this keeps V8 from inlining `fn` here, where its samples could pass for ours.
       return Reflect.apply(fn, undefined, []) as Result;

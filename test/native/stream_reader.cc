@@ -46,7 +46,9 @@ void StreamReader::ReadFrame(ByteCursor& body) {
 void StreamReader::ReadStackRun(ByteCursor& body) {
   Id parent = ReadId(body, stacks_.size());
   for (uint64_t left = body.Varint(); left > 0; left--) {
-    stacks_.push_back({parent, ReadId(body, frames_.size())});
+    Id& last_callee = last_callees_[parent == 0 ? 0 : stacks_[parent - 1].frame];
+    if (const Id frame = ReadId(body, frames_.size()); frame != 0) last_callee = frame;
+    stacks_.push_back({parent, last_callee});
     Require(stacks_.back().frame != 0);
     parent = static_cast<Id>(stacks_.size());
   }

@@ -1,6 +1,7 @@
 #ifndef PROFILER_TEST_STREAM_READER_H_
 #define PROFILER_TEST_STREAM_READER_H_
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,7 @@ class StreamReader {
   std::vector<std::string> functions_;
   std::vector<std::string> frames_;
   std::vector<Stack> stacks_;
+  std::map<Id, Id> last_callees_;
   std::vector<SampleRecord> samples_;
   std::vector<AwaitRecord> awaits_;
   bool has_ended_ = false;
