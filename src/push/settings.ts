@@ -49,7 +49,7 @@ const HEADER_VALUE = /^[!-~]+$/;
 const invalid = (message: string) => new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+  Object.prototype.toString.call(value) === '[object Object]';
 
 function textOf(value: unknown, label: string): string | undefined {
   if (value === undefined) return undefined;
@@ -135,7 +135,7 @@ function settingsOf(given: Given, labelOf: (name: Name) => string): PushSettings
 export function pushFromOptions(value: unknown): PushSettings | undefined {
   if (value === undefined) return undefined;
   const given = typeof value === 'string' ? { url: value } : value;
-  if (!isObject(given) || given instanceof URL) {
+  if (!isObject(given)) {
     throw invalid(
       `The option "push" must be a string or an object, such as { url: 'http://localhost:4040' }.`,
     );

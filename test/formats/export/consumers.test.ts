@@ -126,3 +126,12 @@ test('Chromium DevTools shows our totals', async ({ skip }) => {
     ['[own]', -1, -1, 10],
   ]);
 });
+
+test('go tool pprof sums by our labels', async ({ skip }) => {
+  skip(isMissing(hasGo, 'Go'));
+  const labelled = draw('main:3 x30 {http.route=/a,tenant=b}\n main:3 x10 {http.route=/c}\n main:3 x60');
+  const cwd = tempFolder({ 'labels.pb.gz': exported(labelled, 'pprof') });
+  const flags = ['-top', '-sample_index=samples', '-tagfocus=http.route=/a', 'labels.pb.gz'];
+  const { stdout } = await succeeded(run('go', ['tool', 'pprof', ...flags], { cwd }));
+  expect(stdout).toContain('accounting for 30, 30.00% of 100 total');
+}, 600_000);

@@ -1,0 +1,274 @@
+// Real programs that rotate and push, and the process that uploads for them.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, test, type TestContext } from 'vitest';
+import { faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
+import { loadProfileData } from '../../src/formats/load';
+import { isAlive } from '../../src/push/processes';
+import { runCli, start } from '../support/children';
+import { indexPath, platformHasAddon, registerPath } from '../support/paths';
+import { folderFor, localTotals, profilesIn, serve, until, writePart } from './support';
+
+/** Works a little now and then, until the file `go` exists or its folder is removed. */
+const PRELUDE = `
+  const fs = require('node:fs');
+  function work() { for (const end = performance.now() + 3; performance.now() < end; ); }
+  function live(step = work) {
+    const timer = setInterval(() => (fs.existsSync('go') || !fs.existsSync(__filename) ? clearInterval(timer) : step()), 100);
+    for (let times = 0; times < 10; times++) step();
+    console.log('started');
+  }`;
+
+const proc = (pid: number, file: string) => readFileSync(`/proc/${pid}/${file}`, 'latin1');
+
+function uploaderOf(pid: number): number | undefined {
+  return proc(pid, `task/${pid}/children`)
+    .split(' ')
+    .filter(Boolean)
+    .map(Number)
+    .find((child) => {
+      try {
+        return proc(child, 'cmdline').includes('uploader.js');
+      } catch {
+        return false;
+      }
+    });
+}
+
+async function launch(
+  context: TestContext,
+  url: string,
+  program = 'live()',
+  env: NodeJS.ProcessEnv = {},
+  flags = ['-r', registerPath],
+) {
+  const cwd = folderFor(context, {
+    'app.js': `${PRELUDE}\n${program}`,
+    'package.json': '{ "name": "shop" }',
+    'tmp/.keep': '',
+  });
+  const folder = env.PROFILER_OUTPUT ?? join(cwd, 'profiles');
+  const host = start(process.execPath, [...flags, 'app.js'], {
+    cwd,
+    detached: true,
+    env: {
+      PROFILER_OUTPUT: folder,
+      PROFILER_ROTATE: '1s',
+      PROFILER_PUSH_URL: url,
+      TMPDIR: join(cwd, 'tmp'),
+      ...env,
+    },
+  });
+  let stderr = '';
+  host.process.stderr.on('data', (text: string) => (stderr += text));
+  await host.printed('started');
+  const pid = host.process.pid!;
+  const uploader = uploaderOf(pid)!;
+  expect(uploader).toBeGreaterThan(0);
+  const letGo = () => writeFileSync(join(cwd, 'go'), '');
+  context.onTestFinished(() => void host.process.kill('SIGKILL'));
+  const uploaded = (last = uploader) => until(() => !isAlive(last));
+  return { ...host, pid, cwd, folder, uploader, letGo, uploaded, stderr: () => stderr };
+}
+
+describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
+  test('serves a whole run, unsampled, and lets out no secret and no source', async (context) => {
+    const script = [
+      faults.status(503),
+      faults.storeAndReset,
+      undefined,
+      faults.pyroscope('unavailable', 'hunter2'),
+    ];
+    const pyroscope = await serve(context, ({ index }) => script[index]);
+    const program = `
+      const { Worker, isMainThread } = require('node:worker_threads');
+      const { withLabels } = require(${JSON.stringify(indexPath)});
+      if (!isMainThread || process.argv[2]) for (let times = 0; times < 20; times++) work();
+      else (async () => {
+        fs.writeFileSync('run.txt', process.env.PROFILER_INTERNAL_RUN);
+        new Worker(__filename);
+        require('node:child_process').execFileSync(process.execPath, [__filename, 'child']);
+        const made = eval('() => work("SOURCE_TEXT")');
+        const loaded = await import('data:text/javascript,export default (f) => f("SOURCE_TEXT")');
+        live(() => withLabels({ 'http.route': '/a' }, () => {
+          loaded.default(made);
+          /^(a+)+SOURCE_TEXT$/.test('a'.repeat(19));
+        }));
+      })();`;
+    const env = {
+      PROFILER_PUSH_TENANT: 'team-secret',
+      PROFILER_PUSH_LABELS: 'region=eu',
+      NODE_OPTIONS: '--no-warnings',
+    };
+    const host = await launch(context, pyroscope.url.replace('//', '//ann:hunter2@'), program, env);
+    await until(() => pyroscope.server.requests > script.length + 1);
+    const exposed = [
+      proc(host.uploader, 'cmdline'),
+      proc(host.uploader, 'environ'),
+      readFileSync(join(host.cwd, 'run.txt'), 'utf8'),
+    ];
+    expect(exposed[1]).not.toContain('NODE_OPTIONS');
+    expect(getPriority(host.uploader)).toBeGreaterThanOrEqual(10);
+    const descriptors = (pid: number) => [0, 1, 2].map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
+    expect(descriptors(host.uploader).filter((one) => descriptors(host.pid).includes(one))).toEqual([]);
+    host.letGo();
+    const { code, stderr } = await host.ended;
+    await host.uploaded();
+
+    expect([code, pyroscope.server.violations]).toEqual([0, []]);
+    expect(pyroscope.totals()).toEqual(localTotals(host.folder));
+    const threads = new Set(pyroscope.samples().map(({ labels }) => `${labels.pid} ${labels.thread}`));
+    expect(threads.size).toBe(3);
+    expect(loadProfileData([host.folder]).streams.map(({ pid }) => pid)).not.toContain(host.uploader);
+    const labelled = pyroscope.samples().filter(({ labels }) => labels.http_route === '/a');
+    expect(labelled[0].labels).toMatchObject({ service_name: 'shop', region: 'eu' });
+    for (const name of [/\[data URL\]/, /\[eval/, /\[regexp\]/, /^work app\.js:3:\d+$/m]) {
+      expect(labelled.flatMap(({ stack }) => stack).join('\n')).toMatch(name);
+    }
+    expect(pyroscope.seen[0].headers).toMatchObject({
+      authorization: `Basic ${btoa('ann:hunter2')}`,
+      'x-scope-orgid': 'team-secret',
+    });
+    const files = readdirSync(host.folder, { recursive: true, withFileTypes: true }).filter((entry) =>
+      entry.isFile(),
+    );
+    const onDisk = files
+      .map(({ parentPath, name }) => name + readFileSync(join(parentPath, name), 'latin1'))
+      .join();
+    const onWire = pyroscope.seen.map(({ url, body }) => url + gunzipSync(body).toString()).join();
+    for (const secret of ['hunter2', btoa('ann:hunter2'), 'team-secret']) {
+      expect([...exposed, stderr, onDisk, onWire].map((text) => text.includes(secret))).not.toContain(true);
+    }
+    expect([onDisk.includes('SOURCE_TEXT'), onWire.includes('SOURCE_TEXT')]).toEqual([true, false]);
+  });
+
+  test.for<[string, NodeJS.Signals, (host: { pid: number; uploader: number }) => number[]]>([
+    ['SIGKILL', 'SIGKILL', ({ pid }) => [pid]],
+    ['Ctrl+C', 'SIGINT', ({ pid }) => [-pid]],
+    ['a supervisor ends every process', 'SIGTERM', ({ pid, uploader }) => [uploader, pid]],
+  ])('sends the last file after %s', async ([, signal, targets], context) => {
+    const { url, totals } = await serve(context);
+    const host = await launch(context, url, 'live()', { PROFILER_ROTATE: '10m' });
+    await until(() =>
+      profilesIn(host.folder).some((name) =>
+        readFileSync(join(host.folder, name), 'latin1').includes('function work'),
+      ),
+    );
+    await until(() => existsSync(join(host.folder, '.push')));
+    for (const target of targets(host)) process.kill(target, signal);
+    await host.uploaded();
+    expect(totals().wall).toBeGreaterThan(0);
+    expect(totals()).toEqual(localTotals(host.folder));
+  });
+
+  test('stays for a child that outlives the root', async (context) => {
+    const { url, totals, samples } = await serve(context);
+    const program = `
+      if (process.argv[2]) live();
+      else require('node:child_process').spawn(process.execPath, [__filename, 'child'], { stdio: 'inherit' });`;
+    const host = await launch(context, url, program);
+    host.process.kill('SIGKILL');
+    await until(() => profilesIn(host.folder).some((name) => name.endsWith('-6.prof')));
+    expect(isAlive(host.uploader)).toBe(true);
+    host.letGo();
+    await host.uploaded();
+    expect(samples().some(({ labels }) => labels.pid !== String(host.pid))).toBe(true);
+    expect(totals()).toEqual(localTotals(host.folder));
+  });
+
+  test('a hanging server does not hold up the exit, and the next run sends what was left', async (context) => {
+    let [isHanging, open] = [true, 0];
+    const hang = {
+      answer: (response: NodeJS.EventEmitter) => void (open++, response.on('close', () => open--)),
+    };
+    const { url, totals, samples, server } = await serve(context, () => (isHanging ? hang : undefined));
+    const first = await launch(context, url, 'live()', { PROFILER_PUSH_LABELS: 'version=1' });
+    await until(() => open > 0);
+    // Frozen, it can neither time out nor exit, so a host that waited for it would never end.
+    process.kill(first.uploader, 'SIGSTOP');
+    first.letGo();
+    const { code } = await first.ended.finally(() => process.kill(first.uploader, 'SIGCONT'));
+    expect([code, open, totals().wall]).toEqual([0, 1, 0]);
+    await first.uploaded();
+    expect((await runCli(['push', first.folder, '--status'])).stdout).toContain(') left unsent at exit');
+
+    isHanging = false;
+    const stranger = writePart(first.folder, { run: 'one that does not push' });
+    const second = await launch(context, url, 'live()', {
+      PROFILER_OUTPUT: first.folder,
+      PROFILER_PUSH_LABELS: 'version=2',
+    });
+    second.letGo();
+    await second.uploaded();
+    expect(totals().wall).toBe(localTotals(first.folder).wall - localTotals(stranger).wall);
+    expect(new Set(samples().map(({ labels }) => `${labels.pid} ${labels.version}`))).toEqual(
+      new Set([`${first.pid} 1`, `${second.pid} 2`]),
+    );
+    expect(server.repeats).toBe(0);
+  });
+
+  test('an absent server is reported once, and a temporary folder goes at the end', async (context) => {
+    const { url, server } = await serve(context, () => faults.reset);
+    const host = await launch(context, url, 'live()', { PROFILER_OUTPUT: '' });
+    await until(() => host.stderr().includes('Cannot push'));
+    await server.stop();
+    expect(readdirSync(join(host.cwd, 'tmp'))).toHaveLength(2);
+    process.kill(host.uploader, 'SIGSTOP');
+    host.letGo();
+    const { code, stderr } = await host.ended.finally(() => process.kill(host.uploader, 'SIGCONT'));
+    expect(code).toBe(0);
+    expect(stderr).toMatch(
+      /^profiler: Cannot push to http:[^\n]* failed with ECONNRESET\. It is tried again, with \d+ files? waiting\.\n$/,
+    );
+    await host.uploaded();
+    expect(readdirSync(join(host.cwd, 'tmp'))).toEqual(['.keep']);
+  });
+
+  test('is started again when it is killed, and sends nothing twice', async (context) => {
+    const { url, totals, server } = await serve(context, ({ index }) =>
+      index === 1 ? faults.hang : undefined,
+    );
+    const host = await launch(context, url);
+    await until(() => server.requests === 2);
+    process.kill(host.uploader, 'SIGKILL');
+    await until(() => server.requests > 2);
+    const second = uploaderOf(host.pid);
+    host.letGo();
+    await host.uploaded(second);
+    expect((await host.ended).stderr).toContain('ended (SIGKILL). It starts again in 1 s.');
+    expect([totals(), server.repeats]).toEqual([localTotals(host.folder), 0]);
+  });
+
+  test('ends at stop() while the program runs on, and trusts what the host trusts', async (context) => {
+    const keys = folderFor(context);
+    const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
+    spawnSync(
+      'openssl',
+      ['req', '-x509', '-newkey', 'ed25519', '-nodes', '-keyout', 'key', '-out', 'cert', ...subject],
+      { cwd: keys },
+    );
+    context.skip(!existsSync(join(keys, 'cert')), 'It needs openssl.');
+    const { url, total, seen } = await serve(context, undefined, {
+      key: readFileSync(join(keys, 'key')),
+      cert: readFileSync(join(keys, 'cert')),
+    });
+    const program = `
+      const sampler = require(${JSON.stringify(indexPath)}).startContinuous({ push: { url: '${url}', token: 'abc' } });
+      process.on('SIGUSR2', () => sampler.stop());
+      live();`;
+    const host = await launch(context, '', program, { NODE_EXTRA_CA_CERTS: join(keys, 'cert') }, []);
+    host.process.kill('SIGUSR2');
+    await host.uploaded();
+    expect([total() > 0, seen[0].headers.authorization, isAlive(host.pid)]).toEqual([
+      true,
+      'Bearer abc',
+      true,
+    ]);
+    expect(readdirSync(join(host.cwd, 'tmp'))).toEqual(['.keep']);
+    host.letGo();
+    expect(await host.ended).toMatchObject({ code: 0, stderr: '' });
+  });
+});
