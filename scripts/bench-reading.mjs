@@ -139,7 +139,8 @@ function bench(name, target, write, scale) {
   });
   const [cpu, memory] = [whole.cpu / quarter.cpu, whole.bytes / quarter.bytes];
   console.log(`4 times the input: ${cpu.toFixed(1)} times the CPU, ${memory.toFixed(1)} times the memory`);
-  const passes = whole.seconds < target.seconds && whole.bytes < target.bytes && Math.max(cpu, memory) < LINEAR;
+  const passes =
+    whole.seconds < target.seconds && whole.bytes < target.bytes && Math.max(cpu, memory) < LINEAR;
   console.log(passes ? 'passed' : 'FAILED');
   if (!passes) process.exitCode = 1;
 }

@@ -27,9 +27,14 @@ const below = (count) => Math.floor(count * Math.random());
 
 /** Records the service, with labels and with its requests tracked, unless the folder holds that already. */
 export async function recordService(folder) {
-  const files = () => (existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.prof')) : []);
+  const files = () =>
+    existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.prof')) : [];
   if (files().length < PARTS_RECORDED) {
-    const args = ['-r', join(import.meta.dirname, '../../dist/register.js'), join(import.meta.dirname, 'calls-service.cjs')];
+    const args = [
+      '-r',
+      join(import.meta.dirname, '../../dist/register.js'),
+      join(import.meta.dirname, 'calls-service.cjs'),
+    ];
     const env = { PROFILER_ROTATE: `${PERIOD_MS}ms`, PROFILER_OUTPUT: folder, PROFILER_TRACK: 'http' };
     // The load ends when its connections do.
     const service = spawn(process.execPath, [...args, '1e9', 'labels'], { env, stdio: 'ignore' });
@@ -39,7 +44,10 @@ export async function recordService(folder) {
     await ended;
     if (files().length < PARTS_RECORDED) throw new Error('The service ended before it was recorded.');
   }
-  return files().sort().slice(0, PARTS_RECORDED - 1).map((name) => join(folder, name));
+  return files()
+    .sort()
+    .slice(0, PARTS_RECORDED - 1)
+    .map((name) => join(folder, name));
 }
 
 function templateOf(path) {
@@ -60,7 +68,11 @@ function writePart(folder, { records, decoded, sourceBytes }, description, newSt
 
   const known = decoded.stackFrames.length;
   const runs = new ByteWriter();
-  for (let count = 0; count < newStacks; count++) runs.uint(1 + below(known)).uint(1).uint(1 + below(decoded.frames.length));
+  for (let count = 0; count < newStacks; count++)
+    runs
+      .uint(1 + below(known))
+      .uint(1)
+      .uint(1 + below(decoded.frames.length));
   writer.copy(RecordType.stacks, runs.take());
 
   // Each instant gets a row of its own, as on a machine with CPU to spare.
@@ -95,7 +107,9 @@ export function writeFleet(folder, recorded, files) {
   const templates = recorded.slice(1).map(templateOf);
   const stacksIn = (paths) => loadProfileData(paths).stacks.frame.length;
   const rows = templates.at(-1).decoded.samples.kind.length;
-  const newStacks = Math.ceil(((stacksIn(recorded) - stacksIn(recorded.slice(0, -1))) * SAMPLES) / Math.min(rows, SAMPLES));
+  const newStacks = Math.ceil(
+    ((stacksIn(recorded) - stacksIn(recorded.slice(0, -1))) * SAMPLES) / Math.min(rows, SAMPLES),
+  );
   const moreSource = readFileSync(createRequire(import.meta.url).resolve('typescript'), 'latin1');
   const processes = Array.from({ length: PROCESSES }, (_, index) => ({
     host: `web-${index}`,
@@ -106,7 +120,11 @@ export function writeFleet(folder, recorded, files) {
   let bytes = 0;
   for (let file = 0; file < files; file++) {
     const part = Math.floor(file / PROCESSES);
-    const description = { ...processes[file % PROCESSES], part, startedAt: Date.UTC(2026, 0, 1) + part * PERIOD_MS };
+    const description = {
+      ...processes[file % PROCESSES],
+      part,
+      startedAt: Date.UTC(2026, 0, 1) + part * PERIOD_MS,
+    };
     bytes += writePart(folder, templates[part % templates.length], description, newStacks, moreSource);
   }
   const { stackFrames, functions } = templates[0].decoded;

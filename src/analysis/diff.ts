@@ -72,16 +72,15 @@ function isRotating({ before, after }: Sides<readonly RunInput[]>): boolean {
   return [...before, ...after].some(({ streams }) => streams.some(({ series }) => series !== undefined));
 }
 
-function unitsOf(
-  inputs: Sides<readonly RunInput[]>,
-  options: DiffOptions,
-): [Diff['unit'], Sides<number[]>] {
+function unitsOf(inputs: Sides<readonly RunInput[]>, options: DiffOptions): [Diff['unit'], Sides<number[]>] {
   const given = options.units;
-  const seconds = isRotating(inputs) && mapSides(inputs, (runs) => runs.map((run) => secondsOf(run, options)));
+  const seconds =
+    isRotating(inputs) && mapSides(inputs, (runs) => runs.map((run) => secondsOf(run, options)));
   if (given) {
     const units = mapSides(given, (value, side) => {
       const { length } = inputs[side];
-      if (typeof value === 'number' && seconds) return seconds[side].map((own) => (value * own) / sum(seconds[side]));
+      if (typeof value === 'number' && seconds)
+        return seconds[side].map((own) => (value * own) / sum(seconds[side]));
       if (typeof value === 'number') return Array<number>(length).fill(value);
       if (value.length === length) return [...value];
       throw cannotCompare(
@@ -136,10 +135,15 @@ class Comparison {
   readonly #total: { ms: Sides<number>; test: RatioTest };
 
   constructor(given: Sides<readonly RunInput[]>, options: DiffOptions) {
-    const inputs = isRotating(given) ? mapSides(given, (runs) => runs.filter((run) => secondsOf(run, options) > 0)) : given;
+    const inputs = isRotating(given)
+      ? mapSides(given, (runs) => runs.filter((run) => secondsOf(run, options) > 0))
+      : given;
     checkRuns(inputs);
     const [unit, units] = unitsOf(inputs, options);
-    if (unit === 'iteration' && (hasRange(options) || [...inputs.before, ...inputs.after].some(({ data }) => data.range)))
+    if (
+      unit === 'iteration' &&
+      (hasRange(options) || [...inputs.before, ...inputs.after].some(({ data }) => data.range))
+    )
       throw cannotCompare(
         "A benchmark's iterations are known only for the whole of it, not for a range of time.",
       );

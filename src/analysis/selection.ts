@@ -89,6 +89,7 @@ export function select(data: ProfileData, choice: SampleChoice): Selection {
   const window = inWindow(data, choice);
   return new Selection(withStacksOf(inCalls(window, choice, data), choice), {
     clock,
-    unfiltered: narrows(choice) || data.range || choosesCalls(window.streams, choice) ? window.streams : undefined,
+    unfiltered:
+      narrows(choice) || data.range || choosesCalls(window.streams, choice) ? window.streams : undefined,
   });
 }

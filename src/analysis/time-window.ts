@@ -31,7 +31,12 @@ export function clippedTo(streams: readonly Stream[], stretch: Stretch): Stream[
   return (inside.length > 0 ? inside : streams).map((stream) => clipped(stream, stretch));
 }
 
-function shiftedCalls(tracked: TrackedCalls, shift: number, rows: Int32Array, endMicros: number): TrackedCalls {
+function shiftedCalls(
+  tracked: TrackedCalls,
+  shift: number,
+  rows: Int32Array,
+  endMicros: number,
+): TrackedCalls {
   const { calls, waits } = tracked;
   const earlier = (times: Float64Array) => times.map((time) => time - shift);
   const startMicros = earlier(calls.startMicros);

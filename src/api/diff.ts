@@ -28,7 +28,9 @@ export function loadRuns(paths: readonly string[], { from, to, needsCalls }: Loa
   // The run of a rotating recording goes on from file to file.
   const parts = data.streams.filter(({ series }) => series !== undefined);
   const others = data.streams.filter(({ series }) => series === undefined);
-  return [...files.map((ids) => others.filter(({ id }) => ids.has(id))), parts].flatMap((streams) => runsIn(data, streams));
+  return [...files.map((ids) => others.filter(({ id }) => ids.has(id))), parts].flatMap((streams) =>
+    runsIn(data, streams),
+  );
 }
 
 /**
@@ -46,10 +48,16 @@ export function runsOf(input: DiffInput, side: string, range: TimeRange = {}): R
   const models = items.flatMap((item) => modelOf(item) ?? []);
   if (items.length === 0 || paths.length + models.length < items.length)
     throw invalid(`The side "${side}" must be a profile, a path, or a list of either.`);
-  return [...(paths.length > 0 ? loadRuns(paths, datesOf(range)) : []), ...models.flatMap((data) => runsIn(data))];
+  return [
+    ...(paths.length > 0 ? loadRuns(paths, datesOf(range)) : []),
+    ...models.flatMap((data) => runsIn(data)),
+  ];
 }
 
 export function diffProfiles(before: DiffInput, after: DiffInput, options: DiffOptions = {}): Diff {
   checkOptions('diffProfiles', options);
-  return diffRuns({ before: runsOf(before, 'before', options), after: runsOf(after, 'after', options) }, options);
+  return diffRuns(
+    { before: runsOf(before, 'before', options), after: runsOf(after, 'after', options) },
+    options,
+  );
 }

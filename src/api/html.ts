@@ -29,7 +29,8 @@ const invalid = (message: string) => new ProfilerError('ERR_PROFILER_INVALID_OPT
  */
 export function contentsInRange({ data, comparison }: Contents): Contents {
   const known = new Map<ProfileData, ProfileData>();
-  const crop = (whole: ProfileData) => known.get(whole) ?? known.set(whole, croppedToRange(whole)).get(whole)!;
+  const crop = (whole: ProfileData) =>
+    known.get(whole) ?? known.set(whole, croppedToRange(whole)).get(whole)!;
   const cropRun = (run: RunInput): RunInput[] => {
     const ids = new Set(run.streams.map(({ id }) => id));
     const streams = crop(run.data).streams.filter(({ id }) => ids.has(id));
@@ -37,7 +38,10 @@ export function contentsInRange({ data, comparison }: Contents): Contents {
   };
   return {
     data: crop(data),
-    comparison: comparison && { ...comparison, runs: mapSides(comparison.runs, (runs) => runs.flatMap(cropRun)) },
+    comparison: comparison && {
+      ...comparison,
+      runs: mapSides(comparison.runs, (runs) => runs.flatMap(cropRun)),
+    },
   };
 }
 

@@ -100,7 +100,10 @@ export function checkPattern(value: unknown): void {
 }
 
 export function checkOptions(method: Method, options: unknown): void {
-  const rules: Record<string, Rule> = { ...OWN_OPTIONS[method], ...(!WITHOUT_FILTERS.includes(method) && CHOICE) };
+  const rules: Record<string, Rule> = {
+    ...OWN_OPTIONS[method],
+    ...(!WITHOUT_FILTERS.includes(method) && CHOICE),
+  };
   check(`The options of ${method}`, options, [
     (value) =>
       typeof value === 'object' &&

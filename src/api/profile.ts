@@ -262,7 +262,10 @@ export function loadProfile(path: string | readonly string[], range: TimeRange =
   return asOwnTime(() => {
     reading().checkOptions('loadProfile', range);
     const files = new (reading().KeptFiles)();
-    const data = reading().loadProfileData(paths, { ...range, onFile: (file, from) => files.add(file, from) });
+    const data = reading().loadProfileData(paths, {
+      ...range,
+      onFile: (file, from) => files.add(file, from),
+    });
     return new LazyProfile(() => files, data);
   });
 }

@@ -49,7 +49,9 @@ async function diff(
 ): Promise<void> {
   const { beforeRange, afterRange } = flags;
   if (after === undefined && !(beforeRange && afterRange))
-    command.error("error: missing argument 'after'. To compare two times in one folder, give --before-range and --after-range");
+    command.error(
+      "error: missing argument 'after'. To compare two times in one folder, give --before-range and --after-range",
+    );
   const { datesOf, loadRuns } = await import('../api/diff.js');
   const { diffRuns } = await import('../analysis/diff.js');
   const { needsCalls } = loadOptionsFor(flags);
@@ -66,8 +68,12 @@ export function addDiffCommand(program: Command): void {
     .description('show which call sites take more or less time after a change')
     .argument('<before>', 'a profile, or a folder with one for each run')
     .argument('[after]', 'the same, after the change (default: the same path, with both ranges)')
-    .addOption(rangeFlag('before-range', 'the time before the change, as in 13:00..14:00').conflicts(['from', 'to']))
-    .addOption(rangeFlag('after-range', 'the time after it, as in 14:05.. or -30m..').conflicts(['from', 'to']))
+    .addOption(
+      rangeFlag('before-range', 'the time before the change, as in 13:00..14:00').conflicts(['from', 'to']),
+    )
+    .addOption(
+      rangeFlag('after-range', 'the time after it, as in 14:05.. or -30m..').conflicts(['from', 'to']),
+    )
     .option(
       '--units <before:after>',
       'the work done in a run of each side, such as requests served (default: the same)',

@@ -83,9 +83,7 @@ export function addFilterFlags(command: Command): Command {
     '--clock <clock>',
     'count all busy time, or only time on a CPU (default: as recorded)',
   );
-  command
-    .optionsGroup('Which samples:')
-    .addOption(clock.choices(['wall', 'cpu']));
+  command.optionsGroup('Which samples:').addOption(clock.choices(['wall', 'cpu']));
   return addThreadFlags(addTimeFlags(command))
     .addOption(labelFlag())
     .addOption(callFlag())

@@ -74,7 +74,8 @@ export async function openReport(profile: string): Promise<void> {
 }
 
 async function html(paths: string[], flags: HtmlFlags, command: Command): Promise<void> {
-  if (flags.units && !flags.before && !flags.beforeRange) command.error("error: option '--units' needs option '--before'");
+  if (flags.units && !flags.before && !flags.beforeRange)
+    command.error("error: option '--units' needs option '--before'");
   if (flags.open && flags.output === '-') command.error("error: option '--open' needs a file to open");
   if (flags.output !== undefined && holdsOtherData(flags.output)) {
     throw new ProfilerError(
@@ -98,7 +99,12 @@ export function addHtmlCommand(program: Command): void {
       'add a diff against this profile or folder; may be repeated',
       (path: string, earlier: string[] = []) => [...earlier, path],
     )
-    .addOption(rangeFlag('before-range', 'add a diff against this time, as in 13:00..14:00, of --before or else of the same paths'))
+    .addOption(
+      rangeFlag(
+        'before-range',
+        'add a diff against this time, as in 13:00..14:00, of --before or else of the same paths',
+      ),
+    )
     .option('--units <before:after>', 'the work done in a run of each side, as for diff', parseUnits)
     .option('--no-sources', 'leave source text out of the page')
     .option('--open', 'open it in a browser')

@@ -12,7 +12,9 @@ async function samples(paths: string[], options: SamplesOptions): Promise<void> 
   const { loadProfileData } = await import('../formats/load.js');
   const { samplesReport } = await import('../report/raw-samples.js');
   const { Terminal } = await import('../report/terminal.js');
-  await print(samplesReport(loadProfileData(paths, loadOptionsFor(options)), options, new Terminal(process.stdout)));
+  await print(
+    samplesReport(loadProfileData(paths, loadOptionsFor(options)), options, new Terminal(process.stdout)),
+  );
 }
 
 export function addSamplesCommand(program: Command): void {

@@ -16,7 +16,10 @@ function checkDuration(text: string): string {
   }
 }
 
-async function stalls(paths: string[], flags: StallOptions & { json?: boolean; markdown?: boolean }): Promise<void> {
+async function stalls(
+  paths: string[],
+  flags: StallOptions & { json?: boolean; markdown?: boolean },
+): Promise<void> {
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { mayHoldStall, stallsOf } = await import('../analysis/stalls/stalls.js');
@@ -35,7 +38,11 @@ export function addStallsCommand(program: Command): void {
     .command('stalls')
     .description('list when the event loop was blocked, and the call sites that held it')
     .argument('<path...>', 'profiles, or folders of them')
-    .option('--over <duration>', 'the least length of a stall, as in 200ms or 1s (default: 50ms)', checkDuration)
+    .option(
+      '--over <duration>',
+      'the least length of a stall, as in 200ms or 1s (default: 50ms)',
+      checkDuration,
+    )
     .option('--top <n>', `how many of the longest to list (default: ${LISTED}, or all as JSON)`, parseCount)
     .option('--json', 'print JSON')
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))

@@ -11,7 +11,8 @@ type Typed = number | Date | TimeOfDay;
 const SECONDS_IN = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400 };
 const LENGTH = /^(-?)(\d+(?:\.\d*)?|\.\d+)(ms|s|m|h|d)?$/;
 const DAY = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](?=\d)|$)/i;
-const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(Z|UTC|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/i;
+const CLOCK =
+  /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(Z|UTC|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/i;
 const EXAMPLES =
   'Give a time such as 2.5 or 300ms (into the recording), -15m (ago), 14:30, 2026-03-01T14:30 or 2026-03-01T14:30Z.';
 
@@ -60,11 +61,13 @@ function occurrences({ onDay }: TimeOfDay, around: Date, now: Date): Date[] {
 
 /** A time of day is its latest occurrence; but as an end, the first after the start, and as a start, the last before the end. */
 function settle(typedFrom: Typed | undefined, typedTo: Typed | undefined, now: Date): TimeRange {
-  const latest = (time: TimeOfDay, limit: Date) => occurrences(time, limit, now).findLast((one) => one <= limit);
+  const latest = (time: TimeOfDay, limit: Date) =>
+    occurrences(time, limit, now).findLast((one) => one <= limit);
   const limit = typedTo instanceof Date && typedTo < now ? typedTo : now;
   const from = isTimeOfDay(typedFrom) ? latest(typedFrom, limit) : typedFrom;
   if (!isTimeOfDay(typedTo)) return { from, to: typedTo };
-  const to = from instanceof Date ? occurrences(typedTo, from, now).find((one) => one > from) : latest(typedTo, now);
+  const to =
+    from instanceof Date ? occurrences(typedTo, from, now).find((one) => one > from) : latest(typedTo, now);
   return { from, to };
 }
 
@@ -72,7 +75,9 @@ function settle(typedFrom: Typed | undefined, typedTo: Typed | undefined, now: D
 export function parseTimeRange(text: string, now = new Date()): TimeRange {
   const ends = text.split('..');
   if (ends.length !== 2 || text === '..')
-    throw new InvalidArgumentError('Give two times, as in 13:00..14:00, -2h..-1h or 14:05.. for an open end.');
+    throw new InvalidArgumentError(
+      'Give two times, as in 13:00..14:00, -2h..-1h or 14:05.. for an open end.',
+    );
   const [from, to] = ends.map((end) => (end === '' ? undefined : parseTime(end, now)));
   return settle(from, to, now);
 }

@@ -8,6 +8,7 @@ export interface EncodedText {
 }
 
 const ENCODINGS = Object.keys(TextEncoding) as (keyof typeof TextEncoding)[];
+const LONGEST_NAME = 1024;
 
 export function decodeText({ bytes, encoding }: EncodedText): string {
   return bytes.toString(encoding);
@@ -114,7 +115,11 @@ export class ByteReader {
   }
 
   text(): string {
-    return decodeText(this.encodedText());
+    // Names are many and short, and a view of each costs more than decoding it.
+    const head = this.fork().uint();
+    if (head >= 4 * LONGEST_NAME || head % 4 > TextEncoding.latin1) return decodeText(this.encodedText());
+    this.uint();
+    return head < 4 ? '' : this.bytes.toString(ENCODINGS[head % 4], this.#skip(head >> 2), this.#at);
   }
 
   position(): RecordedPosition | undefined {

@@ -103,7 +103,12 @@ export class DecodedCalls {
     if (flags !== 0 && !hasEnded) throw damaged(this.input, 'a call that is still open has an outcome');
     const context = body.uint();
     if (context === 0) throw damaged(this.input, 'a call has no context id');
-    const [name, parentContext, depth, start] = [this.#name(body, names), body.uint(), body.uint(), body.int()];
+    const [name, parentContext, depth, start] = [
+      this.#name(body, names),
+      body.uint(),
+      body.uint(),
+      body.int(),
+    ];
     const end = hasEnded ? start + body.uint() : NaN;
     const duration = hasEnded ? body.uint() / 1000 : NaN;
     if (duration > end - start + 1)

@@ -1,13 +1,14 @@
 import { type Durations, EXACT_CALLS } from '../profile/calls';
-import { widthOfBin, widthUpTo } from '../profile/duration-bins';
+import { widthOfBin } from '../profile/duration-bins';
 import type { ByteReader } from './byte-reader';
 import type { DecodedName } from './call-decoder';
 import { checkCount, damaged } from './refusals';
 
 const BLOCKS = 10;
 const FEWEST_CALLS_FOR_BLOCKS = 1000;
-/** A cell of the grid is at most this part of the durations in it, and half this part of their whole range. */
-const CELLS_PER_DOUBLING = 128;
+/** The grid has 2 ** 7 cells to each doubling of the duration, and at least twice that many over their range. */
+const GRID_BITS = 7;
+const SMALL = 2 ** 31;
 
 interface Batch {
   readonly count: number;
@@ -18,76 +19,121 @@ interface Batch {
   readonly end: number;
 }
 
-/** The bins of all a name's records, in nanoseconds. */
-class Bins {
-  readonly low: Float64Array;
-  readonly width: Float64Array;
-  readonly count: Float64Array;
-  length = 0;
+const widthOf = (key: number) => (key < SMALL ? key & -key : widthOfBin(key));
 
-  constructor(records: readonly ByteReader[]) {
-    const most = records.reduce((sum, { remaining }) => sum + Math.ceil(remaining / 2), 0);
-    [this.low, this.width, this.count] = [most, most, most].map((room) => new Float64Array(room));
-  }
+/** The bins of all a name's records, as pairs of key and count. Reused, since a folder has millions. */
+let bins = new Float64Array(0);
 
-  read(record: ByteReader): Batch {
-    const body = record.fork();
-    const [total, shortest, longest] = [body.uint(), body.uint(), body.uint()];
-    let [count, at] = [0, this.length];
-    for (let key = 0; body.remaining > 0; at++) {
-      const step = body.uint();
-      const calls = body.uint();
-      if (step === 0 || calls === 0 || (key += step) > Number.MAX_SAFE_INTEGER)
-        throw damaged(body.input, 'a bin of durations is empty or out of order');
-      const width = (this.width[at] = key < 2 ** 31 ? key & -key : widthOfBin(key));
-      const low = (this.low[at] = (key - width) / 2);
-      if (low > longest || low + width <= shortest)
-        throw damaged(body.input, 'a bin of durations lies outside their range');
-      count += this.count[at] = calls;
-    }
-    if (count === 0 || shortest > longest) throw damaged(body.input, 'a record of durations holds none');
-    return { count, total, shortest, longest, end: (this.length = at) };
+function readBatch(record: ByteReader, start: number): Batch {
+  const body = record.fork();
+  const [total, shortest, longest] = [body.uint(), body.uint(), body.uint()];
+  const pairs = bins;
+  let [count, at] = [0, start];
+  for (let key = 0; body.remaining > 0; at += 2) {
+    const step = body.uint();
+    const calls = body.uint();
+    if (step === 0 || calls === 0 || (key += step) > Number.MAX_SAFE_INTEGER)
+      throw damaged(body.input, 'a bin of durations is empty or out of order');
+    const width = widthOf(key);
+    if (key - width > 2 * longest || key + width <= 2 * shortest)
+      throw damaged(body.input, 'a bin of durations lies outside their range');
+    pairs[at] = key;
+    count += pairs[at + 1] = calls;
   }
+  if (count === 0 || shortest > longest) throw damaged(body.input, 'a record of durations holds none');
+  return { count, total, shortest, longest, end: at };
 }
 
-/** Cells that do not overlap, in rising order, and the one that each bin falls in. */
+function readBatches(records: readonly ByteReader[]): Batch[] {
+  const most = records.reduce((sum, { remaining }) => sum + remaining, 0);
+  if (most > bins.length) bins = new Float64Array(most);
+  let end = 0;
+  return records.map((record) => {
+    const batch = readBatch(record, end);
+    end = batch.end;
+    return batch;
+  });
+}
+
+/** Cells that do not overlap, in rising order. In nanoseconds. */
 interface Cells {
-  readonly ofBin: Int32Array;
   readonly low: Float64Array;
   readonly width: Float64Array;
+  cellOf(nanos: number): number;
 }
 
-function exactCells({ low, length }: Bins): Cells {
-  const lows = low.slice(0, length).sort().filter((nanos, at, all) => at === 0 || nanos > all[at - 1]);
-  const ofBin = new Int32Array(length);
-  for (let bin = 0; bin < length; bin++) {
-    let [from, to] = [0, lows.length - 1];
+class ExactCells implements Cells {
+  readonly low: Float64Array;
+  readonly width: Float64Array;
+
+  constructor(end: number) {
+    const lows = new Float64Array(end / 2).map((_, bin) => (bins[2 * bin] - 1) / 2).sort();
+    this.low = lows.filter((nanos, at) => at === 0 || nanos > lows[at - 1]);
+    this.width = new Float64Array(this.low.length).fill(1);
+  }
+
+  cellOf(nanos: number): number {
+    let [from, to] = [0, this.low.length - 1];
     while (from < to) {
       const middle = (from + to) >> 1;
-      if (lows[middle] < low[bin]) from = middle + 1;
+      if (this.low[middle] < nanos) from = middle + 1;
       else to = middle;
     }
-    ofBin[bin] = from;
+    return from;
   }
-  return { ofBin, low: lows, width: lows.map(() => 1) };
 }
 
-function gridCells(bins: Bins, shortest: number, longest: number): Cells {
-  const widest = widthUpTo((longest - shortest) / (2 * CELLS_PER_DOUBLING));
-  const widthAt = (nanos: number) => Math.min(widest, widthUpTo(nanos / CELLS_PER_DOUBLING));
-  const doublingsIn = (width: number) => (width < 2 ** 31 ? 31 - Math.clz32(width) : Math.round(Math.log2(width)));
-  const placeOf = (nanos: number, width: number) => CELLS_PER_DOUBLING * doublingsIn(width) + Math.floor(nanos / width);
-  const first = placeOf(shortest, widthAt(shortest));
-  const count = placeOf(longest, widthAt(longest)) - first + 1;
-  const cells = { ofBin: new Int32Array(bins.length), low: new Float64Array(count), width: new Float64Array(count) };
-  for (let bin = 0; bin < bins.length; bin++) {
-    const nanos = bins.low[bin];
-    const width = widthAt(nanos);
-    const cell = (cells.ofBin[bin] = placeOf(nanos, width) - first);
-    cells.width[cell] = width;
-    cells.low[cell] = width * Math.floor(nanos / width);
+/** The logarithm to base 2, rounded down; 0 below 1. */
+function doublingsIn(value: number): number {
+  return value < SMALL ? 31 - Math.clz32(value | 0 || 1) : 31 + doublingsIn(value / SMALL);
+}
+
+class Grid implements Cells {
+  readonly low: Float64Array;
+  readonly width: Float64Array;
+  readonly #widestShift: number;
+  readonly #first: number = 0;
+
+  constructor(shortest: number, longest: number) {
+    this.#widestShift = doublingsIn((longest - shortest) / (2 << GRID_BITS));
+    this.#first = this.cellOf(shortest);
+    this.low = new Float64Array(this.cellOf(longest) + 1);
+    this.width = new Float64Array(this.low.length);
+    let nanos = shortest - (shortest % 2 ** this.#shiftAt(shortest));
+    for (let cell = 0; cell < this.low.length; cell++) {
+      this.low[cell] = nanos;
+      nanos += this.width[cell] = 2 ** this.#shiftAt(nanos);
+    }
   }
-  return cells;
+
+  cellOf(nanos: number): number {
+    const shift = this.#shiftAt(nanos);
+    return (
+      (shift << GRID_BITS) + (nanos < SMALL ? nanos >> shift : Math.floor(nanos / 2 ** shift)) - this.#first
+    );
+  }
+
+  #shiftAt(nanos: number): number {
+    return Math.min(this.#widestShift, Math.max(0, doublingsIn(nanos) - GRID_BITS));
+  }
+}
+
+function addBins(
+  counts: Float64Array,
+  start: number,
+  end: number,
+  cells: Cells,
+  widest: number,
+  input: string,
+): void {
+  const pairs = bins;
+  for (let at = start; at < end; at += 2) {
+    const width = widthOf(pairs[at]);
+    const cell = cells.cellOf((pairs[at] - width) / 2);
+    if (!(width <= widest && width <= cells.width[cell]))
+      throw damaged(input, 'a bin of durations is too wide');
+    counts[cell] += pairs[at + 1];
+  }
 }
 
 function medianCell(counts: Float64Array): number {
@@ -96,31 +142,29 @@ function medianCell(counts: Float64Array): number {
 }
 
 /** Adds up a name's records. Past `exactCalls`, every bin is widened to one grid, so that none overlap. */
-export function durationsOf({ text, open, batches: records }: DecodedName, input: string, exactCalls: number): Durations {
-  const bins = new Bins(records);
-  const batches = records.map((record) => bins.read(record));
+export function durationsOf(
+  { text, open, batches: records }: DecodedName,
+  input: string,
+  exactCalls: number,
+): Durations {
+  const batches = readBatches(records);
   const count = batches.reduce((sum, batch) => sum + batch.count, 0);
   checkCount(input, 'timedCalls', count);
   const longest = batches.reduce((most, batch) => Math.max(most, batch.longest), 0);
   const shortest = batches.reduce((least, batch) => Math.min(least, batch.shortest), longest);
-  const cells = count <= exactCalls ? exactCells(bins) : gridCells(bins, shortest, longest);
+  const cells = count <= exactCalls ? new ExactCells(batches.at(-1)?.end ?? 0) : new Grid(shortest, longest);
 
   const hasBlocks =
     count >= FEWEST_CALLS_FOR_BLOCKS && batches.every((batch) => batch.count <= count / BLOCKS / 2);
-  const all = new Float64Array(cells.low.length);
-  const blocks = Array.from({ length: hasBlocks ? BLOCKS : 1 }, () => new Float64Array(all.length));
-  let [before, bin] = [0, 0];
+  const blocks = Array.from({ length: hasBlocks ? BLOCKS : 1 }, () => new Float64Array(cells.low.length));
+  let [before, start] = [0, 0];
   for (const batch of batches) {
     const block = blocks[Math.floor((blocks.length * (before + batch.count / 2)) / count)];
     before += batch.count;
-    for (; bin < batch.end; bin++) {
-      const cell = cells.ofBin[bin];
-      if (!(bins.width[bin] <= (count <= EXACT_CALLS ? 1 : cells.width[cell])))
-        throw damaged(input, 'a bin of durations is too wide');
-      block[cell] += bins.count[bin];
-      all[cell] += bins.count[bin];
-    }
+    addBins(block, start, (start = batch.end), cells, count <= EXACT_CALLS ? 1 : Infinity, input);
   }
+  const all = new Float64Array(cells.low.length);
+  for (const block of blocks) for (let cell = 0; cell < all.length; cell++) all[cell] += block[cell];
 
   const low = (cell: number) => Math.max(cells.low[cell], shortest) / 1000;
   const high = (cell: number) => Math.min(cells.low[cell] + cells.width[cell] - 1, longest) / 1000;

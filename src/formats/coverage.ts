@@ -1,6 +1,14 @@
 import { ProfilerError } from '../profile/errors';
 import type { Notice, ProfileData, Stretch } from '../profile/model';
-import { ALL_TIME, checkOrder, hasRange, hull, resolveRange, stretchPhrase, type TimeRange } from '../profile/stretch';
+import {
+  ALL_TIME,
+  checkOrder,
+  hasRange,
+  hull,
+  resolveRange,
+  stretchPhrase,
+  type TimeRange,
+} from '../profile/stretch';
 import { missingParts } from './missing-parts';
 import type { Outline } from './rotated-file';
 
@@ -12,12 +20,16 @@ export class Coverage {
 
   constructor(private readonly asked: TimeRange) {
     checkOrder(asked);
-    if (typeof asked.from !== 'number' && typeof asked.to !== 'number') this.#range = resolveRange(asked, NaN);
+    if (typeof asked.from !== 'number' && typeof asked.to !== 'number')
+      this.#range = resolveRange(asked, NaN);
   }
 
   /** Settles the range: no stream is to come but these. */
   expect(outlines: readonly Outline[]): Stretch {
-    const origin = [...this.#seen, ...outlines].reduce((first, one) => Math.min(first, one.startedAt), Infinity);
+    const origin = [...this.#seen, ...outlines].reduce(
+      (first, one) => Math.min(first, one.startedAt),
+      Infinity,
+    );
     if (origin < Infinity) checkOrder(this.asked, origin);
     return (this.#range = resolveRange(this.asked, origin));
   }

@@ -40,6 +40,11 @@ function toScriptPosition(position: RecordedPosition): ScriptPosition {
   return 'offset' in position ? position.offset : position;
 }
 
+function positionKey(position: RecordedPosition | undefined): number | string {
+  if (!position) return '';
+  return 'offset' in position ? position.offset : `${position.line}:${position.column}`;
+}
+
 function positiveOrNull(value: number): number | null {
   return value > 0 ? value : null;
 }
@@ -73,6 +78,8 @@ export class FramePool {
   });
   readonly #functions: FunctionInfo[] = [];
   readonly #functionIndexes = new Map<string, number>();
+  /** The same by a key that is quicker to make, as every file of a folder names the same builtins. */
+  readonly #scriptless = new Map<string, number>();
   #sampledAt: Map<string, number> | undefined;
   readonly #sites: SiteInfo[] = [];
   readonly #siteIndexes = new Map<string, { index: number; sightings: Sighting[] }>();
@@ -144,7 +151,7 @@ export class FramePool {
 
   #site(position: RecordedPosition, { inScript }: KnownFunction): number {
     if (!inScript) return NONE;
-    const key = 'offset' in position ? position.offset : `${position.line}:${position.column}`;
+    const key = positionKey(position);
     let site = inScript.sites.get(key);
     if (site === undefined) {
       site = this.#internSite(
@@ -182,10 +189,10 @@ export class FramePool {
   }
 
   #scriptFunction(fn: DecodedFunction, script: KnownScript): KnownFunction {
-    const input = inputOf(fn);
-    const key = JSON.stringify(input);
+    const key = `${positionKey(fn.start)} ${positionKey(fn.end)} ${fn.name}`;
     let known = script.functions.get(key);
     if (!known) {
+      const input = inputOf(fn);
       const index = this.#resolvedFunction(script.resolved.function(input));
       known = { index, inScript: { script: script.resolved, input, sites: new Map() } };
       script.functions.set(key, known);
@@ -198,14 +205,20 @@ export class FramePool {
   }
 
   #scriptlessFunction({ kind, name, library }: DecodedFunction): number {
-    return this.#internFunction({
-      kind,
-      name,
-      file: null,
-      line: null,
-      column: null,
-      library: library || null,
-    });
+    const key = `${kind} ${library.length} ${library}${name}`;
+    let index = this.#scriptless.get(key);
+    if (index === undefined) {
+      index = this.#internFunction({
+        kind,
+        name,
+        file: null,
+        line: null,
+        column: null,
+        library: library || null,
+      });
+      this.#scriptless.set(key, index);
+    }
+    return index;
   }
 
   #internFunction(info: FunctionInfo): number {

@@ -22,7 +22,15 @@ function untracked(samples: number): TrackedCalls {
   const [rows, times] = [new Int32Array(), NOTHING];
   return {
     durations: [],
-    calls: { name: rows, parent: rows, kept: new Uint8Array(), startMicros: times, endMicros: times, durationMicros: times, weight: times },
+    calls: {
+      name: rows,
+      parent: rows,
+      kept: new Uint8Array(),
+      startMicros: times,
+      endMicros: times,
+      durationMicros: times,
+      weight: times,
+    },
     waits: { call: rows, stack: rows, startMicros: times, durationMicros: times },
     callOfSample: new Int32Array(samples).fill(NONE),
   };

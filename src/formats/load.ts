@@ -21,7 +21,9 @@ function filesIn(path: string): string[] | undefined {
   try {
     if (!stat(path)?.isDirectory()) return undefined;
     return readdirSync(path, { withFileTypes: true })
-      .filter((entry) => !entry.name.startsWith('.') && (entry.isFile() || stat(join(path, entry.name))?.isFile()))
+      .filter(
+        (entry) => !entry.name.startsWith('.') && (entry.isFile() || stat(join(path, entry.name))?.isFile()),
+      )
       .map(({ name }) => join(path, name))
       .sort();
   } catch (error) {
@@ -29,7 +31,8 @@ function filesIn(path: string): string[] | undefined {
   }
 }
 
-const isForeign = (error: unknown) => error instanceof ProfilerError && error.code === 'ERR_PROFILER_NOT_A_PROFILE';
+const isForeign = (error: unknown) =>
+  error instanceof ProfilerError && error.code === 'ERR_PROFILER_NOT_A_PROFILE';
 
 class Loader {
   readonly #merger: Merger;
@@ -57,9 +60,14 @@ class Loader {
     }
     if (skipped.size === paths.length) {
       const imported = paths.map((path) => ({ path, file: openIfProfile(path, importer) }));
-      const format = EXCHANGE_FORMATS.find((name) => imported.some(({ file }) => file?.importedFrom === name));
+      const format = EXCHANGE_FORMATS.find((name) =>
+        imported.some(({ file }) => file?.importedFrom === name),
+      );
       if (!format)
-        throw new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `The folder ${quote(folder)} holds no profile.`);
+        throw new ProfilerError(
+          'ERR_PROFILER_NOT_A_PROFILE',
+          `The folder ${quote(folder)} holds no profile.`,
+        );
       for (const { path, file } of imported) {
         if (file?.importedFrom !== format) continue;
         this.#add(file, path);

@@ -78,7 +78,8 @@ export class Merger {
   /** Returns the file's streams that are in the range. */
   add({ input, streams, tornBytes }: ChunkedFile): ChunkedStream[] {
     const taken = streams.filter((stream) => this.#addStream(new DecodedStream(stream, input)));
-    const isExcused = streams.length === 1 && (taken.length === 0 || this.#streams.get(taken[0].id)?.inProgress);
+    const isExcused =
+      streams.length === 1 && (taken.length === 0 || this.#streams.get(taken[0].id)?.inProgress);
     if (tornBytes > 0 && !isExcused) {
       this.#notices.push({
         code: 'torn',

@@ -27,7 +27,10 @@ export function hasRotatedName(path: string): boolean {
 }
 
 /** Of a part without an end: whether its writer may still be at it. A thread that is frozen cuts late. */
-export function mayBeInProgress({ series, startedAt, rotate = 0 }: StreamDescription, seenMicros: number): boolean {
+export function mayBeInProgress(
+  { series, startedAt, rotate = 0 }: StreamDescription,
+  seenMicros: number,
+): boolean {
   return series !== undefined && Date.now() < startedAt + Math.max(rotate, seenMicros / 1000) + GRACE_MS;
 }
 

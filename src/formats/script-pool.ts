@@ -36,7 +36,9 @@ export class ScriptPool<Entry> {
       contents.map((bytes) => bytes.length),
     ]);
     const find = () =>
-      this.#byKey.get(key)?.find((known) => known.contents.every((bytes, index) => bytes.equals(contents[index])));
+      this.#byKey
+        .get(key)
+        ?.find((known) => known.contents.every((bytes, index) => bytes.equals(contents[index])));
     // Comparing costs less than hashing, so only a script that differs from the first like it is hashed.
     let same = find();
     if (!same && this.#byKey.has(key)) {

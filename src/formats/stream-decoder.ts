@@ -14,7 +14,7 @@ import { type ByteReader, type EncodedText, type RecordBody, recordsOf } from '.
 import { DecodedCalls } from './call-decoder';
 import type { ChunkedStream } from './chunks';
 import { readLabelSet } from './label-sets';
-import { checkCount, damaged, tooNew } from './refusals';
+import { checkCount, damaged, LIMITS, tooNew } from './refusals';
 import { decodeSamples, type SampleBatch } from './samples';
 
 export interface DecodedScript {
@@ -202,7 +202,8 @@ export class DecodedStream {
       let parent = body.optionalId('stack', this.stackFrames.length);
       const count = body.uint();
       if (count > body.remaining) throw damaged(this.input, 'a run of stacks is longer than its record');
-      checkCount(this.input, 'stacks', this.stackFrames.length + count);
+      const total = this.stackFrames.length + count;
+      if (total > LIMITS.stacks) checkCount(this.input, 'stacks', total);
       for (let index = 0; index < count; index++) {
         const caller = parent === 0 ? 0 : this.stackFrames[parent - 1];
         const frame = body.optionalId('frame', this.frames.length) || this.#lastCallee[caller];

@@ -67,7 +67,8 @@ function waitTable(rows: readonly DecodedCall[], stream: DecodedStream): WaitTab
     return stack === ancestor;
   };
   const isNodeScript = [false, ...scripts.map(({ name }) => name.startsWith('node:'))];
-  const isNodes = (stack: number) => isNodeScript[functions[frames[stackFrames[stack - 1] - 1].function - 1].script];
+  const isNodes = (stack: number) =>
+    isNodeScript[functions[frames[stackFrames[stack - 1] - 1].function - 1].script];
   // The program's `await` of one of Node's functions says more than the `await`s inside that.
   const inProgram = (stack: number) => {
     let outer = stack;
@@ -120,7 +121,9 @@ export function trackedCallsOf(
   let listed = 0;
   const nameRows = isListed.map((is) => (is ? listed++ : NONE));
   const rowOf = new Map(rows.map((call, row) => [call.context, row]));
-  rows.forEach(({ context, start, end }, row) => (start <= 0 || Number.isNaN(end)) && edges.set(context, row));
+  rows.forEach(
+    ({ context, start, end }, row) => (start <= 0 || Number.isNaN(end)) && edges.set(context, row),
+  );
   const calls = callTable(rows, rowOf, nameRows);
   // A conditional capture has no rows from outside its captured calls.
   if (!isConditional) markSlowest(calls, durations.length);

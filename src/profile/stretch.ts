@@ -73,7 +73,10 @@ export function chosenStretch(data: ProfileData, range: TimeRange): Stretch | un
 export function utc(millis: number, withMillis = false): string {
   const date = new Date(millis);
   if (Number.isNaN(date.getTime())) return '?';
-  return date.toISOString().slice(0, withMillis ? -1 : -5).replace('T', ' ');
+  return date
+    .toISOString()
+    .slice(0, withMillis ? -1 : -5)
+    .replace('T', ' ');
 }
 
 /** To the nearest second, with the day only once. */

@@ -1,7 +1,13 @@
 // The report of `profiler calls`, and the few lines on tracked calls that other reports have.
 import type { Capture } from '../analysis/calls/captures';
 import { type DurationStats, durationStats } from '../analysis/calls/duration-stats';
-import { type CallsOptions, callsOf, distributionsByName, type NamedCalls, streamsOfCalls } from '../analysis/calls/summary';
+import {
+  type CallsOptions,
+  callsOf,
+  distributionsByName,
+  type NamedCalls,
+  streamsOfCalls,
+} from '../analysis/calls/summary';
 import { outlierSentence, quantileName, quantilePhrase, span } from '../analysis/calls/wording';
 import { count, duration, plural } from '../analysis/wording';
 import { formatCondition, parseRange } from '../profile/duration-range';

@@ -135,7 +135,9 @@ export function closingSentences(diff: AnyDiff, quote: (position: SitePosition) 
   ];
   if (unit === 'run') sentences.push('Each run is taken to do the same work.');
   if (unit === 'second')
-    sentences.push('Each run is taken to have had the same load. If not, give the work of each side with --units.');
+    sentences.push(
+      'Each run is taken to have had the same load. If not, give the work of each side with --units.',
+    );
   if (!gate?.passed) return sentences;
 
   const atMost = ({ ratioInterval: [, high] }: Change) => `×${factor(high ?? Infinity, Math.ceil)}`;

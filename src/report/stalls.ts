@@ -26,14 +26,27 @@ function lengthPhrase({ ms, atMostMs }: Stall): string {
 }
 
 function siteRow(site: StallSite, more: string[], layout: Layout): TableRow {
-  const name = [site.text && clip(site.text, LONGEST_NAME), site.function && `in ${clip(site.function, LONGEST_NAME)}`];
-  return { numbers: [sharePhrase(site), ...more], depth: 0, name: name.filter(Boolean).join('  '), location: locationOf(site, layout) };
+  const name = [
+    site.text && clip(site.text, LONGEST_NAME),
+    site.function && `in ${clip(site.function, LONGEST_NAME)}`,
+  ];
+  return {
+    numbers: [sharePhrase(site), ...more],
+    depth: 0,
+    name: name.filter(Boolean).join('  '),
+    location: locationOf(site, layout),
+  };
 }
 
 function timeSentences({ samples, kinds, states }: Pick<Stall, 'samples' | 'kinds' | 'states'>): string[] {
   const least = Math.max(Number.MIN_VALUE, WORTH_SAYING * samples);
-  const parts = [kindPhrases(kinds, least, samples), statePhrases(states, least, samples)].filter((list) => list.length > 0);
-  const starved = states.waitingForCpu > samples / 2 ? ' The process was starved of CPU, so its code may not be at fault.' : '';
+  const parts = [kindPhrases(kinds, least, samples), statePhrases(states, least, samples)].filter(
+    (list) => list.length > 0,
+  );
+  const starved =
+    states.waitingForCpu > samples / 2
+      ? ' The process was starved of CPU, so its code may not be at fault.'
+      : '';
   return parts.length > 0 ? [`Time: ${parts.map((list) => list.join(', ')).join('; ')}.${starved}`] : [];
 }
 
@@ -51,19 +64,38 @@ function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: La
       .map(([name, hits]) => `${clip(name, 2 * LONGEST_NAME)} ${percent(hits / samples)}`);
     return phrases.length > 0 ? [`${what}: ${phrases.join('; ')}.`] : [];
   };
-  const pairs = (labels: Record<string, string>) => Object.entries(labels).map((pair) => pair.join('=')).join(', ');
+  const pairs = (labels: Record<string, string>) =>
+    Object.entries(labels)
+      .map((pair) => pair.join('='))
+      .join(', ');
   const callers = (sites.at(0)?.path ?? [])
     .slice(-NEAREST_CALLERS)
     .reverse()
-    .map((step) => step.function ? `${clip(step.function, LONGEST_NAME)} (${locationOf(step, layout)})` : locationOf(step, layout));
+    .map((step) =>
+      step.function
+        ? `${clip(step.function, LONGEST_NAME)} (${locationOf(step, layout)})`
+        : locationOf(step, layout),
+    );
   return [
     ...layout.title(`${index + 1}. ${facts.filter(Boolean).join(', ')}`),
-    ...layout.table({ headers: ['share'], subject: 'held by', rows: sites.map((site) => siteRow(site, [], layout)) }),
+    ...layout.table({
+      headers: ['share'],
+      subject: 'held by',
+      rows: sites.map((site) => siteRow(site, [], layout)),
+    }),
     ...layout.sentences([
       ...(sites.length === 0 ? ['No call site stands out.'] : []),
-      ...(callers.length > 0 ? [`${sites.length > 1 ? 'The first is called' : 'Called'} from ${callers.join(' ‹ ')}.`] : []),
-      ...listed('Tracked', stall.calls.map(({ name, hits }) => [name, hits])),
-      ...listed('Labels', stall.labels.map(({ labels, hits }) => [pairs(labels), hits])),
+      ...(callers.length > 0
+        ? [`${sites.length > 1 ? 'The first is called' : 'Called'} from ${callers.join(' ‹ ')}.`]
+        : []),
+      ...listed(
+        'Tracked',
+        stall.calls.map(({ name, hits }) => [name, hits]),
+      ),
+      ...listed(
+        'Labels',
+        stall.labels.map(({ labels, hits }) => [pairs(labels), hits]),
+      ),
       ...timeSentences(stall),
       ...(shape === 'many' ? ['It was many short callbacks or calls, with no poll between them.'] : []),
       ...(shape === 'one' && stall.calls.length > 0 ? ['It was one call.'] : []),
@@ -72,7 +104,10 @@ function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: La
 }
 
 function causeBlocks(all: Stalls, layout: Layout): string[][] {
-  const cells = ({ stalls, longestMs }: StallCause) => [count(stalls), longestMs === null ? '' : length(longestMs)];
+  const cells = ({ stalls, longestMs }: StallCause) => [
+    count(stalls),
+    longestMs === null ? '' : length(longestMs),
+  ];
   return [
     layout.heading(
       'By site',
@@ -132,5 +167,7 @@ export function stallSentences(summary: StallSummary | null, paths: Pick<Layout,
     states.waitingForCpu > samples / 2
       ? ' Most of that was waiting for a CPU.'
       : cause && ` ${percent(cause.fraction)} of that was in ${locationOf(cause, paths)}.`;
-  return [`The event loop stalled ${times}.${why ?? ''} \`profiler stalls\` lists ${summary.count > 1 ? 'them' : 'it'}.`];
+  return [
+    `The event loop stalled ${times}.${why ?? ''} \`profiler stalls\` lists ${summary.count > 1 ? 'them' : 'it'}.`,
+  ];
 }

@@ -60,7 +60,9 @@ export function headline(overview: Overview): string {
 export function periodSentences({ period }: Overview, { streams }: Selection): string[] {
   if (!period || !streams.some(({ series }) => series !== undefined)) return [];
   const going = streams.some(({ inProgress }) => inProgress) ? '; the last may still be growing' : '';
-  return [`From ${stretchPhrase(period)} (${duration(period.to - period.from)}), in ${plural(streams.length, 'file')}${going}.`];
+  return [
+    `From ${stretchPhrase(period)} (${duration(period.to - period.from)}), in ${plural(streams.length, 'file')}${going}.`,
+  ];
 }
 
 /** Samples that no row can account for while Node's frames are hidden. */
@@ -199,7 +201,11 @@ function section(
     ({ code }) => code !== 'few-samples' || !comparison?.onlyWaited || views.length > 0,
   );
   const opening = [
-    [...layout.title(headline(overview)), ...layout.sentences(periodSentences(overview, selection)), ...layout.warnings(messagesOf(notices))],
+    [
+      ...layout.title(headline(overview)),
+      ...layout.sentences(periodSentences(overview, selection)),
+      ...layout.warnings(messagesOf(notices)),
+    ],
     ...(comparison ? comparisonBlocks(comparison, layout) : []),
     ...(blamesSites ? findingBlocks(found, overview, options, layout, views.length > 0) : []),
   ];
@@ -237,7 +243,13 @@ function report(data: ProfileData, options: ReportOptions, layout: Layout): stri
     split && selection.streams.length > 0
       ? groupStreams(selection.streams, split).flatMap((streams) => [
           layout.title(groupTitle(streams, split, layout)),
-          ...section(data, selection.of(streams), comparisonFor(ofThreads(data, streams), options), options, layout),
+          ...section(
+            data,
+            selection.of(streams),
+            comparisonFor(ofThreads(data, streams), options),
+            options,
+            layout,
+          ),
         ])
       : section(data, selection, comparisonFor(data, options), options, layout);
   return joinBlocks([...sections, layout.warnings(messagesOf(selection.data.notices))]);

@@ -98,8 +98,9 @@ describe('durations', () => {
   function readBack(nanos: readonly number[], flushEvery: number) {
     const writer = new StreamWriter(describeStream());
     const records = new CallRecords({
+      part: () => 0,
       elapsedMillis: () => 0,
-      append: (bytes: Uint8Array) => writer.append(bytes),
+      append: (bytes: Uint8Array) => (writer.append(bytes), true),
     } as never);
     const name = new NameTally('a', 1, 0);
     nanos.forEach((one, index) => {

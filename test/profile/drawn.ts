@@ -21,7 +21,10 @@ function once<Value>(make: (key: string) => Value): (key: string) => Value {
  * in /srv/NAME.js; without a line it has no position. A line may leave the stack out: `- x5 idle`. It may start with
  * `^ ` for a new turn of the event loop, and end in labels: `{route=/a,tenant=b}`.
  */
-export function drawStream(drawing: string, description: object = {}): StreamWriter {
+export function drawSamples(
+  drawing: string,
+  description: object,
+): { writer: StreamWriter; endMicros: number } {
   const writer = new StreamWriter(describeStream(description));
   const script = once((name) => writer.script({ name }));
   const fn = once((key) => {
@@ -68,7 +71,12 @@ export function drawStream(drawing: string, description: object = {}): StreamWri
     });
     timeMicros += gapMicros * Number(weight);
   }
-  writer.end(timeMicros);
+  return { writer, endMicros: timeMicros };
+}
+
+export function drawStream(drawing: string, description: object = {}): StreamWriter {
+  const { writer, endMicros } = drawSamples(drawing, description);
+  writer.end(endMicros);
   return writer;
 }
 

@@ -194,7 +194,10 @@ function groupOf(data: ProfileData, choice: SampleChoice, names: readonly string
     meanMs: isWhole && count > 0 ? micros / count / 1000 : null,
     sampledCalls: sampledCalls(side),
     samples: selection.tally.samples,
-    waiting: waitingOf(withStacksOf(inWindow({ ...data, range: undefined }, { thread, pid }), { hide }), beganInWindow),
+    waiting: waitingOf(
+      withStacksOf(inWindow({ ...data, range: undefined }, { thread, pid }), { hide }),
+      beganInWindow,
+    ),
   };
 }
 

@@ -72,10 +72,13 @@ export class Distribution {
   }
 
   static of(streams: readonly Stream[], isWanted: (name: string) => boolean): Distribution {
-    const durationsOf = ({ tracked }: Stream) => tracked?.durations.filter(({ name }) => isWanted(name)) ?? [];
+    const durationsOf = ({ tracked }: Stream) =>
+      tracked?.durations.filter(({ name }) => isWanted(name)) ?? [];
     // A call that is open at a cut goes on in the next part.
     const ofSeries = (parts: Stream[]) =>
-      parts.flatMap((part) => durationsOf(part).map((one) => (part === parts.at(-1) ? one : { ...one, open: 0 })));
+      parts.flatMap((part) =>
+        durationsOf(part).map((one) => (part === parts.at(-1) ? one : { ...one, open: 0 })),
+      );
     return new Distribution(seriesOf(streams).flatMap(ofSeries));
   }
 

@@ -165,7 +165,8 @@ export function streamsOfCalls(all: ProfileData, { thread, pid, from, to }: Call
   const inside = cut.filter(({ durationMicros }) => durationMicros > 0);
   const solid = inside.filter(
     ({ durationMicros, clip }) =>
-      !clip || durationMicros / 1000 > SLIVER * Math.min(clip.whole.to - clip.whole.from, range.to - range.from),
+      !clip ||
+      durationMicros / 1000 > SLIVER * Math.min(clip.whole.to - clip.whole.from, range.to - range.from),
   );
   const ids = new Set((solid.length > 0 ? solid : inside).map(({ id }) => id));
   const streams = all.streams.filter(({ id }) => ids.has(id));

@@ -8,8 +8,10 @@ import { Selection } from '../selection';
 import { excerptOf } from './excerpt';
 import type { BusyRun } from './turns';
 
-export interface StallSite
-  extends Pick<CallSite, 'file' | 'line' | 'column' | 'function' | 'text' | 'hits' | 'fraction' | 'interval'> {
+export interface StallSite extends Pick<
+  CallSite,
+  'file' | 'line' | 'column' | 'function' | 'text' | 'hits' | 'fraction' | 'interval'
+> {
   /** The heaviest way to the site, outermost first. */
   path: Step[];
 }
@@ -31,7 +33,13 @@ const MOST_IN_ALL = 10;
 
 /** A blocked loop is blocked whether or not it is on a CPU. */
 export function selectRuns(data: ProfileData, runs: readonly BusyRun[]): Selection {
-  return new Selection(excerptOf(data, runs.flatMap(({ slices }) => slices)), { clock: 'wall' });
+  return new Selection(
+    excerptOf(
+      data,
+      runs.flatMap(({ slices }) => slices),
+    ),
+    { clock: 'wall' },
+  );
 }
 
 /** Node's own code is to blame only where no other is for much. */
@@ -60,31 +68,35 @@ function heldBy(data: ProfileData, runs: readonly BusyRun[], { file, line, colum
   const { frame, parent } = data.stacks;
   const holds = new Uint8Array(frame.length);
   for (let stack = 0; stack < frame.length; stack++)
-    holds[stack] = data.frames.site[frame[stack]] === site ? 1 : parent[stack] === NONE ? 0 : holds[parent[stack]];
+    holds[stack] =
+      data.frames.site[frame[stack]] === site ? 1 : parent[stack] === NONE ? 0 : holds[parent[stack]];
   let next = 0;
   return runs.filter(({ slices }) => {
     let balance = 0;
     for (const { samples } of data.streams.slice(next, (next += slices.length))) {
       const { kind, stack, weight } = samples;
       for (let row = 0; row < kind.length; row++)
-        if (kind[row] < BUSY_KINDS) balance += stack[row] !== NONE && holds[stack[row]] ? weight[row] : -weight[row];
+        if (kind[row] < BUSY_KINDS)
+          balance += stack[row] !== NONE && holds[stack[row]] ? weight[row] : -weight[row];
     }
     return balance >= 0;
   });
 }
 
 /** `selection` is what `selectRuns` gives for the runs. */
-export function causesOf(
-  selection: Selection,
-  runs: readonly BusyRun[],
-  top = MOST_IN_ALL,
-): StallCause[] {
+export function causesOf(selection: Selection, runs: readonly BusyRun[], top = MOST_IN_ALL): StallCause[] {
   const causes = findingsIn(selection, top).map((finding): StallCause => {
     const held = heldBy(selection.data, runs, finding.site);
     const longestMs = held.reduce((most, { from, to }) => Math.max(most, to - from), 0);
-    return { ...siteOf(finding), stalls: held.length, longestMs: held.length > 0 ? toMicros(longestMs) : null };
+    return {
+      ...siteOf(finding),
+      stalls: held.length,
+      longestMs: held.length > 0 ? toMicros(longestMs) : null,
+    };
   });
-  return causes.filter(({ stalls, fraction }, index) => index === 0 || stalls > 0 || fraction >= LEAST_IN_ALL);
+  return causes.filter(
+    ({ stalls, fraction }, index) => index === 0 || stalls > 0 || fraction >= LEAST_IN_ALL,
+  );
 }
 
 /** Unix milliseconds hold no finer fraction. */

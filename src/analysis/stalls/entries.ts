@@ -39,7 +39,8 @@ export class Entries {
     let balance = 0;
     for (const { stream, start, end } of slices) {
       const { stack, weight } = stream.samples;
-      for (let row = start; row < end; row++) balance += this.#of(stack[row]).isLoading ? weight[row] : -weight[row];
+      for (let row = start; row < end; row++)
+        balance += this.#of(stack[row]).isLoading ? weight[row] : -weight[row];
     }
     return balance > 0;
   }
@@ -101,10 +102,13 @@ export class Entries {
   #extended(above: Entry, frame: number): Entry {
     const { frames, functions } = this.data;
     const { kind, file } = functions[frames.function[frame]];
-    if (kind === FunctionKind.unreadable || kind === FunctionKind.omitted) return { ...above, isUnknown: true };
+    if (kind === FunctionKind.unreadable || kind === FunctionKind.omitted)
+      return { ...above, isUnknown: true };
     if (kind !== FunctionKind.javascript) return above;
     if (file?.startsWith(LOADER)) return { ...above, isLoading: true };
-    return frames.awaiting[frame] || ownerOf(file ?? '') === 'node' ? above : { ...above, function: frames.function[frame] };
+    return frames.awaiting[frame] || ownerOf(file ?? '') === 'node'
+      ? above
+      : { ...above, function: frames.function[frame] };
   }
 }
 

@@ -35,7 +35,12 @@ export function excerptOf(data: ProfileData, slices: readonly Slice[]): ProfileD
     const samples = Object.fromEntries(
       columns.map(([name, column]) => [name, column.subarray(start, end)]),
     ) as unknown as SampleTable;
-    return { ...stream, samples: { ...samples, stack: samples.stack.map(stackOf) }, tracked: undefined, usage: null };
+    return {
+      ...stream,
+      samples: { ...samples, stack: samples.stack.map(stackOf) },
+      tracked: undefined,
+      usage: null,
+    };
   });
   // Each table is made before those that it refers to.
   return {
@@ -50,7 +55,10 @@ export function excerptOf(data: ProfileData, slices: readonly Slice[]): ProfileD
       precision: Uint8Array.from(frames.rows, (row) => data.frames.precision[row]),
       awaiting: Uint8Array.from(frames.rows, (row) => data.frames.awaiting[row]),
     },
-    sites: sites.rows.map((row) => ({ ...data.sites[row], function: functions.of(data.sites[row].function) })),
+    sites: sites.rows.map((row) => ({
+      ...data.sites[row],
+      function: functions.of(data.sites[row].function),
+    })),
     functions: functions.rows.map((row) => data.functions[row]),
     labelSets: data.labelSets,
     notices: [],

@@ -95,7 +95,13 @@ interface Found extends BusyRun {
 const lengthOf = ({ from, to }: Stretch) => to - from;
 
 /** Those that reach into the stretch, longest first. `chosen` picks whole series of `data`, whose samples are uncut. */
-function findRuns(data: ProfileData, chosen: readonly Stream[], overMs: number, { from, to }: Stretch, entries: Entries): Found[] {
+function findRuns(
+  data: ProfileData,
+  chosen: readonly Stream[],
+  overMs: number,
+  { from, to }: Stretch,
+  entries: Entries,
+): Found[] {
   const ids = new Set(chosen.map(({ id }) => id));
   return seriesOf(data.streams.filter(tellsTurns))
     .filter((series) => series.some(({ id }) => ids.has(id)))
@@ -149,7 +155,10 @@ function describe(data: ProfileData, run: Found, entries: Entries): Stall {
     shape: entries.shapeOf(run),
     ...breakdownOf(selection),
     sites: sitesOf(selection),
-    labels: commonest(bySet).map(([set, hits]) => ({ labels: Object.fromEntries(data.labelSets?.[set] ?? []), hits })),
+    labels: commonest(bySet).map(([set, hits]) => ({
+      labels: Object.fromEntries(data.labelSets?.[set] ?? []),
+      hits,
+    })),
     calls: commonest(hitsByCallName(run)).map(([name, hits]) => ({ name, hits })),
   };
 }
@@ -168,9 +177,12 @@ function summarize(data: ProfileData, runs: readonly Found[], overMs: number, to
 
 function whyNoTurns(stream: Stream): string {
   if (isImported(stream)) return 'an imported profile does not mark them';
-  if (isApproximate(stream)) return `the ${stream.engine} engine does not mark them, and only the native one does`;
+  if (isApproximate(stream))
+    return `the ${stream.engine} engine does not mark them, and only the native one does`;
   if (stream.until !== undefined) return 'a conditional capture keeps only some of its samples';
-  return stream.iterations === undefined ? 'the recording does not mark them' : 'a benchmark keeps only its own function';
+  return stream.iterations === undefined
+    ? 'the recording does not mark them'
+    : 'a benchmark keeps only its own function';
 }
 
 function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
@@ -193,7 +205,10 @@ function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
   return [
     ...distortionNotices(searched),
     ...Object.entries(messages).flatMap(([code, message]) => (message ? { code, message } : [])),
-    ...Array.from(new Set(searched.flatMap(({ notices }) => notices)), (message) => ({ code: 'recording', message })),
+    ...Array.from(new Set(searched.flatMap(({ notices }) => notices)), (message) => ({
+      code: 'recording',
+      message,
+    })),
   ];
 }
 
@@ -204,7 +219,9 @@ function thresholdOf({ over }: StallOptions): number {
 /** Whether a part has a stall, or at one of its ends what may be a notable share of one. */
 export function mayHoldStall(part: Stream, options: StallOptions): boolean {
   const overMs = thresholdOf(options);
-  return scanSeries([part], NOTABLE * overMs).runs.some((run) => lengthOf(run) >= overMs || run.latest - run.earliest === Infinity);
+  return scanSeries([part], NOTABLE * overMs).runs.some(
+    (run) => lengthOf(run) >= overMs || run.latest - run.earliest === Infinity,
+  );
 }
 
 /** Each stretch in which an event loop was blocked. Throws if the profile cannot show any. */
@@ -237,7 +254,11 @@ export function stallsOf(data: ProfileData, options: StallOptions = {}): Stalls 
  * For a report on `selection`, which is of `data`: the stalls after start-up on main threads that serve an event
  * loop, with their chief cause. Null if there are none.
  */
-export function stallsInBrief(data: ProfileData, { streams }: Selection, filter: Filter): StallSummary | null {
+export function stallsInBrief(
+  data: ProfileData,
+  { streams }: Selection,
+  filter: Filter,
+): StallSummary | null {
   // A stall is of all the samples, whatever they ran.
   if (narrows({ ...filter, from: undefined, to: undefined, thread: undefined, pid: undefined })) return null;
   const main = streams.filter(({ threadId }) => threadId === 0);

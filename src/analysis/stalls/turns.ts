@@ -99,25 +99,26 @@ class Scanner {
 
   /** Ends the run at a row that saw the loop idle or in another turn, or with a part of -1 where the samples end. */
   #close(part: number, row: number): void {
+    if (this.#endOf(this.#last) - this.#startOf(this.#first) >= this.overMs) this.#keep({ part, row });
+    this.#before.part = this.#last.part;
+    this.#before.row = this.#last.row;
+    this.#first.row = -1;
+  }
+
+  #keep(next: Place): void {
     const [first, last, before] = [this.#first, this.#last, this.#before];
     const [from, to] = [this.#startOf(first), this.#endOf(last)];
-    if (to - from >= this.overMs) {
-      const slices = this.parts.slice(first.part, last.part + 1).map((stream, index) => ({
+    this.runs.push({
+      slices: this.parts.slice(first.part, last.part + 1).map((stream, index) => ({
         stream,
         start: index === 0 ? first.row : 0,
         end: first.part + index === last.part ? last.row + 1 : stream.samples.kind.length,
-      }));
-      this.runs.push({
-        slices,
-        from,
-        to,
-        earliest: before.row < 0 ? -Infinity : Math.min(from, this.#endOf(before)),
-        latest: part < 0 ? Infinity : Math.max(to, this.#freeBy({ part, row })),
-      });
-    }
-    before.part = last.part;
-    before.row = last.row;
-    first.row = -1;
+      })),
+      from,
+      to,
+      earliest: before.row < 0 ? -Infinity : Math.min(from, this.#endOf(before)),
+      latest: next.part < 0 ? Infinity : Math.max(to, this.#freeBy(next)),
+    });
   }
 
   /** A row that is neither busy nor idle says only that the loop had turned by its end. */
@@ -131,7 +132,8 @@ class Scanner {
 export function scanSeries(series: readonly Stream[], overMs: number): Scan {
   const chains: Stream[][] = [];
   series.forEach((part, index) => {
-    if (index > 0 && series[index - 1].ended && isNextPart(series[index - 1], part)) chains.at(-1)?.push(part);
+    if (index > 0 && series[index - 1].ended && isNextPart(series[index - 1], part))
+      chains.at(-1)?.push(part);
     else chains.push([part]);
   });
   const scans = chains.map((parts) => new Scanner(parts, overMs));
