@@ -34,6 +34,8 @@ interface Sighting {
   readonly script: ResolvedScript;
 }
 
+export type Resolver = typeof resolveScript;
+
 const FLAG_VALUES = 2 * AWAITING_FLAG;
 
 function toScriptPosition(position: RecordedPosition): ScriptPosition {
@@ -72,7 +74,7 @@ function placeOf({ name, file, line, column }: FunctionInfo): string {
 export class FramePool {
   readonly #resolvedScripts: ResolvedScript[] = [];
   readonly #scripts = new ScriptPool<KnownScript>((script) => {
-    const resolved = resolveScript(script);
+    const resolved = this.resolve(script);
     this.#resolvedScripts.push(resolved);
     return { resolved, functions: new Map() };
   });
@@ -85,6 +87,8 @@ export class FramePool {
   readonly #siteIndexes = new Map<string, { index: number; sightings: Sighting[] }>();
   /** (function and flags, site) */
   readonly #frames = new PairTable();
+
+  constructor(private readonly resolve: Resolver = resolveScript) {}
 
   /** Returns the merged index of each of the stream's frames. */
   add(stream: DecodedStream, folders: Folders): number[] {

@@ -5,6 +5,7 @@ import { EXCHANGE_FORMATS, type Notice, type ProfileData } from '../profile/mode
 import { hasRange } from '../profile/stretch';
 import type { ChunkedFile } from './chunks';
 import { type Importer, openFile, quote, unreadable } from './files';
+import type { Resolver } from './frame-pool';
 import * as importer from './import/index';
 import { type MergeOptions, Merger } from './merger';
 import { foreign } from './refusals';
@@ -163,8 +164,8 @@ export function loadProfileData(paths: readonly string[], options: LoadOptions =
   return loader.finish();
 }
 
-export function profileDataOf(file: ChunkedFile): ProfileData {
-  const merger = new Merger();
+export function profileDataOf(file: ChunkedFile, resolve?: Resolver): ProfileData {
+  const merger = new Merger({ resolve });
   merger.add(file);
   return merger.finish();
 }

@@ -6,7 +6,7 @@ import type { ChunkedFile, ChunkedStream } from './chunks';
 import { sortSamples, unmetConditions } from './conditional';
 import { Coverage } from './coverage';
 import { parseDescription } from './description';
-import { FramePool } from './frame-pool';
+import { FramePool, type Resolver } from './frame-pool';
 import { type EdgeCalls, joinCalls } from './joined-calls';
 import { LabelSetPool } from './label-sets';
 import { removeOwnFrames } from './own-frames';
@@ -19,6 +19,8 @@ import { trackedCallsOf } from './tracked-calls';
 export interface MergeOptions extends TimeRange {
   /** Whether a part's single calls and their waits are needed, beside their durations. By default, they are. */
   readonly needsCalls?: (part: Stream) => boolean;
+  /** For a caller that keeps scripts from one model to the next. */
+  readonly resolve?: Resolver;
 }
 
 /** Past this many bins in all, the durations of further parts are not kept exact, however few each has. */
@@ -46,8 +48,8 @@ function isFuller(copy: Stream, other: Stream): boolean {
 
 /** Builds the model from files, one at a time, so that only one file's bytes need be in memory. */
 export class Merger {
-  readonly #frames = new FramePool();
-  readonly #side = new SideStreams(this.#frames);
+  readonly #frames: FramePool;
+  readonly #side: SideStreams;
   readonly #labelSets = new LabelSetPool();
   /** (parent, frame) */
   readonly #stacks = new PairTable();
@@ -61,6 +63,8 @@ export class Merger {
   #bins = 0;
 
   constructor(private readonly options: MergeOptions = {}) {
+    this.#frames = new FramePool(options.resolve);
+    this.#side = new SideStreams(this.#frames);
     this.#coverage = new Coverage(options);
   }
 

@@ -210,7 +210,6 @@ describe('the parts of a series', () => {
     expect(select(data, { call: ['GET /'], duration: '2s..' }).tally.samples).toBe(3);
     expect(callsOf(data).names).toMatchObject([
       { name: 'GET /', count: 1, open: 0, slowest: [{ ms: 2500 }] },
-      { name: 'http', count: 0, open: 0 },
     ]);
     expect(callsOf(data, { to: 1 }).names[0]).toMatchObject({ name: 'http', open: 1 });
     // A sliver of the first file does not bring it in.

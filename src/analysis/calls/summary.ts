@@ -128,8 +128,11 @@ interface NamedDistribution {
 
 /** Most time first. */
 export function distributionsByName(streams: readonly Stream[]): NamedDistribution[] {
+  // A call that is open at a cut may end under another name, and leave this one with none.
+  const rotates = streams.some(({ series }) => series !== undefined);
   return trackedNames(streams)
     .map((name) => ({ name, calls: Distribution.of(streams, (one) => one === name) }))
+    .filter(({ calls }) => !rotates || calls.count + calls.open > 0)
     .sort((a, b) => b.calls.total - a.calls.total);
 }
 
