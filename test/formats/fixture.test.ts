@@ -1,6 +1,7 @@
-// The native engine wrote this file on Node 20. Every later release must read it the same, so never replace it.
+// The native engine wrote these files on Node 20. Every later release must read them the same, so never replace one.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { stallsOf } from '../../src/analysis/stalls/stalls';
 import { loadProfileData } from '../../src/formats/load';
 import { jsonReport } from '../../src/report/json';
 import type { JsonReport } from '../support/reports';
@@ -36,4 +37,29 @@ test('a format 1 file from the native engine', () => {
   });
   expect(siteOf('JSON.parse(orders)')).toMatchObject({ selfHits: 127, kinds: { native: 121, gc: 6 } });
   expect(siteOf('/[a-z]+\\d+@/.test(orders)')).toMatchObject({ leaves: [{ kind: 'regexp', hits: 65 }] });
+});
+
+// The program clocked 409.3 ms around its one tracked call, which holds the loop across the cut.
+test('two rotated files of format 1, with turns, labels and repeated callees', () => {
+  const folder = join(__dirname, 'fixtures', 'format-1-rotated');
+  const data = loadProfileData([folder]);
+  expect(JSON.parse([...jsonReport(data, {})].join(''))).toMatchObject({
+    samples: 475,
+    instants: { idle: 322, own: 16 },
+    cost: { longestPauseMs: 0.127 },
+    threads: [{ host: 'web-1', durationMs: 815.3, cutOff: false }],
+  });
+  expect(stallsOf(data).stalls).toMatchObject([
+    {
+      ms: 412.035,
+      atMostMs: 416.013,
+      shape: 'one',
+      sites: [{ text: 'burn(400)', line: 9, column: 42, hits: 401 }],
+      labels: [{ labels: { route: '/cart', tenant: 'é' }, hits: 402 }],
+      calls: [{ name: 'checkout', hits: 402 }],
+    },
+  ]);
+  expect(loadProfileData([folder], { from: 0.6 }).streams).toMatchObject([
+    { series: '97809803', part: 1, rotate: 1000 },
+  ]);
 });

@@ -50,8 +50,9 @@ export class Entries {
     let lastEntry = NONE;
     for (const { stream, start, end } of slices) {
       const { kind, stack, weight } = stream.samples;
-      // Each part numbers its own calls, so only within one is a call known to be the same, or another.
-      let lastCall = NONE;
+      // Each part numbers its own calls. The one that it opens with goes on, if it began before.
+      let lastCall = outermostCall(stream, start);
+      if (!((stream.tracked?.calls.startMicros[lastCall] ?? 0) < 0)) ofCall = 0;
       for (let row = start; row < end; row++) {
         if (kind[row] >= BUSY_KINDS) continue;
         const entry = this.#of(stack[row]);
