@@ -10,17 +10,21 @@ import { succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { indexPath, platformHasAddon, projectRoot } from '../support/paths';
 import { runRegistered } from '../support/reports';
-import { functionsOf, load, runProgram, sampled } from '../tracking/support';
+import { framesOf, functionsOf, load, runProgram, sampled } from '../tracking/support';
 
 const IMPORT = `const { withLabels, startContinuous } = require(${JSON.stringify(indexPath)});`;
 
-/** The distinct sets of labels that the samples inside a function have. */
+/** The distinct sets of labels that the samples inside one of the program's functions have. */
 function labelsIn(data: ProfileData, name: string, streams = data.streams): string[] {
   const sets = new Set<string>();
+  const isIn = (frame: number) => {
+    const fn = data.functions[data.frames.function[frame]];
+    return fn.name === name && /(app\.js|service\.cjs)$/.test(fn.file ?? '');
+  };
   for (const { samples } of streams) {
     samples.stack.forEach((stack, row) => {
       const set = data.labelSets?.[samples.labelSet?.[row] ?? 0] ?? [];
-      if (functionsOf(data, stack).includes(name)) sets.add([...set].map((pair) => pair.join('=')).join());
+      if (framesOf(data, stack).some(isIn)) sets.add([...set].map((pair) => pair.join('=')).join());
     });
   }
   return [...sets].sort();
@@ -228,21 +232,28 @@ describe.skipIf(!platformHasAddon)('with the native engine', () => {
   });
 
   test('each part has the labels of a loop that is stuck across rotations', async () => {
-    const { folder } = await runProgram(`${IMPORT}
+    const { folder, stdout } = await runProgram(`${IMPORT}
       const continuous = startContinuous({ folder: 'parts', rotate: '1s' });
       await withLabels({ job: 'export' }, async () => {
         await sleep(1);
         withLabels({ step: 2 }, function stuck() {
-          while (require('node:fs').readdirSync('parts').length < 3) { spin(5); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50); }
+          const parts = () => require('node:fs').readdirSync('parts').filter((name) => name.endsWith('.prof')).length;
+          const next = Math.max(parts(), 1);
+          require('node:fs').writeSync(1, String(next));
+          // A late cut can make one part short, but not two in a row.
+          while (parts() < next + 3) { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50); }
         });
       });
       await continuous.stop();
     `);
     const whole = loadProfileData([join(folder, 'parts')]);
-    const middle = whole.streams.filter(({ part }) => part === 1);
+    const middle = whole.streams.filter(({ part }) => [0, 1].includes(part! - Number(stdout)));
     expect(labelsIn(whole, 'stuck', middle)).toEqual(['job=export,step=2']);
-    expect([...middle[0].samples.stack].flatMap((stack) => functionsOf(whole, stack)).join()).not.toContain(
-      'withLabels',
-    );
+    expect(
+      middle
+        .flatMap(({ samples }) => [...samples.stack])
+        .flatMap((stack) => functionsOf(whole, stack))
+        .join(),
+    ).not.toContain('withLabels');
   });
 });

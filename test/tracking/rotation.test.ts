@@ -11,11 +11,13 @@ import { countsIn, durationsOf, functionsOf, load, ownersOf, runProgram } from '
 
 const START = `
   const continuous = require(${JSON.stringify(indexPath)}).startContinuous({ folder: 'parts', rotate: '1s', rate: 2000 });
-  const parts = () => require('node:fs').readdirSync('parts').length;
+  const parts = () => require('node:fs').readdirSync('parts').filter((name) => name.endsWith('.prof')).length;
 `;
 
 function eachAlone(folder: string) {
-  const profiles = readdirSync(join(folder, 'parts')).map((name) => load(join(folder, 'parts'), name));
+  const profiles = readdirSync(join(folder, 'parts'))
+    .filter((name) => name.endsWith('.prof'))
+    .map((name) => load(join(folder, 'parts'), name));
   return profiles.sort((a, b) => a.streams[0].part! - b.streams[0].part!);
 }
 
@@ -60,11 +62,12 @@ describe.skipIf(!platformHasAddon)('in a rotating recording', () => {
     const sum = (name: string) =>
       parts.reduce((all, { streams }) => all + (countsIn(streams[0])[name] ?? 0), 0);
     expect([sum('request'), sum('step')]).toEqual([Number(stdout), 2 * Number(stdout)]);
-    const last = parts.findLast(({ streams }) => countsIn(streams[0]).request >= 10)!;
-    expect(last.streams[0].part).toBeGreaterThan(0);
-    expect(durationsOf(last.streams[0], 'endless').open).toBe(1);
-    // Ten requests draw 40 samples on average, and none less than once in 10^17 runs.
-    expect(ownersOf(last, 'handle')).toContain('request');
+    const later = parts.slice(1).filter(({ streams }) => countsIn(streams[0]).request > 0);
+    expect(new Set(later.map(({ streams }) => durationsOf(streams[0], 'endless').open))).toEqual(
+      new Set([1]),
+    );
+    // Thirty requests draw 120 samples on average, and none less than once in 10^52 runs.
+    expect(later.flatMap((part) => ownersOf(part, 'handle'))).toContain('request');
 
     const { names } = callsOf(loadProfileData([join(folder, 'parts')]), {});
     expect(names.find(({ name }) => name === 'request')).toMatchObject({ count: Number(stdout), open: 0 });
@@ -74,14 +77,19 @@ describe.skipIf(!platformHasAddon)('in a rotating recording', () => {
   test('a part in which the loop was stuck shows no frame of the wrapper', async () => {
     const { folder } = await runProgram(`${START}
       track('stuck', function stuck() {
-        while (parts() < 3) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+        for (const last = parts() + 3; parts() < last; ) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
       })();
       await continuous.stop();
     `);
     const parts = eachAlone(folder);
     const names = new Set(
-      [...parts[1].streams[0].samples.stack].flatMap((one) => functionsOf(parts[1], one)),
+      parts.flatMap((part) =>
+        [...part.streams[0].samples.stack].flatMap((stack) => functionsOf(part, stack)),
+      ),
     );
+    expect(
+      parts.some((part) => !part.streams[0].tracked && part.functions.some(({ name }) => name === 'stuck')),
+    ).toBe(true);
     expect([names.has('stuck'), names.has('trackedCall')]).toEqual([true, false]);
     expect(parts.flatMap(({ streams }) => countsIn(streams[0]).stuck || [])).toEqual([1]);
   });
