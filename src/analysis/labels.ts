@@ -3,7 +3,8 @@ import type { Clock, LabelSet, ProfileData, Stream } from '../profile/model';
 import { addTo } from './callers';
 import type { Selection } from './selection';
 import type { Share } from './share';
-import { isApproximate, isCounted } from './tally';
+import { countedSorts, isApproximate } from './tally';
+import { STATES } from './tally-rows';
 import { groupStreams } from './usage';
 import { count, percent, plural } from './wording';
 
@@ -33,13 +34,19 @@ export function hitsBySet(
   clock: Clock,
   rate: number | null,
 ): Map<number, number> {
-  const hits = new Map<number, number>();
+  const sums: number[] = [];
   for (const stream of streams) {
-    const { labelSet, weight } = stream.samples;
+    const { labelSet, kind, state, weight } = stream.samples;
     const scale = (rate ?? stream.rate) / stream.rate;
-    for (let row = 0; row < weight.length; row++)
-      if (isCounted(stream, row, clock)) addTo(hits, labelSet?.[row] ?? 0, scale * weight[row]);
+    const counts = countedSorts(stream, clock);
+    for (let row = 0; row < weight.length; row++) {
+      const set = labelSet === undefined ? 0 : labelSet[row];
+      while (sums.length <= set) sums.push(0);
+      sums[set] += counts[STATES * kind[row] + state[row]] * scale * weight[row];
+    }
   }
+  const hits = new Map<number, number>();
+  sums.forEach((sum, set) => sum > 0 && hits.set(set, sum));
   return hits;
 }
 

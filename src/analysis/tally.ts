@@ -61,6 +61,13 @@ export function isCounted(stream: Stream, row: number, clock: Clock): boolean {
   return weight[row] > 0 && !whyLeftOut(kind[row], state[row], clock, stream);
 }
 
+/** By kind × STATES + state: 1 for the samples of this stream that are in the denominator. */
+export function countedSorts(stream: Stream, clock: Clock): Uint8Array {
+  return Uint8Array.from({ length: KINDS * STATES }, (_, sort) =>
+    Number(!whyLeftOut(Math.floor(sort / STATES), sort % STATES, clock, stream)),
+  );
+}
+
 /** The clock that all the streams asked for, or else 'wall'. */
 export function defaultClock(streams: readonly Stream[]): Clock {
   return streams.length > 0 && streams.every((stream) => stream.clock === 'cpu') ? 'cpu' : 'wall';
@@ -87,9 +94,7 @@ export function tallySamples(streams: readonly Stream[], stackCount: number, clo
   for (const stream of sampled) {
     const { stack, kind, state, weight } = stream.samples;
     const scale = rate / stream.rate;
-    const countsWhole = Uint8Array.from({ length: KINDS * STATES }, (_, sort) =>
-      Number(scale === 1 && !whyLeftOut(Math.floor(sort / STATES), sort % STATES, clock, stream)),
-    );
+    const countsWhole = scale === 1 ? countedSorts(stream, clock) : new Uint8Array(KINDS * STATES);
     for (let sample = 0; sample < kind.length; sample++) {
       sample = rows.addUsual(stream.samples, sample, countsWhole);
       if (sample === kind.length || weight[sample] === 0) continue;

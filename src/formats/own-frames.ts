@@ -14,7 +14,7 @@ const WRAPPER = 'trackedCall';
 /** The function in src/index.ts that calls labelled code. */
 const LABELS_WRAPPER = 'profiler:withLabels';
 /** Beside it: what loads the rest, on its first call. */
-const LOADERS = ['asOwnWork', 'withRequire'];
+const LOADER = 'withRequire';
 /** The code that runs between the program's own, in a copy's home folder. */
 const OWN_FOLDERS = ['tracking', 'instrument', 'labels'];
 
@@ -49,36 +49,43 @@ export function removeOwnFrames(stream: DecodedStream): Set<number> {
   const trackedFrames = new Set<number>();
   const folders = ownFoldersOf(stream);
   const scriptRoles = [Role.program, ...stream.scripts.map(({ name }) => roleOf(name, folders))];
-  const roleOfFunction = ({ name, script }: DecodedStream['functions'][number]) =>
-    name === LABELS_WRAPPER ? Role.passThrough : scriptRoles[script];
-  if (stream.functions.every((fn) => roleOfFunction(fn) === Role.program)) return trackedFrames;
+  const roles = Uint8Array.from(stream.functions, ({ name, script }) =>
+    name === LABELS_WRAPPER ? Role.passThrough : scriptRoles[script],
+  );
+  if (roles.every((role) => role === Role.program)) return trackedFrames;
+  const frameRoles = new Uint8Array(stream.frames.length);
+  for (let row = 0; row < frameRoles.length; row++) frameRoles[row] = roles[stream.frames[row].function - 1];
   const functionOf = (stack: number) =>
     stream.functions[stream.frames[stackFrames[stack - 1] - 1].function - 1];
 
   const shown = new PairTable();
+  shown.reserve(stackFrames.length);
   const newIds = new Int32Array(stackFrames.length + 1);
   /** Whether the innermost JavaScript of the stack is a wrapper's. */
   const endsInWrapper = new Uint8Array(stackFrames.length + 1);
   for (let id = 1; id < newIds.length; id++) {
-    const [parent, frame, fn] = [stackParents[id - 1], stackFrames[id - 1], functionOf(id)];
-    const caller = endsInWrapper[parent] ? functionOf(parent) : undefined;
-    const isLoading =
-      caller?.name === LABELS_WRAPPER && caller.script === fn.script && LOADERS.includes(fn.name);
-    const role = isLoading ? Role.own : roleOfFunction(fn);
+    const parent = stackParents[id - 1];
+    const frame = stackFrames[id - 1];
+    let role = frameRoles[frame - 1];
+    if (endsInWrapper[parent] === 1 && role === Role.program) {
+      const [wrapper, fn] = [functionOf(parent), functionOf(id)];
+      if (wrapper.name === WRAPPER && fn.kind === FunctionKind.javascript) trackedFrames.add(frame);
+      if (wrapper.name === LABELS_WRAPPER && wrapper.script === fn.script && fn.name === LOADER)
+        role = Role.own;
+    }
     if (role === Role.own || newIds[parent] === OWN) newIds[id] = OWN;
     else newIds[id] = role === Role.passThrough ? newIds[parent] : shown.intern(newIds[parent], frame) + 1;
     endsInWrapper[id] = Number(role === Role.passThrough);
-    const isCalledByWrapper = caller?.name === WRAPPER && role === Role.program;
-    if (isCalledByWrapper && fn.kind === FunctionKind.javascript) trackedFrames.add(frame);
   }
 
-  samples.stack.forEach((stack, row) => {
-    if (stack === NONE) return;
-    const isOwn = newIds[stack + 1] === OWN || endsInWrapper[stack + 1] === 1;
-    samples.stack[row] = isOwn ? NONE : newIds[stack + 1] - 1;
-    if (isOwn) samples.kind[row] = SampleKind.own;
-    if (isOwn) samples.context[row] = 0;
-  });
+  const { stack, kind, context } = samples;
+  for (let row = 0; row < stack.length; row++) {
+    if (stack[row] === NONE) continue;
+    const isOwn = newIds[stack[row] + 1] === OWN || endsInWrapper[stack[row] + 1] === 1;
+    stack[row] = isOwn ? NONE : newIds[stack[row] + 1] - 1;
+    if (isOwn) kind[row] = SampleKind.own;
+    if (isOwn) context[row] = 0;
+  }
   calls.awaitStacks.forEach((stack, number) => calls.awaitStacks.set(number, Math.max(newIds[stack], 0)));
   stackParents.length = stackFrames.length = shown.size;
   shown.firsts.forEach((parent, row) => (stackParents[row] = parent));
