@@ -154,12 +154,17 @@ try {
   if (file) console.log(writeProfile(file, scale));
   if (!file && values.only !== 'folder') bench('file', TARGET, writeProfile, scale);
   if (!file && values.only !== 'file') {
-    const recorded = await recordService(join(folder, 'recorded'));
-    const write = (path, size) => {
+    const fleetOf = (recorded) => (path, size) => {
       mkdirSync(path);
       return writeFleet(path, recorded, Math.ceil(size * FLEET.files));
     };
-    bench('folder', FLEET, write, scale);
+    bench('folder', FLEET, fleetOf(await recordService(join(folder, 'plain'), false)), scale);
+    console.log('With labels, and every request tracked:');
+    const [path, write] = [
+      join(folder, 'fleet'),
+      fleetOf(await recordService(join(folder, 'tracked'), true)),
+    ];
+    measure(folder, path, write(path, scale));
   }
 } finally {
   rmSync(folder, { recursive: true, force: true });

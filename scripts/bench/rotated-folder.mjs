@@ -25,8 +25,8 @@ const REWRITTEN = new Set([RecordType.stream, RecordType.samples, RecordType.end
 
 const below = (count) => Math.floor(count * Math.random());
 
-/** Records the service, with labels and with its requests tracked, unless the folder holds that already. */
-export async function recordService(folder) {
+/** Records the service, unless the folder holds that already. `isTracked` adds labels and `--track http`. */
+export async function recordService(folder, isTracked) {
   const files = () =>
     existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.prof')) : [];
   if (files().length < PARTS_RECORDED) {
@@ -35,9 +35,16 @@ export async function recordService(folder) {
       join(import.meta.dirname, '../../dist/register.js'),
       join(import.meta.dirname, 'calls-service.cjs'),
     ];
-    const env = { PROFILER_ROTATE: `${PERIOD_MS}ms`, PROFILER_OUTPUT: folder, PROFILER_TRACK: 'http' };
+    const env = {
+      PROFILER_ROTATE: `${PERIOD_MS}ms`,
+      PROFILER_OUTPUT: folder,
+      ...(isTracked && { PROFILER_TRACK: 'http' }),
+    };
     // The load ends when its connections do.
-    const service = spawn(process.execPath, [...args, '1e9', 'labels'], { env, stdio: 'ignore' });
+    const service = spawn(process.execPath, [...args, '1e9', isTracked ? 'labels' : ''], {
+      env,
+      stdio: 'ignore',
+    });
     const ended = once(service, 'exit');
     while (files().length < PARTS_RECORDED && service.exitCode === null) await sleep(200);
     service.kill('SIGKILL');

@@ -12,8 +12,8 @@ export interface SampleBatch {
 
 const FIRST_UNKNOWN_HEAD = 2 * SampleHead.hasLabels;
 const SHORTEST_SAMPLE_BYTES = 3;
-/** Small columns share their pages with other data, so spare room in them is not free. */
-const COUNTED_UP_TO = 100_000;
+/** Small columns share their pages with other data, so spare room in them is not free. They are copied to size. */
+const COPIED_UP_TO = 250_000;
 const ROWS_AT_A_TIME = 2048;
 const LARGEST_CONTEXT = 2 ** 32 - 1;
 
@@ -42,7 +42,7 @@ function countSamples(body: ByteReader): number {
 /** Room that is never written costs no memory, so samples are counted only if they could be too many. */
 function roomFor(batches: readonly SampleBatch[], input: string): number {
   const most = batches.reduce((sum, { body }) => sum + Math.ceil(body.remaining / SHORTEST_SAMPLE_BYTES), 0);
-  if (most > COUNTED_UP_TO && most <= LIMITS.samples) return most;
+  if (most <= LIMITS.samples) return most;
   let count = 0;
   for (const { body } of batches) checkCount(input, 'samples', (count += countSamples(body.fork())));
   return count;
@@ -84,33 +84,39 @@ function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, pr
   Object.assign(progress, { rows: row, timeMicros: time, instants });
 }
 
-/** Decodes a stream's samples records. The stack column holds the stream's own ids less one, and the label column its own ids. */
-export function decodeSamples(batches: readonly SampleBatch[], input: string): SampleTable {
-  const count = roomFor(batches, input);
-  const table: Columns = {
-    timeMicros: new Float64Array(count),
-    stack: new Int32Array(count),
-    kind: new Uint8Array(count),
-    state: new Uint8Array(count),
-    weight: new Float64Array(count),
-    spanMicros: new Float64Array(count),
-    context: new Uint32Array(count),
+function columnsOf(rows: number): Columns {
+  return {
+    timeMicros: new Float64Array(rows),
+    stack: new Int32Array(rows),
+    kind: new Uint8Array(rows),
+    state: new Uint8Array(rows),
+    weight: new Float64Array(rows),
+    spanMicros: new Float64Array(rows),
+    context: new Uint32Array(rows),
     newTurn: undefined,
     labelSet: undefined,
   };
+}
+
+let scratch: Columns | undefined;
+
+function emptyScratch(rows: number): Columns {
+  if (!scratch || scratch.kind.length < rows) scratch = columnsOf(rows);
+  scratch.spanMicros.fill(0, 0, rows);
+  scratch.context.fill(0, 0, rows);
+  return { ...scratch };
+}
+
+/** Decodes a stream's samples records. The stack column holds the stream's own ids less one, and the label column its own ids. */
+export function decodeSamples(batches: readonly SampleBatch[], input: string): SampleTable {
+  const room = roomFor(batches, input);
+  const isSmall = room <= COPIED_UP_TO;
+  const table = isSmall ? emptyScratch(room) : columnsOf(room);
   const progress = { rows: 0, timeMicros: 0, instants: 0 };
   for (const batch of batches) while (batch.body.remaining > 0) decodeSome(batch, table, progress);
   checkCount(input, 'instants', progress.instants);
-  const { rows } = progress;
-  return {
-    timeMicros: table.timeMicros.subarray(0, rows),
-    stack: table.stack.subarray(0, rows),
-    kind: table.kind.subarray(0, rows),
-    state: table.state.subarray(0, rows),
-    weight: table.weight.subarray(0, rows),
-    spanMicros: table.spanMicros.subarray(0, rows),
-    context: table.context.subarray(0, rows),
-    ...(table.newTurn && { newTurn: table.newTurn.subarray(0, rows) }),
-    ...(table.labelSet && { labelSet: table.labelSet.subarray(0, rows) }),
-  };
+  const columns = (Object.entries(table) as [string, Float64Array | undefined][]).flatMap(([name, column]) =>
+    column ? [[name, isSmall ? column.slice(0, progress.rows) : column.subarray(0, progress.rows)]] : [],
+  );
+  return Object.fromEntries(columns) as SampleTable;
 }
