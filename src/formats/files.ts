@@ -105,9 +105,9 @@ function isWholeGzip(packed: Buffer): boolean {
 }
 
 /** Reads to the end, whatever the size on record: the file may be a pipe, or still growing. */
-function readAll(fd: number, input: string, importer?: Importer): Buffer {
+function readAll(fd: number, input: string, importer?: Importer, room?: Buffer): Buffer {
   const { size } = fstatSync(fd);
-  let bytes = Buffer.allocUnsafe(HEAD_BYTES);
+  let bytes = room ?? Buffer.allocUnsafe(HEAD_BYTES);
   let length = 0;
   for (;;) {
     const read = readSync(fd, bytes, length, bytes.length - length, null);
@@ -135,12 +135,13 @@ export function openBytes(content: Buffer, input: string, importer?: Importer): 
   return imported;
 }
 
-export function openFile(path: string, importer?: Importer): ChunkedFile {
+/** A file that fits in `room` is read into it, and so is valid only until that is used again. */
+export function openFile(path: string, importer?: Importer, room?: Buffer): ChunkedFile {
   let fd: number | undefined;
   let content: Buffer;
   try {
     fd = openSync(path, 'r');
-    content = readAll(fd, quote(path), importer);
+    content = readAll(fd, quote(path), importer, room);
   } catch (error) {
     throw error instanceof ProfilerError ? error : unreadable(path, error);
   } finally {

@@ -17,6 +17,8 @@ import type { DecodedFrame, DecodedFunction, DecodedStream } from './stream-deco
 interface KnownScript {
   readonly resolved: ResolvedScript;
   readonly functions: Map<string, KnownFunction>;
+  /** The last one seen to start at each position, which spares making its key in file after file. */
+  readonly lastAt: Map<number | string, { readonly fn: DecodedFunction; readonly known: KnownFunction }>;
 }
 
 /** A function of one distinct script, with the sites already resolved in it. */
@@ -76,7 +78,7 @@ export class FramePool {
   readonly #scripts = new ScriptPool<KnownScript>((script) => {
     const resolved = this.resolve(script);
     this.#resolvedScripts.push(resolved);
-    return { resolved, functions: new Map() };
+    return { resolved, functions: new Map(), lastAt: new Map() };
   });
   readonly #functions: FunctionInfo[] = [];
   readonly #functionIndexes = new Map<string, number>();
@@ -193,7 +195,10 @@ export class FramePool {
   }
 
   #scriptFunction(fn: DecodedFunction, script: KnownScript): KnownFunction {
-    const key = `${positionKey(fn.start)} ${positionKey(fn.end)} ${fn.name}`;
+    const [start, end] = [positionKey(fn.start), positionKey(fn.end)];
+    const last = script.lastAt.get(start);
+    if (last?.fn.name === fn.name && positionKey(last.fn.end) === end) return last.known;
+    const key = `${start} ${end} ${fn.name}`;
     let known = script.functions.get(key);
     if (!known) {
       const input = inputOf(fn);
@@ -201,6 +206,7 @@ export class FramePool {
       known = { index, inScript: { script: script.resolved, input, sites: new Map() } };
       script.functions.set(key, known);
     }
+    script.lastAt.set(start, { fn, known });
     return known;
   }
 

@@ -16,6 +16,8 @@ export interface LoadOptions extends MergeOptions {
   readonly onFile?: (file: ChunkedFile, path: string) => void;
 }
 
+const ROOM_BYTES = 16 * 2 ** 20;
+
 /** The files directly in a folder, less hidden ones; or undefined if the path is not a folder. */
 function filesIn(path: string): string[] | undefined {
   const stat = (name: string) => statSync(name, { throwIfNoEntry: false });
@@ -43,6 +45,8 @@ class Loader {
   /** Why the last rotated file that held nothing was passed over. */
   #passedOver: ProfilerError | undefined;
   #filesRead = 0;
+  /** Fresh memory for each of a thousand files costs more than reading them. */
+  #room: Buffer | undefined;
 
   constructor(private readonly options: LoadOptions) {
     this.#merger = new Merger(options);
@@ -126,7 +130,12 @@ class Loader {
     const isEmpty = statSync(path, { throwIfNoEntry: false })?.size === 0;
     let file: ChunkedFile | undefined;
     try {
-      if (!isEmpty) file = openFile(path);
+      if (!isEmpty)
+        file = openFile(
+          path,
+          undefined,
+          this.options.onFile ? undefined : (this.#room ??= Buffer.allocUnsafe(ROOM_BYTES)),
+        );
     } catch (error) {
       if (!isGone(error)) throw error;
       this.#passedOver = error;
@@ -134,6 +143,7 @@ class Loader {
     }
     if (file?.streams.length) this.#add(file, path);
     else this.#passedOver = foreign(quote(path), 'nothing has been written to it yet');
+    if (this.#merger.holdsBytes) this.#room = undefined;
   }
 }
 

@@ -74,6 +74,11 @@ export class Merger {
     return (outline) => this.#coverage.wants(outline);
   }
 
+  /** Whether it still needs the bytes of any file that was added. */
+  get holdsBytes(): boolean {
+    return this.#side.hasCounts;
+  }
+
   /** Notes a file that is not read. */
   skip(outline: Outline): void {
     this.#coverage.see(outline);

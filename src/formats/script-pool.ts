@@ -31,7 +31,7 @@ export class ScriptPool<Entry> {
     const identity = { name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd };
     const contents = contentsOf(script);
     let key = JSON.stringify([
-      identity,
+      [name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd],
       [source?.encoding, map?.status, map?.location, map?.content.encoding, [...originals.keys()]],
       contents.map((bytes) => bytes.length),
     ]);

@@ -21,6 +21,10 @@ export class SideStreams {
 
   constructor(private readonly pool: FramePool) {}
 
+  get hasCounts(): boolean {
+    return this.#counted.size > 0;
+  }
+
   /** False if the stream is a sampled one. */
   take(decoded: DecodedStream): boolean {
     if (!decoded.description.includes('"holds"')) return false;
