@@ -85,7 +85,8 @@ async function watch(processes, server, measureFolder) {
     }
     peakBytes = Math.max(peakBytes, measureFolder());
     const shouldBeDown = second >= 24 * minutes && second < 24 * minutes + outageSeconds;
-    if (shouldBeDown !== isDown) await ((isDown = shouldBeDown) ? server.stop() : server.start());
+    if (shouldBeDown !== isDown) await (shouldBeDown ? server.stop() : server.start());
+    isDown = shouldBeDown;
     if (second % 60 > 0) continue;
     const sizes = processes.map(({ name, readings }) => `${name} ${whole(readings.at(-1).megabytes)}`);
     console.log(`minute ${second / 60}, MB: ${sizes.join(', ')}`);

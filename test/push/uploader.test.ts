@@ -95,7 +95,7 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
         const loaded = await import('data:text/javascript,export default (f) => f("SOURCE_TEXT")');
         live(() => withLabels({ 'http.route': '/a' }, () => {
           loaded.default(made);
-          /^(a+)+SOURCE_TEXT$/.test('a'.repeat(19) + '!'.repeat(20));
+          /^(a+)+SOURCE_TEXT$/.test('a'.repeat(21) + '!'.repeat(20));
         }));
       })();`;
     const env = {
