@@ -9,6 +9,7 @@ import { keyOf, type Part } from './parts';
 import type { Answer, Failure } from './post';
 import { gapsIn, type Range } from './ranges';
 import { type IngestRequest, Pieces, type Sender } from './requests';
+import { cachingResolver } from './script-cache';
 import { addTo, type Amount, type Fate } from './totals';
 
 const CLOCKS = ['wall', 'cpu'] as const;
@@ -16,9 +17,9 @@ const CLOCKS = ['wall', 'cpu'] as const;
 const AGE_MARGIN_MILLIS = 30_000;
 const MOST_CRASHES = 2;
 
+const resolve = cachingResolver();
+
 export interface BacklogRules {
-  /** For a run that did not say who it is. */
-  senderFor(part: Part): Sender;
   readonly deletesFiles: boolean;
   /** An unreadable file is not tried again, as it is by each single pass. */
   readonly givesUpFiles: boolean;
@@ -36,6 +37,8 @@ export const isTooOld = ({ stream }: Part) =>
   stream !== undefined && Date.now() - stream.startedAt > OLDEST_MILLIS - AGE_MARGIN_MILLIS;
 
 export class Backlog {
+  /** Set by the queue before any part is read. */
+  sender: Sender = { service: '', labels: {} };
   /** The samples that wait, by part. They are counted early, because the disk cap may remove the file. */
   readonly #waiting = new Map<string, number>();
 
@@ -164,8 +167,8 @@ export class Backlog {
       const stream = copies.sort((a, b) => b.payloads.length - a.payloads.length).at(0);
       if (!stream) throw damaged(file.input, 'its first chunk is cut off');
       const payloads = stream.payloads.slice(0, progress.round?.chunks);
-      const data = profileDataOf({ ...file, streams: [{ id: stream.id, payloads }] });
-      const pieces = new Pieces(data, this.ledger.state.sender ?? this.rules.senderFor(part), progress.rows);
+      const data = profileDataOf({ ...file, streams: [{ id: stream.id, payloads }] }, resolve);
+      const pieces = new Pieces(data, this.sender, progress.rows);
       const [{ samples, ended }] = data.streams;
       return { pieces, rows: samples.kind.length, chunks: payloads.length, isEnded: ended };
     } catch (error) {

@@ -103,6 +103,6 @@ export function statusLines(path: string): string[] {
   return states.map(({ changedAt, sender, totals, trouble }) => {
     const when = new Date(changedAt).toISOString().replace(/\.\d+/, '');
     const sentences = [sentText(totals), lossesText(totals), trouble && `The last trouble: ${trouble}.`];
-    return `${when} ${sender?.service ?? '(profiler push)'}: ${sentences.filter(Boolean).join(' ')}`;
+    return `${when} ${sender ? (sender.service ?? '(unnamed)') : '(profiler push)'}: ${sentences.filter(Boolean).join(' ')}`;
   });
 }

@@ -37,7 +37,7 @@ export type Progress = v.InferOutput<typeof Progress>;
 
 const State = v.object({
   /** Present if the run itself asked for its files to be sent. */
-  sender: v.optional(v.object({ service: v.string(), labels: v.record(v.string(), v.string()) })),
+  sender: v.optional(v.object({ service: v.optional(v.string()), labels: v.record(v.string(), v.string()) })),
   /** `seen` spans the parts that are known to have existed. */
   series: v.record(
     v.string(),

@@ -5,8 +5,7 @@ import { forgetOldRuns, Ledger } from './ledger';
 import { keyOf, type Part, PartList } from './parts';
 import { type Failure, post } from './post';
 import { isAlive } from './processes';
-import type { Sender } from './requests';
-import { senderOf } from './sender';
+import { serviceOf } from './service-name';
 import type { PushSettings } from './settings';
 import { addTo, type Totals } from './totals';
 
@@ -25,7 +24,7 @@ export interface QueueOptions {
    * The run that started this process. Of other runs, only what their own uploaders left for the same
    * destination is then sent: a run that shares the folder may not want its files to leave the machine.
    */
-  readonly own?: { readonly run: string; readonly sender: Sender; readonly isTemporary: boolean };
+  readonly own?: { readonly run: string; readonly isTemporary: boolean };
 }
 
 interface Item {
@@ -143,7 +142,7 @@ export class Queue {
   }
 
   #scanRun(run: string, parts: Part[], isLast: boolean): Item[] {
-    const { own, isSinglePass } = this.options;
+    const { own, isSinglePass, settings } = this.options;
     const backlog = this.#backlogOf(run);
     const { ledger } = backlog;
     const isOwn = run === own?.run;
@@ -166,9 +165,10 @@ export class Queue {
     if (ledger.state.totals.left || (isOwn && !ledger.state.sender)) {
       // What was left is in hand again.
       delete ledger.state.totals.left;
-      if (isOwn) ledger.state.sender = own.sender;
+      if (isOwn) ledger.state.sender = { service: settings.service, labels: settings.labels };
       ledger.save();
     }
+    this.#nameSender(backlog, parts);
     if (!isSinglePass) backlog.noteRemoved([...parts, ...inFlight]);
     // A folder may hold the same stream twice.
     const items = new Map(
@@ -178,6 +178,16 @@ export class Queue {
     );
     if (!isOwn && items.size === 0 && inFlight.length === 0) ledger.release();
     return [...items.values()];
+  }
+
+  /** The default service is that of the first sampled process, since the root may be npm or `profiler run`. */
+  #nameSender(backlog: Backlog, parts: readonly Part[]): void {
+    const { state } = backlog.ledger;
+    const { service = backlog.sender.service, labels } = state.sender ?? this.options.settings;
+    const streams = service ? [] : parts.flatMap((part) => part.stream ?? []);
+    const first = streams.sort((a, b) => a.startedAt - b.startedAt).at(0);
+    backlog.sender = { service: first ? serviceOf(first) : service, labels };
+    if (state.sender && first) state.sender = backlog.sender;
   }
 
   #backlogOf(run: string): Backlog {
@@ -190,9 +200,7 @@ export class Queue {
       run,
       (error) => (this.unsavedCause = reasonOf(error)),
     );
-    let sender: Sender | undefined;
     backlog = new Backlog(ledger, {
-      senderFor: (part) => (sender ??= senderOf(settings, part.stream ?? {})),
       deletesFiles: own?.isTemporary ?? false,
       givesUpFiles: !isSinglePass,
       onFate: (fate, amount, cause) => {

@@ -5,7 +5,7 @@ import type { Socket } from 'node:net';
 import { constants, setPriority } from 'node:os';
 import { join, parse, resolve } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
-import { currentFolder, homeFolder } from '../sampling/location';
+import { homeFolder } from '../sampling/location';
 import { causeOf, say } from '../sampling/messages';
 import type { Destination, PushSettings } from './settings';
 
@@ -20,8 +20,6 @@ export interface PushedRun {
 /** The one line of JSON on the uploader's stdin, whose end then says that the root of the run has ended. */
 export interface Orders extends PushedRun, Pick<PushSettings, 'service' | 'labels'> {
   readonly destination: Destination;
-  readonly cwd: string;
-  readonly main?: string;
 }
 
 /** Set in the uploader, which is never sampled and never starts another. */
@@ -86,8 +84,6 @@ export function startPush(settings: PushSettings, pushed: PushedRun): { stop(): 
     service,
     labels,
     destination: settings.destination(),
-    cwd: currentFolder(),
-    main: process.argv[1],
   };
   let uploader: ChildProcess | undefined;
   let restart: NodeJS.Timeout | undefined;

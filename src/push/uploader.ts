@@ -3,7 +3,6 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { drain } from './drain';
 import { Queue } from './queue';
-import { senderOf } from './sender';
 import type { Orders } from './start';
 
 /** A child that the root started with its last breath gets this long to begin its first file. */
@@ -23,12 +22,12 @@ function say(message: string): void {
   if (host.writable && host.writableLength === 0) host.write(`${message.replace(/\p{Cc}/gu, ' ')}\n`);
 }
 
-async function upload({ folder, run, isTemporary, destination, ...program }: Orders): Promise<void> {
-  const settings = { service: program.service, labels: program.labels, destination: () => destination };
+async function upload({ folder, run, isTemporary, destination, service, labels }: Orders): Promise<void> {
+  const settings = { service, labels, destination: () => destination };
   const queue = new Queue({
     folder,
     settings,
-    own: { run, isTemporary, sender: senderOf(settings, program) },
+    own: { run, isTemporary },
   });
   let aliveAt = performance.now();
   await drain(queue, {

@@ -11,7 +11,8 @@ const request = { query: {}, body: Buffer.from('profile') };
 
 const endless: Fault = {
   answer(response) {
-    const more = () => void (response.destroyed || response.write('x'.repeat(65_536), more));
+    const more = () =>
+      void (response.destroyed || response.write('x'.repeat(65_536), () => setImmediate(more)));
     response.writeHead(500);
     more();
   },

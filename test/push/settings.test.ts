@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
-import { senderOf } from '../../src/push/sender';
+import { serviceOf } from '../../src/push/service-name';
 import { pushFromOptions, pushFromVariables } from '../../src/push/settings';
 import { tempFolder } from '../support/folders';
 
@@ -84,7 +84,6 @@ test.each<[unknown, RegExp]>([
 
 test('the service is named after its package, or else its script', () => {
   const named = tempFolder({ 'package.json': '\ufeff{ "name": "@acme/shop" }', 'dist/package.json': '{}' });
-  const serviceOf = (program: { cwd?: string; main?: string }) => senderOf({ labels: {} }, program).service;
   expect(serviceOf({ cwd: `${named}/dist`, main: '/nowhere/npm' })).toBe('acme/shop');
   expect(serviceOf({ cwd: '/nowhere', main: `${named}/dist/main.js` })).toBe('acme/shop');
   expect(serviceOf({ cwd: '/nowhere', main: '/nowhere/my app.js' })).toBe('my_app');

@@ -164,6 +164,14 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     expect(totals()).toEqual(localTotals(host.folder));
   });
 
+  test('under `profiler run`, the service is named after the program', async (context) => {
+    const { url, samples } = await serve(context);
+    const cwd = folderFor(context, { 'job.js': 'for (const end = Date.now() + 100; Date.now() < end; );' });
+    expect((await runCli(['run', '--push', url, 'job.js'], { cwd, env: { TMPDIR: cwd } })).code).toBe(0);
+    await until(() => readdirSync(cwd).length === 1);
+    expect(new Set(samples().map(({ labels }) => labels.service_name))).toEqual(new Set(['job']));
+  });
+
   test('stays for a child that outlives the root', async (context) => {
     const { url, totals, samples } = await serve(context);
     const program = `

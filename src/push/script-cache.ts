@@ -1,0 +1,48 @@
+// Each part holds its scripts anew, and parsing their source maps is most of the work of reading one.
+import { createHash } from 'node:crypto';
+import type { Resolver } from '../formats/frame-pool';
+// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- It wraps what the reader itself uses.
+import { type ResolvedScript, resolveScript, type ScriptInput } from '../sources/index';
+
+/** Of sources and maps. What is parsed from them takes several times as much memory. */
+const MOST_CHARACTERS = 16_000_000;
+/** The scripts of start-up are not seen again. */
+const UNUSED_MILLIS = 180_000;
+
+function identify({ source, sourceMap, originals, lineLengths, ...rest }: ScriptInput) {
+  const texts = [source ?? '', sourceMap?.content ?? '', ...[...(originals ?? [])].flat()];
+  const facts = [
+    rest,
+    sourceMap?.status,
+    sourceMap?.location,
+    Array.from(lineLengths ?? []),
+    texts.map((text) => text.length),
+  ];
+  const hash = createHash('sha256').update(JSON.stringify(facts));
+  for (const text of texts) hash.update(text);
+  return { key: hash.digest('base64'), characters: texts.reduce((sum, text) => sum + text.length, 0) };
+}
+
+/** Resolves scripts as the reader does, and remembers the mapped ones that were last used. */
+export function cachingResolver(mostCharacters = MOST_CHARACTERS): Resolver {
+  /** Least recently used first. */
+  const cache = new Map<string, { resolved: ResolvedScript; characters: number; usedAt: number }>();
+  let total = 0;
+  return (script) => {
+    const now = performance.now();
+    let resolved: ResolvedScript | undefined;
+    if (script.sourceMap ?? script.originals?.size) {
+      const { key, characters } = identify(script);
+      resolved = cache.get(key)?.resolved ?? resolveScript(script);
+      if (characters > mostCharacters) return resolved;
+      if (!cache.delete(key)) total += characters;
+      cache.set(key, { resolved, characters, usedAt: now });
+    }
+    for (const [key, { characters, usedAt }] of cache) {
+      if (total <= mostCharacters && now - usedAt < UNUSED_MILLIS) break;
+      cache.delete(key);
+      total -= characters;
+    }
+    return resolved ?? resolveScript(script);
+  };
+}
