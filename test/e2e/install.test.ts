@@ -1,14 +1,14 @@
-import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { run, runNode, succeeded } from '../support/children';
+import { runNode, succeeded } from '../support/children';
 import { makeFolder, removeFolder, tempFolder, writeFiles } from '../support/folders';
+import { BUILD_MILLIS, install, installPacked, npm } from '../support/packing';
 import { platformHasAddon, projectRoot } from '../support/paths';
 import { readReport } from '../support/reports';
 import { busyProgram, expectSampled, expectSampledNatively, messagesIn } from '../support/workloads';
 
-const BUILD_MILLIS = 900_000;
 const noCompiler = { CC: 'false', CXX: 'false' };
 
 const emptyProject = {
@@ -16,17 +16,8 @@ const emptyProject = {
   'app.js': busyProgram('work'),
 };
 
-function npm(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}) {
-  const quiet = ['--no-audit', '--no-fund', '--no-update-notifier', '--prefer-offline'];
-  return succeeded(run('npm', [...quiet, ...args], { cwd, env, timeoutMs: BUILD_MILLIS }));
-}
-
 /** From npm 12, scripts run only where the project allows them. */
 const withScripts = { npm_config_dangerously_allow_all_scripts: 'true' };
-
-/** The optional engine is left out: its install script would try a download. */
-const install = (cwd: string, args: string[], env?: NodeJS.ProcessEnv) =>
-  npm(cwd, ['install', '--omit=optional', ...args], env);
 
 async function profileApp(cwd: string) {
   const { stderr } = await npm(cwd, ['exec', '--no', '--', 'profiler', 'run', '-o', 'out.prof', 'app.js']);
@@ -39,19 +30,7 @@ describe('a packed tarball', () => {
 
   beforeAll(async () => {
     project = makeFolder(emptyProject);
-    // Packed from a copy, as some releases of npm run `prepare` whatever they are told, and other tests use dist/.
-    const copy = join(project, 'copy');
-    const manifest = (await import('../../package.json')).default;
-    for (const name of manifest.files.filter((file) => existsSync(join(projectRoot, file)))) {
-      cpSync(join(projectRoot, name), join(copy, name), { recursive: true });
-    }
-    writeFiles(copy, {
-      'package.json': JSON.stringify({ ...manifest, scripts: { install: manifest.scripts.install } }),
-    });
-    await npm(copy, ['pack', '--pack-destination', project]);
-    removeFolder(copy);
-    tarball = join(project, `profiler-${manifest.version}.tgz`);
-    await install(project, ['--ignore-scripts', tarball], noCompiler);
+    tarball = await installPacked(project, noCompiler);
   });
   afterAll(() => removeFolder(project));
 
