@@ -2,7 +2,7 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { runNode, succeeded } from '../support/children';
+import { run, runNode, succeeded } from '../support/children';
 import { makeFolder, removeFolder, tempFolder, writeFiles } from '../support/folders';
 import { BUILD_MILLIS, install, installPacked, npm } from '../support/packing';
 import { platformHasAddon, projectRoot } from '../support/paths';
