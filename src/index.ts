@@ -119,7 +119,7 @@ export const withLabels = {
     const outer = (labelling ??= withRequire(loadLabels)).enter(labels, fn);
     try {
       // Unlike a plain call, this keeps V8 from inlining `fn` here, where its samples could pass for ours.
-      return Reflect.apply(fn, undefined, []) as Result;
+      return Reflect.apply<undefined, [], Result>(fn, undefined, []);
     } finally {
       labelling.leave(outer);
     }
