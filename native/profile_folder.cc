@@ -1,6 +1,5 @@
 #include "profile_folder.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,13 +8,19 @@
 #include <array>
 #include <cerrno>
 #include <ctime>
-#include <optional>
+#include <memory>
 #include <utility>
 
 namespace profiler {
 namespace {
 
 constexpr std::string_view kFileHeader("\x89PROF\r\n\x1a\1\0\0\0", 12);
+
+constexpr Nanos kMinute = 60 * kSecond;
+
+struct CloseListing {
+  void operator()(DIR* listing) const { closedir(listing); }
+};
 
 // Only what FileName makes is ever removed.
 bool IsOurs(std::string_view name) {
@@ -41,26 +46,16 @@ struct flock WritersLock() {
   return lock;
 }
 
-struct FileState {
-  uint64_t size;
-  bool is_being_written;
-  bool is_finished;
-};
-
-std::optional<FileState> ReadState(int folder, const char* name) {
-  struct stat status {};
-  if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode)) return {};
-  // The lock comes before the first byte.
-  const bool has_begun = status.st_size > 0;
+bool IsBeingWritten(int folder, const std::string& name) {
+  const int fd = openat(folder, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  if (fd < 0) return false;
   struct flock lock = WritersLock();
-  const int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-  const bool is_known = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && fstat(fd, &status) == 0;
-  if (fd >= 0) close(fd);
-  constexpr uint64_t kBlock = 4096;
-  const uint64_t size = (static_cast<uint64_t>(status.st_size) / kBlock + 1) * kBlock;
-  const bool is_locked = is_known && lock.l_type != F_UNLCK;
-  return FileState{size, is_locked, is_known && has_begun && !is_locked};
+  const bool is_locked = fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  close(fd);
+  return is_locked;
 }
+
+Nanos UnixNow() { return os::Now() + os::WallClockOffset(); }
 
 }  // namespace
 
@@ -74,34 +69,60 @@ std::string ProfileFolder::FileName(Nanos unix_time, std::string_view series, ui
          std::to_string(part) + ".prof";
 }
 
-void ProfileFolder::Prune() {
-  DIR* const listing = opendir(path_.c_str());
-  if (listing == nullptr) return;
-  const int folder = dirfd(listing);
-  std::map<std::string, uint64_t> finished;
-  // Where locks do not work or the file is another user's, it may still be growing.
-  std::map<std::string, uint64_t> unsure;
-  uint64_t total = 0;
+bool ProfileFolder::List(DIR* listing) {
+  // A file of a longer period can grow again after it has seemed settled.
+  constexpr uint64_t kListingsRemembered = 60;
+  Files known = std::exchange(files_, {});
+  if (++listings_ % kListingsRemembered == 0) known.clear();
+  // Some never give way, or a folder that only short programs use would have no cap.
+  constexpr uint64_t kOneIn = 16;
+  const Nanos give_way_at = os::RandomSeed() % kOneIn == 0 ? INT64_MAX : os::Now() + 20 * kMillisecond;
+  const time_t settled_before = (UnixNow() - period_ - kMinute) / kSecond;
+
   // NOLINTNEXTLINE(concurrency-mt-unsafe): the listing is this thread's alone.
   while (const dirent* entry = readdir(listing)) {
-    if (auto known = finished_sizes_.extract(entry->d_name)) {
-      total += known.mapped();
-      finished.insert(std::move(known));
-    } else if (const auto state = IsOurs(entry->d_name) ? ReadState(folder, entry->d_name) : std::nullopt) {
-      total += state->size;
-      if (!state->is_being_written) (state->is_finished ? finished : unsure)[entry->d_name] = state->size;
+    if (is_hurried_ && os::Now() > give_way_at) return false;
+    struct stat status {};
+    if (auto file = known.extract(entry->d_name); file && file.mapped().is_settled) {
+      files_.insert(std::move(file));
+    } else if (IsOurs(entry->d_name) &&
+               fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+               S_ISREG(status.st_mode)) {
+      constexpr uint64_t kBlock = 4096;
+      files_[entry->d_name] = {(static_cast<uint64_t>(status.st_size) / kBlock + 1) * kBlock,
+                               status.st_mtime < settled_before};
     }
   }
+  return true;
+}
 
-  while (total > max_bytes_ && !(finished.empty() && unsure.empty())) {
-    const bool is_finished = unsure.empty() || (!finished.empty() && *finished.begin() < *unsure.begin());
-    auto& files = is_finished ? finished : unsure;
-    const auto oldest = files.extract(files.begin());
-    // Another process may have been quicker.
-    if (unlinkat(folder, oldest.key().c_str(), 0) == 0 || errno == ENOENT) total -= oldest.mapped();
+void ProfileFolder::Prune() {
+  const std::unique_ptr<DIR, CloseListing> listing(opendir(path_.c_str()));
+  if (!listing || !List(listing.get())) return;
+  const int folder = dirfd(listing.get());
+  uint64_t total = 0;
+  for (const auto& [name, file] : files_) total += file.size;
+
+  // The last file stays whatever its size, to be read or pushed.
+  const auto remove_from = [&](Files::iterator file) {
+    while (file != files_.end() && total > max_bytes_) {
+      const std::string& name = file->first;
+      // Another process may have been quicker.
+      const bool is_gone = name != last_name_ && !IsBeingWritten(folder, name) &&
+                           (unlinkat(folder, name.c_str(), 0) == 0 || errno == ENOENT);
+      if (is_gone) total -= file->second.size;
+      file = is_gone ? files_.erase(file) : std::next(file);
+    }
+  };
+  // Files from before the clock was set back would otherwise outlast every new one.
+  remove_from(files_.upper_bound(FileName(UnixNow() + 10 * kMinute, "", 0)));
+  remove_from(files_.begin());
+
+  const auto last = files_.find(last_name_);
+  if (last != files_.end() && last->second.size > max_bytes_ && !std::exchange(has_said_too_small_, true)) {
+    os::Warn("one profile is larger than the cap on " + path_ +
+             ", so no other is kept. Raise the cap, or leave sources out.");
   }
-  closedir(listing);
-  finished_sizes_ = std::move(finished);
 }
 
 int ProfileFolder::Create(const std::string& name) {
@@ -110,6 +131,7 @@ int ProfileFolder::Create(const std::string& name) {
   constexpr mode_t kFileMode = 0666;
   mkdir(path_.c_str(), kFolderMode);  // Someone may have cleared it away.
   Prune();
+  last_name_ = name;
   const std::string path = path_ + "/" + name;
   const int fd = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, kFileMode);
   if (fd < 0) return -1;
@@ -127,7 +149,9 @@ int ProfileFolder::Create(const std::string& name) {
 void ProfileFolder::NoteFailure(int error) {
   has_current_failed_ = true;
   if (has_last_failed_) return;
-  os::Warn("cannot write to " + path_ + " (" + os::ErrorText(error) +
+  // A service that drops its privileges has made the folder as another user.
+  const std::string who = error == EACCES ? " for user " + std::to_string(geteuid()) : "";
+  os::Warn("cannot write to " + path_ + " (" + os::ErrorText(error) + who +
            "). Samples are lost until it works again, which each rotation tries.");
 }
 

@@ -1,6 +1,9 @@
 #ifndef PROFILER_PROFILE_FOLDER_H_
 #define PROFILER_PROFILE_FOLDER_H_
 
+#include <dirent.h>
+
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -13,7 +16,8 @@ namespace profiler {
 // with one of these, and each keeps the whole within the cap. For the collector thread alone.
 class ProfileFolder {
  public:
-  ProfileFolder(std::string path, uint64_t max_bytes) : path_(std::move(path)), max_bytes_(max_bytes) {}
+  ProfileFolder(std::string path, uint64_t max_bytes, Nanos period)
+      : path_(std::move(path)), max_bytes_(max_bytes), period_(period) {}
 
   // Names sort by time.
   static std::string FileName(Nanos unix_time, std::string_view series, uint64_t part);
@@ -23,15 +27,31 @@ class ProfileFolder {
   // A disk that stays full fails every file, so this warns only when the file before was whole.
   void NoteFailure(int error);
 
+  // From any thread: a program is waiting to end, so a long listing is left to others.
+  void Hurry() { is_hurried_ = true; }
+
  private:
+  struct File {
+    uint64_t size;
+    // It had been left alone for over a period, so it is not looked at again.
+    bool is_settled;
+  };
+  using Files = std::map<std::string, File>;
+
+  // Whether it got through them all.
+  bool List(DIR* listing);
   void Prune();
 
   const std::string path_;
   const uint64_t max_bytes_;
-  // Of the files that will not grow, so that each is opened once.
-  std::map<std::string, uint64_t> finished_sizes_;
+  const Nanos period_;
+  Files files_;
+  uint64_t listings_ = 0;
+  std::string last_name_;
   bool has_last_failed_ = false;
   bool has_current_failed_ = false;
+  bool has_said_too_small_ = false;
+  std::atomic<bool> is_hurried_{false};
 };
 
 }  // namespace profiler

@@ -6,13 +6,6 @@
 
 namespace profiler {
 
-namespace {
-
-// About 12 MB. A part that reaches it ends early.
-constexpr size_t kMaxStacksInPart = size_t{1} << 19;
-
-}  // namespace
-
 std::string WithFields(std::string_view description, std::string_view fields) {
   const std::string_view open = description.substr(0, description.rfind('}'));
   return std::string(open) + (open.size() > 1 ? "," : "") + std::string(fields) + "}";
@@ -62,9 +55,9 @@ void Recording::BeginStream() {
   stream_.Add(RecordType::kStream, RecordBody().Utf8(WithFields(description_, fields)));
 }
 
-Nanos Recording::RotationDue() const {
-  if (!rotation_ || !wants_ticks()) return INT64_MAX;
-  return stream_.stack_count() < kMaxStacksInPart ? rotation_->due() : start_time_;
+void Recording::Retire() {
+  is_retired_ = true;
+  if (rotation_) rotation_->Hurry();
 }
 
 Delivery Recording::Rotate(Nanos settled_until, const Usage& usage) {
@@ -187,7 +180,9 @@ void Recording::AddUsage(const Usage& usage) {
 Delivery Recording::TakeDelivery() {
   if (!should_deliver()) return {};
   is_delivery_due_ = false;
-  return {sink_, stream_.TakePayloads(), anchor_.TakeScriptsOnDisk(), end_time_};
+  Delivery delivery{sink_, stream_.TakePayloads(), anchor_.TakeScriptsOnDisk(), end_time_};
+  if (rotation_) rotation_->NoteGrowth(os::Now(), stream_.size(), stream_.stack_count());
+  return delivery;
 }
 
 }  // namespace profiler

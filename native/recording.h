@@ -60,7 +60,7 @@ class Recording {
   uint64_t part() const { return rotation_ ? rotation_->part() : 0; }
   // Whether the timer must go on for its sake.
   bool wants_ticks() const { return !is_retired_ && !has_ended(); }
-  void Retire() { is_retired_ = true; }
+  void Retire();
   bool has_ended() const { return end_time_.has_value(); }
 
   void Add(const RawSample& sample, const RawStack& stack);
@@ -78,7 +78,7 @@ class Recording {
   Delivery TakeDelivery();
 
   // When the stream should end and the next begin. The end of time if it does not rotate.
-  Nanos RotationDue() const;
+  Nanos RotationDue() const { return rotation_ && wants_ticks() ? rotation_->due() : INT64_MAX; }
   // Does that, and gives the rest of the old stream. It must have had every instant up to `settled_until`,
   // and no full collection may be under way.
   Delivery Rotate(Nanos settled_until, const Usage& usage);

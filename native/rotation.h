@@ -1,6 +1,7 @@
 #ifndef PROFILER_ROTATION_H_
 #define PROFILER_ROTATION_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <memory>
@@ -20,7 +21,9 @@ struct RotationOptions {
 class Rotation {
  public:
   explicit Rotation(const RotationOptions& options)
-      : period_(options.period), folder_(std::make_shared<ProfileFolder>(options.folder, options.max_bytes)) {
+      : period_(options.period),
+        most_bytes_(options.max_bytes / 10),
+        folder_(std::make_shared<ProfileFolder>(options.folder, options.max_bytes, options.period)) {
     std::array<char, 9> digits{};
     static_cast<void>(
         snprintf(digits.data(), digits.size(), "%08x", static_cast<unsigned>(os::RandomSeed())));
@@ -29,9 +32,23 @@ class Rotation {
 
   // Cuts are due at multiples of the period on the wall clock, so that a fleet's files line up.
   std::shared_ptr<ChunkSink> BeginPart(Nanos time, Nanos unix_time) {
+    began_ = time;
+    first_bytes_ = 0;
     due_ = time + period_ - unix_time % period_;
     return std::make_shared<ChunkSink>(folder_, ProfileFolder::FileName(unix_time, series_, parts_++));
   }
+
+  // A part that grows large ends early, so that it stays within the caps. What it wrote in its first second
+  // does not count, since that is mostly scripts that the next would need too.
+  void NoteGrowth(Nanos now, uint64_t bytes, size_t stacks) {
+    constexpr size_t kMostStacks = size_t{1} << 19;  // About 12 MB.
+    if (now - began_ < kSecond) first_bytes_ = bytes;
+    if (stacks >= kMostStacks || bytes - first_bytes_ > std::max(most_bytes_, first_bytes_))
+      due_ = std::min(due_, now);
+  }
+
+  // From any thread: someone waits for the last part.
+  void Hurry() { folder_->Hurry(); }
 
   Nanos due() const { return due_; }
   uint64_t part() const { return parts_ - 1; }
@@ -43,10 +60,13 @@ class Rotation {
 
  private:
   const Nanos period_;
+  const uint64_t most_bytes_;
   const std::shared_ptr<ProfileFolder> folder_;
   std::string series_;
   uint64_t parts_ = 0;
+  Nanos began_ = 0;
   Nanos due_ = 0;
+  uint64_t first_bytes_ = 0;
 };
 
 }  // namespace profiler

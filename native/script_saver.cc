@@ -69,13 +69,13 @@ void ScriptSaver::BeginPart() {
   std::vector<std::pair<uint64_t, int32_t>> by_age;
   for (const auto& [v8_id, copy] : copies_) by_age.emplace_back(parts_begun_ - copy.last_part, v8_id);
   std::sort(by_age.begin(), by_age.end());
-  size_t kept_bytes = 0;
+  copied_bytes_ = 0;
   for (const auto& [age, v8_id] : by_age) {
     const size_t size = copies_[v8_id].size();
-    if (age > kPartsKeptUnused || kept_bytes + size > kMaxCopiedBytes) {
+    if (age > kPartsKeptUnused || copied_bytes_ + size > kMaxCopiedBytes) {
       copies_.erase(v8_id);
     } else {
-      kept_bytes += size;
+      copied_bytes_ += size;
     }
   }
 }
@@ -94,7 +94,10 @@ Id ScriptSaver::Save(Address script, bool is_eval, Id evaluated_by) {
   if (copy.text) stream_.Add(copy.text->type, copy.text->BodyFor(id), copy.text->text);
   if (copy.files) on_disk_.push_back({id, copy.files});
   copy.last_part = parts_begun_;
-  if (parts_begun_ > 0) copies_.emplace(v8_id, std::move(copy));
+  const size_t new_bytes = kept ? 0 : copy.size();
+  if (parts_begun_ == 0 || copied_bytes_ + new_bytes > kMaxCopiedBytes) return id;
+  copied_bytes_ += new_bytes;
+  copies_.emplace(v8_id, std::move(copy));
   return id;
 }
 

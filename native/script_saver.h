@@ -93,6 +93,7 @@ class ScriptSaver {
   std::unordered_map<int32_t, Id> by_v8_id_;
   std::vector<ScriptOnDisk> on_disk_;
   std::unordered_map<int32_t, Copy> copies_;
+  size_t copied_bytes_ = 0;
   // 0 for a stream that stands alone.
   uint64_t parts_begun_ = 0;
 };

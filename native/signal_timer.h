@@ -36,6 +36,8 @@ class SignalTimer {
   // On the sampled thread. `Open` returns why it failed, or nothing. The handler runs only between `Resume`
   // and `Pause`.
   std::string Open(Handler handler, void* target, uv_loop_s* loop);
+  // Call before resuming a timer that may have been without a deadline for long.
+  void CheckSignal();
   void Resume(Nanos deadline);
   void Pause();
   void Close();

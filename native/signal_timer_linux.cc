@@ -37,7 +37,8 @@ struct TimerSlot {
   // The sampled thread's own.
   SignalTimer::Handler handler = nullptr;
   void* target = nullptr;
-  uv_loop_t* blocked_loop = nullptr;
+  uv_loop_t* loop = nullptr;
+  bool is_blocked_in_loop = false;
   // Under the lock.
   bool is_open = false;
 };
@@ -74,9 +75,20 @@ void Arm(TimerSlot& slot) {
   }
 }
 
-void StopBlockingInLoop(TimerSlot& slot) {
-  if (slot.blocked_loop != nullptr) slot.blocked_loop->flags &= ~kLoopBlocksSignal;
-  slot.blocked_loop = nullptr;
+bool UsesPreferred(const TimerSlot& slot) {
+  return slot.channel == kPreferred && slot.deadline != SignalTimer::kNoDeadline;
+}
+
+// Only while we use the signal, since it would keep another profiler from sampling an idle loop.
+void BlockInLoop(TimerSlot& slot, bool should_block) {
+  if (should_block == slot.is_blocked_in_loop) return;
+  if (should_block) {
+    slot.is_blocked_in_loop = (slot.loop->flags & kLoopBlocksSignal) == 0 &&
+                              uv_loop_configure(slot.loop, UV_LOOP_BLOCK_SIGNAL, SIGPROF) == 0;
+  } else {
+    slot.loop->flags &= ~kLoopBlocksSignal;
+    slot.is_blocked_in_loop = false;
+  }
 }
 
 void Forward(int signal, siginfo_t* info, void* context) {
@@ -104,7 +116,7 @@ void RunHandler(TimerSlot& slot, const siginfo_t& info, const void* context) {
   const bool follows_loss =
       slot.has_lost_signals.exchange(false) || (was_due && (is_repeat || repeats > info.si_overrun));
   slot.deadline = slot.handler(slot.target, {context, follows_loss});
-  if (slot.channel != kPreferred) StopBlockingInLoop(slot);
+  BlockInLoop(slot, UsesPreferred(slot));
   Arm(slot);
 }
 
@@ -162,6 +174,11 @@ void Move(TimerSlot& slot, Channel channel) {
   if (slot.is_running) Arm(slot);
 }
 
+// Nobody watches the signal of a timer that is unset, so it may have changed hands.
+void Reclaim(TimerSlot& slot) {
+  if (slot.channel == kPreferred && OwnerOf(kPreferred) != Owner::kUs) Move(slot, Claim());
+}
+
 int CreateTimer(TimerSlot& slot, Channel channel) {
   // The kernel's struct sigevent, whose thread id each libc names in its own way.
   struct {
@@ -196,16 +213,19 @@ std::string SignalTimer::Open(Handler handler, void* target, uv_loop_s* loop) {
   slot->target = target;
   slot->has_lost_signals = false;
   slot->channel = Claim();
-  if (slot->channel == kPreferred && (loop->flags & kLoopBlocksSignal) == 0 &&
-      uv_loop_configure(loop, UV_LOOP_BLOCK_SIGNAL, SIGPROF) == 0) {
-    slot->blocked_loop = loop;
-  }
+  slot->loop = loop;
   slot_ = slot;
   return {};
 }
 
+void SignalTimer::CheckSignal() {
+  const std::lock_guard guard(registry.lock);
+  Reclaim(*slot_);
+}
+
 void SignalTimer::Resume(Nanos deadline) {
   slot_->deadline = deadline;
+  BlockInLoop(*slot_, UsesPreferred(*slot_));
   slot_->is_running = true;
   Arm(*slot_);
 }
@@ -218,7 +238,7 @@ void SignalTimer::Close() {
   slot_->is_running = false;
   slot_->channel = kNoChannel;
   for (const int timer : slot_->timers) syscall(SYS_timer_delete, timer);
-  StopBlockingInLoop(*slot_);
+  BlockInLoop(*slot_, false);
   slot_->is_open = false;
   slot_ = nullptr;
 }
@@ -248,6 +268,7 @@ bool SignalTimer::NoticeDisplacement() {
 void SignalTimer::Kick() {
   const std::lock_guard guard(registry.lock);
   if (slot_ == nullptr || slot_->channel == kNoChannel) return;
+  Reclaim(*slot_);
   ClaimSpare();
   if (slot_->channel == kSpare) {
     SetTimer(slot_->timers[kSpare], os::Now());

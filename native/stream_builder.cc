@@ -98,10 +98,14 @@ Payload& StreamBuilder::OpenPayload() {
 }
 
 void StreamBuilder::Add(RecordType type, const RecordBody& body, SharedBytes ending) {
+  size_ += body.bytes().size() + (ending ? ending->size() : 0);
   OpenPayload().Add(type, body, std::move(ending));
 }
 
-void StreamBuilder::AddRecords(std::string_view records) { OpenPayload().records += records; }
+void StreamBuilder::AddRecords(std::string_view records) {
+  size_ += records.size();
+  OpenPayload().records += records;
+}
 
 std::vector<Payload> StreamBuilder::TakePayloads() {
   EndRun(stacks_.end());

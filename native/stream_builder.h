@@ -35,6 +35,8 @@ class StreamBuilder {
   // With the table full, it gives the parent and counts an overflow.
   Id Stack(Id parent, Id frame);
   uint64_t overflows() const { return overflows_; }
+  // Of the records so far.
+  uint64_t size() const { return size_; }
   size_t stack_count() const { return stacks_.end() - 1; }
   // This stream's id for one in the table, or 0.
   Id Labels(uint32_t id, const LabelTable& table);
@@ -68,6 +70,7 @@ class StreamBuilder {
   StackTable stacks_;
   std::unique_ptr<RecentSamples> held_;
   uint64_t overflows_ = 0;
+  uint64_t size_ = 0;
 
   std::vector<Payload> payloads_;
   RecordBody stack_runs_;

@@ -85,6 +85,16 @@ ThreadSampler::~ThreadSampler() {
   if (is_open_) collector_->StopThread();
 }
 
+RawSample ThreadSampler::OwedSample(Nanos now) const {
+  RawSample sample;
+  sample.time = std::min(now, schedule_.next());
+  sample.span = now - sample.time;
+  sample.rate = rate_;
+  sample.loop_turn = LoopTurn();
+  sample.instants = owed_;
+  return sample;
+}
+
 // Settles the account of the instants so far.
 void ThreadSampler::Pause() {
   // Before the pause, after which the thread may be preempted with no signal to come.
@@ -92,12 +102,8 @@ void ThreadSampler::Pause() {
   collector_->timer().Pause();
   const Nanos now = os::Now();
   if (rate_ > 0) {
-    RawSample last;
-    last.time = std::min(now, schedule_.next());
-    last.span = now - last.time;
-    last.rate = rate_;
-    last.loop_turn = LoopTurn();
-    last.instants = std::exchange(owed_, {});
+    RawSample last = OwedSample(now);
+    owed_ = {};
     // A signal that is long overdue was never going to come.
     if (running_until - schedule_.next() > kMillisecond)
       last.instants.dropped += schedule_.PassUntil(running_until);
@@ -120,6 +126,7 @@ int ThreadSampler::Start(const RecordingOptions& options) {
   const OwnTime own_time(*this);
   Pause();
   const int id = collector_->Add(options);
+  if (rate_ == 0) collector_->timer().CheckSignal();
   Resume();
   return id;
 }
@@ -280,12 +287,13 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
   }
   // Nothing is due if the timer was kicked, reset or moved to another signal.
   if (rate_ > 0 && now >= schedule_.next()) TakeSample(tick, now);
-  if (rate_ != wanted_rate) {
+  // The old rate's account is settled first. If the ring is full, the next tick tries again.
+  if (rate_ != wanted_rate && collector_->ring().TryPush(OwedSample(now))) {
+    owed_ = {};
     rate_ = wanted_rate;
     if (wanted_rate > 0) schedule_.Restart(os::Now(), wanted_rate);
-    if (wanted_rate == 0) owed_ = {};
   }
-  if (!is_in_own_code_) collector_->NoteTick(now);
+  if (!is_in_own_code_ && rate_ == wanted_rate) collector_->NoteTick(now);
   return rate_ > 0 ? schedule_.next() : SignalTimer::kNoDeadline;
 }
 

@@ -59,6 +59,7 @@ class ThreadSampler {
   Nanos OnTick(const Tick& tick);
   void TakeSample(const Tick& tick, Nanos now);
   uint64_t LoopTurn() const;
+  RawSample OwedSample(Nanos now) const;
   Instants Judge(const Tick& tick, const cpu::Registers& registers, Nanos now);
   bool IsIdle(const cpu::Registers& registers) const;
   Activity CurrentActivity() const;

@@ -1,5 +1,5 @@
 // Runs a loaded, clustered Fastify service that rotates and pushes every 10 s, to a stand-in for Pyroscope that
-// refuses some requests and restarts once. Fails on growing memory, a lost sample, a gap or a long pause. Linux only.
+// refuses some requests and restarts twice. Fails on growing memory, a lost sample, a gap or a long pause. Linux only.
 // Usage: npm run soak -- [--minutes 30] [--requests 400] [--max-disk-mb 50] [--keep]
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
@@ -72,7 +72,10 @@ function startService(folder, url) {
   });
 }
 
-/** Reads memory and the folder's size each second, and takes the server away for a while in the middle. */
+/**
+ * Reads memory and the folder's size each second, and takes the server away for a while twice: the second time must
+ * need no more memory than the first.
+ */
 async function watch(processes, server, measureFolder) {
   const startedAt = performance.now();
   const outageSeconds = Math.min(45, 12 * minutes);
@@ -84,7 +87,9 @@ async function watch(processes, server, measureFolder) {
       readings.push({ minutes: (performance.now() - startedAt) / 60_000, megabytes: residentMegabytes(pid) });
     }
     peakBytes = Math.max(peakBytes, measureFolder());
-    const shouldBeDown = second >= 24 * minutes && second < 24 * minutes + outageSeconds;
+    const shouldBeDown = [0.1, 0.55].some(
+      (at) => second >= at * 60 * minutes && second < at * 60 * minutes + outageSeconds,
+    );
     if (shouldBeDown !== isDown) await (shouldBeDown ? server.stop() : server.start());
     isDown = shouldBeDown;
     if (second % 60 > 0) continue;

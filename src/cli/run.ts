@@ -85,11 +85,10 @@ function beginRun(flags: RunFlags): Run {
   const askedOutput = process.env.PROFILER_OUTPUT || undefined;
   if (modeFromVariables(process.env, flags) !== 'run') {
     const unfit = (['repeat', 'open', 'append'] as const).find((flag) => flags[flag]);
-    if (unfit)
-      throw invalid(`--${unfit} is for a single profile, and cannot go with continuous or standby mode.`);
+    if (unfit) throw invalid(`--${unfit} is for a single profile, and needs --mode run.`);
     // The address may hold a password, and anyone can list a command line.
     if (flags.push?.includes('@')) process.title = 'profiler run';
-    return { askedOutput, alwaysOn: beginAlwaysOn(process.env, flags, settings) };
+    return { askedOutput, ...beginAlwaysOn(process.env, flags, settings) };
   }
   const appends = flags.append ?? wantsAppend(process.env);
   if (appends && (flags.output ?? askedOutput) === undefined)
@@ -226,8 +225,8 @@ export function addRunCommand(program: Command): void {
     .option('--for <time>', 'stop sampling after this long, as in 10s or 5m; the program runs on')
     .option('--append', 'add this run to the output as a further capture')
     .option(
-      '--mode <run|continuous|standby>',
-      'one profile, a series of them, or none until "profiler attach" asks (default: run)',
+      '--mode <run|continuous|standby|off>',
+      'one profile, a series of them, none until "profiler attach" asks, or none at all (default: run)',
     )
     .option(
       '--rotate <time>',

@@ -31,13 +31,21 @@ export interface Addon extends Probe {
 
 let addon: Addon | undefined;
 
+function mayBeMusl(): boolean {
+  try {
+    return process.env.LIBC !== undefined || existsSync('/etc/alpine-release');
+  } catch {
+    // The permission model forbids the question. On musl, loading the addon then fails by itself.
+    return false;
+  }
+}
+
 function find(): Addon {
   const root = join(__dirname, '..', '..');
   const { platform, arch, versions } = process;
   // The usual file is tried by name, since node-gyp-build takes longer to load than all the rest of start-up.
   const usual = join(root, 'prebuilds', `${platform}-${arch}`, `profiler.abi${versions.modules}.glibc.node`);
-  const mayBeMusl = process.env.LIBC !== undefined || existsSync('/etc/alpine-release');
-  if (!mayBeMusl && existsSync(usual)) return require(usual) as Addon;
+  if (!mayBeMusl() && existsSync(usual)) return require(usual) as Addon;
   return (require('node-gyp-build') as (root: string) => Addon)(root);
 }
 

@@ -28,14 +28,32 @@ TEST(FilesAreNamedByTheirStartInUtc) {
 
 TEST(WritersThatShareAFolderRemoveTheOldestFilesThatNobodyIsWriting) {
   const TempFolder temp;
-  ProfileFolder first(temp.path(), kRoomForThree);
-  ProfileFolder second(temp.path(), kRoomForThree);
+  ProfileFolder first(temp.path(), kRoomForThree, kSecond);
+  ProfileFolder second(temp.path(), kRoomForThree, kSecond);
   const int still_open = Fill(first, 0);
   for (int time = 1; time <= 9; time++) close(Fill(time % 2 == 0 ? first : second, time));
   EXPECT(temp.Names() == std::set({Name(0), Name(7), Name(8), Name(9)}));
   close(still_open);
   close(Fill(second, 10));
   EXPECT(temp.Names() == std::set({Name(7), Name(8), Name(9), Name(10)}));
+}
+
+TEST(FilesDatedInTheFutureGoFirst) {
+  const TempFolder temp;
+  for (int day = 1; day <= 3; day++) {
+    const Nanos time = os::Now() + os::WallClockOffset() + Nanos{day} * 86400 * kSecond;
+    temp.Write(ProfileFolder::FileName(time, "0123abcd", 0), std::string(kFileBytes, 'x'));
+  }
+  ProfileFolder folder(temp.path(), kRoomForThree, kSecond);
+  for (int time = 0; time <= 3; time++) close(Fill(folder, time));
+  EXPECT(temp.Names() == std::set({Name(0), Name(1), Name(2), Name(3)}));
+}
+
+TEST(TheLastFileStaysEvenIfItIsOverTheCap) {
+  const TempFolder temp;
+  ProfileFolder folder(temp.path(), kFileBytes / 2, kSecond);
+  for (int time = 0; time <= 3; time++) close(Fill(folder, time));
+  EXPECT(temp.Names() == std::set({Name(2), Name(3)}));
 }
 
 TEST(NothingElseInTheFolderIsCountedOrRemoved) {
@@ -49,7 +67,7 @@ TEST(NothingElseInTheFolderIsCountedOrRemoved) {
   for (const std::string& name : others) temp.Write(name, std::string(kRoomForThree, 'x'));
   std::filesystem::create_symlink("notes.txt", temp.path() + "/" + Name(0));
   std::filesystem::create_directory(temp.path() + "/" + Name(1));
-  ProfileFolder folder(temp.path(), kRoomForThree);
+  ProfileFolder folder(temp.path(), kRoomForThree, kSecond);
   for (int time = 2; time <= 6; time++) close(Fill(folder, time));
   others.insert({Name(0), Name(1), Name(3), Name(4), Name(5), Name(6)});
   EXPECT(temp.Names() == others);

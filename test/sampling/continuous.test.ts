@@ -199,11 +199,51 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
     expect(readdirSync(cwd).sort()).toEqual(['app.js', 'node_modules']);
   });
 
-  test('a named mode overrules the variables that imply another', async () => {
+  test('standby leaves another profiler its samples of an idle loop', async () => {
+    const cwd = linkedProject({
+      'app.js': `const session = new (require('node:inspector').Session)();
+        session.connect();
+        session.post('Profiler.enable');
+        setTimeout(() => {
+          session.post('Profiler.start');
+          console.log('waiting');
+          setTimeout(() => {}, 1e6);
+        });`,
+    });
+    const child = start(process.execPath, ['--require', registerPath, 'app.js'], {
+      cwd,
+      env: { PROFILER_MODE: 'standby' },
+    });
+    onTestFinished(() => void child.process.kill('SIGKILL'));
+    await child.printed('waiting');
+    // Each of its signals wakes the thread, unless the loop holds them back.
+    const wakes = () =>
+      Number(
+        /^voluntary_ctxt_switches:\s*(\d+)/m.exec(
+          readFileSync(`/proc/${child.process.pid}/status`, 'utf8'),
+        )?.[1],
+      );
+    const before = wakes();
+    await vi.waitFor(() => expect(wakes()).toBeGreaterThan(before + 500), 60_000);
+  });
+
+  test('a file that outgrows the cap ends early', async () => {
+    const service = serve(
+      {
+        'app.js': `for (let n = 0; ; n++) new Function('for (const end = Date.now() + 30; Date.now() < end;); //' + n + 'x'.repeat(1e5))();`,
+      },
+      { PROFILER_ROTATE: '24h', PROFILER_MAX_DISK: '20MB' },
+    );
+    await service.reaches(2);
+    await service.kill();
+    expect(statSync(service.paths()[0]).size).toBeLessThan(20e6);
+  });
+
+  test.each(['standby', 'off'])('the mode %s overrules the variables that imply another', async (mode) => {
     const cwd = linkedProject({ 'app.js': busyProgram('work') });
     mkdirSync(join(cwd, 'profiles'));
     const { stderr } = await succeeded(
-      runRegistered(cwd, ['app.js'], { env: { ...ROTATING, PROFILER_MODE: 'standby' } }),
+      runRegistered(cwd, ['app.js'], { env: { ...ROTATING, PROFILER_MODE: mode } }),
     );
     expect([stderr, readdirSync(join(cwd, 'profiles'))]).toEqual(['', []]);
   });

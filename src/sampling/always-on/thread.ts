@@ -6,6 +6,7 @@ import { describeStream, sayOnce } from '../recorder';
 import { refreshProbes, running } from '../running';
 import { trackTargets } from '../track-targets';
 import { wantsAppend } from '../whole-run/output-file';
+import type { Run } from '../whole-run/run';
 import { type AlwaysOn, newRunName, prepareRotation } from './plan';
 import { hostName, nativeOnly, startRotating } from './rotating';
 import { continuousFromVariables, type ModeFlags, modeFromVariables } from './variables';
@@ -22,28 +23,30 @@ function refuseUnfit(settings: Settings & { append: boolean }, mode: string): vo
   if (name) throw optionError(`--${name} or PROFILER_${name.toUpperCase()} cannot go with ${mode} mode.`);
 }
 
-/** For the root of a run. Undefined if the mode is neither. */
+/** For the root of a run. Undefined in the plain mode, and without a plan if profiling is off. */
 export function beginAlwaysOn(
   env: NodeJS.ProcessEnv,
   flags: ModeFlags = {},
-  settings = settingsFromVariables(env),
-): AlwaysOn | undefined {
+  given?: Settings,
+): Pick<Run, 'alwaysOn'> | undefined {
   const mode = modeFromVariables(env, flags);
   if (mode === 'run') return undefined;
+  if (mode === 'off') return {};
+  const settings = given ?? settingsFromVariables(env);
   refuseUnfit({ ...settings, append: wantsAppend(env) }, mode);
   const plan = { ...settings, run: newRunName(), engine: env.PROFILER_ENGINE };
-  if (mode === 'standby') return plan;
+  if (mode === 'standby') return { alwaysOn: plan };
 
   const request = continuousFromVariables(env, flags);
   // Pushing ends by itself with this thread.
   const { rotation } = prepareRotation(request, plan.run);
   // Source text is never pushed, so files that only wait for that need none.
-  if (request.folder === undefined) return { ...plan, rotation, sources: false };
+  if (request.folder === undefined) return { alwaysOn: { ...plan, rotation, sources: false } };
   const holds = settings.sources ? ' They hold source text; PROFILER_SOURCES=0 leaves it out.' : '';
   say(
     `Writing a profile to ${rotation.folder} every ${rotation.everyMillis / 1000} s, and keeping the latest ${Math.round(rotation.maxBytes / 1e6)} MB.${holds}`,
   );
-  return { ...plan, rotation };
+  return { alwaysOn: { ...plan, rotation } };
 }
 
 function standBy(plan: AlwaysOn): string | undefined {

@@ -11,7 +11,7 @@ export interface ModeFlags {
   readonly push?: string;
 }
 
-const MODES = ['run', 'continuous', 'standby'] as const;
+const MODES = ['run', 'continuous', 'standby', 'off'] as const;
 type Mode = (typeof MODES)[number];
 
 const PLACES = {
@@ -28,7 +28,7 @@ function given(name: keyof typeof PLACES, env: NodeJS.ProcessEnv, flags: ModeFla
   return [label, text?.trim().toLowerCase()];
 }
 
-/** A mode that is named wins, so that one variable turns a deployment's continuous profiling off. */
+/** A mode that is named wins, so that one variable can turn a deployment's profiling off. */
 export function modeFromVariables(env: NodeJS.ProcessEnv, flags: ModeFlags): Mode {
   const [label, named] = given('mode', env, flags);
   const mode = MODES.find((known) => known === named);

@@ -43,8 +43,8 @@ function beginRun(): Run {
   try {
     const hasMode =
       env.PROFILER_MODE || env.PROFILER_ROTATE || env.PROFILER_MAX_DISK || env.PROFILER_PUSH_URL;
-    const plan = hasMode && loadAlwaysOn().beginAlwaysOn(env);
-    if (plan) return { askedOutput, alwaysOn: plan };
+    const inMode = hasMode && loadAlwaysOn().beginAlwaysOn(env);
+    if (inMode) return { askedOutput, ...inMode };
     const settings = settingsFromVariables(env);
     // Workers of an unsampled thread each begin a run, and must not replace each other's files.
     const suffix = isMainThread ? '' : `-thread${threadId}`;
