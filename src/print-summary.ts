@@ -15,7 +15,7 @@ function canAffordToRead(bytes: number): boolean {
 }
 
 /** Prints the top sites of a finished run to stderr. Never throws. */
-export function printSummary(path: string, holdsSources: boolean): void {
+export function printSummary(path: string, holdsSources: boolean, toLeaveOut = 'PROFILER_SOURCES=0'): void {
   try {
     const { size } = statSync(path);
     if (size <= FILE_HEADER_BYTES) {
@@ -28,7 +28,7 @@ export function printSummary(path: string, holdsSources: boolean): void {
     } else {
       say(`${path} is too large to report on in this process. Read it with \`npx --no -- profiler report\`.`);
     }
-    if (holdsSources) writeToStderr('The profile holds source text; PROFILER_SOURCES=0 leaves it out.\n');
+    if (holdsSources) writeToStderr(`The profile holds source text; ${toLeaveOut} leaves it out.\n`);
   } catch (error) {
     say(`No report on ${path}: ${causeOf(error)}.`);
   }

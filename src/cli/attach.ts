@@ -129,7 +129,7 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   output.close();
   if (output.failure) throw output.failure;
   if (output.path === undefined) throw cannotAttach('No sample arrived, so no profile was written.');
-  printSummary(output.path, output.holdsSources);
+  printSummary(output.path, output.holdsSources, '--no-sources');
   if (flags.open) await openReport(output.path);
   if (attachment.hasFailures) process.exitCode = 1;
 }

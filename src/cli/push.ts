@@ -5,14 +5,14 @@ import { printable } from '../report/terminal';
 interface PushFlags {
   readonly url?: string;
   readonly service?: string;
-  readonly label?: string[];
+  readonly addLabel?: string[];
   readonly watch?: boolean;
   readonly status?: boolean;
 }
 
 const say = (message: string) => void process.stderr.write(`profiler: ${printable(message)}\n`);
 
-async function push(path: string, { url, service, label, watch, status }: PushFlags): Promise<void> {
+async function push(path: string, { url, service, addLabel, watch, status }: PushFlags): Promise<void> {
   // Setting the title overwrites the arguments that `ps` shows.
   if (url && /[@?]/.test(url)) process.title = 'profiler push';
   // Loaded here, so that the other commands start without them.
@@ -22,7 +22,7 @@ async function push(path: string, { url, service, label, watch, status }: PushFl
   const settings = pushFromVariables(process.env, {
     url: ['--url', url],
     service: ['--service', service],
-    labels: ['--label', label?.join()],
+    labels: ['--add-label', addLabel?.join()],
   });
   if (!settings) {
     throw new ProfilerError(
@@ -46,7 +46,7 @@ export function addPushCommand(program: Command): void {
     .option('--url <url>', "Pyroscope's address (default: PROFILER_PUSH_URL)")
     .option('--service <name>', "the service's name (default: from the program's package.json)")
     .option(
-      '--label <key=value>',
+      '--add-label <key=value>',
       'a label for all that is sent; may be repeated',
       (pair: string, pairs: string[] = []) => [...pairs, pair],
     )

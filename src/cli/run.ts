@@ -83,9 +83,14 @@ function beginRun(flags: RunFlags): Run {
   const settings = settingsFrom(flags);
   settings.track?.forEach((target) => parseTarget(target));
   const askedOutput = process.env.PROFILER_OUTPUT || undefined;
-  if (modeFromVariables(process.env, flags) !== 'run') {
+  const mode = modeFromVariables(process.env, flags);
+  if (mode !== 'run') {
     const unfit = (['repeat', 'open', 'append'] as const).find((flag) => flags[flag]);
     if (unfit) throw invalid(`--${unfit} is for a single profile, and needs --mode run.`);
+    if (mode === 'standby') {
+      if (flags.output) throw invalid('Standby writes no file. Give -o to `profiler attach` instead.');
+      say(`Standing by. \`npx --no -- profiler attach ${process.pid}\` asks for a profile.`);
+    }
     // The address may hold a password, and anyone can list a command line.
     if (flags.push?.includes('@')) process.title = 'profiler run';
     return { askedOutput, ...beginAlwaysOn(process.env, flags, settings) };
@@ -207,7 +212,7 @@ export function addRunCommand(program: Command): void {
     .argument('<command...>', 'the script or command, and its arguments')
     .option(
       '-o, --output <path>',
-      'the file to write, or a folder for it (default: profile-<time>-<pid>.prof)',
+      'the file to write, or a folder for it (default: profile-<time>-<pid>.prof); in continuous mode, the folder (default: profiles)',
     )
     .option('--rate <number>', 'samples a second, from 1 to 10000 (default: 1000)')
     .option('--clock <wall|cpu>', 'count all busy time, or only time on a CPU (default: wall)')
@@ -230,7 +235,7 @@ export function addRunCommand(program: Command): void {
     )
     .option(
       '--rotate <time>',
-      'continuous mode: begin a new file in the output folder this often (default: 60s)',
+      'continuous mode: begin a new file in the output folder this often (default: 60s, or 10s with --push)',
     )
     .option('--max-disk <size>', 'continuous mode: remove the oldest files past this size (default: 1GB)')
     .option('--push <url>', 'continuous mode: also send each file to this Pyroscope server')

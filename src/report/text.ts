@@ -113,7 +113,7 @@ export function wholeRun(overview: Overview, selection: Selection, showsNode: bo
   if (cost) {
     const pause = cost.longestPauseMs === null ? '' : ` (longest pause ${span(cost.longestPauseMs)})`;
     sentences.push(
-      `Sampling took ${percent(cost.fraction)} of their time${pause}, and ${duration(cost.collectorMs)} of CPU on its own thread.`,
+      `Sampling took ${percent(cost.fraction)} of the sampled time${pause}, and ${duration(cost.collectorMs)} of CPU on its own thread.`,
     );
   }
   const { placed, unplaced, idle, dropped, missed, own } = instants;

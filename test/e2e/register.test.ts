@@ -180,12 +180,17 @@ describe('gives one warning, and the host runs on,', () => {
     expect(ending.stderr.trim().split('\n')).toEqual([expect.stringMatching(warning)]);
   });
 
-  test.runIf(platformHasAddon)('but not where the permission model allows addons', async () => {
-    const flags = [...permission, '--allow-fs-write=*', '--allow-addons'];
-    const ending = await runRegistered(tempFolder(app), [...flags, 'app.js']);
-    expect(ending).toMatchObject(unharmed);
-    expectSampledNatively(await readReport(ending.output), 'work');
-  });
+  test.runIf(platformHasAddon)(
+    'but not where the permission model allows addons, this package and the output',
+    async () => {
+      const folder = tempFolder(app);
+      const reads = [`--allow-fs-read=${projectRoot}`, `--allow-fs-read=${folder}`];
+      const flags = [...permission.slice(0, -1), ...reads, `--allow-fs-write=${folder}`, '--allow-addons'];
+      const ending = await runRegistered(folder, [...flags, 'app.js']);
+      expect(ending).toMatchObject(unharmed);
+      expectSampledNatively(await readReport(ending.output), 'work');
+    },
+  );
 
   test('when the profile is deleted under it', async () => {
     const folder = tempFolder({ 'app.js': `require('node:fs').rmSync('out.prof'); console.log('done');` });

@@ -46,7 +46,7 @@ describe.concurrent('profiler push', () => {
     // Threads rotate together, so these begin in the same millisecond.
     for (const pid of [10, 11])
       for (const part of [0, 1, 2]) writePart(folder, { pid, part, run: `run ${pid}` });
-    const flags = ['--service', 'shop', '--label', 'region=eu', '--label', 'hostname=other'];
+    const flags = ['--service', 'shop', '--add-label', 'region=eu', '--add-label', 'hostname=other'];
     const both = await Promise.all([push(folder, url, ...flags), push(folder, url, ...flags)]);
     expect(both).toMatchObject([
       { code: 0, stderr: '' },

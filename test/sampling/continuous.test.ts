@@ -58,7 +58,7 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
     const service = serve({ 'app.js': STUCK });
     await service.reaches(4);
     const { stderr } = await service.kill();
-    expect(messagesIn(stderr)).toEqual([expect.stringMatching(/profiles every 1 s.*1000 MB.*source text/)]);
+    expect(messagesIn(stderr)).toEqual([expect.stringMatching(/profiles every 1 s.*1 GB.*source text/)]);
     expectNoGap(loadProfileData([service.folder]).streams);
 
     const third = service.paths().find((path) => path.endsWith('-3.prof'))!;

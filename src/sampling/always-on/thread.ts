@@ -42,9 +42,13 @@ export function beginAlwaysOn(
   const { rotation } = prepareRotation(request, plan.run);
   // Source text is never pushed, so files that only wait for that need none.
   if (request.folder === undefined) return { alwaysOn: { ...plan, rotation, sources: false } };
+  const cap =
+    rotation.maxBytes < 1e9
+      ? `${Math.round(rotation.maxBytes / 1e6)} MB`
+      : `${Math.round(rotation.maxBytes / 1e8) / 10} GB`;
   const holds = settings.sources ? ' They hold source text; PROFILER_SOURCES=0 leaves it out.' : '';
   say(
-    `Writing a profile to ${rotation.folder} every ${rotation.everyMillis / 1000} s, and keeping the latest ${Math.round(rotation.maxBytes / 1e6)} MB.${holds}`,
+    `Writing a profile to ${rotation.folder} every ${rotation.everyMillis / 1000} s, and keeping the latest ${cap}.${holds}`,
   );
   return { alwaysOn: { ...plan, rotation } };
 }
