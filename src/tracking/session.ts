@@ -285,7 +285,8 @@ export class Session {
     this.#asOwnTime(() => {
       this.#outlets.flush();
       clearTimeout(this.#timerToCut);
-      const wait = Math.max(STEP_TO_CUT * this.#outlets.millisToRotation, SHORTEST_STEP_MILLIS);
+      // A cut that is overdue, as when the disk stalls, is looked for less and less often.
+      const wait = Math.max(STEP_TO_CUT * Math.abs(this.#outlets.millisToRotation), SHORTEST_STEP_MILLIS);
       if (wait >= FLUSH_EVERY_MILLIS) return;
       this.#nextFlushAt = Math.min(now() + wait, this.#nextPeriodAt);
       this.#timerToCut = setTimeout(() => this.#flushAndPlan(), wait).unref();
