@@ -12,6 +12,8 @@ buildSync({
   absWorkingDir: root,
   allowOverwrite: true,
   bundle: true,
+  minifyWhitespace: true,
+  lineLimit: 200,
   platform: 'node',
   packages: 'external',
   external: [
