@@ -13,7 +13,7 @@ import { parseSetting, settingsFromOptions } from '../sampling/options';
 import { millisIn } from '../sampling/time-limit';
 import { createOutput, openOutput } from '../sampling/whole-run/output-file';
 import { openReport } from './html';
-import { STOPPING_SIGNALS } from './run';
+import { withSignalsCalling } from './run';
 
 export interface RequestFlags {
   readonly rate?: string;
@@ -61,16 +61,6 @@ export function millisOfFlag(text: string, flag: string): number {
 export function named(pid: number): string {
   const command = clip(commandOf(pid), LONGEST_COMMAND);
   return command ? `${pid} (${command})` : String(pid);
-}
-
-/** Runs `work`, with Ctrl+C and its kin calling `stop` instead of ending this process. */
-export async function withSignalsCalling(stop: () => void, work: () => Promise<void>): Promise<void> {
-  for (const signal of STOPPING_SIGNALS) process.on(signal, stop);
-  try {
-    await work();
-  } finally {
-    for (const signal of STOPPING_SIGNALS) process.off(signal, stop);
-  }
 }
 
 /** Made with its first chunk, so that a failed attach replaces no earlier profile. */

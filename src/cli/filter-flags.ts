@@ -34,13 +34,16 @@ function addPattern(text: string, earlier: string[] = []): string[] {
   return [...earlier, parsePattern(text)];
 }
 
-function checkRange(text: string): string {
-  try {
-    parseRange(text, 'It');
-    return text;
-  } catch (error) {
-    throw new InvalidArgumentError((error as Error).message);
-  }
+/** Makes a flag's parser of one that throws. The value stays text, as the API takes it. */
+export function checkedBy(parse: (text: string, subject: string) => unknown): (text: string) => string {
+  return (text) => {
+    try {
+      parse(text, 'It');
+      return text;
+    } catch (error) {
+      throw new InvalidArgumentError((error as Error).message);
+    }
+  };
 }
 
 export function callFlag(): Option {
@@ -63,7 +66,7 @@ export function durationFlag(): Option {
   return new Option(
     '--duration <range>',
     'only tracked calls that took this long, as in 50ms.., ..2ms or 10ms..1s',
-  ).argParser(checkRange);
+  ).argParser(checkedBy(parseRange));
 }
 
 export function addThreadFlags(command: Command): Command {

@@ -146,6 +146,19 @@ async function runToEnd(
   }
 }
 
+/** Runs `work`, with Ctrl+C and its kin calling `stop` instead of ending this process. */
+export async function withSignalsCalling<Result>(
+  stop: () => void,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  for (const signal of STOPPING_SIGNALS) process.on(signal, stop);
+  try {
+    return await work();
+  } finally {
+    for (const signal of STOPPING_SIGNALS) process.off(signal, stop);
+  }
+}
+
 /** Each run is named in the file, so that a diff can see how they vary. The first failure or signal ends it. */
 async function runRepeatedly(command: readonly string[], run: Run, sampledTimes: number): Promise<Ending> {
   const once = (one: Run, surroundings?: Surroundings) => runToEnd(command, one, surroundings);
@@ -153,10 +166,9 @@ async function runRepeatedly(command: readonly string[], run: Run, sampledTimes:
   const times = sampledTimes + (counted ? 1 : 0);
   let isInterrupted = false;
   const interrupt = () => (isInterrupted = true);
-  // A program may answer Ctrl+C by exiting with 0.
-  for (const signal of STOPPING_SIGNALS) process.on(signal, interrupt);
   let saidAt = performance.now();
-  try {
+  // A program may answer Ctrl+C by exiting with 0.
+  return withSignalsCalling(interrupt, async () => {
     for (let done = 1; ; done++) {
       const recording = run.recording && { ...run.recording, run: randomUUID() };
       const ending = await (counted?.next ?? once)({ ...run, recording });
@@ -171,9 +183,7 @@ async function runRepeatedly(command: readonly string[], run: Run, sampledTimes:
         saidAt = performance.now();
       }
     }
-  } finally {
-    for (const signal of STOPPING_SIGNALS) process.off(signal, interrupt);
-  }
+  });
 }
 
 export function dieOf(signal: NodeJS.Signals): void {

@@ -1,20 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { StallOptions } from '../analysis/stalls/stalls';
 import { parseDuration } from '../profile/duration-range';
-import { addThreadFlags, parseCount } from './filter-flags';
+import { addThreadFlags, checkedBy, parseCount } from './filter-flags';
 import { print } from './output';
 import { addTimeFlags } from './time-flags';
 
 const LISTED = 10;
-
-function checkDuration(text: string): string {
-  try {
-    parseDuration(text, 'It');
-    return text;
-  } catch (error) {
-    throw new InvalidArgumentError((error as Error).message);
-  }
-}
 
 async function stalls(
   paths: string[],
@@ -41,7 +32,7 @@ export function addStallsCommand(program: Command): void {
     .option(
       '--over <duration>',
       'the least length of a stall, as in 200ms or 1s (default: 50ms)',
-      checkDuration,
+      checkedBy(parseDuration),
     )
     .option('--top <n>', `how many of the longest to list (default: ${LISTED}, or all as JSON)`, parseCount)
     .option('--json', 'print JSON')

@@ -8,15 +8,9 @@ import { explain } from '../attach/troubles';
 import { ProfilerError } from '../profile/errors';
 import { Terminal } from '../report/terminal';
 import { say } from '../sampling/messages';
-import {
-  millisOfFlag,
-  named,
-  type RequestFlags,
-  requestFrom,
-  withRequestFlags,
-  withSignalsCalling,
-} from './attach';
+import { millisOfFlag, named, type RequestFlags, requestFrom, withRequestFlags } from './attach';
 import { parseCount } from './filter-flags';
+import { withSignalsCalling } from './run';
 
 interface TopFlags extends RequestFlags {
   readonly window: string;

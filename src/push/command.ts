@@ -1,13 +1,14 @@
 // What `profiler push` does.
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { plural } from '../analysis/wording';
 import { openFile, quote, unreadable } from '../formats/files';
 import { ProfilerError } from '../profile/errors';
 import { drain, troubleText } from './drain';
 import { statesIn } from './ledger';
 import { Queue } from './queue';
 import type { PushSettings } from './settings';
-import { counted, lossesText, sentText } from './totals';
+import { lossesText, sentText } from './totals';
 
 const PATIENCE_MILLIS = 10_000;
 /** The service is often told to stop at the same moment as its sidecar, and then writes its last files. */
@@ -31,7 +32,7 @@ function isFolder(path: string): boolean {
 
 function outcomeOf(queue: Queue, trouble: string): Outcome {
   const others =
-    queue.heldByOthers > 0 ? ` Another process is sending ${counted(queue.heldByOthers, 'file')}.` : '';
+    queue.heldByOthers > 0 ? ` Another process is sending ${plural(queue.heldByOthers, 'file')}.` : '';
   const isIdle = Object.keys(queue.totals).length === 0 && others === '' && queue.parts.length > 0;
   const summary =
     sentText(queue.totals) + (isIdle ? ' All were dealt with before: --status says how.' : others);

@@ -1,8 +1,9 @@
 // Works through a queue until its end: scans, sends, backs off, and says what goes wrong.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { plural } from '../analysis/wording';
 import type { Failure } from './post';
 import type { Queue } from './queue';
-import { counted, lossesText } from './totals';
+import { lossesText } from './totals';
 
 const FIRST_BACKOFF_MILLIS = 1000;
 const LONGEST_BACKOFF_MILLIS = 60_000;
@@ -135,7 +136,7 @@ class Drain {
     if (text === this.#said.text || (this.#failure && !failure)) return;
     const before = this.#said.isFailure && !failure ? `Pushing to ${options.origin} works again. ` : '';
     const after =
-      failure && !isLast ? ` It is tried again, with ${counted(queue.length, 'file')} waiting.` : '';
+      failure && !isLast ? ` It is tried again, with ${plural(queue.length, 'file')} waiting.` : '';
     options.say((before || (failure ? '' : `Pushing to ${options.origin}: `)) + text + after);
     this.#said = { at: performance.now(), text, isFailure: failure !== undefined };
   }

@@ -1,5 +1,6 @@
 // What became of files and their samples, and how that is said.
 import * as v from 'valibot';
+import { plural } from '../analysis/wording';
 
 const FATES = {
   sent: 'sent',
@@ -30,14 +31,11 @@ export function addTo(
   sum.uncounted += uncounted;
 }
 
-export const counted = (number: number, noun: string) =>
-  `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
-
 function amountText({ files, samples, uncounted }: Amount): string {
-  if (uncounted === 0) return `${counted(files, 'file')} (${counted(samples, 'sample')})`;
+  if (uncounted === 0) return `${plural(files, 'file')} (${plural(samples, 'sample')})`;
   const known =
-    samples > 0 ? `${counted(samples, 'sample')}, and an unknown number in ${uncounted} of the files` : '';
-  return `${counted(files, 'file')} (${known || 'samples unknown'})`;
+    samples > 0 ? `${plural(samples, 'sample')}, and an unknown number in ${uncounted} of the files` : '';
+  return `${plural(files, 'file')} (${known || 'samples unknown'})`;
 }
 
 export function sentText({ sent }: Totals): string {
