@@ -12,9 +12,13 @@ interface PushFlags {
 
 const say = (message: string) => void process.stderr.write(`profiler: ${printable(message)}\n`);
 
+/** An address may hold a password or a token. Setting the title overwrites the arguments that `ps` shows. */
+export function hideSecretsIn(url: string | undefined, title: string): void {
+  if (url && /[@?]/.test(url)) process.title = title;
+}
+
 async function push(path: string, { url, service, addLabel, watch, status }: PushFlags): Promise<void> {
-  // Setting the title overwrites the arguments that `ps` shows.
-  if (url && /[@?]/.test(url)) process.title = 'profiler push';
+  hideSecretsIn(url, 'profiler push');
   // Loaded here, so that the other commands start without them.
   const { pushFromVariables } = await import('../push/settings.js');
   const { pushAndWatch, pushOnce, statusLines } = await import('../push/command.js');

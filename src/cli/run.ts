@@ -18,6 +18,7 @@ import { addPreload, addRun, type Run } from '../sampling/whole-run/run';
 import { CountedRuns, type Surroundings } from './counted-run';
 import { parseCount } from './filter-flags';
 import { openReport } from './html';
+import { hideSecretsIn } from './push';
 import { relaySignals } from './signal-relay';
 
 interface RunFlags extends ModeFlags {
@@ -91,8 +92,7 @@ function beginRun(flags: RunFlags): Run {
       if (flags.output) throw invalid('Standby writes no file. Give -o to `profiler attach` instead.');
       say(`Standing by. \`npx --no -- profiler attach ${process.pid}\` asks for a profile.`);
     }
-    // The address may hold a password, and anyone can list a command line.
-    if (flags.push?.includes('@')) process.title = 'profiler run';
+    hideSecretsIn(flags.push, 'profiler run');
     return { askedOutput, ...beginAlwaysOn(process.env, flags, settings) };
   }
   const appends = flags.append ?? wantsAppend(process.env);

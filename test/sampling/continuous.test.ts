@@ -1,4 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loadProfileData } from '../../src/formats/load';
@@ -247,6 +249,21 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
     );
     expect([stderr, readdirSync(join(cwd, 'profiles'))]).toEqual(['', []]);
   });
+
+  test.each(['me:hunter2@HOST', 'HOST/?token=hunter2'])(
+    'run keeps the secret in %s out of ps',
+    async (form) => {
+      const server = createServer((request, response) => request.resume().on('end', () => response.end()));
+      await new Promise<void>((listening) => server.listen(0, '127.0.0.1', listening));
+      onTestFinished(() => void server.close());
+      const url = `http://${form.replace('HOST', `127.0.0.1:${(server.address() as AddressInfo).port}`)}`;
+      const cwd = linkedProject({
+        'app.js': 'console.log(require("fs").readFileSync(`/proc/${process.ppid}/cmdline`, "utf8"))',
+      });
+      const { stdout } = await succeeded(runCli(['run', '--push', url, 'app.js'], { cwd }));
+      expect(stdout.replaceAll('\0', '').trim()).toBe('profiler run');
+    },
+  );
 
   test('the API refuses bad options before it makes anything', async () => {
     const cwd = linkedProject({
