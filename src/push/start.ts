@@ -1,12 +1,12 @@
 // All that pushing does in the profiled process: it starts the uploader, and repeats what that says.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants, setPriority } from 'node:os';
-import { join, parse, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
-import { homeFolder } from '../sampling/location';
 import { causeOf, say } from '../sampling/messages';
+import { sideProcess } from '../sampling/side-process';
 import type { Destination, PushSettings } from './settings';
 
 export interface PushedRun {
@@ -22,12 +22,9 @@ export interface Orders extends PushedRun, Pick<PushSettings, 'service' | 'label
   readonly destination: Destination;
 }
 
-/** Set in the uploader, which is never sampled and never starts another. */
-const UPLOADER_VARIABLE = 'PROFILER_INTERNAL_UPLOADER';
-
-/** What it takes to start Node, and to reach and trust a server. The host's other variables stay with it. */
+/** What it takes to reach and trust a server. The host's other variables stay with it. */
 const PASSED_VARIABLES =
-  /^(LD_LIBRARY_PATH|SystemRoot|NODE_EXTRA_CA_CERTS|NODE_USE_(SYSTEM_CA|ENV_PROXY)|SSL_CERT_(FILE|DIR)|OPENSSL_CONF|(HTTPS?|NO)_PROXY|RES_OPTIONS|LOCALDOMAIN)$/i;
+  /^(NODE_EXTRA_CA_CERTS|NODE_USE_(SYSTEM_CA|ENV_PROXY)|SSL_CERT_(FILE|DIR)|OPENSSL_CONF|(HTTPS?|NO)_PROXY|RES_OPTIONS|LOCALDOMAIN)$/i;
 const PASSED_FLAGS = /^--use-(openssl-ca|system-ca|env-proxy)$/;
 const OWN_FLAGS = ['--max-old-space-size=512', '--max-semi-space-size=2', '--v8-pool-size=1', '--expose-gc'];
 
@@ -37,25 +34,11 @@ const FIRST_RESTART_MILLIS = 1000;
 const HEALTHY_MILLIS = 600_000;
 
 function spawnUploader(): ChildProcess {
-  const home = homeFolder();
-  const script = home && join(home, 'push', 'uploader.js');
-  if (!script || !existsSync(script)) throw new Error('a bundler has moved the files of "profiler"');
-  // A program that was built into its own executable starts itself, whatever script it is given.
-  if (process.env[UPLOADER_VARIABLE]) throw new Error('this executable is not a plain Node');
   const hostFlags = [...process.execArgv, ...(process.env.NODE_OPTIONS?.split(/\s+/) ?? [])];
   const flags = [...OWN_FLAGS, ...hostFlags.filter((flag) => PASSED_FLAGS.test(flag))];
-  // Under Yarn's Plug'n'Play, nothing else finds our dependencies.
-  if (process.versions.pnp) flags.push('--require', require.resolve('pnpapi'));
-  const passed = Object.entries(process.env).filter(([name]) => PASSED_VARIABLES.test(name));
-  return spawn(process.execPath, [...flags, script], {
-    // Its own session, so that Ctrl+C leaves it to send the last files.
-    detached: true,
-    stdio: ['pipe', 'pipe', 'ignore'],
-    cwd: parse(script).root,
-    // Node adds the host's NODE_V8_COVERAGE unless it is named.
-    env: { ...Object.fromEntries(passed), NODE_V8_COVERAGE: '', [UPLOADER_VARIABLE]: '1' },
-    windowsHide: true,
-  });
+  const { args, options } = sideProcess('push/uploader.js', flags, PASSED_VARIABLES);
+  // Its own session, so that Ctrl+C leaves it to send the last files.
+  return spawn(process.execPath, args, { ...options, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
 }
 
 function detach(child: ChildProcess, orders: Orders): void {

@@ -46,7 +46,7 @@ function withHiddenRun(hostEnv: NodeJS.ProcessEnv, run: Run): NodeJS.ProcessEnv 
 
 function followedSpawn(request: SpawnRequest, run: Run): SpawnRequest {
   const isNode = request.file === process.execPath || /(^|[\\/])node(\.exe)?$/.test(request.file);
-  if (!isNode || !request.envPairs || request.envPairs.includes('PROFILER_INTERNAL_UPLOADER=1'))
+  if (!isNode || !request.envPairs || request.envPairs.includes('PROFILER_INTERNAL_SIDE_PROCESS=1'))
     return request;
   let env: NodeJS.ProcessEnv = Object.fromEntries(
     request.envPairs.map((pair) => [

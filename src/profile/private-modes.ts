@@ -1,0 +1,3 @@
+// Profiles hold source text and paths, so only their owner may read what we write.
+export const PRIVATE_FILE_MODE = 0o600;
+export const PRIVATE_FOLDER_MODE = 0o700;
