@@ -11,9 +11,14 @@
 #include "isolate_probe.h"
 #include "standby.h"
 #include "thread_sampler.h"
+#include "waits.h"
 
 namespace profiler {
 namespace {
+
+// Made as the addon loads, and never destroyed. Empty unless the waits could not be wrapped.
+const std::string& wrapping_failure =
+    *new std::string(WrapWaits());  // NOLINT(cert-err58-cpp): no exceptions.
 
 class Addon : public Napi::Addon<Addon> {
  public:
@@ -41,6 +46,7 @@ class Addon : public Napi::Addon<Addon> {
 
  private:
   std::string OpenSampler(Napi::Env env) {
+    if (!wrapping_failure.empty()) return wrapping_failure;
     v8::Isolate* isolate = v8::Isolate::GetCurrent();
     if (!is_proved_) {
       std::string failure = ProbeIsolate(isolate, &layout_);

@@ -1,7 +1,7 @@
 #include "chunk_sink.h"
 
+#include <fcntl.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -48,13 +48,15 @@ uint32_t Crc32(std::string_view bytes, uint32_t so_far) {
 }
 
 ChunkSink::ChunkSink(int fd, std::string path)
-    : fd_(fd), path_(std::move(path)), stream_id_(os::RandomSeed()) {}
+    : file_(fd), path_(std::move(path)), stream_id_(os::RandomSeed()) {}
 
 ChunkSink::ChunkSink(std::shared_ptr<ProfileFolder> folder, std::string name)
     : folder_(std::move(folder)), path_(std::move(name)), stream_id_(os::RandomSeed()) {}
 
-ChunkSink::~ChunkSink() {
-  if (fd_ >= 0) close(fd_);
+int ChunkSink::OpenFile() {
+  if (!folder_) return file_.GetOrReopen(path_, O_WRONLY | O_APPEND);
+  if (!file_.was_opened()) file_ = folder_->Create(path_);
+  return file_.was_opened() ? folder_->KeepOpen(path_, &file_) : -1;
 }
 
 void ChunkSink::Fail(int error) {
@@ -65,7 +67,6 @@ void ChunkSink::Fail(int error) {
 
 void ChunkSink::Write(Payload payload) {
   if (has_failed_) return;
-  if (folder_ && fd_ < 0 && (fd_ = folder_->Create(path_)) < 0) return Fail(errno);
   const std::string_view tail = payload.tail_bytes();
   std::string head(kChunkMark);
   AppendFixed(stream_id_, &head);
@@ -75,7 +76,7 @@ void ChunkSink::Write(Payload payload) {
   AppendFixed(Crc32(head), &head);
   head += payload.records;
 
-  if (fd_ < 0) {
+  if (!folder_ && !file_.was_opened()) {
     const std::lock_guard guard(kept_lock_);
     kept_.push_back(Share(std::move(head)));
     if (!tail.empty()) kept_.push_back(std::move(payload.tail));
@@ -85,7 +86,9 @@ void ChunkSink::Write(Payload payload) {
   // reason.
   const std::array<iovec, 2> parts = {
       {{head.data(), head.size()}, {const_cast<char*>(tail.data()), tail.size()}}};
-  const ssize_t written = writev(fd_, parts.data(), parts.size());
+  const int fd = OpenFile();
+  if (fd < 0) return Fail(errno);
+  const ssize_t written = writev(fd, parts.data(), parts.size());
   if (written != static_cast<ssize_t>(head.size() + tail.size())) Fail(written < 0 ? errno : ENOSPC);
 }
 

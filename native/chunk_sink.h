@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "descriptor.h"
 #include "profile_folder.h"
 #include "records.h"
 
@@ -16,11 +17,11 @@ uint32_t Crc32(std::string_view bytes, uint32_t so_far = 0);
 // Frames one stream's payloads as chunks, and appends them to a file or keeps them in memory.
 class ChunkSink {
  public:
-  // With an `fd` of -1 the chunks are kept. Otherwise the sink closes it.
+  // With an `fd` of -1 the chunks are kept. Otherwise the sink takes it over, and needs `path` if it loses
+  // it.
   ChunkSink(int fd, std::string path);
   // The first write makes a file of this name, so that nobody else waits for the disk.
   ChunkSink(std::shared_ptr<ProfileFolder> folder, std::string name);
-  ~ChunkSink();
   ChunkSink(const ChunkSink&) = delete;
   ChunkSink& operator=(const ChunkSink&) = delete;
 
@@ -33,9 +34,11 @@ class ChunkSink {
   std::string TakeKept();
 
  private:
+  // -1 and errno if the file cannot be had.
+  int OpenFile();
   void Fail(int error);
 
-  int fd_ = -1;
+  os::Descriptor file_;
   const std::shared_ptr<ProfileFolder> folder_;
   const std::string path_;
   const uint64_t stream_id_;

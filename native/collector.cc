@@ -176,6 +176,7 @@ void Collector::Run() {
   for (bool is_first = true;; is_first = false) {
     const bool is_displaced = wanted_rate_ > 0 && timer_.NoticeDisplacement();
     if (is_displaced) os::Warn(std::string(kDisplacedNotice));
+    timer_.VisitLongWait();
     // Ahead of the lock, so that no collection waits for it.
     if (!is_first && !node_symbols && ring_.used() > 0) {
       node_symbols = Symbols::Preload(layout_.isolate.builtins.start);

@@ -54,6 +54,26 @@ inline Instants JudgeArrival(const Arrival& arrival) {
   return instants;
 }
 
+// A wait during which the signal was held back, or the part of it since the handler last ran.
+struct HeldWait {
+  uint64_t instants;
+  Nanos length;
+  // Since the handler last ran, so it can include time before the wait.
+  Nanos off_cpu;
+  bool has_blocked;
+  bool was_preempted;
+};
+
+// The stack stood still, so every instant saw it. What is left to decide is the thread's state.
+inline Instants JudgeWait(const HeldWait& wait) {
+  Instants instants;
+  const bool has_left_cpu = (wait.has_blocked || wait.was_preempted) && wait.length > 0;
+  const uint64_t away = has_left_cpu ? ShareOf(wait.instants, wait.off_cpu, wait.length) : 0;
+  (wait.has_blocked ? instants.blocked : instants.descheduled) = away;
+  instants.kernel = wait.instants - away;
+  return instants;
+}
+
 }  // namespace profiler
 
 #endif  // PROFILER_LATENESS_H_

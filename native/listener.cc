@@ -5,20 +5,21 @@
 
 #include <algorithm>
 #include <chrono>
-#include <limits>
+
+#include "listener_peer.h"
 
 namespace profiler::standby {
 namespace {
 
-constexpr Nanos kNever = std::numeric_limits<Nanos>::max();
 // Any user can connect, and a flood of connections must not cost the host a core.
 constexpr Nanos kAdmissionInterval = 5 * kMillisecond;
 // A connection that cannot be accepted stays ready, and would be tried without pause.
 constexpr Nanos kIntervalAfterFailure = 250 * kMillisecond;
+// Nothing wakes a poll when the host closes one of its descriptors, so it must look. A client waits longer.
+constexpr Nanos kRepairInterval = 10 * kSecond;
 constexpr Nanos kSettlingInterval = 200 * kMillisecond;
 
 int MillisUntil(Nanos time) {
-  if (time == kNever) return -1;
   return static_cast<int>((std::max<Nanos>(time - os::Now(), 0) + kMillisecond - 1) / kMillisecond);
 }
 
@@ -26,8 +27,10 @@ int MillisUntil(Nanos time) {
 
 Listener::~Listener() {
   if (!thread_) return;
+  std::unique_lock guard(lock_);
   should_close_ = true;
   shutdown(socket_.fd(), SHUT_RDWR);
+  guard.unlock();
   pthread_join(*thread_, nullptr);
 }
 
@@ -76,7 +79,7 @@ void Listener::Run() {
 
 void Listener::Turn() {
   const bool admits = os::Now() >= next_admission_;
-  Nanos due = admits ? kNever : next_admission_;
+  Nanos due = admits ? os::Now() + kRepairInterval : next_admission_;
   std::vector<pollfd> sockets{{socket_.fd(), static_cast<short>(admits ? POLLIN : 0), 0}};
   for (const Client& client : clients_) {
     sockets.push_back(client.Interest());
@@ -95,20 +98,28 @@ void Listener::Turn() {
     roster_.Settle();
   }
 
-  // The socket was shut down, or the host closed a descriptor that was not its own.
-  if ((sockets[0].revents & ~POLLIN) != 0) should_close_ = true;
-  if (should_close_) return;
-  socket_.KeepSpare();
-  if (sockets[0].revents == POLLIN) Admit();
+  // Someone else has shut the socket down, and it would be ready for ever.
+  if ((sockets[0].revents & POLLHUP) != 0 && socket_.fd() == sockets[0].fd) should_close_ = true;
+  if (RepairSocket() && (sockets[0].revents & POLLIN) != 0) {
+    Admit();
+    RepairSocket();
+  }
+}
+
+// Returns whether it is fit to accept from.
+bool Listener::RepairSocket() {
+  const std::lock_guard guard(lock_);
+  return !should_close_ && socket_.Repair() == 0;
 }
 
 void Listener::Admit() {
-  const int fd = socket_.Accept();
-  next_admission_ = os::Now() + (fd < 0 ? kIntervalAfterFailure : kAdmissionInterval);
-  if (fd < 0) return;
-  if (!IsSameUser(fd)) return Refuse(fd, "user");
-  if (clients_.size() >= limits_.clients) return Refuse(fd, "busy");
-  clients_.emplace_back(fd, roster_, limits_);
+  os::Descriptor connection = socket_.Accept();
+  next_admission_ = os::Now() + (connection.was_opened() ? kAdmissionInterval : kIntervalAfterFailure);
+  if (!connection.was_opened()) return;
+  if (const std::string_view reason = ReasonToRefuse(connection.Get()); !reason.empty())
+    return Refuse(std::move(connection), reason);
+  if (clients_.size() >= limits_.clients) return Refuse(std::move(connection), "busy");
+  clients_.emplace_back(std::move(connection), roster_, limits_);
 }
 
 }  // namespace profiler::standby

@@ -9,7 +9,7 @@
 
 namespace profiler::standby {
 
-// Serves clients from a thread of its own, which sleeps with no timer while there are none. The thread has
+// Serves clients from a thread of its own, which seldom wakes while there are none. The thread has
 // the socket's name: only this process can set that, and it shows even where /proc hides the descriptors.
 class Listener {
  public:
@@ -29,6 +29,7 @@ class Listener {
  private:
   void Run();
   void Turn();
+  bool RepairSocket();
   void Admit();
   void Publish(bool has_clients);
 
@@ -43,6 +44,7 @@ class Listener {
   Nanos next_admission_ = 0;
   Nanos next_settling_ = 0;
 
+  // Also held to replace the socket, and by other threads to use it.
   std::mutex lock_;
   std::condition_variable changed_;
   bool is_running_ = false;

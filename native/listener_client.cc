@@ -1,7 +1,6 @@
 #include "listener_client.h"
 
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -12,41 +11,39 @@ namespace {
 
 constexpr Nanos kCollectionInterval = 100 * kMillisecond;
 
-ssize_t SendSome(int fd, std::string_view bytes) {
-  return send(fd, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+ssize_t SendSome(const os::Descriptor& connection, std::string_view bytes) {
+  return send(connection.Get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
 }
 
-void HangUp(int fd) {
-  // A child that the host forked may hold a copy, which would keep the connection open.
-  shutdown(fd, SHUT_RDWR);
-  close(fd);
-}
+// Closing is not enough: a child that the host forked may hold a copy.
+void HangUp(const os::Descriptor& connection) { shutdown(connection.Get(), SHUT_RDWR); }
 
 bool ShouldTryLater() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
 
-void Refuse(int fd, std::string_view status) {
-  SendSome(fd, StatusLine(status));
-  HangUp(fd);
+void Refuse(os::Descriptor connection, std::string_view status) {
+  SendSome(connection, StatusLine(status));
+  HangUp(connection);
 }
 
-Client::Client(int fd, Roster& roster, const Limits& limits)
-    : fd_(fd), roster_(roster), limits_(limits), waiting_since_(os::Now()) {
+Client::Client(os::Descriptor connection, Roster& roster, const Limits& limits)
+    : connection_(std::move(connection)), roster_(roster), limits_(limits), waiting_since_(os::Now()) {
   // What the kernel has taken reaches the client even if the host exits. The system may grant less.
   constexpr int kKernelBufferBytes = 1 << 20;
-  setsockopt(fd_, SOL_SOCKET, SO_SNDBUF, &kKernelBufferBytes, sizeof kKernelBufferBytes);
+  setsockopt(connection_.Get(), SOL_SOCKET, SO_SNDBUF, &kKernelBufferBytes, sizeof kKernelBufferBytes);
   Queue(StatusLine("ready"));
   Send();
 }
 
 Client::~Client() {
   if (capture_) roster_.End(capture_);
-  HangUp(fd_);
+  HangUp(connection_);
 }
 
 pollfd Client::Interest() const {
-  return {fd_, static_cast<short>((is_dismissed_ ? 0 : POLLIN) | (unsent_.empty() ? 0 : POLLOUT)), 0};
+  return {connection_.Get(),
+          static_cast<short>((is_dismissed_ ? 0 : POLLIN) | (unsent_.empty() ? 0 : POLLOUT)), 0};
 }
 
 Nanos Client::due() const {
@@ -54,7 +51,7 @@ Nanos Client::due() const {
 }
 
 void Client::Serve(short events) {
-  if ((events & (POLLHUP | POLLERR | POLLNVAL)) != 0) {
+  if ((events & (POLLHUP | POLLERR | POLLNVAL)) != 0 || connection_.Get() < 0) {
     is_gone_ = true;
     return;
   }
@@ -68,7 +65,7 @@ void Client::Serve(short events) {
 
 void Client::Receive() {
   std::array<char, kLongestRequest> bytes{};
-  const ssize_t size = recv(fd_, bytes.data(), bytes.size(), 0);
+  const ssize_t size = recv(connection_.Get(), bytes.data(), bytes.size(), 0);
   if (size < 0) {
     is_gone_ = !ShouldTryLater();
     return;
@@ -126,7 +123,7 @@ void Client::QueueCaptured() {
 
 void Client::Send() {
   while (!unsent_.empty() && !is_gone_) {
-    const ssize_t sent = SendSome(fd_, std::string_view(unsent_.front()).substr(sent_of_first_));
+    const ssize_t sent = SendSome(connection_, std::string_view(unsent_.front()).substr(sent_of_first_));
     if (sent < 0) {
       is_gone_ = !ShouldTryLater();
       return;

@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "descriptor.h"
 #include "standby_roster.h"
 
 namespace profiler::standby {
@@ -20,8 +21,7 @@ struct Limits {
 // One connection, from its greeting to its last byte. Nothing here waits for the peer.
 class Client {
  public:
-  // Takes over the descriptor.
-  Client(int fd, Roster& roster, const Limits& limits);
+  Client(os::Descriptor connection, Roster& roster, const Limits& limits);
   ~Client();
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
@@ -42,7 +42,7 @@ class Client {
   void QueueCaptured();
   void Send();
 
-  const int fd_;
+  const os::Descriptor connection_;
   Roster& roster_;
   const Limits& limits_;
   std::string request_;
@@ -58,7 +58,7 @@ class Client {
 };
 
 // Sends a last line to a connection that gets no Client, and closes it.
-void Refuse(int fd, std::string_view status);
+void Refuse(os::Descriptor connection, std::string_view status);
 
 }  // namespace profiler::standby
 

@@ -1,11 +1,8 @@
 #include "listener_socket.h"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <string_view>
 #include <utility>
@@ -30,71 +27,47 @@ std::string DrawName() {
   return name;
 }
 
-int Duplicate(int fd) { return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1); }
-
-// A host that has closed its standard streams may still write to their numbers.
-int AboveStandardStreams(int fd) {
-  if (fd < 0 || fd > STDERR_FILENO) return fd;
-  const int moved = Duplicate(fd);
-  close(fd);
-  return moved;
-}
-
-// False in a user namespace that leaves some users out.
-bool NamesEveryUser() {
-  const int fd = open("/proc/self/uid_map", O_RDONLY | O_CLOEXEC);
-  // A kernel without user namespaces has no such file.
-  if (fd < 0) return errno == ENOENT && access("/proc/self", F_OK) == 0;
-  std::array<char, 64> map{};
-  const bool was_read = read(fd, map.data(), map.size() - 1) > 0;
-  close(fd);
-  return was_read && std::string_view(map.data()).find(" 4294967295\n") != std::string_view::npos;
-}
-
 }  // namespace
 
-ListenerSocket::~ListenerSocket() {
-  for (const int fd : {fd_, spare_}) {
-    if (fd >= 0) close(fd);
+int ListenerSocket::Listen() {
+  os::Descriptor fresh(socket(AF_UNIX, SOCK_STREAM | kFlags, 0));
+  if (!fresh.was_opened()) return errno;
+  sockaddr_un address{AF_UNIX, {}};
+  name_.copy(&address.sun_path[1], name_.size());
+  // The zeros after the name are part of the address: Node 20 can connect to no shorter one.
+  if (bind(fresh.Get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      listen(fresh.Get(), kBacklog) != 0) {
+    return errno;
   }
-}
-
-int ListenerSocket::Open() {
-  fd_ = AboveStandardStreams(socket(AF_UNIX, SOCK_STREAM | kFlags, 0));
-  if (fd_ < 0) return errno;
-  for (int tries = 1;; tries++) {
-    name_ = DrawName();
-    sockaddr_un address{AF_UNIX, {}};
-    name_.copy(&address.sun_path[1], name_.size());
-    // The zeros after the name are part of the address: Node 20 can connect to no shorter one.
-    if (bind(fd_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) break;
-    if (errno != EADDRINUSE || tries == kNamesToTry) return errno;
-  }
-  if (listen(fd_, kBacklog) != 0) return errno;
-  KeepSpare();
+  socket_ = std::move(fresh);
   return 0;
 }
 
-int ListenerSocket::Accept() {
-  int connection = accept4(fd_, nullptr, nullptr, kFlags);
-  if (connection < 0 && errno == EMFILE && spare_ >= 0) {
-    close(std::exchange(spare_, -1));
-    connection = accept4(fd_, nullptr, nullptr, kFlags);
+int ListenerSocket::Open() {
+  int error = EADDRINUSE;
+  for (int tries = 0; tries < kNamesToTry && error == EADDRINUSE; tries++) {
+    name_ = DrawName();
+    error = Listen();
   }
-  return AboveStandardStreams(connection);
+  return error != 0 ? error : Repair();
 }
 
-void ListenerSocket::KeepSpare() {
-  if (spare_ < 0) spare_ = Duplicate(fd_);
+int ListenerSocket::Repair() {
+  // A spare is the same socket, and would keep its name taken.
+  for (os::Descriptor& spare : spares_) {
+    if (spare.Get() < 0) spare = {};
+    if (fd() < 0) socket_ = std::move(spare);
+  }
+  if (const int error = fd() < 0 ? Listen() : 0; error != 0) return error;
+  for (os::Descriptor& spare : spares_) {
+    if (!spare.was_opened()) spare = socket_.Duplicate();
+  }
+  return 0;
 }
 
-bool IsSameUser(int connection) {
-  // The kernel gives this for every user that has no number in our namespace.
-  constexpr uid_t kOverflowUser = 65534;
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid() &&
-         (peer.uid != kOverflowUser || NamesEveryUser());
+os::Descriptor ListenerSocket::Accept() {
+  spares_ = {};
+  return os::Descriptor(accept4(fd(), nullptr, nullptr, kFlags));
 }
 
 }  // namespace profiler::standby

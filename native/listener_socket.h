@@ -1,7 +1,10 @@
 #ifndef PROFILER_LISTENER_SOCKET_H_
 #define PROFILER_LISTENER_SOCKET_H_
 
+#include <array>
 #include <string>
+
+#include "descriptor.h"
 
 namespace profiler::standby {
 
@@ -9,30 +12,25 @@ namespace profiler::standby {
 // No call blocks, and no descriptor outlives an exec.
 class ListenerSocket {
  public:
-  ListenerSocket() = default;
-  ~ListenerSocket();
-  ListenerSocket(const ListenerSocket&) = delete;
-  ListenerSocket& operator=(const ListenerSocket&) = delete;
-
-  // Returns 0 or an error number.
+  // Both return 0 or an error number. `Repair` opens again, under the same name, what has been closed.
   int Open();
-  int fd() const { return fd_; }
+  int Repair();
+  // -1 if the host has closed it.
+  int fd() const { return socket_.Get(); }
   // The address without the zeros around it. It is short enough to be a thread's name.
   const std::string& name() const { return name_; }
 
-  // -1 if it failed. A host that has run out of descriptors can still have one client.
-  int Accept();
-  // Call this when a client's descriptor has been closed.
-  void KeepSpare();
+  // A host that has run out of descriptors can still have one client. `Repair` prepares for the next.
+  os::Descriptor Accept();
 
  private:
-  int fd_ = -1;
-  int spare_ = -1;
+  int Listen();
+
+  os::Descriptor socket_;
+  // Given up for a connection, and for the files that say who made it.
+  std::array<os::Descriptor, 2> spares_;
   std::string name_;
 };
-
-// Whether the peer connected as the user that this process now runs as.
-bool IsSameUser(int connection);
 
 }  // namespace profiler::standby
 

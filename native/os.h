@@ -9,6 +9,7 @@
 #include <string>
 
 #include "address.h"
+#include "descriptor.h"
 
 namespace profiler {
 
@@ -21,9 +22,14 @@ namespace os {
 
 // Safe in a signal handler.
 Nanos Now();
-Nanos ThreadCpuTime();
-// How often the thread has given up its CPU to wait for something.
-long VoluntarySwitches();
+Nanos ThreadCpuTime(int thread_id);
+// How often the calling thread has left its CPU.
+struct Switches {
+  // To wait for something.
+  long voluntary = 0;
+  long forced = 0;
+};
+Switches CountSwitches();
 bool IsReadable(Address address);
 
 // What to add to `Now` for Unix time.
@@ -43,7 +49,7 @@ AddressRange CurrentStack();
 uint64_t RandomSeed();
 std::string ErrorText(int error);
 
-// One line on the host's stderr, never blocking on a full pipe.
+// One line on the host's stderr, never blocking on a full pipe. Nothing if that has since been replaced.
 void Warn(const std::string& message);
 
 // Starts a thread that no signal is delivered to. Returns 0 or an error number.
@@ -69,17 +75,17 @@ class LazyMemory {
 class MemoryCopier {
  public:
   MemoryCopier();
-  ~MemoryCopier();
-  MemoryCopier(const MemoryCopier&) = delete;
-  MemoryCopier& operator=(const MemoryCopier&) = delete;
 
   bool Copy(Address from, void* to, size_t size);
 
  private:
+  void OpenPipe();
   bool CopyThroughPipe(Address from, void* to, size_t size);
 
   int process_id_;
-  int pipe_[2] = {-1, -1};
+  bool needs_pipe_ = false;
+  Descriptor read_end_;
+  Descriptor write_end_;
 };
 
 // Wakes one waiting thread. A ring that nobody waits for is remembered.

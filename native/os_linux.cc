@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <ctime>
@@ -28,7 +29,7 @@ Nanos ReadClock(clockid_t clock) {
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 
-// The kernel's encoding of another thread's clocks (include/linux/posix-timers_types.h).
+// The kernel's encoding of any thread's clocks (include/linux/posix-timers_types.h).
 enum class ThreadClock : uint8_t { kAllTicks = 0, kUserTicks = 1, kExact = 2 };
 Nanos ReadThreadClock(int thread_id, ThreadClock which) {
   constexpr unsigned kPerThread = 4;
@@ -57,6 +58,9 @@ AddressRange FirstThreadStack() {
   return {};
 }
 
+// As the addon loads. A program that later closes its stderr may open any file under that number.
+const FileIdentity stderr_at_start = IdentityOf(STDERR_FILENO);  // NOLINT(cert-err58-cpp): it cannot throw.
+
 // From linux/futex.h, which musl systems often lack.
 constexpr int kFutexWaitPrivate = 128;
 constexpr int kFutexWakePrivate = 129;
@@ -65,7 +69,7 @@ constexpr int kFutexWakePrivate = 129;
 
 Nanos Now() { return ReadClock(CLOCK_MONOTONIC); }
 
-Nanos ThreadCpuTime() { return ReadClock(CLOCK_THREAD_CPUTIME_ID); }
+Nanos ThreadCpuTime(int thread_id) { return ReadThreadClock(thread_id, ThreadClock::kExact); }
 
 // The quickest of a few tries was not preempted.
 Nanos WallClockOffset() {
@@ -78,10 +82,10 @@ Nanos WallClockOffset() {
   return took_and_offset.second;
 }
 
-long VoluntarySwitches() {
+Switches CountSwitches() {
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
-  return usage.ru_nvcsw;
+  return {usage.ru_nvcsw, usage.ru_nivcsw};
 }
 
 bool IsReadable(Address address) {
@@ -98,7 +102,7 @@ int CurrentThreadId() { return static_cast<int>(syscall(SYS_gettid)); }
 
 CpuUsage ReadCpuUsage(int thread_id) {
   CpuUsage usage;
-  usage.thread = ReadThreadClock(thread_id, ThreadClock::kExact);
+  usage.thread = ThreadCpuTime(thread_id);
   usage.thread_user_ticks = ReadThreadClock(thread_id, ThreadClock::kUserTicks);
   usage.thread_all_ticks = ReadThreadClock(thread_id, ThreadClock::kAllTicks);
   usage.process = ReadClock(CLOCK_PROCESS_CPUTIME_ID);
@@ -128,7 +132,8 @@ std::string ErrorText(int error) { return std::generic_category().message(error)
 void Warn(const std::string& message) {
   const std::string line = "profiler: " + message + "\n";
   pollfd ready{STDERR_FILENO, POLLOUT, 0};
-  if (poll(&ready, 1, 0) != 1 || ready.revents != POLLOUT) return;
+  if (poll(&ready, 1, 0) != 1 || ready.revents != POLLOUT || IdentityOf(STDERR_FILENO) != stderr_at_start)
+    return;
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
 }
 
@@ -163,26 +168,31 @@ LazyMemory::~LazyMemory() {
 
 MemoryCopier::MemoryCopier() : process_id_(getpid()) {
   int copy = 0;
-  if (CopyDirectly(process_id_, AddressOf(&process_id_), &copy, sizeof copy)) return;
-  if (pipe2(pipe_, O_CLOEXEC | O_NONBLOCK) != 0) pipe_[0] = pipe_[1] = -1;
+  needs_pipe_ = !CopyDirectly(process_id_, AddressOf(&process_id_), &copy, sizeof copy);
+  if (needs_pipe_) OpenPipe();
 }
 
-MemoryCopier::~MemoryCopier() {
-  for (const int end : pipe_) {
-    if (end >= 0) close(end);
-  }
+void MemoryCopier::OpenPipe() {
+  read_end_ = {};
+  write_end_ = {};
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return;
+  read_end_ = Descriptor(ends[0]);
+  write_end_ = Descriptor(ends[1]);
 }
 
 bool MemoryCopier::Copy(Address from, void* to, size_t size) {
-  return pipe_[0] < 0 ? CopyDirectly(process_id_, from, to, size) : CopyThroughPipe(from, to, size);
+  return needs_pipe_ ? CopyThroughPipe(from, to, size) : CopyDirectly(process_id_, from, to, size);
 }
 
 // For containers that forbid process_vm_readv.
 bool MemoryCopier::CopyThroughPipe(Address from, void* to, size_t size) {
+  if (read_end_.Get() < 0 || write_end_.Get() < 0) OpenPipe();
   for (size_t done = 0; done < size;) {
-    const long written = syscall(SYS_write, pipe_[1], from + done, std::min(size - done, kPageSize));
+    const long written = syscall(SYS_write, write_end_.Get(), from + done, std::min(size - done, kPageSize));
     if (written <= 0) return false;
-    if (read(pipe_[0], static_cast<char*>(to) + done, static_cast<size_t>(written)) != written) return false;
+    if (read(read_end_.Get(), static_cast<char*>(to) + done, static_cast<size_t>(written)) != written)
+      return false;
     done += static_cast<size_t>(written);
   }
   return true;

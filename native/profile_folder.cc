@@ -46,13 +46,15 @@ struct flock WritersLock() {
   return lock;
 }
 
-bool IsBeingWritten(int folder, const std::string& name) {
-  const int fd = openat(folder, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-  if (fd < 0) return false;
+void LockForWriting(int fd) {
   struct flock lock = WritersLock();
-  const bool is_locked = fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-  close(fd);
-  return is_locked;
+  fcntl(fd, F_OFD_SETLK, &lock);
+}
+
+bool IsBeingWritten(int folder, const std::string& name) {
+  const os::Descriptor file(openat(folder, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+  struct flock lock = WritersLock();
+  return fcntl(file.Get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 Nanos UnixNow() { return os::Now() + os::WallClockOffset(); }
@@ -125,25 +127,30 @@ void ProfileFolder::Prune() {
   }
 }
 
-int ProfileFolder::Create(const std::string& name) {
+os::Descriptor ProfileFolder::Create(const std::string& name) {
   has_last_failed_ = std::exchange(has_current_failed_, false);
   constexpr mode_t kFolderMode = 0700;
-  constexpr mode_t kFileMode = 0666;
+  constexpr mode_t kFileMode = 0600;
   mkdir(path_.c_str(), kFolderMode);  // Someone may have cleared it away.
   Prune();
   last_name_ = name;
   const std::string path = path_ + "/" + name;
-  const int fd = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, kFileMode);
-  if (fd < 0) return -1;
-  struct flock lock = WritersLock();
-  fcntl(fd, F_OFD_SETLK, &lock);
-  const ssize_t written = write(fd, kFileHeader.data(), kFileHeader.size());
-  if (written == static_cast<ssize_t>(kFileHeader.size())) return fd;
+  os::Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, kFileMode));
+  if (!file.was_opened()) return {};
+  LockForWriting(file.Get());
+  const ssize_t written = write(file.Get(), kFileHeader.data(), kFileHeader.size());
+  if (written == static_cast<ssize_t>(kFileHeader.size())) return file;
   const int error = written < 0 ? errno : ENOSPC;
   unlink(path.c_str());
-  close(fd);
   errno = error;
-  return -1;
+  return {};
+}
+
+int ProfileFolder::KeepOpen(const std::string& name, os::Descriptor* file) const {
+  if (const int fd = file->Get(); fd >= 0) return fd;
+  const int fd = file->GetOrReopen(path_ + "/" + name, O_WRONLY | O_APPEND);
+  if (fd >= 0) LockForWriting(fd);
+  return fd;
 }
 
 void ProfileFolder::NoteFailure(int error) {

@@ -8,6 +8,7 @@
 #include <map>
 #include <string>
 
+#include "descriptor.h"
 #include "os.h"
 
 namespace profiler {
@@ -22,8 +23,11 @@ class ProfileFolder {
   // Names sort by time.
   static std::string FileName(Nanos unix_time, std::string_view series, uint64_t part);
 
-  // Removes the oldest files past the cap, then makes one with the file header. -1 and errno if it cannot.
-  int Create(const std::string& name);
+  // Removes the oldest files past the cap, then makes one with the file header. Sets errno if it cannot.
+  os::Descriptor Create(const std::string& name);
+  // The number of a file that `Create` made, which is opened again if the host has closed it. Or -1 and
+  // errno.
+  int KeepOpen(const std::string& name, os::Descriptor* file) const;
   // A disk that stays full fails every file, so this warns only when the file before was whole.
   void NoteFailure(int error);
 

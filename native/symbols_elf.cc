@@ -11,6 +11,7 @@
 #include <numeric>
 #include <vector>
 
+#include "descriptor.h"
 #include "symbols.h"
 
 namespace profiler {
@@ -64,15 +65,11 @@ std::string Demangle(const std::string& symbol) {
 class SymbolFile {
  public:
   explicit SymbolFile(const std::string& path)
-      : fd_(open(path.empty() ? "/proc/self/exe" : path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+      : path_(path.empty() ? "/proc/self/exe" : path),
+        file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     ReadFunctions();
     SortIntoBuckets();
   }
-  ~SymbolFile() {
-    if (fd_ >= 0) close(fd_);
-  }
-  SymbolFile(const SymbolFile&) = delete;
-  SymbolFile& operator=(const SymbolFile&) = delete;
 
   std::string NameAt(Address address) const {
     constexpr size_t kLongestFunction = size_t{256} << 10;
@@ -83,7 +80,7 @@ class SymbolFile {
       const Function& function = functions_[i - 1];
       if (address - function.start >= function.size) continue;
       std::string name(kMaxNameLength, '\0');
-      if (pread(fd_, name.data(), name.size(), static_cast<off_t>(names_offset_ + function.name)) <= 0) break;
+      if (ReadAt(names_offset_ + function.name, name.data(), name.size()) <= 0) break;
       return Demangle(name.substr(0, name.find('\0')));
     }
     return {};
@@ -100,10 +97,15 @@ class SymbolFile {
     uint32_t name;
   };
 
+  ssize_t ReadAt(uint64_t offset, void* to, size_t size) const {
+    const std::lock_guard guard(file_lock_);
+    return pread(file_.GetOrReopen(path_, O_RDONLY), to, size, static_cast<off_t>(offset));
+  }
+
   template <typename T>
   std::vector<T> ReadArray(uint64_t offset, size_t count) const {
     std::vector<T> items(count);
-    const ssize_t size = pread(fd_, items.data(), count * sizeof(T), static_cast<off_t>(offset));
+    const ssize_t size = ReadAt(offset, items.data(), count * sizeof(T));
     if (size != static_cast<ssize_t>(count * sizeof(T))) items.clear();
     return items;
   }
@@ -149,7 +151,9 @@ class SymbolFile {
     functions_ = std::move(sorted);
   }
 
-  int fd_;
+  const std::string path_;
+  mutable std::mutex file_lock_;
+  mutable os::Descriptor file_;
   uint64_t names_offset_ = 0;
   std::vector<Function> functions_;
   // Where each bucket starts in `functions_`.

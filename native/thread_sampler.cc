@@ -1,7 +1,5 @@
 #include "thread_sampler.h"
 
-#include <uv.h>
-
 #include <utility>
 
 #include "lateness.h"
@@ -12,6 +10,17 @@ namespace {
 // Every kind of collection that moves or frees objects. Bit 1 is the young generation's non-moving one.
 constexpr auto kCollections =
     static_cast<v8::GCType>(v8::kGCTypeScavenge | (1 << 1) | v8::kGCTypeMarkSweepCompact);
+
+// JavaScript knows that a call was sampled from a change in our own time, so each sample adds at least this.
+constexpr Nanos kLeastOwnTime = kMicrosecond / 10;
+
+// As a signal would find them at the first instruction of the function that waits.
+cpu::Registers RegistersIn(const Wait& wait) {
+  cpu::Registers registers;
+  registers.pc = wait.function;
+  registers.sp = registers.fp = wait.frame;
+  return registers;
+}
 
 void Add(std::atomic<Nanos>& total, Nanos amount) {
   total.store(total.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
@@ -25,12 +34,13 @@ class ThreadSampler::OwnTime {
   explicit OwnTime(ThreadSampler& sampler)
       : sampler_(sampler),
         start_(os::Now()),
-        cpu_at_start_(os::ThreadCpuTime()),
+        cpu_at_start_(os::ThreadCpuTime(sampler.thread_id_)),
         handler_time_at_start_(handler_time()) {
+    sampler_.collector_->timer().EndAbandonedWait();
     sampler_.is_in_own_code_ = true;
   }
   ~OwnTime() {
-    sampler_.NotePause(os::ThreadCpuTime() - cpu_at_start_);
+    sampler_.NotePause(os::ThreadCpuTime(sampler_.thread_id_) - cpu_at_start_);
     const Nanos time = os::Now() - start_;
     Add(sampler_.collector_->costs().other_time, time);
     sampler_.AddOwnTime(std::max<Nanos>(time - (handler_time() - handler_time_at_start_), 0));
@@ -52,7 +62,7 @@ ThreadSampler::ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout
                              ControlWords& control, std::shared_ptr<const LabelTable> labels)
     : isolate_(isolate),
       loop_(loop),
-      poll_fd_(static_cast<Address>(uv_backend_fd(loop))),
+      poll_fd_(uv_backend_fd(loop)),
       layout_(layout),
       control_(control),
       collector_(std::make_shared<Collector>(layout, std::move(labels))),
@@ -64,7 +74,7 @@ std::string ThreadSampler::Open() {
   const auto on_tick = [](void* self, const Tick& tick) {
     return static_cast<ThreadSampler*>(self)->OnTick(tick);
   };
-  std::string failure = collector_->timer().Open(on_tick, this, loop_);
+  std::string failure = collector_->timer().Open(on_tick, this, poll_fd_);
   if (failure.empty()) failure = collector_->StartThread();
   if (!failure.empty()) return failure;
   isolate_->AddGCPrologueCallback(OnPrologue, this, kCollections);
@@ -163,6 +173,7 @@ void ThreadSampler::Release(int id, Nanos from) {
 
 // Not added to `own_millis`, where a change tells JavaScript that the call was sampled.
 bool ThreadSampler::MarkAwait(uint64_t number) {
+  collector_->timer().EndAbandonedWait();
   is_in_own_code_ = true;
   RawSample sample;
   sample.time = os::Now();
@@ -194,10 +205,11 @@ uint64_t ThreadSampler::LoopTurn() const {
   return metrics.loop_count;
 }
 
-// The loop's own poll, on its way back from the kernel: its descriptor, then an array on the stack.
+// A poll of the loop's that was not to wait, on its way back from the kernel. Its arguments tell: the loop's
+// descriptor, then an array on the stack.
 bool ThreadSampler::IsIdle(const cpu::Registers& registers) const {
   return registers.system_call != cpu::SystemCall::kNone && !layout_.isolate.HasJavaScriptOnStack() &&
-         cpu::MayBePollOf(registers, poll_fd_) &&
+         cpu::MayBePollOf(registers, static_cast<Address>(poll_fd_)) &&
          layout_.isolate.stack.Contains(registers.system_call_arguments[1]);
 }
 
@@ -217,7 +229,7 @@ Activity ThreadSampler::CurrentActivity() const {
 
 // Since the last call.
 Nanos ThreadSampler::TakeOffCpuTime(Nanos now) {
-  const Nanos cpu = os::ThreadCpuTime();
+  const Nanos cpu = os::ThreadCpuTime(thread_id_);
   const Nanos off_cpu =
       (now - std::exchange(last_look_, now)) - (cpu - std::exchange(cpu_at_last_look_, cpu));
   // The clock is a system call. While the thread never leaves its CPU, an old reading is as good as a new
@@ -225,6 +237,38 @@ Nanos ThreadSampler::TakeOffCpuTime(Nanos now) {
   constexpr int kTicksWithoutLooking = 15;
   ticks_until_look_ = off_cpu > kDeliveryTime ? 0 : kTicksWithoutLooking;
   return off_cpu;
+}
+
+bool ThreadSampler::IsInOwnTime() const {
+  return is_in_own_code_ || control_.own_time_depth.load(std::memory_order_relaxed) != 0;
+}
+
+Instants ThreadSampler::JudgeHeld(const Tick& tick, Nanos now) {
+  const Wait& wait = *tick.wait;
+  // The signal for these should have arrived before the wait began.
+  const uint64_t unseen = schedule_.PassUntil(wait.began - kMillisecond);
+  HeldWait held{schedule_.PassUntil(now), now - std::max(wait.began, last_look_), 0, true, false};
+  held.off_cpu = TakeOffCpuTime(now);
+
+  Instants instants;
+  if (IsInOwnTime()) {
+    instants.own = held.instants;
+  } else if (wait.is_loop_poll && !layout_.isolate.HasJavaScriptOnStack()) {
+    instants.idle = held.instants;
+  } else {
+    // Only the thread itself can count its switches. A visitor takes it to be blocked whenever it is off a
+    // CPU.
+    if (!tick.is_visit) {
+      const os::Switches switches = os::CountSwitches();
+      voluntary_switches_ = switches.voluntary;
+      held.has_blocked = switches.voluntary != wait.switches_before.voluntary;
+      held.was_preempted = switches.forced != wait.switches_before.forced;
+    }
+    instants = JudgeWait(held);
+  }
+  const bool was_only_late = tick.signal_context != nullptr && !tick.follows_loss;
+  (was_only_late ? instants.missed : instants.dropped) = unseen;
+  return instants;
 }
 
 Instants ThreadSampler::Judge(const Tick& tick, const cpu::Registers& registers, Nanos now) {
@@ -237,13 +281,13 @@ Instants ThreadSampler::Judge(const Tick& tick, const cpu::Registers& registers,
   // has not; on a crowded machine, getting back on a CPU alone takes longer than a delivery.
   if (tick.follows_loss && arrival.lateness - arrival.off_cpu > kMillisecond) {
     instants.dropped = arrival.instants;
-  } else if (is_in_own_code_ || control_.own_time_depth.load(std::memory_order_relaxed) != 0) {
+  } else if (tick.is_in_wrapper || IsInOwnTime()) {
     instants.own = arrival.instants;
   } else if (IsIdle(registers)) {
     instants.idle = arrival.instants;
   } else {
     if (arrival.off_cpu > kDeliveryTime) {
-      const long switches = os::VoluntarySwitches();
+      const long switches = os::CountSwitches().voluntary;
       arrival.has_waited = std::exchange(voluntary_switches_, switches) != switches;
     }
     instants = JudgeArrival(arrival);
@@ -298,17 +342,19 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
 }
 
 void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
-  const cpu::Registers registers = cpu::ReadRegisters(tick.signal_context);
+  const cpu::Registers registers =
+      tick.wait != nullptr ? RegistersIn(*tick.wait) : cpu::ReadRegisters(tick.signal_context);
   RawSample sample;
   sample.time = schedule_.next();
   sample.span = now - sample.time;
   sample.rate = rate_;
-  sample.instants = Judge(tick, registers, now);
+  sample.instants = tick.wait != nullptr ? JudgeHeld(tick, now) : Judge(tick, registers, now);
   sample.context = control_.context.load(std::memory_order_relaxed);
   sample.labels = control_.labels.load(std::memory_order_relaxed);
   sample.loop_turn = LoopTurn();
   sample.activity = CurrentActivity();
   const bool has_stack = Push(sample, &registers) && sample.instants.busy() > 0;
+  if (tick.is_visit) return AddOwnTime(kLeastOwnTime);
 
   // The handler's instants are ours: giving them to the stack would favour stacks that are slow to walk.
   // But a busy kernel often preempts the thread at one of our system calls, and that wait is the host's.
@@ -325,8 +371,7 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
 
   Costs& costs = collector_->costs();
   Add(costs.handler_time, done - now - preempted);
-  // Never 0, so that every sample shows as a change.
-  AddOwnTime(std::max<Nanos>(done - now - preempted, kMicrosecond / 10));
+  AddOwnTime(std::max(done - now - preempted, kLeastOwnTime));
   costs.signals.store(costs.signals.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   NotePause(done - now - preempted);
 }

@@ -1,6 +1,7 @@
 #ifndef PROFILER_THREAD_SAMPLER_H_
 #define PROFILER_THREAD_SAMPLER_H_
 
+#include <uv.h>
 #include <v8.h>
 
 #include <atomic>
@@ -23,7 +24,7 @@ struct ControlWords {
 };
 static_assert(sizeof(ControlWords) == 24 && std::atomic<double>::is_always_lock_free);
 
-// Samples the thread that made it, for as long as it has recordings. Everything here runs on that thread.
+// Samples the thread that made it, for as long as it has recordings. Call it on that thread.
 class ThreadSampler {
  public:
   ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout& layout, ControlWords& control,
@@ -55,12 +56,14 @@ class ThreadSampler {
  private:
   class OwnTime;
 
-  // Signal context.
+  // Signal context. While the thread waits, another may run these in its place.
   Nanos OnTick(const Tick& tick);
   void TakeSample(const Tick& tick, Nanos now);
   uint64_t LoopTurn() const;
   RawSample OwedSample(Nanos now) const;
   Instants Judge(const Tick& tick, const cpu::Registers& registers, Nanos now);
+  Instants JudgeHeld(const Tick& tick, Nanos now);
+  bool IsInOwnTime() const;
   bool IsIdle(const cpu::Registers& registers) const;
   Activity CurrentActivity() const;
   Nanos TakeOffCpuTime(Nanos now);
@@ -78,7 +81,8 @@ class ThreadSampler {
 
   v8::Isolate* const isolate_;
   uv_loop_s* const loop_;
-  const Address poll_fd_;
+  const int poll_fd_;
+  const int thread_id_ = os::CurrentThreadId();
   const Layout& layout_;
   ControlWords& control_;
   const std::shared_ptr<Collector> collector_;

@@ -23,8 +23,6 @@ const SANITIZERS = {
 };
 /** Lets the stack fuzzer keep the walker out of the sanitizer's own memory. */
 const WRAP_IS_READABLE = '-Wl,--wrap=_ZN8profiler2os10IsReadableEm';
-/** No test opens a timer. */
-const WITHOUT_LIBUV = '-Wl,--defsym=uv_loop_configure=0';
 
 const read = (path) => fs.readFileSync(path, 'utf8');
 const sourcesIn = (folder) =>
@@ -90,7 +88,7 @@ function compile(source, sanitizer) {
 
 async function link({ name, sources, sanitizer, isFuzzer }) {
   const parts = await Promise.all(sources.map((source) => compile(source, sanitizer)));
-  const args = [...SANITIZERS[sanitizer], WITHOUT_LIBUV, ...parts.map(({ path }) => path)];
+  const args = [...SANITIZERS[sanitizer], ...parts.map(({ path }) => path)];
   if (isFuzzer) args.push('-fsanitize=fuzzer');
   if (name === 'stack_fuzz') args.push(WRAP_IS_READABLE);
   return (await make(join(OUTPUT, 'bin', name), args, parts.map(({ digest }) => digest).join())).path;

@@ -26,7 +26,7 @@ const CHECK_EVERY_MS = 250;
 const CHECKS_BEFORE_GIVING_UP = 80;
 const LONGEST_EXIT_MS = 5000;
 const EXIT_CHECK_MS = 20;
-const LAST_WORDS = ['done', 'user', 'busy', 'off', 'slow'] as const;
+const LAST_WORDS = ['done', 'user', 'container', 'busy', 'off', 'slow'] as const;
 
 /** 'full' if the listener's queue of connections had no room. */
 function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'full'> {
@@ -103,7 +103,9 @@ export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> 
     for (let tries = 0; tries < CHECKS_BEFORE_GIVING_UP; tries++) {
       if (plan.stop.aborted) return 'done';
       outcome = await captureFrom(name, pid, { ...plan, onStart });
-      if (outcome !== 'full') break;
+      // If the program has closed the listener's socket, a first connection only wakes the listener to mend it.
+      const mayBeMended = outcome === 'dropped' && !hasStarted && tries === 0;
+      if (outcome !== 'full' && !mayBeMended) break;
       await sleep(CHECK_EVERY_MS);
     }
     if (hasStarted || outcome !== 'off') break;

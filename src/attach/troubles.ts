@@ -21,7 +21,7 @@ const MESSAGES = {
   stopped: (pid) =>
     `Process ${pid} is stopped, by a signal or a debugger, and cannot answer. \`kill -CONT ${pid}\` resumes it after a signal.`,
   container: (pid) =>
-    `Process ${pid} is in another container or network namespace. Run this inside it, as with \`docker exec\`, \`kubectl exec\` or \`nsenter -t ${pid} -n\`.`,
+    `Process ${pid} is in another container or namespace. Run this inside it, with the id that it has there, as with \`docker exec\`, \`kubectl exec\` or \`nsenter -t ${pid} -m -n -p\`.`,
   newer: (pid) =>
     `Process ${pid} runs a newer release of profiler, whose protocol this one does not know. Use the command from its own node_modules.`,
   busy: (pid) => `Process ${pid} has as many clients as it takes. End another attach or top first.`,

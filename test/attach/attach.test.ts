@@ -202,7 +202,7 @@ describe.runIf(platformHasAddon)('a process in standby', () => {
     );
   }
 
-  /** V8's own threads take a while to come to rest. Any timer of ours would have a period below this. */
+  /** V8's own threads take a while to come to rest. Of ours, only the listener wakes, and seldom. */
   async function comesToRest(pid: string): Promise<boolean> {
     for (let tries = 0; tries < 30; tries++) {
       const before = switchesOf(pid);
@@ -212,7 +212,7 @@ describe.runIf(platformHasAddon)('a process in standby', () => {
     return false;
   }
 
-  test('never wakes, and is left as it was by attaches that end in any way', async () => {
+  test('comes to rest, and is left as it was by attaches that end in any way', async () => {
     const { pid } = await standBy('idle');
     expect(await comesToRest(pid)).toBe(true);
     const before = resourcesOf(pid);

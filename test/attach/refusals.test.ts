@@ -2,12 +2,14 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { statusOf } from '../../src/attach/processes';
-import { runCli, runNode } from '../support/children';
+import { familiesOf, listenersOf, statusOf } from '../../src/attach/processes';
+import { run, runCli, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { cliPath, platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { attachAtLength, SCENES, standBy, startTarget, until } from './support';
 
+/** The flags of unshare for new PID and mount namespaces. */
+const IN_CONTAINER = ['--pid', '--fork', '--mount-proc'];
 const isRoot = process.getuid?.() === 0;
 
 /** What a failed attach says. It must leave an earlier profile alone. */
@@ -95,6 +97,39 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
       },
     );
     expect(await refusalOf(pid)).toMatch(/another container.*Run this inside it/);
+  });
+
+  describe.runIf(spawnSync('unshare', [...IN_CONTAINER, 'true']).status === 0)('a client that shares only the network', () => {
+    const ask = (name: string) => `
+      const socket = require('node:net').connect(('\\0${name}').padEnd(108, '\\0'));
+      socket.on('error', () => {}).pipe(process.stdout);
+      socket.write('profiler 1 1000000 100 wall 1 a\\n');`;
+    const inContainer = [...IN_CONTAINER, process.execPath];
+
+    test.each([
+      ['in a container under the process', [], inContainer],
+      ['in a container beside it', inContainer, inContainer],
+      ['outside its container', inContainer, []],
+    ])('is refused %s', async (_, host, client) => {
+      const start = (prefix: string[], args: string[]): [string, string[]] =>
+        prefix.length > 0 ? ['unshare', [...prefix, ...args]] : [process.execPath, args];
+      const target = await startTarget(...start(host, ['-r', registerPath, SCENES, 'endless']), {
+        env: { PROFILER_MODE: 'standby' },
+      });
+      const [name] = familiesOf([Number(target.pid)])[0].flatMap(listenersOf);
+      expect((await run(...start(client, ['-e', ask(name)]))).stdout).toBe('profiler 1 container\n');
+    });
+
+    test('is told to go inside, where it is answered', async () => {
+      const target = await startTarget('unshare', [...inContainer, '-r', registerPath, SCENES, 'endless'], {
+        env: { PROFILER_MODE: 'standby' },
+      });
+      const pid = String(familiesOf([Number(target.pid)])[0][1]);
+      const advice = /`nsenter (.*)`/.exec(await refusalOf(pid))?.[1].split(' ') ?? [];
+      const attach = [cliPath, 'attach', '1', '--for', '200ms', '-o', join(target.folder, 'out.prof')];
+      const { stdout, stderr } = await succeeded(run('nsenter', [...advice, process.execPath, ...attach]));
+      expect(stdout + stderr).toContain('findRoot');
+    });
   });
 
   test.runIf(isRoot)('another user, even root, judged by who the process is now', async () => {

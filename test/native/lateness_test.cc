@@ -9,8 +9,7 @@ namespace {
 using cpu::SystemCall;
 constexpr Nanos kLate = 10 * kMillisecond;
 
-std::string Judge(const Arrival& arrival) {
-  const Instants instants = JudgeArrival(arrival);
+std::string Describe(const Instants& instants) {
   std::string text;
   const auto add = [&text](const char* name, uint64_t count) {
     if (count > 0) text += (text.empty() ? "" : " ") + std::to_string(count) + " " + name;
@@ -22,6 +21,16 @@ std::string Judge(const Arrival& arrival) {
   add("own", instants.own);
   add("missed", instants.missed);
   return text;
+}
+
+std::string Judge(const Arrival& arrival) { return Describe(JudgeArrival(arrival)); }
+
+TEST(AHeldWaitWasOffTheCpuOnlyIfTheThreadWasSwitchedOutDuringIt) {
+  EXPECT_EQ(Describe(JudgeWait({10, kLate, 3 * kMillisecond, true, true})), "7 kernel 3 blocked");
+  EXPECT_EQ(Describe(JudgeWait({10, kLate, 3 * kMillisecond, false, true})), "7 kernel 3 descheduled");
+  EXPECT_EQ(Describe(JudgeWait({10, kLate, 2 * kLate, true, false})), "10 blocked");
+  EXPECT_EQ(Describe(JudgeWait({10, kLate, kLate, false, false})), "10 kernel");
+  EXPECT_EQ(Describe(JudgeWait({1, 0, kLate, true, false})), "1 kernel");
 }
 
 TEST(APromptSignalSeesOneInstant) {

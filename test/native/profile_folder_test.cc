@@ -14,11 +14,11 @@ constexpr uint64_t kRoomForThree = uint64_t{3} * 25 * 4096;
 
 std::string Name(int second) { return ProfileFolder::FileName(second * kSecond, "0123abcd", second); }
 
-int Fill(ProfileFolder& folder, int second) {
-  const int fd = folder.Create(Name(second));
+os::Descriptor Fill(ProfileFolder& folder, int second) {
+  os::Descriptor file = folder.Create(Name(second));
   const std::string bytes(kFileBytes, 'x');
-  EXPECT(write(fd, bytes.data(), bytes.size()) == kFileBytes);
-  return fd;
+  EXPECT(write(file.Get(), bytes.data(), bytes.size()) == kFileBytes);
+  return file;
 }
 
 TEST(FilesAreNamedByTheirStartInUtc) {
@@ -30,11 +30,11 @@ TEST(WritersThatShareAFolderRemoveTheOldestFilesThatNobodyIsWriting) {
   const TempFolder temp;
   ProfileFolder first(temp.path(), kRoomForThree, kSecond);
   ProfileFolder second(temp.path(), kRoomForThree, kSecond);
-  const int still_open = Fill(first, 0);
-  for (int time = 1; time <= 9; time++) close(Fill(time % 2 == 0 ? first : second, time));
+  os::Descriptor still_open = Fill(first, 0);
+  for (int time = 1; time <= 9; time++) Fill(time % 2 == 0 ? first : second, time);
   EXPECT(temp.Names() == std::set({Name(0), Name(7), Name(8), Name(9)}));
-  close(still_open);
-  close(Fill(second, 10));
+  still_open = {};
+  Fill(second, 10);
   EXPECT(temp.Names() == std::set({Name(7), Name(8), Name(9), Name(10)}));
 }
 
@@ -45,14 +45,14 @@ TEST(FilesDatedInTheFutureGoFirst) {
     temp.Write(ProfileFolder::FileName(time, "0123abcd", 0), std::string(kFileBytes, 'x'));
   }
   ProfileFolder folder(temp.path(), kRoomForThree, kSecond);
-  for (int time = 0; time <= 3; time++) close(Fill(folder, time));
+  for (int time = 0; time <= 3; time++) Fill(folder, time);
   EXPECT(temp.Names() == std::set({Name(0), Name(1), Name(2), Name(3)}));
 }
 
 TEST(TheLastFileStaysEvenIfItIsOverTheCap) {
   const TempFolder temp;
   ProfileFolder folder(temp.path(), kFileBytes / 2, kSecond);
-  for (int time = 0; time <= 3; time++) close(Fill(folder, time));
+  for (int time = 0; time <= 3; time++) Fill(folder, time);
   EXPECT(temp.Names() == std::set({Name(2), Name(3)}));
 }
 
@@ -68,7 +68,7 @@ TEST(NothingElseInTheFolderIsCountedOrRemoved) {
   std::filesystem::create_symlink("notes.txt", temp.path() + "/" + Name(0));
   std::filesystem::create_directory(temp.path() + "/" + Name(1));
   ProfileFolder folder(temp.path(), kRoomForThree, kSecond);
-  for (int time = 2; time <= 6; time++) close(Fill(folder, time));
+  for (int time = 2; time <= 6; time++) Fill(folder, time);
   others.insert({Name(0), Name(1), Name(3), Name(4), Name(5), Name(6)});
   EXPECT(temp.Names() == others);
 }
