@@ -78,6 +78,8 @@ void Listener::Run() {
 }
 
 void Listener::Turn() {
+  if (!RepairSocket()) next_admission_ = os::Now() + kIntervalAfterFailure;
+  if (should_close_) return;
   const bool admits = os::Now() >= next_admission_;
   Nanos due = admits ? os::Now() + kRepairInterval : next_admission_;
   std::vector<pollfd> sockets{{socket_.fd(), static_cast<short>(admits ? POLLIN : 0), 0}};
@@ -100,10 +102,7 @@ void Listener::Turn() {
 
   // Someone else has shut the socket down, and it would be ready for ever.
   if ((sockets[0].revents & POLLHUP) != 0 && socket_.fd() == sockets[0].fd) should_close_ = true;
-  if (RepairSocket() && (sockets[0].revents & POLLIN) != 0) {
-    Admit();
-    RepairSocket();
-  }
+  if ((sockets[0].revents & POLLIN) != 0 && RepairSocket()) Admit();
 }
 
 // Returns whether it is fit to accept from.

@@ -213,7 +213,7 @@ void TimerSlot::VisitLongWait() {
   });
 }
 
-// A host's signal handler can leave a wait with longjmp, and so skip `EndWait`.
+// A host's signal handler can leave a wait with longjmp or an exception, and so skip `EndWait`.
 void TimerSlot::EndAbandonedWait() {
   if (phase_ == Phase::kRunning) return;
   EnterAfterVisit(Phase::kRunning);

@@ -28,6 +28,8 @@ enum class Risk : uint8_t {
   kIfFutexHasTimeout,
   // The first argument is the number of one of the other calls.
   kBySystemCall,
+  // Not a wait, but the way that a host's signal handler leaves one without returning to its wrapper.
+  kJumpsOut,
 };
 
 constexpr int kNone = -1;
@@ -116,6 +118,11 @@ constexpr WaitingFunction kFunctions[] = {
     {"sendfile64", Risk::kAlways},
     {"splice", Risk::kAlways, SYS_splice},
     {"copy_file_range", Risk::kAlways, SYS_copy_file_range},
+
+    {"longjmp", Risk::kJumpsOut},
+    {"_longjmp", Risk::kJumpsOut},
+    {"siglongjmp", Risk::kJumpsOut},
+    {"__longjmp_chk", Risk::kJumpsOut},
 };
 constexpr size_t kFunctionCount = std::size(kFunctions);
 
@@ -139,6 +146,7 @@ class Call {
   }
 
   Address original() const { return original_; }
+  bool JumpsOut() const { return function_->risk == Risk::kJumpsOut; }
 
   long Make() const {
     const auto& [a, b, c, d, e, f, g] = words_;
@@ -215,7 +223,8 @@ long MakeUndisturbed(Call& call, TimerSlot* timer, Address frame) {
 
 [[gnu::noinline]] long Wrap(size_t index, const std::array<long, 7>& words, Address frame) {
   Call call(index, words);
-  TimerSlot* const timer = TimerSlot::FirstOnThisThread();
+  TimerSlot* timer = TimerSlot::FirstOnThisThread();
+  for (; timer != nullptr && call.JumpsOut(); timer = timer->next_on_thread()) timer->EndAbandonedWait();
   return timer == nullptr || call.IsPlainlySafe() ? call.Make() : MakeUndisturbed(call, timer, frame);
 }
 

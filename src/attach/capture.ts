@@ -28,15 +28,15 @@ const LONGEST_EXIT_MS = 5000;
 const EXIT_CHECK_MS = 20;
 const LAST_WORDS = ['done', 'user', 'container', 'busy', 'off', 'slow'] as const;
 
-/** 'full' if the listener's queue of connections had no room. */
-function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'full'> {
+/** 'unreachable' if the listener's queue of connections had no room, or the listener has lost its socket. */
+function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'unreachable'> {
   const socket = connect({ path: `\0${name}`.padEnd(ADDRESS_BYTES, '\0') });
   const reader = new ReplyReader();
-  let outcome: Outcome | 'full' | undefined;
+  let outcome: Outcome | 'unreachable' | undefined;
   let endsAt: number | undefined;
   let quietChecks = 0;
 
-  function end(why: Outcome | 'full'): void {
+  function end(why: Outcome | 'unreachable'): void {
     outcome ??= why;
     socket.destroy();
   }
@@ -69,7 +69,8 @@ function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outc
     for (const reply of reader.take(piece)) if (!outcome) hear(reply);
   });
   socket.on('error', (error) => {
-    if (codeOf(error) === 'EAGAIN') end('full');
+    const isLost = codeOf(error) === 'ECONNREFUSED' && listenersOf(pid).includes(name);
+    if (isLost || codeOf(error) === 'EAGAIN') end('unreachable');
   });
   return new Promise((resolve) => {
     socket.on('close', () => {
@@ -97,7 +98,7 @@ export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> 
     hasStarted = true;
     plan.onStart();
   };
-  let outcome: Outcome | 'full' = 'ended';
+  let outcome: Outcome | 'unreachable' = 'ended';
   // Two copies of the package would sample the same threads, so the first that has any is enough.
   for (const name of listenersOf(pid)) {
     for (let tries = 0; tries < CHECKS_BEFORE_GIVING_UP; tries++) {
@@ -105,11 +106,11 @@ export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> 
       outcome = await captureFrom(name, pid, { ...plan, onStart });
       // If the program has closed the listener's socket, a first connection only wakes the listener to mend it.
       const mayBeMended = outcome === 'dropped' && !hasStarted && tries === 0;
-      if (outcome !== 'full' && !mayBeMended) break;
+      if (outcome !== 'unreachable' && !mayBeMended) break;
       await sleep(CHECK_EVERY_MS);
     }
     if (hasStarted || outcome !== 'off') break;
   }
-  if (outcome === 'full') return 'silent';
+  if (outcome === 'unreachable') return 'silent';
   return outcome === 'dropped' && (await endsSoon(pid)) ? 'ended' : outcome;
 }

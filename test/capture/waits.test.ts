@@ -56,8 +56,7 @@ describe.runIf(platformHasAddon)('a wait in an addon', () => {
     });
 
     const samples = readSamples(join(cwd, 'out.prof'));
-    // What follows a jump out of a wait is not known until the thread next calls the C library.
-    for (const way of Object.keys(printed.millis).filter((name) => !name.startsWith('Jumped'))) {
+    for (const way of Object.keys(printed.millis)) {
       const inWay = samples.filter(({ frames }) => frames().some(({ name }) => name === `in${way}`));
       const blocked = weightOf(inWay.filter(({ state }) => state === ThreadState.blocked));
       const [least, most] = [0.8 * WAIT_MILLIS, printed.millis[way]].map((ms) => ms * SAMPLES_PER_MILLI);
