@@ -10,6 +10,7 @@ import { attachAtLength, SCENES, standBy, startTarget, until } from './support';
 
 /** The flags of unshare for new PID and mount namespaces. */
 const IN_CONTAINER = ['--pid', '--fork', '--mount-proc'];
+const canMakeContainer = spawnSync('unshare', [...IN_CONTAINER, 'true']).status === 0;
 const isRoot = process.getuid?.() === 0;
 
 /** What a failed attach says. It must leave an earlier profile alone. */
@@ -99,41 +100,39 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
     expect(await refusalOf(pid)).toMatch(/another container.*Run this inside it/);
   });
 
-  describe.runIf(spawnSync('unshare', [...IN_CONTAINER, 'true']).status === 0)(
-    'a client that shares only the network',
-    () => {
-      const ask = (name: string) => `
+  describe.runIf(canMakeContainer)('a client that shares only the network', () => {
+    const printsGreeting = (name: string) => `
       const socket = require('node:net').connect(('\\0${name}').padEnd(108, '\\0'));
-      socket.on('error', () => {}).pipe(process.stdout);
-      socket.write('profiler 1 1000000 100 wall 1 a\\n');`;
-      const inContainer = [...IN_CONTAINER, process.execPath];
+      socket.end().pipe(process.stdout);`;
+    const inContainer = [...IN_CONTAINER, process.execPath];
 
-      test.each([
-        ['in a container under the process', [], inContainer],
-        ['in a container beside it', inContainer, inContainer],
-        ['outside its container', inContainer, []],
-      ])('is refused %s', async (_, host, client) => {
-        const start = (prefix: string[], args: string[]): [string, string[]] =>
-          prefix.length > 0 ? ['unshare', [...prefix, ...args]] : [process.execPath, args];
-        const target = await startTarget(...start(host, ['-r', registerPath, SCENES, 'endless']), {
-          env: { PROFILER_MODE: 'standby' },
-        });
-        const [name] = familiesOf([Number(target.pid)])[0].flatMap(listenersOf);
-        expect((await run(...start(client, ['-e', ask(name)]))).stdout).toBe('profiler 1 container\n');
+    test.each([
+      ['in a container under the process', [], inContainer],
+      ['in a container beside it', inContainer, inContainer],
+      ['outside its container', inContainer, []],
+    ])('is refused %s', async (_, host, client) => {
+      const start = (prefix: string[], args: string[]): [string, string[]] =>
+        prefix.length > 0 ? ['unshare', [...prefix, ...args]] : [process.execPath, args];
+      const target = await startTarget(...start(host, ['-r', registerPath, SCENES, 'endless']), {
+        env: { PROFILER_MODE: 'standby' },
       });
+      const [name] = familiesOf([Number(target.pid)])[0].flatMap(listenersOf);
+      expect((await run(...start(client, ['-e', printsGreeting(name)]))).stdout).toBe(
+        'profiler 1 container\n',
+      );
+    });
 
-      test('is told to go inside, where it is answered', async () => {
-        const target = await startTarget('unshare', [...inContainer, '-r', registerPath, SCENES, 'endless'], {
-          env: { PROFILER_MODE: 'standby' },
-        });
-        const pid = String(familiesOf([Number(target.pid)])[0][1]);
-        const advice = /`nsenter (.*)`/.exec(await refusalOf(pid))?.[1].split(' ') ?? [];
-        const attach = [cliPath, 'attach', '1', '--for', '200ms', '-o', join(target.folder, 'out.prof')];
-        const { stdout, stderr } = await succeeded(run('nsenter', [...advice, process.execPath, ...attach]));
-        expect(stdout + stderr).toContain('findRoot');
+    test('is told to go inside, where it is answered', async () => {
+      const target = await startTarget('unshare', [...inContainer, '-r', registerPath, SCENES, 'endless'], {
+        env: { PROFILER_MODE: 'standby' },
       });
-    },
-  );
+      const pid = String(familiesOf([Number(target.pid)])[0][1]);
+      const advice = /`nsenter (.*)`/.exec(await refusalOf(pid))?.[1].split(' ') ?? [];
+      const attach = [cliPath, 'attach', '1', '--for', '200ms', '-o', join(target.folder, 'out.prof')];
+      const { stdout, stderr } = await succeeded(run('nsenter', [...advice, process.execPath, ...attach]));
+      expect(stdout + stderr).toContain('findRoot');
+    });
+  });
 
   test.runIf(isRoot)('another user, even root, judged by who the process is now', async () => {
     const { pid } = await standBy('dropsPrivileges');
