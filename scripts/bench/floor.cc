@@ -1,12 +1,14 @@
 // The least that sampling by signal can cost: the profiler's own timer and schedule, with an empty handler.
 #include <malloc.h>
 #include <node_api.h>
+#include <uv.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "../../native/schedule.h"
 #include "../../native/signal_timer.h"
+#include "../../native/waits.h"
 
 namespace profiler {
 namespace {
@@ -34,7 +36,10 @@ napi_value Start(napi_env env, napi_callback_info /*info*/) {
   Floor& floor = TheFloor();
   uv_loop_s* loop = nullptr;
   napi_get_uv_event_loop(env, &loop);
-  const std::string failure = floor.timer.Open(on_tick, &floor, loop);
+  // Not as it loads, since the other profilers' runs load it too.
+  static const std::string wrapping_failure = WrapWaits();
+  const std::string failure =
+      wrapping_failure.empty() ? floor.timer.Open(on_tick, &floor, uv_backend_fd(loop)) : wrapping_failure;
   if (!failure.empty()) {
     napi_throw_error(env, nullptr, failure.c_str());
     return nullptr;

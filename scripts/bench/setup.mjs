@@ -20,11 +20,18 @@ export function setUp(major) {
     run('npm', ['install', '--ignore-scripts', '--silent'], { cwd: benchFolder });
   }
 
-  const sources = ['scripts/bench/floor.cc', 'native/signal_timer_linux.cc', 'native/os_linux.cc'];
+  const timer = [
+    'signal_timer_linux',
+    'timer_slot_linux',
+    'waits_linux',
+    'interposer_elf',
+    'descriptor_linux',
+    'os_linux',
+  ];
+  const sources = ['scripts/bench/floor.cc', ...timer.map((name) => `native/${name}.cc`)];
   const includes = ['include/node', 'include'].flatMap((folder) => ['-I', join(headers.prefix, folder)]);
   const floor = join(benchFolder, `floor-${headers.abi}.node`);
-  if (!fs.existsSync(floor))
-    run('c++', ['-std=c++17', '-O2', '-shared', '-fPIC', ...includes, ...sources, '-o', floor]);
+  run('c++', ['-std=c++17', '-O2', '-shared', '-fPIC', ...includes, ...sources, '-o', floor]);
 
   const folder = join(benchFolder, 'node_modules/v8-profiler-next');
   const binding = join(
