@@ -6,21 +6,19 @@ import { type Place, placesIn } from './syntax-walk';
 export interface Definition extends Place<ast.Function | ast.Class> {
   /** Such as `total` or `Cart.total`. That of a member of something with no name starts with a dot. */
   readonly names: readonly string[];
-  /** The name that JavaScript gives an anonymous function for where it stands. */
-  readonly givenName?: string;
 }
 
 /** esbuild wraps a function in this to keep its name. */
 const NAME_KEEPER = /^__name\d*$/;
 
-export function keyOf({ key, computed }: { key: ast.Node; computed?: boolean | null }): string | undefined {
+function keyOf({ key, computed }: { key: ast.Node; computed?: boolean | null }): string | undefined {
   if (key.type === 'StringLiteral' || key.type === 'NumericLiteral') return String(key.value);
   if (key.type === 'PrivateName') return `#${key.id.name}`;
   return key.type === 'Identifier' && !computed ? key.name : undefined;
 }
 
 /** `a.b.c`, without `prototype`. What is not a name, such as `this`, is empty. */
-export function pathOf(expression: ast.Node): string {
+function pathOf(expression: ast.Node): string {
   const node = withoutTypes(expression);
   if (node.type !== 'MemberExpression') return node.type === 'Identifier' ? node.name : '';
   const key = keyOf({ key: node.property, computed: node.computed }) ?? '';
@@ -35,7 +33,7 @@ function withExportName(path: string): string[] {
 
 function namesAsMember(owner: Place, key: string | undefined): string[] {
   if (key === undefined) return [];
-  const owners = namesOf(owner).names;
+  const owners = namesOf(owner);
   return (owners.length > 0 ? owners : ['']).flatMap((name) => withExportName(`${name}.${key}`));
 }
 
@@ -49,52 +47,46 @@ function assignedNames(target: ast.Node, from: Place): string[] {
 }
 
 /** What a value is called for where it stands. */
-function namesFromContext({ node, parent }: Place): Pick<Definition, 'names' | 'givenName'> {
-  if (!parent) return { names: [] };
+function namesFromContext({ node, parent }: Place): string[] {
+  if (!parent) return [];
   const holder = parent.node;
   if (withoutTypes(holder) !== holder) return namesFromContext(parent);
   switch (holder.type) {
     case 'VariableDeclarator':
-      return holder.id.type === 'Identifier'
-        ? { names: [holder.id.name], givenName: holder.id.name }
-        : { names: [] };
-    case 'AssignmentExpression': {
-      if (holder.right !== node) break;
-      const isPlain = holder.left.type === 'Identifier' && !holder.left.extra?.parenthesized;
-      const names = [...assignedNames(holder.left, parent), ...namesFromContext(parent).names];
-      return { names, givenName: isPlain ? names[0] : undefined };
-    }
-    case 'AssignmentPattern':
-      return { names: [], givenName: holder.left.type === 'Identifier' ? holder.left.name : undefined };
+      return holder.id.type === 'Identifier' ? [holder.id.name] : [];
+    case 'AssignmentExpression':
+      return holder.right === node
+        ? [...assignedNames(holder.left, parent), ...namesFromContext(parent)]
+        : [];
     case 'ObjectProperty':
     case 'ClassProperty':
     case 'ClassPrivateProperty': {
-      if (holder.value !== node) break;
       const owner = holder.type === 'ObjectProperty' ? parent.parent! : parent.parent!.parent!;
-      return { names: namesAsMember(owner, keyOf(holder)), givenName: keyOf(holder) };
+      return holder.value === node ? namesAsMember(owner, keyOf(holder)) : [];
     }
     case 'ExportDefaultDeclaration':
-      return { names: ['default'], givenName: 'default' };
+      return ['default'];
     case 'CallExpression': {
       const [value, name] = holder.arguments;
-      if (value !== node || name?.type !== 'StringLiteral' || !NAME_KEEPER.test(pathOf(holder.callee))) break;
-      const { names } = namesFromContext(parent);
+      if (value !== node || name?.type !== 'StringLiteral' || !NAME_KEEPER.test(pathOf(holder.callee)))
+        return [];
+      const names = namesFromContext(parent);
       const isRenamed = !names.some((one) => one === name.value || one.endsWith(`.${name.value}`));
-      return { names: isRenamed ? [name.value, ...names] : names, givenName: name.value };
+      return isRenamed ? [name.value, ...names] : names;
     }
     default:
+      return [];
   }
-  return { names: [] };
 }
 
-function namesOf(place: Place): Pick<Definition, 'names' | 'givenName'> {
+function namesOf(place: Place): string[] {
   const { node, parent } = place;
-  if (node.type === 'ObjectMethod') return { names: namesAsMember(parent!, keyOf(node)) };
+  if (node.type === 'ObjectMethod') return namesAsMember(parent!, keyOf(node));
   if (node.type === 'ClassMethod' || node.type === 'ClassPrivateMethod')
-    return { names: namesAsMember(parent!.parent!, keyOf(node)) };
-  const { names, givenName } = namesFromContext(place);
-  if (!('id' in node) || node.id?.type !== 'Identifier') return { names, givenName };
-  return { names: node.type.endsWith('Declaration') ? [node.id.name, ...names] : [...names, node.id.name] };
+    return namesAsMember(parent!.parent!, keyOf(node));
+  const names = namesFromContext(place);
+  if (!('id' in node) || node.id?.type !== 'Identifier') return names;
+  return node.type.endsWith('Declaration') ? [node.id.name, ...names] : [...names, node.id.name];
 }
 
 /** A bundler's `define(exports, { f: () => f })`, which is not the function `f`. */
@@ -123,7 +115,7 @@ function exportAlias({ node, parent }: Place): [local: string, names: readonly s
     (holder.type === 'ObjectProperty' &&
       holder.value === node &&
       parent.parent?.node.type === 'ObjectExpression');
-  const names = isValue ? namesFromContext({ node, parent }).names : [];
+  const names = isValue ? namesFromContext({ node, parent }) : [];
   return names.some((name) => /^(default$|(module\.)?exports\b)/.test(name)) ? [node.name, names] : undefined;
 }
 
@@ -135,7 +127,7 @@ export function definitionsIn(program: ast.Program): Definition[] {
     const [local, names = []] = exportAlias(place) ?? [];
     if (local !== undefined) aliases.set(local, [...(aliases.get(local) ?? []), ...names]);
     if (DEFINITION.test(place.node.type) && !isExportGetter(place))
-      definitions.push({ ...(place as Place<ast.Function>), ...namesOf(place) });
+      definitions.push({ ...(place as Place<ast.Function>), names: namesOf(place) });
   }
   return definitions
     .filter(({ names }) => names.length > 0)

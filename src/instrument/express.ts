@@ -54,10 +54,14 @@ function noteMounts(owner: unknown, args: unknown[]): void {
   const children = args.flat(Infinity).filter((arg) => typeof arg === 'function');
   const path = typeof args.flat(Infinity)[0] === 'function' ? '' : args[0];
   const pattern = typeof path === 'string' ? path.replace(/\/$/, '') : patternOf(path);
-  layersOf(owner as Routable)
-    .slice(-children.length)
-    .forEach((layer, index) => mounted.set(layer, { pattern, child: children[index] as Routable }));
   knownWays = new WeakMap();
+  try {
+    layersOf(owner as Routable)
+      .slice(-children.length)
+      .forEach((layer, index) => mounted.set(layer, { pattern, child: children[index] as Routable }));
+  } catch {
+    // `use` was lent to something that is no router. Its routes get a name with no mount.
+  }
 }
 
 function* waysTo(route: Route, owner: Routable, mounts: readonly Layer[], prefix: string): Generator<Way> {
@@ -112,7 +116,7 @@ export function expressRouteOf(request: object): string | undefined {
 
 export function watchExpress(): void {
   const watch = (path: string, exports: unknown) => {
-    if (!EXPRESS_FILE.test(path)) return;
+    if (!EXPRESS_FILE.test(path) || !exports) return;
     const { application, Router } = exports as { application?: object; Router?: { prototype?: object } };
     for (const owner of [application, Router, Router?.prototype]) {
       if (owner && Object.hasOwn(owner, 'use')) afterMethod(owner, 'use', noteMounts);

@@ -3,16 +3,16 @@ import { subscribe } from 'node:diagnostics_channel';
 import type { EventEmitter } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Server, type Socket } from 'node:net';
+import { Stamp } from '../labels/stamp';
 import { TargetStatus } from '../profile/side-stream';
+import { MOST_NAMES } from '../tracking/names';
 import { beginCall, type OpenCall } from '../tracking/track';
 import { expressRouteOf, watchExpress } from './express';
 import { emitInside, requestHook } from './pass-through';
 import type { Tell } from './status';
 import { HTTP_TARGET } from './target';
 
-const ROUTE = Symbol('profiler.route');
-
-type Request = IncomingMessage & { [ROUTE]?: string };
+type Request = IncomingMessage;
 
 interface FastifyRequest {
   readonly raw: Request;
@@ -34,8 +34,32 @@ function nameOf(method: string, route = '(no route)'): string {
   let byRoute = names.get(method);
   if (!byRoute) names.set(method, (byRoute = new Map<string, string>()));
   let name = byRoute.get(route);
-  if (name === undefined) byRoute.set(route, (name = `${method} ${route}`));
+  if (name !== undefined) return name;
+  name = `${method} ${route}`;
+  // A program may make routes for as long as it runs.
+  if (byRoute.size < MOST_NAMES) byRoute.set(route, name);
   return name;
+}
+
+/** The pattern of the Fastify route that took a request. */
+class FastifyRoute extends Stamp {
+  #url: string | undefined;
+
+  static note({ raw, routeOptions }: FastifyRequest): void {
+    (#url in raw ? raw : new FastifyRoute(raw)).#url = routeOptions?.url;
+  }
+
+  static of(request: object): string | undefined {
+    return #url in request ? request.#url : undefined;
+  }
+}
+
+/** The program could count or remove a listener, and Node warns of an eleventh. */
+function beforeClose(emitter: EventEmitter, act: () => void): void {
+  emitInside(emitter, (args) => {
+    if (args[0] === 'close') act();
+    return undefined;
+  });
 }
 
 /** `waitingOn` is the socket of a pipelined response, which is never closed if the socket is before its turn. */
@@ -47,14 +71,10 @@ function begin(
 ): OpenCall | undefined {
   const call = beginCall(HTTP_TARGET);
   if (!call) return undefined;
-  const end = () => call.end(nameOf(method, request[ROUTE] ?? expressRouteOf(request)));
-  response.on('close', end);
-  if (waitingOn) request.once('close', () => waitingOn.destroyed && end());
+  const end = () => call.end(nameOf(method, FastifyRoute.of(request) ?? expressRouteOf(request)));
+  beforeClose(response, end);
+  if (waitingOn) beforeClose(request, () => waitingOn.destroyed && end());
   return call;
-}
-
-function noteFastifyRoute({ raw, routeOptions }: FastifyRequest): void {
-  raw[ROUTE] = routeOptions?.url;
 }
 
 export function trackRequests(tell: Tell): void {
@@ -90,7 +110,10 @@ export function trackRequests(tell: Tell): void {
   });
 
   subscribe('fastify.initialization', (message) => {
-    (message as { fastify: Fastify }).fastify.addHook('onRequest', requestHook(noteFastifyRoute));
+    (message as { fastify: Fastify }).fastify.addHook(
+      'onRequest',
+      requestHook((request) => FastifyRoute.note(request)),
+    );
   });
   watchExpress();
 }

@@ -1,6 +1,7 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Each kind of target loads only what it needs. */
 import { TargetStatus } from '../profile/side-stream';
 import { causeOf } from '../sampling/messages';
+import { preloadInTheWay } from './hooks-thread';
 import { type Request, teller } from './status';
 import { type FunctionTarget, HTTP_TARGET, parseTarget } from './target';
 
@@ -8,6 +9,15 @@ const NO_REQUEST = 'no Node HTTP server received a request.';
 const NOT_LOADED =
   'Node loaded no such file. Name the file that Node itself runs, such as the output of a build. ' +
   'Test runners with a loader of their own need track() in the code.';
+
+function whyNotLoaded(): string {
+  const preload = preloadInTheWay();
+  if (preload === undefined) return NOT_LOADED;
+  return (
+    `Node loaded no such file by require. On Node ${process.versions.node}, to rewrite an imported ES module would ` +
+    `run the preload ${preload} twice. Load that with --import, use a newer Node, or use track() in the code.`
+  );
+}
 
 /** Tracks the calls of these targets on this thread. Call it before the program loads. Never throws. */
 export function instrument(request: Request): void {
@@ -23,7 +33,7 @@ export function instrument(request: Request): void {
     request.targets.map((target) => ({
       target,
       status: TargetStatus.asked,
-      reason: target === HTTP_TARGET ? NO_REQUEST : NOT_LOADED,
+      reason: target === HTTP_TARGET ? NO_REQUEST : whyNotLoaded(),
     })),
   );
   const functions: FunctionTarget[] = [];

@@ -1,21 +1,32 @@
-import type { Wrapping } from './wrapping';
+import { MARKS } from './runtime-name';
+
+/** Text to put before and after a range of the source. */
+export interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly before: string;
+  readonly after: string;
+}
 
 export interface Insertion {
   readonly offset: number;
   readonly text: string;
 }
 
-/** In the order of the result. Where several meet, ranges close from the inside and then open from the outside. */
-export function insertionsOf(wrappings: readonly Wrapping[]): Insertion[] {
-  // A function that is declared twice must not be wrapped twice.
-  const distinct = [...new Map(wrappings.map((one) => [JSON.stringify(one), one])).values()];
-  const outerFirst = distinct.sort((a, b) => a.start - b.start || b.end - a.end);
-  return [
-    ...outerFirst.toReversed().map(({ end, after }) => ({ offset: end, text: after })),
-    ...outerFirst.map(({ start, before }) => ({ offset: start, text: before })),
-  ]
-    .filter(({ text }) => text !== '')
-    .sort((a, b) => a.offset - b.offset);
+/**
+ * One for each offset, in order. Where ranges meet, they close from the inside and then open from the outside. Of
+ * equal ranges, the one that is given first is the outer.
+ */
+export function insertionsOf(edits: readonly Edit[]): Insertion[] {
+  const outerFirst = edits.toSorted((a, b) => a.start - b.start || b.end - a.end);
+  const textAt = new Map<number, string>();
+  const add = (offset: number, text: string) => textAt.set(offset, (textAt.get(offset) ?? '') + text);
+  for (const { start, end, after } of outerFirst.toReversed()) if (start < end) add(end, after);
+  for (const { start, end, before, after } of outerFirst) add(start, start < end ? before : before + after);
+  return Array.from(textAt, ([offset, text]) => ({
+    offset,
+    text: MARKS.opening + text + MARKS.closing,
+  })).sort((a, b) => a.offset - b.offset);
 }
 
 export function withInsertions(source: string, insertions: readonly Insertion[]): string {

@@ -1,25 +1,36 @@
 // Every function of ours that stays on the stack under the program's code. Readers leave this file's frames out.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, which are patched.
 import Module = require('node:module');
+import { withNameOf } from '../tracking/likeness';
 import type { OpenCall } from '../tracking/track';
 
 export type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
 
-/** Unlike `tracked`, it builds objects from its own `prototype`, which the program may replace, or it has none. */
-export function standIn(tracked: AnyFunction, isConstructor: boolean): AnyFunction {
-  if (isConstructor) {
-    return function (...args) {
-      return new.target
-        ? (Reflect.construct(tracked, args, new.target) as unknown)
-        : tracked.apply(this, args);
+/**
+ * Stands for an iterable's method that opens it. The first step of the iterator gives `pause` what `for await` is
+ * about to wait for: a sync iterator's value, or an async one's whole result.
+ */
+export function pausingSteps(
+  open: AnyFunction,
+  isSync: boolean,
+  pause: (value: unknown) => unknown,
+): AnyFunction {
+  return () => {
+    const iterator = open() as Partial<Record<string, AnyFunction>>;
+    if (Object(iterator) !== iterator) return iterator;
+    const { next } = iterator;
+    return {
+      next() {
+        const step = Reflect.apply(next!, iterator, []) as IteratorResult<unknown, unknown>;
+        if (!isSync) return pause(step);
+        return Object(step) === step ? { done: step.done, value: pause(step.value) } : step;
+      },
+      get return() {
+        const close = iterator.return;
+        return typeof close === 'function' ? close.bind(iterator) : close;
+      },
     };
-  }
-  const methods: Record<string, AnyFunction> = {
-    wrapper(...args) {
-      return tracked.apply(this, args);
-    },
   };
-  return methods.wrapper;
 }
 
 interface CompileHooks {
@@ -32,15 +43,16 @@ interface CompileHooks {
 export function aroundCompile(hooks: CompileHooks): void {
   const modules = Module.prototype as unknown as { _compile: AnyFunction };
   const compile = modules._compile;
-  modules._compile = function (source, path, ...rest) {
+  modules._compile = withNameOf(compile, function (source, path, ...rest) {
     const isUsual = typeof source === 'string' && typeof path === 'string';
     const code = isUsual && hooks.before ? hooks.before(source, path, rest[0]) : source;
     const result = compile.call(this, code, path, ...rest);
     if (isUsual) hooks.after?.(path, (this as Module).exports);
     return result;
-  };
+  });
 }
 
+/** Does nothing to an owner that is frozen. */
 export function afterMethod(
   owner: object,
   name: string,
@@ -48,11 +60,12 @@ export function afterMethod(
 ): void {
   const methods = owner as Record<string, AnyFunction>;
   const method = methods[name];
-  methods[name] = function (...args) {
+  const withAfter = withNameOf(method, function (...args) {
     const result = method.apply(this, args);
     after(this, args);
     return result;
-  };
+  });
+  Reflect.set(owner, name, withAfter);
 }
 
 /** Runs the listeners of an emitter's events inside the call that `callOf` gives for each, if it gives one. */
@@ -64,7 +77,7 @@ export function emitInside(emitter: object, callOf: (args: unknown[]) => OpenCal
     const call = callOf(args);
     return call ? call.run(next, this, args) : next.apply(this, args);
   }
-  Object.defineProperty(emitter, 'emit', { value: emit, configurable: true, writable: true });
+  Reflect.defineProperty(emitter, 'emit', { value: emit, configurable: true, writable: true });
 }
 
 /** A Fastify hook. The handler runs inside `done`. */

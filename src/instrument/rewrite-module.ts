@@ -1,15 +1,15 @@
 import { TargetStatus } from '../profile/side-stream';
 import { causeOf } from '../sampling/messages';
 import { parseModule } from '../sources/parse';
+import { editsOf } from './body-edits';
 import { definitionsNamed, noSuchFunction } from './choose';
 import { type Definition, definitionsIn } from './definitions';
-import { insertionsOf, withInsertions } from './insertions';
+import { type Edit, insertionsOf, withInsertions } from './insertions';
 import { mapComment } from './position-map';
 import type { Verdict } from './status';
 import type { FunctionTarget } from './target';
-import { type Wrapping, wrappingsOf } from './wrapping';
 
-/** The module with its targets wrapped, and what became of each. Throws if it cannot be rewritten at all. */
+/** The module with its targets rewritten, and what became of each. Throws if it cannot be rewritten at all. */
 export function rewriteModule(
   text: string,
   path: string,
@@ -19,7 +19,7 @@ export function rewriteModule(
   const parsed = parseModule(source, path);
   if (!parsed) throw new Error('its file could not be parsed');
   const definitions = definitionsIn(parsed.program);
-  const wrappings: Wrapping[] = [];
+  const edits: Edit[] = [];
   const takenBy = new Map<Definition, string>();
 
   const verdicts = targets.map(({ text: target, function: name }): Verdict => {
@@ -29,18 +29,18 @@ export function rewriteModule(
         return { target, status: TargetStatus.noSuchFunction, reason: noSuchFunction(name, definitions) };
       const other = found.map((one) => takenBy.get(one)).find(Boolean);
       if (other) throw new Error(`it is tracked as ${other}`);
-      wrappings.push(...found.flatMap((one) => wrappingsOf(one, target, source)));
+      edits.push(...found.flatMap((one) => editsOf(one, target, source)));
       for (const one of found) takenBy.set(one, target);
       return { target, status: TargetStatus.tracked, reason: '' };
     } catch (error) {
       return { target, status: TargetStatus.refused, reason: `${causeOf(error)}.` };
     }
   });
-  if (wrappings.length === 0) return { code: text, verdicts };
+  if (edits.length === 0) return { code: text, verdicts };
 
-  const insertions = insertionsOf(wrappings);
+  const insertions = insertionsOf(edits);
   const code = withInsertions(source, insertions);
   if ((parseModule(code, path)?.errors ?? Infinity) > parsed.errors)
-    throw new Error('wrapping it would break its file. Use track() in the code');
+    throw new Error('rewriting it would break its file. Use track() in the code');
   return { code: code + mapComment(source, path, insertions), verdicts };
 }

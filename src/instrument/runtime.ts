@@ -1,33 +1,39 @@
-// What rewritten modules call.
-import { track } from '../tracking/track';
-import { type AnyFunction, standIn } from './pass-through';
-import { RUNTIME } from './runtime-name';
+// Prepares a thread to run rewritten modules.
+import { runInThisContext } from 'node:vm';
+import { OWN_SCHEME } from '../profile/own-files';
+import { withNameOf } from '../tracking/likeness';
+// Loading it lets samplers count calls.
+import '../tracking/track';
+import { BodyCall } from './body-call';
+import type { AnyFunction } from './pass-through';
+import { MARKS, RUNTIME } from './runtime-name';
 
-const hidden = (value: unknown) => ({ value, configurable: true, writable: true });
-
-/** The program never sees `fn` again, so the wrapper takes over all that it could be asked. */
-function wrap(fn: AnyFunction, callName: string, name = fn.name): AnyFunction {
-  if (name !== '') Object.defineProperty(fn, 'name', { value: name });
-  const isConstructor = Object.hasOwn(fn, 'prototype');
-  const wrapper = standIn(track(callName, fn), isConstructor);
-  if (isConstructor)
-    wrapper.prototype = Object.defineProperty(fn.prototype as object, 'constructor', hidden(wrapper));
-  Object.defineProperties(wrapper, {
-    name: { value: name },
-    length: { value: fn.length },
-    toString: hidden(() => Function.prototype.toString.call(fn)),
-  });
-  // Frameworks ask whether a handler is an async function.
-  return Object.setPrototypeOf(wrapper, Object.getPrototypeOf(fn) as object) as AnyFunction;
+function withoutInsertions(text: string): string {
+  if (!text.includes(RUNTIME)) return text;
+  const [first, ...rest] = text.split(MARKS.opening);
+  const afterInsertion = (part: string) => {
+    const end = part.indexOf(MARKS.closing);
+    return end < 0 ? MARKS.opening + part : part.slice(end + MARKS.closing.length);
+  };
+  return first + rest.map(afterInsertion).join('');
 }
 
-function method<Owner extends object>(owner: Owner, key: string, callName: string): Owner {
-  const value: unknown = Object.getOwnPropertyDescriptor(owner, key)?.value;
-  if (typeof value === 'function')
-    Object.defineProperty(owner, key, { value: wrap(value as AnyFunction, callName) });
-  return owner;
+/** A program may read a function's text, or send it to a worker or a browser, where our code would not run. */
+function keepTextOfFunctions(): void {
+  const native = Reflect.get(Function.prototype, 'toString') as AnyFunction;
+  const methods: Record<string, AnyFunction> = {
+    textOf() {
+      return withoutInsertions(Reflect.apply(native, this === methods.textOf ? native : this, []) as string);
+    },
+  };
+  Object.defineProperty(Function.prototype, 'toString', { value: withNameOf(native, methods.textOf) });
 }
 
 export function installRuntime(): void {
-  Object.defineProperty(globalThis, RUNTIME, hidden({ wrap, method }));
+  const run = (code: string): unknown => runInThisContext(code, `${OWN_SCHEME}runtime`);
+  if (run(`typeof ${RUNTIME}`) !== 'undefined') return;
+  keepTextOfFunctions();
+  // Declared by `let`, it is no property of the global object, where the program could find or delete it.
+  const define = run(`let ${RUNTIME}; (value) => { ${RUNTIME} = value; }`) as (value: unknown) => void;
+  define(BodyCall);
 }

@@ -8,13 +8,13 @@ export interface Place<Type extends Node = Node> {
 
 const isNode = (value: unknown): value is Node => typeof (value as Node | null)?.type === 'string';
 
-/** Every node, parents first, at any depth. */
-export function* placesIn(root: Node): Generator<Place> {
+/** Every node, parents first, at any depth. A node that `isWanted` rejects is left out with all that it holds. */
+export function* placesIn(root: Node, isWanted?: (node: Node, parent: Node) => boolean): Generator<Place> {
   const pending: Place[] = [{ node: root }];
   for (let place; (place = pending.pop());) {
     yield place;
     for (const node of Object.values(place.node).flat().reverse()) {
-      if (isNode(node)) pending.push({ node, parent: place });
+      if (isNode(node) && (isWanted?.(node, place.node) ?? true)) pending.push({ node, parent: place });
     }
   }
 }

@@ -1,11 +1,14 @@
 // Loader hooks for the Nodes that run them on a thread of their own.
 import type { LoadResult } from './pass-through';
 import { ModuleRewriter } from './rewriter';
+import { installRuntime } from './runtime';
 import type { Request } from './status';
 
 let rewriter: ModuleRewriter;
 
 export function initialize(request: Request): void {
+  // A later loader may import a target's file on this thread.
+  installRuntime();
   rewriter = new ModuleRewriter(request);
 }
 

@@ -29,8 +29,8 @@ export class Call {
   /** How many streams had begun when it was last written as open. */
   announcedAt = 0;
   waits: WaitLog | undefined = undefined;
-  /** Another call that returned the same promise. */
-  nextOnPromise: Call | undefined = undefined;
+  /** Whether some promise or thenable will end it. */
+  isAwaited = false;
 
   constructor(
     /** The context id that samples carry. */

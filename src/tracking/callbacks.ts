@@ -1,59 +1,38 @@
-import { createHook, executionAsyncResource } from 'node:async_hooks';
+import { executionAsyncResource } from 'node:async_hooks';
 import { promiseHooks } from 'node:v8';
+import { addListener, type AsyncListener, removeListener } from '../labels/async-hooks';
 import { SHARED_RESOURCES, SOCKETS } from '../labels/shared-resources';
 import { type Call, nearestOpen } from './call';
 import { type AnyFunction, announced } from './pass-through';
 import type { Probes } from './probes';
-import { ResultStamp, setTurn, setTurnOfPromise, turnOf } from './stamps';
-import type { Thread } from './thread';
+import type { Session } from './session';
+import { PromiseTurn, PromiseWaiters, ResourceTurn } from './stamps';
+import type { Thread, Turn } from './thread';
+import { Waiters } from './waiters';
 
 interface SocketInternals {
-  readonly _handle?: object | null;
+  readonly _handle?: unknown;
   _writeGeneric?: AnyFunction;
 }
 
 /** Follows calls through promises, timers and I/O, and hears when their promises settle. */
-export class Callbacks {
+export class Callbacks implements AsyncListener {
   #isOn = false;
   /** For each callback under way, the call that had the thread before it. */
   readonly #displaced: (Call | undefined)[] = [];
   /** A call was adopted in a callback that began before the hooks did, and whose end may go unheard. */
   #isLoose = false;
-  #isEndingCalls = false;
+  #isInPromiseJob = false;
   readonly #resolved: object[] = [];
+  #turnOfNextPromise: Turn | undefined = undefined;
+  #turnOfNextResolved: Turn | undefined = undefined;
   #stopHearingPromises: (() => void) | undefined;
   #stopHearingWrites: (() => void) | undefined;
 
-  // Node ends the process if a hook throws, as any function does at the stack's limit.
-  readonly #hook = createHook({
-    init: (_id, type, _trigger, resource) => {
-      try {
-        this.#onInit(type, resource);
-      } catch {
-        // The resource belongs to no call.
-      }
-    },
-    before: () => {
-      this.#displaced.push(this.#isLoose ? undefined : this.thread.current);
-      try {
-        this.#onBefore();
-      } catch {
-        // The callback counts for the call that had the thread.
-      }
-    },
-    after: () => {
-      try {
-        this.#onAfter(this.#displaced.pop());
-      } catch {
-        // The next callback puts it right.
-      }
-    },
-  });
-
   constructor(
+    private readonly session: Session,
     private readonly thread: Thread,
     private readonly probes: Probes,
-    private readonly end: (call: Call) => void,
   ) {}
 
   get isOn(): boolean {
@@ -62,15 +41,13 @@ export class Callbacks {
 
   turnOn(): void {
     if (this.#isOn) return;
+    addListener(this);
     this.#isOn = true;
-    this.#hook.enable();
   }
 
   turnOff(): void {
-    this.#isOn = this.#isLoose = false;
-    // Node goes on slowing every promise down if its last hook is disabled inside one, as by a last capture.
-    if (this.#isEndingCalls) void Promise.resolve().then(() => this.#isOn || this.#hook.disable());
-    else this.#hook.disable();
+    this.#isOn = this.#isLoose = this.#isInPromiseJob = false;
+    removeListener(this);
     this.#displaced.length = this.#resolved.length = 0;
     this.#stopHearingPromises?.();
     this.#stopHearingWrites?.();
@@ -81,74 +58,93 @@ export class Callbacks {
     if (!this.#isOn) return;
     this.#isLoose = this.#displaced.length === 0;
     this.thread.switchTo(call);
-    setTurn(executionAsyncResource(), this.thread.turn);
+    // In a promise job, Node names the resource of the callback around it.
+    if (!this.#isInPromiseJob) ResourceTurn.set(executionAsyncResource(), this.thread.turn);
+  }
+
+  /** Just before an `await`: the job that resumes it goes to the current call, whoever has the thread by then. */
+  keepNextPromise(): void {
+    this.#turnOfNextPromise = this.thread.turn;
   }
 
   /** A reaction of ours would mark the promise as handled, so a hook tells when it is resolved. */
   endWithPromise(call: Call, promise: object): void {
-    this.#stopHearingPromises ??= promiseHooks.onSettled((resolved) => {
-      try {
-        if (ResultStamp.get(resolved) !== undefined) this.#resolved.push(resolved);
-      } catch {
-        // At the stack's limit. Its call stays open.
-      }
-    }) as () => void;
-    call.nextOnPromise = ResultStamp.get(promise);
-    ResultStamp.set(promise, call);
+    this.#hearPromises();
+    PromiseWaiters.set(promise, Waiters.with(PromiseWaiters.get(promise), this.session, call));
+  }
+
+  /** As the body of an async function ends: the next promise to be resolved is the function's own. */
+  endWithNextResolved(): void {
+    this.#hearPromises();
+    this.#turnOfNextResolved = this.thread.turn;
   }
 
   /** The hook comes before the state changes, and also for a promise that is only resolved with another. */
   endSettledCalls(): void {
-    const wasEnding = this.#isEndingCalls;
-    this.#isEndingCalls = true;
-    try {
-      this.#endSettledCalls();
-    } finally {
-      this.#isEndingCalls = wasEnding;
-    }
-  }
-
-  #endSettledCalls(): void {
     for (let promise; (promise = this.#resolved.pop());) {
       if (this.probes.isPending(promise)) continue;
-      let call = ResultStamp.get(promise);
-      ResultStamp.set(promise, undefined);
-      while (call) {
-        const next: Call | undefined = call.nextOnPromise;
-        call.nextOnPromise = undefined;
-        this.end(call);
-        call = next;
-      }
+      const waiters = PromiseWaiters.get(promise);
+      PromiseWaiters.set(promise, undefined);
+      waiters?.end();
     }
   }
 
-  #onInit(type: string, resource: object): void {
+  onPromise(promise: object): void {
+    const turn = this.#turnOfNextPromise ?? this.thread.turn;
+    this.#turnOfNextPromise = undefined;
+    if (turn !== undefined) PromiseTurn.set(promise, turn);
+  }
+
+  onResource(type: string, resource: object): void {
     const { turn } = this.thread;
-    if (type === 'PROMISE') {
-      if (turn !== undefined) setTurnOfPromise(resource, turn);
-      return;
-    }
-    // A resource that is used again, such as a refreshed timer, comes here again.
-    setTurn(resource, turn && !SHARED_RESOURCES.has(type) ? turn : undefined);
+    ResourceTurn.set(resource, turn && !SHARED_RESOURCES.has(type) ? turn : undefined);
     // A call owns a socket that it opened, until other code writes to it.
     if (turn && SOCKETS.has(type)) this.#stopHearingWrites ??= this.#hearWrites();
   }
 
-  #onBefore(): void {
+  beforeCallback(resource: object, isPromiseJob: boolean): void {
+    const { thread } = this;
+    this.#displaced.push(this.#isLoose ? undefined : thread.current);
     if (this.#resolved.length > 0) this.endSettledCalls();
     if (!this.#isOn) return;
-    const { thread } = this;
     this.#isLoose = false;
-    const resource = executionAsyncResource();
-    const turn = turnOf(resource, thread);
+    this.#isInPromiseJob = isPromiseJob;
+    const turn = this.#ours(isPromiseJob ? PromiseTurn.get(resource) : ResourceTurn.get(resource));
     thread.switchTo(turn?.call);
-    if (turn !== undefined) thread.noteResumption(turn, resource);
+    if (turn !== undefined && isPromiseJob) thread.noteResumption(turn);
   }
 
-  #onAfter(displaced: Call | undefined): void {
+  afterCallback(): void {
+    const displaced = this.#displaced.pop();
     if (this.#resolved.length > 0) this.endSettledCalls();
-    this.#isLoose = false;
+    this.#isLoose = this.#isInPromiseJob = false;
     this.thread.switchTo(displaced);
+  }
+
+  /** A resource may hold a turn of an earlier session. */
+  #ours(turn: Turn | undefined): Turn | undefined {
+    return turn?.thread === this.thread ? turn : undefined;
+  }
+
+  #hearPromises(): void {
+    this.#stopHearingPromises ??= promiseHooks.onSettled((promise) => {
+      try {
+        const turn = this.#turnOfNextResolved;
+        if (turn !== undefined) {
+          this.#turnOfNextResolved = undefined;
+          // The job that calls the `then` of the function's result runs under this promise.
+          PromiseTurn.set(promise, turn);
+          // The call that made the promise is kept whole, however many others wait for it.
+          PromiseWaiters.set(
+            promise,
+            Waiters.with(PromiseWaiters.get(promise), this.session, turn.call, Infinity),
+          );
+        }
+        if (PromiseWaiters.get(promise) !== undefined) this.#resolved.push(promise);
+      } catch {
+        // At the stack's limit. Its call stays open.
+      }
+    }) as () => void;
   }
 
   /** No hook tells of a write that completes at once, and a pool hands a connection on with nothing else. */
@@ -159,8 +155,9 @@ export class Callbacks {
     if (!write) return () => undefined;
     const hearing = announced(write, (socket) => {
       const handle = (socket as SocketInternals)._handle;
-      const turn = handle && turnOf(handle, this.thread);
-      if (turn && !nearestOpen(turn.call)?.holds) setTurn(handle, undefined);
+      if (typeof handle !== 'object' || handle === null) return;
+      const turn = this.#ours(ResourceTurn.get(handle));
+      if (turn && !nearestOpen(turn.call)?.holds) ResourceTurn.set(handle, undefined);
     });
     Reflect.set(sockets, '_writeGeneric', hearing);
     return () => void (sockets._writeGeneric === hearing && Reflect.set(sockets, '_writeGeneric', write));

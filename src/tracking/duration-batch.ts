@@ -16,10 +16,10 @@ export class DurationBatch {
   }
 
   /** At the stack's limit any call may throw, so nothing changes until the last one has returned. */
-  add(nanos: number, key: number): void {
-    this.#addToBin(key, 1);
-    this.count++;
-    this.total += nanos;
+  add(nanos: number, key: number, count: number): void {
+    this.#addToBin(key, count);
+    this.count += count;
+    this.total += nanos * count;
     if (nanos < this.shortest) this.shortest = nanos;
     if (nanos > this.longest) this.longest = nanos;
   }

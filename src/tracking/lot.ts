@@ -1,3 +1,5 @@
+import { random as ownRandom } from './random';
+
 /** So many calls of a name are clocked before lots are drawn. */
 const ALL_CLOCKED_CALLS = 1000;
 
@@ -12,16 +14,16 @@ export class Lot {
   /** Counts the whole of the current gap. */
   #inPeriod = 0;
   #inLastPeriod = 0;
-  /** The calls left in the gap, and what the last of them gets. */
+  /** The calls left in the gap, and the weight of the last of them. */
   #left = 0;
-  #prize = 0;
+  #weight = 0;
 
-  constructor(private readonly random: () => number = Math.random) {}
+  constructor(private readonly random: () => number = ownRandom) {}
 
   /** 1 over the call's chance if it is drawn, and 0 if not. */
   draw(): number {
     if (this.#left === 0) this.#drawGap();
-    return --this.#left === 0 ? this.#prize : 0;
+    return --this.#left === 0 ? this.#weight : 0;
   }
 
   nextPeriod(): void {
@@ -39,11 +41,11 @@ export class Lot {
     const calls = Math.max(this.#inPeriod + 1, this.#inLastPeriod);
     if (this.#free > 0 || calls <= this.wanted) {
       this.#free = Math.max(this.#free - 1, 0);
-      this.#left = this.#prize = 1;
+      this.#left = this.#weight = 1;
     } else {
       const weight = calls / this.wanted;
       this.#left = (1 + Math.log(1 - this.random()) / Math.log1p(-1 / weight)) | 0;
-      this.#prize = weight;
+      this.#weight = weight;
     }
     this.#inPeriod += this.#left;
   }

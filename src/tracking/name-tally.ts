@@ -23,6 +23,10 @@ export class NameTally {
   hasReturned = false;
   /** Whether `until` may capture a call that begins under this name. */
   isWatched = false;
+  /** Whether a call ended as it returned, because its result could not be watched. */
+  hasUnwatchedResult = false;
+  /** Whether a call was one of too many on the same promise. */
+  hasCrowded = false;
   readonly lot = new Lot();
   /** A call up to this long is not among the slowest. */
   usualMillis = -Infinity;
@@ -56,6 +60,11 @@ export class NameTally {
   add(millis: number): void {
     if (this.#queued === QUEUE_LENGTH) this.#countQueue();
     this.#queue[this.#queued++] = millis;
+  }
+
+  addMany(millis: number, count: number): void {
+    this.#countQueue();
+    this.#count(wholeNanos(millis), count);
   }
 
   isSlow(call: Call): boolean {
@@ -124,18 +133,19 @@ export class NameTally {
   #countQueue(): void {
     const isUsual = this.#ended >= EXACT_CALLS && this.#queued === QUEUE_LENGTH && this.#counted === 0;
     if (isUsual && this.#countQueueAtOnce()) return;
-    for (; this.#counted < this.#queued; this.#counted++, this.#ended++) {
-      if (this.#batch.count >= this.#batchSize) this.#closeBatch();
-      const nanos = wholeNanos(this.#queue[this.#counted]);
-      if (nanos < this.#shortest) this.#shortest = nanos;
-      if (nanos > this.#longest) this.#longest = nanos;
-      const room = this.#ended < EXACT_CALLS ? 0 : Math.min(nanos, this.#longest - this.#shortest);
-      this.#batch.add(
-        nanos,
-        room < 2 * BINS_PER_RANGE ? 2 * nanos + 1 : binKey(nanos, widthUpTo(room / BINS_PER_RANGE)),
-      );
-    }
+    for (; this.#counted < this.#queued; this.#counted++)
+      this.#count(wholeNanos(this.#queue[this.#counted]), 1);
     this.#queued = this.#counted = 0;
+  }
+
+  #count(nanos: number, count: number): void {
+    if (this.#batch.count >= this.#batchSize) this.#closeBatch();
+    if (nanos < this.#shortest) this.#shortest = nanos;
+    if (nanos > this.#longest) this.#longest = nanos;
+    const room = this.#ended < EXACT_CALLS ? 0 : Math.min(nanos, this.#longest - this.#shortest);
+    const key = room < 2 * BINS_PER_RANGE ? 2 * nanos + 1 : binKey(nanos, widthUpTo(room / BINS_PER_RANGE));
+    this.#batch.add(nanos, key, count);
+    this.#ended += count;
   }
 
   #closeBatch(): void {

@@ -1,4 +1,5 @@
 import { NameTally } from './name-tally';
+import { random } from './random';
 
 export const MOST_NAMES = 1000;
 export const OTHER_NAMES = '(other names)';
@@ -9,7 +10,7 @@ const CLOCKED = { most: 50, least: 2, inAll: 400 };
 /** A session's names, in order of first use. */
 export class Names {
   /** Lets a wrapper tell whether the tally that it remembers is this table's, whichever copy made that. */
-  readonly id = Math.floor(Math.random() * 2 ** 30);
+  readonly id = Math.floor(random() * 2 ** 30);
   readonly all: NameTally[] = [];
   readonly #byText = new Map<string, NameTally>();
 

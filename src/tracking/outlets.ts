@@ -3,14 +3,11 @@ import type { RunningRecording } from '../sampling/running';
 import type { Call } from './call';
 import type { DurationBatch } from './duration-batch';
 import type { NameTally } from './name-tally';
-import { MOST_NAMES, type Names, OTHER_NAMES } from './names';
+import type { Names } from './names';
+import { takeNotices } from './notices';
 import { DirectOutlet, type Outlet } from './outlet';
 import type { Thread } from './thread';
 import { UntilOutlet } from './until-outlet';
-import { LONGEST_LOG } from './wait-log';
-
-const NAMES_NOTICE = `More than ${MOST_NAMES} names were tracked. Calls of the later ones are counted as "${OTHER_NAMES}".`;
-const OVERLONG_NOTICE = `Calls that waited or resumed over ${LONGEST_LOG} times were not clocked, so the waits leave them out.`;
 
 /** Gathers what has happened since the last flush, and hands it to every recording. */
 export class Outlets {
@@ -70,11 +67,7 @@ export class Outlets {
       for (const batch of name.takeBatches()) batches.push([name, batch]);
       calls.push(...name.takeSlowest());
     }
-    const notices = [];
-    if (names.hasOverflowed) notices.push(NAMES_NOTICE);
-    if (thread.overlongCalls > 0) notices.push(OVERLONG_NOTICE);
-    thread.overlongCalls = 0;
-
+    const notices = takeNotices(thread, names);
     const news = { names: names.all, batches, calls, notices, ownFolders: this.ownFolders };
     let hasNewPart = false;
     for (const outlet of this.#all.values()) guarded(() => outlet.take(news) && (hasNewPart = true));

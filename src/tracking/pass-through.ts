@@ -1,23 +1,50 @@
 // Everything that stays on the stack while the program's code runs. The reader leaves out this file's frames.
 import { running } from '../sampling/running';
 import type { Call } from './call';
+import { withNameOf } from './likeness';
 import type { NameTally } from './name-tally';
 import type { Session } from './session';
+import { Waiters } from './waiters';
 
 export type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
 
-export function timed(name: string, fn: AnyFunction): AnyFunction {
+/** For a function that `new` refuses. As a method, the wrapper is refused too, and has no `prototype`. */
+export function timedMethod(name: string, fn: AnyFunction): AnyFunction {
+  let tally: NameTally | undefined;
+  const methods: Record<string, AnyFunction> = {
+    trackedCall(...args) {
+      const { session } = running;
+      if (session === undefined) return Reflect.apply(fn, this, args);
+
+      if (tally?.owner !== session.names.id) tally = session.names.get(name);
+      const call = session.begin(tally);
+      let result: unknown;
+      // Catching and throwing again would move the place where an uncaught error is said to come from.
+      try {
+        return (result = Reflect.apply(fn, this, args));
+      } finally {
+        session.returned(call, result);
+      }
+    },
+  };
+  return methods.trackedCall;
+}
+
+/** For a function that can also be called with `new`. */
+export function timedConstructor(name: string, fn: AnyFunction): AnyFunction {
+  const prototype: unknown = fn.prototype;
   let tally: NameTally | undefined;
   return function trackedCall(...args) {
     const { session } = running;
-    const target = new.target === trackedCall ? fn : (new.target as AnyFunction | undefined);
+    let target = new.target as AnyFunction | undefined;
+    // Objects are built from the wrapper's prototype only if the program has replaced that.
+    if (target === trackedCall && (target.prototype === prototype || prototype === undefined)) target = fn;
     if (session === undefined)
       return (target ? Reflect.construct(fn, args, target) : Reflect.apply(fn, this, args)) as unknown;
 
     if (tally?.owner !== session.names.id) tally = session.names.get(name);
     const call = session.begin(tally);
     let result: unknown;
-    // Catching and throwing again would move the place where an uncaught error is said to come from.
     try {
       if (target) return Reflect.construct(fn, args, target) as unknown;
       return (result = Reflect.apply(fn, this, args));
@@ -43,41 +70,57 @@ export function runIn<Result>(
   }
 }
 
+/** By the function that stands in for a thenable's `then`. */
+const standIns = new WeakMap<AnyFunction, { readonly thenable: object; waiters: Waiters | undefined }>();
+
 /**
  * Ends the call when the program's own `then` hears the outcome. To ask first would start a lazy thenable, such
  * as a query builder, or start it twice. Returns false if the object cannot be changed.
  */
 export function endWithThenable(session: Session, call: Call, thenable: object, then: AnyFunction): boolean {
-  const own = Object.getOwnPropertyDescriptor(thenable, 'then');
-  const ending = (handler: unknown, otherwise: AnyFunction) =>
-    function (this: unknown, ...outcome: unknown[]): unknown {
-      session.endAsync(call);
-      return Reflect.apply(typeof handler === 'function' ? handler : otherwise, this, outcome);
-    };
-  function firstThen(this: unknown, onValue?: unknown, onError?: unknown, ...rest: unknown[]): unknown {
-    if (own) Reflect.defineProperty(thenable, 'then', own);
-    else Reflect.deleteProperty(thenable, 'then');
-    return runIn(session, call, then, this, [ending(onValue, passOn), ending(onError, throwOn), ...rest]);
+  const known = standIns.get(then);
+  if (known?.thenable === thenable) {
+    known.waiters = Waiters.with(known.waiters, session, call);
+    return true;
   }
-  const enumerable = own?.enumerable ?? false;
+  const own = Object.getOwnPropertyDescriptor(thenable, 'then');
+  const state = { thenable, waiters: new Waiters(session, call) as Waiters | undefined };
+  function firstThen(this: unknown, ...args: unknown[]): unknown {
+    if (Object.getOwnPropertyDescriptor(thenable, 'then')?.value === firstThen) {
+      if (own) Reflect.defineProperty(thenable, 'then', own);
+      else Reflect.deleteProperty(thenable, 'then');
+    }
+    const { waiters } = state;
+    state.waiters = undefined;
+    return waiters ? thenEnding(waiters, then, this, args) : Reflect.apply(then, this, args);
+  }
+  standIns.set(firstThen, state);
   return Reflect.defineProperty(thenable, 'then', {
-    value: firstThen,
-    enumerable,
-    writable: true,
-    configurable: true,
+    value: withNameOf(then, firstThen),
+    ...(!own && { writable: true, configurable: true }),
   });
 }
 
-const passOn = (value: unknown) => value;
-
-function throwOn(error: unknown): never {
-  throw error;
+/** Calls `then` with handlers that first end the calls. */
+function thenEnding(waiters: Waiters, then: AnyFunction, thenable: unknown, args: unknown[]): unknown {
+  const { session, calls } = waiters;
+  const ending = (handler: unknown, index: number) =>
+    index > 1 || typeof handler !== 'function'
+      ? handler
+      : function (this: unknown, ...outcome: unknown[]): unknown {
+          waiters.end();
+          return Reflect.apply(handler, this, outcome);
+        };
+  const next = runIn(session, calls[0], then, thenable, args.map(ending));
+  // A handler of ours in place of a missing one could change what the thenable does. Its outcome passes to `next`.
+  if (typeof args[0] !== 'function' || typeof args[1] !== 'function') session.endAlsoWith(calls, next);
+  return next;
 }
 
 /** A method that first tells `listener` what it was called on. */
 export function announced(method: AnyFunction, listener: (target: unknown) => void): AnyFunction {
-  return function (...args) {
+  return withNameOf(method, function (...args) {
     listener(this);
     return Reflect.apply(method, this, args);
-  };
+  });
 }

@@ -1,4 +1,4 @@
-import { clearInterval, clearTimeout, setInterval, setTimeout } from 'node:timers';
+import * as timers from 'node:timers';
 import type { RunningRecording } from '../sampling/running';
 import { Call, nearestOpen } from './call';
 import { Callbacks } from './callbacks';
@@ -9,21 +9,26 @@ import { guarded, Outlets } from './outlets';
 import { type AnyFunction, endWithThenable } from './pass-through';
 import { Probes } from './probes';
 import { hasStackToSpare } from './stack-room';
-import { isPlainPromise, thenOf } from './thenables';
+import { isPlainPromise, thenOf, UNKNOWN } from './thenables';
 import { Thread } from './thread';
+
+// Taken now, since a test's fake timers may replace them later.
+const { clearInterval, clearTimeout, setInterval, setTimeout } = timers;
 
 const FLUSH_EVERY_MILLIS = 200;
 /** Flushes close in on a cut, each this much of the way, so that a late timer loses few calls to the next part. */
 const STEP_TO_CUT = 0.75;
 const SHORTEST_STEP_MILLIS = 3;
 const LAST_ID = 2 ** 31 - 1;
+/** A power of two. Depth has no bound where each call starts the next before it ends. */
+const REUSED_DEPTHS = 1024;
 
 /** Times the tracked calls of one thread, from when a first recording runs until the last one stops. */
 export class Session {
   readonly #probes = new Probes();
   readonly thread = new Thread(this.#probes);
   readonly names: Names = new Names((name) => this.#outlets.conditional.some((until) => until.watches(name)));
-  readonly callbacks = new Callbacks(this.thread, this.#probes, (call) => this.endAsync(call));
+  readonly callbacks = new Callbacks(this, this.thread, this.#probes);
   readonly #outlets: Outlets;
   readonly #timer = setInterval(() => this.#flushIfDue(), FLUSH_EVERY_MILLIS).unref();
   #timerToCut: NodeJS.Timeout | undefined;
@@ -87,7 +92,7 @@ export class Session {
 
   /** Begins a call that does not have the thread. */
   beginOutside(name: NameTally): Call {
-    this.#followAsyncCalls();
+    this.followAsyncCalls();
     const call = this.#newCall(name, undefined);
     call.holds = 0;
     call.hasEscaped = call.isAsync = true;
@@ -125,6 +130,45 @@ export class Session {
     }
   }
 
+  /** At the first `await` of an async function that reports its own steps. */
+  suspend(call: Call): void {
+    if (this.#isClosed) return;
+    this.#endAbandoned(call);
+    call.name.hasReturned = true;
+    this.thread.switchTo(call);
+    this.callbacks.keepNextPromise();
+    this.thread.stepOut(call);
+  }
+
+  /** As the body of such a function ends. Its promise settles now, unless the result is a thenable. */
+  asyncBodyEnded(call: Call, result: unknown): void {
+    try {
+      if (this.#isClosed) return;
+      if (thenOf(result) === undefined)
+        return call.isAsync ? this.endAsync(call) : this.returned(call, undefined);
+      this.thread.switchTo(call);
+      this.callbacks.endWithNextResolved();
+      if (!call.isAsync) this.thread.stepOut(call);
+    } catch {
+      // The stack has no room for our work. The call stays open.
+    }
+  }
+
+  /** Lets `result` end these calls too, if nothing has ended them sooner. */
+  endAlsoWith(calls: readonly Call[], result: unknown): void {
+    for (const call of calls) {
+      const then = thenOf(result);
+      if (this.#isClosed || typeof then !== 'function') return;
+      if (!this.#mayWait(result as object, then)) this.endAsync(call);
+      else if (call.isOpen) this.#endWith(call, result as object, then);
+    }
+  }
+
+  followAsyncCalls(): void {
+    this.#hasAsyncCalls = true;
+    this.callbacks.turnOn();
+  }
+
   endAsync(call: Call, finalName?: string): void {
     if (!call.isOpen || call.name.owner !== this.names.id) return;
     const { thread } = this;
@@ -156,16 +200,13 @@ export class Session {
     this.#count(call, call.name);
   }
 
-  #returnedUnusually(call: Call, result: object, then: AnyFunction | undefined): void {
+  #returnedUnusually(call: Call, result: object, then: ReturnType<typeof thenOf>): void {
     this.#endAbandoned(call);
     const isFirst = !call.name.hasReturned;
     call.name.hasReturned = true;
     call.escape();
-    if (then && !this.#isClosed && this.#endsLater(call, result, then)) {
-      call.isAsync = true;
-      this.thread.switchTo(call.parent);
-      return;
-    }
+    if (then === UNKNOWN) call.name.hasUnwatchedResult = true;
+    else if (then && !this.#isClosed && this.#endsLater(call, result, then)) return;
     this.thread.switchTo(call);
     this.endAsync(call);
     if (isFirst && !this.#hasAsyncCalls && !this.#isAnyUntried()) this.callbacks.turnOff();
@@ -190,26 +231,34 @@ export class Session {
       call.isClocked = false;
       call.weight = 0;
     }
-    this.#followAsyncCalls();
-    try {
-      if (!isPlainPromise(result, then)) return endWithThenable(this, call, result, then);
-    } catch {
-      return false;
-    }
-    if (!this.#probes.isPending(result)) return false;
-    this.callbacks.endWithPromise(call, result);
-    return true;
+    this.followAsyncCalls();
+    if (!this.#mayWait(result, then)) return false;
+    // First, since a call that is one of too many on its promise is let go at once.
+    const { parent } = call;
+    this.thread.stepOut(call);
+    if (this.#endWith(call, result, then)) return true;
+    call.parent = parent;
+    call.name.hasUnwatchedResult = true;
+    return false;
   }
 
-  #followAsyncCalls(): void {
-    this.#hasAsyncCalls = true;
-    this.callbacks.turnOn();
+  #mayWait(result: object, then: AnyFunction): boolean {
+    return !isPlainPromise(result, then) || this.#probes.isPending(result);
+  }
+
+  /** For a result that may wait. Returns false if it cannot be watched. */
+  #endWith(call: Call, result: object, then: AnyFunction): boolean {
+    if (isPlainPromise(result, then)) this.callbacks.endWithPromise(call, result);
+    else if (!endWithThenable(this, call, result, then)) return false;
+    call.isAwaited = true;
+    return true;
   }
 
   #newCall(name: NameTally, parent: Call | undefined): Call {
     const depth = parent === undefined ? 0 : parent.depth + 1;
-    let call = this.#lastAtDepth[depth] as Call | undefined;
-    if (call === undefined || call.isOpen || call.hasEscaped) call = this.#allocateCall(name, depth);
+    let call = this.#lastAtDepth[depth & (REUSED_DEPTHS - 1)] as Call | undefined;
+    if (call === undefined || call.isOpen || call.hasEscaped || call.depth !== depth)
+      call = this.#allocateCall(name, depth);
     if (call.name !== name) call.name = name;
     if (call.parent !== parent) call.parent = parent;
     call.isOpen = true;
@@ -221,7 +270,7 @@ export class Session {
 
   #allocateCall(name: NameTally, depth: number): Call {
     const id = this.#spareIds.pop() ?? (this.#lastId = (this.#lastId % LAST_ID) + 1);
-    return (this.#lastAtDepth[depth] = new Call(id, depth, name));
+    return (this.#lastAtDepth[depth & (REUSED_DEPTHS - 1)] = new Call(id, depth, name));
   }
 
   #count(call: Call, firstName: NameTally): void {

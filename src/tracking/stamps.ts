@@ -1,45 +1,44 @@
 // What tracking leaves on the program's async resources.
-import type { Call } from './call';
-import type { Thread, Turn } from './thread';
+import { Stamp } from '../labels/stamp';
+import type { Turn } from './thread';
+import type { Waiters } from './waiters';
 
-/** A property, like the ids that Node's hooks add: a private field on objects of many shapes takes far longer. */
-const TURN = Symbol('profiler.turn');
+/** The turn in which a timer, a request or a handle was made. */
+export class ResourceTurn extends Stamp {
+  #turn: Turn | undefined;
 
-interface Resource {
-  [TURN]?: Turn;
-}
+  static set(resource: object, turn: Turn | undefined): void {
+    if (#turn in resource) resource.#turn = turn;
+    else if (turn !== undefined) new ResourceTurn(resource).#turn = turn;
+  }
 
-/** The turn in which an async resource was made, unless that was in an earlier session. */
-export function turnOf(resource: Resource, thread: Thread): Turn | undefined {
-  const turn = resource[TURN];
-  return turn?.thread === thread ? turn : undefined;
-}
-
-export function setTurn(resource: Resource, turn: Turn | undefined): void {
-  if (turn !== undefined || resource[TURN] !== undefined) resource[TURN] = turn;
-}
-
-/** Apart from `setTurn`, so that V8 sees only promises here. */
-export function setTurnOfPromise(promise: Resource, turn: Turn): void {
-  promise[TURN] = turn;
-}
-
-class Stamped {
-  constructor(target: object) {
-    return target;
+  static get(resource: object): Turn | undefined {
+    return #turn in resource ? resource.#turn : undefined;
   }
 }
 
-/** The calls that end when a promise settles. A private field can be added even to a frozen one. */
-export class ResultStamp extends Stamped {
-  #call: Call | undefined;
+/** The same for a promise. V8 is much faster at code that meets only one shape of object. */
+export class PromiseTurn extends Stamp {
+  #turn: Turn | undefined;
 
-  static set(promise: object, call: Call | undefined): void {
-    const stamped = #call in promise ? promise : new ResultStamp(promise);
-    stamped.#call = call;
+  static set(promise: object, turn: Turn): void {
+    (#turn in promise ? promise : new PromiseTurn(promise)).#turn = turn;
   }
 
-  static get(promise: object): Call | undefined {
-    return #call in promise ? promise.#call : undefined;
+  static get(promise: object): Turn | undefined {
+    return #turn in promise ? promise.#turn : undefined;
+  }
+}
+
+/** The calls that end when a promise settles. */
+export class PromiseWaiters extends Stamp {
+  #waiters: Waiters | undefined;
+
+  static set(promise: object, waiters: Waiters | undefined): void {
+    (#waiters in promise ? promise : new PromiseWaiters(promise)).#waiters = waiters;
+  }
+
+  static get(promise: object): Waiters | undefined {
+    return #waiters in promise ? promise.#waiters : undefined;
   }
 }

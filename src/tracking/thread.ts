@@ -1,4 +1,3 @@
-import { isPromise } from 'node:util/types';
 import { type Call, nearestOpen } from './call';
 import { now } from './clock';
 import type { Probes } from './probes';
@@ -7,30 +6,14 @@ import { WaitLog } from './wait-log';
 /** A shorter gap is the step from one of a call's jobs to the next, and counts as running. */
 const SHORTEST_WAIT_MILLIS = 0.01;
 
+/** Each promise job visits all the open calls around its own. A loop by `return again()` adds one with every round. */
+export const DEEPEST_ASYNC = 256;
+
 /** A stretch in which one call had the thread. Async resources remember the one that made them. */
-export class Turn {
-  // Private, so that a program that prints one of its timers does not print all of this.
-  readonly #thread: Thread;
-  readonly #call: Call;
-  readonly #tick: number;
-
-  constructor(thread: Thread, call: Call, tick: number) {
-    this.#thread = thread;
-    this.#call = call;
-    this.#tick = tick;
-  }
-
-  get thread(): Thread {
-    return this.#thread;
-  }
-
-  get call(): Call {
-    return this.#call;
-  }
-
-  get tick(): number {
-    return this.#tick;
-  }
+export interface Turn {
+  readonly thread: Thread;
+  readonly call: Call;
+  readonly tick: number;
 }
 
 /** Which call has the thread, and the clocks that run when that changes. */
@@ -42,6 +25,8 @@ export class Thread {
   joins = 0;
   /** Clocked calls that waited too often. */
   overlongCalls = 0;
+  /** Whether a call was taken out of the calls around it, as there were too many. */
+  hasNestedTooDeep = false;
   #turn: Turn | undefined = undefined;
   /** Orders waits and resumptions. */
   #tick = 0;
@@ -51,7 +36,7 @@ export class Thread {
   get turn(): Turn | undefined {
     if (this.#turn !== undefined || this.current === undefined) return this.#turn;
     this.current.escape();
-    return (this.#turn = new Turn(this, this.current, this.#tick));
+    return (this.#turn = { thread: this, call: this.current, tick: this.#tick });
   }
 
   /** For a step into a call that is just beginning, or out of one that ends there: no other clock changes. */
@@ -77,13 +62,27 @@ export class Thread {
     }
   }
 
-  /** Just before a callback that was set up in `turn`. If it resumes an `await`, that explains the waits since. */
-  noteResumption(turn: Turn, resource: object): void {
+  /** For a call that goes on after its function has returned. */
+  stepOut(call: Call): void {
+    call.isAsync = true;
+    call.escape();
+    this.switchTo(call.parent);
+    if (call.depth < DEEPEST_ASYNC) return;
+    let around = 0;
+    for (let outer = call.parent; outer && around < DEEPEST_ASYNC; outer = outer.parent)
+      if (outer.isOpen) around++;
+    if (around < DEEPEST_ASYNC) return;
+    call.parent = undefined;
+    this.hasNestedTooDeep = true;
+  }
+
+  /** Just before a promise job that was set up in `turn`. If it resumes an `await`, that explains the waits since. */
+  noteResumption(turn: Turn): void {
     let number = 0;
     for (let call = this.current; call !== undefined; call = call.parent) {
       const { waits } = call;
       if (waits === undefined || !call.isOpen || !waits.hasWaitedSince(turn.tick) || waits.isFull) continue;
-      if (number === 0 && !(isPromise(resource) && this.probes.markAwait((number = ++this.#tick)))) return;
+      if (number === 0 && !this.probes.markAwait((number = ++this.#tick))) return;
       waits.addResumption(number, turn.tick);
     }
   }

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { ProfilerError } from '../profile/errors';
 import { isBundled } from '../sampling/location';
+import { say } from '../sampling/messages';
 import { joinSession, running } from '../sampling/running';
-import { type AnyFunction, runIn, timed } from './pass-through';
+import { isConstructor, madeLike } from './likeness';
+import { obstacleOf } from './obstacles';
+import { type AnyFunction, runIn, timedConstructor, timedMethod } from './pass-through';
 import { Session } from './session';
 
 /** A call that is begun and ended by hand. */
@@ -17,11 +20,21 @@ export interface OpenCall {
 
 // A bundle's folder is the program's.
 if (!isBundled) {
-  for (const folder of ['tracking', 'instrument']) running.ownFolders.add(join(__dirname, '..', folder));
+  for (const folder of ['tracking', 'instrument', 'labels'])
+    running.ownFolders.add(join(__dirname, '..', folder));
 }
 if (!running.openSession) {
   running.openSession = () => new Session(running.ownFolders);
   running.recordings.forEach(joinSession);
+}
+
+const MOST_REFUSALS_SAID = 20;
+const refusedNames = new Set<string>();
+
+function sayRefused(name: string, reason: string): void {
+  if (refusedNames.has(name) || refusedNames.size === MOST_REFUSALS_SAID) return;
+  refusedNames.add(name);
+  say(`${name} is not tracked: ${reason}.`);
 }
 
 export function track<Fn>(name: string, fn: Fn): Fn {
@@ -31,13 +44,14 @@ export function track<Fn>(name: string, fn: Fn): Fn {
       "track needs a name and a function, as in track('checkout', checkout).",
     );
   }
-  const wrapper = timed(name, fn as AnyFunction);
-  for (const key of ['name', 'length', 'prototype']) {
-    const own = Object.getOwnPropertyDescriptor(fn, key);
-    if (own) Object.defineProperty(wrapper, key, key === 'prototype' ? { value: own.value } : own);
+  const original = fn as AnyFunction;
+  const obstacle = obstacleOf(original);
+  if (obstacle !== undefined) {
+    sayRefused(name, obstacle);
+    return fn;
   }
-  // Static members show through, and so does being an async function, which frameworks ask.
-  return Object.setPrototypeOf(wrapper, fn) as Fn;
+  const timed = isConstructor(original) ? timedConstructor : timedMethod;
+  return madeLike(original, timed(name, original)) as Fn;
 }
 
 /** Begins a call with no parent, or returns nothing if nothing samples. `until` knows it by both its names. */

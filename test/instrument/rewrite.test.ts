@@ -7,19 +7,25 @@ import { TargetStatus } from '../../src/profile/side-stream';
 import { resolveScript } from '../../src/sources/index';
 import { evaluate, rewritten } from './rewriting';
 
-const tracked = vi.hoisted(() => new Map<string, number>());
+const tracked = new Map<string, number>();
 
-// The real wrapper, around a function that counts what reaches it.
-vi.mock('../../src/tracking/track', async (original) => {
-  const real = await original<typeof import('../../src/tracking/track')>();
-  const counted = (name: string, fn: () => unknown) =>
-    new Proxy(real.track(name, fn), {
-      apply(target, self, args) {
-        tracked.set(name, (tracked.get(name) ?? 0) + 1);
-        return Reflect.apply(target, self, args) as unknown;
-      },
-    });
-  return { track: counted };
+// The real runtime, which also counts the calls that reach their end.
+vi.mock('../../src/instrument/body-call', async (original) => {
+  const { BodyCall } = await original<typeof import('../../src/instrument/body-call')>();
+  class Counted extends BodyCall {
+    constructor(
+      private readonly name: string,
+      isAsync: boolean,
+    ) {
+      super(name, isAsync);
+    }
+
+    override end(): void {
+      tracked.set(this.name, (tracked.get(this.name) ?? 0) + 1);
+      super.end();
+    }
+  }
+  return { BodyCall: Counted };
 });
 
 beforeAll(installRuntime);
@@ -119,7 +125,7 @@ const moduleArbitrary = fc
         body: `{ ${statements.join(isSpread ? ';\n' : '; ')} }`,
       });
       const use = `for (const fn of [${reach}]) {
-        note(fn.name, fn.length, fn.constructor.name, 'prototype' in fn, String(fn).slice(-12));
+        note(fn.name, fn.length, fn.constructor.name, 'prototype' in fn, String(fn));
         try { note(await fn.call(7, 2, 'b')) } catch (error) { note('threw', error) }
       }`;
       return { name: shape.name, definition, target, use };
@@ -190,6 +196,14 @@ describe('a rewritten module', () => {
   });
 
   test.each([
+    ['a constructor', 'class A extends Object { constructor() { super() } } new A()', 'A.constructor'],
+    ['a getter', 'class A { get size() { return 1 } } new A().size', 'size'],
+    ['a private method', 'class A { #f() {} constructor() { this.#f() } } new A()', 'A.#f'],
+    ['one declared under a case', 'switch (1) { case 1: f(); function f() {} }', 'f'],
+    ['a method before a spread', 'const o = { f() {}, ...{} }; o.f()', 'f'],
+    ['a body of directives', 'function f() { "use strict" } f()', 'f'],
+    ['an arrow in parentheses', 'const f = (a) => /* ( */ (({ a }))\nf().a', 'f'],
+    ['a returned regular expression', 'function f() {return/a/}f().test("")', 'f'],
     ['a function declared twice', 'function f() { return 1 } function f() { return 2 } f()', 'f'],
     ['one declared in a block', 'if (true) { function f() {} } f()', 'f'],
     ['a named callback', '[1].forEach(function f() {})', 'f'],
@@ -208,19 +222,19 @@ describe('a rewritten module', () => {
 });
 
 describe('a target that cannot be tracked', () => {
-  const SOURCE = `function* walk() {} function calculateTotal() {} switch (1) { case 1: function inCase() {} }
-    class Cart { constructor() {} get size() {} #check() {} add() {} } class Order { add() {} }
-    const options = { load() {}, ...{} };`;
+  const SOURCE = `function* walk() {} function calculateTotal() {} 
+    class Cart { add() {} } class Order { add() {} }
+    function shadows(a) { function a() {} } function redeclares() { { var { b } = {}; } function b() {} }
+    function evaluates(code) { function c() {} eval(code); } async function disposes() { await using d = open(); }`;
 
   test.each([
     ['walk', 'it is a generator'],
     ['Cart', 'it is a class'],
-    ['Cart.constructor', 'it is a constructor'],
-    ['size', 'it is a getter'],
-    ['Cart.#check', 'a private method'],
     ['add', 'it could be Cart.add or Order.add'],
-    ['inCase', 'outside a block'],
-    ['load', 'such as a spread'],
+    ['shadows', 'it declares a twice'],
+    ['redeclares', 'it declares b twice'],
+    ['evaluates', 'beside `eval`'],
+    ['disposes', '`await using`'],
     ['calculateTotals', 'Did you mean calculateTotal?'],
     ['Cart.ad', 'Did you mean Cart.add'],
     ['zzz', 'You could track walk, calculateTotal'],

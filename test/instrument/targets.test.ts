@@ -136,7 +136,7 @@ describe('--track file:function', () => {
     });
     const { stdout } = await runTracked(cwd, ['a.mjs:default', 'a.mjs:named', 'a.mjs:renamed'], ['a.mjs']);
     expect(stdout.replace(/\{[^]*\}/, '')).toBe('function undefined\nPromise  default undefined 1\n');
-    expect((await callsIn(cwd)).counts).toEqual({ 'a.mjs:default': 1, 'a.mjs:named': 1, 'a.mjs:renamed': 1 });
+    expect((await callsIn(cwd)).counts).toEqual({ 'a.mjs:default': 1, 'a.mjs:named': 2, 'a.mjs:renamed': 1 });
   });
 
   test('reports each failed target once for the run, and none that some thread tracked', async () => {

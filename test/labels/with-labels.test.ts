@@ -10,7 +10,7 @@ import { succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { indexPath, platformHasAddon, projectRoot } from '../support/paths';
 import { runRegistered } from '../support/reports';
-import { framesOf, functionsOf, load, runProgram, sampled } from '../tracking/support';
+import { framesOf, functionsOf, HAS_HOOKS, load, runProgram, sampled } from '../tracking/support';
 
 const IMPORT = `const { withLabels, startContinuous } = require(${JSON.stringify(indexPath)});`;
 
@@ -129,7 +129,7 @@ describe.skipIf(!platformHasAddon)('with the native engine', () => {
 
   test('a sampler that starts inside a scope sees it, and one that stops inside leaves nothing behind', async () => {
     const { folder } = await runProgram(`${IMPORT}
-      const hasHooks = async () => { await null; return require('node:async_hooks').executionAsyncId() !== 0; };
+      const hasHooks = ${HAS_HOOKS};
       assert(!(await withLabels({ a: 0 }, hasHooks)));
       await withLabels({ a: 1 }, () => withLabels({ b: 1 }, async () => {
         const sampler = startSampling({ rate: 2000 });

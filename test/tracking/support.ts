@@ -17,6 +17,10 @@ export const PRELUDE = `
   function spin(ms) { for (const end = cpuMs() + ms, late = performance.now() + ms; cpuMs() < end || performance.now() < late; ) for (let i = 0; i < 2e4; i++) globalThis.sink = i; }
 `;
 
+/** An async function for a program. Node calls back from native code through its trampoline only under async hooks. */
+export const HAS_HOOKS = `() => new Promise((resolve) => setTimeout(() =>
+  require('node:fs').stat('.', () => resolve(new Error().stack.includes('callbackTrampoline'))), 1))`;
+
 export const load = (folder: string, name = 'out.prof') => loadProfileData([join(folder, name)]);
 
 /** Runs the body of an async function. */

@@ -7,7 +7,7 @@ import { runNode, start, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { runRegistered } from '../support/reports';
-import { countsIn, durationsOf, functionsOf, load, ownersOf, PRELUDE, programPath } from './support';
+import { countsIn, durationsOf, functionsOf, HAS_HOOKS, load, ownersOf, PRELUDE, programPath } from './support';
 import { rowsNamed, runProgram, sampled, trackedIn } from './support';
 
 describe('the wrapper', () => {
@@ -39,9 +39,7 @@ describe('the wrapper', () => {
 
   test('uses async hooks only while an async call is both tracked and sampled', async () => {
     await runProgram(`
-      const { executionAsyncId } = require('node:async_hooks');
-      // Promise jobs have an id only under hooks.
-      const hooked = async () => { await sleep(1); await sleep(1); const id = executionAsyncId(); await null; return id !== executionAsyncId(); };
+      const hooked = ${HAS_HOOKS};
       let sampler = startSampling();
       assert.deepEqual(Object.keys(require.cache).filter((path) => /dist.tracking/.test(path)), []);
       sampler.stop();

@@ -1,0 +1,131 @@
+// The text that makes a function report its own calls. It stays the same function, with the same kind, callers and
+// promise, which no wrapper could. No line break is added.
+import type * as ast from '@babel/types';
+import type { Definition } from './definitions';
+import type { Edit } from './insertions';
+import { RUNTIME } from './runtime-name';
+import { type Place, placesIn } from './syntax-walk';
+
+/** The variable that holds the BodyCall. */
+const CALL = `${RUNTIME}ed`;
+
+/** Expressions whose value has no `then`. */
+const NEVER_THENABLE =
+  /^((String|Numeric|Boolean|Null|BigInt|Template)Literal|(Unary|Binary|Await)Expression)$/;
+const FUNCTION =
+  /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
+
+const quoted = (text: string) =>
+  JSON.stringify(text).replace(
+    /[\u2028\u2029*]/g,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
+const around = ({ start, end }: ast.Node, before: string, after: string): Edit => ({
+  start: start!,
+  end: end!,
+  before,
+  after,
+});
+
+/** The code that runs as part of a function itself, and not in a function inside it. */
+function ownPlaces(body: ast.Node): Place[] {
+  const isOwn = (node: ast.Node, parent: ast.Node) =>
+    parent.type !== 'StaticBlock' &&
+    (!FUNCTION.test(parent.type) || ('key' in parent && parent.key === node));
+  return [...placesIn(body, isOwn)];
+}
+
+function isSureToAwait(statement: ast.Statement): boolean {
+  if (statement.type === 'ForOfStatement') return statement.await;
+  if (statement.type === 'ExpressionStatement') return statement.expression.type === 'AwaitExpression';
+  return (
+    statement.type === 'VariableDeclaration' && statement.declarations[0].init?.type === 'AwaitExpression'
+  );
+}
+
+function returnEdits(value: ast.Node | null | undefined): Edit[] {
+  return value && !NEVER_THENABLE.test(value.type) ? [around(value, `${CALL}.result=(`, ')')] : [];
+}
+
+/** Only the first `await` that a call reaches needs one. */
+function awaitEdits({ node, parent }: Place, source: string): Edit[] {
+  if (node.type === 'AwaitExpression') return [around(node.argument, `${CALL}.pause((`, '))')];
+  if (node.type === 'ForOfStatement' && node.await) {
+    const { right } = node;
+    return [around(right, `${CALL}.steps((`, `),${quoted(source.slice(right.start!, right.end!))})`)];
+  }
+  const awaits = ({ node: one }: Place) => one.type === 'AwaitExpression' || ('await' in one && one.await);
+  if (
+    node.type === 'VariableDeclaration' &&
+    node.kind === 'await using' &&
+    !ownPlaces(parent!.node).some(awaits)
+  )
+    throw new Error(
+      'it may first wait at the end of an `await using`, which cannot be heard. Use track() in the code',
+    );
+  return [];
+}
+
+/** The body goes into a `try` block, where a function's declaration cannot share its name as it could before. */
+function checkDeclarations(
+  { params }: ast.Function,
+  body: ast.BlockStatement,
+  places: readonly Place[],
+): void {
+  const declared = body.body.flatMap((node) => (node.type === 'FunctionDeclaration' ? [node.id!] : []));
+  if (declared.length === 0) return;
+  const bindings = places.flatMap(({ node }): ast.Node[] => {
+    if (node.type === 'FunctionDeclaration') return [node.id!];
+    return node.type === 'VariableDeclaration' && node.kind === 'var'
+      ? node.declarations.map(({ id }) => id)
+      : [];
+  });
+  const isBound = (node: ast.Node, parent: ast.Node) =>
+    parent.type === 'AssignmentPattern' ? parent.left === node : !('key' in parent && parent.key === node);
+  const byName = new Map(declared.map((id) => [id.name, id]));
+  for (const { node } of [...params, ...bindings].flatMap((pattern) => [...placesIn(pattern, isBound)])) {
+    if (node.type === 'Identifier' && (byName.get(node.name) ?? node) !== node)
+      throw new Error(
+        `it declares ${node.name} twice, once as a function. Rename one, or use track() in the code`,
+      );
+  }
+  if (places.some(({ node }) => node.type === 'Identifier' && node.name === 'eval'))
+    throw new Error(
+      'it declares functions beside `eval`, which may declare them again. Use track() in the code',
+    );
+}
+
+/** Throws, with the reason, for a function that cannot be tracked. */
+export function editsOf({ node: fn, names }: Definition, callName: string, source: string): Edit[] {
+  if (fn.type === 'ClassDeclaration' || fn.type === 'ClassExpression')
+    throw new Error(`it is a class. Name one of its methods, as in ${names[0]}.method`);
+  if (fn.generator)
+    throw new Error(
+      'it is a generator, whose call returns before its code runs. Track the function that reads it',
+    );
+
+  const { body } = fn;
+  const places = ownPlaces(body);
+  const opening = `const ${CALL}=new ${RUNTIME}(${quoted(callName)},${Boolean(fn.async)});try{`;
+  const closing = `}finally{${CALL}.end()}`;
+  const edits: Edit[] = [];
+  let lastFirstAwait = Infinity;
+  if (body.type === 'BlockStatement') {
+    checkDeclarations(fn, body, places);
+    const start = body.directives.at(-1)?.end ?? body.start! + 1;
+    edits.push({ start, end: body.end! - 1, before: `;${opening}`, after: closing });
+    lastFirstAwait = body.body.find(isSureToAwait)?.end ?? Infinity;
+  } else {
+    const start = (body.extra?.parenStart as number | undefined) ?? body.start!;
+    edits.push(
+      { start, end: fn.end!, before: `{${opening}return `, after: `${closing}}` },
+      ...returnEdits(body),
+    );
+  }
+  for (const place of places) {
+    if (place.node.type === 'ReturnStatement') edits.push(...returnEdits(place.node.argument));
+    else if (place.node.start! < lastFirstAwait) edits.push(...awaitEdits(place, source));
+  }
+  return edits;
+}

@@ -1,0 +1,21 @@
+// Older Nodes run loader hooks on a thread of their own.
+import { dirname } from 'node:path';
+
+/** By major version: the first release whose hooks on the same thread can be mixed with a program's other hooks. */
+const SOUND_HOOKS_FROM: Partial<Record<number, number[]>> = { 22: [22, 3], 24: [11, 1], 25: [1, 0] };
+const PRELOAD = /(?:^|\s)(?:-r|--require)[=\s]+("(?:\\.|[^"\\])*"|\S+)/g;
+
+export function needsHooksThread(): boolean {
+  const [major, minor, patch] = process.versions.node.split('.').map(Number);
+  const [leastMinor, leastPatch] = SOUND_HOOKS_FROM[major] ?? [major > 25 ? 0 : Infinity, 0];
+  return (minor - leastMinor || patch - leastPatch) < 0;
+}
+
+/** A preload of the program's that would run a second time, on that thread, if we started it. */
+export function preloadInTheWay(): string | undefined {
+  const args = process.execArgv.map((arg) => (/\s/.test(arg) ? JSON.stringify(arg) : arg));
+  const flags = [process.env.NODE_OPTIONS, ...args].join(' ');
+  if (!needsHooksThread() || /--(experimental-)?loader\b/.test(flags)) return undefined;
+  const isOurs = (name: string) => name.includes('profiler') || name.includes(dirname(__dirname));
+  return Array.from(flags.matchAll(PRELOAD), ([, name]) => name).find((name) => !isOurs(name));
+}

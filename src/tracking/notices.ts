@@ -1,0 +1,30 @@
+import { MOST_NAMES, type Names, OTHER_NAMES } from './names';
+import { DEEPEST_ASYNC, type Thread } from './thread';
+import { LONGEST_LOG } from './wait-log';
+import { MOST_WAITERS } from './waiters';
+
+const NAMES = `More than ${MOST_NAMES} names were tracked. Calls of the later ones are counted as "${OTHER_NAMES}".`;
+const OVERLONG = `Calls that waited or resumed over ${LONGEST_LOG} times were not clocked, so the waits leave them out.`;
+const TOO_DEEP = `Async calls were nested over ${DEEPEST_ASYNC} deep. The outer ones count as waiting while the deeper ones run.`;
+
+const unwatched = (name: string) =>
+  `Some calls of "${name}" were timed only until they returned, as the result was a proxy or a thenable that ` +
+  'cannot be watched. If the program awaits that result, track an async function that returns it.';
+const crowded = (name: string) =>
+  `Over ${MOST_WAITERS} calls of "${name}" waited for one promise. The later ones are counted and timed, but have no waits.`;
+
+/** The limits that tracking has met since the last time. */
+export function takeNotices(thread: Thread, names: Names): string[] {
+  const notices = [];
+  if (names.hasOverflowed) notices.push(NAMES);
+  if (thread.overlongCalls > 0) notices.push(OVERLONG);
+  if (thread.hasNestedTooDeep) notices.push(TOO_DEEP);
+  thread.overlongCalls = 0;
+  thread.hasNestedTooDeep = false;
+  for (const name of names.all) {
+    if (name.hasUnwatchedResult) notices.push(unwatched(name.text));
+    if (name.hasCrowded) notices.push(crowded(name.text));
+    name.hasUnwatchedResult = name.hasCrowded = false;
+  }
+  return notices;
+}

@@ -1,0 +1,53 @@
+import type { Call } from './call';
+import { now } from './clock';
+import type { NameTally } from './name-tally';
+import type { Session } from './session';
+import { StartTimes } from './start-times';
+
+/** Of the calls after these, only the start is kept. A function may return one pending promise for ever. */
+export const MOST_WAITERS = 1000;
+
+/** The calls that end with one promise or thenable, in bounded memory. */
+export class Waiters {
+  readonly calls: Call[];
+  #later: Map<NameTally, StartTimes> | undefined = undefined;
+
+  constructor(
+    readonly session: Session,
+    first: Call,
+  ) {
+    this.calls = [first];
+  }
+
+  /** Those of an earlier session are dropped, since nothing would count them. */
+  static with(waiters: Waiters | undefined, session: Session, call: Call, most = MOST_WAITERS): Waiters {
+    if (waiters?.session !== session) return new Waiters(session, call);
+    if (waiters.calls.length < most) waiters.calls.push(call);
+    else if (!call.isAwaited) waiters.#addStart(call);
+    return waiters;
+  }
+
+  /** Only the first time counts. */
+  end(): void {
+    for (const call of this.calls) this.session.endAsync(call);
+    if (this.#later === undefined) return;
+    const end = now();
+    for (const [name, starts] of this.#later) {
+      starts.forEach((start, count) => {
+        name.addMany(end - start, count);
+        name.open -= count;
+      });
+    }
+    this.#later = undefined;
+  }
+
+  #addStart(call: Call): void {
+    const later = (this.#later ??= new Map<NameTally, StartTimes>());
+    let starts = later.get(call.name);
+    if (!starts) later.set(call.name, (starts = new StartTimes()));
+    starts.add(call.start + call.own);
+    call.name.hasCrowded = true;
+    // One that has a row stays open in the profile, so that its samples keep their call.
+    if (!call.isKept && call.announcedAt === 0) call.isOpen = false;
+  }
+}
