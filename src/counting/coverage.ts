@@ -68,8 +68,7 @@ export class Coverage {
         if (isWorthCounting(params.url)) this.#scripts.set(params.scriptId, params);
       });
       // The debugger gives the scripts' text. It stays on throughout, since V8 drops all counters when it goes off.
-      // It would also keep the text of every script that has been collected.
-      ask(session, 'Debugger.enable', { maxScriptsCacheSize: 0 });
+      ask(session, 'Debugger.enable');
       ask(session, 'Debugger.setSkipAllPauses', { skip: true });
       ask(session, 'Profiler.enable');
       ask(session, 'Profiler.startPreciseCoverage', { callCount: true, detailed: true });

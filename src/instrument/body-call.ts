@@ -10,8 +10,7 @@ const promiseOf = NativePromise.resolve.bind(NativePromise);
 
 /** One call of a target. While nothing samples, it does nothing. */
 export class BodyCall {
-  /** Each `return` sets it. */
-  result: unknown = undefined;
+  #result: unknown = undefined;
   readonly #session: Session | undefined = running.session;
   readonly #call: Call | undefined;
   readonly #isAsync: boolean;
@@ -23,11 +22,16 @@ export class BodyCall {
     this.#call = session?.begin(session.names.get(name));
   }
 
-  /** Gives the value to `await`. At the first one the function returns, so its caller gets the thread back. */
+  /** Takes the value of each `return`. An assignment would give our name to an anonymous function in that value. */
+  returns(value: unknown): unknown {
+    return (this.#result = value);
+  }
+
+  /** Takes the value of an `await`. At the first one the function returns, so its caller gets the thread back. */
   pause(value: unknown): unknown {
     const call = this.#call;
     if (call === undefined || call.isAsync) return value;
-    // `await` would take this step itself. After it, the only promise that `await` makes is the one that resumes.
+    // `await` would wrap the value itself. Doing so here leaves it one promise to make: the one that resumes the call.
     const promise = promiseOf(value);
     this.#session!.suspend(call);
     return promise;
@@ -47,7 +51,7 @@ export class BodyCall {
   end(): void {
     const call = this.#call;
     if (call === undefined) return;
-    if (this.#isAsync) this.#session!.asyncBodyEnded(call, this.result);
-    else this.#session!.returned(call, this.result);
+    if (this.#isAsync) this.#session!.asyncBodyEnded(call, this.#result);
+    else this.#session!.returned(call, this.#result);
   }
 }

@@ -15,6 +15,7 @@ const NEVER_THENABLE =
 const FUNCTION =
   /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
 
+/** A string literal that breaks no line and cannot be taken for one of the comments around an insertion. */
 const quoted = (text: string) =>
   JSON.stringify(text).replace(
     /[\u2028\u2029*]/g,
@@ -45,10 +46,10 @@ function isSureToAwait(statement: ast.Statement): boolean {
 }
 
 function returnEdits(value: ast.Node | null | undefined): Edit[] {
-  return value && !NEVER_THENABLE.test(value.type) ? [around(value, `${CALL}.result=(`, ')')] : [];
+  return value && !NEVER_THENABLE.test(value.type) ? [around(value, `${CALL}.returns((`, '))')] : [];
 }
 
-/** Only the first `await` that a call reaches needs one. */
+/** Lets the call hear that its function is about to wait. */
 function awaitEdits({ node, parent }: Place, source: string): Edit[] {
   if (node.type === 'AwaitExpression') return [around(node.argument, `${CALL}.pause((`, '))')];
   if (node.type === 'ForOfStatement' && node.await) {
@@ -62,7 +63,7 @@ function awaitEdits({ node, parent }: Place, source: string): Edit[] {
     !ownPlaces(parent!.node).some(awaits)
   )
     throw new Error(
-      'it may first wait at the end of an `await using`, which cannot be heard. Use track() in the code',
+      'it may first wait at the end of an `await using`, where no code can be added. Use track() in the code',
     );
   return [];
 }
@@ -110,6 +111,7 @@ export function editsOf({ node: fn, names }: Definition, callName: string, sourc
   const opening = `const ${CALL}=new ${RUNTIME}(${quoted(callName)},${Boolean(fn.async)});try{`;
   const closing = `}finally{${CALL}.end()}`;
   const edits: Edit[] = [];
+  // Only the first `await` that a call reaches matters, and none after this offset can be the first.
   let lastFirstAwait = Infinity;
   if (body.type === 'BlockStatement') {
     checkDeclarations(fn, body, places);

@@ -12,10 +12,8 @@ import { emitInside, requestHook } from './pass-through';
 import type { Tell } from './status';
 import { HTTP_TARGET } from './target';
 
-type Request = IncomingMessage;
-
 interface FastifyRequest {
-  readonly raw: Request;
+  readonly raw: IncomingMessage;
   readonly routeOptions?: { readonly url?: string };
 }
 
@@ -54,7 +52,7 @@ class FastifyRoute extends Stamp {
   }
 }
 
-/** The program could count or remove a listener, and Node warns of an eleventh. */
+/** Adds no listener: the program could count or remove one, and Node warns of an eleventh. */
 function beforeClose(emitter: EventEmitter, act: () => void): void {
   emitInside(emitter, (args) => {
     if (args[0] === 'close') act();
@@ -64,7 +62,7 @@ function beforeClose(emitter: EventEmitter, act: () => void): void {
 
 /** `waitingOn` is the socket of a pipelined response, which is never closed if the socket is before its turn. */
 function begin(
-  request: Request,
+  request: IncomingMessage,
   response: EventEmitter,
   method: string,
   waitingOn?: Socket,
@@ -86,7 +84,7 @@ export function trackRequests(tell: Tell): void {
 
   subscribe('http.server.request.start', (message) => {
     const { request, response, socket } = message as {
-      request: Request;
+      request: IncomingMessage;
       response: ServerResponse;
       socket: Socket;
     };
@@ -96,11 +94,10 @@ export function trackRequests(tell: Tell): void {
   });
 
   // HTTP/2 has no such channel, and does not export its server classes.
-  const begun = new WeakSet<Request>();
+  const begun = new WeakSet<IncomingMessage>();
   emitInside(Server.prototype, (args) => {
-    const request = args[1] as Request | undefined;
-    if (request?.httpVersionMajor !== 2 || !REQUEST_EVENTS.has(args[0]) || begun.has(request))
-      return undefined;
+    const request = REQUEST_EVENTS.has(args[0]) ? (args[1] as IncomingMessage | undefined) : undefined;
+    if (request?.httpVersionMajor !== 2 || begun.has(request)) return undefined;
     begun.add(request);
     if (!hasSeenOne) noteRequest();
     const method = USUAL_METHOD.test(request.method!) ? request.method! : 'OTHER';

@@ -1,7 +1,7 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Each kind of target loads only what it needs. */
 import { TargetStatus } from '../profile/side-stream';
 import { causeOf } from '../sampling/messages';
-import { preloadInTheWay } from './hooks-thread';
+import { obstacleToImports } from './hooks-thread';
 import { type Request, teller } from './status';
 import { type FunctionTarget, HTTP_TARGET, parseTarget } from './target';
 
@@ -11,12 +11,8 @@ const NOT_LOADED =
   'Test runners with a loader of their own need track() in the code.';
 
 function whyNotLoaded(): string {
-  const preload = preloadInTheWay();
-  if (preload === undefined) return NOT_LOADED;
-  return (
-    `Node loaded no such file by require. On Node ${process.versions.node}, to rewrite an imported ES module would ` +
-    `run the preload ${preload} twice. Load that with --import, use a newer Node, or use track() in the code.`
-  );
+  const obstacle = obstacleToImports();
+  return obstacle === undefined ? NOT_LOADED : `Node loaded no such file by require. ${obstacle}`;
 }
 
 /** Tracks the calls of these targets on this thread. Call it before the program loads. Never throws. */

@@ -3,7 +3,8 @@
 import Module = require('node:module');
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { needsHooksThread, preloadInTheWay } from './hooks-thread';
+import { say } from '../sampling/messages';
+import { needsHooksThread, obstacleToImports } from './hooks-thread';
 import { afterMethod, aroundCompile, loadHook } from './pass-through';
 import { ModuleRewriter } from './rewriter';
 import { installRuntime } from './runtime';
@@ -20,7 +21,10 @@ export function trackFunctions(request: Request): void {
   } else {
     const hooks = pathToFileURL(join(__dirname, 'thread-hooks.js')).href;
     const register = Module.register.bind(Module);
-    if (preloadInTheWay() === undefined) register(hooks, { data: request });
+    const obstacle = obstacleToImports();
+    if (obstacle === undefined) register(hooks, { data: request });
+    // Where the recording rotates, no report will tell of a target that was missed.
+    else if (!request.output) say(`Targets in ES modules may go untracked. ${obstacle}`);
     // A later loader, such as tsx, may read a file by itself. Only a hook that is later still sees the result.
     afterMethod(Module, 'register', () => register(hooks, { data: request }));
   }

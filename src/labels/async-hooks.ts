@@ -14,8 +14,8 @@ export interface AsyncListener {
 
 let listeners: readonly AsyncListener[] = [];
 let stopHooks: (() => void) | undefined;
-/** A listener may leave in here, as at a last capture. */
-let isBetweenCallbacks = false;
+/** Whether a hook is running. A listener may be removed then, as by the last capture of `until`. */
+let isInHook = false;
 
 // Node ends the process if a hook throws, as any function does at the stack's limit. So each hook catches all.
 
@@ -37,8 +37,8 @@ function onResource(_id: number, type: string, _trigger: number, resource: objec
 
 /** With no resource, a callback has ended. */
 function onCallback(resource: object | undefined, isPromiseJob: boolean): void {
-  const wasBetween = isBetweenCallbacks;
-  isBetweenCallbacks = true;
+  const wasInHook = isInHook;
+  isInHook = true;
   for (let index = 0, all = listeners; index < all.length; index++) {
     try {
       if (resource === undefined) all[index].afterCallback();
@@ -47,7 +47,7 @@ function onCallback(resource: object | undefined, isPromiseJob: boolean): void {
       // The next callback puts it right.
     }
   }
-  isBetweenCallbacks = wasBetween;
+  isInHook = wasInHook;
 }
 
 /** Promise jobs come here too if the program has async hooks of its own. */
@@ -115,6 +115,6 @@ export function addListener(listener: AsyncListener): void {
 export function removeListener(listener: AsyncListener): void {
   listeners = listeners.filter((other) => other !== listener);
   // Node goes on slowing every promise down if its last hook is disabled inside one.
-  if (isBetweenCallbacks) void Promise.resolve().then(stopIfUnused);
+  if (isInHook) void Promise.resolve().then(stopIfUnused);
   else stopIfUnused();
 }

@@ -27,6 +27,8 @@ export class NameTally {
   hasUnwatchedResult = false;
   /** Whether a call was one of too many on the same promise. */
   hasCrowded = false;
+  /** Whether a call started async work while the hooks were off. */
+  hasUnfollowedCall = false;
   readonly lot = new Lot();
   /** A call up to this long is not among the slowest. */
   usualMillis = -Infinity;

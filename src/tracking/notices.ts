@@ -12,6 +12,9 @@ const unwatched = (name: string) =>
   'cannot be watched. If the program awaits that result, track an async function that returns it.';
 const crowded = (name: string) =>
   `Over ${MOST_WAITERS} calls of "${name}" waited for one promise. The later ones are counted and timed, but have no waits.`;
+const unfollowed = (name: string) =>
+  `One call of "${name}" returned a promise, where earlier ones had not. It is timed, but has no waits, and no ` +
+  'samples from after it returned.';
 
 /** The limits that tracking has met since the last time. */
 export function takeNotices(thread: Thread, names: Names): string[] {
@@ -24,7 +27,8 @@ export function takeNotices(thread: Thread, names: Names): string[] {
   for (const name of names.all) {
     if (name.hasUnwatchedResult) notices.push(unwatched(name.text));
     if (name.hasCrowded) notices.push(crowded(name.text));
-    name.hasUnwatchedResult = name.hasCrowded = false;
+    if (name.hasUnfollowedCall) notices.push(unfollowed(name.text));
+    name.hasUnwatchedResult = name.hasCrowded = name.hasUnfollowedCall = false;
   }
   return notices;
 }

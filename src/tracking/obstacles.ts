@@ -7,25 +7,35 @@ const WORD = String.raw`(?<![\p{ID_Continue}$])${NAME}`;
 const STATIC_PRIVATE = new RegExp(String.raw`\bstatic\b(?:\s|\*|async|get|set|accessor)*(#${NAME})`, 'gu');
 const PRIVATE_USE = new RegExp(String.raw`(${WORD}|[)\]])\s*\??\.\s*(#${NAME})|(#${NAME})\s+in\b`, 'gu');
 const CALLER_USE = new RegExp(String.raw`(${WORD})\s*\??\.\s*caller\b`, 'gu');
+/** What TypeScript, esbuild, SWC and Babel make of `this.#member` for older Nodes. */
+const COMPILED_PRIVATE_USE = /(?:_class\w*private|__private|_assert_?class_?brand)\w*[\s.)_]*\((?:\w+, *)?this\b/i;
+
+const textOf = (fn: unknown) => (typeof fn === 'function' ? Function.prototype.toString.call(fn) : '');
 
 /** Only the class itself has its static private members, and `this` in a static method would be the wrapper. */
-function privateStaticInTheWay(text: string): string | undefined {
+function usesPrivateStatic(text: string): boolean {
   const className = new RegExp(String.raw`^class\s+(${NAME})`, 'u').exec(text)?.[1];
   const statics = new Set(Array.from(text.matchAll(STATIC_PRIVATE), ([, name]) => name));
   for (const [, holder, used, tested] of statics.size > 0 ? text.matchAll(PRIVATE_USE) : []) {
     const name = used ?? tested;
-    if (statics.has(name) && (tested || (holder !== className && holder !== 'constructor'))) return name;
+    if (statics.has(name) && (tested || (holder !== className && holder !== 'constructor'))) return true;
   }
-  return undefined;
+  return false;
+}
+
+function usesCompiledPrivateStatic(fn: AnyFunction): boolean {
+  return Object.values(Object.getOwnPropertyDescriptors(fn))
+    .flatMap((property): unknown[] => Object.values(property))
+    .some((method) => COMPILED_PRIVATE_USE.test(textOf(method)));
 }
 
 /** Why `fn` cannot be wrapped, and what to do. Undefined if it can. */
 export function obstacleOf(fn: AnyFunction): string | undefined {
-  const text = Function.prototype.toString.call(fn);
+  const text = textOf(fn);
   if (/^class\b/.test(text)) {
-    const member = privateStaticInTheWay(text);
-    const advice = 'Track its methods, or reach the member by the name of the class';
-    return member && `a wrapper would lack its static private member ${member}. ${advice}`;
+    return usesPrivateStatic(text) || usesCompiledPrivateStatic(fn)
+      ? 'a wrapper would lack its static private members. Track its methods, or its constructor with --track'
+      : undefined;
   }
   if (!text.includes('caller')) return undefined;
   const ownName = new RegExp(String.raw`^function\s+(${NAME})`, 'u').exec(text)?.[1] ?? fn.name;

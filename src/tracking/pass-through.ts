@@ -70,33 +70,43 @@ export function runIn<Result>(
   }
 }
 
+interface Watch {
+  readonly thenable: object;
+  /** The program's own method. */
+  readonly original: AnyFunction;
+  waiters: Waiters | undefined;
+}
+
 /** By the function that stands in for a thenable's `then`. */
-const standIns = new WeakMap<AnyFunction, { readonly thenable: object; waiters: Waiters | undefined }>();
+const watches = new WeakMap<AnyFunction, Watch>();
 
 /**
  * Ends the call when the program's own `then` hears the outcome. To ask first would start a lazy thenable, such
  * as a query builder, or start it twice. Returns false if the object cannot be changed.
  */
 export function endWithThenable(session: Session, call: Call, thenable: object, then: AnyFunction): boolean {
-  const known = standIns.get(then);
+  const known = watches.get(then);
   if (known?.thenable === thenable) {
     known.waiters = Waiters.with(known.waiters, session, call);
     return true;
   }
   const own = Object.getOwnPropertyDescriptor(thenable, 'then');
-  const state = { thenable, waiters: new Waiters(session, call) as Waiters | undefined };
+  // A copy of a watched thenable has its stand-in. Wrapping that would add a layer with every copy.
+  const original = known?.original ?? then;
+  if (own) own.value = original;
+  const watch: Watch = { thenable, original, waiters: new Waiters(session, call) };
   function firstThen(this: unknown, ...args: unknown[]): unknown {
     if (Object.getOwnPropertyDescriptor(thenable, 'then')?.value === firstThen) {
       if (own) Reflect.defineProperty(thenable, 'then', own);
       else Reflect.deleteProperty(thenable, 'then');
     }
-    const { waiters } = state;
-    state.waiters = undefined;
-    return waiters ? thenEnding(waiters, then, this, args) : Reflect.apply(then, this, args);
+    const { waiters } = watch;
+    watch.waiters = undefined;
+    return waiters ? thenEnding(waiters, original, this, args) : Reflect.apply(original, this, args);
   }
-  standIns.set(firstThen, state);
+  watches.set(firstThen, watch);
   return Reflect.defineProperty(thenable, 'then', {
-    value: withNameOf(then, firstThen),
+    value: withNameOf(original, firstThen),
     ...(!own && { writable: true, configurable: true }),
   });
 }
@@ -112,7 +122,7 @@ function thenEnding(waiters: Waiters, then: AnyFunction, thenable: unknown, args
           return Reflect.apply(handler, this, outcome);
         };
   const next = runIn(session, calls[0], then, thenable, args.map(ending));
-  // A handler of ours in place of a missing one could change what the thenable does. Its outcome passes to `next`.
+  // A missing handler stays missing, or the thenable could act differently. That outcome shows in `next` instead.
   if (typeof args[0] !== 'function' || typeof args[1] !== 'function') session.endAlsoWith(calls, next);
   return next;
 }

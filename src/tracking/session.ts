@@ -230,10 +230,11 @@ export class Session {
     if (!this.callbacks.isOn) {
       call.isClocked = false;
       call.weight = 0;
+      call.name.hasUnfollowedCall = true;
     }
     this.followAsyncCalls();
     if (!this.#mayWait(result, then)) return false;
-    // First, since a call that is one of too many on its promise is let go at once.
+    // The call leaves the thread first, since `Waiters` may close it at once.
     const { parent } = call;
     this.thread.stepOut(call);
     if (this.#endWith(call, result, then)) return true;

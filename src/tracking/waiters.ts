@@ -19,7 +19,7 @@ export class Waiters {
     this.calls = [first];
   }
 
-  /** Those of an earlier session are dropped, since nothing would count them. */
+  /** Adds a call. Waiters of an earlier session are dropped, since nothing would count them. */
   static with(waiters: Waiters | undefined, session: Session, call: Call, most = MOST_WAITERS): Waiters {
     if (waiters?.session !== session) return new Waiters(session, call);
     if (waiters.calls.length < most) waiters.calls.push(call);
@@ -47,7 +47,7 @@ export class Waiters {
     if (!starts) later.set(call.name, (starts = new StartTimes()));
     starts.add(call.start + call.own);
     call.name.hasCrowded = true;
-    // One that has a row stays open in the profile, so that its samples keep their call.
+    // A call that has a row stays open in the profile, so that its samples keep their call.
     if (!call.isKept && call.announcedAt === 0) call.isOpen = false;
   }
 }
