@@ -222,7 +222,7 @@ describe('a rewritten module', () => {
 });
 
 describe('a target that cannot be tracked', () => {
-  const SOURCE = `function* walk() {} function calculateTotal() {} 
+  const SOURCE = `function* walk() {} function calculateTotal() {}
     class Cart { add() {} } class Order { add() {} }
     function shadows(a) { function a() {} } function redeclares() { { var { b } = {}; } function b() {} }
     function evaluates(code) { function c() {} eval(code); } async function disposes() { await using d = open(); }`;

@@ -166,6 +166,20 @@ test('many calls take little room, and the slowest are kept', async () => {
   expect(slowerCalls.reduce((sum, calls) => sum + calls)).toBeLessThan(100);
 });
 
+test('the profile names the calls that could not be watched or followed', async () => {
+  const { data } = await sampled(`const mixed = track('mixed', (isAsync) => isAsync && sleep(1));
+    mixed(false);
+    await mixed(true);
+    await track('proxy', () => new Proxy({ then: (resolve) => resolve() }, {}))();`);
+  expect(countsIn(data.streams[0])).toEqual({ mixed: 2, proxy: 1 });
+  expect(data.streams[0].notices).toEqual(
+    expect.arrayContaining([
+      expect.stringContaining('One call of "mixed" returned a promise'),
+      expect.stringContaining('"proxy" were timed only until they returned'),
+    ]),
+  );
+});
+
 test('names past the limit are counted together', async () => {
   const { data } = await sampled(`for (let i = 0; i < 1500; i++) track('name ' + i, () => {})();`);
   expect(Object.keys(countsIn(data.streams[0]))).toHaveLength(1001);

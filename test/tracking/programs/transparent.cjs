@@ -25,6 +25,26 @@ function functions() {
   console.log(track('proxy', () => strict)() === strict);
 }
 
+function likeness() {
+  function count(step) {
+    return (count.total += step);
+  }
+  count.total = 0;
+  const tracked = track('count', count);
+  tracked.total = 10;
+  console.log(tracked(1), tracked.total, Object.keys(tracked), String(tracked), tracked);
+  console.log('prototype' in track('arrow', () => {}), track('async', async function named() {}));
+
+  const asked = [];
+  track('getter', () => ({ get then() { return void asked.push('getter'); } }))();
+  track('trap', () => new Proxy({}, { get: () => void asked.push('trap') }))();
+  const { random } = Math;
+  Math.random = () => asked.push('random') / 1e6;
+  for (let left = 5000; left > 0; left--) tracked(1);
+  Math.random = random;
+  console.log(asked);
+}
+
 function classes() {
   class Shape {
     static sides = 4;
@@ -98,7 +118,7 @@ async function thenables() {
 
 async function main() {
   if (mode === 'sampled') profiler.startSampling();
-  for (const part of [functions, classes, promises, thenables]) await part();
+  for (const part of [functions, likeness, classes, promises, thenables]) await part();
 }
 
 main();
