@@ -2,6 +2,7 @@
 import { running } from '../sampling/running';
 import type { Call } from '../tracking/call';
 import type { Session } from '../tracking/session';
+import { unlessChained } from '../tracking/thenables';
 import { type AnyFunction, pausingSteps } from './pass-through';
 
 // The global may be a library's promise.
@@ -13,11 +14,9 @@ export class BodyCall {
   #result: unknown = undefined;
   readonly #session: Session | undefined = running.session;
   readonly #call: Call | undefined;
-  readonly #isAsync: boolean;
 
   constructor(name: string, isAsync: boolean) {
     const session = this.#session;
-    this.#isAsync = isAsync;
     if (isAsync) session?.followAsyncCalls();
     this.#call = session?.begin(session.names.get(name));
   }
@@ -48,10 +47,8 @@ export class BodyCall {
     return { [key]: pausingSteps(bound, key === Symbol.iterator, (value) => this.pause(value)) };
   }
 
-  end(): void {
-    const call = this.#call;
-    if (call === undefined) return;
-    if (this.#isAsync) this.#session!.asyncBodyEnded(call, this.#result);
-    else this.#session!.returned(call, this.#result);
+  /** `self` is the function's `this`, where it may return that for chaining. */
+  end(self?: unknown): void {
+    if (this.#call !== undefined) this.#session!.returned(this.#call, unlessChained(this.#result, self));
   }
 }

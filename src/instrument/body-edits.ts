@@ -109,7 +109,10 @@ export function editsOf({ node: fn, names }: Definition, callName: string, sourc
   const { body } = fn;
   const places = ownPlaces(body);
   const opening = `const ${CALL}=new ${RUNTIME}(${quoted(callName)},${Boolean(fn.async)});try{`;
-  const closing = `}finally{${CALL}.end()}`;
+  // In a constructor, and in an arrow inside one, reading `this` may throw.
+  const mayChain =
+    !fn.async && fn.type !== 'ArrowFunctionExpression' && !('kind' in fn && fn.kind === 'constructor');
+  const closing = `}finally{${CALL}.end(${mayChain ? 'this' : ''})}`;
   const edits: Edit[] = [];
   // Only the first `await` that a call reaches matters, and none after this offset can be the first.
   let lastFirstAwait = Infinity;

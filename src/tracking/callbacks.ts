@@ -25,7 +25,6 @@ export class Callbacks implements AsyncListener {
   #isInPromiseJob = false;
   readonly #resolved: object[] = [];
   #turnOfNextPromise: Turn | undefined = undefined;
-  #turnOfNextResolved: Turn | undefined = undefined;
   #stopHearingPromises: (() => void) | undefined;
   #stopHearingWrites: (() => void) | undefined;
 
@@ -69,14 +68,14 @@ export class Callbacks implements AsyncListener {
 
   /** A reaction of ours would mark the promise as handled, so a hook tells when it is resolved. */
   endWithPromise(call: Call, promise: object): void {
-    this.#hearPromises();
+    this.#stopHearingPromises ??= promiseHooks.onSettled((resolved) => {
+      try {
+        if (PromiseWaiters.get(resolved) !== undefined) this.#resolved.push(resolved);
+      } catch {
+        // At the stack's limit. Its call stays open.
+      }
+    }) as () => void;
     PromiseWaiters.set(promise, Waiters.with(PromiseWaiters.get(promise), this.session, call));
-  }
-
-  /** As the body of an async function ends: the next promise to be resolved is the function's own. */
-  endWithNextResolved(): void {
-    this.#hearPromises();
-    this.#turnOfNextResolved = this.thread.turn;
   }
 
   /** The hook comes before the state changes, and also for a promise that is only resolved with another. */
@@ -124,27 +123,6 @@ export class Callbacks implements AsyncListener {
   /** A resource may hold a turn of an earlier session. */
   #ours(turn: Turn | undefined): Turn | undefined {
     return turn?.thread === this.thread ? turn : undefined;
-  }
-
-  #hearPromises(): void {
-    this.#stopHearingPromises ??= promiseHooks.onSettled((promise) => {
-      try {
-        const turn = this.#turnOfNextResolved;
-        if (turn !== undefined) {
-          this.#turnOfNextResolved = undefined;
-          // The job that calls the `then` of the function's result runs under this promise.
-          PromiseTurn.set(promise, turn);
-          // The call that made the promise is kept whole, however many others wait for it.
-          PromiseWaiters.set(
-            promise,
-            Waiters.with(PromiseWaiters.get(promise), this.session, turn.call, Infinity),
-          );
-        }
-        if (PromiseWaiters.get(promise) !== undefined) this.#resolved.push(promise);
-      } catch {
-        // At the stack's limit. Its call stays open.
-      }
-    }) as () => void;
   }
 
   /** No hook tells of a write that completes at once, and a pool hands a connection on with nothing else. */

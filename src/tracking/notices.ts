@@ -9,7 +9,7 @@ const TOO_DEEP = `Async calls were nested over ${DEEPEST_ASYNC} deep. The outer 
 
 const unwatched = (name: string) =>
   `Some calls of "${name}" were timed only until they returned, as the result was a proxy or a thenable that ` +
-  'cannot be watched. If the program awaits that result, track an async function that returns it.';
+  'cannot be watched. To time the wait as well, track an async function that awaits the result.';
 const crowded = (name: string) =>
   `Over ${MOST_WAITERS} calls of "${name}" waited for one promise. The later ones are counted and timed, but have no waits.`;
 const unfollowed = (name: string) =>

@@ -8,7 +8,8 @@ const STATIC_PRIVATE = new RegExp(String.raw`\bstatic\b(?:\s|\*|async|get|set|ac
 const PRIVATE_USE = new RegExp(String.raw`(${WORD}|[)\]])\s*\??\.\s*(#${NAME})|(#${NAME})\s+in\b`, 'gu');
 const CALLER_USE = new RegExp(String.raw`(${WORD})\s*\??\.\s*caller\b`, 'gu');
 /** What TypeScript, esbuild, SWC and Babel make of `this.#member` for older Nodes. */
-const COMPILED_PRIVATE_USE = /(?:_class\w*private|__private|_assert_?class_?brand)\w*[\s.)_]*\((?:\w+, *)?this\b/i;
+const COMPILED_PRIVATE_USE =
+  /(?:_class\w*private|__private|_assert_?class_?brand)\w*[\s.)_]*\((?:\w+, *)?this\b/i;
 
 const textOf = (fn: unknown) => (typeof fn === 'function' ? Function.prototype.toString.call(fn) : '');
 

@@ -4,6 +4,7 @@ import type { Call } from './call';
 import { withNameOf } from './likeness';
 import type { NameTally } from './name-tally';
 import type { Session } from './session';
+import { unlessChained } from './thenables';
 import { Waiters } from './waiters';
 
 export type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
@@ -23,7 +24,7 @@ export function timedMethod(name: string, fn: AnyFunction): AnyFunction {
       try {
         return (result = Reflect.apply(fn, this, args));
       } finally {
-        session.returned(call, result);
+        session.returned(call, unlessChained(result, this));
       }
     },
   };
@@ -49,7 +50,7 @@ export function timedConstructor(name: string, fn: AnyFunction): AnyFunction {
       if (target) return Reflect.construct(fn, args, target) as unknown;
       return (result = Reflect.apply(fn, this, args));
     } finally {
-      session.returned(call, result);
+      session.returned(call, unlessChained(result, this));
     }
   };
 }

@@ -130,7 +130,7 @@ export class Session {
     }
   }
 
-  /** At the first `await` of an async function that reports its own steps. */
+  /** At the first `await` of a target. Its body calls `returned` only as it ends. */
   suspend(call: Call): void {
     if (this.#isClosed) return;
     this.#endAbandoned(call);
@@ -138,20 +138,6 @@ export class Session {
     this.thread.switchTo(call);
     this.callbacks.keepNextPromise();
     this.thread.stepOut(call);
-  }
-
-  /** As the body of such a function ends. Its promise settles now, unless the result is a thenable. */
-  asyncBodyEnded(call: Call, result: unknown): void {
-    try {
-      if (this.#isClosed) return;
-      if (thenOf(result) === undefined)
-        return call.isAsync ? this.endAsync(call) : this.returned(call, undefined);
-      this.thread.switchTo(call);
-      this.callbacks.endWithNextResolved();
-      if (!call.isAsync) this.thread.stepOut(call);
-    } catch {
-      // The stack has no room for our work. The call stays open.
-    }
   }
 
   /** Lets `result` end these calls too, if nothing has ended them sooner. */

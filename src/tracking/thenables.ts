@@ -22,3 +22,7 @@ export function isPlainPromise(result: object, then: AnyFunction): boolean {
   if (!isPromise(result)) return false;
   return then === Promise.prototype.then || Function.prototype.toString.call(then).includes('[native code]');
 }
+
+/** A method that returns its `this` has finished, even if that is a thenable, as Fastify's reply is. */
+export const unlessChained = (result: unknown, self: unknown): unknown =>
+  result === self ? undefined : result;

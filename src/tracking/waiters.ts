@@ -20,9 +20,9 @@ export class Waiters {
   }
 
   /** Adds a call. Waiters of an earlier session are dropped, since nothing would count them. */
-  static with(waiters: Waiters | undefined, session: Session, call: Call, most = MOST_WAITERS): Waiters {
+  static with(waiters: Waiters | undefined, session: Session, call: Call): Waiters {
     if (waiters?.session !== session) return new Waiters(session, call);
-    if (waiters.calls.length < most) waiters.calls.push(call);
+    if (waiters.calls.length < MOST_WAITERS) waiters.calls.push(call);
     else if (!call.isAwaited) waiters.#addStart(call);
     return waiters;
   }

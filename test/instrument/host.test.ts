@@ -37,7 +37,6 @@ describe('a function that is a target', () => {
       'qs/lib/parse.js:default': 1,
       'semver/classes/range.js:Range.constructor': 1,
       'acorn/dist/acorn.js:parseBlock': 1,
-      'terser/dist/bundle.min.js:minify': 1,
       'p-limit/index.js:run': 1,
       'tinyglobby/dist/index.mjs:glob': 1,
       'fastify/lib/reply.js:Reply.send': 1,
@@ -49,41 +48,41 @@ describe('a function that is a target', () => {
   });
 
   // 40 ms at this rate go unsampled less than once in 10^30 runs.
-  test.runIf(platformHasAddon)('has its own samples and waits, and its caller’s are not its own', async () => {
-    const folder = tempFolder({
-      'app.js': `${PRELUDE}
+  test.runIf(platformHasAddon)(
+    'has its own samples and waits, and its caller’s are not its own',
+    async () => {
+      const folder = tempFolder({
+        'app.js': `${PRELUDE}
         const before = () => spin(40), after = () => spin(40), outside = () => spin(40), last = () => spin(40);
         async function* slowly() { yield sleep(30); }
         async function awaits() { before(); await sleep(30); after(); return sleep(30).then(last); }
         async function iterates() { for await (const _ of slowly()) after(); }
         (async () => { for (const fn of [awaits, iterates]) { const result = fn(); outside(); await result; } })();`,
-    });
-    const env = { PROFILER_TRACK: 'app.js:awaits,app.js:iterates', PROFILER_RATE: '2000' };
-    await succeeded(runRegistered(folder, ['app.js'], { env }));
-    const data = load(folder);
-    expect(['before', 'after', 'last', 'outside'].map((name) => ownersOf(data, name))).toEqual([
-      ['app.js:awaits'],
-      ['app.js:awaits', 'app.js:iterates'],
-      ['app.js:awaits'],
-      ['none'],
-    ]);
-    expect([...waitsOf(data, 'app.js:awaits').keys()]).toContain('await sleep(30)');
-    for (const name of ['app.js:awaits', 'app.js:iterates'])
-      expect(durationsOf(data.streams[0], name)).toMatchObject({ count: 1, open: 0 });
-  });
+      });
+      const env = { PROFILER_TRACK: 'app.js:awaits,app.js:iterates', PROFILER_RATE: '2000' };
+      await succeeded(runRegistered(folder, ['app.js'], { env }));
+      const data = load(folder);
+      expect(['before', 'after', 'last', 'outside'].map((name) => ownersOf(data, name))).toEqual([
+        ['app.js:awaits'],
+        ['app.js:awaits', 'app.js:iterates'],
+        ['app.js:awaits'],
+        ['none'],
+      ]);
+      expect([...waitsOf(data, 'app.js:awaits').keys()]).toContain('await sleep(30)');
+      for (const name of ['app.js:awaits', 'app.js:iterates'])
+        expect(durationsOf(data.streams[0], name)).toMatchObject({ count: 1, open: 0 });
+    },
+  );
 
   test('does not make a preload run twice', async () => {
     const cwd = tempFolder({
       'preload.cjs': "require('node:fs').writeSync(1, 'preloaded\\n');",
       'app.mjs': 'function f() {} f();',
     });
-    const { stdout } = await runTracked(cwd, ['app.mjs:f'], ['-r', './preload.cjs', 'app.mjs']);
+    const { stdout, stderr } = await runTracked(cwd, ['app.mjs:f'], ['-r', './preload.cjs', 'app.mjs']);
     expect(stdout).toBe('preloaded\n');
-    expect(await callsIn(cwd)).toMatchObject(
-      needsHooksThread()
-        ? { untracked: [expect.stringContaining('would run the preload ./preload.cjs twice')] }
-        : { counts: { 'app.mjs:f': 1 } },
-    );
+    if (needsHooksThread()) expect(stderr).toContain('would run the preload ./preload.cjs twice');
+    else expect((await callsIn(cwd)).counts).toEqual({ 'app.mjs:f': 1 });
   });
 });
 

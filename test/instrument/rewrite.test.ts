@@ -20,9 +20,9 @@ vi.mock('../../src/instrument/body-call', async (original) => {
       super(name, isAsync);
     }
 
-    override end(): void {
+    override end(self?: unknown): void {
       tracked.set(this.name, (tracked.get(this.name) ?? 0) + 1);
-      super.end();
+      super.end(self);
     }
   }
   return { BodyCall: Counted };

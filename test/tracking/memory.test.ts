@@ -23,13 +23,20 @@ async function repeated(setup: string, ending = '') {
     { flags: ['--expose-gc'] },
   );
   const [stream] = load(folder).streams;
-  return { bytesPerCall: Number(stdout) / CALLS, calls: durationsOf(stream, 'call'), notices: stream.notices };
+  return {
+    bytesPerCall: Number(stdout) / CALLS,
+    calls: durationsOf(stream, 'call'),
+    notices: stream.notices,
+  };
 }
 
 describe('calls leak nothing when each returns', () => {
   test.each([
     ['thenable', 'const shared = { then(resolve) { resolve(7); } }, settle = () => {}'],
-    ['instance of a thenable class', 'const shared = new (class { then(ok) { ok(7); } })(), settle = () => {}'],
+    [
+      'instance of a thenable class',
+      'const shared = new (class { then(ok) { ok(7); } })(), settle = () => {}',
+    ],
     ['pending promise', 'let settle; const shared = new Promise((resolve) => (settle = () => resolve(7)))'],
   ])('the same %s, and all end with it', async (_, shared) => {
     const { bytesPerCall, calls, notices } = await repeated(

@@ -7,7 +7,16 @@ import { runNode, start, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { runRegistered } from '../support/reports';
-import { countsIn, durationsOf, functionsOf, HAS_HOOKS, load, ownersOf, PRELUDE, programPath } from './support';
+import {
+  countsIn,
+  durationsOf,
+  functionsOf,
+  HAS_HOOKS,
+  load,
+  ownersOf,
+  PRELUDE,
+  programPath,
+} from './support';
 import { rowsNamed, runProgram, sampled, trackedIn } from './support';
 
 describe('the wrapper', () => {
@@ -79,6 +88,7 @@ describe.each(['native', 'inspector'])('durations with the %s engine', (engine) 
       }
       await track('stat', () => require('node:fs/promises').stat('.'))();
       await track('settled', async () => 1)();
+      ({ then() {}, chained: track('chained', function () { return this; }) }).chained();
       const same = sleep(5), twice = track('twice', () => same);
       await Promise.all([twice(), twice()]);
       track('never', () => new Promise(() => {}))();
@@ -97,7 +107,7 @@ describe.each(['native', 'inspector'])('durations with the %s engine', (engine) 
       // Timers count whole milliseconds, so each may fire up to one early.
       expect(endMicros[call] - startMicros[call], name).toBeGreaterThan(15_000);
     }
-    expect(countsIn(stream)).toMatchObject({ stat: 1, settled: 1, twice: 2, never: 0 });
+    expect(countsIn(stream)).toMatchObject({ stat: 1, settled: 1, chained: 1, twice: 2, never: 0 });
     expect(stream.tracked?.durations.filter(({ open }) => open > 0)).toMatchObject([
       { name: 'never', open: 1 },
     ]);
