@@ -26,6 +26,7 @@ function usesPrivateStatic(text: string): boolean {
 
 function usesCompiledPrivateStatic(fn: AnyFunction): boolean {
   return Object.values(Object.getOwnPropertyDescriptors(fn))
+    .filter(({ enumerable }) => !enumerable)
     .flatMap((property): unknown[] => Object.values(property))
     .some((method) => COMPILED_PRIVATE_USE.test(textOf(method)));
 }

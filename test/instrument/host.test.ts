@@ -68,7 +68,7 @@ describe('a function that is a target', () => {
         ['app.js:awaits'],
         ['none'],
       ]);
-      expect([...waitsOf(data, 'app.js:awaits').keys()]).toContain('await sleep(30)');
+      expect([...waitsOf(data, 'app.js:awaits').keys()]).toContain('await result > await sleep(30)');
       for (const name of ['app.js:awaits', 'app.js:iterates'])
         expect(durationsOf(data.streams[0], name)).toMatchObject({ count: 1, open: 0 });
     },
@@ -81,7 +81,7 @@ describe('a function that is a target', () => {
     });
     const { stdout, stderr } = await runTracked(cwd, ['app.mjs:f'], ['-r', './preload.cjs', 'app.mjs']);
     expect(stdout).toBe('preloaded\n');
-    if (needsHooksThread()) expect(stderr).toContain('would run the preload ./preload.cjs twice');
+    if (needsHooksThread()) expect(stderr.replace(/\s+/g, ' ')).toContain('would run the preload ./preload.cjs twice');
     else expect((await callsIn(cwd)).counts).toEqual({ 'app.mjs:f': 1 });
   });
 });
