@@ -81,7 +81,8 @@ describe('a function that is a target', () => {
     });
     const { stdout, stderr } = await runTracked(cwd, ['app.mjs:f'], ['-r', './preload.cjs', 'app.mjs']);
     expect(stdout).toBe('preloaded\n');
-    if (needsHooksThread()) expect(stderr.replace(/\s+/g, ' ')).toContain('would run the preload ./preload.cjs twice');
+    if (needsHooksThread())
+      expect(stderr.replace(/\s+/g, ' ')).toContain('would run the preload ./preload.cjs twice');
     else expect((await callsIn(cwd)).counts).toEqual({ 'app.mjs:f': 1 });
   });
 });
