@@ -23,15 +23,17 @@ export const HAS_HOOKS = `() => new Promise((resolve) => setTimeout(() =>
 
 export const load = (folder: string, name = 'out.prof') => loadProfileData([join(folder, name)]);
 
+type ProgramOptions = ChildOptions & { readonly flags?: readonly string[] };
+
 /** Runs the body of an async function. */
-export async function runProgram(body: string, options: ChildOptions & { flags?: string[] } = {}) {
+export async function runProgram(body: string, options: ProgramOptions = {}) {
   const folder = tempFolder({ 'app.js': `${PRELUDE} (async () => { ${body} })();` });
   const ending = await succeeded(runNode([...(options.flags ?? []), 'app.js'], { cwd: folder, ...options }));
   return { ...ending, folder };
 }
 
 /** The same, while one sampler runs. */
-export async function sampled(body: string, options?: ChildOptions, sampling = '{ rate: 2000 }') {
+export async function sampled(body: string, options?: ProgramOptions, sampling = '{ rate: 2000 }') {
   const program = `const sampler = startSampling(${sampling}); ${body}; sampler.stop().save('out.prof');`;
   const ending = await runProgram(program, options);
   return { ...ending, data: load(ending.folder) };
