@@ -14,7 +14,9 @@ const program = (name: string) => join(__dirname, 'programs', name);
 async function callsOfUnchanged(file: string, targets: readonly string[]) {
   const cwd = tempFolder();
   const plain = await succeeded(runNode([program(file)], { cwd }));
-  expect((await runTracked(cwd, targets, [program(file)])).stdout).toBe(plain.stdout);
+  // Few samples spare the reports from parsing every package.
+  const tracked = await runTracked(cwd, targets, [program(file)], { PROFILER_RATE: '1' });
+  expect(tracked.stdout).toBe(plain.stdout);
   return callsIn(cwd);
 }
 
