@@ -158,7 +158,7 @@ export interface ProfileData {
   readonly stacks: StackTable;
   /** Absent if no calls were counted. */
   readonly counts?: readonly CountGroup[];
-  /** The rows of `functions` that were seen to be called as tracked calls. */
+  /** The rows of `functions` that were seen to be called by a wrapper from `track()`. */
   readonly trackedFunctions?: readonly number[];
   /** Each distinct set once; row 0 is the empty set. Absent if no stream defines one. */
   readonly labelSets?: readonly LabelSet[];

@@ -6,6 +6,7 @@ import { findingsOf } from '../findings';
 import { SampleSet } from '../sample-set';
 import { Reach, SiteRoles } from '../site-roles';
 import { isConditional } from './call-filter';
+import { trackedFunctionsOf } from './tracked-functions';
 
 export interface LeadingSite {
   readonly site: number;
@@ -27,9 +28,8 @@ const FAR_FEWER = 1 / 2;
 /** The sites that stand, in every sample of theirs, outside the tracked function or suspended above the work. */
 function onlyLeadsIn({ selection }: SiteTable): (site: number) => boolean {
   const { data, tree, totals, sites } = selection;
-  const isTracked = Uint8Array.from(data.frames.function, (fn) =>
-    Number(data.trackedFunctions?.includes(fn) ?? false),
-  );
+  const trackedFunctions = trackedFunctionsOf(data);
+  const isTracked = Uint8Array.from(data.frames.function, (fn) => Number(trackedFunctions[fn]));
   const isInside = new Uint8Array(tree.frame.length);
   const wrapped = new Float64Array(tree.frame.length + 1);
   for (let node = 0; node < isInside.length; node++) {

@@ -217,6 +217,21 @@ describe('a conditional capture', () => {
     expect(select(data, { call: ['GET /health'] }).tally.samples).toBe(0);
   });
 
+  test('passes over the callers of a function that a target names', () => {
+    const { file } = service.functions.filter(({ name }) => name === 'order')[0];
+    const name = `dist/${file}:Shop.order`;
+    const calls = script.filter((call) => call.name === 'GET /orders/:id');
+    const leadingIn = (name: string) => {
+      const data = drawCalls(
+        calls.map((call) => ({ ...call, name, captured: true })),
+        { until: '>20ms' },
+      );
+      return compareCalls(data, {}).sites.map(at);
+    };
+    expect(leadingIn(name)).toEqual(['order:4']);
+    expect(leadingIn('other.js:order')).not.toEqual(['order:4']);
+  });
+
   test('is told by where it left the path of the work before it', () => {
     const calls = serviceScript(5).slice(-21);
     const data = drawCalls(
