@@ -11,7 +11,7 @@ Anchor::Anchor(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock
       stream_(stream),
       locator_(layout, heap),
       scripts_(heap, scavenge_lock, stream, keep_sources),
-      namer_(layout, heap, locator_.code(), stream) {}
+      namer_(layout, heap, locator_.code(), stream, keep_sources) {}
 
 void Anchor::ForgetIds() {
   stacks_.clear();
@@ -19,9 +19,9 @@ void Anchor::ForgetIds() {
   frames_by_return_address_.clear();
 }
 
-void Anchor::BeginPart() {
+void Anchor::BeginPart(uint64_t disk_cap) {
   ForgetIds();
-  scripts_.BeginPart();
+  scripts_.BeginPart(disk_cap);
   namer_.ForgetIds();
 }
 
@@ -54,8 +54,8 @@ Id Anchor::FunctionId(Address function, int eval_depth) {
     script = scripts_.Save(info->script, evaluator_info != nullptr,
                            can_name ? FunctionId(evaluator, eval_depth + 1) : 0);
   }
-  return function_ids_[function] =
-             stream_.Function({FunctionKind::kJavaScript, script, info->name.view(), info->start, info->end});
+  return function_ids_[function] = scripts_.SaveFunction(
+             {FunctionKind::kJavaScript, script, info->name.view(), info->start, info->end});
 }
 
 void Anchor::AppendLocations(bool is_awaiting, std::vector<Id>* frames) {

@@ -31,7 +31,7 @@ class Anchor {
 
   void ForgetAddresses();
   // Call before each stream of a series, once the builder is empty.
-  void BeginPart();
+  void BeginPart(uint64_t disk_cap);
   // Call for every new raw stack, anchored or not, with the number of frames that it shares with the last.
   void KeepFrames(size_t shared);
 
@@ -39,7 +39,7 @@ class Anchor {
   // For a stack of awaiting frames alone. 0 if the table is full.
   Id ResolveAwait(const RawStack& raw);
 
-  std::vector<ScriptOnDisk> TakeScriptsOnDisk() { return scripts_.TakeScriptsOnDisk(); }
+  std::vector<PendingScript> TakePendingScripts() { return scripts_.TakePending(); }
 
  private:
   void ForgetIds();

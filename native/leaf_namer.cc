@@ -70,7 +70,8 @@ ForeignCode LeafNamer::Name(Address pc, const RawFrame& frame) {
 
 Id LeafNamer::RegExpFrame(const RawLeaf& leaf) {
   std::u16string name;
-  if (leaf.pattern_length > 0) {
+  // A pattern is source text, and one made at run time can hold any data.
+  if (keep_sources_ && leaf.pattern_length > 0) {
     name.append(u"/").append(leaf.pattern.data(), std::min<size_t>(leaf.pattern_length, leaf.pattern.size()));
     name.append(leaf.is_pattern_cut ? u"\u2026/" : u"/");
   }

@@ -21,8 +21,13 @@ struct ForeignCode {
 // Names what runs below and between JavaScript frames.
 class LeafNamer {
  public:
-  LeafNamer(const Layout& layout, HeapReader& heap, CodeFinder& code, StreamBuilder& stream)
-      : layout_(layout), code_(code), stream_(stream), wasm_names_(layout, heap) {}
+  LeafNamer(const Layout& layout, HeapReader& heap, CodeFinder& code, StreamBuilder& stream,
+            bool keep_sources)
+      : layout_(layout),
+        code_(code),
+        stream_(stream),
+        keep_sources_(keep_sources),
+        wasm_names_(layout, heap) {}
 
   void ForgetAddresses() { wasm_names_.ForgetAddresses(); }
   void ForgetIds() { in_files_.clear(); }
@@ -41,6 +46,7 @@ class LeafNamer {
   const Layout& layout_;
   CodeFinder& code_;
   StreamBuilder& stream_;
+  const bool keep_sources_;
   Symbols symbols_;
   WasmNames wasm_names_;
   std::unordered_map<Address, ForeignCode> in_files_;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,18 @@ inline std::string LowerCase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return lower;
+}
+
+inline bool HasExtension(std::string_view path, std::initializer_list<std::string_view> extensions) {
+  const size_t dot = path.rfind('.');
+  if (dot == std::string_view::npos) return false;
+  return std::find(extensions.begin(), extensions.end(), LowerCase(path.substr(dot + 1))) != extensions.end();
+}
+
+inline bool IsSourceCodeName(std::string_view path) {
+  return HasExtension(
+      path, {"js",     "mjs",   "cjs", "jsx", "ts",   "mts",  "cts",  "tsx", "vue",   "svelte", "astro",
+             "coffee", "civet", "res", "elm", "purs", "cljs", "cljc", "kt",  "scala", "dart"});
 }
 
 // In lower case. Empty for a path or a relative URL.

@@ -12,14 +12,18 @@ std::string WithFields(std::string_view description, std::string_view fields) {
 }
 
 void Delivery::Write() {
-  for (Payload& payload : payloads) sink->Write(std::move(payload));
-  for (ScriptOnDisk& on_disk : scripts) {
-    for (const ScriptRecord& record : on_disk.files->Records()) {
-      Payload payload;
-      payload.Add(record.type, record.BodyFor(on_disk.script), record.text);
-      sink->Write(std::move(payload));
+  if (!sink && scripts.empty()) return;
+  const auto write = [this](std::vector<Payload>& some) {
+    if (!sink) return;
+    for (Payload& payload : std::exchange(some, {})) sink->Write(std::move(payload));
+  };
+  write(payloads);
+  write(*script_payloads);
+  for (PendingScript& pending : scripts) {
+    for (const ScriptRecord& record : pending.TakeRecords()) {
+      script_payloads->emplace_back().Add(record.type, record.BodyFor(pending.script), record.text);
     }
-    on_disk.files = nullptr;
+    write(*script_payloads);
   }
   if (!end_time) return;
   Payload end;
@@ -49,7 +53,7 @@ void Recording::BeginStream() {
   std::string fields = R"("startedAt":)" + std::to_string(unix_time / kMicrosecond) + "e-3";
   if (rotation_) {
     sink_ = rotation_->BeginPart(start_time_, unix_time);
-    anchor_.BeginPart();
+    anchor_.BeginPart(rotation_->disk_cap());
     fields += "," + rotation_->Fields();
   }
   stream_.Add(RecordType::kStream, RecordBody().Utf8(WithFields(description_, fields)));
@@ -178,9 +182,9 @@ void Recording::AddUsage(const Usage& usage) {
 }
 
 Delivery Recording::TakeDelivery() {
-  if (!should_deliver()) return {};
+  if (!should_deliver()) return {nullptr, {}, anchor_.TakePendingScripts(), script_payloads_, {}};
   is_delivery_due_ = false;
-  Delivery delivery{sink_, stream_.TakePayloads(), anchor_.TakeScriptsOnDisk(), end_time_};
+  Delivery delivery{sink_, stream_.TakePayloads(), anchor_.TakePendingScripts(), script_payloads_, end_time_};
   if (rotation_) rotation_->NoteGrowth(os::Now(), stream_.size(), stream_.stack_count());
   return delivery;
 }

@@ -38,9 +38,12 @@ struct Usage {
 
 // What a recording has ready, to be written with no lock held.
 struct Delivery {
+  // Null while samples are held. Scripts are then only made ready.
   std::shared_ptr<ChunkSink> sink;
   std::vector<Payload> payloads;
-  std::vector<ScriptOnDisk> scripts;
+  std::vector<PendingScript> scripts;
+  // The records of scripts that are ready and not yet written. Only the collector thread touches them.
+  std::shared_ptr<std::vector<Payload>> script_payloads;
   std::optional<Nanos> end_time;
 
   void Write();
@@ -103,6 +106,7 @@ class Recording {
   std::shared_ptr<ChunkSink> sink_;
   StreamBuilder stream_;
   Anchor anchor_;
+  const std::shared_ptr<std::vector<Payload>> script_payloads_ = std::make_shared<std::vector<Payload>>();
   Random random_;
   AnchoredStack full_collection_{0, SampleKind::kDropped};
   std::optional<Nanos> end_time_;

@@ -26,6 +26,7 @@ enum class RecordType : uint8_t {
   kLabels = 18,
   kUsage = 64,
   kNotice,
+  kLeftOut,
 };
 enum class FunctionKind : uint8_t { kJavaScript, kBuiltin, kNative, kRegExp, kWasm, kGc, kCut, kUnreadable };
 enum class Precision : uint8_t { kNone, kExact, kInferred };

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "chunk_sink.h"
+#include "text_budget.h"
 
 namespace profiler {
 
@@ -22,8 +23,10 @@ class Rotation {
  public:
   explicit Rotation(const RotationOptions& options)
       : period_(options.period),
+        disk_cap_(options.max_bytes),
         most_bytes_(options.max_bytes / 10),
-        folder_(std::make_shared<ProfileFolder>(options.folder, options.max_bytes, options.period)) {
+        folder_(
+            std::make_shared<ProfileFolder>(options.folder, disk_cap_ - RoomForNextPart(), options.period)) {
     std::array<char, 9> digits{};
     static_cast<void>(
         snprintf(digits.data(), digits.size(), "%08x", static_cast<unsigned>(os::RandomSeed())));
@@ -39,7 +42,8 @@ class Rotation {
   }
 
   // A part that grows large ends early, so that it stays within the caps. What it wrote in its first second
-  // does not count, since that is mostly scripts that the next would need too.
+  // does not count, since that is mostly definitions that the next would need too. Nor does the text of
+  // scripts, which has its own budget.
   void NoteGrowth(Nanos now, uint64_t bytes, size_t stacks) {
     constexpr size_t kMostStacks = size_t{1} << 19;  // About 12 MB.
     if (now - began_ < kSecond) first_bytes_ = bytes;
@@ -51,6 +55,7 @@ class Rotation {
   void Hurry() { folder_->Hurry(); }
 
   Nanos due() const { return due_; }
+  uint64_t disk_cap() const { return disk_cap_; }
   uint64_t part() const { return parts_ - 1; }
 
   std::string Fields() const {
@@ -59,7 +64,11 @@ class Rotation {
   }
 
  private:
+  // Old files are removed only when a part begins, so they must make room for its growth then.
+  uint64_t RoomForNextPart() const { return most_bytes_ + TextBudget(disk_cap_).generated_bytes(); }
+
   const Nanos period_;
+  const uint64_t disk_cap_;
   const uint64_t most_bytes_;
   const std::shared_ptr<ProfileFolder> folder_;
   std::string series_;

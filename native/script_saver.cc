@@ -1,12 +1,12 @@
 #include "script_saver.h"
 
-#include <strings.h>
-
 #include <algorithm>
+#include <functional>
 #include <utility>
 
-#include "chunk_sink.h"
-#include "source_map_capture.h"
+#include "local_files.h"
+#include "script_names.h"
+#include "v8_strings.h"
 
 namespace profiler {
 namespace {
@@ -14,69 +14,49 @@ namespace {
 // A longer script keeps its line table only.
 constexpr size_t kMaxSourceLength = size_t{64} << 20;
 constexpr size_t kMaxNameLength = size_t{64} << 10;
-constexpr size_t kMaxCopiedBytes = size_t{64} << 20;
+// A name of up to this length is saved whatever the budget: it costs about as much as a new stack.
+constexpr size_t kShortNameLength = 128;
+constexpr size_t kMaxCopiedFileBytes = size_t{64} << 20;
+constexpr size_t kMaxCopiedGeneratedBytes = size_t{16} << 20;
 constexpr uint64_t kPartsKeptUnused = 60;
 
-// A `data:` URL is the source itself. A checksum keeps different ones apart.
-Text WithoutData(const Text& name) {
-  const std::string utf8 = name.ToUtf8();
-  if (strncasecmp(utf8.c_str(), "data:", 5) != 0) return name;
-  Text digest;
-  digest.Append({"data:#" + std::to_string(Crc32(utf8)), Encoding::kLatin1});
-  return digest;
-}
-
-ScriptRecord EndingInText(RecordType type, RecordBody fields, std::string text) {
-  fields.TextHeader({text});
-  return {type, std::move(fields), Share(std::move(text))};
-}
-
-ScriptRecord RecordOf(OriginalSource original) {
-  return EndingInText(RecordType::kOriginal, RecordBody().Utf8(original.entry), std::move(original.content));
+uint64_t Hash(uint64_t so_far, std::string_view bytes) {
+  constexpr uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
+  return so_far * kOddMultiplier + std::hash<std::string_view>()(bytes);
 }
 
 }  // namespace
 
-std::vector<ScriptRecord> ScriptFiles::Fetch() const {
-  if (map_url_.empty()) {
-    auto original = CaptureTypeStrippedOriginal(name_, source_url_);
-    return original ? std::vector{RecordOf(std::move(*original))} : std::vector<ScriptRecord>();
-  }
-  CapturedSourceMap map = CaptureSourceMap(name_, source_url_, map_url_, keep_sources_);
-  std::vector records{EndingInText(RecordType::kSourceMap, RecordBody().Uint(map.status).Utf8(map.location),
-                                   std::move(map.content))};
-  for (OriginalSource& original : map.originals) records.push_back(RecordOf(std::move(original)));
+std::vector<ScriptRecord> PendingScript::TakeRecords() {
+  std::vector<ScriptRecord> records = std::exchange(text, nullptr)->RecordsWithin(*budget);
+  waiting->GiveBack(waiting_bytes);
   return records;
 }
 
-const std::vector<ScriptRecord>& ScriptFiles::Records() {
-  if (records_) return *records_;
-  records_ = Fetch();
-  std::string().swap(map_url_);  // An inline map can be megabytes.
-  for (const ScriptRecord& record : *records_) size_ += record.size();
-  return *records_;
+// Returns false, and counts nothing, if the copies have no room for it.
+bool ScriptSaver::CountAsKept(const Copy& copy) {
+  constexpr size_t kOverhead = 1024;
+  const bool is_file = copy.text->is_file();
+  size_t& copied = is_file ? copied_file_bytes_ : copied_generated_bytes_;
+  const size_t total = copied + kOverhead + copy.name.size() + copy.source_url.size() + copy.text->size();
+  if (!copy.text->is_reusable() || total > (is_file ? kMaxCopiedFileBytes : kMaxCopiedGeneratedBytes)) {
+    return false;
+  }
+  copied = total;
+  return true;
 }
 
-size_t ScriptSaver::Copy::size() const {
-  constexpr size_t kOverhead = 512;
-  return kOverhead + 2 * names_and_offsets.bytes().size() + (text ? text->size() : 0) +
-         (files ? files->size() : 0);
-}
-
-void ScriptSaver::BeginPart() {
+void ScriptSaver::BeginPart(uint64_t disk_cap) {
   parts_begun_++;
+  budget_ = std::make_shared<TextBudget>(disk_cap);
   by_v8_id_.clear();
+  by_content_.clear();
   std::vector<std::pair<uint64_t, int32_t>> by_age;
   for (const auto& [v8_id, copy] : copies_) by_age.emplace_back(parts_begun_ - copy.last_part, v8_id);
   std::sort(by_age.begin(), by_age.end());
-  copied_bytes_ = 0;
+  copied_file_bytes_ = copied_generated_bytes_ = 0;
   for (const auto& [age, v8_id] : by_age) {
-    const size_t size = copies_[v8_id].size();
-    if (age > kPartsKeptUnused || copied_bytes_ + size > kMaxCopiedBytes) {
-      copies_.erase(v8_id);
-    } else {
-      copied_bytes_ += size;
-    }
+    if (age > kPartsKeptUnused || !CountAsKept(copies_[v8_id])) copies_.erase(v8_id);
   }
 }
 
@@ -88,79 +68,109 @@ Id ScriptSaver::Find(Address script) {
 Id ScriptSaver::Save(Address script, bool is_eval, Id evaluated_by) {
   const int32_t v8_id = V8Id(script);
   auto kept = copies_.extract(v8_id);
-  Copy copy = kept ? std::move(kept.mapped()) : Read(script);
-  const Id id = by_v8_id_[v8_id] =
-      stream_.AddScript(RecordBody(copy.names_and_offsets).Uint(is_eval).Uint(evaluated_by));
-  if (copy.text) stream_.Add(copy.text->type, copy.text->BodyFor(id), copy.text->text);
-  if (copy.files) on_disk_.push_back({id, copy.files});
+  const bool is_reused = kept && kept.mapped().text->is_reusable();
+  Copy copy = is_reused ? std::move(kept.mapped()) : Read(script, is_eval);
+
+  // Test runners and template engines compile the same text again and again.
+  Id& id = by_content_[Hash(copy.hash, RecordBody().Uint(is_eval).Uint(evaluated_by).bytes())];
+  const bool is_new = id == 0;
+  if (is_new) id = Define(copy, is_eval, evaluated_by);
   copy.last_part = parts_begun_;
-  const size_t new_bytes = kept ? 0 : copy.size();
-  if (parts_begun_ == 0 || copied_bytes_ + new_bytes > kMaxCopiedBytes) return id;
-  copied_bytes_ += new_bytes;
-  copies_.emplace(v8_id, std::move(copy));
+  if (is_reused || (is_new && parts_begun_ > 0 && CountAsKept(copy))) copies_.emplace(v8_id, std::move(copy));
+  return by_v8_id_[v8_id] = id;
+}
+
+Id ScriptSaver::Define(const Copy& copy, bool is_eval, Id evaluated_by) {
+  const bool is_file = copy.text->is_file();
+  RecordBody body;
+  body.Utf8(WithinBudget(copy.name, is_file)).Utf8(WithinBudget(copy.source_url, is_file));
+  const Id id = stream_.AddScript(body.Raw(copy.offsets.bytes()).Uint(is_eval).Uint(evaluated_by));
+  Allowance& waiting = budget_->For(is_file).waiting;
+  const size_t bytes = copy.text->size();
+  waiting.Charge(bytes);
+  pending_.push_back({id, copy.text, budget_, &waiting, bytes});
   return id;
 }
 
-ScriptSaver::Copy ScriptSaver::Read(Address script) {
+std::string ScriptSaver::WithinBudget(const std::string& name, bool is_file) {
+  if (name.size() <= kShortNameLength) return name;
+  Allowance& allowance = is_file ? budget_->For(true).positions : budget_->long_names();
+  return allowance.Take(name.size()) ? name : SavedName(name, kShortNameLength);
+}
+
+Id ScriptSaver::SaveFunction(FunctionRecord function) {
+  TextView& name = function.name;
+  if (name.length() > kShortNameLength && !stream_.HasFunction(function) &&
+      !budget_->long_names().Take(name.bytes.size())) {
+    name.bytes =
+        name.bytes.substr(0, name.encoding == Encoding::kUtf16 ? 2 * kShortNameLength : kShortNameLength);
+  }
+  return stream_.Function(function);
+}
+
+ScriptSaver::Copy ScriptSaver::Read(Address script, bool is_eval) {
   // A script is never young, but its strings may be.
   const std::lock_guard guard(scavenge_lock_);
   heap_.ForgetPages();
   const auto text = [&](int offset, size_t max_length) {
     return heap_.String(heap_.Field(script, offset), max_length).value_or(Text());
   };
-  const auto name_at = [&](int offset) {
-    const Text name = text(offset, kMaxNameLength);
-    return keep_sources_ ? name : WithoutData(name);
-  };
-  const Text name = name_at(field::kScriptName);
-  const Text source_url = name_at(field::kScriptSourceUrl);
-
-  Copy copy;
-  RecordBody& body = copy.names_and_offsets;
-  body.String(name.view()).String(source_url.view());
-  body.Int(SmiValue(heap_.Field(script, field::kScriptLineOffset)));
-  body.Int(SmiValue(heap_.Field(script, field::kScriptColumnOffset)));
-
-  std::string utf8_name = name.ToUtf8();
-  std::string map_url = text(field::kScriptSourceMappingUrl, kMaxSourceLength).ToUtf8();
+  HeapScript read;
+  Text source_url = text(field::kScriptSourceUrl, kMaxSourceLength);
+  read.name = SavedName(text(field::kScriptName, kMaxNameLength).ToUtf8());
+  read.source_url = SavedName(source_url.ToUtf8());
+  const bool is_nodes_own = StartsWith(read.name, "node:");
+  read.may_be_file = !is_eval && (is_nodes_own || LocalPath(read.name));
   // Nobody edits Node's own modules, and they would be most of a small profile.
-  const bool wants_text = keep_sources_ && utf8_name.rfind("node:", 0) != 0;
-  const Address source = heap_.Field(script, field::kScriptSource);
-  if (wants_text) copy.text = ReadSource(source);
-  if (!copy.text) copy.text = ReadLines(source);
-  if (wants_text || !map_url.empty()) {
-    copy.files = std::make_shared<ScriptFiles>(std::move(utf8_name), source_url.ToUtf8(), std::move(map_url),
-                                               keep_sources_);
-  }
+  read.wants_text = keep_sources_ && !is_nodes_own;
+  ReadText(script, &read);
+  if (read.source) read.source_url_comment = std::move(source_url);
+
+  Copy copy{read.name, read.source_url, {}, 0, nullptr, 0};
+  copy.offsets.Int(SmiValue(heap_.Field(script, field::kScriptLineOffset)));
+  copy.offsets.Int(SmiValue(heap_.Field(script, field::kScriptColumnOffset)));
+  copy.hash = Hash(Hash(read.hash, read.name), copy.offsets.bytes());
+  copy.text = std::make_shared<ScriptText>(std::move(read));
   return copy;
 }
 
-std::optional<ScriptRecord> ScriptSaver::ReadSource(Address source) {
-  std::optional<Text> text = heap_.String(source, kMaxSourceLength);
-  if (!text) return {};
-  const RecordBody fields = RecordBody().TextHeader(text->view());
-  return ScriptRecord{RecordType::kSource, fields, Share(text->TakeBytes())};
-}
-
-std::optional<ScriptRecord> ScriptSaver::ReadLines(Address source) {
-  RecordBody body;
-  size_t length = 0;
-  bool is_after_return = false;
-  const auto end_line = [&] { body.Uint(std::exchange(length, 0)); };
+// Copies only what the stream may have room for. The final choice needs the disk, so it is made later.
+void ScriptSaver::ReadText(Address script, HeapScript* into) {
+  const Address source = heap_.Field(script, field::kScriptSource);
+  const Address map_url = heap_.Field(script, field::kScriptSourceMappingUrl);
+  const auto length_of = [&](Address string) -> size_t {
+    return IsStringType(heap_.TypeOf(string)) ? heap_.Field<uint32_t>(string, field::kStringLength) : 0;
+  };
+  const size_t length = length_of(source);
+  const size_t map_length = length_of(map_url);
+  const ScriptAllowances& allowances = budget_->For(into->may_be_file);
+  // Waiting text leaves room for the positions of later scripts.
+  const bool copies_text = into->wants_text && length <= kMaxSourceLength &&
+                           allowances.waiting.Fits(length + map_length + allowances.positions.total()) &&
+                           (into->may_be_file || allowances.text.Fits(length));
+  Text text;
+  LineLengths lines;
   const bool is_whole = heap_.VisitString(source, [&](const TextView& piece) {
-    for (size_t i = 0, count = piece.length(); i < count; i++) {
-      const char16_t unit = piece[i];
-      if (is_after_return && unit != '\n') end_line();
-      length++;
-      is_after_return = unit == '\r';
-      if (unit == '\n' || unit == u'\u2028' || unit == u'\u2029') end_line();
-    }
+    into->hash = Hash(into->hash, piece.bytes);
+    if (copies_text && text.empty()) text.Reserve(piece.encoding == Encoding::kUtf16 ? 2 * length : length);
+    copies_text ? text.Append(piece) : lines.Add(piece);
     return true;
   });
-  if (is_after_return) end_line();
-  end_line();
-  if (!is_whole) return {};
-  return ScriptRecord{RecordType::kLines, std::move(body), nullptr};
+  if (!is_whole) {
+    // Nothing is known of it, and no limit is to blame.
+    into->wants_text = false;
+    into->lines.emplace();
+    into->hash = static_cast<uint32_t>(V8Id(script));
+  } else if (copies_text) {
+    into->source = std::move(text);
+  } else if (RecordBody lengths = lines.Finish(); allowances.waiting.Fits(lengths.bytes().size())) {
+    into->lines = std::move(lengths);
+  }
+  if (map_length == 0) return;
+  if (copies_text || allowances.waiting.Fits(into->size() + map_length)) {
+    into->map_url = heap_.String(map_url, kMaxSourceLength).value_or(Text());
+  }
+  into->is_map_left_out = into->map_url.empty();
 }
 
 }  // namespace profiler

@@ -4,12 +4,13 @@
 #include <climits>
 #include <cstddef>
 #include <cstdlib>
-#include <initializer_list>
 #include <map>
 #include <utility>
 
 #include "json_outline.h"
 #include "local_files.h"
+#include "map_cleaner.h"
+#include "script_names.h"
 #include "text_decoding.h"
 
 namespace profiler {
@@ -26,18 +27,6 @@ constexpr size_t kMaxOriginalBytesPerMap = size_t{64} << 20;
 constexpr size_t kMaxOriginalsPerMap = 10000;
 // Finding webpack's context takes one file, and each try costs a look in every folder above the map.
 constexpr size_t kMaxWebpackProbes = 8;
-
-bool HasExtension(std::string_view path, std::initializer_list<std::string_view> extensions) {
-  const size_t dot = path.rfind('.');
-  if (dot == std::string_view::npos) return false;
-  return std::find(extensions.begin(), extensions.end(), LowerCase(path.substr(dot + 1))) != extensions.end();
-}
-
-bool IsSourceCodeName(std::string_view path) {
-  return HasExtension(
-      path, {"js",     "mjs",   "cjs", "jsx", "ts",   "mts",  "cts",  "tsx", "vue",   "svelte", "astro",
-             "coffee", "civet", "res", "elm", "purs", "cljs", "cljc", "kt",  "scala", "dart"});
-}
 
 // A map can name any file, and profiles get shared, so only code is read: also at the far end of a link.
 std::optional<std::string> ReadSourceCode(const std::string& path, size_t& byte_budget) {
@@ -122,8 +111,8 @@ void ForEachSource(const JsonOutline& json, const std::vector<Index>& maps, Visi
 std::string SourceUrl(const JsonOutline& json, const SourceEntry& source) {
   const size_t root_bytes = source.root ? json.Raw(*source.root).size() : 0;
   if (json.Raw(source.entry).size() + root_bytes > kMaxFileUrlBytes) return "";
-  std::string entry = json.String(source.entry);
-  const std::string root = source.root ? json.String(*source.root) : "";
+  std::string entry(WithoutMark(SavedName(json.String(source.entry))));
+  const std::string root(source.root ? WithoutMark(SavedName(json.String(*source.root))) : "");
   if (root.empty() || StartsWith(entry, "/") || !UrlScheme(entry).empty()) return entry;
   return root + (root.back() == '/' ? "" : "/") + entry;
 }
@@ -175,7 +164,8 @@ std::vector<OriginalSource> ReadOriginals(const JsonOutline& json, const std::ve
     if (source.has_content) return true;
     const std::string url = SourceUrl(json, source);
     if (!url.empty()) {
-      std::optional<std::string>& known = url_of_entry.emplace(json.String(source.entry), url).first->second;
+      const std::string entry = SavedName(json.String(source.entry));
+      std::optional<std::string>& known = url_of_entry.emplace(entry, url).first->second;
       if (known != url) known.reset();
     }
     return ++entries < kMaxOriginalsPerMap;
@@ -196,46 +186,8 @@ std::vector<OriginalSource> ReadOriginals(const JsonOutline& json, const std::ve
   return originals;
 }
 
-// Removes every sourcesContent, and the text of sources that are given as data URLs.
-std::string WithoutSourceText(const JsonOutline& json, std::string_view text) {
-  std::string kept;
-  size_t copied = 0;
-  const auto replace = [&](size_t begin, size_t end, std::string_view replacement) {
-    kept.append(text.substr(copied, std::max(begin, copied) - copied)).append(replacement);
-    copied = end;
-  };
-  const auto next_mark = [&](size_t from) { return text.find_first_not_of(" \t\r\n", from); };
-  for (Index value = 0; value < json.size(); ++value) {
-    if (!json.Is(value, Type::kString)) continue;
-    if (text[next_mark(json.End(value))] != ':') {
-      const std::string_view raw = json.Raw(value);
-      if (UrlScheme(raw.substr(1)) == "data") replace(json.Begin(value), json.End(value), "\"data:\"");
-    } else if (json.String(value) == "sourcesContent") {
-      // One comma goes with the member: the one after it, or else the one before.
-      const size_t after = next_mark(json.End(value + 1));
-      replace(json.Begin(value), text[after] == ',' ? after + 1 : after, "");
-      if (text[after] != ',') {
-        const size_t before = kept.find_last_not_of(" \t\r\n");
-        if (kept[before] == ',') kept.resize(before);
-      }
-      value = json.Next(value + 1) - 1;
-    }
-  }
-  return kept.append(text.substr(copied));
-}
-
 void AddWebpackContext(const std::string& folder, std::string& map) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  std::string member = ",\"x_webpackContext\":\"";
-  for (const char c : folder) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < ' ' || c == '"' || c == '\\') {
-      member.append("\\u00").append({kHex[byte >> 4], kHex[byte & 15]});
-    } else {
-      member += c;
-    }
-  }
-  map.insert(map.rfind('}'), member + '"');
+  map.insert(map.rfind('}'), ",\"x_webpackContext\":" + JsonString(folder));
 }
 
 std::optional<std::string> ScriptPath(std::string_view script_name, std::string_view source_url) {
@@ -244,7 +196,7 @@ std::optional<std::string> ScriptPath(std::string_view script_name, std::string_
 }
 
 CapturedSourceMap Unreadable(std::string location, std::string_view fault) {
-  return {Status::kUnreadable, std::move(location), "it " + std::string(fault), {}};
+  return {Status::kUnreadable, std::move(location), "it " + std::string(fault), {}, "", false};
 }
 
 }  // namespace
@@ -259,7 +211,7 @@ CapturedSourceMap CaptureSourceMap(std::string_view script_name, std::string_vie
   if (is_inline) {
     file = DecodeDataUrl(map_url);
   } else {
-    const std::vector<std::string> paths = PathsOfUrl(map_url, folder);
+    const std::vector<std::string> paths = PathsOfUrl(WithoutMark(SavedName(map_url)), folder);
     if (paths.empty()) {
       const bool lacks_base = !folder && UrlScheme(map_url).empty();
       return Unreadable("", lacks_base ? "is relative to a script that has no path" : "is not a local file");
@@ -280,13 +232,19 @@ CapturedSourceMap CaptureSourceMap(std::string_view script_name, std::string_vie
   if (!maps) return Unreadable(location, "is not a version 3 source map");
 
   const std::optional<std::string> context = script ? FindWebpackContext(json, *maps, *script) : std::nullopt;
-  CapturedSourceMap captured{Status::kSaved, location, "", {}};
-  if (keep_sources) captured.originals = ReadOriginals(json, *maps, folder, context);
-  if (keep_sources && is_inline && !context) {
+  MapCleaner cleaner(json);
+  CapturedSourceMap captured{Status::kSaved, location, cleaner.Clean(false), {}, "", false};
+  if (context) AddWebpackContext(*context, captured.content);
+  if (!keep_sources) return captured;
+
+  captured.bare_content = std::exchange(captured.content, {});
+  captured.had_private_names = cleaner.has_changed_a_name();
+  captured.originals = ReadOriginals(json, *maps, folder, context);
+  if (is_inline && !context && !captured.had_private_names) {
     captured.status = Status::kInlineInSource;
     return captured;
   }
-  captured.content = keep_sources ? std::move(file.text) : WithoutSourceText(json, file.text);
+  captured.content = captured.had_private_names ? cleaner.Clean(true) : std::move(file.text);
   if (context) AddWebpackContext(*context, captured.content);
   return captured;
 }

@@ -11,7 +11,7 @@
 namespace profiler {
 
 struct OriginalSource {
-  std::string entry;  // As written in the map's `sources`, with JSON escapes decoded.
+  std::string entry;  // As in the saved map's `sources`, with JSON escapes decoded.
   std::string content;
 };
 
@@ -21,6 +21,10 @@ struct CapturedSourceMap {
   std::string location;
   std::string content;
   std::vector<OriginalSource> originals;
+  // With keep_sources, what `content` would be without it.
+  std::string bare_content;
+  // Whether a URL in the map had something that is not saved. An inline map must then go from the source.
+  bool had_private_names;
 };
 
 // script_name and source_url are UTF-8; map_url is the script's sourceMappingURL as V8 parsed it, never

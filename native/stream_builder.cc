@@ -4,16 +4,28 @@
 #include <utility>
 
 namespace profiler {
+namespace {
+
+RecordBody BodyOf(const FunctionRecord& function) {
+  RecordBody body;
+  body.Uint(function.kind).Uint(function.script).String(function.name);
+  body.Offset(function.start).Offset(function.end).Utf8(function.library);
+  return body;
+}
+
+}  // namespace
 
 Id StreamBuilder::AddScript(const RecordBody& body) {
   Add(RecordType::kScript, body);
   return ++script_count_;
 }
 
+bool StreamBuilder::HasFunction(const FunctionRecord& function) const {
+  return functions_.count(BodyOf(function).bytes()) != 0;
+}
+
 Id StreamBuilder::Function(const FunctionRecord& function) {
-  RecordBody body;
-  body.Uint(function.kind).Uint(function.script).String(function.name);
-  body.Offset(function.start).Offset(function.end).Utf8(function.library);
+  const RecordBody body = BodyOf(function);
   const auto [entry, is_new] = functions_.try_emplace(body.bytes(), functions_.size() + 1);
   if (is_new) Add(RecordType::kFunction, body);
   return entry->second;

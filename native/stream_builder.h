@@ -30,12 +30,13 @@ class StreamBuilder {
 
   Id AddScript(const RecordBody& body);
   Id Function(const FunctionRecord& function);
+  bool HasFunction(const FunctionRecord& function) const;
   Id Frame(Id function, int32_t offset = -1, Precision precision = Precision::kNone,
            bool is_awaiting = false);
   // With the table full, it gives the parent and counts an overflow.
   Id Stack(Id parent, Id frame);
   uint64_t overflows() const { return overflows_; }
-  // Of the records so far.
+  // Of the records so far. Scripts' text is not among them.
   uint64_t size() const { return size_; }
   size_t stack_count() const { return stacks_.end() - 1; }
   // This stream's id for one in the table, or 0.

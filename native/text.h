@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "address.h"
 
@@ -29,10 +30,12 @@ class Text {
  public:
   TextView view() const { return {bytes_, encoding_}; }
   bool empty() const { return bytes_.empty(); }
-  std::string TakeBytes() { return std::move(bytes_); }
+  std::string TakeBytes() { return std::exchange(bytes_, {}); }
 
   void Reserve(size_t bytes) { bytes_.reserve(bytes); }
   void Append(const TextView& piece);
+  // Overwrites each occurrence of `part` with asterisks, so that no position moves.
+  void Mask(const Text& part);
   std::string ToUtf8() const;
 
  private:

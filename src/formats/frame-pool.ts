@@ -94,7 +94,7 @@ export class FramePool {
 
   /** Returns the merged index of each of the stream's frames. */
   add(stream: DecodedStream, folders: Folders): number[] {
-    const scripts = stream.scripts.map((script) => this.#scripts.intern(script, stream, folders));
+    const scripts = this.#scripts.entriesOf(stream, folders);
     const functions = stream.functions.map((fn) =>
       fn.kind === FunctionKind.javascript && fn.script !== 0
         ? this.#scriptFunction(fn, scripts[fn.script - 1])
@@ -113,7 +113,7 @@ export class FramePool {
    */
   addCounted(stream: DecodedStream, folders: Folders): number[] {
     const sampledAt = (this.#sampledAt ??= new Map(this.#functions.map((fn, index) => [placeOf(fn), index])));
-    const scripts = stream.scripts.map((script) => this.#scripts.intern(script, stream, folders));
+    const scripts = this.#scripts.entriesOf(stream, folders);
     const rows = stream.functions.map((fn) => {
       if (fn.script === 0) return NONE;
       const resolved = scripts[fn.script - 1].resolved.function(inputOf(fn));

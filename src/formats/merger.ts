@@ -9,6 +9,7 @@ import { parseDescription } from './description';
 import { FramePool, type Resolver } from './frame-pool';
 import { type EdgeCalls, joinCalls } from './joined-calls';
 import { LabelSetPool } from './label-sets';
+import { LeftOutScripts } from './left-out';
 import { removeOwnFrames } from './own-frames';
 import { checkCount } from './refusals';
 import { mayBeInProgress, type Outline } from './rotated-file';
@@ -51,6 +52,7 @@ export class Merger {
   readonly #frames: FramePool;
   readonly #side: SideStreams;
   readonly #labelSets = new LabelSetPool();
+  readonly #leftOut = new LeftOutScripts();
   /** (parent, frame) */
   readonly #stacks = new PairTable();
   readonly #streams = new Map<string, Stream>();
@@ -119,6 +121,7 @@ export class Merger {
         ...unmetConditions(streams),
         ...side.notices,
         ...this.#notices,
+        ...this.#leftOut.notices(),
         ...named.notices,
       ],
     };
@@ -166,6 +169,7 @@ export class Merger {
     checkCount(input, 'calls', (this.#calls += rowsOf(stream) - rowsOf(earlier)));
 
     this.#labelSets.add(decoded);
+    this.#leftOut.add(decoded, description);
     const frames = this.#frames.add(decoded, stream);
     for (const frame of trackedFrames) this.#trackedFrames.add(frames[frame - 1]);
     // A writer defines each stack once, so the first stream's need no merging unless some of its frames merged.

@@ -3,6 +3,7 @@ import type { StreamDescription } from '../profile/model';
 import { ownName } from '../profile/own-files';
 import type { ScriptInput } from '../sources/types';
 import { ByteReader, decodeText } from './byte-reader';
+import { Namesakes } from './namesakes';
 import type { DecodedScript, DecodedStream } from './stream-decoder';
 
 export type Folders = Pick<StreamDescription, 'cwd' | 'home'>;
@@ -21,17 +22,30 @@ function lineLengths(lines: Buffer, input: string): number[] {
 /** Makes one entry for each distinct script, so that many runs of a program decode and map it once. */
 export class ScriptPool<Entry> {
   readonly #byKey = new Map<string, { contents: Buffer[]; entry: Entry }[]>();
+  readonly #namesakes = new Namesakes();
 
   constructor(private readonly makeEntry: (script: ScriptInput) => Entry) {}
 
-  intern(script: DecodedScript, stream: DecodedStream, { cwd = '', home }: Folders): Entry {
+  /** The entry of each of the stream's scripts. */
+  entriesOf(stream: DecodedStream, folders: Folders): Entry[] {
+    const namesakes = this.#namesakes.among(stream.scripts);
+    return stream.scripts.map((script) => this.#intern(script, stream, folders, namesakes.has(script)));
+  }
+
+  #intern(
+    script: DecodedScript,
+    stream: DecodedStream,
+    { cwd = '', home }: Folders,
+    hasNamesake: boolean,
+  ): Entry {
     const name = ownName(script.name, home);
     const { sourceUrl, lineOffset, columnOffset, isEval, source, lines, map, originals } = script;
     const evalCaller = script.evalFunction ? stream.functions[script.evalFunction - 1].name : undefined;
-    const identity = { name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd };
+    const hash = script.leftOut?.hash || undefined;
+    const identity = { name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd, hash };
     const contents = contentsOf(script);
     let key = JSON.stringify([
-      [name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd],
+      [name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd, hash],
       [source?.encoding, map?.status, map?.location, map?.content.encoding, [...originals.keys()]],
       contents.map((bytes) => bytes.length),
     ]);
@@ -50,6 +64,7 @@ export class ScriptPool<Entry> {
 
     const entry = this.makeEntry({
       ...identity,
+      hasNamesake,
       source: source && decodeText(source),
       lineLengths: lines && lineLengths(lines, stream.input),
       sourceMap: map && { ...map, content: decodeText(map.content) },

@@ -28,6 +28,8 @@ export interface DecodedScript {
   /** The line lengths, still as uints. */
   lines?: Buffer;
   map?: { readonly status: MapStatus; readonly location: string; readonly content: EncodedText };
+  /** What a limit kept out of the stream, as flags of `LeftOut`, and a hash of the text or 0. */
+  leftOut?: { readonly what: number; readonly hash: number };
   readonly originals: Map<string, EncodedText>;
 }
 
@@ -111,6 +113,9 @@ export class DecodedStream {
         break;
       case RecordType.original:
         this.#script(body).originals.set(body.text(), body.encodedText());
+        break;
+      case RecordType.leftOut:
+        this.#script(body).leftOut = { what: body.uint(), hash: body.uint() };
         break;
       case RecordType.function:
         this.#readFunction(body);

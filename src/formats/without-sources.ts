@@ -1,40 +1,28 @@
-import { createHash } from 'node:crypto';
 import { ByteWriter } from '../profile/byte-writer';
+import { cleanMap } from '../profile/clean-map';
 import { inlineMap } from '../profile/inline-map';
-import { MapStatus, RecordType } from '../profile/records';
+import { lineLengths } from '../profile/line-lengths';
+import { FunctionKind, LeftOut, MapStatus, RecordType } from '../profile/records';
+import { savedName, withoutMark } from '../profile/script-names';
 import { type ByteReader, decodeText, recordsOf } from './byte-reader';
 import type { ChunkedStream } from './chunks';
 import { DecodedStream } from './stream-decoder';
 
-const DATA_URL = /^data:/i;
 /** Record types that may hold source text in a newer release cannot be vouched for. */
 const KNOWN_TYPES = new Set<number>(Object.values(RecordType));
 
-function* lineLengths(source: string): Generator<number> {
-  let start = 0;
-  for (const terminator = /\r\n?|[\n\u2028\u2029]/g; terminator.test(source); start = terminator.lastIndex) {
-    yield terminator.lastIndex - start;
-  }
-  yield source.length - start;
-}
-
-/** A `data:` URL is the source itself. A digest keeps different ones apart. */
-function withoutData(name: string): string {
-  return DATA_URL.test(name) ? `data:#${createHash('sha256').update(name).digest('hex').slice(0, 8)}` : name;
-}
-
 function withoutContent(map: string): string {
-  const parsed: unknown = JSON.parse(map.slice(Math.max(0, map.indexOf('{'))), (key, value: unknown) => {
-    if (key === 'sourcesContent') return undefined;
-    return typeof value === 'string' ? withoutData(value) : value;
-  });
-  return JSON.stringify(parsed);
+  return cleanMap(JSON.parse(map.slice(Math.max(0, map.indexOf('{')))), false).json;
 }
 
 function writeMap(body: ByteReader, stream: DecodedStream, out: ByteWriter): void {
   const [script, status, location, content] = [body.uint(), body.uint(), body.text(), body.text()];
   const write = (newStatus: number, text: string) =>
-    out.uint(script).uint(newStatus).text(location).text(text);
+    out
+      .uint(script)
+      .uint(newStatus)
+      .text(withoutMark(savedName(location)))
+      .text(text);
   if (status === MapStatus.unreadable) return void write(status, content);
   const { source } = stream.scripts[script - 1];
   try {
@@ -55,7 +43,7 @@ function rewrite(type: number, body: ByteReader, stream: DecodedStream, out: Byt
       out.text(JSON.stringify({ ...(JSON.parse(body.text()) as object), sources: false }));
       return type;
     case RecordType.script:
-      out.text(withoutData(body.text())).text(withoutData(body.text())).bytes(body.take(body.remaining));
+      out.text(savedName(body.text())).text(savedName(body.text())).bytes(body.take(body.remaining));
       return type;
     case RecordType.source:
       out.uint(body.uint());
@@ -63,6 +51,22 @@ function rewrite(type: number, body: ByteReader, stream: DecodedStream, out: Byt
       return RecordType.lines;
     case RecordType.sourceMap:
       writeMap(body, stream, out);
+      return type;
+    case RecordType.function: {
+      const [kind, script, name] = [body.uint(), body.uint(), body.text()];
+      // A regular expression is named by its pattern.
+      out
+        .uint(kind)
+        .uint(script)
+        .text(kind === FunctionKind.regexp ? '' : name);
+      out.bytes(body.take(body.remaining));
+      return type;
+    }
+    case RecordType.leftOut:
+      out
+        .uint(body.uint())
+        .uint(body.uint() & LeftOut.positions)
+        .uint(0);
       return type;
     default:
       out.bytes(body.take(body.remaining));

@@ -23,6 +23,7 @@ export const RecordType = {
   labels: 18,
   usage: 64,
   notice: 65,
+  leftOut: 66,
   counts: 70,
   target: 71,
 } as const;
@@ -32,6 +33,9 @@ export const TextEncoding = { utf8: 0, latin1: 1, utf16le: 2 } as const;
 
 export const MapStatus = { saved: 0, inlineInSource: 1, unreadable: 2 } as const;
 export type MapStatus = ValueOf<typeof MapStatus>;
+
+/** The flags of a `left out` record. */
+export const LeftOut = { text: 1, positions: 2 } as const;
 
 export const FunctionKind = {
   javascript: 0,

@@ -102,6 +102,11 @@ export class StreamWriter {
     this.#record(RecordType.original, this.#body.uint(script).text(entry).text(text));
   }
 
+  /** `what` holds flags of `LeftOut`. */
+  leftOut(script: number, what: number, hash: number): void {
+    this.#record(RecordType.leftOut, this.#body.uint(script).uint(what).uint(hash));
+  }
+
   function(record: FunctionRecord): number {
     const body = this.#body.uint(record.kind ?? FunctionKind.javascript).uint(record.script ?? 0);
     body.text(record.name).position(record.start).position(record.end);

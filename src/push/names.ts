@@ -4,6 +4,7 @@ import type { ExportedFrame } from '../formats/export/exported';
 import { ANONYMOUS, placeText } from '../formats/site-labels';
 import { tagged } from '../profile/frame-labels';
 import type { LabelSet } from '../profile/model';
+import { shownName } from '../profile/script-names';
 
 export type Pairs = readonly (readonly [name: string, value: string])[];
 
@@ -31,15 +32,9 @@ function fitted(text: string, longest: number, kept: 'start' | 'end' = 'start'):
   return text.replace(/[\p{Cs}\p{Cc}]/gu, '\ufffd');
 }
 
-/** A `data:` URL is source text, also inside the name that a bundler gave it. A URL may hold credentials. */
-function withoutText(file: string): string {
-  if (/\bdata(:|%3a)[^]*(,|%2c)/i.test(file)) return `[data URL]#${digest(file, 8)}`;
-  return /^https?:/i.test(file) ? file.replace(/\/\/[^/]*@/, '//').replace(/[?#][^]*/, '') : file;
-}
-
 /** Pyroscope's flame graph tells frames apart by name alone, so the name holds the call site. */
 export function nameFrame(frame: ExportedFrame, cwd: string | undefined): { name: string; file: string } {
-  const path = withoutText(frame.file);
+  const path = shownName(frame.file);
   // Relative, so that releases which are unpacked in different folders add up.
   const file = fitted(
     cwd && path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path,

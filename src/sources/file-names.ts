@@ -1,6 +1,7 @@
 // Paths here belong to the machine that was profiled, so nothing depends on the platform that reads them.
 import { createHash } from 'node:crypto';
 import { posix, win32 } from 'node:path';
+import { isDataUrl, savedName, shownName, withoutMark } from '../profile/script-names.js';
 import type { ScriptInput } from './types.js';
 
 const WINDOWS_PATH = /^(?:[a-z]:[\\/]|\\\\)/i;
@@ -42,8 +43,8 @@ function withoutFileScheme(name: string): string {
 }
 
 /** Tells nameless scripts apart by content, so the same code has the same name in every process and run. */
-function fingerprint({ source, lineLengths }: ScriptInput): string {
-  const content = source ?? Array.from(lineLengths ?? []).join();
+function fingerprint({ source, hash, lineLengths }: ScriptInput): string {
+  const content = source ?? hash?.toString(16) ?? Array.from(lineLengths ?? []).join();
   return content === '' ? '' : digest(content);
 }
 
@@ -54,9 +55,10 @@ function digest(content: string): string {
 /** A script's path, or else a name that tells it from other scripts. */
 export function scriptFile(script: ScriptInput): string {
   const name = script.sourceUrl || (script.isEval ? '' : script.name);
-  if (name.startsWith('data:')) return `[data URL]${fingerprint(script)}`;
+  if (isDataUrl(name) && fingerprint(script) !== '') return `[data URL]${fingerprint(script)}`;
   if (SHARED_NAMES.has(name)) return name + fingerprint(script);
-  if (name !== '') return withoutFileScheme(name);
+  if (name !== '')
+    return withoutFileScheme(shownName(name)) + (script.hasNamesake ? fingerprint(script) : '');
   if (!script.isEval) return `[script]${fingerprint(script)}`;
   const maker = script.source?.startsWith('(function anonymous(') ? 'new Function' : 'eval';
   return `[${maker}${script.evalCaller ? ` in ${script.evalCaller}` : ''}]${fingerprint(script)}`;
@@ -64,7 +66,7 @@ export function scriptFile(script: ScriptInput): string {
 
 /** What an inline map is relative to. A `sourceURL` may be a mere label for a script that has a path. */
 export function mapBaseFile(script: ScriptInput): string {
-  const paths = [script.sourceUrl, script.name].map(withoutFileScheme);
+  const paths = [script.sourceUrl, script.name].map((name) => withoutFileScheme(shownName(name)));
   return paths.find(isAbsolute) ?? scriptFile(script);
 }
 
@@ -97,7 +99,9 @@ function guessWebpackContext(origin: MapOrigin, packageName: string): string {
 }
 
 /** The path of an entry in a map's `sources`, or its URL if it is not a file. */
-export function originalFile(entry: string, sourceRoot: string, origin: MapOrigin): string {
+export function originalFile(givenEntry: string, givenRoot: string, origin: MapOrigin): string {
+  const [entry, sourceRoot] = [givenEntry, givenRoot].map((name) => withoutMark(savedName(name)));
+  if (isDataUrl(entry)) return shownName(entry);
   const standsAlone = sourceRoot === '' || isAbsolute(entry) || URL_SCHEME.test(entry);
   const source = standsAlone ? entry : `${sourceRoot.replace(/\/$/, '')}/${entry}`;
   const webpack = WEBPACK_URL.exec(source);
@@ -106,7 +110,6 @@ export function originalFile(entry: string, sourceRoot: string, origin: MapOrigi
     if (/^(?:webpack\/|external |ignored\|)/.test(path)) return `webpack:${path}`;
     return joinPath(origin.webpackContext ?? guessWebpackContext(origin, packageName), path);
   }
-  if (source.startsWith('data:')) return `[data URL]${digest(source)}`;
   if (URL_SCHEME.test(source)) return withoutFileScheme(source);
   if (/^https?:/.test(origin.file) && URL.canParse(source, origin.file))
     return new URL(source, origin.file).href;

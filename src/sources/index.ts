@@ -1,3 +1,4 @@
+import { shownName } from '../profile/script-names.js';
 import { GeneratedScript } from './generated-script.js';
 import { MappedScript } from './mapped-script.js';
 import { loadSourceMap } from './saved-map.js';
@@ -19,7 +20,7 @@ export function resolveScript(script: ScriptInput): ResolvedScript {
   try {
     return new MappedScript(generated, loadSourceMap(generated, sourceMap));
   } catch (error) {
-    const where = sourceMap.location === '' ? '' : ` (${sourceMap.location})`;
+    const where = sourceMap.location === '' ? '' : ` (${shownName(sourceMap.location)})`;
     const notice = `The source map of ${generated.file}${where} was not used, as ${(error as Error).message}. Its positions are those of the generated code.`;
     return new GeneratedScript(script, [notice]);
   }

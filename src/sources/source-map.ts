@@ -93,7 +93,8 @@ export class SourceMap {
       const sources = listOf(map.sources).map((entry, index) => {
         if (typeof entry !== 'string') return undefined;
         const file = originalFile(entry, textOf(map.sourceRoot) ?? '', rootOrigin);
-        return this.addSource(file, textOf(listOf(map.sourcesContent)[index]) ?? originals?.get(entry));
+        const text = textOf(listOf(map.sourcesContent)[index]) ?? originals?.get(entry);
+        return this.addSource(file, text, entry.endsWith('?'));
       });
       const lines = this.decode(map.mappings);
       if (lines.some((each) => each.some((segment) => (segment[1] ?? -1) >= sources.length))) {
@@ -188,10 +189,13 @@ export class SourceMap {
     };
   }
 
-  /** Bundlers list a file once for each loader that read it. Each different text needs a name of its own. */
-  private addSource(file: string, text: string | undefined): MapSource {
+  /**
+   * Bundlers list a file once for each loader that read it. Each different text needs a name of its own, and so
+   * does an entry that had a query and has no text to compare.
+   */
+  private addSource(file: string, text: string | undefined, hadQuery: boolean): MapSource {
     const known = this.sources.get(file);
-    if (known && known.text === text) return known;
+    if (known && known.text === text && (text !== undefined || !hadQuery)) return known;
     const source = { file: known ? `${file} (${this.sources.size + 1})` : file, text };
     this.sources.set(source.file, source);
     return source;

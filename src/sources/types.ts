@@ -12,6 +12,10 @@ export interface ScriptInput {
   readonly evalCaller?: string;
   /** The working directory of the profiled process. */
   readonly cwd: string;
+  /** Whether a different script has the same name, now that their queries are gone. */
+  readonly hasNamesake?: boolean;
+  /** Of a source that was left out for its size. */
+  readonly hash?: number;
   readonly source?: string;
   /** Each line's length with its terminator. Stands in for a source that was left out. */
   readonly lineLengths?: ArrayLike<number>;

@@ -9,6 +9,8 @@
 #include <fstream>
 #include <string>
 
+#include "../../native/script_names.h"
+
 namespace profiler {
 namespace {
 
@@ -188,7 +190,7 @@ void ReadsOnlySourceCode() {
 
   Write("dist/large.ts", std::string(15 << 20, 'x'));
   const auto aliases =
-      CaptureFile(MapOf(R"("large.ts?1","large.ts?2","large.ts?3","large.ts?4","large.ts?5")"));
+      CaptureFile(MapOf(R"("large.ts","./large.ts","././large.ts","a/../large.ts","b/../large.ts")"));
   EXPECT_EQ(std::to_string(aliases.originals.size()), "4");
 }
 
@@ -204,8 +206,23 @@ void LeavesOutSourceText() {
       Outcome(CaptureFile(R"({"version":3,"sections":[{"map":{)" + body + "," + content + "}}]}", false)),
       R"({"version":3,"sections":[{"map":{)" + body + "}}]}");
   EXPECT_EQ(Outcome(CaptureFile(MapOf(R"("sourcesContent","data:,secret")"), false)),
-            MapOf(R"("sourcesContent","data:")"));
+            MapOf(R"("sourcesContent",")" + SavedName("data:,secret") + '"'));
   EXPECT_EQ(Originals(CaptureFile("{" + body + "}", false)), "");
+}
+
+void SavesNoSecretOfAUrl() {
+  const std::string map =
+      R"({"version":3,"file":"a.js?secret","sourceRoot":"","x":"secret","mappings":"AAAA",)"
+      R"("names":["f","a secret"],"sources":["../src/a.ts?key=secret","//u:secret@h/b.ts"]})";
+  const std::string start = R"({"version":3,"sourceRoot":"","mappings":"AAAA","names":["f",)";
+  const std::string end = R"(],"sources":["../src/a.ts?","//h/b.ts?"]})";
+  const CapturedSourceMap whole = CaptureFile(map);
+  EXPECT_EQ(Outcome(whole), start + R"("a secret")" + end);
+  EXPECT_EQ(Originals(whole), "../src/a.ts?=A;");
+  EXPECT_EQ(whole.bare_content, start + "null" + end);
+  EXPECT_EQ(Outcome(CaptureFile(map, false)), whole.bare_content);
+  EXPECT_EQ(Outcome(Capture("data:," + map)), Outcome(whole));
+  EXPECT_EQ(Capture("//u:secret@h/a.map?secret").location, "/h/a.map");
 }
 
 void FindsTheFolderOfWebpackSources() {
@@ -213,7 +230,7 @@ void FindsTheFolderOfWebpackSources() {
   Write("dist/app.js", "generated");
   const std::string context = R"(,"x_webpackContext":")" + root + '"';
   for (const std::string& entry :
-       {"webpack:///./src/w.ts"s, "webpack://shop/./src/w.ts?1a2b"s, "webpack://@acme/shop/./src/w.ts"s}) {
+       {"webpack:///./src/w.ts"s, "webpack://shop/./src/w.ts?"s, "webpack://@acme/shop/./src/w.ts"s}) {
     const std::string sources = R"("webpack:///webpack/bootstrap","webpack:///./app.js",")" + entry + '"';
     EXPECT_EQ(Outcome(CaptureFile(MapOf(sources), false)), MapOf(sources, context));
     EXPECT_EQ(Originals(CaptureFile(MapOf(sources))), entry + "=W;");
@@ -250,6 +267,7 @@ int main() {
   profiler::ReadsOriginalsThatTheMapLacks();
   profiler::ReadsOnlySourceCode();
   profiler::LeavesOutSourceText();
+  profiler::SavesNoSecretOfAUrl();
   profiler::FindsTheFolderOfWebpackSources();
   profiler::ReadsTypeStrippedFiles();
   std::filesystem::remove_all(folder);

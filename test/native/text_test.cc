@@ -34,6 +34,19 @@ TEST(TextBecomesUtf8AtEveryLength) {
   EXPECT_EQ(Utf8Of(u"\xdc00\xd800"), "\ufffd\ufffd");
 }
 
+TEST(TextMasksWholeUnitsOnly) {
+  Text part;
+  part.Append({"ab", Encoding::kLatin1});
+  Text text;
+  text.Append({"ab abab a", Encoding::kLatin1});
+  text.Mask(part);
+  EXPECT_EQ(text.ToUtf8(), "** **** a");
+  // The bytes of the three units after the first "ab" hold those of "ab" too, one byte in.
+  text.Append(Wide(u"\u20acab\u6120\u6200\u2000"));
+  text.Mask(part);
+  EXPECT_EQ(text.ToUtf8(), "** **** a\u20ac**\u6120\u6200\u2000");
+}
+
 TEST(ShortensSignatures) {
   EXPECT_EQ(ShortenSignature("deflate"), "deflate");
   EXPECT_EQ(ShortenSignature("a::b<c>::d(e) const"), "a::b::d");

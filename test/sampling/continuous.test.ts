@@ -232,13 +232,13 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
   test('a file that outgrows the cap ends early', async () => {
     const service = serve(
       {
-        'app.js': `for (let n = 0; ; n++) new Function('for (const end = Date.now() + 30; Date.now() < end;); //' + n + 'x'.repeat(1e5))();`,
+        'app.js': `for (let n = 0; ; n++) new Function('for (const end = Date.now() + 2; Date.now() < end;); //' + n)();`,
       },
-      { PROFILER_ROTATE: '24h', PROFILER_MAX_DISK: '20MB' },
+      { PROFILER_ROTATE: '24h', PROFILER_MAX_DISK: '1MB', PROFILER_RATE: '10000' },
     );
-    await service.reaches(2);
+    await service.reaches(1);
     await service.kill();
-    expect(statSync(service.paths()[0]).size).toBeLessThan(20e6);
+    expect(statSync(service.paths()[0]).size).toBeLessThan(1e6);
   });
 
   test.each(['standby', 'off'])('the mode %s overrules the variables that imply another', async (mode) => {

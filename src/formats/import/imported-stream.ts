@@ -6,6 +6,7 @@ import { interned, type Leaf } from '../../profile/v8-stacks';
 import { checkCount } from '../refusals';
 import { ANONYMOUS, type Place } from '../site-labels';
 import { checkLimit } from './checks';
+import { ImportedNames, withoutSecrets } from './imported-names';
 
 export interface ImportFacts {
   readonly format: ExchangeFormat;
@@ -57,8 +58,8 @@ export class ImportedStream {
   constructor(
     private readonly input: string,
     { format, periodMicros, unknown, hasTimes, clock, threadId = 0, startedAt = 0, title }: ImportFacts,
-    /** Shared by a file's streams. A file can hold a long name once and use it in any number of frames. */
-    private readonly names = { characters: 0 },
+    /** Shared by a file's streams. */
+    private readonly names = new ImportedNames(),
   ) {
     const hasPeriod = isUsablePeriod(periodMicros);
     this.periodMicros = hasPeriod ? periodMicros : NOMINAL_PERIOD_MICROS;
@@ -72,13 +73,13 @@ export class ImportedStream {
         clock,
         threadId,
         startedAt,
-        main: title,
+        main: title && withoutSecrets(title),
       }),
     );
   }
 
   script(name: string): number {
-    return interned(this.#scripts, name, () => this.writer.script({ name }));
+    return interned(this.#scripts, name, () => this.writer.script({ name: this.names.file(name) }));
   }
 
   frame({ name: label, file = '', line = 0, column = 0, startLine = 0, sort }: ImportedFrame): FrameId {
@@ -98,7 +99,13 @@ export class ImportedStream {
     const start = script && startLine > 0 ? { line: startLine, column: 0 } : undefined;
     const position = script && line > 0 ? { line, column: Math.max(0, column) } : undefined;
     const fn = interned(this.#functions, JSON.stringify([kind, name, file, start?.line]), () =>
-      this.writer.function({ name, kind, script, start, library: isScript ? '' : file }),
+      this.writer.function({
+        name: kind === FunctionKind.regexp ? name : withoutSecrets(name),
+        kind,
+        script,
+        start,
+        library: isScript ? '' : this.names.file(file),
+      }),
     );
     const precision = position ? Precision.approximate : Precision.none;
     const id = interned(this.#frames, `${fn} ${position?.line} ${position?.column}`, () =>

@@ -5,6 +5,7 @@ import { foreign } from '../refusals';
 import { withoutShortPlace } from '../site-labels';
 import * as checks from './checks';
 import { frameOfLabel } from './folded';
+import { ImportedNames } from './imported-names';
 import {
   type FrameId,
   idleUnless,
@@ -106,7 +107,7 @@ export function importSpeedscope(json: unknown, input: string): Uint8Array[] {
   if (file.profiles.length === 0) throw foreign(input, 'it is a speedscope file that lists no profile');
   if (file.profiles.some(({ unit }) => unit === 'bytes')) throw foreign(input, 'it measures bytes, not time');
 
-  const names = { characters: 0 };
+  const names = new ImportedNames();
   return file.profiles.map((profile, threadId) => {
     const micros = MICROS_PER_UNIT.get(profile.unit);
     const one = profile.type === 'sampled' ? weightOfOneSample(profile) : undefined;

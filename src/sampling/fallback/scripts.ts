@@ -1,44 +1,67 @@
-import type { Debugger } from 'node:inspector';
+import type { Debugger, Session } from 'node:inspector';
 import { ask, connectInspector } from './inspector';
 
 export interface CompiledScript {
-  /** As V8 compiled it, which under a loader such as tsx is not what the file holds. */
-  readonly text: string;
+  /** As V8 compiled it, which under a loader such as tsx is not what the file holds. Each call may copy it. */
+  readonly text: () => string;
+  /** Of the text. */
+  readonly length: number;
+  readonly hash: string;
   readonly lineOffset: number;
   readonly columnOffset: number;
   readonly sourceUrl: string;
   readonly mapUrl: string;
 }
 
-/**
- * Those of these scripts that the inspector can give. The debugger is on only within this call, while none of
- * the host's code runs, so no `debugger` statement can pause.
- */
-export function compiledScripts(ids: ReadonlySet<string>): Map<string, CompiledScript> {
-  const scripts = new Map<string, CompiledScript>();
-  if (ids.size === 0) return scripts;
-  let session;
+export function compiledScript(
+  parsed: Debugger.ScriptParsedEventDataType,
+  text: () => string,
+): CompiledScript {
+  return {
+    text,
+    length: parsed.length ?? 0,
+    hash: parsed.hash || parsed.scriptId,
+    lineOffset: parsed.startLine,
+    columnOffset: parsed.startColumn,
+    sourceUrl: parsed.hasSourceURL ? parsed.url : '',
+    mapUrl: parsed.sourceMapURL ?? '',
+  };
+}
+
+function sourceOf(session: Session, scriptId: string): string {
   try {
-    session = connectInspector();
+    return ask<Debugger.GetScriptSourceReturnType>(session, 'Debugger.getScriptSource', { scriptId })
+      .scriptSource;
+  } catch {
+    return '';
+  }
+}
+
+/**
+ * Visits those of these scripts that the inspector can give, one at a time, so that their text is not all held at
+ * once. The debugger is on only within this call, and never pauses.
+ */
+export function visitScripts(
+  ids: ReadonlySet<string>,
+  visit: (id: string, script: CompiledScript) => void,
+): void {
+  if (ids.size === 0) return;
+  let session: Session | undefined;
+  try {
+    const open = (session = connectInspector());
     const parsed: Debugger.ScriptParsedEventDataType[] = [];
-    session.on('Debugger.scriptParsed', ({ params }) => ids.has(params.scriptId) && parsed.push(params));
-    ask(session, 'Debugger.enable');
-    for (const { scriptId, url, hasSourceURL, startLine, startColumn, sourceMapURL } of parsed) {
-      const source = ask<Debugger.GetScriptSourceReturnType>(session, 'Debugger.getScriptSource', {
-        scriptId,
-      });
-      scripts.set(scriptId, {
-        text: source.scriptSource,
-        lineOffset: startLine,
-        columnOffset: startColumn,
-        sourceUrl: hasSourceURL ? url : '',
-        mapUrl: sourceMapURL ?? '',
-      });
+    open.on('Debugger.scriptParsed', ({ params }) => ids.has(params.scriptId) && parsed.push(params));
+    ask(open, 'Debugger.enable');
+    ask(open, 'Debugger.setSkipAllPauses', { skip: true });
+    for (const script of parsed) {
+      visit(
+        script.scriptId,
+        compiledScript(script, () => sourceOf(open, script.scriptId)),
+      );
     }
   } catch {
     // Samples are still worth having without their text.
   } finally {
     session?.disconnect();
   }
-  return scripts;
 }

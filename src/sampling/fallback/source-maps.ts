@@ -1,15 +1,12 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { cleanMap } from '../../profile/clean-map';
 import { MapStatus } from '../../profile/records';
-import type { StreamWriter } from '../../profile/stream-writer';
+import { isDataUrl, savedName, SOURCE_CODE, withoutMark } from '../../profile/script-names';
 import { causeOf } from '../messages';
 
 const LARGEST_FILE_BYTES = 64 * 2 ** 20;
-
-/** As in native/source_map_capture.cc. */
-const SOURCE_CODE =
-  /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro|coffee|civet|res|elm|purs|clj[sc]|kt|scala|dart)$/i;
 
 interface SourceMap {
   readonly mappings?: unknown;
@@ -17,6 +14,18 @@ interface SourceMap {
   readonly sourceRoot?: string;
   readonly sources?: readonly string[];
   readonly sourcesContent?: readonly (string | null)[];
+}
+
+/** A script's map as it may be saved, with the original files that it does not hold. */
+export interface CapturedMap {
+  readonly status: MapStatus;
+  readonly location: string;
+  readonly content: string;
+  /** The map without its sources, or why it is unreadable. */
+  bareContent(): string;
+  readonly originals: ReadonlyMap<string, string>;
+  /** Whether a URL in the map had something that is not saved. An inline map must then go from the source. */
+  readonly hadPrivateNames: boolean;
 }
 
 /** Anything but a regular file could block the host, and any other scheme would need the network. */
@@ -35,45 +44,73 @@ export function decodeDataUrl(url: string): string {
   return url.slice(0, comma).endsWith(';base64') ? Buffer.from(data, 'base64').toString() : data;
 }
 
-function saveOriginals(writer: StreamWriter, script: number, map: SourceMap, base: () => URL): void {
-  const root = map.sourceRoot ? map.sourceRoot.replace(/\/?$/, '/') : '';
-  map.sources?.forEach((entry, index) => {
-    if (typeof map.sourcesContent?.[index] === 'string') return;
+function readOriginals(map: SourceMap, base: () => URL): Map<string, string> {
+  const originals = new Map<string, string>();
+  const root = map.sourceRoot ? withoutMark(savedName(map.sourceRoot)).replace(/\/?$/, '/') : '';
+  let room = LARGEST_FILE_BYTES;
+  map.sources?.forEach((given, index) => {
+    if (typeof map.sourcesContent?.[index] === 'string' || room <= 0) return;
     try {
+      const entry = savedName(given);
       // A map can name any file, and profiles get shared, so only code is read: also at the far end of a link.
       const url = new URL(root + entry, base());
-      if (SOURCE_CODE.test(url.pathname) && SOURCE_CODE.test(realpathSync(url))) {
-        writer.original(script, entry, readLocal(url));
-      }
+      if (originals.has(entry) || !SOURCE_CODE.test(url.pathname) || !SOURCE_CODE.test(realpathSync(url)))
+        return;
+      const text = readLocal(url);
+      room -= text.length;
+      originals.set(entry, text);
     } catch {
       // The map still gives positions.
     }
   });
+  return originals;
 }
 
-/** Writes the map that a script names, with the original files that the map does not hold. */
-export function saveSourceMap(
-  writer: StreamWriter,
-  script: { readonly id: number; readonly name: string; readonly mapUrl: string },
-  keepSources: boolean,
-): void {
-  const { id, name, mapUrl } = script;
-  const isInline = mapUrl.startsWith('data:');
-  const scriptUrl = () => (isAbsolute(name) ? pathToFileURL(name) : new URL(name));
-  const base = () => (isInline ? scriptUrl() : new URL(mapUrl, scriptUrl()));
+function urlOfScript(name: string): URL {
+  return isAbsolute(name) ? pathToFileURL(name) : new URL(name);
+}
+
+/** Reads the map that a script names. `name` is the script's saved name. */
+export function captureSourceMap(name: string, mapUrl: string, keepSources: boolean): CapturedMap {
+  const isInline = isDataUrl(mapUrl);
+  // The reason why a map is unreadable may quote this.
+  const address = isInline ? '' : withoutMark(savedName(mapUrl));
+  const base = () => (isInline ? urlOfScript(name) : new URL(address, urlOfScript(name)));
   try {
     const text = (isInline ? decodeDataUrl(mapUrl) : readLocal(base())).replace(/^\)\]\}'.*/, '');
-    const map = JSON.parse(text, (key, value: unknown) =>
-      key === 'sourcesContent' && !keepSources ? undefined : value,
-    ) as SourceMap;
+    const map = JSON.parse(text) as SourceMap;
     if (typeof map.mappings !== 'string' && !Array.isArray(map.sections))
       throw new Error('it is not a source map');
-    if (keepSources) saveOriginals(writer, id, map, base);
-    if (isInline && keepSources) writer.sourceMap(id, MapStatus.inlineInSource, '', '');
-    else writer.sourceMap(id, MapStatus.saved, isInline ? '' : fileURLToPath(base()), JSON.stringify(map));
+    const { json, hadPrivateNames } = cleanMap(map, keepSources);
+    const staysInSource = isInline && keepSources && !hadPrivateNames;
+    return {
+      status: staysInSource ? MapStatus.inlineInSource : MapStatus.saved,
+      location: isInline ? '' : fileURLToPath(base()),
+      content: staysInSource ? '' : json,
+      bareContent: () => (keepSources ? cleanMap(map, false).json : json),
+      originals: keepSources ? readOriginals(map, base) : new Map(),
+      hadPrivateNames,
+    };
   } catch (error) {
     // A syntax error quotes the text around it, which may be source.
     const cause = error instanceof SyntaxError ? 'it is not valid JSON' : causeOf(error);
-    writer.sourceMap(id, MapStatus.unreadable, isInline ? '' : mapUrl, cause);
+    return {
+      status: MapStatus.unreadable,
+      location: address,
+      content: cause,
+      bareContent: () => cause,
+      originals: new Map(),
+      hadPrivateNames: false,
+    };
+  }
+}
+
+/** A TypeScript file as it was before Node stripped its types, under the empty entry. */
+export function captureBeforeStripping(name: string): Map<string, string> {
+  try {
+    return new Map(/\.[cm]?ts$/.test(name) ? [['', readLocal(urlOfScript(name))]] : []);
+  } catch {
+    // The stripped text has the same positions.
+    return new Map();
   }
 }

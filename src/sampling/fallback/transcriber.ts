@@ -1,10 +1,14 @@
+import { tagged } from '../../profile/frame-labels';
 import { FunctionKind, SampleKind } from '../../profile/records';
 import type { StreamWriter } from '../../profile/stream-writer';
 import type { V8Node, V8Profile } from '../../profile/v8-profile';
 import { sortOfNode, V8Stacks } from '../../profile/v8-stacks';
 import { isBundled } from '../location';
-import { compiledScripts } from './scripts';
-import { saveSourceMap } from './source-maps';
+import { ScriptSaver } from './script-saver';
+import { visitScripts } from './scripts';
+
+/** As in the native engine. */
+const LONGEST_PATTERN = 80;
 
 /** All the profiler's own work on the sampled thread passes through this function. */
 function isOwnWork({ name, url }: V8Node): boolean {
@@ -15,6 +19,7 @@ function isOwnWork({ name, url }: V8Node): boolean {
 export class Transcriber {
   readonly #scripts = new Map<string, number>();
   readonly #stacks: V8Stacks;
+  readonly #saver: ScriptSaver;
   #startMicros: number | undefined;
   #lastSampleMicros = 0;
   /** The end of the last profile, as a time in the stream. */
@@ -25,13 +30,16 @@ export class Transcriber {
     private readonly periodMicros: number,
     private readonly keepSources: boolean,
   ) {
+    this.#saver = new ScriptSaver(writer, keepSources, false);
     this.#stacks = new V8Stacks(writer, (node) => this.#scripts.get(node.scriptId), isOwnWork);
   }
 
   add(profile: V8Profile): void {
     this.#startMicros ??= profile.startMicros;
     this.#defineScripts(profile.nodes);
-    const nextLeaf = this.#stacks.leavesOf(profile.nodes);
+    const nextLeaf = this.#stacks.leavesOf(
+      profile.nodes.map((node) => ({ ...node, name: this.#nameOf(node) })),
+    );
     let timeMicros = profile.startMicros - this.#startMicros;
     profile.samples.forEach((node, index) => {
       timeMicros += profile.deltaMicros[index];
@@ -55,15 +63,22 @@ export class Transcriber {
     const fresh = nodes.filter(
       (node) => sortOfNode(node).kind === FunctionKind.javascript && !this.#scripts.has(node.scriptId),
     );
-    const compiled = compiledScripts(
-      new Set(fresh.filter(({ url }) => !url.startsWith('node:')).map(({ scriptId }) => scriptId)),
+    const urls = new Map(fresh.map((node) => [node.scriptId, node.url]));
+    const withText = new Set(
+      fresh.filter(({ url }) => !url.startsWith('node:')).map(({ scriptId }) => scriptId),
     );
-    for (const [scriptId, name] of new Map(fresh.map((node) => [node.scriptId, node.url]))) {
-      const script = compiled.get(scriptId);
-      const id = this.writer.script({ name, ...script });
-      this.#scripts.set(scriptId, id);
-      if (script && this.keepSources) this.writer.source(id, script.text);
-      if (script?.mapUrl) saveSourceMap(this.writer, { id, name, mapUrl: script.mapUrl }, this.keepSources);
-    }
+    visitScripts(withText, (id, script) => {
+      // V8's profiler cuts long names, and the debugger does not.
+      this.#scripts.set(id, this.#saver.save(script.sourceUrl || urls.get(id)!, script));
+    });
+    for (const [id, url] of urls) if (!this.#scripts.has(id)) this.#scripts.set(id, this.#saver.save(url));
+  }
+
+  #nameOf(node: V8Node): string {
+    const { kind, name } = sortOfNode(node);
+    if (kind !== FunctionKind.regexp) return this.#saver.functionName(node.name);
+    // A pattern is source text, and one made at run time can hold any data.
+    if (!this.keepSources) return tagged('regexp');
+    return tagged('regexp', name.length > LONGEST_PATTERN ? `${name.slice(0, LONGEST_PATTERN)}…` : name);
   }
 }

@@ -1,0 +1,31 @@
+// Other tools save script names whole. An import is held to the same rule as a recording.
+import { shownName } from '../../profile/script-names';
+
+/** For a function's name or a title, where some tools put a script's URL among other words. */
+export function withoutSecrets(label: string): string {
+  if (!/\/\/|\?\w+=|data:/i.test(label)) return label;
+  // A `data:` URL may hold spaces.
+  return label.replace(/\bdata:[a-z]+\/[^]*|[^\s()]+/gi, (word) =>
+    /:\/\/|\?\w+=|^data:[a-z]+\//i.test(word) ? shownName(word) : word,
+  );
+}
+
+/** The names in one imported file. */
+export class ImportedNames {
+  /** Of all frames so far. A file can hold a long name once and use it in any number of frames. */
+  characters = 0;
+  readonly #files = new Map<string, string>();
+  readonly #uses = new Map<string, number>();
+
+  /** Scripts that differ only by query are numbered, as an import has no text to tell them apart by. */
+  file(given: string): string {
+    let name = this.#files.get(given);
+    if (name === undefined) {
+      const shown = shownName(given);
+      const uses = (this.#uses.get(shown) ?? 0) + 1;
+      this.#uses.set(shown, uses);
+      this.#files.set(given, (name = uses === 1 ? shown : `${shown} (${uses})`));
+    }
+    return name;
+  }
+}

@@ -1,0 +1,117 @@
+import { crc32 } from 'node:zlib';
+import { ByteWriter } from '../../profile/byte-writer';
+import { lineLengths } from '../../profile/line-lengths';
+import { LeftOut, MapStatus, RecordType } from '../../profile/records';
+import { isDataUrl, savedName, withoutMark } from '../../profile/script-names';
+import type { StreamWriter } from '../../profile/stream-writer';
+import type { CompiledScript } from './scripts';
+import { type CapturedMap, captureBeforeStripping, captureSourceMap } from './source-maps';
+import { type Allowance, TextBudget } from './text-budget';
+
+/** A name of up to this length is saved whatever the budget: it costs about as much as a new stack. */
+const SHORT_NAME_LENGTH = 128;
+
+function withinBudget(name: string, allowance: Allowance): string {
+  const bytes = Buffer.byteLength(name);
+  return bytes <= SHORT_NAME_LENGTH || allowance.take(bytes) ? name : savedName(name, SHORT_NAME_LENGTH);
+}
+
+/** Overwrites a comment's URL with asterisks, so that no position moves. */
+function masked(text: string, url: string): string {
+  return text.replaceAll(url, '*'.repeat(url.length));
+}
+
+/** The source, less the URLs in its comments that hold what is never saved. */
+function sourceToSave(text: string, { sourceUrl, mapUrl }: CompiledScript, map?: CapturedMap): string {
+  if (savedName(sourceUrl) !== sourceUrl) text = masked(text, sourceUrl);
+  const isMapPrivate = isDataUrl(mapUrl) ? map?.hadPrivateNames : savedName(mapUrl) !== mapUrl;
+  return isMapPrivate ? masked(text, mapUrl) : text;
+}
+
+/** Writes scripts that the inspector gave into a stream, with as much of their text as the limits allow. */
+export class ScriptSaver {
+  readonly #budget = new TextBudget();
+  readonly #byContent = new Map<string, number>();
+  readonly #longNames = new Set<string>();
+
+  constructor(
+    private readonly writer: StreamWriter,
+    private readonly keepSources: boolean,
+    /** Whether the stream gives positions as offsets, which mean nothing without the script's lines. */
+    private readonly hasOffsets: boolean,
+  ) {}
+
+  /** Returns the script's id. Without `script`, only its name is known. */
+  save(url: string, script?: CompiledScript): number {
+    const name = savedName(url);
+    if (!script) return this.writer.script({ name: withinBudget(name, this.#budget.longNames) });
+    const { hash, lineOffset, columnOffset } = script;
+    // Test runners and template engines compile the same text again and again.
+    const key = `${hash} ${lineOffset} ${columnOffset} ${crc32(name)}`;
+    const known = this.#byContent.get(key);
+    if (known) return known;
+
+    const allowances = this.#budget.claim(name);
+    const shortName = withinBudget(name, allowances.longNames);
+    const sourceUrl = script.sourceUrl && shortName;
+    const id = this.writer.script({ name: shortName, sourceUrl, lineOffset, columnOffset });
+    this.#byContent.set(key, id);
+
+    const wantsText = this.keepSources && allowances.text.fits(script.length);
+    const map = script.mapUrl ? captureSourceMap(withoutMark(name), script.mapUrl, wantsText) : undefined;
+    if (wantsText && this.#saveText(id, withoutMark(name), script, map, allowances.text)) return id;
+    const hasPositions = this.#savePositions(id, script, map, allowances.positions);
+    const what = (this.keepSources ? LeftOut.text : 0) + (hasPositions ? 0 : LeftOut.positions);
+    // Without sources, not even a hash of the text is saved.
+    if (what !== 0) this.writer.leftOut(id, what, this.keepSources ? crc32(hash) : 0);
+    return id;
+  }
+
+  /** A function's name, cut if the stream has no room for long names. */
+  functionName(name: string): string {
+    if (name.length <= SHORT_NAME_LENGTH) return name;
+    if (this.#longNames.has(name)) return name;
+    if (!this.#budget.longNames.take(Buffer.byteLength(name))) return name.slice(0, SHORT_NAME_LENGTH);
+    this.#longNames.add(name);
+    return name;
+  }
+
+  #saveText(
+    id: number,
+    name: string,
+    script: CompiledScript,
+    map: CapturedMap | undefined,
+    allowance: Allowance,
+  ): boolean {
+    const text = sourceToSave(script.text(), script, map);
+    const originals = map?.originals ?? captureBeforeStripping(name);
+    const texts = [text, map?.content ?? '', ...[...originals].flat()];
+    if (!allowance.take(texts.reduce((sum, each) => sum + Buffer.byteLength(each), 0))) return false;
+    this.writer.source(id, text);
+    if (map) this.writer.sourceMap(id, map.status, map.location, map.content);
+    for (const [entry, original] of originals) this.writer.original(id, entry, original);
+    return true;
+  }
+
+  /** Returns whether all that is needed to place samples fitted. */
+  #savePositions(
+    id: number,
+    script: CompiledScript,
+    map: CapturedMap | undefined,
+    allowance: Allowance,
+  ): boolean {
+    // Without sources, only the lines tell nameless scripts apart.
+    if (this.hasOffsets || !this.keepSources) {
+      const lengths = new ByteWriter().uint(id);
+      for (const length of lineLengths(script.text())) lengths.uint(length);
+      if (allowance.take(lengths.length)) this.writer.copy(RecordType.lines, lengths.take());
+      else if (this.hasOffsets) return false;
+    }
+    if (!map) return true;
+    const content = map.bareContent();
+    if (!allowance.take(Buffer.byteLength(content))) return false;
+    const status = map.status === MapStatus.unreadable ? map.status : MapStatus.saved;
+    this.writer.sourceMap(id, status, map.location, content);
+    return true;
+  }
+}

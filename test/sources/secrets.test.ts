@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { loadProfile } from '../../src/index';
+import { runCli, succeeded } from '../support/children';
+import { engines } from '../support/engines';
+import { tempFolder } from '../support/folders';
+import { projectRoot } from '../support/paths';
+import { readReport, runRegistered } from '../support/reports';
+
+const program = join(projectRoot, 'test/sources/programs/secrets.cjs');
+const secrets = { IN_NAME: 'swordfish', IN_TEXT: 'hunter2' };
+
+/** Which of the secrets a file holds, in any encoding that a profile uses. */
+function secretsIn(path: string): string[] {
+  const text = readFileSync(path, 'latin1').replaceAll('\0', '');
+  const decoded = [...text.matchAll(/base64,([\w+/]+)/g)].map(([, data]) => Buffer.from(data, 'base64'));
+  return Object.values(secrets).filter((secret) => [text, ...decoded].some((each) => each.includes(secret)));
+}
+
+async function record(engine: string, sources: string) {
+  const folder = tempFolder();
+  const env = { ...secrets, PROFILER_ENGINE: engine, PROFILER_SOURCES: sources };
+  const { output, code } = await runRegistered(folder, [program], { env });
+  const report = await readReport(output);
+  expect([code, report.engine]).toEqual([0, engine]);
+
+  const fileOf = (name: string) => report.sites.find((site) => site.function === name)?.file;
+  expect(fileOf('oddPath')).toBe(join(folder, 'what?#@.js'));
+  expect(fileOf('pathWithQuery')).toBe('/virtual/page.js');
+  expect(fileOf('bySourceUrl')).toBe('https://cdn.test/named.js');
+  expect(fileOf('inDataUrl')).toMatch(/^\[data URL\]#/);
+  expect(report.sites.map(({ file }) => file)).toEqual(
+    expect.arrayContaining(['https://cdn.test/inline.ts', join(folder, 'linked.ts')]),
+  );
+  for (const [one, other, file] of [
+    ['first', 'second', 'https://cdn.test/rule.js'],
+    ['oldVersion', 'newerVersion', join(folder, 'plugin.mjs')],
+  ]) {
+    expect([one, other].map((name) => fileOf(name)?.replace(/#[\da-f]{8}$/, ''))).toEqual([file, file]);
+    expect(fileOf(one)).not.toBe(fileOf(other));
+  }
+  return { folder, output, report };
+}
+
+describe.each(engines)('the %s engine', (engine) => {
+  test('saves and exports no text without sources', async () => {
+    const { folder, output, report } = await record(engine, '0');
+    expect(secretsIn(output)).toEqual([]);
+    expect((report.kinds as { regexp: number }).regexp).toBeGreaterThan(0);
+    await succeeded(runCli(['export', output, '--format', 'folded', '-o', 'out.txt'], { cwd: folder }));
+    expect(secretsIn(join(folder, 'out.txt'))).toEqual([]);
+  });
+
+  test('saves no credential or query with sources, and the text can be removed later', async () => {
+    const { folder, output } = await record(engine, '1');
+    expect(secretsIn(output)).toEqual([secrets.IN_TEXT]);
+    loadProfile(output).save(join(folder, 'bare.prof'), { sources: false });
+    expect(secretsIn(join(folder, 'bare.prof'))).toEqual([]);
+  });
+});
+
+test.each([
+  [[], [secrets.IN_TEXT]],
+  [['--no-sources'], []],
+])('counting calls with %j keeps to the same rules', async (flags, expected) => {
+  const cwd = tempFolder();
+  await succeeded(runCli(['run', '--counts', ...flags, '-o', 'out.prof', program], { cwd, env: secrets }));
+  expect(readFileSync(join(cwd, 'out.prof')).includes('"holds":"counts"')).toBe(true);
+  expect(secretsIn(join(cwd, 'out.prof'))).toEqual(expected);
+});
