@@ -100,10 +100,11 @@ size_t QueryStart(std::string_view name) {
   for (size_t index = 0; index + 1 < marks.size(); index++) {
     const size_t at = marks[index];
     if (at >= url_start && (name[at] == '?' || (name[at] == '#' && !IsBundlerUrl(name)))) return at;
-    // A file's path may hold these characters too, so there it takes two signs of a query.
+    // A file's path may hold these characters too, so there it takes "?key=" or two weaker signs.
     const std::string_view part = name.substr(at, marks[index + 1] - at);
-    const std::array signs = {follows_extension(index), index >= last_extension, Holds(part, "="),
-                              Holds(part, "&") && !Holds(part, "/")};
+    const bool has_value = Holds(part, "=");
+    if (has_value && part[0] != '#' && !StartsWith(part, "%23")) return at;
+    const std::array signs = {follows_extension(index), index >= last_extension, has_value};
     if (std::count(signs.begin(), signs.end(), true) >= 2) return at;
   }
   return WithoutMark(name).size();

@@ -3,7 +3,7 @@ import { cleanMap } from '../profile/clean-map';
 import { inlineMap } from '../profile/inline-map';
 import { lineLengths } from '../profile/line-lengths';
 import { FunctionKind, LeftOut, MapStatus, RecordType } from '../profile/records';
-import { savedName, withoutMark } from '../profile/script-names';
+import { savedName, withoutMark, withoutSecrets } from '../profile/script-names';
 import { type ByteReader, decodeText, recordsOf } from './byte-reader';
 import type { ChunkedStream } from './chunks';
 import { DecodedStream } from './stream-decoder';
@@ -23,7 +23,7 @@ function writeMap(body: ByteReader, stream: DecodedStream, out: ByteWriter): voi
       .uint(newStatus)
       .text(withoutMark(savedName(location)))
       .text(text);
-  if (status === MapStatus.unreadable) return void write(status, content);
+  if (status === MapStatus.unreadable) return void write(status, withoutSecrets(content));
   const { source } = stream.scripts[script - 1];
   try {
     write(

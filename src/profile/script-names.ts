@@ -64,14 +64,11 @@ function queryStart(name: string): number {
   const start = marks.slice(0, -1).find((at, index) => {
     const isInUrl = urlStart >= 0 && at >= urlStart;
     if (isInUrl && (name[at] === '?' || (name[at] === '#' && !BUNDLER_URL.test(name)))) return true;
-    // A file's path may hold these characters too, so there it takes two signs of a query.
+    // A file's path may hold these characters too, so there it takes `?key=` or two weaker signs.
     const part = name.slice(at, marks[index + 1]);
-    const signs = [
-      followsExtension[index],
-      index >= lastExtension,
-      part.includes('='),
-      part.includes('&') && !part.includes('/'),
-    ];
+    const hasValue = part.includes('=');
+    if (hasValue && !/^(#|%23)/.test(part)) return true;
+    const signs = [followsExtension[index], index >= lastExtension, hasValue];
     return signs.filter(Boolean).length >= 2;
   });
   return start ?? withoutMark(name).length;
@@ -102,4 +99,13 @@ export function shownName(name: string): string {
   const saved = savedName(name.slice(0, name.length - fingerprint.length));
   if (isDataUrl(saved)) return shownName(saved);
   return saved.endsWith('?') ? withoutMark(saved) : saved + fingerprint;
+}
+
+/** The same rule for a function's name, a title or a message, which may hold a URL among other words. */
+export function withoutSecrets(label: string): string {
+  if (!/\/\/|\?\w+=|data:/i.test(label)) return label;
+  // A `data:` URL may hold spaces.
+  return label.replace(/\bdata:[a-z]+\/[^]*|[^\s()]+/gi, (word) =>
+    /:\/\/|\?\w+=|^data:[a-z]+\//i.test(word) ? shownName(word) : word,
+  );
 }

@@ -1,5 +1,6 @@
 import { type FrameSort, sortOfLabel, sortOfTag } from './frame-labels';
 import { BUSY_KINDS, FunctionKind, Precision, SampleKind } from './records';
+import { withoutSecrets } from './script-names';
 import type { StreamWriter } from './stream-writer';
 import type { V8Node } from './v8-profile';
 
@@ -84,7 +85,12 @@ export class V8Stacks {
     const at = (line: number, column: number) =>
       script && line > 0 ? { line, column: Math.max(column, 0) } : undefined;
     const id = interned(this.#functions, `${script} ${kind} ${node.line} ${node.column} ${name}`, () =>
-      this.writer.function({ kind, script, name, start: at(node.line, node.column) }),
+      this.writer.function({
+        kind,
+        script,
+        name: kind === FunctionKind.regexp ? name : withoutSecrets(name),
+        start: at(node.line, node.column),
+      }),
     );
     return interned(this.#frames, `${id} ${line} ${column}`, () => {
       const position = at(line, column);

@@ -57,8 +57,9 @@ export function scriptFile(script: ScriptInput): string {
   const name = script.sourceUrl || (script.isEval ? '' : script.name);
   if (isDataUrl(name) && fingerprint(script) !== '') return `[data URL]${fingerprint(script)}`;
   if (SHARED_NAMES.has(name)) return name + fingerprint(script);
-  if (name !== '')
+  if (name !== '') {
     return withoutFileScheme(shownName(name)) + (script.hasNamesake ? fingerprint(script) : '');
+  }
   if (!script.isEval) return `[script]${fingerprint(script)}`;
   const maker = script.source?.startsWith('(function anonymous(') ? 'new Function' : 'eval';
   return `[${maker}${script.evalCaller ? ` in ${script.evalCaller}` : ''}]${fingerprint(script)}`;

@@ -1,5 +1,6 @@
 // From a profile's source map record to a map that fits its script.
 import { inlineMap } from '../profile/inline-map.js';
+import { withoutSecrets } from '../profile/script-names.js';
 import { mapBaseFile } from './file-names.js';
 import type { GeneratedScript } from './generated-script.js';
 import { SourceMap } from './source-map.js';
@@ -13,7 +14,7 @@ export function loadSourceMap(
   script: GeneratedScript,
   { status, location, content }: SourceMapInput,
 ): SourceMap {
-  if (status !== SAVED && status !== INLINE_IN_SOURCE) throw new Error(content);
+  if (status !== SAVED && status !== INLINE_IN_SOURCE) throw new Error(withoutSecrets(content));
   const { source = '', cwd, originals } = script.input;
   const text = status === SAVED ? content : inlineMap(source);
   const map = new SourceMap(text, { file: location || mapBaseFile(script.input), cwd }, originals);

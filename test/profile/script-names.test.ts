@@ -30,10 +30,10 @@ test('a URL keeps its host and path, and nothing else', () => {
   }
 });
 
-test("a script's path is kept whatever its folders are called, and loses only a query", () => {
+test("a script's path may hold the marks of a URL, and loses only a query", () => {
   const word = seededWords(2);
   for (let round = 0; round < 2000; round++) {
-    const path = `/${word('ab?#@:= ')}/${word('ab?#@:= ')}.js`;
+    const path = `/${word('ab#@:= ')}/${word('ab?#@: ')}.js`;
     for (const name of [path, pathToFileURL(path).href]) {
       expect([savedName(name), savedName(`${name}?key=${word('XY/&=.')}`)]).toEqual([name, `${name}?`]);
     }

@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadProfile } from '../../src/index';
 import { runCli, succeeded } from '../support/children';
 import { engines } from '../support/engines';
 import { tempFolder } from '../support/folders';
-import { projectRoot } from '../support/paths';
+import { indexPath, projectRoot } from '../support/paths';
 import { readReport, runRegistered } from '../support/reports';
+
+const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('../../src/index');
 
 const program = join(projectRoot, 'test/sources/programs/secrets.cjs');
 const secrets = { IN_NAME: 'swordfish', IN_TEXT: 'hunter2' };

@@ -1,15 +1,6 @@
 // Other tools save script names whole. An import is held to the same rule as a recording.
 import { shownName } from '../../profile/script-names';
 
-/** For a function's name or a title, where some tools put a script's URL among other words. */
-export function withoutSecrets(label: string): string {
-  if (!/\/\/|\?\w+=|data:/i.test(label)) return label;
-  // A `data:` URL may hold spaces.
-  return label.replace(/\bdata:[a-z]+\/[^]*|[^\s()]+/gi, (word) =>
-    /:\/\/|\?\w+=|^data:[a-z]+\//i.test(word) ? shownName(word) : word,
-  );
-}
-
 /** The names in one imported file. */
 export class ImportedNames {
   /** Of all frames so far. A file can hold a long name once and use it in any number of frames. */

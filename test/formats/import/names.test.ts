@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadProfile } from '../../../src/index';
 import { tempFolder } from '../../support/folders';
+import { indexPath } from '../../support/paths';
+
+const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('../../../src/index');
 
 const urls = ['https://ann:SECRET@cdn.test/a.js?id=SECRET1', 'https://ann:SECRET@cdn.test/a.js?id=SECRET2'];
 const data = 'data:text/javascript,SECRET()';
@@ -13,7 +16,7 @@ const files = {
       id,
       hitCount: id,
       children: id === 0 ? [1, 2, 3] : [],
-      callFrame: { functionName: 'f', url, scriptId: id, lineNumber: 1, columnNumber: 1 },
+      callFrame: { functionName: `load ${url}`, url, scriptId: id, lineNumber: 1, columnNumber: 1 },
     })),
   }),
   folded: [...urls, data].map((url, index) => `load ${urls[0]};f (${url}:2:2) ${index + 1}\n`).join(''),
