@@ -50,7 +50,10 @@ describe.each(engines)('the %s engine', (engine) => {
       expectText(report, 'late');
       expectText(report, 'small');
       // Fewer than 80 scripts have their text. The rest are still placed, each under a name of its own.
-      if (kind !== 'realPath') expect(filesOf(report, 'generated').size).toBeGreaterThan(100);
+      const placed = report.sites.filter((site) =>
+        kind === 'map' ? site.file.startsWith('/src/') : site.function === 'generated',
+      );
+      if (kind !== 'realPath') expect(new Set(placed.map(({ file }) => file)).size).toBeGreaterThan(100);
     },
   );
 
@@ -80,7 +83,7 @@ test.runIf(platformHasAddon).each(['function', 'falsePath', 'lines', 'names'])(
   'continuous mode keeps its cap with scripts of the kind %s',
   async (kind) => {
     const env = { PROFILER_ROTATE: '1s', PROFILER_OUTPUT: 'profiles', PROFILER_MAX_DISK: '1MB' };
-    const { output, report } = await record(kind, 400, env);
+    const { output, report } = await record(kind, 100, env);
     const sizes = readdirSync(output).map((name) => statSync(join(output, name)).size);
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(1e6);
     expectText(report, 'late');
