@@ -80,7 +80,7 @@ void FindsMapsByEveryKindOfUrl() {
 }
 
 void DecodesDataUrls() {
-  const std::string map = R"({"version":3,"mappings":"","sources":["~~~???"]})" + "\n"s;
+  const std::string map = R"({"version":3,"mappings":"","sources":["~~~???"]})";
   const std::string standard = "eyJ2ZXJzaW9uIjozLCJtYXBwaW5ncyI6IiIsInNvdXJjZXMiOlsifn5+Pz8/Il19Cg";
   const std::string url_safe = "eyJ2ZXJzaW9uIjozLCJtYXBwaW5ncyI6IiIsInNvdXJjZXMiOlsifn5-Pz8_Il19Cg";
   for (const std::string& data : {standard, standard + "==", standard + "%3D%3D", url_safe}) {
