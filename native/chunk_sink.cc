@@ -89,7 +89,8 @@ void ChunkSink::Write(Payload payload) {
   const int fd = OpenFile();
   if (fd < 0) return Fail(errno);
   const ssize_t written = writev(fd, parts.data(), parts.size());
-  if (written != static_cast<ssize_t>(head.size() + tail.size())) Fail(written < 0 ? errno : ENOSPC);
+  if (written != static_cast<ssize_t>(head.size() + tail.size())) return Fail(written < 0 ? errno : ENOSPC);
+  if (folder_) folder_->NoteWritten(static_cast<uint64_t>(written));
 }
 
 std::string ChunkSink::TakeKept() {

@@ -103,11 +103,18 @@ void ProfileFolder::Prune() {
   if (!listing || !List(listing.get())) return;
   const int folder = dirfd(listing.get());
   uint64_t total = 0;
-  for (const auto& [name, file] : files_) total += file.size;
+  // Each of these files may have a writer, and this writer may have none yet.
+  uint64_t writers = 1;
+  for (const auto& [name, file] : files_) {
+    total += file.size;
+    if (!file.is_settled) writers++;
+  }
+  const uint64_t room = max_bytes_ / 10;
+  bytes_until_pruning_ = room / writers;
 
-  // The last file stays whatever its size, to be read or pushed.
+  // The last finished file stays whatever its size, to be read or pushed.
   const auto remove_from = [&](Files::iterator file) {
-    while (file != files_.end() && total > max_bytes_) {
+    while (file != files_.end() && total > max_bytes_ - room) {
       const std::string& name = file->first;
       // Another process may have been quicker.
       const bool is_gone = name != last_name_ && !IsBeingWritten(folder, name) &&
@@ -120,11 +127,15 @@ void ProfileFolder::Prune() {
   remove_from(files_.upper_bound(FileName(UnixNow() + 10 * kMinute, "", 0)));
   remove_from(files_.begin());
 
-  const auto last = files_.find(last_name_);
-  if (last != files_.end() && last->second.size > max_bytes_ && !std::exchange(has_said_too_small_, true)) {
-    os::Warn("one profile is larger than the cap on " + path_ +
+  if (total > max_bytes_ && !std::exchange(has_said_too_small_, true)) {
+    os::Warn("the newest profiles alone are larger than the cap on " + path_ +
              ", so no other is kept. Raise the cap, or leave sources out.");
   }
+}
+
+void ProfileFolder::NoteWritten(uint64_t bytes) {
+  if (bytes > bytes_until_pruning_) return Prune();
+  bytes_until_pruning_ -= bytes;
 }
 
 os::Descriptor ProfileFolder::Create(const std::string& name) {
@@ -132,8 +143,8 @@ os::Descriptor ProfileFolder::Create(const std::string& name) {
   constexpr mode_t kFolderMode = 0700;
   constexpr mode_t kFileMode = 0600;
   mkdir(path_.c_str(), kFolderMode);  // Someone may have cleared it away.
+  last_name_ = std::exchange(current_name_, name);
   Prune();
-  last_name_ = name;
   const std::string path = path_ + "/" + name;
   os::Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, kFileMode));
   if (!file.was_opened()) return {};

@@ -23,11 +23,13 @@ class ProfileFolder {
   // Names sort by time.
   static std::string FileName(Nanos unix_time, std::string_view series, uint64_t part);
 
-  // Removes the oldest files past the cap, then makes one with the file header. Sets errno if it cannot.
+  // Removes the oldest files to make room, then makes one with the file header. Sets errno if it cannot.
   os::Descriptor Create(const std::string& name);
   // The number of a file that `Create` made, which is opened again if the host has closed it. Or -1 and
   // errno.
   int KeepOpen(const std::string& name, os::Descriptor* file) const;
+  // Call after each write. From time to time it removes the oldest files again.
+  void NoteWritten(uint64_t bytes);
   // A disk that stays full fails every file, so this warns only when the file before was whole.
   void NoteFailure(int error);
 
@@ -51,6 +53,9 @@ class ProfileFolder {
   const Nanos period_;
   Files files_;
   uint64_t listings_ = 0;
+  // This writer's share of the room that the last pruning left.
+  uint64_t bytes_until_pruning_ = 0;
+  std::string current_name_;
   std::string last_name_;
   bool has_last_failed_ = false;
   bool has_current_failed_ = false;

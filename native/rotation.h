@@ -8,7 +8,6 @@
 #include <string>
 
 #include "chunk_sink.h"
-#include "text_budget.h"
 
 namespace profiler {
 
@@ -25,8 +24,7 @@ class Rotation {
       : period_(options.period),
         disk_cap_(options.max_bytes),
         most_bytes_(options.max_bytes / 10),
-        folder_(
-            std::make_shared<ProfileFolder>(options.folder, disk_cap_ - RoomForNextPart(), options.period)) {
+        folder_(std::make_shared<ProfileFolder>(options.folder, disk_cap_, options.period)) {
     std::array<char, 9> digits{};
     static_cast<void>(
         snprintf(digits.data(), digits.size(), "%08x", static_cast<unsigned>(os::RandomSeed())));
@@ -64,9 +62,6 @@ class Rotation {
   }
 
  private:
-  // Old files are removed only when a part begins, so they must make room for its growth then.
-  uint64_t RoomForNextPart() const { return most_bytes_ + TextBudget(disk_cap_).generated_bytes(); }
-
   const Nanos period_;
   const uint64_t disk_cap_;
   const uint64_t most_bytes_;

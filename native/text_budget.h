@@ -59,11 +59,6 @@ class TextBudget {
   ScriptAllowances& For(bool is_file) { return is_file ? files_ : generated_; }
   Allowance& long_names() { return long_names_; }
 
-  // The most that generated scripts can add to a stream.
-  uint64_t generated_bytes() const {
-    return generated_.text.total() + generated_.positions.total() + long_names_.total();
-  }
-
   // Whether this is the first script with that path: later ones count as generated. Collector thread only.
   bool ClaimPath(const std::string& path) { return paths_.insert(path).second; }
 

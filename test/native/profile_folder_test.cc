@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <list>
+
 #include "check.h"
 #include "temp_folder.h"
 
@@ -10,7 +12,8 @@ namespace {
 
 // With its header, a file of this fills 25 blocks.
 constexpr size_t kFileBytes = 100000;
-constexpr uint64_t kRoomForThree = uint64_t{3} * 25 * 4096;
+// A tenth of the cap is kept free.
+constexpr uint64_t kRoomForThree = uint64_t{3} * 25 * 4096 * 10 / 9 + 1;
 
 std::string Name(int second) { return ProfileFolder::FileName(second * kSecond, "0123abcd", second); }
 
@@ -36,6 +39,29 @@ TEST(WritersThatShareAFolderRemoveTheOldestFilesThatNobodyIsWriting) {
   still_open = {};
   Fill(second, 10);
   EXPECT(temp.Names() == std::set({Name(7), Name(8), Name(9), Name(10)}));
+}
+
+TEST(TheCapHoldsWhileManyFilesGrow) {
+  constexpr uint64_t kCap = 20 * kFileBytes;
+  constexpr int kOldFiles = 17, kWriters = 12;
+  const TempFolder temp;
+  for (int time = 0; time < kOldFiles; time++) temp.Write(Name(time), std::string(kFileBytes, 'x'));
+  std::list<std::pair<ProfileFolder, os::Descriptor>> writers;
+  for (int time = kOldFiles; time < kOldFiles + kWriters; time++) {
+    auto& [folder, file] =
+        writers.emplace_back(std::piecewise_construct, std::tuple(temp.path(), kCap, kSecond), std::tuple());
+    file = folder.Create(Name(time));
+  }
+  const std::string bytes(kFileBytes / 50, 'x');
+  for (int round = 0; round < 50; round++) {
+    for (auto& [folder, file] : writers) {
+      folder.NoteWritten(write(file.Get(), bytes.data(), bytes.size()));
+      uint64_t total = 0;
+      for (const auto& entry : std::filesystem::directory_iterator(temp.path())) total += entry.file_size();
+      EXPECT(total <= kCap);
+    }
+  }
+  EXPECT(temp.Names().count(Name(kOldFiles - 1)) == 1);
 }
 
 TEST(FilesDatedInTheFutureGoFirst) {
