@@ -1,35 +1,81 @@
-/* eslint-disable @typescript-eslint/no-require-imports -- A report that is skipped is not loaded. */
-import { statSync } from 'node:fs';
+// The report at the end of a run. This file runs in the profiled program, so it reads none of the profile.
 import { isatty } from 'node:tty';
-import { getHeapStatistics } from 'node:v8';
+import { shellWord } from './analysis/calls/shell-word';
 import { FILE_HEADER_BYTES } from './profile/file-header';
-import { causeOf, say, writeToStderr } from './sampling/messages';
+import { currentFolder } from './sampling/location';
+import { causeOf, hasStderr, say, writeToStderr } from './sampling/messages';
+import { runSideProcess } from './sampling/run-side-process';
+import { findOutput, type OutputFile } from './sampling/whole-run/output-file';
+import type { Answer, Orders } from './summary-process';
 
 const MEBIBYTE = 2 ** 20;
 /** A larger file would hold up the exit for seconds. */
-const LARGEST_FILE_BYTES = 64 * MEBIBYTE;
+const LARGEST_FILE_MEBIBYTES = 64;
+const LARGEST_HEAP_MEBIBYTES = 1024;
+/** With less, Node itself would hardly fit. */
+const SMALLEST_HEAP_MEBIBYTES = 32;
+const HOST_WAIT_SECONDS = 10;
+/** Our own commands can wait longer, as the program has already ended. */
+export const COMMAND_WAIT_SECONDS = 60;
+const PASSED_VARIABLES = /^(NO_COLOR|FORCE_COLOR|COLUMNS|TZ)$/;
 
-/** Running out of heap would abort the host. Parsing a script takes about 15 times its size. */
-function canAffordToRead(bytes: number): boolean {
-  return bytes <= LARGEST_FILE_BYTES && 16 * MEBIBYTE + 25 * bytes < getHeapStatistics().total_available_size;
+/** A container's limit covers both processes, and a process takes much more memory than its heap. */
+function affordableHeapMebibytes(): number {
+  const limitBytes = process.constrainedMemory() || Infinity;
+  const spareBytes = limitBytes < 2 ** 53 ? limitBytes - process.memoryUsage.rss() : Infinity;
+  return Math.min(LARGEST_HEAP_MEBIBYTES, Math.floor(spareBytes / 3 / MEBIBYTE));
 }
 
-/** Prints the top sites of a finished run to stderr. Never throws. */
-export function printSummary(path: string, holdsSources: boolean, toLeaveOut = 'PROFILER_SOURCES=0'): void {
+function stderrTerminal(): Orders['terminal'] {
+  if (!isatty(2)) return undefined;
+  const { columns, isTTY } = process.stderr;
+  return { columns, hasColors: isTTY && process.stderr.hasColors() };
+}
+
+/** Throws, with the cause as its message. */
+function summaryOf(path: string, bytes: number, waitSeconds: number): string {
+  if (bytes > LARGEST_FILE_MEBIBYTES * MEBIBYTE)
+    throw new Error(`the profile is over ${LARGEST_FILE_MEBIBYTES} MiB`);
+  const heapMebibytes = affordableHeapMebibytes();
+  if (heapMebibytes < SMALLEST_HEAP_MEBIBYTES) throw new Error('too little memory is left');
+  const orders: Orders = {
+    path,
+    cwd: currentFolder(),
+    terminal: stderrTerminal(),
+    heapMebibytes,
+    waitSeconds,
+  };
+  const printed = runSideProcess('summary-process.js', JSON.stringify(orders), PASSED_VARIABLES, waitSeconds);
+  const answer = JSON.parse(printed) as Answer;
+  if ('failure' in answer) throw new Error(answer.failure);
+  return answer.summary;
+}
+
+/** Prints the top sites of a finished run to stderr. Returns where the profile is, unless it is gone. Never throws. */
+export function printSummary(
+  output: OutputFile,
+  holdsSources: boolean,
+  { toLeaveOut = 'PROFILER_SOURCES=0', waitSeconds = HOST_WAIT_SECONDS } = {},
+): string | undefined {
+  let path, bytes;
   try {
-    const { size } = statSync(path);
-    if (size <= FILE_HEADER_BYTES) {
-      say('No Node.js process was sampled.');
-      return;
-    }
-    if (canAffordToRead(size)) {
-      const { summaryOfFile } = require('./report/summary') as typeof import('./report/summary');
-      writeToStderr(summaryOfFile(path, isatty(2) ? process.stderr : {}));
-    } else {
-      say(`${path} is too large to report on in this process. Read it with \`npx --no -- profiler report\`.`);
-    }
-    if (holdsSources) writeToStderr(`The profile holds source text; ${toLeaveOut} leaves it out.\n`);
+    ({ path, bytes } = findOutput(output));
   } catch (error) {
-    say(`No report on ${path}: ${causeOf(error)}.`);
+    say(`No report on ${output.path}: ${causeOf(error)}.`);
+    return undefined;
   }
+  if (!hasStderr()) return path;
+  if (bytes <= FILE_HEADER_BYTES) {
+    say('No Node.js process was sampled.');
+    return path;
+  }
+  const sourcesNote = holdsSources ? `The profile holds source text; ${toLeaveOut} leaves it out.\n` : '';
+  try {
+    writeToStderr(summaryOf(path, bytes, waitSeconds) + sourcesNote);
+  } catch (error) {
+    const command = `npx --no -- profiler report ${shellWord(path, process.platform)}`;
+    const which = holdsSources ? 'the profile, which holds source text' : 'the profile';
+    say(`No report, as ${causeOf(error)}. To read ${which}: ${command}`);
+  }
+  return path;
 }

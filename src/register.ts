@@ -2,8 +2,8 @@
 // Every Node that the host starts loads this file, old ones too, so it holds only syntax that they all parse.
 try {
   const { sampleThread } = require('./sampling/preload') as typeof import('./sampling/preload');
-  sampleThread((path, holdsSources) => {
-    (require('./print-summary') as typeof import('./print-summary')).printSummary(path, holdsSources);
+  sampleThread((output, holdsSources) => {
+    (require('./print-summary') as typeof import('./print-summary')).printSummary(output, holdsSources);
   });
 } catch (error) {
   const cause = String(error).split('\n')[0];

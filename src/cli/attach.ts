@@ -5,13 +5,14 @@ import { Attachment } from '../attach/attachment';
 import { commandOf } from '../attach/processes';
 import type { Request } from '../attach/protocol';
 import { cannotAttach } from '../attach/troubles';
-import { printSummary } from '../print-summary';
+import { COMMAND_WAIT_SECONDS, printSummary } from '../print-summary';
 import { ProfilerError } from '../profile/errors';
 import { clip } from '../report/terminal';
 import { causeOf, say } from '../sampling/messages';
 import { parseSetting, settingsFromOptions } from '../sampling/options';
 import { millisIn } from '../sampling/time-limit';
-import { createOutput, openOutput } from '../sampling/whole-run/output-file';
+import { claimOutput, releaseOutput } from '../sampling/whole-run/claim-output';
+import { openOutput, type OutputFile } from '../sampling/whole-run/output-file';
 import { openReport } from './html';
 import { withSignalsCalling } from './run';
 
@@ -65,7 +66,7 @@ export function named(pid: number): string {
 
 /** Made with its first chunk, so that a failed attach replaces no earlier profile. */
 class Output {
-  path: string | undefined;
+  file: OutputFile | undefined;
   failure: ProfilerError | undefined;
   holdsSources = false;
   #fd: number | undefined;
@@ -76,15 +77,14 @@ class Output {
     if (this.failure) return;
     try {
       if (this.#fd === undefined) {
-        const file = createOutput(this.asked);
-        this.#fd = openOutput(file);
-        this.path = file.path;
+        this.file = claimOutput(this.asked);
+        this.#fd = openOutput(this.file);
       }
       writeFileSync(this.#fd, chunk);
       // A process may withhold its sources, and then says so in the description that begins each stream.
       this.holdsSources ||= chunk.includes('"sources":true');
     } catch (error) {
-      const message = `Cannot write to ${this.path} (${causeOf(error)}), so the profile ends here.`;
+      const message = `Cannot write to ${this.file?.path} (${causeOf(error)}), so the profile ends here.`;
       this.failure =
         error instanceof ProfilerError ? error : new ProfilerError('ERR_PROFILER_OUTPUT', message);
     }
@@ -97,6 +97,8 @@ class Output {
 
 async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   const output = new Output(flags.output);
+  // A process that ended while it was sampled may have crashed, so its profile is kept as a failed run's is.
+  let hadTrouble = false;
   const attachment: Attachment = new Attachment({
     pids,
     request: requestFrom(flags),
@@ -106,7 +108,10 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
       output.write(chunk);
       if (output.failure) attachment.stop();
     },
-    onTrouble: say,
+    onTrouble(message) {
+      hadTrouble = true;
+      say(message);
+    },
   });
   await withSignalsCalling(
     () => attachment.stop(),
@@ -118,9 +123,11 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   );
   output.close();
   if (output.failure) throw output.failure;
-  if (output.path === undefined) throw cannotAttach('No sample arrived, so no profile was written.');
-  printSummary(output.path, output.holdsSources, '--no-sources');
-  if (flags.open) await openReport(output.path);
+  if (!output.file) throw cannotAttach('No sample arrived, so no profile was written.');
+  const options = { toLeaveOut: '--no-sources', waitSeconds: COMMAND_WAIT_SECONDS };
+  const path = printSummary(output.file, output.holdsSources, options);
+  if (path && flags.open) await openReport(path);
+  releaseOutput(output.file, !hadTrouble);
   if (attachment.hasFailures) process.exitCode = 1;
 }
 

@@ -1,23 +1,23 @@
-import type { ChildProcess } from 'node:child_process';
+import { type ChildProcess, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
+import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import spawn from 'cross-spawn';
 import { parseTarget } from '../instrument/target';
-import { printSummary } from '../print-summary';
+import { COMMAND_WAIT_SECONDS, printSummary } from '../print-summary';
 import { ProfilerError } from '../profile/errors';
 import { type ModeFlags, modeFromVariables } from '../sampling/always-on/variables';
 import { beginAlwaysOn } from '../sampling/always-on/thread';
 import { causeOf, codeOf, say } from '../sampling/messages';
 import { parseSetting, type Settings, settingsFromVariables } from '../sampling/options';
 import { atDeadline, deadlineOf, timeIsUp } from '../sampling/time-limit';
-import { createOutput, extendOutput, wantsAppend } from '../sampling/whole-run/output-file';
+import { claimOutput, releaseOutput } from '../sampling/whole-run/claim-output';
+import { removeIfEmpty, wantsAppend } from '../sampling/whole-run/output-file';
 import { addPreload, addRun, type Run } from '../sampling/whole-run/run';
 import { CountedRuns, type Surroundings } from './counted-run';
 import { parseCount } from './filter-flags';
-import { openReport } from './html';
 import { hideSecretsIn } from './push';
 import { relaySignals } from './signal-relay';
 
@@ -107,7 +107,7 @@ function beginRun(flags: RunFlags): Run {
       '--for cannot go with --counts: the run that counts is slower, and would do less in that time.',
     );
   try {
-    const output = (appends ? extendOutput : createOutput)(flags.output ?? askedOutput);
+    const output = claimOutput(flags.output ?? askedOutput, { appends });
     return {
       askedOutput,
       recording: { ...settings, run: randomUUID(), output, engine: process.env.PROFILER_ENGINE },
@@ -194,13 +194,44 @@ export function dieOf(signal: NodeJS.Signals): void {
   process.kill(process.pid, signal);
 }
 
+/** In a process of its own, because running out of heap here would lose the command's status. */
+function openPage(profile: string): void {
+  const args = [require.resolve('./main'), 'html', '--open', profile];
+  const { error, signal } = spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'inherit'] });
+  if (error) throw error;
+  if (signal) throw new Error(`the process that makes it died of ${signal}`);
+}
+
+/** Ctrl+C meanwhile ends only the process that reports, so `run` still ends as the command did. */
+function report(
+  { output, sources }: NonNullable<Run['recording']>,
+  { code, signal }: Exclude<Ending, { error: Error }>,
+  flags: RunFlags,
+): Promise<void> {
+  const wasStoppedByHand = isatty(0) && (signal === 'SIGINT' || code === 128 + constants.signals.SIGINT);
+  const work = () => {
+    const path = printSummary(output, sources, { waitSeconds: COMMAND_WAIT_SECONDS });
+    try {
+      if (path && flags.open) openPage(path);
+    } catch (error) {
+      say(`The HTML report was not written: ${causeOf(error)}.`);
+    }
+    releaseOutput(output, code === 0 || wasStoppedByHand);
+    return Promise.resolve();
+  };
+  return withSignalsCalling(() => undefined, work);
+}
+
 async function runCommand(words: string[], flags: RunFlags): Promise<void> {
   const run = beginRun(flags);
   const command = commandLine(words);
   const times = flags.repeat ?? (run.recording?.counts ? 1 : undefined);
   const ending = await (times ? runRepeatedly(command, run, times) : runToEnd(command, run));
   if ('error' in ending) {
-    if (run.recording && !run.recording.output.isExtended) rmSync(run.recording.output.path, { force: true });
+    if (run.recording) {
+      removeIfEmpty(run.recording.output);
+      releaseOutput(run.recording.output, true);
+    }
     const isMissing = codeOf(ending.error) === 'ENOENT';
     say(
       `Cannot run ${words[0]}: ${isMissing ? 'there is no such script or command' : causeOf(ending.error)}.`,
@@ -208,8 +239,7 @@ async function runCommand(words: string[], flags: RunFlags): Promise<void> {
     process.exitCode = isMissing ? 127 : 126;
     return;
   }
-  if (run.recording) printSummary(run.recording.output.path, run.recording.sources);
-  if (run.recording && flags.open) await openReport(run.recording.output.path);
+  if (run.recording) await report(run.recording, ending, flags);
   if (ending.signal) dieOf(ending.signal);
   else process.exitCode = ending.code ?? 1;
 }

@@ -34,8 +34,8 @@ function busyIfNearlyEmpty({ streams, input, tornBytes }: ChunkedFile): number |
 }
 
 /** The short report for the end of a run, laid out for `output`. Throws a ProfilerError if the file is unreadable. */
-export function summaryOfFile(path: string, output: Output): string {
-  const terminal = new Terminal(output);
+export function summaryOfFile(path: string, output: Output, cwd?: string): string {
+  const terminal = new Terminal(output, process.env, cwd);
   const file = openFile(path);
   const busy = busyIfNearlyEmpty(file);
   let lines: string[];

@@ -1,3 +1,5 @@
+import type { OutputFile } from './whole-run/output-file';
+
 /** What an engine is asked to record. */
 export interface RecordingRequest {
   /** Mean samples a second. */
@@ -12,7 +14,7 @@ export interface RecordingRequest {
    * A file opened for appending, whose header is already written. The engine writes chunks to it as the run
    * goes, and closes it. Without one, chunks are kept in memory.
    */
-  readonly output?: { readonly fd: number; readonly path: string };
+  readonly output?: OutputFile & { readonly fd: number };
   /** Instead, a series of files. Only the native engine can write one. */
   readonly rotation?: Rotation;
 }

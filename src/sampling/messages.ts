@@ -1,22 +1,54 @@
-import { writeSync } from 'node:fs';
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
+import fs = require('node:fs');
+import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
+import { identityOf } from './descriptors';
+
+// Taken now, since a program's tests may replace them later.
+const { closeSync, fstatSync, openSync, writeSync } = fs;
 
 /** How long a full pipe may hold up a message before the rest is dropped. */
 const PATIENCE_MILLIS = 1000;
+
+/** Holds what descriptor 2 led to when we first loaded. Workers and later copies of this module share it. */
+const STDERR_KEY = 'profiler stderr';
+if (!getEnvironmentData(STDERR_KEY)) setEnvironmentData(STDERR_KEY, identityOf(2) ?? 'closed');
+
+/** False once the program has closed its stderr, or put another file in its place. */
+export function hasStderr(): boolean {
+  return identityOf(2) === getEnvironmentData(STDERR_KEY);
+}
+
+/** A write to a full pipe can block for good. Linux can open the same pipe again, so that it fails instead. */
+function reopenStderrPipe(): number | undefined {
+  try {
+    if (!fstatSync(2, { bigint: true }).isFIFO()) return undefined;
+    return openSync('/proc/self/fd/2', fs.constants.O_WRONLY | fs.constants.O_NONBLOCK);
+  } catch {
+    return undefined;
+  }
+}
 
 /**
  * Writes straight to the descriptor and never throws. `process.stderr` and `process.emitWarning` would run the
  * host's listeners, and a closed pipe would raise an error in the host.
  */
 export function writeToStderr(text: string): void {
+  if (!hasStderr()) return;
+  const pipe = reopenStderrPipe();
   let bytes = Buffer.from(text);
-  for (let waitedMillis = 0; bytes.length > 0 && waitedMillis < PATIENCE_MILLIS;) {
+  for (let waitedMillis = 0; bytes.length > 0 && waitedMillis < PATIENCE_MILLIS && hasStderr();) {
     try {
-      bytes = bytes.subarray(writeSync(2, bytes));
+      bytes = bytes.subarray(writeSync(pipe ?? 2, bytes));
     } catch (error) {
-      if (codeOf(error) !== 'EAGAIN') return;
+      if (codeOf(error) !== 'EAGAIN') break;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
       waitedMillis += 10;
     }
+  }
+  try {
+    if (pipe !== undefined) closeSync(pipe);
+  } catch {
+    // Another thread of the program has closed it.
   }
 }
 

@@ -1,10 +1,10 @@
-import { closeSync, writeSync } from 'node:fs';
 import { performance } from 'node:perf_hooks';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { StreamWriter } from '../../profile/stream-writer';
 import type { Engine, Recording, RecordingRequest } from '../engine';
 import { causeOf, say } from '../messages';
 import { asOwnTime } from '../own-time';
+import { ChunkAppender } from '../whole-run/chunk-appender';
 import { startInspectorProfiler } from './inspector';
 import { Transcriber } from './transcriber';
 import type { V8Profiler } from '../../profile/v8-profile';
@@ -71,8 +71,9 @@ function keepInMemory(chunks: Chunks): Recording {
 function saveToFile(
   chunks: Chunks,
   profiler: V8Profiler,
-  { fd, path }: NonNullable<RecordingRequest['output']>,
+  output: NonNullable<RecordingRequest['output']>,
 ): Recording {
+  const file = new ChunkAppender(output);
   let timer: NodeJS.Timeout | undefined;
   let isOpen = true;
 
@@ -80,18 +81,15 @@ function saveToFile(
     if (!isOpen) return;
     isOpen = false;
     clearTimeout(timer);
-    closeSync(fd);
+    file.close();
   }
 
-  function save(makeChunk: () => Uint8Array): void {
+  function save(makeChunk: () => Uint8Array, isLast = false): void {
     if (!isOpen) return;
     try {
-      // One call, so that other writers' chunks cannot land inside this one.
-      const chunk = asOwnTime(makeChunk);
-      if (writeSync(fd, chunk) < chunk.length)
-        throw new Error('the disk is full, or the file at its size limit');
+      file.append(asOwnTime(makeChunk), isLast);
     } catch (error) {
-      say(`Cannot write the profile to ${path} (${causeOf(error)}). Sampling has stopped.`);
+      say(`${causeOf(error)}. Sampling has stopped.`);
       try {
         close();
         profiler.stop();
@@ -113,7 +111,7 @@ function saveToFile(
   return {
     snapshot: () => new Uint8Array(),
     stop() {
-      save(() => chunks.last());
+      save(() => chunks.last(), true);
       close();
       return new Uint8Array();
     },

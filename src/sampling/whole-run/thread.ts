@@ -15,8 +15,9 @@ import { describeStream, startRecording } from '../recorder';
 import { trackTargets } from '../track-targets';
 import { atDeadline, deadlineOf, timeIsUp } from '../time-limit';
 import { withCounts } from '../with-counts';
+import { claimOutput, joinOutput, releaseOutput } from './claim-output';
 import { followDescendants } from './descendants';
-import { createOutput, extendOutput, openOutput, wantsAppend } from './output-file';
+import { openOutput, type OutputFile, wantsAppend } from './output-file';
 import { addRun, inheritedRun, type Run } from './run';
 import { atThreadEnd } from './thread-end';
 
@@ -48,7 +49,7 @@ function beginRun(): Run {
     const settings = settingsFromVariables(env);
     // Workers of an unsampled thread each begin a run, and must not replace each other's files.
     const suffix = isMainThread ? '' : `-thread${threadId}`;
-    const output = wantsAppend(env) ? extendOutput(askedOutput, suffix) : createOutput(askedOutput, suffix);
+    const output = claimOutput(askedOutput, { appends: wantsAppend(env), suffix });
     const capture = { run: `${Date.now()}-${process.pid}-${threadId}`, deadline: deadlineOf(settings.for) };
     return { askedOutput, recording: { ...settings, ...capture, output, engine: env.PROFILER_ENGINE } };
   } catch (error) {
@@ -75,7 +76,7 @@ function record(
       const recording: Recording = startRecording({
         ...request,
         onCapture,
-        output: { fd, path: output.path },
+        output: { ...output, fd },
         quiet: !isRoot,
       });
       return recording;
@@ -91,7 +92,7 @@ function record(
 }
 
 /** Samples this thread until it ends, as the root of a new run or as part of the one that started it. */
-export function sampleThread(printSummary: (path: string, sources: boolean) => void): void {
+export function sampleThread(printSummary: (output: OutputFile, sources: boolean) => void): void {
   // Node's own thread for loader hooks. The thread that waits for it is already charged with that time.
   if (!isMainThread && !parentPort) return;
   const claim = getEnvironmentData(CLAIM_KEY) as Claim | undefined;
@@ -115,7 +116,8 @@ export function sampleThread(printSummary: (path: string, sources: boolean) => v
   const { output, sources, deadline, for: limit } = run.recording;
   if (!isRoot && Date.now() >= (deadline ?? Infinity)) return;
   const recording = inPackageManager ? undefined : record(run.recording, isRoot);
-  if (!recording && !inPackageManager) return;
+  if (!recording && !inPackageManager) return releaseOutput(output, true);
+  if (!isRoot && isMainThread) joinOutput(output);
   if (recording) trackTargets(run.recording);
   let isStopped = false;
   const finish = (report: () => void) => {
@@ -126,9 +128,12 @@ export function sampleThread(printSummary: (path: string, sources: boolean) => v
       }
       if (isRoot) report();
     } catch (error) {
-      say(`${causeOf(error)}. The samples so far are in ${output.path}.`);
+      say(`${causeOf(error)}. The samples are in ${output.path}, which \`profiler report\` reads.`);
     }
   };
   atDeadline(deadline, () => finish(() => say(timeIsUp(limit, output.path))));
-  atThreadEnd(() => finish(() => printSummary(output.path, sources)));
+  atThreadEnd(() => {
+    finish(() => printSummary(output, sources));
+    releaseOutput(output, Number(process.exitCode ?? 0) === 0);
+  });
 }
