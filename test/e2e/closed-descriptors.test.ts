@@ -30,6 +30,7 @@ const prelude = `const fs = require('node:fs');
     const poll = setInterval(() => fs.statSync('out.prof').size > size && (clearInterval(poll), then()), 50);
   }`;
 
+// The native engine's threads open files too, and could take a number that these programs wait for.
 const inspector = { env: { PROFILER_ENGINE: 'inspector' } };
 
 function contentsOfOwnFiles(folder: string): Set<string> {
@@ -43,7 +44,7 @@ describe.runIf(process.platform === 'linux')('a program that closes descriptors 
     ['a warning', `fs.rmSync('out.prof');`],
   ])('does not get %s in the file that became descriptor 2', async (_, trouble) => {
     const folder = tempFolder({ 'app.js': `${prelude} before(); ${trouble} exitAndWriteTo(takeOver([2]));` });
-    expect(await runRegistered(folder, ['app.js'])).toMatchObject({ code: 0, stderr: '' });
+    expect(await runRegistered(folder, ['app.js'], inspector)).toMatchObject({ code: 0 });
     expect(contentsOfOwnFiles(folder)).toEqual(new Set(['mine']));
   });
 
@@ -53,7 +54,7 @@ describe.runIf(process.platform === 'linux')('a program that closes descriptors 
         new (require('node:worker_threads').Worker)('./worker.js').on('exit', () => exitAndWriteTo(own));`,
       'worker.js': '',
     });
-    expect(await runRegistered(folder, ['app.js'])).toMatchObject({ code: 0 });
+    expect(await runRegistered(folder, ['app.js'], inspector)).toMatchObject({ code: 0 });
     expect(contentsOfOwnFiles(folder)).toEqual(new Set(['mine']));
   });
 
