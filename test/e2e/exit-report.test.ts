@@ -61,6 +61,14 @@ describe('the report at the end', () => {
     expect(ending.stderr).not.toContain('Deprecation');
   });
 
+  test("does not cost `run` the command's status where deprecations throw", async () => {
+    const cwd = tempFolder({ 'app.js': work + end });
+    const env = { NODE_OPTIONS: '--pending-deprecation --throw-deprecation' };
+    const ending = await runCli(['run', 'app.js'], { cwd, env });
+    expect(ending).toMatchObject({ ...unharmed, stderr: hasReport });
+    expect(ending.stderr).not.toContain('Deprecation');
+  });
+
   test("runs none of the program's preloads again", async () => {
     const folder = tempFolder({
       'once.js': `require('node:fs').appendFileSync(__dirname + '/loads', 'x');`,

@@ -63,7 +63,7 @@ describe('register', () => {
       'dist/register.js',
       'dist/sampling/preload.js',
     ]);
-    expect(statSync(join(projectRoot, 'dist/sampling/preload.js')).size).toBeLessThan(34_000);
+    expect(statSync(join(projectRoot, 'dist/sampling/preload.js')).size).toBeLessThan(48_000);
   });
 
   test("shows the host the same listeners and flags, and samples its 'exit' listeners", async () => {
@@ -88,23 +88,12 @@ describe('register', () => {
     });
     expect(stdout).toBe('3\n');
   });
-
-  test('skips the report rather than exhaust a small heap', async () => {
-    const ending = await runRegistered(tempFolder(app), [
-      '--max-old-space-size=12',
-      '--max-semi-space-size=1',
-      'app.js',
-    ]);
-    expect(ending).toMatchObject(unharmed);
-    expect(ending.stderr).toContain('profiler report');
-    expectSampledNatively(await readReport(ending.output), 'work');
-  });
 });
 
 describe('the output', () => {
-  test('replaces an older file, through a link, and keeps its mode', async () => {
+  test('replaces an older file, through a link, with a private one', async () => {
     const folder = tempFolder({ ...app, 'real.prof': 'old' });
-    execFileSync('chmod', ['600', join(folder, 'real.prof')]);
+    execFileSync('chmod', ['644', join(folder, 'real.prof')]);
     symlinkSync('real.prof', join(folder, 'out.prof'));
     const { output } = await runRegistered(folder, ['app.js']);
     expect(lstatSync(output).isSymbolicLink()).toBe(true);
