@@ -49,9 +49,7 @@ describe('register', () => {
     cpSync(join(projectRoot, 'dist'), join(folder, 'copy/dist'), { recursive: true });
     const { output, stderr } = await runRegistered(folder, ['-r', './copy/dist/register.js', 'app.js']);
     expect(readFileSync(output, 'latin1').match(/"engine":/g)).toHaveLength(1);
-    expect(stderr.match(/out\.prof/g)).toEqual(
-      (await runRegistered(folder, ['app.js'])).stderr.match(/out\.prof/g),
-    );
+    expect(stderr.match(/profiler report/g)).toHaveLength(1);
   });
 
   test.runIf(platformHasAddon)('loads only what sampling needs', async () => {
