@@ -1,7 +1,7 @@
 // The report at the end of a run. This file runs in the profiled program, so it reads none of the profile.
 import { isatty } from 'node:tty';
-import { shellWord } from './analysis/calls/shell-word';
 import { FILE_HEADER_BYTES } from './profile/file-header';
+import { shellWord } from './profile/shell-word';
 import { currentFolder } from './sampling/location';
 import { causeOf, hasStderr, say, writeToStderr } from './sampling/messages';
 import { runSideProcess } from './sampling/run-side-process';

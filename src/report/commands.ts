@@ -1,5 +1,5 @@
 // Commands that a report suggests, ready to paste.
-import { shellWord } from '../analysis/calls/shell-word';
+import { shellWord } from '../profile/shell-word';
 import type { Stretch } from '../profile/model';
 import { utc } from '../profile/stretch';
 import type { Paths } from './site-phrases';

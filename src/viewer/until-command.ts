@@ -1,4 +1,4 @@
-import { shellWord } from '../analysis/calls/shell-word';
+import { shellWord } from '../profile/shell-word';
 import { type DurationRange, formatCondition } from '../profile/duration-range';
 import type { ProfileData } from '../profile/model';
 import type { Paths } from '../report/site-phrases';

@@ -5,7 +5,7 @@ import type { Remark } from '../remarks';
 import type { Selection } from '../selection';
 import { isApproximate, isCounted } from '../tally';
 import { percent } from '../wording';
-import { shellWord } from './shell-word';
+import { shellWord } from '../../profile/shell-word';
 
 /** A stretch this long in one site is a stall that a person, or another request, would notice. */
 const STALL_MICROS = 20_000;
