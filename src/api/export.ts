@@ -8,17 +8,25 @@ import { encodeAs } from '../formats/export/index';
 import { savePieces } from '../formats/save';
 import { ProfilerError } from '../profile/errors';
 import type { Clock, ExchangeFormat, ProfileData } from '../profile/model';
+import { FunctionKind } from '../profile/records';
 
-type ExportFilter = CallFilter & Pick<Filter, 'label'>;
+type ExportChoice = CallFilter & Pick<Filter, 'label'> & { readonly regexpPatterns?: boolean };
+
+/** A pattern may be source text or a token that the program was given, and an export is made to be passed on. */
+function withoutPatterns(data: ProfileData): ProfileData {
+  const functions = data.functions.map((fn) => (fn.kind === FunctionKind.regexp ? { ...fn, name: '' } : fn));
+  return { ...data, functions };
+}
 
 /** The pieces of a file that holds the samples which a report with this clock and these calls counts. */
 export function exportPieces(
   all: ProfileData,
   format: ExchangeFormat,
   clock = defaultClock(all.streams),
-  choice: ExportFilter = {},
+  choice: ExportChoice = {},
 ): Iterable<Uint8Array> {
-  const data = withStacksOf(inCalls(croppedToRange(all), choice), { label: choice.label });
+  const chosen = withStacksOf(inCalls(croppedToRange(all), choice), { label: choice.label });
+  const data = choice.regexpPatterns ? chosen : withoutPatterns(chosen);
   const exported = new Exported(data, clock, (stream, row) => isCounted(stream, row, clock));
   if (!data.streams.some((stream) => stream.samples.kind.some((_, row) => exported.counts(stream, row)))) {
     if (choice.label) {
@@ -43,7 +51,7 @@ export function exportFile(
   path: string,
   format: ExchangeFormat,
   clock?: Clock,
-  choice?: ExportFilter,
+  choice?: ExportChoice,
 ): void {
   savePieces(path, exportPieces(data, format, clock, choice));
 }

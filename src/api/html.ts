@@ -5,6 +5,7 @@ import { croppedToRange } from '../analysis/time-window';
 import { savePieces } from '../formats/save';
 import type { Contents } from '../html/contents';
 import { pageOf } from '../html/page';
+import type { PageText } from '../html/page-text';
 import { ProfilerError } from '../profile/errors';
 import type { ProfileData } from '../profile/model';
 import { type DiffInput, runsOf } from './diff';
@@ -17,9 +18,11 @@ export interface HtmlOptions {
   readonly units?: DiffOptions['units'];
   /** False leaves source text out of the page. */
   readonly sources?: boolean;
+  /** True puts in all of each sampled file. By default, a page holds only the lines near samples. */
+  readonly wholeFiles?: boolean;
 }
 
-const KEYS = ['before', 'units', 'sources'];
+const KEYS = ['before', 'units', 'sources', 'wholeFiles'];
 
 const invalid = (message: string) => new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
 
@@ -46,6 +49,15 @@ export function contentsInRange({ data, comparison }: Contents): Contents {
 }
 
 /** @internal */
+export function pageTextOf({
+  sources = true,
+  wholeFiles,
+}: Pick<HtmlOptions, 'sources' | 'wholeFiles'>): PageText {
+  if (!sources) return 'none';
+  return wholeFiles ? 'whole files' : 'sampled lines';
+}
+
+/** @internal */
 export function saveHtml(data: ProfileData, path: string, options: HtmlOptions): void {
   if (
     typeof options !== 'object' ||
@@ -53,8 +65,11 @@ export function saveHtml(data: ProfileData, path: string, options: HtmlOptions):
     Object.keys(options).some((key) => !KEYS.includes(key))
   )
     throw invalid(`The options of saveHtml must be an object with no key but ${KEYS.join(', ')}.`);
-  const { before, units, sources = true } = options;
-  if (typeof sources !== 'boolean') throw invalid('The option "sources" must be true or false.');
+  const { before, units, sources = true, wholeFiles = false } = options;
+  for (const [name, value] of Object.entries({ sources, wholeFiles }))
+    if (typeof value !== 'boolean') throw invalid(`The option "${name}" must be true or false.`);
+  if (wholeFiles && !sources)
+    throw invalid('The option "wholeFiles" cannot be true while "sources" is false.');
   if (units !== undefined && before === undefined)
     throw invalid('The option "units" needs the option "before".');
   checkOptions('diffProfiles', { units });
@@ -62,5 +77,5 @@ export function saveHtml(data: ProfileData, path: string, options: HtmlOptions):
     before === undefined
       ? undefined
       : { runs: { before: runsOf(before, 'before'), after: runsIn(data) }, units };
-  savePieces(path, pageOf(contentsInRange({ data, comparison }), sources));
+  savePieces(path, pageOf(contentsInRange({ data, comparison }), pageTextOf(options)));
 }

@@ -44,6 +44,8 @@ export interface ExportOptions extends CallFilter {
   /** As for `callSites`. */
   readonly clock?: Clock;
   readonly label?: readonly string[];
+  /** True names each regular expression by its pattern. */
+  readonly regexpPatterns?: boolean;
 }
 
 /** What a sampler recorded. */
@@ -207,8 +209,9 @@ class LazyProfile implements Profile {
 
   export(path: string, options: ExportOptions): void {
     if (!isPath(path)) throw invalid('The path to export to', 'a file name');
-    checkKeys(options, 'export', 'format', 'clock', 'call', 'duration', 'label');
-    const { format, ...choice } = options;
+    checkKeys(options, 'export', 'format', 'clock', 'call', 'duration', 'label', 'regexpPatterns');
+    const { format, regexpPatterns = false, ...choice } = options;
+    if (typeof regexpPatterns !== 'boolean') throw invalid('The option "regexpPatterns"', 'true or false');
     if (!EXCHANGE_FORMATS.includes(format))
       throw invalid('The option "format"', `one of ${EXCHANGE_FORMATS.join(', ')}`);
     asOwnTime(() => {
@@ -218,7 +221,7 @@ class LazyProfile implements Profile {
         path,
         format,
         choice.clock,
-        choice,
+        { ...choice, regexpPatterns },
       );
     });
   }

@@ -13,6 +13,7 @@ interface ExportFlags extends TimeRange, CallFilter {
   readonly output?: string;
   readonly clock?: Clock;
   readonly label?: readonly string[];
+  readonly regexpPatterns?: boolean;
 }
 
 const FILE_NAMES: Record<ExchangeFormat, RegExp> = {
@@ -36,7 +37,7 @@ function identityOf(path: string): string | undefined {
 
 async function exportProfiles(
   paths: string[],
-  { format, output = '-', clock, from, to, ...calls }: ExportFlags,
+  { format, output = '-', clock, from, to, ...choice }: ExportFlags,
 ): Promise<void> {
   format ??= EXCHANGE_FORMATS.find((name) => FILE_NAMES[name].test(output));
   if (!format) throw invalid(`Choose a format with --format: ${EXCHANGE_FORMATS.join(', ')}.`);
@@ -52,9 +53,9 @@ async function exportProfiles(
   const { exportFile, exportPieces } = await import('../api/export.js');
   const { printable } = await import('../report/terminal.js');
   const { distortionNotices } = await import('../analysis/counts.js');
-  const data = loadProfileData(paths, loadOptionsFor({ from, to, ...calls }));
-  if (output === '-') await print(exportPieces(data, format, clock, calls));
-  else exportFile(data, output, format, clock, calls);
+  const data = loadProfileData(paths, loadOptionsFor({ from, to, ...choice }));
+  if (output === '-') await print(exportPieces(data, format, clock, choice));
+  else exportFile(data, output, format, clock, choice);
   for (const { message } of [...distortionNotices(data.streams), ...data.notices])
     process.stderr.write(`profiler: ${printable(message)}\n`);
 }
@@ -78,5 +79,6 @@ export function addExportCommand(program: Command): void {
     .addOption(labelFlag())
     .addOption(callFlag())
     .addOption(durationFlag())
+    .option('--regexp-patterns', 'name each regular expression by its pattern')
     .action(exportProfiles);
 }

@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { DiffOptions } from '../analysis/diff';
+import type { PageText } from '../html/page-text';
 import { ProfilerError } from '../profile/errors';
 import type { TimeRange } from '../profile/stretch';
 import { printable } from '../report/terminal';
@@ -15,10 +16,17 @@ interface HtmlFlags extends TimeRange {
   readonly beforeRange?: TimeRange;
   readonly units?: DiffOptions['units'];
   readonly sources: boolean;
+  readonly wholeFiles?: boolean;
   readonly open?: boolean;
 }
 
 const PROFILE_ENDING = /(?<=.)(?:\.(?:prof|cpuprofile|pprof|pb|speedscope|json|folded|collapsed|gz))+$/i;
+
+const HOLDS: Record<PageText, string> = {
+  none: '',
+  'sampled lines': ', which holds the sampled lines of source and a few around them',
+  'whole files': ', which holds the whole source text of every sampled file',
+};
 
 const say = (message: string) => process.stderr.write(`profiler: ${printable(message)}\n`);
 
@@ -43,21 +51,24 @@ function holdsOtherData(path: string): boolean {
 }
 
 async function writePage(paths: string[], flags: HtmlFlags): Promise<void> {
-  const { output = pageBeside(paths[0]), beforeRange, units, sources, open } = flags;
+  const { output = pageBeside(paths[0]), beforeRange, units, open } = flags;
   const before = flags.before ?? (beforeRange && paths);
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { loadRuns } = await import('../api/diff.js');
-  const { contentsInRange } = await import('../api/html.js');
+  const { contentsInRange, pageTextOf } = await import('../api/html.js');
+  const { modelsOf } = await import('../html/contents.js');
   const { pageOf } = await import('../html/page.js');
   const { savePieces } = await import('../formats/save.js');
   const runs = before && { before: loadRuns(before, beforeRange), after: loadRuns(paths, flags) };
   const data = runs?.after.at(0)?.data ?? loadProfileData(paths, flags);
-  const page = pageOf(contentsInRange({ data, comparison: runs && { runs, units } }), sources);
+  const contents = contentsInRange({ data, comparison: runs && { runs, units } });
+  const text = pageTextOf(flags);
+  const page = pageOf(contents, text);
   if (output === '-') return print(page);
   savePieces(output, page);
-  const hasText = sources && data.sites.some((site) => site.fileText() !== null);
-  say(`Wrote ${output}${hasText ? ', which holds source text' : ''}.`);
+  const hasText = modelsOf(contents).some(({ sites }) => sites.some((site) => site.fileText() !== null));
+  say(`Wrote ${output}${HOLDS[hasText ? text : 'none']}.`);
   if (!open) return;
   const { openInBrowser } = await import('../html/open-in-browser.js');
   const fault = await openInBrowser(output);
@@ -106,6 +117,12 @@ export function addHtmlCommand(program: Command): void {
       ),
     )
     .option('--units <before:after>', 'the work done in a run of each side, as for diff', parseUnits)
+    .addOption(
+      new Option(
+        '--whole-files',
+        'put in all of each sampled file (default: only the lines near samples)',
+      ).conflicts('sources'),
+    )
     .option('--no-sources', 'leave source text out of the page')
     .option('--open', 'open it in a browser')
     .action(html);

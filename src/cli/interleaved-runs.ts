@@ -9,6 +9,7 @@ import { mapSides, type RunInput, type Sides } from '../analysis/diff-runs';
 import { loadRuns } from '../api/diff';
 import { Progress } from '../bench/progress';
 import { ProfilerError } from '../profile/errors';
+import { PRIVATE_FOLDER_MODE } from '../profile/private-modes';
 import { causeOf } from '../sampling/messages';
 import type { Settings } from '../sampling/options';
 import { createOutput, type OutputFile } from '../sampling/whole-run/output-file';
@@ -92,7 +93,8 @@ class Runner {
 function makeFolder(kept: string | undefined): string {
   try {
     if (kept === undefined) return mkdtempSync(join(tmpdir(), 'profiler-compare-'));
-    mkdirSync(kept, { recursive: true });
+    // A folder that is already there keeps its mode.
+    mkdirSync(kept, { recursive: true, mode: PRIVATE_FOLDER_MODE });
     return kept;
   } catch (cause) {
     throw new ProfilerError(

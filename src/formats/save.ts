@@ -1,12 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { encodeChunk } from '../profile/chunk';
 import { ProfilerError } from '../profile/errors';
-import { fileHeader } from '../profile/file-header';
+import { FILE_MAGIC, fileHeader } from '../profile/file-header';
+import { PRIVATE_FILE_MODE } from '../profile/private-modes';
 import type { ChunkedFile } from './chunks';
 import { openFile, quote, reasonOf } from './files';
 import { withoutSources } from './without-sources';
+
+const DESCRIPTOR_PATH = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/;
+/** As in Linux. */
+const MOST_LINKS = 40;
+const FULL_PIPE_WAIT_MS = 1;
 
 function* encode(files: Iterable<ChunkedFile>, sources: boolean): Generator<Uint8Array> {
   yield fileHeader();
@@ -28,15 +34,44 @@ function writeTo(fd: number, pieces: Iterable<Uint8Array>, finish?: () => void):
   }
 }
 
-/** Writes beside the target and renames, so that the target is either as it was or complete. */
+/** Leaves the descriptor open. Node makes a piped stdout non-blocking, so a full pipe must be waited for. */
+function writeToInherited(fd: number, pieces: Iterable<Uint8Array>): void {
+  for (const piece of pieces) {
+    for (let done = 0; done < piece.length;) {
+      try {
+        done += fs.writeSync(fd, piece, done);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_WAIT_MS);
+      }
+    }
+  }
+}
+
+/** Where links lead: a path, which need not exist, or for a name such as /dev/stdout a descriptor. */
+function targetOf(path: string): string | number {
+  for (let links = 0; links < MOST_LINKS; links++) {
+    const descriptor = DESCRIPTOR_PATH.exec(path);
+    if (descriptor) return Number(descriptor[1]);
+    if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+    path = resolve(fs.realpathSync.native(dirname(path)), fs.readlinkSync(path));
+  }
+  throw new Error('its links form a loop');
+}
+
+/**
+ * Writes a new private file beside the target and renames it. So the target is either as it was or complete,
+ * and a reader who has the old file open sees none of the new text.
+ */
 function replaceFile(path: string, pieces: Iterable<Uint8Array>): void {
+  const target = targetOf(path);
+  if (typeof target === 'number') return writeToInherited(target, pieces);
   const existing = fs.statSync(path, { throwIfNoEntry: false });
   // A pipe or a device is written to, not replaced.
-  if (existing && !existing.isFile()) return writeTo(fs.openSync(path, 'w'), pieces);
+  if (existing && !existing.isFile()) return writeTo(fs.openSync(path, 'w', PRIVATE_FILE_MODE), pieces);
   if (existing) fs.accessSync(path, fs.constants.W_OK);
-  const target = existing ? fs.realpathSync(path) : path;
   const temporary = join(dirname(target), `.${randomUUID()}.tmp`);
-  const fd = fs.openSync(temporary, 'wx', existing?.mode);
+  const fd = fs.openSync(temporary, 'wx', PRIVATE_FILE_MODE);
   try {
     writeTo(fd, pieces, () => fs.fsyncSync(fd));
     fs.renameSync(temporary, target);
@@ -46,37 +81,74 @@ function replaceFile(path: string, pieces: Iterable<Uint8Array>): void {
   }
 }
 
-export function saveFiles(files: Iterable<ChunkedFile>, path: string, sources: boolean): void {
-  savePieces(path, encode(files, sources));
+/** Adds the bytes in one write, so that they do not mix with those of another process. */
+function extendFile(path: string, bytes: Uint8Array): void {
+  const fd = fs.openSync(path, 'a', PRIVATE_FILE_MODE);
+  const { size } = fs.fstatSync(fd);
+  let done = 0;
+  try {
+    while (done < bytes.length) done += fs.writeSync(fd, bytes, done);
+    fs.fsyncSync(fd);
+  } catch (error) {
+    // If another process has added to the file meanwhile, the torn bytes stay, and readers skip them.
+    if (fs.fstatSync(fd).size === size + done) fs.ftruncateSync(fd, size);
+    throw error;
+  } finally {
+    fs.closeSync(fd);
+  }
 }
 
-function* encodeEarlier(path: string): Generator<Uint8Array> {
+/** Whether the file is missing, or is private and not gzipped. Any other has to be written anew. */
+function canExtend(path: string): boolean {
+  if (typeof targetOf(path) === 'number') return false;
   const existing = fs.statSync(path, { throwIfNoEntry: false });
-  if (!existing?.isFile() || existing.size === 0) return;
+  if (!existing) return true;
+  if (!existing.isFile() || (existing.mode & 0o777) !== PRIVATE_FILE_MODE) return false;
+  const [fd, head] = [fs.openSync(path, 'r'), Buffer.alloc(1)];
   try {
-    yield* encode([openFile(path)], true);
+    return fs.readSync(fd, head) === 0 || head[0] === FILE_MAGIC[0];
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+function earlierCaptures(path: string): ChunkedFile[] {
+  const existing = typeof targetOf(path) === 'string' && fs.statSync(path, { throwIfNoEntry: false });
+  if (!existing || !existing.isFile() || existing.size === 0) return [];
+  try {
+    return [openFile(path)];
   } catch (error) {
     if (!(error instanceof ProfilerError) || error.code !== 'ERR_PROFILER_NOT_A_PROFILE') throw error;
     throw new Error("captures can be added only to a profile in profiler's own format", { cause: error });
   }
 }
 
-/** The file is read and replaced, so that it is as it was if the write fails. Its own source text stays. */
-export function appendFiles(files: Iterable<ChunkedFile>, path: string, sources: boolean): void {
-  function* both(): Generator<Uint8Array> {
-    yield* encodeEarlier(path);
-    yield* encode(files, sources);
-  }
-  savePieces(path, both());
-}
-
-export function savePieces(path: string, pieces: Iterable<Uint8Array>): void {
+function saving(path: string, write: () => void): void {
   try {
-    replaceFile(path, pieces);
+    write();
   } catch (cause) {
     if (cause instanceof ProfilerError) throw cause;
     throw new ProfilerError('ERR_PROFILER_OUTPUT', `Cannot save to ${quote(path)}: ${reasonOf(cause)}.`, {
       cause,
     });
   }
+}
+
+/** Pages, exports and profiles are all written here, as files that only their owner can read. */
+export function savePieces(path: string, pieces: Iterable<Uint8Array>): void {
+  saving(path, () => replaceFile(path, pieces));
+}
+
+export function saveFiles(files: Iterable<ChunkedFile>, path: string, sources: boolean): void {
+  savePieces(path, encode(files, sources));
+}
+
+/** The file's own source text stays, whatever `sources` is. */
+export function appendFiles(files: Iterable<ChunkedFile>, path: string, sources: boolean): void {
+  saving(path, () => {
+    const earlier = earlierCaptures(path);
+    const added = [...encode(files, sources)];
+    if (canExtend(path)) extendFile(path, Buffer.concat(added));
+    else replaceFile(path, earlier.length > 0 ? [...encode(earlier, true), ...added] : added);
+  });
 }

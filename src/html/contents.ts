@@ -2,6 +2,7 @@
 import type { DiffOptions } from '../analysis/diff';
 import { mapSides, type RunInput, type Sides } from '../analysis/diff-runs';
 import { NONE, type ProfileData, type SiteInfo } from '../profile/model';
+import { type Partners, withMadeUpCalls } from './partners';
 
 export interface Contents {
   readonly data: ProfileData;
@@ -26,8 +27,11 @@ export interface FlatContents {
   readonly strings: readonly string[];
   /** The first is the profile that the page is about. */
   readonly models: readonly (Omit<ProfileData, 'sites'> & { readonly sites: FlatSites })[];
-  readonly runs?: Sides<readonly { readonly model: number; readonly streams: readonly string[] }[]>;
-  readonly units?: DiffOptions['units'];
+  readonly comparison?: {
+    readonly runs: Sides<readonly { readonly model: number; readonly streams: readonly string[] }[]>;
+    readonly partners: Partners;
+    readonly units?: DiffOptions['units'];
+  };
 }
 
 /** Gives each distinct item its place in order of first sight. */
@@ -43,31 +47,6 @@ class Numbering<Item> {
   get items(): Item[] {
     return [...this.#numbers.keys()];
   }
-}
-
-/** The same profiles with no source text. */
-export function withoutText({ data, comparison }: Contents): Contents {
-  const nothing = () => null;
-  const bare = new Map<ProfileData, ProfileData>();
-  const strip = (model: ProfileData) => {
-    if (!bare.has(model)) {
-      const sites = model.sites.map((site) => ({
-        ...site,
-        text: nothing,
-        fileText: nothing,
-        extent: nothing,
-      }));
-      bare.set(model, { ...model, sites });
-    }
-    return bare.get(model)!;
-  };
-  return {
-    data: strip(data),
-    comparison: comparison && {
-      ...comparison,
-      runs: mapSides(comparison.runs, (runs) => runs.map((run) => ({ ...run, data: strip(run.data) }))),
-    },
-  };
 }
 
 function flatSites(sites: readonly SiteInfo[], strings: Numbering<string>): FlatSites {
@@ -91,19 +70,30 @@ function flatSites(sites: readonly SiteInfo[], strings: Numbering<string>): Flat
   };
 }
 
-export function flatten({ data, comparison }: Contents): FlatContents {
-  const [strings, models] = [new Numbering<string>(), new Numbering<ProfileData>()];
-  models.of(data);
-  const runs =
-    comparison &&
-    mapSides(comparison.runs, (side) =>
-      side.map((run) => ({ model: models.of(run.data), streams: run.streams.map(({ id }) => id) })),
-    );
-  const flat = models.items.map((model) => ({ ...model, sites: flatSites(model.sites, strings) }));
-  return { strings: strings.items, models: flat, runs, units: comparison?.units };
+/** Each distinct model once, with the page's own first. */
+export function modelsOf({ data, comparison }: Contents): ProfileData[] {
+  const runs = comparison ? [...comparison.runs.before, ...comparison.runs.after] : [];
+  return [...new Set([data, ...runs.map((run) => run.data)])];
 }
 
-export function restore({ strings, models, runs, units }: FlatContents): Contents {
+/** Contents with a comparison need its `partners`. */
+export function flatten(contents: Contents, partners: Partners | undefined): FlatContents {
+  const [strings, models] = [new Numbering<string>(), modelsOf(contents)];
+  const flat = models.map((model) => ({ ...model, sites: flatSites(model.sites, strings) }));
+  const flatRun = (run: RunInput) => ({
+    model: models.indexOf(run.data),
+    streams: run.streams.map(({ id }) => id),
+  });
+  const comparison = contents.comparison &&
+    partners && {
+      runs: mapSides(contents.comparison.runs, (side) => side.map(flatRun)),
+      partners,
+      units: contents.comparison.units,
+    };
+  return { strings: strings.items, models: flat, comparison };
+}
+
+export function restore({ strings, models, comparison }: FlatContents): Contents {
   const restored = models.map(({ sites, ...rest }): ProfileData => {
     const siteAt = (text: string | null, row: number): SiteInfo => ({
       file: strings[sites.file[row]],
@@ -116,12 +106,13 @@ export function restore({ strings, models, runs, units }: FlatContents): Content
     });
     return { ...rest, sites: sites.text.map(siteAt) };
   });
-  const runOf = ({ model, streams }: { model: number; streams: readonly string[] }): RunInput => ({
-    data: restored[model],
-    streams: restored[model].streams.filter(({ id }) => streams.includes(id)),
+  if (!comparison) return { data: restored[0] };
+  const runs = mapSides(comparison.runs, (flatRuns, side) => {
+    const paired = restored.map((model, row) => withMadeUpCalls(model, comparison.partners[side][row], side));
+    return flatRuns.map(({ model, streams }) => ({
+      data: paired[model],
+      streams: paired[model].streams.filter(({ id }) => streams.includes(id)),
+    }));
   });
-  return {
-    data: restored[0],
-    comparison: runs && { runs: mapSides(runs, (side) => side.map(runOf)), units },
-  };
+  return { data: restored[0], comparison: { runs, units: comparison.units } };
 }

@@ -3,9 +3,11 @@ import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { ProfilerError } from '../profile/errors';
 import { printable } from '../report/terminal';
-import { type Contents, flatten, withoutText } from './contents';
+import { type Contents, flatten, modelsOf } from './contents';
 import { openingOf } from './opening';
 import { pack } from './packing';
+import { type PageText, withText } from './page-text';
+import { partnersOf } from './partners';
 
 /** A browser holds the data, and the JSON in it, as one string each, and no string can pass 512 MiB. */
 const MOST_BYTES = 360 * 2 ** 20;
@@ -17,7 +19,7 @@ const hashOf = (text: string) => `'sha256-${createHash('sha256').update(text).di
 function tooLarge(cause?: unknown): ProfilerError {
   return new ProfilerError(
     'ERR_PROFILER_TOO_LARGE',
-    `The page would hold over ${MOST_BYTES / 2 ** 20} MiB of data, which a browser cannot read. Give fewer profiles, or leave out the sources.`,
+    `The page would hold over ${MOST_BYTES / 2 ** 20} MiB of data, which a browser cannot read. Give fewer profiles, or a shorter range of time.`,
     { cause },
   );
 }
@@ -44,8 +46,8 @@ function titleOf({ data }: Contents): string {
 }
 
 /** The viewer comes before the profile, so that the first screen shows while the rest is still being read. */
-export function pageOf(given: Contents, hasSources: boolean): Uint8Array[] {
-  const contents = hasSources ? given : withoutText(given);
+export function pageOf(given: Contents, text: PageText): Uint8Array[] {
+  const contents = withText(given, text);
   const { loader, viewer, viewerHash, style } = require('./assets') as typeof import('./assets');
   const policy = [
     "default-src 'none'",
@@ -74,6 +76,9 @@ export function pageOf(given: Contents, hasSources: boolean): Uint8Array[] {
     dataBlock('opening', openingOf(contents)),
     block('viewer', viewer),
     `<script>${loader}</script>\n`,
-    dataBlock('contents', flatten(contents)),
-  ].map((text) => Buffer.from(text));
+    dataBlock(
+      'contents',
+      flatten(contents, given.comparison && partnersOf(given.comparison.runs, modelsOf(given))),
+    ),
+  ].map((part) => Buffer.from(part));
 }

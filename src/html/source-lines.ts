@@ -23,6 +23,21 @@ export interface SourceLine {
   readonly pieces: readonly Piece[];
 }
 
+/** One line of a listing, or a run of lines that the page does not hold. */
+export interface Row {
+  readonly first: number;
+  readonly last: number;
+  readonly isGap: boolean;
+}
+
+/** In a page's text of a file, this noncharacter stands for a line, or a part of one, that was left out. */
+export const LEFT_OUT = '\uffff';
+
+/** So that a file's own text is never taken for a gap. */
+export function withoutGapMarks(text: string): string {
+  return text.replaceAll(LEFT_OUT, '\ufffd');
+}
+
 /** Of a longer line, as in minified code, only the surroundings of calls are shown. */
 const LONGEST_LINE = 400;
 const SURROUNDINGS = 60;
@@ -50,6 +65,28 @@ export class SourceText {
 
   get lineCount(): number {
     return this.#lines.lineCount;
+  }
+
+  get isWhole(): boolean {
+    return !this.text.includes(LEFT_OUT);
+  }
+
+  /** Empty lines between lines that were left out are part of the gap. */
+  rows(): Row[] {
+    const rows: Row[] = [];
+    let openGap: number | undefined;
+    for (let line = 1; line <= this.lineCount; line++) {
+      const text = this.#textOf(line);
+      if (text === LEFT_OUT) {
+        openGap ??= rows.length;
+        const first = rows.splice(openGap).at(0)?.first ?? line;
+        rows.push({ first, last: line, isGap: true });
+      } else {
+        if (text !== '') openGap = undefined;
+        rows.push({ first: line, last: line, isGap: false });
+      }
+    }
+    return rows;
   }
 
   markOf(site: number, { line: ownLine, extent }: Pick<SiteInfo, 'line' | 'extent'>): Mark | undefined {
@@ -85,15 +122,19 @@ export class SourceText {
     return { number, pieces };
   }
 
-  /** A call with the lines around it, less blank ones at the ends. */
+  /** A call with the lines around it, up to any that is blank or was left out. */
   excerpt(mark: Mark): SourceLine[] {
-    const isBlank = (line: number) => !/\S/.test(this.text.slice(...this.#extentOf(line)));
+    const isBlank = (line: number) => this.#textOf(line).replace(LEFT_OUT, '').trim() === '';
     let [first, last] = [mark.line - LINES_BEFORE, mark.line + LINES_AFTER];
     for (let line = first; line < mark.line; line++) if (isBlank(line)) first = line + 1;
     for (let line = last; line > mark.line; line--) if (isBlank(line)) last = line - 1;
     return Array.from({ length: last - first + 1 }, (_, index) =>
       this.line(first + index, first + index === mark.line ? [mark] : []),
     );
+  }
+
+  #textOf(line: number): string {
+    return this.text.slice(...this.#extentOf(line));
   }
 
   #extentOf(line: number): [start: number, end: number] {

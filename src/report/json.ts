@@ -11,6 +11,7 @@ import { stallsInBrief } from '../analysis/stalls/stalls';
 import { treeOf } from '../analysis/trees';
 import { groupStreams } from '../analysis/usage';
 import { viewOf } from '../analysis/views';
+import { safeJson } from '../formats/export/unsafe-text';
 import type { Notice, ProfileData } from '../profile/model';
 import { noLabelRows } from './label-blocks';
 import { type ReportOptions, wantsTable } from './options';
@@ -24,12 +25,9 @@ function* listed<Item>(items: readonly Item[], write: (item: Item) => Iterable<s
   yield '\n]';
 }
 
-/** JSON.stringify leaves DEL and the C1 controls as they are, and some terminals obey them. */
+/** `JSON.stringify` leaves raw some characters that terminals obey. */
 export function stringify(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\x7f-\x9f]/g,
-    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
-  );
+  return safeJson(JSON.stringify(value));
 }
 
 export function lineEach(items: readonly unknown[]): Generator<string> {

@@ -1,4 +1,5 @@
 import { isAbsolute, relative, sep } from 'node:path';
+import { unicodeEscape, UNSAFE_CHARACTER } from '../formats/export/unsafe-text';
 
 /** What matters about the stream that a report goes to. */
 export interface Output {
@@ -7,8 +8,6 @@ export interface Output {
   hasColors?(): boolean;
 }
 
-/** Controls, line separators, marks that reorder text, and halves of surrogate pairs. */
-const UNSAFE = /[\p{Cc}\p{Cs}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 const PLAIN_WIDTH = /^[ -~·×–‹›↻…µ]*$/;
 const NARROWEST = 20;
 const PIPE_COLUMNS = 120;
@@ -18,10 +17,10 @@ export type Style = keyof typeof STYLES;
 
 /** Makes text from a profile safe to print: nothing in it can move the cursor or start a line. */
 export function printable(text: string): string {
-  return text.replace(UNSAFE, (character) => {
+  return text.replace(UNSAFE_CHARACTER, (character) => {
     if (character === '\t') return ' ';
     const code = character.charCodeAt(0).toString(16);
-    return code.length <= 2 ? `\\x${code.padStart(2, '0')}` : `\\u${code.padStart(4, '0')}`;
+    return code.length <= 2 ? `\\x${code.padStart(2, '0')}` : unicodeEscape(character);
   });
 }
 

@@ -1,5 +1,6 @@
-import { ANONYMOUS, escapeFolded, placeText } from '../site-labels';
+import { ANONYMOUS, placeText } from '../site-labels';
 import type { Exported, ExportedFrame } from './exported';
+import { escapeFolded } from './folded-escapes';
 
 function labelOf(frame: ExportedFrame): string {
   const name = escapeFolded(frame.name || ANONYMOUS);

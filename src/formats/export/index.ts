@@ -4,6 +4,7 @@ import type { Exported } from './exported';
 import { foldedText } from './folded';
 import { pprofBytes } from './pprof';
 import { speedscopeText } from './speedscope';
+import { safeJson } from './unsafe-text';
 
 const BATCH_CHARACTERS = 1 << 16;
 const TEXT_FORMATS = { cpuprofile: cpuProfileText, speedscope: speedscopeText, folded: foldedText };
@@ -14,12 +15,13 @@ export function* encodeAs(format: ExchangeFormat, exported: Exported): Generator
     yield pprofBytes(exported);
     return;
   }
+  const bytesOf = (text: string) => Buffer.from(format === 'folded' ? text : safeJson(text));
   let batch = '';
   for (const piece of TEXT_FORMATS[format](exported)) {
     batch += piece;
     if (batch.length < BATCH_CHARACTERS) continue;
-    yield Buffer.from(batch);
+    yield bytesOf(batch);
     batch = '';
   }
-  yield Buffer.from(batch);
+  yield bytesOf(batch);
 }

@@ -1,7 +1,7 @@
 // Folded stacks, as FlameGraph reads them: frames from the outermost, joined by semicolons, then a count.
 import { sortOfLabel, sortOfTag } from '../../profile/frame-labels';
+import { unescapeFolded } from '../export/folded-escapes';
 import { foreign } from '../refusals';
-import { unescapeFolded } from '../site-labels';
 import { checkLimit, malformed } from './checks';
 import {
   type FrameId,

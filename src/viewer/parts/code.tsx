@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { Label } from '../../analysis/grouping';
-import type { SourceLine } from '../../html/source-lines';
+import { LEFT_OUT, type SourceLine } from '../../html/source-lines';
 import { NONE } from '../../profile/model';
 import { printable } from '../../report/terminal';
 import { usePage } from '../context';
@@ -8,11 +8,21 @@ import { lastPart, shown } from '../names';
 import type { Rows } from '../rows';
 import { colourLine } from '../syntax';
 
+function Cut() {
+  return (
+    <span class="cut" title="This part of the line is not in the page">
+      …
+    </span>
+  );
+}
+
 /** Each piece of a line, with its syntax coloured. */
 export function piecesOf({ pieces }: SourceLine): ComponentChildren[] {
   return colourLine(pieces.map(({ text }) => text)).map((tokens) =>
     tokens.map(({ text, sort }) => {
-      const safe = text.split('\t').map(printable).join('\t');
+      const safe = text
+        .split(LEFT_OUT)
+        .map((part, at) => [at > 0 && <Cut />, part.split('\t').map(printable).join('\t')]);
       return sort ? <span class={sort}>{safe}</span> : safe;
     }),
   );

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { viewOf } from '../../analysis/views';
 import { count, percent, plural } from '../../analysis/wording';
-import { type Mark, SourceText } from '../../html/source-lines';
+import { type Mark, type Row, SourceText } from '../../html/source-lines';
 import { sharePhrase, speedupPhrase } from '../../report/site-phrases';
 import { useReport } from '../context';
 import { BoxSubject } from '../flame/graph';
@@ -12,7 +12,7 @@ import { Empty } from '../parts/text';
 import { Rows } from '../rows';
 
 /** On each side of the chosen call, and for each press of a button. A bundle can have 200,000. */
-const LINES_AT_A_TIME = 200;
+const ROWS_AT_A_TIME = 200;
 /** The shares from which a call gets each stronger shade. */
 const HEAT_STEPS = [0.002, 0.01, 0.05, 0.2];
 
@@ -26,6 +26,10 @@ interface ListingProps {
   readonly site: number;
   readonly sites: readonly number[];
   readonly frameOfSite: Int32Array;
+}
+
+function Gap({ first, last }: Row) {
+  return <div class="gap">{first === last ? `Line ${first} is` : `Lines ${first}–${last} are`} left out</div>;
 }
 
 function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: SourceText }) {
@@ -48,10 +52,12 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
 
   const middle =
     source.markOf(site, data.sites[site])?.line ?? Math.min(source.lineCount, data.sites[site].line);
-  const around = { middle, first: middle - LINES_AT_A_TIME, last: middle + LINES_AT_A_TIME };
+  const rows = useMemo(() => source.rows(), [source]);
+  const middleRow = rows.findIndex(({ last }) => last >= middle);
+  const around = { start: middleRow - ROWS_AT_A_TIME, end: middleRow + ROWS_AT_A_TIME + 1 };
   const [opened, setOpened] = useState(around);
-  const span = middle >= opened.first && middle <= opened.last ? opened : around;
-  const [first, last] = [Math.max(1, span.first), Math.min(source.lineCount, span.last)];
+  const span = middleRow >= opened.start && middleRow < opened.end ? opened : around;
+  const [start, end] = [Math.max(0, span.start), Math.min(rows.length, span.end)];
   const listing = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const box = listing.current!;
@@ -105,15 +111,17 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
   };
   return (
     <div class="code listing" ref={listing} tabIndex={0} role="region" aria-label="Source text">
-      {first > 1 && (
-        <button class="more" onClick={() => setOpened({ ...span, first: first - LINES_AT_A_TIME })}>
-          Show more of the {plural(first - 1, 'line')} above
+      {start > 0 && (
+        <button class="more" onClick={() => setOpened({ ...span, start: start - ROWS_AT_A_TIME })}>
+          Show more of the {plural(rows[start].first - 1, 'line')} above
         </button>
       )}
-      {Array.from({ length: last - first + 1 }, (_, index) => lineAt(first + index))}
-      {last < source.lineCount && (
-        <button class="more" onClick={() => setOpened({ ...span, last: last + LINES_AT_A_TIME })}>
-          Show more of the {plural(source.lineCount - last, 'line')} below
+      {rows
+        .slice(start, end)
+        .map((row) => (row.isGap ? <Gap key={row.first} {...row} /> : lineAt(row.first)))}
+      {end < rows.length && (
+        <button class="more" onClick={() => setOpened({ ...span, end: end + ROWS_AT_A_TIME })}>
+          Show more of the {plural(source.lineCount - rows[end - 1].last, 'line')} below
         </button>
       )}
     </div>

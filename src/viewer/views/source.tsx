@@ -2,6 +2,7 @@ import { useMemo } from 'preact/hooks';
 import { ownerOf } from '../../analysis/code-owner';
 import { viewOf } from '../../analysis/views';
 import { percent } from '../../analysis/wording';
+import { SourceText } from '../../html/source-lines';
 import { NONE } from '../../profile/model';
 import { useReport } from '../context';
 import { shown } from '../names';
@@ -82,6 +83,12 @@ export function SourceView() {
             go({ at: frameOfSite[all.find((one) => one.file === chosen)?.sites[0] ?? site] })
           }
         />
+        {SourceText.of(data.sites, site)?.isWhole === false && (
+          <p class="muted">
+            The page holds only the lines near samples. <code>profiler html --whole-files</code> adds the
+            rest.
+          </p>
+        )}
       </div>
       <div class="with-aside">
         <SourceListing key={file} site={site} sites={sites} frameOfSite={frameOfSite} />

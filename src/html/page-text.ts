@@ -1,0 +1,105 @@
+// Decides which of a program's text goes into a page. A page is made to be passed on.
+import { mapSides } from '../analysis/diff-runs';
+import { type FunctionInfo, NONE, type ProfileData, type SiteInfo } from '../profile/model';
+import { FunctionKind } from '../profile/records';
+import type { Contents } from './contents';
+import { KeptLines } from './kept-lines';
+import { withoutGapMarks } from './source-lines';
+
+export type PageText = 'none' | 'sampled lines' | 'whole files';
+
+const nothing = () => null;
+const bare = (site: SiteInfo): SiteInfo => ({ ...site, text: nothing, fileText: nothing, extent: nothing });
+
+/** 1 for each site of a sample or a wait. The model also has the sites of samples outside its range of time. */
+function sampledSites({ streams, stacks, frames, sites }: ProfileData): Uint8Array {
+  const isUsed = new Uint8Array(stacks.frame.length);
+  for (const { samples, tracked } of streams)
+    for (const column of [samples.stack, tracked?.waits.stack ?? []])
+      for (const stack of column) if (stack !== NONE) isUsed[stack] = 1;
+  const isSampled = new Uint8Array(sites.length);
+  for (let stack = isUsed.length - 1; stack >= 0; stack--) {
+    if (!isUsed[stack]) continue;
+    const [parent, site] = [stacks.parent[stack], frames.site[stacks.frame[stack]]];
+    if (parent !== NONE) isUsed[parent] = 1;
+    if (site !== NONE) isSampled[site] = 1;
+  }
+  return isSampled;
+}
+
+function sitesByText(sites: readonly SiteInfo[]): Map<string, SiteInfo[]> {
+  const groups = new Map<string, SiteInfo[]>();
+  // Equal texts of two profiles are compared to their ends, so that is done once a file.
+  const last = new Map<string, { text: string; group: SiteInfo[] }>();
+  for (const site of sites) {
+    const text = site.fileText();
+    if (text === null) continue;
+    if (last.get(site.file)?.text !== text)
+      last.set(site.file, { text, group: groups.get(text) ?? groups.set(text, []).get(text)! });
+    last.get(site.file)!.group.push(site);
+  }
+  return groups;
+}
+
+/** A pattern that is no literal in these files was made at run time, and may hold a token. A number keeps them apart. */
+function withLiteralPatterns(functions: readonly FunctionInfo[], files: readonly string[]): FunctionInfo[] {
+  let leftOut = 0;
+  return functions.map((fn) => {
+    if (fn.kind !== FunctionKind.regexp || fn.name === '') return fn;
+    // The engine cuts a long pattern short.
+    const literal = (fn.name.startsWith('/') ? fn.name : `/${fn.name}/`).replace(/…\/$/, '');
+    return files.some((file) => file.includes(literal)) ? fn : { ...fn, name: `/…/ #${++leftOut}` };
+  });
+}
+
+function withSampledLines(model: ProfileData): ProfileData {
+  const isSampled = sampledSites(model);
+  const files = sitesByText(model.sites.filter((_, row) => isSampled[row]));
+  const cut = new Map<SiteInfo, SiteInfo>();
+  for (const [file, sites] of files) {
+    const lines = new KeptLines(file, sites);
+    for (const site of sites) {
+      const { text = null, extent = null } = lines.callOf(site) ?? {};
+      cut.set(site, { ...site, text: () => text, fileText: () => lines.text, extent: () => extent });
+    }
+  }
+  return {
+    ...model,
+    sites: model.sites.map((site) => cut.get(site) ?? bare(site)),
+    functions: withLiteralPatterns(model.functions, [...files.keys()]),
+  };
+}
+
+function withWholeFiles(model: ProfileData): ProfileData {
+  const whole = new Map<SiteInfo, SiteInfo>();
+  for (const [file, sites] of sitesByText(model.sites)) {
+    const text = withoutGapMarks(file);
+    for (const site of sites) whole.set(site, { ...site, fileText: () => text });
+  }
+  return { ...model, sites: model.sites.map((site) => whole.get(site) ?? site) };
+}
+
+function withNoText(model: ProfileData): ProfileData {
+  return { ...model, sites: model.sites.map(bare), functions: withLiteralPatterns(model.functions, []) };
+}
+
+/** The page shows no file of the profiles before a change, only their calls. */
+function withCallsOnly(model: ProfileData): ProfileData {
+  return { ...model, sites: model.sites.map((site) => ({ ...bare(site), text: site.text })) };
+}
+
+const CUTS = { none: withNoText, 'sampled lines': withSampledLines, 'whole files': withWholeFiles };
+
+/** The same profiles with only this much of their text. */
+export function withText({ data, comparison }: Contents, text: PageText): Contents {
+  const known = new Map([[data, CUTS[text](data)]]);
+  const cut = (model: ProfileData) =>
+    known.get(model) ?? known.set(model, withCallsOnly(CUTS[text](model))).get(model)!;
+  return {
+    data: cut(data),
+    comparison: comparison && {
+      ...comparison,
+      runs: mapSides(comparison.runs, (runs) => runs.map((run) => ({ ...run, data: cut(run.data) }))),
+    },
+  };
+}
