@@ -67,9 +67,9 @@ describe('save', () => {
     );
   });
 
-  test.skipIf(process.platform === 'win32')('keeps a link and the mode of the file it replaces', () => {
+  test.skipIf(process.platform === 'win32')('keeps a link, and makes the file behind it private', () => {
     const folder = tempFolder({ real: 'old' });
-    fs.chmodSync(join(folder, 'real'), 0o600);
+    fs.chmodSync(join(folder, 'real'), 0o644);
     fs.symlinkSync('real', join(folder, 'link'));
     drawn().save(join(folder, 'link'));
     expect(loadProfile(join(folder, 'real')).samples).toBe(1000);

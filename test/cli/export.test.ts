@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { EXCHANGE_FORMATS } from '../../src/profile/model';
 import { exported, imported, seen, SHOP } from '../formats/exchange';
-import { draw, drawStream, fileOf } from '../profile/drawn';
+import { draw, drawStream, fileOf, read } from '../profile/drawn';
 import { runCli, runNode, succeeded } from '../support/children';
 import { linkedProject, tempFolder } from '../support/folders';
 
@@ -79,4 +80,20 @@ test("the API reads node --cpu-prof's file, saves it and exports it", async () =
   const v8 = JSON.parse(readFileSync(join(cwd, 'app.cpuprofile'), 'utf8')) as { samples: number[] };
   const { samples, instants } = seen(imported(v8));
   expect(samples + instants.idle).toBe(v8.samples.length);
+});
+
+test('an export names a regular expression by its pattern only if asked', async () => {
+  const profile = fileOf(drawStream('a:1 > regexp/^SECRET$ x5 regexp'));
+  for (const format of EXCHANGE_FORMATS) {
+    const { kinds, sites } = seen(imported(exported(read(profile), format)));
+    expect([kinds.regexp, JSON.stringify(sites).includes('SECRET')]).toEqual([5, false]);
+  }
+  const cwd = linkedProject({
+    'a.prof': profile,
+    'api.js': `require('profiler').loadProfile('a.prof').export('api.folded', { format: 'folded', regexpPatterns: true });`,
+  });
+  await succeeded(runCli(['export', 'a.prof', '--regexp-patterns', '-o', 'cli.folded'], { cwd }));
+  await succeeded(runNode(['api.js'], { cwd }));
+  for (const name of ['cli.folded', 'api.folded'])
+    expect(readFileSync(join(cwd, name), 'utf8')).toBe('a (/srv/a.js:1:1);[regexp] ^SECRET$ 5\n');
 });

@@ -2,30 +2,25 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { loadProfileData } from '../../src/formats/load';
-import { type FlatContents, restore } from '../../src/html/contents';
-import { unpack } from '../../src/html/packing';
 import { jsonReport } from '../../src/report/json';
 import { drawStream, fileOf } from '../profile/drawn';
 import { runCli, runNode, succeeded } from '../support/children';
 import { linkedProject, tempFolder } from '../support/folders';
 import { busyProgram } from '../support/workloads';
+import { blockOf, contentsOf } from './pages';
 
 const profile = (drawing = 'main:1 > work:2 x100') => fileOf(drawStream(drawing));
 const pageIn = (folder: string, name: string) => readFileSync(join(folder, name), 'utf8');
-const blockOf = (html: string, id: string) =>
-  gunzipSync(Buffer.from(new RegExp(`id="${id}">([^<]*)`).exec(html)![1], 'base64'));
-const contentsOf = (html: string) => restore(unpack(blockOf(html, 'contents')) as FlatContents);
 
-test('a page holds all that a report needs, and --no-sources leaves out the text of both sides', async () => {
+test('a page of whole files holds all that a report needs, and --no-sources leaves out the text of both sides', async () => {
   const cwd = tempFolder({
     'app.js': `// SECRET\n${busyProgram('work')}`.replace('work();', "work('SECRET');"),
   });
   await succeeded(runCli(['run', '-o', 'app.prof', '--repeat', '2', 'app.js'], { cwd }));
-  const { stderr } = await succeeded(runCli(['html', 'app.prof'], { cwd }));
-  expect(stderr).toBe('profiler: Wrote app.html, which holds source text.\n');
+  const { stderr } = await succeeded(runCli(['html', 'app.prof', '--whole-files'], { cwd }));
+  expect(stderr).toBe('profiler: Wrote app.html, which holds the whole source text of every sampled file.\n');
   const html = pageIn(cwd, 'app.html');
   const reports = [contentsOf(html).data, loadProfileData([join(cwd, 'app.prof')])].map((data) =>
     [...jsonReport(data, {})].join(''),
@@ -55,6 +50,7 @@ test.each([
   [['a.prof', '-o', 'b.prof'], 'would be lost'],
   [['a.prof', '-o', 'no/such/folder.html'], 'Cannot save'],
   [['a.prof', '--units', '1:2'], "needs option '--before'"],
+  [['a.prof', '--whole-files', '--no-sources'], 'cannot be used with'],
   [['a.prof', '--open', '-o', '-'], 'needs a file'],
   [['a.prof', '--before', 'idle.prof'], 'no busy sample to compare'],
 ])('html %j fails, says why and writes nothing', async (args, why) => {
@@ -94,7 +90,7 @@ test('saveHtml writes the same page as the command, and checks its options', asy
     'api.js': `const assert = require('node:assert');
       const after = require('profiler').loadProfile('b.prof');
       after.saveHtml('api.html', { before: 'a.prof', units: { before: 1, after: 3 } });
-      for (const options of [null, { source: false }, { sources: 0 }, { before: 1 }, { units: { before: 1, after: 1 } }, { before: after, units: 2 }])
+      for (const options of [null, { source: false }, { sources: 0 }, { wholeFiles: 1 }, { wholeFiles: true, sources: false }, { before: 1 }, { units: { before: 1, after: 1 } }, { before: after, units: 2 }])
         assert.throws(() => after.saveHtml('bad.html', options), { code: 'ERR_PROFILER_INVALID_OPTION' });`,
   });
   await succeeded(runNode(['api.js'], { cwd }));

@@ -3,6 +3,7 @@ import './browser/views';
 import './browser/flame';
 import './browser/drags';
 import './browser/diff';
+import './browser/gaps';
 import './browser/hostile';
 import './browser/edges';
 import './browser/labels';

@@ -90,11 +90,28 @@ browserTest('a page saved with a BOM and CRLF works, and one that is cut short s
   expect(await page.getByRole('alert').textContent()).toContain('cut short');
 });
 
-browserTest('on a dark phone, every view fits the width', async () => {
+/** What reaches past the window's right edge. A part that scrolls or shortens its own contents may hold more. */
+const STICKING_OUT = `[...document.querySelectorAll('#app *')].filter((element) => {
+  for (let box = element.parentElement; box.id !== 'app'; box = box.parentElement)
+    if (getComputedStyle(box).overflowX !== 'visible' && !box.matches('.card')) return false;
+  return element.getBoundingClientRect().right > innerWidth + 0.5;
+}).map((element) => element.parentElement.className + ' > ' + element.localName)`;
+
+browserTest.for([
+  ['this machine’s font', ''],
+  ['a very wide font', ':root { --sans: monospace } * { letter-spacing: 3px !important }'],
+])('on a dark phone, every view fits the width in %s', async ([, style]) => {
   const page = await open('every-view.html', '', { width: 360, height: 740, colorScheme: 'dark' });
   expect(await page.locator('html').getAttribute('data-theme')).toBe('dark');
-  for (const view of VIEWS) {
-    await visit(page, `view=${view}&shortest=20000&ticked=1`);
-    expect([view, await page.evaluate('document.documentElement.scrollWidth')]).toEqual([view, 360]);
+  await page.evaluate(`{
+    document.adoptedStyleSheets = [new CSSStyleSheet()];
+    document.adoptedStyleSheets[0].replaceSync(${JSON.stringify(style)});
+  }`);
+  // The gain of many ticked sites has other wording than that of one.
+  const all = Array.from({ length: 200 }, (_, site) => site).join();
+  for (const address of [...VIEWS.map((view) => `view=${view}&ticked=1`), `view=sites&ticked=${all}`]) {
+    await visit(page, `${address}&shortest=20000`);
+    const width = await page.evaluate('document.documentElement.scrollWidth');
+    expect([address, width, await page.evaluate(STICKING_OUT)]).toEqual([address, 360, []]);
   }
 });
