@@ -9,6 +9,7 @@ import { flatten, modelsOf, restore } from '../../src/html/contents';
 import { type PageText, withText } from '../../src/html/page-text';
 import { partnersOf } from '../../src/html/partners';
 import { LEFT_OUT, SourceText } from '../../src/html/source-lines';
+import { FunctionKind } from '../../src/profile/records';
 import { fileOf, read } from '../profile/drawn';
 import { runCli, runNode, succeeded } from '../support/children';
 import { linkedProject, tempFolder } from '../support/folders';
@@ -80,6 +81,22 @@ test('a comment that names a source map or an address is left out, even beside a
 test('the text of a call ends where the kept lines do', () => {
   const [long, short] = keptSites('§open(\n1,\n2,\n3,\n4);\n\n\n§close(\n1);');
   expect([long.text(), short.text()]).toEqual(['open(1, 2,…', 'close(1)']);
+});
+
+test('a regular expression keeps its pattern only if a sampled file has it as a literal', () => {
+  const data = profileOf({ '/srv/app.js': 'const [A, B] = [/a+/, /long one/];\n\n\n\n§run();' });
+  const patterns = ['/a+/', '/long…/', '/token/', '/other token/'];
+  const functions = [
+    ...data.functions,
+    ...patterns.map((name) => ({ ...data.functions[0], kind: FunctionKind.regexp, name })),
+  ];
+  const namesWith = (text: PageText) =>
+    withText({ data: { ...data, functions } }, text)
+      .data.functions.slice(-4)
+      .map(({ name }) => name);
+  expect(namesWith('sampled lines')).toEqual(['/a+/', '/long…/', '/…/ #1', '/…/ #2']);
+  expect(namesWith('none')).toEqual(['/…/ #1', '/…/ #2', '/…/ #3', '/…/ #4']);
+  expect(namesWith('whole files')).toEqual(patterns);
 });
 
 test('a word is in the page if it is near a sample, and only then', () => {
