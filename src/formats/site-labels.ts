@@ -23,18 +23,3 @@ export function withoutShortPlace(label: string, place: Place): string {
   const suffix = withShortPlace('', place);
   return suffix !== '' && label.endsWith(suffix) ? label.slice(0, -suffix.length) : label;
 }
-
-/** What would end a frame or a line of folded text, start a comment or JSON, or be trimmed, and what looks like an escape. */
-// eslint-disable-next-line no-control-regex -- Control characters are among what is escaped.
-const SPECIAL_IN_FOLDED = /[\0-\x1f;]|^[# {`]|^\/(?=[/*])| $|%(?=[01][\dA-F]|2[0358F]|[37]B|60)/g;
-
-export function escapeFolded(text: string): string {
-  return text.replace(
-    SPECIAL_IN_FOLDED,
-    (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`,
-  );
-}
-
-export function unescapeFolded(text: string): string {
-  return text.replace(/%(?:[01][\dA-F]|2[0358F]|[37]B|60)/g, decodeURIComponent);
-}
