@@ -25,7 +25,7 @@ const FAULT_EVERY = 13;
 const FAULTS = [
   faults.status(429, { 'retry-after': '2' }),
   faults.storeAndReset,
-  faults.pyroscope('resource_exhausted', 'push rate limit (4.0 MiB) exceeded'),
+  faults.pyroscope('unknown', 'rpc error: code = Unavailable desc = service is unavailable'),
   faults.hang,
   faults.status(503),
   faults.storeAndHang,

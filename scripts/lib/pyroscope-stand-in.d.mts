@@ -34,6 +34,10 @@ export interface StandInOptions {
   readonly onProfile: (profile: StoredProfile) => void;
   readonly onRequest?: (request: SeenRequest) => Fault | undefined;
   readonly tls?: { readonly key: Buffer; readonly cert: Buffer };
+  /** The release of Pyroscope whose statuses and wording it uses, such as `'1.14'`. */
+  readonly version?: string;
+  /** Pyroscope's `reject_older_than`. */
+  readonly pastMillis?: number;
 }
 
 export class StandIn {
@@ -48,5 +52,5 @@ export class StandIn {
 
 export const faults: {
   status(status: number, headers?: OutgoingHttpHeaders, body?: string): Fault;
-  pyroscope(code: string, reason: string): Fault;
+  pyroscope(code: string, reason: string, version?: string): Fault;
 } & Record<'hang' | 'reset' | 'storeAndHang' | 'storeAndReset', Fault>;

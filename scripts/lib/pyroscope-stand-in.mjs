@@ -25,6 +25,7 @@ const Profile = protobuf
   )
   .root.lookupType('Profile');
 
+const NEWEST_VERSION = '2.2';
 const MIB = 2 ** 20;
 const LIMITS = {
   bytes: 4 * MIB,
@@ -47,9 +48,46 @@ class Refusal extends Error {
   }
 }
 
-/** All that fails behind the handler is a 422, the rate limit too. */
+const isFrom = (version, release) => version.localeCompare(release, 'en', { numeric: true }) >= 0;
+
+/** What the distributor turns away. Its status and wording depend on the release. */
+class PushError extends Error {
+  constructor(code, reason) {
+    super(reason);
+    this.code = code;
+  }
+
+  refusalIn(version) {
+    const series = isFrom(version, '1.15') ? 'push series with index 0 and id  failed: ' : '';
+    const status = this.code === 'resource_exhausted' && isFrom(version, '2.2') ? 429 : 422;
+    return new Refusal(status, `pushing IngestInput-pprof failed ${series}${this.code}: ${this.message}`);
+  }
+}
+
+const CODES = { 400: 'invalid_argument', 404: 'unimplemented', 429: 'resource_exhausted' };
+
+function refuse(response, { status = 500, message }) {
+  response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(`${JSON.stringify({ code: CODES[status] ?? 'unknown', message })}\n`);
+}
+
 function need(isMet, reason, code = 'invalid_argument') {
-  if (!isMet) throw new Refusal(422, `pushing IngestInput-pprof failed ${code}: ${reason}`);
+  if (!isMet) throw new PushError(code, reason);
+}
+
+/** As Go prints a time. */
+const timeText = (millis) =>
+  new Date(millis)
+    .toISOString()
+    .replace('T', ' ')
+    .replace(/\.?0*Z/, ' +0000 UTC');
+
+function checkAge(millis, pastMillis) {
+  const [from, to] = [Date.now() - pastMillis, Date.now() + LIMITS.futureMillis];
+  need(
+    from < millis && millis < to,
+    `profile with labels '{}' is outside of ingestion window (profile timestamp: ${timeText(millis)}, the ingestion window starts at ${timeText(from)} and ends at ${timeText(to)})`,
+  );
 }
 
 function seriesOf(name) {
@@ -66,7 +104,7 @@ function decode(body) {
     const decoder = new TextDecoder('utf-8', { fatal: true });
     return { ...profile, size: bytes.length, strings: profile.strings.map((text) => decoder.decode(text)) };
   } catch (error) {
-    return need(false, error.message);
+    throw new Refusal(422, `parsing IngestInput-pprof failed invalid_argument: ${error.message}`);
   }
 }
 
@@ -79,7 +117,7 @@ function checkLabels(labels) {
 }
 
 /** A request as Pyroscope would store it. */
-function understand(query, body) {
+function understand(query, body, pastMillis) {
   const series = seriesOf(query.get('name'));
   need(query.get('format') === 'pprof', 'not pprof');
   const { strings, types, periodType, size, entries, locations, functions, time } = decode(body);
@@ -92,8 +130,7 @@ function understand(query, body) {
   const typeNames = types.map(({ name }) => strings[name]);
   need(!typeNames.join().includes('-'), 'sample type contains -');
   const millis = Number(BigInt(time) / 1_000_000n);
-  const age = Date.now() - millis;
-  need(age <= LIMITS.pastMillis && -age <= LIMITS.futureMillis, 'outside of ingestion window');
+  checkAge(millis, pastMillis);
 
   const name = typeNames.includes('wall')
     ? 'wall'
@@ -129,8 +166,8 @@ export class StandIn {
   #port = 0;
   #server;
 
-  constructor({ onProfile, onRequest, tls }) {
-    Object.assign(this, { onProfile, onRequest });
+  constructor({ onProfile, onRequest, tls, version = NEWEST_VERSION, pastMillis = LIMITS.pastMillis }) {
+    Object.assign(this, { onProfile, onRequest, version, pastMillis });
     const listener = (request, response) => this.#serve(request, response).catch(() => response.destroy());
     this.#server = tls ? createSecureServer(tls, listener) : createServer(listener);
     this.scheme = tls ? 'https' : 'http';
@@ -160,11 +197,10 @@ export class StandIn {
     const fault = this.onRequest?.({ index, url: request.url, headers: request.headers, body });
     try {
       if (request.method !== 'POST' || !pathname.endsWith('/ingest')) throw new Refusal(404, 'not found');
-      if (!fault || fault.isStored) this.#store(understand(searchParams, body));
+      if (!fault || fault.isStored) this.#store(understand(searchParams, body, this.pastMillis));
     } catch (error) {
       if (!error.message.includes('push rate limit')) this.violations.push(error.message);
-      response.writeHead(error.status ?? 500, { 'content-type': 'application/json' });
-      return void response.end(JSON.stringify({ code: 'unknown', message: error.message }));
+      return refuse(response, error instanceof PushError ? error.refusalIn(this.version) : error);
     }
     if (!fault) response.end();
     else fault.answer?.(response);
@@ -198,12 +234,9 @@ export const faults = {
   status: (status, headers = {}, body = '') => ({
     answer: (response) => response.writeHead(status, headers).end(body),
   }),
-  pyroscope: (code, reason) =>
-    faults.status(
-      422,
-      {},
-      JSON.stringify({ code: 'unknown', message: `pushing IngestInput-pprof failed ${code}: ${reason}` }),
-    ),
+  pyroscope: (code, reason, version = NEWEST_VERSION) => ({
+    answer: (response) => refuse(response, new PushError(code, reason).refusalIn(version)),
+  }),
   hang: { isStored: false },
   reset: { answer: (response) => response.destroy() },
   storeAndHang: { isStored: true },

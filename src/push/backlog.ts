@@ -1,11 +1,10 @@
 // The parts of one run that wait to be sent, and what becomes of each.
-import { rmSync } from 'node:fs';
 import { openFile } from '../formats/files';
 import { profileDataOf } from '../formats/load';
 import { damaged } from '../formats/refusals';
 import { causeOf, codeOf } from '../sampling/messages';
 import { type Ledger, OLDEST_MILLIS } from './ledger';
-import { keyOf, type Part } from './parts';
+import { keyOf, keysIn, type Part } from './parts';
 import type { Answer, Failure } from './post';
 import { gapsIn, type Range } from './ranges';
 import { type IngestRequest, Pieces, type Sender } from './requests';
@@ -13,16 +12,13 @@ import { cachingResolver } from './script-cache';
 import { addTo, type Amount, type Fate } from './totals';
 
 const CLOCKS = ['wall', 'cpu'] as const;
-/** Room for the request's own time, and for a server whose clock is a little ahead. */
-const AGE_MARGIN_MILLIS = 30_000;
 const MOST_CRASHES = 2;
 
 const resolve = cachingResolver();
 
 export interface BacklogRules {
-  readonly deletesFiles: boolean;
-  /** An unreadable file is not tried again, as it is by each single pass. */
-  readonly givesUpFiles: boolean;
+  /** A file that an earlier process could not read is tried again. */
+  readonly retriesUnreadable: boolean;
   onFate(fate: Fate, amount: Partial<Amount>, cause?: string): void;
 }
 
@@ -33,36 +29,41 @@ interface Reading {
   readonly isEnded: boolean;
 }
 
-export const isTooOld = ({ stream }: Part) =>
-  stream !== undefined && Date.now() - stream.startedAt > OLDEST_MILLIS - AGE_MARGIN_MILLIS;
-
 export class Backlog {
   /** Set by the queue before any part is read. */
   sender: Sender = { service: '', labels: {} };
   /** The samples that wait, by part. They are counted early, because the disk cap may remove the file. */
   readonly #waiting = new Map<string, number>();
+  /** The parts that this process could not read. */
+  readonly #unreadable = new Set<string>();
 
   constructor(
     readonly ledger: Ledger,
     private readonly rules: BacklogRules,
   ) {}
 
+  /** Whether the file holds something that this process should try to send. */
+  awaits(part: Part): boolean {
+    const key = keyOf(part);
+    const wasUnreadable = this.ledger.state.progress[key]?.unreadableAtSize === part.size;
+    const isSkipped = wasUnreadable && (this.#unreadable.has(key) || !this.rules.retriesUnreadable);
+    return !isSkipped && this.ledger.awaits(part);
+  }
+
   samplesWaitingIn(part: Part): number | undefined {
     return this.#waiting.get(keyOf(part));
   }
 
-  /** Does what needs no server: counts the part, or gives it up. Returns what was read of one that still waits. */
+  /** Does what needs no server: reads the part and counts its samples. Undefined if it cannot be read. */
   inspect(part: Part): Reading | undefined {
     const reading = this.#read(part);
     if (!reading) return undefined;
     const { pieces } = reading;
-    const first = Math.floor((this.ledger.progressOf(part).round?.requests ?? 0) / CLOCKS.length);
+    const first = Math.floor((this.ledger.state.progress[keyOf(part)]?.round?.requests ?? 0) / CLOCKS.length);
     let samples = 0;
     for (let piece = first; piece < pieces.count; piece++) samples += pieces.samplesIn(piece);
     this.#waiting.set(keyOf(part), samples);
-    if (samples === 0 || !isTooOld(part)) return reading;
-    this.#giveUp(part, 'tooOld');
-    return undefined;
+    return reading;
   }
 
   /** Goes on from where it last stopped. Returns the failure that interrupted it, if one did. */
@@ -94,7 +95,12 @@ export class Backlog {
       const samples = pieces.samplesIn(piece);
       this.#waiting.set(keyOf(part), (this.samplesWaitingIn(part) ?? samples) - samples);
       if (answer.outcome === 'accepted') this.#record('sent', { samples });
-      else this.#record('refused', { samples, files: this.#countOnce(part) }, answer.cause);
+      else
+        this.#record(
+          answer.isTooOld ? 'tooOld' : 'refused',
+          { samples, files: this.#countOnce(part) },
+          answer.cause,
+        );
     }
     this.#record('sent', { files: this.#countOnce(part) });
     if (reading.isEnded) {
@@ -139,11 +145,11 @@ export class Backlog {
   #noteGap(series: string, gap: Range): void {
     const files = gap[1] - gap[0] + 1;
     const lost = { files, samples: 0, uncounted: files };
-    for (const number of this.ledger.begunIn(series, gap)) {
-      const key = keyOf({ series, number });
-      const [{ isCounted, round }, samples] = [this.ledger.state.progress[key], this.#waiting.get(key)];
+    const { progress } = this.ledger.state;
+    for (const key of keysIn(new Set([...Object.keys(progress), ...this.#waiting.keys()]), series, gap)) {
+      const samples = this.#waiting.get(key);
       this.#waiting.delete(key);
-      const wasSentAsItStood = isCounted && !round && samples === undefined;
+      const wasSentAsItStood = progress[key]?.isCounted && !progress[key].round && samples === undefined;
       if (wasSentAsItStood) lost.files--;
       if (wasSentAsItStood || samples !== undefined) lost.uncounted--;
       lost.samples += samples ?? 0;
@@ -155,7 +161,8 @@ export class Backlog {
   #read(part: Part): Reading | undefined {
     const progress = this.ledger.progressOf(part);
     if (progress.crashes >= MOST_CRASHES) {
-      this.#giveUp(part, 'unreadable', `"${part.path}" takes too much memory to read`);
+      progress.crashes = 0;
+      this.#setAside(part, `"${part.path}" takes too much memory to read`);
       return undefined;
     }
     // Running out of memory cannot be caught, so the next uploader is told beforehand.
@@ -170,13 +177,19 @@ export class Backlog {
       const data = profileDataOf({ ...file, streams: [{ id: stream.id, payloads }] }, resolve);
       const pieces = new Pieces(data, this.sender, progress.rows);
       const [{ samples, ended }] = data.streams;
+      delete progress.unreadableAtSize;
       return { pieces, rows: samples.kind.length, chunks: payloads.length, isEnded: ended };
     } catch (error) {
-      const isGone = codeOf((error as Error).cause) === 'ENOENT';
-      this.#giveUp(part, isGone ? 'removed' : 'unreadable', isGone ? undefined : causeOf(error));
+      if (codeOf((error as Error).cause) === 'ENOENT') {
+        this.#record('removed', this.#amountOf(part));
+        this.#settle(part);
+      } else {
+        this.#setAside(part, causeOf(error));
+      }
       return undefined;
     } finally {
       progress.crashes = 0;
+      this.ledger.forgetIfUntouched(part);
       this.ledger.save();
     }
   }
@@ -188,12 +201,18 @@ export class Backlog {
     return files;
   }
 
-  #giveUp(part: Part, fate: Fate, cause?: string): void {
+  #amountOf(part: Part): Partial<Amount> {
     const samples = this.samplesWaitingIn(part);
-    const amount = { files: 1, samples, uncounted: Number(samples === undefined) };
-    if (fate === 'unreadable' && !this.rules.givesUpFiles) return this.rules.onFate(fate, amount, cause);
-    this.#record(fate, amount, cause);
-    this.#settle(part);
+    return { files: 1, samples, uncounted: Number(samples === undefined) };
+  }
+
+  /** The part is not settled, since another process may have the memory or the right to read it. */
+  #setAside(part: Part, cause: string): void {
+    this.ledger.progressOf(part).unreadableAtSize = part.size;
+    this.ledger.state.trouble = cause;
+    this.ledger.save();
+    if (!this.#unreadable.has(keyOf(part))) this.rules.onFate('unreadable', this.#amountOf(part), cause);
+    this.#unreadable.add(keyOf(part));
   }
 
   #record(fate: Fate, amount: Partial<Amount>, cause?: string): void {
@@ -207,10 +226,5 @@ export class Backlog {
     this.#waiting.delete(keyOf(part));
     this.ledger.settle(part.series, [part.number, part.number]);
     this.ledger.save();
-    try {
-      if (this.rules.deletesFiles) rmSync(part.path, { force: true });
-    } catch {
-      // The disk cap still bounds the folder.
-    }
   }
 }

@@ -5,7 +5,7 @@ import { plural } from '../analysis/wording';
 import { openFile, quote, unreadable } from '../formats/files';
 import { ProfilerError } from '../profile/errors';
 import { drain, troubleText } from './drain';
-import { statesIn } from './ledger';
+import { statesIn, totalsOf } from './ledger';
 import { Queue } from './queue';
 import type { PushSettings } from './settings';
 import { lossesText, sentText } from './totals';
@@ -31,12 +31,14 @@ function isFolder(path: string): boolean {
 }
 
 function outcomeOf(queue: Queue, trouble: string): Outcome {
-  const others =
-    queue.heldByOthers > 0 ? ` Another process is sending ${plural(queue.heldByOthers, 'file')}.` : '';
-  const isIdle = Object.keys(queue.totals).length === 0 && others === '' && queue.parts.length > 0;
+  const hadFiles = queue.parts.length > 0 || statesIn(queue.folder).length > 0;
+  const isComplete = lossesText(queue.totals) === '' && !queue.keepsUnsentFiles();
+  const inProgress = queue.heldByOthers - queue.overdue;
+  const others = inProgress > 0 ? ` Another process is sending ${plural(inProgress, 'file')}.` : '';
+  const isIdle = isComplete && hadFiles && others === '' && Object.keys(queue.totals).length === 0;
   const summary =
     sentText(queue.totals) + (isIdle ? ' All were dealt with before: --status says how.' : others);
-  return { summary, trouble, isComplete: lossesText(queue.totals) === '' };
+  return { summary, trouble, isComplete };
 }
 
 export async function pushOnce(path: string, settings: PushSettings): Promise<Outcome> {
@@ -56,13 +58,16 @@ export async function pushOnce(path: string, settings: PushSettings): Promise<Ou
   }
   const queue = new Queue({ ...place, settings, isSinglePass: true });
   const { origin } = new URL(settings.destination().url);
+  const startedAt = performance.now();
   const failure = await drain(queue, {
     origin,
-    hasEnded: () => true,
+    // The uploader of a run that has just ended lets go of its files within seconds.
+    hasEnded: () => queue.overdue === 0 || performance.now() - startedAt > PATIENCE_MILLIS,
     patienceMillis: PATIENCE_MILLIS,
     longestEndMillis: Infinity,
   });
-  if (queue.parts.length === 0)
+  // A temporary folder is emptied as its files are sent, and then only its ledgers show that it had any.
+  if (queue.parts.length === 0 && !queue.unlistedCause && (place.names || statesIn(path).length === 0))
     throw new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `${quote(path)} holds no profile.`);
   return outcomeOf(queue, troubleText(queue, origin, failure));
 }
@@ -101,7 +106,9 @@ export async function pushAndWatch(
 export function statusLines(path: string): string[] {
   const states = statesIn(isFolder(path) ? path : dirname(path));
   if (states.length === 0) return [`Nothing is known to have been pushed from ${quote(path)}.`];
-  return states.map(({ changedAt, sender, totals, trouble }) => {
+  return states.map((state) => {
+    const { changedAt, sender, trouble } = state;
+    const totals = totalsOf(state);
     const when = new Date(changedAt).toISOString().replace(/\.\d+/, '');
     const sentences = [sentText(totals), lossesText(totals), trouble && `The last trouble: ${trouble}.`];
     return `${when} ${sender ? (sender.service ?? '(unnamed)') : '(profiler push)'}: ${sentences.filter(Boolean).join(' ')}`;

@@ -19,6 +19,10 @@ export interface DrainOptions {
   /** After the end: how long the server may fail without a break, and how long all of it may take. */
   readonly patienceMillis: number;
   readonly longestEndMillis: number;
+  /** Once it resolves, the end has come. Until that time on `performance.now()`, there is no limit to patience. */
+  readonly deadline?: Promise<number>;
+  /** Ends the last message, if files are left that could still be sent. */
+  readonly advice?: string;
   /** Called at most once a minute, and once more at the end. */
   say?(message: string): void;
 }
@@ -32,7 +36,11 @@ export function backoffMillis(failures: number, random = Math.random()): number 
 export function troubleText(queue: Queue, origin: string, failure?: Failure): string {
   const sentences = [
     failure && `Cannot push to ${origin}: ${failure.cause}.`,
+    queue.unlistedCause && `Cannot read the folder ${queue.folder}: ${queue.unlistedCause}.`,
     lossesText(queue.totals),
+    queue.isClosed &&
+      queue.overdue > 0 &&
+      `Another process holds ${plural(queue.overdue, 'file')} that it has not sent. If it has died, its hold lapses in a minute.`,
     queue.lastCause && `The last cause: ${queue.lastCause}.`,
     queue.unsavedCause &&
       `What was sent cannot be written down, as ${queue.unsavedCause}, so it may be sent again.`,
@@ -45,6 +53,8 @@ class Drain {
   #timer: NodeJS.Timeout | undefined;
   #wake: (() => void) | undefined;
   #endedAt: number | undefined;
+  #deadline: number | undefined;
+  #isOver = false;
   #failure: Failure | undefined;
   #failures = 0;
   /** When the first request since the last useful answer was made. */
@@ -61,6 +71,7 @@ class Drain {
   async run(): Promise<Failure | undefined> {
     const { queue } = this;
     this.#tick();
+    void this.options.deadline?.then((deadline) => this.#hurry(deadline));
     let hasWorked = false;
     while (!this.#abort.signal.aborted && (this.#endedAt === undefined || queue.length > 0)) {
       const mayAsk = performance.now() >= Math.max(this.#backoffUntil, this.#retryAfter);
@@ -76,8 +87,9 @@ class Drain {
       hasWorked = true;
       await nextTurn();
     }
+    this.#isOver = true;
     clearTimeout(this.#timer);
-    const countUntil = performance.now() + COUNTING_MILLIS;
+    const countUntil = Math.min(performance.now() + COUNTING_MILLIS, this.#deadline ?? Infinity);
     while (performance.now() < countUntil && queue.inspectNext());
     queue.close();
     if (queue.length === 0) this.#failure = undefined;
@@ -102,24 +114,40 @@ class Drain {
     if (failure.outcome === 'misdirected' && this.#endedAt !== undefined) this.#abort.abort();
   }
 
+  #end(): void {
+    this.queue.scan(true);
+    this.#endedAt = performance.now();
+    this.#backoffUntil = this.#failures = 0;
+  }
+
+  #hurry(deadline: number): void {
+    if (this.#isOver) return;
+    this.#deadline = deadline;
+    this.#end();
+    clearTimeout(this.#timer);
+    this.#tick();
+  }
+
+  #isOutOfTime(endedAt: number): boolean {
+    const now = performance.now();
+    // No one should wait for a try that would come too late.
+    if (this.#deadline !== undefined)
+      return Math.max(now, this.#backoffUntil, this.#retryAfter) >= this.#deadline;
+    const waitedMillis = Math.max(now, this.#retryAfter) - Math.max(endedAt, this.#askingSince ?? Infinity);
+    return waitedMillis > this.options.patienceMillis || now - endedAt > this.options.longestEndMillis;
+  }
+
   #tick(): void {
-    const { queue, options } = this;
+    const { queue } = this;
     if (this.#endedAt === undefined) {
       queue.scan(false);
-      if (options.hasEnded()) {
-        queue.scan(true);
-        this.#endedAt = performance.now();
-        this.#backoffUntil = this.#failures = 0;
-      }
+      if (this.options.hasEnded()) this.#end();
     } else {
       queue.keepLocks();
-      const now = performance.now();
-      const waitedMillis =
-        Math.max(now, this.#retryAfter) - Math.max(this.#endedAt, this.#askingSince ?? Infinity);
-      if (waitedMillis > options.patienceMillis || now - this.#endedAt > options.longestEndMillis)
-        this.#abort.abort();
+      if (this.#isOutOfTime(this.#endedAt)) this.#abort.abort();
     }
-    this.#report(false);
+    // Someone who waits for the end gets one message, and not two.
+    if (this.#deadline === undefined) this.#report(false);
     this.#wake?.();
     // A large folder takes longer to list.
     const millis = this.#endedAt === undefined ? Math.min(500 + queue.parts.length / 2, 5000) : 100;
@@ -133,11 +161,19 @@ class Drain {
     const isLasting = isLast || this.#failures > 1 || this.#failure?.outcome === 'misdirected';
     const failure = isLasting ? this.#failure : undefined;
     const text = troubleText(queue, options.origin, failure);
-    if (text === this.#said.text || (this.#failure && !failure)) return;
-    const before = this.#said.isFailure && !failure ? `Pushing to ${options.origin} works again. ` : '';
-    const after =
-      failure && !isLast ? ` It is tried again, with ${plural(queue.length, 'file')} waiting.` : '';
-    options.say((before || (failure ? '' : `Pushing to ${options.origin}: `)) + text + after);
+    const advice = isLast && queue.keepsUnsentFiles() ? options.advice : undefined;
+    if (!advice && (text === this.#said.text || (this.#failure && !failure))) return;
+    const { origin } = options;
+    const hasRecovered = this.#said.isFailure && !failure;
+    const sentences = [
+      hasRecovered ? `Pushing to ${origin} works again.` : !failure && `Pushing to ${origin}:`,
+      text,
+      failure &&
+        !isLast &&
+        `It is tried again, with ${plural(queue.length, 'file')} waiting in ${queue.folder}.`,
+      advice,
+    ];
+    options.say(sentences.filter(Boolean).join(' '));
     this.#said = { at: performance.now(), text, isFailure: failure !== undefined };
   }
 }

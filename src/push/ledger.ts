@@ -3,15 +3,16 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as v from 'valibot';
+import { PRIVATE_FILE_MODE, PRIVATE_FOLDER_MODE } from '../profile/private-modes';
 import { codeOf } from '../sampling/messages';
 import { Lock } from './lock';
 import { digest } from './names';
-import { keyOf, type Part } from './parts';
+import { keyOf, keysIn, type Part } from './parts';
 import { includes, joined, type Range } from './ranges';
 import type { Destination } from './settings';
-import { Totals } from './totals';
+import { addTo, Totals } from './totals';
 
-/** Pyroscope refuses a profile that began longer ago. */
+/** By default, Pyroscope refuses a profile that began longer ago. */
 export const OLDEST_MILLIS = 3_600_000;
 const KEPT_MILLIS = 24 * OLDEST_MILLIS;
 const MOST_KEPT = 100;
@@ -32,6 +33,8 @@ const Progress = v.object({
   isCounted: v.boolean(),
   /** Readings that began and never returned. */
   crashes: count,
+  /** The size of the file when it could not be read. */
+  unreadableAtSize: v.optional(count),
 });
 export type Progress = v.InferOutput<typeof Progress>;
 
@@ -70,6 +73,14 @@ function filesOf(folder: string): { path: string; run: string; changedAt: number
   } catch {
     return [];
   }
+}
+
+/** The totals of a ledger, with the files that are unreadable for now. */
+export function totalsOf({ totals, progress }: State): Totals {
+  const all = structuredClone(totals);
+  const files = Object.values(progress).filter((part) => part.unreadableAtSize !== undefined).length;
+  if (files > 0) addTo(all, 'unreadable', { files, uncounted: files });
+  return all;
 }
 
 /** Oldest first. */
@@ -141,7 +152,7 @@ export class Ledger {
   save(): void {
     if (!this.isHeld) return;
     this.#isUnsaved = !this.#write(() => {
-      writeFileSync(`${this.#path}.new`, JSON.stringify(this.state));
+      writeFileSync(`${this.#path}.new`, JSON.stringify(this.state), { mode: PRIVATE_FILE_MODE });
       renameSync(`${this.#path}.new`, `${this.#path}.json`);
     });
   }
@@ -162,6 +173,12 @@ export class Ledger {
     });
   }
 
+  /** Keeps the file small while thousands of parts wait for a server. */
+  forgetIfUntouched(part: Part): void {
+    const { round, isCounted, unreadableAtSize } = this.progressOf(part);
+    if (!round && !isCounted && unreadableAtSize === undefined) delete this.state.progress[keyOf(part)];
+  }
+
   seriesOf(name: string): State['series'][string] {
     return (this.state.series[name] ??= { settled: [], changedAt: Date.now() });
   }
@@ -171,16 +188,8 @@ export class Ledger {
     const series = this.seriesOf(name);
     series.settled = joined([...series.settled, numbers]);
     series.changedAt = Date.now();
-    for (const number of this.begunIn(name, numbers))
-      delete this.state.progress[keyOf({ series: name, number })];
-  }
-
-  /** Which of these parts have progress. */
-  begunIn(name: string, numbers: Range): number[] {
-    return Object.keys(this.state.progress)
-      .filter((key) => key.startsWith(`${name}/`))
-      .map((key) => Number(key.slice(name.length + 1)))
-      .filter((number) => includes([numbers], number));
+    const { progress } = this.state;
+    for (const key of keysIn(Object.keys(progress), name, numbers)) delete progress[key];
   }
 
   /** What is in memory is newer than the file. */
@@ -189,7 +198,7 @@ export class Ledger {
   #write(change: () => void): boolean {
     try {
       try {
-        mkdirSync(dirname(this.#path));
+        mkdirSync(dirname(this.#path), PRIVATE_FOLDER_MODE);
       } catch (error) {
         if (codeOf(error) !== 'EEXIST') throw error;
       }

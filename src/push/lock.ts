@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { PRIVATE_FILE_MODE } from '../profile/private-modes';
 import { codeOf } from '../sampling/messages';
 import { isAlive, pidSpace } from './processes';
 
@@ -18,7 +19,7 @@ export class Lock {
   take(): boolean {
     if (this.#isAbandoned()) rmSync(this.path, { force: true });
     try {
-      writeFileSync(this.path, this.#claim, { flag: 'wx' });
+      writeFileSync(this.path, this.#claim, { flag: 'wx', mode: PRIVATE_FILE_MODE });
       return true;
     } catch (error) {
       if (codeOf(error) === 'EEXIST') return false;

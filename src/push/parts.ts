@@ -9,6 +9,7 @@ import { ProfilerError } from '../profile/errors';
 import type { StreamDescription } from '../profile/model';
 import { RecordType } from '../profile/records';
 import { codeOf } from '../sampling/messages';
+import { includes, type Range } from './ranges';
 
 /** What is sent, and remembered as sent: one stream. A rotated file holds just one. */
 export interface Part {
@@ -38,6 +39,13 @@ interface Found {
 const PLACE = /-(\d+-[\da-f]{8})-(\d{1,9})\.prof$/;
 
 export const keyOf = ({ series, number }: Pick<Part, 'series' | 'number'>) => `${series}/${number}`;
+
+/** Those of the keys that belong to these parts of a series. */
+export function keysIn(keys: Iterable<string>, series: string, numbers: Range): string[] {
+  return [...keys].filter(
+    (key) => key.startsWith(`${series}/`) && includes([numbers], Number(key.slice(series.length + 1))),
+  );
+}
 
 function endsStream(payload: Buffer, input: string): boolean {
   return [...recordsOf([payload], input)].some(({ type }) => type === RecordType.end);
@@ -72,13 +80,13 @@ export class PartList {
     private readonly choice: readonly string[] | 'all' | 'rotated',
   ) {}
 
-  /** Undefined if the folder cannot be listed just now. */
-  list(): Part[] | undefined {
+  /** Throws if the folder exists and cannot be listed. */
+  list(): Part[] {
     let names: readonly string[] = [];
     try {
       names = typeof this.choice === 'string' ? readdirSync(this.folder) : this.choice;
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') return undefined;
+      if (codeOf(error) !== 'ENOENT') throw error;
     }
     const before = this.#known;
     this.#known = new Map();

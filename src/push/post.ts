@@ -1,12 +1,13 @@
 // One request to Pyroscope, and what its answer means.
 import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { type Refusal, refusalIn, withoutPreamble } from './refusals';
 import type { IngestRequest } from './requests';
 import type { Destination } from './settings';
 
 export type Answer =
   | { readonly outcome: 'accepted' }
-  /** This request can never succeed. */
-  | { readonly outcome: 'refused'; readonly cause: string }
+  /** Pyroscope itself has called the request invalid. */
+  | ({ readonly outcome: 'refused'; readonly cause: string } & Refusal)
   | Failure;
 
 /** It may succeed later: by itself, or if `misdirected`, once someone has mended the server or its accounts. */
@@ -17,18 +18,13 @@ export interface Failure {
 }
 
 const TIME_LIMIT_MILLIS = 10_000;
-const MOST_BODY_BYTES = 4096;
+/** A message may list all the labels of a series. */
+const MOST_BODY_BYTES = 131_072;
 const LONGEST_QUOTE = 200;
 const LONGEST_RETRY_AFTER_MILLIS = 3_600_000;
 
-/** Pyroscope answers 422 for all that fails behind `/ingest`, and only its message tells a passing fault. */
-const PASSING_FAULT =
-  /failed (resource_exhausted|unavailable|deadline_exceeded|canceled|aborted|internal|unknown)\b/;
-const LASTING_FAULT = /failed invalid_argument\b/;
-const NETWORK_FAULT =
-  /context (deadline exceeded|canceled)|connection refused|empty ring|(live|healthy) (replicas|instances)/;
-
 const HINTS: Partial<Record<number, string>> = {
+  400: 'check the address, and whether it needs https',
   401: 'check the credentials and the tenant',
   403: 'check what the credentials may do',
   404: 'check the address',
@@ -59,37 +55,45 @@ function secretsOf({ url, authorization = '', tenant = '' }: Destination): strin
     .sort((a, b) => b.length - a.length);
 }
 
-/** Only Pyroscope's own kind of message is repeated, since a proxy's page may echo the request. */
-function quoteOf(body: string, destination: Destination): string {
+/** The text of an error in Pyroscope's own form. No other is repeated, since a proxy's page may echo the request. */
+function messageIn(body: string): string | undefined {
   try {
     const { code, message } = JSON.parse(body) as Record<string, unknown>;
-    if (typeof code !== 'string' || typeof message !== 'string') return '';
-    const text = secretsOf(destination).reduce((rest, secret) => rest.replaceAll(secret, '***'), message);
-    // The series' labels, which come first, would crowd out the reason.
-    return ` (${text
+    return typeof code === 'string' && typeof message === 'string' ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function quoteOf(message: string, destination: Destination): string {
+  return (
+    secretsOf(destination)
+      .reduce((rest, secret) => rest.replaceAll(secret, '***'), withoutPreamble(message))
+      // The series' labels, which come first, would crowd out the reason.
       .replace(/'?\{.*\}'?/, '{…}')
       .replace(/\p{C}+/gu, ' ')
-      .slice(0, LONGEST_QUOTE)})`;
-  } catch {
-    return '';
-  }
+      .slice(0, LONGEST_QUOTE)
+  );
 }
 
 function answerOf(response: IncomingMessage, body: string, destination: Destination): Answer {
   const status = response.statusCode ?? 0;
   const said = `it answered ${status}`;
   if (status >= 200 && status < 300) {
-    if (!response.headers['content-type']?.includes('html')) return { outcome: 'accepted' };
-    return { outcome: 'misdirected', cause: `${said} with a web page; check the address` };
+    // Pyroscope accepts with an empty body. Another service at this address may answer 200 to anything.
+    if (body.trim() === '') return { outcome: 'accepted' };
+    return { outcome: 'misdirected', cause: `${said}, but not as Pyroscope does; check the address` };
   }
+  const message = messageIn(body);
+  const cause = message === undefined ? said : `${said} (${quoteOf(message, destination)})`;
+  const refusal = message !== undefined && refusalIn(status, message);
+  if (refusal) return { outcome: 'refused', cause, ...refusal };
   const wait = { retryAfterMillis: retryAfterMillis(response) };
   const hint =
     status >= 300 && status < 400 ? 'redirects are not followed, so give the final address' : HINTS[status];
-  if (hint) return { outcome: 'misdirected', cause: `${said}; ${hint}`, ...wait };
-  const cause = said + quoteOf(body, destination);
-  const isPassing = !LASTING_FAULT.test(body) && (PASSING_FAULT.test(body) || NETWORK_FAULT.test(body));
-  const isRefused = status === 400 || status === 413 || (status === 422 && !isPassing);
-  return isRefused ? { outcome: 'refused', cause } : { outcome: 'failed', cause, ...wait };
+  return hint
+    ? { outcome: 'misdirected', cause: `${said}; ${hint}`, ...wait }
+    : { outcome: 'failed', cause, ...wait };
 }
 
 /** Never rejects. */

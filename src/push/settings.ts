@@ -1,5 +1,6 @@
 // Loaded in the profiled process. No error here repeats a value, since any of them may be a misplaced secret.
 import { ProfilerError } from '../profile/errors';
+import { millisIn } from '../sampling/time-limit';
 
 export interface PushOptions {
   /** Pyroscope's address, such as `'http://localhost:4040'`. It may hold a user and a password. */
@@ -16,6 +17,8 @@ export interface PushOptions {
   readonly password?: string;
   /** Sent as `X-Scope-OrgID`. */
   readonly tenant?: string;
+  /** How long an exit may wait for the last files to be sent, from `'0s'` to `'5m'`. The default is `'5s'`. */
+  readonly wait?: string;
 }
 
 /** Where requests go. Any part of it may be secret. */
@@ -29,6 +32,8 @@ export interface Destination {
 export interface PushSettings {
   readonly service?: string;
   readonly labels: Readonly<Record<string, string>>;
+  /** The longest wait at exit. */
+  readonly waitMillis: number;
   /** A function, so that settings which are logged or turned into JSON give nothing away. */
   readonly destination: () => Destination;
 }
@@ -36,9 +41,21 @@ export interface PushSettings {
 type Name = keyof PushOptions;
 type Given = Partial<Record<Name, unknown>>;
 
-const NAMES = ['url', 'service', 'labels', 'token', 'user', 'password', 'tenant'] as const satisfies Name[];
+const NAMES = [
+  'url',
+  'service',
+  'labels',
+  'token',
+  'user',
+  'password',
+  'tenant',
+  'wait',
+] as const satisfies Name[];
 const MOST_LABELS = 8;
 const LONGEST_TEXT = 8192;
+/** Half of the 10 s that `docker stop` allows. */
+const DEFAULT_WAIT = '5s';
+const LONGEST_WAIT_MILLIS = 300_000;
 
 /** Pyroscope's `name` parameter has no escapes, so these are what it can parse. */
 const SERVICE = /^[\w./-]{1,200}$/;
@@ -101,6 +118,12 @@ function checkedLabels(given: unknown, label: string): Record<string, string> {
   return Object.fromEntries(entries.map(([name, value]) => [name, (value as string).trim()]));
 }
 
+function waitMillisIn(text: string, label: string): number {
+  const millis = /^0(ms|s|m)?$/.test(text) ? 0 : millisIn(text);
+  if (millis <= LONGEST_WAIT_MILLIS) return millis;
+  throw invalid(`${label} must be a time such as 5s, from 0s to 5m.`);
+}
+
 function settingsOf(given: Given, labelOf: (name: Name) => string): PushSettings | undefined {
   const text = (name: Name) => textOf(given[name], labelOf(name));
   const headerText = (name: Name) => {
@@ -128,7 +151,12 @@ function settingsOf(given: Given, labelOf: (name: Name) => string): PushSettings
   url.username = url.password = url.hash = '';
   url.pathname = `${url.pathname.replace(/(\/ingest)?\/*$/, '')}/ingest`;
   const destination = { url: url.href, authorization: token ? `Bearer ${token}` : basic, tenant };
-  return { service, labels: checkedLabels(given.labels, labelOf('labels')), destination: () => destination };
+  return {
+    service,
+    labels: checkedLabels(given.labels, labelOf('labels')),
+    waitMillis: waitMillisIn(text('wait') ?? DEFAULT_WAIT, labelOf('wait')),
+    destination: () => destination,
+  };
 }
 
 /** The value of the option `push`: an address, or PushOptions. */

@@ -1,123 +1,126 @@
-// All that pushing does in the profiled process: it starts the uploader, and repeats what that says.
-import { type ChildProcess, spawn } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import type { Socket } from 'node:net';
-import { constants, setPriority } from 'node:os';
-import { resolve } from 'node:path';
+// All that pushing does in the profiled process: it keeps an uploader running, and waits for it at exit.
 import { clearTimeout, setTimeout } from 'node:timers';
-import { causeOf, say } from '../sampling/messages';
-import { sideProcess } from '../sampling/side-process';
-import type { Destination, PushSettings } from './settings';
-
-export interface PushedRun {
-  readonly folder: string;
-  /** The `run` in the descriptions of its streams. */
-  readonly run: string;
-  /** The folder is only a queue: files go once they are sent, and the folder at the end. */
-  readonly isTemporary: boolean;
-}
-
-/** The one line of JSON on the uploader's stdin, whose end then says that the root of the run has ended. */
-export interface Orders extends PushedRun, Pick<PushSettings, 'service' | 'labels'> {
-  readonly destination: Destination;
-}
-
-/** What it takes to reach and trust a server. The host's other variables stay with it. */
-const PASSED_VARIABLES =
-  /^(NODE_EXTRA_CA_CERTS|NODE_USE_(SYSTEM_CA|ENV_PROXY)|SSL_CERT_(FILE|DIR)|OPENSSL_CONF|(HTTPS?|NO)_PROXY|RES_OPTIONS|LOCALDOMAIN)$/i;
-const PASSED_FLAGS = /^--use-(openssl-ca|system-ca|env-proxy)$/;
-const OWN_FLAGS = ['--max-old-space-size=512', '--max-semi-space-size=2', '--v8-pool-size=1', '--expose-gc'];
+import { causeOf, codeOf, say } from '../sampling/messages';
+import { adviceOnUnsent, pushCommand } from './advice';
+import { type Orders, type PushedRun, sharedClockMillis } from './protocol';
+import type { PushSettings } from './settings';
+import { UploaderProcess } from './uploader-process';
 
 const MOST_RESTARTS = 5;
 const FIRST_RESTART_MILLIS = 1000;
 /** An uploader that lived this long was not failing to start. */
 const HEALTHY_MILLIS = 600_000;
 
-function spawnUploader(): ChildProcess {
-  const hostFlags = [...process.execArgv, ...(process.env.NODE_OPTIONS?.split(/\s+/) ?? [])];
-  const flags = [...OWN_FLAGS, ...hostFlags.filter((flag) => PASSED_FLAGS.test(flag))];
-  const { args, options } = sideProcess('push/uploader.js', flags, PASSED_VARIABLES);
-  // Its own session, so that Ctrl+C leaves it to send the last files.
-  return spawn(process.execPath, args, { ...options, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
-}
+const whyNoUploader = (error: unknown) =>
+  codeOf(error) === 'ERR_ACCESS_DENIED'
+    ? "Node's permission model does not let it start the uploader"
+    : causeOf(error);
 
-function detach(child: ChildProcess, orders: Orders): void {
-  child.unref();
-  // Without a pid it did not start, and an error event follows.
-  if (child.pid === undefined) return;
-  for (const pipe of [child.stdin, child.stdout] as Socket[]) pipe.on('error', () => undefined).unref();
-  child.stdin?.write(`${JSON.stringify(orders)}\n`);
-  child.stdout?.setEncoding('utf8').on('data', (lines: string) => {
-    for (const line of lines.split('\n')) if (line !== '') say(line);
-  });
-  try {
-    setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
-  } catch {
-    // The host's own priority is lower still.
-  }
-}
+/** Nothing here throws, or keeps the process alive. */
+export class Pushing {
+  readonly #orders: Orders;
+  #uploader: UploaderProcess | undefined;
+  #restart: NodeJS.Timeout | undefined;
+  #restarts = 0;
+  #isStopped = false;
 
-/** Never throws, and never keeps the process alive. `stop` returns at once, and says that the run has ended. */
-export function startPush(settings: PushSettings, pushed: PushedRun): { stop(): void } {
-  const { service, labels } = settings;
-  const orders: Orders = {
-    run: pushed.run,
-    folder: resolve(pushed.folder),
-    isTemporary: pushed.isTemporary,
-    service,
-    labels,
-    destination: settings.destination(),
-  };
-  let uploader: ChildProcess | undefined;
-  let restart: NodeJS.Timeout | undefined;
-  let restarts = 0;
-  let isStopped = false;
-
-  function giveUp(cause: string): void {
-    say(`Nothing more is pushed, as ${cause}. \`profiler push\` can send the files in ${orders.folder}.`);
+  /** `onSettled` is called once a stopped run has nothing more to send or say. */
+  constructor(
+    private readonly settings: PushSettings,
+    pushed: PushedRun,
+    private readonly onSettled: () => void,
+  ) {
+    this.#orders = {
+      ...pushed,
+      service: settings.service,
+      labels: settings.labels,
+      destination: settings.destination(),
+      advice: adviceOnUnsent(pushed.folder, settings),
+      endsWithRoot: process.pid === 1,
+    };
+    this.#launchOrGiveUp();
   }
 
-  function afterDeath(cause: string, livedMillis: number): void {
-    uploader = undefined;
-    if (isStopped) return;
-    if (livedMillis > HEALTHY_MILLIS) restarts = 0;
-    if (restarts === MOST_RESTARTS)
-      return giveUp(`the uploader ended ${restarts + 1} times in a row (${cause})`);
-    const millis = FIRST_RESTART_MILLIS * 2 ** restarts++;
-    say(`The process that pushes profiles ended (${cause}). It starts again in ${millis / 1000} s.`);
-    restart = setTimeout(launch, millis).unref();
+  /** False if no uploader runs or is due to restart. The user has then been told why. */
+  get isActive(): boolean {
+    return this.#uploader !== undefined || this.#restart !== undefined;
   }
 
-  function launch(): void {
-    restart = undefined;
-    const startedAt = performance.now();
+  /** Says that the run's last file is finished, and returns at once. */
+  stop(): void {
+    if (this.#isStopped) return;
+    this.#isStopped = true;
+    this.#uploader?.tell({ kind: 'stop' });
+  }
+
+  /**
+   * For the end of the thread, after its last file. Blocks until all is sent, or says what is not. The exit has
+   * already waited `spentMillis` for other runs. Returns how long this one took.
+   */
+  waitAtExit(spentMillis: number): number {
+    const startedAt = sharedClockMillis();
+    clearTimeout(this.#restart);
+    const trouble = this.#sendTheRest(startedAt + this.settings.waitMillis - spentMillis);
+    if (trouble) say(`${trouble} ${this.#orders.advice}`);
+    return sharedClockMillis() - startedAt;
+  }
+
+  /** Returns the trouble that no uploader has reported. */
+  #sendTheRest(deadline: number): string | undefined {
+    const { waitMillis } = this.settings;
+    const ask = (uploader: UploaderProcess) => {
+      uploader.tell({ kind: 'exit', deadline });
+      return uploader.waitUntil(deadline);
+    };
     try {
-      const child = (uploader = spawnUploader());
-      const onDeath = (cause: string) =>
-        uploader === child && afterDeath(cause, performance.now() - startedAt);
-      child.on('error', (error) => onDeath(causeOf(error)));
-      child.on('exit', (code, signal) => onDeath(signal ?? `exit code ${code}`));
-      detach(child, orders);
+      if (waitMillis === 0) return void (this.#uploader ?? this.#launch());
+      let outcome = this.#uploader ? ask(this.#uploader) : 'gone';
+      if (outcome === 'gone') outcome = ask(this.#launch());
+      if (outcome === 'finished') return undefined;
+      return outcome === 'late'
+        ? `Pushing did not finish in the ${waitMillis / 1000} s that an exit may wait.`
+        : 'The last profiles were not pushed, as the uploader ended early.';
     } catch (error) {
-      giveUp(`the uploader cannot start: ${causeOf(error)}`);
+      return `This process could not push its last files, as ${whyNoUploader(error)}.`;
     }
   }
 
-  launch();
-  return {
-    stop() {
-      if (isStopped) return;
-      isStopped = true;
-      if (restart) {
-        clearTimeout(restart);
-        launch();
-      }
-      if (uploader) return void uploader.stdin?.destroy();
-      try {
-        if (orders.isTemporary) rmSync(orders.folder, { recursive: true, force: true });
-      } catch {
-        // It stays among the system's temporary files.
-      }
-    },
-  };
+  #launch(): UploaderProcess {
+    const startedAt = sharedClockMillis();
+    const uploader: UploaderProcess = new UploaderProcess((cause) => {
+      if (this.#uploader !== uploader) return;
+      this.#uploader = undefined;
+      if (uploader.hasFinished) this.onSettled();
+      else this.#restartLater(cause, sharedClockMillis() - startedAt);
+    });
+    uploader.tell({ kind: 'start', orders: this.#orders });
+    if (this.#isStopped) uploader.tell({ kind: 'stop' });
+    return (this.#uploader = uploader);
+  }
+
+  #launchOrGiveUp(): void {
+    this.#restart = undefined;
+    try {
+      this.#launch();
+    } catch (error) {
+      this.#giveUp(whyNoUploader(error));
+    }
+  }
+
+  #restartLater(cause: string, livedMillis: number): void {
+    if (livedMillis > HEALTHY_MILLIS) this.#restarts = 0;
+    if (this.#restarts === MOST_RESTARTS)
+      return this.#giveUp(`the uploader ended ${MOST_RESTARTS + 1} times in a row (${cause})`);
+    const millis = FIRST_RESTART_MILLIS * 2 ** this.#restarts++;
+    say(`The process that pushes profiles ended (${cause}). It starts again in ${millis / 1000} s.`);
+    this.#restart = setTimeout(() => this.#launchOrGiveUp(), millis).unref();
+  }
+
+  #giveUp(cause: string): void {
+    const { folder } = this.#orders;
+    const command = pushCommand(folder, this.settings, '--watch');
+    say(
+      `This process cannot push, as ${cause}. Its files are kept in ${folder}. To send them as they come, run ${command}.`,
+    );
+  }
 }

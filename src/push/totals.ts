@@ -4,11 +4,11 @@ import { plural } from '../analysis/wording';
 
 const FATES = {
   sent: 'sent',
-  refused: 'refused by the server',
-  tooOld: 'over an hour old',
+  refused: 'refused as invalid',
+  tooOld: 'too old for the server',
   removed: 'removed by the disk cap before they were sent',
   unreadable: 'unreadable',
-  left: 'left unsent at exit',
+  left: 'left at exit',
 } as const;
 export type Fate = keyof typeof FATES;
 

@@ -1,9 +1,11 @@
-// The process that start.ts spawns. It outlives the run by a few seconds, to send the last files.
-import { rmSync, writeFileSync } from 'node:fs';
+// The process that sends a run's files. It outlives the run by a few seconds, to send what is written last.
+import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { drain } from './drain';
+import { FINISHED, type Instruction, type Orders, sharedClockMillis } from './protocol';
 import { Queue } from './queue';
-import type { Orders } from './start';
 
 /** A child that the root started with its last breath gets this long to begin its first file. */
 const LINGER_MILLIS = 2000;
@@ -11,38 +13,69 @@ const PATIENCE_MILLIS = 5000;
 const LONGEST_END_MILLIS = 30_000;
 /** A supervisor signals all of a service's processes at once, and the others have yet to write their last files. */
 const AFTER_SIGNAL_MILLIS = 5000;
+/** Of the root's wait at exit, this much is kept for telling it what is left. */
+const ANSWER_MILLIS = 300;
 
 let signalledAt = Infinity;
-let isRootGone = false;
+let hasRootEnded = false;
+let isRootExiting = false;
+let hurry: (deadline: number) => void;
+const exitDeadline = new Promise<number>((resolve) => (hurry = resolve));
 
 // Unlike process.stdout, a socket never blocks.
 const host = new Socket({ fd: 1, readable: false }).on('error', () => undefined);
 
 function say(message: string): void {
-  if (host.writable && host.writableLength === 0) host.write(`${message.replace(/\p{Cc}/gu, ' ')}\n`);
+  if (host.writable) host.write(`${message.replace(/\p{Cc}/gu, ' ')}\n`);
 }
 
-async function upload({ folder, run, isTemporary, destination, service, labels }: Orders): Promise<void> {
+/** Sends until the run has ended, a signal has come, or `deadline` has been set and passed. */
+async function send(orders: Orders, lingerMillis: number, deadline?: Promise<number>) {
+  const { folder, run, isTemporary, destination, service, labels, advice } = orders;
   const settings = { service, labels, destination: () => destination };
-  const queue = new Queue({
-    folder,
-    settings,
-    own: { run, isTemporary },
-  });
+  const queue = new Queue({ folder, settings, own: { run, isTemporary } });
   let aliveAt = performance.now();
+  let hasSeenTheEnd = false;
   await drain(queue, {
     origin: new URL(destination.url).origin,
     hasEnded() {
       const now = performance.now();
-      if (!isRootGone || queue.hasLiveWriter()) aliveAt = now;
-      return now - aliveAt >= LINGER_MILLIS || now - signalledAt >= AFTER_SIGNAL_MILLIS;
+      hasSeenTheEnd = hasRootEnded;
+      if (!hasRootEnded || queue.hasLiveWriter()) aliveAt = now;
+      else if (now - aliveAt >= lingerMillis) return true;
+      return now - signalledAt >= AFTER_SIGNAL_MILLIS;
     },
     patienceMillis: PATIENCE_MILLIS,
     longestEndMillis: LONGEST_END_MILLIS,
+    deadline,
+    advice,
     say,
   });
-  if (isTemporary && isRootGone && !queue.hasLiveWriter()) rmSync(folder, { recursive: true, force: true });
+  return { queue, hasSeenTheEnd };
+}
+
+async function upload(orders: Orders): Promise<void> {
+  const { queue, hasSeenTheEnd } = await send(orders, LINGER_MILLIS, exitDeadline);
+  if (isRootExiting && orders.endsWithRoot && queue.length === 0 && queue.hasLiveWriter()) {
+    say(
+      `The last second of the threads that still run is not pushed, as the container ends. ${orders.advice}`,
+    );
+  }
+  if (isRootExiting || hasSeenTheEnd) say(FINISHED);
+  if (isRootExiting) {
+    // Workers and children write on after the root. No lock is held meanwhile, as a container's end may kill us.
+    await sleep(LINGER_MILLIS);
+    await send(orders, 0);
+  }
   process.exit(0);
+}
+
+function follow(instruction: Instruction): void {
+  if (instruction.kind === 'start') return void upload(instruction.orders);
+  hasRootEnded = true;
+  if (instruction.kind === 'stop') return;
+  isRootExiting = true;
+  hurry(performance.now() + instruction.deadline - sharedClockMillis() - ANSWER_MILLIS);
 }
 
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) {
@@ -62,9 +95,7 @@ try {
   // Only Linux has it.
 }
 
-let orders = '';
-process.stdin
-  .setEncoding('utf8')
-  .on('data', (text: string) => (orders += text).endsWith('\n') && void upload(JSON.parse(orders) as Orders))
-  .on('error', () => undefined)
-  .on('close', () => (isRootGone = true));
+createInterface(process.stdin)
+  .on('line', (line) => follow(JSON.parse(line) as Instruction))
+  .on('error', () => undefined);
+process.stdin.on('error', () => undefined).on('close', () => (hasRootEnded = true));

@@ -98,18 +98,80 @@ describe.concurrent('profiler push', () => {
     const bytes = readFileSync(damaged);
     bytes[bytes.length - 40] ^= 1;
     writeFileSync(damaged, bytes);
-    const losses = '1 file (100 samples) refused by the server; 1 file (100 samples) over an hour old';
+    const losses = '1 file (100 samples) refused as invalid; 1 file (100 samples) too old for the server';
     const { code, stdout, stderr } = await push(folder, url);
     expect([code, stdout]).toEqual([1, 'Sent 1 file (100 samples).\n']);
     expect(stderr).toContain(`Not sent: ${losses}; 1 file (samples unknown) unreadable.`);
-    expect(stderr).toContain('fails its checksum');
-    expect([totals().wall, server.requests]).toEqual([100, 3]);
+    expect([totals().wall, server.requests]).toEqual([100, 4]);
     expect((await runCli(['push', folder, '--status'])).stdout).toContain(
-      `Sent 1 file (100 samples). Not sent: ${losses}.`,
+      `Sent 1 file (100 samples). Not sent: ${losses}; 1 file (samples unknown) unreadable.`,
     );
     // Once it is mended, only the damaged file is sent.
     writePart(folder, { part: 2 });
     expect(await push(folder, url)).toMatchObject({ code: 0, stdout: 'Sent 1 file (100 samples).\n' });
+  });
+
+  test.for([
+    ['1.14', 'resource_exhausted', 'push rate limit (4.0 MiB) exceeded while adding 1.0 KiB'],
+    ['1.15', 'resource_exhausted', 'push rate limit (4.0 MiB) exceeded while adding 1.0 KiB'],
+    ['2.2', 'resource_exhausted', 'push rate limit (4.0 MiB) exceeded while adding 1.0 KiB'],
+    ['2.2', 'unknown', 'rpc error: code = Unavailable desc = service is unavailable'],
+  ])("release %s's %s is retried", async ([version, code, reason], context) => {
+    const { url, totals } = await serve(context, ({ index }) =>
+      index === 0 ? faults.pyroscope(code, reason, version) : undefined,
+    );
+    const folder = folderFor(context);
+    writePart(folder);
+    expect(await push(folder, url)).toMatchObject({ code: 0, stderr: '' });
+    expect(totals()).toEqual({ wall: 100, cpu: 70 });
+  });
+
+  test('only the server says what is too old', async (context) => {
+    const { url, total } = await serve(context, undefined, { pastMillis: 86_400_000 });
+    const folder = folderFor(context);
+    writePart(folder, { startedAt: Date.now() - 7_200_000 });
+    expect([(await push(folder, url)).code, total()]).toEqual([0, 100]);
+  });
+
+  test('files that another process holds and does not send are not a success', async (context) => {
+    const { url, server } = await serve(context, () => faults.status(503));
+    const folder = folderFor(context);
+    writePart(folder);
+    watch(context, folder, url);
+    await until(() => server.requests > 0);
+    expect(await push(folder, url)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Another process holds 1 file that it has not sent.'),
+    });
+  });
+
+  test('a file that grew after a failed request is sent whole in the next pass', async (context) => {
+    const { url, total } = await serve(context, ({ index }) =>
+      index === 0 ? faults.status(401) : undefined,
+    );
+    const { name, description } = describePart();
+    const writer = new StreamWriter(describeStream(description));
+    writer.sample({ kind: SampleKind.gc, state: ThreadState.user, timeMicros: 5, weight: 5 });
+    const path = join(folderFor(context, { [name]: fileOf(writer.flush()) }), name);
+    await push(path, url);
+    writer.sample({ kind: SampleKind.gc, state: ThreadState.user, timeMicros: 20, weight: 20 });
+    writer.end(100);
+    appendFileSync(path, writer.flush());
+    expect([(await push(path, url)).stdout, total()]).toEqual(['Sent 1 file (25 samples).\n', 25]);
+  });
+
+  test('a folder that cannot be listed is reported', async (context) => {
+    const { url } = await serve(context);
+    const folder = join(folderFor(context), 'profiles');
+    const child = start(process.execPath, [cliPath, 'push', folder, '--url', url, '--watch']);
+    context.onTestFinished(() => void child.process.kill('SIGKILL'));
+    let stderr = '';
+    child.process.stderr.on('data', (text: string) => (stderr += text));
+    await until(() => stderr.includes('as they are finished'));
+    writeFileSync(folder, '');
+    await until(() => stderr.includes(`Cannot read the folder ${folder}`));
+    child.process.kill('SIGTERM');
+    expect((await child.ended).code).toBe(1);
   });
 
   test('counts files that are removed while the server is away', async (context) => {
@@ -139,7 +201,7 @@ describe.concurrent('profiler push', () => {
     const denied = await push(folder, url);
     expect(denied.code).toBe(1);
     expect(denied.stderr).toContain(
-      '401; check the credentials and the tenant. Not sent: 2 files (200 samples) left unsent at exit.',
+      '401; check the credentials and the tenant. Not sent: 2 files (200 samples) left at exit.',
     );
     const watcher = watch(context, folder, url.replace('//', '//ann:hunter2@'));
     await until(() => server.requests === 3);
@@ -182,7 +244,7 @@ describe.concurrent('profiler push', () => {
     );
   });
 
-  test('a file that crashed two readers is given up', async (context) => {
+  test('a file that crashed two readers is passed over once', async (context) => {
     const { url, total } = await serve(context, ({ index }) =>
       index === 0 ? faults.status(404) : undefined,
     );
@@ -193,6 +255,8 @@ describe.concurrent('profiler push', () => {
     writeFileSync(path, text.replace('"crashes":0', '"crashes":2'));
     expect((await push(folder, url)).stderr).toContain('takes too much memory');
     expect(total()).toBe(100);
+    await push(folder, url);
+    expect(total()).toBe(200);
   });
 
   test('bookkeeping is bounded, and a folder that cannot hold any is still sent', async (context) => {

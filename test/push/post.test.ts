@@ -18,17 +18,48 @@ const endless: Fault = {
   },
 };
 
+const worded = (status: number, message: string) =>
+  faults.status(status, {}, JSON.stringify({ code: 'unknown', message }));
+
+const outside = (time: string, window: string) =>
+  faults.pyroscope(
+    'invalid_argument',
+    `profile with labels '{}' is outside of ingestion window (profile timestamp: 2026-03-01 ${time} +0000 UTC, the ingestion window ${window})`,
+  );
+const WINDOW = 'starts at 2026-03-01 12:00:00.5 +0000 UTC and ends at 2026-03-01 13:10:00.5 +0000 UTC';
+
 test.for<[string, Fault, string]>([
   ['204', faults.status(204), 'accepted'],
   ['a login page', faults.status(200, { 'content-type': 'text/html' }, '<form>'), 'misdirected'],
-  ['400', faults.status(400), 'refused'],
-  ['413', faults.status(413), 'refused'],
+  ["another service's 200", faults.status(200, {}, '{"ok":true}'), 'misdirected'],
+  ["Pyroscope's 400", worded(400, 'name: invalid tag key'), 'refused'],
+  ["a proxy's 400", faults.status(400, {}, 'Client sent an HTTP request to an HTTPS server.'), 'misdirected'],
+  ["Pyroscope's 413", worded(413, 'request body too large: http: request body too large'), 'refused'],
+  ["a proxy's 413", faults.status(413), 'failed'],
+  ['a bare 422', faults.status(422), 'failed'],
+  ['a 422 in unknown words', worded(422, 'could not store it'), 'failed'],
+  [
+    'a 422 for bytes that are no profile',
+    worded(422, 'parsing IngestInput-pprof failed invalid_argument: EOF'),
+    'refused',
+  ],
+  [
+    'a 422 that lists long labels',
+    faults.pyroscope('invalid_argument', `{a="${'b'.repeat(50_000)}"}`),
+    'refused',
+  ],
+  ['a 422 of release 1.14 for a bad profile', faults.pyroscope('invalid_argument', 'bad', '1.14'), 'refused'],
+  ['a 422 for a missing tenant', faults.pyroscope('invalid_argument', 'no org id'), 'failed'],
+  ['an outage that quotes a refusal', faults.pyroscope('unknown', 'failed: invalid_argument: a'), 'failed'],
+  ['a profile from before the window', outside('12:00:00', WINDOW), 'refused'],
+  ['a profile from after the window', outside('13:20:00', WINDOW), 'failed'],
+  ['a window with no start', outside('13:20:00', 'ends at 2026-03-01 13:10:00 +0000 UTC'), 'failed'],
   [
     'a 422 for a bad profile',
     faults.pyroscope('invalid_argument', '{route="failed unavailable"}'),
     'refused',
   ],
-  ['a 422 for the rate limit', faults.pyroscope('resource_exhausted', 'push rate limit'), 'failed'],
+  ['a 422 for the rate limit', faults.pyroscope('resource_exhausted', 'push rate limit', '2.1'), 'failed'],
   ['a 422 for a restart', faults.pyroscope('unavailable', 'no ingester'), 'failed'],
   ['401', faults.status(401), 'misdirected'],
   ['403', faults.status(403), 'misdirected'],
@@ -69,8 +100,8 @@ test('a server that echoes credentials gets none of them into a message', async 
   })!.destination();
   expect(await post(destination, request, context.signal)).toEqual({
     outcome: 'refused',
-    cause:
-      'it answered 422 (pushing IngestInput-pprof failed invalid_argument: Basic *** *** ***:*** /ingest?key=*** [2J)',
+    isTooOld: false,
+    cause: 'it answered 422 (invalid_argument: Basic *** *** ***:*** /ingest?key=*** [2J)',
   });
   expect(seen[0].headers).toMatchObject({
     authorization: `Basic ${btoa('ann:hunter/2')}`,

@@ -61,6 +61,8 @@ test.each<[unknown, RegExp]>([
   [{ url, token: Buffer.from('hunter2') }, /"push.token" must be a string/],
   [{ url: 'http://ann:hunter2@host', token: 'hunter2' }, /not both/],
   [{ url, user: 'ann:hunter2' }, /colon/],
+  [{ url, wait: 'hunter2' }, /"push.wait" must be a time/],
+  [{ url, wait: '6m' }, /from 0s to 5m/],
   [{ url, service: 'hunter2{' }, /"push.service" must be/],
   [{ url, labels: { 'a-b': 'hunter2' } }, /name of label 1/],
   [{ url, labels: { a: 'b', pid: 'hunter2' } }, /name of label 2/],

@@ -35,21 +35,30 @@ export const WORK = `
 /** Unlike `tempFolder`, it works in concurrent tests. */
 export function folderFor({ onTestFinished }: Context, files?: Files): string {
   const folder = makeFolder(files);
-  onTestFinished(() => removeFolder(folder));
+  const tryToRemove = () => {
+    try {
+      removeFolder(folder);
+      return true;
+    } catch {
+      // An uploader outlives its run, and may be writing its ledger.
+      return false;
+    }
+  };
+  onTestFinished(async () => void (await until(tryToRemove)));
   return folder;
 }
 
 export async function serve(
   { onTestFinished }: Context,
   onRequest?: StandInOptions['onRequest'],
-  tls?: StandInOptions['tls'],
+  options?: Pick<StandInOptions, 'tls' | 'version' | 'pastMillis'>,
 ) {
   const profiles: StoredProfile[] = [];
   const seen: SeenRequest[] = [];
   const server = await new StandIn({
     onProfile: (profile) => profiles.push(profile),
     onRequest: (request) => (seen.push(request), onRequest?.(request)),
-    tls,
+    ...options,
   }).start();
   onTestFinished(() => server.stop());
   const samples = (clock: Clock = 'wall') =>
@@ -113,8 +122,11 @@ export function localTotals(folder: string): Record<Clock, number> {
   return totals;
 }
 
-export async function until(isMet: () => unknown): Promise<void> {
-  for (const startedAt = Date.now(); !isMet(); await sleep(50)) {
-    if (Date.now() - startedAt > 100_000) throw new Error(`This never came true: ${isMet.toString()}`);
+/** Resolves with the first truthy answer. */
+export async function until<Answer>(ask: () => Answer): Promise<NonNullable<Answer>> {
+  for (const startedAt = Date.now(); Date.now() - startedAt < 100_000; await sleep(50)) {
+    const answer = ask();
+    if (answer) return answer;
   }
+  throw new Error(`This never came true: ${ask.toString()}`);
 }

@@ -1,78 +1,18 @@
 // Real programs that rotate and push, and the process that uploads for them.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { describe, expect, test, type TestContext } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
 import { loadProfileData } from '../../src/formats/load';
+import { outlineOf } from '../../src/formats/rotated-file';
 import { isAlive } from '../../src/push/processes';
-import { runCli, start } from '../support/children';
+import { runCli, runNode, succeeded } from '../support/children';
 import { indexPath, platformHasAddon, registerPath } from '../support/paths';
+import { launch, proc, temporaryFolderIn, uploaderOf } from './services';
 import { folderFor, localTotals, profilesIn, serve, until, writePart } from './support';
-
-/** Works a little now and then, until the file `go` exists or its folder is removed. */
-const PRELUDE = `
-  const fs = require('node:fs');
-  function work() { for (const end = performance.now() + 3; performance.now() < end; ); }
-  function live(step = work) {
-    const timer = setInterval(() => (fs.existsSync('go') || !fs.existsSync(__filename) ? clearInterval(timer) : step()), 100);
-    for (let times = 0; times < 10; times++) step();
-    console.log('started');
-  }`;
-
-const proc = (pid: number, file: string) => readFileSync(`/proc/${pid}/${file}`, 'latin1');
-
-function uploaderOf(pid: number): number | undefined {
-  return proc(pid, `task/${pid}/children`)
-    .split(' ')
-    .filter(Boolean)
-    .map(Number)
-    .find((child) => {
-      try {
-        return proc(child, 'cmdline').includes('uploader.js');
-      } catch {
-        return false;
-      }
-    });
-}
-
-async function launch(
-  context: TestContext,
-  url: string,
-  program = 'live()',
-  env: NodeJS.ProcessEnv = {},
-  flags = ['-r', registerPath],
-) {
-  const cwd = folderFor(context, {
-    'app.js': `${PRELUDE}\n${program}`,
-    'package.json': '{ "name": "shop" }',
-    'tmp/.keep': '',
-  });
-  const folder = env.PROFILER_OUTPUT ?? join(cwd, 'profiles');
-  const host = start(process.execPath, [...flags, 'app.js'], {
-    cwd,
-    detached: true,
-    env: {
-      PROFILER_OUTPUT: folder,
-      PROFILER_ROTATE: '1s',
-      PROFILER_PUSH_URL: url,
-      TMPDIR: join(cwd, 'tmp'),
-      ...env,
-    },
-  });
-  let stderr = '';
-  host.process.stderr.on('data', (text: string) => (stderr += text));
-  await host.printed('started');
-  const pid = host.process.pid!;
-  const uploader = uploaderOf(pid)!;
-  expect(uploader).toBeGreaterThan(0);
-  const letGo = () => writeFileSync(join(cwd, 'go'), '');
-  context.onTestFinished(() => void host.process.kill('SIGKILL'));
-  const uploaded = (last = uploader) => until(() => !isAlive(last));
-  return { ...host, pid, cwd, folder, uploader, letGo, uploaded, stderr: () => stderr };
-}
 
 describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
   test('serves a whole run, unsampled, and lets out no secret and no source', async (context) => {
@@ -168,7 +108,7 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     const { url, samples } = await serve(context);
     const cwd = folderFor(context, { 'job.js': 'for (const end = Date.now() + 100; Date.now() < end; );' });
     expect((await runCli(['run', '--push', url, 'job.js'], { cwd, env: { TMPDIR: cwd } })).code).toBe(0);
-    await until(() => readdirSync(cwd).length === 1);
+    await until(() => samples().length > 0);
     expect(new Set(samples().map(({ labels }) => labels.service_name))).toEqual(new Set(['job']));
   });
 
@@ -187,21 +127,27 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     expect(totals()).toEqual(localTotals(host.folder));
   });
 
-  test('a hanging server does not hold up the exit, and the next run sends what was left', async (context) => {
+  test('an exit waits no longer than it may for a frozen uploader, and the next run sends what was left', async (context) => {
     let [isHanging, open] = [true, 0];
     const hang = {
       answer: (response: NodeJS.EventEmitter) => void (open++, response.on('close', () => open--)),
     };
     const { url, totals, samples, server } = await serve(context, () => (isHanging ? hang : undefined));
-    const first = await launch(context, url, 'live()', { PROFILER_PUSH_LABELS: 'version=1' });
+    const first = await launch(context, url, 'live()', {
+      PROFILER_PUSH_LABELS: 'version=1',
+      PROFILER_PUSH_WAIT: '',
+    });
     await until(() => open > 0);
-    // Frozen, it can neither time out nor exit, so a host that waited for it would never end.
+    // Frozen, it can neither time out nor exit, so a host that waited without a limit would never end.
     process.kill(first.uploader, 'SIGSTOP');
     first.letGo();
-    const { code } = await first.ended.finally(() => process.kill(first.uploader, 'SIGCONT'));
+    const { code, stderr } = await first.ended.finally(() => process.kill(first.uploader, 'SIGCONT'));
     expect([code, open, totals().wall]).toEqual([0, 1, 0]);
+    expect(stderr).toContain(
+      `did not finish in the 5 s that an exit may wait. Unsent files are kept in ${first.folder}.`,
+    );
     await first.uploaded();
-    expect((await runCli(['push', first.folder, '--status'])).stdout).toContain(') left unsent at exit');
+    expect((await runCli(['push', first.folder, '--status'])).stdout).toContain(') left at exit');
 
     isHanging = false;
     const stranger = writePart(first.folder, { run: 'one that does not push' });
@@ -218,21 +164,30 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     expect(server.repeats).toBe(0);
   });
 
-  test('an absent server is reported once, and a temporary folder goes at the end', async (context) => {
-    const { url, server } = await serve(context, () => faults.reset);
-    const host = await launch(context, url, 'live()', { PROFILER_OUTPUT: '' });
-    await until(() => host.stderr().includes('Cannot push'));
-    await server.stop();
-    expect(readdirSync(join(host.cwd, 'tmp'))).toHaveLength(2);
-    process.kill(host.uploader, 'SIGSTOP');
-    host.letGo();
-    const { code, stderr } = await host.ended.finally(() => process.kill(host.uploader, 'SIGCONT'));
-    expect(code).toBe(0);
-    expect(stderr).toMatch(
-      /^profiler: Cannot push to http:[^\n]* failed with ECONNRESET\. It is tried again, with \d+ files? waiting\.\n$/,
-    );
-    await host.uploaded();
-    expect(readdirSync(join(host.cwd, 'tmp'))).toEqual(['.keep']);
+  test('an absent server is reported once, and the next run sends what a killed one left', async (context) => {
+    let isAway = true;
+    const { url, samples } = await serve(context, () => (isAway ? faults.reset : undefined));
+    const first = await launch(context, url, 'live()', { PROFILER_OUTPUT: '' });
+    await until(() => first.stderr().includes('Cannot push'));
+    first.process.kill('SIGKILL');
+    const folder = temporaryFolderIn(first.cwd);
+    expect((await first.ended).stderr.replace(/\d+ files?/, 'FILES').split('\n')).toEqual([
+      `profiler: Pushing a profile to ${url} every 1 s. Files wait in ${folder} until they are sent.`,
+      `profiler: Cannot push to ${url}: the request failed with ECONNRESET. It is tried again, with FILES waiting in ${folder}.`,
+      '',
+    ]);
+    await first.uploaded();
+    const kept = localTotals(folder);
+    expect(kept.wall).toBeGreaterThan(0);
+
+    isAway = false;
+    // The file that the kill cut off is left alone until it has been silent for a while.
+    for (const name of profilesIn(folder)) utimesSync(join(folder, name), 0, Date.now() / 1000 - 60);
+    const env = { PROFILER_PUSH_URL: url, PROFILER_PUSH_WAIT: '90s', TMPDIR: join(first.cwd, 'tmp') };
+    await succeeded(runNode(['-r', registerPath, '-e', '0'], { cwd: first.cwd, env }));
+    const ofFirst = samples().filter(({ labels }) => labels.pid === String(first.pid));
+    expect(ofFirst.reduce((sum, { count }) => sum + count, 0)).toBe(kept.wall);
+    expect(profilesIn(temporaryFolderIn(first.cwd))).toEqual([]);
   });
 
   test('is started again when it is killed, and sends nothing twice', async (context) => {
@@ -250,6 +205,49 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     expect([totals(), server.repeats]).toEqual([localTotals(host.folder), 0]);
   });
 
+  test('after stop(), a killed one is started again, and says what it cannot send', async (context) => {
+    const { url, server } = await serve(context, ({ index }) =>
+      index === 0 ? faults.hang : faults.status(401),
+    );
+    const program = `
+      const sampler = require(${JSON.stringify(indexPath)}).startContinuous({ push: '${url}' });
+      live();
+      sampler.stop();`;
+    const host = await launch(context, '', program, {}, []);
+    await until(() => server.requests > 0);
+    process.kill(host.uploader, 'SIGKILL');
+    const folder = temporaryFolderIn(host.cwd);
+    await until(() => host.stderr().includes(`Unsent files are kept in ${folder}.`));
+    host.letGo();
+    expect((await host.ended).stderr.match(/Unsent files/g)).toHaveLength(1);
+    expect(localTotals(folder).wall).toBeGreaterThan(0);
+  });
+
+  test('keeps and names a file that it cannot read, and `profiler push` tries it again', async (context) => {
+    const { url, total, server } = await serve(context);
+    const host = await launch(context, url, 'live()', { PROFILER_OUTPUT: '', PROFILER_ROTATE: '10m' });
+    const folder = temporaryFolderIn(host.cwd);
+    const { run } = await until(() => profilesIn(folder).map((name) => outlineOf(join(folder, name)))[0]);
+    process.kill(host.uploader, 'SIGSTOP');
+    const path = writePart(folder, { run });
+    const whole = readFileSync(path);
+    writeFileSync(
+      path,
+      whole.map((byte, index) => (index === whole.length - 70 ? byte ^ 1 : byte)),
+    );
+    process.kill(host.uploader, 'SIGCONT');
+    host.letGo();
+    expect((await host.ended).stderr).toMatch(
+      /1 file \(samples unknown\) unreadable\..* Unsent files are kept in /,
+    );
+    await host.uploaded();
+    expect([profilesIn(folder), server.violations]).toEqual([[basename(path)], []]);
+    const before = total();
+    writeFileSync(path, whole);
+    await succeeded(runCli(['push', folder, '--url', url]));
+    expect(total() - before).toBe(100);
+  });
+
   test('ends at stop() while the program runs on, and trusts what the host trusts', async (context) => {
     const keys = folderFor(context);
     const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
@@ -260,8 +258,7 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     );
     context.skip(!existsSync(join(keys, 'cert')), 'It needs openssl.');
     const { url, total, seen } = await serve(context, undefined, {
-      key: readFileSync(join(keys, 'key')),
-      cert: readFileSync(join(keys, 'cert')),
+      tls: { key: readFileSync(join(keys, 'key')), cert: readFileSync(join(keys, 'cert')) },
     });
     const program = `
       const sampler = require(${JSON.stringify(indexPath)}).startContinuous({ push: { url: '${url}', token: 'abc' } });
@@ -275,7 +272,7 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
       'Bearer abc',
       true,
     ]);
-    expect(readdirSync(join(host.cwd, 'tmp'))).toEqual(['.keep']);
+    expect(profilesIn(temporaryFolderIn(host.cwd))).toEqual([]);
     host.letGo();
     expect(await host.ended).toMatchObject({ code: 0, stderr: '' });
   });

@@ -3,7 +3,7 @@ import { pushFromOptions, type PushOptions } from '../../push/settings';
 import { checkOptionNames, optionError, type SamplingOptions, settingsFromOptions, shown } from '../options';
 import { sayOnce } from '../recorder';
 import { newRunName, prepareRotation } from './plan';
-import { startRotating } from './rotating';
+import { startPushing, startRotating } from './rotating';
 
 export interface ContinuousOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources'> {
   /** Where the files go. It is made if it is missing, and may be left out when pushing. */
@@ -17,7 +17,7 @@ export interface ContinuousOptions extends Pick<SamplingOptions, 'rate' | 'clock
 }
 
 export interface ContinuousSampler {
-  /** Finishes the current file. It does not wait for a push. */
+  /** Finishes the current file. It does not wait for a push, but the program's exit does. */
   stop(): void;
 }
 
@@ -32,10 +32,12 @@ export function startContinuous(options: unknown): ContinuousSampler {
     throw optionError(`The option "folder" must be a path, such as "profiles", not ${shown(folder)}.`);
 
   const run = newRunName();
-  const { rotation, endPush } = prepareRotation(
-    { folder, push, rotate: ['The option "rotate"', rotate], maxDisk: ['The option "maxDisk"', maxDisk] },
-    run,
-  );
+  const rotation = prepareRotation({
+    folder,
+    push,
+    rotate: ['The option "rotate"', rotate],
+    maxDisk: ['The option "maxDisk"', maxDisk],
+  });
   const engine = process.env.PROFILER_ENGINE;
   const rotating = startRotating({
     ...settings,
@@ -45,14 +47,15 @@ export function startContinuous(options: unknown): ContinuousSampler {
     engine,
   });
   if (typeof rotating !== 'string') {
+    const pushing =
+      push && startPushing(push, { folder: rotation.folder, run, isTemporary: folder === undefined });
     return {
       stop() {
         rotating.stop();
-        endPush();
+        pushing?.stop();
       },
     };
   }
-  endPush();
   if (engine === 'native') throw new ProfilerError('ERR_PROFILER_NO_NATIVE_ENGINE', rotating);
   sayOnce(`${rotating} Nothing is sampled.`);
   return { stop: () => undefined };

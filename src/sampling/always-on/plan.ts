@@ -1,9 +1,10 @@
-import { accessSync, constants, mkdirSync, mkdtempSync } from 'node:fs';
+import { accessSync, constants, mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { ProfilerError } from '../../profile/errors';
-import { startPush } from '../../push/start';
+import { PRIVATE_FOLDER_MODE } from '../../profile/private-modes';
 import type { PushSettings } from '../../push/settings';
+import { makeTemporaryFolder } from '../../push/temporary-folder';
 import type { Rotation } from '../engine';
 import { causeOf, codeOf } from '../messages';
 import { optionError, type Settings, shown } from '../options';
@@ -57,11 +58,11 @@ function capBytes([label, value = '1GB']: Given): number {
   throw optionError(`${label} must be a size such as 500MB or 2GB, from 1MB to 1TB, not ${shown(value)}.`);
 }
 
-function makeFolder(asked: string | undefined): string {
+function makeFolder({ folder: asked, push }: ContinuousRequest): string {
   try {
-    if (asked === undefined) return mkdtempSync(join(tmpdir(), 'profiler-'));
-    const folder = resolve(asked);
-    mkdirSync(folder, { recursive: true });
+    if (asked === undefined && push) return makeTemporaryFolder(push);
+    const folder = resolve(asked ?? '');
+    mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER_MODE });
     accessSync(folder, constants.W_OK | constants.X_OK);
     return folder;
   } catch (error) {
@@ -77,12 +78,9 @@ export function newRunName(): string {
   return `${Date.now()}-${process.pid}-${process.hrtime.bigint().toString(36)}`;
 }
 
-/** Checks all, then makes the folder and starts pushing from it. Call `endPush` once the last file is finished. */
-export function prepareRotation(request: ContinuousRequest, run: string) {
+/** Checks the request, then makes the folder. */
+export function prepareRotation(request: ContinuousRequest): Rotation {
   const everyMillis = periodMillis(request.rotate, request.push !== undefined);
   const maxBytes = capBytes(request.maxDisk);
-  const folder = makeFolder(request.folder);
-  const pushing =
-    request.push && startPush(request.push, { folder, run, isTemporary: request.folder === undefined });
-  return { rotation: { folder, everyMillis, maxBytes } satisfies Rotation, endPush: () => pushing?.stop() };
+  return { folder: makeFolder(request), everyMillis, maxBytes };
 }

@@ -1,19 +1,48 @@
 import { hostname } from 'node:os';
+import type { PushedRun } from '../../push/protocol';
+import type { PushSettings } from '../../push/settings';
+import type { Pushing } from '../../push/start';
 import type { Recording } from '../engine';
 import { causeOf, say } from '../messages';
 import { startEngine, tryNative } from '../recorder';
 import { atThreadEnd } from '../whole-run/thread-end';
 import type { AlwaysOn } from './plan';
 
-/** Undefined until the first, so that the end of the thread is hooked once however many come and go. */
-let unfinished: Set<Recording> | undefined;
+const unfinished = new Set<Recording>();
+const unsettled = new Set<Pushing>();
+let isEndHooked = false;
 
 function finish(recording: Recording): void {
   try {
-    if (unfinished?.delete(recording)) recording.stop();
+    if (unfinished.delete(recording)) recording.stop();
   } catch (error) {
     say(`The last profile may lack its end (${causeOf(error)}).`);
   }
+}
+
+/** Finishes this thread's files, then waits for their push. Call it before dying of a signal, which runs no hook. */
+export function finishContinuous(): void {
+  unfinished.forEach(finish);
+  let spentMillis = 0;
+  // The newest run goes first, as the others have had time already.
+  for (const pushing of [...unsettled].reverse()) spentMillis += pushing.waitAtExit(spentMillis);
+  unsettled.clear();
+}
+
+/** Once, however many recordings come and go. */
+function hookThreadEnd(): void {
+  if (!isEndHooked) atThreadEnd(finishContinuous);
+  isEndHooked = true;
+}
+
+/** Pushes the run's files until `stop` or the end of the thread. */
+export function startPushing(settings: PushSettings, pushed: PushedRun): Pushing {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a thread that pushes loads it.
+  const { Pushing } = require('../../push/start') as typeof import('../../push/start');
+  const pushing: Pushing = new Pushing(settings, pushed, () => unsettled.delete(pushing));
+  unsettled.add(pushing);
+  hookThreadEnd();
+  return pushing;
 }
 
 export function hostName(): string | undefined {
@@ -38,7 +67,7 @@ export function nativeOnly<Started extends object>(
 export function startRotating(plan: AlwaysOn): { stop(): void } | string {
   const recording = nativeOnly(plan, () => startEngine('native', { ...plan, host: hostName() }));
   if (typeof recording === 'string') return `Continuous mode needs the native engine, but ${recording}.`;
-  if (!unfinished) atThreadEnd(() => unfinished?.forEach(finish));
-  (unfinished ??= new Set()).add(recording);
+  unfinished.add(recording);
+  hookThreadEnd();
   return { stop: () => finish(recording) };
 }

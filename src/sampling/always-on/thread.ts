@@ -8,7 +8,7 @@ import { trackTargets } from '../track-targets';
 import { wantsAppend } from '../whole-run/output-file';
 import type { Run } from '../whole-run/run';
 import { type AlwaysOn, newRunName, prepareRotation } from './plan';
-import { hostName, nativeOnly, startRotating } from './rotating';
+import { hostName, nativeOnly, startPushing, startRotating } from './rotating';
 import { continuousFromVariables, type ModeFlags, modeFromVariables } from './variables';
 
 function refuseUnfit(settings: Settings & { append: boolean }, mode: string): void {
@@ -38,18 +38,28 @@ export function beginAlwaysOn(
   if (mode === 'standby') return { alwaysOn: plan };
 
   const request = continuousFromVariables(env, flags);
+  const rotation = prepareRotation(request);
+  const { push } = request;
+  const { folder, everyMillis } = rotation;
+  const isTemporary = request.folder === undefined;
   // Pushing ends by itself with this thread.
-  const { rotation } = prepareRotation(request, plan.run);
-  // Source text is never pushed, so files that only wait for that need none.
-  if (request.folder === undefined) return { alwaysOn: { ...plan, rotation, sources: false } };
+  const pushing = push && startPushing(push, { folder, run: plan.run, isTemporary });
+  if (push && isTemporary) {
+    const { origin } = new URL(push.destination().url);
+    // A process that is killed cannot name the folder at its end.
+    if (pushing?.isActive)
+      say(
+        `Pushing a profile to ${origin} every ${everyMillis / 1000} s. Files wait in ${folder} until they are sent.`,
+      );
+    // Source text is never pushed, so files that only wait for that need none.
+    return { alwaysOn: { ...plan, rotation, sources: false } };
+  }
   const cap =
     rotation.maxBytes < 1e9
       ? `${Math.round(rotation.maxBytes / 1e6)} MB`
       : `${Math.round(rotation.maxBytes / 1e8) / 10} GB`;
   const holds = settings.sources ? ' They hold source text; PROFILER_SOURCES=0 leaves it out.' : '';
-  say(
-    `Writing a profile to ${rotation.folder} every ${rotation.everyMillis / 1000} s, and keeping the latest ${cap}.${holds}`,
-  );
+  say(`Writing a profile to ${folder} every ${everyMillis / 1000} s, and keeping the latest ${cap}.${holds}`);
   return { alwaysOn: { ...plan, rotation } };
 }
 
