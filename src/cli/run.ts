@@ -9,6 +9,7 @@ import { parseTarget } from '../instrument/target';
 import { COMMAND_WAIT_SECONDS, printSummary } from '../print-summary';
 import { ProfilerError } from '../profile/errors';
 import { type ModeFlags, modeFromVariables } from '../sampling/always-on/variables';
+import { finishContinuous } from '../sampling/always-on/rotating';
 import { beginAlwaysOn } from '../sampling/always-on/thread';
 import { causeOf, codeOf, say } from '../sampling/messages';
 import { parseSetting, type Settings, settingsFromVariables } from '../sampling/options';
@@ -187,6 +188,7 @@ async function runRepeatedly(command: readonly string[], run: Run, sampledTimes:
 }
 
 export function dieOf(signal: NodeJS.Signals): void {
+  finishContinuous();
   // What a shell would show, should the signal not be fatal here.
   process.exitCode = 128 + constants.signals[signal];
   // Node would open its debugger on SIGUSR1, and ignores SIGPIPE. Removing a last listener restores the default.

@@ -103,6 +103,19 @@ describe.skipIf(!platformHasAddon).concurrent('a job that ends before its first 
     expect(samples()[0].labels).toMatchObject({ service_name: 'job', team: "ann's own" });
   });
 
+  test('under `profiler run`, says what is unsent also when a signal kills it', async (context) => {
+    const { url } = await serve(context, () => faults.status(401));
+    const program = `const { readdirSync, statSync } = require('node:fs');
+      const hasWritten = () => readdirSync('profiles').some((name) =>
+        name.endsWith('.prof') && statSync('profiles/' + name).size > 100);
+      while (!hasWritten()) ${WORK}
+      process.kill(process.pid, 'SIGTERM');`;
+    const job = jobFor(context, url, program);
+    const { signal, stderr } = await job.run([process.execPath, cliPath, 'run', '-o', 'profiles', 'job.js']);
+    expect(signal).toBe('SIGTERM');
+    expect(stderr).toContain(`Unsent files are kept in ${join(job.cwd, 'profiles')}.`);
+  });
+
   test('against a dead server, keeps its file and does not print a secret address', async (context) => {
     const { url, server, totals } = await serve(context);
     await server.stop();
