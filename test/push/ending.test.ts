@@ -105,13 +105,16 @@ describe.skipIf(!platformHasAddon).concurrent('a job that ends before its first 
 
   test('under `profiler run`, says what is unsent also when a signal kills it', async (context) => {
     const { url } = await serve(context, () => faults.status(401));
-    const program = `const { readdirSync, statSync } = require('node:fs');
-      const hasWritten = () => readdirSync('profiles').some((name) =>
-        name.endsWith('.prof') && statSync('profiles/' + name).size > 100);
-      while (!hasWritten()) ${WORK}
+    // With no source text, the function's name is in the file only once a sample of it is.
+    const program = `const { readdirSync, readFileSync } = require('node:fs');
+      const isSaved = () => readdirSync('profiles').some((name) =>
+        name.endsWith('.prof') && readFileSync('profiles/' + name).includes('spinning'));
+      function spinning() { ${WORK} }
+      while (!isSaved()) spinning();
       process.kill(process.pid, 'SIGTERM');`;
     const job = jobFor(context, url, program);
-    const { signal, stderr } = await job.run([process.execPath, cliPath, 'run', '-o', 'profiles', 'job.js']);
+    const command = [process.execPath, cliPath, 'run', '--no-sources', '-o', 'profiles', 'job.js'];
+    const { signal, stderr } = await job.run(command);
     expect(signal).toBe('SIGTERM');
     expect(stderr).toContain(`Unsent files are kept in ${join(job.cwd, 'profiles')}.`);
   });
