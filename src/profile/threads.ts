@@ -1,9 +1,13 @@
 // Which streams are of one process, one thread or one rotating recording.
 import type { StreamDescription } from './model';
 
-/** Machines and containers that rotate into one folder may use the same pids, but never the same run. */
-export function processKey({ pid, series, run = '' }: StreamDescription): string {
-  return series === undefined ? String(pid) : `${pid} ${run}`;
+/**
+ * Machines and containers may use the same pids, but never the same run. Each attach to one process is a run of its
+ * own, though, so such streams go by their host.
+ */
+export function processKey({ pid, series, host, run = '' }: StreamDescription): string {
+  const isAttached = series === undefined && host !== undefined;
+  return `${pid} ${isAttached ? host : run}`;
 }
 
 export function threadKey(stream: StreamDescription): string {

@@ -1,8 +1,6 @@
 // Tells the user how to send the files that a run could not.
+import { shellWord } from '../profile/shell-word';
 import type { PushSettings } from './settings';
-
-const shellWord = (word: string) =>
-  /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** A command in backticks, followed by what else it needs. It holds no secret. */
 export function pushCommand(folder: string, settings: PushSettings, ...flags: string[]): string {
@@ -23,7 +21,7 @@ export function pushCommand(folder: string, settings: PushSettings, ...flags: st
     authorization?.startsWith('Basic') && 'PROFILER_PUSH_USER and PROFILER_PUSH_PASSWORD',
     tenant && 'PROFILER_PUSH_TENANT',
   ].filter(Boolean);
-  const command = `\`npx --no -- profiler push ${words.map(shellWord).join(' ')}\``;
+  const command = `\`npx --no -- profiler push ${words.map((word) => shellWord(word, process.platform)).join(' ')}\``;
   return variables.length > 0 ? `${command} with ${variables.join(' and ')} set` : command;
 }
 

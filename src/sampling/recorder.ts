@@ -1,4 +1,5 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An engine is loaded only when its turn comes. */
+import { isAbsolute } from 'node:path';
 import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads';
 import { ProfilerError } from '../profile/errors';
 import type { Engine, Recording, RecordingRequest } from './engine';
@@ -38,6 +39,12 @@ export function sayOnce(message: string): void {
   say(message);
 }
 
+/** Node makes a script's path absolute. Under `-e`, the same place holds an argument, which may be a secret. */
+function mainScript(): string | undefined {
+  const [, path] = process.argv as (string | undefined)[];
+  return path !== undefined && isAbsolute(path) ? path : undefined;
+}
+
 export function describeStream(
   { rate, clock, sources, until, track, run, counts, host }: Partial<RecorderRequest>,
   engine: Engine['name'],
@@ -50,7 +57,7 @@ export function describeStream(
   return JSON.stringify({
     ...{ engine, engineReason, rate, sources, until, track, clock: engine === 'native' ? clock : 'wall' },
     ...{ pid, parentPid, threadId, run, host, startedAt, counting: counts || undefined },
-    ...{ node: process.versions.node, platform, arch, cwd, main: process.argv[1], home: homeFolder() },
+    ...{ node: process.versions.node, platform, arch, cwd, main: mainScript(), home: homeFolder() },
   });
 }
 

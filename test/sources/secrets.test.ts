@@ -71,3 +71,10 @@ test.each([
   expect(readFileSync(join(cwd, 'out.prof')).includes('"holds":"counts"')).toBe(true);
   expect(secretsIn(join(cwd, 'out.prof'))).toEqual(expected);
 });
+
+test('an argument of an evaluated program is not saved as its script', async () => {
+  const args = ['-e', '0', `https://user:${secrets.IN_NAME}@db.test`];
+  const running = runRegistered(tempFolder(), args);
+  await succeeded(running);
+  expect(secretsIn((await running).output)).toEqual([]);
+});
