@@ -24,3 +24,15 @@ buildSync({
     './always-on/thread',
   ],
 });
+
+// The stub is copied out of the package, and any Node may be told to load it.
+buildSync({
+  entryPoints: [join(root, 'src/sampling/profiler-stub.ts')],
+  outfile: join(root, 'dist/sampling/profiler-stub.js'),
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'es2015',
+  supported: { 'node-colon-prefix-require': false, 'node-colon-prefix-import': false },
+  banner: { js: '// Loads the "profiler" package into the children and workers of a profiled program.' },
+});

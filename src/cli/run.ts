@@ -14,9 +14,10 @@ import { beginAlwaysOn } from '../sampling/always-on/thread';
 import { causeOf, codeOf, say } from '../sampling/messages';
 import { parseSetting, type Settings, settingsFromVariables } from '../sampling/options';
 import { atDeadline, deadlineOf, timeIsUp } from '../sampling/time-limit';
+import { followedVariables } from '../sampling/whole-run/children';
 import { claimOutput, releaseOutput } from '../sampling/whole-run/claim-output';
 import { removeIfEmpty, wantsAppend } from '../sampling/whole-run/output-file';
-import { addPreload, addRun, type Run } from '../sampling/whole-run/run';
+import { addRun, type Run } from '../sampling/whole-run/run';
 import { CountedRuns, type Surroundings } from './counted-run';
 import { parseCount } from './filter-flags';
 import { hideSecretsIn } from './push';
@@ -124,15 +125,17 @@ async function runToEnd(
   run: Run,
   surroundings: Surroundings = {},
 ): Promise<Ending> {
-  const env = { ...process.env, ...surroundings.env };
   const { recording } = run;
   const deadline = deadlineOf(recording?.for);
   const cancelLimit = atDeadline(
     deadline,
     () => recording && say(timeIsUp(recording.for, recording.output.path)),
   );
-  addRun(env, { ...run, recording: recording && { ...recording, deadline } });
-  if (run.recording || run.alwaysOn) addPreload(env);
+  const handed = { ...run, recording: recording && { ...recording, deadline } };
+  const given = { ...process.env, ...surroundings.env };
+  const env = followedVariables({ file: command, args, env: given }, handed);
+  // So that a `register` of the command's own stays off too.
+  if (!run.recording && !run.alwaysOn) addRun(env, handed);
   let child: ChildProcess | undefined;
   const endRelay = relaySignals(() => child);
   try {

@@ -9,6 +9,9 @@ export const homeFolder = () => (isBundled ? undefined : join(__dirname, '..'));
 
 export const registerPath = () => join(__dirname, '..', 'register.js');
 
+/** The folder of our package.json. */
+export const packageFolder = () => join(__dirname, '..', '..');
+
 /** Empty if the folder has been deleted. */
 export function currentFolder(): string {
   try {

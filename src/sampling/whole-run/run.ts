@@ -1,7 +1,10 @@
 import type { AlwaysOn } from '../always-on/plan';
-import { registerPath } from '../location';
+import { homeFolder } from '../location';
 import type { Settings } from '../options';
+import { RUN_VARIABLE } from './handover';
 import type { OutputFile } from './output-file';
+import { withPreload } from './preload-flags';
+import { copiedStub, packagedStub } from './stub-file';
 
 /** What the root of a run hands down to every thread and process below it. */
 export interface Run {
@@ -19,44 +22,33 @@ export interface Run {
   readonly alwaysOn?: AlwaysOn;
   /** The root's PROFILER_OUTPUT. A process that is given another begins a run of its own. */
   readonly askedOutput?: string;
-  /** The host chose this child's variables itself, so the child removes ours before the host can see them. */
-  readonly hidden?: boolean;
 }
 
-const RUN_VARIABLE = 'PROFILER_INTERNAL_RUN';
-
-const preloadFlag = () => `--require "${registerPath().replace(/["\\]/g, '\\$&')}"`;
-
-export function hasPreload(env: NodeJS.ProcessEnv): boolean {
-  return env.NODE_OPTIONS?.includes(preloadFlag()) ?? false;
-}
-
-/** Last, because an earlier preload may be what makes this package readable, as under Yarn's Plug'n'Play. */
-export function addPreload(env: NodeJS.ProcessEnv): void {
-  if (!hasPreload(env))
-    env.NODE_OPTIONS = env.NODE_OPTIONS ? `${env.NODE_OPTIONS} ${preloadFlag()}` : preloadFlag();
-}
-
-export function carriesRun(env: NodeJS.ProcessEnv): boolean {
-  return hasPreload(env) && RUN_VARIABLE in env;
+/** The run as a child process gets it, in a variable. */
+export interface HandedRun extends Run {
+  /** The folder of the code that samples. */
+  readonly home?: string;
 }
 
 export function addRun(env: NodeJS.ProcessEnv, run: Run): void {
-  env[RUN_VARIABLE] = JSON.stringify(run);
+  env[RUN_VARIABLE] = JSON.stringify({ ...run, home: homeFolder() } satisfies HandedRun);
 }
 
-export function removeRunAndPreload(env: NodeJS.ProcessEnv): void {
-  delete env[RUN_VARIABLE];
-  if (!hasPreload(env)) return;
-  const rest = env.NODE_OPTIONS?.replace(` ${preloadFlag()}`, '').replace(preloadFlag(), '');
-  if (rest) env.NODE_OPTIONS = rest;
-  else delete env.NODE_OPTIONS;
+/** For a command that is to be sampled whatever it is. `followedVariables` first asks whether that is safe. */
+export function addPreload(env: NodeJS.ProcessEnv): void {
+  env.NODE_OPTIONS = withPreload(env.NODE_OPTIONS, copiedStub() ?? packagedStub());
 }
 
-export function inheritedRun(env: NodeJS.ProcessEnv): Run | undefined {
+/** The run that this process was handed, if it is to join it. The program never sees the variable. */
+export function takeRun(env: NodeJS.ProcessEnv): Run | undefined {
   const text = env[RUN_VARIABLE];
   if (!text) return undefined;
-  const { hidden, ...run } = JSON.parse(text) as Run;
-  if (hidden) removeRunAndPreload(env);
+  delete env[RUN_VARIABLE];
+  const run = JSON.parse(text) as Run;
   return env.PROFILER_OUTPUT && env.PROFILER_OUTPUT !== run.askedOutput ? undefined : run;
+}
+
+/** Whether a thread that starts now would be sampled, or stand by. */
+export function isSampling({ recording, alwaysOn }: Run): boolean {
+  return recording ? Date.now() < (recording.deadline ?? Infinity) : alwaysOn !== undefined;
 }

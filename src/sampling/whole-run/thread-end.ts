@@ -1,3 +1,5 @@
+import { channel } from 'node:diagnostics_channel';
+
 type Method = (this: unknown, ...args: unknown[]) => unknown;
 
 interface ProcessInternals {
@@ -8,34 +10,46 @@ interface ProcessInternals {
   emit: Method;
 }
 
-/**
- * Calls `finish`, which must not throw, once the thread's last 'exit' listener has run. A listener of our own
- * would run before the host's, and the host could count it or remove it.
- */
-export function atThreadEnd(finish: () => void): void {
+/** Node keeps one channel of a name for each thread, so every copy of this module shares the list. */
+const meetingPlace: object & { callbacks?: (() => void)[] } = channel('profiler:thread-end:1');
+
+/** All is wrapped now, since the host may freeze `process` later. Where it is frozen already, nothing throws. */
+function hookExit(finish: () => void): void {
   const host = process as unknown as ProcessInternals;
-  const ownEmit = Object.hasOwn(host, 'emit') ? host.emit : undefined;
-  let finished = false;
-  const finishOnce = () => {
-    if (finished) return;
-    finished = true;
-    finish();
-  };
+  // The prototype belongs to `process` alone, and is not frozen with it.
+  const holder = Object.hasOwn(host, 'emit') ? host : (Object.getPrototypeOf(host) as ProcessInternals);
+  const ownEmit = Object.hasOwn(holder, 'emit') ? holder.emit : undefined;
 
   function emit(this: unknown, ...args: unknown[]): unknown {
-    const next = ownEmit ?? (Object.getPrototypeOf(host) as ProcessInternals).emit;
+    const next = ownEmit ?? (Object.getPrototypeOf(holder) as ProcessInternals).emit;
     if (args[0] !== 'exit' || !host._exiting) return next.apply(this, args);
-    // A listener that calls `process.exit` never returns here.
-    const { reallyExit } = host;
-    host.reallyExit = function (...code) {
-      finishOnce();
-      return reallyExit.apply(this, code);
-    };
     try {
       return next.apply(this, args);
     } finally {
-      finishOnce();
+      finish();
     }
   }
-  Object.defineProperty(host, 'emit', { value: emit, configurable: true, writable: true });
+  Reflect.defineProperty(holder, 'emit', { value: emit, configurable: true, writable: true });
+
+  // A listener that calls `process.exit` never returns to `emit`.
+  const reallyExit = new Proxy(host.reallyExit, {
+    apply(exit, self, code) {
+      finish();
+      return Reflect.apply(exit, self, code) as unknown;
+    },
+  });
+  Reflect.set(host, 'reallyExit', reallyExit);
+}
+
+/**
+ * Calls `finish`, which must not throw, once the thread's last 'exit' listener has run. A listener of our own
+ * would run before the host's, and the host could count it or remove it. Callbacks run in the order given.
+ */
+export function atThreadEnd(finish: () => void): void {
+  if (!meetingPlace.callbacks) {
+    hookExit(() => {
+      while (meetingPlace.callbacks?.length) meetingPlace.callbacks.shift()?.();
+    });
+  }
+  (meetingPlace.callbacks ??= []).push(finish);
 }

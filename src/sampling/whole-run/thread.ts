@@ -8,7 +8,7 @@ import {
 } from 'node:worker_threads';
 import type { Recording } from '../engine';
 import { loadAlwaysOn } from '../load-always-on';
-import { isBundled } from '../location';
+import { homeFolder, isBundled } from '../location';
 import { causeOf, say } from '../messages';
 import { settingsFromVariables } from '../options';
 import { describeStream, startRecording } from '../recorder';
@@ -17,18 +17,11 @@ import { atDeadline, deadlineOf, timeIsUp } from '../time-limit';
 import { withCounts } from '../with-counts';
 import { claimOutput, joinOutput, releaseOutput } from './claim-output';
 import { followDescendants } from './descendants';
+import { type Claim, CLAIM_KEY } from './handover';
 import { openOutput, type OutputFile, wantsAppend } from './output-file';
-import { addRun, inheritedRun, type Run } from './run';
+import { addRun, type Run, takeRun } from './run';
 import { atThreadEnd } from './thread-end';
-
-/** Shared by every copy of this package on a thread, and inherited by its workers. */
-interface Claim {
-  readonly threadId: number;
-  readonly run: Run;
-  readonly inPackageManager: boolean;
-}
-
-const CLAIM_KEY = 'profiler/register';
+import { noteUnsampled } from './unsampled';
 
 /** The commands themselves, and the scripts behind them in their own folders. */
 const PACKAGE_MANAGER =
@@ -86,7 +79,9 @@ function record(
     return withCounts({ ...request, description, output }, request.countsFor ? undefined : start);
   } catch (error) {
     if (fd !== undefined) closeSync(fd);
-    warnUnsampled(error);
+    // A child's stderr is its parent's to read, so the profile is told where it can be.
+    const notice = `${isMainThread ? 'A child process' : 'A worker'} was not sampled. ${causeOf(error)}.`;
+    if (isRoot || !noteUnsampled({ recording: { ...request, output } }, notice)) warnUnsampled(error);
     return undefined;
   }
 }
@@ -98,14 +93,16 @@ export function sampleThread(printSummary: (output: OutputFile, sources: boolean
   const claim = getEnvironmentData(CLAIM_KEY) as Claim | undefined;
   if (claim?.threadId === threadId) return;
 
-  const inherited = inheritedRun(process.env) ?? claim?.run;
+  const inherited = takeRun(process.env) ?? claim?.run;
   const isRoot = !inherited;
   const run = inherited ?? beginRun();
   const inPackageManager = claim?.inPackageManager ?? PACKAGE_MANAGER.test(process.argv[1] ?? '');
-  setEnvironmentData(CLAIM_KEY, { threadId, run, inPackageManager } satisfies Claim);
-  if (isRoot) addRun(process.env, run);
-  // A bundle has no file of ours that a child could preload.
-  if (!isBundled) followDescendants(run, isRoot);
+  if (claim?.arrivals) Atomics.add(claim.arrivals, 0, 1);
+  const ownClaim: Claim = { threadId, run, inPackageManager, home: homeFolder() };
+  setEnvironmentData(CLAIM_KEY, ownClaim);
+  // A bundle has no file of ours that a child could preload. A child that runs the same bundle finds the variable.
+  if (isBundled) addRun(process.env, run);
+  else followDescendants(ownClaim);
   try {
     if (run.alwaysOn && !inPackageManager) loadAlwaysOn().joinAlwaysOn(run.alwaysOn);
   } catch (error) {

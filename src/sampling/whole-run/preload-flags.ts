@@ -1,0 +1,41 @@
+// Adds a preload to Node's options, and takes ours out again. Part of the stub.
+import { setNodeOptions } from './handover';
+
+const IN_ARGUMENTS = /^(?:-r|--require|--import)(?:=([^]*))?$/;
+const IN_VARIABLE = /(^| )(?:-r|--require|--import)(?:=| +)("(?:\\.|[^"\\])*"|[^ "]+)(?= |$)/g;
+
+export const isStub = (target: string) => /[\\/]profiler-stub[^\\/]*js$/.test(target);
+
+/** Last, because an earlier preload may be what makes this package readable, as under Yarn's Plug'n'Play. */
+export function withPreload(nodeOptions: string | undefined, path: string): string {
+  const flag = `--require=${/[ "\\]/.test(path) ? `"${path.replace(/["\\]/g, '\\$&')}"` : path}`;
+  return nodeOptions === undefined ? flag : `${nodeOptions} ${flag}`;
+}
+
+/** The same for arguments. Node reads no flag after a word that it does not expect, so the end would not do. */
+export function argumentsWithPreload(execArgv: readonly string[], path: string): string[] {
+  let end = 0;
+  execArgv.forEach((word, index) => {
+    const match = IN_ARGUMENTS.exec(word);
+    if (match) end = index + (match[1] === undefined ? 2 : 1);
+  });
+  return [...execArgv.slice(0, end), `--require=${path}`, ...execArgv.slice(end)];
+}
+
+/** Removes the chosen preloads from `process.execArgv` and NODE_OPTIONS. Returns whether there were any. */
+export function takePreloads(isChosen: (target: string) => boolean): boolean {
+  const { execArgv, env } = process;
+  const length = execArgv.length;
+  for (let index = length - 1; index >= 0; index--) {
+    const match = IN_ARGUMENTS.exec(execArgv[index]);
+    if (match && isChosen(match[1] ?? execArgv[index + 1] ?? ''))
+      execArgv.splice(index, match[1] === undefined ? 2 : 1);
+  }
+  const before = env.NODE_OPTIONS ?? '';
+  const rest = before.replace(IN_VARIABLE, (flag, _, target: string) =>
+    isChosen(target[0] === '"' ? target.slice(1, -1).replace(/\\(.)/g, '$1') : target) ? '' : flag,
+  );
+  // A leading space is what `withPreload` makes of a variable that was set and empty.
+  if (rest !== before) setNodeOptions(before[0] === ' ' ? rest : rest.replace(/^ /, '') || undefined);
+  return rest !== before || execArgv.length < length;
+}

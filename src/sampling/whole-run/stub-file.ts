@@ -1,0 +1,74 @@
+// Node dies of a preload that it cannot find, and a deploy may delete this package at any time. So children and
+// workers preload a copy of the stub, which lies outside the package and stays there after the run.
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
+import fs = require('node:fs');
+import { join } from 'node:path';
+import { threadId } from 'node:worker_threads';
+import { packageFolder } from '../location';
+import { crc32 } from './notice-stream';
+
+const WRITABLE_BY_OTHERS = 0o022;
+const STICKY = 0o1000;
+
+let stub: { readonly name: string; readonly code: Buffer } | undefined;
+
+export const packagedStub = () => join(packageFolder(), 'dist', 'sampling', 'profiler-stub.js');
+
+export function packageIsThere(): boolean {
+  try {
+    return fs.existsSync(packagedStub());
+  } catch {
+    // The permission model forbids the question.
+    return false;
+  }
+}
+
+/** Our folder in `parent`. Throws unless it is one in which no other user could put code for us to run. */
+function ownFolder(parent: string): string {
+  const uid = process.geteuid?.();
+  const folder = join(parent, `profiler-stub-${uid ?? 'user'}`);
+  // The stub holds no secret, and a child may become another user before it starts Node.
+  if (!fs.existsSync(folder) && fs.mkdirSync(folder, { recursive: true, mode: 0o755 }))
+    fs.chmodSync(folder, 0o755);
+  const [outer, inner] = [fs.statSync(parent), fs.lstatSync(folder)];
+  const isKept = !(outer.mode & WRITABLE_BY_OTHERS) || outer.mode & STICKY;
+  const isOwn = inner.isDirectory() && inner.uid === uid && !(inner.mode & WRITABLE_BY_OTHERS);
+  if (uid !== undefined && !(isKept && isOwn)) throw new Error(`Another user can change ${folder}`);
+  return folder;
+}
+
+function copyInto(parent: string): string {
+  if (!stub) {
+    const code = fs.readFileSync(packagedStub());
+    // Named by its content, so that releases do not replace each other's.
+    stub = { name: `profiler-stub-${crc32(code).toString(16)}.cjs`, code };
+  }
+  const path = join(ownFolder(parent), stub.name);
+  // A power cut can leave a file empty.
+  if (fs.statSync(path, { throwIfNoEntry: false })?.size === stub.code.length) return path;
+  const draft = `${path}.${process.pid}-${threadId}-${process.hrtime.bigint()}`;
+  try {
+    fs.writeFileSync(draft, stub.code, { flag: 'wx', flush: true });
+    fs.chmodSync(draft, 0o644);
+    fs.renameSync(draft, path);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+  return path;
+}
+
+/** The path of the copy, which is made if it is missing. Undefined if there is no safe place for it. */
+export function copiedStub(): string | undefined {
+  // What may be read under the permission model is this package.
+  if (Object.hasOwn(process, 'permission')) return undefined;
+  const { TMPDIR, TEMP } = process.env;
+  // The longest lived first.
+  for (const parent of process.platform === 'win32' ? [TEMP] : ['/var/tmp', '/tmp', TMPDIR, '/dev/shm']) {
+    try {
+      if (parent) return copyInto(fs.realpathSync(parent));
+    } catch {
+      // The next may be writable.
+    }
+  }
+  return undefined;
+}
