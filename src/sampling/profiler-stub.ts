@@ -31,7 +31,7 @@ function load(home: string): string | undefined {
     require(join(home, 'register.js'));
     return undefined;
   } catch {
-    return 'it could not read the files of "profiler"';
+    return 'it could not load "profiler"';
   }
 }
 

@@ -153,7 +153,7 @@ describe.each(MODES)('in %s mode,', (mode) => {
     const gone = 'was not sampled, because the files of "profiler" have been moved or deleted.';
     expect((await noticesIn(join(cwd, 'out'))).sort()).toEqual([
       ...(mode === 'run'
-        ? ['A child process was not sampled, because it could not read the files of "profiler".']
+        ? ['A child process was not sampled, because it could not load "profiler".']
         : []),
       `A child process, "node", ${gone}`,
       `A worker ${gone}`,
@@ -178,12 +178,14 @@ describe.each(MODES)('in %s mode,', (mode) => {
   });
 });
 
-test('a process that an earlier preload froze is sampled to its end', async () => {
-  const cwd = tempFolder({ 'freeze.js': 'Object.freeze(process);', 'app.js': busyProgram('work') });
-  const { output } = await runRegistered(cwd, ['app.js'], { env: { NODE_OPTIONS: '-r ./freeze.js' } });
-  const report = await readReport(output);
-  expectSampledNatively(report, 'work');
-  expect(report.threads).toMatchObject([{ cutOff: false }]);
+test('a worker that freezes its process is sampled to its end', async () => {
+  const folder = tempFolder({
+    'thread.js': `Object.freeze(process); ${busyProgram('inThread')}`,
+    'app.js': program(`await ended(new Worker('./thread.js'));`),
+  });
+  const { stdout, stderr, output } = await runRegistered(folder, ['app.js']);
+  expect([stdout, stderr]).toEqual(['ended 0\n', expect.not.stringContaining('samples so far')]);
+  expect((await readReport(output)).threads).toMatchObject([{ cutOff: false }, { cutOff: false }]);
 });
 
 describe('a worker', () => {
