@@ -1,5 +1,5 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An import could not be caught. */
-// Every Node that the host starts loads this file, old ones too, so it holds only syntax that they all parse.
+// NODE_OPTIONS can make any Node load this file, old ones too, so it holds only syntax that they all parse.
 try {
   const { sampleThread } = require('./sampling/preload') as typeof import('./sampling/preload');
   sampleThread((output, holdsSources) => {

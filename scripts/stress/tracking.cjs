@@ -6,7 +6,7 @@ const { startSampling, track } = require('../..');
 const { beginCall } = require('../../dist/tracking/track.js');
 const { allocate, everything, mix, overflow } = require('./work.cjs');
 
-const isSampled = 'PROFILER_INTERNAL_RUN' in process.env;
+const isSampled = Boolean(require('node:worker_threads').getEnvironmentData('profiler/register'));
 
 const leaf = track('leaf', (seed) => allocate(seed, 0.05));
 const descend = track('descend', async (seed, depth) => {

@@ -3,7 +3,6 @@
 // throws or prints. The build makes it one file that old Nodes can run, and whole-run/stub-file.ts copies that out.
 import { join } from 'node:path';
 import { type Claim, CLAIM_KEY, RUN_VARIABLE, setNodeOptions } from './whole-run/handover';
-import { appendNoticeStream } from './whole-run/notice-stream';
 import { isStub, takePreloads } from './whole-run/preload-flags';
 import type { HandedRun } from './whole-run/run';
 
@@ -23,10 +22,10 @@ function unfitRuntime(): string | undefined {
   return undefined;
 }
 
-/** Returns why it could not. */
+/** Loads `register` from `home`. On failure, returns the reason. */
 function load(home: string): string | undefined {
   try {
-    // First and apart, since `register` prints a warning if this fails.
+    // `register` needs this file, and would print a warning if it could not load it.
     require(join(home, 'sampling', 'preload.js'));
     require(join(home, 'register.js'));
     return undefined;
@@ -52,9 +51,11 @@ function follow(): void {
   const reason = home && ((isMainThread && unfitRuntime()) || load(home));
   if (!reason) return;
   delete process.env[RUN_VARIABLE];
+  if (!recording || recording.countsFor) return;
+  const { appendNoticeStream } =
+    require('./whole-run/notice-stream') as typeof import('./whole-run/notice-stream');
   const subject = isMainThread ? 'A child process' : 'A worker';
-  if (recording && !recording.countsFor)
-    appendNoticeStream(recording, `${subject} was not sampled, because ${reason}.`);
+  appendNoticeStream(recording, `${subject} was not sampled, because ${reason}.`);
 }
 
 try {

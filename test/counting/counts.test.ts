@@ -152,7 +152,7 @@ describe('counts', () => {
       'shared.js': `exports.work = function work() { ${SPIN} };`,
       // It lives until its samples are in the file.
       'child.js': `do require('./shared').work();
-        while (!process.env.PROFILER_INTERNAL_RUN.includes('countsFor') && require('fs').readFileSync('out.prof').indexOf('function work') < 0);
+        while (!require('worker_threads').getEnvironmentData('profiler/register').run.recording.countsFor && require('fs').readFileSync('out.prof').indexOf('function work') < 0);
         for (let i = 0; i < 25; i++) require('./shared').work();
         process.kill(process.pid, 'SIGKILL');`,
       'app.js': `(function own() {})(); require('child_process').spawnSync(process.execPath, ['child.js']);

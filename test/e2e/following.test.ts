@@ -150,7 +150,7 @@ describe.each(MODES)('in %s mode,', (mode) => {
     const { stdout } = await succeeded(runNode(args, { cwd, env: { ...env, NODE_OPTIONS } }));
     expect(stdout).toBe(`${'["ran"]\nended 0\n'.repeat(4)}${'["ran"]\n'.repeat(3)}ended 0\n`);
     if (!writes) return;
-    const gone = 'was not sampled, because the files of "profiler" have been moved or deleted.';
+    const gone = 'was not sampled, because the files of "profiler" have been deleted or replaced.';
     expect((await noticesIn(join(cwd, 'out'))).sort()).toEqual([
       ...(mode === 'run'
         ? ['A child process was not sampled, because it could not load "profiler".']
@@ -269,6 +269,7 @@ describe('a child runs unsampled, and the report says so,', () => {
     ],
     ['with it in a command line', `execSync('${confined}', inherit)`, /permission/],
     ['with it in a shell script', `execSync('cd . && ./confined', inherit)`, /permission/],
+    ['with it in a Makefile', `execFileSync('./make', inherit)`, /permission/],
     ['with it in a first line', `execFileSync('./confined.js', inherit)`, /permission/],
     [
       'where a file sets NODE_OPTIONS',
@@ -280,6 +281,8 @@ describe('a child runs unsampled, and the report says so,', () => {
       `execFileSync('sh', ['default.sh'], inherit)`,
       /only if that is unset/,
     ],
+    ['where a script tests it', `execFileSync('sh', ['test.sh'], inherit)`, /only if that is unset/],
+    ['in a container', `execSync('cd . && ./docker run -e NODE_OPTIONS image node', inherit)`, /container/],
     [
       'where a shell replaces it',
       `execSync('NODE_OPTIONS=--title=x ${showTitle}', inherit)`,
@@ -303,11 +306,15 @@ describe('a child runs unsampled, and the report says so,', () => {
       'confined.js': `#!/usr/bin/env -S node ${PERMISSION} --allow-fs-read=*\nconsole.log(42)`,
       'options.env': 'NODE_OPTIONS=--title=fromFile\n',
       'default.sh': `export NODE_OPTIONS="\${NODE_OPTIONS:---title=default}"\n${showTitle}\n`,
+      'test.sh': `if [ -z "$NODE_OPTIONS" ]; then export NODE_OPTIONS=--title=default; fi\n${showTitle}\n`,
+      docker: '#!/bin/sh\necho "options: $NODE_OPTIONS"\n',
+      make: '#!/bin/sh\nsed 1d Makefile | sh\n',
+      Makefile: `all:\n\t${confined}\n`,
       'print.js': 'console.log(42)',
       'electron/app': '#!/bin/sh\necho "options: $NODE_OPTIONS"\n',
       'electron/LICENSES.chromium.html': '',
     });
-    for (const name of ['confined', 'confined.js', 'electron/app']) chmodSync(join(folder, name), 0o755);
+    for (const name of ['confined', 'confined.js', 'docker', 'make', 'electron/app']) chmodSync(join(folder, name), 0o755);
     expect(await noticesIn(await expectUnchanged(folder, ['app.js']))).toEqual([
       expect.stringMatching(notice),
     ]);
@@ -346,6 +353,48 @@ test.runIf(platformHasAddon)('a command whose permissions allow it is sampled, w
   const flags = [PERMISSION, ...reads, `--allow-fs-write=${cwd}`, '--allow-addons', '--allow-worker'];
   await succeeded(runCli(['run', '-o', 'out.prof', '--', 'node', ...flags, 'app.js'], { cwd }));
   expectSampledNatively(await readReport(join(cwd, 'out.prof')), 'inThread');
+});
+
+test("a script's own arguments are not taken for Node's flags", async () => {
+  const cwd = tempFolder({ 'app.js': busyProgram('work') });
+  await succeeded(runCli(['run', '-o', 'out.prof', 'app.js', '--permission', 'admin'], { cwd }));
+  expectSampledNatively(await readReport(join(cwd, 'out.prof')), 'work');
+});
+
+test.runIf(platformHasAddon)('a synchronous call under the permission model runs, and is reported', async () => {
+  const folder = tempFolder({
+    'app.js': program(`execFileSync(process.execPath, ['-p', '42'], inherit);`),
+  });
+  const allowed = ['fs-read=*', 'fs-write=*', 'addons', 'child-process'].map((what) => `--allow-${what}`);
+  const output = await expectUnchanged(folder, [PERMISSION, ...allowed, 'app.js']);
+  expect(await noticesIn(output)).toEqual([expect.stringContaining('a synchronous call')]);
+});
+
+test('a worker does not load another release that has taken our place', async () => {
+  const cwd = installedProject({
+    'thread.js': print('"ran"'),
+    'app.js': program(`fs.writeFileSync('node_modules/profiler/package.json', '{"version":"99.0.0"}');
+      fs.writeFileSync('node_modules/profiler/dist/register.js', 'process.exit(9)');
+      await ended(new Worker('./thread.js'));`),
+  });
+  const env = { PROFILER_OUTPUT: 'out.prof' };
+  const { stdout } = await succeeded(runNode(['-r', 'profiler/register', 'app.js'], { cwd, env }));
+  expect(stdout).toBe('["ran"]\nended 0\n');
+  expect(await noticesIn(join(cwd, 'out.prof'))).toEqual([expect.stringContaining('replaced')]);
+});
+
+test("a program's spies on fs do not see a child being followed", async () => {
+  const folder = tempFolder({
+    'child.js': '',
+    // The first child may have to copy the stub.
+    'app.js': program(`execSync('node child.js');
+      const seen = [];
+      for (const name of Object.keys(fs).filter((name) => name.endsWith('Sync')))
+        fs[name] = new Proxy(fs[name], { apply: (call, self, args) => (seen.push(name), call.apply(self, args)) });
+      execSync('node child.js');
+      console.log(seen);`),
+  });
+  expect((await readReport(await expectUnchanged(folder, ['app.js']))).threads).toHaveLength(3);
 });
 
 test('a child that cannot be sampled prints nothing, and the report has the cause', async () => {

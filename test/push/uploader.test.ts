@@ -28,7 +28,7 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
       const { withLabels } = require(${JSON.stringify(indexPath)});
       if (!isMainThread || process.argv[2]) for (let times = 0; times < 20; times++) work();
       else (async () => {
-        fs.writeFileSync('run.txt', process.env.PROFILER_INTERNAL_RUN);
+        fs.writeFileSync('run.txt', require('node:child_process').execSync('printenv PROFILER_INTERNAL_RUN'));
         new Worker(__filename);
         require('node:child_process').execFileSync(process.execPath, [__filename, 'child']);
         const made = eval('() => work("SOURCE_TEXT")');

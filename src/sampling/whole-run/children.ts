@@ -27,7 +27,7 @@ interface Spawner {
 type Child = Command & Pick<SpawnRequest, 'uid'>;
 
 /** A shell's `NODE_OPTIONS=…` that drops the old value. cross-env is Node, and so hands the run on. */
-const REPLACES_OPTIONS = /(?<!cross-env .{0,200})\bNODE_OPTIONS=(?!.{0,200}\$\{?NODE_OPTIONS)/;
+const REPLACES_OPTIONS = /\bNODE_OPTIONS=(?<!cross-env .{0,200})(?!.{0,200}\$\{?NODE_OPTIONS)/;
 
 /** Whether the child gets most of this process's variables, and not just a chosen few. */
 function inherits(env: NodeJS.ProcessEnv): boolean {
@@ -36,12 +36,13 @@ function inherits(env: NodeJS.ProcessEnv): boolean {
 }
 
 /** Undefined for a child that is not followed, and shows no sign of starting Node. */
-function choiceFor(child: Child, { isNode, isElectron, text }: CommandFacts): Choice | undefined {
+function choiceFor(child: Child, { isNode, isElectron, isSandbox, text }: CommandFacts): Choice | undefined {
   const { env, cwd, uid } = child;
   const unfollowed = (reason: string) => (isNode || /\bnode\b/.test(text) ? { reason } : undefined);
   if (isElectron) return { reason: 'it runs in Electron' };
+  if (isSandbox) return unfollowed('a container or a sandbox cannot see our preload');
   if (typeof uid === 'number' && uid !== process.geteuid?.()) return unfollowed('it runs as another user');
-  // Only Node can hide what we add.
+  // Any other program would see our variables among the few that were chosen for it.
   if (!isNode && !inherits(env)) return unfollowed('the command was given variables of its own');
   return chooseStub({ text, cwd, isNode, hasNodeOptions: env.NODE_OPTIONS !== undefined });
 }
@@ -79,7 +80,7 @@ function followedRequest(request: SpawnRequest, run: Run): SpawnRequest {
     const env = Object.fromEntries(
       envPairs.map((pair) => [pair.slice(0, nameEnd(pair)), pair.slice(nameEnd(pair) + 1)]),
     );
-    // The second is a run that the host begins, as `profiler run` does.
+    // A child that already has a run got it from the host, which is itself a `profiler run`.
     if (env[SIDE_PROCESS_VARIABLE] || env[RUN_VARIABLE]) return request;
     const followed = followedVariables({ file, args: args.slice(1), env, cwd: cwd ?? undefined, uid }, run);
     if (!followed[RUN_VARIABLE]) return request;
@@ -107,6 +108,21 @@ function synchronousSpawner(): Spawner | undefined {
   }
 }
 
+/** Without the binding, a synchronous call can only be reported. */
+function reportSynchronousCalls(run: Run): void {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
+  const functions = require('node:child_process') as Record<string, () => unknown>;
+  const notice = 'Any Node that a synchronous call started under the permission model was not sampled.';
+  for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
+    functions[name] = new Proxy(functions[name], {
+      apply(call, self, args) {
+        if (isSampling(run)) noteUnsampled(run, notice);
+        return Reflect.apply(call, self, args) as unknown;
+      },
+    });
+  }
+}
+
 export function followChildren(run: Run): void {
   // Published from the constructor, just before Node calls `spawn` on the new object.
   subscribe('child_process', (message) => {
@@ -127,7 +143,7 @@ export function followChildren(run: Run): void {
     env.splice(0, Infinity, ...envPairs);
   });
   const spawner = synchronousSpawner();
-  if (!spawner) return;
+  if (!spawner) return reportSynchronousCalls(run);
   const { spawn } = spawner;
   spawner.spawn = (request) => spawn.call(spawner, followedRequest(request, run));
 }

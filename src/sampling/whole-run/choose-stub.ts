@@ -11,18 +11,21 @@ export interface Start {
   /** Whatever may give Node its flags: arguments, NODE_OPTIONS and shell scripts. */
   readonly text: string;
   readonly cwd?: string;
-  /** Whether Node starts at once, and not at some time after the package may have gone. */
+  /** False for a program that may start Node much later, when the package may be gone. */
   readonly isNode: boolean;
   readonly hasNodeOptions: boolean;
 }
 
 const PERMISSION = /--(experimental-)?permission(?![\w-])/;
-/** With these, Node refuses a preload that it was not told of, or saves it. */
+/** With these, Node refuses an unlisted preload, or builds the preload into its output. */
 const EXCLUSIVE = /--(experimental-policy|build-snapshot|build-sea|experimental-sea-config)\b/;
 const ENV_FILE = /--env-file(?:-if-exists)?[= ]["']?([^\s"']+)/g;
 const CONFIG_FILE = /--(?:experimental-)?(default-)?config-file(?:[= ]["']?([^\s"'-][^\s"']*))?/g;
+/** A shell's default for NODE_OPTIONS, a shell's test of whether it is empty, or a Makefile's default. */
+const TESTS_OPTIONS = /\$\{NODE_OPTIONS:?[-=][^}]|-[zn] +"?\$\{?NODE_OPTIONS\b|\bNODE_OPTIONS *\?=/;
 const READABLE = /--allow-fs-read[= ]["']?([^\s"']+)/g;
 
+/** Whether the permission flags let the child load this package and its addon. */
 function maySample({ text, cwd = '' }: Start): boolean {
   const covers = (path: string) =>
     path === '*' || (packageFolder() + sep).startsWith(resolve(cwd, path).replace(/[\\/]?\*?$/, sep));
@@ -31,7 +34,7 @@ function maySample({ text, cwd = '' }: Start): boolean {
 
 function setsNodeOptionsByDefault({ text, cwd = '' }: Start): boolean {
   const files = [...text.matchAll(ENV_FILE)].map(([, path]) => headOf(resolve(cwd, path)));
-  return /\$\{NODE_OPTIONS:?[-=][^}]/.test(text) || /^(export )? *NODE_OPTIONS *=/m.test(files.join('\n'));
+  return TESTS_OPTIONS.test(text) || /^(export )? *NODE_OPTIONS *=/m.test(files.join('\n'));
 }
 
 function configuresPermission({ text, cwd = '' }: Start): boolean {
@@ -42,7 +45,7 @@ function configuresPermission({ text, cwd = '' }: Start): boolean {
 
 export function chooseStub(start: Start): Choice {
   const { text, isNode, hasNodeOptions } = start;
-  if (!packageIsThere()) return { reason: 'the files of "profiler" have been moved or deleted' };
+  if (!packageIsThere()) return { reason: 'the files of "profiler" have been deleted or replaced' };
   // Other programs have flags of the same names.
   if (isNode || /node/i.test(text)) {
     if (PERMISSION.test(text) || configuresPermission(start)) {

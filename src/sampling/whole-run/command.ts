@@ -15,28 +15,36 @@ export interface CommandFacts {
   /** Whether the child itself is Node, as opposed to something that may start Node later. */
   readonly isNode: boolean;
   readonly isElectron: boolean;
-  /** Its arguments, and the shell scripts that it names. */
+  /** Whether it runs its own command among other files, where the stub is not. */
+  readonly isSandbox: boolean;
+  /** Whatever may give Node its flags: the arguments, and the shell scripts or the Makefile that they lead to. */
   readonly text: string;
 }
+
+// Taken now, since a program's tests may replace them later.
+const { closeSync, existsSync, openSync, readSync, statSync } = fs;
+const realpathSync = fs.realpathSync.native;
 
 const HEAD_BYTES = 32_768;
 const MOST_SCRIPTS = 8;
 const NODE_NAME = /^node(js|\.exe)?$/;
 const SHELL_NAME = /^(a|ba|da|k|z)?sh$/;
+const SANDBOX_NAME =
+  /^(apptainer|bwrap|chroot|docker(-compose)?|firejail|flatpak|nerdctl|nsenter|nsjail|podman(-compose)?|proot|singularity|systemd-(nspawn|run)|unshare)$/;
 /** In a shell's line, the first word of each command. */
-const COMMAND_WORD = /(?:^|[;&|(\n]) *(?:exec +|env +|\w+=\S* +)*["']?([^\s"';&|()]+)/g;
+const COMMAND_WORD = /(?:^|[;&|(\n]) *(?:(?:exec|env|sudo)(?: +-\S+)* +|\w+=\S{0,200} +)*["']?([^\s"';&|()]+)/g;
 
 /** The start of a text file. Empty for anything else. */
 export function headOf(path: string): string {
   try {
-    if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) return '';
-    const fd = fs.openSync(path, 'r');
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return '';
+    const fd = openSync(path, 'r');
     try {
       const bytes = Buffer.allocUnsafe(HEAD_BYTES);
-      const head = bytes.subarray(0, fs.readSync(fd, bytes));
+      const head = bytes.subarray(0, readSync(fd, bytes));
       return head.includes(0) ? '' : head.toString();
     } finally {
-      fs.closeSync(fd);
+      closeSync(fd);
     }
   } catch {
     return '';
@@ -46,8 +54,8 @@ export function headOf(path: string): string {
 function findProgram(name: string, { env, cwd }: Command): string {
   const folders = basename(name) === name ? (env.PATH ?? '/usr/bin:/bin').split(delimiter) : [''];
   try {
-    const found = folders.map((folder) => resolve(cwd ?? '', folder, name)).find(fs.existsSync);
-    return found ? fs.realpathSync.native(found) : '';
+    const found = folders.map((folder) => resolve(cwd ?? '', folder, name)).find(existsSync);
+    return found ? realpathSync(found) : '';
   } catch {
     return '';
   }
@@ -56,25 +64,45 @@ function findProgram(name: string, { env, cwd }: Command): string {
 /** A script for Node counts only by its first line, which may hold flags. */
 const startingText = (path: string) => headOf(path).replace(/^(#!.*\bnode\b.*)[^]*/, '$1');
 
+/** Leaves out the script's own arguments. A word that follows a flag is kept, as it may be the flag's value. */
+function argumentsOfNode(args: readonly string[]): readonly string[] {
+  const mayTakeValue = (word = '') => /^-(?!-$)[^=]*$/.test(word);
+  const script = args.findIndex((word, index) => !word.startsWith('-') && !mayTakeValue(args[index - 1]));
+  return script === -1 ? args : args.slice(0, script);
+}
+
+/** The programs that a shell's command line names. */
+function programsOfShell({ file, args }: Command): string[] {
+  const line = SHELL_NAME.test(basename(file)) ? (args.find((word) => word[0] !== '-') ?? '') : '';
+  return Array.from(line.matchAll(COMMAND_WORD), ([, word]) => word).slice(0, MOST_SCRIPTS);
+}
+
+/** Only programs and scripts are opened. Closing a data file would release the host's locks on it. */
+function scriptsOf(command: Command, programs: readonly string[]): string[] {
+  const words = command.args.flatMap((word) => word.split(/[\s"';]/));
+  const files = words.filter((word) => word.endsWith('.sh')).slice(0, MOST_SCRIPTS);
+  if (programs.some((program) => basename(program) === 'make')) files.push('Makefile');
+  return [
+    ...programs.map((program) => startingText(findProgram(program, command))),
+    ...files.map((file) => headOf(resolve(command.cwd ?? '', file))),
+  ];
+}
+
 export function factsOf(command: Command): CommandFacts {
-  const { file, args, cwd } = command;
-  const line = args.join(' ');
-  const program = findProgram(file, command);
-  const name = basename(file);
-  const script = startingText(program);
-  const isNode = file === process.execPath || NODE_NAME.test(name) || /^#!.*\bnode\b/.test(script);
-  const texts = [name, line, script];
-  if (!isNode) {
-    // Only programs and scripts are opened. Closing a data file would release the host's locks on it.
-    const shellLine = SHELL_NAME.test(name) ? (args.find((word) => word[0] !== '-') ?? '') : '';
-    const programs = [...shellLine.matchAll(COMMAND_WORD)].slice(0, MOST_SCRIPTS);
-    const scripts = line.split(/[\s"';]/).filter((word) => word.endsWith('.sh'));
-    for (const [, word] of programs) texts.push(startingText(findProgram(word, command)));
-    for (const word of scripts.slice(0, MOST_SCRIPTS)) texts.push(headOf(resolve(cwd ?? '', word)));
-  }
-  // Electron's packagers put this file beside the executable.
-  const isElectron = Boolean(
-    program && findProgram(join(dirname(program), 'LICENSES.chromium.html'), command),
-  );
-  return { isNode, isElectron, text: texts.join('\n').replace(/^[ \t]*#(?!!).*/gm, '') };
+  const { file, args } = command;
+  const path = findProgram(file, command);
+  const isNodeItself = file === process.execPath || NODE_NAME.test(basename(file));
+  const firstLine = isNodeItself ? undefined : /^#!.*\bnode\b.*/.exec(headOf(path))?.[0];
+  const programs = [file, ...programsOfShell(command)];
+  const text = isNodeItself
+    ? argumentsOfNode(args).join(' ')
+    : (firstLine ?? [basename(file), args.join(' '), ...scriptsOf(command, programs)].join('\n'));
+  const wrapped = /^(env|sudo)$/.test(basename(file)) ? args : [];
+  return {
+    isNode: isNodeItself || firstLine !== undefined,
+    // Electron's packagers put this file beside the executable.
+    isElectron: Boolean(path && findProgram(join(dirname(path), 'LICENSES.chromium.html'), command)),
+    isSandbox: [...programs, ...wrapped].some((program) => SANDBOX_NAME.test(basename(program))),
+    text: text.replace(/^[ \t]*#(?!!).*/gm, ''),
+  };
 }

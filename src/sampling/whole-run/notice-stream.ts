@@ -1,6 +1,8 @@
-// Writes a notice with none of the usual writers. It is part of the stub, so it must work where they cannot be
-// loaded: on an old Node, and once this package has been deleted. docs/format.md has the layout.
-import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
+// Writes a notice from a thread that has no recording. The stub includes this file and runs on old Nodes, which lack
+// what the usual encoders need, such as `zlib.crc32`. docs/format.md has the layout.
+import { threadId } from 'node:worker_threads';
+import { ChunkAppender } from './chunk-appender';
+import { openOutput } from './output-file';
 import type { Run } from './run';
 
 const [STREAM_RECORD, END_RECORD, NOTICE_RECORD] = [1, 11, 65];
@@ -26,7 +28,7 @@ export const noticeRecord = (notice: string) => record(NOTICE_RECORD, [0, ...tex
 /** Adds to the run's file a stream of this thread that has only the notice. Returns whether it could. */
 export function appendNoticeStream(recording: NonNullable<Run['recording']>, notice: string): boolean {
   const { output, rate, clock, sources, run, until } = recording;
-  const thread = { pid: process.pid, threadId: 0, startedAt: Date.now(), main: process.argv[1] };
+  const thread = { pid: process.pid, threadId, startedAt: Date.now(), main: process.argv[1] };
   const description = JSON.stringify({ engine: 'native', rate, clock, sources, run, until, ...thread });
   const payload = [
     ...record(STREAM_RECORD, text(description)),
@@ -38,13 +40,13 @@ export function appendNoticeStream(recording: NonNullable<Run['recording']>, not
   const head = CHUNK_MAGIC.concat(...[...streamId, 0, payload.length, crc32(payload)].map(uint32));
   const chunk = Buffer.from([...head, ...uint32(crc32(head)), ...payload]);
   try {
-    const fd = openSync(output.path, constants.O_WRONLY | constants.O_APPEND | constants.O_NONBLOCK);
+    const appender = new ChunkAppender({ ...output, fd: openOutput(output) });
     try {
-      const isTheRunsFile = String(fstatSync(fd, { bigint: true }).ino) === output.inode;
-      return isTheRunsFile && writeSync(fd, chunk) === chunk.length;
+      appender.append(chunk, true);
     } finally {
-      closeSync(fd);
+      appender.close();
     }
+    return true;
   } catch {
     return false;
   }

@@ -10,13 +10,28 @@ import { crc32 } from './notice-stream';
 const WRITABLE_BY_OTHERS = 0o022;
 const STICKY = 0o1000;
 
+// Taken now, since a program's tests may replace them later.
+const { existsSync, lstatSync, readFileSync, statSync } = fs;
+const realpathSync = fs.realpathSync.native;
+
 let stub: { readonly name: string; readonly code: Buffer } | undefined;
 
 export const packagedStub = () => join(packageFolder(), 'dist', 'sampling', 'profiler-stub.js');
 
+function readManifest(): string | undefined {
+  try {
+    return readFileSync(join(packageFolder(), 'package.json'), 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+const firstManifest = readManifest();
+
+/** False also once another release has taken our place. In a worker, its code would meet our loaded addon. */
 export function packageIsThere(): boolean {
   try {
-    return fs.existsSync(packagedStub());
+    return existsSync(packagedStub()) && readManifest() === firstManifest;
   } catch {
     // The permission model forbids the question.
     return false;
@@ -28,24 +43,24 @@ function ownFolder(parent: string): string {
   const uid = process.geteuid?.();
   const folder = join(parent, `profiler-stub-${uid ?? 'user'}`);
   // The stub holds no secret, and a child may become another user before it starts Node.
-  if (!fs.existsSync(folder) && fs.mkdirSync(folder, { recursive: true, mode: 0o755 }))
+  if (!existsSync(folder) && fs.mkdirSync(folder, { recursive: true, mode: 0o755 }))
     fs.chmodSync(folder, 0o755);
-  const [outer, inner] = [fs.statSync(parent), fs.lstatSync(folder)];
-  const isKept = !(outer.mode & WRITABLE_BY_OTHERS) || outer.mode & STICKY;
+  const [outer, inner] = [statSync(parent), lstatSync(folder)];
+  const isInSafeParent = !(outer.mode & WRITABLE_BY_OTHERS) || outer.mode & STICKY;
   const isOwn = inner.isDirectory() && inner.uid === uid && !(inner.mode & WRITABLE_BY_OTHERS);
-  if (uid !== undefined && !(isKept && isOwn)) throw new Error(`Another user can change ${folder}`);
+  if (uid !== undefined && !(isInSafeParent && isOwn)) throw new Error(`Another user can change ${folder}`);
   return folder;
 }
 
 function copyInto(parent: string): string {
   if (!stub) {
-    const code = fs.readFileSync(packagedStub());
+    const code = readFileSync(packagedStub());
     // Named by its content, so that releases do not replace each other's.
     stub = { name: `profiler-stub-${crc32(code).toString(16)}.cjs`, code };
   }
   const path = join(ownFolder(parent), stub.name);
   // A power cut can leave a file empty.
-  if (fs.statSync(path, { throwIfNoEntry: false })?.size === stub.code.length) return path;
+  if (statSync(path, { throwIfNoEntry: false })?.size === stub.code.length) return path;
   const draft = `${path}.${process.pid}-${threadId}-${process.hrtime.bigint()}`;
   try {
     fs.writeFileSync(draft, stub.code, { flag: 'wx', flush: true });
@@ -59,13 +74,13 @@ function copyInto(parent: string): string {
 
 /** The path of the copy, which is made if it is missing. Undefined if there is no safe place for it. */
 export function copiedStub(): string | undefined {
-  // What may be read under the permission model is this package.
+  // The permission model lets us read this package, and perhaps nothing else.
   if (Object.hasOwn(process, 'permission')) return undefined;
   const { TMPDIR, TEMP } = process.env;
-  // The longest lived first.
+  // The folder that is cleaned out least often comes first.
   for (const parent of process.platform === 'win32' ? [TEMP] : ['/var/tmp', '/tmp', TMPDIR, '/dev/shm']) {
     try {
-      if (parent) return copyInto(fs.realpathSync(parent));
+      if (parent) return copyInto(realpathSync(parent));
     } catch {
       // The next may be writable.
     }

@@ -13,7 +13,7 @@ interface ProcessInternals {
 /** Node keeps one channel of a name for each thread, so every copy of this module shares the list. */
 const meetingPlace: object & { callbacks?: (() => void)[] } = channel('profiler:thread-end:1');
 
-/** All is wrapped now, since the host may freeze `process` later. Where it is frozen already, nothing throws. */
+/** Wraps at once, since the host may freeze `process` later. `Reflect` does not throw if it is frozen already. */
 function hookExit(finish: () => void): void {
   const host = process as unknown as ProcessInternals;
   // The prototype belongs to `process` alone, and is not frozen with it.

@@ -79,7 +79,7 @@ function record(
     return withCounts({ ...request, description, output }, request.countsFor ? undefined : start);
   } catch (error) {
     if (fd !== undefined) closeSync(fd);
-    // A child's stderr is its parent's to read, so the profile is told where it can be.
+    // The parent may be parsing a child's stderr, so the warning goes into the profile if it can.
     const notice = `${isMainThread ? 'A child process' : 'A worker'} was not sampled. ${causeOf(error)}.`;
     if (isRoot || !noteUnsampled({ recording: { ...request, output } }, notice)) warnUnsampled(error);
     return undefined;
