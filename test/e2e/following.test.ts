@@ -178,6 +178,20 @@ describe.each(MODES)('in %s mode,', (mode) => {
   });
 });
 
+test.each([
+  ['a change of folder', `process.chdir('/');`],
+  ['the package is renamed', `fs.renameSync('node_modules', 'old');`],
+])('loader hooks can be registered after %s', async (_, change) => {
+  const cwd = installedProject({
+    'app.js': program(`${change}
+      require('node:module').register('data:text/javascript,');
+      ${print('process.env.NODE_PATH')}`),
+  });
+  const env = { PROFILER_MODE: 'off', NODE_PATH: 'theirs' };
+  const { stdout } = await succeeded(runNode(['-r', 'profiler/register', 'app.js'], { cwd, env }));
+  expect(stdout).toBe('["theirs"]\n');
+});
+
 test('a worker that freezes its process is sampled to its end', async () => {
   const folder = tempFolder({
     'thread.js': `Object.freeze(process); ${busyProgram('inThread')}`,

@@ -1,8 +1,10 @@
 import { realpathSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { registerPath } from '../location';
 import { followChildren } from './children';
 import type { Claim } from './handover';
+import { protectHooksThread } from './hooks-thread';
 import { isStub, takePreloads } from './preload-flags';
 import { isSampling } from './run';
 import { followWorkers } from './workers';
@@ -23,7 +25,10 @@ function isOwnPreload(target: string): boolean {
 /** Makes this thread's workers and child processes join the run. */
 export function followDescendants(claim: Claim): void {
   // In every mode. Whatever inherited the flag would die of it in another folder, or once the package is gone.
-  const tookFlags = takePreloads(isOwnPreload);
+  const taken = takePreloads(isOwnPreload);
+  if (taken.includes('profiler/register')) protectHooksThread();
   followChildren(claim.run);
-  if (tookFlags || isSampling(claim.run)) followWorkers(claim);
+  if (taken.length > 0 || isSampling(claim.run)) followWorkers(claim);
+  // An ES module may have imported what we have just wrapped.
+  syncBuiltinESMExports();
 }

@@ -22,20 +22,21 @@ export function argumentsWithPreload(execArgv: readonly string[], path: string):
   return [...execArgv.slice(0, end), `--require=${path}`, ...execArgv.slice(end)];
 }
 
-/** Removes the chosen preloads from `process.execArgv` and NODE_OPTIONS. Returns whether there were any. */
-export function takePreloads(isChosen: (target: string) => boolean): boolean {
+/** Removes the chosen preloads from `process.execArgv` and NODE_OPTIONS. Returns what they named. */
+export function takePreloads(isChosen: (target: string) => boolean): string[] {
   const { execArgv, env } = process;
-  const length = execArgv.length;
-  for (let index = length - 1; index >= 0; index--) {
+  const taken: string[] = [];
+  const take = (target: string) => isChosen(target) && taken.push(target) > 0;
+  for (let index = execArgv.length - 1; index >= 0; index--) {
     const match = IN_ARGUMENTS.exec(execArgv[index]);
-    if (match && isChosen(match[1] ?? execArgv[index + 1] ?? ''))
+    if (match && take(match[1] ?? execArgv[index + 1] ?? ''))
       execArgv.splice(index, match[1] === undefined ? 2 : 1);
   }
   const before = env.NODE_OPTIONS ?? '';
   const rest = before.replace(IN_VARIABLE, (flag, _, target: string) =>
-    isChosen(target[0] === '"' ? target.slice(1, -1).replace(/\\(.)/g, '$1') : target) ? '' : flag,
+    take(target[0] === '"' ? target.slice(1, -1).replace(/\\(.)/g, '$1') : target) ? '' : flag,
   );
   // A leading space is what `withPreload` makes of a variable that was set and empty.
   if (rest !== before) setNodeOptions(before[0] === ' ' ? rest : rest.replace(/^ /, '') || undefined);
-  return rest !== before || execArgv.length < length;
+  return taken;
 }

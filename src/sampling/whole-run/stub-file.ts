@@ -52,13 +52,13 @@ function ownFolder(parent: string): string {
   return folder;
 }
 
-function copyInto(parent: string): string {
+function copyInto(folder: string): string {
   if (!stub) {
     const code = readFileSync(packagedStub());
     // Named by its content, so that releases do not replace each other's.
     stub = { name: `profiler-stub-${crc32(code).toString(16)}.cjs`, code };
   }
-  const path = join(ownFolder(parent), stub.name);
+  const path = join(folder, stub.name);
   // A power cut can leave a file empty.
   if (statSync(path, { throwIfNoEntry: false })?.size === stub.code.length) return path;
   const draft = `${path}.${process.pid}-${threadId}-${process.hrtime.bigint()}`;
@@ -72,18 +72,30 @@ function copyInto(parent: string): string {
   return path;
 }
 
-/** The path of the copy, which is made if it is missing. Undefined if there is no safe place for it. */
-export function copiedStub(): string | undefined {
+/** What `write` returns for the first of our folders that it can write to. */
+function inOwnFolder(write: (folder: string) => string): string | undefined {
   // The permission model lets us read this package, and perhaps nothing else.
   if (Object.hasOwn(process, 'permission')) return undefined;
   const { TMPDIR, TEMP } = process.env;
   // The folder that is cleaned out least often comes first.
   for (const parent of process.platform === 'win32' ? [TEMP] : ['/var/tmp', '/tmp', TMPDIR, '/dev/shm']) {
     try {
-      if (parent) return copyInto(realpathSync(parent));
+      if (parent) return write(ownFolder(realpathSync(parent)));
     } catch {
       // The next may be writable.
     }
   }
   return undefined;
+}
+
+/** The path of the copy, which is made if it is missing. Undefined if there is no safe place for it. */
+export const copiedStub = () => inOwnFolder(copyInto);
+
+/** A folder for NODE_PATH, in which `profiler/register` is an empty module. */
+export function emptyRegisterFolder(): string | undefined {
+  return inOwnFolder((folder) => {
+    fs.mkdirSync(join(folder, 'profiler'), { recursive: true, mode: 0o755 });
+    fs.writeFileSync(join(folder, 'profiler', 'register.js'), '', { mode: 0o644 });
+    return folder;
+  });
 }

@@ -1,7 +1,6 @@
 // Gives each worker the stub in place of the flag that loaded us. A worker would inherit that flag from the options
 // that this thread really began with, and die if it no longer led to a file.
 import { subscribe } from 'node:diagnostics_channel';
-import { syncBuiltinESMExports } from 'node:module';
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, whose `Worker` can be replaced.
 import threads = require('node:worker_threads');
 import { causeOf, codeOf } from '../messages';
@@ -122,6 +121,4 @@ export function followWorkers(claim: Claim): void {
     },
   });
   threads.Worker = Worker.prototype.constructor = followed;
-  // An ES module may have imported `Worker` already.
-  syncBuiltinESMExports();
 }

@@ -1,0 +1,36 @@
+// `module.register` starts Node's thread for loader hooks. That thread takes no options from us, so it preloads
+// `profiler/register` again, and `module.register` throws if the name no longer leads to a file.
+import { existsSync } from 'node:fs';
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, whose `register` can be replaced.
+import Module = require('node:module');
+import { delimiter, resolve } from 'node:path';
+import { emptyRegisterFolder } from './stub-file';
+
+function registerCanBeFound(): boolean {
+  try {
+    // Node remembers what it has resolved, also once the file is gone.
+    return existsSync(Module.createRequire(resolve('preload.js')).resolve('profiler/register'));
+  } catch {
+    return false;
+  }
+}
+
+/** Where the name would fail, that thread finds an empty module through its copy of NODE_PATH. */
+export function protectHooksThread(): void {
+  const exported: { register: unknown } = Module;
+  if (typeof exported.register !== 'function') return;
+  exported.register = new Proxy(exported.register, {
+    apply(register, self, args) {
+      const folder = registerCanBeFound() ? undefined : emptyRegisterFolder();
+      if (!folder) return Reflect.apply(register, self, args) as unknown;
+      const { NODE_PATH } = process.env;
+      try {
+        process.env.NODE_PATH = NODE_PATH ? NODE_PATH + delimiter + folder : folder;
+        return Reflect.apply(register, self, args) as unknown;
+      } finally {
+        if (NODE_PATH === undefined) delete process.env.NODE_PATH;
+        else process.env.NODE_PATH = NODE_PATH;
+      }
+    },
+  });
+}
