@@ -152,9 +152,7 @@ describe.each(MODES)('in %s mode,', (mode) => {
     if (!writes) return;
     const gone = 'was not sampled, because the files of "profiler" have been deleted or replaced.';
     expect((await noticesIn(join(cwd, 'out'))).sort()).toEqual([
-      ...(mode === 'run'
-        ? ['A child process was not sampled, because it could not load "profiler".']
-        : []),
+      ...(mode === 'run' ? ['A child process was not sampled, because it could not load "profiler".'] : []),
       `A child process, "node", ${gone}`,
       `A worker ${gone}`,
       `Any Node that "sh" started ${gone}`,
@@ -328,7 +326,8 @@ describe('a child runs unsampled, and the report says so,', () => {
       'electron/app': '#!/bin/sh\necho "options: $NODE_OPTIONS"\n',
       'electron/LICENSES.chromium.html': '',
     });
-    for (const name of ['confined', 'confined.js', 'docker', 'make', 'electron/app']) chmodSync(join(folder, name), 0o755);
+    for (const name of ['confined', 'confined.js', 'docker', 'make', 'electron/app'])
+      chmodSync(join(folder, name), 0o755);
     expect(await noticesIn(await expectUnchanged(folder, ['app.js']))).toEqual([
       expect.stringMatching(notice),
     ]);
@@ -375,14 +374,17 @@ test("a script's own arguments are not taken for Node's flags", async () => {
   expectSampledNatively(await readReport(join(cwd, 'out.prof')), 'work');
 });
 
-test.runIf(platformHasAddon)('a synchronous call under the permission model runs, and is reported', async () => {
-  const folder = tempFolder({
-    'app.js': program(`execFileSync(process.execPath, ['-p', '42'], inherit);`),
-  });
-  const allowed = ['fs-read=*', 'fs-write=*', 'addons', 'child-process'].map((what) => `--allow-${what}`);
-  const output = await expectUnchanged(folder, [PERMISSION, ...allowed, 'app.js']);
-  expect(await noticesIn(output)).toEqual([expect.stringContaining('a synchronous call')]);
-});
+test.runIf(platformHasAddon)(
+  'a synchronous call under the permission model runs, and is reported',
+  async () => {
+    const folder = tempFolder({
+      'app.js': program(`execFileSync(process.execPath, ['-p', '42'], inherit);`),
+    });
+    const allowed = ['fs-read=*', 'fs-write=*', 'addons', 'child-process'].map((what) => `--allow-${what}`);
+    const output = await expectUnchanged(folder, [PERMISSION, ...allowed, 'app.js']);
+    expect(await noticesIn(output)).toEqual([expect.stringContaining('a synchronous call')]);
+  },
+);
 
 test('a worker does not load another release that has taken our place', async () => {
   const cwd = installedProject({

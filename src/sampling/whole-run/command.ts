@@ -32,7 +32,8 @@ const SHELL_NAME = /^(a|ba|da|k|z)?sh$/;
 const SANDBOX_NAME =
   /^(apptainer|bwrap|chroot|docker(-compose)?|firejail|flatpak|nerdctl|nsenter|nsjail|podman(-compose)?|proot|singularity|systemd-(nspawn|run)|unshare)$/;
 /** In a shell's line, the first word of each command. */
-const COMMAND_WORD = /(?:^|[;&|(\n]) *(?:(?:exec|env|sudo)(?: +-\S+)* +|\w+=\S{0,200} +)*["']?([^\s"';&|()]+)/g;
+const COMMAND_WORD =
+  /(?:^|[;&|(\n]) *(?:(?:exec|env|sudo)(?: +-\S+)* +|\w+=\S{0,200} +)*["']?([^\s"';&|()]+)/g;
 
 /** The start of a text file. Empty for anything else. */
 export function headOf(path: string): string {
