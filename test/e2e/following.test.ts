@@ -405,7 +405,7 @@ test("a program's spies on fs do not see a child being followed", async () => {
     // The first child may have to copy the stub.
     'app.js': program(`execSync('node child.js');
       const seen = [];
-      for (const name of Object.keys(fs).filter((name) => name.endsWith('Sync')))
+      for (const name of Object.keys(fs).filter((name) => name.endsWith('Sync') && fs[name]))
         fs[name] = new Proxy(fs[name], { apply: (call, self, args) => (seen.push(name), call.apply(self, args)) });
       execSync('node child.js');
       console.log(seen);`),
