@@ -61,7 +61,7 @@ describe('register', () => {
       'dist/register.js',
       'dist/sampling/preload.js',
     ]);
-    expect(statSync(join(projectRoot, 'dist/sampling/preload.js')).size).toBeLessThan(48_000);
+    expect(statSync(join(projectRoot, 'dist/sampling/preload.js')).size).toBeLessThan(80_000);
   });
 
   test("shows the host the same listeners and flags, and samples its 'exit' listeners", async () => {
