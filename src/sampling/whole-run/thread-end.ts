@@ -35,7 +35,7 @@ function hookExit(finish: () => void): void {
   const reallyExit = new Proxy(host.reallyExit, {
     apply(exit, self, code) {
       finish();
-      return Reflect.apply(exit, self, code) as unknown;
+      return Reflect.apply(exit, self, code);
     },
   });
   Reflect.set(host, 'reallyExit', reallyExit);
