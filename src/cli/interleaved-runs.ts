@@ -12,8 +12,8 @@ import { ProfilerError } from '../profile/errors';
 import { PRIVATE_FOLDER_MODE } from '../profile/private-modes';
 import { causeOf } from '../sampling/messages';
 import type { Settings } from '../sampling/options';
+import { followedVariables } from '../sampling/whole-run/children';
 import { createOutput, type OutputFile } from '../sampling/whole-run/output-file';
-import { addPreload, addRun } from '../sampling/whole-run/run';
 import { dieOf, SCRIPT_NAME, STOPPING_SIGNALS } from './run';
 
 const KEPT_OUTPUT_CHARACTERS = 2000;
@@ -44,10 +44,15 @@ class Runner {
 
   /** Throws unless the command succeeds and a Node process of it is sampled. */
   async run(command: string, output: OutputFile): Promise<void> {
-    const env = { ...process.env };
-    const recording = { ...this.settings, output, engine: env.PROFILER_ENGINE, run: randomUUID() };
-    addRun(env, { askedOutput: env.PROFILER_OUTPUT || undefined, recording });
-    addPreload(env);
+    const { PROFILER_ENGINE: engine, PROFILER_OUTPUT: askedOutput } = process.env;
+    const recording = { ...this.settings, output, engine, run: randomUUID() };
+    const start = isScript(command)
+      ? { file: process.execPath, args: ['--', command] }
+      : { file: 'sh', args: ['-c', command] };
+    const env = followedVariables(
+      { ...start, env: process.env },
+      { askedOutput: askedOutput || undefined, recording },
+    );
     const sizeBefore = statSync(output.path).size;
     // Its own process group lets a signal reach all that a shell has started.
     const options = {
@@ -56,7 +61,7 @@ class Runner {
       detached: HAS_GROUPS,
     };
     const child = isScript(command)
-      ? spawn(process.execPath, ['--', command], options)
+      ? spawn(start.file, start.args, options)
       : spawn(command, { ...options, shell: true });
     this.#child = child;
     let printed = '';

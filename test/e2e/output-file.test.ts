@@ -71,6 +71,19 @@ describe.each(launchers)('with %s', (_, launcher) => {
     expect(await runsIn(folder, 'out.prof')).toEqual(['b']);
   });
 
+  test("where no list of writers can be made, a recent run's samples are added to, and old ones replaced", async () => {
+    const folder = tempFolder({ ...app, '.out.prof.runs': 'not a folder' });
+    const changeAt = (millis: number) => fs.utimesSync(join(folder, 'out.prof'), 0, new Date(millis));
+    await succeeded(runApp(folder, ['a']));
+    // In the future, so that it is still recent however slowly the next run starts.
+    changeAt(Date.now() + 60_000);
+    expect((await succeeded(runApp(folder, ['b']))).stderr).toContain('This run is added to it');
+    expect(await runsIn(folder, 'out.prof')).toEqual(['a', 'b']);
+    changeAt(Date.now() - 60_000);
+    await succeeded(runApp(folder, ['c']));
+    expect(await runsIn(folder, 'out.prof')).toEqual(['c']);
+  });
+
   test('runs that start together each get a file, and print their own report', async () => {
     const folder = tempFolder(app);
     const names = ['a', 'b', 'c'];

@@ -98,6 +98,18 @@ function boundFailures(path: string, folder: string): void {
   }
 }
 
+/** Nothing can be put beside the file, so samples that may be a live or just crashed run's are added to. */
+function claimWithoutList(path: string, cause: string): OutputFile {
+  const old = statOf(path);
+  const isRecent = old && old.size > FILE_HEADER_BYTES && Date.now() - old.mtimeMs < PROBABLY_ENDED_MILLIS;
+  if (!isRecent) return replaceFile(path);
+  const output = extendFile(path);
+  say(
+    `Another run has just written ${path}, and no file can be made beside it (${cause}). This run is added to it.`,
+  );
+  return output;
+}
+
 function claimFile(path: string, self: Writer): OutputFile {
   // The list would otherwise make the folders above it.
   fs.statSync(dirname(path));
@@ -107,11 +119,7 @@ function claimFile(path: string, self: Writer): OutputFile {
   try {
     earlier = enterList(list, path, self);
   } catch (error) {
-    if (self.role === 'appender') return extendFile(path);
-    const hadSamples = (statOf(path)?.size ?? 0) > FILE_HEADER_BYTES;
-    output = replaceFile(path);
-    if (hadSamples) say(`Replaced ${path} with no check for other runs that wrote it (${causeOf(error)}).`);
-    return output;
+    return self.role === 'appender' ? extendFile(path) : claimWithoutList(path, causeOf(error));
   }
   try {
     output = earlier && takeOver(path, list, self, earlier);

@@ -3,8 +3,6 @@ import { homeFolder } from '../location';
 import type { Settings } from '../options';
 import { RUN_VARIABLE } from './handover';
 import type { OutputFile } from './output-file';
-import { withPreload } from './preload-flags';
-import { copiedStub, packagedStub } from './stub-file';
 
 /** What the root of a run hands down to every thread and process below it. */
 export interface Run {
@@ -32,11 +30,6 @@ export interface HandedRun extends Run {
 
 export function addRun(env: NodeJS.ProcessEnv, run: Run): void {
   env[RUN_VARIABLE] = JSON.stringify({ ...run, home: homeFolder() } satisfies HandedRun);
-}
-
-/** For a command that is to be sampled whatever it is. `followedVariables` first asks whether that is safe. */
-export function addPreload(env: NodeJS.ProcessEnv): void {
-  env.NODE_OPTIONS = withPreload(env.NODE_OPTIONS, copiedStub() ?? packagedStub());
 }
 
 /** The run that this process was handed, if it is to join it. The program never sees the variable. */
