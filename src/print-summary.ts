@@ -9,8 +9,8 @@ import { findOutput, type OutputFile } from './sampling/whole-run/output-file';
 import type { Answer, Orders } from './summary-process';
 
 const MEBIBYTE = 2 ** 20;
-/** A larger file would hold up the exit for seconds. */
-const LARGEST_FILE_MEBIBYTES = 64;
+/** A file is not tried if it would have to be read faster than this. */
+const MEBIBYTES_A_SECOND = 6.4;
 const LARGEST_HEAP_MEBIBYTES = 1024;
 /** With less, Node itself would hardly fit. */
 const SMALLEST_HEAP_MEBIBYTES = 32;
@@ -34,10 +34,11 @@ function stderrTerminal(): Orders['terminal'] {
 
 /** Throws, with the cause as its message. */
 function summaryOf(path: string, bytes: number, waitSeconds: number): string {
-  if (bytes > LARGEST_FILE_MEBIBYTES * MEBIBYTE)
-    throw new Error(`the profile is over ${LARGEST_FILE_MEBIBYTES} MiB`);
+  const mostMebibytes = Math.round(MEBIBYTES_A_SECOND * waitSeconds);
+  if (bytes > mostMebibytes * MEBIBYTE) throw new Error(`the profile is over ${mostMebibytes} MiB`);
   const heapMebibytes = affordableHeapMebibytes();
-  if (heapMebibytes < SMALLEST_HEAP_MEBIBYTES) throw new Error('too little memory is left');
+  if (heapMebibytes < Math.max(SMALLEST_HEAP_MEBIBYTES, bytes / MEBIBYTE))
+    throw new Error('too little memory is left');
   const orders: Orders = {
     path,
     cwd: currentFolder(),

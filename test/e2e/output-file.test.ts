@@ -102,6 +102,21 @@ describe.each(launchers)('with %s', (_, launcher) => {
     expect([profilesIn(folder).sort(), hiddenIn(folder)]).toEqual([files.sort(), []]);
   });
 
+  test('a rolling restart keeps the profile of the instance that it stopped', async () => {
+    const folder = tempFolder(app);
+    const first = startApp(folder, 'a');
+    await first.printed('worked');
+    const second = startApp(folder, 'b');
+    await second.printed('worked');
+    second.process.kill('SIGSTOP');
+    writeFiles(folder, { go: '' });
+    await succeeded(first.ended);
+    await succeeded(runApp(folder, ['c']));
+    second.process.kill('SIGCONT');
+    await succeeded(second.ended);
+    expect(await contentsOf(folder)).toEqual({ named: ['a'], beside: ['b', 'c'] });
+  });
+
   test.each(['throw', 'status', 'abort', 'kill'])(
     'a restart keeps the profile of a run that ended by %s',
     async (ending) => {

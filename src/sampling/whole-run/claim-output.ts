@@ -16,7 +16,16 @@ import {
 } from './output-file';
 import { nameForRun, withSuffix } from './output-names';
 import { isRunning, thisProcess } from './process-id';
-import { addWriter, beginList, isWriting, removeWriter, swapWriter, type Writer, writersIn } from './writers';
+import {
+  addWriter,
+  beginList,
+  isWriting,
+  namesIn,
+  removeWriter,
+  swapWriter,
+  type Writer,
+  writersIn,
+} from './writers';
 
 /** The native engine writes every second. A run that is wrongly thought to be over only has its file renamed. */
 const PROBABLY_ENDED_MILLIS = 5000;
@@ -53,6 +62,17 @@ function changedSinceOurStart({ mtimeMs }: fs.Stats): boolean {
   return ageMillis >= 0 && ageMillis < 1000 * process.uptime();
 }
 
+/** Then the file is from another instance of a service, as in a rolling restart, and not from an earlier try. */
+function hasRunBeside(path: string, folder: string): boolean {
+  return namesIn(folder)
+    .filter((name) => name !== basename(path))
+    .some((name) =>
+      writersIn(join(folder, name)).some(
+        (writer) => writer.role === 'root' && writes(writer, join(dirname(path), name)),
+      ),
+    );
+}
+
 /** Begins the file that `self` has just been listed for. Undefined if the file has to stay as it is. */
 function takeOver(path: string, list: string, self: Writer, earlier: Writer[]): OutputFile | undefined {
   const old = statOf(path);
@@ -64,7 +84,7 @@ function takeOver(path: string, list: string, self: Writer, earlier: Writer[]): 
     if (hasSamples && survivors.length < earlier.length)
       say(`${failure} This run is added to the file, which has ${Math.ceil(old.size / 1000)} kB.`);
   } else if (earlier.length === 0) {
-    if (hasSamples && changedSinceOurStart(old)) return undefined;
+    if (hasSamples && (changedSinceOurStart(old) || hasRunBeside(path, dirname(list)))) return undefined;
   } else if (hasSamples || (old && survivors.length > 0)) {
     const aside = moveAside(path, dirname(list), earlier);
     const reason =
