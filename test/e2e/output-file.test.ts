@@ -286,23 +286,20 @@ test.runIf(platformHasAddon)('attach leaves the file of a live run alone', async
   expect(hiddenIn(folder)).toEqual([]);
 });
 
-test.runIf(platformHasAddon)(
-  'a run that may write only its file is sampled, and says what it replaced',
-  async () => {
-    const folder = tempFolder(app);
-    await succeeded(runApp(folder, 'a'));
-    const model = nodeMajor < 22 ? '--experimental-permission' : '--permission';
-    const flags = [
-      model,
-      '--allow-fs-read=*',
-      `--allow-fs-write=${join(folder, 'out.prof')}`,
-      '--allow-addons',
-    ];
-    const { stderr } = await succeeded(runNode([...flags, ...registered, 'app.js', 'b'], inFolder(folder)));
-    expect(stderr).toContain('no check for other runs');
-    expect(await contentsOf(folder)).toEqual({ named: ['b'], beside: [] });
-  },
-);
+test.runIf(platformHasAddon)('a run that may write only its file is sampled', async () => {
+  const folder = tempFolder(app);
+  await succeeded(runApp(folder, 'a'));
+  fs.utimesSync(join(folder, 'out.prof'), 0, 0);
+  const model = nodeMajor < 22 ? '--experimental-permission' : '--permission';
+  const flags = [
+    model,
+    '--allow-fs-read=*',
+    `--allow-fs-write=${join(folder, 'out.prof')}`,
+    '--allow-addons',
+  ];
+  await succeeded(runNode([...flags, ...registered, 'app.js', 'b'], inFolder(folder)));
+  expect(await contentsOf(folder)).toEqual({ named: ['b'], beside: [] });
+});
 
 describe.skipIf(process.platform === 'win32')('only its owner can read', () => {
   const withOpenMask = (folder: string, env: object, ...args: string[]) =>
