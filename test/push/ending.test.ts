@@ -16,6 +16,12 @@ const canBuildExecutable = spawnSync(process.execPath, ['--help']).stdout.includ
 
 const REGISTERED = [process.execPath, '-r', registerPath, 'job.js'];
 
+/** Cuts fall on the half hour, and one that fell inside a job would give it two files. */
+function isFarFromCut(): boolean {
+  const period = 30 * 60_000;
+  return period - (Date.now() % period) > 20_000;
+}
+
 function jobFor(context: TestContext, url: string, program = WORK, files = {}) {
   const cwd = folderFor(context, { 'job.js': program, 'tmp/.keep': '', ...files });
   const variables = {
@@ -26,8 +32,10 @@ function jobFor(context: TestContext, url: string, program = WORK, files = {}) {
   };
   return {
     cwd,
-    run: ([command, ...args] = REGISTERED, env: NodeJS.ProcessEnv = {}) =>
-      run(command, args, { cwd, env: { ...variables, ...env } }),
+    async run([command, ...args] = REGISTERED, env: NodeJS.ProcessEnv = {}) {
+      await until(isFarFromCut);
+      return run(command, args, { cwd, env: { ...variables, ...env } });
+    },
   };
 }
 
