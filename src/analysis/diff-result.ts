@@ -44,8 +44,10 @@ export interface DiffSide {
 }
 
 export interface Diff {
-  /** What times are per. It is 'unit' if the caller counted them, or else 'second' for rotating recordings. */
+  /** What times are per. It is 'unit' if the work was given or counted, or else 'second' for rotating recordings. */
   unit: 'run' | 'iteration' | 'second' | 'unit';
+  /** What a unit is, if the recordings counted them. */
+  counted: 'request' | null;
   clock: Clock;
   /** False with one run on either side. Then a change is only a difference between these runs. */
   runNoiseKnown: boolean;

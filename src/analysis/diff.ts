@@ -1,5 +1,4 @@
 // Compares time per unit of work, never shares: removing a site of one half doubles every other share.
-import { ProfilerError } from '../profile/errors';
 import type { Clock } from '../profile/model';
 import { hasRange } from '../profile/stretch';
 import { FEWEST_GATE_RUNS, LEAST_GATED_SHARE, LEVEL, pastMargin } from '../stats/gate';
@@ -28,6 +27,7 @@ import {
   secondsOf,
   type Sides,
 } from './diff-runs';
+import { cannotCompare, type GivenUnits, isRotating, type Work, workOf } from './diff-units';
 import type { Filter } from './filter';
 import { isApproximate } from './tally';
 
@@ -35,19 +35,12 @@ export interface DiffOptions extends Filter {
   /** 'wall' compares all busy time, 'cpu' only time on a CPU. By default, the clock that all runs asked for. */
   readonly clock?: Clock;
   /** The work done in a run, such as requests served: one number for all runs of a side, or one for each.
-   * For rotating recordings, one number is the work of the whole side. */
-  readonly units?: {
-    readonly before: number | readonly number[];
-    readonly after: number | readonly number[];
-  };
+   * For rotating recordings, one number is the work of the whole side. By default, the requests that were tracked. */
+  readonly units?: GivenUnits;
 }
 
 /** A site with fewer hits on both sides together could not stand out, and testing it would weaken the rest. */
 const FEWEST_HITS = 10;
-
-function cannotCompare(message: string): ProfilerError {
-  return new ProfilerError('ERR_PROFILER_CANNOT_COMPARE', message);
-}
 
 function checkRuns(inputs: Sides<readonly RunInput[]>): void {
   mapSides(inputs, (runs, side) => {
@@ -65,36 +58,6 @@ function checkRuns(inputs: Sides<readonly RunInput[]>): void {
         'its own error. Give at least 2 runs a side, such as a folder of files for each.',
     );
   }
-}
-
-/** Such runs do no set work: they last until the next deploy. */
-function isRotating({ before, after }: Sides<readonly RunInput[]>): boolean {
-  return [...before, ...after].some(({ streams }) => streams.some(({ series }) => series !== undefined));
-}
-
-function unitsOf(inputs: Sides<readonly RunInput[]>, options: DiffOptions): [Diff['unit'], Sides<number[]>] {
-  const given = options.units;
-  const seconds =
-    isRotating(inputs) && mapSides(inputs, (runs) => runs.map((run) => secondsOf(run, options)));
-  if (given) {
-    const units = mapSides(given, (value, side) => {
-      const { length } = inputs[side];
-      if (typeof value === 'number' && seconds)
-        return seconds[side].map((own) => (value * own) / sum(seconds[side]));
-      if (typeof value === 'number') return Array<number>(length).fill(value);
-      if (value.length === length) return [...value];
-      throw cannotCompare(
-        `Units are given for ${value.length} of the runs ${side} the change, and there are ${length}.`,
-      );
-    });
-    return ['unit', units];
-  }
-  if (seconds) return ['second', seconds];
-  const iterations = mapSides(inputs, (runs) => runs.map(({ streams }) => streams[0].iterations ?? 0));
-  const all = [...iterations.before, ...iterations.after];
-  if (all.every((count) => count > 0)) return ['iteration', iterations];
-  if (all.every((count) => count === 0)) return ['run', mapSides(inputs, (runs) => runs.map(() => 1))];
-  throw cannotCompare('Only some of the runs are benchmarks. Give the units of work in a run of each side.');
 }
 
 function positionOf({ site: { file, line, column }, function: { name } }: Place): SitePosition {
@@ -128,18 +91,19 @@ const hitsIn = ({ before, after }: Sides<Counts>) => sum(before.hits) + sum(afte
 
 class Comparison {
   readonly #runs: Sides<Run[]>;
-  readonly #unit: Diff['unit'];
+  readonly #work: Work;
   readonly #clock: Clock;
   readonly #test: (before: Counts, after: Counts) => RatioTest;
   readonly #groups: Group[];
   readonly #total: { ms: Sides<number>; test: RatioTest };
 
-  constructor(given: Sides<readonly RunInput[]>, options: DiffOptions) {
+  constructor(given: Sides<readonly RunInput[]>, options: DiffOptions, isFixedWork = false) {
     const inputs = isRotating(given)
       ? mapSides(given, (runs) => runs.filter((run) => secondsOf(run, options) > 0))
       : given;
     checkRuns(inputs);
-    const [unit, units] = unitsOf(inputs, options);
+    this.#work = workOf(inputs, options, isFixedWork);
+    const { unit, units } = this.#work;
     if (
       unit === 'iteration' &&
       (hasRange(options) || [...inputs.before, ...inputs.after].some(({ data }) => data.range))
@@ -148,7 +112,6 @@ class Comparison {
         "A benchmark's iterations are known only for the whole of it, not for a range of time.",
       );
     const streams = [...inputs.before, ...inputs.after].flatMap((run) => run.streams);
-    this.#unit = unit;
     this.#clock = options.clock ?? (streams.every(({ clock }) => clock === 'cpu') ? 'cpu' : 'wall');
     this.#runs = mapSides(inputs, (runs, side) =>
       runs.map((run, at) => new Run(run, this.#clock, options, units[side][at])),
@@ -259,7 +222,8 @@ class Comparison {
     const runs = [...this.#runs.before, ...this.#runs.after];
     const { ms, test } = this.#total;
     const diff = {
-      unit: this.#unit,
+      unit: this.#work.unit,
+      counted: this.#work.counted,
       clock: this.#clock,
       runNoiseKnown: this.#test === ratioAcrossRuns,
       approximate: runs.some(({ selection }) => selection.streams.some(isApproximate)),
@@ -272,7 +236,11 @@ class Comparison {
       causes: [...causes.values()].sort(bySize),
       sites: [...changes.values()].sort(bySize),
     };
-    return { diff: { ...diff, notices: diffNotices(diff, this.#runs) }, causes, changes };
+    return {
+      diff: { ...diff, notices: [...this.#work.notices, ...diffNotices(diff, this.#runs)] },
+      causes,
+      changes,
+    };
   }
 }
 
@@ -292,11 +260,11 @@ export function diffRuns(runs: Sides<readonly RunInput[]>, options: DiffOptions 
   return new Comparison(runs, options).diff();
 }
 
-/** For runs that were interleaved in random order. `margin` is the slowdown allowed, as a fraction. */
+/** For runs that were interleaved in random order, and do the same work. `margin` is the slowdown allowed, as a fraction. */
 export function gateRuns(
   runs: Sides<readonly RunInput[]>,
   margin: number,
   options: DiffOptions = {},
 ): GatedDiff {
-  return new Comparison(runs, options).gated(margin);
+  return new Comparison(runs, options, true).gated(margin);
 }

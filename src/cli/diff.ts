@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DiffOptions } from '../analysis/diff';
-import type { TimeRange } from '../profile/stretch';
+import type { Stream } from '../profile/model';
+import { stretchOf, type TimeRange } from '../profile/stretch';
 import type { AnyDiff, DiffReportOptions } from '../report/diff-wording';
 import { addFilterFlags, loadOptionsFor, parseCount } from './filter-flags';
 import { print } from './output';
@@ -41,6 +42,13 @@ export async function printDiff(diff: AnyDiff, flags: DiffFlags): Promise<void> 
   return print([diffText(diff, flags, terminal)]);
 }
 
+/** Where an offset falls is not known until all files are read. */
+function mayCut({ from, to }: TimeRange, part: Stream): boolean {
+  const stretch = stretchOf(part);
+  const isInside = (date: Date) => date.getTime() >= stretch.from && date.getTime() <= stretch.to;
+  return [from, to].some((end) => end !== undefined && (typeof end === 'number' || isInside(end)));
+}
+
 async function diff(
   before: string,
   after: string | undefined,
@@ -54,11 +62,18 @@ async function diff(
     );
   const { datesOf, loadRuns } = await import('../api/diff.js');
   const { diffRuns } = await import('../analysis/diff.js');
-  const { needsCalls } = loadOptionsFor(flags);
-  const runs = {
-    before: loadRuns([before], { ...(beforeRange ?? datesOf(flags)), needsCalls }),
-    after: loadRuns([after ?? before], { ...(afterRange ?? datesOf(flags)), needsCalls }),
+  const { tracksRequests } = await import('../analysis/diff-requests.js');
+  const load = (path: string, range: TimeRange | undefined) => {
+    const { needsCalls } = loadOptionsFor(flags);
+    // Single calls tell how many requests ended in the part of a file that the range takes.
+    const countsRequests = (part: Stream) =>
+      !flags.units && tracksRequests(part) && mayCut(range ?? flags, part);
+    return loadRuns([path], {
+      ...(range ?? datesOf(flags)),
+      needsCalls: (part) => (needsCalls?.(part) ?? true) || countsRequests(part),
+    });
   };
+  const runs = { before: load(before, beforeRange), after: load(after ?? before, afterRange) };
   await printDiff(diffRuns(runs, flags), flags);
 }
 
@@ -76,7 +91,7 @@ export function addDiffCommand(program: Command): void {
     )
     .option(
       '--units <before:after>',
-      'the work done in a run of each side, such as requests served (default: the same)',
+      'the work done in a run of each side, such as jobs done (default: the requests of --track http, or else the same)',
       parseUnits,
     );
   addFilterFlags(addDiffOutputFlags(command)).action(diff);

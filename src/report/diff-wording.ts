@@ -65,12 +65,16 @@ export function movedPhrase({ before, after }: SiteChange, paths: Paths): string
   return `was ${before.file === after.file ? `line ${before.line}` : locationOf(before, paths)}`;
 }
 
-export function headline({ clock, unit, before, after, approximate }: Diff): string {
-  const side = ({ runs, samples }: Diff['before']) => `${plural(runs, 'run')} (${plural(samples, 'sample')})`;
-  return `${clock === 'cpu' ? 'CPU' : 'Busy'} time per ${unit}, from ${side(before)} before and ${side(after)} after${approximate ? ' (approximate)' : ''}.`;
+export function headline({ clock, unit, counted, before, after, approximate }: Diff): string {
+  const work = (units: number) => (counted ? `${plural(Math.round(units), counted)}, ` : '');
+  const side = ({ runs, samples, units }: Diff['before']) =>
+    `${plural(runs, 'run')} (${work(units)}${plural(samples, 'sample')})`;
+  return `${clock === 'cpu' ? 'CPU' : 'Busy'} time per ${counted ?? unit}, from ${side(before)} before and ${side(after)} after${approximate ? ' (approximate)' : ''}.`;
 }
 
-export function totalSentence({ total, runNoiseKnown }: Diff): string {
+export function totalSentence({ total, runNoiseKnown, notices }: Diff): string {
+  if (notices.some(({ code }) => code === 'no-work-count'))
+    return `Total: ${timesPhrase(total)}, ${ratioPhrase(total)}. With no count of work, this cannot tell which side is faster.`;
   const known = total.change ?? 'within noise';
   const verdict = runNoiseKnown
     ? known
@@ -120,7 +124,7 @@ export function moreSentence(more: number): string {
 
 /** How to read the rows, and what finding nothing leaves open. `quote` sets a site's location apart. */
 export function closingSentences(diff: AnyDiff, quote: (position: SitePosition) => string): string[] {
-  const { sites, causes, total, gate, unit } = diff;
+  const { sites, causes, total, gate, unit, counted } = diff;
   const changed = sites.filter((site) => site.change).length;
   const none =
     sites.length > 0
@@ -134,6 +138,10 @@ export function closingSentences(diff: AnyDiff, quote: (position: SitePosition) 
     'Ratios are after over before, with 95% intervals.',
   ];
   if (unit === 'run') sentences.push('Each run is taken to do the same work.');
+  if (counted)
+    sentences.push(
+      'Requests are taken to be alike on both sides. --units gives another measure of the work.',
+    );
   if (unit === 'second')
     sentences.push(
       'Each run is taken to have had the same load. If not, give the work of each side with --units.',
