@@ -1,5 +1,6 @@
 // Streams cut to a stretch of time.
 import { Kept, type TrackedCalls } from '../profile/calls';
+import { picked } from '../profile/columns';
 import type { ProfileData, SampleTable, Stream, Stretch } from '../profile/model';
 import { stretchOf } from '../profile/stretch';
 
@@ -40,8 +41,8 @@ function shiftedCalls(
   const { calls, waits } = tracked;
   const earlier = (times: Float64Array) => times.map((time) => time - shift);
   const startMicros = earlier(calls.startMicros);
-  // The samples that would explain their waits are gone.
-  const isOutside = (call: number) => startMicros[call] < 0 || startMicros[call] >= endMicros;
+  // The samples that would explain their waits are gone. With no shift, the part before this one has them.
+  const isOutside = (call: number) => (shift > 0 && startMicros[call] < 0) || startMicros[call] >= endMicros;
   const keptWaits = Int32Array.from(waits.call.keys()).filter((wait) => !isOutside(waits.call[wait]));
   return {
     ...tracked,
@@ -55,15 +56,6 @@ function shiftedCalls(
     waits: picked({ ...waits, startMicros: earlier(waits.startMicros) }, keptWaits),
     callOfSample: rows.map((row) => tracked.callOfSample[row]),
   };
-}
-
-/** These rows of every column. */
-function picked<Table extends object>(table: Table, rows: Int32Array): Table {
-  const entries = (Object.entries(table) as [string, Float64Array][]).map(([name, column]) => [
-    name,
-    column.slice(0, rows.length).map((_, row) => column[rows[row]]),
-  ]);
-  return Object.fromEntries(entries) as Table;
 }
 
 function cropped(stream: Stream): Stream {

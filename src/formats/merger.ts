@@ -7,7 +7,8 @@ import { sortSamples, unmetConditions } from './conditional';
 import { Coverage } from './coverage';
 import { parseDescription } from './description';
 import { FramePool, type Resolver } from './frame-pool';
-import { type EdgeCalls, joinCalls } from './joined-calls';
+import { type EdgeCalls, joinCalls, noEdgeCalls } from './joined-calls';
+import { joinWaits, type PartAwaits } from './joined-waits';
 import { LabelSetPool } from './label-sets';
 import { LeftOutScripts } from './left-out';
 import { removeOwnFrames } from './own-frames';
@@ -15,7 +16,7 @@ import { checkCount } from './refusals';
 import { mayBeInProgress, type Outline } from './rotated-file';
 import { SideStreams } from './side-streams';
 import { DecodedStream } from './stream-decoder';
-import { trackedCallsOf } from './tracked-calls';
+import { awaitsOfPart, trackedCallsOf } from './tracked-calls';
 
 export interface MergeOptions extends TimeRange {
   /** Whether a part's single calls and their waits are needed, beside their durations. By default, they are. */
@@ -59,6 +60,7 @@ export class Merger {
   readonly #notices: Notice[] = [];
   readonly #trackedFrames = new Set<number>();
   readonly #edgeCalls = new Map<Stream, EdgeCalls>();
+  readonly #awaits = new Map<Stream, PartAwaits>();
   readonly #coverage: Coverage;
   #samples = 0;
   #calls = 0;
@@ -104,7 +106,8 @@ export class Merger {
     const coverage = this.#coverage.finish(this.#streams.size);
     const side = this.#side.finish([...this.#streams.values()]);
     const named = this.#frames.finish();
-    const edgesOf = (stream: Stream) => this.#edgeCalls.get(stream) ?? new Map<number, number>();
+    joinWaits(this.#awaits, this.#stacks.firsts);
+    const edgesOf = (stream: Stream) => this.#edgeCalls.get(stream) ?? noEdgeCalls();
     const streams = joinCalls([...this.#streams.values()], edgesOf).sort((a, b) => a.startedAt - b.startedAt);
     const tracked = new Set([...this.#trackedFrames].map((frame) => named.frames.function[frame]));
     return {
@@ -154,14 +157,17 @@ export class Merger {
     const isPart = description.series !== undefined;
     if (!isPart || (this.options.needsCalls?.(sampled) ?? true)) decoded.calls.readSingleCalls();
     const trackedFrames = removeOwnFrames(decoded);
-    const edgeCalls = new Map<number, number>();
+    const edgeCalls = noEdgeCalls();
+    const awaits = isPart ? awaitsOfPart(decoded) : undefined;
     const exactCalls = isPart && this.#bins > MOST_EXACT_BINS ? 0 : EXACT_CALLS;
-    const tracked = trackedCallsOf(decoded, isConditional, edgeCalls, exactCalls);
+    const tracked = trackedCallsOf(decoded, description, exactCalls, edgeCalls, awaits?.unplaced);
     for (const { bins } of tracked?.durations ?? []) this.#bins += bins.count.length;
     const stream = tracked ? { ...sampled, tracked } : sampled;
     const earlier = this.#streams.get(id);
     if (earlier && !isFuller(stream, earlier)) return true;
-    if (edgeCalls.size > 0) this.#edgeCalls.set(stream, edgeCalls);
+    if (earlier) this.#awaits.delete(earlier);
+    if (awaits) this.#awaits.set(stream, awaits);
+    this.#edgeCalls.set(stream, edgeCalls);
     this.#streams.set(id, stream);
     this.#samples += samples.kind.length - (earlier?.samples.kind.length ?? 0);
     checkCount(input, 'streams', this.#streams.size);
@@ -174,7 +180,13 @@ export class Merger {
     for (const frame of trackedFrames) this.#trackedFrames.add(frames[frame - 1]);
     // A writer defines each stack once, so the first stream's need no merging unless some of its frames merged.
     if (this.#stacks.size === 0 && new Set(frames).size === frames.length) this.#adoptStacks(decoded, frames);
-    else this.#mergeStacks(decoded, frames, [samples.stack, tracked?.waits.stack ?? new Int32Array()]);
+    else
+      this.#mergeStacks(decoded, frames, [
+        samples.stack,
+        tracked?.waits.stack,
+        awaits?.stack,
+        awaits?.chargedStack,
+      ]);
     checkCount(input, 'stacks', this.#stacks.size);
     return true;
   }
@@ -191,7 +203,7 @@ export class Merger {
   #mergeStacks(
     { stackParents, stackFrames }: DecodedStream,
     frames: ArrayLike<number>,
-    columns: Int32Array[],
+    columns: (Int32Array | undefined)[],
   ): void {
     const stacks = new Int32Array(stackFrames.length);
     this.#stacks.reserve(stacks.length);
@@ -200,6 +212,7 @@ export class Merger {
       stacks[row] = this.#stacks.intern(parent === 0 ? NONE : stacks[parent - 1], frames[frame - 1]);
     });
     for (const column of columns) {
+      if (!column) continue;
       for (let row = 0; row < column.length; row++) {
         if (column[row] !== NONE) column[row] = stacks[column[row]];
       }

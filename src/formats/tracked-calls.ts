@@ -1,14 +1,23 @@
 import { type CallTable, Kept, SLOWEST_KEPT, type TrackedCalls, type WaitTable } from '../profile/calls';
-import { NONE, type SampleTable } from '../profile/model';
+import { NONE, type SampleTable, type StreamDescription } from '../profile/model';
 import type { DecodedCall } from './call-decoder';
 import { durationsOf } from './call-durations';
+import type { EdgeCalls } from './joined-calls';
+import type { PartAwaits, UnplacedCall } from './joined-waits';
 import type { DecodedStream } from './stream-decoder';
-import { type Resumption, stacksOfWaits } from './wait-sites';
+import { resumptionsOf, stacksOfWaits } from './wait-sites';
 
-/** The waits of a call that began before the stream have no stacks in it. */
-const isClocked = (call: DecodedCall) => call.weight > 0 && call.start >= 0;
+/** A call that began before the recording resumed from `await`s that no stream holds, so it counts as not clocked. */
+function weightOf({ weight, start }: DecodedCall, isLaterPart: boolean): number {
+  return start >= 0 || isLaterPart ? weight : 0;
+}
 
-function callTable(rows: readonly DecodedCall[], rowOf: Map<number, number>, nameRows: number[]): CallTable {
+function callTable(
+  rows: readonly DecodedCall[],
+  rowOf: Map<number, number>,
+  nameRows: number[],
+  isLaterPart: boolean,
+): CallTable {
   const { length } = rows;
   const table = {
     name: new Int32Array(length),
@@ -26,8 +35,8 @@ function callTable(rows: readonly DecodedCall[], rowOf: Map<number, number>, nam
     table.endMicros[row] = call.end;
     table.durationMicros[row] = call.duration;
     table.parent[row] = parent < row ? parent : NONE;
-    table.kept[row] = (isClocked(call) ? Kept.clocked : 0) + (call.isCaptured ? Kept.captured : 0);
-    table.weight[row] = isClocked(call) ? call.weight : 0;
+    table.weight[row] = weightOf(call, isLaterPart);
+    table.kept[row] = (table.weight[row] > 0 ? Kept.clocked : 0) + (call.isCaptured ? Kept.captured : 0);
   });
   return table;
 }
@@ -60,23 +69,41 @@ function callsOfSamples(
   return calls;
 }
 
-function waitTable(rows: readonly DecodedCall[], stream: DecodedStream): WaitTable {
-  const { stackParents, stackFrames, frames, functions, scripts, calls } = stream;
-  const isUnder = (stack: number, ancestor: number) => {
-    while (stack > ancestor) stack = stackParents[stack - 1];
-    return stack === ancestor;
-  };
+/** Takes Node's frames off the end of a stack: the program's `await` says more than those inside Node's functions. */
+function inProgramOf({ stackParents, stackFrames, frames, functions, scripts }: DecodedStream) {
   const isNodeScript = [false, ...scripts.map(({ name }) => name.startsWith('node:'))];
   const isNodes = (stack: number) =>
     isNodeScript[functions[frames[stackFrames[stack - 1] - 1].function - 1].script];
-  // The program's `await` of one of Node's functions says more than the `await`s inside that.
-  const inProgram = (stack: number) => {
+  return (stack: number) => {
     let outer = stack;
     while (outer !== 0 && isNodes(outer)) outer = stackParents[outer - 1];
     return outer || stack;
   };
+}
 
-  const count = rows.reduce((sum, call) => sum + (isClocked(call) ? call.waits.length / 2 : 0), 0);
+/** Stacks are the stream's own ids, less one. */
+export function awaitsOfPart(stream: DecodedStream): PartAwaits {
+  const { awaitStacks } = stream.calls;
+  const inProgram = inProgramOf(stream);
+  const ids = Int32Array.from(awaitStacks.values());
+  return {
+    number: Float64Array.from(awaitStacks.keys()),
+    stack: ids.map((id) => id - 1),
+    chargedStack: ids.map((id) => inProgram(id) - 1),
+    unplaced: [],
+  };
+}
+
+function waitTable(
+  rows: readonly DecodedCall[],
+  { weight }: CallTable,
+  stream: DecodedStream,
+  unplaced: UnplacedCall[] | undefined,
+): WaitTable {
+  const { awaitStacks } = stream.calls;
+  const parentOf = (stack: number) => stream.stackParents[stack - 1];
+  const inProgram = inProgramOf(stream);
+  const count = rows.reduce((sum, call, row) => sum + (weight[row] > 0 ? call.waits.length / 2 : 0), 0);
   const table = {
     call: new Int32Array(count),
     stack: new Int32Array(count),
@@ -85,13 +112,12 @@ function waitTable(rows: readonly DecodedCall[], stream: DecodedStream): WaitTab
   };
   let next = 0;
   rows.forEach((call, row) => {
-    if (!isClocked(call) || call.waits.length === 0) return;
-    const resumptions: Resumption[] = [];
-    for (let at = 0; at < call.resumptions.length; at += 3) {
-      const stack = calls.awaitStacks.get(call.resumptions[at]);
-      if (stack) resumptions.push({ stack, first: call.resumptions[at + 1], end: call.resumptions[at + 2] });
-    }
-    stacksOfWaits(call.waits.length / 2, resumptions, isUnder).forEach((stack, wait) => {
+    const { resumptions } = call;
+    const waits = call.waits.length / 2;
+    if (weight[row] === 0 || waits === 0) return;
+    if (unplaced && resumptions.some((number, at) => at % 3 === 0 && !awaitStacks.has(number)))
+      unplaced.push({ firstWait: next, waits, resumptions });
+    stacksOfWaits(waits, resumptionsOf(resumptions, awaitStacks), parentOf).forEach((stack, wait) => {
       table.call[next] = row;
       table.stack[next] = inProgram(stack) - 1;
       table.startMicros[next] = call.waits[2 * wait];
@@ -101,12 +127,13 @@ function waitTable(rows: readonly DecodedCall[], stream: DecodedStream): WaitTab
   return table;
 }
 
-/** Like those of samples, the stacks of waits are the stream's own ids, less one. It fills `edges`, an EdgeCalls. */
+/** Like those of samples, the stacks of waits are the stream's own ids, less one. It fills `edges` and `unplaced`. */
 export function trackedCallsOf(
   stream: DecodedStream,
-  isConditional: boolean,
-  edges: Map<number, number>,
+  { until, part }: StreamDescription,
   exactCalls: number,
+  edges: EdgeCalls,
+  unplaced?: UnplacedCall[],
 ): TrackedCalls | undefined {
   const { names, byContext } = stream.calls;
   const rows = [...byContext.values()].sort((a, b) => a.start - b.start || a.depth - b.depth);
@@ -121,12 +148,14 @@ export function trackedCallsOf(
   let listed = 0;
   const nameRows = isListed.map((is) => (is ? listed++ : NONE));
   const rowOf = new Map(rows.map((call, row) => [call.context, row]));
-  rows.forEach(
-    ({ context, start, end }, row) => (start <= 0 || Number.isNaN(end)) && edges.set(context, row),
-  );
-  const calls = callTable(rows, rowOf, nameRows);
+  rows.forEach(({ context, parentContext, start, end }, row) => {
+    if (start <= 0 || Number.isNaN(end)) edges.rows.set(context, row);
+    if (part !== undefined && parentContext !== 0 && !rowOf.has(parentContext))
+      edges.orphans.set(row, parentContext);
+  });
+  const calls = callTable(rows, rowOf, nameRows, (part ?? 0) > 0);
   // A conditional capture has no rows from outside its captured calls.
-  if (!isConditional) markSlowest(calls, durations.length);
+  if (until === undefined) markSlowest(calls, durations.length);
   const callOfSample = callsOfSamples(stream.samples, rowOf, calls);
-  return { durations, calls, waits: waitTable(rows, stream), callOfSample };
+  return { durations, calls, waits: waitTable(rows, calls, stream, unplaced), callOfSample };
 }

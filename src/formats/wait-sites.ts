@@ -1,9 +1,19 @@
 /** An `await` that a call came back from, and the waits that passed while it was suspended there. */
 export interface Resumption {
-  /** The stream's own id, from 1. */
+  /** An id from 1, above that of its parent. */
   readonly stack: number;
   readonly first: number;
   readonly end: number;
+}
+
+/** From the triples of a call's record. Those whose stack is unknown are left out. */
+export function resumptionsOf(triples: readonly number[], stacks: ReadonlyMap<number, number>): Resumption[] {
+  const resumptions: Resumption[] = [];
+  for (let at = 0; at < triples.length; at += 3) {
+    const stack = stacks.get(triples[at]);
+    if (stack) resumptions.push({ stack, first: triples[at + 1], end: triples[at + 2] });
+  }
+  return resumptions;
 }
 
 /**
@@ -14,8 +24,12 @@ export interface Resumption {
 export function stacksOfWaits(
   waits: number,
   resumptions: readonly Resumption[],
-  isUnder: (stack: number, ancestor: number) => boolean,
+  parentOf: (stack: number) => number,
 ): Int32Array {
+  const isUnder = (stack: number, ancestor: number) => {
+    while (stack > ancestor) stack = parentOf(stack);
+    return stack === ancestor;
+  };
   const stacks = new Int32Array(waits);
   const open = [{ stack: 0, first: 0, end: waits }];
   for (const { stack, first, end } of resumptions.toReversed()) {

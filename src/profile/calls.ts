@@ -34,7 +34,7 @@ export const Kept = {
   continued: 16,
 } as const;
 
-/** In order of their starts, but that continued calls may come last. */
+/** In order of their starts, but that a continued call may come later: just before its first child, or last. */
 export interface CallTable {
   /** A row of `durations`. */
   readonly name: Int32Array;
@@ -60,6 +60,7 @@ export interface WaitTable {
   readonly call: Int32Array;
   /** Ends in the `await` site, under its awaiting callers. NONE where the call was at no `await`. */
   readonly stack: Int32Array;
+  /** Below 0 for a wait that began in an earlier part of the series. */
   readonly startMicros: Float64Array;
   readonly durationMicros: Float64Array;
 }

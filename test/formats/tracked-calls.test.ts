@@ -164,11 +164,10 @@ test('any resumptions give each wait a stack that covered it, or none', () => {
     first: fc.nat(7),
     length: fc.integer({ min: 1, max: 4 }),
   });
-  const isUnder = (stack: number, ancestor: number): boolean =>
-    stack > ancestor ? isUnder(stack >> 1, ancestor) : stack === ancestor;
+  const parentOf = (stack: number) => stack >> 1;
   const property = fc.property(fc.array(resumption), (drawn) => {
     const all = drawn.map((one) => ({ ...one, end: one.first + one.length }));
-    return stacksOfWaits(12, all, isUnder).every(
+    return stacksOfWaits(12, all, parentOf).every(
       (stack, wait) =>
         stack === 0 || all.some((one) => one.stack === stack && one.first <= wait && wait < one.end),
     );

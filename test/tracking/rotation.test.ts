@@ -6,7 +6,8 @@ import { loadProfileData } from '../../src/formats/load';
 import type { EngineRecording } from '../../src/sampling/engine';
 import { NameTally } from '../../src/tracking/name-tally';
 import { DirectOutlet } from '../../src/tracking/outlet';
-import { indexPath, platformHasAddon, registerPath } from '../support/paths';
+import { runNode, succeeded } from '../support/children';
+import { cliPath, indexPath, platformHasAddon, registerPath } from '../support/paths';
 import { countsIn, durationsOf, functionsOf, load, ownersOf, runProgram } from './support';
 
 const START = `
@@ -72,6 +73,58 @@ describe.skipIf(!platformHasAddon)('in a rotating recording', () => {
     const { names } = callsOf(loadProfileData([join(folder, 'parts')]), {});
     expect(names.find(({ name }) => name === 'request')).toMatchObject({ count: Number(stdout), open: 0 });
     expect(names.find(({ name }) => name === 'endless')).toMatchObject({ open: 1 });
+  });
+
+  test('a call keeps the site of each wait, whichever part it resumed in', async () => {
+    const { folder } = await runProgram(`${START}
+      const nextCut = () => new Promise((resolve) => {
+        const [seen, timer] = [parts(), setInterval(() => parts() > Math.max(seen, 1) && resolve(clearInterval(timer)), 20)];
+      });
+      const job = track('job', async function job() {
+        await sleep(20);
+        await nextCut(1);
+        await nextCut(2);
+      });
+      await job();
+      await continuous.stop();
+    `);
+    const [{ waiting }] = callsOf(loadProfileData([join(folder, 'parts')]), {}).names;
+    expect(waiting).toMatchObject({ clockedCalls: 1, calls: 1, unreadMs: 0 });
+    expect(waiting!.awaits.map(({ site }) => site?.text)).toEqual(
+      expect.arrayContaining(['await sleep(20)', 'await nextCut(1)', 'await nextCut(2)']),
+    );
+  });
+
+  test('a diff counts the requests of all parts, also where its range cuts one', async () => {
+    const env = {
+      PROFILER_MODE: 'continuous',
+      PROFILER_OUTPUT: 'parts',
+      PROFILER_ROTATE: '1s',
+      PROFILER_TRACK: 'http',
+    };
+    const serve = (requests: number) =>
+      runProgram(
+        `
+      const http = require('node:http');
+      const server = http.createServer((request, response) => { spin(20); response.end(); });
+      await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+      const target = { host: '127.0.0.1', port: server.address().port, agent: false };
+      for (let sent = 0; sent < ${requests}; sent++)
+        await new Promise((resolve) => http.get(target, (response) => response.resume().on('end', resolve)));
+      await new Promise((resolve) => server.close(resolve));
+    `,
+        { env, flags: ['-r', registerPath] },
+      );
+    const sides = [await serve(20), await serve(60)].map(({ folder }) => join(folder, 'parts'));
+    for (const flags of [[], ['--from', '0.001']]) {
+      const { stdout } = await succeeded(runNode([cliPath, 'diff', ...sides, '--json', ...flags]));
+      expect(JSON.parse(stdout)).toMatchObject({
+        unit: 'unit',
+        counted: 'request',
+        before: { units: 20 },
+        after: { units: 60 },
+      });
+    }
   });
 
   test('a part in which the loop was stuck shows no frame of the wrapper', async () => {

@@ -11,6 +11,7 @@ import { wantedCallOfSample } from './call-filter';
 import { leadingSites } from './leading-sites';
 import { ordinaryWork } from './ordinary-work';
 import { type Place, placeOf } from './place';
+import { microsBeforeStream, type Piece } from './series-waits';
 
 /** A site that ran while the calls were held up. */
 export interface Holder extends Place {
@@ -80,11 +81,12 @@ class Timeline {
     return low;
   }
 
-  /** The rows of a stretch that follow its last idle one, and their busy weight. */
-  lastBusyRun(startMicros: number, endMicros: number): { from: number; to: number; weight: number } {
+  /** The rows of a stretch that follow its last idle one, their busy weight, and whether it has an idle one. */
+  lastBusyRun(startMicros: number, endMicros: number) {
     const to = this.#firstFrom(endMicros);
-    const from = Math.max(this.#firstFrom(startMicros), this.#afterIdle[to]);
-    return { from, to, weight: this.#busy[to] - this.#busy[from] };
+    const first = this.#firstFrom(startMicros);
+    const from = Math.max(first, this.#afterIdle[to]);
+    return { from, to, weight: this.#busy[to] - this.#busy[from], wasIdle: from > first };
   }
 }
 
@@ -92,18 +94,26 @@ class Timeline {
 export class HoldUps {
   /** By stream and row: how many more waits the sample held up than the one before it did. */
   readonly #steps = new Map<Stream, Float64Array>();
+  /** Waiting that may have been held up, in parts that were not read. */
+  #unsampledMicros = 0;
 
   constructor(private readonly data: ProfileData) {}
 
   /** Returns the microseconds for which this wait was held up, by the number of samples in it. It stands for `times` waits. */
-  add(stream: Stream, startMicros: number, endMicros: number, times: number): number {
-    const { from, to, weight } = Timeline.of(stream).lastBusyRun(startMicros, endMicros);
-    const steps = this.#steps.get(stream) ?? new Float64Array(stream.samples.kind.length + 1);
-    this.#steps.set(stream, steps);
-    // In whole parts, so that the steps of a wait cancel exactly.
-    steps[from] += Math.round(PARTS * times);
-    steps[to] -= Math.round(PARTS * times);
-    return (1e6 * weight) / stream.rate;
+  add(pieces: readonly Piece[], times: number): number {
+    let micros = 0;
+    for (const { stream, startMicros, endMicros } of pieces) {
+      const { from, to, weight, wasIdle } = Timeline.of(stream).lastBusyRun(startMicros, endMicros);
+      const steps = this.#steps.get(stream) ?? new Float64Array(stream.samples.kind.length + 1);
+      this.#steps.set(stream, steps);
+      // In whole parts, so that the steps of a wait cancel exactly.
+      steps[from] += Math.round(PARTS * times);
+      steps[to] -= Math.round(PARTS * times);
+      micros += (1e6 * weight) / stream.rate;
+      if (wasIdle) break;
+      this.#unsampledMicros += times * microsBeforeStream({ stream, startMicros, endMicros });
+    }
+    return micros;
   }
 
   /** The estimate cannot pass the time that the calls waited. */
@@ -135,7 +145,7 @@ export class HoldUps {
     return {
       ms: Math.min(micros.sum, waitingMicros) / 1000,
       fraction: share(micros.sum),
-      interval: [share(low), share(high)],
+      interval: [share(low), share(high + this.#unsampledMicros)],
       samples,
       waitingForCpuFraction: samples > 0 ? descheduled / micros.sum : 0,
       calls: [...byName]

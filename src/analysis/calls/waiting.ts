@@ -6,8 +6,8 @@ import { type CodeOwner, ownerOf } from '../code-owner';
 import { isApproximate } from '../tally';
 import { type CallTest, WantedCalls } from './call-filter';
 import { type HeldUp, HoldUps } from './held-up';
-import { overtakenAt } from './overtaking';
 import { type Place, placeOf } from './place';
+import { microsBeforeStream, SeriesWaits } from './series-waits';
 
 export interface AwaitSite {
   /** The deepest `await` in the program's own code, if there is one. Null for waits at no known `await`. */
@@ -29,6 +29,8 @@ export interface Waiting {
   runningMs: number;
   /** Includes the time held up. */
   waitingMs: number;
+  /** The part of `waitingMs` that lies in rotated files which were not read. Its `await`s may be unknown. */
+  unreadMs: number;
   /** The calls, by what took most of their time. */
   mostly: { running: number; waiting: number; heldUp: number };
   /** Longest first. */
@@ -93,6 +95,8 @@ function clockedCalls(stream: Stream, isWanted: CallTest): Set<number> {
 export function waitingOf(data: ProfileData, isWanted: CallTest): Waiting | null {
   const byStack = new Map<number, number>();
   const holdUps = new HoldUps(data);
+  const series = SeriesWaits.of(data.streams);
+  let unreadMicros = 0;
   const mostly = { running: 0, waiting: 0, heldUp: 0 };
   let [count, totalMicros, waitingMicros, knowsSamples] = [0, 0, 0, true];
   for (const stream of data.streams) {
@@ -107,8 +111,11 @@ export function waitingOf(data: ProfileData, isWanted: CallTest): Waiting | null
       const [micros, times] = [waits.durationMicros[wait], calls.weight[call]];
       addTo(byStack, waits.stack[wait], times * micros);
       waited[call] += micros;
-      const end = waits.startMicros[wait] + micros;
-      if (!isApproximate(stream)) held[call] += holdUps.add(stream, overtakenAt(waits)[wait], end, times);
+      const start = waits.startMicros[wait];
+      const end = start + micros;
+      if (start < 0) unreadMicros += times * microsBeforeStream(series.piecesOf(stream, start, end).at(-1)!);
+      if (isApproximate(stream)) return;
+      held[call] += holdUps.add(series.piecesOf(stream, series.overtakenAt(stream)[wait], end), times);
     });
     for (const call of clocked) {
       const times = calls.weight[call];
@@ -127,6 +134,7 @@ export function waitingOf(data: ProfileData, isWanted: CallTest): Waiting | null
     totalMs: totalMicros / 1000,
     runningMs: (totalMicros - waitingMicros) / 1000,
     waitingMs: waitingMicros / 1000,
+    unreadMs: unreadMicros / 1000,
     mostly,
     awaits: awaitSites(data, byStack, totalMicros),
     heldUp: knowsSamples ? holdUps.finish(waitingMicros, totalMicros) : null,

@@ -111,7 +111,7 @@ function mostlySentence({ mostly, calls, clockedCalls }: Waiting): string[] {
 }
 
 export function waitingSentences(waiting: Waiting): string[] {
-  const { calls, clockedCalls, totalMs, runningMs, waitingMs, heldUp } = waiting;
+  const { calls, clockedCalls, totalMs, runningMs, waitingMs, unreadMs, heldUp } = waiting;
   const part = (ms: number) => `${percent(totalMs > 0 ? ms / totalMs : 0)} (${span(ms / calls)} a call)`;
   const held =
     heldUp && heldUp.fraction >= WORTH_SAYING
@@ -123,6 +123,11 @@ export function waitingSentences(waiting: Waiting): string[] {
     ...(calls > clockedCalls
       ? [
           `These are estimates from ${plural(clockedCalls, 'call')}, drawn by lot to have their waits clocked.`,
+        ]
+      : []),
+    ...(unreadMs > WORTH_SAYING * totalMs
+      ? [
+          `${percent(unreadMs / totalMs)} of the time is waiting in earlier files, which were not read. It may be shown at no await, and never counts as held up.`,
         ]
       : []),
   ];
