@@ -5,8 +5,9 @@ const IN_A_BROWSER = ['test/viewer/browser.test.ts'];
 /** What these check does not depend on the engine or on Node's internals. A test that is not listed runs everywhere. */
 const PORTABLE = [
   'test/{analysis,formats,html,profile,report,stats,viewer}/**',
-  'test/cli/{calls,compare,export,report}.test.ts',
-  'test/e2e/{bundling,readme}.test.ts',
+  'test/cli/{calls,compare,export,private-outputs,report}.test.ts',
+  'test/e2e/{bundling,exit-report,output-file,readme}.test.ts',
+  'test/push/{command,post,requests}.test.ts',
 ];
 
 /** scripts/test-other-nodes.mjs sets TEST_SCOPE. */
