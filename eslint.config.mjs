@@ -60,6 +60,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
+  { files: ['scripts/hosts/apps/next/pages/**/*.js'], languageOptions: { sourceType: 'module' } },
   {
     files: ['{src,test}/**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],

@@ -1,0 +1,2 @@
+// Under Plug'n'Play, Next's command has no path that is known beforehand.
+require('next/dist/bin/next');

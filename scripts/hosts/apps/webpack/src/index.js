@@ -1,0 +1,1 @@
+import('./greeting.js').then(({ greet }) => console.log(greet('webpack')));
