@@ -3,19 +3,20 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { disposeOfChildren } from './hosts/child.mjs';
-import { installProfiler, officialNode, versions } from './hosts/install.mjs';
+import { installProfiler } from './hosts/install.mjs';
 import { MODES } from './hosts/modes.mjs';
+import { killProcessesUnder } from './hosts/processes.mjs';
 import { PROGRAMS } from './hosts/programs/index.mjs';
 import { installProgram, testProgram } from './hosts/runner.mjs';
 import { Table } from './hosts/table.mjs';
+import { officialNode, RELEASES } from './lib/nodes.mjs';
 import { main, root, run } from './lib/project.mjs';
 
 /** Several of the programs no longer run on Node 20, so it is tested only when named. */
 const DEFAULT_MAJORS = ['22', '24', '26'];
 
 function choices(words) {
-  const known = [versions.nodes, PROGRAMS, MODES].map(Object.keys);
+  const known = [RELEASES, PROGRAMS, MODES].map(Object.keys);
   const unknown = words.find((word) => !known.flat().includes(word));
   if (unknown)
     throw new Error(`${unknown} is no Node major, program or mode: choose from ${known.flat().join(', ')}`);
@@ -28,7 +29,7 @@ function choices(words) {
 
 function builtCheckout(majors) {
   run(process.execPath, ['scripts/setup.mjs']);
-  for (const major of majors) run(officialNode(major), ['scripts/build-addon.mjs']);
+  for (const major of majors) run(officialNode(major).path, ['scripts/build-addon.mjs']);
   return root;
 }
 
@@ -52,7 +53,7 @@ await main(async () => {
   const remove = (folder) =>
     values.keep || fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   process.on('exit', () => {
-    disposeOfChildren();
+    killProcessesUnder(work);
     remove(work);
   });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
@@ -61,7 +62,7 @@ await main(async () => {
   const profiler = installProfiler(source, join(work, 'profiler'));
   const table = new Table(modes);
   for (const major of majors) {
-    const node = officialNode(major);
+    const { path: node, version } = officialNode(major);
     const settings = programs.map((name) => {
       return { name, program: PROGRAMS[name], node, profiler, folder: join(work, `${major}-${name}`) };
     });
@@ -70,7 +71,7 @@ await main(async () => {
     // Installing blocks this process, so it is all done before any program runs.
     waiting.forEach(installProgram);
 
-    table.heading(`Node ${versions.nodes[major]}`);
+    table.heading(`Node ${version}`);
     for (const { name, program } of tooNew) table.skip(name, `needs Node ${program.oldestMajor}`);
     const testInTurn = async () => {
       while (waiting.length > 0) {

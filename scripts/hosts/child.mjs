@@ -3,11 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Only a hang should reach this, even on a crowded machine. */
 export const PATIENCE_MILLIS = 300_000;
-const POLL_MILLIS = 25;
+export const POLL_MILLIS = 25;
 
-const running = new Set();
-
-/** A command in a process group of its own, with its output kept. */
+/** A command whose output is kept. It has no terminal, so that it acts as it would in CI. */
 export class Child {
   stdout = '';
   stderr = '';
@@ -17,7 +15,6 @@ export class Child {
   constructor(name, [command, ...args], options) {
     this.name = name;
     this.process = spawn(command, args, { ...options, detached: true });
-    running.add(this);
     for (const stream of ['stdout', 'stderr']) {
       this.process[stream].setEncoding('utf8').on('data', (text) => (this[stream] += text));
     }
@@ -41,20 +38,10 @@ export class Child {
     return this.until('its end', () => this.status !== undefined);
   }
 
-  /** Ends whatever is left of the group. */
+  /** Ends the command, and stops reading what its children write. */
   dispose() {
-    if (!running.delete(this) || this.process.pid === undefined) return;
-    try {
-      process.kill(-this.process.pid, 'SIGKILL');
-    } catch (error) {
-      if (error.code !== 'ESRCH') throw error;
-    }
-    // A process that left the group may still hold these.
+    this.process.kill('SIGKILL');
     this.process.stdout.destroy();
     this.process.stderr.destroy();
   }
-}
-
-export function disposeOfChildren() {
-  for (const child of running) child.dispose();
 }

@@ -35,7 +35,12 @@ async function runTrial({ program, node, profiler, folder }, modeName, records) 
   const isLeftOut = (path) => isUnstableFile(program, path);
   const stamps = stampsOf(sandbox, isLeftOut);
   const problems = [];
-  await program.drive(trial).catch((error) => problems.push(error.message));
+  try {
+ await program.drive(trial);
+ await trial.settle();
+} catch (error) {
+ problems.push(error.message);
+}
   trial.finish();
   const outcome = comparable(program, trial.observed, changesSince(stamps, sandbox, isLeftOut));
   fs.writeFileSync(join(records, 'compared.json'), JSON.stringify(Object.fromEntries(outcome), null, 2));

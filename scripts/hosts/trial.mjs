@@ -3,7 +3,9 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
-import { Child, PATIENCE_MILLIS } from './child.mjs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Child, PATIENCE_MILLIS, POLL_MILLIS } from './child.mjs';
+import { commandOf, killProcessesUnder, processesUnder } from './processes.mjs';
 
 /** Keeps the program's stderr apart from that of `profiler run`, so that all of it can be compared. */
 const withStderrIn = (path) => ['sh', '-c', 'exec 2>>"$0" && exec "$@"', path];
@@ -33,7 +35,7 @@ export class Trial {
 
   /** The program may write only under `sandbox`. Profiles and this test's own files go in `records`. */
   constructor({ program, mode, node, profiler, sandbox, records }) {
-    Object.assign(this, { mode, node, profiler, records, folder: join(sandbox, 'app') });
+    Object.assign(this, { mode, node, profiler, sandbox, records, folder: join(sandbox, 'app') });
     this.prefix = program.prefix ?? [];
     // Nothing is inherited, as a NODE_OPTIONS or a proxy of the caller's would change the program.
     this.env = {
@@ -138,9 +140,18 @@ export class Trial {
     await host.attach?.ended();
   }
 
+  /** Waits for the processes that outlive their command, as they may still write files. Throws if one stays. */
+  async settle() {
+    const deadline = Date.now() + PATIENCE_MILLIS;
+    for (let left; (left = processesUnder(this.sandbox)).length > 0; await sleep(POLL_MILLIS)) {
+      if (Date.now() > deadline) throw new Error(`left running: ${left.map(commandOf).join('; ')}`);
+    }
+  }
+
   /** Ends all that still runs, and observes how each command that ran in the mode ended. */
   finish() {
     for (const child of this.#children) child.dispose();
+    killProcessesUnder(this.sandbox);
     for (const { name, child, stderr } of this.hosts) {
       this.observe(`${name} status`, String(child.status ?? 'still running'));
       this.observe(`${name} stdout`, child.stdout);

@@ -1,15 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { headersIn } from './node-gyp.mjs';
+import { pinnedInstall } from './pinned-install.mjs';
 import { root, run } from './project.mjs';
 
-/** The supported majors, each with the release whose headers are downloaded where conda-forge is not used. */
+/** The supported majors, each with the official release that the tests run on. */
 export const RELEASES = {
   20: { version: '20.20.2', abi: '115' },
-  22: { version: '22.22.3', abi: '127' },
-  24: { version: '24.16.0', abi: '137' },
-  26: { version: '26.10.0', abi: '147' },
+  22: { version: '22.24.0', abi: '127' },
+  24: { version: '24.23.0', abi: '137' },
+  26: { version: '26.15.1', abi: '147' },
 };
+
+const nodesFolder = () => resolve(root, process.env.NODES_DIR ?? '.cache/nodes');
 
 /** The majors named on a command line, or all of them. */
 export function chosenMajors(args) {
@@ -21,11 +24,21 @@ export function chosenMajors(args) {
 
 /** A whole Node of this major with its headers: a kept one, else conda-forge's. Undefined without micromamba. */
 export function installedNode(major) {
-  const prefix = join(resolve(root, process.env.NODES_DIR ?? '.cache/nodes'), major);
+  const prefix = join(nodesFolder(), major);
   if (!headersIn(prefix)) {
     if (spawnSync('micromamba', ['--version']).status !== 0) return undefined;
     console.error(`Getting Node ${major} from conda-forge`);
     run('micromamba', ['create', '--yes', '--quiet', '-p', prefix, '-c', 'conda-forge', `nodejs=${major}`]);
   }
   return headersIn(prefix);
+}
+
+/**
+ * The Node project's own build for Linux, with its headers, from the npm package that repacks it. Most users run
+ * this build, and conda-forge's differs from it: it has other compiler flags, and links other libraries.
+ */
+export function officialNode(major) {
+  const name = `node-linux-${process.arch}`;
+  const prefix = join(pinnedInstall(nodesFolder(), { [name]: RELEASES[major].version }), name);
+  return { ...headersIn(prefix), path: join(prefix, 'bin/node') };
 }

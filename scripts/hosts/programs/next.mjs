@@ -49,8 +49,8 @@ export const nextDev = {
     await trial.stop(host);
   },
   plain: { ...plain, 'dev status': /^0$/ },
-  // The first is written when the server is idle. The second is removed by a process that outlives the server.
-  unstableFiles: [/\.next\/cache\/webpack\//, /\.next\/_events\.json$/],
+  // Written only if the server is idle for long enough.
+  unstableFiles: [/\.next\/cache\/webpack\//],
 };
 
 export const nextBuild = {
