@@ -7,9 +7,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Child, PATIENCE_MILLIS, POLL_MILLIS } from './child.mjs';
 import { commandOf, killProcessesUnder, processesUnder } from './processes.mjs';
 
-/** Keeps the program's stderr apart from that of `profiler run`, so that all of it can be compared. */
-const withStderrIn = (path) => ['sh', '-c', 'exec 2>>"$0" && exec "$@"', path];
-
 async function freePort() {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -63,22 +60,19 @@ export class Trial {
    * Node flags to `{ words, env }`. `expected` is what the profile must hold: see profile-check.mjs.
    */
   #launch(name, command, expected) {
-    const [profiles, stderr, gate] = ['profiles', 'stderr', 'gate'].map((end) =>
-      join(this.records, `${name}-${end}`),
-    );
+    const [profiles, gate] = ['profiles', 'gate'].map((end) => join(this.records, `${name}-${end}`));
     fs.mkdirSync(profiles);
-    fs.writeFileSync(stderr, '');
     const { launcher = [], nodeFlags = [], env: modeEnv } = this.mode.launch(profiles);
     const { words, env } = Array.isArray(command)
       ? { words: ['node', ...nodeFlags, ...command] }
       : command(nodeFlags);
-    const child = this.spawn(name, [...this.prefix, ...launcher, ...withStderrIn(stderr), ...words], {
+    const child = this.spawn(name, [...this.prefix, ...launcher, ...words], {
       GATE: gate,
       PORT: this.port,
       ...modeEnv,
       ...env,
     });
-    const host = { name, child, profiles, stderr, gate, expected };
+    const host = { name, child, profiles, gate, expected };
     this.hosts.push(host);
     return host;
   }
@@ -152,11 +146,11 @@ export class Trial {
   finish() {
     for (const child of this.#children) child.dispose();
     killProcessesUnder(this.sandbox);
-    for (const { name, child, stderr } of this.hosts) {
+    for (const { name, child } of this.hosts) {
       this.observe(`${name} status`, String(child.status ?? 'still running'));
       this.observe(`${name} stdout`, child.stdout);
-      const text = fs.readFileSync(stderr, 'utf8');
-      this.observe(`${name} stderr`, this.mode.withoutReport?.(text) ?? text);
+      const { ownText } = this.mode;
+this.observe(`${name} stderr`, ownText ? child.stderr.replace(ownText, '') : child.stderr);
     }
   }
 }
