@@ -30,5 +30,9 @@ export const MODES = {
     launch: () => ({ nodeFlags: REGISTER, env: { PROFILER_MODE: 'standby' } }),
     attaches: true,
   },
-  track: { launch: (profiles) => underRun(profiles, '--track', 'http'), ownText: EXIT_REPORT, tracksRequests: true },
+  track: {
+    launch: (profiles) => underRun(profiles, '--track', 'http'),
+    ownText: EXIT_REPORT,
+    tracksRequests: true,
+  },
 };

@@ -36,11 +36,11 @@ async function runTrial({ program, node, profiler, folder }, modeName, records) 
   const stamps = stampsOf(sandbox, isLeftOut);
   const problems = [];
   try {
- await program.drive(trial);
- await trial.settle();
-} catch (error) {
- problems.push(error.message);
-}
+    await program.drive(trial);
+    await trial.settle();
+  } catch (error) {
+    problems.push(error.message);
+  }
   trial.finish();
   const outcome = comparable(program, trial.observed, changesSince(stamps, sandbox, isLeftOut));
   fs.writeFileSync(join(records, 'compared.json'), JSON.stringify(Object.fromEntries(outcome), null, 2));

@@ -150,7 +150,7 @@ export class Trial {
       this.observe(`${name} status`, String(child.status ?? 'still running'));
       this.observe(`${name} stdout`, child.stdout);
       const { ownText } = this.mode;
-this.observe(`${name} stderr`, ownText ? child.stderr.replace(ownText, '') : child.stderr);
+      this.observe(`${name} stderr`, ownText ? child.stderr.replace(ownText, '') : child.stderr);
     }
   }
 }

@@ -20,7 +20,9 @@ export function npmInstall(folder, dependencies, flags) {
 /** The `node_modules` under `cache` that holds these versions. It is installed on first use. */
 export function pinnedInstall(cache, dependencies, flags = []) {
   const names = Object.entries(dependencies).map((pair) => pair.join('@'));
-  const digest = createHash('sha256').update([...names, ...flags].join(' ')).digest('hex');
+  const digest = createHash('sha256')
+    .update([...names, ...flags].join(' '))
+    .digest('hex');
   const folder = join(cache, `${names[0].replace('/', '+')}-${digest.slice(0, 8)}`);
   if (!fs.existsSync(folder)) {
     console.error(`Installing ${names.join(', ')}`);
