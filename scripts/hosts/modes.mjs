@@ -1,12 +1,9 @@
 // The ways to run a program. Each gives the words before its command, Node's flags, or variables.
-// `ownText` is all that the profiler may add to stderr in that mode. Any other warning of its is a difference.
+// `ownText` is all that the profiler may add to stderr in that mode.
 import { join } from 'node:path';
+import { AT_EXIT, OUTPUT_IN_USE, ROTATION_BEGINS } from './own-text.mjs';
 
 const REGISTER = ['--require', 'profiler/register'];
-
-/** From its headline to its last line. It is written at once, so none of the program's text lies between them. */
-const EXIT_REPORT = /^profiler: [\d,]+ samples? [^]*?^The profile holds source text.*\n/gm;
-const START_NOTICE = /^profiler: Writing a profile to \S+ every 1 s, .*\n/gm;
 
 const underRun = (profiles, ...flags) => ({
   launcher: ['profiler', 'run', '-o', join(profiles, 'run.prof'), ...flags, '--'],
@@ -14,17 +11,17 @@ const underRun = (profiles, ...flags) => ({
 
 export const MODES = {
   plain: { launch: () => ({}) },
-  run: { launch: (profiles) => underRun(profiles), ownText: EXIT_REPORT },
+  run: { launch: (profiles) => underRun(profiles), ownText: AT_EXIT },
   register: {
     launch: (profiles) => ({ nodeFlags: REGISTER, env: { PROFILER_OUTPUT: join(profiles, 'run.prof') } }),
-    ownText: EXIT_REPORT,
+    ownText: [...AT_EXIT, OUTPUT_IN_USE],
   },
   continuous: {
     launch: (profiles) => ({
       nodeFlags: REGISTER,
       env: { PROFILER_ROTATE: '1s', PROFILER_OUTPUT: profiles },
     }),
-    ownText: START_NOTICE,
+    ownText: [ROTATION_BEGINS],
   },
   attach: {
     launch: () => ({ nodeFlags: REGISTER, env: { PROFILER_MODE: 'standby' } }),
@@ -32,7 +29,7 @@ export const MODES = {
   },
   track: {
     launch: (profiles) => underRun(profiles, '--track', 'http'),
-    ownText: EXIT_REPORT,
+    ownText: AT_EXIT,
     tracksRequests: true,
   },
 };

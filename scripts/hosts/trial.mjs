@@ -149,8 +149,8 @@ export class Trial {
     for (const { name, child } of this.hosts) {
       this.observe(`${name} status`, String(child.status ?? 'still running'));
       this.observe(`${name} stdout`, child.stdout);
-      const { ownText } = this.mode;
-      this.observe(`${name} stderr`, ownText ? child.stderr.replace(ownText, '') : child.stderr);
+      const { ownText = [] } = this.mode;
+      this.observe(`${name} stderr`, ownText.reduce((left, pattern) => left.replace(pattern, ''), child.stderr));
     }
   }
 }
