@@ -6,7 +6,7 @@ import { PATIENCE_MILLIS } from './child.mjs';
 
 async function read(trial, host, command, ...flags) {
   const args = [trial.profiler.cli, command, host.profiles, '--json', ...flags];
-  const options = { env: trial.env, maxBuffer: Infinity, timeout: PATIENCE_MILLIS };
+  const options = { env: {}, maxBuffer: Infinity, timeout: PATIENCE_MILLIS };
   const { stdout } = await promisify(execFile)(trial.node, args, options).catch((error) => {
     throw new Error(`\`profiler ${command}\` failed: ${error.stderr || error.message}`, { cause: error });
   });
