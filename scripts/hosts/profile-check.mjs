@@ -23,7 +23,9 @@ export async function checkProfile(trial, host) {
   if (host.attach && host.attach.status !== 0) {
     throw new Error(`\`profiler attach\` ended with ${host.attach.status}: ${host.attach.stderr}`);
   }
-  const report = await read(trial, host, 'report', ...(processes > 1 ? ['--split', 'process'] : []));
+  const split = processes > 1 ? ['--split', 'process'] : [];
+  // With no focus, the report would parse all of the program's packages.
+  const report = await read(trial, host, 'report', '--focus', file, ...split);
   if (report.engine !== 'native') throw new Error(`the engine was ${report.engine}`);
   const sites = (report.groups ?? [report]).flatMap(
     (group) => group.sites.find((site) => site.file?.includes(file) && call.test(site.text)) ?? [],

@@ -9,6 +9,8 @@ module.exports = (phase) => {
   if (phase === PHASE_PRODUCTION_BUILD) waitAtGate();
   return {
     generateBuildId: () => `build-${checksum('next')}`,
+    // Listing the files of Next's own server would take half of the build.
+    outputFileTracingExcludes: { '*': ['**/*'] },
     // The default depends on the machine.
     experimental: { cpus: 1 },
   };
