@@ -49,6 +49,8 @@ export const nextDev = {
     await trial.stop(host);
   },
   plain: { ...plain, 'dev status': /^0$/ },
+  // Given time between two requests, Next's file watcher compiles again. These lines name no page.
+  masks: [...base.masks, [/stdout$/, /^ ✓ Compiled in .*\n/gm, '']],
   // Written only if the server is idle for long enough.
   unstableFiles: [/\.next\/cache\/webpack\//],
 };
