@@ -2,7 +2,8 @@
 import { anyContent, anyLineOrder } from '../masks.mjs';
 
 const PM2 = ['node', 'node_modules/pm2/bin/pm2'];
-const START = ['node', 'node_modules/pm2/bin/pm2-runtime', 'start', 'ecosystem.config.js'];
+// By default pm2 polls for instances, and gives up if they are slow to start.
+const START = ['node', 'node_modules/pm2/bin/pm2-runtime', 'start', '--no-auto-exit', 'ecosystem.config.js'];
 
 const timesUp = (stdout, release) => stdout.split(`release ${release} is up`).length - 1;
 
