@@ -150,7 +150,10 @@ export class Trial {
       this.observe(`${name} status`, String(child.status ?? 'still running'));
       this.observe(`${name} stdout`, child.stdout);
       const { ownText = [] } = this.mode;
-      this.observe(`${name} stderr`, ownText.reduce((left, pattern) => left.replace(pattern, ''), child.stderr));
+      this.observe(
+        `${name} stderr`,
+        ownText.reduce((left, pattern) => left.replace(pattern, ''), child.stderr),
+      );
     }
   }
 }

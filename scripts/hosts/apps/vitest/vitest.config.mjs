@@ -3,4 +3,6 @@ const project = (pool, groupOrder) => ({
 });
 
 // One after the other, so that the output has one order. No test is slow, as a slow one is printed differently.
-export default { test: { slowTestThreshold: 3_600_000, projects: [project('forks', 0), project('threads', 1)] } };
+export default {
+  test: { slowTestThreshold: 3_600_000, projects: [project('forks', 0), project('threads', 1)] },
+};
