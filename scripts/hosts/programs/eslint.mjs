@@ -2,6 +2,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 
+/** ESLint times its workers, and warns if they took long to start. */
+const NO_SPEED_WARNING = '--disable-warning=ESLintPoorConcurrencyWarning';
+
 export const eslint = {
   app: 'eslint',
   packages: ['eslint'],
@@ -14,7 +17,7 @@ export const eslint = {
       );
     }
     const flags = ['--config', 'lint.config.js', '--fix', '--concurrency', '2'];
-    await trial.run('lint', ['node_modules/eslint/bin/eslint.js', ...flags, 'src'], {
+    await trial.run('lint', [NO_SPEED_WARNING, 'node_modules/eslint/bin/eslint.js', ...flags, 'src'], {
       file: 'app/lint.config.js',
     });
   },
