@@ -109,19 +109,19 @@ export class Trial {
     return host;
   }
 
-  async request(path, options) {
+  /** The status, type and body of the service's response. Unlike `request`, this observes nothing. */
+  async responseTo(path, options) {
     const response = await fetch(`http://127.0.0.1:${this.port}${path}`, {
       ...options,
       // No idle connection holds the service open, and a cluster hands each request to its next worker.
       headers: { connection: 'close', ...options?.headers },
       signal: AbortSignal.timeout(PATIENCE_MILLIS),
     });
-    const body = await response.text();
-    this.observe(
-      `response to ${path}`,
-      `${response.status} ${response.headers.get('content-type')}\n${body}`,
-    );
-    return body;
+    return `${response.status} ${response.headers.get('content-type')}\n${await response.text()}`;
+  }
+
+  async request(path, options) {
+    this.observe(`response to ${path}`, await this.responseTo(path, options));
   }
 
   stop(host) {

@@ -7,8 +7,14 @@ const START = ['node', 'node_modules/pm2/bin/pm2-runtime', 'start', '--no-auto-e
 
 const timesUp = (stdout, release) => stdout.split(`release ${release} is up`).length - 1;
 
-async function askEachInstance(trial) {
-  for (let instance = 0; instance < 2; instance++) await trial.request('/');
+/** A cluster passes over an instance that is slow to accept, so two requests may not reach both. */
+async function askEachInstance(trial, host) {
+  const responses = new Set();
+  await host.child.until(
+    'both instances answered',
+    async () => responses.add(await trial.responseTo('/')).size === 2,
+  );
+  trial.observe('response to /', [...responses].sort().join('\n'));
 }
 
 export const pm2 = {
@@ -26,12 +32,12 @@ export const pm2 = {
       route: 'GET (no route)',
     };
     const host = await trial.serve('pm2', command, expected, (stdout) => timesUp(stdout, 1) === 2);
-    await askEachInstance(trial);
+    await askEachInstance(trial, host);
 
     const reload = trial.spawn('the reload', [...PM2, 'reload', 'web', '--update-env'], { RELEASE: '2' });
     await reload.ended();
     trial.observe('reload', `${reload.status}\n${reload.stdout}${reload.stderr}`);
-    await askEachInstance(trial);
+    await askEachInstance(trial, host);
     await trial.stop(host);
   },
   plain: { 'response to /': /("release":"1"[^]*){2}("release":"2"[^]*){2}/, 'pm2 status': /^0$/ },
@@ -41,7 +47,7 @@ export const pm2 = {
     // Said every 100 ms until an instance has ended.
     [/stdout$/, /^.*failed to kill - retrying.*\n/gm, ''],
     // The instances race.
-    anyLineOrder(/stdout$|^response/),
+    anyLineOrder(/stdout$/),
     anyContent(/pm2\/touch$/),
   ],
 };
