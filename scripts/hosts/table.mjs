@@ -5,6 +5,9 @@ const PROBLEMS_SHOWN = 6;
 const indented = (text, width) => text.trimEnd().replace(/^/gm, ' '.repeat(width));
 
 /** Prints a row for each program as it ends, with its problems below it. */
+/** An error in minified code quotes a line of many kilobytes. */
+const clipped = (text) => text.replace(/^(.{300}).+/gm, '$1…');
+
 export class Table {
   runs = 0;
   failures = 0;
@@ -34,7 +37,8 @@ export class Table {
     for (const [mode, found] of problems) {
       this.runs++;
       if (found.length > 0) this.failures++;
-      for (const problem of found.slice(0, PROBLEMS_SHOWN)) console.log(indented(`${mode}: ${problem}`, 4));
+      for (const problem of found.slice(0, PROBLEMS_SHOWN))
+        console.log(indented(`${mode}: ${clipped(problem)}`, 4));
       if (found.length > PROBLEMS_SHOWN)
         console.log(indented(`${mode}: and ${found.length - PROBLEMS_SHOWN} more`, 4));
     }
