@@ -17,8 +17,8 @@ namespace profiler {
 namespace {
 
 // Made as the addon loads, and never destroyed. Empty unless the waits could not be wrapped.
-const std::string& wrapping_failure =
-    *new std::string(WrapWaits());  // NOLINT(cert-err58-cpp): no exceptions.
+// NOLINTNEXTLINE(cert-err58-cpp): exceptions are off.
+const std::string& wrapping_failure = *new std::string(WrapWaits());
 
 class Addon : public Napi::Addon<Addon> {
  public:

@@ -161,7 +161,9 @@ class Call {
       case Risk::kIfEpollWaits:
         return static_cast<int>(Argument(3)) == 0;
       case Risk::kIfFutexHasTimeout: {
-        constexpr long kOperationBits = 0x7f, kWait = 0, kWaitBitset = 9;
+        constexpr long kOperationBits = 0x7f;
+        constexpr long kWait = 0;
+        constexpr long kWaitBitset = 9;
         const long operation = Argument(1) & kOperationBits;
         return (operation != kWait && operation != kWaitBitset) || Argument(3) == 0;
       }

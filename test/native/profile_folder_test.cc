@@ -43,7 +43,8 @@ TEST(WritersThatShareAFolderRemoveTheOldestFilesThatNobodyIsWriting) {
 
 TEST(TheCapHoldsWhileManyFilesGrow) {
   constexpr uint64_t kCap = 20 * kFileBytes;
-  constexpr int kOldFiles = 17, kWriters = 12;
+  constexpr int kOldFiles = 17;
+  constexpr int kWriters = 12;
   const TempFolder temp;
   for (int time = 0; time < kOldFiles; time++) temp.Write(Name(time), std::string(kFileBytes, 'x'));
   std::list<std::pair<ProfileFolder, os::Descriptor>> writers;
