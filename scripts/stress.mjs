@@ -127,12 +127,15 @@ await main(async () => {
         .map(([name, value]) => `${value} ${name}`)
         .join(', '),
     );
-  const work = async (_, lane) => {
+  const work = async () => {
     for (const job of jobs) {
-      await check(job, join(folder, `${lane}.prof`)).catch((error) => {
+      // A folder for each, since a run that finds the profile of one that failed says so.
+      const own = mkdtempSync(join(folder, 'job-'));
+      await check(job, join(own, 'out.prof')).catch((error) => {
         totals.failures++;
         console.log(`FAILED ${job.name}, seed ${job.seed}, ${job.node}: ${error.message}`);
       });
+      rmSync(own, { recursive: true });
       if (++totals.processes % 250 === 0 || job.name in LONG) report();
     }
   };

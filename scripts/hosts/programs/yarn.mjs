@@ -20,17 +20,19 @@ function install(packages, { folder, node, profiler }) {
   fs.copyFileSync(yarn, join(folder, 'yarn.cjs'));
   fs.copyFileSync(profiler.tarball, join(folder, 'profiler.tgz'));
   const dependencies = { ...pinned(packages), profiler: 'file:./profiler.tgz' };
+  // On Node 22, Yarn's loader for ES modules leaves Next with no `require.cache`, even when it is not profiled.
+  // Next runs without that loader if its files are unpacked.
+  const isNode22 = execFileSync(node, ['--version'], { encoding: 'utf8' }).startsWith('v22.');
+  const dependenciesMeta = isNode22 ? { next: { unplugged: true } } : undefined;
   fs.writeFileSync(
     join(folder, 'package.json'),
-    JSON.stringify({ name: 'app', private: true, dependencies }),
+    JSON.stringify({ name: 'app', private: true, dependencies, dependenciesMeta }),
   );
   fs.writeFileSync(join(folder, 'yarn.lock'), '');
-  const isNode22 = execFileSync(node, ['--version'], { encoding: 'utf8' }).startsWith('v22.');
   const env = {
     ...process.env,
     ...SETTINGS,
     YARN_NPM_REGISTRY_SERVER: execFileSync('npm', ['config', 'get', 'registry'], { encoding: 'utf8' }).trim(),
-    // On Node 22, Yarn's loader for ES modules leaves Next with no `require.cache`, even when it is not profiled.
     YARN_PNP_ENABLE_ESM_LOADER: isNode22 ? 'false' : undefined,
     // Yarn takes an age in minutes where npm takes a date.
     YARN_NPM_MINIMAL_AGE_GATE: Math.floor((Date.now() - Date.parse(versions.publishedBefore)) / 60_000),
