@@ -42,13 +42,14 @@ export const tracksRequests = ({ track }: Stream) => track?.includes('http') ?? 
  * Only a whole stream has an exact count. Clocked calls are a fair draw that has times, so they tell how many ended
  * inside a range, or outside it. Whichever of the two is known better is used.
  */
-function countInClip(stream: Stream, isCounted: readonly boolean[], whole: number) {
+function countInClip(stream: Stream, isCounted: readonly boolean[], whole: number, wholeMicros: number) {
   const { name, weight, endMicros } = stream.tracked!.calls;
   const from = stream.clip!.fromMicros;
   const [inside, outside] = [0, 1].map(() => ({ count: 0, variance: 0 }));
   weight.forEach((calls, row) => {
     if (calls === 0 || !isCounted[name[row]]) return;
-    const end = Math.max(0, endMicros[row]);
+    // A call that ended as a file was cut can be written just past either end of it.
+    const end = Math.max(0, Math.min(endMicros[row], wholeMicros - 1));
     const tally = end >= from && end <= from + stream.durationMicros ? inside : outside;
     tally.count += calls;
     tally.variance += calls * (calls - 1);
@@ -73,13 +74,14 @@ function servedBy(run: RunInput, { from, to, pid, call }: Filter): Served {
     const requests = durations.filter(({ name }) => REQUEST_NAME.test(name));
     if (requests.length === 0) continue;
     served.requestMicros += sum(requests.map(({ totalMicros }) => totalMicros));
-    served.busyMicros += busyMicrosOf(wholes.get(stream.id)!);
+    const wholeStream = wholes.get(stream.id)!;
+    served.busyMicros += busyMicrosOf(wholeStream);
     const counted = new Set(requests.filter(({ name }) => routes?.includes(name) ?? true));
     for (const { name, count } of counted) addTo(served.byName, name, count);
     const whole = sum(Array.from(counted, ({ count }) => count));
     const isCounted = durations.map((one) => counted.has(one));
     const { count, variance } = stream.clip
-      ? countInClip(stream, isCounted, whole)
+      ? countInClip(stream, isCounted, whole, wholeStream.durationMicros)
       : { count: whole, variance: 0 };
     served.count += count;
     served.variance += variance;

@@ -72,6 +72,11 @@ describe('with tracked requests', () => {
     expect(noticeOf(result, 'estimated-requests')).toBeUndefined();
   });
 
+  test('a range that reaches the end of a file counts a request that ended just past it', () => {
+    const cutEarly = runOf(load(3), { ...HTTP, durationMicros: 1_999_000 });
+    expect(unitsOf(diff(slow, cutEarly, { from: 0.501 }))).toEqual(['unit', 'request', 150, 300]);
+  });
+
   test('a count that rests on a lot says its error, or is not used', () => {
     const drawn = (weight: number) =>
       runOf(load(3).map((call, index) => ({ ...call, weight: index % weight === 0 ? weight : 0 })));
