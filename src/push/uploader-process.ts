@@ -1,8 +1,9 @@
 // One uploader, as the profiled process sees it.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { fstatSync, readSync } from 'node:fs';
+import { readSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants, setPriority } from 'node:os';
+import { identityOf } from '../sampling/descriptors';
 import { causeOf, codeOf, say } from '../sampling/messages';
 import { sideProcess } from '../sampling/side-process';
 import { FINISHED, type Instruction, sharedClockMillis } from './protocol';
@@ -26,14 +27,7 @@ function spawnUploader(): ChildProcess {
 /** Node has no public way to read a child's pipe without the event loop, which has stopped at exit. */
 const descriptorOf = (pipe: unknown) => (pipe as { _handle?: { fd: number } } | null)?._handle?.fd ?? -1;
 
-function fileBehind(pipe: unknown): string | undefined {
-  try {
-    const { dev, ino } = fstatSync(descriptorOf(pipe));
-    return `${dev} ${ino}`;
-  } catch {
-    return undefined;
-  }
-}
+const fileBehind = (pipe: unknown) => identityOf(descriptorOf(pipe));
 
 export class UploaderProcess {
   /** It has answered `stop` or `exit`. */
