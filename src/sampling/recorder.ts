@@ -1,9 +1,9 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An engine is loaded only when its turn comes. */
-import { isAbsolute } from 'node:path';
 import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads';
 import { ProfilerError } from '../profile/errors';
 import type { Engine, Recording, RecordingRequest } from './engine';
 import { currentFolder, homeFolder, isBundled } from './location';
+import { mainScript } from './main-script';
 import { causeOf, codeOf, say } from './messages';
 import type { Settings } from './options';
 import { type RunningRecording, shared } from './running';
@@ -37,12 +37,6 @@ export function sayOnce(message: string): void {
   if (getEnvironmentData(key)) return;
   setEnvironmentData(key, true);
   say(message);
-}
-
-/** Node makes a script's path absolute. Under `-e`, the same place holds an argument, which may be a secret. */
-function mainScript(): string | undefined {
-  const [, path] = process.argv as (string | undefined)[];
-  return path !== undefined && isAbsolute(path) ? path : undefined;
 }
 
 export function describeStream(

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runCli, succeeded } from '../support/children';
+import { runCli, runNode, succeeded } from '../support/children';
 import { engines } from '../support/engines';
 import { tempFolder } from '../support/folders';
 import { indexPath, projectRoot } from '../support/paths';
@@ -77,4 +77,15 @@ test('an argument of an evaluated program is not saved as its script', async () 
   const running = runRegistered(tempFolder(), args);
   await succeeded(running);
   expect(secretsIn((await running).output)).toEqual([]);
+});
+
+test('an argument of an evaluated program is not saved with the notice that it was not sampled', async () => {
+  const output = join(tempFolder(), 'out.prof');
+  const source = `
+    const from = (name) => require(${JSON.stringify(join(projectRoot, 'dist/sampling/whole-run/'))} + name);
+    const output = from('output-file').createOutput(${JSON.stringify(output)});
+    from('notice-stream').appendNoticeStream({ output, rate: 1000 }, 'Not sampled.');`;
+  await succeeded(runNode(['-e', source, `https://user:${secrets.IN_NAME}@db.test`]));
+  expect(readFileSync(output, 'latin1')).toContain('Not sampled.');
+  expect(secretsIn(output)).toEqual([]);
 });

@@ -1,6 +1,7 @@
 // Writes a notice from a thread that has no recording. The stub includes this file and runs on old Nodes, which lack
 // what the usual encoders need, such as `zlib.crc32`. docs/format.md has the layout.
 import { threadId } from 'node:worker_threads';
+import { mainScript } from '../main-script';
 import { ChunkAppender } from './chunk-appender';
 import { openOutput } from './output-file';
 import type { Run } from './run';
@@ -28,7 +29,7 @@ export const noticeRecord = (notice: string) => record(NOTICE_RECORD, [0, ...tex
 /** Adds to the run's file a stream of this thread that has only the notice. Returns whether it could. */
 export function appendNoticeStream(recording: NonNullable<Run['recording']>, notice: string): boolean {
   const { output, rate, clock, sources, run, until } = recording;
-  const thread = { pid: process.pid, threadId, startedAt: Date.now(), main: process.argv[1] };
+  const thread = { pid: process.pid, threadId, startedAt: Date.now(), main: mainScript() };
   const description = JSON.stringify({ engine: 'native', rate, clock, sources, run, until, ...thread });
   const payload = [
     ...record(STREAM_RECORD, text(description)),
