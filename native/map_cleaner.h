@@ -1,5 +1,5 @@
 // Rewrites a source map with only the members that readers use, and with its URLs as they may be saved.
-// src/profile/clean-map.ts does the same.
+// src/wire/clean-map.ts does the same.
 #ifndef PROFILER_MAP_CLEANER_H_
 #define PROFILER_MAP_CLEANER_H_
 

@@ -1,4 +1,4 @@
-// What is saved of a script's name, or of a URL in a source map. src/profile/script-names.ts has the same
+// What is saved of a script's name, or of a URL in a source map. src/wire/script-names.ts has the same
 // rule, and test/profile/script-names.tsv holds the cases that both must pass.
 #ifndef PROFILER_SCRIPT_NAMES_H_
 #define PROFILER_SCRIPT_NAMES_H_

@@ -6,9 +6,9 @@ import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { fileHeader } from '../dist/profile/file-header.js';
+import { fileHeader } from '../dist/wire/file-header.js';
 import { FunctionKind, Precision, SampleKind, ThreadState } from '../dist/profile/records.js';
-import { StreamWriter } from '../dist/profile/stream-writer.js';
+import { StreamWriter } from '../dist/wire/stream-writer.js';
 import { recordService, writeFleet } from './bench/rotated-folder.mjs';
 
 const FULL = { samples: 10_000_000, stacks: 200_000, functions: 10_000 };

@@ -1,10 +1,10 @@
 // Node takes longer to find and open the dozen small modules that `register` needs than to run them, so they are
-// joined into one. It stays in dist/sampling/, so modules of that folder keep their paths.
+// joined into one. It stays in dist/modes/, so each path that is loaded later must hold from there.
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { root } from './lib/project.mjs';
 
-const preload = join(root, 'dist/sampling/preload.js');
+const preload = join(root, 'dist/modes/preload.js');
 
 buildSync({
   entryPoints: [preload],
@@ -17,18 +17,18 @@ buildSync({
   platform: 'node',
   packages: 'external',
   external: [
-    './fallback/engines',
+    '../sampling/fallback/engines',
     '../profile/duration-range',
     '../counting/counter',
     '../instrument/index',
-    './always-on/thread',
+    './continuous/thread',
   ],
 });
 
 // The stub is copied out of the package, and any Node may be told to load it.
 buildSync({
-  entryPoints: [join(root, 'src/sampling/profiler-stub.ts')],
-  outfile: join(root, 'dist/sampling/profiler-stub.js'),
+  entryPoints: [join(root, 'src/modes/profiler-stub.ts')],
+  outfile: join(root, 'dist/modes/profiler-stub.js'),
   absWorkingDir: root,
   bundle: true,
   platform: 'node',

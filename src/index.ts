@@ -1,10 +1,10 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Importing this package loads nothing until it is used. */
-import type { Profile } from './api/profile';
 import type { Diff, DiffInput, DiffOptions } from './api/diff';
+import type { Profile } from './api/profile';
 import type { BenchmarkOptions, BenchmarkProfile } from './bench/benchmark';
 import type { ThreadLabels } from './labels/thread-labels';
+import type { ContinuousOptions, ContinuousSampler } from './modes/continuous/api';
 import type { TimeRange } from './profile/stretch';
-import type { ContinuousOptions, ContinuousSampler } from './sampling/always-on/api';
 import type { SamplingOptions } from './sampling/options';
 
 export type {
@@ -26,15 +26,15 @@ export type {
   SamplingOptions,
 };
 export type { TimeRange };
-export type { LabelRow } from './analysis/labels';
+export type { LabelRow } from './analysis/views/labels';
 export type { Stall, StallOptions, Stalls } from './analysis/stalls/stalls';
-export type { PushOptions } from './push/settings';
+export type { PushOptions } from './modes/pushing/settings';
 export type { HtmlOptions } from './api/html';
-export type { Finding, Findings } from './analysis/findings';
-export type { Neighbours } from './analysis/neighbours';
-export type { RawSample } from './analysis/random-samples';
-export type { TreeRow } from './analysis/trees';
-export type { ViewRow } from './analysis/views';
+export type { Finding, Findings } from './analysis/findings/findings';
+export type { Neighbours } from './analysis/views/neighbours';
+export type { RawSample } from './analysis/views/random-samples';
+export type { TreeRow } from './analysis/views/trees';
+export type { ViewRow } from './analysis/views/views';
 
 /** Samples the thread that started it. */
 export interface Sampler {
@@ -65,7 +65,7 @@ function withRequire<Result>(work: () => Result): Result {
   }
 }
 
-const sampling = () => require('./sampling/sampler') as typeof import('./sampling/sampler');
+const sampling = () => require('./modes/sampler') as typeof import('./modes/sampler');
 const profiles = () => require('./api/profile') as typeof import('./api/profile');
 const asOwnWork = <Result>(work: () => Result) => withRequire(() => sampling().asOwnTime(work));
 
@@ -97,9 +97,7 @@ export function startSampling(options?: SamplingOptions): Sampler {
 /** Samples the calling thread into a new file every so often, until it is stopped or the thread ends. */
 export function startContinuous(options: ContinuousOptions): ContinuousSampler {
   return asOwnWork(() =>
-    (require('./sampling/always-on/api') as typeof import('./sampling/always-on/api')).startContinuous(
-      options,
-    ),
+    (require('./modes/continuous/api') as typeof import('./modes/continuous/api')).startContinuous(options),
   );
 }
 

@@ -1,9 +1,11 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An import could not be caught. */
 // NODE_OPTIONS can make any Node load this file, old ones too, so it holds only syntax that they all parse.
 try {
-  const { sampleThread } = require('./sampling/preload') as typeof import('./sampling/preload');
+  const { sampleThread } = require('./modes/preload') as typeof import('./modes/preload');
   sampleThread((output, holdsSources) => {
-    (require('./print-summary') as typeof import('./print-summary')).printSummary(output, holdsSources);
+    (
+      require('./modes/exit-report/print-summary') as typeof import('./modes/exit-report/print-summary')
+    ).printSummary(output, holdsSources);
   });
 } catch (error) {
   const cause = String(error).split('\n')[0];

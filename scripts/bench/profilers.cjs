@@ -27,7 +27,7 @@ const PROFILERS = {
   ours() {
     const { startSampling } = require('../..');
     // The package loads its engine on first use, and the peers load theirs on import.
-    require('../../dist/sampling/sampler.js');
+    require('../../dist/modes/sampler.js');
     require('../../dist/sampling/native-engine.js');
     require('../../dist/sampling/addon.js').loadAddon();
     return () => {

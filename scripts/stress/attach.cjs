@@ -7,7 +7,7 @@ const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { promisify } = require('node:util');
 const { capture } = require('../../dist/attach/capture.js');
-const { splitChunks } = require('../../dist/formats/chunks.js');
+const { splitChunks } = require('../../dist/formats/read/chunks.js');
 const { loadProfileData, profileDataOf } = require('../../dist/formats/load.js');
 const { mix } = require('./work.cjs');
 

@@ -1,2 +1,2 @@
 // `register` without its closing report, which would take longer than most scenarios.
-require('../../dist/sampling/preload.js').sampleThread(() => {});
+require('../../dist/modes/preload.js').sampleThread(() => {});

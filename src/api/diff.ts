@@ -1,9 +1,9 @@
-import { type DiffOptions, diffRuns } from '../analysis/diff';
-import type { Diff } from '../analysis/diff-result';
-import { type RunInput, runsIn } from '../analysis/diff-runs';
-import type { ChunkedFile } from '../formats/chunks';
+import { type DiffOptions, diffRuns } from '../analysis/diff/diff';
+import type { Diff } from '../analysis/diff/result';
+import { type RunInput, runsIn } from '../analysis/diff/runs';
+import { ProfilerError } from '../base/errors';
 import { type LoadOptions, loadProfileData } from '../formats/load';
-import { ProfilerError } from '../profile/errors';
+import type { ChunkedFile } from '../formats/read/chunks';
 import type { TimeRange } from '../profile/stretch';
 import { checkOptions } from './options';
 import { modelOf, type Profile } from './profile';

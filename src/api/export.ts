@@ -1,12 +1,12 @@
 // What a Profile loads when it is first exported.
-import { type CallFilter, choosesCalls } from '../analysis/calls/call-filter';
-import { type Filter, inCalls, withStacksOf } from '../analysis/filter';
-import { defaultClock, isCounted } from '../analysis/tally';
-import { croppedToRange } from '../analysis/time-window';
+import { type CallFilter, choosesCalls } from '../analysis/select/call-filter';
+import { type Filter, inCalls, withStacksOf } from '../analysis/select/filter';
+import { defaultClock, isCounted } from '../analysis/select/tally';
+import { croppedToRange } from '../analysis/select/time-window';
+import { ProfilerError } from '../base/errors';
 import { Exported } from '../formats/export/exported';
 import { encodeAs } from '../formats/export/index';
 import { savePieces } from '../formats/save';
-import { ProfilerError } from '../profile/errors';
 import type { Clock, ExchangeFormat, ProfileData } from '../profile/model';
 import { FunctionKind } from '../profile/records';
 

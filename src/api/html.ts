@@ -1,12 +1,12 @@
 // What a Profile loads when it is first saved as a page.
-import type { DiffOptions } from '../analysis/diff';
-import { mapSides, type RunInput, runsIn } from '../analysis/diff-runs';
-import { croppedToRange } from '../analysis/time-window';
+import type { DiffOptions } from '../analysis/diff/diff';
+import { mapSides, type RunInput, runsIn } from '../analysis/diff/runs';
+import { croppedToRange } from '../analysis/select/time-window';
+import { ProfilerError } from '../base/errors';
 import { savePieces } from '../formats/save';
 import type { Contents } from '../html/contents';
 import { pageOf } from '../html/page';
 import type { PageText } from '../html/page-text';
-import { ProfilerError } from '../profile/errors';
 import type { ProfileData } from '../profile/model';
 import { type DiffInput, runsOf } from './diff';
 import { checkOptions } from './options';

@@ -1,11 +1,11 @@
 // Checks the options of a Profile's methods. This loads in the profiled process, on first use.
 import { isDate } from 'node:util/types';
 import { SCALES } from '../analysis/calls/histogram';
-import { FILTER_KINDS } from '../analysis/filter';
-import { GROUPINGS } from '../analysis/grouping';
-import { DIRECTIONS } from '../analysis/trees';
-import { SORTS } from '../analysis/views';
-import { ProfilerError } from '../profile/errors';
+import { FILTER_KINDS } from '../analysis/select/filter';
+import { GROUPINGS } from '../analysis/shares/grouping';
+import { DIRECTIONS } from '../analysis/views/trees';
+import { SORTS } from '../analysis/views/views';
+import { ProfilerError } from '../base/errors';
 
 type Rule = readonly [isValid: (value: unknown) => boolean, expected: string];
 

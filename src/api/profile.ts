@@ -1,19 +1,19 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- This loads in the profiled process; all else waits for first use. */
-import type { CallSite, SiteTable } from '../analysis/call-sites';
-import type { CallFilter } from '../analysis/calls/call-filter';
 import type { CallComparison } from '../analysis/calls/comparison';
 import type { Calls, CallsOptions } from '../analysis/calls/summary';
-import type { FindingOptions, Findings } from '../analysis/findings';
-import type { LabelOptions, LabelRow } from '../analysis/labels';
-import type { NeighbourOptions, Neighbours } from '../analysis/neighbours';
-import type { Pattern } from '../analysis/pattern';
-import type { RandomSampleOptions, RawSample } from '../analysis/random-samples';
-import type { SampleChoice } from '../analysis/selection';
+import type { FindingOptions, Findings } from '../analysis/findings/findings';
+import type { CallFilter } from '../analysis/select/call-filter';
+import type { Pattern } from '../analysis/select/pattern';
+import type { CallSite, SiteTable } from '../analysis/shares/call-sites';
+import type { SampleChoice } from '../analysis/shares/selection';
 import type { StallOptions, Stalls } from '../analysis/stalls/stalls';
-import type { TreeOptions, TreeRow } from '../analysis/trees';
-import type { ViewOptions, ViewRow } from '../analysis/views';
-import type { ChunkedFile } from '../formats/chunks';
-import { ProfilerError } from '../profile/errors';
+import type { LabelOptions, LabelRow } from '../analysis/views/labels';
+import type { NeighbourOptions, Neighbours } from '../analysis/views/neighbours';
+import type { RandomSampleOptions, RawSample } from '../analysis/views/random-samples';
+import type { TreeOptions, TreeRow } from '../analysis/views/trees';
+import type { ViewOptions, ViewRow } from '../analysis/views/views';
+import { ProfilerError } from '../base/errors';
+import type { ChunkedFile } from '../formats/read/chunks';
 import {
   type Clock,
   EXCHANGE_FORMATS,
@@ -22,7 +22,6 @@ import {
   type ProfileData,
 } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
-// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- Reading a profile is the profiler's own time.
 import { asOwnTime } from '../sampling/own-time';
 import type { HtmlOptions } from './html';
 import type { Method } from './options';
@@ -280,7 +279,10 @@ export function loadProfile(path: string | readonly string[], range: TimeRange =
  */
 export function profileFromChunks(chunks: Uint8Array, endMicros?: number): Profile {
   return new LazyProfile(() => [
-    (require('../formats/chunks') as typeof import('../formats/chunks')).splitRecording(chunks, endMicros),
+    (require('../formats/read/chunks') as typeof import('../formats/read/chunks')).splitRecording(
+      chunks,
+      endMicros,
+    ),
   ]);
 }
 

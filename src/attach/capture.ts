@@ -1,7 +1,7 @@
 // One request to one process. Nothing here ever sends the process a signal.
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../sampling/messages';
+import { codeOf } from '../base/messages';
 import { isInOtherNetwork, listenersOf, statusOf } from './processes';
 import { PROTOCOL_VERSION, type Reply, ReplyReader, type Request, requestLine } from './protocol';
 import type { Trouble } from './troubles';

@@ -1,7 +1,7 @@
 // What goes over a listener's socket. docs/attach.md describes it.
 import { crc32 } from 'node:zlib';
-import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, ChunkField } from '../profile/chunk';
 import type { Clock } from '../profile/model';
+import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, ChunkField } from '../wire/chunk';
 
 export const PROTOCOL_VERSION = 1;
 

@@ -1,6 +1,6 @@
-import { Merger } from '../formats/merger';
-import { CHUNK_HEADER_BYTES, ChunkField } from '../profile/chunk';
+import { Merger } from '../formats/read/merger';
 import type { ProfileData } from '../profile/model';
+import { CHUNK_HEADER_BYTES, ChunkField } from '../wire/chunk';
 
 interface HeldStream {
   readonly id: string;

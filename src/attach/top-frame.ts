@@ -1,13 +1,13 @@
 // One frame of `profiler top`, as lines.
-import { type CallSite, SiteTable } from '../analysis/call-sites';
-import { ChainFolder } from '../analysis/chains';
-import { noticesOf } from '../analysis/notices';
-import { overviewOf } from '../analysis/overview';
-import { select } from '../analysis/selection';
-import { SiteRoles } from '../analysis/site-roles';
-import { percent } from '../analysis/wording';
+import { SiteRoles } from '../analysis/findings/site-roles';
+import { type CallSite, SiteTable } from '../analysis/shares/call-sites';
+import { select } from '../analysis/shares/selection';
+import { ChainFolder } from '../analysis/views/chains';
+import { noticesOf } from '../analysis/views/notices';
+import { overviewOf } from '../analysis/views/overview';
+import { percent } from '../base/numbers';
+import { intervalPhrase, locationOf } from '../phrases/sites';
 import type { ProfileData } from '../profile/model';
-import { intervalPhrase, locationOf } from '../report/site-phrases';
 import { widest } from '../report/site-rows';
 import { clip, printable, type Terminal, widthOf } from '../report/terminal';
 import { headline } from '../report/text';

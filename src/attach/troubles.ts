@@ -1,5 +1,5 @@
 // Why a process gave no profile, or not all of one, and what to do about it.
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { statusOf, wasToldToStandBy } from './processes';
 
 const HOW_TO_STAND_BY = 'PROFILER_MODE=standby node --require profiler/register app.js';

@@ -1,11 +1,11 @@
 import { performance } from 'node:perf_hooks';
-import { tallySamples } from '../analysis/tally';
+import { tallySamples } from '../analysis/select/tally';
 import { type Profile, profileFromChunks } from '../api/profile';
-import { parseDescription } from '../formats/description';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
+import { parseDescription } from '../formats/read/description';
+import { recordInMemory } from '../modes/sampler';
 import { SampleKind } from '../profile/records';
 import type { Recording } from '../sampling/engine';
-import { recordInMemory } from '../sampling/sampler';
 import { clopperPearson, samplesForHalfWidth } from '../stats/share';
 import { ASYNC_LOOP, DRIVER, isThenable, kept, loops, primeLoops, SYNC_LOOP } from './loops';
 import { type BenchmarkOptions, benchmarkSettings, type BenchmarkSettings } from './options';

@@ -1,4 +1,4 @@
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { type SamplingOptions, type Settings, settingsFromOptions } from '../sampling/options';
 
 export interface BenchmarkOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources'> {

@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import { writeToStderr } from '../sampling/messages';
+import { writeToStderr } from '../base/messages';
 
 const CLEAR_LINE = '\r\x1b[K';
 const BAR_CELLS = 20;

@@ -1,10 +1,10 @@
 // Rewrites a benchmark's recording so that it holds the function alone. Every reader of the file then agrees.
-import { recordsOf } from '../formats/byte-reader';
-import { type ChunkedStream, splitChunks } from '../formats/chunks';
-import { DecodedStream } from '../formats/stream-decoder';
+import { recordsOf } from '../formats/read/byte-reader';
+import { type ChunkedStream, splitChunks } from '../formats/read/chunks';
+import { DecodedStream } from '../formats/read/stream-decoder';
 import { NONE, type SampleTable } from '../profile/model';
 import { BUSY_KINDS, FunctionKind, RecordType, SampleKind, type ThreadState } from '../profile/records';
-import { StreamWriter } from '../profile/stream-writer';
+import { StreamWriter } from '../wire/stream-writer';
 import { ASYNC_LOOP, DRIVER, SYNC_LOOP } from './loops';
 
 const INPUT = 'The benchmark';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { printable } from '../report/terminal';
 import { parseSetting, settingsFromVariables } from '../sampling/options';
 import { FEWEST_GATE_RUNS } from '../stats/gate';
@@ -37,7 +37,7 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
     const settings = settingsFromVariables(process.env, { rate, clock: flags.clock });
     const { runInterleaved } = await import('./interleaved-runs.js');
     const runs = await runInterleaved({ before, after }, flags.runs, settings, flags.output);
-    const { gateRuns } = await import('../analysis/diff.js');
+    const { gateRuns } = await import('../analysis/diff/diff.js');
     const diff = gateRuns(runs, flags.margin, flags);
     process.exitCode = diff.gate.passed ? ExitCode.passed : ExitCode.regression;
     await printDiff(diff, flags);

@@ -4,10 +4,10 @@ import { closeSync, fstatSync, mkdtempSync, openSync, readFileSync, rmSync } fro
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
-import { causeOf, say } from '../sampling/messages';
-import { appendChunk } from '../sampling/whole-run/append';
-import { createOutput } from '../sampling/whole-run/output-file';
-import type { Run } from '../sampling/whole-run/run';
+import { causeOf, say } from '../base/messages';
+import type { Run } from '../modes/whole-run/run';
+import { appendChunk } from '../sampling/output/append';
+import { createOutput } from '../sampling/output/output-file';
 import type { Ending } from './run';
 
 export interface Surroundings {

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { DiffOptions } from '../analysis/diff';
+import type { DiffOptions } from '../analysis/diff/diff';
+import type { AnyDiff, DiffReportOptions } from '../phrases/diff';
 import type { Stream } from '../profile/model';
 import { stretchOf, type TimeRange } from '../profile/stretch';
-import type { AnyDiff, DiffReportOptions } from '../report/diff-wording';
 import { addFilterFlags, loadOptionsFor, parseCount } from './filter-flags';
 import { print } from './output';
 import { rangeFlag } from './time-flags';
@@ -61,8 +61,8 @@ async function diff(
       "error: missing argument 'after'. To compare two times in one folder, give --before-range and --after-range",
     );
   const { datesOf, loadRuns } = await import('../api/diff.js');
-  const { diffRuns } = await import('../analysis/diff.js');
-  const { tracksRequests } = await import('../analysis/diff-requests.js');
+  const { diffRuns } = await import('../analysis/diff/diff.js');
+  const { tracksRequests } = await import('../analysis/diff/requests.js');
   const load = (path: string, range: TimeRange | undefined) => {
     const { needsCalls } = loadOptionsFor(flags);
     // Single calls tell how many requests ended in the part of a file that the range takes.

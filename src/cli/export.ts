@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import type { CallFilter } from '../analysis/calls/call-filter';
-import { ProfilerError } from '../profile/errors';
+import type { CallFilter } from '../analysis/select/call-filter';
+import { ProfilerError } from '../base/errors';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
 import { callFlag, durationFlag, labelFlag, loadOptionsFor } from './filter-flags';
@@ -52,7 +52,7 @@ async function exportProfiles(
   const { loadProfileData } = await import('../formats/load.js');
   const { exportFile, exportPieces } = await import('../api/export.js');
   const { printable } = await import('../report/terminal.js');
-  const { distortionNotices } = await import('../analysis/counts.js');
+  const { distortionNotices } = await import('../analysis/views/counts.js');
   const data = loadProfileData(paths, loadOptionsFor({ from, to, ...choice }));
   if (output === '-') await print(exportPieces(data, format, clock, choice));
   else exportFile(data, output, format, clock, choice);

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type Filter, FILTER_KINDS } from '../analysis/filter';
+import { type Filter, FILTER_KINDS } from '../analysis/select/filter';
 import type { LoadOptions } from '../formats/load';
 import { parseRange } from '../profile/duration-range';
 import { addTimeFlags } from './time-flags';

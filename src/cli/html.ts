@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { DiffOptions } from '../analysis/diff';
+import type { DiffOptions } from '../analysis/diff/diff';
+import { ProfilerError } from '../base/errors';
 import type { PageText } from '../html/page-text';
-import { ProfilerError } from '../profile/errors';
 import type { TimeRange } from '../profile/stretch';
 import { printable } from '../report/terminal';
 import { parseUnits } from './diff';

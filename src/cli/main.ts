@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { printable } from '../report/terminal';
 import { addAttachCommand } from './attach';
 import { addCallsCommand } from './calls';

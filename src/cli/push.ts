@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { printable } from '../report/terminal';
 
 interface PushFlags {
@@ -20,7 +20,7 @@ export function hideSecretsIn(url: string | undefined, title: string): void {
 async function push(path: string, { url, service, addLabel, watch, status }: PushFlags): Promise<void> {
   hideSecretsIn(url, 'profiler push');
   // Loaded here, so that the other commands start without them.
-  const { pushFromVariables } = await import('../push/settings.js');
+  const { pushFromVariables } = await import('../modes/pushing/settings.js');
   const { pushAndWatch, pushOnce, statusLines } = await import('../push/command.js');
   if (status) return statusLines(path).forEach((line) => console.log(printable(line)));
   const settings = pushFromVariables(process.env, {

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type GroupBy, GROUPINGS } from '../analysis/grouping';
-import { SORTS } from '../analysis/views';
+import { type GroupBy, GROUPINGS } from '../analysis/shares/grouping';
+import { SORTS } from '../analysis/views/views';
 import type { ReportOptions } from '../report/options';
 import { addFilterFlags, loadOptionsFor, parseCount, parsePattern } from './filter-flags';
 import { print } from './output';

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { STREAM_ID_BYTES } from '../profile/chunk';
-import { ProfilerError } from '../profile/errors';
-import { sideStreamWriter } from '../profile/side-stream';
-import type { StreamWriter } from '../profile/stream-writer';
+import { ProfilerError } from '../base/errors';
+import { causeOf, say } from '../base/messages';
 import type { Recording } from '../sampling/engine';
-import { causeOf, say } from '../sampling/messages';
-import { appendChunk } from '../sampling/whole-run/append';
-import type { OutputFile } from '../sampling/whole-run/output-file';
+import { appendChunk } from '../sampling/output/append';
+import type { OutputFile } from '../sampling/output/output-file';
+import { STREAM_ID_BYTES } from '../wire/chunk';
+import { sideStreamWriter } from '../wire/side-stream';
+import type { StreamWriter } from '../wire/stream-writer';
 import { Counts, Coverage } from './coverage';
 import { countChunks } from './write-counts';
 

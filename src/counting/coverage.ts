@@ -2,8 +2,8 @@
 import type { Debugger, Profiler } from 'node:inspector';
 import { runInThisContext } from 'node:vm';
 import { OWN_SCHEME, ownName } from '../profile/own-files';
-import { homeFolder } from '../sampling/location';
 import { ask, connectInspector } from '../sampling/fallback/inspector';
+import { homeFolder } from '../sampling/location';
 
 export interface CountedFunction {
   readonly name: string;

@@ -1,8 +1,8 @@
-import { ByteWriter } from '../profile/byte-writer';
 import { RecordType } from '../profile/records';
-import type { StreamWriter } from '../profile/stream-writer';
 import { ScriptSaver } from '../sampling/fallback/script-saver';
 import { compiledScript } from '../sampling/fallback/scripts';
+import { ByteWriter } from '../wire/byte-writer';
+import type { StreamWriter } from '../wire/stream-writer';
 import type { Counts, Coverage } from './coverage';
 import { ownModuleUrls } from './own-packages';
 import { parameterListOf } from './parameter-list';

@@ -1,15 +1,15 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { EXCHANGE_FORMATS, type Notice, type ProfileData } from '../profile/model';
 import { hasRange } from '../profile/stretch';
-import type { ChunkedFile } from './chunks';
-import { type Importer, openFile, quote, unreadable } from './files';
-import type { Resolver } from './frame-pool';
-import * as importer from './import/index';
-import { type MergeOptions, Merger } from './merger';
+import type { ChunkedFile } from './read/chunks';
+import { type Importer, openFile, quote, unreadable } from './read/files';
+import type { Resolver } from './read/frame-pool';
+import { type MergeOptions, Merger } from './read/merger';
+import { hasRotatedName, type Outline, outlineOf } from './read/rotated-file';
 import { foreign } from './refusals';
-import { hasRotatedName, type Outline, outlineOf } from './rotated-file';
+import * as importer from './import/index';
 
 export interface LoadOptions extends MergeOptions {
   /** Sees each file that goes into the model, with the streams that do. */

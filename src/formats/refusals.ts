@@ -1,4 +1,4 @@
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 
 /** Stated in docs/reports.md. Counts apply to each stream as it is read, and to all that is merged. */
 export const LIMITS = {

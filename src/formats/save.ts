@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { encodeChunk } from '../profile/chunk';
-import { ProfilerError } from '../profile/errors';
-import { FILE_MAGIC, fileHeader } from '../profile/file-header';
-import { PRIVATE_FILE_MODE } from '../profile/private-modes';
-import type { ChunkedFile } from './chunks';
-import { openFile, quote, reasonOf } from './files';
+import { ProfilerError } from '../base/errors';
+import { PRIVATE_FILE_MODE } from '../base/private-modes';
+import { encodeChunk } from '../wire/chunk';
+import { FILE_MAGIC, fileHeader } from '../wire/file-header';
+import type { ChunkedFile } from './read/chunks';
+import { openFile, quote, reasonOf } from './read/files';
 import { withoutSources } from './without-sources';
 
 const DESCRIPTOR_PATH = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/;

@@ -1,12 +1,12 @@
-import { ByteWriter } from '../profile/byte-writer';
-import { cleanMap } from '../profile/clean-map';
-import { inlineMap } from '../profile/inline-map';
-import { lineLengths } from '../profile/line-lengths';
 import { FunctionKind, LeftOut, MapStatus, RecordType } from '../profile/records';
-import { savedName, withoutMark, withoutSecrets } from '../profile/script-names';
-import { type ByteReader, decodeText, recordsOf } from './byte-reader';
-import type { ChunkedStream } from './chunks';
-import { DecodedStream } from './stream-decoder';
+import { ByteWriter } from '../wire/byte-writer';
+import { cleanMap } from '../wire/clean-map';
+import { inlineMap } from '../wire/inline-map';
+import { lineLengths } from '../wire/line-lengths';
+import { savedName, withoutMark, withoutSecrets } from '../wire/script-names';
+import { type ByteReader, decodeText, recordsOf } from './read/byte-reader';
+import type { ChunkedStream } from './read/chunks';
+import { DecodedStream } from './read/stream-decoder';
 
 /** Record types that may hold source text in a newer release cannot be vouched for. */
 const KNOWN_TYPES = new Set<number>(Object.values(RecordType));

@@ -1,5 +1,5 @@
 // What threads were doing over time, in bins.
-import { ownerOf } from '../analysis/code-owner';
+import { ownerOf } from '../analysis/select/code-owner';
 import { type FunctionInfo, NONE, type ProfileData, type Stream } from '../profile/model';
 import { FunctionKind, SampleKind } from '../profile/records';
 

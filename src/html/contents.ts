@@ -1,6 +1,6 @@
 // The profiles in a page, as plain data. Call texts are found beforehand, so the page needs no parser.
-import type { DiffOptions } from '../analysis/diff';
-import { mapSides, type RunInput, type Sides } from '../analysis/diff-runs';
+import type { DiffOptions } from '../analysis/diff/diff';
+import { mapSides, type RunInput, type Sides } from '../analysis/diff/runs';
 import { NONE, type ProfileData, type SiteInfo } from '../profile/model';
 import { type Partners, withMadeUpCalls } from './partners';
 

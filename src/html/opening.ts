@@ -1,17 +1,17 @@
 // All that the first screen shows. Node works it out for the whole profile, and the page for any other choice.
-import { SiteTable } from '../analysis/call-sites';
-import { choosesCalls } from '../analysis/calls/call-filter';
 import { compareCalls } from '../analysis/calls/comparison';
-import { diffRuns } from '../analysis/diff';
-import { type Findings, findingsOf } from '../analysis/findings';
-import { lacks } from '../analysis/imported';
-import { noticesOf } from '../analysis/notices';
-import { type Overview, overviewOf } from '../analysis/overview';
-import { type SampleChoice, select, type Selection } from '../analysis/selection';
+import { diffRuns } from '../analysis/diff/diff';
+import { type Findings, findingsOf } from '../analysis/findings/findings';
+import { choosesCalls } from '../analysis/select/call-filter';
+import { SiteTable } from '../analysis/shares/call-sites';
+import { lacks } from '../analysis/shares/imported';
+import { type SampleChoice, select, type Selection } from '../analysis/shares/selection';
 import { stallsInBrief } from '../analysis/stalls/stalls';
+import { noticesOf } from '../analysis/views/notices';
+import { type Overview, overviewOf } from '../analysis/views/overview';
+import { totalSentence } from '../phrases/diff';
 import type { Notice, ProfileData } from '../profile/model';
 import { trackedSentences } from '../report/calls';
-import { totalSentence } from '../report/diff-wording';
 import { largestLabels } from '../report/label-blocks';
 import { stallSentences } from '../report/stalls';
 import { periodSentences, wholeRun } from '../report/text';

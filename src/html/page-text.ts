@@ -1,5 +1,5 @@
 // Decides which of a program's text goes into a page. A page is made to be passed on.
-import { mapSides } from '../analysis/diff-runs';
+import { mapSides } from '../analysis/diff/runs';
 import { type FunctionInfo, NONE, type ProfileData, type SiteInfo } from '../profile/model';
 import { FunctionKind } from '../profile/records';
 import type { Contents } from './contents';

@@ -1,7 +1,7 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- The viewer is large, and loads only to be written. */
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { printable } from '../report/terminal';
 import { type Contents, flatten, modelsOf } from './contents';
 import { openingOf } from './opening';

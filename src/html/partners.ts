@@ -1,6 +1,6 @@
 // A diff pairs the sites of an edited file by reading all of it, and a page holds only parts of files.
 // So Node pairs the sites, and the page gives each pair a made-up call that no other site has.
-import { mapSides, rowsOf, Run, type RunInput, type Sides } from '../analysis/diff-runs';
+import { mapSides, rowsOf, Run, type RunInput, type Sides } from '../analysis/diff/runs';
 import { NONE, type ProfileData } from '../profile/model';
 
 /** For each side and each of the page's models, a number for each site. Partners have the same number. */

@@ -1,6 +1,6 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Each kind of target loads only what it needs. */
-import { TargetStatus } from '../profile/side-stream';
-import { causeOf } from '../sampling/messages';
+import { causeOf } from '../base/messages';
+import { TargetStatus } from '../wire/side-stream';
 import { obstacleToImports } from './hooks-thread';
 import { type Request, teller } from './status';
 import { type FunctionTarget, HTTP_TARGET, parseTarget } from './target';

@@ -3,7 +3,7 @@
 import Module = require('node:module');
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { say } from '../sampling/messages';
+import { say } from '../base/messages';
 import { needsHooksThread, obstacleToImports } from './hooks-thread';
 import { afterMethod, aroundCompile, loadHook } from './pass-through';
 import { ModuleRewriter } from './rewriter';

@@ -1,6 +1,6 @@
-import { TargetStatus } from '../profile/side-stream';
-import { causeOf } from '../sampling/messages';
+import { causeOf } from '../base/messages';
 import { parseModule } from '../sources/parse';
+import { TargetStatus } from '../wire/side-stream';
 import { editsOf } from './body-edits';
 import { definitionsNamed, noSuchFunction } from './choose';
 import { type Definition, definitionsIn } from './definitions';

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { getHeapStatistics } from 'node:v8';
-import { TargetStatus } from '../profile/side-stream';
-import { causeOf } from '../sampling/messages';
+import { causeOf } from '../base/messages';
+import { TargetStatus } from '../wire/side-stream';
 import type { LoadResult } from './pass-through';
 import { RUNTIME } from './runtime-name';
 import { type Request, type Tell, teller } from './status';

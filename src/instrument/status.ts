@@ -1,10 +1,10 @@
 // Each thread says how far it got with a target, and the reader tells of those that none could track.
-import { ByteWriter } from '../profile/byte-writer';
+import { say } from '../base/messages';
 import { RecordType } from '../profile/records';
-import { sideStreamWriter, TargetStatus } from '../profile/side-stream';
-import { say } from '../sampling/messages';
-import { appendChunk } from '../sampling/whole-run/append';
-import type { OutputFile } from '../sampling/whole-run/output-file';
+import { appendChunk } from '../sampling/output/append';
+import type { OutputFile } from '../sampling/output/output-file';
+import { ByteWriter } from '../wire/byte-writer';
+import { sideStreamWriter, TargetStatus } from '../wire/side-stream';
 
 /** Plain data, since it is handed to Node's thread for loader hooks. */
 export interface Request {

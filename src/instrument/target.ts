@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 
 export const HTTP_TARGET = 'http';
 

@@ -1,5 +1,5 @@
-import { ByteWriter } from '../profile/byte-writer';
 import type { Probe } from '../sampling/engine';
+import { ByteWriter } from '../wire/byte-writer';
 import { ALL_LOST, type LabelTable } from './label-table';
 
 const LABELS_WORD = 4;

@@ -1,8 +1,8 @@
-import { ByteWriter } from '../profile/byte-writer';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { RecordType } from '../profile/records';
 import type { EngineRecording, Probe } from '../sampling/engine';
 import { running } from '../sampling/running';
+import { ByteWriter } from '../wire/byte-writer';
 import { Follower } from './follower';
 import { LabelTable, NO_LABELS } from './label-table';
 import { LabelWord } from './label-word';

@@ -1,5 +1,5 @@
 // Ranges of durations as people type them. This loads in the profiled process.
-import { ProfilerError } from './errors';
+import { ProfilerError } from '../base/errors';
 
 /** Both ends belong to it. An open end is 0 or Infinity. */
 export interface DurationRange {

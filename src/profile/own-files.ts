@@ -1,7 +1,7 @@
 /** Stands for the folder that the profiler ran from, wherever it was installed or linked. */
 export const OWN_SCHEME = 'profiler:';
 
-/** `profiler:sampling/preload.js` for a script under `home`. Any other name is left alone. */
+/** `profiler:modes/preload.js` for a script under `home`. Any other name is left alone. */
 export function ownName(name: string, home: string | undefined): string {
   if (!home) return name;
   const folder = `${home.replaceAll('\\', '/')}/`;

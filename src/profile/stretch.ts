@@ -1,5 +1,5 @@
 // Stretches of wall-clock time.
-import { ProfilerError } from './errors';
+import { ProfilerError } from '../base/errors';
 import type { ProfileData, Stream, Stretch } from './model';
 
 export interface TimeRange {

@@ -1,8 +1,8 @@
 // The parts of one run that wait to be sent, and what becomes of each.
-import { openFile } from '../formats/files';
+import { causeOf, codeOf } from '../base/messages';
 import { profileDataOf } from '../formats/load';
+import { openFile } from '../formats/read/files';
 import { damaged } from '../formats/refusals';
-import { causeOf, codeOf } from '../sampling/messages';
 import { type Ledger, OLDEST_MILLIS } from './ledger';
 import { keyOf, keysIn, type Part } from './parts';
 import type { Answer, Failure } from './post';

@@ -1,13 +1,13 @@
 // What `profiler push` does.
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { plural } from '../analysis/wording';
-import { openFile, quote, unreadable } from '../formats/files';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
+import { plural } from '../base/numbers';
+import { openFile, quote, unreadable } from '../formats/read/files';
+import type { PushSettings } from '../modes/pushing/settings';
 import { drain, troubleText } from './drain';
 import { statesIn, totalsOf } from './ledger';
 import { Queue } from './queue';
-import type { PushSettings } from './settings';
 import { lossesText, sentText } from './totals';
 
 const PATIENCE_MILLIS = 10_000;

@@ -1,6 +1,6 @@
 // Works through a queue until its end: scans, sends, backs off, and says what goes wrong.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { plural } from '../analysis/wording';
+import { plural } from '../base/numbers';
 import type { Failure } from './post';
 import type { Queue } from './queue';
 import { lossesText } from './totals';

@@ -3,13 +3,13 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as v from 'valibot';
-import { PRIVATE_FILE_MODE, PRIVATE_FOLDER_MODE } from '../profile/private-modes';
-import { codeOf } from '../sampling/messages';
+import { codeOf } from '../base/messages';
+import { PRIVATE_FILE_MODE, PRIVATE_FOLDER_MODE } from '../base/private-modes';
+import type { Destination } from '../modes/pushing/settings';
 import { Lock } from './lock';
 import { digest } from './names';
 import { keyOf, keysIn, type Part } from './parts';
 import { includes, joined, type Range } from './ranges';
-import type { Destination } from './settings';
 import { addTo, Totals } from './totals';
 
 /** By default, Pyroscope refuses a profile that began longer ago. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { PRIVATE_FILE_MODE } from '../profile/private-modes';
-import { codeOf } from '../sampling/messages';
+import { codeOf } from '../base/messages';
+import { PRIVATE_FILE_MODE } from '../base/private-modes';
 import { isAlive, pidSpace } from './processes';
 
 /** A holder in another container cannot be seen to die, so it must keep touching the file. */

@@ -4,7 +4,7 @@ import type { ExportedFrame } from '../formats/export/exported';
 import { ANONYMOUS, placeText } from '../formats/site-labels';
 import { tagged } from '../profile/frame-labels';
 import type { LabelSet } from '../profile/model';
-import { shownName } from '../profile/script-names';
+import { shownName } from '../wire/script-names';
 
 export type Pairs = readonly (readonly [name: string, value: string])[];
 

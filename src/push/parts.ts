@@ -1,14 +1,14 @@
 // Lists the streams in a folder's files, cheaply enough to do so every second.
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { recordsOf } from '../formats/byte-reader';
-import { parseDescription } from '../formats/description';
-import { openFile } from '../formats/files';
-import { hasRotatedName, outlineOf } from '../formats/rotated-file';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
+import { codeOf } from '../base/messages';
+import { recordsOf } from '../formats/read/byte-reader';
+import { parseDescription } from '../formats/read/description';
+import { openFile } from '../formats/read/files';
+import { hasRotatedName, outlineOf } from '../formats/read/rotated-file';
 import type { StreamDescription } from '../profile/model';
 import { RecordType } from '../profile/records';
-import { codeOf } from '../sampling/messages';
 import { includes, type Range } from './ranges';
 
 /** What is sent, and remembered as sent: one stream. A rotated file holds just one. */

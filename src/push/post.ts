@@ -1,8 +1,8 @@
 // One request to Pyroscope, and what its answer means.
 import { request as httpRequest, type IncomingMessage } from 'node:http';
+import type { Destination } from '../modes/pushing/settings';
 import { type Refusal, refusalIn, withoutPreamble } from './refusals';
 import type { IngestRequest } from './requests';
-import type { Destination } from './settings';
 
 export type Answer =
   | { readonly outcome: 'accepted' }

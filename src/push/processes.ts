@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { codeOf } from '../sampling/messages';
+import { codeOf } from '../base/messages';
 
 /** A process that has ended but was never reaped, as in a container without an init, is not alive. */
 export function isAlive(pid: number): boolean {

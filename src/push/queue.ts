@@ -1,13 +1,13 @@
 // A folder as a queue: which runs' parts this process sends, and in what order.
 import { rmSync, statSync } from 'node:fs';
-import { reasonOf } from '../formats/files';
+import { reasonOf } from '../formats/read/files';
+import type { PushSettings } from '../modes/pushing/settings';
 import { Backlog } from './backlog';
 import { forgetOldRuns, Ledger, OLDEST_MILLIS } from './ledger';
 import { keyOf, type Part, PartList } from './parts';
 import { type Failure, post } from './post';
 import { isAlive } from './processes';
 import { serviceOf } from './service-name';
-import type { PushSettings } from './settings';
 import { addTo, type Totals } from './totals';
 
 /** An idle thread writes only when it rotates, so a file is taken as cut off after its period and this long. */

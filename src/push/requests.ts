@@ -1,12 +1,12 @@
 // Turns one stream into requests that stay inside Pyroscope's default limits.
 import { gzipSync } from 'node:zlib';
 import { type FunctionInput, type LocationInput, Profile, StringTable } from 'pprof-format';
-import { isCounted } from '../analysis/tally';
+import { isCounted } from '../analysis/select/tally';
+import { PairTable } from '../base/pair-table';
 import { Exported } from '../formats/export/exported';
 import { MAPPING, nanos } from '../formats/export/pprof';
 import { tagged } from '../profile/frame-labels';
 import { type Clock, NONE, type ProfileData } from '../profile/model';
-import { PairTable } from '../profile/pair-table';
 import { nameFrame, nameLabels, type Pairs } from './names';
 
 const MOST_ENTRIES = 16_000;

@@ -1,8 +1,8 @@
 // Each part holds its scripts anew, and parsing their source maps is most of the work of reading one.
 import { createHash } from 'node:crypto';
-import type { Resolver } from '../formats/frame-pool';
-// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- It wraps what the reader itself uses.
-import { type ResolvedScript, resolveScript, type ScriptInput } from '../sources/index';
+import type { Resolver } from '../formats/read/frame-pool';
+import { resolveScript } from '../sources/index';
+import type { ResolvedScript, ScriptInput } from '../sources/types';
 
 /** Of sources and maps. What is parsed from them takes several times as much memory. */
 const MOST_CHARACTERS = 16_000_000;

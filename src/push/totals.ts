@@ -1,6 +1,6 @@
 // What became of files and their samples, and how that is said.
 import * as v from 'valibot';
-import { plural } from '../analysis/wording';
+import { plural } from '../base/numbers';
 
 const FATES = {
   sent: 'sent',

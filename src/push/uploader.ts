@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { FINISHED, type Instruction, type Orders, sharedClockMillis } from '../modes/pushing/protocol';
 import { drain } from './drain';
-import { FINISHED, type Instruction, type Orders, sharedClockMillis } from './protocol';
 import { Queue } from './queue';
 
 /** A child that the root started with its last breath gets this long to begin its first file. */

@@ -2,14 +2,14 @@
 import type { Capture } from '../analysis/calls/captures';
 import { type DurationStats, durationStats } from '../analysis/calls/duration-stats';
 import {
-  type CallsOptions,
   callsOf,
+  type CallsOptions,
   distributionsByName,
   type NamedCalls,
   streamsOfCalls,
 } from '../analysis/calls/summary';
-import { outlierSentence, quantileName, quantilePhrase, span } from '../analysis/calls/wording';
-import { count, duration, plural } from '../analysis/wording';
+import { count, duration, plural } from '../base/numbers';
+import { outlierSentence, quantileName, quantilePhrase, span } from '../phrases/calls';
 import { formatCondition, parseRange } from '../profile/duration-range';
 import type { ProfileData, Stream } from '../profile/model';
 import { commandOn, flagsFor, word } from './commands';

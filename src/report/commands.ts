@@ -1,8 +1,8 @@
 // Commands that a report suggests, ready to paste.
-import { shellWord } from '../profile/shell-word';
+import { shellWord } from '../base/shell-word';
+import type { Paths } from '../phrases/sites';
 import type { Stretch } from '../profile/model';
 import { utc } from '../profile/stretch';
-import type { Paths } from './site-phrases';
 
 export function word(text: string): string {
   return shellWord(text, process.platform);

@@ -1,16 +1,16 @@
 // What a report says first under --duration or --call, and of a conditional capture.
 import type { CallComparison, ComparedSite } from '../analysis/calls/comparison';
 import type { Waiting } from '../analysis/calls/waiting';
+import { percent } from '../base/numbers';
 import {
   comparisonSentences,
   comparisonTitle,
   labelOfChosen,
   onlyWaitedSentence,
   span,
-} from '../analysis/calls/wording';
-import { percent } from '../analysis/wording';
+} from '../phrases/calls';
+import { sharePhrase } from '../phrases/sites';
 import type { Layout } from './layout';
-import { sharePhrase } from './site-phrases';
 import { clip } from './terminal';
 import { heldUpBlocks, nameOfPlace, placeRow, rowsBelow, waitingBlocks } from './waiting-blocks';
 

@@ -1,4 +1,4 @@
-import type { ChangeCause, SitePosition } from '../analysis/diff-result';
+import type { ChangeCause, SitePosition } from '../analysis/diff/result';
 import {
   type AnyDiff,
   closingSentences,
@@ -13,10 +13,10 @@ import {
   sectionsOf,
   time,
   totalSentence,
-} from './diff-wording';
+} from '../phrases/diff';
+import { LONGEST_NAME } from '../phrases/kinds';
+import { locationOf, type Paths } from '../phrases/sites';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
-import { LONGEST_NAME } from './phrases';
-import { locationOf, type Paths } from './site-phrases';
 import { clip } from './terminal';
 
 const HEADERS = ['Change', 'Before', 'After', 'Ratio', 'Call', 'Where'];

@@ -1,4 +1,4 @@
-import type { ChangeCause, SitePosition } from '../analysis/diff-result';
+import type { ChangeCause, SitePosition } from '../analysis/diff/result';
 import {
   type AnyDiff,
   closingSentences,
@@ -13,9 +13,9 @@ import {
   sectionsOf,
   timesPhrase,
   totalSentence,
-} from './diff-wording';
-import { LONGEST_NAME } from './phrases';
-import { locationOf } from './site-phrases';
+} from '../phrases/diff';
+import { LONGEST_NAME } from '../phrases/kinds';
+import { locationOf } from '../phrases/sites';
 import { clip, fill, printable, type Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 

@@ -1,7 +1,7 @@
 // Draws calls against duration in text. Heights are logarithmic, so that one call shows beside ten thousand.
 import type { NamedCalls } from '../analysis/calls/summary';
-import { span } from '../analysis/calls/wording';
-import { count } from '../analysis/wording';
+import { count } from '../base/numbers';
+import { span } from '../phrases/calls';
 import type { Canvas } from './layout';
 
 const ROWS = 6;

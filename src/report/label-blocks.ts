@@ -1,11 +1,11 @@
 // The tables that --by label asks for, and the lines on labels in the default report.
-import { labelsOnOffer } from '../analysis/label-filter';
-import { keysOf, type LabelRow, labelRowsOf } from '../analysis/labels';
-import type { Selection } from '../analysis/selection';
-import { count, percent, plural } from '../analysis/wording';
+import { labelsOnOffer } from '../analysis/select/label-filter';
+import type { Selection } from '../analysis/shares/selection';
+import { keysOf, type LabelRow, labelRowsOf } from '../analysis/views/labels';
+import { count, percent, plural } from '../base/numbers';
+import { sharePhrase } from '../phrases/sites';
 import type { Layout, TableRow } from './layout';
 import type { ReportOptions } from './options';
-import { sharePhrase } from './site-phrases';
 import { printable } from './terminal';
 
 const DEFAULT_ROWS = 20;

@@ -1,6 +1,6 @@
-import type { CallSite } from '../analysis/call-sites';
-import type { Finding } from '../analysis/findings';
-import type { Overview } from '../analysis/overview';
+import type { Finding } from '../analysis/findings/findings';
+import type { CallSite } from '../analysis/shares/call-sites';
+import type { Overview } from '../analysis/views/overview';
 import type { Notice } from '../profile/model';
 import type { Style } from './terminal';
 

@@ -1,9 +1,9 @@
-import type { CallSite } from '../analysis/call-sites';
-import type { Finding } from '../analysis/findings';
-import type { Overview } from '../analysis/overview';
+import type { Finding } from '../analysis/findings/findings';
+import type { CallSite } from '../analysis/shares/call-sites';
+import type { Overview } from '../analysis/views/overview';
+import { detailsOf, locationOf, numberOf, type Paths, sharePhrase, speedupPhrase } from '../phrases/sites';
 import type { Canvas, Layout, Table } from './layout';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
-import { detailsOf, locationOf, numberOf, type Paths, sharePhrase, speedupPhrase } from './site-phrases';
 import { clip } from './terminal';
 
 const LONGEST_CODE = 100;

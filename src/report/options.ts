@@ -1,7 +1,7 @@
-import type { GroupBy } from '../analysis/grouping';
-import type { SampleChoice } from '../analysis/selection';
-import type { TreeOptions } from '../analysis/trees';
-import type { Sort } from '../analysis/views';
+import type { GroupBy } from '../analysis/shares/grouping';
+import type { SampleChoice } from '../analysis/shares/selection';
+import type { TreeOptions } from '../analysis/views/trees';
+import type { Sort } from '../analysis/views/views';
 
 export interface ReportOptions extends SampleChoice {
   readonly split?: 'thread' | 'process';

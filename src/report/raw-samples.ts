@@ -1,17 +1,17 @@
-import { ownerOf } from '../analysis/code-owner';
+import { ownerOf } from '../analysis/select/code-owner';
+import { type SampleChoice, select } from '../analysis/shares/selection';
 import {
   type RandomSampleOptions,
   randomSamplesOf,
   type RawSample,
   type SampledFrame,
-} from '../analysis/random-samples';
-import { type SampleChoice, select } from '../analysis/selection';
-import { plural } from '../analysis/wording';
+} from '../analysis/views/random-samples';
+import { plural } from '../base/numbers';
+import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
+import { locationOf } from '../phrases/sites';
 import type { ProfileData } from '../profile/model';
 import { lineEach, stringify } from './json';
 import { labelPhrases } from './label-blocks';
-import { KIND_LABELS, STATE_LABELS } from './phrases';
-import { locationOf } from './site-phrases';
 import { clip, printable, type Terminal, widthOf } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 import { nameOf } from './view-blocks';

@@ -1,8 +1,8 @@
-import type { CallSite } from '../analysis/call-sites';
-import type { Overview } from '../analysis/overview';
-import { percent } from '../analysis/wording';
-import { LONGEST_NAME } from './phrases';
-import { type Detail, intervalPhrase, locationOf, speedupPhrase } from './site-phrases';
+import type { CallSite } from '../analysis/shares/call-sites';
+import type { Overview } from '../analysis/views/overview';
+import { percent } from '../base/numbers';
+import { LONGEST_NAME } from '../phrases/kinds';
+import { type Detail, intervalPhrase, locationOf, speedupPhrase } from '../phrases/sites';
 import { clip, fill, printable, type Terminal, widthOf } from './terminal';
 
 export interface SiteRow {

@@ -1,12 +1,12 @@
 // The report of `profiler stalls`, and the lines on stalls that other reports have.
 import type { StallCause, StallSite } from '../analysis/stalls/causes';
 import type { Stall, Stalls, StallSummary } from '../analysis/stalls/stalls';
-import { count, duration, percent, plural } from '../analysis/wording';
+import { count, duration, percent, plural } from '../base/numbers';
+import { kindPhrases, LONGEST_NAME, statePhrases } from '../phrases/kinds';
+import { locationOf, sharePhrase } from '../phrases/sites';
 import { stretchPhrase, utc } from '../profile/stretch';
 import { lineEach, stringify } from './json';
 import { joinBlocks, type Layout, messagesOf, type TableRow } from './layout';
-import { kindPhrases, LONGEST_NAME, statePhrases } from './phrases';
-import { locationOf, sharePhrase } from './site-phrases';
 import { clip } from './terminal';
 
 const WORTH_SAYING = 0.05;

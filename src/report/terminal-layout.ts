@@ -1,8 +1,8 @@
-import type { CallSite } from '../analysis/call-sites';
-import type { Finding } from '../analysis/findings';
-import type { Overview } from '../analysis/overview';
+import type { Finding } from '../analysis/findings/findings';
+import type { CallSite } from '../analysis/shares/call-sites';
+import type { Overview } from '../analysis/views/overview';
+import { detailsOf, numberOf } from '../phrases/sites';
 import type { Canvas, Layout, Table } from './layout';
-import { detailsOf, numberOf } from './site-phrases';
 import { SiteRows, widest } from './site-rows';
 import { clip, printable, type Terminal, widthOf } from './terminal';
 

@@ -1,5 +1,5 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import { unicodeEscape, UNSAFE_CHARACTER } from '../formats/export/unsafe-text';
+import { unicodeEscape, UNSAFE_CHARACTER } from '../base/unsafe-text';
 
 /** What matters about the stream that a report goes to. */
 export interface Output {

@@ -1,16 +1,16 @@
 // The tables that --by, --parents, --callers, --callees and --tree ask for.
-import { perCallPhrase } from '../analysis/count-wording';
-import type { Label } from '../analysis/grouping';
-import { neighboursOf } from '../analysis/neighbours';
-import type { Selection } from '../analysis/selection';
-import { DEFAULT_MIN_FRACTION, treeOf } from '../analysis/trees';
-import { type Context, type Sort, sortOf, viewOf, type ViewRow } from '../analysis/views';
-import { count, percent, plural } from '../analysis/wording';
+import type { Label } from '../analysis/shares/grouping';
+import type { Selection } from '../analysis/shares/selection';
+import { perCallPhrase } from '../analysis/views/count-wording';
+import { neighboursOf } from '../analysis/views/neighbours';
+import { DEFAULT_MIN_FRACTION, treeOf } from '../analysis/views/trees';
+import { type Context, type Sort, sortOf, viewOf, type ViewRow } from '../analysis/views/views';
+import { count, percent, plural } from '../base/numbers';
+import { leafName } from '../phrases/kinds';
+import { locationOf, type Paths, sharePhrase } from '../phrases/sites';
 import { labelBlocks } from './label-blocks';
 import type { Layout, TableRow } from './layout';
 import { type ReportOptions, wantsTable } from './options';
-import { leafName } from './phrases';
-import { locationOf, type Paths, sharePhrase } from './site-phrases';
 
 const DEFAULT_ROWS = 20;
 const DEFAULT_CONTEXTS = 5;

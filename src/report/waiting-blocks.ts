@@ -1,11 +1,11 @@
 // Running against waiting: the `await` sites, and the work that held the calls up.
 import type { HeldUp } from '../analysis/calls/held-up';
-import type { Place } from '../analysis/calls/place';
 import type { AwaitSite, Waiting } from '../analysis/calls/waiting';
-import { heldUpSentences, span, waitingSentences, WORTH_SAYING } from '../analysis/calls/wording';
-import { percent } from '../analysis/wording';
+import type { Place } from '../analysis/shares/place';
+import { percent } from '../base/numbers';
+import { heldUpSentences, span, waitingSentences, WORTH_SAYING } from '../phrases/calls';
+import { locationOf } from '../phrases/sites';
 import type { Layout, TableRow } from './layout';
-import { locationOf } from './site-phrases';
 
 const MOST_AWAITS = 8;
 const NEAREST_CALLERS = 2;

@@ -1,4 +1,4 @@
-import type { OutputFile } from './whole-run/output-file';
+import type { OutputFile } from './output/output-file';
 
 /** What an engine is asked to record. */
 export interface RecordingRequest {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 
 /** A bundler moves this code into a file of the app's, from where no path to our other files holds. */
 export const isBundled =
-  typeof __filename !== 'string' || !/[\\/]sampling[\\/](location|preload)\.js$/.test(__filename);
+  typeof __filename !== 'string' || !/[\\/](sampling[\\/]location|modes[\\/]preload)\.js$/.test(__filename);
 
 /** The folder of all our code. Undefined where a bundler has mixed it with the app's. */
 export const homeFolder = () => (isBundled ? undefined : join(__dirname, '..'));

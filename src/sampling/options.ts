@@ -1,4 +1,4 @@
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
 import { millisIn } from './time-limit';
 
 export interface SamplingOptions {

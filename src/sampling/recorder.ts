@@ -1,14 +1,15 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An engine is loaded only when its turn comes. */
 import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
+import { causeOf, codeOf, say } from '../base/messages';
 import type { Engine, Recording, RecordingRequest } from './engine';
 import { currentFolder, homeFolder, isBundled } from './location';
 import { mainScript } from './main-script';
-import { causeOf, codeOf, say } from './messages';
 import type { Settings } from './options';
 import { type RunningRecording, shared } from './running';
 
-const fallbacks = () => require('./fallback/engines') as typeof import('./fallback/engines');
+// The path leaves this folder and comes back, so that it also holds from the joined preload in modes/.
+const fallbacks = () => require('../sampling/fallback/engines') as typeof import('./fallback/engines');
 
 /** Best first. */
 const ENGINES: Record<Engine['name'], () => Engine> = {

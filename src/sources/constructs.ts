@@ -1,6 +1,6 @@
 // Reduces a syntax tree to the pieces of code at which a frame can stand.
 import type * as ast from '@babel/types';
-import { FunctionNames, withoutTypes } from './function-names.js';
+import { FunctionNames, withoutTypes } from './function-names';
 
 /** All offsets are in UTF-16 units. */
 export interface Construct {

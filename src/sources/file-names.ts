@@ -1,8 +1,8 @@
 // Paths here belong to the machine that was profiled, so nothing depends on the platform that reads them.
 import { createHash } from 'node:crypto';
 import { posix, win32 } from 'node:path';
-import { isDataUrl, savedName, shownName, withoutMark } from '../profile/script-names.js';
-import type { ScriptInput } from './types.js';
+import { isDataUrl, savedName, shownName, withoutMark } from '../wire/script-names';
+import type { ScriptInput } from './types';
 
 const WINDOWS_PATH = /^(?:[a-z]:[\\/]|\\\\)/i;
 const URL_SCHEME = /^[a-z][a-z\d+.-]+:/i;

@@ -1,7 +1,7 @@
-import { scriptFile } from './file-names.js';
-import { LineTable } from './line-table.js';
-import { ScriptSyntax } from './script-syntax.js';
-import { type SyntaxIndex, excerpt } from './syntax-index.js';
+import { scriptFile } from './file-names';
+import { LineTable } from './line-table';
+import { ScriptSyntax } from './script-syntax';
+import { excerpt, type SyntaxIndex } from './syntax-index';
 import type * as types from './types.js';
 
 const UNKNOWN: types.LineAndColumn = { line: 0, column: 0 };

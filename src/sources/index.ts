@@ -1,9 +1,9 @@
-import { shownName } from '../profile/script-names.js';
-import { GeneratedScript } from './generated-script.js';
-import { MappedScript } from './mapped-script.js';
-import { loadSourceMap } from './saved-map.js';
-import { strippedScript } from './stripped-script.js';
-import type { ResolvedScript, ScriptInput } from './types.js';
+import { shownName } from '../wire/script-names';
+import { GeneratedScript } from './generated-script';
+import { MappedScript } from './mapped-script';
+import { loadSourceMap } from './saved-map';
+import { strippedScript } from './stripped-script';
+import type { ResolvedScript, ScriptInput } from './types';
 
 export type * from './types.js';
 

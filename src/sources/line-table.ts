@@ -1,4 +1,4 @@
-import type { LineAndColumn } from './types.js';
+import type { LineAndColumn } from './types';
 
 /** The number of leading items for which `holds` is true, given that it is true of a prefix. */
 export function partitionPoint(count: number, holds: (index: number) => boolean): number {

@@ -1,10 +1,10 @@
 // When webpack's minifier moves a function to its only call, it maps none of the function's code. Such a
 // function is found again by its steps: the calls, awaits and property names that minifying leaves in order.
-import type { Construct } from './constructs.js';
-import { familyOf, propertyName } from './original-expression.js';
-import type { OriginalFile } from './original-file.js';
-import type { MapSource, SourceMap } from './source-map.js';
-import type { SyntaxIndex } from './syntax-index.js';
+import type { Construct } from './constructs';
+import { familyOf, propertyName } from './original-expression';
+import type { OriginalFile } from './original-file';
+import type { MapSource, SourceMap } from './source-map';
+import type { SyntaxIndex } from './syntax-index';
 
 /** A function with few property names could be in any file, and is not worth parsing all of a large bundle. */
 const MAX_SEARCHED_LENGTH = 4 * 2 ** 20;

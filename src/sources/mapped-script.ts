@@ -1,10 +1,10 @@
-import type { Construct } from './constructs.js';
-import type { GeneratedScript } from './generated-script.js';
-import { type FoundFunction, LostFunctions } from './lost-functions.js';
-import { originalExpression } from './original-expression.js';
-import { OriginalFile, topLevelOf } from './original-file.js';
-import type { MapSource, Mapping, SourceMap } from './source-map.js';
-import { excerpt } from './syntax-index.js';
+import type { Construct } from './constructs';
+import type { GeneratedScript } from './generated-script';
+import { type FoundFunction, LostFunctions } from './lost-functions';
+import { originalExpression } from './original-expression';
+import { OriginalFile, topLevelOf } from './original-file';
+import type { Mapping, MapSource, SourceMap } from './source-map';
+import { excerpt } from './syntax-index';
 import type * as types from './types.js';
 
 function precedes(a: types.LineAndColumn, b: types.LineAndColumn): boolean {

@@ -1,7 +1,7 @@
 // Tools differ in which tokens they map and in how they spell a call, so a mapping only comes near a site.
 // This finds the very expression, from the syntax on both sides of the mapping.
-import type { Construct } from './constructs.js';
-import type { SyntaxIndex } from './syntax-index.js';
+import type { Construct } from './constructs';
+import type { SyntaxIndex } from './syntax-index';
 
 /** One side of a mapping. */
 interface MappedPoint {

@@ -1,8 +1,8 @@
-import { type Construct, collectConstructs } from './constructs.js';
-import { LineTable } from './line-table.js';
-import { parseOriginal } from './parse.js';
-import { SyntaxIndex, excerpt } from './syntax-index.js';
-import type { CallText, ResolvedFunction, SourceLocation } from './types.js';
+import { collectConstructs, type Construct } from './constructs';
+import { LineTable } from './line-table';
+import { parseOriginal } from './parse';
+import { excerpt, SyntaxIndex } from './syntax-index';
+import type { CallText, ResolvedFunction, SourceLocation } from './types';
 
 /** A file as its author wrote it. */
 export class OriginalFile {

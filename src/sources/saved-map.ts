@@ -1,10 +1,10 @@
 // From a profile's source map record to a map that fits its script.
-import { inlineMap } from '../profile/inline-map.js';
-import { withoutSecrets } from '../profile/script-names.js';
-import { mapBaseFile } from './file-names.js';
-import type { GeneratedScript } from './generated-script.js';
-import { SourceMap } from './source-map.js';
-import type { SourceMapInput } from './types.js';
+import { inlineMap } from '../wire/inline-map';
+import { withoutSecrets } from '../wire/script-names';
+import { mapBaseFile } from './file-names';
+import type { GeneratedScript } from './generated-script';
+import { SourceMap } from './source-map';
+import type { SourceMapInput } from './types';
 
 const SAVED = 0;
 const INLINE_IN_SOURCE = 1;

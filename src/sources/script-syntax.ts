@@ -1,8 +1,8 @@
-import { Blocks, type Range } from './blocks.js';
-import { collectConstructs } from './constructs.js';
-import { partitionPoint } from './line-table.js';
-import { parseJavaScript } from './parse.js';
-import { SyntaxIndex } from './syntax-index.js';
+import { Blocks, type Range } from './blocks';
+import { collectConstructs } from './constructs';
+import { partitionPoint } from './line-table';
+import { parseJavaScript } from './parse';
+import { SyntaxIndex } from './syntax-index';
 
 /** Longer functions are parsed in outline. They are few, but stand at the bottom of most stacks. */
 const LONG_FUNCTION = 64 * 1024;

@@ -1,7 +1,7 @@
 import type * as TraceMapping from '@jridgewell/trace-mapping';
-import { type MapOrigin, originalFile } from './file-names.js';
-import { partitionPoint } from './line-table.js';
-import type { LineAndColumn } from './types.js';
+import { type MapOrigin, originalFile } from './file-names';
+import { partitionPoint } from './line-table';
+import type { LineAndColumn } from './types';
 
 /** Decoding makes an array of every line and mapping. */
 const MAX_MAPPINGS = 10_000_000;

@@ -1,7 +1,7 @@
 // Node's type stripping overwrites types with spaces, so every offset in the script is one in its original.
-import type { GeneratedScript } from './generated-script.js';
-import { OriginalFile } from './original-file.js';
-import type { FunctionInput, ResolvedFunction, ResolvedScript } from './types.js';
+import type { GeneratedScript } from './generated-script';
+import { OriginalFile } from './original-file';
+import type { FunctionInput, ResolvedFunction, ResolvedScript } from './types';
 
 /** Whether `code` is `original` with parts blanked. Stripping may also add a semicolon or move a parenthesis. */
 function isStrippedFrom(code: string, original: string): boolean {

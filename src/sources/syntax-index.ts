@@ -1,6 +1,6 @@
-import type { Construct } from './constructs.js';
-import { partitionPoint } from './line-table.js';
-import type { CallText } from './types.js';
+import type { Construct } from './constructs';
+import { partitionPoint } from './line-table';
+import type { CallText } from './types';
 
 const MAX_TEXT_LENGTH = 200;
 

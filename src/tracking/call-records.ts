@@ -1,6 +1,6 @@
-import { ByteWriter } from '../profile/byte-writer';
 import { CallFlag, RecordType, WEIGHT_UNIT } from '../profile/records';
 import type { EngineRecording } from '../sampling/engine';
+import { ByteWriter } from '../wire/byte-writer';
 import type { Call } from './call';
 import { now } from './clock';
 import type { DurationBatch } from './duration-batch';

@@ -3,7 +3,7 @@ import { promiseHooks } from 'node:v8';
 import { addListener, type AsyncListener, removeListener } from '../labels/async-hooks';
 import { SHARED_RESOURCES, SOCKETS } from '../labels/shared-resources';
 import { type Call, nearestOpen } from './call';
-import { type AnyFunction, announced } from './pass-through';
+import { announced, type AnyFunction } from './pass-through';
 import type { Probes } from './probes';
 import type { Session } from './session';
 import { PromiseTurn, PromiseWaiters, ResourceTurn } from './stamps';

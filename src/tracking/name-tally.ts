@@ -1,5 +1,5 @@
 import { EXACT_CALLS, SLOWEST_KEPT } from '../profile/calls';
-import { binKey, widthUpTo } from '../profile/duration-bins';
+import { binKey, widthUpTo } from '../wire/duration-bins';
 import type { Call } from './call';
 import { wholeNanos } from './clock';
 import { DurationBatch } from './duration-batch';

@@ -1,4 +1,4 @@
-import { causeOf, say } from '../sampling/messages';
+import { causeOf, say } from '../base/messages';
 import type { RunningRecording } from '../sampling/running';
 import type { Call } from './call';
 import type { DurationBatch } from './duration-batch';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { ProfilerError } from '../profile/errors';
+import { ProfilerError } from '../base/errors';
+import { say } from '../base/messages';
 import { isBundled } from '../sampling/location';
-import { say } from '../sampling/messages';
 import { joinSession, running } from '../sampling/running';
 import { isConstructor, madeLike } from './likeness';
 import { obstacleOf } from './obstacles';

@@ -1,5 +1,5 @@
 // Every frame of a profile sorted into rows, which the views share so that one can link to another.
-import { type GroupBy, groupFrames, type Grouping, type Label } from '../analysis/grouping';
+import { type GroupBy, groupFrames, type Grouping, type Label } from '../analysis/shares/grouping';
 import { type Category, categoryOf } from '../html/activity';
 import { NONE, type ProfileData } from '../profile/model';
 

@@ -1,8 +1,8 @@
 // Above every view: which samples it is about, and the means to choose others.
 import { useMemo } from 'preact/hooks';
-import { FILTER_KINDS, type FilterKind } from '../analysis/filter';
+import { FILTER_KINDS, type FilterKind } from '../analysis/select/filter';
 import { type Activity, activityOf, CATEGORIES, type Range, wholeRange } from '../html/activity';
-import { KIND_LABELS, STATE_LABELS } from '../report/phrases';
+import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
 import { headline } from '../report/text';
 import { usePage, useStatus } from './context';
 import { shown, threadName } from './names';

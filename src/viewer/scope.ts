@@ -1,6 +1,6 @@
 // The samples that the reader has chosen, and what has been worked out about them so far.
-import { SiteTable } from '../analysis/call-sites';
-import { type SampleChoice, select, type Selection } from '../analysis/selection';
+import { SiteTable } from '../analysis/shares/call-sites';
+import { type SampleChoice, select, type Selection } from '../analysis/shares/selection';
 import type { Contents } from '../html/contents';
 import { type Opening, type Status, statusOf, type Summary, summaryOf } from '../html/opening';
 import type { ProfileData } from '../profile/model';

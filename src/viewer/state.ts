@@ -1,6 +1,6 @@
 // What is on screen, and how the URL's fragment spells it. Whatever a fragment holds, it reads as a valid state.
-import { FILTER_KINDS } from '../analysis/filter';
-import { SORTS } from '../analysis/views';
+import { FILTER_KINDS } from '../analysis/select/filter';
+import { SORTS } from '../analysis/views/views';
 
 export const VIEWS = [
   'findings',

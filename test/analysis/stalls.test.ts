@@ -4,14 +4,14 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { type Stalls, stallsOf } from '../../src/analysis/stalls/stalls';
 import { SampleKind } from '../../src/profile/records';
-import { StreamWriter } from '../../src/profile/stream-writer';
 import { stallsReport } from '../../src/report/stalls';
 import { Terminal } from '../../src/report/terminal';
 import { TerminalLayout } from '../../src/report/terminal-layout';
 import { textReport } from '../../src/report/text';
-import { describeStream, draw, fileOf, read } from '../profile/drawn';
-import { drawSeries, START } from '../profile/drawn-series';
+import { StreamWriter } from '../../src/wire/stream-writer';
 import { runCli, runNode, succeeded } from '../support/children';
+import { describeStream, draw, fileOf, read } from '../support/drawn';
+import { drawSeries, START } from '../support/drawn-series';
 import { linkedProject } from '../support/folders';
 
 const terminal = new Terminal({ columns: 200 });

@@ -3,9 +3,9 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MapStatus, Precision, SampleKind } from '../../src/profile/records';
-import { StreamWriter } from '../../src/profile/stream-writer';
-import { describeStream, drawStream, fileOf } from '../profile/drawn';
+import { StreamWriter } from '../../src/wire/stream-writer';
 import { run, runNode, succeeded } from '../support/children';
+import { describeStream, drawStream, fileOf } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { projectRoot } from '../support/paths';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type Reply, ReplyReader, requestLine } from '../../src/attach/protocol';
-import { encodeChunk } from '../../src/profile/chunk';
+import { encodeChunk } from '../../src/wire/chunk';
 
 const chunkOf = (payload: Uint8Array) => Buffer.from(encodeChunk(new Uint8Array(8), 0, payload));
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { CallSite } from '../../src/analysis/call-sites';
+import type { CallSite } from '../../src/analysis/shares/call-sites';
 import { clopperPearson, samplesForHalfWidth } from '../../src/stats/share';
 import { runNode, succeeded } from '../support/children';
 import { linkedProject } from '../support/folders';

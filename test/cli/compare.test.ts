@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import type { Diff, GatedDiff } from '../../src/analysis/diff-result';
+import type { Diff, GatedDiff } from '../../src/analysis/diff/result';
 import { interleavedOrder } from '../../src/cli/interleaved-runs';
 import { runCli, runNode, start, succeeded } from '../support/children';
 import { linkedProject, tempFolder } from '../support/folders';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { EXCHANGE_FORMATS } from '../../src/profile/model';
 import { exported, imported, seen, SHOP } from '../formats/exchange';
-import { draw, drawStream, fileOf, read } from '../profile/drawn';
 import { runCli, runNode, succeeded } from '../support/children';
+import { draw, drawStream, fileOf, read } from '../support/drawn';
 import { linkedProject, tempFolder } from '../support/folders';
 
 const shop = fileOf(drawStream(SHOP));

@@ -5,8 +5,8 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { loadProfileData } from '../../src/formats/load';
 import { exported, SHOP } from '../formats/exchange';
-import { draw, drawStream, fileOf } from '../profile/drawn';
 import { run, runCli, runNode, succeeded } from '../support/children';
+import { draw, drawStream, fileOf } from '../support/drawn';
 import { linkedProject, tempFolder } from '../support/folders';
 import { cliPath } from '../support/paths';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { drawStream, fileOf } from '../profile/drawn';
 import { run, runCli, start, succeeded } from '../support/children';
+import { drawStream, fileOf } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { cliPath } from '../support/paths';
 import { readReport } from '../support/reports';

@@ -2,8 +2,8 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { parseTimeRange } from '../../src/cli/time-flags';
-import { drawSeries, START } from '../profile/drawn-series';
 import { runCli, succeeded } from '../support/children';
+import { drawSeries, START } from '../support/drawn-series';
 import { makeFolder, removeFolder, tempFolder } from '../support/folders';
 import { indexPath } from '../support/paths';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
-import type { ViewRow } from '../../src/analysis/views';
+import type { ViewRow } from '../../src/analysis/views/views';
 import { runCli, runNode, start, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { cliPath, indexPath, nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';

@@ -154,20 +154,23 @@ describe('one line says where the profile is and how to read it', () => {
     await expectOneLine(runRegistered(folder, [...flags, 'app.js']), folder, /permission model/);
   });
 
-  test.each(['dist', 'dist/summary-process.js'])("when the package's %s has been deleted", async (part) => {
-    const folder = tempFolder({
-      'app.js': `${work}require('node:fs').rmSync('copy/${part}', { recursive: true }); ${end}`,
-    });
-    cpSync(join(projectRoot, 'dist'), join(folder, 'copy/dist'), { recursive: true });
-    for (const name of ['prebuilds', 'node_modules'])
-      symlinkSync(join(projectRoot, name), join(folder, 'copy', name), 'junction');
-    const options = { cwd: folder, env: { PROFILER_OUTPUT: 'out.prof' } };
-    await expectOneLine(
-      runNode(['-r', './copy/dist/register.js', 'app.js'], options),
-      folder,
-      /Cannot find|deleted/,
-    );
-  });
+  test.each(['dist', 'dist/modes/exit-report/summary-process.js'])(
+    "when the package's %s has been deleted",
+    async (part) => {
+      const folder = tempFolder({
+        'app.js': `${work}require('node:fs').rmSync('copy/${part}', { recursive: true }); ${end}`,
+      });
+      cpSync(join(projectRoot, 'dist'), join(folder, 'copy/dist'), { recursive: true });
+      for (const name of ['prebuilds', 'node_modules'])
+        symlinkSync(join(projectRoot, name), join(folder, 'copy', name), 'junction');
+      const options = { cwd: folder, env: { PROFILER_OUTPUT: 'out.prof' } };
+      await expectOneLine(
+        runNode(['-r', './copy/dist/register.js', 'app.js'], options),
+        folder,
+        /Cannot find|deleted/,
+      );
+    },
+  );
 
   // Earlier Nodes need another tool to build one.
   test.runIf(nodeMajor >= 26)('in a single executable, whose program is not started again', async () => {

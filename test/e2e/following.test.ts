@@ -448,7 +448,7 @@ describe('the stub', () => {
       'thread.js': busyProgram('inThread'),
       // The added line gives the copy a name that no other test uses.
       'app.js': program(`${findStub}
-        fs.appendFileSync('node_modules/profiler/dist/sampling/profiler-stub.js', '// ' + __dirname);
+        fs.appendFileSync('node_modules/profiler/dist/modes/profiler-stub.js', '// ' + __dirname);
         const stub = findStub();
         fs.rmSync(stub);
         await ended(fork('child.js'));

@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import manifest from '../../package.json';
-import { run, runNode, type RunningChild, start, succeeded } from '../support/children';
+import { run, type RunningChild, runNode, start, succeeded } from '../support/children';
 import { makeFolder, removeFolder, writeFiles } from '../support/folders';
 import { installPacked } from '../support/packing';
 import { platformHasAddon, projectRoot } from '../support/paths';

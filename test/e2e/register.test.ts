@@ -59,9 +59,9 @@ describe('register', () => {
       .filter((path) => !path.endsWith('list.js') && !path.endsWith('.node'));
     expect(loaded.filter((path) => !path.includes('node-gyp-build') && path !== 'package.json')).toEqual([
       'dist/register.js',
-      'dist/sampling/preload.js',
+      'dist/modes/preload.js',
     ]);
-    expect(statSync(join(projectRoot, 'dist/sampling/preload.js')).size).toBeLessThan(80_000);
+    expect(statSync(join(projectRoot, 'dist/modes/preload.js')).size).toBeLessThan(80_000);
   });
 
   test("shows the host the same listeners and flags, and samples its 'exit' listeners", async () => {

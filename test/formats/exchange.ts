@@ -1,14 +1,14 @@
 // What the tests of import and export share.
+import { SiteTable } from '../../src/analysis/shares/call-sites';
+import { Selection } from '../../src/analysis/shares/selection';
+import { noticesOf } from '../../src/analysis/views/notices';
+import { overviewOf } from '../../src/analysis/views/overview';
 import { exportPieces } from '../../src/api/export';
-import { SiteTable } from '../../src/analysis/call-sites';
-import { noticesOf } from '../../src/analysis/notices';
-import { overviewOf } from '../../src/analysis/overview';
-import { Selection } from '../../src/analysis/selection';
-import { openBytes } from '../../src/formats/files';
-import * as importer from '../../src/formats/import/index';
+import { ProfilerError } from '../../src/base/errors';
 import { profileDataOf } from '../../src/formats/load';
-import { ProfilerError } from '../../src/profile/errors';
+import { openBytes } from '../../src/formats/read/files';
 import type { Clock, ExchangeFormat, ProfileData } from '../../src/profile/model';
+import * as importer from '../../src/formats/import/index';
 
 /** Two calls on one line, a shared helper, recursion, code that is not JavaScript, and time that is not busy. */
 export const SHOP = `

@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { callsOf } from '../../src/analysis/calls/summary';
 import { waitingOf } from '../../src/analysis/calls/waiting';
-import { waitingSentences } from '../../src/analysis/calls/wording';
-import { croppedToRange } from '../../src/analysis/time-window';
+import { croppedToRange } from '../../src/analysis/select/time-window';
 import { loadProfileData } from '../../src/formats/load';
-import { ByteWriter } from '../../src/profile/byte-writer';
+import { waitingSentences } from '../../src/phrases/calls';
 import { CallFlag, RecordType, WEIGHT_UNIT } from '../../src/profile/records';
-import { drawSamples, fileOf } from '../profile/drawn';
-import { START } from '../profile/drawn-series';
+import { ByteWriter } from '../../src/wire/byte-writer';
+import { drawSamples, fileOf } from '../support/drawn';
+import { START } from '../support/drawn-series';
 import { tempFolder } from '../support/folders';
 import { expectSoundCalls, recordsFrom } from './tracked-records';
 

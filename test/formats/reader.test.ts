@@ -3,11 +3,9 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { ProfilerError } from '../../src/base/errors';
 import { loadProfileData } from '../../src/formats/load';
 import { withoutSources } from '../../src/formats/without-sources';
-import { ByteWriter } from '../../src/profile/byte-writer';
-import { CHUNK_HEADER_BYTES, encodeChunk } from '../../src/profile/chunk';
-import { ProfilerError } from '../../src/profile/errors';
 import { NONE, type ProfileData } from '../../src/profile/model';
 import {
   FunctionKind,
@@ -17,11 +15,13 @@ import {
   SampleKind,
   type ThreadState,
 } from '../../src/profile/records';
-import { StreamWriter } from '../../src/profile/stream-writer';
 import { jsonReport } from '../../src/report/json';
 import { Terminal } from '../../src/report/terminal';
 import { textReport } from '../../src/report/text';
-import { describeStream, drawStream, fileOf, read } from '../profile/drawn';
+import { ByteWriter } from '../../src/wire/byte-writer';
+import { CHUNK_HEADER_BYTES, encodeChunk } from '../../src/wire/chunk';
+import { StreamWriter } from '../../src/wire/stream-writer';
+import { describeStream, drawStream, fileOf, read } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { expectSoundCalls, trackedRecords } from './tracked-records';
 

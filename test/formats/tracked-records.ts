@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { ByteWriter } from '../../src/profile/byte-writer';
 import { NONE, type ProfileData } from '../../src/profile/model';
 import { RecordType } from '../../src/profile/records';
+import { ByteWriter } from '../../src/wire/byte-writer';
 
 /** Records from their types and fields. A string is a text, and a number a uint. */
 export function recordsFrom(...records: (readonly [number, ...(number | string)[]])[]): Uint8Array {

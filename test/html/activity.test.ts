@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type Activity, activityOf, CATEGORIES, originOf, wholeRange } from '../../src/html/activity';
 import type { ProfileData } from '../../src/profile/model';
-import { draw, drawStream, fileOf, read } from '../profile/drawn';
+import { draw, drawStream, fileOf, read } from '../support/drawn';
 
 const secondsIn = ({ lanes }: Activity) =>
   Object.fromEntries(CATEGORIES.map((name, lane) => [name, lanes[lane].reduce((a, b) => a + b, 0)]));

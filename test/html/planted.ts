@@ -1,7 +1,7 @@
 // Profiles of written-out scripts, and a program with secrets away from the lines that it spends its time on.
 import { Precision, SampleKind } from '../../src/profile/records';
-import { StreamWriter } from '../../src/profile/stream-writer';
-import { describeStream } from '../profile/drawn';
+import { StreamWriter } from '../../src/wire/stream-writer';
+import { describeStream } from '../support/drawn';
 
 /**
  * A `§` in a script is taken out, and stands for samples at its place, one site after another in time.

@@ -3,8 +3,8 @@ import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { installRuntime } from '../../src/instrument/runtime';
 import { fileMatcher, type FunctionTarget, parseTarget } from '../../src/instrument/target';
 import { MapStatus } from '../../src/profile/records';
-import { TargetStatus } from '../../src/profile/side-stream';
 import { resolveScript } from '../../src/sources/index';
+import { TargetStatus } from '../../src/wire/side-stream';
 import { evaluate, rewritten } from './rewriting';
 
 const tracked = new Map<string, number>();

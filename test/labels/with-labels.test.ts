@@ -2,8 +2,8 @@
 import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { labelRowsOf } from '../../src/analysis/labels';
-import { select } from '../../src/analysis/selection';
+import { select } from '../../src/analysis/shares/selection';
+import { labelRowsOf } from '../../src/analysis/views/labels';
 import { loadProfileData } from '../../src/formats/load';
 import type { ProfileData } from '../../src/profile/model';
 import { succeeded } from '../support/children';

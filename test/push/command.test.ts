@@ -13,9 +13,9 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test, type TestContext } from 'vitest';
 import { faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
 import { SampleKind, ThreadState } from '../../src/profile/records';
-import { StreamWriter } from '../../src/profile/stream-writer';
-import { describeStream, drawStream, fileOf } from '../profile/drawn';
+import { StreamWriter } from '../../src/wire/stream-writer';
 import { runCli, start } from '../support/children';
+import { describeStream, drawStream, fileOf } from '../support/drawn';
 import { cliPath } from '../support/paths';
 import { describePart, folderFor, localTotals, serve, until, WORK, writePart } from './support';
 

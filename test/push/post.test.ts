@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { type Fault, faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
+import { pushFromOptions } from '../../src/modes/pushing/settings';
 import { backoffMillis } from '../../src/push/drain';
 import { post, retryAfterMillis } from '../../src/push/post';
 import { gapsIn, includes, type Range } from '../../src/push/ranges';
-import { pushFromOptions } from '../../src/push/settings';
 import { serve } from './support';
 
 const request = { query: {}, body: Buffer.from('profile') };

@@ -7,8 +7,8 @@ import type { ProfileData } from '../../src/profile/model';
 import { nameLabels } from '../../src/push/names';
 import { post } from '../../src/push/post';
 import { Pieces } from '../../src/push/requests';
-import { draw } from '../profile/drawn';
 import { run, succeeded } from '../support/children';
+import { draw } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { serve, TYPES, WORK } from './support';
 

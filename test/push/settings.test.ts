@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
+import { pushFromOptions, pushFromVariables } from '../../src/modes/pushing/settings';
 import { serviceOf } from '../../src/push/service-name';
-import { pushFromOptions, pushFromVariables } from '../../src/push/settings';
 import { tempFolder } from '../support/folders';
 
 const url = 'http://localhost:4040';

@@ -9,13 +9,13 @@ import {
   type StandInOptions,
   type StoredProfile,
 } from '../../scripts/lib/pyroscope-stand-in.mjs';
-import { recordsOf } from '../../src/formats/byte-reader';
-import { splitChunks } from '../../src/formats/chunks';
 import { loadProfileData } from '../../src/formats/load';
-import { encodeChunk } from '../../src/profile/chunk';
+import { recordsOf } from '../../src/formats/read/byte-reader';
+import { splitChunks } from '../../src/formats/read/chunks';
 import type { Clock } from '../../src/profile/model';
 import { BUSY_KINDS, ThreadState } from '../../src/profile/records';
-import { drawStream, fileOf } from '../profile/drawn';
+import { encodeChunk } from '../../src/wire/chunk';
+import { drawStream, fileOf } from '../support/drawn';
 import { type Files, makeFolder, removeFolder } from '../support/folders';
 
 type Context = Pick<TestContext, 'onTestFinished'>;

@@ -7,7 +7,7 @@ import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
 import { loadProfileData } from '../../src/formats/load';
-import { outlineOf } from '../../src/formats/rotated-file';
+import { outlineOf } from '../../src/formats/read/rotated-file';
 import { isAlive } from '../../src/push/processes';
 import { runCli, runNode, succeeded } from '../support/children';
 import { indexPath, platformHasAddon, registerPath } from '../support/paths';

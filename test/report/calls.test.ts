@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { CallsOptions } from '../../src/analysis/calls/summary';
-import { quantilePhrase, span } from '../../src/analysis/calls/wording';
+import { quantilePhrase, span } from '../../src/phrases/calls';
 import type { ProfileData } from '../../src/profile/model';
 import { callsJson, callsReport } from '../../src/report/calls';
 import { jsonReport } from '../../src/report/json';
@@ -8,7 +8,7 @@ import { MarkdownLayout } from '../../src/report/markdown-layout';
 import { Terminal, widthOf } from '../../src/report/terminal';
 import { TerminalLayout } from '../../src/report/terminal-layout';
 import { briefReport, markdownReport, textReport } from '../../src/report/text';
-import { drawCalls, durationsOf, serviceScript, withDurations } from '../profile/drawn-calls';
+import { drawCalls, durationsOf, serviceScript, withDurations } from '../support/drawn-calls';
 
 const terminal = (columns = 200) => new Terminal({}, { COLUMNS: String(columns) }, '/srv');
 const text = (data: ProfileData, options: CallsOptions = {}, columns?: number) =>

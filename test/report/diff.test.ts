@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { diffRuns, gateRuns } from '../../src/analysis/diff';
-import { runsIn } from '../../src/analysis/diff-runs';
+import { diffRuns, gateRuns } from '../../src/analysis/diff/diff';
+import { runsIn } from '../../src/analysis/diff/runs';
+import { time } from '../../src/phrases/diff';
 import { diffMarkdown } from '../../src/report/diff-markdown';
 import { diffText } from '../../src/report/diff-text';
-import { time } from '../../src/report/diff-wording';
 import { Terminal } from '../../src/report/terminal';
-import { draw } from '../profile/drawn';
+import { draw } from '../support/drawn';
 
 const terminal = (columns = 200) => new Terminal({}, { COLUMNS: String(columns) }, '/srv');
 const side = (runs: number, ms: number, name = 'sign') =>

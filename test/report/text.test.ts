@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
-import { points } from '../../src/analysis/wording';
+import { points } from '../../src/base/numbers';
 import { Precision, SampleKind } from '../../src/profile/records';
-import { StreamWriter } from '../../src/profile/stream-writer';
 import { jsonReport } from '../../src/report/json';
 import { type Output, Terminal } from '../../src/report/terminal';
 import { markdownReport, textReport } from '../../src/report/text';
-import { describeStream, draw, drawStream, fileOf, read } from '../profile/drawn';
+import { StreamWriter } from '../../src/wire/stream-writer';
 import { runNode, succeeded } from '../support/children';
+import { describeStream, draw, drawStream, fileOf, read } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { projectRoot } from '../support/paths';
 
@@ -131,7 +131,7 @@ describe('the summary at the end of a run', () => {
     const script = `console.log(require(process.argv[1]).summaryOfFile(process.argv[2], process.stderr));
       console.error(Object.keys(require.cache).join())`;
     const cwd = tempFolder({ [name]: fileOf(drawStream(drawing)) });
-    const built = join(projectRoot, 'dist', 'report', 'summary.js');
+    const built = join(projectRoot, 'dist', 'modes', 'exit-report', 'summary.js');
     const { stdout, stderr } = await succeeded(runNode(['-e', script, built, join(cwd, name)], { cwd }));
     return { summary: stdout, loaded: stderr };
   }

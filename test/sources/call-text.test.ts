@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { resolveScript } from '../../src/sources';
-import * as parsing from '../../src/sources/parse';
+import { resolveScript } from '../../src/sources/index';
 import { probeSites, scriptOf } from './probe';
+import * as parsing from '../../src/sources/parse';
 
 function textsIn(source: string): (string | undefined)[] {
   return probeSites(source).map((site) => site.callText()?.text);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { type ScriptInput, resolveScript } from '../../src/sources';
+import { resolveScript } from '../../src/sources/index';
+import type { ScriptInput } from '../../src/sources/types';
 import { lineLengthsOf, probeFrames, scriptOf } from './probe';
 
 describe('lines and columns', () => {

@@ -1,7 +1,8 @@
 // Runs code in this process and asks V8 itself where each caller of `probe` stood.
 import { Session } from 'node:inspector';
 import { type RunningScriptOptions, runInNewContext } from 'node:vm';
-import { type FunctionInput, type ResolvedSite, type ScriptInput, resolveScript } from '../../src/sources';
+import { resolveScript } from '../../src/sources/index';
+import type { FunctionInput, ResolvedSite, ScriptInput } from '../../src/sources/types';
 
 export interface ProbedFrame {
   readonly offset: number;

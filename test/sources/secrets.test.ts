@@ -82,9 +82,9 @@ test('an argument of an evaluated program is not saved as its script', async () 
 test('an argument of an evaluated program is not saved with the notice that it was not sampled', async () => {
   const output = join(tempFolder(), 'out.prof');
   const source = `
-    const from = (name) => require(${JSON.stringify(join(projectRoot, 'dist/sampling/whole-run/'))} + name);
-    const output = from('output-file').createOutput(${JSON.stringify(output)});
-    from('notice-stream').appendNoticeStream({ output, rate: 1000 }, 'Not sampled.');`;
+    const from = (name) => require(${JSON.stringify(join(projectRoot, 'dist/'))} + name);
+    const output = from('sampling/output/output-file').createOutput(${JSON.stringify(output)});
+    from('modes/whole-run/notice-stream').appendNoticeStream({ output, rate: 1000 }, 'Not sampled.');`;
   await succeeded(runNode(['-e', source, `https://user:${secrets.IN_NAME}@db.test`]));
   expect(readFileSync(output, 'latin1')).toContain('Not sampled.');
   expect(secretsIn(output)).toEqual([]);

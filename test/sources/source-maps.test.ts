@@ -2,7 +2,8 @@ import { transformSync } from 'esbuild';
 import fc from 'fast-check';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
-import { type ScriptInput, resolveScript } from '../../src/sources';
+import { resolveScript } from '../../src/sources/index';
+import type { ScriptInput } from '../../src/sources/types';
 import { lineLengthsOf, probeFrames, probeSites, savedMap, scriptOf, summarize } from './probe';
 
 const ORIGINAL = `interface Order { id: number }

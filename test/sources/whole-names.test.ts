@@ -4,9 +4,9 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MapStatus, Precision, SampleKind } from '../../src/profile/records';
-import { StreamWriter } from '../../src/profile/stream-writer';
 import { jsonReport } from '../../src/report/json';
-import { describeStream, fileOf, read } from '../profile/drawn';
+import { StreamWriter } from '../../src/wire/stream-writer';
+import { describeStream, fileOf, read } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { indexPath } from '../support/paths';
 

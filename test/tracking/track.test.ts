@@ -16,8 +16,11 @@ import {
   ownersOf,
   PRELUDE,
   programPath,
+  rowsNamed,
+  runProgram,
+  sampled,
+  trackedIn,
 } from './support';
-import { rowsNamed, runProgram, sampled, trackedIn } from './support';
 
 describe('the wrapper', () => {
   const transcript = async (mode: string, env = {}) =>

@@ -6,8 +6,18 @@ import { runCli, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { indexPath, platformHasAddon } from '../support/paths';
 import { runRegistered } from '../support/reports';
-import { countsIn, load, nameOfCall, ownersOf, PRELUDE, programPath, runProgram } from './support';
-import { sampled, trackedIn, waitsOf } from './support';
+import {
+  countsIn,
+  load,
+  nameOfCall,
+  ownersOf,
+  PRELUDE,
+  programPath,
+  runProgram,
+  sampled,
+  trackedIn,
+  waitsOf,
+} from './support';
 
 function captured(data: ProfileData): string[] {
   const tracked = trackedIn(data);

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Selection } from '../../src/analysis/selection';
-import { treeOf } from '../../src/analysis/trees';
+import { Selection } from '../../src/analysis/shares/selection';
+import { treeOf } from '../../src/analysis/views/trees';
 import { type Box, inverted, topDown } from '../../src/viewer/flame/boxes';
 import { forestOf, type ForestOptions, matchedHits, rowOfBox } from '../../src/viewer/flame/forest';
 import { itemAt, layOut, stepFrom } from '../../src/viewer/flame/layout';
 import { Rows } from '../../src/viewer/rows';
 import { stackChart, stacksByColumn } from '../../src/viewer/time/stack-chart';
-import { draw } from '../profile/drawn';
+import { draw } from '../support/drawn';
 
 const FRAMES = ['a:1', 'a:2', 'b:1', 'c:1', 'fs:1@node:fs', 'net:1@node:net', 'builtin/map'];
 const stacks = fc.array(

@@ -1,11 +1,11 @@
 // Keeps the sites of calls that only stood and waited from being named as the cause.
 import { NONE, type Stream } from '../../profile/model';
 import { ThreadState } from '../../profile/records';
-import { addTo } from '../callers';
-import { withoutSamplesWhere } from '../filter';
-import { Selection } from '../selection';
-import { isApproximate, isCounted } from '../tally';
-import { type CallTest, wantedCallOfSample } from './call-filter';
+import { type CallTest, wantedCallOfSample } from '../select/call-filter';
+import { withoutSamplesWhere } from '../select/filter';
+import { isApproximate, isCounted } from '../select/tally';
+import { addTo } from '../shares/callers';
+import { Selection } from '../shares/selection';
 import type { Waiting } from './waiting';
 
 /** Code that ran for less than this share of the calls' time is not why they were slow... */

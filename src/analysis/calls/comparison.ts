@@ -2,12 +2,7 @@
 import { type DurationRange, formatRange, isInRange } from '../../profile/duration-range';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import { ALL_TIME, chosenStretch } from '../../profile/stretch';
-import { SiteTable } from '../call-sites';
-import { inWindow, withoutSamplesWhere, withStacksOf } from '../filter';
-import { functionsBelow, type Step } from '../finding-context';
-import { type SampleChoice, select, Selection } from '../selection';
-import type { Share } from '../share';
-import { isCounted } from '../tally';
+import { functionsBelow, type Step } from '../findings/finding-context';
 import {
   type CallTest,
   callTest,
@@ -16,11 +11,16 @@ import {
   isConditional,
   rangeOf,
   wantedCallOfSample,
-} from './call-filter';
+} from '../select/call-filter';
+import { inWindow, withoutSamplesWhere, withStacksOf } from '../select/filter';
+import { isCounted } from '../select/tally';
+import { SiteTable } from '../shares/call-sites';
+import { type Place, placeOf } from '../shares/place';
+import { type SampleChoice, select, Selection } from '../shares/selection';
+import type { Share } from '../shares/share';
 import { samplesToBlame } from './blame';
 import { Distribution } from './distribution';
 import { leadingSites } from './leading-sites';
-import { type Place, placeOf } from './place';
 import { type Waiting, waitingOf } from './waiting';
 
 export interface CallGroup {

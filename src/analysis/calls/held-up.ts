@@ -4,13 +4,13 @@ import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
 import type { Interval } from '../../stats/share';
 import { WeightedCount } from '../../stats/weighted-count';
-import { SiteTable } from '../call-sites';
-import { functionsBelow } from '../finding-context';
-import { Selection } from '../selection';
-import { wantedCallOfSample } from './call-filter';
+import { functionsBelow } from '../findings/finding-context';
+import { wantedCallOfSample } from '../select/call-filter';
+import { SiteTable } from '../shares/call-sites';
+import { type Place, placeOf } from '../shares/place';
+import { Selection } from '../shares/selection';
 import { leadingSites } from './leading-sites';
 import { ordinaryWork } from './ordinary-work';
-import { type Place, placeOf } from './place';
 import { microsBeforeStream, type Piece } from './series-waits';
 
 /** A site that ran while the calls were held up. */

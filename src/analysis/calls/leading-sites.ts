@@ -1,11 +1,11 @@
 // The few sites that account for the time of some calls. Findings go to the deepest site that holds a cost; what
 // sets a slow call apart is where it left the usual path, which is further out.
 import { NONE } from '../../profile/model';
-import type { SiteTable } from '../call-sites';
-import { findingsOf } from '../findings';
-import { SampleSet } from '../sample-set';
-import { Reach, SiteRoles } from '../site-roles';
-import { isConditional } from './call-filter';
+import { findingsOf } from '../findings/findings';
+import { Reach, SiteRoles } from '../findings/site-roles';
+import { isConditional } from '../select/call-filter';
+import type { SiteTable } from '../shares/call-sites';
+import { SampleSet } from '../shares/sample-set';
 import { trackedFunctionsOf } from './tracked-functions';
 
 export interface LeadingSite {

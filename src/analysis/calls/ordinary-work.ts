@@ -1,8 +1,8 @@
 import { type CallTable, Kept } from '../../profile/calls';
 import { NONE, type ProfileData } from '../../profile/model';
-import { SiteTable } from '../call-sites';
-import { withoutSamplesWhere } from '../filter';
-import { Selection } from '../selection';
+import { withoutSamplesWhere } from '../select/filter';
+import { SiteTable } from '../shares/call-sites';
+import { Selection } from '../shares/selection';
 import { Distribution } from './distribution';
 import { outlierFence } from './duration-stats';
 

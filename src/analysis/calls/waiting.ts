@@ -1,12 +1,12 @@
 // Splits calls into running and waiting, and charges the waiting to `await` sites. All of it is clocked.
 import { Kept } from '../../profile/calls';
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
-import { addTo } from '../callers';
-import { type CodeOwner, ownerOf } from '../code-owner';
-import { isApproximate } from '../tally';
-import { type CallTest, WantedCalls } from './call-filter';
+import { type CallTest, WantedCalls } from '../select/call-filter';
+import { type CodeOwner, ownerOf } from '../select/code-owner';
+import { isApproximate } from '../select/tally';
+import { addTo } from '../shares/callers';
+import { type Place, placeOf } from '../shares/place';
 import { type HeldUp, HoldUps } from './held-up';
-import { type Place, placeOf } from './place';
 import { microsBeforeStream, SeriesWaits } from './series-waits';
 
 export interface AwaitSite {

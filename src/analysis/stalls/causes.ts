@@ -1,10 +1,10 @@
 // The sites that held the loop.
 import { NONE, type ProfileData } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
-import { type CallSite, SiteTable } from '../call-sites';
-import type { Step } from '../finding-context';
-import { type Finding, findingsOf } from '../findings';
-import { Selection } from '../selection';
+import type { Step } from '../findings/finding-context';
+import { type Finding, findingsOf } from '../findings/findings';
+import { type CallSite, SiteTable } from '../shares/call-sites';
+import { Selection } from '../shares/selection';
 import { excerptOf } from './excerpt';
 import type { BusyRun } from './turns';
 

@@ -1,7 +1,7 @@
 // How Node's code came to run the program's, which tells start-up from serving, and one callback from the next.
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS, FunctionKind } from '../../profile/records';
-import { ownerOf } from '../code-owner';
+import { ownerOf } from '../select/code-owner';
 import type { BusyRun } from './turns';
 
 interface Entry {

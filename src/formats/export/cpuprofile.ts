@@ -1,8 +1,8 @@
-import { ProfilerError } from '../../profile/errors';
+import { ProfilerError } from '../../base/errors';
 import { tagged } from '../../profile/frame-labels';
 import { NONE, type Stream } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
-import { interned } from '../../profile/v8-stacks';
+import { interned } from '../../wire/v8-stacks';
 import { checkCount } from '../refusals';
 import { type Exported, jsonArray, SAMPLE_TAGS } from './exported';
 

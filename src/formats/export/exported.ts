@@ -1,7 +1,7 @@
 // What every exporter reads: the samples that count, and a name for each frame.
-import { tagged, type Tag } from '../../profile/frame-labels';
+import { PairTable } from '../../base/pair-table';
+import { type Tag, tagged } from '../../profile/frame-labels';
 import { type Clock, NONE, type ProfileData, type Stream, type Unknown } from '../../profile/model';
-import { PairTable } from '../../profile/pair-table';
 import { FunctionKind, SampleKind } from '../../profile/records';
 import type { Place } from '../site-labels';
 

@@ -1,5 +1,5 @@
 // Folded stacks have no escapes of their own. Ours are a URL's: `%3B`, one for each byte of UTF-8.
-import { UNSAFE_CHARACTER } from './unsafe-text';
+import { UNSAFE_CHARACTER } from '../../base/unsafe-text';
 
 /** What would end a frame, start a comment or JSON, or be trimmed. */
 const SYNTAX = /;|^[# {`]|^\/(?=[/*])|\s$/;

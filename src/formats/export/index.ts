@@ -1,10 +1,10 @@
+import { safeJson } from '../../base/unsafe-text';
 import type { ExchangeFormat } from '../../profile/model';
 import { cpuProfileText } from './cpuprofile';
 import type { Exported } from './exported';
 import { foldedText } from './folded';
 import { pprofBytes } from './pprof';
 import { speedscopeText } from './speedscope';
-import { safeJson } from './unsafe-text';
 
 const BATCH_CHARACTERS = 1 << 16;
 const TEXT_FORMATS = { cpuprofile: cpuProfileText, speedscope: speedscopeText, folded: foldedText };

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { ProfilerError } from '../../profile/errors';
+import { ProfilerError } from '../../base/errors';
 import { UNKNOWNS } from '../../profile/model';
 import { tooLarge } from '../refusals';
 

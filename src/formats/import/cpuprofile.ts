@@ -1,8 +1,8 @@
 // V8's .cpuprofile: `Profiler.Profile` of the inspector's protocol, and the nested layout that came before it.
 import * as v from 'valibot';
 import { SampleKind } from '../../profile/records';
-import { nodeFromProtocol, type V8Node } from '../../profile/v8-profile';
-import { type Leaf, V8Stacks } from '../../profile/v8-stacks';
+import { nodeFromProtocol, type V8Node } from '../../wire/v8-profile';
+import { type Leaf, V8Stacks } from '../../wire/v8-stacks';
 import { checkCount } from '../refusals';
 import * as checks from './checks';
 import { ImportedStream, NO_STACK } from './imported-stream';

@@ -1,5 +1,5 @@
 // Other tools save script names whole. An import is held to the same rule as a recording.
-import { shownName } from '../../profile/script-names';
+import { shownName } from '../../wire/script-names';
 
 /** The names in one imported file. */
 export class ImportedNames {

@@ -1,9 +1,9 @@
 import { type FrameSort, sortOfLabel } from '../../profile/frame-labels';
 import type { Clock, ExchangeFormat, Unknown } from '../../profile/model';
 import { BUSY_KINDS, FunctionKind, Precision, SampleKind } from '../../profile/records';
-import { StreamWriter } from '../../profile/stream-writer';
-import { withoutSecrets } from '../../profile/script-names';
-import { interned, type Leaf } from '../../profile/v8-stacks';
+import { withoutSecrets } from '../../wire/script-names';
+import { StreamWriter } from '../../wire/stream-writer';
+import { interned, type Leaf } from '../../wire/v8-stacks';
 import { checkCount } from '../refusals';
 import { ANONYMOUS, type Place } from '../site-labels';
 import { checkLimit } from './checks';

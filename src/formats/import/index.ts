@@ -1,9 +1,9 @@
 // Tells other tools' formats by content, and turns them into our own.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { CHUNK_HEADER_BYTES, STREAM_ID_BYTES } from '../../profile/chunk';
 import type { ExchangeFormat } from '../../profile/model';
-import type { ChunkedFile } from '../chunks';
+import { CHUNK_HEADER_BYTES, STREAM_ID_BYTES } from '../../wire/chunk';
+import type { ChunkedFile } from '../read/chunks';
 import { tooLarge } from '../refusals';
 import { checkLimit, malformed } from './checks';
 import { importCpuProfile } from './cpuprofile';

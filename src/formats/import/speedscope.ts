@@ -1,6 +1,6 @@
 // speedscope's own JSON, as its file-format-schema.json defines it.
 import * as v from 'valibot';
-import type { Leaf } from '../../profile/v8-stacks';
+import type { Leaf } from '../../wire/v8-stacks';
 import { foreign } from '../refusals';
 import { withoutShortPlace } from '../site-labels';
 import * as checks from './checks';

@@ -1,13 +1,13 @@
 import { performance } from 'node:perf_hooks';
 import { clearTimeout, setTimeout } from 'node:timers';
-import { StreamWriter } from '../../profile/stream-writer';
+import { causeOf, say } from '../../base/messages';
+import { StreamWriter } from '../../wire/stream-writer';
+import type { V8Profiler } from '../../wire/v8-profile';
 import type { Engine, Recording, RecordingRequest } from '../engine';
-import { causeOf, say } from '../messages';
+import { ChunkAppender } from '../output/chunk-appender';
 import { asOwnTime } from '../own-time';
-import { ChunkAppender } from '../whole-run/chunk-appender';
 import { startInspectorProfiler } from './inspector';
 import { Transcriber } from './transcriber';
-import type { V8Profiler } from '../../profile/v8-profile';
 import { startV8ProfilerNext } from './v8-profiler-next';
 
 const SHORTEST_SAVE_GAP_MILLIS = 1000;

@@ -1,5 +1,5 @@
 import type { Profiler, Session } from 'node:inspector';
-import { nodeFromProtocol, type V8Profile, type V8Profiler } from '../../profile/v8-profile';
+import { nodeFromProtocol, type V8Profile, type V8Profiler } from '../../wire/v8-profile';
 
 /** Throws where Node was built without the inspector, or the permission model forbids it. */
 export function connectInspector(): Session {

@@ -1,11 +1,11 @@
 import { crc32 } from 'node:zlib';
-import { ByteWriter } from '../../profile/byte-writer';
-import { lineLengths } from '../../profile/line-lengths';
 import { LeftOut, MapStatus, RecordType } from '../../profile/records';
-import { isDataUrl, savedName, withoutMark } from '../../profile/script-names';
-import type { StreamWriter } from '../../profile/stream-writer';
+import { ByteWriter } from '../../wire/byte-writer';
+import { lineLengths } from '../../wire/line-lengths';
+import { isDataUrl, savedName, withoutMark } from '../../wire/script-names';
+import type { StreamWriter } from '../../wire/stream-writer';
 import type { CompiledScript } from './scripts';
-import { type CapturedMap, captureBeforeStripping, captureSourceMap } from './source-maps';
+import { captureBeforeStripping, type CapturedMap, captureSourceMap } from './source-maps';
 import { type Allowance, TextBudget } from './text-budget';
 
 /** A name of up to this length is saved whatever the budget: it costs about as much as a new stack. */

@@ -1,10 +1,10 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { cleanMap } from '../../profile/clean-map';
+import { causeOf } from '../../base/messages';
 import { MapStatus } from '../../profile/records';
-import { isDataUrl, savedName, SOURCE_CODE, withoutMark } from '../../profile/script-names';
-import { causeOf } from '../messages';
+import { cleanMap } from '../../wire/clean-map';
+import { isDataUrl, savedName, SOURCE_CODE, withoutMark } from '../../wire/script-names';
 
 const LARGEST_FILE_BYTES = 64 * 2 ** 20;
 

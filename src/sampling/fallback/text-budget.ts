@@ -3,8 +3,8 @@
 import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { withoutMark } from '../../profile/script-names';
-import { codeOf } from '../messages';
+import { codeOf } from '../../base/messages';
+import { withoutMark } from '../../wire/script-names';
 
 const MIB = 2 ** 20;
 const SMALL_BYTES = 16 * 1024;

@@ -1,8 +1,8 @@
 import { tagged } from '../../profile/frame-labels';
 import { FunctionKind, SampleKind } from '../../profile/records';
-import type { StreamWriter } from '../../profile/stream-writer';
-import type { V8Node, V8Profile } from '../../profile/v8-profile';
-import { sortOfNode, V8Stacks } from '../../profile/v8-stacks';
+import type { StreamWriter } from '../../wire/stream-writer';
+import type { V8Node, V8Profile } from '../../wire/v8-profile';
+import { sortOfNode, V8Stacks } from '../../wire/v8-stacks';
 import { isBundled } from '../location';
 import { ScriptSaver } from './script-saver';
 import { visitScripts } from './scripts';

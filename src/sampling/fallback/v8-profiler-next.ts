@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isMainThread } from 'node:worker_threads';
-import { causeOf } from '../messages';
-import type { V8Profile, V8Profiler } from '../../profile/v8-profile';
+import { causeOf } from '../../base/messages';
+import type { V8Profile, V8Profiler } from '../../wire/v8-profile';
 
 interface FlatProfile {
   readonly nodes: readonly {

@@ -1,4 +1,4 @@
-import { plural } from '../../analysis/wording';
+import { plural } from '../../base/numbers';
 import { type Brush, snap } from '../parts/canvas';
 import { type Layout, type Placed, ROW_HEIGHT } from './layout';
 

@@ -1,6 +1,6 @@
 // Which frames of a selection get a box.
-import type { Selection } from '../../analysis/selection';
-import { fold } from '../../analysis/trees';
+import type { Selection } from '../../analysis/shares/selection';
+import { fold } from '../../analysis/views/trees';
 import { CATEGORIES } from '../../html/activity';
 import { NONE } from '../../profile/model';
 import type { Rows } from '../rows';

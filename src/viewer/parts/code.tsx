@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import type { Label } from '../../analysis/grouping';
+import type { Label } from '../../analysis/shares/grouping';
 import { LEFT_OUT, type SourceLine } from '../../html/source-lines';
 import { NONE } from '../../profile/model';
 import { printable } from '../../report/terminal';

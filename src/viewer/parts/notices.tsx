@@ -1,4 +1,4 @@
-import { count } from '../../analysis/wording';
+import { count } from '../../base/numbers';
 import type { Notice } from '../../profile/model';
 import { usePage, useStatus } from '../context';
 import { Prose } from './text';

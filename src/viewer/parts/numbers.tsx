@@ -1,6 +1,6 @@
-import type { Share } from '../../analysis/share';
-import { percent } from '../../analysis/wording';
-import { intervalPhrase } from '../../report/site-phrases';
+import type { Share } from '../../analysis/shares/share';
+import { percent } from '../../base/numbers';
+import { intervalPhrase } from '../../phrases/sites';
 
 export const cssPercent = (fraction: number) => `${(100 * Math.min(1, Math.max(0, fraction))).toFixed(3)}%`;
 

@@ -1,8 +1,8 @@
 // Durations of tracked calls: a histogram for each name, and what the calls in a range of it did.
-import { trackedNames } from '../../analysis/calls/call-filter';
 import { callsOf, type NamedCalls } from '../../analysis/calls/summary';
-import { outlierSentence, quantileName } from '../../analysis/calls/wording';
-import { plural } from '../../analysis/wording';
+import { trackedNames } from '../../analysis/select/call-filter';
+import { plural } from '../../base/numbers';
+import { outlierSentence, quantileName } from '../../phrases/calls';
 import { parseRange } from '../../profile/duration-range';
 import { useReport, useStatus } from '../context';
 import { shown } from '../names';

@@ -1,15 +1,10 @@
 // The calls in a range of durations, beside the typical ones.
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { type CallComparison, compareCalls, selectCalls } from '../../analysis/calls/comparison';
-import {
-  comparisonSentences,
-  comparisonTitle,
-  labelOfChosen,
-  onlyWaitedSentence,
-} from '../../analysis/calls/wording';
-import type { Selection } from '../../analysis/selection';
-import { percent } from '../../analysis/wording';
+import type { Selection } from '../../analysis/shares/selection';
+import { percent } from '../../base/numbers';
 import { frameAt } from '../../html/opening';
+import { comparisonSentences, comparisonTitle, labelOfChosen, onlyWaitedSentence } from '../../phrases/calls';
 import { type DurationRange, formatRange } from '../../profile/duration-range';
 import { useReport } from '../context';
 import { topDown } from '../flame/boxes';

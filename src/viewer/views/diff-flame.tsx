@@ -1,11 +1,11 @@
 import { useMemo } from 'preact/hooks';
-import { pathWithin } from '../../analysis/diff-matching';
-import type { Diff } from '../../analysis/diff-result';
-import type { RunInput } from '../../analysis/diff-runs';
-import { filterProfile } from '../../analysis/filter';
-import type { Label } from '../../analysis/grouping';
-import { type SampleChoice, Selection } from '../../analysis/selection';
-import { ratioPhrase, timesPhrase } from '../../report/diff-wording';
+import { pathWithin } from '../../analysis/diff/matching';
+import type { Diff } from '../../analysis/diff/result';
+import type { RunInput } from '../../analysis/diff/runs';
+import { filterProfile } from '../../analysis/select/filter';
+import type { Label } from '../../analysis/shares/grouping';
+import { type SampleChoice, Selection } from '../../analysis/shares/selection';
+import { ratioPhrase, timesPhrase } from '../../phrases/diff';
 import { useReport } from '../context';
 import { topDown } from '../flame/boxes';
 import type { Look } from '../flame/draw';

@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'preact/hooks';
-import { diffRuns } from '../../analysis/diff';
-import type { Change, Diff, SiteChange } from '../../analysis/diff-result';
-import { count } from '../../analysis/wording';
+import { diffRuns } from '../../analysis/diff/diff';
+import type { Change, Diff, SiteChange } from '../../analysis/diff/result';
+import { count } from '../../base/numbers';
 import { frameAt } from '../../html/opening';
 import {
   closingSentences,
@@ -13,7 +13,7 @@ import {
   sectionsOf,
   timesPhrase,
   totalSentence,
-} from '../../report/diff-wording';
+} from '../../phrases/diff';
 import { useReport } from '../context';
 import { shown } from '../names';
 import { Place } from '../parts/code';

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import type { Finding } from '../../analysis/findings';
-import type { Overview } from '../../analysis/overview';
-import { percent } from '../../analysis/wording';
+import type { Finding } from '../../analysis/findings/findings';
+import type { Overview } from '../../analysis/views/overview';
+import { percent } from '../../base/numbers';
 import type { Summary } from '../../html/opening';
-import { detailsOf, intervalPhrase, numberOf, speedupPhrase } from '../../report/site-phrases';
+import { detailsOf, intervalPhrase, numberOf, speedupPhrase } from '../../phrases/sites';
 import { usePage, useStatus } from '../context';
 import { shown } from '../names';
 import { Excerpt, Place } from '../parts/code';

@@ -1,5 +1,5 @@
 import { useMemo } from 'preact/hooks';
-import { measurer } from '../../analysis/share';
+import { measurer } from '../../analysis/shares/share';
 import { usePage, useReport } from '../context';
 import { inverted, topDown } from '../flame/boxes';
 import { rowsInWindow } from '../flame/chart';

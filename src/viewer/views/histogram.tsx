@@ -1,6 +1,6 @@
 import type { NamedCalls } from '../../analysis/calls/summary';
-import { span } from '../../analysis/calls/wording';
-import { count, plural } from '../../analysis/wording';
+import { count, plural } from '../../base/numbers';
+import { span } from '../../phrases/calls';
 import type { DurationRange } from '../../profile/duration-range';
 import { cssPercent } from '../parts/numbers';
 import { Axis, RangeDrag } from '../parts/range-drag';

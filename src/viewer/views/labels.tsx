@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { parseLabel } from '../../analysis/label-filter';
-import { type LabelRow, labelRowsOf } from '../../analysis/labels';
-import { count, plural } from '../../analysis/wording';
+import { parseLabel } from '../../analysis/select/label-filter';
+import { type LabelRow, labelRowsOf } from '../../analysis/views/labels';
+import { count, plural } from '../../base/numbers';
 import { rowsByKey, valueName } from '../../report/label-blocks';
 import { useReport } from '../context';
 import { shown } from '../names';

@@ -1,11 +1,11 @@
 // What an open row of a table shows: its callers, its callees, and the ways by which it is reached.
 import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Label } from '../../analysis/grouping';
-import { neighboursOf } from '../../analysis/neighbours';
-import type { Share } from '../../analysis/share';
-import { viewOf } from '../../analysis/views';
-import { count } from '../../analysis/wording';
+import type { Label } from '../../analysis/shares/grouping';
+import type { Share } from '../../analysis/shares/share';
+import { neighboursOf } from '../../analysis/views/neighbours';
+import { viewOf } from '../../analysis/views/views';
+import { count } from '../../base/numbers';
 import { useReport } from '../context';
 import { Subject } from '../parts/code';
 import { Choice } from '../parts/controls';

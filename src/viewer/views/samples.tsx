@@ -1,9 +1,14 @@
 import { useMemo } from 'preact/hooks';
-import { randomSamplesOf, type RawSample, type SampledFrame, samplesAt } from '../../analysis/random-samples';
-import { count } from '../../analysis/wording';
+import {
+  randomSamplesOf,
+  type RawSample,
+  type SampledFrame,
+  samplesAt,
+} from '../../analysis/views/random-samples';
+import { count } from '../../base/numbers';
 import { originOf } from '../../html/activity';
+import { KIND_LABELS, STATE_LABELS } from '../../phrases/kinds';
 import { labelPhrases } from '../../report/label-blocks';
-import { KIND_LABELS, STATE_LABELS } from '../../report/phrases';
 import { useReport } from '../context';
 import { shown, threadName } from '../names';
 import { Subject } from '../parts/code';

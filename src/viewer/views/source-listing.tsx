@@ -1,11 +1,11 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { viewOf } from '../../analysis/views';
-import { count, percent, plural } from '../../analysis/wording';
+import { viewOf } from '../../analysis/views/views';
+import { count, percent, plural } from '../../base/numbers';
 import { type Mark, type Row, SourceText } from '../../html/source-lines';
-import { sharePhrase, speedupPhrase } from '../../report/site-phrases';
+import { sharePhrase, speedupPhrase } from '../../phrases/sites';
 import { useReport } from '../context';
-import { BoxSubject } from '../flame/graph';
 import { boxKey } from '../flame/forest';
+import { BoxSubject } from '../flame/graph';
 import { piecesOf } from '../parts/code';
 import { ShareText } from '../parts/numbers';
 import { Empty } from '../parts/text';

@@ -1,7 +1,7 @@
 import { useMemo } from 'preact/hooks';
-import { ownerOf } from '../../analysis/code-owner';
-import { viewOf } from '../../analysis/views';
-import { percent } from '../../analysis/wording';
+import { ownerOf } from '../../analysis/select/code-owner';
+import { viewOf } from '../../analysis/views/views';
+import { percent } from '../../base/numbers';
 import { SourceText } from '../../html/source-lines';
 import { NONE } from '../../profile/model';
 import { useReport } from '../context';

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'preact/hooks';
 import { type Stall, stallsOf } from '../../analysis/stalls/stalls';
-import { count, duration, percent, plural } from '../../analysis/wording';
+import { count, duration, percent, plural } from '../../base/numbers';
 import { originOf } from '../../html/activity';
 import { labelPhrases } from '../../report/label-blocks';
 import { useReport } from '../context';

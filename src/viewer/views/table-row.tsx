@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import { perCallPhrase } from '../../analysis/count-wording';
-import type { ViewRow } from '../../analysis/views';
-import { count, percent } from '../../analysis/wording';
+import { perCallPhrase } from '../../analysis/views/count-wording';
+import type { ViewRow } from '../../analysis/views/views';
+import { count, percent } from '../../base/numbers';
+import { speedupPhrase } from '../../phrases/sites';
 import { NONE } from '../../profile/model';
-import { speedupPhrase } from '../../report/site-phrases';
 import { useReport } from '../context';
 import { Subject } from '../parts/code';
 import { ShareCell, WithInterval } from '../parts/numbers';

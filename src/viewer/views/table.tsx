@@ -1,12 +1,12 @@
 // The tables of call sites and of functions.
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { GroupBy } from '../../analysis/grouping';
-import { sortOf, viewOf, type ViewRow } from '../../analysis/views';
-import { count, plural } from '../../analysis/wording';
-import { sharePhrase, speedupPhrase } from '../../report/site-phrases';
+import { jointGain } from '../../analysis/findings/joint-gain';
+import type { GroupBy } from '../../analysis/shares/grouping';
+import { sortOf, viewOf, type ViewRow } from '../../analysis/views/views';
+import { count, plural } from '../../base/numbers';
+import { sharePhrase, speedupPhrase } from '../../phrases/sites';
 import { usePage, useReport } from '../context';
-import { jointGain } from '../joint';
 import { Search, Segments, Toggle } from '../parts/controls';
 import { Empty, Heading, NoSamples } from '../parts/text';
 import { Rows } from '../rows';

@@ -1,6 +1,6 @@
 import { useCallback, useMemo, useState } from 'preact/hooks';
-import { groupStreams } from '../../analysis/usage';
-import { count } from '../../analysis/wording';
+import { groupStreams } from '../../analysis/select/usage';
+import { count } from '../../base/numbers';
 import { activityOf, originOf, type Range } from '../../html/activity';
 import type { Stream } from '../../profile/model';
 import { useReport } from '../context';

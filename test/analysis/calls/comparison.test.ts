@@ -1,17 +1,17 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { SiteTable } from '../../../src/analysis/call-sites';
 import { compareCalls } from '../../../src/analysis/calls/comparison';
 import { callsOf } from '../../../src/analysis/calls/summary';
-import { findingsOf } from '../../../src/analysis/findings';
-import { noticesOf } from '../../../src/analysis/notices';
-import { overviewOf } from '../../../src/analysis/overview';
-import { select } from '../../../src/analysis/selection';
+import { findingsOf } from '../../../src/analysis/findings/findings';
+import { SiteTable } from '../../../src/analysis/shares/call-sites';
+import { select } from '../../../src/analysis/shares/selection';
+import { noticesOf } from '../../../src/analysis/views/notices';
+import { overviewOf } from '../../../src/analysis/views/overview';
 import { NONE } from '../../../src/profile/model';
 import { ThreadState, type Usage, USAGE_FIELDS } from '../../../src/profile/records';
 import { clopperPearson } from '../../../src/stats/share';
-import { draw } from '../../profile/drawn';
-import { drawCalls, type ScriptedCall, serviceScript, type Step } from '../../profile/drawn-calls';
+import { draw } from '../../support/drawn';
+import { drawCalls, type ScriptedCall, serviceScript, type Step } from '../../support/drawn-calls';
 
 const at = (place: { function: string; line: number } | null) => place && `${place.function}:${place.line}`;
 const service = drawCalls(serviceScript());

@@ -3,8 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { callsOf } from '../../../src/analysis/calls/summary';
 import { parseRange } from '../../../src/profile/duration-range';
 import { quantileRanks } from '../../../src/stats/quantile';
-import { draw } from '../../profile/drawn';
-import { drawCalls, durationsOf, serviceScript, withDurations } from '../../profile/drawn-calls';
+import { draw } from '../../support/drawn';
+import { drawCalls, durationsOf, serviceScript, withDurations } from '../../support/drawn-calls';
 
 const sum = (values: readonly number[]) => values.reduce((a, b) => a + b, 0);
 const times = (count: number, micros: (index: number) => number) =>

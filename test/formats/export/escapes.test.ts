@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { escapeFolded, unescapeFolded } from '../../../src/formats/export/folded-escapes';
 import { Precision, SampleKind } from '../../../src/profile/records';
-import { StreamWriter } from '../../../src/profile/stream-writer';
-import { describeStream, fileOf, read } from '../../profile/drawn';
+import { StreamWriter } from '../../../src/wire/stream-writer';
 import { runCli, succeeded } from '../../support/children';
+import { describeStream, fileOf, read } from '../../support/drawn';
 import { tempFolder } from '../../support/folders';
 import { exported, imported, seen } from '../exchange';
 

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { EXCHANGE_FORMATS } from '../../../src/profile/model';
 import { Precision, SampleKind } from '../../../src/profile/records';
-import { StreamWriter } from '../../../src/profile/stream-writer';
-import { describeStream, draw, drawStream, fileOf, read } from '../../profile/drawn';
+import { StreamWriter } from '../../../src/wire/stream-writer';
+import { describeStream, draw, drawStream, fileOf, read } from '../../support/drawn';
 import { exported, imported, seen, SHOP } from '../exchange';
 
 const awkward = fc

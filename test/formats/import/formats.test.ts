@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { Profile, type ProfileInput, StringTable } from 'pprof-format';
 import { describe, expect, test } from 'vitest';
-import { inWindow } from '../../../src/analysis/filter';
+import { inWindow } from '../../../src/analysis/select/filter';
 import { imported, refusal, seen } from '../exchange';
 
 const frame = (functionName: string, lineNumber = -1) => ({

@@ -1,9 +1,9 @@
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ProfilerError } from '../../../src/profile/errors';
+import { ProfilerError } from '../../../src/base/errors';
 import { EXCHANGE_FORMATS } from '../../../src/profile/model';
-import { draw } from '../../profile/drawn';
+import { draw } from '../../support/drawn';
 import { exported, imported, seen } from '../exchange';
 
 const RUNS = { seed: 5, numRuns: Number(process.env.FUZZ_RUNS ?? 400) };

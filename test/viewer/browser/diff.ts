@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import type { Diff } from '../../../src/analysis/diff-result';
-import { ratioPhrase, timesPhrase, totalSentence } from '../../../src/report/diff-wording';
-import { drawStream, fileOf } from '../../profile/drawn';
+import type { Diff } from '../../../src/analysis/diff/result';
+import { ratioPhrase, timesPhrase, totalSentence } from '../../../src/phrases/diff';
+import { drawStream, fileOf } from '../../support/drawn';
 import { coloursAt, pointAt } from './canvas';
 import { browserTest, click, drag, json, open, stateOf, text, texts, visit, writePage } from './session';
 

@@ -2,16 +2,15 @@
 import { expect } from 'vitest';
 import type { CallComparison } from '../../../src/analysis/calls/comparison';
 import type { Calls } from '../../../src/analysis/calls/summary';
-import { comparisonTitle, outlierSentence, quantilePhrase } from '../../../src/analysis/calls/wording';
-import { count, percent } from '../../../src/analysis/wording';
+import { count, percent } from '../../../src/base/numbers';
+import { comparisonTitle, outlierSentence, quantilePhrase } from '../../../src/phrases/calls';
+import { sharePhrase } from '../../../src/phrases/sites';
 import { formatRange, parseCondition } from '../../../src/profile/duration-range';
-import { sharePhrase } from '../../../src/report/site-phrases';
 import { printable } from '../../../src/report/terminal';
 import { headline } from '../../../src/report/text';
-import { drawStream, fileOf } from '../../profile/drawn';
 import { run, succeeded } from '../../support/children';
+import { drawStream, fileOf } from '../../support/drawn';
 import { indexPath } from '../../support/paths';
-import hostile from '../programs/hostile.json';
 import { pointAt, tipAt } from './canvas';
 import {
   browserTest,
@@ -30,6 +29,7 @@ import {
   write,
   writePage,
 } from './session';
+import hostile from '../programs/hostile.json';
 
 browserTest('a range dragged on the strip filters every view as --from and --to do', async () => {
   const page = await open('shop.html');

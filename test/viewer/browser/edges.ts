@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { VIEWS } from '../../../src/viewer/state';
-import { drawStream, fileOf } from '../../profile/drawn';
+import { drawStream, fileOf } from '../../support/drawn';
 import {
   browserTest,
   click,

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { sharePhrase } from '../../../src/report/site-phrases';
+import { sharePhrase } from '../../../src/phrases/sites';
 import { ROW_HEIGHT } from '../../../src/viewer/flame/layout';
-import { drawStream, fileOf } from '../../profile/drawn';
+import { drawStream, fileOf } from '../../support/drawn';
 import { coloursAt, pointAt, tipAt } from './canvas';
 import { browserTest, click, json, open, press, settled, stateOf, text, visit, writePage } from './session';
 

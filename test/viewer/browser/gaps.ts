@@ -1,9 +1,9 @@
 // A page that holds only the lines near its samples.
 import { expect } from 'vitest';
-import type { Diff } from '../../../src/analysis/diff-result';
+import type { Diff } from '../../../src/analysis/diff/result';
 import { VIEWS } from '../../../src/viewer/state';
 import { sampledScripts } from '../../html/planted';
-import { fileOf } from '../../profile/drawn';
+import { fileOf } from '../../support/drawn';
 import { browserTest, click, json, open, text, texts, visit, writePage } from './session';
 
 const SECRETS = '// SECRET\n'.repeat(500);

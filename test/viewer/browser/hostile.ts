@@ -4,7 +4,7 @@ import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { printable } from '../../../src/report/terminal';
 import { VIEWS } from '../../../src/viewer/state';
-import { drawStream, fileOf } from '../../profile/drawn';
+import { drawStream, fileOf } from '../../support/drawn';
 import hostile from '../programs/hostile.json';
 import { tipAt } from './canvas';
 import {

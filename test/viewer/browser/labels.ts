@@ -1,6 +1,6 @@
 // Labels and stalls.
 import { expect } from 'vitest';
-import { drawStream, fileOf } from '../../profile/drawn';
+import { drawStream, fileOf } from '../../support/drawn';
 import { browserTest, click, open, stateOf, text, texts, writePage } from './session';
 
 const MARKUP = '<img src onerror&#61;alert(1)>';

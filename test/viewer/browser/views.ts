@@ -1,9 +1,9 @@
 // Each view of a real recording, against what the terminal's JSON says.
 import { expect } from 'vitest';
-import { perCallPhrase } from '../../../src/analysis/count-wording';
-import type { RawSample } from '../../../src/analysis/random-samples';
-import { count, percent } from '../../../src/analysis/wording';
-import { sharePhrase, speedupPhrase } from '../../../src/report/site-phrases';
+import { perCallPhrase } from '../../../src/analysis/views/count-wording';
+import type { RawSample } from '../../../src/analysis/views/random-samples';
+import { count, percent } from '../../../src/base/numbers';
+import { sharePhrase, speedupPhrase } from '../../../src/phrases/sites';
 import { headline } from '../../../src/report/text';
 import {
   browserTest,

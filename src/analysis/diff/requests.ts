@@ -1,0 +1,148 @@
+// Counts the requests that runs served, as a diff's unit of work. No other tracked call will do: how often a function
+// is called is up to the program, and may be the very thing that a change altered.
+import { percent } from '../../base/numbers';
+import type { Notice, Stream } from '../../profile/model';
+import { BUSY_KINDS } from '../../profile/records';
+import { sum } from '../../stats/ratio';
+import { isConditional } from '../select/call-filter';
+import { type Filter, inWindow } from '../select/filter';
+import { addTo } from '../shares/callers';
+import { aloneIn, mapSides, type RunInput, type Sides } from './runs';
+
+/** `--track http` names a request by its method and its route. */
+const REQUEST_NAME = /^[A-Z][A-Z-]* \S/;
+/** Calls of any kind go by this name once a thread has too many. */
+const OTHER_NAMES = '(other names)';
+const FEWEST_REQUESTS = 10;
+/** Requests that last less than this share of the busy time are a sideline, as a batch job's health checks are. */
+const LEAST_SHARE_OF_TIME = 0.2;
+/** Relative errors of an estimated count, at 95%. */
+const NOTABLE_ERROR = 0.01;
+const LARGEST_ERROR = 0.1;
+/** A route's share of the requests must move by this much, and by more than chance, to be told of. */
+const NOTABLE_SHIFT = 0.1;
+
+interface Served {
+  count: number;
+  /** Of `count`. Above 0 where a range of time made it an estimate. */
+  variance: number;
+  /** These three are of whole streams. */
+  readonly byName: Map<string, number>;
+  requestMicros: number;
+  busyMicros: number;
+}
+
+/** The requests of each run; or, if they are no measure of the work, why not. */
+export type Requests =
+  { readonly counts: Sides<number[]>; readonly notices: Notice[] } | { readonly obstacle: string };
+
+export const tracksRequests = ({ track }: Stream) => track?.includes('http') ?? false;
+
+/**
+ * Only a whole stream has an exact count. Clocked calls are a fair draw that has times, so they tell how many ended
+ * inside a range, or outside it. Whichever of the two is known better is used.
+ */
+function countInClip(stream: Stream, isCounted: readonly boolean[], whole: number, wholeMicros: number) {
+  const { name, weight, endMicros } = stream.tracked!.calls;
+  const from = stream.clip!.fromMicros;
+  const [inside, outside] = [0, 1].map(() => ({ count: 0, variance: 0 }));
+  weight.forEach((calls, row) => {
+    if (calls === 0 || !isCounted[name[row]]) return;
+    // A call that ended as a file was cut can be written just past either end of it.
+    const end = Math.max(0, Math.min(endMicros[row], wholeMicros - 1));
+    const tally = end >= from && end <= from + stream.durationMicros ? inside : outside;
+    tally.count += calls;
+    tally.variance += calls * (calls - 1);
+  });
+  if (inside.count + outside.count === 0) return { count: 0, variance: whole ** 2 };
+  if (inside.variance < outside.variance) return inside;
+  return { count: Math.max(0, whole - outside.count), variance: outside.variance };
+}
+
+function busyMicrosOf({ samples: { weight, kind }, rate }: Stream): number {
+  return (1e6 * weight.reduce((all, some, row) => all + (kind[row] < BUSY_KINDS ? some : 0), 0)) / rate;
+}
+
+function servedBy(run: RunInput, { from, to, pid, call }: Filter): Served {
+  const served: Served = { count: 0, variance: 0, byName: new Map(), requestMicros: 0, busyMicros: 0 };
+  // A filter that keeps only some routes keeps only their work.
+  const routes = call?.every((name) => REQUEST_NAME.test(name)) ? call : undefined;
+  const wholes = new Map(run.streams.map((stream) => [stream.id, stream]));
+  for (const stream of inWindow(aloneIn(run), { from, to, pid }).streams) {
+    if (!stream.tracked || !tracksRequests(stream) || stream.durationMicros === 0) continue;
+    const { durations } = stream.tracked;
+    const requests = durations.filter(({ name }) => REQUEST_NAME.test(name));
+    if (requests.length === 0) continue;
+    served.requestMicros += sum(requests.map(({ totalMicros }) => totalMicros));
+    const wholeStream = wholes.get(stream.id)!;
+    served.busyMicros += busyMicrosOf(wholeStream);
+    const counted = new Set(requests.filter(({ name }) => routes?.includes(name) ?? true));
+    for (const { name, count } of counted) addTo(served.byName, name, count);
+    const whole = sum(Array.from(counted, ({ count }) => count));
+    const isCounted = durations.map((one) => counted.has(one));
+    const { count, variance } = stream.clip
+      ? countInClip(stream, isCounted, whole, wholeStream.durationMicros)
+      : { count: whole, variance: 0 };
+    served.count += count;
+    served.variance += variance;
+  }
+  return served;
+}
+
+const totalOf = (runs: readonly Served[], key: Exclude<keyof Served, 'byName'>) =>
+  sum(runs.map((run) => run[key]));
+
+/** Time per request also moves when cheap requests take the place of dear ones. */
+function mixNotices(served: Sides<readonly Served[]>): Notice[] {
+  const { before, after } = mapSides(served, (runs) => {
+    const byName = new Map<string, number>();
+    for (const run of runs) run.byName.forEach((count, name) => addTo(byName, name, count));
+    const all = sum([...byName.values()]);
+    return { all, names: [...byName.keys()], shareOf: (name: string) => (byName.get(name) ?? 0) / all };
+  });
+  const shiftOf = (name: string) => Math.abs(after.shareOf(name) - before.shareOf(name));
+  const [name] = [...before.names, ...after.names].sort((a, b) => shiftOf(b) - shiftOf(a));
+  // Three standard errors of a share of one half.
+  const byChance = 1.5 * Math.sqrt(1 / before.all + 1 / after.all);
+  if (shiftOf(name) < Math.max(NOTABLE_SHIFT, byChance)) return [];
+  const message =
+    `The mix of requests differs: "${name}" is ${percent(before.shareOf(name))} of them before and ` +
+    `${percent(after.shareOf(name))} after. That alone changes the time per request. Compare one route with --call.`;
+  return [{ code: 'request-mix', message }];
+}
+
+/** Undefined if no run tracked its requests. */
+export function requestsOf(inputs: Sides<readonly RunInput[]>, filter: Filter): Requests | undefined {
+  const runs = [...inputs.before, ...inputs.after];
+  const streams = runs.flatMap((run) => run.streams);
+  // A conditional capture counts every request, but has the samples of only a few.
+  if (!streams.some(tracksRequests) || streams.some(isConditional)) return undefined;
+  if (!runs.every((run) => run.streams.some(tracksRequests)))
+    return { obstacle: 'only some runs were recorded with --track http' };
+  if (streams.some(({ tracked }) => tracked?.durations.some(({ name }) => name === OTHER_NAMES)))
+    return { obstacle: 'there were too many names to tell requests from other calls' };
+
+  const served = mapSides(inputs, (side) => side.map((run) => servedBy(run, filter)));
+  const sides = [served.before, served.after];
+  if (sides.flat().some(({ count }) => count === 0)) return { obstacle: 'a run served none' };
+  if (sides.some((side) => totalOf(side, 'count') < FEWEST_REQUESTS))
+    return { obstacle: `a side served fewer than ${FEWEST_REQUESTS}` };
+  if (
+    sides.every((side) => totalOf(side, 'requestMicros') < LEAST_SHARE_OF_TIME * totalOf(side, 'busyMicros'))
+  )
+    return { obstacle: 'most of the busy time was outside them' };
+  const error =
+    1.96 * Math.sqrt(sum(sides.map((side) => totalOf(side, 'variance') / totalOf(side, 'count') ** 2)));
+  if (error > LARGEST_ERROR) return { obstacle: 'the range of time is too short to count them in' };
+
+  const estimated = {
+    code: 'estimated-requests',
+    message:
+      'The range of time cuts through a file, so its requests are estimated. Every ratio may be off by ' +
+      `${percent(error)} more than its interval shows. A longer range narrows that.`,
+  };
+  return {
+    counts: mapSides(served, (side) => side.map(({ count }) => count)),
+    notices: [...(error > NOTABLE_ERROR ? [estimated] : []), ...mixNotices(served)],
+  };
+}

@@ -1,0 +1,106 @@
+// What the findings, which are all single sites, do not show about the run as a whole.
+import { percent } from '../../base/numbers';
+import { NONE, type Notice } from '../../profile/model';
+import { SampleKind, ThreadState } from '../../profile/records';
+import { ownerOf } from '../select/code-owner';
+import { weightWhere } from '../shares/breakdown';
+import type { Selection } from '../shares/selection';
+import type { MainPackage } from './site-roles';
+import { trackHints } from './track-hint';
+
+export interface Remark extends Notice {
+  /** The share of samples that it is about. */
+  readonly fraction: number;
+}
+
+/** A remark is made when its share is surely above this. */
+const LARGE = 0.2;
+/** With no finding above this share, no one change matters. */
+const SMALL = 0.05;
+const LOADER = /^node:internal\/modules\//;
+
+/** Samples in Node's module loaders, but not in the code of the modules that they run. */
+function loadingHits({ data, tree, totals }: Selection): number {
+  const sorts = { other: 0, loader: 1, user: 2 };
+  const sortOfFrame = Uint8Array.from(data.frames.function, (fn) => {
+    const { file } = data.functions[fn];
+    if (file === null) return sorts.other;
+    return LOADER.test(file) ? sorts.loader : ownerOf(file) === 'node' ? sorts.other : sorts.user;
+  });
+  if (!sortOfFrame.includes(sorts.loader)) return 0;
+  const innermost = new Uint8Array(tree.frame.length);
+  let hits = 0;
+  for (let node = 0; node < innermost.length; node++) {
+    innermost[node] =
+      sortOfFrame[tree.frame[node]] || (tree.parent[node] === NONE ? 0 : innermost[tree.parent[node]]);
+    if (innermost[node] === sorts.loader) hits += totals[node + 1] - totals[node];
+  }
+  return hits;
+}
+
+/** `largest` is the hits of the largest finding, and `findings` are their sites. */
+export function remarksOn(
+  selection: Selection,
+  mainPackage: MainPackage | null,
+  largest: number,
+  findings: readonly number[] = [],
+): Remark[] {
+  const { tally, intervals, facts, totals } = selection;
+  const remarks: Remark[] = [];
+  const remark = (code: string, hits: number, message: (share: string) => string) => {
+    const fraction = hits / tally.samples;
+    remarks.push({ code, message: message(percent(fraction)), fraction });
+  };
+  const ifLarge: typeof remark = (code, hits, message) => {
+    if (intervals.of(hits)[0] > LARGE) remark(code, hits, message);
+  };
+  ifLarge(
+    'gc',
+    weightWhere(tally, tally.kind, SampleKind.gc),
+    (share) =>
+      `Garbage collection takes ${share}. Allocate less, or enlarge the young generation. --kind gc shows the sites that set it off.`,
+  );
+  ifLarge(
+    'blocked',
+    weightWhere(tally, tally.state, ThreadState.blocked),
+    (share) =>
+      `The thread is blocked for ${share}, so faster code will not help that part. --kind blocked shows the calls that wait.`,
+  );
+  ifLarge(
+    'kernel',
+    weightWhere(tally, tally.state, ThreadState.kernel),
+    (share) =>
+      `The kernel takes ${share}. Fewer and larger system calls may help. --kind kernel shows the calls.`,
+  );
+  ifLarge(
+    'module-loading',
+    loadingHits(selection),
+    (share) =>
+      `Loading modules takes ${share}. Load fewer, load them later, or bundle them. --from leaves out the start of a run.`,
+  );
+  if (mainPackage) {
+    remark(
+      'main-package',
+      mainPackage.hits,
+      (share) =>
+        `${share} of the time is inside ${mainPackage.name}, so the findings look inside it. --hide ${mainPackage.name} shows your calls to it.`,
+    );
+  }
+  const underSites = facts.lastSiteOutsideNode.reduce(
+    (sum, site, node) => (site === NONE ? sum : sum + totals[node + 1] - totals[node]),
+    0,
+  );
+  if (
+    underSites > tally.samples / 2 &&
+    largest < SMALL * tally.samples &&
+    intervals.of(largest)[1] < 2 * SMALL
+  ) {
+    remark(
+      'spread',
+      largest,
+      () =>
+        `The time is spread evenly: no finding reaches ${100 * SMALL}%. Look for a whole step to skip, with --tree top-down.`,
+    );
+  }
+  return [...remarks, ...trackHints(selection, findings)];
+}

@@ -1,0 +1,220 @@
+import { ProfilerError } from '../../base/errors';
+import { duration } from '../../base/numbers';
+import { PairTable } from '../../base/pair-table';
+import { NONE, type Notice, type ProfileData, type SampleTable, type Stream } from '../../profile/model';
+import { BUSY_KINDS, FunctionKind, SampleKind, ThreadState } from '../../profile/records';
+import { chosenStretch, coverageOf, stretchPhrase, type TimeRange } from '../../profile/stretch';
+import { threadKey } from '../../profile/threads';
+import { lacks } from '../shares/imported';
+import {
+  type CallFilter,
+  callTest,
+  checkTracked,
+  choosesCalls,
+  isConditional,
+  shortCutOff,
+  unmatchedNames,
+  wantedCallOfSample,
+} from './call-filter';
+import { labelTest, UNLABELLED_CALLS } from './label-filter';
+import { matchingFrames, type Pattern } from './pattern';
+import { clippedTo } from './time-window';
+
+const STATES = ['kernel', 'blocked', 'waitingForCpu'] as const;
+export const FILTER_KINDS = [
+  'javascript',
+  'builtin',
+  'native',
+  'regexp',
+  'wasm',
+  'gc',
+  'compile',
+  ...STATES,
+] as const;
+export type FilterKind = (typeof FILTER_KINDS)[number];
+
+/** A sample must pass every key that is given, and any one item of a list. */
+export interface Filter extends CallFilter, TimeRange {
+  /** Thread ids; 0 is the main thread. */
+  readonly thread?: readonly number[];
+  readonly pid?: readonly number[];
+  /** What was running, or what the operating system was doing with the thread. */
+  readonly kind?: readonly FilterKind[];
+  /** `'key=value'`, `'key='` for samples without the key, or `'key'` for those with it. Every key must pass. */
+  readonly label?: readonly string[];
+  /** Keeps the samples that have a matching frame. */
+  readonly focus?: readonly Pattern[];
+  /** Takes matching frames off every stack, so that their time goes to their callers. */
+  readonly hide?: readonly Pattern[];
+}
+
+/** Whether the filter leaves samples out, which makes shares and speedups those of the rest. */
+export function narrows({ from, to, thread, pid, kind, label, focus, call, duration }: Filter): boolean {
+  return [from, to, thread, pid, kind, label, focus, call, duration].some((value) => value !== undefined);
+}
+
+function noMatch(what: string): Notice {
+  return { code: 'no-match', message: `Nothing in the profile matches ${what}.` };
+}
+
+/** The threads and the stretch of time that the filter asks for. */
+export function inWindow(data: ProfileData, filter: Filter): ProfileData {
+  const { thread, pid } = filter;
+  let streams = data.streams.filter(
+    (one) => (thread?.includes(one.threadId) ?? true) && (pid?.includes(one.pid) ?? true),
+  );
+  const notices = [...data.notices];
+  if (streams.length === 0 && data.streams.length > 0) notices.push(noMatch('that thread or process'));
+  const stretch = chosenStretch(data, filter);
+  const covers = coverageOf(data);
+  if (stretch) {
+    if (lacks(streams, 'times')) {
+      throw new ProfilerError(
+        'ERR_PROFILER_INVALID_OPTION',
+        'The imported file does not say when its samples were taken, so a range of time cannot be chosen.',
+      );
+    }
+    streams = clippedTo(streams, stretch);
+    if (streams.length > 0 && streams.every((one) => one.durationMicros === 0)) {
+      const { code, message } = noMatch('that range of time');
+      const length = duration(covers.to - covers.from);
+      notices.push({ code, message: `${message} It covers ${length}, from ${stretchPhrase(covers)}.` });
+    }
+  }
+  return { ...data, streams, notices, covers };
+}
+
+/** Only the threads that these streams are of. Unlike a filter by pid, this tells machines apart. */
+export function ofThreads(data: ProfileData, streams: readonly Stream[]): ProfileData {
+  const threads = new Set(streams.map(threadKey));
+  const theirs = data.streams.filter((stream) => threads.has(threadKey(stream)));
+  return { ...data, streams: theirs, covers: coverageOf(data) };
+}
+
+/** Gives a weight of 0 to the busy rows that a stream's test picks. */
+export function withoutSamplesWhere(
+  data: ProfileData,
+  testFor: (stream: Stream) => (row: number) => boolean,
+): ProfileData {
+  const streams = data.streams.map((stream) => {
+    const { samples } = stream;
+    const isLeftOut = testFor(stream);
+    const weight = samples.weight.map((instants, row) =>
+      samples.kind[row] < BUSY_KINDS && isLeftOut(row) ? 0 : instants,
+    );
+    return { ...stream, samples: { ...samples, weight } };
+  });
+  return { ...data, streams };
+}
+
+function keepBusy(data: ProfileData, keeps: (samples: SampleTable, row: number) => boolean): ProfileData {
+  return withoutSamplesWhere(
+    data,
+    ({ samples }) =>
+      (row) =>
+        !keeps(samples, row),
+  );
+}
+
+/** Beside whole captures, a conditional one would add only slow calls, and bias every share. */
+function withoutConditional(data: ProfileData): ProfileData {
+  if (!data.streams.some(isConditional)) return data;
+  const message =
+    'The conditional captures are left out, as they hold only some calls. --duration includes them.';
+  return {
+    ...data,
+    streams: data.streams.filter((stream) => !isConditional(stream)),
+    notices: [...data.notices, { code: 'conditional-left-out', message }],
+  };
+}
+
+/** The samples of the tracked calls that the filter asks for. `whole` is the profile that `data` is a window of. */
+export function inCalls(
+  data: ProfileData,
+  filter: CallFilter & Pick<Filter, 'label'>,
+  whole = data,
+): ProfileData {
+  if (data.streams.length === 0) return data;
+  if (!choosesCalls(data.streams, filter)) return withoutConditional(data);
+  checkTracked(whole);
+  const notices = [
+    ...data.notices,
+    ...unmatchedNames(data.streams, filter),
+    ...shortCutOff(whole.streams, filter),
+    ...(filter.label ? [UNLABELLED_CALLS] : []),
+  ];
+  return withoutSamplesWhere({ ...data, notices }, (stream) => {
+    const calls = wantedCallOfSample(stream, callTest(filter));
+    return (row) => calls[row] === NONE;
+  });
+}
+
+function ofKinds(data: ProfileData, names: readonly FilterKind[]): ProfileData {
+  const valuesIn = (table: Record<string, number>) => names.map((name) => table[name]);
+  const [kinds, states] = [valuesIn(SampleKind), valuesIn(ThreadState)];
+  return keepBusy(data, ({ kind, state }, row) => kinds.includes(kind[row]) || states.includes(state[row]));
+}
+
+function ofLabels(data: ProfileData, items: readonly string[]): ProfileData {
+  const { isKept, notices } = labelTest(data, items);
+  return keepBusy(
+    { ...data, notices: [...data.notices, ...notices] },
+    ({ labelSet }, row) => isKept[labelSet?.[row] ?? 0],
+  );
+}
+
+function focusedOn(data: ProfileData, isMatch: Uint8Array): ProfileData {
+  const { frame, parent } = data.stacks;
+  const holds = new Uint8Array(frame.length);
+  for (let stack = 0; stack < frame.length; stack++)
+    holds[stack] = isMatch[frame[stack]] | (parent[stack] === NONE ? 0 : holds[parent[stack]]);
+  return keepBusy(data, ({ stack }, row) => stack[row] !== NONE && holds[stack[row]] === 1);
+}
+
+/** A stack that would lose all its JavaScript keeps its outermost such frame: its time must belong to something. */
+function without(data: ProfileData, isHidden: Uint8Array): ProfileData {
+  const { frame, parent } = data.stacks;
+  const kept = new PairTable();
+  const shortened = new Int32Array(frame.length);
+  const lastResort = new Int32Array(frame.length);
+  const keepsJavaScript = new Uint8Array(frame.length);
+  for (let stack = 0; stack < frame.length; stack++) {
+    const [own, up] = [frame[stack], parent[stack]];
+    const { kind } = data.functions[data.frames.function[own]];
+    const isJavaScript = kind === FunctionKind.javascript;
+    const stays = !isHidden[own] || kind === FunctionKind.unreadable || kind === FunctionKind.omitted;
+    const [above, resort] = up === NONE ? [NONE, NONE] : [shortened[up], lastResort[up]];
+    shortened[stack] = stays ? kept.intern(above, own) : above;
+    keepsJavaScript[stack] = Number((stays && isJavaScript) || (up !== NONE && keepsJavaScript[up] === 1));
+    if (keepsJavaScript[stack]) lastResort[stack] = NONE;
+    else if (resort === NONE) lastResort[stack] = isJavaScript ? kept.intern(above, own) : NONE;
+    else lastResort[stack] = stays ? kept.intern(resort, own) : resort;
+  }
+  const renumber = (stack: number) =>
+    stack === NONE ? NONE : lastResort[stack] === NONE ? shortened[stack] : lastResort[stack];
+  const streams = data.streams.map(({ samples, tracked, ...stream }) => ({
+    ...stream,
+    samples: { ...samples, stack: samples.stack.map(renumber) },
+    tracked: tracked && { ...tracked, waits: { ...tracked.waits, stack: tracked.waits.stack.map(renumber) } },
+  }));
+  return { ...data, streams, stacks: { parent: kept.firsts, frame: kept.seconds } };
+}
+
+/** The samples of the kinds, labels and frames that the filter asks for. Those left out get a weight of 0. */
+export function withStacksOf(data: ProfileData, { kind, label, focus, hide }: Filter): ProfileData {
+  const unmatched = [...(focus ?? []), ...(hide ?? [])].filter(
+    (one) => !matchingFrames(data, [one]).includes(1),
+  );
+  let result: ProfileData = {
+    ...data,
+    notices: [...data.notices, ...unmatched.map((one) => noMatch(`"${String(one)}"`))],
+  };
+  if (label) result = ofLabels(result, label);
+  if (kind) result = ofKinds(result, kind);
+  if (focus) result = focusedOn(result, matchingFrames(data, focus));
+  return hide ? without(result, matchingFrames(data, hide)) : result;
+}
+
+export function filterProfile(data: ProfileData, filter: Filter): ProfileData {
+  return withStacksOf(inCalls(inWindow(data, filter), filter, data), filter);
+}

@@ -1,0 +1,59 @@
+import { ProfilerError } from '../../base/errors';
+import { NONE, type ProfileData } from '../../profile/model';
+
+/** A function's name, whole parts of a path with an optional `:line[:column]`, or a regular expression. */
+export type Pattern = string | RegExp;
+
+interface Place {
+  readonly file: string | null;
+  readonly line: number | null;
+  readonly column: number | null;
+}
+
+/** With a bare slash inside, it is a path. */
+const REGEXP_LITERAL = /^\/((?:[^\\/]|\\.)+)\/(i?)$/;
+const POSITION = /^(.+?)(?::(\d+)(?::(\d+))?)?$/s;
+
+function toRegExp(pattern: Pattern): RegExp | undefined {
+  // Without `g` and `y`, a test does not depend on the one before.
+  if (typeof pattern !== 'string') return new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, ''));
+  const literal = REGEXP_LITERAL.exec(pattern);
+  try {
+    return literal ? new RegExp(literal[1], literal[2]) : undefined;
+  } catch (error) {
+    throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `${(error as Error).message}.`);
+  }
+}
+
+function betweenSlashes(path: string): string {
+  return `/${path.replace(/^\.[\\/]/, '')}/`.replace(/[\\/]+/g, '/');
+}
+
+function matcher(pattern: Pattern): (name: string, place: Place) => boolean {
+  const regExp = toRegExp(pattern);
+  if (regExp) return (name, { file }) => regExp.test(name) || (file !== null && regExp.test(file));
+  const [, path = '', line, column] = POSITION.exec(pattern as string) ?? [];
+  const part = betweenSlashes(path);
+  const isIn = (file: string) =>
+    betweenSlashes(file).includes(part) || (path === 'node:' && file.startsWith(path));
+  return (name, place) =>
+    name === pattern ||
+    (place.file !== null &&
+      (!line || place.line === Number(line)) &&
+      (!column || place.column === Number(column)) &&
+      isIn(place.file));
+}
+
+/** 1 for each frame that any of the patterns matches. */
+export function matchingFrames(
+  { frames, functions, sites }: ProfileData,
+  patterns: readonly Pattern[],
+): Uint8Array {
+  const matchers = patterns.map(matcher);
+  return Uint8Array.from(frames.function, (index, frame) => {
+    const fn = functions[index];
+    const site = frames.site[frame];
+    const place = site === NONE ? { file: fn.file, line: null, column: null } : sites[site];
+    return Number(matchers.some((matches) => matches(fn.name, place)));
+  });
+}

@@ -1,0 +1,112 @@
+import type { Clock, Stream } from '../../profile/model';
+import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
+import { STATES, TallyRows } from './tally-rows';
+
+/** The instants that are not in the denominator. */
+export interface OtherInstants {
+  idle: number;
+  own: number;
+  dropped: number;
+  missed: number;
+  /** Busy, but blocked or waiting for a CPU. Only under the CPU clock. */
+  offCpu: number;
+  /** Busy, in a state that is not known. Only under the CPU clock. */
+  maybeOnCpu: number;
+}
+
+/** The busy samples of a selection, with one row for each distinct stack, kind and state. */
+export interface Tally {
+  readonly stack: Int32Array;
+  readonly kind: Uint8Array;
+  readonly state: Uint8Array;
+  readonly weight: Float64Array;
+  /** The sum of the weights. */
+  readonly samples: number;
+  readonly others: OtherInstants;
+  /** The slowest stream's rate. Faster streams count as if they had been sampled at it. */
+  readonly rate: number | null;
+}
+
+const KINDS = SampleKind.missed + 1;
+const NOT_BUSY = ['idle', 'own', 'dropped', 'missed'] as const;
+/** Scaled weights are rounded to a binary fraction, so that sums of them are exact in any order. */
+const WEIGHT_GRAIN = 2 ** 20;
+
+function toGrain(weight: number): number {
+  return Math.round(weight * WEIGHT_GRAIN) / WEIGHT_GRAIN;
+}
+
+/** Only the native engine draws random instants and knows the thread's state. */
+export function isApproximate(stream: Stream): boolean {
+  return stream.engine !== 'native';
+}
+
+function whyLeftOut(
+  kind: number,
+  state: number,
+  clock: Clock,
+  stream: Stream,
+): keyof OtherInstants | undefined {
+  const isOffCpu = clock === 'cpu' && (state === ThreadState.blocked || state === ThreadState.waitingForCpu);
+  if (kind >= BUSY_KINDS) return NOT_BUSY[kind - SampleKind.idle];
+  if (isOffCpu) return 'offCpu';
+  return clock === 'cpu' && state === ThreadState.unknown && !isApproximate(stream)
+    ? 'maybeOnCpu'
+    : undefined;
+}
+
+/** Whether a row of a stream's samples is in the denominator. */
+export function isCounted(stream: Stream, row: number, clock: Clock): boolean {
+  const { kind, state, weight } = stream.samples;
+  return weight[row] > 0 && !whyLeftOut(kind[row], state[row], clock, stream);
+}
+
+/** By kind × STATES + state: 1 for the samples of this stream that are in the denominator. */
+export function countedSorts(stream: Stream, clock: Clock): Uint8Array {
+  return Uint8Array.from({ length: KINDS * STATES }, (_, sort) =>
+    Number(!whyLeftOut(Math.floor(sort / STATES), sort % STATES, clock, stream)),
+  );
+}
+
+/** The clock that all the streams asked for, or else 'wall'. */
+export function defaultClock(streams: readonly Stream[]): Clock {
+  return streams.length > 0 && streams.every((stream) => stream.clock === 'cpu') ? 'cpu' : 'wall';
+}
+
+/** The denominator alone. */
+export function busySamples(streams: readonly Stream[], clock: Clock): number {
+  const stackless = streams.map((stream) => ({
+    ...stream,
+    samples: { ...stream.samples, stack: new Int32Array(stream.samples.stack.length) },
+  }));
+  return tallySamples(stackless, 1, clock).samples;
+}
+
+export function tallySamples(streams: readonly Stream[], stackCount: number, clock: Clock): Tally {
+  const sampled = streams.filter((stream) => stream.samples.kind.length > 0);
+  const rate = (sampled.length > 0 ? sampled : streams).reduce(
+    (least, one) => Math.min(least, one.rate),
+    Infinity,
+  );
+  const others: OtherInstants = { idle: 0, own: 0, dropped: 0, missed: 0, offCpu: 0, maybeOnCpu: 0 };
+  const rows = new TallyRows(stackCount);
+
+  for (const stream of sampled) {
+    const { stack, kind, state, weight } = stream.samples;
+    const scale = rate / stream.rate;
+    const countsWhole = scale === 1 ? countedSorts(stream, clock) : new Uint8Array(KINDS * STATES);
+    for (let sample = 0; sample < kind.length; sample++) {
+      sample = rows.addUsual(stream.samples, sample, countsWhole);
+      if (sample === kind.length || weight[sample] === 0) continue;
+      const reason = whyLeftOut(kind[sample], state[sample], clock, stream);
+      if (reason) others[reason] += scale * weight[sample];
+      else rows.add(stack[sample], kind[sample] * STATES + state[sample], scale * weight[sample]);
+    }
+  }
+
+  for (const reason of Object.keys(others) as (keyof OtherInstants)[])
+    others[reason] = toGrain(others[reason]);
+  const columns = rows.finish(toGrain);
+  const samples = columns.weight.reduce((sum, value) => sum + value, 0);
+  return { ...columns, samples, others, rate: streams.length > 0 ? rate : null };
+}

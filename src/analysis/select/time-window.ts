@@ -1,0 +1,86 @@
+// Streams cut to a stretch of time.
+import { Kept, type TrackedCalls } from '../../profile/calls';
+import { picked } from '../../profile/columns';
+import type { ProfileData, SampleTable, Stream, Stretch } from '../../profile/model';
+import { stretchOf } from '../../profile/stretch';
+
+/** A row that stands for several instants keeps those of its span that fall in the range. Rows keep their places. */
+export function clipped(stream: Stream, { from, to }: Stretch): Stream {
+  const whole = stretchOf(stream);
+  const [fromMicros, toMicros] = [from, to].map((time) => Math.round(1000 * (time - stream.startedAt)));
+  const first = stream.clip?.fromMicros ?? 0;
+  if (fromMicros <= first && toMicros > first + stream.durationMicros) return stream;
+  const { timeMicros, spanMicros } = stream.samples;
+  const weight = stream.samples.weight.map((instants, row) => {
+    const [start, span] = [timeMicros[row], spanMicros[row]];
+    if (span === 0) return start >= fromMicros && start < toMicros ? instants : 0;
+    const before = (time: number) => Math.round(instants * Math.min(1, Math.max(0, (time - start) / span)));
+    return Math.max(0, before(toMicros) - before(fromMicros));
+  });
+  const clip = { fromMicros: Math.max(fromMicros, first), whole: stream.clip?.whole ?? whole };
+  const durationMicros = Math.max(0, Math.min(toMicros, first + stream.durationMicros) - clip.fromMicros);
+  // CPU totals are of the whole stream.
+  return { ...stream, samples: { ...stream.samples, weight }, durationMicros, usage: null, clip };
+}
+
+/** The streams that reach into the stretch, cut to it. If none does, they all stay, empty. */
+export function clippedTo(streams: readonly Stream[], stretch: Stretch): Stream[] {
+  const inside = streams.filter((stream) => {
+    const { from, to } = stretchOf(stream);
+    return from < stretch.to && to > stretch.from;
+  });
+  return (inside.length > 0 ? inside : streams).map((stream) => clipped(stream, stretch));
+}
+
+function shiftedCalls(
+  tracked: TrackedCalls,
+  shift: number,
+  rows: Int32Array,
+  endMicros: number,
+): TrackedCalls {
+  const { calls, waits } = tracked;
+  const earlier = (times: Float64Array) => times.map((time) => time - shift);
+  const startMicros = earlier(calls.startMicros);
+  // The samples that would explain their waits are gone. With no shift, the part before this one has them.
+  const isOutside = (call: number) => (shift > 0 && startMicros[call] < 0) || startMicros[call] >= endMicros;
+  const keptWaits = Int32Array.from(waits.call.keys()).filter((wait) => !isOutside(waits.call[wait]));
+  return {
+    ...tracked,
+    calls: {
+      ...calls,
+      startMicros,
+      endMicros: earlier(calls.endMicros),
+      kept: calls.kept.map((kept, call) => (isOutside(call) ? kept & ~Kept.clocked : kept)),
+      weight: calls.weight.map((weight, call) => (isOutside(call) ? 0 : weight)),
+    },
+    waits: picked({ ...waits, startMicros: earlier(waits.startMicros) }, keptWaits),
+    callOfSample: rows.map((row) => tracked.callOfSample[row]),
+  };
+}
+
+function cropped(stream: Stream): Stream {
+  const { clip, durationMicros, tracked } = stream;
+  if (!clip) return stream;
+  const rows = Int32Array.from(stream.samples.weight.keys()).filter((row) => stream.samples.weight[row] > 0);
+  const samples: SampleTable = picked(stream.samples, rows);
+  const { timeMicros, spanMicros } = samples;
+  for (let row = 0; row < rows.length; row++) {
+    const start = timeMicros[row] - clip.fromMicros;
+    timeMicros[row] = Math.max(0, start);
+    spanMicros[row] = Math.max(0, Math.min(durationMicros, start + spanMicros[row]) - timeMicros[row]);
+  }
+  return {
+    ...stream,
+    startedAt: stretchOf(stream).from,
+    samples,
+    clip: { ...clip, fromMicros: 0 },
+    ...(tracked && { tracked: shiftedCalls(tracked, clip.fromMicros, rows, durationMicros) }),
+  };
+}
+
+/** The profile as if only the range that it was read for had been recorded, for those who take all its samples. */
+export function croppedToRange(data: ProfileData): ProfileData {
+  if (!data.range) return data;
+  const streams = clippedTo(data.streams, data.range).map(cropped);
+  return { ...data, streams: streams.sort((a, b) => a.startedAt - b.startedAt), covers: undefined };
+}

@@ -1,0 +1,158 @@
+import { NONE } from '../../profile/model';
+import { FunctionKind, Precision } from '../../profile/records';
+import { type Interval, speedupOf } from '../../stats/share';
+import { byKind, byState, type HitsByKind, type HitsByState, mapValues } from './breakdown';
+import { type Leaf, leavesBySite } from './leaves';
+import { Occurrences } from './occurrences';
+import type { Selection } from './selection';
+import { StackFlag } from './stack-facts';
+
+/** A source position at which a frame stood, and the share of busy time that it was on the stack. */
+export interface CallSite {
+  /** A path for a file, and otherwise the script's name. */
+  file: string;
+  /** 1-based, as in `Error.stack`. */
+  line: number;
+  /** 1-based. Null where a fallback engine knew only the line. */
+  column: number | null;
+  /** The function that contains the site. Empty for an anonymous one and for a file's top level. */
+  function: string;
+  /** The call's source text, if the profile holds it. */
+  readonly text: string | null;
+  /** Samples with the site on the stack, once each even under recursion. */
+  hits: number;
+  /** Samples in which it was the innermost JavaScript frame. */
+  selfHits: number;
+  /** `hits` over the profile's busy samples. */
+  fraction: number;
+  /** The 95% confidence interval of `fraction`. */
+  interval: [low: number, high: number];
+  /** By what factor busy time would shrink without the site. Null stands for no limit. */
+  speedup: number | null;
+  speedupInterval: [low: number, high: number | null];
+  /** Whether, in any sample, it was suspended at an `await` while the work below it ran. */
+  awaiting: boolean;
+  /** The least precise way in which its position was found. */
+  precision: 'exact' | 'inferred' | 'approximate';
+  kinds: HitsByKind;
+  states: HitsByState;
+  /** What it ran that is not JavaScript, directly or through Node's own frames. Most hits first. */
+  leaves: Leaf[];
+}
+
+const PRECISION_NAMES = Object.keys(Precision) as CallSite['precision'][];
+
+/** Stands for the function of each JavaScript frame that has no position. */
+export function unpositionedFrames({ data, tree }: Selection): Occurrences {
+  const keys = data.frames.function.map((fn, frame) =>
+    data.frames.site[frame] === NONE && data.functions[fn].kind === FunctionKind.javascript ? fn : NONE,
+  );
+  return new Occurrences(tree, keys, data.functions.length);
+}
+
+/** Each site's hits in the tally's rows at which `column` holds `value`. */
+function hitsWhere({ data, tree, sites }: Selection, column: Uint8Array, value: number): Float64Array {
+  return column.includes(value)
+    ? sites.hits(tree.runningTotals(column, value))
+    : new Float64Array(data.sites.length);
+}
+
+/** For each site, the most samples that held it unseen: where its function had no position, or frames were lost. */
+function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
+  const { data, tree, totals, tally } = selection;
+  const unreadable = selection.weightFlagged(StackFlag.unreadable);
+  const unreadableFlags = selection.rowFlags.map((flags) => flags & StackFlag.unreadable);
+  const seenInUnreadable = hitsWhere(selection, unreadableFlags, StackFlag.unreadable);
+  const unpositioned = unpositionedFrames(selection).hits(totals);
+  const inFunction = unpositioned.some((weight) => weight > 0)
+    ? new Occurrences(tree, data.frames.function, data.functions.length).hits(totals)
+    : undefined;
+  return hits.map((seen, site) => {
+    const fn = data.sites[site].function;
+    const inOwnFunction = inFunction ? Math.min(unpositioned[fn], inFunction[fn] - seen) : 0;
+    return Math.min(inOwnFunction + unreadable - seenInUnreadable[site], tally.samples - seen);
+  });
+}
+
+/** The counts of every site, in columns. Intervals and text are worked out only for the sites asked about. */
+export class SiteTable {
+  readonly hits: Float64Array;
+  /** The sites that have hits, most first. */
+  readonly ranking: readonly number[];
+  /** Samples that may have held each site unseen. */
+  readonly possibleHits: Float64Array;
+  readonly #selfHits: Float64Array;
+  readonly #precision: Uint8Array;
+  readonly #awaiting: Uint8Array;
+  readonly #kinds: Record<keyof HitsByKind, Float64Array>;
+  readonly #states: Record<keyof HitsByState, Float64Array>;
+  readonly #leaves: Map<number, Leaf[]>;
+
+  constructor(readonly selection: Selection) {
+    const { data, tree, totals, tally, facts } = selection;
+    const hits = (this.hits = selection.sites.hits(totals));
+    this.possibleHits = possibleHits(selection, hits);
+    this.#leaves = leavesBySite(selection);
+    // The first sort is the commonest, and is what the others leave. Sums of weights are exact.
+    const ofLater = (column: Uint8Array, value: number) =>
+      value === 0 ? hits.slice() : hitsWhere(selection, column, value);
+    this.#kinds = byKind(tally, ofLater);
+    this.#states = byState(tally, ofLater);
+    for (const [first, ...others] of [this.#kinds, this.#states].map(Object.values<Float64Array>)) {
+      for (const other of others) for (let site = 0; site < first.length; site++) first[site] -= other[site];
+    }
+
+    this.#selfHits = new Float64Array(hits.length);
+    this.#precision = new Uint8Array(hits.length);
+    this.#awaiting = new Uint8Array(hits.length);
+    for (let node = 0; node < tree.frame.length; node++) {
+      if (facts.selfSite[node] !== NONE)
+        this.#selfHits[facts.selfSite[node]] += totals[node + 1] - totals[node];
+      const frame = tree.frame[node];
+      const site = data.frames.site[frame];
+      if (site === NONE) continue;
+      this.#precision[site] = Math.max(this.#precision[site], data.frames.precision[frame]);
+      this.#awaiting[site] |= data.frames.awaiting[frame];
+    }
+
+    const byPosition = (a: number, b: number): number => {
+      const [x, y] = [data.sites[a], data.sites[b]];
+      if (x.file !== y.file) return x.file < y.file ? -1 : 1;
+      return x.line - y.line || (x.column ?? 0) - (y.column ?? 0);
+    };
+    this.ranking = [...hits.keys()]
+      .filter((site) => hits[site] > 0)
+      .sort((a, b) => hits[b] - hits[a] || byPosition(a, b));
+  }
+
+  /** `text` is found when first read, through `findText`, since finding it parses the script. */
+  describe(site: number, findText = (find: () => string | null) => find()): CallSite {
+    const { data, tally, intervals } = this.selection;
+    const { file, line, column, function: fn, text } = data.sites[site];
+    const hits = this.hits[site];
+    const fraction = hits / tally.samples;
+    const interval: Interval = intervals.of(hits, this.possibleHits[site], () =>
+      this.selection.sites.nodesOf(site),
+    );
+    return {
+      file,
+      line,
+      column,
+      function: data.functions[fn].name,
+      get text() {
+        return findText(text);
+      },
+      hits,
+      selfHits: this.#selfHits[site],
+      fraction,
+      interval,
+      speedup: speedupOf(fraction),
+      speedupInterval: [1 / (1 - interval[0]), speedupOf(interval[1])],
+      awaiting: this.#awaiting[site] === 1,
+      precision: PRECISION_NAMES[this.#precision[site]],
+      kinds: mapValues(this.#kinds, (column) => column[site]),
+      states: mapValues(this.#states, (column) => column[site]),
+      leaves: (this.#leaves.get(site) ?? []).map((leaf) => ({ ...leaf })),
+    };
+  }
+}

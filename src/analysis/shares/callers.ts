@@ -1,0 +1,43 @@
+import { NONE } from '../../profile/model';
+import type { Selection } from './selection';
+
+/** Samples on their way up the tree: their weight at each node. */
+export type Front = Map<number, number>;
+
+export interface Caller {
+  readonly site: number;
+  hits: number;
+  readonly front: Front;
+}
+
+export function addTo<Key>(sums: Map<Key, number>, key: Key, amount: number): void {
+  sums.set(key, (sums.get(key) ?? 0) + amount);
+}
+
+/** All the samples of a site, where it first occurs. */
+export function frontOf({ sites, tree, totals }: Selection, site: number): Front {
+  const front: Front = new Map();
+  for (const node of sites.nodesOf(site)) front.set(node, totals[tree.end[node]] - totals[node]);
+  return front;
+}
+
+/** Moves samples up to their nearest site that `counts`, and groups them by it. Most hits first. */
+export function callersOf(
+  { tree, data }: Selection,
+  front: Front,
+  counts: (site: number) => boolean,
+): Caller[] {
+  const callers = new Map<number, Caller>();
+  front.forEach((weight, start) => {
+    for (let node = tree.parent[start]; node !== NONE; node = tree.parent[node]) {
+      const site = data.frames.site[tree.frame[node]];
+      if (site === NONE || !counts(site)) continue;
+      let caller = callers.get(site);
+      if (!caller) callers.set(site, (caller = { site, hits: 0, front: new Map() }));
+      caller.hits += weight;
+      addTo(caller.front, node, weight);
+      return;
+    }
+  });
+  return [...callers.values()].sort((a, b) => b.hits - a.hits);
+}

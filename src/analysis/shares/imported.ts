@@ -1,0 +1,88 @@
+// What is different about the numbers of a profile that another tool recorded.
+import { NONE, type Stream, type Unknown } from '../../profile/model';
+import { blockInflation, BLOCKS, worstInflation } from '../../stats/blocks';
+import { isCounted } from '../select/tally';
+import type { Selection } from './selection';
+
+export function isImported(stream: Stream): boolean {
+  return stream.unknown !== undefined;
+}
+
+export function lacks(streams: readonly Stream[], what: Unknown): boolean {
+  return streams.some((stream) => stream.unknown?.includes(what));
+}
+
+/** The tree's running totals within each of 20 consecutive blocks of equal weight. */
+function totalsByBlock({ data, streams, clock, tally, tree }: Selection): Float64Array[] {
+  const nodeOfStack = new Int32Array(data.stacks.frame.length).fill(NONE);
+  tally.stack.forEach((stack, row) => {
+    if (stack !== NONE) nodeOfStack[stack] = tree.nodeOfRow[row];
+  });
+  const blocks = Array.from({ length: BLOCKS }, () => new Float64Array(tree.frame.length + 1));
+  const size = tally.samples / BLOCKS;
+  let [block, room] = [0, size];
+  for (const stream of streams) {
+    const { stack, weight } = stream.samples;
+    const scale = (tally.rate ?? stream.rate) / stream.rate;
+    for (let row = 0; row < stack.length; row++) {
+      if (!isCounted(stream, row, clock)) continue;
+      const node = stack[row] === NONE ? NONE : nodeOfStack[stack[row]];
+      for (let left = scale * weight[row]; left > 0;) {
+        const part = Math.min(left, room);
+        if (node !== NONE) blocks[block][node + 1] += part;
+        left -= part;
+        room -= part;
+        if (room <= 0) room = ++block < BLOCKS - 1 ? size : Infinity;
+      }
+    }
+  }
+  for (const totals of blocks)
+    for (let node = 1; node < totals.length; node++) totals[node] += totals[node - 1];
+  return blocks;
+}
+
+/**
+ * How many of a selection's samples are worth one independent sample, for the share that has these hits. `tops` gives
+ * the nodes whose subtrees hold them. Without those, or without the samples' order, the worst order is assumed.
+ */
+export function inflationIn(selection: Selection): (hits: number, tops?: () => ArrayLike<number>) => number {
+  const { streams, tally, tree } = selection;
+  if (!streams.some(isImported)) return () => 1;
+  if (lacks(streams, 'counts')) return () => Infinity;
+  const hasOrder = !lacks(streams, 'order');
+  let blocks: Float64Array[] | undefined;
+  return (hits, tops) => {
+    if (!tops || !hasOrder) return worstInflation(hits, tally.samples);
+    const nodes = Array.from(tops());
+    const hitsByBlock = (blocks ??= totalsByBlock(selection)).map((totals) =>
+      nodes.reduce((sum, node) => sum + totals[tree.end[node]] - totals[node], 0),
+    );
+    return blockInflation(hitsByBlock, tally.samples);
+  };
+}
+
+function intervalCaveat(streams: readonly Stream[]): string {
+  if (lacks(streams, 'counts')) {
+    return (
+      'It holds weights but no sample counts, so nothing is known of how precise a share is, and every interval is 0 to 100%. ' +
+      'Its "samples" are units of weight.'
+    );
+  }
+  return lacks(streams, 'order')
+    ? 'It does not keep the order of samples, so each interval is as wide as the worst order would make it. None is guaranteed.'
+    : 'Intervals are widened by how much each share varies over the run. None is guaranteed.';
+}
+
+export function importCaveats({ data, streams, tally, tree }: Selection): string[] {
+  const imported = streams.filter(isImported);
+  if (imported.length === 0) return [];
+  const formats = [...new Set(imported.map((stream) => stream.engine))].join(' and ');
+  const hasNoSites = tally.samples > 0 && tree.frame.every((frame) => data.frames.site[frame] === NONE);
+  return [
+    `Approximate: fixed-period sampling, imported from a ${formats} file. ${intervalCaveat(streams)}`,
+    hasNoSites && 'It names functions but no lines, so it has no call sites. See --by function.',
+    lacks(streams, 'rate') &&
+      streams.some((stream) => !stream.unknown?.includes('rate')) &&
+      'A file that gives no rate is merged with one that does, so their weights may not be comparable.',
+  ].filter((message) => message !== false);
+}

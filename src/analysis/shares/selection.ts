@@ -1,0 +1,95 @@
+import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
+import { SampleKind } from '../../profile/records';
+import { checkOrder, coverageOf } from '../../profile/stretch';
+import { ShareIntervals } from '../../stats/share';
+import { choosesCalls } from '../select/call-filter';
+import { type Filter, inCalls, inWindow, narrows, withStacksOf } from '../select/filter';
+import { busySamples, defaultClock, type Tally, tallySamples } from '../select/tally';
+import { CallTree } from './call-tree';
+import { inflationIn } from './imported';
+import { Occurrences } from './occurrences';
+import { type StackFacts, stackFacts, StackFlag } from './stack-facts';
+
+export interface SelectionOptions {
+  /** By default, the clock that all the streams asked for, or else 'wall'. */
+  readonly clock?: Clock;
+  /** By default, all. */
+  readonly streams?: readonly Stream[];
+  /** If a filter has left samples out: the streams before their kinds and stacks were filtered. */
+  readonly unfiltered?: readonly Stream[];
+}
+
+export interface SampleChoice extends Filter {
+  /** 'wall' counts all busy time, 'cpu' only time on a CPU. By default, the clock given to the sampler. */
+  readonly clock?: Clock;
+}
+
+/** The samples that a view is about, arranged once for every view to read. */
+export class Selection {
+  readonly clock: Clock;
+  readonly streams: readonly Stream[];
+  readonly tally: Tally;
+  readonly tree: CallTree;
+  readonly facts: StackFacts;
+  /** The tree's running totals over all rows. */
+  readonly totals: Float64Array;
+  readonly sites: Occurrences;
+  readonly intervals: ShareIntervals;
+  /** The StackFlags of each row of the tally. */
+  readonly rowFlags: Uint8Array;
+  /** Busy samples in the chosen threads and time that the filter left out. Null without a filter. */
+  readonly filteredOut: number | null;
+  readonly #unfiltered: readonly Stream[] | undefined;
+
+  constructor(
+    readonly data: ProfileData,
+    { clock, streams = data.streams, unfiltered }: SelectionOptions = {},
+  ) {
+    this.clock = clock ?? defaultClock(data.streams);
+    this.streams = streams;
+    this.tally = tallySamples(streams, data.stacks.frame.length, this.clock);
+    this.tree = new CallTree(data.stacks, this.tally);
+    this.facts = stackFacts(data, this.tree);
+    this.rowFlags = this.tally.kind.map((_, row) => this.#flagsOf(row));
+    this.totals = this.tree.runningTotals();
+    this.sites = new Occurrences(this.tree, data.frames.site, data.sites.length);
+    const { samples, others } = this.tally;
+    this.intervals = new ShareIntervals(samples, others.dropped + others.maybeOnCpu, inflationIn(this));
+    this.#unfiltered = unfiltered;
+    const ids = new Set(streams.map((stream) => stream.id));
+    const before = unfiltered?.filter((stream) => ids.has(stream.id));
+    this.filteredOut = before ? busySamples(before, this.clock) - samples : null;
+  }
+
+  /** The same choice of samples, in some of the streams. */
+  of(streams: readonly Stream[]): Selection {
+    return new Selection(this.data, { clock: this.clock, streams, unfiltered: this.#unfiltered });
+  }
+
+  #flagsOf(row: number): number {
+    const node = this.tree.nodeOfRow[row];
+    const flags = node === NONE ? 0 : this.facts.flags[node];
+    const lacksItsFrames =
+      this.tally.kind[row] === SampleKind.javascript && !(flags & StackFlag.hasJavaScript);
+    return lacksItsFrames ? flags | StackFlag.unreadable : flags;
+  }
+
+  /** The weight of the samples with any of these StackFlags. */
+  weightFlagged(flags: number): number {
+    const { weight } = this.tally;
+    let sum = 0;
+    for (let row = 0; row < weight.length; row++) if (this.rowFlags[row] & flags) sum += weight[row];
+    return sum;
+  }
+}
+
+export function select(data: ProfileData, choice: SampleChoice): Selection {
+  const { clock = defaultClock(data.streams) } = choice;
+  checkOrder(choice, coverageOf(data).from);
+  const window = inWindow(data, choice);
+  return new Selection(withStacksOf(inCalls(window, choice, data), choice), {
+    clock,
+    unfiltered:
+      narrows(choice) || data.range || choosesCalls(window.streams, choice) ? window.streams : undefined,
+  });
+}

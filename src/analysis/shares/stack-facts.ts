@@ -1,0 +1,72 @@
+import { NONE, type ProfileData } from '../../profile/model';
+import { FunctionKind } from '../../profile/records';
+import { ownerOf } from '../select/code-owner';
+import type { CallTree } from './call-tree';
+
+export const StackFlag = {
+  hasJavaScript: 1,
+  /** A JavaScript frame has no position. */
+  unpositioned: 2,
+  unreadable: 4,
+  /** Frames past the depth limit were left out. */
+  cut: 8,
+  lacksColumn: 16,
+  /** The same, of a JavaScript frame other than the innermost. */
+  callerLacksColumn: 32,
+} as const;
+
+/** What holds of the whole stack that ends at each node of a tree. */
+export interface StackFacts {
+  readonly flags: Uint8Array;
+  /** The site of the innermost JavaScript frame; NONE if it has no position. */
+  readonly selfSite: Int32Array;
+  /** The innermost site that is not in Node's own code. */
+  readonly lastSiteOutsideNode: Int32Array;
+  /** The function of the first frame under the innermost JavaScript frame; NONE if that ends the stack. */
+  readonly leafEntry: Int32Array;
+}
+
+export function stackFacts({ frames, functions, sites }: ProfileData, tree: CallTree): StackFacts {
+  const count = tree.frame.length;
+  const flags = new Uint8Array(count);
+  const selfSite = new Int32Array(count).fill(NONE);
+  const lastSiteOutsideNode = new Int32Array(count).fill(NONE);
+  const leafEntry = new Int32Array(count).fill(NONE);
+  const kindOfFrame = Uint8Array.from(frames.function, (fn) => functions[fn].kind);
+  const isInNode = Uint8Array.from(sites, (site) => Number(ownerOf(site.file) === 'node'));
+  const lacksColumn = Uint8Array.from(sites, (site) => Number(site.column === null));
+
+  for (let node = 0; node < count; node++) {
+    const parent = tree.parent[node];
+    const frame = tree.frame[node];
+    if (parent !== NONE) {
+      flags[node] = flags[parent];
+      lastSiteOutsideNode[node] = lastSiteOutsideNode[parent];
+    }
+    switch (kindOfFrame[frame]) {
+      case FunctionKind.javascript: {
+        const site = (selfSite[node] = frames.site[frame]);
+        flags[node] |= StackFlag.hasJavaScript;
+        if (flags[node] & StackFlag.lacksColumn) flags[node] |= StackFlag.callerLacksColumn;
+        if (site === NONE || lacksColumn[site]) flags[node] |= StackFlag.lacksColumn;
+        if (site === NONE) flags[node] |= StackFlag.unpositioned;
+        else if (!isInNode[site]) lastSiteOutsideNode[node] = site;
+        break;
+      }
+      // What the missing frames called is not known to have been called by the sites above them.
+      case FunctionKind.unreadable:
+        flags[node] |= StackFlag.unreadable;
+        lastSiteOutsideNode[node] = NONE;
+        break;
+      case FunctionKind.omitted:
+        flags[node] |= StackFlag.cut;
+        lastSiteOutsideNode[node] = NONE;
+        break;
+      default:
+        if (parent !== NONE) selfSite[node] = selfSite[parent];
+        leafEntry[node] =
+          parent === NONE || leafEntry[parent] === NONE ? frames.function[frame] : leafEntry[parent];
+    }
+  }
+  return { flags, selfSite, lastSiteOutsideNode, leafEntry };
+}

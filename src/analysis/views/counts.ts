@@ -1,0 +1,162 @@
+// Calls, and time per call, for the samples of a selection.
+import type { CountGroup } from '../../profile/counts';
+import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
+import { type Interval, ShareIntervals } from '../../stats/share';
+import type { Selection } from '../shares/selection';
+import { StackFlag } from '../shares/stack-facts';
+
+export interface TimePerCall {
+  ms: number;
+  /** The 95% confidence interval of `ms`. */
+  interval: Interval;
+}
+
+/** Null is unknown. */
+export interface CallFigures {
+  calls: number | null;
+  selfPerCall: TimePerCall | null;
+  totalPerCall: TimePerCall | null;
+}
+
+const UNKNOWN: CallFigures = { calls: null, selfPerCall: null, totalPerCall: null };
+
+const instantsOf = ({ samples }: Stream) => samples.weight.reduce((sum, weight) => sum + weight, 0);
+
+/** Finds the functions that were sampled in some streams, in time that does not depend on the other streams. */
+function sampledFunctionFinder({ stacks, frames }: ProfileData) {
+  const seenIn = new Int32Array(stacks.frame.length);
+  let search = 0;
+  return (streams: readonly Stream[]): Set<number> => {
+    const functions = new Set<number>();
+    search++;
+    for (const { samples } of streams) {
+      samples.stack.forEach((leaf, row) => {
+        if (samples.weight[row] === 0) return;
+        for (let stack = leaf; stack !== NONE && seenIn[stack] !== search; stack = stacks.parent[stack]) {
+          seenIn[stack] = search;
+          functions.add(frames.function[stacks.frame[stack]]);
+        }
+      });
+    }
+    return functions;
+  };
+}
+
+const known = new WeakMap<Selection, CallCounts>();
+
+export class CallCounts {
+  /** By row of `functions`. 0 or NaN where unknown. */
+  readonly #calls: Float64Array;
+  /** The calls that the selection's samples are of: more than `calls` where a run was sampled several times. */
+  readonly #sampledCalls: Float64Array;
+  readonly #intervals: ShareIntervals;
+  readonly #instants: number;
+  readonly #recordedMs: number;
+  readonly #possibleHits: number;
+  /** The groups whose counts are used. */
+  readonly used: CountGroup[] = [];
+  /** Why other counts are missing, in sentences. */
+  readonly gaps = new Set<string>();
+
+  /** Undefined for a profile with no counts. */
+  static of(selection: Selection): CallCounts | undefined {
+    if (selection.data.counts && !known.has(selection)) known.set(selection, new CallCounts(selection));
+    return known.get(selection);
+  }
+
+  private constructor(selection: Selection) {
+    const { data, streams, tally } = selection;
+    this.#calls = new Float64Array(data.functions.length);
+    this.#sampledCalls = new Float64Array(data.functions.length);
+    this.#addGroups(selection);
+    // The time of a function is its share of all instants, idle ones too: the busy time is itself an estimate.
+    const { idle, own, dropped, missed, offCpu, maybeOnCpu } = tally.others;
+    const lost = dropped + missed + maybeOnCpu;
+    this.#intervals = new ShareIntervals(tally.samples + idle + own + offCpu, lost);
+    this.#instants = tally.samples + idle + own + offCpu + lost;
+    this.#recordedMs = streams.reduce((sum, stream) => sum + stream.durationMicros / 1000, 0);
+    this.#possibleHits = selection.weightFlagged(StackFlag.unreadable);
+  }
+
+  /** NaN if unknown. */
+  callsOf(fn: number): number {
+    return this.#calls[fn] || NaN;
+  }
+
+  /** NaN if unknown. */
+  msPerCall(fn: number, hits: number): number {
+    return (hits / this.#instants) * (this.#recordedMs / (this.#sampledCalls[fn] || NaN));
+  }
+
+  figuresOf(fn: number, selfHits: number, totalHits: number): CallFigures {
+    const calls = this.callsOf(fn);
+    if (Number.isNaN(calls)) return { ...UNKNOWN };
+    if (this.#instants === 0) return { ...UNKNOWN, calls };
+    const perCall = (hits: number): TimePerCall => {
+      const [low, high] = this.#intervals.of(hits, this.#possibleHits);
+      const scale = this.#recordedMs / this.#sampledCalls[fn];
+      return { ms: this.msPerCall(fn, hits), interval: [low * scale, high * scale] };
+    };
+    return { calls, selfPerCall: perCall(selfHits), totalPerCall: perCall(totalHits) };
+  }
+
+  /** Time that no count stands against makes a function's figures unknown, or they would be too high. */
+  #addGroups({ data, streams }: Selection): void {
+    const sampledIn = sampledFunctionFinder(data);
+    const uncounted = new Map(streams.map((stream) => [stream.id, stream]));
+    for (const group of data.counts ?? []) {
+      const chosen = group.timed.flatMap(({ id }) => uncounted.get(id) ?? []);
+      if (chosen.length === 0 && group.timed.length > 0) continue;
+      const isWhole =
+        chosen.length === group.timed.length &&
+        chosen.every((stream, index) => instantsOf(stream) === group.timed[index].instants);
+      if (group.failure !== null) this.gaps.add(group.failure);
+      else if (!isWhole)
+        this.gaps.add('Calls and times per call are unknown here, as counts are of whole runs.');
+      else this.#addGroup(group, sampledIn(chosen));
+      for (const { id } of chosen) uncounted.delete(id);
+      if (group.failure !== null || !isWhole) this.#forget(sampledIn(chosen));
+    }
+    if (uncounted.size === 0) return;
+    this.gaps.add('Some of these recordings have no counts, so the calls of their functions are unknown.');
+    this.#forget(sampledIn([...uncounted.values()]));
+  }
+
+  #addGroup(group: CountGroup, sampled: Set<number>): void {
+    this.used.push(group);
+    for (const [fn, calls] of group.calls) {
+      this.#calls[fn] += calls;
+      this.#sampledCalls[fn] += group.runs * calls;
+      sampled.delete(fn);
+    }
+    this.#forget(sampled);
+  }
+
+  #forget(functions: Iterable<number>): void {
+    for (const fn of functions) this.#calls[fn] = this.#sampledCalls[fn] = NaN;
+  }
+}
+
+export function distortionNotices(streams: readonly Stream[]): Notice[] {
+  if (!streams.some((stream) => stream.counting)) return [];
+  const message =
+    'Times are distorted: calls were counted while sampling, which slows small functions most. ' +
+    '`profiler run --counts` takes them from a clean run.';
+  return [{ code: 'distorted', message }];
+}
+
+/** What to know before trusting a selection's counts, or times that were taken beside them. */
+export function countNotices(selection: Selection): Notice[] {
+  const counts = CallCounts.of(selection);
+  const messages = [...(counts?.gaps ?? [])];
+  if (counts?.used.some((group) => group.isFromSecondRun)) {
+    messages.unshift(
+      'Calls were counted in a run of their own, so times per call hold only if every run does the same work. ' +
+        '--by function shows them.',
+    );
+  }
+  return [
+    ...distortionNotices(selection.streams),
+    ...messages.map((message) => ({ code: 'counts', message })),
+  ];
+}

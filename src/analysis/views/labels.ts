@@ -1,0 +1,157 @@
+import { count, percent, plural } from '../../base/numbers';
+import { OTHER } from '../../profile/labels';
+import type { Clock, LabelSet, ProfileData, Stream } from '../../profile/model';
+import { countedSorts, isApproximate } from '../select/tally';
+import { STATES } from '../select/tally-rows';
+import { groupStreams } from '../select/usage';
+import { addTo } from '../shares/callers';
+import type { Selection } from '../shares/selection';
+import type { Share } from '../shares/share';
+
+/** The samples that have one value of one key. A key's rows add up to all the samples. */
+export interface LabelRow {
+  key: string;
+  /** Null for the samples without the key, and `(other)` for those whose value was past a limit. */
+  value: string | null;
+  total: Share;
+}
+
+export interface LabelOptions {
+  /** By default, every key. */
+  readonly key?: string;
+  /** The most rows of each key. */
+  readonly top?: number;
+}
+
+/** A set that lost some of its labels may have had any key. */
+export function valueIn(set: LabelSet, key: string): string | null {
+  return set.get(key) ?? (set.has(OTHER) ? OTHER : null);
+}
+
+/** Samples by row of `labelSets`, as if all were taken at `rate`. */
+export function hitsBySet(
+  streams: readonly Stream[],
+  clock: Clock,
+  rate: number | null,
+): Map<number, number> {
+  const sums: number[] = [];
+  for (const stream of streams) {
+    const { labelSet, kind, state, weight } = stream.samples;
+    const scale = (rate ?? stream.rate) / stream.rate;
+    const counts = countedSorts(stream, clock);
+    for (let row = 0; row < weight.length; row++) {
+      const set = labelSet === undefined ? 0 : labelSet[row];
+      while (sums.length <= set) sums.push(0);
+      sums[set] += counts[STATES * kind[row] + state[row]] * scale * weight[row];
+    }
+  }
+  const hits = new Map<number, number>();
+  sums.forEach((sum, set) => sum > 0 && hits.set(set, sum));
+  return hits;
+}
+
+/** In alphabetical order. */
+export function keysOf({ labelSets = [] }: ProfileData, sets: Iterable<number> = labelSets.keys()): string[] {
+  const keys = new Set<string>();
+  for (const set of sets) for (const key of labelSets[set]?.keys() ?? []) keys.add(key);
+  keys.delete(OTHER);
+  return [...keys].sort();
+}
+
+export function hitsByValue(
+  { labelSets = [] }: ProfileData,
+  bySet: ReadonlyMap<number, number>,
+  key: string,
+): Map<string | null, number> {
+  const hits = new Map<string | null, number>();
+  for (const [set, weight] of bySet) addTo(hits, set === 0 ? null : valueIn(labelSets[set], key), weight);
+  return hits;
+}
+
+interface LabelHits {
+  /** Each thread has limits of its own. */
+  readonly threads: readonly ReadonlyMap<number, number>[];
+  readonly all: ReadonlyMap<number, number>;
+  /** The samples of engines that record no labels. */
+  readonly unrecorded: number;
+}
+
+const counted = new WeakMap<Selection, LabelHits>();
+
+function labelHitsOf(selection: Selection): LabelHits {
+  let hits = counted.get(selection);
+  if (hits) return hits;
+  const { streams, clock, tally } = selection;
+  const threads = groupStreams(streams, 'thread').map((parts) => hitsBySet(parts, clock, tally.rate));
+  const all = new Map<number, number>();
+  for (const thread of threads) for (const [set, weight] of thread) addTo(all, set, weight);
+  const blind = streams.filter((stream) => isApproximate(stream) && !stream.samples.labelSet);
+  hits = { threads, all, unrecorded: hitsBySet(blind, clock, tally.rate).get(0) ?? 0 };
+  counted.set(selection, hits);
+  return hits;
+}
+
+function hitsWhere(selection: Selection, test: (set: LabelSet) => boolean): number {
+  const { labelSets } = selection.data;
+  if (!labelSets) return 0;
+  let sum = 0;
+  for (const [set, weight] of labelHitsOf(selection).all) if (test(labelSets[set])) sum += weight;
+  return sum;
+}
+
+function rowsOfKey(selection: Selection, key: string, top: number | undefined): LabelRow[] {
+  const { data, tally, intervals } = selection;
+  const { threads, all, unrecorded } = labelHitsOf(selection);
+  const hits = hitsByValue(data, all, key);
+  const [other, lost] = [
+    hits.get(OTHER) ?? 0,
+    hitsWhere(selection, (set) => set.has(OTHER) && !set.has(key)),
+  ];
+
+  // A thread that has once kept a value never folds it, so only the overflow of the others may hide more of it.
+  const ruledOut = new Map<string | null, number>([[null, other - lost]]);
+  for (const thread of other > lost ? threads : []) {
+    const folded = [...thread].filter(([set]) => data.labelSets![set].get(key) === OTHER);
+    const foldedHits = folded.reduce((sum, [, weight]) => sum + weight, 0);
+    for (const value of hitsByValue(data, thread, key).keys())
+      if (value !== null) addTo(ruledOut, value, foldedHits);
+  }
+
+  return [...hits]
+    .sort(([a, aHits], [b, bHits]) => bHits - aHits || (String(a) < String(b) ? -1 : 1))
+    .slice(0, top)
+    .map(([value, hits]) => {
+      const hidden = value === OTHER ? 0 : Math.max(0, other - (ruledOut.get(value) ?? 0));
+      const unknown = value === null ? unrecorded : 0;
+      const possible = Math.max(0, Math.min(hidden + unrecorded, tally.samples - hits + unknown));
+      const interval = intervals.of(hits - unknown, possible);
+      return { key, value, total: { hits, fraction: Math.min(1, hits / tally.samples), interval } };
+    });
+}
+
+/** By key, and within a key most samples first. Empty if no sample has a label, or the key that is asked for. */
+export function labelRowsOf(selection: Selection, { key, top }: LabelOptions = {}): LabelRow[] {
+  if (!selection.data.labelSets) return [];
+  return keysOf(selection.data, labelHitsOf(selection).all.keys())
+    .filter((one) => one === (key ?? one))
+    .flatMap((one) => rowsOfKey(selection, one, top));
+}
+
+export function overflowNotices(selection: Selection): string[] {
+  const isFolded = (set: LabelSet) => [...set.values()].includes(OTHER);
+  if (!selection.data.labelSets?.some(isFolded)) return [];
+  const hits = hitsWhere(selection, isFolded);
+  if (hits === 0) return [];
+  const causes = keysOf(selection.data, labelHitsOf(selection).all.keys())
+    .map((key) => ({
+      what: `a value of ${key}`,
+      hits: hitsWhere(selection, (set) => set.get(key) === OTHER),
+    }))
+    .concat({ what: 'the number of keys or sets', hits: hitsWhere(selection, (set) => set.has(OTHER)) })
+    .filter((cause) => cause.hits > 0)
+    .map((cause) => `${cause.what} in ${count(cause.hits)}`);
+  return [
+    `Labels were past a limit, or were not text, in ${plural(hits, 'sample')} ` +
+      `(${percent(hits / selection.tally.samples)}): ${causes.join(', ')}. They count as ${OTHER}.`,
+  ];
+}

@@ -1,0 +1,69 @@
+import { NONE } from '../../profile/model';
+import { FunctionKind } from '../../profile/records';
+import { matchingFrames, type Pattern } from '../select/pattern';
+import { type GroupBy, groupFrames, type Label } from '../shares/grouping';
+import { Occurrences } from '../shares/occurrences';
+import type { Selection } from '../shares/selection';
+import { measurer, type Share, unplacedByKey } from '../shares/share';
+
+export interface Neighbour extends Label {
+  /** Samples that hold this call, once each. */
+  total: Share;
+}
+
+/** The calls into or out of the frames that match a pattern. Calls among those frames are left out. */
+export interface Neighbours {
+  /** Samples with a matching frame. */
+  total: Share;
+  /** Samples in which the innermost frame of any kind matches. */
+  self: Share;
+  rows: Neighbour[];
+}
+
+export interface NeighbourOptions {
+  /** By default, callers are sites and callees are functions. */
+  readonly by?: GroupBy;
+  readonly top?: number;
+}
+
+/** In place of a pattern, it takes a 1 for each frame that matches. */
+export function neighboursOf(
+  selection: Selection,
+  side: 'callers' | 'callees',
+  pattern: Pattern | Uint8Array,
+  { by = side === 'callers' ? 'site' : 'function', top }: NeighbourOptions = {},
+): Neighbours {
+  const { data, tree, totals } = selection;
+  const isMatch = pattern instanceof Uint8Array ? pattern : matchingFrames(data, [pattern]);
+  const { keyOfFrame, labels } = groupFrames(data, by, 'all');
+  const isBuiltin = (node: number) =>
+    data.functions[data.frames.function[tree.frame[node]]].kind === FunctionKind.builtin;
+  const hits = new Float64Array(labels.length);
+  const countedUntil = new Int32Array(labels.length);
+  let self = 0;
+  for (let node = 0; node < tree.frame.length; node++) {
+    const matches = isMatch[tree.frame[node]] === 1;
+    if (matches) self += totals[node + 1] - totals[node];
+    if (matches !== (side === 'callers')) continue;
+    let caller = tree.parent[node];
+    // A callback's caller is the `items.map(…)`, not the builtin in between.
+    while (matches && caller !== NONE && !isMatch[tree.frame[caller]] && isBuiltin(caller))
+      caller = tree.parent[caller];
+    if (caller === NONE || isMatch[tree.frame[caller]] === isMatch[tree.frame[node]]) continue;
+    const key = keyOfFrame[tree.frame[matches ? caller : node]];
+    if (node < countedUntil[key]) continue;
+    countedUntil[key] = tree.end[node];
+    hits[key] += totals[tree.end[node]] - totals[node];
+  }
+  const measure = measurer(selection, true);
+  const matchKeys = Int32Array.from(isMatch, (one) => (one ? 0 : NONE));
+  const [total] = new Occurrences(tree, matchKeys, 1).hits(totals);
+  const [unplaced] = unplacedByKey(selection, matchKeys, 1);
+  const unplacedRows = unplacedByKey(selection, keyOfFrame, labels.length);
+  const rows = [...hits.keys()]
+    .filter((key) => hits[key] > 0)
+    .sort((a, b) => hits[b] - hits[a])
+    .slice(0, top)
+    .map((key) => ({ ...labels[key], total: measure(hits[key], undefined, unplaced + unplacedRows[key]) }));
+  return { total: measure(total, undefined, unplaced), self: measure(self, undefined, unplaced), rows };
+}

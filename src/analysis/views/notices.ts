@@ -1,0 +1,154 @@
+import { count, duration, percent, plural } from '../../base/numbers';
+import { Kept } from '../../profile/calls';
+import type { Notice } from '../../profile/model';
+import { samplesForHalfWidth } from '../../stats/share';
+import { isConditional } from '../select/call-filter';
+import { isApproximate } from '../select/tally';
+import { importCaveats, isImported } from '../shares/imported';
+import type { Selection } from '../shares/selection';
+import { StackFlag } from '../shares/stack-facts';
+import { countNotices } from './counts';
+import { overflowNotices } from './labels';
+import type { Overview } from './overview';
+
+/** With fewer samples than give intervals this tight, the report says to run for longer. */
+const USABLE_HALF_WIDTH = 0.05;
+const ADVISED_HALF_WIDTH = 0.02;
+/** Missed instants are left out on the assumption that they are rare. */
+const NOTABLE_FRACTION = 0.01;
+const CROWDED_FRACTION = 0.2;
+
+type Check = (overview: Overview, selection: Selection) => string[];
+
+const fewSamples: Check = ({ samples, filteredOut, threads, rate }, { streams }) => {
+  if (samples === 0 && filteredOut !== null) return ['No busy sample passes the filter.'];
+  if (samples >= samplesForHalfWidth(USABLE_HALF_WIDTH)) return [];
+  if (streams.some(isConditional))
+    return ['Too few samples to rank sites closely. Capture more calls (--captures), or raise the rate.'];
+  if (samples === 0) return ['No busy sample was taken. Record while the program is working.'];
+  if (rate === null) return ['Too few samples to rank sites closely. Record for longer.'];
+  const wanted = samplesForHalfWidth(ADVISED_HALF_WIDTH);
+  const ranMs = threads.reduce((longest, thread) => Math.max(longest, thread.durationMs), 0);
+  const neededMs = Math.max((ranMs * wanted) / samples, (1000 * wanted) / rate / threads.length);
+  return [
+    `Too few samples to rank sites closely. For shares within ${100 * ADVISED_HALF_WIDTH} points, ` +
+      `run this load for about ${duration(neededMs)}, or raise the rate.`,
+  ];
+};
+
+const approximateEngine: Check = ({ clock }, { streams }) =>
+  streams
+    .filter((stream) => isApproximate(stream) && !isImported(stream))
+    .map(({ engine, engineReason }) => {
+      const why = engineReason ? ` (${engineReason.replace(/\.$/, '')})` : '';
+      const cpu = clock === 'cpu' ? ' It cannot tell CPU time from blocked time, so both are counted.' : '';
+      return (
+        `Approximate: the ${engine} engine ran instead of the native one${why}. ` +
+        `It samples at a fixed period and does not place calls exactly, so no interval is guaranteed.${cpu}`
+      );
+    });
+
+const cutOff: Check = ({ threads }, { data }) => {
+  if (threads.length === 0 && data.notices.some(({ code }) => code === 'no-match')) return [];
+  if (threads.length === 0) return ['The recording was cut off before anything was written.'];
+  const cut = threads.filter((thread) => thread.cutOff).length;
+  const which = threads.length > 1 ? ` in ${cut} of ${threads.length} threads` : '';
+  if (cut === 0) return [];
+  return [
+    `The recording is cut off${which}: it was killed or still running. The last moments may be missing.`,
+  ];
+};
+
+const mixedRates: Check = ({ rate }, { streams }) =>
+  rate !== null && streams.some((stream) => stream.rate > rate)
+    ? [`Rates differ, so all samples are counted as if taken at the slowest, ${count(rate)} a second.`]
+    : [];
+
+const dropped: Check = ({ instants }) =>
+  instants.dropped > 0
+    ? [`Dropped ${plural(instants.dropped, 'sample')}. Intervals are widened to allow for it.`]
+    : [];
+
+const missed: Check = ({ samples, filteredOut, instants }, { streams }) => {
+  const fraction = instants.missed / (samples + (filteredOut ?? 0) + instants.missed);
+  // An import tells of its own gaps.
+  if (!(fraction > NOTABLE_FRACTION) || streams.every(isImported)) return [];
+  return [
+    `${percent(fraction)} of busy instants were missed because the signal came late. ` +
+      'Shares may be biased by more than their intervals show.',
+  ];
+};
+
+const crowded: Check = ({ samples, states }) =>
+  states.waitingForCpu > CROWDED_FRACTION * samples
+    ? [
+        `${percent(states.waitingForCpu / samples)} of busy time went on waiting for a CPU. The CPU clock (--clock cpu) leaves it out.`,
+      ]
+    : [];
+
+const unknownState: Check = ({ samples, instants }) =>
+  instants.maybeOnCpu > NOTABLE_FRACTION * samples
+    ? [
+        `For ${plural(instants.maybeOnCpu, 'sample')}, whether the thread was on a CPU is unknown. Intervals are widened to allow for it.`,
+      ]
+    : [];
+
+const unplaced: Check = ({ samples, instants, unplacedFunctions }) => {
+  if (instants.unplaced <= NOTABLE_FRACTION * samples) return [];
+  const top = unplacedFunctions.at(0);
+  const where = top?.file ? ` (${top.file}${top.line === null ? '' : `:${top.line}`})` : '';
+  const most = top
+    ? `, ${percent(top.hits / samples)} in ${top.function || 'an anonymous function'}${where}`
+    : '';
+  return [
+    `${percent(instants.unplaced / samples)} of samples have a frame at an unknown position${most}. ` +
+      'Intervals of the sites that they could belong to are widened.',
+  ];
+};
+
+const deepStacks: Check = (_, selection) => {
+  const cut = selection.weightFlagged(StackFlag.cut);
+  if (cut === 0) return [];
+  return [
+    `The stack was past the depth limit in ${plural(cut, 'sample')}. Sites in the middle of it are undercounted.`,
+  ];
+};
+
+const firstCall: Check = (_, { streams }) =>
+  streams.some(({ tracked }) =>
+    tracked?.calls.kept.some(
+      (kept, call) => kept & Kept.captured && tracked.durations[tracked.calls.name[call]].count === 1,
+    ),
+  )
+    ? [
+        'A captured call was the first of its name, and a first call compiles its code. To get later ones too, add --captures 5.',
+      ]
+    : [];
+
+/** By code, in the order that they matter. */
+const CHECKS: Record<string, Check> = {
+  'few-samples': fewSamples,
+  approximate: (overview, selection) => [
+    ...importCaveats(selection),
+    ...approximateEngine(overview, selection),
+  ],
+  'first-call': firstCall,
+  'cut-off': cutOff,
+  recording: (_, { streams }) => streams.flatMap((stream) => stream.notices),
+  dropped,
+  missed,
+  crowded,
+  'unknown-state': unknownState,
+  unplaced,
+  'deep-stacks': deepStacks,
+  'label-overflow': (_, selection) => overflowNotices(selection),
+  'mixed-rates': mixedRates,
+};
+
+/** What to know before trusting a selection's numbers. */
+export function noticesOf(overview: Overview, selection: Selection): Notice[] {
+  const checked = Object.entries(CHECKS).flatMap(([code, check]) =>
+    [...new Set(check(overview, selection))].map((message) => ({ code, message })),
+  );
+  return [...countNotices(selection), ...checked];
+}

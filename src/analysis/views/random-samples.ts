@@ -1,0 +1,125 @@
+// Random pausing: a few whole stacks, as one would take them by hand in a debugger.
+import { ProfilerError } from '../../base/errors';
+import { NONE } from '../../profile/model';
+import { SampleKind, ThreadState } from '../../profile/records';
+import { coverageOf } from '../../profile/stretch';
+import { isCounted } from '../select/tally';
+import type { HitsByKind, HitsByState } from '../shares/breakdown';
+import { addTo } from '../shares/callers';
+import { type Label, labelOf } from '../shares/grouping';
+import { lacks } from '../shares/imported';
+import type { Selection } from '../shares/selection';
+
+export interface SampledFrame extends Label {
+  /** The source at the site, if the profile holds it. */
+  text: string | null;
+  awaiting: boolean;
+  /** How many of the chosen samples hold this site, this one included. Null for a frame that has no site. */
+  seenIn: number | null;
+}
+
+export interface RawSample {
+  /** Seconds since its thread's recording began. Null for an import that does not tell. */
+  time: number | null;
+  pid: number;
+  threadId: number;
+  kind: keyof HitsByKind;
+  state: keyof HitsByState;
+  /** By key. Absent if it has none. */
+  labels?: Record<string, string>;
+  /** Innermost first. */
+  frames: SampledFrame[];
+}
+
+export interface RandomSampleOptions {
+  /** By default, 10. */
+  readonly count?: number;
+  /** The same seed picks the same samples of a profile. */
+  readonly seed?: number;
+}
+
+const DEFAULT_SAMPLE_COUNT = 10;
+const MOST_SAMPLES = 10_000;
+const KINDS = Object.keys(SampleKind) as RawSample['kind'][];
+const STATES = Object.keys(ThreadState) as RawSample['state'][];
+
+/** A counter through an integer hash: numbers in [0, 1). */
+function seededRandom(seed: number): () => number {
+  let state = seed;
+  return () => {
+    let bits = (state = (state + 0x9e3779b9) | 0);
+    bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
+  };
+}
+
+/** Distinct whole numbers below `size`, rising, each as likely as any other. Floyd's method. */
+function distinctBelow(size: number, count: number, random: () => number): number[] {
+  const chosen = new Set<number>();
+  for (let limit = Math.max(0, size - count); limit < size; limit++) {
+    const pick = Math.floor(random() * (limit + 1));
+    chosen.add(chosen.has(pick) ? limit : pick);
+  }
+  return [...chosen].sort((a, b) => a - b);
+}
+
+/** Picks among instants, so a row that stands for many of them is as likely as its time deserves. */
+export function randomSamplesOf(
+  selection: Selection,
+  { count = DEFAULT_SAMPLE_COUNT, seed }: RandomSampleOptions,
+): RawSample[] {
+  if (count > MOST_SAMPLES)
+    throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `At most ${MOST_SAMPLES} samples can be picked.`);
+  const picks = distinctBelow(
+    Math.floor(selection.tally.samples),
+    count,
+    seed === undefined ? Math.random : seededRandom(seed),
+  );
+  return samplesAt(selection, picks);
+}
+
+/** `picks` are places, rising, among the selection's samples: stream by stream, and each in order of time. */
+export function samplesAt(selection: Selection, picks: readonly number[]): RawSample[] {
+  const { data, tally, clock } = selection;
+  const chosen: { sample: Omit<RawSample, 'frames'>; frames: number[] }[] = [];
+  const origin = coverageOf(data).from;
+  let passed = 0;
+  for (const stream of selection.streams) {
+    const { kind, state, weight, stack, timeMicros, spanMicros } = stream.samples;
+    const shiftMicros = stream.series === undefined ? 0 : 1000 * (stream.startedAt - origin);
+    const scale = (tally.rate ?? stream.rate) / stream.rate;
+    for (let row = 0; row < kind.length && chosen.length < picks.length; row++) {
+      if (!isCounted(stream, row, clock)) continue;
+      const [start, size] = [passed, scale * weight[row]];
+      for (passed += size; chosen.length < picks.length && picks[chosen.length] < passed;) {
+        const micros = timeMicros[row] + (spanMicros[row] * (picks[chosen.length] - start)) / size;
+        const time = lacks([stream], 'times') ? null : (shiftMicros + micros) / 1e6;
+        const frames: number[] = [];
+        for (let at = stack[row]; at !== NONE; at = data.stacks.parent[at])
+          frames.push(data.stacks.frame[at]);
+        const { pid, threadId } = stream;
+        const set = stream.samples.labelSet?.[row];
+        const labels = set ? { labels: Object.fromEntries(data.labelSets![set]) } : {};
+        chosen.push({
+          sample: { time, pid, threadId, kind: KINDS[kind[row]], state: STATES[state[row]], ...labels },
+          frames,
+        });
+      }
+    }
+  }
+  const seen = new Map<number, number>();
+  for (const { frames } of chosen) {
+    for (const site of new Set(frames.map((frame) => data.frames.site[frame]))) addTo(seen, site, 1);
+  }
+  const describe = (frame: number): SampledFrame => {
+    const site = data.frames.site[frame];
+    return {
+      ...labelOf(data, frame, 'site'),
+      text: site === NONE ? null : data.sites[site].text(),
+      awaiting: data.frames.awaiting[frame] === 1,
+      seenIn: site === NONE ? null : (seen.get(site) ?? null),
+    };
+  };
+  return chosen.map(({ sample, frames }) => ({ ...sample, frames: frames.map(describe) }));
+}

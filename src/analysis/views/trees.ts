@@ -1,0 +1,144 @@
+import { PairTable } from '../../base/pair-table';
+import { NONE } from '../../profile/model';
+import { type GroupBy, groupJavaScript, type Label } from '../shares/grouping';
+import type { Selection } from '../shares/selection';
+import { measurer, type Share } from '../shares/share';
+
+export const DIRECTIONS = ['top-down', 'bottom-up'] as const;
+
+/** A tree comes as rows in reading order: each is followed by its children, most hits first. */
+export interface TreeRow extends Label {
+  /** 0 at a root. */
+  depth: number;
+  total: Share;
+  /** Samples whose path ends at this row. */
+  self: Share;
+  /** Whether a recursion was folded into it. */
+  recursive: boolean;
+}
+
+export interface TreeOptions {
+  /** By default, 'top-down'. */
+  readonly direction?: (typeof DIRECTIONS)[number];
+  /** By default, 'function'. */
+  readonly by?: GroupBy;
+  /** Rows with a smaller share are left out. By default, 0.01. */
+  readonly minFraction?: number;
+  /** Whether Node's own frames get rows. Otherwise their time is their callers' self time. */
+  readonly nodeFrames?: boolean;
+}
+
+/** Paths in which no key repeats. Parents come before their children. */
+interface FoldedTree {
+  readonly parent: Int32Array;
+  readonly key: Int32Array;
+  readonly self: Float64Array;
+  readonly isRecursive: Uint8Array;
+}
+
+interface Branch {
+  readonly key: number;
+  readonly total: number;
+  readonly self: number;
+  readonly recursive: boolean;
+  children(): Branch[];
+}
+
+export const DEFAULT_MIN_FRACTION = 0.01;
+
+/** A call to something that is already on the path goes back to it: a › b › a › c becomes a › c. */
+export function fold({ tree, totals }: Selection, keyOfNode: Int32Array, keyCount: number): FoldedTree {
+  const count = tree.frame.length;
+  const paths = new PairTable();
+  const [parent, keys, pathOf] = [new Int32Array(count), new Int32Array(count), new Int32Array(count)];
+  const [self, isRecursive] = [new Float64Array(count), new Uint8Array(count)];
+  /** Until which node each key is on the real stack. Only then can it be on the folded path. */
+  const onStackUntil = new Int32Array(keyCount);
+  for (let node = 0; node < count; node++) {
+    const above = tree.parent[node] === NONE ? NONE : pathOf[tree.parent[node]];
+    const key = keyOfNode[node];
+    let path = key === NONE || node < onStackUntil[key] ? above : NONE;
+    if (key !== NONE) {
+      while (path !== NONE && keys[path] !== key) path = parent[path];
+      if (path === NONE) {
+        path = paths.intern(above, key);
+        parent[path] = above;
+        keys[path] = key;
+      } else isRecursive[path] = 1;
+      onStackUntil[key] = Math.max(onStackUntil[key], tree.end[node]);
+    }
+    pathOf[node] = path;
+    if (path !== NONE) self[path] += totals[node + 1] - totals[node];
+  }
+  return { parent: parent.subarray(0, paths.size), key: keys, self, isRecursive };
+}
+
+function topDown({ parent, key, self, isRecursive }: FoldedTree, least: number): Branch[] {
+  const total = self.slice(0, parent.length);
+  const children = new Map<number, number[]>();
+  for (let path = parent.length - 1; path >= 0; path--) {
+    if (parent[path] !== NONE) total[parent[path]] += total[path];
+    if (total[path] >= least)
+      (children.get(parent[path]) ?? children.set(parent[path], []).get(parent[path]))?.push(path);
+  }
+  const under = (above: number): Branch[] =>
+    (children.get(above) ?? []).map((path) => ({
+      key: key[path],
+      total: total[path],
+      self: self[path],
+      recursive: isRecursive[path] === 1,
+      children: () => under(path),
+    }));
+  return under(NONE);
+}
+
+function bottomUp({ parent, key, self, isRecursive }: FoldedTree, least: number): Branch[] {
+  type Climber = { readonly path: number; readonly weight: number };
+  const sum = (climbers: Climber[]) => climbers.reduce((total, { weight }) => total + weight, 0);
+  const branches = (climbers: Climber[]): Branch[] => {
+    const byKey = new Map<number, Climber[]>();
+    for (const one of climbers)
+      (byKey.get(key[one.path]) ?? byKey.set(key[one.path], []).get(key[one.path]))?.push(one);
+    return [...byKey]
+      .filter(([, group]) => sum(group) >= least)
+      .map(([groupKey, group]) => ({
+        key: groupKey,
+        total: sum(group),
+        self: sum(group.filter(({ path }) => parent[path] === NONE)),
+        recursive: group.some(({ path }) => isRecursive[path] === 1),
+        children: () =>
+          branches(
+            group
+              .map(({ path, weight }) => ({ path: parent[path], weight }))
+              .filter(({ path }) => path !== NONE),
+          ),
+      }));
+  };
+  const leaves: Climber[] = [];
+  for (let path = 0; path < parent.length; path++)
+    if (self[path] > 0) leaves.push({ path, weight: self[path] });
+  return branches(leaves);
+}
+
+export function treeOf(selection: Selection, options: TreeOptions): TreeRow[] {
+  const { direction = 'top-down', by = 'function', minFraction = DEFAULT_MIN_FRACTION } = options;
+  const { keyOfFrame, labels } = groupJavaScript(selection.data, by, options.nodeFrames);
+  const least = Math.max(Number.MIN_VALUE, minFraction * selection.tally.samples);
+  const measure = measurer(selection, by === 'site' || by === 'line');
+  const pending: { branch: Branch; depth: number }[] = [];
+  const schedule = (branches: Branch[], depth: number) => {
+    for (const branch of branches.sort((a, b) => a.total - b.total || b.key - a.key))
+      pending.push({ branch, depth });
+  };
+  const keyOfNode = selection.tree.frame.map((frame) => keyOfFrame[frame]);
+  const folded = fold(selection, keyOfNode, labels.length);
+  schedule((direction === 'top-down' ? topDown : bottomUp)(folded, least), 0);
+  const rows: TreeRow[] = [];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { branch, depth } = next;
+    const { key, total, self, recursive } = branch;
+    rows.push({ ...labels[key], depth, total: measure(total), self: measure(self), recursive });
+    schedule(branch.children(), depth + 1);
+  }
+  return rows;
+}

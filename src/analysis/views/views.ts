@@ -1,0 +1,200 @@
+import { ProfilerError } from '../../base/errors';
+import { NONE } from '../../profile/model';
+import { FunctionKind } from '../../profile/records';
+import {
+  type GroupBy,
+  type Grouping,
+  groupJavaScript,
+  type Label,
+  labelOfFunction,
+} from '../shares/grouping';
+import { Occurrences } from '../shares/occurrences';
+import type { Selection } from '../shares/selection';
+import { measurer, type Share, unplacedByKey } from '../shares/share';
+import { CallCounts, type CallFigures } from './counts';
+
+/** One way of reaching a row. A row's contexts add up to it. */
+export interface Context {
+  /** The calls that led there, nearest first. */
+  parents: Label[];
+  total: Share;
+  self: Share;
+}
+
+/** The keys of CallFigures are there in the view by function of a profile with counts. */
+export interface ViewRow extends Label, Partial<CallFigures> {
+  /** Samples with it anywhere on the stack. */
+  total: Share;
+  /** Samples in which it is the innermost JavaScript. */
+  self: Share;
+  /** Self over total. Null for a function that was counted and never sampled. */
+  inFunction: number | null;
+  /** Only with `parents`. Most hits first. */
+  contexts?: Context[];
+}
+
+export const SORTS = ['self', 'total', 'calls', 'self-per-call', 'total-per-call'] as const;
+export type Sort = (typeof SORTS)[number];
+
+export interface ViewOptions {
+  /** By default, 'function'. */
+  readonly by?: GroupBy;
+  /** By default, 'total' for sites and with `parents`, and otherwise 'self'. */
+  readonly sort?: Sort;
+  /** Splits each row by up to this many calls above it. */
+  readonly parents?: number;
+  readonly top?: number;
+  /** Whether Node's own frames get rows. Otherwise their time is their callers' self time. */
+  readonly nodeFrames?: boolean;
+}
+
+/** The key of each node's innermost JavaScript frame. */
+function innermostKeys({ data, tree }: Selection, { keyOfFrame }: Grouping): Int32Array {
+  const isGap = Uint8Array.from(data.frames.function, (fn) =>
+    Number(data.functions[fn].kind >= FunctionKind.omitted),
+  );
+  const keys = new Int32Array(tree.frame.length);
+  for (let node = 0; node < keys.length; node++) {
+    const [frame, parent] = [tree.frame[node], tree.parent[node]];
+    keys[node] =
+      keyOfFrame[frame] !== NONE || isGap[frame] || parent === NONE ? keyOfFrame[frame] : keys[parent];
+  }
+  return keys;
+}
+
+/** Splits a row by the calls above its outermost occurrence, so that recursion adds no contexts. */
+function contextFinder(
+  selection: Selection,
+  { occurrences, innermost }: RowHits,
+  { keyOfFrame, labels }: Grouping,
+  depth: number,
+) {
+  const { tree, totals } = selection;
+  const measure = measurer(selection, true);
+  return (key: number): Context[] => {
+    const contexts = new Map<string, { parents: number[]; total: number; self: number }>();
+    for (const top of occurrences.nodesOf(key)) {
+      const parents: number[] = [];
+      for (let node = tree.parent[top]; node !== NONE && parents.length < depth; node = tree.parent[node]) {
+        if (keyOfFrame[tree.frame[node]] !== NONE) parents.push(keyOfFrame[tree.frame[node]]);
+      }
+      const context = contexts.get(parents.join()) ?? { parents, total: 0, self: 0 };
+      contexts.set(parents.join(), context);
+      context.total += totals[tree.end[top]] - totals[top];
+      for (let node = top; node < tree.end[top]; node++) {
+        if (innermost[node] === key) context.self += totals[node + 1] - totals[node];
+      }
+    }
+    return [...contexts.values()]
+      .sort((a, b) => b.total - a.total)
+      .map(({ parents, total, self }) => ({
+        parents: parents.map((parent) => ({ ...labels[parent] })),
+        total: measure(total),
+        self: measure(self),
+      }));
+  };
+}
+
+export function sortOf({ by, sort, parents }: ViewOptions): Sort {
+  return sort ?? (by === 'site' || parents ? 'total' : 'self');
+}
+
+/** The hits of each row of a grouping. */
+export class RowHits {
+  readonly grouping: Grouping;
+  readonly occurrences: Occurrences;
+  readonly innermost: Int32Array;
+  readonly self: Float64Array;
+  readonly total: Float64Array;
+  /** A function of each row. Under the grouping by function, the only one. */
+  readonly functionOf: number[] = [];
+
+  constructor(selection: Selection, by: GroupBy, nodeFrames?: boolean) {
+    const { data, tree, totals } = selection;
+    const grouping = (this.grouping = groupJavaScript(data, by, nodeFrames));
+    const innermost = (this.innermost = innermostKeys(selection, grouping));
+    this.occurrences = new Occurrences(tree, grouping.keyOfFrame, grouping.labels.length);
+    this.total = this.occurrences.hits(totals);
+    const self = (this.self = new Float64Array(this.total.length));
+    for (let node = 0; node < innermost.length; node++) {
+      if (innermost[node] !== NONE) self[innermost[node]] += totals[node + 1] - totals[node];
+    }
+    grouping.keyOfFrame.forEach((key, frame) => {
+      if (key !== NONE) this.functionOf[key] = data.frames.function[frame];
+    });
+  }
+}
+
+interface Entry {
+  readonly label: Label;
+  readonly fn: number;
+  /** NONE for a function that was called and never sampled. */
+  readonly key: number;
+  readonly self: number;
+  readonly total: number;
+}
+
+function entriesOf({ data }: Selection, rows: RowHits, counts: CallCounts | undefined): Entry[] {
+  const { grouping, functionOf, self, total } = rows;
+  const entries = grouping.labels
+    .map((label, key) => ({ label, fn: functionOf[key], key, self: self[key], total: total[key] }))
+    .filter((entry) => entry.total > 0);
+  if (!counts) return entries;
+  const sampled = new Set(entries.map(({ fn }) => fn));
+  // A hidden function has frames that are on no stack. It must not read as one that took no time.
+  const hidden = new Set(data.frames.function);
+  for (const frame of data.stacks.frame) hidden.delete(data.frames.function[frame]);
+  data.functions.forEach((info, fn) => {
+    if (counts.callsOf(fn) > 0 && !sampled.has(fn) && !hidden.has(fn))
+      entries.push({ label: labelOfFunction(info), fn, key: NONE, self: 0, total: 0 });
+  });
+  return entries;
+}
+
+/** Largest first, and what is unknown last. */
+function orderOf(sort: Sort, counts: CallCounts | undefined): (a: Entry, b: Entry) => number {
+  const valueOf = ({ fn, self, total }: Entry, what: Sort): number => {
+    if (what === 'self' || what === 'total') return what === 'self' ? self : total;
+    const value =
+      what === 'calls' ? counts?.callsOf(fn) : counts?.msPerCall(fn, what === 'self-per-call' ? self : total);
+    return value !== undefined && value >= 0 ? value : -1;
+  };
+  const lead = (a: Entry, b: Entry, what: Sort) => valueOf(b, what) - valueOf(a, what);
+  return (a, b) => lead(a, b, sort) || b.total - a.total || b.self - a.self || lead(a, b, 'calls');
+}
+
+/** Self and total shares of each site, function, line, file or package. */
+export function viewOf(
+  selection: Selection,
+  options: ViewOptions,
+  keeps: (label: Label) => boolean = () => true,
+): ViewRow[] {
+  const { by = 'function', parents, top, nodeFrames } = options;
+  const sort = sortOf(options);
+  const counts = by === 'function' ? CallCounts.of(selection) : undefined;
+  if (!counts && sort !== 'self' && sort !== 'total') {
+    const why =
+      by === 'function'
+        ? 'this profile has no counts. Record it with `profiler run --counts`'
+        : 'only the view by function has counts';
+    throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `Cannot sort by ${sort}: ${why}.`);
+  }
+  const rows = new RowHits(selection, by, nodeFrames);
+  const measure = measurer(selection, by === 'site' || by === 'line');
+  const unplaced = unplacedByKey(selection, rows.grouping.keyOfFrame, rows.total.length);
+  const contextsOf = parents
+    ? contextFinder(selection, rows, groupJavaScript(selection.data, 'site', nodeFrames), parents)
+    : undefined;
+  return entriesOf(selection, rows, counts)
+    .filter(({ label }) => keeps(label))
+    .sort(orderOf(sort, counts))
+    .slice(0, top)
+    .map(({ label, fn, key, self, total }) => ({
+      ...label,
+      total: measure(total, key === NONE ? undefined : () => rows.occurrences.nodesOf(key), unplaced[key]),
+      self: measure(self, undefined, unplaced[key]),
+      inFunction: total > 0 ? self / total : null,
+      ...counts?.figuresOf(fn, self, total),
+      ...(contextsOf && { contexts: key === NONE ? [] : contextsOf(key) }),
+    }));
+}

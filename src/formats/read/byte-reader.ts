@@ -1,0 +1,145 @@
+import { type RecordedPosition, TextEncoding } from '../../profile/records';
+import { damaged, LIMITS, tooLarge } from '../refusals';
+
+/** Text still in its file's bytes, so that copies can be compared without decoding them. */
+export interface EncodedText {
+  readonly bytes: Buffer;
+  readonly encoding: keyof typeof TextEncoding;
+}
+
+const ENCODINGS = Object.keys(TextEncoding) as (keyof typeof TextEncoding)[];
+const LONGEST_NAME = 1024;
+
+export function decodeText({ bytes, encoding }: EncodedText): string {
+  return bytes.toString(encoding);
+}
+
+/** Reads the values of docs/format.md, and refuses any that is malformed. */
+export class ByteReader {
+  #at: number;
+
+  /** Bounds are numbers, not a view of the bytes, since a view for each of millions of records is slow. */
+  constructor(
+    private readonly bytes: Buffer,
+    readonly input: string,
+    start = 0,
+    private readonly end = bytes.length,
+  ) {
+    this.#at = start;
+  }
+
+  get remaining(): number {
+    return this.end - this.#at;
+  }
+
+  /** A second reader of what remains. */
+  fork(): ByteReader {
+    return new ByteReader(this.bytes, this.input, this.#at, this.end);
+  }
+
+  /** Moves past the next bytes, and returns a reader of them. */
+  section(length: number): ByteReader {
+    return new ByteReader(this.bytes, this.input, this.#skip(length), this.#at);
+  }
+
+  uint(): number {
+    const { bytes } = this;
+    let at = this.#at;
+    // Nearly every value fits in 28 bits, which integer arithmetic reads much faster.
+    for (let small = 0, shift = 0; shift < 28 && at < this.end; shift += 7) {
+      const byte = bytes[at++];
+      small |= (byte & 127) << shift;
+      if (byte < 128) {
+        this.#at = at;
+        return small;
+      }
+    }
+    return this.#longUint();
+  }
+
+  #longUint(): number {
+    const { bytes } = this;
+    let value = 0;
+    for (let scale = 1; scale < 2 ** 56; scale *= 128) {
+      if (this.#at >= this.end) throw damaged(this.input, 'a record ends in the middle of a value');
+      const byte = bytes[this.#at++];
+      value += (byte & 127) * scale;
+      if (value > Number.MAX_SAFE_INTEGER) break;
+      if (byte < 128) return value;
+    }
+    throw damaged(this.input, 'a number is over 53 bits long');
+  }
+
+  int(): number {
+    const value = this.uint();
+    return value & 1 ? -(value + 1) / 2 : value / 2;
+  }
+
+  /** An id among the `defined` so far, or 0. */
+  optionalId(what: string, defined: number): number {
+    const id = this.uint();
+    if (id > defined)
+      throw damaged(this.input, `a record refers to ${what} ${String(id)}, which is not defined`);
+    return id;
+  }
+
+  id(what: string, defined: number): number {
+    const id = this.optionalId(what, defined);
+    if (id === 0) throw damaged(this.input, `a record names no ${what} where it must`);
+    return id;
+  }
+
+  take(length: number): Buffer {
+    return this.bytes.subarray(this.#skip(length), this.#at);
+  }
+
+  /** Returns where the skipped bytes start. */
+  #skip(length: number): number {
+    if (length > this.remaining)
+      throw damaged(this.input, 'a length runs past the end of its record or chunk');
+    this.#at += length;
+    return this.#at - length;
+  }
+
+  encodedText(): EncodedText {
+    const head = this.uint();
+    const encoding = ENCODINGS.at(head % 4);
+    const bytes = this.take(Math.floor(head / 4));
+    if (!encoding || (encoding === 'utf16le' && bytes.length % 2 !== 0)) {
+      throw damaged(this.input, 'a text has no valid encoding');
+    }
+    if (bytes.length > LIMITS.textBytes) {
+      throw tooLarge(this.input, `one text in it is over ${String(LIMITS.textBytes / 2 ** 20)} MiB`);
+    }
+    return { bytes, encoding };
+  }
+
+  text(): string {
+    // Names are many and short, and a view of each costs more than decoding it.
+    const head = this.fork().uint();
+    if (head >= 4 * LONGEST_NAME || head % 4 > TextEncoding.latin1) return decodeText(this.encodedText());
+    this.uint();
+    return head < 4 ? '' : this.bytes.toString(ENCODINGS[head % 4], this.#skip(head >> 2), this.#at);
+  }
+
+  position(): RecordedPosition | undefined {
+    const value = this.uint();
+    if (value === 0) return undefined;
+    return value % 2 === 1 ? { offset: (value - 1) / 2 } : { line: value / 2, column: this.uint() };
+  }
+}
+
+export interface RecordBody {
+  readonly type: number;
+  readonly body: ByteReader;
+}
+
+export function* recordsOf(payloads: readonly Buffer[], input: string): Generator<RecordBody> {
+  for (const payload of payloads) {
+    const reader = new ByteReader(payload, input);
+    while (reader.remaining > 0) {
+      const type = reader.uint();
+      yield { type, body: reader.section(reader.uint()) };
+    }
+  }
+}

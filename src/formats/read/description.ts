@@ -1,0 +1,45 @@
+import * as v from 'valibot';
+import { type StreamDescription, UNKNOWNS } from '../../profile/model';
+import { damaged } from '../refusals';
+
+const whole = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const text = v.pipe(
+  v.nullish(v.string()),
+  v.transform((value) => value ?? undefined),
+);
+
+const Description = v.object({
+  engine: v.string(),
+  engineReason: text,
+  unknown: v.optional(v.array(v.picklist(UNKNOWNS))),
+  rate: v.pipe(v.number(), v.minValue(1e-3), v.maxValue(1e6)),
+  clock: v.optional(v.picklist(['wall', 'cpu']), 'wall'),
+  sources: v.optional(v.boolean(), true),
+  host: text,
+  pid: whole,
+  parentPid: v.optional(whole),
+  threadId: whole,
+  startedAt: v.pipe(v.number(), v.finite()),
+  node: text,
+  platform: text,
+  arch: text,
+  cwd: text,
+  main: text,
+  home: text,
+  run: text,
+  until: text,
+  track: v.optional(v.array(v.string())),
+  counting: v.optional(v.boolean()),
+  series: text,
+  part: v.optional(whole),
+  rotate: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
+  turns: v.optional(v.boolean()),
+  iterations: v.optional(v.pipe(whole, v.minValue(1))),
+});
+
+export function parseDescription(json: string, input: string): StreamDescription {
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Description), json);
+  if (parsed.success) return parsed.output;
+  const key = v.getDotPath(parsed.issues[0]);
+  throw damaged(input, `a stream's description ${key ? `has no valid "${key}"` : 'is not a JSON object'}`);
+}

@@ -1,0 +1,59 @@
+// A call is written in the part in which it ended, but each of its `await`s in the part in which that resumed.
+import { NONE, type Stream } from '../../profile/model';
+import { seriesOf } from '../../profile/threads';
+import { resumptionsOf, stacksOfWaits } from './wait-sites';
+
+/** A call that names an `await` which its own part does not hold. */
+export interface UnplacedCall {
+  /** Its waits are these rows of the part's. */
+  readonly firstWait: number;
+  readonly waits: number;
+  /** As in its record. */
+  readonly resumptions: readonly number[];
+}
+
+/** What is kept of a part's `await`s until all files are read: a row for each resumption. */
+export interface PartAwaits {
+  readonly number: Float64Array;
+  readonly stack: Int32Array;
+  /** The stack that a wait is charged to: `stack`, less Node's own frames at its end. */
+  readonly chargedStack: Int32Array;
+  readonly unplaced: UnplacedCall[];
+}
+
+function placeWaits(parts: readonly (readonly [Stream, PartAwaits])[], stackParents: Int32Array): void {
+  const wanted = new Set<number>();
+  for (const { resumptions } of parts.flatMap(([, { unplaced }]) => unplaced))
+    for (let at = 0; at < resumptions.length; at += 3) wanted.add(resumptions[at]);
+  if (wanted.size === 0) return;
+
+  // `stacksOfWaits` counts stacks from 1.
+  const stackIds = new Map<number, number>();
+  const charged = new Map<number, number>();
+  for (const [, { number, stack, chargedStack }] of parts) {
+    number.forEach((one, row) => {
+      if (!wanted.has(one) || stack[row] === NONE) return;
+      stackIds.set(one, stack[row] + 1);
+      charged.set(stack[row] + 1, chargedStack[row]);
+    });
+  }
+  const parentOf = (id: number) => stackParents[id - 1] + 1;
+  for (const [{ tracked }, { unplaced }] of parts) {
+    for (const { firstWait, waits, resumptions } of unplaced) {
+      const ids = stacksOfWaits(waits, resumptionsOf(resumptions, stackIds), parentOf);
+      tracked?.waits.stack.set(
+        ids.map((id) => charged.get(id) ?? NONE),
+        firstWait,
+      );
+    }
+  }
+}
+
+/** Gives waits, in place, the `await`s that other parts of their series hold. Stacks are those of the merged model. */
+export function joinWaits(awaitsOf: ReadonlyMap<Stream, PartAwaits>, stackParents: Int32Array): void {
+  for (const parts of seriesOf([...awaitsOf.keys()]))
+    placeWaits(
+      parts.map((part) => [part, awaitsOf.get(part)!]),
+      stackParents,
+    );
+}

@@ -1,0 +1,39 @@
+import type { LabelSet, SampleTable } from '../../profile/model';
+import { checkCount } from '../refusals';
+import type { ByteReader } from './byte-reader';
+
+interface LabelledStream {
+  readonly input: string;
+  readonly labelSets: readonly LabelSet[];
+  readonly samples: SampleTable;
+}
+
+/** Of a key that is given twice, the later value counts. */
+export function readLabelSet(body: ByteReader): LabelSet {
+  const pairs = new Map<string, string>();
+  while (body.remaining > 0) checkCount(body.input, 'labelsOfSet', pairs.set(body.text(), body.text()).size);
+  return new Map([...pairs].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** Gives equal sets of all streams one row. */
+export class LabelSetPool {
+  readonly #sets: LabelSet[] = [new Map()];
+  readonly #rows = new Map([['[]', 0]]);
+
+  /** Turns the stream's own ids in its samples into rows. */
+  add({ input, labelSets, samples: { labelSet: column } }: LabelledStream): void {
+    const rows = Uint32Array.from([0, ...labelSets.map((set) => this.#rowOf(set))]);
+    checkCount(input, 'labelSets', this.#sets.length - 1);
+    if (column) for (let row = 0; row < column.length; row++) column[row] = rows[column[row]];
+  }
+
+  finish(): { labelSets?: readonly LabelSet[] } {
+    return this.#sets.length > 1 ? { labelSets: this.#sets } : {};
+  }
+
+  #rowOf(set: LabelSet): number {
+    const key = JSON.stringify([...set]);
+    if (!this.#rows.has(key)) this.#rows.set(key, this.#sets.push(set) - 1);
+    return this.#rows.get(key)!;
+  }
+}

@@ -1,0 +1,221 @@
+import { PairTable } from '../../base/pair-table';
+import { EXACT_CALLS } from '../../profile/calls';
+import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
+import type { TimeRange } from '../../profile/stretch';
+import { checkCount } from '../refusals';
+import type { ChunkedFile, ChunkedStream } from './chunks';
+import { sortSamples, unmetConditions } from './conditional';
+import { Coverage } from './coverage';
+import { parseDescription } from './description';
+import { FramePool, type Resolver } from './frame-pool';
+import { type EdgeCalls, joinCalls, noEdgeCalls } from './joined-calls';
+import { joinWaits, type PartAwaits } from './joined-waits';
+import { LabelSetPool } from './label-sets';
+import { LeftOutScripts } from './left-out';
+import { removeOwnFrames } from './own-frames';
+import { mayBeInProgress, type Outline } from './rotated-file';
+import { SideStreams } from './side-streams';
+import { DecodedStream } from './stream-decoder';
+import { awaitsOfPart, trackedCallsOf } from './tracked-calls';
+
+export interface MergeOptions extends TimeRange {
+  /** Whether a part's single calls and their waits are needed, beside their durations. By default, they are. */
+  readonly needsCalls?: (part: Stream) => boolean;
+  /** For a caller that keeps scripts from one model to the next. */
+  readonly resolve?: Resolver;
+}
+
+/** Past this many bins in all, the durations of further parts are not kept exact, however few each has. */
+const MOST_EXACT_BINS = 200_000;
+
+function durationOf({ endMicros, usage, samples }: DecodedStream): number {
+  if (endMicros !== null) return endMicros;
+  return samples.timeMicros.reduce(
+    (latest, time, row) => Math.max(latest, time + samples.spanMicros[row]),
+    usage?.timeMicros ?? 0,
+  );
+}
+
+const rowsOf = (stream?: Stream) => stream?.tracked?.calls.name.length ?? 0;
+
+/** Of two copies of a stream, such as a snapshot and the finished run, whether the first says more. */
+function isFuller(copy: Stream, other: Stream): boolean {
+  const lead =
+    copy.samples.kind.length - other.samples.kind.length ||
+    Number(copy.ended) - Number(other.ended) ||
+    copy.durationMicros - other.durationMicros ||
+    Number(copy.sources) - Number(other.sources);
+  return lead > 0;
+}
+
+/** Builds the model from files, one at a time, so that only one file's bytes need be in memory. */
+export class Merger {
+  readonly #frames: FramePool;
+  readonly #side: SideStreams;
+  readonly #labelSets = new LabelSetPool();
+  readonly #leftOut = new LeftOutScripts();
+  /** (parent, frame) */
+  readonly #stacks = new PairTable();
+  readonly #streams = new Map<string, Stream>();
+  readonly #notices: Notice[] = [];
+  readonly #trackedFrames = new Set<number>();
+  readonly #edgeCalls = new Map<Stream, EdgeCalls>();
+  readonly #awaits = new Map<Stream, PartAwaits>();
+  readonly #coverage: Coverage;
+  #samples = 0;
+  #calls = 0;
+  #bins = 0;
+
+  constructor(private readonly options: MergeOptions = {}) {
+    this.#frames = new FramePool(options.resolve);
+    this.#side = new SideStreams(this.#frames);
+    this.#coverage = new Coverage(options);
+  }
+
+  /** No files are to come but those with these outlines. Returns a test of which of them the range wants. */
+  expect(outlines: readonly Outline[]): (outline: Outline) => boolean {
+    this.#coverage.expect(outlines);
+    return (outline) => this.#coverage.wants(outline);
+  }
+
+  /** Whether it still needs the bytes of any file that was added. */
+  get holdsBytes(): boolean {
+    return this.#side.hasCounts;
+  }
+
+  /** Notes a file that is not read. */
+  skip(outline: Outline): void {
+    this.#coverage.see(outline);
+  }
+
+  /** Returns the file's streams that are in the range. */
+  add({ input, streams, tornBytes }: ChunkedFile): ChunkedStream[] {
+    const taken = streams.filter((stream) => this.#addStream(new DecodedStream(stream, input)));
+    const isExcused =
+      streams.length === 1 && (taken.length === 0 || this.#streams.get(taken[0].id)?.inProgress);
+    if (tornBytes > 0 && !isExcused) {
+      this.#notices.push({
+        code: 'torn',
+        message: `${input} was cut off in the middle of a write. All but ${tornBytes} of its bytes were read.`,
+      });
+    }
+    return taken;
+  }
+
+  finish(moreNotices: readonly Notice[] = []): ProfileData {
+    const coverage = this.#coverage.finish(this.#streams.size);
+    const side = this.#side.finish([...this.#streams.values()]);
+    const named = this.#frames.finish();
+    joinWaits(this.#awaits, this.#stacks.firsts);
+    const edgesOf = (stream: Stream) => this.#edgeCalls.get(stream) ?? noEdgeCalls();
+    const streams = joinCalls([...this.#streams.values()], edgesOf).sort((a, b) => a.startedAt - b.startedAt);
+    const tracked = new Set([...this.#trackedFrames].map((frame) => named.frames.function[frame]));
+    return {
+      ...coverage,
+      ...named,
+      ...(tracked.size > 0 && { trackedFunctions: [...tracked] }),
+      ...side,
+      ...this.#labelSets.finish(),
+      streams,
+      stacks: { parent: this.#stacks.firsts, frame: this.#stacks.seconds },
+      notices: [
+        ...moreNotices,
+        ...coverage.notices,
+        ...unmetConditions(streams),
+        ...side.notices,
+        ...this.#notices,
+        ...this.#leftOut.notices(),
+        ...named.notices,
+      ],
+    };
+  }
+
+  /** False if it lies outside the range. */
+  #addStream(decoded: DecodedStream): boolean {
+    if (this.#side.take(decoded)) return true;
+    const { id, input, samples, usage, notices } = decoded;
+    const description = parseDescription(decoded.description, input);
+    const durationMicros = durationOf(decoded);
+    const outline = { ...description, endedAt: description.startedAt + durationMicros / 1000 };
+    this.#coverage.see(outline);
+    if (!this.#coverage.wants(outline)) return false;
+    const ended = decoded.endMicros !== null;
+    const isConditional = description.until !== undefined;
+    if (isConditional) sortSamples(samples);
+    const sampled: Stream = {
+      ...description,
+      // Samples were left out between those kept, and their turns with them.
+      ...(isConditional && description.turns && { turns: false }),
+      id,
+      samples,
+      durationMicros,
+      ended,
+      ...(!ended && mayBeInProgress(description, durationMicros) && { inProgress: true }),
+      usage,
+      notices,
+    };
+    const isPart = description.series !== undefined;
+    if (!isPart || (this.options.needsCalls?.(sampled) ?? true)) decoded.calls.readSingleCalls();
+    const trackedFrames = removeOwnFrames(decoded);
+    const edgeCalls = noEdgeCalls();
+    const awaits = isPart ? awaitsOfPart(decoded) : undefined;
+    const exactCalls = isPart && this.#bins > MOST_EXACT_BINS ? 0 : EXACT_CALLS;
+    const tracked = trackedCallsOf(decoded, description, exactCalls, edgeCalls, awaits?.unplaced);
+    for (const { bins } of tracked?.durations ?? []) this.#bins += bins.count.length;
+    const stream = tracked ? { ...sampled, tracked } : sampled;
+    const earlier = this.#streams.get(id);
+    if (earlier && !isFuller(stream, earlier)) return true;
+    if (earlier) this.#awaits.delete(earlier);
+    if (awaits) this.#awaits.set(stream, awaits);
+    this.#edgeCalls.set(stream, edgeCalls);
+    this.#streams.set(id, stream);
+    this.#samples += samples.kind.length - (earlier?.samples.kind.length ?? 0);
+    checkCount(input, 'streams', this.#streams.size);
+    checkCount(input, 'samples', this.#samples);
+    checkCount(input, 'calls', (this.#calls += rowsOf(stream) - rowsOf(earlier)));
+
+    this.#labelSets.add(decoded);
+    this.#leftOut.add(decoded, description);
+    const frames = this.#frames.add(decoded, stream);
+    for (const frame of trackedFrames) this.#trackedFrames.add(frames[frame - 1]);
+    // A writer defines each stack once, so the first stream's need no merging unless some of its frames merged.
+    if (this.#stacks.size === 0 && new Set(frames).size === frames.length) this.#adoptStacks(decoded, frames);
+    else
+      this.#mergeStacks(decoded, frames, [
+        samples.stack,
+        tracked?.waits.stack,
+        awaits?.stack,
+        awaits?.chargedStack,
+      ]);
+    checkCount(input, 'stacks', this.#stacks.size);
+    return true;
+  }
+
+  #adoptStacks({ stackParents, stackFrames }: DecodedStream, frames: ArrayLike<number>): void {
+    const [parents, merged] = [new Int32Array(stackFrames.length), new Int32Array(stackFrames.length)];
+    for (let row = 0; row < merged.length; row++) {
+      parents[row] = stackParents[row] === 0 ? NONE : stackParents[row] - 1;
+      merged[row] = frames[stackFrames[row] - 1];
+    }
+    this.#stacks.adopt(parents, merged);
+  }
+
+  #mergeStacks(
+    { stackParents, stackFrames }: DecodedStream,
+    frames: ArrayLike<number>,
+    columns: (Int32Array | undefined)[],
+  ): void {
+    const stacks = new Int32Array(stackFrames.length);
+    this.#stacks.reserve(stacks.length);
+    stackFrames.forEach((frame, row) => {
+      const parent = stackParents[row];
+      stacks[row] = this.#stacks.intern(parent === 0 ? NONE : stacks[parent - 1], frames[frame - 1]);
+    });
+    for (const column of columns) {
+      if (!column) continue;
+      for (let row = 0; row < column.length; row++) {
+        if (column[row] !== NONE) column[row] = stacks[column[row]];
+      }
+    }
+  }
+}

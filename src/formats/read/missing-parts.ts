@@ -1,0 +1,23 @@
+import type { Notice, Stretch } from '../../profile/model';
+import { overlaps, stretchPhrase } from '../../profile/stretch';
+import { seriesOf } from '../../profile/threads';
+import type { Outline } from './rotated-file';
+
+/** `parts` are all that were found, read or not. Older ones than the first are gone by design, and not missed. */
+export function missingParts(parts: readonly Outline[], range: Stretch): Notice[] {
+  const gaps = seriesOf(parts).flatMap((series) =>
+    series.slice(1).flatMap(({ part = 0, startedAt: to, pid }, index) => {
+      const before = series[index];
+      const from = Number.isFinite(before.endedAt) ? before.endedAt : before.startedAt;
+      const files = part - (before.part ?? 0) - 1;
+      return files > 0 && overlaps({ from, to }, range) ? { from, to, files, pid } : [];
+    }),
+  );
+  if (gaps.length === 0) return [];
+  const first = gaps.reduce((a, b) => (b.from < a.from ? b : a));
+  const files = gaps.reduce((sum, gap) => sum + gap.files, 0);
+  const message =
+    `${files > 1 ? `${files} files are` : 'A file is'} missing from the middle of the recording, and that time is not counted. ` +
+    `The ${gaps.length > 1 ? `first of ${gaps.length} gaps` : 'gap'} is in process ${first.pid}, from ${stretchPhrase(first)}.`;
+  return [{ code: 'missing-parts', message }];
+}

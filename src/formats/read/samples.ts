@@ -1,0 +1,122 @@
+import { NONE, type SampleTable } from '../../profile/model';
+import { BUSY_KINDS, SampleHead, SampleKind, ThreadState } from '../../profile/records';
+import { checkCount, damaged, LIMITS, tooNew } from '../refusals';
+import type { ByteReader } from './byte-reader';
+
+export interface SampleBatch {
+  readonly body: ByteReader;
+  /** How many stacks and label sets were defined when the batch was written. */
+  readonly stacks: number;
+  readonly labelSets: number;
+}
+
+const FIRST_UNKNOWN_HEAD = 2 * SampleHead.hasLabels;
+const SHORTEST_SAMPLE_BYTES = 3;
+/** Small columns share their pages with other data, so spare room in them is not free. They are copied to size. */
+const COPIED_UP_TO = 250_000;
+const ROWS_AT_A_TIME = 2048;
+const LARGEST_CONTEXT = 2 ** 32 - 1;
+
+const kindOf = (head: number): number => head & 15;
+const stateOf = (head: number): number => (head >> 4) & 7;
+
+function readHead(body: ByteReader): number {
+  const head = body.uint();
+  if (head >= FIRST_UNKNOWN_HEAD || kindOf(head) > SampleKind.missed || stateOf(head) > ThreadState.unknown) {
+    throw tooNew(body.input, `it holds a sample of an unknown sort (${head})`);
+  }
+  return head;
+}
+
+function countSamples(body: ByteReader): number {
+  let count = 0;
+  for (; body.remaining > 0; count++) {
+    const head = readHead(body);
+    const ids = (head & SampleHead.hasContext ? 1 : 0) + (head & SampleHead.hasLabels ? 1 : 0);
+    const fields = 2 + (head & SampleHead.hasWeight ? 2 : 0) + ids;
+    for (let field = 0; field < fields; field++) body.uint();
+  }
+  return count;
+}
+
+/** Room that is never written costs no memory, so samples are counted only if they could be too many. */
+function roomFor(batches: readonly SampleBatch[], input: string): number {
+  const most = batches.reduce((sum, { body }) => sum + Math.ceil(body.remaining / SHORTEST_SAMPLE_BYTES), 0);
+  if (most <= LIMITS.samples) return most;
+  let count = 0;
+  for (const { body } of batches) checkCount(input, 'samples', (count += countSamples(body.fork())));
+  return count;
+}
+
+/** The optional columns are made when a sample first needs them. */
+type Columns = { -readonly [Name in keyof SampleTable]: SampleTable[Name] };
+
+/** How far decoding has come. */
+interface Progress {
+  rows: number;
+  timeMicros: number;
+  instants: number;
+}
+
+/** A function of its own, as V8 optimizes one that is called often better than a loop that is under way. */
+function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, progress: Progress): void {
+  const { timeMicros, stack, kind, state, weight, spanMicros, context } = table;
+  const { hasWeight, hasContext, newTurn, hasLabels } = SampleHead;
+  let { rows: row, timeMicros: time, instants } = progress;
+  for (const end = row + ROWS_AT_A_TIME; row < end && body.remaining > 0; row++) {
+    const head = readHead(body);
+    kind[row] = kindOf(head);
+    state[row] = stateOf(head);
+    timeMicros[row] = time += body.int();
+    const stackId = body.optionalId('stack', stacks);
+    stack[row] = kindOf(head) < BUSY_KINDS ? stackId - 1 : NONE;
+    instants += weight[row] = head & hasWeight ? body.uint() : 1;
+    if (head & hasWeight) spanMicros[row] = body.uint();
+    if (head & hasContext) {
+      const id = body.uint();
+      if (id > LARGEST_CONTEXT) throw damaged(body.input, 'a context id is over 32 bits long');
+      context[row] = id;
+    }
+    if (head & newTurn) (table.newTurn ??= new Uint8Array(kind.length))[row] = 1;
+    if (head & hasLabels)
+      (table.labelSet ??= new Uint32Array(kind.length))[row] = body.optionalId('label set', labelSets);
+  }
+  Object.assign(progress, { rows: row, timeMicros: time, instants });
+}
+
+function columnsOf(rows: number): Columns {
+  return {
+    timeMicros: new Float64Array(rows),
+    stack: new Int32Array(rows),
+    kind: new Uint8Array(rows),
+    state: new Uint8Array(rows),
+    weight: new Float64Array(rows),
+    spanMicros: new Float64Array(rows),
+    context: new Uint32Array(rows),
+    newTurn: undefined,
+    labelSet: undefined,
+  };
+}
+
+let scratch: Columns | undefined;
+
+function emptyScratch(rows: number): Columns {
+  if (!scratch || scratch.kind.length < rows) scratch = columnsOf(rows);
+  scratch.spanMicros.fill(0, 0, rows);
+  scratch.context.fill(0, 0, rows);
+  return { ...scratch };
+}
+
+/** Decodes a stream's samples records. The stack column holds the stream's own ids less one, and the label column its own ids. */
+export function decodeSamples(batches: readonly SampleBatch[], input: string): SampleTable {
+  const room = roomFor(batches, input);
+  const isSmall = room <= COPIED_UP_TO;
+  const table = isSmall ? emptyScratch(room) : columnsOf(room);
+  const progress = { rows: 0, timeMicros: 0, instants: 0 };
+  for (const batch of batches) while (batch.body.remaining > 0) decodeSome(batch, table, progress);
+  checkCount(input, 'instants', progress.instants);
+  const columns = (Object.entries(table) as [string, Float64Array | undefined][]).flatMap(([name, column]) =>
+    column ? [[name, isSmall ? column.slice(0, progress.rows) : column.subarray(0, progress.rows)]] : [],
+  );
+  return Object.fromEntries(columns) as SampleTable;
+}

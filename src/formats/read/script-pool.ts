@@ -1,0 +1,77 @@
+import { crc32 } from 'node:zlib';
+import type { StreamDescription } from '../../profile/model';
+import { ownName } from '../../profile/own-files';
+import type { ScriptInput } from '../../sources/types';
+import { ByteReader, decodeText } from './byte-reader';
+import { Namesakes } from './namesakes';
+import type { DecodedScript, DecodedStream } from './stream-decoder';
+
+export type Folders = Pick<StreamDescription, 'cwd' | 'home'>;
+
+function contentsOf({ source, lines, map, originals }: DecodedScript): Buffer[] {
+  const texts = [source, map?.content, ...originals.values()].map((text) => text?.bytes);
+  return [...texts, lines].filter((bytes) => bytes !== undefined);
+}
+
+function lineLengths(lines: Buffer, input: string): number[] {
+  const lengths: number[] = [];
+  for (const reader = new ByteReader(lines, input); reader.remaining > 0;) lengths.push(reader.uint());
+  return lengths;
+}
+
+/** Makes one entry for each distinct script, so that many runs of a program decode and map it once. */
+export class ScriptPool<Entry> {
+  readonly #byKey = new Map<string, { contents: Buffer[]; entry: Entry }[]>();
+  readonly #namesakes = new Namesakes();
+
+  constructor(private readonly makeEntry: (script: ScriptInput) => Entry) {}
+
+  /** The entry of each of the stream's scripts. */
+  entriesOf(stream: DecodedStream, folders: Folders): Entry[] {
+    const namesakes = this.#namesakes.among(stream.scripts);
+    return stream.scripts.map((script) => this.#intern(script, stream, folders, namesakes.has(script)));
+  }
+
+  #intern(
+    script: DecodedScript,
+    stream: DecodedStream,
+    { cwd = '', home }: Folders,
+    hasNamesake: boolean,
+  ): Entry {
+    const name = ownName(script.name, home);
+    const { sourceUrl, lineOffset, columnOffset, isEval, source, lines, map, originals } = script;
+    const evalCaller = script.evalFunction ? stream.functions[script.evalFunction - 1].name : undefined;
+    const hash = script.leftOut?.hash || undefined;
+    const identity = { name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd, hash };
+    const contents = contentsOf(script);
+    let key = JSON.stringify([
+      [name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd, hash],
+      [source?.encoding, map?.status, map?.location, map?.content.encoding, [...originals.keys()]],
+      contents.map((bytes) => bytes.length),
+    ]);
+    const find = () =>
+      this.#byKey
+        .get(key)
+        ?.find((known) => known.contents.every((bytes, index) => bytes.equals(contents[index])));
+    // Comparing costs less than hashing, so only a script that differs from the first like it is hashed.
+    let same = find();
+    if (!same && this.#byKey.has(key)) {
+      key += contents.map((bytes) => crc32(bytes)).join();
+      same = find();
+    }
+    if (same) return same.entry;
+    const alike = this.#byKey.get(key) ?? [];
+
+    const entry = this.makeEntry({
+      ...identity,
+      hasNamesake,
+      source: source && decodeText(source),
+      lineLengths: lines && lineLengths(lines, stream.input),
+      sourceMap: map && { ...map, content: decodeText(map.content) },
+      originals: new Map([...originals].map(([file, text]) => [file, decodeText(text)])),
+    });
+    // Copies, so that the rest of the file's bytes can be freed.
+    this.#byKey.set(key, [...alike, { contents: contents.map((bytes) => Buffer.from(bytes)), entry }]);
+    return entry;
+  }
+}

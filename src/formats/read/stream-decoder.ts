@@ -1,0 +1,222 @@
+import type { LabelSet, SampleTable } from '../../profile/model';
+import {
+  AWAITING_FLAG,
+  FIRST_SKIPPABLE_RECORD,
+  FunctionKind,
+  MapStatus,
+  type Precision,
+  type RecordedPosition,
+  RecordType,
+  type Usage,
+  USAGE_FIELDS,
+} from '../../profile/records';
+import { checkCount, damaged, LIMITS, tooNew } from '../refusals';
+import { type ByteReader, type EncodedText, type RecordBody, recordsOf } from './byte-reader';
+import { DecodedCalls } from './call-decoder';
+import type { ChunkedStream } from './chunks';
+import { readLabelSet } from './label-sets';
+import { decodeSamples, type SampleBatch } from './samples';
+
+export interface DecodedScript {
+  readonly name: string;
+  readonly sourceUrl: string;
+  readonly lineOffset: number;
+  readonly columnOffset: number;
+  readonly isEval: boolean;
+  readonly evalFunction: number;
+  source?: EncodedText;
+  /** The line lengths, still as uints. */
+  lines?: Buffer;
+  map?: { readonly status: MapStatus; readonly location: string; readonly content: EncodedText };
+  /** What a limit kept out of the stream, as flags of `LeftOut`, and a hash of the text or 0. */
+  leftOut?: { readonly what: number; readonly hash: number };
+  readonly originals: Map<string, EncodedText>;
+}
+
+export interface DecodedFunction {
+  readonly kind: FunctionKind;
+  readonly script: number;
+  readonly name: string;
+  readonly start: RecordedPosition | undefined;
+  readonly end: RecordedPosition | undefined;
+  readonly library: string;
+}
+
+export interface DecodedFrame {
+  readonly function: number;
+  readonly precision: Precision;
+  readonly awaiting: boolean;
+  readonly position: RecordedPosition | undefined;
+}
+
+function readUsage(body: ByteReader): Usage {
+  const totals = Object.fromEntries(USAGE_FIELDS.map((field) => [field, body.uint()])) as unknown as Usage;
+  return body.remaining > 0 ? { ...totals, longestPauseMicros: body.uint() } : totals;
+}
+
+/** One stream's records, with every reference checked. References are the stream's own ids, from 1. */
+export class DecodedStream {
+  readonly id: string;
+  readonly description: string;
+  readonly scripts: DecodedScript[] = [];
+  readonly functions: DecodedFunction[] = [];
+  readonly frames: DecodedFrame[] = [];
+  readonly stackParents: number[] = [];
+  readonly stackFrames: number[] = [];
+  readonly labelSets: LabelSet[] = [];
+  readonly samples: SampleTable;
+  readonly calls: DecodedCalls;
+  readonly notices: string[] = [];
+  /** Left for the reader of side streams. */
+  readonly sideRecords: RecordBody[] = [];
+  usage: Usage | null = null;
+  endMicros: number | null = null;
+  /** By frame id, or 0 for a root: the frame of the last stack that was defined under it. */
+  readonly #lastCallee = [0];
+  readonly #batches: SampleBatch[] = [];
+
+  constructor(
+    { id, payloads }: ChunkedStream,
+    readonly input: string,
+  ) {
+    const records = recordsOf(payloads, input);
+    const first = records.next();
+    if (first.done || first.value.type !== RecordType.stream) {
+      throw damaged(input, 'a stream does not begin with its description');
+    }
+    this.id = id;
+    this.calls = new DecodedCalls(input);
+    this.description = first.value.body.text();
+    for (const { type, body } of records) this.#read(type, body);
+    this.samples = decodeSamples(this.#batches, input);
+  }
+
+  #read(type: number, body: ByteReader): void {
+    switch (type) {
+      case RecordType.stream:
+        throw damaged(this.input, 'a stream has two descriptions');
+      case RecordType.script:
+        this.#readScript(body);
+        break;
+      case RecordType.source:
+        this.#script(body).source = body.encodedText();
+        break;
+      case RecordType.lines:
+        this.#script(body).lines = body.take(body.remaining);
+        break;
+      case RecordType.sourceMap:
+        this.#script(body).map = {
+          status: this.#known(body, 'source map status', MapStatus.unreadable) as MapStatus,
+          location: body.text(),
+          content: body.encodedText(),
+        };
+        break;
+      case RecordType.original:
+        this.#script(body).originals.set(body.text(), body.encodedText());
+        break;
+      case RecordType.leftOut:
+        this.#script(body).leftOut = { what: body.uint(), hash: body.uint() };
+        break;
+      case RecordType.function:
+        this.#readFunction(body);
+        break;
+      case RecordType.frame:
+        this.#readFrame(body);
+        break;
+      case RecordType.stacks:
+        this.#readStacks(body);
+        break;
+      case RecordType.samples:
+        this.#batches.push({ body, stacks: this.stackFrames.length, labelSets: this.labelSets.length });
+        break;
+      case RecordType.labels:
+        checkCount(this.input, 'labelSets', this.labelSets.push(readLabelSet(body)));
+        break;
+      case RecordType.end:
+        this.endMicros = body.uint();
+        break;
+      case RecordType.usage:
+        this.usage = readUsage(body);
+        break;
+      case RecordType.notice:
+        body.uint();
+        this.notices.push(body.text());
+        break;
+      case RecordType.counts:
+      case RecordType.target:
+        this.sideRecords.push({ type, body });
+        break;
+      default:
+        if (this.calls.read(type, body, this.stackFrames.length)) break;
+        if (type === 0) throw damaged(this.input, 'a record has type 0');
+        if (type < FIRST_SKIPPABLE_RECORD)
+          throw tooNew(this.input, `it holds a record of type ${String(type)}`);
+    }
+  }
+
+  #known(body: ByteReader, what: string, largest: number): number {
+    const value = body.uint();
+    if (value > largest) throw tooNew(this.input, `it holds an unknown ${what} (${String(value)})`);
+    return value;
+  }
+
+  #script(body: ByteReader): DecodedScript {
+    return this.scripts[body.id('script', this.scripts.length) - 1];
+  }
+
+  #readScript(body: ByteReader): void {
+    const count = this.scripts.push({
+      name: body.text(),
+      sourceUrl: body.text(),
+      lineOffset: body.int(),
+      columnOffset: body.int(),
+      isEval: this.#known(body, 'script origin', 1) === 1,
+      evalFunction: body.optionalId('function', this.functions.length),
+      originals: new Map(),
+    });
+    checkCount(this.input, 'scripts', count);
+  }
+
+  #readFunction(body: ByteReader): void {
+    const count = this.functions.push({
+      kind: this.#known(body, 'function kind', FunctionKind.unreadable) as FunctionKind,
+      script: body.optionalId('script', this.scripts.length),
+      name: body.text(),
+      start: body.position(),
+      end: body.position(),
+      library: body.text(),
+    });
+    checkCount(this.input, 'functions', count);
+  }
+
+  #readFrame(body: ByteReader): void {
+    const id = body.id('function', this.functions.length);
+    const flags = this.#known(body, 'frame flag', 2 * AWAITING_FLAG - 1);
+    const count = this.frames.push({
+      function: id,
+      precision: (flags % AWAITING_FLAG) as Precision,
+      awaiting: flags >= AWAITING_FLAG,
+      position: body.position(),
+    });
+    checkCount(this.input, 'frames', count);
+    this.#lastCallee.push(0);
+  }
+
+  #readStacks(body: ByteReader): void {
+    while (body.remaining > 0) {
+      let parent = body.optionalId('stack', this.stackFrames.length);
+      const count = body.uint();
+      if (count > body.remaining) throw damaged(this.input, 'a run of stacks is longer than its record');
+      const total = this.stackFrames.length + count;
+      if (total > LIMITS.stacks) checkCount(this.input, 'stacks', total);
+      for (let index = 0; index < count; index++) {
+        const caller = parent === 0 ? 0 : this.stackFrames[parent - 1];
+        const frame = body.optionalId('frame', this.frames.length) || this.#lastCallee[caller];
+        if (frame === 0) throw damaged(this.input, 'a stack repeats a callee where there has been none');
+        this.#lastCallee[caller] = frame;
+        this.stackParents.push(parent);
+        parent = this.stackFrames.push(frame);
+      }
+    }
+  }
+}

@@ -1,0 +1,161 @@
+import { type CallTable, Kept, SLOWEST_KEPT, type TrackedCalls, type WaitTable } from '../../profile/calls';
+import { NONE, type SampleTable, type StreamDescription } from '../../profile/model';
+import type { DecodedCall } from './call-decoder';
+import { durationsOf } from './call-durations';
+import type { EdgeCalls } from './joined-calls';
+import type { PartAwaits, UnplacedCall } from './joined-waits';
+import type { DecodedStream } from './stream-decoder';
+import { resumptionsOf, stacksOfWaits } from './wait-sites';
+
+/** A call that began before the recording resumed from `await`s that no stream holds, so it counts as not clocked. */
+function weightOf({ weight, start }: DecodedCall, isLaterPart: boolean): number {
+  return start >= 0 || isLaterPart ? weight : 0;
+}
+
+function callTable(
+  rows: readonly DecodedCall[],
+  rowOf: Map<number, number>,
+  nameRows: number[],
+  isLaterPart: boolean,
+): CallTable {
+  const { length } = rows;
+  const table = {
+    name: new Int32Array(length),
+    startMicros: new Float64Array(length),
+    endMicros: new Float64Array(length),
+    durationMicros: new Float64Array(length),
+    parent: new Int32Array(length),
+    kept: new Uint8Array(length),
+    weight: new Float64Array(length),
+  };
+  rows.forEach((call, row) => {
+    const parent = rowOf.get(call.parentContext) ?? NONE;
+    table.name[row] = nameRows[call.name];
+    table.startMicros[row] = call.start;
+    table.endMicros[row] = call.end;
+    table.durationMicros[row] = call.duration;
+    table.parent[row] = parent < row ? parent : NONE;
+    table.weight[row] = weightOf(call, isLaterPart);
+    table.kept[row] = (table.weight[row] > 0 ? Kept.clocked : 0) + (call.isCaptured ? Kept.captured : 0);
+  });
+  return table;
+}
+
+function markSlowest({ name, durationMicros, kept }: CallTable, names: number): void {
+  /** Longest first. Few calls get past the last, so this costs less than sorting them all. */
+  const slowest = Array.from({ length: names }, (): number[] => []);
+  durationMicros.forEach((micros, row) => {
+    const rows = slowest[name[row]];
+    if (!(micros > (rows.length < SLOWEST_KEPT ? -1 : durationMicros[rows[SLOWEST_KEPT - 1]]))) return;
+    rows.splice(rows.findLastIndex((other) => durationMicros[other] >= micros) + 1, 0, row);
+    if (rows.length > SLOWEST_KEPT) rows.pop();
+  });
+  for (const row of slowest.flat()) kept[row] |= Kept.slowest;
+}
+
+function callsOfSamples(
+  { context }: SampleTable,
+  rowOf: Map<number, number>,
+  { kept }: CallTable,
+): Int32Array {
+  const calls = new Int32Array(context.length).fill(NONE);
+  if (rowOf.size === 0) return calls;
+  context.forEach((id, sample) => {
+    const row = id === 0 ? undefined : rowOf.get(id);
+    if (row === undefined) return;
+    calls[sample] = row;
+    kept[row] |= Kept.sampled;
+  });
+  return calls;
+}
+
+/** Takes Node's frames off the end of a stack: the program's `await` says more than those inside Node's functions. */
+function inProgramOf({ stackParents, stackFrames, frames, functions, scripts }: DecodedStream) {
+  const isNodeScript = [false, ...scripts.map(({ name }) => name.startsWith('node:'))];
+  const isNodes = (stack: number) =>
+    isNodeScript[functions[frames[stackFrames[stack - 1] - 1].function - 1].script];
+  return (stack: number) => {
+    let outer = stack;
+    while (outer !== 0 && isNodes(outer)) outer = stackParents[outer - 1];
+    return outer || stack;
+  };
+}
+
+/** Stacks are the stream's own ids, less one. */
+export function awaitsOfPart(stream: DecodedStream): PartAwaits {
+  const { awaitStacks } = stream.calls;
+  const inProgram = inProgramOf(stream);
+  const ids = Int32Array.from(awaitStacks.values());
+  return {
+    number: Float64Array.from(awaitStacks.keys()),
+    stack: ids.map((id) => id - 1),
+    chargedStack: ids.map((id) => inProgram(id) - 1),
+    unplaced: [],
+  };
+}
+
+function waitTable(
+  rows: readonly DecodedCall[],
+  { weight }: CallTable,
+  stream: DecodedStream,
+  unplaced: UnplacedCall[] | undefined,
+): WaitTable {
+  const { awaitStacks } = stream.calls;
+  const parentOf = (stack: number) => stream.stackParents[stack - 1];
+  const inProgram = inProgramOf(stream);
+  const count = rows.reduce((sum, call, row) => sum + (weight[row] > 0 ? call.waits.length / 2 : 0), 0);
+  const table = {
+    call: new Int32Array(count),
+    stack: new Int32Array(count),
+    startMicros: new Float64Array(count),
+    durationMicros: new Float64Array(count),
+  };
+  let next = 0;
+  rows.forEach((call, row) => {
+    const { resumptions } = call;
+    const waits = call.waits.length / 2;
+    if (weight[row] === 0 || waits === 0) return;
+    if (unplaced && resumptions.some((number, at) => at % 3 === 0 && !awaitStacks.has(number)))
+      unplaced.push({ firstWait: next, waits, resumptions });
+    stacksOfWaits(waits, resumptionsOf(resumptions, awaitStacks), parentOf).forEach((stack, wait) => {
+      table.call[next] = row;
+      table.stack[next] = inProgram(stack) - 1;
+      table.startMicros[next] = call.waits[2 * wait];
+      table.durationMicros[next++] = call.waits[2 * wait + 1] - call.waits[2 * wait];
+    });
+  });
+  return table;
+}
+
+/** Like those of samples, the stacks of waits are the stream's own ids, less one. It fills `edges` and `unplaced`. */
+export function trackedCallsOf(
+  stream: DecodedStream,
+  { until, part }: StreamDescription,
+  exactCalls: number,
+  edges: EdgeCalls,
+  unplaced?: UnplacedCall[],
+): TrackedCalls | undefined {
+  const { names, byContext } = stream.calls;
+  const rows = [...byContext.values()].sort((a, b) => a.start - b.start || a.depth - b.depth);
+  const used = new Set(rows.map((call) => call.name));
+  // A provisional name, or one from before this stream, may have no calls.
+  const isListed = names.map((name, index) => name.batches.length > 0 || name.open > 0 || used.has(index));
+  const durations = names
+    .filter((_, index) => isListed[index])
+    .map((name) => durationsOf(name, stream.input, exactCalls));
+  if (durations.length === 0) return undefined;
+
+  let listed = 0;
+  const nameRows = isListed.map((is) => (is ? listed++ : NONE));
+  const rowOf = new Map(rows.map((call, row) => [call.context, row]));
+  rows.forEach(({ context, parentContext, start, end }, row) => {
+    if (start <= 0 || Number.isNaN(end)) edges.rows.set(context, row);
+    if (part !== undefined && parentContext !== 0 && !rowOf.has(parentContext))
+      edges.orphans.set(row, parentContext);
+  });
+  const calls = callTable(rows, rowOf, nameRows, (part ?? 0) > 0);
+  // A conditional capture has no rows from outside its captured calls.
+  if (until === undefined) markSlowest(calls, durations.length);
+  const callOfSample = callsOfSamples(stream.samples, rowOf, calls);
+  return { durations, calls, waits: waitTable(rows, calls, stream, unplaced), callOfSample };
+}

@@ -1,0 +1,86 @@
+import { accessSync, constants, mkdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import { ProfilerError } from '../../base/errors';
+import { causeOf, codeOf } from '../../base/messages';
+import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
+import type { Rotation } from '../../sampling/engine';
+import { optionError, type Settings, shown } from '../../sampling/options';
+import { millisIn } from '../../sampling/time-limit';
+import type { PushSettings } from '../pushing/settings';
+import { makeTemporaryFolder } from '../pushing/temporary-folder';
+
+/** What every thread of a run in continuous or standby mode does. It goes into variables, so it holds no secret. */
+export interface AlwaysOn extends Settings {
+  readonly run: string;
+  /** The value of PROFILER_ENGINE. */
+  readonly engine?: string;
+  /** Absent in standby mode. */
+  readonly rotation?: Rotation;
+}
+
+/** A value as the user gave it, after the name of the place where they did. */
+export type Given = readonly [label: string, value: unknown];
+
+export interface ContinuousRequest {
+  /** Without one, files wait in a private folder until they are pushed. */
+  readonly folder: string | undefined;
+  readonly rotate: Given;
+  readonly maxDisk: Given;
+  readonly push: PushSettings | undefined;
+}
+
+const BYTES_IN = {
+  kb: 1e3,
+  mb: 1e6,
+  gb: 1e9,
+  tb: 1e12,
+  kib: 2 ** 10,
+  mib: 2 ** 20,
+  gib: 2 ** 30,
+  tib: 2 ** 40,
+};
+
+function periodMillis([label, value]: Given, isPushed: boolean): number {
+  if (value === undefined) return isPushed ? 10_000 : 60_000;
+  const millis = Math.round(millisIn(value));
+  // Pyroscope refuses a profile that began over an hour ago.
+  const [longest, range] = isPushed ? [1_800_000, '30m when pushing'] : [86_400_000, '24h'];
+  if (millis >= 1000 && millis <= longest) return millis;
+  throw optionError(`${label} must be a time such as 10s or 5m, from 1s to ${range}, not ${shown(value)}.`);
+}
+
+function capBytes([label, value = '1GB']: Given): number {
+  const [, amount, unit = ''] =
+    (typeof value === 'string' && /^(\d+(?:\.\d+)?) ?([kmgt]i?b)$/i.exec(value)) || [];
+  const bytes = Math.round(Number(amount) * BYTES_IN[unit.toLowerCase() as keyof typeof BYTES_IN]);
+  if (bytes >= BYTES_IN.mb && bytes <= BYTES_IN.tib) return bytes;
+  throw optionError(`${label} must be a size such as 500MB or 2GB, from 1MB to 1TB, not ${shown(value)}.`);
+}
+
+function makeFolder({ folder: asked, push }: ContinuousRequest): string {
+  try {
+    if (asked === undefined && push) return makeTemporaryFolder(push);
+    const folder = resolve(asked ?? '');
+    mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER_MODE });
+    accessSync(folder, constants.W_OK | constants.X_OK);
+    return folder;
+  } catch (error) {
+    const cause =
+      codeOf(error) === 'EEXIST' ? 'it is a file, and continuous mode needs a folder' : causeOf(error);
+    const message = `Cannot write profiles to ${asked ?? tmpdir()} (${cause}).`;
+    throw new ProfilerError('ERR_PROFILER_OUTPUT', message, { cause: error });
+  }
+}
+
+/** Differs between containers too, which may share a folder, a pid and a moment of starting. */
+export function newRunName(): string {
+  return `${Date.now()}-${process.pid}-${process.hrtime.bigint().toString(36)}`;
+}
+
+/** Checks the request, then makes the folder. */
+export function prepareRotation(request: ContinuousRequest): Rotation {
+  const everyMillis = periodMillis(request.rotate, request.push !== undefined);
+  const maxBytes = capBytes(request.maxDisk);
+  return { folder: makeFolder(request), everyMillis, maxBytes };
+}

@@ -1,0 +1,73 @@
+import { hostname } from 'node:os';
+import { causeOf, say } from '../../base/messages';
+import type { Recording } from '../../sampling/engine';
+import { startEngine, tryNative } from '../../sampling/recorder';
+import type { PushedRun } from '../pushing/protocol';
+import type { PushSettings } from '../pushing/settings';
+import { Pushing } from '../pushing/start';
+import { atThreadEnd } from '../whole-run/thread-end';
+import type { AlwaysOn } from './plan';
+
+const unfinished = new Set<Recording>();
+const unsettled = new Set<Pushing>();
+let isEndHooked = false;
+
+function finish(recording: Recording): void {
+  try {
+    if (unfinished.delete(recording)) recording.stop();
+  } catch (error) {
+    say(`The last profile may lack its end (${causeOf(error)}).`);
+  }
+}
+
+/** Finishes this thread's files, then waits for their push. Call it before dying of a signal, which runs no hook. */
+export function finishContinuous(): void {
+  unfinished.forEach(finish);
+  let spentMillis = 0;
+  // The newest run goes first, as the others have had time already.
+  for (const pushing of [...unsettled].reverse()) spentMillis += pushing.waitAtExit(spentMillis);
+  unsettled.clear();
+}
+
+/** Once, however many recordings come and go. */
+function hookThreadEnd(): void {
+  if (!isEndHooked) atThreadEnd(finishContinuous);
+  isEndHooked = true;
+}
+
+/** Pushes the run's files until `stop` or the end of the thread. */
+export function startPushing(settings: PushSettings, pushed: PushedRun): Pushing {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a thread that pushes loads it.
+  const { Pushing } = require('../pushing/start') as typeof import('../pushing/start');
+  const pushing: Pushing = new Pushing(settings, pushed, () => unsettled.delete(pushing));
+  unsettled.add(pushing);
+  hookThreadEnd();
+  return pushing;
+}
+
+export function hostName(): string | undefined {
+  try {
+    return hostname();
+  } catch {
+    return undefined;
+  }
+}
+
+/** What `start` makes, or why it could not. No fallback engine can act while JavaScript is stuck. */
+export function nativeOnly<Started extends object>(
+  { engine }: AlwaysOn,
+  start: () => Started,
+): Started | string {
+  return engine === 'inspector' || engine === 'v8-profiler-next'
+    ? `PROFILER_ENGINE is ${engine}`
+    : tryNative(start);
+}
+
+/** Records a series of files until `stop` or the end of the thread. Text says why it cannot. */
+export function startRotating(plan: AlwaysOn): { stop(): void } | string {
+  const recording = nativeOnly(plan, () => startEngine('native', { ...plan, host: hostName() }));
+  if (typeof recording === 'string') return `Continuous mode needs the native engine, but ${recording}.`;
+  unfinished.add(recording);
+  hookThreadEnd();
+  return { stop: () => finish(recording) };
+}

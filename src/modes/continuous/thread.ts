@@ -1,0 +1,83 @@
+// Continuous and standby mode, as `register` and `profiler run` begin them.
+import { say } from '../../base/messages';
+import { standByNatively } from '../../sampling/native-engine';
+import { optionError, type Settings, settingsFromVariables } from '../../sampling/options';
+import { wantsAppend } from '../../sampling/output/output-file';
+import { describeStream, sayOnce } from '../../sampling/recorder';
+import { refreshProbes, running } from '../../sampling/running';
+import { trackTargets } from '../track-targets';
+import type { Run } from '../whole-run/run';
+import { type AlwaysOn, newRunName, prepareRotation } from './plan';
+import { hostName, nativeOnly, startPushing, startRotating } from './rotating';
+import { continuousFromVariables, type ModeFlags, modeFromVariables } from './variables';
+
+function refuseUnfit(settings: Settings & { append: boolean }, mode: string): void {
+  const unfit = [
+    'until',
+    'counts',
+    'for',
+    'append',
+    ...(mode === 'standby' ? ['track' as const] : []),
+  ] as const;
+  const name = unfit.find((one) => settings[one]);
+  if (name) throw optionError(`--${name} or PROFILER_${name.toUpperCase()} cannot go with ${mode} mode.`);
+}
+
+/** For the root of a run. Undefined in the plain mode, and without a plan if profiling is off. */
+export function beginAlwaysOn(
+  env: NodeJS.ProcessEnv,
+  flags: ModeFlags = {},
+  given?: Settings,
+): Pick<Run, 'alwaysOn'> | undefined {
+  const mode = modeFromVariables(env, flags);
+  if (mode === 'run') return undefined;
+  if (mode === 'off') return {};
+  const settings = given ?? settingsFromVariables(env);
+  refuseUnfit({ ...settings, append: wantsAppend(env) }, mode);
+  const plan = { ...settings, run: newRunName(), engine: env.PROFILER_ENGINE };
+  if (mode === 'standby') return { alwaysOn: plan };
+
+  const request = continuousFromVariables(env, flags);
+  const rotation = prepareRotation(request);
+  const { push } = request;
+  const { folder, everyMillis } = rotation;
+  const isTemporary = request.folder === undefined;
+  // Pushing ends by itself with this thread.
+  const pushing = push && startPushing(push, { folder, run: plan.run, isTemporary });
+  if (push && isTemporary) {
+    const { origin } = new URL(push.destination().url);
+    // A process that is killed cannot name the folder at its end.
+    if (pushing?.isActive)
+      say(
+        `Pushing a profile to ${origin} every ${everyMillis / 1000} s. Files wait in ${folder} until they are sent.`,
+      );
+    // Source text is never pushed, so files that only wait for that need none.
+    return { alwaysOn: { ...plan, rotation, sources: false } };
+  }
+  const cap =
+    rotation.maxBytes < 1e9
+      ? `${Math.round(rotation.maxBytes / 1e6)} MB`
+      : `${Math.round(rotation.maxBytes / 1e8) / 10} GB`;
+  const holds = settings.sources ? ' They hold source text; PROFILER_SOURCES=0 leaves it out.' : '';
+  say(`Writing a profile to ${folder} every ${everyMillis / 1000} s, and keeping the latest ${cap}.${holds}`);
+  return { alwaysOn: { ...plan, rotation } };
+}
+
+function standBy(plan: AlwaysOn): string | undefined {
+  const probe = nativeOnly(plan, () =>
+    standByNatively(describeStream({ host: hostName() }, 'native'), plan.sources),
+  );
+  if (typeof probe === 'string') return probe;
+  running.standingBy.add(probe);
+  refreshProbes();
+  return undefined;
+}
+
+/** For each of the run's threads. */
+export function joinAlwaysOn(plan: AlwaysOn): void {
+  const rotating = plan.rotation && startRotating(plan);
+  if (typeof rotating === 'string') return sayOnce(`${rotating} Process ${process.pid} runs unsampled.`);
+  const failure = standBy(plan);
+  if (failure) sayOnce(`Process ${process.pid} cannot be attached to: ${failure}.`);
+  trackTargets(plan);
+}

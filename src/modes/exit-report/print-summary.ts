@@ -1,0 +1,87 @@
+// The report at the end of a run. This file runs in the profiled program, so it reads none of the profile.
+import { isatty } from 'node:tty';
+import { causeOf, hasStderr, say, writeToStderr } from '../../base/messages';
+import { shellWord } from '../../base/shell-word';
+import { currentFolder } from '../../sampling/location';
+import { findOutput, type OutputFile } from '../../sampling/output/output-file';
+import { FILE_HEADER_BYTES } from '../../wire/file-header';
+import { runSideProcess } from '../run-side-process';
+import type { Answer, Orders } from './summary-process';
+
+const MEBIBYTE = 2 ** 20;
+/** A file is not tried if it would have to be read faster than this. */
+const MEBIBYTES_A_SECOND = 6.4;
+const LARGEST_HEAP_MEBIBYTES = 1024;
+/** With less, Node itself would hardly fit. */
+const SMALLEST_HEAP_MEBIBYTES = 32;
+const HOST_WAIT_SECONDS = 10;
+/** Our own commands can wait longer, as the program has already ended. */
+export const COMMAND_WAIT_SECONDS = 60;
+const PASSED_VARIABLES = /^(NO_COLOR|FORCE_COLOR|COLUMNS|TZ)$/;
+
+/** A container's limit covers both processes, and a process takes much more memory than its heap. */
+function affordableHeapMebibytes(): number {
+  const limitBytes = process.constrainedMemory() || Infinity;
+  const spareBytes = limitBytes < 2 ** 53 ? limitBytes - process.memoryUsage.rss() : Infinity;
+  return Math.min(LARGEST_HEAP_MEBIBYTES, Math.floor(spareBytes / 3 / MEBIBYTE));
+}
+
+function stderrTerminal(): Orders['terminal'] {
+  if (!isatty(2)) return undefined;
+  const { columns, isTTY } = process.stderr;
+  return { columns, hasColors: isTTY && process.stderr.hasColors() };
+}
+
+/** Throws, with the cause as its message. */
+function summaryOf(path: string, bytes: number, waitSeconds: number): string {
+  const mostMebibytes = Math.round(MEBIBYTES_A_SECOND * waitSeconds);
+  if (bytes > mostMebibytes * MEBIBYTE) throw new Error(`the profile is over ${mostMebibytes} MiB`);
+  const heapMebibytes = affordableHeapMebibytes();
+  if (heapMebibytes < Math.max(SMALLEST_HEAP_MEBIBYTES, bytes / MEBIBYTE))
+    throw new Error('too little memory is left');
+  const orders: Orders = {
+    path,
+    cwd: currentFolder(),
+    terminal: stderrTerminal(),
+    heapMebibytes,
+    waitSeconds,
+  };
+  const printed = runSideProcess(
+    'modes/exit-report/summary-process.js',
+    JSON.stringify(orders),
+    PASSED_VARIABLES,
+    waitSeconds,
+  );
+  const answer = JSON.parse(printed) as Answer;
+  if ('failure' in answer) throw new Error(answer.failure);
+  return answer.summary;
+}
+
+/** Prints the top sites of a finished run to stderr. Returns where the profile is, unless it is gone. Never throws. */
+export function printSummary(
+  output: OutputFile,
+  holdsSources: boolean,
+  { toLeaveOut = 'PROFILER_SOURCES=0', waitSeconds = HOST_WAIT_SECONDS } = {},
+): string | undefined {
+  let path, bytes;
+  try {
+    ({ path, bytes } = findOutput(output));
+  } catch (error) {
+    say(`No report on ${output.path}: ${causeOf(error)}.`);
+    return undefined;
+  }
+  if (!hasStderr()) return path;
+  if (bytes <= FILE_HEADER_BYTES) {
+    say('No Node.js process was sampled.');
+    return path;
+  }
+  const sourcesNote = holdsSources ? `The profile holds source text; ${toLeaveOut} leaves it out.\n` : '';
+  try {
+    writeToStderr(summaryOf(path, bytes, waitSeconds) + sourcesNote);
+  } catch (error) {
+    const command = `npx --no -- profiler report ${shellWord(path, process.platform)}`;
+    const which = holdsSources ? 'the profile, which holds source text' : 'the profile';
+    say(`No report, as ${causeOf(error)}. To read ${which}: ${command}`);
+  }
+  return path;
+}

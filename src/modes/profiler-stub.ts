@@ -1,0 +1,65 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- An import could not be caught. */
+// What a followed child or worker preloads. It hides what was added for it, and loads `register` if it can. It never
+// throws or prints. The build makes it one file that old Nodes can run, and whole-run/stub-file.ts copies that out.
+import { join } from 'node:path';
+import { type Claim, CLAIM_KEY, RUN_VARIABLE, setNodeOptions } from './whole-run/handover';
+import { isStub, takePreloads } from './whole-run/preload-flags';
+import type { HandedRun } from './whole-run/run';
+
+function workerThreads(): Partial<typeof import('node:worker_threads')> {
+  try {
+    return require('node:worker_threads') as typeof import('node:worker_threads');
+  } catch {
+    return { isMainThread: true };
+  }
+}
+
+function unfitRuntime(): string | undefined {
+  const other = ['Electron', 'Bun', 'Deno'].find((name) => name.toLowerCase() in process.versions);
+  if (other) return `it runs in ${other}`;
+  const [major, minor] = process.versions.node.split('.').map(Number);
+  if (major < 20 || (major === 20 && minor < 19)) return `Node ${process.versions.node} is too old`;
+  return undefined;
+}
+
+/** Loads `register` from `home`. On failure, returns the reason. */
+function load(home: string): string | undefined {
+  try {
+    // `register` needs this file, and would print a warning if it could not load it.
+    require(join(home, 'modes', 'preload.js'));
+    require(join(home, 'register.js'));
+    return undefined;
+  } catch {
+    return 'it could not load "profiler"';
+  }
+}
+
+function follow(): void {
+  const { isMainThread, parentPort, getEnvironmentData } = workerThreads();
+  // Node's own thread for loader hooks.
+  if (!isMainThread && !parentPort) return;
+  takePreloads(isStub);
+  const claim = getEnvironmentData?.(CLAIM_KEY) as Claim | undefined;
+  if (claim?.unchanged) {
+    process.execArgv.splice(0, Infinity, ...claim.unchanged.execArgv);
+    if (claim.unchanged.variables) setNodeOptions(claim.unchanged.variables.NODE_OPTIONS);
+  }
+  const text = process.env[RUN_VARIABLE];
+  const { home, recording }: HandedRun = text
+    ? (JSON.parse(text) as HandedRun)
+    : { ...claim?.run, home: claim?.home };
+  const reason = home && ((isMainThread && unfitRuntime()) || load(home));
+  if (!reason) return;
+  delete process.env[RUN_VARIABLE];
+  if (!recording || recording.countsFor) return;
+  const { appendNoticeStream } =
+    require('./whole-run/notice-stream') as typeof import('./whole-run/notice-stream');
+  const subject = isMainThread ? 'A child process' : 'A worker';
+  appendNoticeStream(recording, `${subject} was not sampled, because ${reason}.`);
+}
+
+try {
+  follow();
+} catch {
+  // The program runs unsampled.
+}

@@ -1,0 +1,43 @@
+// Where files wait to be pushed when the user has named no folder.
+import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import { codeOf } from '../../base/messages';
+import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
+import { currentFolder } from '../../sampling/location';
+import type { PushSettings } from './settings';
+
+/** FNV-1a, which spares the profiled process from loading node:crypto. */
+function hashOf(text: string): string {
+  let hash = 0x811c9dc5;
+  for (const byte of Buffer.from(text)) hash = Math.imul(hash ^ byte, 0x01000193);
+  return (hash >>> 0).toString(16).padStart(8, '0');
+}
+
+/** It leaves out tokens and passwords, so that a run with corrected ones finds the files that were turned away. */
+function identityOf({ service, destination }: PushSettings): string {
+  const { url, tenant, authorization = '' } = destination();
+  const [scheme, encoded] = authorization.split(' ');
+  const user = scheme === 'Basic' ? Buffer.from(encoded, 'base64').toString().split(':')[0] : '';
+  return JSON.stringify([url.split('?')[0], tenant, user, service, currentFolder()]);
+}
+
+function isPrivateFolder(path: string): boolean {
+  const stats = lstatSync(path);
+  return stats.isDirectory() && stats.uid === process.geteuid?.() && (stats.mode & 0o077) === 0;
+}
+
+/**
+ * Every run of a service gets the same folder. So a run sends what the last one left, and one disk cap bounds what
+ * any number of runs leave. The folder is never removed, because another user could then make it under a live run.
+ */
+export function makeTemporaryFolder(settings: PushSettings): string {
+  const folder = resolve(tmpdir(), `profiler-${process.geteuid?.() ?? 0}-${hashOf(identityOf(settings))}`);
+  try {
+    mkdirSync(folder, PRIVATE_FOLDER_MODE);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+  // Anyone can foresee the name, and may have taken it.
+  return isPrivateFolder(folder) ? folder : mkdtempSync(`${folder}-`);
+}

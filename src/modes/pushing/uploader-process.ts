@@ -1,0 +1,95 @@
+// One uploader, as the profiled process sees it.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { readSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { constants, setPriority } from 'node:os';
+import { identityOf } from '../../base/descriptors';
+import { causeOf, codeOf, say } from '../../base/messages';
+import { sideProcess } from '../side-process';
+import { FINISHED, type Instruction, sharedClockMillis } from './protocol';
+
+/** What it takes to reach and trust a server. The host's other variables stay with it. */
+const PASSED_VARIABLES =
+  /^(NODE_EXTRA_CA_CERTS|NODE_USE_(SYSTEM_CA|ENV_PROXY)|SSL_CERT_(FILE|DIR)|OPENSSL_CONF|(HTTPS?|NO)_PROXY|RES_OPTIONS|LOCALDOMAIN)$/i;
+const PASSED_FLAGS = /^--use-(openssl-ca|system-ca|env-proxy)$/;
+const OWN_FLAGS = ['--max-old-space-size=512', '--max-semi-space-size=2', '--v8-pool-size=1', '--expose-gc'];
+
+const POLL_MILLIS = 5;
+
+function spawnUploader(): ChildProcess {
+  const hostFlags = [...process.execArgv, ...(process.env.NODE_OPTIONS?.split(/\s+/) ?? [])];
+  const flags = [...OWN_FLAGS, ...hostFlags.filter((flag) => PASSED_FLAGS.test(flag))];
+  const { args, options } = sideProcess('push/uploader.js', flags, PASSED_VARIABLES);
+  // Its own session, so that Ctrl+C leaves it to send the last files.
+  return spawn(process.execPath, args, { ...options, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
+}
+
+/** Node has no public way to read a child's pipe without the event loop, which has stopped at exit. */
+const descriptorOf = (pipe: unknown) => (pipe as { _handle?: { fd: number } } | null)?._handle?.fd ?? -1;
+
+const fileBehind = (pipe: unknown) => identityOf(descriptorOf(pipe));
+
+export class UploaderProcess {
+  /** It has answered `stop` or `exit`. */
+  hasFinished = false;
+  readonly #child = spawnUploader();
+  readonly #pipes = [this.#child.stdin, this.#child.stdout] as Socket[];
+  readonly #files = this.#pipes.map(fileBehind);
+  #partialLine = Buffer.alloc(0);
+
+  /** Throws where no uploader can run. It never keeps the host alive. */
+  constructor(onEnd: (cause: string) => void) {
+    const child = this.#child;
+    child.unref();
+    child.on('error', (error) => onEnd(causeOf(error)));
+    // Without a pid it did not start, and an error event follows.
+    if (child.pid === undefined) return;
+    child.on('close', (code, signal) => onEnd(signal ?? `exit code ${code}`));
+    for (const pipe of this.#pipes) pipe.on('error', () => undefined).unref();
+    child.stdout?.on('data', (bytes: Buffer) => this.#receive(bytes));
+    try {
+      setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+    } catch {
+      // The host's own priority is lower still.
+    }
+  }
+
+  tell(instruction: Instruction): void {
+    if (this.#isConnected()) this.#child.stdin?.write(`${JSON.stringify(instruction)}\n`);
+  }
+
+  /** Blocks the thread, and repeats the uploader's messages meanwhile. */
+  waitUntil(deadline: number): 'finished' | 'gone' | 'late' {
+    const [bytes, sleeper] = [Buffer.alloc(4096), new Int32Array(new SharedArrayBuffer(4))];
+    // Counting the turns bounds the wait under a fake clock too.
+    let turns = (deadline - sharedClockMillis()) / POLL_MILLIS;
+    while (!this.hasFinished) {
+      if (!this.#isConnected()) return 'gone';
+      try {
+        const length = readSync(descriptorOf(this.#child.stdout), bytes);
+        if (length === 0) return 'gone';
+        this.#receive(bytes.subarray(0, length));
+      } catch (error) {
+        if (codeOf(error) !== 'EAGAIN') return 'gone';
+        if (turns-- <= 0 || sharedClockMillis() >= deadline) return 'late';
+        Atomics.wait(sleeper, 0, 0, POLL_MILLIS);
+      }
+    }
+    return 'finished';
+  }
+
+  /** A program may close descriptors that it did not open, and get their numbers for files of its own. */
+  #isConnected(): boolean {
+    return this.#pipes.every((pipe, index) => this.#files[index] && this.#files[index] === fileBehind(pipe));
+  }
+
+  #receive(bytes: Buffer): void {
+    const received = Buffer.concat([this.#partialLine, bytes]);
+    const end = received.lastIndexOf('\n') + 1;
+    this.#partialLine = received.subarray(end);
+    for (const line of received.toString('utf8', 0, end).split('\n')) {
+      if (line === FINISHED) this.hasFinished = true;
+      else if (line !== '') say(line);
+    }
+  }
+}

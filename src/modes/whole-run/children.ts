@@ -1,0 +1,149 @@
+// Hands the run to each child process as it starts. Until then the host's variables hold nothing of ours, so a tool
+// that parses and rebuilds NODE_OPTIONS has nothing of ours to get wrong.
+import { subscribe } from 'node:diagnostics_channel';
+import { basename } from 'node:path';
+import { registerPath } from '../../sampling/location';
+import { SIDE_PROCESS_VARIABLE } from '../side-process';
+import { type Choice, chooseStub } from './choose-stub';
+import { type Command, type CommandFacts, factsOf } from './command';
+import { RUN_VARIABLE } from './handover';
+import { withPreload } from './preload-flags';
+import { addRun, isSampling, type Run } from './run';
+import { noteUnsampled } from './unsampled';
+
+/** What every function of `child_process` comes down to. */
+interface SpawnRequest {
+  readonly file: string;
+  readonly args?: readonly string[];
+  readonly envPairs?: readonly string[];
+  readonly cwd?: string;
+  readonly uid?: number;
+}
+
+interface Spawner {
+  spawn: (request: SpawnRequest) => unknown;
+}
+
+type Child = Command & Pick<SpawnRequest, 'uid'>;
+
+/** A shell's `NODE_OPTIONS=…` that drops the old value. cross-env is Node, and so hands the run on. */
+const REPLACES_OPTIONS = /\bNODE_OPTIONS=(?<!cross-env .{0,200})(?!.{0,200}\$\{?NODE_OPTIONS)/;
+
+/** Whether the child gets most of this process's variables, and not just a chosen few. */
+function inherits(env: NodeJS.ProcessEnv): boolean {
+  const names = Object.keys(process.env);
+  return 2 * names.filter((name) => name in env).length >= names.length;
+}
+
+/** Undefined for a child that is not followed, and shows no sign of starting Node. */
+function choiceFor(child: Child, { isNode, isElectron, isSandbox, text }: CommandFacts): Choice | undefined {
+  const { env, cwd, uid } = child;
+  const unfollowed = (reason: string) => (isNode || /\bnode\b/.test(text) ? { reason } : undefined);
+  if (isElectron) return { reason: 'it runs in Electron' };
+  if (isSandbox) return unfollowed('a container or a sandbox cannot see our preload');
+  if (typeof uid === 'number' && uid !== process.geteuid?.()) return unfollowed('it runs as another user');
+  // Any other program would see our variables among the few that were chosen for it.
+  if (!isNode && !inherits(env)) return unfollowed('the command was given variables of its own');
+  return chooseStub({ text, cwd, isNode, hasNodeOptions: env.NODE_OPTIONS !== undefined });
+}
+
+/** The variables to start a child with, so that it joins the run. If that is not safe, the report is told why. */
+export function followedVariables(child: Child, run: Run): NodeJS.ProcessEnv {
+  const env = { ...child.env };
+  const options = env.NODE_OPTIONS ?? '';
+  const facts = isSampling(run) ? factsOf(child) : undefined;
+  const choice =
+    facts && choiceFor(child, { ...facts, text: `${facts.text}\n${options && `node ${options}`}` });
+  if (choice?.stub) env.NODE_OPTIONS = withPreload(env.NODE_OPTIONS, choice.stub);
+  // A child that loads `register` by itself would otherwise begin a run of its own.
+  const flags = `${child.args.join(' ')} ${options}`;
+  if (choice?.stub || flags.includes('profiler/register') || flags.includes(registerPath())) addRun(env, run);
+
+  // The arguments may hold secrets, so the notice has only the program's name.
+  const name = JSON.stringify(basename(child.file));
+  const subject =
+    facts?.isNode || facts?.isElectron ? `A child process, ${name},` : `Any Node that ${name} started`;
+  if (choice?.reason) noteUnsampled(run, `${subject} was not sampled, because ${choice.reason}.`);
+  else if (choice && !facts.isNode && REPLACES_OPTIONS.test(facts.text))
+    noteUnsampled(
+      run,
+      `${subject} after replacing NODE_OPTIONS was not sampled. Keep $NODE_OPTIONS in the new value.`,
+    );
+  return env;
+}
+
+function followedRequest(request: SpawnRequest, run: Run): SpawnRequest {
+  try {
+    const { file, args = [], envPairs, cwd, uid } = request;
+    if (!envPairs) return request;
+    const nameEnd = (pair: string) => pair.indexOf('=', 1);
+    const env = Object.fromEntries(
+      envPairs.map((pair) => [pair.slice(0, nameEnd(pair)), pair.slice(nameEnd(pair) + 1)]),
+    );
+    // A child that already has a run got it from the host, which is itself a `profiler run`.
+    if (env[SIDE_PROCESS_VARIABLE] || env[RUN_VARIABLE]) return request;
+    const followed = followedVariables({ file, args: args.slice(1), env, cwd: cwd ?? undefined, uid }, run);
+    if (!followed[RUN_VARIABLE]) return request;
+    const pairs = envPairs.filter((pair) => !pair.startsWith('NODE_OPTIONS='));
+    for (const name of ['NODE_OPTIONS', RUN_VARIABLE])
+      if (name in followed) pairs.push(`${name}=${followed[name]}`);
+    return Object.assign(Object.create(null) as object, request, { envPairs: pairs });
+  } catch {
+    // Such as a working folder that has been deleted.
+    noteUnsampled(run, 'A child process was not sampled, because its command could not be examined.');
+    return request;
+  }
+}
+
+/** Every synchronous call ends in this binding, also one through a function that was imported before we loaded. */
+function synchronousSpawner(): Spawner | undefined {
+  const { binding } = process as unknown as { binding: (name: string) => Spawner };
+  // Under --pending-deprecation, `binding` is a wrapper that warns, and its prototype is the real function.
+  const wrapped = Object.getPrototypeOf(binding) as typeof binding;
+  try {
+    return (wrapped === Function.prototype ? binding : wrapped)('spawn_sync');
+  } catch {
+    // The permission model forbids it.
+    return undefined;
+  }
+}
+
+/** Without the binding, a synchronous call can only be reported. */
+function reportSynchronousCalls(run: Run): void {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
+  const functions = require('node:child_process') as Record<string, () => unknown>;
+  const notice = 'Any Node that a synchronous call started under the permission model was not sampled.';
+  for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
+    functions[name] = new Proxy(functions[name], {
+      apply(call, self, args) {
+        if (isSampling(run)) noteUnsampled(run, notice);
+        return Reflect.apply(call, self, args) as unknown;
+      },
+    });
+  }
+}
+
+export function followChildren(run: Run): void {
+  // Published from the constructor, just before Node calls `spawn` on the new object.
+  subscribe('child_process', (message) => {
+    const child = (message as { process: Spawner }).process;
+    Object.defineProperty(child, 'spawn', {
+      configurable: true,
+      writable: true,
+      value(request: SpawnRequest) {
+        Reflect.deleteProperty(child, 'spawn');
+        return child.spawn(request && followedRequest(request, run));
+      },
+    });
+  });
+  // Node goes on to use the array that it publishes.
+  subscribe('process.execve', (message) => {
+    const { execPath, args, env } = message as { execPath: string; args: string[]; env: string[] };
+    const { envPairs = [] } = followedRequest({ file: execPath, args, envPairs: [...env] }, run);
+    env.splice(0, Infinity, ...envPairs);
+  });
+  const spawner = synchronousSpawner();
+  if (!spawner) return reportSynchronousCalls(run);
+  const { spawn } = spawner;
+  spawner.spawn = (request) => spawn.call(spawner, followedRequest(request, run));
+}

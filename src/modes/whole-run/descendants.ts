@@ -1,0 +1,34 @@
+import { realpathSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { registerPath } from '../../sampling/location';
+import { followChildren } from './children';
+import type { Claim } from './handover';
+import { protectHooksThread } from './hooks-thread';
+import { isStub, takePreloads } from './preload-flags';
+import { isSampling } from './run';
+import { followWorkers } from './workers';
+
+function isOwnPreload(target: string): boolean {
+  if (target === 'profiler/register' || isStub(target)) return true;
+  try {
+    const path = target.startsWith('file:') ? fileURLToPath(target) : target;
+    return (
+      /register(\.js)?$/.test(path) &&
+      realpathSync(path.replace(/(\.js)?$/, '.js')) === realpathSync(registerPath())
+    );
+  } catch {
+    return false;
+  }
+}
+
+/** Makes this thread's workers and child processes join the run. */
+export function followDescendants(claim: Claim): void {
+  // In every mode. Whatever inherited the flag would die of it in another folder, or once the package is gone.
+  const taken = takePreloads(isOwnPreload);
+  if (taken.includes('profiler/register')) protectHooksThread();
+  followChildren(claim.run);
+  if (taken.length > 0 || isSampling(claim.run)) followWorkers(claim);
+  // An ES module may have imported what we have just wrapped.
+  syncBuiltinESMExports();
+}

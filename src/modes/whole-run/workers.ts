@@ -1,0 +1,124 @@
+// Gives each worker the stub in place of the flag that loaded us. A worker would inherit that flag from the options
+// that this thread really began with, and die if it no longer led to a file.
+import { subscribe } from 'node:diagnostics_channel';
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, whose `Worker` can be replaced.
+import threads = require('node:worker_threads');
+import { causeOf, codeOf } from '../../base/messages';
+import { type Choice, chooseStub } from './choose-stub';
+import { type Claim, CLAIM_KEY, setNodeOptions } from './handover';
+import { argumentsWithPreload } from './preload-flags';
+import { isSampling } from './run';
+import { atThreadEnd } from './thread-end';
+import { noteUnsampled } from './unsampled';
+
+type Options = threads.WorkerOptions;
+
+const NO_SUCH_FLAG = '--profiler-no-such-flag';
+
+/** Node refuses a worker the flags of V8 and of the whole process. They hold for it all the same. */
+function withoutProcessFlags(Worker: typeof threads.Worker, execArgv: readonly string[]): string[] {
+  const flags: string[][] = [];
+  for (const word of execArgv) {
+    if (word.startsWith('-')) flags.push([word]);
+    else flags.at(-1)?.push(word);
+  }
+  const isRefused = (flag: string[]) => {
+    try {
+      // This always throws, before any thread starts. The message lists every flag that is refused.
+      return !new Worker('', { eval: true, execArgv: [NO_SUCH_FLAG, ...flag] });
+    } catch (error) {
+      return causeOf(error).includes(`${NO_SUCH_FLAG}, `);
+    }
+  };
+  return flags.filter((flag) => !isRefused(flag)).flat();
+}
+
+/** Not a copy, since options may be inherited or have getters. */
+function withArguments(options: Options, execArgv: string[]): Options {
+  return new Proxy(
+    {},
+    { get: (_, key): unknown => (key === 'execArgv' ? execArgv : Reflect.get(options, key)) },
+  );
+}
+
+/** Tells the report, as this thread ends, if a worker whose options we never saw did not join the run. */
+function watchOtherWorkers(claim: Claim, isOurs: () => boolean): Claim {
+  if (!claim.run.recording && !claim.run.alwaysOn?.rotation) return claim;
+  const arrivals = new Int32Array(new SharedArrayBuffer(4));
+  let started = 0;
+  subscribe('worker_threads', (message) => {
+    const isNodesOwn = (message as { worker: object }).worker.constructor.name === 'InternalWorker';
+    if (!isOurs() && !isNodesOwn) started++;
+  });
+  atThreadEnd(() => {
+    if (started > Atomics.load(arrivals, 0) && isSampling(claim.run))
+      noteUnsampled(
+        claim.run,
+        'A worker was not sampled, because it was started by code that loaded before "profiler".',
+      );
+  });
+  return { ...claim, arrivals };
+}
+
+export function followWorkers(claim: Claim): void {
+  const { Worker } = threads;
+  const { run } = claim;
+  const first = { execArgv: [...process.execArgv], nodeOptions: process.env.NODE_OPTIONS };
+  let inheritedFlags: string[] | undefined;
+  let isStarting = false;
+  const standingClaim = watchOtherWorkers(claim, () => isStarting);
+  threads.setEnvironmentData(CLAIM_KEY, standingClaim);
+
+  function choose(execArgv: readonly string[], nodeOptions: unknown): Choice | undefined {
+    try {
+      const text = [...execArgv, nodeOptions].join(' ');
+      return isSampling(run) ? chooseStub({ text, isNode: true, hasNodeOptions: true }) : undefined;
+    } catch {
+      return { reason: 'its options could not be examined' };
+    }
+  }
+
+  function start(options: Options, construct: (options: Options) => object): object {
+    const { env, execArgv } = options;
+    const ownEnv = typeof env === 'object' && env !== null ? env : undefined;
+    const inheritsAll = !ownEnv && !execArgv;
+    // Node passes on what a configuration file says only to a worker with no options of its own.
+    if (inheritsAll && first.execArgv.some((flag) => flag.includes('config-file'))) return construct(options);
+
+    // Given flags, a worker also reads today's NODE_OPTIONS. One that inherits all must get the first value.
+    const { NODE_OPTIONS } = process.env;
+    const swaps = inheritsAll && NODE_OPTIONS !== first.nodeOptions;
+    const flags = execArgv || (inheritedFlags ??= withoutProcessFlags(Worker, first.execArgv));
+    const choice = choose(flags, inheritsAll ? first.nodeOptions : (ownEnv ?? process.env).NODE_OPTIONS);
+    const variables = swaps && env !== threads.SHARE_ENV ? { NODE_OPTIONS } : undefined;
+    const unchanged = { execArgv: Array.from(execArgv || first.execArgv, String), variables };
+    try {
+      isStarting = true;
+      threads.setEnvironmentData(CLAIM_KEY, { ...claim, unchanged } satisfies Claim);
+      if (swaps) setNodeOptions(first.nodeOptions);
+      const worker = construct(
+        withArguments(options, choice?.stub ? argumentsWithPreload(flags, choice.stub) : flags),
+      );
+      if (choice?.reason) noteUnsampled(run, `A worker was not sampled, because ${choice.reason}.`);
+      return worker;
+    } catch (error) {
+      if (codeOf(error) !== 'ERR_WORKER_INVALID_EXEC_ARGV') throw error;
+    } finally {
+      isStarting = false;
+      threads.setEnvironmentData(CLAIM_KEY, standingClaim);
+      if (swaps) setNodeOptions(NODE_OPTIONS);
+    }
+    // Either the host's own options are accepted, or it gets the error that it would have got.
+    return construct(options);
+  }
+
+  const followed = new Proxy(Worker, {
+    construct(_, [file, options = {}, ...rest]: [unknown, Options | undefined], newTarget) {
+      const construct = (given: Options) =>
+        Reflect.construct(Worker, [file, given, ...rest], newTarget) as object;
+      const isValid = typeof options === 'object' && options && Array.isArray(options.execArgv || []);
+      return isValid ? start(options, construct) : construct(options);
+    },
+  });
+  threads.Worker = Worker.prototype.constructor = followed;
+}

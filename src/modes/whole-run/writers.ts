@@ -1,0 +1,95 @@
+// The list of the processes that write a profile. The list of `out.prof` is the folder `.out.prof.runs/out.prof`,
+// and each entry is an empty folder whose name says all. A process that ends well removes its entry, so an entry
+// that outlasts its process marks a failed run. Each step is one atomic call, and no step waits for another process.
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
+import fs = require('node:fs');
+import { dirname, join } from 'node:path';
+import { codeOf } from '../../base/messages';
+import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
+import type { RunId } from '../../sampling/output/output-names';
+import { isRunning, type ProcessId } from './process-id';
+
+export interface Writer extends ProcessId {
+  /** The first process of a run is its `root`, or an `appender` if other runs may add to the same file. */
+  readonly role: 'root' | 'appender' | 'child' | 'failed';
+  readonly run: RunId;
+}
+
+// Taken now, since a program's tests may replace them later.
+const { mkdirSync, readdirSync, renameSync, rmdirSync } = fs;
+
+const ENTRY = /^(root|appender|child|failed)_(\d{1,15})_(\d+)_([1-9]\d*)_(\d*)_([a-zA-Z\d-]*)$/;
+
+function nameOf({ role, run, pid, startTicks, pidSpace }: Writer): string {
+  return [role, run.startedAt, run.pid, pid, startTicks, pidSpace].join('_');
+}
+
+/** The folder's names in order, or none if there is no such folder. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+export function writersIn(list: string): Writer[] {
+  return namesIn(list).flatMap((name) => {
+    const [, role, startedAt, runPid, pid, startTicks, pidSpace] = ENTRY.exec(name) ?? [];
+    const run = { startedAt: Number(startedAt), pid: Number(runPid) };
+    return role ? [{ role: role as Writer['role'], run, pid: Number(pid), startTicks, pidSpace }] : [];
+  });
+}
+
+/** A process that cannot be seen counts as running until its file has been unchanged for `patienceMillis`. */
+export function isWriting(writer: Writer, changedAt: number, patienceMillis: number): boolean {
+  if (writer.role === 'failed') return false;
+  return isRunning(writer) ?? Date.now() - Math.max(changedAt, writer.run.startedAt) < patienceMillis;
+}
+
+export function addWriter(list: string, writer: Writer): void {
+  mkdirSync(join(list, nameOf(writer)), { recursive: true, mode: PRIVATE_FOLDER_MODE });
+}
+
+function removeIfEmpty(folder: string): boolean {
+  try {
+    rmdirSync(folder);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The list goes with its last entry, and the hidden folder with its last list. */
+export function removeWriter(list: string, writer: Writer): void {
+  removeIfEmpty(join(list, nameOf(writer)));
+  if (removeIfEmpty(list)) removeIfEmpty(dirname(list));
+}
+
+/** False if `old` is no longer there. Of several processes that try, only one succeeds. */
+export function swapWriter(list: string, old: Writer, writer: Writer): boolean {
+  try {
+    renameSync(join(list, nameOf(old)), join(list, nameOf(writer)));
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return false;
+    throw error;
+  }
+}
+
+/** False if the list has entries. Of several processes that try, only one succeeds. */
+export function beginList(list: string, writer: Writer): boolean {
+  const draft = join(dirname(list), nameOf(writer));
+  addWriter(draft, writer);
+  try {
+    // Windows renames nothing onto a folder, and other systems only onto an empty one.
+    removeIfEmpty(list);
+    renameSync(draft, list);
+    return true;
+  } catch (error) {
+    removeWriter(draft, writer);
+    if (/^(ENOTEMPTY|EEXIST|EPERM)$/.test(codeOf(error) ?? '')) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,164 @@
+// What reports say about calls, before it is laid out.
+import type { CallComparison, CallGroup } from '../analysis/calls/comparison';
+import type { Quantile } from '../analysis/calls/duration-stats';
+import type { HeldUp } from '../analysis/calls/held-up';
+import type { NamedCalls } from '../analysis/calls/summary';
+import type { Waiting } from '../analysis/calls/waiting';
+import { count, duration, percent, plural, points } from '../base/numbers';
+import { parseRange } from '../profile/duration-range';
+
+const NAMES_TO_LIST = 3;
+const CROWDED = 0.2;
+/** Parts of the time below this are left to the JSON. */
+export const WORTH_SAYING = 0.01;
+
+function unitFor(ms: number): [name: string, perMs: number] {
+  if (ms >= 999.5) return ['s', 1e-3];
+  if (ms >= 0.9995) return ['ms', 1];
+  return ms >= 0.0009995 || ms === 0 ? ['µs', 1e3] : ['ns', 1e6];
+}
+
+/** To three digits, in the unit that suits `like`. */
+function amount(ms: number, like: number, round = Math.round): string {
+  const [, perMs] = unitFor(like);
+  const decimals = like * perMs >= 99.95 || like === 0 ? 0 : like * perMs >= 9.995 ? 1 : 2;
+  return (round(Number((ms * perMs * 10 ** decimals).toPrecision(12))) / 10 ** decimals).toFixed(decimals);
+}
+
+/** A duration of any size, from nanoseconds up. */
+export function span(ms: number): string {
+  return ms >= 120_000 ? duration(ms) : `${amount(ms, ms)} ${unitFor(ms)[0]}`;
+}
+
+export function quantileName({ quantile }: Quantile): string {
+  return quantile === 0.5 ? 'median' : `p${Number((100 * quantile).toPrecision(6))}`;
+}
+
+/** Bounds are rounded outward, and one that is unknown is a question mark. */
+export function quantilePhrase({ ms, intervalMs: [low, high] }: Quantile): string {
+  const bound = (end: number | null, round: (value: number) => number) =>
+    end === null ? '?' : amount(end, ms, round);
+  return `${amount(ms, ms)} ${unitFor(ms)[0]} (${bound(low, Math.floor)}–${bound(high, Math.ceil)})`;
+}
+
+export function outlierSentence({ outliers, count: calls }: NamedCalls): string {
+  if (!outliers) return 'Too few calls to tell outliers.';
+  if (outliers.count === 0) return `No outliers: no call took ${span(outliers.fromMs)} or more.`;
+  return (
+    `Outliers: ${plural(outliers.count, 'call')} (${percent(outliers.count / calls)}) took ${span(outliers.fromMs)} or more, ` +
+    `with ${percent(outliers.timeFraction)} of the time.`
+  );
+}
+
+function listed(names: readonly string[]): string {
+  const more = names.length - NAMES_TO_LIST;
+  return more > 1 ? `${names.slice(0, NAMES_TO_LIST).join(', ')} and ${more} more names` : names.join(', ');
+}
+
+function rangePhrase(text: string): string {
+  const { lowMicros, highMicros } = parseRange(text, 'A range');
+  if (highMicros === Infinity) return `${span(lowMicros / 1000)} or more`;
+  return `${lowMicros > 0 ? span(lowMicros / 1000) : 'up'} to ${span(highMicros / 1000)}`;
+}
+
+/** What the chosen calls are called beside the typical ones. */
+export function labelOfChosen({ until, typical }: CallComparison): string {
+  if (!typical?.duration) return until.length > 0 ? 'captured' : 'chosen';
+  return typical.duration.startsWith('..') ? 'slow' : 'fast';
+}
+
+function groupPhrase({ calls, meanMs, sampledCalls, samples }: CallGroup): string {
+  const mean = meanMs === null ? '' : `${span(meanMs)}${calls === 1 ? '' : ' on average'}, with `;
+  const from = calls === 1 ? '' : ` from ${plural(sampledCalls, 'call')}`;
+  return `${mean}${samples > 0 ? plural(samples, 'sample') + from : 'no sample'}`;
+}
+
+export function comparisonTitle({ names, until, chosen }: CallComparison): string {
+  const calls = chosen.calls === null ? 'Calls' : plural(chosen.calls, 'call');
+  if (names.length === 0) return until.length > 0 ? `No call met ${until.join(' or ')}` : 'No such call';
+  if (until.length > 0 && !chosen.duration)
+    return `${calls} of ${listed(names)} captured by ${until.join(' or ')}`;
+  return `${calls} of ${listed(names)}${chosen.duration ? ` took ${rangePhrase(chosen.duration)}` : ''}`;
+}
+
+/** Which calls are compared, and on how much evidence. */
+export function comparisonSentences(comparison: CallComparison): string[] {
+  const { names, until, chosen, typical } = comparison;
+  if (names.length === 0) return ['`profiler calls` shows how long calls took.'];
+  const label = labelOfChosen(comparison);
+  const sentences = [`${label[0].toUpperCase()}${label.slice(1)}: ${groupPhrase(chosen)}.`];
+  if (typical?.duration) {
+    const calls = typical.calls === null ? 'calls' : plural(typical.calls, 'call');
+    sentences.push(`Typical: the ${calls} of ${rangePhrase(typical.duration)}; ${groupPhrase(typical)}.`);
+  }
+  if (until.length > 0)
+    sentences.push('A conditional capture shows only the calls that it captured, not the run as a whole.');
+  if (chosen.sampledCalls === 1 && until.length === 0) sentences.push('One call is not a pattern.');
+  return sentences;
+}
+
+/** Names what took most of each call, if the calls differ in that or were held up. */
+function mostlySentence({ mostly, calls, clockedCalls }: Waiting): string[] {
+  const parts = [
+    [mostly.running, 'mostly ran'],
+    [mostly.heldUp, 'mostly waited behind other work'],
+    [mostly.waiting, 'mostly just waited'],
+  ] as const;
+  const some = parts.filter(([number]) => number > 0);
+  if (some.length < 2) return [];
+  const amountOf = (number: number) => (calls > clockedCalls ? percent(number / calls) : count(number));
+  return [`Of the calls, ${some.map(([number, what]) => `${amountOf(number)} ${what}`).join(', ')}.`];
+}
+
+export function waitingSentences(waiting: Waiting): string[] {
+  const { calls, clockedCalls, totalMs, runningMs, waitingMs, unreadMs, heldUp } = waiting;
+  const part = (ms: number) => `${percent(totalMs > 0 ? ms / totalMs : 0)} (${span(ms / calls)} a call)`;
+  const held =
+    heldUp && heldUp.fraction >= WORTH_SAYING
+      ? `, which includes up to ${percent(heldUp.fraction)} held up`
+      : '';
+  return [
+    `Running ${part(runningMs)}, waiting ${part(waitingMs)}${held}.`,
+    ...mostlySentence(waiting),
+    ...(calls > clockedCalls
+      ? [
+          `These are estimates from ${plural(clockedCalls, 'call')}, drawn by lot to have their waits clocked.`,
+        ]
+      : []),
+    ...(unreadMs > WORTH_SAYING * totalMs
+      ? [
+          `${percent(unreadMs / totalMs)} of the time is waiting in earlier files, which were not read. It may be shown at no await, and never counts as held up.`,
+        ]
+      : []),
+  ];
+}
+
+export function heldUpSentences({
+  fraction,
+  interval,
+  samples,
+  calls,
+  waitingForCpuFraction,
+}: HeldUp): string[] {
+  const whose = calls
+    .filter((one) => one.fraction >= WORTH_SAYING)
+    .map(({ name, fraction }) => `${name ?? 'no tracked call'} ${percent(fraction)}`);
+  return [
+    `For ${percent(fraction)} (${points(interval[0], Math.floor)}–${points(interval[1], Math.ceil)}) of the time in these calls, ` +
+      `going by ${plural(samples, 'sample')}, other work had the thread and they could not have gone on. ` +
+      'It is not known when their results were ready, so it may have cost them less.',
+    `That work was in: ${whose.join(', ')}.`,
+    ...(waitingForCpuFraction > CROWDED
+      ? [`It spent ${percent(waitingForCpuFraction)} of that time waiting for a CPU.`]
+      : []),
+  ];
+}
+
+/** The one thing to know about calls that only waited. */
+export function onlyWaitedSentence({ runningMs, totalMs, waitingMs, heldUp }: Waiting): string {
+  const cause =
+    heldUp && heldUp.ms > waitingMs / 2
+      ? 'They were held up while other work had the thread'
+      : 'The time went on waiting';
+  return `${cause}. Their own code ran for only ${percent(runningMs / totalMs)} of it, so its sites are not to blame.`;
+}

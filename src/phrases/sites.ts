@@ -1,0 +1,139 @@
+// What reports say about a site or a finding, before it is laid out.
+import type { Step } from '../analysis/findings/finding-context';
+import type { Finding, Gain } from '../analysis/findings/findings';
+import { ownerOf } from '../analysis/select/code-owner';
+import type { Label } from '../analysis/shares/grouping';
+import type { Share } from '../analysis/shares/share';
+import type { Overview } from '../analysis/views/overview';
+import { percent, points } from '../base/numbers';
+import { clip } from '../report/terminal';
+import { kindPhrases, leafPhrases, LONGEST_NAME, statePhrases } from './kinds';
+
+export interface Paths {
+  path(file: string): string;
+}
+
+/** A part of a site's time is worth a mention from this share of the site, and of all samples. */
+const NOTABLE_IN_SITE = 0.1;
+const NOTABLE_IN_ALL = 0.005;
+const MOST_BELOW = 3;
+const NEAREST_CALLERS = 4;
+
+export function locationOf(
+  { file, line, column }: Pick<Label, 'file' | 'line' | 'column'>,
+  paths: Paths,
+): string {
+  return file === null ? '' : [paths.path(file), line, column].filter((part) => part !== null).join(':');
+}
+
+/** Bounds are rounded outward, so that what is printed covers what was computed. */
+export function intervalPhrase({ interval }: Pick<Share, 'interval'>): string {
+  return `(${points(interval[0], Math.floor)}–${points(interval[1], Math.ceil)})`;
+}
+
+export function sharePhrase(share: Share): string {
+  return `${percent(share.fraction)} ${intervalPhrase(share)}`;
+}
+
+function factor(value: number, like: number, round = Math.round): string {
+  const digits = like < 2 ? 2 : like < 10 ? 1 : 0;
+  return (round(value * 10 ** digits) / 10 ** digits).toFixed(digits);
+}
+
+export function speedupPhrase(
+  { speedup, speedupInterval: [low, high] }: Gain,
+  of: Overview['speedupOf'],
+): string {
+  const gain = of === 'run' ? 'faster' : `less ${of}`;
+  if (speedup === null || high === null) return `at least ${factor(low, low, Math.floor)}× ${gain}`;
+  return `${factor(speedup, low)}× ${gain} (${factor(low, low, Math.floor)}–${factor(high, low, Math.ceil)})`;
+}
+
+/** Findings are numbered in order. `=` marks those that the samples cannot tell from a neighbour. */
+export function numberOf(findings: readonly Finding[], index: number): string {
+  const isTied = findings.some(({ rank }, other) => other !== index && rank === findings[index].rank);
+  return `${index + 1}${isTied ? '=' : '.'}`;
+}
+
+/** The gain from the first two findings, the first three, and all. */
+export function jointPhrases(findings: readonly Finding[], of: Overview['speedupOf']): string[] {
+  return [...new Set([2, 3, findings.length])]
+    .filter((count) => count > 1 && count <= findings.length)
+    .map((count) => {
+      const { joint } = findings[count - 1];
+      return `Fixing 1 ${count === 2 ? 'and' : 'to'} ${count} together: ${sharePhrase(joint)}, ${speedupPhrase(joint, of)}.`;
+    });
+}
+
+/** Zeroes the parts that are no larger in a site than in the whole run, which the report gives once. */
+function unusual<Name extends string>(
+  inSite: Record<Name, number>,
+  inAll: Record<Name, number>,
+  site: Share,
+) {
+  const parts = { ...inSite };
+  for (const name in parts) {
+    const isMost = name !== 'waitingForCpu' && parts[name] >= site.hits / 2;
+    if (!isMost && parts[name] < 1.5 * site.fraction * inAll[name]) parts[name] = 0;
+  }
+  return parts;
+}
+
+/** A file that was named just before needs only its last part to be recognized. */
+function stepPhrase(step: Step, siteFile: string, paths: Paths): string {
+  const location = locationOf(
+    step,
+    step.file === siteFile ? { path: (file) => file.replace(/^.*[\\/]/s, '') } : paths,
+  );
+  return step.function ? `${clip(step.function, LONGEST_NAME)} (${location})` : location;
+}
+
+/** Nearest caller first. If those are all in packages, the program's nearest call follows. */
+function pathPhrases({ path, site }: Finding, samples: number, paths: Paths): string[] {
+  const steps = path
+    .toReversed()
+    .filter((step, index) => index === 0 || step.hits >= NOTABLE_IN_SITE * site.hits);
+  const own =
+    ownerOf(site.file) === 'program' ? 0 : steps.findIndex((step) => ownerOf(step.file) === 'program');
+  const phrases = steps.slice(0, NEAREST_CALLERS).map((step, index) => {
+    const isPartial = step.hits < (1 - NOTABLE_IN_SITE) * (index === 0 ? site : steps[index - 1]).hits;
+    const isNameEnough = index > 0 && index !== own && step.function !== '';
+    const name = isNameEnough ? clip(step.function, LONGEST_NAME) : stepPhrase(step, site.file, paths);
+    return isPartial ? `${name} ${percent(step.hits / samples)}` : name;
+  });
+  if (own >= NEAREST_CALLERS)
+    phrases.push(`${own > NEAREST_CALLERS ? '… ‹ ' : ''}${stepPhrase(steps[own], site.file, paths)}`);
+  return phrases;
+}
+
+export interface Detail {
+  readonly label: string;
+  readonly phrases: readonly string[];
+  readonly separator: string;
+}
+
+export function detailsOf(finding: Finding, overview: Overview, paths: Paths): Detail[] {
+  const { site, below, leaves, addedHits } = finding;
+  const { samples } = overview;
+  const least = Math.max(2, NOTABLE_IN_SITE * site.hits, NOTABLE_IN_ALL * samples);
+  const list = (label: string, phrases: string[], separator = ' · ') =>
+    phrases.length > 0 ? [{ label, phrases, separator }] : [];
+  const inside = below.filter((step, index) => step.hits >= (index === 0 ? 2 : least)).slice(0, MOST_BELOW);
+  return [
+    ...list(
+      'adds',
+      site.hits - addedHits >= least ? [`${percent(addedHits / samples)} to the findings above`] : [],
+    ),
+    ...list('from', pathPhrases(finding, samples, paths), ' ‹ '),
+    ...list(
+      'into',
+      inside.map((step) => `${stepPhrase(step, site.file, paths)} ${percent(step.hits / samples)}`),
+    ),
+    ...list('time', [
+      ...kindPhrases(unusual(site.kinds, overview.kinds, site), least, samples),
+      ...statePhrases(unusual(site.states, overview.states, site), least, samples),
+    ]),
+    ...list('runs', leafPhrases(leaves, least, samples)),
+    ...(finding.advice ?? []).flatMap(({ message }) => list('hint', [message])),
+  ];
+}
