@@ -6,10 +6,11 @@ import { ChainFolder } from '../analysis/views/chains';
 import { noticesOf } from '../analysis/views/notices';
 import { overviewOf } from '../analysis/views/overview';
 import { percent } from '../base/numbers';
+import { clip, printable, widthOf } from '../base/printable';
 import { intervalPhrase, locationOf } from '../phrases/sites';
 import type { ProfileData } from '../profile/model';
 import { widest } from '../report/site-rows';
-import { clip, printable, type Terminal, widthOf } from '../report/terminal';
+import type { Terminal } from '../report/terminal';
 import { headline } from '../report/text';
 
 export interface FrameOptions {

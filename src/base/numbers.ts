@@ -28,3 +28,21 @@ export function duration(ms: number): string {
   if (ms < 120_000) return `${(ms / 1000).toFixed(ms < 9950 ? 1 : 0)} s`;
   return ms < 7_200_000 ? `${(ms / 60_000).toFixed(0)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
 }
+
+export function unitFor(ms: number): [name: string, perMs: number] {
+  if (ms >= 999.5) return ['s', 1e-3];
+  if (ms >= 0.9995) return ['ms', 1];
+  return ms >= 0.0009995 || ms === 0 ? ['µs', 1e3] : ['ns', 1e6];
+}
+
+/** To three digits, in the unit that suits `like`. */
+export function amount(ms: number, like: number, round = Math.round): string {
+  const [, perMs] = unitFor(like);
+  const decimals = like * perMs >= 99.95 || like === 0 ? 0 : like * perMs >= 9.995 ? 1 : 2;
+  return (round(Number((ms * perMs * 10 ** decimals).toPrecision(12))) / 10 ** decimals).toFixed(decimals);
+}
+
+/** A duration of any size, from nanoseconds up. */
+export function span(ms: number): string {
+  return ms >= 120_000 ? duration(ms) : `${amount(ms, ms)} ${unitFor(ms)[0]}`;
+}

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ProfilerError } from '../base/errors';
-import { printable } from '../report/terminal';
+import { printable } from '../base/printable';
 import { parseSetting, settingsFromVariables } from '../sampling/options';
 import { FEWEST_GATE_RUNS } from '../stats/gate';
 import { addDiffOutputFlags, type DiffFlags, printDiff } from './diff';

@@ -51,7 +51,7 @@ async function exportProfiles(
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { exportFile, exportPieces } = await import('../api/export.js');
-  const { printable } = await import('../report/terminal.js');
+  const { printable } = await import('../base/printable.js');
   const { distortionNotices } = await import('../analysis/views/counts.js');
   const data = loadProfileData(paths, loadOptionsFor({ from, to, ...choice }));
   if (output === '-') await print(exportPieces(data, format, clock, choice));

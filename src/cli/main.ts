@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { ProfilerError } from '../base/errors';
-import { printable } from '../report/terminal';
+import { printable } from '../base/printable';
 import { addAttachCommand } from './attach';
 import { addCallsCommand } from './calls';
 import { addCompareCommand } from './compare';

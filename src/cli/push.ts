@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { ProfilerError } from '../base/errors';
-import { printable } from '../report/terminal';
+import { printable } from '../base/printable';
 
 interface PushFlags {
   readonly url?: string;

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { ProfilerError } from '../base/errors';
-import { printable } from '../report/terminal';
+import { printable } from '../base/printable';
 import { type Contents, flatten, modelsOf } from './contents';
 import { openingOf } from './opening';
 import { pack } from './packing';

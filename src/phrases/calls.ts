@@ -4,31 +4,13 @@ import type { Quantile } from '../analysis/calls/duration-stats';
 import type { HeldUp } from '../analysis/calls/held-up';
 import type { NamedCalls } from '../analysis/calls/summary';
 import type { Waiting } from '../analysis/calls/waiting';
-import { count, duration, percent, plural, points } from '../base/numbers';
+import { amount, count, percent, plural, points, span, unitFor } from '../base/numbers';
 import { parseRange } from '../profile/duration-range';
 
 const NAMES_TO_LIST = 3;
 const CROWDED = 0.2;
 /** Parts of the time below this are left to the JSON. */
 export const WORTH_SAYING = 0.01;
-
-function unitFor(ms: number): [name: string, perMs: number] {
-  if (ms >= 999.5) return ['s', 1e-3];
-  if (ms >= 0.9995) return ['ms', 1];
-  return ms >= 0.0009995 || ms === 0 ? ['µs', 1e3] : ['ns', 1e6];
-}
-
-/** To three digits, in the unit that suits `like`. */
-function amount(ms: number, like: number, round = Math.round): string {
-  const [, perMs] = unitFor(like);
-  const decimals = like * perMs >= 99.95 || like === 0 ? 0 : like * perMs >= 9.995 ? 1 : 2;
-  return (round(Number((ms * perMs * 10 ** decimals).toPrecision(12))) / 10 ** decimals).toFixed(decimals);
-}
-
-/** A duration of any size, from nanoseconds up. */
-export function span(ms: number): string {
-  return ms >= 120_000 ? duration(ms) : `${amount(ms, ms)} ${unitFor(ms)[0]}`;
-}
 
 export function quantileName({ quantile }: Quantile): string {
   return quantile === 0.5 ? 'median' : `p${Number((100 * quantile).toPrecision(6))}`;

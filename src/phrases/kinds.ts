@@ -2,7 +2,7 @@
 import type { HitsByKind, HitsByState } from '../analysis/shares/breakdown';
 import type { Leaf } from '../analysis/shares/leaves';
 import { percent } from '../base/numbers';
-import { clip } from '../report/terminal';
+import { clip } from '../base/printable';
 
 export const KIND_LABELS: Partial<Record<keyof HitsByKind, string>> = {
   builtin: 'V8 builtins',

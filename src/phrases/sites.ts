@@ -6,7 +6,7 @@ import type { Label } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
 import { percent, points } from '../base/numbers';
-import { clip } from '../report/terminal';
+import { clip } from '../base/printable';
 import { kindPhrases, leafPhrases, LONGEST_NAME, statePhrases } from './kinds';
 
 export interface Paths {

@@ -8,8 +8,8 @@ import {
   type NamedCalls,
   streamsOfCalls,
 } from '../analysis/calls/summary';
-import { count, duration, plural } from '../base/numbers';
-import { outlierSentence, quantileName, quantilePhrase, span } from '../phrases/calls';
+import { count, duration, plural, span } from '../base/numbers';
+import { outlierSentence, quantileName, quantilePhrase } from '../phrases/calls';
 import { formatCondition, parseRange } from '../profile/duration-range';
 import type { ProfileData, Stream } from '../profile/model';
 import { commandOn, flagsFor, word } from './commands';

@@ -1,17 +1,11 @@
 // What a report says first under --duration or --call, and of a conditional capture.
 import type { CallComparison, ComparedSite } from '../analysis/calls/comparison';
 import type { Waiting } from '../analysis/calls/waiting';
-import { percent } from '../base/numbers';
-import {
-  comparisonSentences,
-  comparisonTitle,
-  labelOfChosen,
-  onlyWaitedSentence,
-  span,
-} from '../phrases/calls';
+import { percent, span } from '../base/numbers';
+import { clip } from '../base/printable';
+import { comparisonSentences, comparisonTitle, labelOfChosen, onlyWaitedSentence } from '../phrases/calls';
 import { sharePhrase } from '../phrases/sites';
 import type { Layout } from './layout';
-import { clip } from './terminal';
 import { heldUpBlocks, nameOfPlace, placeRow, rowsBelow, waitingBlocks } from './waiting-blocks';
 
 const LONGEST_CODE = 60;

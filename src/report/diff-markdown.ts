@@ -1,4 +1,5 @@
 import type { ChangeCause, SitePosition } from '../analysis/diff/result';
+import { clip } from '../base/printable';
 import {
   type AnyDiff,
   closingSentences,
@@ -17,7 +18,6 @@ import {
 import { LONGEST_NAME } from '../phrases/kinds';
 import { locationOf, type Paths } from '../phrases/sites';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
-import { clip } from './terminal';
 
 const HEADERS = ['Change', 'Before', 'After', 'Ratio', 'Call', 'Where'];
 const LONGEST_CALL = 80;

@@ -1,4 +1,5 @@
 import type { ChangeCause, SitePosition } from '../analysis/diff/result';
+import { clip, printable } from '../base/printable';
 import {
   type AnyDiff,
   closingSentences,
@@ -16,7 +17,7 @@ import {
 } from '../phrases/diff';
 import { LONGEST_NAME } from '../phrases/kinds';
 import { locationOf } from '../phrases/sites';
-import { clip, fill, printable, type Terminal } from './terminal';
+import { fill, type Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 
 const INDENT = '    ';

@@ -1,7 +1,6 @@
 // Draws calls against duration in text. Heights are logarithmic, so that one call shows beside ten thousand.
 import type { NamedCalls } from '../analysis/calls/summary';
-import { count } from '../base/numbers';
-import { span } from '../phrases/calls';
+import { count, span } from '../base/numbers';
 import type { Canvas } from './layout';
 
 const ROWS = 6;

@@ -1,12 +1,13 @@
 // The tables that --by label asks for, and the lines on labels in the default report.
 import { labelsOnOffer } from '../analysis/select/label-filter';
+import { keysOf } from '../analysis/select/label-hits';
 import type { Selection } from '../analysis/shares/selection';
-import { keysOf, type LabelRow, labelRowsOf } from '../analysis/views/labels';
+import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { count, percent, plural } from '../base/numbers';
+import { printable } from '../base/printable';
 import { sharePhrase } from '../phrases/sites';
 import type { Layout, TableRow } from './layout';
 import type { ReportOptions } from './options';
-import { printable } from './terminal';
 
 const DEFAULT_ROWS = 20;
 const BRIEF = { keys: 4, values: 3 };

@@ -1,10 +1,10 @@
 import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
+import { clip } from '../base/printable';
 import { detailsOf, locationOf, numberOf, type Paths, sharePhrase, speedupPhrase } from '../phrases/sites';
 import type { Canvas, Layout, Table } from './layout';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
-import { clip } from './terminal';
 
 const LONGEST_CODE = 100;
 /** Room for a histogram with a column for each bucket. */

@@ -1,5 +1,5 @@
 // GitHub-flavoured Markdown in which text from a profile stays text.
-import { printable } from './terminal';
+import { printable } from '../base/printable';
 
 /** Prose. A zero-width space after `@` keeps a package's scope from notifying a user of that name. */
 export function escapeMarkdown(text: string): string {

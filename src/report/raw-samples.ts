@@ -7,12 +7,13 @@ import {
   type SampledFrame,
 } from '../analysis/views/random-samples';
 import { plural } from '../base/numbers';
+import { clip, printable, widthOf } from '../base/printable';
 import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
 import { locationOf } from '../phrases/sites';
 import type { ProfileData } from '../profile/model';
 import { lineEach, stringify } from './json';
 import { labelPhrases } from './label-blocks';
-import { clip, printable, type Terminal, widthOf } from './terminal';
+import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 import { nameOf } from './view-blocks';
 

@@ -1,9 +1,10 @@
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { percent } from '../base/numbers';
+import { clip, printable, widthOf } from '../base/printable';
 import { LONGEST_NAME } from '../phrases/kinds';
 import { type Detail, intervalPhrase, locationOf, speedupPhrase } from '../phrases/sites';
-import { clip, fill, printable, type Terminal, widthOf } from './terminal';
+import { fill, type Terminal } from './terminal';
 
 export interface SiteRow {
   readonly site: CallSite;

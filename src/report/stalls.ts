@@ -2,12 +2,12 @@
 import type { StallCause, StallSite } from '../analysis/stalls/causes';
 import type { Stall, Stalls, StallSummary } from '../analysis/stalls/stalls';
 import { count, duration, percent, plural } from '../base/numbers';
+import { clip } from '../base/printable';
 import { kindPhrases, LONGEST_NAME, statePhrases } from '../phrases/kinds';
 import { locationOf, sharePhrase } from '../phrases/sites';
 import { stretchPhrase, utc } from '../profile/stretch';
 import { lineEach, stringify } from './json';
 import { joinBlocks, type Layout, messagesOf, type TableRow } from './layout';
-import { clip } from './terminal';
 
 const WORTH_SAYING = 0.05;
 const NEAREST_CALLERS = 3;

@@ -1,10 +1,11 @@
 import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
+import { clip, printable, widthOf } from '../base/printable';
 import { detailsOf, numberOf } from '../phrases/sites';
 import type { Canvas, Layout, Table } from './layout';
 import { SiteRows, widest } from './site-rows';
-import { clip, printable, type Terminal, widthOf } from './terminal';
+import type { Terminal } from './terminal';
 
 /** Deep rows give their depth as a number rather than leave a name less room than this. */
 const ROOM_FOR_NAME = 36;

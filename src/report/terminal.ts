@@ -1,5 +1,5 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import { unicodeEscape, UNSAFE_CHARACTER } from '../base/unsafe-text';
+import { printable, widthOf } from '../base/printable';
 
 /** What matters about the stream that a report goes to. */
 export interface Output {
@@ -7,41 +7,11 @@ export interface Output {
   readonly columns?: number;
   hasColors?(): boolean;
 }
-
-const PLAIN_WIDTH = /^[ -~·×–‹›↻…µ]*$/;
 const NARROWEST = 20;
 const PIPE_COLUMNS = 120;
 const STYLES = { bold: [1, 22], dim: [2, 22], yellow: [33, 39], cyan: [36, 39] } as const;
 
 export type Style = keyof typeof STYLES;
-
-/** Makes text from a profile safe to print: nothing in it can move the cursor or start a line. */
-export function printable(text: string): string {
-  return text.replace(UNSAFE_CHARACTER, (character) => {
-    if (character === '\t') return ' ';
-    const code = character.charCodeAt(0).toString(16);
-    return code.length <= 2 ? `\\x${code.padStart(2, '0')}` : unicodeEscape(character);
-  });
-}
-
-export function widthOf(text: string): number {
-  if (PLAIN_WIDTH.test(text)) return text.length;
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Slow to load, and seldom needed.
-  return (require('string-width') as { default: (text: string) => number }).default(text);
-}
-
-/** Printable, and cut to a display width. */
-export function clip(text: string, width: number): string {
-  // Text can be megabytes long; few characters take more than this many units a column.
-  const head = printable(text.slice(0, 16 * Math.max(width, 1)));
-  if (widthOf(head) <= width) return head;
-  let kept = '';
-  for (const character of head) {
-    if (widthOf(kept + character) >= width) break;
-    kept += character;
-  }
-  return `${kept}…`;
-}
 
 /** Joins pieces into lines of at most `width`, breaking only between pieces. */
 export function fill(pieces: readonly string[], width: number, separator = ' '): string[] {

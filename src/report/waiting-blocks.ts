@@ -2,8 +2,8 @@
 import type { HeldUp } from '../analysis/calls/held-up';
 import type { AwaitSite, Waiting } from '../analysis/calls/waiting';
 import type { Place } from '../analysis/shares/place';
-import { percent } from '../base/numbers';
-import { heldUpSentences, span, waitingSentences, WORTH_SAYING } from '../phrases/calls';
+import { percent, span } from '../base/numbers';
+import { heldUpSentences, waitingSentences, WORTH_SAYING } from '../phrases/calls';
 import { locationOf } from '../phrases/sites';
 import type { Layout, TableRow } from './layout';
 

@@ -1,10 +1,10 @@
 // What things are called on the page. All text from the profiled program goes through `printable`.
 import { pathWithin } from '../analysis/diff/matching';
 import type { Label } from '../analysis/shares/grouping';
+import { printable } from '../base/printable';
 import type { Category } from '../html/activity';
 import { leafName } from '../phrases/kinds';
 import { locationOf, type Paths } from '../phrases/sites';
-import { printable } from '../report/terminal';
 
 const LONGEST_TEXT = 500;
 

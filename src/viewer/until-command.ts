@@ -1,8 +1,8 @@
+import { printable } from '../base/printable';
 import { shellWord } from '../base/shell-word';
 import type { Paths } from '../phrases/sites';
 import { type DurationRange, formatCondition } from '../profile/duration-range';
 import type { ProfileData } from '../profile/model';
-import { printable } from '../report/terminal';
 
 /** The command that would capture another call like these. The reader will paste it into a shell, names and all. */
 export function untilCommand(

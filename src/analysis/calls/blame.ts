@@ -1,10 +1,10 @@
 // Keeps the sites of calls that only stood and waited from being named as the cause.
+import { addTo } from '../../base/sums';
 import { NONE, type Stream } from '../../profile/model';
 import { ThreadState } from '../../profile/records';
 import { type CallTest, wantedCallOfSample } from '../select/call-filter';
 import { withoutSamplesWhere } from '../select/filter';
 import { isApproximate, isCounted } from '../select/tally';
-import { addTo } from '../shares/callers';
 import { Selection } from '../shares/selection';
 import type { Waiting } from './waiting';
 

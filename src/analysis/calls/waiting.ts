@@ -1,10 +1,10 @@
 // Splits calls into running and waiting, and charges the waiting to `await` sites. All of it is clocked.
+import { addTo } from '../../base/sums';
 import { Kept } from '../../profile/calls';
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { type CallTest, WantedCalls } from '../select/call-filter';
 import { type CodeOwner, ownerOf } from '../select/code-owner';
 import { isApproximate } from '../select/tally';
-import { addTo } from '../shares/callers';
 import { type Place, placeOf } from '../shares/place';
 import { type HeldUp, HoldUps } from './held-up';
 import { microsBeforeStream, SeriesWaits } from './series-waits';

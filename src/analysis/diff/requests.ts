@@ -1,12 +1,12 @@
 // Counts the requests that runs served, as a diff's unit of work. No other tracked call will do: how often a function
 // is called is up to the program, and may be the very thing that a change altered.
 import { percent } from '../../base/numbers';
+import { addTo } from '../../base/sums';
 import type { Notice, Stream } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import { sum } from '../../stats/ratio';
 import { isConditional } from '../select/call-filter';
 import { type Filter, inWindow } from '../select/filter';
-import { addTo } from '../shares/callers';
 import { aloneIn, mapSides, type RunInput, type Sides } from './runs';
 
 /** `--track http` names a request by its method and its route. */

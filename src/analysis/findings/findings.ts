@@ -7,7 +7,8 @@ import { type Leaf, leavesBelow } from '../shares/leaves';
 import { SampleSet } from '../shares/sample-set';
 import { type Advice, Adviser } from './advice';
 import { functionsBelow, pathTo, type Step } from './finding-context';
-import { type Remark, remarksOn } from './remarks';
+import type { Remark } from './remark';
+import { remarksOn } from './remarks';
 import { Reach, SiteRoles } from './site-roles';
 import { type Suspect, Suspects } from './suspects';
 

@@ -1,17 +1,13 @@
 // What the findings, which are all single sites, do not show about the run as a whole.
 import { percent } from '../../base/numbers';
-import { NONE, type Notice } from '../../profile/model';
+import { NONE } from '../../profile/model';
 import { SampleKind, ThreadState } from '../../profile/records';
 import { ownerOf } from '../select/code-owner';
 import { weightWhere } from '../shares/breakdown';
 import type { Selection } from '../shares/selection';
+import type { Remark } from './remark';
 import type { MainPackage } from './site-roles';
 import { trackHints } from './track-hint';
-
-export interface Remark extends Notice {
-  /** The share of samples that it is about. */
-  readonly fraction: number;
-}
 
 /** A remark is made when its share is surely above this. */
 const LARGE = 0.2;

@@ -1,8 +1,8 @@
+import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
 import { ownerOf, packageOf } from '../select/code-owner';
 import type { SiteTable } from '../shares/call-sites';
-import { addTo } from '../shares/callers';
 import type { Selection } from '../shares/selection';
 
 /** How readily the user can change a site. */

@@ -1,10 +1,11 @@
 // Which sites could be findings. Each sample goes to the deepest heavy place on its stack. A place that keeps
 // most of its samples is one cost; one that loses them to places below is only a phase. Each cost is then
 // followed up the stack, in case a few callers are to blame for it.
+import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
 import type { SiteTable } from '../shares/call-sites';
-import { addTo, callersOf, type Front } from '../shares/callers';
+import { callersOf, type Front } from '../shares/callers';
 import type { Selection } from '../shares/selection';
 import { Reach, type SiteRoles } from './site-roles';
 

@@ -5,7 +5,7 @@ import { NONE, type Stream } from '../../profile/model';
 import { ownerOf } from '../select/code-owner';
 import { isApproximate, isCounted } from '../select/tally';
 import type { Selection } from '../shares/selection';
-import type { Remark } from './remarks';
+import type { Remark } from './remark';
 
 /** A stretch this long in one site is a stall that a person, or another request, would notice. */
 const STALL_MICROS = 20_000;

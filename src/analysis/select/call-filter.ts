@@ -1,6 +1,6 @@
 // Which tracked calls a view is about, and so which samples.
 import { ProfilerError } from '../../base/errors';
-import { span } from '../../phrases/calls';
+import { span } from '../../base/numbers';
 import { type CallTable, Kept, type TrackedCalls } from '../../profile/calls';
 import { type DurationRange, isInRange, parseRange } from '../../profile/duration-range';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';

@@ -5,7 +5,7 @@ import { NONE, type Notice, type ProfileData, type SampleTable, type Stream } fr
 import { BUSY_KINDS, FunctionKind, SampleKind, ThreadState } from '../../profile/records';
 import { chosenStretch, coverageOf, stretchPhrase, type TimeRange } from '../../profile/stretch';
 import { threadKey } from '../../profile/threads';
-import { lacks } from '../shares/imported';
+import { lacks } from '../../profile/unknowns';
 import {
   type CallFilter,
   callTest,

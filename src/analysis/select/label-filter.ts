@@ -1,7 +1,7 @@
 import { count, plural } from '../../base/numbers';
 import { OTHER } from '../../profile/labels';
 import type { LabelSet, Notice, ProfileData } from '../../profile/model';
-import { hitsBySet, hitsByValue, keysOf, valueIn } from '../views/labels';
+import { hitsBySet, hitsByValue, keysOf, valueIn } from './label-hits';
 
 const MOST_LISTED = 10;
 

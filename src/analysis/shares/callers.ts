@@ -1,3 +1,4 @@
+import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import type { Selection } from './selection';
 
@@ -8,10 +9,6 @@ export interface Caller {
   readonly site: number;
   hits: number;
   readonly front: Front;
-}
-
-export function addTo<Key>(sums: Map<Key, number>, key: Key, amount: number): void {
-  sums.set(key, (sums.get(key) ?? 0) + amount);
 }
 
 /** All the samples of a site, where it first occurs. */

@@ -1,16 +1,9 @@
 // What is different about the numbers of a profile that another tool recorded.
-import { NONE, type Stream, type Unknown } from '../../profile/model';
+import { NONE, type Stream } from '../../profile/model';
+import { isImported, lacks } from '../../profile/unknowns';
 import { blockInflation, BLOCKS, worstInflation } from '../../stats/blocks';
 import { isCounted } from '../select/tally';
 import type { Selection } from './selection';
-
-export function isImported(stream: Stream): boolean {
-  return stream.unknown !== undefined;
-}
-
-export function lacks(streams: readonly Stream[], what: Unknown): boolean {
-  return streams.some((stream) => stream.unknown?.includes(what));
-}
 
 /** The tree's running totals within each of 20 consecutive blocks of equal weight. */
 function totalsByBlock({ data, streams, clock, tally, tree }: Selection): Float64Array[] {

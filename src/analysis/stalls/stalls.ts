@@ -1,21 +1,21 @@
 // What `profiler stalls` says. docs/stalls.md describes each key.
 import { ProfilerError } from '../../base/errors';
 import { count, duration, plural } from '../../base/numbers';
+import { addTo } from '../../base/sums';
 import { parseDuration } from '../../profile/duration-range';
 import { NONE, type Notice, type ProfileData, type Stream, type Stretch } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import { ALL_TIME, checkOrder, chosenStretch, coverageOf, hull, stretchOf } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
+import { isImported } from '../../profile/unknowns';
 import { overlapOnAThread } from '../calls/captures';
 import { type Filter, inWindow, narrows } from '../select/filter';
+import { hitsBySet } from '../select/label-hits';
 import { isApproximate } from '../select/tally';
 import { groupStreams } from '../select/usage';
 import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from '../shares/breakdown';
-import { addTo } from '../shares/callers';
-import { isImported } from '../shares/imported';
 import type { Selection } from '../shares/selection';
 import { distortionNotices } from '../views/counts';
-import { hitsBySet } from '../views/labels';
 import { causesOf, selectRuns, sitesOf, type StallCause, type StallSite, toMicros } from './causes';
 import { Entries, outermostCall, type Shape } from './entries';
 import { type BusyRun, scanSeries, tellsTurns } from './turns';

@@ -1,10 +1,11 @@
 import { count, duration, percent, plural } from '../../base/numbers';
 import { Kept } from '../../profile/calls';
 import type { Notice } from '../../profile/model';
+import { isImported } from '../../profile/unknowns';
 import { samplesForHalfWidth } from '../../stats/share';
 import { isConditional } from '../select/call-filter';
 import { isApproximate } from '../select/tally';
-import { importCaveats, isImported } from '../shares/imported';
+import { importCaveats } from '../shares/imported';
 import type { Selection } from '../shares/selection';
 import { StackFlag } from '../shares/stack-facts';
 import { countNotices } from './counts';

@@ -1,11 +1,11 @@
 import type { Clock, Stream } from '../../profile/model';
 import { hull, stretchOf } from '../../profile/stretch';
+import { lacks } from '../../profile/unknowns';
 import { isConditional } from '../select/call-filter';
 import { isApproximate, type OtherInstants } from '../select/tally';
 import { type CpuUse, cpuUse, groupStreams, type SamplingCost, samplingCost } from '../select/usage';
 import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from '../shares/breakdown';
 import { unpositionedFrames } from '../shares/call-sites';
-import { lacks } from '../shares/imported';
 import { type Leaf, leavesOutsideJavaScript } from '../shares/leaves';
 import type { Selection } from '../shares/selection';
 import { StackFlag } from '../shares/stack-facts';

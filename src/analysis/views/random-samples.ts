@@ -1,13 +1,13 @@
 // Random pausing: a few whole stacks, as one would take them by hand in a debugger.
 import { ProfilerError } from '../../base/errors';
+import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import { SampleKind, ThreadState } from '../../profile/records';
 import { coverageOf } from '../../profile/stretch';
+import { lacks } from '../../profile/unknowns';
 import { isCounted } from '../select/tally';
 import type { HitsByKind, HitsByState } from '../shares/breakdown';
-import { addTo } from '../shares/callers';
 import { type Label, labelOf } from '../shares/grouping';
-import { lacks } from '../shares/imported';
 import type { Selection } from '../shares/selection';
 
 export interface SampledFrame extends Label {

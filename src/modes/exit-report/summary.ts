@@ -1,11 +1,12 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- A near-empty profile must not pay for the analysis. */
 import { plural } from '../../base/numbers';
+import { printable } from '../../base/printable';
 import type { ChunkedFile } from '../../formats/read/chunks';
 import { openFile } from '../../formats/read/files';
 import { DecodedStream } from '../../formats/read/stream-decoder';
 import { BUSY_KINDS, SampleKind } from '../../profile/records';
 import { commandOn } from '../../report/commands';
-import { type Output, printable, Terminal } from '../../report/terminal';
+import { type Output, Terminal } from '../../report/terminal';
 
 /** With fewer busy samples, a share of one half has an interval over 45 points wide. */
 const FEWEST_TO_RANK = 20;

@@ -1,13 +1,13 @@
 import type { ComponentChildren } from 'preact';
 import { useCallback, useMemo } from 'preact/hooks';
 import { gainOf } from '../../analysis/findings/findings';
-import { lacks } from '../../analysis/shares/imported';
 import type { Selection } from '../../analysis/shares/selection';
 import { measurer } from '../../analysis/shares/share';
 import type { Overview } from '../../analysis/views/overview';
 import { duration, percent, plural } from '../../base/numbers';
 import { locationOf, speedupPhrase } from '../../phrases/sites';
 import { NONE } from '../../profile/model';
+import { lacks } from '../../profile/unknowns';
 import { usePage } from '../context';
 import { lastPart, type Names, shown } from '../names';
 import { Subject } from '../parts/code';

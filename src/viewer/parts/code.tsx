@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import type { Label } from '../../analysis/shares/grouping';
+import { printable } from '../../base/printable';
 import { LEFT_OUT, type SourceLine } from '../../html/source-lines';
 import { NONE } from '../../profile/model';
-import { printable } from '../../report/terminal';
 import { usePage } from '../context';
 import { lastPart, shown } from '../names';
 import type { Rows } from '../rows';

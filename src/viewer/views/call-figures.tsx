@@ -2,8 +2,8 @@
 import type { Capture } from '../../analysis/calls/captures';
 import type { DurationStats, Quantile } from '../../analysis/calls/duration-stats';
 import type { NamedCalls } from '../../analysis/calls/summary';
-import { count, duration } from '../../base/numbers';
-import { quantileName, quantilePhrase, span } from '../../phrases/calls';
+import { count, duration, span } from '../../base/numbers';
+import { quantileName, quantilePhrase } from '../../phrases/calls';
 import { shown } from '../names';
 import { WithInterval } from '../parts/numbers';
 

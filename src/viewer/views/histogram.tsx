@@ -1,6 +1,5 @@
 import type { NamedCalls } from '../../analysis/calls/summary';
-import { count, plural } from '../../base/numbers';
-import { span } from '../../phrases/calls';
+import { count, plural, span } from '../../base/numbers';
 import type { DurationRange } from '../../profile/duration-range';
 import { cssPercent } from '../parts/numbers';
 import { Axis, RangeDrag } from '../parts/range-drag';

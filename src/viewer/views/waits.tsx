@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import type { Waiting } from '../../analysis/calls/waiting';
 import type { Place as CallPlace } from '../../analysis/shares/place';
-import { percent } from '../../base/numbers';
+import { percent, span } from '../../base/numbers';
 import { frameAt } from '../../html/opening';
-import { heldUpSentences, span, waitingSentences, WORTH_SAYING } from '../../phrases/calls';
+import { heldUpSentences, waitingSentences, WORTH_SAYING } from '../../phrases/calls';
 import { useReport } from '../context';
 import { shown } from '../names';
 import { Place } from '../parts/code';

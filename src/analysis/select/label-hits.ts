@@ -1,0 +1,52 @@
+import { addTo } from '../../base/sums';
+import { OTHER } from '../../profile/labels';
+import type { Clock, LabelSet, ProfileData, Stream } from '../../profile/model';
+import { countedSorts } from './tally';
+import { STATES } from './tally-rows';
+
+// Counts samples by their labels.
+
+/** A set that lost some of its labels may have had any key. */
+export function valueIn(set: LabelSet, key: string): string | null {
+  return set.get(key) ?? (set.has(OTHER) ? OTHER : null);
+}
+
+/** Samples by row of `labelSets`, as if all were taken at `rate`. */
+export function hitsBySet(
+  streams: readonly Stream[],
+  clock: Clock,
+  rate: number | null,
+): Map<number, number> {
+  const sums: number[] = [];
+  for (const stream of streams) {
+    const { labelSet, kind, state, weight } = stream.samples;
+    const scale = (rate ?? stream.rate) / stream.rate;
+    const counts = countedSorts(stream, clock);
+    for (let row = 0; row < weight.length; row++) {
+      const set = labelSet === undefined ? 0 : labelSet[row];
+      while (sums.length <= set) sums.push(0);
+      sums[set] += counts[STATES * kind[row] + state[row]] * scale * weight[row];
+    }
+  }
+  const hits = new Map<number, number>();
+  sums.forEach((sum, set) => sum > 0 && hits.set(set, sum));
+  return hits;
+}
+
+/** In alphabetical order. */
+export function keysOf({ labelSets = [] }: ProfileData, sets: Iterable<number> = labelSets.keys()): string[] {
+  const keys = new Set<string>();
+  for (const set of sets) for (const key of labelSets[set]?.keys() ?? []) keys.add(key);
+  keys.delete(OTHER);
+  return [...keys].sort();
+}
+
+export function hitsByValue(
+  { labelSets = [] }: ProfileData,
+  bySet: ReadonlyMap<number, number>,
+  key: string,
+): Map<string | null, number> {
+  const hits = new Map<string | null, number>();
+  for (const [set, weight] of bySet) addTo(hits, set === 0 ? null : valueIn(labelSets[set], key), weight);
+  return hits;
+}
