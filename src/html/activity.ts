@@ -1,5 +1,6 @@
 // What threads were doing over time, in bins.
 import { ownerOf } from '../analysis/select/code-owner';
+import { slowestRate, timeAt } from '../profile/metric';
 import { type FunctionInfo, NONE, type ProfileData, type Stream } from '../profile/model';
 import { FunctionKind, SampleKind } from '../profile/records';
 
@@ -53,8 +54,8 @@ export function activityOf(
   range: Range,
 ): Activity {
   const [from, to] = range;
-  const rate = streams.reduce((least, stream) => Math.min(least, stream.rate), Infinity);
-  const bins = Math.max(1, Math.min(MOST_BINS, Math.floor(((to - from) * rate) / INSTANTS_PER_BIN) || 1));
+  const instants = timeAt(slowestRate(streams), 's').hitsIn(to - from);
+  const bins = Math.max(1, Math.min(MOST_BINS, Math.floor(instants / INSTANTS_PER_BIN) || 1));
   const lanes = CATEGORIES.map(() => new Float64Array(bins));
   const laneOfKind = Object.values(SampleKind).map((kind) => CATEGORIES.indexOf(categoryOfKind(kind)!));
   const laneOfFunction =
@@ -71,6 +72,7 @@ export function activityOf(
 
   for (const stream of streams) {
     const { timeMicros, spanMicros, weight, kind, stack } = stream.samples;
+    const time = timeAt(stream.rate, 's');
     const shiftMicros = 1e3 * (stream.startedAt - origin) - 1e6 * from;
     for (let row = 0; row < kind.length; row++) {
       const start = (timeMicros[row] + shiftMicros) * binsPerMicro;
@@ -78,7 +80,7 @@ export function activityOf(
       if (!(end >= 0 && start < bins) || kind[row] === SampleKind.own) continue;
       let lane = laneOfKind[kind[row]];
       if (lane < 0) lane = laneOfStack(stack[row]);
-      const seconds = weight[row] / stream.rate;
+      const seconds = time.amountOf(weight[row]);
       if (end === start) lanes[lane][Math.floor(start)] += seconds;
       else
         for (let bin = Math.max(0, Math.floor(start)); bin < Math.min(bins, end); bin++)

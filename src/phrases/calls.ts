@@ -4,7 +4,7 @@ import type { Quantile } from '../analysis/calls/duration-stats';
 import type { HeldUp } from '../analysis/calls/held-up';
 import type { NamedCalls } from '../analysis/calls/summary';
 import type { Waiting } from '../analysis/calls/waiting';
-import { amount, count, percent, plural, points, span, unitFor } from '../base/numbers';
+import { count, percent, plural, points, span, spanWithin, tidy } from '../base/numbers';
 import { parseRange } from '../profile/duration-range';
 
 const NAMES_TO_LIST = 3;
@@ -13,14 +13,11 @@ const CROWDED = 0.2;
 export const WORTH_SAYING = 0.01;
 
 export function quantileName({ quantile }: Quantile): string {
-  return quantile === 0.5 ? 'median' : `p${Number((100 * quantile).toPrecision(6))}`;
+  return quantile === 0.5 ? 'median' : `p${tidy(100 * quantile)}`;
 }
 
-/** Bounds are rounded outward, and one that is unknown is a question mark. */
-export function quantilePhrase({ ms, intervalMs: [low, high] }: Quantile): string {
-  const bound = (end: number | null, round: (value: number) => number) =>
-    end === null ? '?' : amount(end, ms, round);
-  return `${amount(ms, ms)} ${unitFor(ms)[0]} (${bound(low, Math.floor)}–${bound(high, Math.ceil)})`;
+export function quantilePhrase({ ms, intervalMs }: Quantile): string {
+  return spanWithin(ms, intervalMs);
 }
 
 export function outlierSentence({ outliers, count: calls }: NamedCalls): string {
@@ -104,7 +101,7 @@ export function waitingSentences(waiting: Waiting): string[] {
     ...mostlySentence(waiting),
     ...(calls > clockedCalls
       ? [
-          `These are estimates from ${plural(clockedCalls, 'call')}, drawn by lot to have their waits clocked.`,
+          `These are estimates from ${plural(clockedCalls, 'call')}, picked at random to have their waits clocked.`,
         ]
       : []),
     ...(unreadMs > WORTH_SAYING * totalMs

@@ -8,7 +8,7 @@ import type {
   SiteChange,
   SitePosition,
 } from '../analysis/diff/result';
-import { count, plural } from '../base/numbers';
+import { count, factor, plural, span, tidy } from '../base/numbers';
 import { locationOf, type Paths } from './sites';
 
 export interface DiffReportOptions {
@@ -19,25 +19,9 @@ export interface DiffReportOptions {
 export type AnyDiff = Diff & Partial<GatedDiff>;
 
 const DEFAULT_ROWS = 10;
-const UNITS = [
-  ['s', 1000],
-  ['ms', 1],
-  ['µs', 1e-3],
-  ['ns', 1e-6],
-] as const;
 
-/** Three figures, in the unit that suits it. */
-export function time(ms: number): string {
-  if (ms === 0) return '0';
-  const rounded = Number(ms.toPrecision(3));
-  const [name, size] = UNITS.find(([, least]) => rounded >= least) ?? UNITS[3];
-  return `${rounded / size >= 1000 ? count(rounded / size) : (rounded / size).toPrecision(3)} ${name}`;
-}
-
-function factor(value: number, round = Math.round): string {
-  const digits = value < 10 ? 2 : value < 100 ? 1 : 0;
-  return (round(value * 10 ** digits) / 10 ** digits).toFixed(digits);
-}
+/** The time of one unit of work. */
+export const time = (ms: number) => (ms === 0 ? '0' : span(ms));
 
 export function timesPhrase({ beforeMs, afterMs }: Change): string {
   return `${time(beforeMs)} → ${time(afterMs)}`;
@@ -84,7 +68,7 @@ export function totalSentence({ total, runNoiseKnown, notices }: Diff): string {
   return `Total: ${timesPhrase(total)}, ${ratioPhrase(total)}, ${verdict}.`;
 }
 
-const marginOf = ({ margin }: Gate) => `${Number((100 * margin).toPrecision(6))}% margin`;
+const marginOf = ({ margin }: Gate) => `${tidy(100 * margin)}% margin`;
 
 export function gateSentence(gate: Gate): string {
   if (gate.passed) return `Gate passed: no slowdown past the ${marginOf(gate)} was detected.`;

@@ -2,10 +2,10 @@
 import type { Step } from '../analysis/findings/finding-context';
 import type { Finding, Gain } from '../analysis/findings/findings';
 import { ownerOf } from '../analysis/select/code-owner';
-import type { Label } from '../analysis/shares/grouping';
+import type { RowSubject } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
-import { percent, points } from '../base/numbers';
+import { fixed, percent, points } from '../base/numbers';
 import { clip } from '../base/printable';
 import { kindPhrases, leafPhrases, LONGEST_NAME, statePhrases } from './kinds';
 
@@ -20,7 +20,7 @@ const MOST_BELOW = 3;
 const NEAREST_CALLERS = 4;
 
 export function locationOf(
-  { file, line, column }: Pick<Label, 'file' | 'line' | 'column'>,
+  { file, line, column }: Pick<RowSubject, 'file' | 'line' | 'column'>,
   paths: Paths,
 ): string {
   return file === null ? '' : [paths.path(file), line, column].filter((part) => part !== null).join(':');
@@ -35,18 +35,15 @@ export function sharePhrase(share: Share): string {
   return `${percent(share.fraction)} ${intervalPhrase(share)}`;
 }
 
-function factor(value: number, like: number, round = Math.round): string {
-  const digits = like < 2 ? 2 : like < 10 ? 1 : 0;
-  return (round(value * 10 ** digits) / 10 ** digits).toFixed(digits);
-}
-
 export function speedupPhrase(
   { speedup, speedupInterval: [low, high] }: Gain,
   of: Overview['speedupOf'],
 ): string {
   const gain = of === 'run' ? 'faster' : `less ${of}`;
-  if (speedup === null || high === null) return `at least ${factor(low, low, Math.floor)}× ${gain}`;
-  return `${factor(speedup, low)}× ${gain} (${factor(low, low, Math.floor)}–${factor(high, low, Math.ceil)})`;
+  const decimals = low < 2 ? 2 : low < 10 ? 1 : 0;
+  const least = fixed(low, decimals, Math.floor);
+  if (speedup === null || high === null) return `at least ${least}× ${gain}`;
+  return `${fixed(speedup, decimals)}× ${gain} (${least}–${fixed(high, decimals, Math.ceil)})`;
 }
 
 /** Findings are numbered in order. `=` marks those that the samples cannot tell from a neighbour. */

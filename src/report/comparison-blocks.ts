@@ -6,14 +6,14 @@ import { clip } from '../base/printable';
 import { comparisonSentences, comparisonTitle, labelOfChosen, onlyWaitedSentence } from '../phrases/calls';
 import { sharePhrase } from '../phrases/sites';
 import type { Layout } from './layout';
-import { heldUpBlocks, nameOfPlace, placeRow, rowsBelow, waitingBlocks } from './waiting-blocks';
+import { heldUpBlocks, nameOfSite, siteRow, rowsBelow, waitingBlocks } from './waiting-blocks';
 
 const LONGEST_CODE = 60;
 const MUCH_OF_RUNNING = 1 / 3;
 
 function verdict(site: ComparedSite, label: string, isOneCall: boolean): string {
   const { chosen, typical, text } = site;
-  const where = `${text === null ? '' : 'at '}${clip(nameOfPlace(site), LONGEST_CODE)}`;
+  const where = `${text === null ? '' : 'at '}${clip(nameOfSite(site), LONGEST_CODE)}`;
   const spend = isOneCall
     ? `The ${label} call spends ${percent(chosen.fraction)} of its running time ${where}`
     : `The ${label} calls spend ${percent(chosen.fraction)} of their running time ${where}`;
@@ -34,7 +34,7 @@ function siteBlocks(comparison: CallComparison, layout: Layout): string[][] {
     const times = isTimed ? shares.map(({ msPerCall }) => span(msPerCall ?? 0)) : [];
     const below = site.below.map((step) => ({ ...step, fraction: step.hits / chosen.samples }));
     return [
-      placeRow(site, [...shares.map(sharePhrase), ...times], layout),
+      siteRow(site, [...shares.map(sharePhrase), ...times], layout),
       ...rowsBelow(below, site.chosen.fraction, headers.length, layout),
     ];
   });

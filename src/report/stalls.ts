@@ -1,7 +1,7 @@
 // The report of `profiler stalls`, and the lines on stalls that other reports have.
 import type { StallCause, StallSite } from '../analysis/stalls/causes';
 import type { Stall, Stalls, StallSummary } from '../analysis/stalls/stalls';
-import { count, duration, percent, plural } from '../base/numbers';
+import { bound, count, duration, percent, plural } from '../base/numbers';
 import { clip } from '../base/printable';
 import { kindPhrases, LONGEST_NAME, statePhrases } from '../phrases/kinds';
 import { locationOf, sharePhrase } from '../phrases/sites';
@@ -12,15 +12,9 @@ import { joinBlocks, type Layout, messagesOf, type TableRow } from './layout';
 const WORTH_SAYING = 0.05;
 const NEAREST_CALLERS = 3;
 
-/** Bounds are rounded outward. */
-function length(ms: number, round = Math.floor): string {
-  if (ms < 10) return `${(round(10 * ms) / 10).toFixed(1)} ms`;
-  return ms < 10_000 ? `${count(round(ms))} ms` : `${count(round(ms / 1000))} s`;
-}
-
 function lengthPhrase({ ms, atMostMs }: Stall): string {
-  if (atMostMs === null) return `at least ${length(ms)}`;
-  const [low, high] = [length(ms), length(atMostMs, Math.ceil)];
+  if (atMostMs === null) return `at least ${bound(ms)}`;
+  const [low, high] = [bound(ms), bound(atMostMs, Math.ceil)];
   const [lowAmount, unit] = low.split(' ');
   return low === high ? low : `${high.endsWith(` ${unit}`) ? lowAmount : low} to ${high}`;
 }
@@ -106,7 +100,7 @@ function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: La
 function causeBlocks(all: Stalls, layout: Layout): string[][] {
   const cells = ({ stalls, longestMs }: StallCause) => [
     count(stalls),
-    longestMs === null ? '' : length(longestMs),
+    longestMs === null ? '' : bound(longestMs),
   ];
   return [
     layout.heading(
@@ -160,8 +154,8 @@ export function stallSentences(summary: StallSummary | null, paths: Pick<Layout,
   const { overMs, longestMs, totalMs, causes, states, samples } = summary;
   const times =
     summary.count > 1
-      ? `${count(summary.count)} times for ${duration(overMs)} or more: ${duration(totalMs)} in all, and ${length(longestMs)} at the longest`
-      : `once, for ${length(longestMs)}`;
+      ? `${count(summary.count)} times for ${duration(overMs)} or more: ${duration(totalMs)} in all, and ${bound(longestMs)} at the longest`
+      : `once, for ${bound(longestMs)}`;
   const cause = causes.at(0);
   const why =
     states.waitingForCpu > samples / 2

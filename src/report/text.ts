@@ -10,8 +10,10 @@ import { ChainFolder } from '../analysis/views/chains';
 import { noticesOf } from '../analysis/views/notices';
 import { type Overview, overviewOf } from '../analysis/views/overview';
 import { count, duration, percent, plural, span } from '../base/numbers';
+import { amountPhrase } from '../phrases/amounts';
 import { kindPhrases, leafPhrases, statePhrases } from '../phrases/kinds';
 import { jointPhrases, locationOf } from '../phrases/sites';
+import { timeAt } from '../profile/metric';
 import { NONE, type ProfileData, type Stream } from '../profile/model';
 import { stretchPhrase } from '../profile/stretch';
 import { trackedSentences } from './calls';
@@ -36,7 +38,7 @@ const WORTH_SAYING = 0.01;
 
 export function headline(overview: Overview): string {
   const { samples, clock, rate, idleFraction, instants, threads, approximate, filteredOut } = overview;
-  const time = rate === null ? '' : ` (${duration((1000 * samples) / rate)})`;
+  const time = rate === null ? '' : ` (${amountPhrase(timeAt(rate, 'ms'), samples)})`;
   const { processes } = overview;
   const where =
     threads.length > 1

@@ -1,5 +1,5 @@
 // The tables that --by, --parents, --callers, --callees and --tree ask for.
-import type { Label } from '../analysis/shares/grouping';
+import type { RowSubject } from '../analysis/shares/grouping';
 import type { Selection } from '../analysis/shares/selection';
 import { perCallPhrase } from '../analysis/views/count-wording';
 import { neighboursOf } from '../analysis/views/neighbours';
@@ -15,7 +15,7 @@ import { type ReportOptions, wantsTable } from './options';
 const DEFAULT_ROWS = 20;
 const DEFAULT_CONTEXTS = 5;
 
-export function nameOf({ function: name, kind, file, package: owner }: Label): string {
+export function nameOf({ function: name, kind, file, package: owner }: RowSubject): string {
   if (kind === 'omitted' || kind === 'unreadable') return `(${kind} frames)`;
   if (kind !== 'javascript') return leafName({ kind, name: name ?? '', library: null });
   if (name !== null) return name || '(anonymous)';
@@ -23,7 +23,7 @@ export function nameOf({ function: name, kind, file, package: owner }: Label): s
   return owner === 'node:' ? "(Node's own code)" : (owner ?? '(your code)');
 }
 
-function rowOf(label: Label, numbers: string[], paths: Paths, depth = 0): TableRow {
+function rowOf(label: RowSubject, numbers: string[], paths: Paths, depth = 0): TableRow {
   return { numbers, depth, name: nameOf(label), location: locationOf(label, paths) };
 }
 

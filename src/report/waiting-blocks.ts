@@ -1,7 +1,7 @@
 // Running against waiting: the `await` sites, and the work that held the calls up.
 import type { HeldUp } from '../analysis/calls/held-up';
 import type { AwaitSite, Waiting } from '../analysis/calls/waiting';
-import type { Place } from '../analysis/shares/place';
+import type { SourceSite } from '../analysis/shares/source-site';
 import { percent, span } from '../base/numbers';
 import { heldUpSentences, waitingSentences, WORTH_SAYING } from '../phrases/calls';
 import { locationOf } from '../phrases/sites';
@@ -14,17 +14,17 @@ const NOTABLE_BELOW = 0.25;
 /** A smaller share of waiting, or of being held up, gets no account of its own. */
 const NOTABLE = 0.05;
 
-type Named = Omit<Place, 'text'> & { text?: string | null };
+type Named = Omit<SourceSite, 'text'> & { text?: string | null };
 
-export function nameOfPlace({ text, function: name }: Named): string {
+export function nameOfSite({ text, function: name }: Named): string {
   return text ?? `in ${name || '(anonymous)'}`;
 }
 
-export function placeRow(place: Named, numbers: string[], layout: Layout, mark = ''): TableRow {
+export function siteRow(place: Named, numbers: string[], layout: Layout, mark = ''): TableRow {
   return {
     numbers,
     depth: mark ? 1 : 0,
-    name: mark + nameOfPlace(place),
+    name: mark + nameOfSite(place),
     location: locationOf(place, layout),
   };
 }
@@ -39,7 +39,7 @@ export function rowsBelow(
   const blanks = Array<string>(columns - 1).fill('');
   return below
     .filter((step) => step.fraction >= NOTABLE_BELOW * fraction)
-    .map((step) => placeRow(step, [percent(step.fraction), ...blanks], layout, '› '));
+    .map((step) => siteRow(step, [percent(step.fraction), ...blanks], layout, '› '));
 }
 
 function awaitRows({ awaits, calls }: Waiting, typical: Waiting | null, layout: Layout): TableRow[] {
@@ -56,8 +56,8 @@ function awaitRows({ awaits, calls }: Waiting, typical: Waiting | null, layout: 
       const blanks = numbers.map(() => '');
       const callers = wait.callers.slice(-NEAREST_CALLERS).reverse();
       return [
-        placeRow(wait.site, numbers, layout),
-        ...callers.map((one) => placeRow(one, blanks, layout, '‹ ')),
+        siteRow(wait.site, numbers, layout),
+        ...callers.map((one) => siteRow(one, blanks, layout, '‹ ')),
       ];
     });
 }
@@ -65,7 +65,7 @@ function awaitRows({ awaits, calls }: Waiting, typical: Waiting | null, layout: 
 export function heldUpBlocks(heldUp: HeldUp | null | undefined, layout: Layout): string[][] {
   if (!heldUp || heldUp.fraction < NOTABLE) return [];
   const rows = heldUp.sites.flatMap((site) => [
-    placeRow(site, [percent(site.fraction)], layout),
+    siteRow(site, [percent(site.fraction)], layout),
     ...rowsBelow(site.below, site.fraction, 1, layout),
   ]);
   return [

@@ -1,6 +1,6 @@
 // What things are called on the page. All text from the profiled program goes through `printable`.
 import { pathWithin } from '../analysis/diff/matching';
-import type { Label } from '../analysis/shares/grouping';
+import type { RowSubject } from '../analysis/shares/grouping';
 import { printable } from '../base/printable';
 import type { Category } from '../html/activity';
 import { leafName } from '../phrases/kinds';
@@ -51,12 +51,12 @@ export class Names implements Paths {
     );
   }
 
-  location(place: Pick<Label, 'file' | 'line' | 'column'>): string {
+  location(place: Pick<RowSubject, 'file' | 'line' | 'column'>): string {
     return shown(locationOf(place, this));
   }
 
   /** What a row or a box is about. */
-  title(label: Label): string {
+  title(label: RowSubject): string {
     const { kind, function: name } = label;
     if (kind === 'omitted') return '(frames past the depth limit)';
     if (kind === 'unreadable') return '(unreadable frames)';

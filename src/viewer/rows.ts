@@ -1,15 +1,15 @@
 // Every frame of a profile sorted into rows, which the views share so that one can link to another.
-import { type GroupBy, groupFrames, type Grouping, type Label } from '../analysis/shares/grouping';
+import { type GroupBy, groupFrames, type Grouping, type RowSubject } from '../analysis/shares/grouping';
 import { type Category, categoryOf } from '../html/activity';
 import { NONE, type ProfileData } from '../profile/model';
 
-const textOf = (label: Label) =>
+const textOf = (label: RowSubject) =>
   JSON.stringify([label.kind, label.function, label.file, label.line, label.column, label.package]);
 
 export class Rows implements Grouping {
   static readonly #known = new WeakMap<ProfileData['frames'], Map<GroupBy, Rows>>();
   readonly keyOfFrame: Int32Array;
-  readonly labels: readonly Label[];
+  readonly subjects: readonly RowSubject[];
   /** One frame of each row. */
   readonly frameOfKey: Int32Array;
   readonly #categories: (Category | undefined)[];
@@ -26,9 +26,9 @@ export class Rows implements Grouping {
     readonly data: Pick<ProfileData, 'frames' | 'functions' | 'sites'>,
     readonly by: GroupBy,
   ) {
-    ({ keyOfFrame: this.keyOfFrame, labels: this.labels } = groupFrames(data as ProfileData, by, 'all'));
-    this.#categories = this.labels.map(() => undefined);
-    this.frameOfKey = new Int32Array(this.labels.length);
+    ({ keyOfFrame: this.keyOfFrame, subjects: this.subjects } = groupFrames(data as ProfileData, by, 'all'));
+    this.#categories = this.subjects.map(() => undefined);
+    this.frameOfKey = new Int32Array(this.subjects.length);
     // One with a position, if there is any.
     for (const hasSite of [false, true]) {
       this.keyOfFrame.forEach((key, frame) => {
@@ -38,8 +38,8 @@ export class Rows implements Grouping {
   }
 
   /** Undefined for a function that was counted and never sampled. */
-  keyOf(label: Label): number | undefined {
-    this.#keys ??= new Map(this.labels.map((one, key) => [textOf(one), key]));
+  keyOf(label: RowSubject): number | undefined {
+    this.#keys ??= new Map(this.subjects.map((one, key) => [textOf(one), key]));
     return this.#keys.get(textOf(label));
   }
 
@@ -63,7 +63,7 @@ export class Rows implements Grouping {
   }
 
   /** Whether a row's name, place or call holds the text, in any case. */
-  matcher(search: string): (label: Label, key?: number) => boolean {
+  matcher(search: string): (label: RowSubject, key?: number) => boolean {
     const wanted = search.trim().toLowerCase();
     return (label, key = this.by === 'site' ? this.keyOf(label) : undefined) => {
       const place = [label.file ?? label.package, label.line, label.column].filter((part) => part !== null);

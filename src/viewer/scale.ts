@@ -1,3 +1,5 @@
+import { tidy } from '../base/numbers';
+
 // Axes: where a value lies, and which values to label.
 
 export interface Scale {
@@ -9,7 +11,6 @@ export interface Scale {
 }
 
 /** Undoes binary noise, as in 0.30000000000000004. */
-const tidy = (value: number) => Number(value.toPrecision(12));
 
 export function linearScale(low: number, high: number): Scale {
   const span = high - low || 1;

@@ -1,11 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import type { CallsOptions } from '../../src/analysis/calls/summary';
-import { quantilePhrase, span } from '../../src/phrases/calls';
+import { span } from '../../src/base/numbers';
+import { widthOf } from '../../src/base/printable';
+import { quantilePhrase } from '../../src/phrases/calls';
 import type { ProfileData } from '../../src/profile/model';
 import { callsJson, callsReport } from '../../src/report/calls';
 import { jsonReport } from '../../src/report/json';
 import { MarkdownLayout } from '../../src/report/markdown-layout';
-import { Terminal, widthOf } from '../../src/report/terminal';
+import { Terminal } from '../../src/report/terminal';
 import { TerminalLayout } from '../../src/report/terminal-layout';
 import { briefReport, markdownReport, textReport } from '../../src/report/text';
 import { drawCalls, durationsOf, serviceScript, withDurations } from '../support/drawn-calls';
@@ -65,7 +67,7 @@ describe('profiler calls', () => {
   });
 
   test('says when waits were clocked for only some calls', () => {
-    const sentence = 'estimates from 5 calls, drawn by lot';
+    const sentence = 'estimates from 5 calls, picked at random';
     expect(text(drawCalls(serviceScript(5).map((call) => ({ ...call, weight: 4 }))), {}, 400)).toContain(
       sentence,
     );

@@ -60,6 +60,6 @@ test('gives times three figures', () => {
     '1.00 ms',
     '12.3 ms',
     '1.50 s',
-    '2,000 s',
+    '33.3 min',
   ]);
 });

@@ -30,7 +30,7 @@ function graphOf(drawn: readonly [string[], number][], options: ForestOptions, g
   const hitsByPath: Record<string, number> = {};
   for (const pending = [...root.children]; pending.length > 0;) {
     const box = pending.pop()!;
-    hitsByPath[box.path.map((key) => rows.labels[rowOfBox(key)].function).join(' ')] = box.hits;
+    hitsByPath[box.path.map((key) => rows.subjects[rowOfBox(key)].function).join(' ')] = box.hits;
     pending.push(...box.children);
   }
   return { selection, rows, forest, root, hitsByPath };
@@ -55,7 +55,7 @@ test.each(Object.entries({ topDown, inverted }))(
         expect(
           matchedHits(
             forest,
-            Uint8Array.from(rows.labels, (label) => Number(label.function === 'a')),
+            Uint8Array.from(rows.subjects, (label) => Number(label.function === 'a')),
           ),
         ).toBe(withA);
       }),
@@ -117,7 +117,7 @@ test('the stack chart joins equal neighbours under equal callers, and is blank w
   const rows = Rows.of(data, 'function');
   const columns = stacksByColumn(data.streams, data.streams[0].startedAt, [0.002, 0.072], 7);
   const drawn = stackChart(data, rows, columns, [0, 0.07], false).map((row) =>
-    row.map(({ item, left, width }) => `${rows.labels[rowOfBox(item.key)].function} ${left}+${width}`),
+    row.map(({ item, left, width }) => `${rows.subjects[rowOfBox(item.key)].function} ${left}+${width}`),
   );
   expect(drawn).toEqual([['a 0+2', 'b 2+1', 'b 4+1'], ['c 0+2', 'c 2+1']]); // prettier-ignore
 });

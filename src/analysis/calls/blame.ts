@@ -1,5 +1,6 @@
 // Keeps the sites of calls that only stood and waited from being named as the cause.
 import { addTo } from '../../base/sums';
+import { timeAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
 import { ThreadState } from '../../profile/records';
 import { type CallTest, wantedCallOfSample } from '../select/call-filter';
@@ -21,14 +22,11 @@ function sampledMicros(
   callOfRow: Int32Array,
 ): Record<'ran' | 'descheduled', Map<number, number>> {
   const { state, weight } = stream.samples;
+  const time = timeAt(stream.rate, 'µs');
   const [ran, descheduled] = [new Map<number, number>(), new Map<number, number>()];
   callOfRow.forEach((call, row) => {
     if (call === NONE || !isCounted(stream, row, 'wall')) return;
-    addTo(
-      state[row] === ThreadState.waitingForCpu ? descheduled : ran,
-      call,
-      (1e6 * weight[row]) / stream.rate,
-    );
+    addTo(state[row] === ThreadState.waitingForCpu ? descheduled : ran, call, time.amountOf(weight[row]));
   });
   return { ran, descheduled };
 }
@@ -49,12 +47,13 @@ export function samplesToBlame(
   const testsById = new Map<string, (row: number) => boolean>();
   for (const stream of streams) {
     const callOfRow = wantedCallOfSample(stream, isWanted);
+    const leastMicros = timeAt(stream.rate, 'µs').amountOf(FEWEST_TO_TELL);
     const ranLong = new Set<number>();
     const { ran, descheduled } = sampledMicros(stream, callOfRow);
     for (const [call, micros] of ran) {
       // Waiting for a CPU speaks neither for its code nor against it.
       const duration = (stream.tracked?.calls.durationMicros[call] ?? NaN) - (descheduled.get(call) ?? 0);
-      if (micros >= Math.max(MUCH * duration, (FEWEST_TO_TELL * 1e6) / stream.rate)) ranLong.add(call);
+      if (micros >= Math.max(MUCH * duration, leastMicros)) ranLong.add(call);
       else ranMicros += micros;
     }
     testsById.set(stream.id, (row) => !ranLong.has(callOfRow[row]));

@@ -15,7 +15,7 @@ import {
 import { inWindow, withoutSamplesWhere, withStacksOf } from '../select/filter';
 import { isCounted } from '../select/tally';
 import { SiteTable } from '../shares/call-sites';
-import { type Place, placeOf } from '../shares/place';
+import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 import { type SampleChoice, select, Selection } from '../shares/selection';
 import type { Share } from '../shares/share';
 import { samplesToBlame } from './blame';
@@ -42,7 +42,7 @@ export interface ShareOfCalls extends Share {
   msPerCall: number | null;
 }
 
-export interface ComparedSite extends Place {
+export interface ComparedSite extends SourceSite {
   chosen: ShareOfCalls;
   /** Null if typical calls have no sample. */
   typical: ShareOfCalls | null;
@@ -203,8 +203,8 @@ function groupOf(data: ProfileData, choice: SampleChoice, names: readonly string
 
 function shareOf(table: SiteTable, site: number, { calls }: CallGroup): ShareOfCalls {
   const { hits, fraction, interval } = table.describe(site);
-  const { rate } = table.selection.tally;
-  return { hits, fraction, interval, msPerCall: calls && rate ? (1000 * hits) / rate / calls : null };
+  const { metric } = table.selection;
+  return { hits, fraction, interval, msPerCall: calls && metric ? metric.amountOf(hits) / calls : null };
 }
 
 function comparedSites(
@@ -226,7 +226,7 @@ function comparedSites(
       const usualPart =
         areLonger && there?.msPerCall && here.msPerCall ? there.msPerCall / here.msPerCall : 0;
       const compared: ComparedSite = {
-        ...placeOf(selection.data, site),
+        ...sourceSiteOf(selection.data, site),
         chosen: here,
         typical: there,
         differs:

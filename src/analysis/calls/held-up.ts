@@ -1,5 +1,6 @@
 // The time for which waiting calls could not have gone on, as other work had the thread. Waits are clocked, but
 // what ran during them is known only from samples.
+import { timeAt } from '../../profile/metric';
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
 import type { Interval } from '../../stats/share';
@@ -7,18 +8,18 @@ import { WeightedCount } from '../../stats/weighted-count';
 import { functionsBelow } from '../findings/finding-context';
 import { wantedCallOfSample } from '../select/call-filter';
 import { SiteTable } from '../shares/call-sites';
-import { type Place, placeOf } from '../shares/place';
 import { Selection } from '../shares/selection';
+import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 import { leadingSites } from './leading-sites';
 import { ordinaryWork } from './ordinary-work';
 import { microsBeforeStream, type Piece } from './series-waits';
 
 /** A site that ran while the calls were held up. */
-export interface Holder extends Place {
+export interface Holder extends SourceSite {
   /** Of the time held up. */
   fraction: number;
   /** The functions in which those samples end, each at its hottest position. */
-  below: (Omit<Place, 'text'> & { fraction: number })[];
+  below: (Omit<SourceSite, 'text'> & { fraction: number })[];
 }
 
 /**
@@ -109,7 +110,7 @@ export class HoldUps {
       // In whole parts, so that the steps of a wait cancel exactly.
       steps[from] += Math.round(PARTS * times);
       steps[to] -= Math.round(PARTS * times);
-      micros += (1e6 * weight) / stream.rate;
+      micros += timeAt(stream.rate, 'µs').amountOf(weight);
       if (wasIdle) break;
       this.#unsampledMicros += times * microsBeforeStream({ stream, startMicros, endMicros });
     }
@@ -122,13 +123,14 @@ export class HoldUps {
     const byName = new Map<string | null, number>();
     let [samples, heaviest, descheduled] = [0, 0, 0];
     const streams = [...this.#steps].map(([stream, steps]) => {
-      const { tracked, rate } = stream;
+      const { tracked } = stream;
+      const time = timeAt(stream.rate, 'µs');
       const roots = wantedCallOfSample(stream, () => true);
       let waits = 0;
       const weight = stream.samples.weight.map((instants, row) => {
         waits += steps[row] / PARTS;
-        const each = (1e6 * waits) / rate;
-        heaviest = Math.max(heaviest, each, 1e6 / rate);
+        const each = time.amountOf(waits);
+        heaviest = Math.max(heaviest, each, time.amountOf(1));
         if (waits === 0 || stream.samples.kind[row] >= BUSY_KINDS) return 0;
         const name =
           tracked && roots[row] !== NONE ? tracked.durations[tracked.calls.name[roots[row]]].name : null;
@@ -164,7 +166,7 @@ export class HoldUps {
       .sort((a, b) => b.addedHits - a.addedHits)
       .slice(0, MOST_HOLDERS)
       .map(({ site }) => ({
-        ...placeOf(this.data, site),
+        ...sourceSiteOf(this.data, site),
         fraction: table.hits[site] / samples,
         below: functionsBelow(selection, site).map(({ hits, ...step }) => ({
           ...step,

@@ -1,22 +1,23 @@
 // Splits calls into running and waiting, and charges the waiting to `await` sites. All of it is clocked.
 import { addTo } from '../../base/sums';
 import { Kept } from '../../profile/calls';
+import { timeAt } from '../../profile/metric';
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { type CallTest, WantedCalls } from '../select/call-filter';
 import { type CodeOwner, ownerOf } from '../select/code-owner';
 import { isApproximate } from '../select/tally';
-import { type Place, placeOf } from '../shares/place';
+import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 import { type HeldUp, HoldUps } from './held-up';
 import { microsBeforeStream, SeriesWaits } from './series-waits';
 
 export interface AwaitSite {
   /** The deepest `await` in the program's own code, if there is one. Null for waits at no known `await`. */
-  site: Place | null;
+  site: SourceSite | null;
   ms: number;
   /** Of the time in the calls. */
   fraction: number;
   /** The awaiting callers under which it waited longest, outermost first. */
-  callers: Place[];
+  callers: SourceSite[];
 }
 
 /** Times are sums over the calls. A call that was drawn by lot counts for all that it stands for. */
@@ -69,10 +70,10 @@ function awaitSites(
   }
   return [...bySite]
     .map(([site, { micros, callers }]) => ({
-      site: site === NONE ? null : placeOf(data, site),
+      site: site === NONE ? null : sourceSiteOf(data, site),
       ms: micros / 1000,
       fraction: totalMicros > 0 ? micros / totalMicros : 0,
-      callers: callers.map((caller) => placeOf(data, caller)),
+      callers: callers.map((caller) => sourceSiteOf(data, caller)),
     }))
     .sort((a, b) => b.ms - a.ms);
 }
@@ -121,7 +122,7 @@ export function waitingOf(data: ProfileData, isWanted: CallTest): Waiting | null
       const times = calls.weight[call];
       totalMicros += times * Math.max(calls.durationMicros[call], waited[call]);
       waitingMicros += times * waited[call];
-      const canTell = waited[call] >= (FEWEST_GAPS * 1e6) / stream.rate;
+      const canTell = waited[call] >= timeAt(stream.rate, 'µs').amountOf(FEWEST_GAPS);
       if (waited[call] <= calls.durationMicros[call] / 2) mostly.running += times;
       else if (canTell && held[call] > waited[call] / 2) mostly.heldUp += times;
       else mostly.waiting += times;

@@ -14,7 +14,7 @@ import {
 import type { Filter } from '../select/filter';
 import { isApproximate } from '../select/tally';
 import { type Cause, type Direction, findCauses } from './causes';
-import type { Place } from './matching';
+import type { SiteInRun } from './matching';
 import { diffNotices } from './notices';
 import type { Change, ChangeCause, Diff, GatedDiff, SiteChange, SitePosition } from './result';
 import {
@@ -60,7 +60,7 @@ function checkRuns(inputs: Sides<readonly RunInput[]>): void {
   }
 }
 
-function positionOf({ site: { file, line, column }, function: { name } }: Place): SitePosition {
+function positionOf({ site: { file, line, column }, function: { name } }: SiteInRun): SitePosition {
   return { file, line, column, function: name };
 }
 

@@ -2,7 +2,7 @@
 import type { FunctionInfo, SiteInfo } from '../../profile/model';
 
 /** A site on one side of a diff. */
-export interface Place {
+export interface SiteInRun {
   readonly site: SiteInfo;
   readonly function: FunctionInfo;
   /** The working directory and entry script of the process that it was seen in. */
@@ -62,7 +62,10 @@ export function pathWithin(folder: string | undefined, file: string): string {
 /** Deeper than this, paths that end alike are not told apart. */
 const LONGEST_SUFFIX = 12;
 
-function pairFiles(before: readonly Place[][], after: readonly Place[][]): Map<Place[], Place[]> {
+function pairFiles(
+  before: readonly SiteInRun[][],
+  after: readonly SiteInRun[][],
+): Map<SiteInRun[], SiteInRun[]> {
   const pairing = new Pairing(before, after)
     .by(([{ site }]) => site.file)
     .by(([{ site, cwd }]) => pathWithin(cwd, site.file));
@@ -78,7 +81,7 @@ class Sources {
   readonly #lineStarts = new Map<string, number[]>();
 
   /** The function, the call, how many equal calls precede it there, and the position within it. */
-  readonly sameCall: Rule<Place> = (place) => {
+  readonly sameCall: Rule<SiteInRun> = (place) => {
     const call = this.#callAt(place);
     if (!call) return undefined;
     const { file, code, start, at, functionStart } = call;
@@ -88,13 +91,13 @@ class Sources {
   };
 
   /** How many equal calls precede it in the file. That tells apart functions of one name, or of none. */
-  readonly orderInFile: Rule<Place> = (place) => {
+  readonly orderInFile: Rule<SiteInRun> = (place) => {
     const call = this.#callAt(place);
     return call && String(count(call.code, call.file.slice(0, call.start)));
   };
 
   /** The name that is called, and how often its function called it before. The arguments may have changed. */
-  readonly sameCallee: Rule<Place> = (place) => {
+  readonly sameCallee: Rule<SiteInRun> = (place) => {
     const call = this.#callAt(place);
     if (!call?.callee) return undefined;
     const order = count(`${call.callee}(`, call.file.slice(call.functionStart, call.at));
@@ -102,14 +105,14 @@ class Sources {
   };
 
   /** For a call that holds a function, as `(async () => { ... })()` does: the text before that function's body. */
-  readonly sameOpening: Rule<Place> = (place) => {
+  readonly sameOpening: Rule<SiteInRun> = (place) => {
     const call = this.#callAt(place);
     const body = call ? call.code.search(/=>|\bfunction\b/) : -1;
     if (!call || body < 0) return undefined;
     return JSON.stringify([place.function.name, withoutSpace(call.code.slice(0, body)), call.callee]);
   };
 
-  #callAt({ site, function: fn }: Place) {
+  #callAt({ site, function: fn }: SiteInRun) {
     const file = site.fileText();
     const extent = site.extent();
     if (file === null || !extent || extent.end <= extent.start) return undefined;
@@ -139,13 +142,13 @@ function count(code: string, text: string): number {
   return found;
 }
 
-const byPosition: Rule<Place> = ({ site, function: fn }) => `${site.line}:${site.column} ${fn.name}`;
+const byPosition: Rule<SiteInRun> = ({ site, function: fn }) => `${site.line}:${site.column} ${fn.name}`;
 
 /** Without text, a site is known by how far into its function it lies. */
-const byDistance: Rule<Place> = ({ site, function: fn }) =>
+const byDistance: Rule<SiteInRun> = ({ site, function: fn }) =>
   `${site.line - (fn.line ?? 0)}:${site.column} ${fn.name}`;
 
-function pairInFile(before: Place[], after: Place[], sources: Sources): Pairing<Place> {
+function pairInFile(before: SiteInRun[], after: SiteInRun[], sources: Sources): Pairing<SiteInRun> {
   const pairing = new Pairing(before, after);
   const [earlier, later] = [before[0].site.fileText(), after[0].site.fileText()];
   if (earlier === null || later === null) return pairing.by(byDistance, byPosition);
@@ -158,13 +161,16 @@ function pairInFile(before: Place[], after: Place[], sources: Sources): Pairing<
 }
 
 /** For each site before that has one, its counterpart after. */
-export function matchSites(before: readonly Place[], after: readonly Place[]): Map<Place, Place> {
+export function matchSites(
+  before: readonly SiteInRun[],
+  after: readonly SiteInRun[],
+): Map<SiteInRun, SiteInRun> {
   const [earlierFiles, laterFiles] = [before, after].map((places) => [
     ...groupBy(places, ({ site }) => site.file).values(),
   ]);
   const sources = new Sources();
-  const pairs = new Map<Place, Place>();
-  const unedited = new Set<Place[]>();
+  const pairs = new Map<SiteInRun, SiteInRun>();
+  const unedited = new Set<SiteInRun[]>();
   for (const [earlier, later] of pairFiles(earlierFiles, laterFiles)) {
     for (const [a, b] of pairInFile(earlier, later, sources).pairs) pairs.set(a, b);
     if (earlier[0].site.fileText() === later[0].site.fileText()) unedited.add(earlier).add(later);

@@ -2,6 +2,7 @@
 // is called is up to the program, and may be the very thing that a change altered.
 import { percent } from '../../base/numbers';
 import { addTo } from '../../base/sums';
+import { timeAt } from '../../profile/metric';
 import type { Notice, Stream } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import { sum } from '../../stats/ratio';
@@ -60,7 +61,8 @@ function countInClip(stream: Stream, isCounted: readonly boolean[], whole: numbe
 }
 
 function busyMicrosOf({ samples: { weight, kind }, rate }: Stream): number {
-  return (1e6 * weight.reduce((all, some, row) => all + (kind[row] < BUSY_KINDS ? some : 0), 0)) / rate;
+  const busy = weight.reduce((all, some, row) => all + (kind[row] < BUSY_KINDS ? some : 0), 0);
+  return timeAt(rate, 'µs').amountOf(busy);
 }
 
 function servedBy(run: RunInput, { from, to, pid, call }: Filter): Served {

@@ -1,11 +1,12 @@
 // The runs of both sides of a diff, and each site's hits in each of them.
+import { timeAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind } from '../../profile/records';
 import { coveredMillis, hull, stretchOf } from '../../profile/stretch';
 import { type Counts, sum } from '../../stats/ratio';
 import { type Filter, filterProfile, inWindow } from '../select/filter';
 import { Selection } from '../shares/selection';
-import { matchSites, pathWithin, type Place } from './matching';
+import { matchSites, pathWithin, type SiteInRun } from './matching';
 
 /** The streams of one execution of a program or benchmark. */
 export interface RunInput {
@@ -61,7 +62,7 @@ function yieldOf(all: readonly Stream[]): number {
   for (const { samples } of streams) {
     samples.weight.forEach((weight, row) => (weights[samples.kind[row]] += weight));
   }
-  const promised = sum(streams.map(({ rate, durationMicros }) => (rate * durationMicros) / 1e6));
+  const promised = sum(streams.map(({ rate, durationMicros }) => timeAt(rate, 'µs').hitsIn(durationMicros)));
   const busy = sum([...weights.subarray(0, BUSY_KINDS)]);
   if (busy === 0 || promised === 0) return 1;
   const kept = sum([...weights]) - weights[SampleKind.dropped];
@@ -93,7 +94,7 @@ export class Run {
     for (let node = 1; node < totals.length; node++)
       marks[node] = marks[node - 1] + (totals[node] > totals[node - 1] ? scramble(node) : 0);
     this.fingerprints = sites.hits(marks);
-    this.exposure = (units * yieldOf(streams) * (tally.rate ?? this.origin.rate)) / 1000;
+    this.exposure = timeAt(tally.rate ?? this.origin.rate, 'ms').hitsIn(units * yieldOf(streams));
   }
 
   get samples(): number {
@@ -103,15 +104,15 @@ export class Run {
 
 /** One site, followed through every run. */
 export interface Row {
-  readonly places: Sides<Place | undefined>;
+  readonly places: Sides<SiteInRun | undefined>;
   /** Its number in each run; NONE where it was not sampled. */
   readonly sites: Sides<readonly number[]>;
 }
 
 /** The sampled sites of one side, each with its number in every run. */
-function placesOf(runs: readonly Run[]): Map<Place, number[]> {
+function placesOf(runs: readonly Run[]): Map<SiteInRun, number[]> {
   const folders = new Set(runs.map(({ origin }) => origin.cwd));
-  const byKey = new Map<string, { place: Place; sites: number[] }>();
+  const byKey = new Map<string, { place: SiteInRun; sites: number[] }>();
   runs.forEach(({ selection: { data }, origin, hits }, run) => {
     const { cwd, main } = origin;
     data.sites.forEach((site, index) => {

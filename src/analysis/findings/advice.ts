@@ -131,7 +131,7 @@ export class Adviser {
   #advise(key: number, codes: readonly Advice['code'][]): Advice | undefined {
     const { self, total, functionOf, grouping } = this.#rows;
     if (key === NONE || this.#advised.has(key) || total[key] < FEWEST_HITS) return undefined;
-    const { function: name, file, line, column } = grouping.labels[key];
+    const { function: name, file, line, column } = grouping.subjects[key];
     const { calls, selfPerCall, totalPerCall } = this.counts.figuresOf(
       functionOf[key],
       self[key],

@@ -1,6 +1,6 @@
 // Why a site runs, and where its time goes.
 import { NONE } from '../../profile/model';
-import { callersOf, frontOf } from '../shares/callers';
+import { callersOf, hitsByNodeOf } from '../shares/callers';
 import type { Selection } from '../shares/selection';
 
 /** A site, and how many of a finding's samples passed through it. */
@@ -25,7 +25,7 @@ export function pathTo(selection: Selection, site: number, isShown: (site: numbe
   const { sites } = selection.data;
   const passed = new Set([sites[site].function]);
   const path: Step[] = [];
-  for (let front = frontOf(selection, site); path.length < LONGEST_PATH;) {
+  for (let front = hitsByNodeOf(selection, site); path.length < LONGEST_PATH;) {
     const caller = callersOf(selection, front, (one) => isShown(one) && !passed.has(sites[one].function)).at(
       0,
     );

@@ -5,7 +5,7 @@ import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
 import type { SiteTable } from '../shares/call-sites';
-import { callersOf, type Front } from '../shares/callers';
+import { callersOf, type HitsByNode } from '../shares/callers';
 import type { Selection } from '../shares/selection';
 import { Reach, type SiteRoles } from './site-roles';
 
@@ -25,7 +25,7 @@ const LONGEST_CLIMB = 16;
 const OPERATOR =
   /IC(?![a-z])|Equal|(?:Less|Greater)Than|Trampoline|Prologue|^CallFunction|^Call_|RecordWrite/;
 
-function sumOf(front: Front): number {
+function sumOf(front: HitsByNode): number {
   let sum = 0;
   for (const weight of front.values()) sum += weight;
   return sum;
@@ -108,8 +108,8 @@ export class Suspects {
 
   /** A place is a site, or the body of a function: its statements share their samples too finely to stand alone. */
   #deepestPlaces(heavy: number): {
-    bySite: Map<number, Front>;
-    byBody: Map<number, Front>;
+    bySite: Map<number, HitsByNode>;
+    byBody: Map<number, HitsByNode>;
     direct: Float64Array;
   } {
     const { selection, hits } = this.table;
@@ -118,10 +118,10 @@ export class Suspects {
     const isHeavy = reach.map((level, site) =>
       Number(level !== Reach.none && hits[site] >= heavy && !this.roles.isRelay(site)),
     );
-    const [bySite, byBody] = [new Map<number, Front>(), new Map<number, Front>()];
-    const give = (places: Map<number, Front>, key: number, node: number, weight: number) => {
+    const [bySite, byBody] = [new Map<number, HitsByNode>(), new Map<number, HitsByNode>()];
+    const give = (places: Map<number, HitsByNode>, key: number, node: number, weight: number) => {
       if (!places.has(key)) places.set(key, new Map());
-      addTo(places.get(key) as Front, node, weight);
+      addTo(places.get(key) as HitsByNode, node, weight);
     };
     const deepest = new Int32Array(tree.frame.length);
     /** Inside a library that a heavy site of the user's has called. That site answers for all of it. */
@@ -167,7 +167,7 @@ export class Suspects {
   }
 
   /** Most weight first. */
-  #positionsIn(front: Front): [site: number, weight: number][] {
+  #positionsIn(front: HitsByNode): [site: number, weight: number][] {
     const bySite = new Map<number, number>();
     const { data, tree } = this.table.selection;
     front.forEach((weight, node) => {
@@ -179,7 +179,7 @@ export class Suspects {
   }
 
   /** `answer` stands for the cost unless callers do better. A body would rather be told by the call to it. */
-  #blame(front: Front, answer: number, heavy: number, isBody: boolean, passed: Set<number>): Suspect[] {
+  #blame(front: HitsByNode, answer: number, heavy: number, isBody: boolean, passed: Set<number>): Suspect[] {
     const { selection, hits } = this.table;
     const { reach } = this.roles;
     const functionOf = (site: number) => selection.data.sites[site].function;

@@ -1,6 +1,7 @@
 // Suggests what to track, where samples alone leave a question that durations would answer.
 import { percent } from '../../base/numbers';
 import { shellWord } from '../../base/shell-word';
+import { timeAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
 import { ownerOf } from '../select/code-owner';
 import { isApproximate, isCounted } from '../select/tally';
@@ -37,7 +38,7 @@ function nextHolding(stack: Int32Array, holds: Uint8Array, row: number): number 
 function stallsIn(stream: Stream, holds: Uint8Array): { stalls: number; fraction: number } {
   const { weight } = stream.samples;
   const stack = stream.samples.stack.subarray(0, ROWS_TO_LOOK_AT);
-  const least = Math.max(FEWEST_SAMPLES_IN_A_STALL, (STALL_MICROS * stream.rate) / 1e6);
+  const least = Math.max(FEWEST_SAMPLES_IN_A_STALL, timeAt(stream.rate, 'µs').hitsIn(STALL_MICROS));
   let stalls = 0;
   let inStalls = 0;
   let all = 0;

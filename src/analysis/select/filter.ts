@@ -200,15 +200,16 @@ function without(data: ProfileData, isHidden: Uint8Array): ProfileData {
   return { ...data, streams, stacks: { parent: kept.firsts, frame: kept.seconds } };
 }
 
+export function unmatchedPatterns(data: ProfileData, patterns: readonly Pattern[] = []): Notice[] {
+  return patterns
+    .filter((pattern) => !matchingFrames(data, [pattern]).includes(1))
+    .map((pattern) => noMatch(`"${String(pattern)}"`));
+}
+
 /** The samples of the kinds, labels and frames that the filter asks for. Those left out get a weight of 0. */
 export function withStacksOf(data: ProfileData, { kind, label, focus, hide }: Filter): ProfileData {
-  const unmatched = [...(focus ?? []), ...(hide ?? [])].filter(
-    (one) => !matchingFrames(data, [one]).includes(1),
-  );
-  let result: ProfileData = {
-    ...data,
-    notices: [...data.notices, ...unmatched.map((one) => noMatch(`"${String(one)}"`))],
-  };
+  const unmatched = unmatchedPatterns(data, [...(focus ?? []), ...(hide ?? [])]);
+  let result: ProfileData = { ...data, notices: [...data.notices, ...unmatched] };
   if (label) result = ofLabels(result, label);
   if (kind) result = ofKinds(result, kind);
   if (focus) result = focusedOn(result, matchingFrames(data, focus));

@@ -1,5 +1,6 @@
 import { addTo } from '../../base/sums';
 import { OTHER } from '../../profile/labels';
+import { weightAt } from '../../profile/metric';
 import type { Clock, LabelSet, ProfileData, Stream } from '../../profile/model';
 import { countedSorts } from './tally';
 import { STATES } from './tally-rows';
@@ -20,7 +21,7 @@ export function hitsBySet(
   const sums: number[] = [];
   for (const stream of streams) {
     const { labelSet, kind, state, weight } = stream.samples;
-    const scale = (rate ?? stream.rate) / stream.rate;
+    const scale = weightAt(rate, stream);
     const counts = countedSorts(stream, clock);
     for (let row = 0; row < weight.length; row++) {
       const set = labelSet === undefined ? 0 : labelSet[row];

@@ -4,7 +4,7 @@ import { NONE, type ProfileData } from '../../profile/model';
 /** A function's name, whole parts of a path with an optional `:line[:column]`, or a regular expression. */
 export type Pattern = string | RegExp;
 
-interface Place {
+interface Position {
   readonly file: string | null;
   readonly line: number | null;
   readonly column: number | null;
@@ -29,7 +29,7 @@ function betweenSlashes(path: string): string {
   return `/${path.replace(/^\.[\\/]/, '')}/`.replace(/[\\/]+/g, '/');
 }
 
-function matcher(pattern: Pattern): (name: string, place: Place) => boolean {
+function matcher(pattern: Pattern): (name: string, place: Position) => boolean {
   const regExp = toRegExp(pattern);
   if (regExp) return (name, { file }) => regExp.test(name) || (file !== null && regExp.test(file));
   const [, path = '', line, column] = POSITION.exec(pattern as string) ?? [];

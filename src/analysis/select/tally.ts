@@ -1,3 +1,4 @@
+import { slowestRate, weightAt } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
 import { STATES, TallyRows } from './tally-rows';
@@ -84,16 +85,13 @@ export function busySamples(streams: readonly Stream[], clock: Clock): number {
 
 export function tallySamples(streams: readonly Stream[], stackCount: number, clock: Clock): Tally {
   const sampled = streams.filter((stream) => stream.samples.kind.length > 0);
-  const rate = (sampled.length > 0 ? sampled : streams).reduce(
-    (least, one) => Math.min(least, one.rate),
-    Infinity,
-  );
+  const rate = slowestRate(sampled.length > 0 ? sampled : streams);
   const others: OtherInstants = { idle: 0, own: 0, dropped: 0, missed: 0, offCpu: 0, maybeOnCpu: 0 };
   const rows = new TallyRows(stackCount);
 
   for (const stream of sampled) {
     const { stack, kind, state, weight } = stream.samples;
-    const scale = rate / stream.rate;
+    const scale = weightAt(rate, stream);
     const countsWhole = scale === 1 ? countedSorts(stream, clock) : new Uint8Array(KINDS * STATES);
     for (let sample = 0; sample < kind.length; sample++) {
       sample = rows.addUsual(stream.samples, sample, countsWhole);

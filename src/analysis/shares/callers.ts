@@ -3,17 +3,17 @@ import { NONE } from '../../profile/model';
 import type { Selection } from './selection';
 
 /** Samples on their way up the tree: their weight at each node. */
-export type Front = Map<number, number>;
+export type HitsByNode = Map<number, number>;
 
 export interface Caller {
   readonly site: number;
   hits: number;
-  readonly front: Front;
+  readonly front: HitsByNode;
 }
 
 /** All the samples of a site, where it first occurs. */
-export function frontOf({ sites, tree, totals }: Selection, site: number): Front {
-  const front: Front = new Map();
+export function hitsByNodeOf({ sites, tree, totals }: Selection, site: number): HitsByNode {
+  const front: HitsByNode = new Map();
   for (const node of sites.nodesOf(site)) front.set(node, totals[tree.end[node]] - totals[node]);
   return front;
 }
@@ -21,7 +21,7 @@ export function frontOf({ sites, tree, totals }: Selection, site: number): Front
 /** Moves samples up to their nearest site that `counts`, and groups them by it. Most hits first. */
 export function callersOf(
   { tree, data }: Selection,
-  front: Front,
+  front: HitsByNode,
   counts: (site: number) => boolean,
 ): Caller[] {
   const callers = new Map<number, Caller>();

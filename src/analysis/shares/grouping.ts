@@ -6,7 +6,7 @@ export const GROUPINGS = ['site', 'function', 'line', 'file', 'package'] as cons
 export type GroupBy = (typeof GROUPINGS)[number];
 
 /** What a row is about. Keys that are finer than its grouping are null. */
-export interface Label {
+export interface RowSubject {
   function: string | null;
   file: string | null;
   /** Of the site or line, or where the function starts. */
@@ -21,16 +21,16 @@ export interface Label {
 export interface Grouping {
   /** NONE for a frame that has no row. */
   readonly keyOfFrame: Int32Array;
-  readonly labels: readonly Label[];
+  readonly subjects: readonly RowSubject[];
 }
 
-const KIND_NAMES = Object.keys(FunctionKind) as Label['kind'][];
+const KIND_NAMES = Object.keys(FunctionKind) as RowSubject['kind'][];
 
-export function labelOfFunction({ name, file, line, column, kind }: FunctionInfo): Label {
+export function subjectOfFunction({ name, file, line, column, kind }: FunctionInfo): RowSubject {
   return { function: name, file, line, column, package: packageOf(file ?? ''), kind: KIND_NAMES[kind] };
 }
 
-export function labelOf({ frames, functions, sites }: ProfileData, frame: number, by: GroupBy): Label {
+export function subjectOf({ frames, functions, sites }: ProfileData, frame: number, by: GroupBy): RowSubject {
   const fn = functions[frames.function[frame]];
   const site = frames.site[frame] === NONE ? undefined : sites[frames.site[frame]];
   const file = by === 'function' ? fn.file : (site?.file ?? fn.file);
@@ -41,7 +41,7 @@ export function labelOf({ frames, functions, sites }: ProfileData, frame: number
     case 'site':
       return { ...label, line: site?.line ?? null, column: site?.column ?? null };
     case 'function':
-      return labelOfFunction(fn);
+      return subjectOfFunction(fn);
     case 'line':
       return { ...label, function: null, line: site?.line ?? null };
     case 'file':
@@ -58,18 +58,18 @@ export function groupFrames(
   rows: 'outsideNode' | 'javascript' | 'all',
 ): Grouping {
   const keys = new Map<string, number>();
-  const labels: Label[] = [];
+  const labels: RowSubject[] = [];
   const keyOfFrame = data.frames.function.map((fn, frame) => {
     const { kind, file } = data.functions[fn];
     if (rows !== 'all' && kind !== FunctionKind.javascript) return NONE;
     if (rows === 'outsideNode' && ownerOf(file ?? '') === 'node') return NONE;
-    const label = labelOf(data, frame, by);
+    const label = subjectOf(data, frame, by);
     const text = JSON.stringify(Object.values(label));
     let key = keys.get(text);
     if (key === undefined) keys.set(text, (key = labels.push(label) - 1));
     return key;
   });
-  return { keyOfFrame, labels };
+  return { keyOfFrame, subjects: labels };
 }
 
 /** Node's own frames start every stack, so tables and trees leave them out. As a package, Node takes one row. */

@@ -1,12 +1,22 @@
 // What is different about the numbers of a profile that another tool recorded.
-import { NONE, type Stream } from '../../profile/model';
+import { weightAt } from '../../profile/metric';
+import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { isImported, lacks } from '../../profile/unknowns';
 import { blockInflation, BLOCKS, worstInflation } from '../../stats/blocks';
-import { isCounted } from '../select/tally';
-import type { Selection } from './selection';
+import { isCounted, type Tally } from '../select/tally';
+import type { CallTree } from './call-tree';
+
+/** The parts of a Selection that exist before its intervals do. */
+interface Counted {
+  readonly data: ProfileData;
+  readonly streams: readonly Stream[];
+  readonly clock: Clock;
+  readonly tally: Tally;
+  readonly tree: CallTree;
+}
 
 /** The tree's running totals within each of 20 consecutive blocks of equal weight. */
-function totalsByBlock({ data, streams, clock, tally, tree }: Selection): Float64Array[] {
+function totalsByBlock({ data, streams, clock, tally, tree }: Counted): Float64Array[] {
   const nodeOfStack = new Int32Array(data.stacks.frame.length).fill(NONE);
   tally.stack.forEach((stack, row) => {
     if (stack !== NONE) nodeOfStack[stack] = tree.nodeOfRow[row];
@@ -16,7 +26,7 @@ function totalsByBlock({ data, streams, clock, tally, tree }: Selection): Float6
   let [block, room] = [0, size];
   for (const stream of streams) {
     const { stack, weight } = stream.samples;
-    const scale = (tally.rate ?? stream.rate) / stream.rate;
+    const scale = weightAt(tally.rate, stream);
     for (let row = 0; row < stack.length; row++) {
       if (!isCounted(stream, row, clock)) continue;
       const node = stack[row] === NONE ? NONE : nodeOfStack[stack[row]];
@@ -38,7 +48,7 @@ function totalsByBlock({ data, streams, clock, tally, tree }: Selection): Float6
  * How many of a selection's samples are worth one independent sample, for the share that has these hits. `tops` gives
  * the nodes whose subtrees hold them. Without those, or without the samples' order, the worst order is assumed.
  */
-export function inflationIn(selection: Selection): (hits: number, tops?: () => ArrayLike<number>) => number {
+export function inflationIn(selection: Counted): (hits: number, tops?: () => ArrayLike<number>) => number {
   const { streams, tally, tree } = selection;
   if (!streams.some(isImported)) return () => 1;
   if (lacks(streams, 'counts')) return () => Infinity;
@@ -66,7 +76,7 @@ function intervalCaveat(streams: readonly Stream[]): string {
     : 'Intervals are widened by how much each share varies over the run. None is guaranteed.';
 }
 
-export function importCaveats({ data, streams, tally, tree }: Selection): string[] {
+export function importCaveats({ data, streams, tally, tree }: Counted): string[] {
   const imported = streams.filter(isImported);
   if (imported.length === 0) return [];
   const formats = [...new Set(imported.map((stream) => stream.engine))].join(' and ');

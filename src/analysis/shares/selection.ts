@@ -1,3 +1,4 @@
+import { Metric, tellsTime, timeAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
 import { checkOrder, coverageOf } from '../../profile/stretch';
@@ -29,6 +30,8 @@ export class Selection {
   readonly clock: Clock;
   readonly streams: readonly Stream[];
   readonly tally: Tally;
+  /** What the tally's samples stand for. Null if that is not known. */
+  readonly metric: Metric | null;
   readonly tree: CallTree;
   readonly facts: StackFacts;
   /** The tree's running totals over all rows. */
@@ -48,6 +51,7 @@ export class Selection {
     this.clock = clock ?? defaultClock(data.streams);
     this.streams = streams;
     this.tally = tallySamples(streams, data.stacks.frame.length, this.clock);
+    this.metric = this.tally.rate !== null && tellsTime(streams) ? timeAt(this.tally.rate, 'ms') : null;
     this.tree = new CallTree(data.stacks, this.tally);
     this.facts = stackFacts(data, this.tree);
     this.rowFlags = this.tally.kind.map((_, row) => this.#flagsOf(row));

@@ -3,6 +3,7 @@ import { NONE, type ProfileData } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import type { Step } from '../findings/finding-context';
 import { type Finding, findingsOf } from '../findings/findings';
+import { type Filter, withStacksOf } from '../select/filter';
 import { type CallSite, SiteTable } from '../shares/call-sites';
 import { Selection } from '../shares/selection';
 import { excerptOf } from './excerpt';
@@ -32,14 +33,9 @@ const MOST_IN_ONE = 3;
 const MOST_IN_ALL = 10;
 
 /** A blocked loop is blocked whether or not it is on a CPU. */
-export function selectRuns(data: ProfileData, runs: readonly BusyRun[]): Selection {
-  return new Selection(
-    excerptOf(
-      data,
-      runs.flatMap(({ slices }) => slices),
-    ),
-    { clock: 'wall' },
-  );
+export function selectRuns(data: ProfileData, runs: readonly BusyRun[], hide: Filter['hide']): Selection {
+  const slices = runs.flatMap((run) => run.slices);
+  return new Selection(withStacksOf(excerptOf(data, slices), { hide }), { clock: 'wall' });
 }
 
 /** Node's own code is to blame only where no other is for much. */

@@ -3,13 +3,14 @@ import { ProfilerError } from '../../base/errors';
 import { count, duration, plural } from '../../base/numbers';
 import { addTo } from '../../base/sums';
 import { parseDuration } from '../../profile/duration-range';
+import { slowestRate, timeAt } from '../../profile/metric';
 import { NONE, type Notice, type ProfileData, type Stream, type Stretch } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import { ALL_TIME, checkOrder, chosenStretch, coverageOf, hull, stretchOf } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
 import { isImported } from '../../profile/unknowns';
 import { overlapOnAThread } from '../calls/captures';
-import { type Filter, inWindow, narrows } from '../select/filter';
+import { type Filter, inWindow, narrows, unmatchedPatterns } from '../select/filter';
 import { hitsBySet } from '../select/label-hits';
 import { isApproximate } from '../select/tally';
 import { groupStreams } from '../select/usage';
@@ -20,7 +21,7 @@ import { causesOf, selectRuns, sitesOf, type StallCause, type StallSite, toMicro
 import { Entries, outermostCall, type Shape } from './entries';
 import { type BusyRun, scanSeries, tellsTurns } from './turns';
 
-export interface StallOptions extends Pick<Filter, 'from' | 'to' | 'thread' | 'pid'> {
+export interface StallOptions extends Pick<Filter, 'from' | 'to' | 'thread' | 'pid' | 'hide'> {
   /** The least length of a stall, such as `'200ms'` or `'1s'`. By default, 50 ms. */
   readonly over?: string;
   /** How many stalls to describe, longest first. By default, all. */
@@ -137,9 +138,9 @@ function hitsByCallName({ slices }: BusyRun): Map<string, number> {
   return hits;
 }
 
-function describe(data: ProfileData, run: Found, entries: Entries): Stall {
+function describe(data: ProfileData, run: Found, entries: Entries, hide: Filter['hide']): Stall {
   const { host = null, pid, threadId } = run.slices[0].stream;
-  const selection = selectRuns(data, [run]);
+  const selection = selectRuns(data, [run], hide);
   const bySet = hitsBySet(selection.streams, 'wall', null);
   bySet.delete(0);
   const most = run.latest - run.earliest;
@@ -163,8 +164,14 @@ function describe(data: ProfileData, run: Found, entries: Entries): Stall {
   };
 }
 
-function summarize(data: ProfileData, runs: readonly Found[], overMs: number, top?: number): StallSummary {
-  const selection = selectRuns(data, runs);
+function summarize(
+  data: ProfileData,
+  runs: readonly Found[],
+  overMs: number,
+  hide: Filter['hide'],
+  top?: number,
+): StallSummary {
+  const selection = selectRuns(data, runs, hide);
   return {
     overMs,
     count: runs.length,
@@ -187,14 +194,15 @@ function whyNoTurns(stream: Stream): string {
 
 function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
   const [searched, blind] = [chosen.filter(tellsTurns), chosen.filter((stream) => !tellsTurns(stream))];
-  const rate = searched.reduce((least, stream) => Math.min(least, stream.rate), Infinity);
+  const rate = slowestRate(searched);
+  const time = timeAt(rate, 'ms');
   const messages = {
     'no-turns':
       blind.length > 0 &&
       `${plural(blind.length, 'recording')} could not be searched for the event loop's turns, as ${whyNoTurns(blind[0])}.`,
     'few-samples':
-      overMs < (PERIODS_TO_BE_SURE * 1000) / rate &&
-      `At ${count(rate)} samples a second, a stall is seen to be about ${duration(2000 / rate)} shorter than it was, ` +
+      overMs < time.amountOf(PERIODS_TO_BE_SURE) &&
+      `At ${count(rate)} samples a second, a stall is seen to be about ${duration(time.amountOf(2))} shorter than it was, ` +
         'so many near the threshold are missed. Raise the rate.',
     'cut-off':
       searched.some(({ ended, inProgress }) => !ended && !inProgress) &&
@@ -226,7 +234,7 @@ export function mayHoldStall(part: Stream, options: StallOptions): boolean {
 
 /** Each stretch in which an event loop was blocked. Throws if the profile cannot show any. */
 export function stallsOf(data: ProfileData, options: StallOptions = {}): Stalls {
-  const { from, to, thread, pid, top } = options;
+  const { from, to, thread, pid, hide, top } = options;
   const overMs = thresholdOf(options);
   checkOrder(options, coverageOf(data).from);
   if (!data.streams.some(tellsTurns)) {
@@ -241,12 +249,12 @@ export function stallsOf(data: ProfileData, options: StallOptions = {}): Stalls 
   const entries = new Entries(data);
   const runs = findRuns(data, searched, overMs, chosenStretch(data, options) ?? ALL_TIME, entries);
   return {
-    ...summarize(data, runs, overMs),
+    ...summarize(data, runs, overMs, hide),
     period: searched.length > 0 ? hull(searched.map(stretchOf)) : null,
     threads: groupStreams(searched, 'thread').length,
     recordedMs: searched.reduce((sum, stream) => sum + stream.durationMicros, 0) / 1000,
-    stalls: runs.slice(0, top).map((run) => describe(data, run, entries)),
-    notices: [...noticesOn(window.streams, overMs), ...window.notices],
+    stalls: runs.slice(0, top).map((run) => describe(data, run, entries, hide)),
+    notices: [...noticesOn(window.streams, overMs), ...window.notices, ...unmatchedPatterns(data, hide)],
   };
 }
 
@@ -266,5 +274,5 @@ export function stallsInBrief(
   const runs = findRuns(data, main, DEFAULT_OVER_MS, stretch, new Entries(data)).filter(
     ({ isStartUp, isServing }) => isServing && !isStartUp,
   );
-  return runs.length > 0 ? summarize(data, runs, DEFAULT_OVER_MS, 1) : null;
+  return runs.length > 0 ? summarize(data, runs, DEFAULT_OVER_MS, filter.hide, 1) : null;
 }

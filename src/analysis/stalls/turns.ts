@@ -1,4 +1,5 @@
 // Finds the runs of samples in which a thread's event loop neither polled nor was idle.
+import { timeAt } from '../../profile/metric';
 import type { SampleTable, Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind } from '../../profile/records';
 import { isNextPart } from '../../profile/threads';
@@ -40,7 +41,7 @@ function seenAt({ timeMicros, spanMicros, kind }: SampleTable, row: number): num
   return timeMicros[row];
 }
 
-interface Place {
+interface RowInSeries {
   readonly part: number;
   readonly row: number;
 }
@@ -67,7 +68,7 @@ class Scanner {
   #scan(part: number): void {
     const { kind, newTurn, weight } = this.parts[part].samples;
     const [first, last, before] = [this.#first, this.#last, this.#before];
-    const msPerInstant = 1000 / this.parts[part].rate;
+    const msPerInstant = timeAt(this.parts[part].rate, 'ms').amountOf(1);
     for (let row = 0; row < kind.length; row++) {
       const isIdle = kind[row] === SampleKind.idle;
       const isNewTurn = newTurn !== undefined && newTurn[row] === 1;
@@ -87,12 +88,12 @@ class Scanner {
     }
   }
 
-  #startOf({ part, row }: Place): number {
+  #startOf({ part, row }: RowInSeries): number {
     return this.parts[part].startedAt + seenAt(this.parts[part].samples, row) / 1000;
   }
 
   /** A row of several instants saw a thread that stood still for all its span. */
-  #endOf({ part, row }: Place): number {
+  #endOf({ part, row }: RowInSeries): number {
     const { startedAt, samples } = this.parts[part];
     return startedAt + (samples.timeMicros[row] + samples.spanMicros[row]) / 1000;
   }
@@ -105,7 +106,7 @@ class Scanner {
     this.#first.row = -1;
   }
 
-  #keep(next: Place): void {
+  #keep(next: RowInSeries): void {
     const [first, last, before] = [this.#first, this.#last, this.#before];
     const [from, to] = [this.#startOf(first), this.#endOf(last)];
     this.runs.push({
@@ -122,7 +123,7 @@ class Scanner {
   }
 
   /** A row that is neither busy nor idle says only that the loop had turned by its end. */
-  #freeBy(place: Place): number {
+  #freeBy(place: RowInSeries): number {
     const { kind } = this.parts[place.part].samples;
     return kind[place.row] <= SampleKind.idle ? this.#startOf(place) : this.#endOf(place);
   }

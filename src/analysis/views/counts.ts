@@ -1,5 +1,6 @@
 // Calls, and time per call, for the samples of a selection.
 import type { CountGroup } from '../../profile/counts';
+import { Metric } from '../../profile/metric';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import { type Interval, ShareIntervals } from '../../stats/share';
 import type { Selection } from '../shares/selection';
@@ -51,7 +52,8 @@ export class CallCounts {
   readonly #sampledCalls: Float64Array;
   readonly #intervals: ShareIntervals;
   readonly #instants: number;
-  readonly #recordedMs: number;
+  /** Clocked time, shared out among all the instants. */
+  readonly #time: Metric;
   readonly #possibleHits: number;
   /** The groups whose counts are used. */
   readonly used: CountGroup[] = [];
@@ -74,7 +76,8 @@ export class CallCounts {
     const lost = dropped + missed + maybeOnCpu;
     this.#intervals = new ShareIntervals(tally.samples + idle + own + offCpu, lost);
     this.#instants = tally.samples + idle + own + offCpu + lost;
-    this.#recordedMs = streams.reduce((sum, stream) => sum + stream.durationMicros / 1000, 0);
+    const recordedMs = streams.reduce((sum, stream) => sum + stream.durationMicros / 1000, 0);
+    this.#time = new Metric('ms', recordedMs, this.#instants);
     this.#possibleHits = selection.weightFlagged(StackFlag.unreadable);
   }
 
@@ -85,7 +88,7 @@ export class CallCounts {
 
   /** NaN if unknown. */
   msPerCall(fn: number, hits: number): number {
-    return (hits / this.#instants) * (this.#recordedMs / (this.#sampledCalls[fn] || NaN));
+    return this.#time.per(this.#sampledCalls[fn] || NaN).amountOf(hits);
   }
 
   figuresOf(fn: number, selfHits: number, totalHits: number): CallFigures {
@@ -94,8 +97,9 @@ export class CallCounts {
     if (this.#instants === 0) return { ...UNKNOWN, calls };
     const perCall = (hits: number): TimePerCall => {
       const [low, high] = this.#intervals.of(hits, this.#possibleHits);
-      const scale = this.#recordedMs / this.#sampledCalls[fn];
-      return { ms: this.msPerCall(fn, hits), interval: [low * scale, high * scale] };
+      const time = this.#time.per(this.#sampledCalls[fn]);
+      const { value, interval } = time.quantityOf(hits, [low * this.#instants, high * this.#instants]);
+      return { ms: value, interval };
     };
     return { calls, selfPerCall: perCall(selfHits), totalPerCall: perCall(totalHits) };
   }

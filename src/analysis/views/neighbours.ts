@@ -1,12 +1,12 @@
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
 import { matchingFrames, type Pattern } from '../select/pattern';
-import { type GroupBy, groupFrames, type Label } from '../shares/grouping';
+import { type GroupBy, groupFrames, type RowSubject } from '../shares/grouping';
 import { Occurrences } from '../shares/occurrences';
 import type { Selection } from '../shares/selection';
 import { measurer, type Share, unplacedByKey } from '../shares/share';
 
-export interface Neighbour extends Label {
+export interface Neighbour extends RowSubject {
   /** Samples that hold this call, once each. */
   total: Share;
 }
@@ -35,7 +35,7 @@ export function neighboursOf(
 ): Neighbours {
   const { data, tree, totals } = selection;
   const isMatch = pattern instanceof Uint8Array ? pattern : matchingFrames(data, [pattern]);
-  const { keyOfFrame, labels } = groupFrames(data, by, 'all');
+  const { keyOfFrame, subjects: labels } = groupFrames(data, by, 'all');
   const isBuiltin = (node: number) =>
     data.functions[data.frames.function[tree.frame[node]]].kind === FunctionKind.builtin;
   const hits = new Float64Array(labels.length);

@@ -1,5 +1,6 @@
 import { count, duration, percent, plural } from '../../base/numbers';
 import { Kept } from '../../profile/calls';
+import { timeAt } from '../../profile/metric';
 import type { Notice } from '../../profile/model';
 import { isImported } from '../../profile/unknowns';
 import { samplesForHalfWidth } from '../../stats/share';
@@ -30,7 +31,7 @@ const fewSamples: Check = ({ samples, filteredOut, threads, rate }, { streams })
   if (rate === null) return ['Too few samples to rank sites closely. Record for longer.'];
   const wanted = samplesForHalfWidth(ADVISED_HALF_WIDTH);
   const ranMs = threads.reduce((longest, thread) => Math.max(longest, thread.durationMs), 0);
-  const neededMs = Math.max((ranMs * wanted) / samples, (1000 * wanted) / rate / threads.length);
+  const neededMs = Math.max((ranMs * wanted) / samples, timeAt(rate, 'ms').amountOf(wanted) / threads.length);
   return [
     `Too few samples to rank sites closely. For shares within ${100 * ADVISED_HALF_WIDTH} points, ` +
       `run this load for about ${duration(neededMs)}, or raise the rate.`,

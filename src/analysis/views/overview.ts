@@ -1,3 +1,4 @@
+import { tellsTime } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
 import { hull, stretchOf } from '../../profile/stretch';
 import { lacks } from '../../profile/unknowns';
@@ -98,7 +99,7 @@ export function overviewOf(selection: Selection): Overview {
     engine: engineOf(streams),
     approximate: streams.some(isApproximate),
     clock,
-    rate: lacks(streams, 'rate') || lacks(streams, 'counts') ? null : tally.rate,
+    rate: tellsTime(streams) ? tally.rate : null,
     samples,
     idleFraction:
       hostInstants > 0 && !isPartial && !lacks(streams, 'idle') ? others.idle / hostInstants : null,

@@ -1,16 +1,17 @@
 // Random pausing: a few whole stacks, as one would take them by hand in a debugger.
 import { ProfilerError } from '../../base/errors';
 import { addTo } from '../../base/sums';
+import { weightAt } from '../../profile/metric';
 import { NONE } from '../../profile/model';
 import { SampleKind, ThreadState } from '../../profile/records';
 import { coverageOf } from '../../profile/stretch';
 import { lacks } from '../../profile/unknowns';
 import { isCounted } from '../select/tally';
 import type { HitsByKind, HitsByState } from '../shares/breakdown';
-import { type Label, labelOf } from '../shares/grouping';
+import { type RowSubject, subjectOf } from '../shares/grouping';
 import type { Selection } from '../shares/selection';
 
-export interface SampledFrame extends Label {
+export interface SampledFrame extends RowSubject {
   /** The source at the site, if the profile holds it. */
   text: string | null;
   awaiting: boolean;
@@ -88,7 +89,7 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
   for (const stream of selection.streams) {
     const { kind, state, weight, stack, timeMicros, spanMicros } = stream.samples;
     const shiftMicros = stream.series === undefined ? 0 : 1000 * (stream.startedAt - origin);
-    const scale = (tally.rate ?? stream.rate) / stream.rate;
+    const scale = weightAt(tally.rate, stream);
     for (let row = 0; row < kind.length && chosen.length < picks.length; row++) {
       if (!isCounted(stream, row, clock)) continue;
       const [start, size] = [passed, scale * weight[row]];
@@ -115,7 +116,7 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
   const describe = (frame: number): SampledFrame => {
     const site = data.frames.site[frame];
     return {
-      ...labelOf(data, frame, 'site'),
+      ...subjectOf(data, frame, 'site'),
       text: site === NONE ? null : data.sites[site].text(),
       awaiting: data.frames.awaiting[frame] === 1,
       seenIn: site === NONE ? null : (seen.get(site) ?? null),

@@ -1,13 +1,13 @@
 import { PairTable } from '../../base/pair-table';
 import { NONE } from '../../profile/model';
-import { type GroupBy, groupJavaScript, type Label } from '../shares/grouping';
+import { type GroupBy, groupJavaScript, type RowSubject } from '../shares/grouping';
 import type { Selection } from '../shares/selection';
 import { measurer, type Share } from '../shares/share';
 
 export const DIRECTIONS = ['top-down', 'bottom-up'] as const;
 
 /** A tree comes as rows in reading order: each is followed by its children, most hits first. */
-export interface TreeRow extends Label {
+export interface TreeRow extends RowSubject {
   /** 0 at a root. */
   depth: number;
   total: Share;
@@ -122,7 +122,7 @@ function bottomUp({ parent, key, self, isRecursive }: FoldedTree, least: number)
 
 export function treeOf(selection: Selection, options: TreeOptions): TreeRow[] {
   const { direction = 'top-down', by = 'function', minFraction = DEFAULT_MIN_FRACTION } = options;
-  const { keyOfFrame, labels } = groupJavaScript(selection.data, by, options.nodeFrames);
+  const { keyOfFrame, subjects: labels } = groupJavaScript(selection.data, by, options.nodeFrames);
   const least = Math.max(Number.MIN_VALUE, minFraction * selection.tally.samples);
   const measure = measurer(selection, by === 'site' || by === 'line');
   const pending: { branch: Branch; depth: number }[] = [];

@@ -5,8 +5,8 @@ import {
   type GroupBy,
   type Grouping,
   groupJavaScript,
-  type Label,
-  labelOfFunction,
+  type RowSubject,
+  subjectOfFunction,
 } from '../shares/grouping';
 import { Occurrences } from '../shares/occurrences';
 import type { Selection } from '../shares/selection';
@@ -16,13 +16,13 @@ import { CallCounts, type CallFigures } from './counts';
 /** One way of reaching a row. A row's contexts add up to it. */
 export interface Context {
   /** The calls that led there, nearest first. */
-  parents: Label[];
+  parents: RowSubject[];
   total: Share;
   self: Share;
 }
 
 /** The keys of CallFigures are there in the view by function of a profile with counts. */
-export interface ViewRow extends Label, Partial<CallFigures> {
+export interface ViewRow extends RowSubject, Partial<CallFigures> {
   /** Samples with it anywhere on the stack. */
   total: Share;
   /** Samples in which it is the innermost JavaScript. */
@@ -66,7 +66,7 @@ function innermostKeys({ data, tree }: Selection, { keyOfFrame }: Grouping): Int
 function contextFinder(
   selection: Selection,
   { occurrences, innermost }: RowHits,
-  { keyOfFrame, labels }: Grouping,
+  { keyOfFrame, subjects: labels }: Grouping,
   depth: number,
 ) {
   const { tree, totals } = selection;
@@ -113,7 +113,7 @@ export class RowHits {
     const { data, tree, totals } = selection;
     const grouping = (this.grouping = groupJavaScript(data, by, nodeFrames));
     const innermost = (this.innermost = innermostKeys(selection, grouping));
-    this.occurrences = new Occurrences(tree, grouping.keyOfFrame, grouping.labels.length);
+    this.occurrences = new Occurrences(tree, grouping.keyOfFrame, grouping.subjects.length);
     this.total = this.occurrences.hits(totals);
     const self = (this.self = new Float64Array(this.total.length));
     for (let node = 0; node < innermost.length; node++) {
@@ -126,7 +126,7 @@ export class RowHits {
 }
 
 interface Entry {
-  readonly label: Label;
+  readonly label: RowSubject;
   readonly fn: number;
   /** NONE for a function that was called and never sampled. */
   readonly key: number;
@@ -136,7 +136,7 @@ interface Entry {
 
 function entriesOf({ data }: Selection, rows: RowHits, counts: CallCounts | undefined): Entry[] {
   const { grouping, functionOf, self, total } = rows;
-  const entries = grouping.labels
+  const entries = grouping.subjects
     .map((label, key) => ({ label, fn: functionOf[key], key, self: self[key], total: total[key] }))
     .filter((entry) => entry.total > 0);
   if (!counts) return entries;
@@ -146,7 +146,7 @@ function entriesOf({ data }: Selection, rows: RowHits, counts: CallCounts | unde
   for (const frame of data.stacks.frame) hidden.delete(data.frames.function[frame]);
   data.functions.forEach((info, fn) => {
     if (counts.callsOf(fn) > 0 && !sampled.has(fn) && !hidden.has(fn))
-      entries.push({ label: labelOfFunction(info), fn, key: NONE, self: 0, total: 0 });
+      entries.push({ label: subjectOfFunction(info), fn, key: NONE, self: 0, total: 0 });
   });
   return entries;
 }
@@ -167,7 +167,7 @@ function orderOf(sort: Sort, counts: CallCounts | undefined): (a: Entry, b: Entr
 export function viewOf(
   selection: Selection,
   options: ViewOptions,
-  keeps: (label: Label) => boolean = () => true,
+  keeps: (label: RowSubject) => boolean = () => true,
 ): ViewRow[] {
   const { by = 'function', parents, top, nodeFrames } = options;
   const sort = sortOf(options);

@@ -24,7 +24,7 @@ const [PACKAGE, NODE, UNKNOWN] = (['package', 'node', 'unknown'] as const).map((
 export function forestOf(selection: Selection, rows: Rows, { folded, nodeFrames }: ForestOptions): Forest {
   const { tree, totals, data } = selection;
   const { frame, parent } = tree;
-  const categoryOfRow = rows.labels.map((_, row) => CATEGORIES.indexOf(rows.categoryOf(row)));
+  const categoryOfRow = rows.subjects.map((_, row) => CATEGORIES.indexOf(rows.categoryOf(row)));
   const category = Uint8Array.from(rows.keyOfFrame, (row) => categoryOfRow[row]);
   const keyOfFrame = rows.keyOfFrame.map((row, one) => boxKey(row, data.frames.awaiting[one]));
   const key = new Int32Array(frame.length);
@@ -47,7 +47,7 @@ export function forestOf(selection: Selection, rows: Rows, { folded, nodeFrames 
     if (own > lastWithRows && own !== UNKNOWN && leadsToRows[node]) key[node] = NONE;
     if (parent[node] !== NONE && (own <= lastWithRows || leadsToRows[node])) leadsToRows[parent[node]] = 1;
   }
-  return fold(selection, key, boxKey(rows.labels.length, 0));
+  return fold(selection, key, boxKey(rows.subjects.length, 0));
 }
 
 /** The weight of the samples that have a box whose row matches, once each. */

@@ -4,10 +4,10 @@ import { gainOf } from '../../analysis/findings/findings';
 import type { Selection } from '../../analysis/shares/selection';
 import { measurer } from '../../analysis/shares/share';
 import type { Overview } from '../../analysis/views/overview';
-import { duration, percent, plural } from '../../base/numbers';
+import { percent, plural } from '../../base/numbers';
+import { amountPhrase } from '../../phrases/amounts';
 import { locationOf, speedupPhrase } from '../../phrases/sites';
 import { NONE } from '../../profile/model';
-import { lacks } from '../../profile/unknowns';
 import { usePage } from '../context';
 import { lastPart, type Names, shown } from '../names';
 import { Subject } from '../parts/code';
@@ -26,7 +26,7 @@ const GOLDEN_RATIO = 1.618034;
 /** A box in the colour of whose code it is. */
 export function lookOfKey(rows: Rows, names: Names, key: number): Look {
   const row = rowOfBox(key);
-  const label = rows.labels[row];
+  const label = rows.subjects[row];
   return {
     colour: rows.categoryOf(row),
     tint: label.kind === 'javascript' ? (row * GOLDEN_RATIO) % 1 : 0,
@@ -53,7 +53,7 @@ export function BoxSubject({
 }) {
   const { href, report } = usePage();
   const row = rowOfBox(box.key);
-  const label = rows.labels[row];
+  const label = rows.subjects[row];
   const hasRow =
     withLinks && label.kind === 'javascript' && rows.data.frames === report?.contents.data.frames;
   const view = rows.by === 'site' ? 'sites' : 'functions';
@@ -99,8 +99,7 @@ export function FlameGraph({
   const { state, names, go } = usePage();
   const zoomed = root.follow((!side || side === state.side ? state.zoom : undefined) ?? []);
   const measure = useMemo(() => measurer(selection, rows.by === 'site'), [selection, rows]);
-  const { streams, tally } = selection;
-  const rate = lacks(streams, 'rate') || lacks(streams, 'counts') ? null : tally.rate;
+  const { metric } = selection;
   const lookOf = useCallback(
     ({ key, depth }: Box): Look => {
       if (key === NONE) return { colour: 'root', words: () => [label, plural(root.hits, 'sample')] };
@@ -129,7 +128,7 @@ export function FlameGraph({
             <ShareText share={share} />{' '}
             <span class="muted">
               {plural(box.hits, 'sample')}
-              {rate !== null && ` (${duration((1000 * box.hits) / rate)})`}
+              {metric && ` (${amountPhrase(metric, box.hits)})`}
             </span>
             {zoomed.parent && box.depth > zoomed.depth && (
               <span class="muted">, {percent(box.hits / zoomed.hits)} of the zoomed box</span>

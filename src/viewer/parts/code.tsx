@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import type { Label } from '../../analysis/shares/grouping';
+import type { RowSubject } from '../../analysis/shares/grouping';
 import { printable } from '../../base/printable';
 import { LEFT_OUT, type SourceLine } from '../../html/source-lines';
 import { NONE } from '../../profile/model';
@@ -56,7 +56,13 @@ export function Excerpt({ lines }: { lines: readonly SourceLine[] }) {
 }
 
 /** A location that leads to its source. When room is short, the folders give way first. */
-export function Place({ at, frame }: { at: Pick<Label, 'file' | 'line' | 'column'>; frame?: number }) {
+export function LocationLink({
+  at,
+  frame,
+}: {
+  at: Pick<RowSubject, 'file' | 'line' | 'column'>;
+  frame?: number;
+}) {
   const { names, href } = usePage();
   const location = names.location(at);
   const name = lastPart(location);
@@ -84,7 +90,7 @@ export function Place({ at, frame }: { at: Pick<Label, 'file' | 'line' | 'column
 
 interface SubjectProps {
   readonly rows: Rows;
-  readonly label: Label;
+  readonly label: RowSubject;
   /** Puts the name in a link or a button. */
   readonly wrap?: (name: ComponentChildren) => ComponentChildren;
   readonly children?: ComponentChildren;
@@ -109,7 +115,7 @@ export function Subject({ rows, label, wrap = (name) => name, children }: Subjec
       </div>
       {label.function !== null && label.file !== null && (
         <div class="where">
-          <Place at={label} frame={hasSource ? rows.frameOfKey[key] : undefined} />
+          <LocationLink at={label} frame={hasSource ? rows.frameOfKey[key] : undefined} />
           {text !== null && label.function !== '' && <span>in {shown(label.function)}</span>}
           {isUnplaced && <span>at an unknown position</span>}
         </div>

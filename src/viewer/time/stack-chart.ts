@@ -1,5 +1,6 @@
 // A thread's stacks in order of time. Each column of pixels shows one sample, so any number of them is quick.
 import type { Range } from '../../html/activity';
+import { timeAt } from '../../profile/metric';
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import { boxKey } from '../flame/forest';
@@ -31,7 +32,7 @@ export function stacksByColumn(
     const { timeMicros, spanMicros, kind, stack } = samples;
     const shiftMicros = 1e3 * (startedAt - origin) - 1e6 * from;
     const columnOf = (micros: number) => (micros + shiftMicros) * columnsPerMicro - 0.5;
-    const reach = ((REACH * 1e6) / rate) * columnsPerMicro;
+    const reach = timeAt(rate, 'µs').amountOf(REACH) * columnsPerMicro;
     const [first, last] = [
       Math.max(0, Math.ceil(columnOf(0))),
       Math.min(columns - 1, columnOf(durationMicros)),

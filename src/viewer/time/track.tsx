@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { tidy } from '../../base/numbers';
 import { type Activity, CATEGORIES, type Range } from '../../html/activity';
 import { usePage } from '../context';
 import { type Brush, brushFor, snap, useWidth } from '../parts/canvas';
@@ -50,9 +51,7 @@ export function TimeAxis({ range }: { range: Range }) {
   return (
     <Axis
       scale={linearScale(...range)}
-      format={(seconds) =>
-        inMilliseconds ? `${Number((1000 * seconds).toPrecision(12))} ms` : `${seconds} s`
-      }
+      format={(seconds) => (inMilliseconds ? `${tidy(1000 * seconds)} ms` : `${seconds} s`)}
     />
   );
 }

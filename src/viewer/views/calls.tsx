@@ -1,7 +1,7 @@
 // Durations of tracked calls: a histogram for each name, and what the calls in a range of it did.
 import { callsOf, type NamedCalls } from '../../analysis/calls/summary';
 import { trackedNames } from '../../analysis/select/call-filter';
-import { plural } from '../../base/numbers';
+import { plural, tidy } from '../../base/numbers';
 import { outlierSentence, quantileName } from '../../phrases/calls';
 import { parseRange } from '../../profile/duration-range';
 import { useReport, useStatus } from '../context';
@@ -67,8 +67,7 @@ export function CallsView() {
   const range = { lowMicros: shortest ?? 0, highMicros: longest ?? Infinity };
   const hasRange = (shortest ?? longest) !== undefined && range.lowMicros <= range.highMicros;
   const [inMs, inMicros] = [1e-3, 1e3].map(
-    (factor) => (value: number | undefined) =>
-      value === undefined ? undefined : Number((factor * value).toPrecision(12)),
+    (factor) => (value: number | undefined) => (value === undefined ? undefined : tidy(factor * value)),
   );
   return (
     <>

@@ -11,7 +11,7 @@ import { topDown } from '../flame/boxes';
 import { forestOf } from '../flame/forest';
 import { FlameGraph } from '../flame/graph';
 import { shown } from '../names';
-import { Place } from '../parts/code';
+import { LocationLink } from '../parts/code';
 import { ShareCell } from '../parts/numbers';
 import { Empty } from '../parts/text';
 import { Rows } from '../rows';
@@ -66,7 +66,7 @@ function Sites({ comparison, label }: { comparison: CallComparison; label: strin
                   <div class="where below">
                     › {percent(step.hits / comparison.chosen.samples)} in{' '}
                     <span>{shown(step.function || '(anonymous)')}</span>
-                    <Place at={step} frame={frameAt(data, step)} />
+                    <LocationLink at={step} frame={frameAt(data, step)} />
                   </div>
                 ))}
             </td>

@@ -3,7 +3,7 @@ import { pathWithin } from '../../analysis/diff/matching';
 import type { Diff } from '../../analysis/diff/result';
 import type { RunInput } from '../../analysis/diff/runs';
 import { filterProfile } from '../../analysis/select/filter';
-import type { Label } from '../../analysis/shares/grouping';
+import type { RowSubject } from '../../analysis/shares/grouping';
 import { type SampleChoice, Selection } from '../../analysis/shares/selection';
 import { ratioPhrase, timesPhrase } from '../../phrases/diff';
 import { useReport } from '../context';
@@ -39,19 +39,19 @@ function SideFlame({ diff, choice, side }: SideProps) {
     const rows = Rows.of(selection.data, 'site');
     // Runs of one side may have been in different folders.
     const folders = [...new Set(runs.map(({ streams }) => streams[0].cwd))];
-    const keyOf = ({ file, line, column }: Pick<Label, 'file' | 'line' | 'column'>) =>
+    const keyOf = ({ file, line, column }: Pick<RowSubject, 'file' | 'line' | 'column'>) =>
       `${line}:${column}:${folders.reduce<string>((path, folder) => pathWithin(folder, path), file ?? '')}`;
     const changes = new Map(
       diff.sites.flatMap((site) => (site[side] ? [[keyOf(site[side]), site] as const] : [])),
     );
     const causes = new Set(diff.causes.flatMap((cause) => (cause[side] ? keyOf(cause[side]) : [])));
-    const changeOf = (row: number) => changes.get(keyOf(rows.labels[row]));
+    const changeOf = (row: number) => changes.get(keyOf(rows.subjects[row]));
     const restyle = (look: Look, row: number): Look => {
       const change = changeOf(row)?.change;
       if (!change) return { ...look, colour: 'unchanged', tint: 0 };
       return {
         ...look,
-        colour: causes.has(keyOf(rows.labels[row])) ? change : `${change}-pale`,
+        colour: causes.has(keyOf(rows.subjects[row])) ? change : `${change}-pale`,
         tint: 0,
         words: () => [`${ARROWS[change]} ${look.words()[0]}`, ratioPhrase(changeOf(row)!)],
       };

@@ -16,7 +16,7 @@ import {
 } from '../../phrases/diff';
 import { useReport } from '../context';
 import { shown } from '../names';
-import { Place } from '../parts/code';
+import { LocationLink } from '../parts/code';
 import { Search } from '../parts/controls';
 import { NoticeList } from '../parts/notices';
 import { cssPercent, WithInterval } from '../parts/numbers';
@@ -72,7 +72,10 @@ function Changes({ title, sites, diff }: { title: string; sites: readonly SiteCh
                       <code title={name}>{name}</code>
                     </div>
                     <div class="where">
-                      <Place at={position} frame={site.after ? frameAt(scope.data, site.after) : undefined} />
+                      <LocationLink
+                        at={position}
+                        frame={site.after ? frameAt(scope.data, site.after) : undefined}
+                      />
                       {site.text !== null && position.function !== '' && (
                         <span>in {shown(position.function)}</span>
                       )}

@@ -6,7 +6,7 @@ import type { Summary } from '../../html/opening';
 import { detailsOf, intervalPhrase, numberOf, speedupPhrase } from '../../phrases/sites';
 import { usePage, useStatus } from '../context';
 import { shown } from '../names';
-import { Excerpt, Place } from '../parts/code';
+import { Excerpt, LocationLink } from '../parts/code';
 import { Toggle } from '../parts/controls';
 import { ErrorBar, ShareCell, WithInterval } from '../parts/numbers';
 import { Empty, Heading, NoSamples, Prose } from '../parts/text';
@@ -56,7 +56,7 @@ function FindingCard({ finding, number, place: { frame, excerpt }, overview }: C
           {site.awaiting && <span class="tag">awaiting</span>}
         </h3>
         <div class="where">
-          <Place at={site} frame={frame} />
+          <LocationLink at={site} frame={frame} />
           {site.function !== '' && site.text !== null && <span>in {shown(site.function)}</span>}
           <a class="aside" href={href({ view: 'sites', at: frame })}>
             Callers and callees

@@ -39,7 +39,7 @@ export function FlameView() {
   const found = useMemo(() => {
     if (search.trim() === '') return undefined;
     const matches = rows.matcher(search);
-    const isMatch = Uint8Array.from(rows.labels, (label, row) => Number(matches(label, row)));
+    const isMatch = Uint8Array.from(rows.subjects, (label, row) => Number(matches(label, row)));
     // Folding takes frames off paths, and a sample that had one still matches.
     const whole = folded ? forestOf(selection, rows, { nodeFrames }) : forest;
     return {

@@ -1,5 +1,5 @@
 import type { NamedCalls } from '../../analysis/calls/summary';
-import { count, plural, span } from '../../base/numbers';
+import { count, plural, span, tick } from '../../base/numbers';
 import type { DurationRange } from '../../profile/duration-range';
 import { cssPercent } from '../parts/numbers';
 import { Axis, RangeDrag } from '../parts/range-drag';
@@ -17,10 +17,7 @@ function scaleOf({ scale, edgesMs }: NamedCalls['histogram']): Scale {
   return scale === 'log' ? logScale(edges[1] ** 2 / edges[2], high) : linearScale(low, high);
 }
 
-function tickText(micros: number): string {
-  const [unit, size] = micros >= 1e6 ? ['s', 1e6] : micros >= 1e3 ? ['ms', 1e3] : ['µs', 1];
-  return micros === 0 ? '0' : `${Number((micros / size).toPrecision(9))} ${unit}`;
-}
+const tickText = (micros: number) => tick(micros / 1000);
 
 interface HistogramProps {
   readonly named: NamedCalls;

@@ -1,7 +1,7 @@
 // What an open row of a table shows: its callers, its callees, and the ways by which it is reached.
 import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Label } from '../../analysis/shares/grouping';
+import type { RowSubject } from '../../analysis/shares/grouping';
 import type { Share } from '../../analysis/shares/share';
 import { neighboursOf } from '../../analysis/views/neighbours';
 import { viewOf } from '../../analysis/views/views';
@@ -50,7 +50,7 @@ function List<Item extends { total: Share }>({ title, control, items, full, none
 }
 
 /** A site or function that leads to its own row. */
-function Linked({ by, label }: { by: 'site' | 'function'; label: Label }) {
+function Linked({ by, label }: { by: 'site' | 'function'; label: RowSubject }) {
   const { scope, href } = useReport();
   const rows = Rows.of(scope.data, by);
   const key = rows.keyOf(label);

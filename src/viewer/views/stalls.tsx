@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'preact/hooks';
 import { type Stall, stallsOf } from '../../analysis/stalls/stalls';
-import { count, duration, percent, plural } from '../../base/numbers';
+import { bound, count, duration, percent, plural } from '../../base/numbers';
 import { originOf } from '../../html/activity';
 import { labelPhrases } from '../../report/label-blocks';
 import { useReport } from '../context';
@@ -45,7 +45,7 @@ function Row({ stall, longestMs }: { stall: Stall; longestMs: number }) {
   return (
     <li aria-current={isChosen || undefined}>
       <a class="when" href={href(choice)} title="Choose this range of time">
-        <b>{count(Math.floor(stall.ms))} ms</b> <small>at {choice.from!.toFixed(3)} s</small>
+        <b>{bound(stall.ms)}</b> <small>at {choice.from!.toFixed(3)} s</small>
         <span class="bar" aria-hidden="true">
           <i class="fill" style={{ width: cssPercent(stall.ms / longestMs) }} />
         </span>

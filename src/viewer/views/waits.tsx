@@ -1,17 +1,17 @@
 import type { ComponentChildren } from 'preact';
 import type { Waiting } from '../../analysis/calls/waiting';
-import type { Place as CallPlace } from '../../analysis/shares/place';
+import type { SourceSite } from '../../analysis/shares/source-site';
 import { percent, span } from '../../base/numbers';
 import { frameAt } from '../../html/opening';
 import { heldUpSentences, waitingSentences, WORTH_SAYING } from '../../phrases/calls';
 import { useReport } from '../context';
 import { shown } from '../names';
-import { Place } from '../parts/code';
+import { LocationLink } from '../parts/code';
 import { cssPercent } from '../parts/numbers';
 
 const MOST_AWAITS = 8;
 
-export function SiteSubject({ site, children }: { site: CallPlace; children?: ComponentChildren }) {
+export function SiteSubject({ site, children }: { site: SourceSite; children?: ComponentChildren }) {
   const name = shown(site.text ?? (site.function || '(anonymous)'));
   return (
     <div class="subject plain">
@@ -19,7 +19,7 @@ export function SiteSubject({ site, children }: { site: CallPlace; children?: Co
         <code title={name}>{name}</code>
       </div>
       <div class="where">
-        <Place at={site} frame={frameAt(useReport().scope.data, site)} />
+        <LocationLink at={site} frame={frameAt(useReport().scope.data, site)} />
         {site.text !== null && site.function !== '' && <span>in {shown(site.function)}</span>}
         {children}
       </div>

@@ -110,7 +110,7 @@ describe('waiting', () => {
     expect(at(hidden!.awaits[0].site)).toBe('health:3');
   });
 
-  test('counts a call that was drawn by lot for all that it stands for', () => {
+  test('counts a call that was picked at random for all that it stands for', () => {
     const [a, b, c] = apart(
       [1, ['wait', 'await f:1', 10]],
       [1, ['wait', null, 30]],

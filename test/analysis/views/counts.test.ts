@@ -47,7 +47,9 @@ describe('the view by function', () => {
   test('divides time by calls, with the interval of a share of all instants', () => {
     const { parse, old, quiet } = rowsOf(data);
     expect([parse.calls, parse.selfPerCall?.ms, parse.totalPerCall?.ms]).toEqual([100, 3, 9]);
-    expect(parse.totalPerCall?.interval).toEqual(clopperPearson(900, 2000).map((share) => share * 20));
+    expect(parse.totalPerCall?.interval).toEqual(
+      clopperPearson(900, 2000).map((share) => expect.closeTo(share * 20, 9) as number),
+    );
     expect(old).toMatchObject({ calls: null, selfPerCall: null, totalPerCall: null });
     expect(quiet).toMatchObject({ calls: 5000, inFunction: null, totalPerCall: { ms: 0 } });
     expect(perCallPhrase(quiet.totalPerCall!)).toBe('<738 ns');

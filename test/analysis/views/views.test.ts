@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { Label } from '../../../src/analysis/shares/grouping';
+import type { RowSubject } from '../../../src/analysis/shares/grouping';
 import { type SampleChoice, select } from '../../../src/analysis/shares/selection';
 import { neighboursOf } from '../../../src/analysis/views/neighbours';
 import { overviewOf } from '../../../src/analysis/views/overview';
@@ -12,7 +12,7 @@ import { draw, drawStream, fileOf, read } from '../../support/drawn';
 import { drawingOf, type Stacks, stacks } from '../random-stacks';
 
 const functionOf = (frame: string) => frame.split(':')[0];
-const siteName = (label: Label) => `${label.function}:${label.line}`;
+const siteName = (label: RowSubject) => `${label.function}:${label.line}`;
 const selected = (drawn: Stacks, choice: SampleChoice = {}) => select(draw(drawingOf(drawn)), choice);
 const always = (check: (drawn: Stacks) => void) =>
   fc.assert(fc.property(stacks, check), { seed: 1, numRuns: 100 });
@@ -30,14 +30,14 @@ function countBy(drawn: Stacks, keysOf: (frames: string[]) => string[]): Record<
 describe('against counting stacks one by one', () => {
   test.each([
     ['site', (frame: string) => frame, siteName],
-    ['function', functionOf, (row: Label) => `${row.function}`],
+    ['function', functionOf, (row: RowSubject) => `${row.function}`],
     [
       'line',
       (frame: string) => `/srv/${frame.replace(':', '.js:')}`,
-      (row: Label) => `${row.file}:${row.line}`,
+      (row: RowSubject) => `${row.file}:${row.line}`,
     ],
-    ['file', (frame: string) => `/srv/${functionOf(frame)}.js`, (row: Label) => `${row.file}`],
-    ['package', () => 'null', (row: Label) => `${row.package}`],
+    ['file', (frame: string) => `/srv/${functionOf(frame)}.js`, (row: RowSubject) => `${row.file}`],
+    ['package', () => 'null', (row: RowSubject) => `${row.package}`],
   ] as const)('self and total by %s', (by, keyOf, nameOf) => {
     always((drawn) => {
       const rows = viewOf(selected(drawn), { by });
@@ -155,7 +155,7 @@ test("a callback's caller is the call that was handed it", () => {
 
 test('an unknown position widens only the sites of its own function', () => {
   const selection = select(draw('main:1 > a:1 x400\nmain:2 > b:1 x400\nmain:2 > b x200'), {});
-  const highEnds = (rows: (Label & { total: { interval: number[] } })[]) =>
+  const highEnds = (rows: (RowSubject & { total: { interval: number[] } })[]) =>
     Object.fromEntries(rows.map((row) => [siteName(row), row.total.interval[1]]));
   const [narrow, wide] = [400, 600].map((hits) => expect.closeTo(clopperPearson(hits, 1000)[1], 6) as number);
   expect(highEnds(viewOf(selection, { by: 'site' }))).toMatchObject({ 'a:1': narrow, 'b:1': wide });

@@ -2,10 +2,9 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
-import { printable } from '../../../src/report/terminal';
+import { printable } from '../../../src/base/printable';
 import { VIEWS } from '../../../src/viewer/state';
 import { drawStream, fileOf } from '../../support/drawn';
-import hostile from '../programs/hostile.json';
 import { tipAt } from './canvas';
 import {
   browserTest,
@@ -20,6 +19,7 @@ import {
   write,
   writePage,
 } from './session';
+import hostile from '../programs/hostile.json';
 
 async function expectOnlyText(page: Page): Promise<void> {
   expect(await page.locator('img, body style, #app script').count()).toBe(0);
