@@ -9,12 +9,6 @@ import { main, root } from './lib/project.mjs';
 /** The most that the viewer may add to a profile's data. */
 const MOST_BYTES = 200_000;
 
-/** Modules shared with the terminal import these for functions that the page does not use. */
-const withoutNode = {
-  name: 'without-node',
-  setup: (bundler) => bundler.onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false })),
-};
-
 await main(async () => {
   const licence = readFileSync(join(root, 'node_modules/preact/LICENSE'), 'utf8');
   const { outputFiles, metafile } = await build({
@@ -31,7 +25,6 @@ await main(async () => {
     minify: true,
     target: ['chrome111', 'firefox115', 'safari16.4'],
     alias: { 'string-width': './src/viewer/text-width.ts' },
-    plugins: [withoutNode],
   });
   const textOf = (name) => outputFiles.find(({ path }) => path.endsWith(name)).text;
   const assets = {
@@ -42,8 +35,6 @@ await main(async () => {
   };
   const all = Object.values(assets).join('');
 
-  const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => path));
-  if (imported.length > 0) throw new Error(`the viewer needs ${imported.join(', ')}, which no browser has`);
   const stranger = Object.keys(metafile.inputs).find((path) => /node_modules\/(?!preact\/)/.test(path));
   if (stranger) throw new Error(`the viewer includes ${stranger}, whose licence it does not carry`);
   if (/<\/(?:script|style)|<!--|[\0\r]/i.test(all)) throw new Error('HTML would misread the viewer');

@@ -1,6 +1,6 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Importing this package loads nothing until it is used. */
-import type { Diff, DiffInput, DiffOptions } from './api/diff';
-import type { Profile } from './api/profile';
+import type { Diff, DiffOptions } from './api/diff';
+import type { DiffInput, Profile } from './api/types';
 import type { BenchmarkOptions, BenchmarkProfile } from './bench/benchmark';
 import type { ThreadLabels } from './labels/thread-labels';
 import type { ContinuousOptions, ContinuousSampler } from './modes/continuous/api';
@@ -15,7 +15,8 @@ export type {
   ExportOptions,
   Profile,
   SaveOptions,
-} from './api/profile';
+  HtmlOptions,
+} from './api/types';
 export type {
   BenchmarkOptions,
   BenchmarkProfile,
@@ -29,7 +30,6 @@ export type { TimeRange };
 export type { LabelRow } from './analysis/views/labels';
 export type { Stall, StallOptions, Stalls } from './analysis/stalls/stalls';
 export type { PushOptions } from './modes/pushing/settings';
-export type { HtmlOptions } from './api/html';
 export type { Finding, Findings } from './analysis/findings/findings';
 export type { Neighbours } from './analysis/views/neighbours';
 export type { RawSample } from './analysis/views/random-samples';

@@ -1,21 +1,15 @@
-import { type DiffOptions, diffRuns } from '../analysis/diff/diff';
+import type { DiffOptions } from '../analysis/diff/diff';
 import type { Diff } from '../analysis/diff/result';
 import { type RunInput, runsIn } from '../analysis/diff/runs';
-import { ProfilerError } from '../base/errors';
+import { checkOptions, optionError, PATH } from '../base/options';
 import { type LoadOptions, loadProfileData } from '../formats/load';
 import type { ChunkedFile } from '../formats/read/chunks';
 import type { TimeRange } from '../profile/stretch';
-import { checkOptions } from './options';
-import { modelOf, type Profile } from './profile';
+import { askDiff, DIFF_RULES } from '../query/diff';
+import { modelOf } from './models';
+import type { DiffInput } from './types';
 
 export type { Diff, DiffOptions };
-
-/** Each profile or file is a run, unless it holds several. A folder stands for its files. */
-export type DiffInput = Profile | string | readonly (Profile | string)[];
-
-function invalid(message: string): ProfilerError {
-  return new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
-}
 
 /**
  * The files are read into one model, so that a script is held and parsed once for all runs.
@@ -44,10 +38,10 @@ export function datesOf({ from, to }: TimeRange): TimeRange {
 /** @internal */
 export function runsOf(input: DiffInput, side: string, range: TimeRange = {}): RunInput[] {
   const items: unknown[] = [input].flat();
-  const paths = items.filter((item): item is string => typeof item === 'string' && /^[^\0]+$/.test(item));
+  const paths = items.filter((item): item is string => PATH.accepts(item));
   const models = items.flatMap((item) => modelOf(item) ?? []);
   if (items.length === 0 || paths.length + models.length < items.length)
-    throw invalid(`The side "${side}" must be a profile, a path, or a list of either.`);
+    throw optionError(`The side "${side}" must be a profile, a path, or a list of either.`);
   return [
     ...(paths.length > 0 ? loadRuns(paths, datesOf(range)) : []),
     ...models.flatMap((data) => runsIn(data)),
@@ -55,8 +49,8 @@ export function runsOf(input: DiffInput, side: string, range: TimeRange = {}): R
 }
 
 export function diffProfiles(before: DiffInput, after: DiffInput, options: DiffOptions = {}): Diff {
-  checkOptions('diffProfiles', options);
-  return diffRuns(
+  checkOptions(options, DIFF_RULES);
+  return askDiff(
     { before: runsOf(before, 'before', options), after: runsOf(after, 'after', options) },
     options,
   );

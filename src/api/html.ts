@@ -1,30 +1,23 @@
 // What a Profile loads when it is first saved as a page.
-import type { DiffOptions } from '../analysis/diff/diff';
 import { mapSides, type RunInput, runsIn } from '../analysis/diff/runs';
 import { croppedToRange } from '../analysis/select/time-window';
-import { ProfilerError } from '../base/errors';
+import { BOOLEAN, checkOptions, optionError, type Rules } from '../base/options';
 import { savePieces } from '../formats/save';
 import type { Contents } from '../html/contents';
 import { pageOf } from '../html/page';
 import type { PageText } from '../html/page-text';
 import type { ProfileData } from '../profile/model';
-import { type DiffInput, runsOf } from './diff';
-import { checkOptions } from './options';
+import { UNITS } from '../query/diff';
+import { runsOf } from './diff';
+import type { HtmlOptions } from './types';
 
-export interface HtmlOptions {
-  /** The profile before a change, which adds the diff. As a side of `diffProfiles`. */
-  readonly before?: DiffInput;
-  /** As for `diffProfiles`. */
-  readonly units?: DiffOptions['units'];
-  /** False leaves source text out of the page. */
-  readonly sources?: boolean;
-  /** True puts in all of each sampled file. By default, a page holds only the lines near samples. */
-  readonly wholeFiles?: boolean;
-}
-
-const KEYS = ['before', 'units', 'sources', 'wholeFiles'];
-
-const invalid = (message: string) => new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
+const RULES: Rules<HtmlOptions> = {
+  // Its items are checked as they are read.
+  before: { expected: 'a profile, a path, or a list of either', accepts: () => true },
+  units: UNITS,
+  sources: BOOLEAN,
+  wholeFiles: BOOLEAN,
+};
 
 /**
  * A page holds no samples from outside the range that its profiles were read for.
@@ -59,20 +52,12 @@ export function pageTextOf({
 
 /** @internal */
 export function saveHtml(data: ProfileData, path: string, options: HtmlOptions): void {
-  if (
-    typeof options !== 'object' ||
-    options === null ||
-    Object.keys(options).some((key) => !KEYS.includes(key))
-  )
-    throw invalid(`The options of saveHtml must be an object with no key but ${KEYS.join(', ')}.`);
+  checkOptions(options, RULES);
   const { before, units, sources = true, wholeFiles = false } = options;
-  for (const [name, value] of Object.entries({ sources, wholeFiles }))
-    if (typeof value !== 'boolean') throw invalid(`The option "${name}" must be true or false.`);
   if (wholeFiles && !sources)
-    throw invalid('The option "wholeFiles" cannot be true while "sources" is false.');
+    throw optionError('The option "wholeFiles" cannot be true while "sources" is false.');
   if (units !== undefined && before === undefined)
-    throw invalid('The option "units" needs the option "before".');
-  checkOptions('diffProfiles', { units });
+    throw optionError('The option "units" needs the option "before".');
   const comparison =
     before === undefined
       ? undefined

@@ -1,6 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { tallySamples } from '../analysis/select/tally';
-import { type Profile, profileFromChunks } from '../api/profile';
+import { profileFromChunks } from '../api/profile';
+import type { Profile } from '../api/types';
 import { ProfilerError } from '../base/errors';
 import { parseDescription } from '../formats/read/description';
 import { recordInMemory } from '../modes/sampler';

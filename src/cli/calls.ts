@@ -1,23 +1,9 @@
 import { type Command, Option } from 'commander';
 import { SCALES } from '../analysis/calls/histogram';
-import type { CallsOptions } from '../analysis/calls/summary';
-import { addThreadFlags, callFlag, parseCount } from './filter-flags';
-import { print } from './output';
-import { addTimeFlags } from './time-flags';
-
-type Flags = CallsOptions & { json?: boolean; markdown?: boolean };
-
-async function calls(paths: string[], options: Flags): Promise<void> {
-  // Loaded here, so that the other commands start without them.
-  const { loadProfileData } = await import('../formats/load.js');
-  const { callsJson, callsReport } = await import('../report/calls.js');
-  const { MarkdownLayout } = await import('../report/markdown-layout.js');
-  const { TerminalLayout } = await import('../report/terminal-layout.js');
-  const { Terminal } = await import('../report/terminal.js');
-  const data = loadProfileData(paths, options);
-  const layout = new (options.markdown ? MarkdownLayout : TerminalLayout)(new Terminal(process.stdout));
-  await print(options.json ? callsJson(data, options) : [callsReport(data, options, paths, layout)]);
-}
+import type { OptionsOf } from '../query/questions';
+import type { Format } from '../report/printers';
+import { printAnswer } from './answer';
+import { addFilterFlags, parseCount } from './filter-flags';
 
 export function addCallsCommand(program: Command): void {
   const command = program
@@ -29,8 +15,9 @@ export function addCallsCommand(program: Command): void {
     .addOption(
       new Option('--scale <scale>', "of the histograms' durations (default: linear)").choices(SCALES),
     )
-    .option('--top <n>', 'how many names to show in full (default: 3)', parseCount)
-    .optionsGroup('Which calls:')
-    .addOption(callFlag());
-  addThreadFlags(addTimeFlags(command)).action(calls);
+    .option('--top <n>', 'how many names to show in full (default: 3)', parseCount);
+  addFilterFlags(command, 'Which calls:', ['from', 'to', 'thread', 'pid', 'call']).action(
+    (paths: string[], { json, markdown, ...options }: OptionsOf<'calls'> & Format) =>
+      printAnswer('calls', paths, options, { json, markdown }),
+  );
 }

@@ -1,9 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DiffOptions } from '../analysis/diff/diff';
 import type { AnyDiff, DiffReportOptions } from '../phrases/diff';
-import type { Stream } from '../profile/model';
-import { stretchOf, type TimeRange } from '../profile/stretch';
-import { addFilterFlags, loadOptionsFor, parseCount } from './filter-flags';
+import type { TimeRange } from '../profile/stretch';
+import { addFilterFlags, parseCount } from './filter-flags';
 import { print } from './output';
 import { rangeFlag } from './time-flags';
 
@@ -42,13 +41,6 @@ export async function printDiff(diff: AnyDiff, flags: DiffFlags): Promise<void> 
   return print([diffText(diff, flags, terminal)]);
 }
 
-/** Where an offset falls is not known until all files are read. */
-function mayCut({ from, to }: TimeRange, part: Stream): boolean {
-  const stretch = stretchOf(part);
-  const isInside = (date: Date) => date.getTime() >= stretch.from && date.getTime() <= stretch.to;
-  return [from, to].some((end) => end !== undefined && (typeof end === 'number' || isInside(end)));
-}
-
 async function diff(
   before: string,
   after: string | undefined,
@@ -61,20 +53,15 @@ async function diff(
       "error: missing argument 'after'. To compare two times in one folder, give --before-range and --after-range",
     );
   const { datesOf, loadRuns } = await import('../api/diff.js');
-  const { diffRuns } = await import('../analysis/diff/diff.js');
-  const { tracksRequests } = await import('../analysis/diff/requests.js');
-  const load = (path: string, range: TimeRange | undefined) => {
-    const { needsCalls } = loadOptionsFor(flags);
-    // Single calls tell how many requests ended in the part of a file that the range takes.
-    const countsRequests = (part: Stream) =>
-      !flags.units && tracksRequests(part) && mayCut(range ?? flags, part);
-    return loadRuns([path], {
+  const { askDiff, diffNeedsCalls } = await import('../query/diff.js');
+  const { filtersIn } = await import('../query/filters.js');
+  const load = (path: string, range: TimeRange | undefined) =>
+    loadRuns([path], {
       ...(range ?? datesOf(flags)),
-      needsCalls: (part) => (needsCalls?.(part) ?? true) || countsRequests(part),
+      needsCalls: (part) => diffNeedsCalls(flags, range ?? flags, part),
     });
-  };
   const runs = { before: load(before, beforeRange), after: load(after ?? before, afterRange) };
-  await printDiff(diffRuns(runs, flags), flags);
+  await printDiff(askDiff(runs, { ...filtersIn(flags), units: flags.units }), flags);
 }
 
 export function addDiffCommand(program: Command): void {

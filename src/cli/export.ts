@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { CallFilter } from '../analysis/select/call-filter';
-import { ProfilerError } from '../base/errors';
+import { optionError } from '../base/options';
+import { printable } from '../base/printable';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
-import { callFlag, durationFlag, labelFlag, loadOptionsFor } from './filter-flags';
+import { callFlag, durationFlag, labelFlag } from './filter-flags';
 import { print } from './output';
 import { addTimeFlags } from './time-flags';
 
@@ -23,8 +24,6 @@ const FILE_NAMES: Record<ExchangeFormat, RegExp> = {
   folded: /\.(?:folded|collapsed)$/i,
 };
 
-const invalid = (message: string) => new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
-
 function identityOf(path: string): string | undefined {
   try {
     const stats = statSync(path, { bigint: true });
@@ -40,20 +39,22 @@ async function exportProfiles(
   { format, output = '-', clock, from, to, ...choice }: ExportFlags,
 ): Promise<void> {
   format ??= EXCHANGE_FORMATS.find((name) => FILE_NAMES[name].test(output));
-  if (!format) throw invalid(`Choose a format with --format: ${EXCHANGE_FORMATS.join(', ')}.`);
+  if (!format) throw optionError(`Choose a format with --format: ${EXCHANGE_FORMATS.join(', ')}.`);
   if (output === '-' && format === 'pprof' && process.stdout.isTTY) {
-    throw invalid('pprof is binary, so name a file for it, as in -o profile.pb.gz.');
+    throw optionError('pprof is binary, so name a file for it, as in -o profile.pb.gz.');
   }
   const target = output === '-' ? undefined : identityOf(output);
   if (target && paths.some((path) => identityOf(path) === target)) {
-    throw invalid(`"${output}" is the profile being read, and an export holds less. Give -o another name.`);
+    throw optionError(
+      `"${output}" is the profile being read, and an export holds less. Give -o another name.`,
+    );
   }
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { exportFile, exportPieces } = await import('../api/export.js');
-  const { printable } = await import('../base/printable.js');
+  const { loadOptionsFor } = await import('../query/questions.js');
   const { distortionNotices } = await import('../analysis/views/counts.js');
-  const data = loadProfileData(paths, loadOptionsFor({ from, to, ...choice }));
+  const data = loadProfileData(paths, loadOptionsFor('callSites', { from, to, ...choice }));
   if (output === '-') await print(exportPieces(data, format, clock, choice));
   else exportFile(data, output, format, clock, choice);
   for (const { message } of [...distortionNotices(data.streams), ...data.notices])

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type Filter, FILTER_KINDS } from '../analysis/select/filter';
-import type { LoadOptions } from '../formats/load';
+import { FILTER_KINDS } from '../analysis/select/filter';
 import { parseRange } from '../profile/duration-range';
+import type { FilterName } from '../query/filters';
 import { addTimeFlags } from './time-flags';
 
 export function parseCount(text: string): number {
@@ -69,25 +69,23 @@ export function durationFlag(): Option {
   ).argParser(checkedBy(parseRange));
 }
 
-export function addThreadFlags(command: Command): Command {
-  return command
-    .option('--thread <ids>', 'only these threads; 0 is the main thread', listOf(parseId))
-    .option('--pid <ids>', 'only these processes', listOf(parseId));
-}
-
-/** What of a folder a view with this filter needs to be read. */
-export function loadOptionsFor({ from, to, call, duration }: Filter): LoadOptions {
-  return { from, to, needsCalls: () => call !== undefined || duration !== undefined };
-}
-
-/** Adds the flags that make a command's options a Filter, and `--clock`. */
-export function addFilterFlags(command: Command): Command {
+/**
+ * Adds the flags of all the filters. Help lists those that the command applies, by default all. The others are
+ * still taken, so that one set of filters can be given to every command, and the answer then says what it left out.
+ */
+export function addFilterFlags(
+  command: Command,
+  heading = 'Which samples:',
+  applied?: readonly FilterName[],
+): Command {
+  const earlier = command.options.length;
   const clock = new Option(
     '--clock <clock>',
     'count all busy time, or only time on a CPU (default: as recorded)',
   );
-  command.optionsGroup('Which samples:').addOption(clock.choices(['wall', 'cpu']));
-  return addThreadFlags(addTimeFlags(command))
+  addTimeFlags(command.optionsGroup(heading).addOption(clock.choices(['wall', 'cpu'])))
+    .option('--thread <ids>', 'only these threads; 0 is the main thread', listOf(parseId))
+    .option('--pid <ids>', 'only these processes', listOf(parseId))
     .addOption(labelFlag())
     .addOption(callFlag())
     .addOption(durationFlag())
@@ -98,4 +96,7 @@ export function addFilterFlags(command: Command): Command {
       addPattern,
     )
     .option('--hide <pattern>', 'give the time of matching frames to their callers', addPattern);
+  for (const flag of command.options.slice(earlier))
+    flag.hideHelp(applied !== undefined && !applied.includes(flag.name() as FilterName));
+  return command;
 }

@@ -1,15 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type GroupBy, GROUPINGS } from '../analysis/shares/grouping';
 import { SORTS } from '../analysis/views/views';
-import type { ReportOptions } from '../report/options';
-import { addFilterFlags, loadOptionsFor, parseCount, parsePattern } from './filter-flags';
-import { print } from './output';
+import type { ReportOptions } from '../query/report';
+import type { Format } from '../report/printers';
+import { printAnswer } from './answer';
+import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
 
-type Flags = Omit<ReportOptions, 'by'> & {
-  by?: GroupBy | NonNullable<ReportOptions['byLabel']>;
-  json?: boolean;
-  markdown?: boolean;
-};
+type Flags = Omit<ReportOptions, 'by'> & Format & { by?: GroupBy | NonNullable<ReportOptions['byLabel']> };
 
 const UNITS = `${GROUPINGS.join(', ')}, label or label:KEY`;
 
@@ -27,7 +24,11 @@ function parsePercent(text: string): number {
   return fraction;
 }
 
-async function report(paths: string[], { by, ...flags }: Flags, command: Command): Promise<void> {
+async function report(
+  paths: string[],
+  { by, json, markdown, ...flags }: Flags,
+  command: Command,
+): Promise<void> {
   const options = typeof by === 'object' ? { ...flags, byLabel: by } : { ...flags, by };
   const ofFrames = (['sort', 'parents', 'callers', 'callees', 'tree'] as const).find((key) => key in flags);
   if (typeof by === 'object' && ofFrames)
@@ -36,19 +37,7 @@ async function report(paths: string[], { by, ...flags }: Flags, command: Command
     );
   if (options.min !== undefined && !options.tree)
     command.error("error: option '--min' needs option '--tree'");
-  // Loaded here, so that the other commands start without them.
-  const { loadProfileData } = await import('../formats/load.js');
-  const data = loadProfileData(paths, loadOptionsFor(options));
-  if (options.json) {
-    const { jsonReport } = await import('../report/json.js');
-    await print(jsonReport(data, options));
-  } else {
-    const { Terminal } = await import('../report/terminal.js');
-    const { markdownReport, textReport } = await import('../report/text.js');
-    await print([
-      (options.markdown ? markdownReport : textReport)(data, options, new Terminal(process.stdout)),
-    ]);
-  }
+  await printAnswer('report', paths, options, { json, markdown });
 }
 
 export function addReportCommand(program: Command): void {

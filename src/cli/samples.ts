@@ -1,21 +1,15 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { SamplesOptions } from '../report/raw-samples';
-import { addFilterFlags, loadOptionsFor, parseCount } from './filter-flags';
-import { print } from './output';
+import type { OptionsOf } from '../query/questions';
+import type { Format } from '../report/printers';
+import { printAnswer } from './answer';
+import { addFilterFlags, parseCount } from './filter-flags';
 
 function parseSeed(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Give a whole number of up to nine digits.');
   return Number(text);
 }
 
-async function samples(paths: string[], options: SamplesOptions): Promise<void> {
-  const { loadProfileData } = await import('../formats/load.js');
-  const { samplesReport } = await import('../report/raw-samples.js');
-  const { Terminal } = await import('../report/terminal.js');
-  await print(
-    samplesReport(loadProfileData(paths, loadOptionsFor(options)), options, new Terminal(process.stdout)),
-  );
-}
+type Flags = OptionsOf<'randomSamples'> & Format & { readonly nodeFrames?: boolean };
 
 export function addSamplesCommand(program: Command): void {
   const command = program
@@ -26,5 +20,7 @@ export function addSamplesCommand(program: Command): void {
     .option('--seed <n>', 'pick the same ones each time', parseSeed)
     .option('--node-frames', "print Node's own frames too")
     .option('--json', 'print them as JSON');
-  addFilterFlags(command).action(samples);
+  addFilterFlags(command).action((paths: string[], { json, nodeFrames, ...options }: Flags) =>
+    printAnswer('randomSamples', paths, options, { json, printsNodeFrames: nodeFrames }),
+  );
 }

@@ -1,6 +1,6 @@
 // What reports say about calls, before it is laid out.
 import type { CallComparison, CallGroup } from '../analysis/calls/comparison';
-import type { Quantile } from '../analysis/calls/duration-stats';
+import type { DurationStats, Quantile } from '../analysis/calls/duration-stats';
 import type { HeldUp } from '../analysis/calls/held-up';
 import type { NamedCalls } from '../analysis/calls/summary';
 import type { Waiting } from '../analysis/calls/waiting';
@@ -140,4 +140,8 @@ export function onlyWaitedSentence({ runningMs, totalMs, waitingMs, heldUp }: Wa
       ? 'They were held up while other work had the thread'
       : 'The time went on waiting';
   return `${cause}. Their own code ran for only ${percent(runningMs / totalMs)} of it, so its sites are not to blame.`;
+}
+
+export function countPhrase({ count: calls, open }: Pick<DurationStats, 'count' | 'open'>): string {
+  return plural(calls, 'call') + (open > 0 ? ` and ${count(open)} still open` : '');
 }

@@ -77,7 +77,7 @@ export function gateSentence(gate: Gate): string {
   return `Gate failed: ${what} slowed down past the ${marginOf(gate)}.${sites.length > 0 ? '' : ' No one site stands out.'}`;
 }
 
-export interface Section {
+export interface CauseList {
   readonly title: string;
   readonly causes: readonly ChangeCause[];
   /** How many more there are. */
@@ -87,7 +87,7 @@ export interface Section {
 export function sectionsOf(
   { causes, gate, runNoiseKnown }: AnyDiff,
   { top = DEFAULT_ROWS }: DiffReportOptions,
-): Section[] {
+): CauseList[] {
   const regressions = gate?.regressions ?? [];
   const others = (change: Change['change']) =>
     causes.filter((cause) => cause.change === change && !regressions.includes(cause));

@@ -7,7 +7,7 @@ import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
 import { fixed, percent, points } from '../base/numbers';
 import { clip } from '../base/printable';
-import { kindPhrases, leafPhrases, LONGEST_NAME, statePhrases } from './kinds';
+import { kindPhrases, leafName, leafPhrases, LONGEST_NAME, statePhrases } from './kinds';
 
 export interface Paths {
   path(file: string): string;
@@ -133,4 +133,13 @@ export function detailsOf(finding: Finding, overview: Overview, paths: Paths): D
     ...list('runs', leafPhrases(leaves, least, samples)),
     ...(finding.advice ?? []).flatMap(({ message }) => list('hint', [message])),
   ];
+}
+
+/** What a row or a frame is called. Empty for a file or a line, whose location says it all. */
+export function nameOf({ function: name, kind, file, package: owner }: RowSubject): string {
+  if (kind === 'omitted' || kind === 'unreadable') return `(${kind} frames)`;
+  if (kind !== 'javascript') return leafName({ kind, name: name ?? '', library: null });
+  if (name !== null) return name || '(anonymous)';
+  if (file !== null) return '';
+  return owner === 'node:' ? "(Node's own code)" : (owner ?? '(your code)');
 }

@@ -1,26 +1,20 @@
-// The report of `profiler calls`, and the few lines on tracked calls that other reports have.
+// The report of `profiler calls`.
 import type { Capture } from '../analysis/calls/captures';
-import { type DurationStats, durationStats } from '../analysis/calls/duration-stats';
-import {
-  callsOf,
-  type CallsOptions,
-  distributionsByName,
-  type NamedCalls,
-  streamsOfCalls,
-} from '../analysis/calls/summary';
+import type { DurationStats } from '../analysis/calls/duration-stats';
+import type { NamedCalls } from '../analysis/calls/summary';
 import { count, duration, plural, span } from '../base/numbers';
-import { outlierSentence, quantileName, quantilePhrase } from '../phrases/calls';
+import { countPhrase, outlierSentence, quantileName, quantilePhrase } from '../phrases/calls';
 import { formatCondition, parseRange } from '../profile/duration-range';
-import type { ProfileData, Stream } from '../profile/model';
+import { filtersIn } from '../query/filters';
+import { ask, type OptionsOf } from '../query/questions';
+import { Reader } from '../query/reader';
 import { commandOn, flagsFor, word } from './commands';
 import { histogramChart } from './histogram-chart';
-import { lineEach, stringify } from './json';
 import { joinBlocks, type Layout, messagesOf } from './layout';
 import { heldUpBlocks, waitingBlocks } from './waiting-blocks';
 
 const NAMES_IN_DETAIL = 3;
 const NAMES_IN_TABLE = 30;
-const NAMES_IN_BRIEF = 3;
 const SLOWEST_TO_LIST = 5;
 const STATS_HEADERS = ['calls', 'in all', 'median', 'p99', 'longest'];
 
@@ -30,10 +24,6 @@ function statsCells({ count: calls, totalMs, quantiles, longestMs }: DurationSta
     .filter(({ quantile }) => quantile === 0.5 || quantile === 0.99)
     .map(quantilePhrase);
   return [count(calls), span(totalMs), ...phrases, span(longestMs)];
-}
-
-function countPhrase({ count: calls, open }: Pick<DurationStats, 'count' | 'open'>): string {
-  return plural(calls, 'call') + (open > 0 ? ` and ${count(open)} still open` : '');
 }
 
 function captureName({ startedAt, durationMs, threads, until }: Capture, index: number): string {
@@ -116,28 +106,28 @@ function nameBlocks(
 }
 
 /** `files` are named in the commands that it suggests. */
-export function callsReport(
-  data: ProfileData,
-  options: CallsOptions,
-  files: readonly string[],
+export function callsText(
+  reader: Reader,
+  options: OptionsOf<'calls'>,
   layout: Layout,
+  files: readonly string[],
 ): string {
   const { call, top = call?.length ?? NAMES_IN_DETAIL } = options;
-  const { captures, names, notices } = callsOf(data, { ...options, top });
-  const all = distributionsByName(streamsOfCalls(data, options).streams).filter(
-    ({ name }) => call?.includes(name) ?? true,
-  );
-  const rows = all
-    .slice(0, Math.max(top, NAMES_IN_TABLE))
-    .map(({ name, calls }) => ({ numbers: statsCells(durationStats(calls)), depth: 0, name, location: '' }));
-  const sum = (key: 'count' | 'open') => all.reduce((total, { calls }) => total + calls[key], 0);
+  const { captures, names, notices } = ask(reader, 'calls', { ...options, top });
+  const all = ask(reader, 'callTotals', { ...filtersIn(options), top: Math.max(top, NAMES_IN_TABLE) });
+  const rows = all.names.map((calls) => ({
+    numbers: statsCells(calls),
+    depth: 0,
+    name: calls.name,
+    location: '',
+  }));
   const recorded = duration(captures.reduce((total, { durationMs }) => total + durationMs, 0));
   const headline =
-    `${countPhrase({ count: sum('count'), open: sum('open') })} under ${plural(all.length, 'name')}, in ${recorded}` +
+    `${countPhrase(all)} under ${plural(all.nameCount, 'name')}, in ${recorded}` +
     (captures.length > 1 ? ` over ${captures.length} captures` : '');
-  const more = all.length - names.length;
+  const more = all.nameCount - names.length;
   const notes = [
-    ...(sum('count') > 1
+    ...(all.count > 1
       ? [
           'Brackets hold 95% intervals. ? is an end that too few calls leave open, and ~ an interval that is approximate, as it takes calls to be independent.',
         ]
@@ -150,30 +140,7 @@ export function callsReport(
   return joinBlocks([
     [...layout.title(headline), ...layout.warnings(messagesOf(notices))],
     rows.length > 1 ? layout.table({ headers: STATS_HEADERS, subject: 'name', rows }) : [],
-    ...names.flatMap((calls) => nameBlocks(calls, captures, files, flagsFor(data.range), layout)),
+    ...names.flatMap((calls) => nameBlocks(calls, captures, files, flagsFor(reader.data.range), layout)),
     notes.length > 0 ? layout.note(notes.join(' ')) : [],
   ]);
-}
-
-/** The JSON of docs/calls.md, a name a line. */
-export function* callsJson(data: ProfileData, options: CallsOptions): Generator<string> {
-  const { names, ...rest } = callsOf(data, options);
-  yield `${stringify(rest).slice(0, -1)},"names":`;
-  yield* lineEach(names);
-  yield '}\n';
-}
-
-/** A line for each of the names with the most time. Empty if nothing was tracked. */
-export function trackedSentences(streams: readonly Stream[]): string[] {
-  const all = distributionsByName(streams);
-  const more = all.length - NAMES_IN_BRIEF;
-  const lines = all.slice(0, NAMES_IN_BRIEF).map(({ name, calls }) => {
-    const times = [
-      `median ${span(calls.count > 1 ? calls.quantile(0.5) / 1000 : 0)}`,
-      `longest ${span(calls.longest / 1000)}`,
-    ];
-    const detail = calls.count > 1 ? times : calls.count === 1 ? [span(calls.longest / 1000)] : [];
-    return `Tracked ${name}: ${[countPhrase(calls), ...detail].join(', ')}.`;
-  });
-  return more > 0 ? [...lines, `And ${plural(more, 'more name')}.`] : lines;
 }

@@ -1,90 +1,87 @@
-import { comparisonFor } from '../analysis/calls/comparison';
-import { findingsOf } from '../analysis/findings/findings';
-import { ofThreads } from '../analysis/select/filter';
-import { groupStreams } from '../analysis/select/usage';
-import { SiteTable } from '../analysis/shares/call-sites';
-import { select, type Selection } from '../analysis/shares/selection';
-import { stallsInBrief } from '../analysis/stalls/stalls';
-import { labelRowsOf } from '../analysis/views/labels';
-import { neighboursOf } from '../analysis/views/neighbours';
-import { noticesOf } from '../analysis/views/notices';
-import { overviewOf } from '../analysis/views/overview';
-import { treeOf } from '../analysis/views/trees';
-import { viewOf } from '../analysis/views/views';
 import { safeJson } from '../base/unsafe-text';
-import type { Notice, ProfileData } from '../profile/model';
-import { noLabelRows } from './label-blocks';
-import { type ReportOptions, wantsTable } from './options';
+import type { Notice } from '../profile/model';
+import { ask, type OptionsOf } from '../query/questions';
+import { Reader } from '../query/reader';
+import type { ReportOptions, Section } from '../query/report';
 
-function* listed<Item>(items: readonly Item[], write: (item: Item) => Iterable<string>): Generator<string> {
-  yield '[';
-  for (const [index, item] of items.entries()) {
-    yield index === 0 ? '\n' : ',\n';
-    yield* write(item);
-  }
-  yield '\n]';
-}
+// The JSON of each command. It comes in pieces, since the whole can outgrow a string.
 
 /** `JSON.stringify` leaves raw some characters that terminals obey. */
 export function stringify(value: unknown): string {
   return safeJson(JSON.stringify(value));
 }
 
-export function lineEach(items: readonly unknown[]): Generator<string> {
-  return listed(items, (item) => [stringify(item)]);
+/** An array to print with each item on a line of its own, so that tools that read lines can search it. */
+class Lines {
+  constructor(readonly items: readonly unknown[]) {}
 }
 
-function* viewKeys(selection: Selection, options: ReportOptions): Generator<string> {
-  const { by, top, tree: direction, min: minFraction } = options;
-  if (wantsTable(options)) yield* [',"view":', ...lineEach(viewOf(selection, options))];
-  for (const side of ['callers', 'callees'] as const) {
-    const pattern = options[side];
-    if (pattern !== undefined)
-      yield `,"${side}":${stringify(neighboursOf(selection, side, pattern, { by, top }))}`;
-  }
-  if (direction)
-    yield* [',"tree":', ...lineEach(treeOf(selection, { ...options, direction, minFraction }).slice(0, top))];
+/** An object to print key by key, as some of its values are Lines. Keys that are undefined are left out. */
+class Keys {
+  constructor(readonly object: object) {}
 }
 
-function callsKey(data: ProfileData, options: ReportOptions): string {
-  const comparison = comparisonFor(data, options);
-  return comparison ? `,"calls":${stringify(comparison)}` : '';
+function* piecesOf(value: unknown): Generator<string> {
+  if (value instanceof Lines) {
+    yield '[';
+    for (const [index, item] of value.items.entries()) {
+      yield index === 0 ? '\n' : ',\n';
+      yield* piecesOf(item);
+    }
+    yield '\n]';
+  } else if (value instanceof Keys) {
+    const entries = Object.entries(value.object).filter(([, item]) => item !== undefined);
+    for (const [index, [key, item]] of entries.entries()) {
+      yield `${index === 0 ? '{' : ','}${stringify(key)}:`;
+      yield* piecesOf(item);
+    }
+    yield '}';
+  } else yield stringify(value);
 }
 
-/** An object, left open for more keys. */
-function* openReport(
-  data: ProfileData,
-  selection: Selection,
-  options: ReportOptions,
-  more: readonly Notice[],
-): Generator<string> {
-  const { top, nodeFrames, byLabel } = options;
-  const overview = overviewOf(selection);
-  const table = new SiteTable(selection);
-  const notices = [...noticesOf(overview, selection), ...more];
-  const labels = labelRowsOf(selection, { ...byLabel, top });
-  if (byLabel && labels.length === 0)
-    notices.push({ code: 'no-match', message: noLabelRows(selection, byLabel.key) });
-  const { findings, remarks } = findingsOf(table, { top, nodeFrames });
-  yield `${stringify({ ...overview, notices, remarks, stalls: stallsInBrief(data, selection, options) }).slice(0, -1)},"findings":`;
-  yield* lineEach(findings);
-  if (labels.length > 0 || byLabel) yield* [',"labels":', ...lineEach(labels)];
-  yield* viewKeys(selection, options);
-  yield ',"sites":';
-  yield* listed(table.ranking.slice(0, top), (site) => [stringify(table.describe(site))]);
+function* document(object: object): Generator<string> {
+  yield* piecesOf(new Keys(object));
+  yield '\n';
 }
 
-/** The JSON of docs/reports.md, a site a line. It comes in pieces, since the whole can outgrow a string. */
-export function* jsonReport(data: ProfileData, options: ReportOptions): Generator<string> {
-  const selection = select(data, options);
-  yield* openReport(data, selection, options, selection.data.notices);
-  yield callsKey(data, options);
-  if (options.split) {
-    yield ',"groups":';
-    yield* listed(groupStreams(selection.streams, options.split), function* (streams) {
-      yield* openReport(data, selection.of(streams), options, []);
-      yield `${callsKey(ofThreads(data, streams), options)}}`;
-    });
-  }
-  yield '}\n';
+/** The keys of docs/reports.md, in its order. */
+function sectionKeys(section: Section, inputNotices: readonly Notice[]): object {
+  const { overview, remarks, stalls, findings, worthShowing, labels, views, sites, comparison } = section;
+  const noLabels = views.labels?.whyEmpty ? [{ code: 'no-match', message: views.labels.whyEmpty }] : [];
+  return {
+    ...overview,
+    notices: [...section.notices, ...inputNotices, ...noLabels],
+    remarks,
+    stalls,
+    worthShowing,
+    findings: new Lines(findings),
+    labels: labels.length > 0 || views.labels ? new Lines(labels) : undefined,
+    view: views.table && new Lines(views.table.rows),
+    callers: views.callers?.neighbours,
+    callees: views.callees?.neighbours,
+    tree: views.tree && new Lines(views.tree.rows),
+    sites: new Lines(sites),
+    calls: comparison ?? undefined,
+  };
+}
+
+export function reportJson(reader: Reader, options: ReportOptions): Iterable<string> {
+  const report = ask(reader, 'report', { ...options, size: 'complete' });
+  const groups = report.groups?.map((group) => new Keys(sectionKeys(group, [])));
+  return document({ ...sectionKeys(report, report.inputNotices), groups: groups && new Lines(groups) });
+}
+
+export function callsJson(reader: Reader, options: OptionsOf<'calls'>): Iterable<string> {
+  const { names, ...rest } = ask(reader, 'calls', options);
+  return document({ ...rest, names: new Lines(names) });
+}
+
+export function stallsJson(reader: Reader, options: OptionsOf<'stalls'>): Iterable<string> {
+  const { stalls, ...rest } = ask(reader, 'stalls', options);
+  return document({ ...rest, stalls: new Lines(stalls) });
+}
+
+export function samplesJson(reader: Reader, options: OptionsOf<'randomSamples'>): Iterable<string> {
+  const { notices, samples } = ask(reader, 'randomSamples', options);
+  return document({ notices, samples: new Lines(samples) });
 }

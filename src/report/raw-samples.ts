@@ -1,26 +1,14 @@
 import { ownerOf } from '../analysis/select/code-owner';
-import { type SampleChoice, select } from '../analysis/shares/selection';
-import {
-  type RandomSampleOptions,
-  randomSamplesOf,
-  type RawSample,
-  type SampledFrame,
-} from '../analysis/views/random-samples';
+import type { RawSample, SampledFrame } from '../analysis/views/random-samples';
 import { plural } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
 import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
-import { locationOf } from '../phrases/sites';
-import type { ProfileData } from '../profile/model';
-import { lineEach, stringify } from './json';
-import { labelPhrases } from './label-blocks';
+import { labelPhrases } from '../phrases/labels';
+import { locationOf, nameOf } from '../phrases/sites';
+import { ask, type OptionsOf } from '../query/questions';
+import { Reader } from '../query/reader';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
-import { nameOf } from './view-blocks';
-
-export interface SamplesOptions extends SampleChoice, RandomSampleOptions {
-  readonly json?: boolean;
-  readonly nodeFrames?: boolean;
-}
 
 function isSameSite(a: SampledFrame, b: SampledFrame | undefined): boolean {
   return a.seenIn !== null && a.file === b?.file && a.line === b.line && a.column === b.column;
@@ -85,19 +73,15 @@ function* rawSampleLines(
   }
 }
 
-export function* samplesReport(
-  data: ProfileData,
-  options: SamplesOptions,
+/** `nodeFrames` prints Node's own frames too. */
+export function* samplesText(
+  reader: Reader,
+  options: OptionsOf<'randomSamples'>,
   terminal: Terminal,
+  nodeFrames = false,
 ): Generator<string> {
-  const selection = select(data, options);
-  const samples = randomSamplesOf(selection, options);
-  const { notices } = selection.data;
-  if (options.json) {
-    yield* [`{"notices":${stringify(notices)},"samples":`, ...lineEach(samples), '}\n'];
-    return;
-  }
-  const isShown = ({ file }: SampledFrame) => options.nodeFrames === true || ownerOf(file ?? '') !== 'node';
+  const { samples, notices } = ask(reader, 'randomSamples', options);
+  const isShown = ({ file }: SampledFrame) => nodeFrames || ownerOf(file ?? '') !== 'node';
   for (const line of rawSampleLines(samples, isShown, terminal)) yield `${line}\n`;
   for (const line of new TerminalLayout(terminal).warnings(notices.map(({ message }) => message)))
     yield `${line}\n`;

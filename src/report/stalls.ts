@@ -1,12 +1,12 @@
-// The report of `profiler stalls`, and the lines on stalls that other reports have.
+// The report of `profiler stalls`.
 import type { StallCause, StallSite } from '../analysis/stalls/causes';
-import type { Stall, Stalls, StallSummary } from '../analysis/stalls/stalls';
+import type { Stall, Stalls } from '../analysis/stalls/stalls';
 import { bound, count, duration, percent, plural } from '../base/numbers';
 import { clip } from '../base/printable';
 import { kindPhrases, LONGEST_NAME, statePhrases } from '../phrases/kinds';
+import { labelPhrases } from '../phrases/labels';
 import { locationOf, sharePhrase } from '../phrases/sites';
 import { stretchPhrase, utc } from '../profile/stretch';
-import { lineEach, stringify } from './json';
 import { joinBlocks, type Layout, messagesOf, type TableRow } from './layout';
 
 const WORTH_SAYING = 0.05;
@@ -58,10 +58,6 @@ function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: La
       .map(([name, hits]) => `${clip(name, 2 * LONGEST_NAME)} ${percent(hits / samples)}`);
     return phrases.length > 0 ? [`${what}: ${phrases.join('; ')}.`] : [];
   };
-  const pairs = (labels: Record<string, string>) =>
-    Object.entries(labels)
-      .map((pair) => pair.join('='))
-      .join(', ');
   const callers = (sites.at(0)?.path ?? [])
     .slice(-NEAREST_CALLERS)
     .reverse()
@@ -88,7 +84,7 @@ function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: La
       ),
       ...listed(
         'Labels',
-        stall.labels.map(({ labels, hits }) => [pairs(labels), hits]),
+        stall.labels.map(({ labels, hits }) => [labelPhrases(labels).join(', '), hits]),
       ),
       ...timeSentences(stall),
       ...(shape === 'many' ? ['It was many short callbacks or calls, with no poll between them.'] : []),
@@ -140,28 +136,4 @@ export function stallsReport(all: Stalls, layout: Layout): string {
     ...stalls.map((stall, index) => stallLines(stall, index, threads > 1, layout)),
     more > 0 ? layout.note(`--top N shows ${plural(more, 'more stall')}.`) : [],
   ]);
-}
-
-/** The JSON of docs/stalls.md, a stall a line. */
-export function* stallsJson({ stalls, ...rest }: Stalls): Generator<string> {
-  yield `${stringify(rest).slice(0, -1)},"stalls":`;
-  yield* lineEach(stalls);
-  yield '}\n';
-}
-
-export function stallSentences(summary: StallSummary | null, paths: Pick<Layout, 'path'>): string[] {
-  if (!summary) return [];
-  const { overMs, longestMs, totalMs, causes, states, samples } = summary;
-  const times =
-    summary.count > 1
-      ? `${count(summary.count)} times for ${duration(overMs)} or more: ${duration(totalMs)} in all, and ${bound(longestMs)} at the longest`
-      : `once, for ${bound(longestMs)}`;
-  const cause = causes.at(0);
-  const why =
-    states.waitingForCpu > samples / 2
-      ? ' Most of that was waiting for a CPU.'
-      : cause && ` ${percent(cause.fraction)} of that was in ${locationOf(cause, paths)}.`;
-  return [
-    `The event loop stalled ${times}.${why ?? ''} \`profiler stalls\` lists ${summary.count > 1 ? 'them' : 'it'}.`,
-  ];
 }

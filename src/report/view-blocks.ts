@@ -1,30 +1,17 @@
 // The tables that --by, --parents, --callers, --callees and --tree ask for.
 import type { RowSubject } from '../analysis/shares/grouping';
-import type { Selection } from '../analysis/shares/selection';
 import { perCallPhrase } from '../analysis/views/count-wording';
-import { neighboursOf } from '../analysis/views/neighbours';
-import { DEFAULT_MIN_FRACTION, treeOf } from '../analysis/views/trees';
-import { type Context, type Sort, sortOf, viewOf, type ViewRow } from '../analysis/views/views';
+import type { Context, Sort, ViewRow } from '../analysis/views/views';
 import { count, percent, plural } from '../base/numbers';
-import { leafName } from '../phrases/kinds';
-import { locationOf, type Paths, sharePhrase } from '../phrases/sites';
+import { locationOf, nameOf, type Paths, sharePhrase } from '../phrases/sites';
+import type { NeighbourView, TableView, TreeView, ViewChoice, Views } from '../query/views';
 import { labelBlocks } from './label-blocks';
 import type { Layout, TableRow } from './layout';
-import { type ReportOptions, wantsTable } from './options';
 
-const DEFAULT_ROWS = 20;
 const DEFAULT_CONTEXTS = 5;
 
-export function nameOf({ function: name, kind, file, package: owner }: RowSubject): string {
-  if (kind === 'omitted' || kind === 'unreadable') return `(${kind} frames)`;
-  if (kind !== 'javascript') return leafName({ kind, name: name ?? '', library: null });
-  if (name !== null) return name || '(anonymous)';
-  if (file !== null) return '';
-  return owner === 'node:' ? "(Node's own code)" : (owner ?? '(your code)');
-}
-
-function rowOf(label: RowSubject, numbers: string[], paths: Paths, depth = 0): TableRow {
-  return { numbers, depth, name: nameOf(label), location: locationOf(label, paths) };
+function rowOf(subject: RowSubject, numbers: string[], paths: Paths, depth = 0): TableRow {
+  return { numbers, depth, name: nameOf(subject), location: locationOf(subject, paths) };
 }
 
 function contextRows(contexts: readonly Context[], layout: Layout, most: number): TableRow[] {
@@ -55,15 +42,17 @@ function countCells({ calls, selfPerCall, totalPerCall }: ViewRow): string[] {
   return [calls === null ? 'unknown' : count(calls), ...times];
 }
 
-function tableBlocks(selection: Selection, options: ReportOptions, layout: Layout): string[][] {
-  const { by = 'function', top = DEFAULT_ROWS, parents } = options;
-  const view = viewOf(selection, { ...options, top });
+function tableBlocks(
+  { by, sort, rows: view }: TableView,
+  layout: Layout,
+  { parents, top }: ViewChoice,
+): string[][] {
   const countHeaders = view.at(0)?.calls === undefined ? [] : ['calls', 'self/call', 'total/call'];
   const rows = view.flatMap((row) => {
     const inFunction = row.inFunction === null ? '' : percent(row.inFunction);
     return [
       rowOf(row, [sharePhrase(row.self), sharePhrase(row.total), inFunction, ...countCells(row)], layout),
-      ...contextRows(row.contexts ?? [], layout, options.top ?? DEFAULT_CONTEXTS).map((context) => ({
+      ...contextRows(row.contexts ?? [], layout, top ?? DEFAULT_CONTEXTS).map((context) => ({
         ...context,
         numbers: [...context.numbers, ...countHeaders.map(() => '')],
       })),
@@ -72,7 +61,7 @@ function tableBlocks(selection: Selection, options: ReportOptions, layout: Layou
   const split = parents ? ' Under each, ‹ marks the calls that led there, nearest first.' : '';
   return [
     layout.heading(
-      `By ${by}, most ${SORT_PHRASES[sortOf(options)]} first`,
+      `By ${by}, most ${SORT_PHRASES[sort]} first`,
       `Total includes the other rows that it calls, and self does not. "in it" is self over total.${split}`,
     ),
     layout.table({ headers: ['self', 'total', 'in it', ...countHeaders], subject: by, rows }),
@@ -80,14 +69,11 @@ function tableBlocks(selection: Selection, options: ReportOptions, layout: Layou
 }
 
 function neighbourBlocks(
-  selection: Selection,
   side: 'callers' | 'callees',
-  options: ReportOptions,
+  { pattern, neighbours }: NeighbourView,
   layout: Layout,
 ): string[][] {
-  const { [side]: pattern, by, top = DEFAULT_ROWS } = options;
-  if (pattern === undefined) return [];
-  const { total, self, rows } = neighboursOf(selection, side, pattern, { by, top });
+  const { total, self, rows } = neighbours;
   const summary =
     total.hits === 0
       ? 'No sample has such a frame. Give a whole function name, a path, a path:line:column or a /regexp/.'
@@ -101,26 +87,22 @@ function neighbourBlocks(
   ];
 }
 
-function treeBlocks(selection: Selection, options: ReportOptions, layout: Layout): string[][] {
-  const { tree: direction, by = 'function', min: minFraction = DEFAULT_MIN_FRACTION, top } = options;
-  if (direction === undefined) return [];
+export function treeBlocks({ direction, by, minFraction, rows: tree }: TreeView, layout: Layout): string[][] {
   const isTopDown = direction === 'top-down';
   // Whole paths would crowd out the shape of the tree.
   const paths =
     by === 'file' || by === 'line'
       ? layout
       : { path: (file: string) => file.replace(/^(?!node:).*[\\/]/s, '') };
-  const rows = treeOf(selection, { ...options, direction, minFraction })
-    .slice(0, top)
-    .map((row) => ({
-      ...rowOf(
-        row,
-        [sharePhrase(row.total), ...(isTopDown ? [percent(row.self.fraction)] : [])],
-        paths,
-        row.depth,
-      ),
-      name: `${nameOf(row)}${row.recursive && row.function !== null ? ' ↻' : ''}`,
-    }));
+  const rows = tree.map((row) => ({
+    ...rowOf(
+      row,
+      [sharePhrase(row.total), ...(isTopDown ? [percent(row.self.fraction)] : [])],
+      paths,
+      row.depth,
+    ),
+    name: `${nameOf(row)}${row.recursive && row.function !== null ? ' ↻' : ''}`,
+  }));
   const reading = isTopDown
     ? 'Under each row is what it calls.'
     : 'Each root is where samples ended. Under a row are its callers.';
@@ -133,13 +115,17 @@ function treeBlocks(selection: Selection, options: ReportOptions, layout: Layout
   ];
 }
 
-/** Empty if the options ask for no view. */
-export function viewBlocks(selection: Selection, options: ReportOptions, layout: Layout): string[][] {
+/** Empty if no view was asked for. */
+export function viewBlocks(
+  { labels, table, callers, callees, tree }: Views,
+  choice: ViewChoice,
+  layout: Layout,
+): string[][] {
   return [
-    ...labelBlocks(selection, options, layout),
-    ...(wantsTable(options) ? tableBlocks(selection, options, layout) : []),
-    ...neighbourBlocks(selection, 'callers', options, layout),
-    ...neighbourBlocks(selection, 'callees', options, layout),
-    ...treeBlocks(selection, options, layout),
+    ...(labels ? labelBlocks(labels, layout, choice.top) : []),
+    ...(table ? tableBlocks(table, layout, choice) : []),
+    ...(callers ? neighbourBlocks('callers', callers, layout) : []),
+    ...(callees ? neighbourBlocks('callees', callees, layout) : []),
+    ...(tree ? treeBlocks(tree, layout) : []),
   ];
 }

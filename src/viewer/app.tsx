@@ -8,7 +8,7 @@ import { Names, shown } from './names';
 import { Notices } from './parts/notices';
 import { Empty } from './parts/text';
 import { SampleBar } from './sample-bar';
-import type { Report } from './scope';
+import type { LoadedProfile } from './scope';
 import { filterKey, formatState, NO_FILTER, type State, type View, withChange } from './state';
 import { CallsView } from './views/calls';
 import { DiffView } from './views/diff';
@@ -71,7 +71,7 @@ function allowedIn({ activity }: Opening, views: readonly View[], state: State):
   return { ...state, view, ...(!activity && { from: undefined, to: undefined }) };
 }
 
-export function App({ opening, report }: { opening: Opening; report?: Report }) {
+export function App({ opening, profile }: { opening: Opening; profile?: LoadedProfile }) {
   const { wanted, state: given, isBehind, go } = useAddress();
   const views = useMemo(() => tabsOf(opening), [opening]);
   const names = useMemo(() => new Names(opening.cwd), [opening]);
@@ -82,15 +82,15 @@ export function App({ opening, report }: { opening: Opening; report?: Report }) 
   const page = useMemo((): Page => {
     const state = allowedIn(opening, views, given);
     const href = (change: State) => formatState(withChange(state, change));
-    return { opening, report, state, names, theme, go, href };
-  }, [address, report, theme]);
+    return { opening, profile, state, names, theme, go, href };
+  }, [address, profile, theme]);
   const { view = 'findings', nodeFrames } = page.state;
   useEffect(() => {
     // A table brings its open row into sight by itself.
     if (!document.querySelector('.row.open')) scrollTo(0, 0);
   }, [view]);
   const isFirstScreen = view === 'findings' && !nodeFrames && filterKey(page.state) === '';
-  const canShow = report !== undefined || isFirstScreen;
+  const canShow = profile !== undefined || isFirstScreen;
   // The same element is not rendered again, so nothing slow runs while the page only says that it is working.
   const content = useMemo(() => {
     const Current = COMPONENTS[view];
@@ -108,7 +108,7 @@ export function App({ opening, report }: { opening: Opening; report?: Report }) 
   return (
     <PageContext.Provider value={page}>
       <Header views={views} current={allowedIn(opening, views, wanted).view ?? 'findings'} />
-      <main aria-busy={isBehind || !canShow} data-shown={report && !isBehind ? address : undefined}>
+      <main aria-busy={isBehind || !canShow} data-shown={profile && !isBehind ? address : undefined}>
         {content}
       </main>
     </PageContext.Provider>

@@ -1,15 +1,16 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Opening, Status } from '../html/opening';
+import type { Opening } from '../html/opening';
+import type { Status } from '../query/questions';
 import type { Go } from './address';
 import type { Names } from './names';
-import type { Report, Scope } from './scope';
+import type { LoadedProfile, PageScope } from './scope';
 import type { State } from './state';
 
 export interface Page {
   readonly opening: Opening;
   /** Undefined for the moment that the first screen shows and the profile is still being read. */
-  readonly report: Report | undefined;
+  readonly profile: LoadedProfile | undefined;
   readonly state: State;
   readonly names: Names;
   readonly theme: 'light' | 'dark';
@@ -24,12 +25,12 @@ export function usePage(): Page {
 }
 
 /** For all but the first screen. */
-export function useReport(): Page & { readonly report: Report; readonly scope: Scope } {
+export function useReport(): Page & { readonly profile: LoadedProfile; readonly scope: PageScope } {
   const page = usePage();
-  return { ...page, report: page.report!, scope: page.report!.scope(page.state) };
+  return { ...page, profile: page.profile!, scope: page.profile!.scope(page.state) };
 }
 
 export function useStatus(): Status {
-  const { opening, report, state } = usePage();
-  return report?.scope(state).status ?? opening.status;
+  const { opening, profile, state } = usePage();
+  return profile?.scope(state).status ?? opening.status;
 }

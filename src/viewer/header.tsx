@@ -20,10 +20,10 @@ const TAB_NAMES: Record<View, string> = {
 
 const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export function tabsOf({ hasCalls, labels, stalls, change }: Opening): View[] {
+export function tabsOf({ hasCalls, report, change }: Opening): View[] {
   const has: Partial<Record<View, boolean>> = {
-    labels: labels.length > 0,
-    stalls: stalls.length > 0,
+    labels: report.labels.length > 0,
+    stalls: report.stalls !== null,
     calls: hasCalls,
     diff: change.length > 0,
   };

@@ -4,7 +4,7 @@ import type { Opening } from '../html/opening';
 import { unpack } from '../html/packing';
 import { App } from './app';
 import { inflateBlock, UNREADABLE } from './load';
-import { Report } from './scope';
+import { LoadedProfile } from './scope';
 
 const parsed = new Promise((resolve) =>
   document.readyState === 'loading' ? document.addEventListener('DOMContentLoaded', resolve) : resolve(null),
@@ -17,7 +17,7 @@ async function start(root: HTMLElement): Promise<void> {
     render(<App opening={opening} />, root);
     await parsed;
     const contents = restore(unpack(await inflateBlock('contents')) as FlatContents);
-    render(<App opening={opening} report={new Report(contents, opening)} />, root);
+    render(<App opening={opening} profile={new LoadedProfile(contents, opening)} />, root);
   } catch (error) {
     render(
       <p class="fallback" role="alert" title={String(error)}>

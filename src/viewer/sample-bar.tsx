@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { FILTER_KINDS, type FilterKind } from '../analysis/select/filter';
 import { type Activity, activityOf, CATEGORIES, type Range, wholeRange } from '../html/activity';
 import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
-import { headline } from '../report/text';
+import { headline } from '../phrases/run';
 import { usePage, useStatus } from './context';
 import { shown, threadName } from './names';
 import { Choice, RangeFields } from './parts/controls';
@@ -90,8 +90,8 @@ function Filters({ range }: { range?: Range }) {
 
 /** A diff takes a range from the start of each run, so there the runs are laid over one another. */
 function useActivity() {
-  const { opening, report, state } = usePage();
-  const runs = state.view === 'diff' ? report?.contents.comparison?.runs.after : undefined;
+  const { opening, profile, state } = usePage();
+  const runs = state.view === 'diff' ? profile?.contents.comparison?.runs.after : undefined;
   return useMemo(() => {
     if (!runs || runs.length < 2 || !opening.activity) return opening.activity;
     const streams = runs.flatMap((run) =>

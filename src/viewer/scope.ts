@@ -1,77 +1,76 @@
-// The samples that the reader has chosen, and what has been worked out about them so far.
-import { SiteTable } from '../analysis/shares/call-sites';
-import { type SampleChoice, select, type Selection } from '../analysis/shares/selection';
+// The profile in the page, and the answers about the samples that the reader has chosen.
+import type { SampleChoice } from '../analysis/shares/selection';
+import { Recent } from '../base/recent';
 import type { Contents } from '../html/contents';
-import { type Opening, type Status, statusOf, type Summary, summaryOf } from '../html/opening';
+import { type FindingsScreen, findingsScreenOf, type Opening } from '../html/opening';
 import type { ProfileData } from '../profile/model';
+import { type AnswerTo, ask, type OptionsOf, type QuestionName, type Status } from '../query/questions';
+import { Reader, type Scope } from '../query/reader';
 import { filterKey, type State } from './state';
 
-/** Keeps the last few results. Each can be as large as the profile. */
-export class Recent {
-  readonly #values = new Map<string, unknown>();
-
-  constructor(private readonly size: number) {}
-
-  get<Value>(key: string, make: () => Value): Value {
-    const value = this.#values.has(key) ? (this.#values.get(key) as Value) : make();
-    this.#values.delete(key);
-    this.#values.set(key, value);
-    if (this.#values.size > this.size) this.#values.delete(this.#values.keys().next().value!);
-    return value;
-  }
-}
-
-export function choiceOf({ from, to, pid, thread, clock, kind, label }: State): SampleChoice {
+function filtersOf({ from, to, pid, thread, clock, kind, label }: State): SampleChoice {
   const listOf = <Item>(item: Item | undefined) => (item === undefined ? undefined : [item]);
   return { from, to, clock, label, pid: listOf(pid), thread: listOf(thread), kind: listOf(kind) };
 }
 
-export class Scope {
+/** Asks every question under the page's filters, and keeps the last few answers. */
+export class PageScope {
   readonly results = new Recent(12);
-  #selection: Selection | undefined;
-  #table: SiteTable | undefined;
-  #status: Status | undefined;
+  readonly samples: Scope;
 
   /** `opening` is given if it is about these very samples. */
   constructor(
-    readonly data: ProfileData,
-    readonly choice: SampleChoice,
+    private readonly reader: Reader,
+    filters: SampleChoice,
     private readonly opening?: Opening,
-  ) {}
-
-  get selection(): Selection {
-    return (this.#selection ??= select(this.data, this.choice));
+  ) {
+    this.samples = reader.scope(filters);
   }
 
-  get table(): SiteTable {
-    return (this.#table ??= new SiteTable(this.selection));
+  get data(): ProfileData {
+    return this.reader.data;
   }
 
   get status(): Status {
-    return (this.#status ??= this.opening?.status ?? statusOf(this.selection));
+    return this.opening?.status ?? this.ask('status', {});
   }
 
-  summary(nodeFrames: boolean): Summary {
-    if (this.opening && !nodeFrames) return this.opening.summary;
-    return this.results.get(`summary ${nodeFrames}`, () => summaryOf(this, this.status.overview, nodeFrames));
+  ask<Name extends QuestionName>(name: Name, options: OptionsOf<Name>): AnswerTo<Name> {
+    return this.results.get(`${name} ${JSON.stringify(options)}`, () =>
+      ask(this.reader, name, { ...this.samples.filters, ...options }),
+    );
+  }
+
+  /** The page's samples under some more filters. */
+  narrowed(filters: SampleChoice): Scope {
+    return this.reader.scope({ ...this.samples.filters, ...filters });
+  }
+
+  findingsScreen(nodeFrames: boolean): FindingsScreen {
+    if (this.opening && !nodeFrames) return this.opening;
+    return this.results.get(`findings screen ${nodeFrames}`, () =>
+      findingsScreenOf(this.reader, { ...this.samples.filters, nodeFrames }),
+    );
   }
 }
 
-export class Report {
-  readonly #whole: Scope;
+export class LoadedProfile {
+  readonly #reader: Reader;
+  readonly #whole: PageScope;
   readonly #filtered = new Recent(2);
 
   constructor(
     readonly contents: Contents,
     opening: Opening,
   ) {
-    this.#whole = new Scope(contents.data, {}, opening);
+    this.#reader = new Reader(contents.data);
+    this.#whole = new PageScope(this.#reader, {}, opening);
   }
 
-  scope(state: State): Scope {
+  scope(state: State): PageScope {
     const key = filterKey(state);
     return key === ''
       ? this.#whole
-      : this.#filtered.get(key, () => new Scope(this.contents.data, choiceOf(state)));
+      : this.#filtered.get(key, () => new PageScope(this.#reader, filtersOf(state)));
   }
 }

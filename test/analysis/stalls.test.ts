@@ -7,12 +7,12 @@ import { SampleKind } from '../../src/profile/records';
 import { stallsReport } from '../../src/report/stalls';
 import { Terminal } from '../../src/report/terminal';
 import { TerminalLayout } from '../../src/report/terminal-layout';
-import { textReport } from '../../src/report/text';
 import { StreamWriter } from '../../src/wire/stream-writer';
 import { runCli, runNode, succeeded } from '../support/children';
 import { describeStream, draw, fileOf, read } from '../support/drawn';
 import { drawSeries, START } from '../support/drawn-series';
 import { linkedProject } from '../support/folders';
+import { textReport } from '../support/printed';
 
 const terminal = new Terminal({ columns: 200 });
 /** A sample each millisecond. */

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stallsOf } from '../../src/analysis/stalls/stalls';
 import { loadProfileData } from '../../src/formats/load';
-import { jsonReport } from '../../src/report/json';
+import { jsonReport } from '../support/printed';
 import type { JsonReport } from '../support/reports';
 
 test('a format 1 file from the native engine', () => {
   const data = loadProfileData([join(__dirname, 'fixtures', 'format-1.prof')]);
-  const report = JSON.parse([...jsonReport(data, {})].join('')) as JsonReport;
+  const report = JSON.parse(jsonReport(data, {})) as JsonReport;
   expect(report).toMatchObject({
     engine: 'native',
     samples: 924,
@@ -43,7 +43,7 @@ test('a format 1 file from the native engine', () => {
 test('two rotated files of format 1, with turns, labels and repeated callees', () => {
   const folder = join(__dirname, 'fixtures', 'format-1-rotated');
   const data = loadProfileData([folder]);
-  expect(JSON.parse([...jsonReport(data, {})].join(''))).toMatchObject({
+  expect(JSON.parse(jsonReport(data, {}))).toMatchObject({
     samples: 475,
     instants: { idle: 322, own: 16 },
     cost: { longestPauseMs: 0.127 },

@@ -9,14 +9,13 @@ import { select } from '../../src/analysis/shares/selection';
 import { loadProfileData } from '../../src/formats/load';
 import type { ProfileData } from '../../src/profile/model';
 import { RecordType, SampleKind, type Usage, USAGE_FIELDS } from '../../src/profile/records';
-import { jsonReport } from '../../src/report/json';
 import { Terminal } from '../../src/report/terminal';
-import { textReport } from '../../src/report/text';
 import { fileHeader } from '../../src/wire/file-header';
 import { StreamWriter } from '../../src/wire/stream-writer';
 import { describeStream, drawStream, fileOf, read } from '../support/drawn';
 import { drawSeries, START } from '../support/drawn-series';
 import { tempFolder, writeFiles } from '../support/folders';
+import { jsonReport, textReport } from '../support/printed';
 import type { JsonReport } from '../support/reports';
 import { recordsFrom } from './tracked-records';
 
@@ -24,8 +23,7 @@ import { recordsFrom } from './tracked-records';
 const second = (name: string) => `${name}:1 x100\n`.repeat(10);
 const SECONDS = ['a', 'b', 'c', 'd'].map(second);
 const at = (seconds: number) => new Date(START + 1000 * seconds);
-const reportOf = (data: ProfileData, options = {}) =>
-  JSON.parse([...jsonReport(data, options)].join('')) as JsonReport;
+const reportOf = (data: ProfileData, options = {}) => JSON.parse(jsonReport(data, options)) as JsonReport;
 const hitsOf = (data: ProfileData, options = {}) =>
   Object.fromEntries(reportOf(data, options).sites.map((site) => [site.function, site.hits]));
 const codesOf = (data: ProfileData) => (reportOf(data).notices as { code: string }[]).map(({ code }) => code);

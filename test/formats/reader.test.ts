@@ -15,14 +15,13 @@ import {
   SampleKind,
   type ThreadState,
 } from '../../src/profile/records';
-import { jsonReport } from '../../src/report/json';
 import { Terminal } from '../../src/report/terminal';
-import { textReport } from '../../src/report/text';
 import { ByteWriter } from '../../src/wire/byte-writer';
 import { CHUNK_HEADER_BYTES, encodeChunk } from '../../src/wire/chunk';
 import { StreamWriter } from '../../src/wire/stream-writer';
 import { describeStream, drawStream, fileOf, read } from '../support/drawn';
 import { tempFolder } from '../support/folders';
+import { jsonReport, textReport } from '../support/printed';
 import { expectSoundCalls, trackedRecords } from './tracked-records';
 
 const ID = new Uint8Array(8).fill(7);
@@ -163,7 +162,7 @@ describe('a torn file', () => {
     for (let length = 1; length < whole.length; length++) {
       const data = read(whole.subarray(0, length));
       expect(rowsOf(data)).toEqual(wholeRows(length));
-      expect([...jsonReport(data, {})].join('')).toContain('"cut-off"');
+      expect(jsonReport(data, {})).toContain('"cut-off"');
       expect(data.notices.some(({ code }) => code === 'torn')).toBe(![12, ...ends].includes(length));
     }
   });
@@ -263,7 +262,7 @@ test('mutated records with right checksums give a sound report or a ProfilerErro
     for (const { at, removed, byte } of edits) bytes.splice(at, removed, byte);
     refusal(() => {
       const data = read(fileOf(encodeChunk(ID, 0, Uint8Array.from(bytes))));
-      const report = JSON.parse([...jsonReport(data, {})].join('')) as {
+      const report = JSON.parse(jsonReport(data, {})) as {
         sites: { fraction: number; interval: number[] }[];
       };
       for (const { fraction, interval } of report.sites) {

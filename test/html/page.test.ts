@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { loadProfileData } from '../../src/formats/load';
-import { jsonReport } from '../../src/report/json';
 import { runCli, runNode, succeeded } from '../support/children';
 import { drawStream, fileOf } from '../support/drawn';
 import { linkedProject, tempFolder } from '../support/folders';
+import { jsonReport } from '../support/printed';
 import { busyProgram } from '../support/workloads';
 import { blockOf, contentsOf } from './pages';
 
@@ -23,7 +23,7 @@ test('a page of whole files holds all that a report needs, and --no-sources leav
   expect(stderr).toBe('profiler: Wrote app.html, which holds the whole source text of every sampled file.\n');
   const html = pageIn(cwd, 'app.html');
   const reports = [contentsOf(html).data, loadProfileData([join(cwd, 'app.prof')])].map((data) =>
-    [...jsonReport(data, {})].join(''),
+    jsonReport(data, {}),
   );
   expect(reports[0]).toBe(reports[1]);
 

@@ -4,17 +4,19 @@ import { span } from '../../src/base/numbers';
 import { widthOf } from '../../src/base/printable';
 import { quantilePhrase } from '../../src/phrases/calls';
 import type { ProfileData } from '../../src/profile/model';
-import { callsJson, callsReport } from '../../src/report/calls';
-import { jsonReport } from '../../src/report/json';
+import { callsText } from '../../src/report/calls';
+import { callsJson } from '../../src/report/json';
+import { Reader } from '../../src/query/reader';
 import { MarkdownLayout } from '../../src/report/markdown-layout';
 import { Terminal } from '../../src/report/terminal';
 import { TerminalLayout } from '../../src/report/terminal-layout';
-import { briefReport, markdownReport, textReport } from '../../src/report/text';
+import { briefReport } from '../../src/report/text';
 import { drawCalls, durationsOf, serviceScript, withDurations } from '../support/drawn-calls';
+import { jsonReport, markdownReport, textReport } from '../support/printed';
 
 const terminal = (columns = 200) => new Terminal({}, { COLUMNS: String(columns) }, '/srv');
 const text = (data: ProfileData, options: CallsOptions = {}, columns?: number) =>
-  callsReport(data, options, ['my app.prof'], new TerminalLayout(terminal(columns)));
+  callsText(new Reader(data), options, new TerminalLayout(terminal(columns)), ['my app.prof']);
 const service = drawCalls(serviceScript());
 const quick = Array.from({ length: 9999 }, (_, index) => 100 + (index % 50));
 
@@ -105,7 +107,7 @@ describe('other reports', () => {
   });
 
   test('have the comparison in JSON only when calls are chosen, and in each group', () => {
-    const json = (options: object) => JSON.parse([...jsonReport(service, options)].join('')) as object;
+    const json = (options: object) => JSON.parse(jsonReport(service, options)) as object;
     const calls = { chosen: { calls: 8 } };
     expect(json({})).not.toHaveProperty('calls');
     expect(json({ duration: '20ms..', split: 'thread' })).toMatchObject({
@@ -120,10 +122,10 @@ test('a hostile name stays text', () => {
   const name = '\x1b[2J\n<img src=x> `|\x9b';
   const data = drawCalls(serviceScript(10).map((call) => ({ ...call, name })));
   const markdown = [
-    callsReport(data, {}, ['a.prof'], new MarkdownLayout(terminal())),
+    callsText(new Reader(data), {}, new MarkdownLayout(terminal()), ['a.prof']),
     markdownReport(data, { duration: '20ms..' }, terminal()),
   ];
-  const json = [...callsJson(data, {})].join('');
+  const json = [...callsJson(new Reader(data), {})].join('');
   const plain = [
     text(data),
     textReport(data, { duration: '20ms..' }, terminal()),

@@ -3,14 +3,13 @@ import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { points } from '../../src/base/numbers';
 import { Precision, SampleKind } from '../../src/profile/records';
-import { jsonReport } from '../../src/report/json';
 import { type Output, Terminal } from '../../src/report/terminal';
-import { markdownReport, textReport } from '../../src/report/text';
 import { StreamWriter } from '../../src/wire/stream-writer';
 import { runNode, succeeded } from '../support/children';
 import { describeStream, draw, drawStream, fileOf, read } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { projectRoot } from '../support/paths';
+import { jsonReport, markdownReport, textReport } from '../support/printed';
 
 const plain = new Terminal({}, {}, '/srv');
 
@@ -81,7 +80,7 @@ test('text from the program cannot drive the terminal', () => {
   const report = textReport(data, {}, plain);
   expect(report).not.toMatch(/[^\n\P{Cc}]|\u202e/u);
   expect(report).toContain('in \\x1b]0;x\\x07\\x9b2J\\x0d\\x0a\\u202e\\x7f');
-  const json = [...jsonReport(data, {})].join('');
+  const json = jsonReport(data, {});
   expect(json).not.toMatch(/[^\n\P{Cc}]/u);
   expect(JSON.parse(json)).toMatchObject({ sites: [{ function: hostile }] });
 });

@@ -4,11 +4,11 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MapStatus, Precision, SampleKind } from '../../src/profile/records';
-import { jsonReport } from '../../src/report/json';
 import { StreamWriter } from '../../src/wire/stream-writer';
 import { describeStream, fileOf, read } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { indexPath } from '../support/paths';
+import { jsonReport } from '../support/printed';
 
 const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('../../src/index');
 
@@ -37,7 +37,7 @@ function fileWithWholeNames(): Buffer {
 }
 
 test('a file with whole names keeps its scripts apart, and its report shows no secret', () => {
-  const report = [...jsonReport(read(fileWithWholeNames()), {})].join('');
+  const report = jsonReport(read(fileWithWholeNames()), {});
   expect(report).not.toContain('SECRET');
   expect(JSON.parse(report)).toMatchObject({
     samples: 6,

@@ -127,7 +127,7 @@ interface NamedDistribution {
 }
 
 /** Most time first. */
-export function distributionsByName(streams: readonly Stream[]): NamedDistribution[] {
+function distributionsByName(streams: readonly Stream[]): NamedDistribution[] {
   // A call that is open at a cut may end under another name, and leave this one with none.
   const rotates = streams.some(({ series }) => series !== undefined);
   return trackedNames(streams)
@@ -160,7 +160,7 @@ function recordingNotices(streams: readonly Stream[]): Notice[] {
 const SLIVER = 0.05;
 
 /** Durations are kept for a stream as a whole, so a range of time chooses whole streams. */
-export function streamsOfCalls(all: ProfileData, { thread, pid, from, to }: CallsOptions): ProfileData {
+function streamsOfCalls(all: ProfileData, { thread, pid, from, to }: CallsOptions): ProfileData {
   checkOrder({ from, to }, coverageOf(all).from);
   const { streams: cut, notices } = inWindow(all, { thread, pid, from, to });
   const range = chosenStretch(all, { from, to });

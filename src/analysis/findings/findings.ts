@@ -38,6 +38,11 @@ export interface Finding {
 export interface Findings {
   findings: Finding[];
   remarks: Remark[];
+  /**
+   * Only for the samples of chosen calls: how many findings, from the first, can be blamed for how long those took.
+   * It is fewer than all where the calls mostly waited, or some stood behind other work.
+   */
+  worthShowing?: number;
 }
 
 export interface FindingOptions {

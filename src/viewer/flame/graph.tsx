@@ -51,11 +51,11 @@ export function BoxSubject({
   box: { key: number };
   withLinks: boolean;
 }) {
-  const { href, report } = usePage();
+  const { href, profile } = usePage();
   const row = rowOfBox(box.key);
   const label = rows.subjects[row];
   const hasRow =
-    withLinks && label.kind === 'javascript' && rows.data.frames === report?.contents.data.frames;
+    withLinks && label.kind === 'javascript' && rows.data.frames === profile?.contents.data.frames;
   const view = rows.by === 'site' ? 'sites' : 'functions';
   const nodeFrames = rows.categoryOf(row) === 'node' ? { nodeFrames: true } : {};
   return (

@@ -98,13 +98,13 @@ interface SubjectProps {
 
 /** What a row is about: the call or the name, and under it the place. */
 export function Subject({ rows, label, wrap = (name) => name, children }: SubjectProps) {
-  const { names, report } = usePage();
+  const { names, profile } = usePage();
   const key = rows.keyOf(label);
   const text = rows.textOf(key);
   const category = key === undefined ? 'unknown' : rows.categoryOf(key);
   const name = text === null ? names.title(label) : shown(text);
   // The source view is of the page's own profile, not of the one before a change.
-  const hasSource = key !== undefined && rows.data.frames === report?.contents.data.frames;
+  const hasSource = key !== undefined && rows.data.frames === profile?.contents.data.frames;
   const isUnplaced = rows.by === 'site' && label.kind === 'javascript' && label.line === null;
   return (
     <div class="subject">

@@ -1,5 +1,5 @@
 // Durations of tracked calls: a histogram for each name, and what the calls in a range of it did.
-import { callsOf, type NamedCalls } from '../../analysis/calls/summary';
+import type { NamedCalls } from '../../analysis/calls/summary';
 import { trackedNames } from '../../analysis/select/call-filter';
 import { plural, tidy } from '../../base/numbers';
 import { outlierSentence, quantileName } from '../../phrases/calls';
@@ -17,7 +17,7 @@ import { Waits } from './waits';
 const ANY_DURATION = { shortest: undefined, longest: undefined };
 
 function Remarks({ named }: { named: NamedCalls }) {
-  const { state, href } = useReport();
+  const { href } = useReport();
   const slow = named.slowRange === null ? undefined : parseRange(named.slowRange, 'The slow calls').lowMicros;
   const approximate = knownQuantiles(named)
     .filter((one) => one.approximate)
@@ -28,8 +28,6 @@ function Remarks({ named }: { named: NamedCalls }) {
     named.open > 0 &&
       `${plural(named.open, 'call')} had not ended, and ${named.open === 1 ? 'is' : 'are'} left out.`,
     !named.histogram.exact && 'Counts of neighbouring buckets are approximate.',
-    (state.from ?? state.to) !== undefined &&
-      'The histogram is of the whole recording; the range of time applies to the calls that you choose in it.',
   ];
   return (
     <div class="remarks">
@@ -49,10 +47,7 @@ function Remarks({ named }: { named: NamedCalls }) {
 export function CallsView() {
   const { scope, state, go } = useReport();
   const { scale = 'linear', shortest, longest } = state;
-  const { thread, pid } = scope.choice;
-  const { captures, names, notices } = scope.results.get(`calls ${scale}`, () =>
-    callsOf(scope.data, { scale, thread, pid }),
-  );
+  const { captures, names, notices } = scope.ask('calls', { scale });
   const told = new Set(useStatus().notices.map(({ code }) => code));
   // The address holds a name's place among all, which no filter changes.
   const allNames = trackedNames(scope.data.streams);
@@ -60,7 +55,7 @@ export function CallsView() {
   if (!named) {
     return (
       <Empty title="No tracked call was made">
-        Nothing that was tracked ran in the threads that are chosen.
+        Nothing that was tracked ran in the threads and the time that are chosen.
       </Empty>
     );
   }

@@ -1,11 +1,12 @@
 // The calls in a range of durations, beside the typical ones.
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { type CallComparison, compareCalls, selectCalls } from '../../analysis/calls/comparison';
+import type { CallComparison } from '../../analysis/calls/comparison';
 import type { Selection } from '../../analysis/shares/selection';
 import { percent } from '../../base/numbers';
 import { frameAt } from '../../html/opening';
 import { comparisonSentences, comparisonTitle, labelOfChosen, onlyWaitedSentence } from '../../phrases/calls';
 import { type DurationRange, formatRange } from '../../profile/duration-range';
+import { samplesOfCalls } from '../../query/follow-ups';
 import { useReport } from '../context';
 import { topDown } from '../flame/boxes';
 import { forestOf } from '../flame/forest';
@@ -114,8 +115,11 @@ export function ChosenCalls({ name, range }: { name: string; range?: DurationRan
   const { data } = scope;
   const duration = range && formatRange(range);
   const { comparison, selections } = useMemo(() => {
-    const choice = { ...scope.choice, call: [name], duration };
-    return { comparison: compareCalls(data, choice), selections: selectCalls(data, choice) };
+    const choice = { call: [name], duration };
+    return {
+      comparison: scope.ask('compareCalls', choice),
+      selections: samplesOfCalls(scope.narrowed(choice)),
+    };
   }, [scope, name, duration]);
   const { chosen, typical } = comparison;
   const label = labelOfChosen(comparison).replace(/^./, (first) => first.toUpperCase());

@@ -1,11 +1,10 @@
 import { useMemo } from 'preact/hooks';
 import { pathWithin } from '../../analysis/diff/matching';
 import type { Diff } from '../../analysis/diff/result';
-import type { RunInput } from '../../analysis/diff/runs';
-import { filterProfile } from '../../analysis/select/filter';
 import type { RowSubject } from '../../analysis/shares/grouping';
-import { type SampleChoice, Selection } from '../../analysis/shares/selection';
+import type { SampleChoice } from '../../analysis/shares/selection';
 import { ratioPhrase, timesPhrase } from '../../phrases/diff';
+import { selectSide } from '../../query/diff';
 import { useReport } from '../context';
 import { topDown } from '../flame/boxes';
 import type { Look } from '../flame/draw';
@@ -17,14 +16,6 @@ import { ZoomOut } from './flame';
 
 export const ARROWS = { slower: '▲', faster: '▼' };
 
-/** The runs of a side, each filtered by itself. Runs of other profiles than the first have other stacks, and are left out. */
-function selectRuns(runs: readonly RunInput[], choice: SampleChoice, clock: Diff['clock']) {
-  const [{ data }] = runs;
-  const drawn = runs.filter((run) => run.data === data);
-  const streams = drawn.flatMap((run) => filterProfile({ ...data, streams: run.streams }, choice).streams);
-  return { selection: new Selection({ ...data, streams }, { clock }), drawn };
-}
-
 interface SideProps {
   readonly diff: Diff;
   readonly choice: SampleChoice;
@@ -32,10 +23,10 @@ interface SideProps {
 }
 
 function SideFlame({ diff, choice, side }: SideProps) {
-  const { report } = useReport();
-  const runs = report.contents.comparison!.runs[side];
+  const { profile } = useReport();
+  const runs = profile.contents.comparison!.runs[side];
   const graph = useMemo(() => {
-    const { selection, drawn } = selectRuns(runs, choice, diff.clock);
+    const { selection, included } = selectSide(runs, choice, diff.clock);
     const rows = Rows.of(selection.data, 'site');
     // Runs of one side may have been in different folders.
     const folders = [...new Set(runs.map(({ streams }) => streams[0].cwd))];
@@ -67,7 +58,7 @@ function SideFlame({ diff, choice, side }: SideProps) {
       );
     };
     const root = topDown(forestOf(selection, rows, {}), selection.tally.samples);
-    const label = `All samples ${side}${drawn.length < runs.length ? `, in ${drawn.length} of ${runs.length} runs` : ''}`;
+    const label = `All samples ${side}${included.length < runs.length ? `, in ${included.length} of ${runs.length} runs` : ''}`;
     return { selection, rows, root, restyle, moreAbout, label };
   }, [diff, side]);
   return (

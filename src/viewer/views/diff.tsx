@@ -1,5 +1,4 @@
 import { useMemo, useState } from 'preact/hooks';
-import { diffRuns } from '../../analysis/diff/diff';
 import type { Change, Diff, SiteChange } from '../../analysis/diff/result';
 import { count } from '../../base/numbers';
 import { frameAt } from '../../html/opening';
@@ -14,6 +13,8 @@ import {
   timesPhrase,
   totalSentence,
 } from '../../phrases/diff';
+import { askDiff } from '../../query/diff';
+import { type FilterLimit, unappliedNotices } from '../../query/filters';
 import { useReport } from '../context';
 import { shown } from '../names';
 import { LocationLink } from '../parts/code';
@@ -25,6 +26,7 @@ import { logScale } from '../scale';
 import { ARROWS, DiffFlames } from './diff-flame';
 
 const ROWS_AT_A_TIME = 15;
+const OWN_PIDS: FilterLimit = { filters: ['pid'], reason: 'each side has processes of its own' };
 const RATIOS = logScale(1 / 8, 8);
 
 /** The ratio's interval, either side of a line at no change. */
@@ -106,11 +108,14 @@ function Changes({ title, sites, diff }: { title: string; sites: readonly SiteCh
 }
 
 export function DiffView() {
-  const { report, scope, state, names } = useReport();
-  const { runs, units } = report.contents.comparison!;
-  // Each run has process ids of its own.
-  const choice = { ...scope.choice, pid: undefined };
-  const diff = scope.results.get('diff', () => diffRuns(runs, { ...choice, units }));
+  const { profile, scope, state, names } = useReport();
+  const { runs, units } = profile.contents.comparison!;
+  const { filters } = scope.samples;
+  const isOnBothSides = [runs.before, runs.after].every((side) =>
+    side.some(({ streams }) => streams.some(({ pid }) => pid === state.pid)),
+  );
+  const choice = isOnBothSides ? filters : { ...filters, pid: undefined };
+  const diff = scope.results.get('diff', () => askDiff(runs, { ...choice, units }));
   const matching = useMemo(() => {
     const wanted = state.search?.trim().toLowerCase() ?? '';
     const textsOf = (site: SiteChange) => [
@@ -124,7 +129,9 @@ export function DiffView() {
   }, [diff, state.search]);
   return (
     <>
-      <NoticeList notices={diff.notices} />
+      <NoticeList
+        notices={[...(isOnBothSides ? [] : unappliedNotices(filters, OWN_PIDS)), ...diff.notices]}
+      />
       <Heading title="Before and after">
         {headline(diff)} Only a change beyond noise has colour, and the first lists are where changes begin.
       </Heading>

@@ -2,9 +2,16 @@ import type { ComponentChildren } from 'preact';
 import type { Finding } from '../../analysis/findings/findings';
 import type { Overview } from '../../analysis/views/overview';
 import { percent } from '../../base/numbers';
-import type { Summary } from '../../html/opening';
+import type { FindingsScreen } from '../../html/opening';
+import {
+  labelPassage,
+  periodSentences,
+  stallPassage,
+  trackedPassage,
+  wholeRunSentences,
+} from '../../phrases/run';
 import { detailsOf, intervalPhrase, numberOf, speedupPhrase } from '../../phrases/sites';
-import { usePage, useStatus } from '../context';
+import { usePage } from '../context';
 import { shown } from '../names';
 import { Excerpt, LocationLink } from '../parts/code';
 import { Toggle } from '../parts/controls';
@@ -24,11 +31,11 @@ const DETAIL_NAMES: Record<string, string | undefined> = {
 interface CardProps {
   readonly finding: Finding;
   readonly number: string;
-  readonly place: Summary['places'][number];
+  readonly source: FindingsScreen['sources'][number];
   readonly overview: Overview;
 }
 
-function FindingCard({ finding, number, place: { frame, excerpt }, overview }: CardProps) {
+function FindingCard({ finding, number, source: { frame, excerpt }, overview }: CardProps) {
   const { names, href } = usePage();
   const { site } = finding;
   const name = shown(site.text ?? (site.function || '(anonymous)'));
@@ -97,11 +104,11 @@ function Together({ findings, overview }: { findings: readonly Finding[]; overvi
 
 function Sentences({
   title,
-  texts,
+  texts = [],
   children,
 }: {
   title: string;
-  texts: readonly string[];
+  texts?: readonly string[];
   children?: ComponentChildren;
 }) {
   if (texts.length === 0) return null;
@@ -119,11 +126,13 @@ function Sentences({
 }
 
 export function FindingsView() {
-  const { opening, report, state, href } = usePage();
-  const { overview } = useStatus();
-  const summary = report?.scope(state).summary(state.nodeFrames ?? false) ?? opening.summary;
-  const { findings, remarks, places, wholeRun } = summary;
-  if (overview.samples === 0 && !summary.mostlyWaited) return <NoSamples />;
+  const { opening, profile, state, names, href } = usePage();
+  const { report, sources } = profile?.scope(state).findingsScreen(state.nodeFrames ?? false) ?? opening;
+  const { overview, comparison } = report;
+  const findings = report.findings.slice(0, report.worthShowing);
+  const mostlyWaited = comparison?.mostlyWaited ?? false;
+  const remarks = mostlyWaited ? [] : report.remarks;
+  if (overview.samples === 0 && !mostlyWaited) return <NoSamples />;
   const isWhole = filterKey(state) === '';
   const hasTies = findings.some(({ rank }, index) => rank !== index + 1);
   return (
@@ -133,7 +142,7 @@ export function FindingsView() {
         {hasTies && ' Ties (=) are too close to put in order.'}
       </Heading>
       <div class="with-aside">
-        {summary.mostlyWaited ? (
+        {mostlyWaited ? (
           <Empty title="The captured calls mostly waited">
             Their own code is too little of their time to explain it. See{' '}
             <a href={href({ view: 'calls' })}>what they waited for</a>.
@@ -149,7 +158,7 @@ export function FindingsView() {
               <FindingCard
                 finding={finding}
                 number={numberOf(findings, index)}
-                place={places[index]}
+                source={sources[index]}
                 overview={overview}
               />
             ))}
@@ -160,17 +169,20 @@ export function FindingsView() {
           <Sentences title="Since the change" texts={isWhole ? opening.change : []}>
             <a href={href({ view: 'diff' })}>See what changed</a>
           </Sentences>
-          <Sentences title="Calls" texts={isWhole ? opening.tracked : []}>
+          <Sentences title="Calls" texts={trackedPassage(report)?.sentences}>
             <a href={href({ view: 'calls' })}>See their durations and waits</a>
           </Sentences>
-          <Sentences title="Stalls" texts={isWhole ? opening.stalls : []}>
+          <Sentences title="Stalls" texts={stallPassage(report, names)?.sentences}>
             <a href={href({ view: 'stalls' })}>See each stall</a>
           </Sentences>
-          <Sentences title="Labels" texts={isWhole ? opening.labels : []}>
+          <Sentences title="Labels" texts={labelPassage(report)?.sentences}>
             <a href={href({ view: 'labels' })}>See them all, or choose one</a>
           </Sentences>
           <Sentences title="Worth knowing" texts={remarks.map(({ message }) => message)} />
-          <Sentences title="The run as a whole" texts={wholeRun} />
+          <Sentences
+            title="The run as a whole"
+            texts={[...periodSentences(report), ...wholeRunSentences(report)]}
+          />
           <Toggle of="nodeFrames">Findings in Node’s own code too</Toggle>
         </div>
       </div>

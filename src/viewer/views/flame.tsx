@@ -29,11 +29,12 @@ export function ZoomOut() {
 export function FlameView() {
   const { scope, state, go } = useReport();
   const { boxes = 'function', folded, nodeFrames, search = '' } = state;
-  const { selection, data, results } = scope;
+  const { data, results } = scope;
+  const { selection } = scope.samples;
   const rows = Rows.of(data, boxes);
-  const sort = `${boxes} ${folded} ${nodeFrames}`;
-  const forest = results.get(`forest ${sort}`, () => forestOf(selection, rows, state));
-  const root = results.get(`boxes ${sort} ${state.inverted}`, () =>
+  const variant = `${boxes} ${folded} ${nodeFrames}`;
+  const forest = results.get(`forest ${variant}`, () => forestOf(selection, rows, state));
+  const root = results.get(`boxes ${variant} ${state.inverted}`, () =>
     (state.inverted ? inverted : topDown)(forest, selection.tally.samples),
   );
   const found = useMemo(() => {

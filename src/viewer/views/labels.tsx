@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
 import { parseLabel } from '../../analysis/select/label-filter';
-import { type LabelRow, labelRowsOf } from '../../analysis/views/labels';
+import type { LabelRow } from '../../analysis/views/labels';
 import { count, plural } from '../../base/numbers';
-import { rowsByKey, valueName } from '../../report/label-blocks';
+import { rowsByKey, valueName } from '../../phrases/labels';
 import { useReport } from '../context';
 import { shown } from '../names';
 import { Search } from '../parts/controls';
@@ -42,8 +42,8 @@ function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
 
 export function LabelsView() {
   const { scope, state } = useReport();
-  const all = scope.results.get('labels', () => labelRowsOf(scope.selection));
-  if (scope.selection.tally.samples === 0) return <NoSamples />;
+  const all = scope.ask('labels', {});
+  if (scope.status.overview.samples === 0) return <NoSamples />;
   if (all.length === 0) return <Empty title="None of these samples has a label" />;
   const search = state.search?.toLowerCase() ?? '';
   const found = all.filter(({ key, value }) => `${key}=${valueName(value)}`.toLowerCase().includes(search));

@@ -3,9 +3,8 @@ import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { RowSubject } from '../../analysis/shares/grouping';
 import type { Share } from '../../analysis/shares/share';
-import { neighboursOf } from '../../analysis/views/neighbours';
-import { viewOf } from '../../analysis/views/views';
 import { count } from '../../base/numbers';
+import { neighboursOfFrames, rowsWhere } from '../../query/follow-ups';
 import { useReport } from '../context';
 import { Subject } from '../parts/code';
 import { Choice } from '../parts/controls';
@@ -67,16 +66,16 @@ function Linked({ by, label }: { by: 'site' | 'function'; label: RowSubject }) {
 
 export function RowDetails({ rows, rowKey, full }: { rows: Rows; rowKey: number; full: number }) {
   const { scope, state, go } = useReport();
-  const { selection } = scope;
+  const { samples } = scope;
   const { nodeFrames } = state;
   const parents = state.parents || 2;
   const [callers, callees] = useMemo(() => {
     const frames = rows.framesOf(rowKey);
-    return (['callers', 'callees'] as const).map((side) => neighboursOf(selection, side, frames).rows);
-  }, [selection, rows, rowKey]);
+    return (['callers', 'callees'] as const).map((side) => neighboursOfFrames(samples, side, frames).rows);
+  }, [samples, rows, rowKey]);
   const contexts = useMemo(
-    () => viewOf(selection, { by: rows.by, parents, nodeFrames }, (label) => rows.keyOf(label) === rowKey),
-    [selection, rows, rowKey, parents, nodeFrames],
+    () => rowsWhere(samples, { by: rows.by, parents, nodeFrames }, (label) => rows.keyOf(label) === rowKey),
+    [samples, rows, rowKey, parents, nodeFrames],
   ).at(0)?.contexts;
   const depths = [...new Set([...PARENT_COUNTS, parents])].map(
     (depth) => [depth, `by ${depth} parent${depth > 1 ? 's' : ''}`] as const,

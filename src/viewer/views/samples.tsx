@@ -1,14 +1,10 @@
 import { useMemo } from 'preact/hooks';
-import {
-  randomSamplesOf,
-  type RawSample,
-  type SampledFrame,
-  samplesAt,
-} from '../../analysis/views/random-samples';
+import type { RawSample, SampledFrame } from '../../analysis/views/random-samples';
 import { count } from '../../base/numbers';
 import { originOf } from '../../html/activity';
 import { KIND_LABELS, STATE_LABELS } from '../../phrases/kinds';
-import { labelPhrases } from '../../report/label-blocks';
+import { labelPhrases } from '../../phrases/labels';
+import { samplesInOrder } from '../../query/follow-ups';
 import { useReport } from '../context';
 import { shown, threadName } from '../names';
 import { Subject } from '../parts/code';
@@ -73,20 +69,17 @@ function Stack({ sample, of }: { sample: RawSample; of: number }) {
 
 export function SamplesView() {
   const { scope, state, names, go } = useReport();
-  const { selection, data } = scope;
-  const total = Math.floor(selection.tally.samples);
+  const { data } = scope;
+  const total = Math.floor(scope.status.overview.samples);
   const pages = Math.ceil(total / PAGE_SIZE);
   const page = Math.max(1, Math.min(state.page ?? 1, state.ordered || pages === 1 ? pages : Infinity));
   const first = (page - 1) * PAGE_SIZE;
   const samples = useMemo(
     () =>
       state.ordered
-        ? samplesAt(
-            selection,
-            Array.from({ length: Math.min(PAGE_SIZE, total - first) }, (_, index) => first + index),
-          )
-        : randomSamplesOf(selection, { count: PAGE_SIZE, seed: page }),
-    [selection, page, state.ordered],
+        ? samplesInOrder(scope.samples, first, PAGE_SIZE)
+        : scope.ask('randomSamples', { count: PAGE_SIZE, seed: page }).samples,
+    [scope, page, state.ordered],
   );
   if (samples.length === 0) return <NoSamples />;
   const chosen = samples.at(state.sample ?? 0) ?? samples[0];

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { viewOf } from '../../analysis/views/views';
 import { count, percent, plural } from '../../base/numbers';
 import { type Mark, type Row, SourceText } from '../../html/source-lines';
 import { sharePhrase, speedupPhrase } from '../../phrases/sites';
+import { rowsWhere } from '../../query/follow-ups';
 import { useReport } from '../context';
 import { boxKey } from '../flame/forest';
 import { BoxSubject } from '../flame/graph';
@@ -34,7 +34,7 @@ function Gap({ first, last }: Row) {
 
 function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: SourceText }) {
   const { scope, go } = useReport();
-  const { data, table, selection } = scope;
+  const { data, table, selection } = scope.samples;
   const { file } = data.sites[site];
   const marksByLine = useMemo(() => {
     const byLine = new Map<number, Mark[]>();
@@ -46,7 +46,7 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
     return byLine;
   }, [sites, source]);
   const shareOfLine = useMemo(() => {
-    const lines = viewOf(selection, { by: 'line', nodeFrames: true }, (label) => label.file === file);
+    const lines = rowsWhere(scope.samples, { by: 'line', nodeFrames: true }, (row) => row.file === file);
     return new Map(lines.map(({ line, total }) => [line, total]));
   }, [selection, file]);
 
@@ -130,7 +130,7 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
 
 export function SourceListing(props: ListingProps) {
   const { scope } = useReport();
-  const { data, table } = scope;
+  const { data, table } = scope.samples;
   const source = SourceText.of(data.sites, props.site);
   const rows = Rows.of(data, 'site');
   const site = table.describe(props.site);

@@ -1,6 +1,5 @@
 import { useMemo } from 'preact/hooks';
 import { ownerOf } from '../../analysis/select/code-owner';
-import { viewOf } from '../../analysis/views/views';
 import { percent } from '../../base/numbers';
 import { SourceText } from '../../html/source-lines';
 import { NONE } from '../../profile/model';
@@ -10,19 +9,20 @@ import { Choice } from '../parts/controls';
 import { ShareText } from '../parts/numbers';
 import { Empty, Heading, NoSamples } from '../parts/text';
 import { Rows } from '../rows';
-import type { Scope } from '../scope';
+import type { PageScope } from '../scope';
 import { SourceListing } from './source-listing';
 
 const CALLS_LISTED = 15;
 
 /** The files that have sampled sites, most time first, each with its sites in that order too. */
-function filesOf({ data, table, selection }: Scope) {
+function filesOf(scope: PageScope) {
+  const { data, table } = scope.samples;
   const sitesByFile = new Map<string | null, number[]>();
   for (const site of table.ranking) {
     const { file } = data.sites[site];
     if (!sitesByFile.get(file)?.push(site)) sitesByFile.set(file, [site]);
   }
-  return viewOf(selection, { by: 'file', sort: 'total', nodeFrames: true }).flatMap(({ file, total }) => {
+  return scope.ask('view', { by: 'file', sort: 'total', nodeFrames: true }).flatMap(({ file, total }) => {
     const sites = sitesByFile.get(file);
     return file !== null && sites ? { file, total, sites } : [];
   });
@@ -30,7 +30,7 @@ function filesOf({ data, table, selection }: Scope) {
 
 export function SourceView() {
   const { scope, state, names, go, href } = useReport();
-  const { data, table } = scope;
+  const { data, table } = scope.samples;
   const all = scope.results.get('files', () => filesOf(scope));
   const rows = Rows.of(data, 'site');
   const frameOfSite = useMemo(() => {
@@ -58,7 +58,9 @@ export function SourceView() {
   const asked = at === undefined ? undefined : data.frames.site[at];
   const site =
     (asked === NONE ? table.ranking.find((one) => data.sites[one].function === fn) : asked) ??
-    (at === undefined ? data.frames.site[scope.summary(false).places.at(0)?.frame ?? -1] : undefined) ??
+    (at === undefined
+      ? data.frames.site[scope.findingsScreen(false).sources.at(0)?.frame ?? -1]
+      : undefined) ??
     files.at(0)?.sites[0];
   if (site === undefined) return <Empty title="There is no source text to show" />;
   const { file } = data.sites[site];

@@ -1,10 +1,11 @@
-import { useMemo, useState } from 'preact/hooks';
-import { type Stall, stallsOf } from '../../analysis/stalls/stalls';
+import { useState } from 'preact/hooks';
+import type { Stall } from '../../analysis/stalls/stalls';
 import { bound, count, duration, percent, plural } from '../../base/numbers';
 import { originOf } from '../../html/activity';
-import { labelPhrases } from '../../report/label-blocks';
+import { labelPhrases } from '../../phrases/labels';
 import { useReport } from '../context';
 import { shown, threadName } from '../names';
+import { NoticeList } from '../parts/notices';
 import { cssPercent, ShareCell } from '../parts/numbers';
 import { Heading } from '../parts/text';
 import type { State } from '../state';
@@ -36,14 +37,14 @@ function factsOf({ startUp, ongoing, shape, samples, states, calls, labels }: St
   ].flat();
 }
 
-function Row({ stall, longestMs }: { stall: Stall; longestMs: number }) {
+function StallRow({ stall, longestMs, isOutside }: { stall: Stall; longestMs: number; isOutside: boolean }) {
   const { opening, scope, state, href } = useReport();
   const { threads, processes } = opening.status.overview;
   const choice = choiceOf(stall, originOf(scope.data.streams), threads.length > 1);
   const isChosen = Object.entries(choice).every(([key, value]) => state[key as keyof State] === value);
   const facts = [...(threads.length > 1 ? [threadName(stall, processes > 1)] : []), ...factsOf(stall)];
   return (
-    <li aria-current={isChosen || undefined}>
+    <li class={isOutside ? 'outside' : undefined} aria-current={isChosen || undefined}>
       <a class="when" href={href(choice)} title="Choose this range of time">
         <b>{bound(stall.ms)}</b> <small>at {choice.from!.toFixed(3)} s</small>
         <span class="bar" aria-hidden="true">
@@ -73,27 +74,37 @@ function Row({ stall, longestMs }: { stall: Stall; longestMs: number }) {
   );
 }
 
+const isSame = (a: Stall, b: Stall) =>
+  a.startedAt === b.startedAt && a.pid === b.pid && a.threadId === b.threadId && a.host === b.host;
+
 export function StallsView() {
-  const { data } = useReport().scope;
+  const { profile, scope } = useReport();
   const [top, setTop] = useState(FIRST_ROWS);
-  // Unfiltered, so that choosing one leaves the others in reach.
-  const all = useMemo(() => stallsOf(data, { top }), [data, top]);
+  const passing = scope.ask('stalls', { top });
+  // Those outside the filters are listed too, so that choosing one stall leaves the others in reach.
+  const all = profile.scope({}).ask('stalls', { top });
+  const outside = all.stalls.filter((stall) => !passing.stalls.some((one) => isSame(one, stall)));
+  const rows = [...passing.stalls, ...outside].sort((a, b) => b.ms - a.ms || a.startedAt - b.startedAt);
+  const told = new Set(scope.status.notices.map(({ code }) => code));
   return (
     <>
+      <NoticeList notices={passing.notices.filter(({ code }) => !told.has(code))} />
       <Heading title="Stalls of the event loop">
-        The whole recording has {plural(all.count, 'stall')} of {duration(all.overMs)} or more,{' '}
-        {duration(all.totalMs)} in all. Each lasted at least as long as shown. Choose one to narrow the other
-        views to it.
+        {passing.count < all.count ? 'The chosen time and threads have' : 'The whole recording has'}{' '}
+        {plural(passing.count, 'stall')} of {duration(passing.overMs)} or more, {duration(passing.totalMs)} in
+        all.
+        {outside.length > 0 && ' The other stalls are faded.'} Each lasted at least as long as shown. Choose
+        one to narrow the other views to it.
       </Heading>
       <div class="card stalls">
         <ol>
-          {all.stalls.map((stall) => (
-            <Row stall={stall} longestMs={all.longestMs} />
+          {rows.map((stall) => (
+            <StallRow stall={stall} longestMs={all.longestMs} isOutside={outside.includes(stall)} />
           ))}
         </ol>
-        {all.count > top && (
+        {all.count > rows.length && (
           <button class="more" onClick={() => setTop(2 * top)}>
-            Show {count(Math.min(top, all.count - top))} more
+            Show more of the other {count(all.count - rows.length)}
           </button>
         )}
       </div>

@@ -39,7 +39,7 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
   const key = rows.keyOf(row);
   const index = rows.siteOf(key);
   // A site's own interval allows only for the unplaced samples that could be its own, as in the findings.
-  const site = index === NONE ? undefined : scope.table.describe(index);
+  const site = index === NONE ? undefined : scope.samples.table.describe(index);
   const { ticked = [] } = state;
   const toggle = () => key !== undefined && go({ at: isOpen ? undefined : rows.frameOfKey[key] }, 'replace');
   const opener = (name: ComponentChildren) => <button aria-expanded={isOpen}>{name}</button>;

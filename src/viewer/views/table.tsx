@@ -1,11 +1,11 @@
 // The tables of call sites and of functions.
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { jointGain } from '../../analysis/findings/joint-gain';
 import type { GroupBy } from '../../analysis/shares/grouping';
-import { sortOf, viewOf, type ViewRow } from '../../analysis/views/views';
+import { sortOf, type ViewRow } from '../../analysis/views/views';
 import { count, plural } from '../../base/numbers';
 import { sharePhrase, speedupPhrase } from '../../phrases/sites';
+import { gainFromSites } from '../../query/follow-ups';
 import { usePage, useReport } from '../context';
 import { Search, Segments, Toggle } from '../parts/controls';
 import { Empty, Heading, NoSamples } from '../parts/text';
@@ -32,7 +32,7 @@ function Ticked() {
   const { scope, state, go } = useReport();
   const sites = [...new Set(state.ticked)].filter((site) => site < scope.data.sites.length);
   if (sites.length === 0) return null;
-  const gain = jointGain(scope.table, sites);
+  const gain = gainFromSites(scope.samples, sites);
   return (
     <div class="ticked" role="status">
       <p>
@@ -48,10 +48,7 @@ function useSortedRows(rows: Rows): { all: ViewRow[]; sort: Sort; hasCounts: boo
   const { scope, state, names } = useReport();
   const { by } = rows;
   const { nodeFrames, reversed } = state;
-  const viewBy = (sort: Exclude<Sort, 'name'>) =>
-    scope.results.get(`view ${by} ${sort} ${nodeFrames}`, () =>
-      viewOf(scope.selection, { by, sort, nodeFrames }),
-    );
+  const viewBy = (sort: Exclude<Sort, 'name'>) => scope.ask('view', { by, sort, nodeFrames });
   const usual = viewBy(sortOf({ by }));
   const hasCounts = usual.at(0)?.calls !== undefined;
   const sort = state.sort && (hasCounts || !COUNT_SORTS.includes(state.sort)) ? state.sort : sortOf({ by });

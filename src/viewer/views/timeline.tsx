@@ -1,21 +1,27 @@
 import { useCallback, useMemo, useState } from 'preact/hooks';
 import { groupStreams } from '../../analysis/select/usage';
 import { count } from '../../base/numbers';
+import { Recent } from '../../base/recent';
 import { activityOf, originOf, type Range } from '../../html/activity';
 import type { Stream } from '../../profile/model';
+import { type FilterLimit, unappliedNotices } from '../../query/filters';
 import { useReport } from '../context';
 import { Chart, rowsInWindow } from '../flame/chart';
 import { BoxSubject, lookOfKey } from '../flame/graph';
 import { lastPart, shown, threadName } from '../names';
 import { Toggle } from '../parts/controls';
+import { NoticeList } from '../parts/notices';
 import { Empty, Heading, Legend } from '../parts/text';
 import { Rows } from '../rows';
 import { linearScale, roundValueAt } from '../scale';
-import { Recent } from '../scope';
 import { stackChart, stacksByColumn, type Stretch } from '../time/stack-chart';
 import { TimeAxis, Track } from '../time/track';
 
 const TRACKS_AT_A_TIME = 12;
+const WHOLE_THREADS: FilterLimit = {
+  filters: ['clock', 'kind', 'label'],
+  reason: 'a timeline shows all that a thread did',
+};
 
 interface ThreadProps {
   readonly streams: readonly Stream[];
@@ -97,6 +103,7 @@ export function TimelineView() {
   const withPid = streams.some(({ pid }) => pid !== streams[0].pid);
   return (
     <>
+      <NoticeList notices={unappliedNotices(scope.samples.filters, WHOLE_THREADS)} />
       <Heading title="Timeline">
         Time runs left to right. Tracks show whose code ran, and stacks have callers on top. Drag a track to
         choose a range for every view.

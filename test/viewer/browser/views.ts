@@ -3,8 +3,8 @@ import { expect } from 'vitest';
 import { perCallPhrase } from '../../../src/analysis/views/count-wording';
 import type { RawSample } from '../../../src/analysis/views/random-samples';
 import { count, percent } from '../../../src/base/numbers';
+import { headline } from '../../../src/phrases/run';
 import { sharePhrase, speedupPhrase } from '../../../src/phrases/sites';
-import { headline } from '../../../src/report/text';
 import {
   browserTest,
   click,

@@ -1,0 +1,89 @@
+import type { CallComparison } from '../analysis/calls/comparison';
+import type { Calls, CallsOptions } from '../analysis/calls/summary';
+import type { DiffOptions } from '../analysis/diff/diff';
+import type { FindingOptions, Findings } from '../analysis/findings/findings';
+import type { CallFilter } from '../analysis/select/call-filter';
+import type { Pattern } from '../analysis/select/pattern';
+import type { CallSite } from '../analysis/shares/call-sites';
+import type { SampleChoice } from '../analysis/shares/selection';
+import type { StallOptions, Stalls } from '../analysis/stalls/stalls';
+import type { LabelOptions, LabelRow } from '../analysis/views/labels';
+import type { NeighbourOptions, Neighbours } from '../analysis/views/neighbours';
+import type { RandomSampleOptions, RawSample } from '../analysis/views/random-samples';
+import type { TreeOptions, TreeRow } from '../analysis/views/trees';
+import type { ViewOptions, ViewRow } from '../analysis/views/views';
+import type { Clock, ExchangeFormat, Notice } from '../profile/model';
+
+// A Profile, and the options of its methods.
+export type { CallComparison, Calls, CallSite };
+
+/** Which samples to count. */
+export type CallSiteOptions = SampleChoice;
+
+export interface SaveOptions {
+  /** False leaves source text out of the file. Positions are kept. */
+  readonly sources?: boolean;
+  /** True adds this profile to the one in the file, as a further capture. */
+  readonly append?: boolean;
+}
+
+export interface ExportOptions extends CallFilter {
+  readonly format: ExchangeFormat;
+  /** As for `callSites`. */
+  readonly clock?: Clock;
+  readonly label?: readonly string[];
+  /** True names each regular expression by its pattern. */
+  readonly regexpPatterns?: boolean;
+}
+
+/** Each profile or file is a run, unless it holds several. A folder stands for its files. */
+export type DiffInput = Profile | string | readonly (Profile | string)[];
+
+export interface HtmlOptions {
+  /** The profile before a change, which adds the diff. As a side of `diffProfiles`. */
+  readonly before?: DiffInput;
+  /** As for `diffProfiles`. */
+  readonly units?: DiffOptions['units'];
+  /** False leaves source text out of the page. */
+  readonly sources?: boolean;
+  /** True puts in all of each sampled file. By default, a page holds only the lines near samples. */
+  readonly wholeFiles?: boolean;
+}
+
+/** What a sampler recorded. */
+export interface Profile {
+  /** 'native', or the name of a fallback engine, whose results are approximate. */
+  readonly engine: string | null;
+  /** The busy samples, by the default clock: the denominator of each site's `fraction`. */
+  readonly samples: number;
+  /** What to know before trusting the numbers, such as that the file was cut off. */
+  readonly notices: Notice[];
+  /** Every call site that was sampled, most hits first. */
+  callSites(options?: CallSiteOptions): CallSite[];
+  /** The few independent sites most worth changing, and remarks on the run as a whole. */
+  findings(options?: FindingOptions & CallSiteOptions): Findings;
+  /** Self and total shares by site, function, line, file or package. */
+  view(options?: ViewOptions & CallSiteOptions): ViewRow[];
+  /** The share of each value of each label. */
+  labels(options?: LabelOptions & CallSiteOptions): LabelRow[];
+  /** The calls into the frames that match. */
+  callers(pattern: Pattern, options?: NeighbourOptions & CallSiteOptions): Neighbours;
+  /** The calls out of the frames that match. */
+  callees(pattern: Pattern, options?: NeighbourOptions & CallSiteOptions): Neighbours;
+  /** The call tree with recursion folded, as rows in reading order. */
+  tree(options?: TreeOptions & CallSiteOptions): TreeRow[];
+  /** Whole stacks, picked at random. */
+  randomSamples(options?: RandomSampleOptions & CallSiteOptions): RawSample[];
+  /** For each tracked name: the count, quantiles, histogram, outliers and waits. Throws if nothing was tracked. */
+  calls(options?: CallsOptions & CallSiteOptions): Calls;
+  /** Why the tracked calls that `duration` and `call` choose took as long as they did, beside typical calls. */
+  compareCalls(options?: CallSiteOptions): CallComparison;
+  /** When the event loop was blocked, and by what. Throws if the profile does not tell the loop's turns. */
+  stalls(options?: StallOptions & CallSiteOptions): Stalls;
+  /** Writes the profile to a file. If that fails, a file already there is left as it was. */
+  save(path: string, options?: SaveOptions): void;
+  /** Writes the interactive report: one HTML file that works offline. */
+  saveHtml(path: string, options?: HtmlOptions): void;
+  /** Writes the profile in another tool's format, without source text. */
+  export(path: string, options: ExportOptions): void;
+}

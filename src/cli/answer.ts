@@ -1,0 +1,19 @@
+import type { OptionsOf } from '../query/questions';
+import type { Format, Printable } from '../report/printers';
+import { print } from './output';
+
+/** Reads the profiles, asks the question and prints its answer. */
+export async function printAnswer<Name extends Printable>(
+  name: Name,
+  files: readonly string[],
+  options: OptionsOf<Name>,
+  format: Format,
+): Promise<void> {
+  // Loaded here, so that the other commands start without them.
+  const { loadProfileData } = await import('../formats/load.js');
+  const { loadOptionsFor } = await import('../query/questions.js');
+  const { printed } = await import('../report/printers.js');
+  const { Terminal } = await import('../report/terminal.js');
+  const data = loadProfileData(files, loadOptionsFor(name, options));
+  await print(printed(data, name, options, { ...format, files, terminal: new Terminal(process.stdout) }));
+}

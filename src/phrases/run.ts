@@ -1,0 +1,153 @@
+import type { Overview } from '../analysis/views/overview';
+import { bound, count, duration, percent, plural, span } from '../base/numbers';
+import { timeAt } from '../profile/metric';
+import { stretchPhrase } from '../profile/stretch';
+import { amountPhrase } from './amounts';
+import { countPhrase } from './calls';
+import type { Section } from '../query/report';
+import { kindPhrases, leafPhrases, statePhrases } from './kinds';
+import { rowsByKey, valueName } from './labels';
+import { locationOf, type Paths } from './sites';
+
+// What reports say about a run as a whole.
+
+/** Shares of the whole below this are left to the JSON. */
+const SMALLEST_SHARE = 0.01;
+const LABELS_IN_BRIEF = { keys: 4, values: 3 };
+
+/** A few sentences on one subject. The page has a view in place of the hint, which names a command or a flag. */
+export interface Passage {
+  readonly sentences: string[];
+  readonly hint: string;
+}
+
+export function headline(overview: Overview): string {
+  const { samples, clock, rate, idleFraction, instants, threads, approximate, filteredOut } = overview;
+  const time = rate === null ? '' : ` (${amountPhrase(timeAt(rate, 'ms'), samples)})`;
+  const { processes } = overview;
+  const where =
+    threads.length > 1
+      ? ` on ${threads.length} threads${processes > 1 ? ` in ${processes} processes` : ''}`
+      : '';
+  const parts = [`${plural(samples, 'sample')} of ${clock === 'cpu' ? 'CPU' : 'busy'} time${time}${where}`];
+  if (filteredOut !== null) {
+    parts.push(
+      filteredOut > 0
+        ? `filtered to ${percent(samples / (samples + filteredOut))} of ${count(samples + filteredOut)}`
+        : 'filtered',
+    );
+  }
+  if (idleFraction !== null) parts.push(`idle ${percent(idleFraction)} of the time`);
+  if (instants.offCpu > 0) parts.push(`${plural(instants.offCpu, 'busy sample')} off the CPU left out`);
+  return `${parts.join(', ')}${approximate ? ' (approximate)' : ''}`;
+}
+
+/** When it was, for recordings that go on for days. */
+export function periodSentences({ overview: { period }, rotation }: Section): string[] {
+  if (!period || !rotation) return [];
+  const going = rotation.isGrowing ? '; the last may still be growing' : '';
+  return [
+    `From ${stretchPhrase(period)} (${duration(period.to - period.from)}), in ${plural(rotation.files, 'file')}${going}.`,
+  ];
+}
+
+/** Where the time went as a whole, including what has no site. */
+export function wholeRunSentences({ overview, hitsInNodeAlone }: Section): string[] {
+  const { samples, kinds, states, outsideJavaScript, cpu, cost, instants } = overview;
+  const least = Math.max(Number.MIN_VALUE, SMALLEST_SHARE * samples);
+  const sentences: string[] = [];
+  if (samples > 0) {
+    const running = [
+      `JavaScript ${percent(kinds.javascript / samples)}`,
+      ...kindPhrases(kinds, least, samples),
+    ];
+    sentences.push(
+      `Time: ${[running, statePhrases(states, least, samples)]
+        .map((list) => list.join(', '))
+        .filter(Boolean)
+        .join('; ')}.`,
+    );
+  }
+  if (hitsInNodeAlone >= least) {
+    sentences.push(
+      `In Node's own JavaScript, under no site of the program: ${percent(hitsInNodeAlone / samples)}. See --node-frames.`,
+    );
+  }
+  if (outsideJavaScript.hits >= least) {
+    const leaves = leafPhrases(outsideJavaScript.leaves, least, samples).join(', ');
+    sentences.push(
+      `Outside JavaScript: ${percent(outsideJavaScript.hits / samples)}${leaves && `, with ${leaves}`}.`,
+    );
+  }
+  if (cpu) {
+    const others =
+      cpu.otherThreadsMs === null
+        ? ''
+        : `, ${duration(cpu.otherThreadsMs)} on others (libuv's pool, V8's helpers)`;
+    sentences.push(`CPU: ${duration(cpu.sampledThreadsMs)} on sampled threads${others}.`);
+  }
+  if (cost) {
+    const pause = cost.longestPauseMs === null ? '' : ` (longest pause ${span(cost.longestPauseMs)})`;
+    sentences.push(
+      `Sampling took ${percent(cost.fraction)} of the sampled time${pause}, and ${duration(cost.collectorMs)} of CPU on its own thread.`,
+    );
+  }
+  const { placed, unplaced, idle, dropped, missed, own } = instants;
+  const accounts = Object.entries({
+    placed,
+    unplaced,
+    idle,
+    dropped,
+    missed,
+    "in the profiler's own time": own,
+  });
+  sentences.push(`Instants: ${accounts.map(([name, value]) => `${count(value)} ${name}`).join(', ')}.`);
+  return sentences;
+}
+
+export function stallPassage({ stalls }: Section, paths: Paths): Passage | null {
+  if (!stalls) return null;
+  const { overMs, longestMs, totalMs, causes, states, samples } = stalls;
+  const times =
+    stalls.count > 1
+      ? `${count(stalls.count)} times for ${duration(overMs)} or more: ${duration(totalMs)} in all, and ${bound(longestMs)} at the longest`
+      : `once, for ${bound(longestMs)}`;
+  const cause = causes.at(0);
+  const why =
+    states.waitingForCpu > samples / 2
+      ? ' Most of that was waiting for a CPU.'
+      : cause && ` ${percent(cause.fraction)} of that was in ${locationOf(cause, paths)}.`;
+  return {
+    sentences: [`The event loop stalled ${times}.${why ?? ''}`],
+    hint: `\`profiler stalls\` lists ${stalls.count > 1 ? 'them' : 'it'}.`,
+  };
+}
+
+/** A sentence for each of the tracked names with the most time. */
+export function trackedPassage({ tracked }: Section): Passage | null {
+  if (!tracked) return null;
+  const sentences = tracked.names.map((calls) => {
+    const longest = span(calls.longestMs ?? 0);
+    const median = calls.quantiles.find(({ quantile }) => quantile === 0.5);
+    const times = calls.count > 1 && median ? [`median ${span(median.ms)}`, `longest ${longest}`] : [longest];
+    return `Tracked ${calls.name}: ${[countPhrase(calls), ...(calls.count > 0 ? times : [])].join(', ')}.`;
+  });
+  const more = tracked.nameCount - tracked.names.length;
+  if (more > 0) sentences.push(`And ${plural(more, 'more name')}.`);
+  return { sentences, hint: '`profiler calls` shows their durations and waits.' };
+}
+
+/** The largest values of the first few keys. */
+export function labelPassage({ labels }: Section): Passage | null {
+  if (labels.length === 0) return null;
+  const { keys, values } = LABELS_IN_BRIEF;
+  const sentences = rowsByKey(labels)
+    .slice(0, keys)
+    .map(([key, rows]) => {
+      const shares = rows
+        .slice(0, values)
+        .map(({ value, total }) => `${valueName(value)} ${percent(total.fraction)}`);
+      return `By ${key}: ${shares.join(', ')}${rows.length > values ? ' and more' : ''}.`;
+    });
+  return { sentences, hint: '--by label lists every label, and --label key=value reports on one.' };
+}

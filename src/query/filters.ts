@@ -1,0 +1,73 @@
+// The filters that every question takes, and what an answer says about those that it could not apply.
+import { FILTER_KINDS } from '../analysis/select/filter';
+import type { SampleChoice } from '../analysis/shares/selection';
+import { listOf, oneOf, type Rule, type Rules, textRule, wholeNumberFrom } from '../base/options';
+import type { Notice } from '../profile/model';
+import type { TimeRange } from '../profile/stretch';
+
+export type FilterName = keyof SampleChoice;
+
+/** Unlike `instanceof`, this knows a value from another `vm` context, such as Jest's. */
+const isA = (type: string, value: unknown) => Object.prototype.toString.call(value) === `[object ${type}]`;
+
+const TIME: Rule = {
+  expected: 'a Date, or a number of seconds from 0 up',
+  accepts: (value) =>
+    typeof value === 'number' ? value >= 0 : isA('Date', value) && !Number.isNaN(Number(value)),
+};
+
+export const PATTERN: Rule = {
+  expected: 'a name, a path or a regular expression',
+  accepts: (value) => (typeof value === 'string' && value !== '') || isA('RegExp', value),
+};
+
+export const RANGE_RULES: Rules<TimeRange> = { from: TIME, to: TIME };
+
+export const FILTER_RULES: Rules<SampleChoice> = {
+  clock: oneOf(['wall', 'cpu']),
+  ...RANGE_RULES,
+  thread: listOf(wholeNumberFrom(0)),
+  pid: listOf(wholeNumberFrom(0)),
+  kind: listOf(oneOf(FILTER_KINDS)),
+  label: listOf(textRule("a label such as 'route=/cart'", /^[^=]/)),
+  focus: listOf(PATTERN),
+  hide: listOf(PATTERN),
+  call: listOf(textRule('a tracked name')),
+  duration: textRule("a range such as '50ms..', '..2ms' or '10ms..1s'"),
+};
+
+const FILTER_NAMES = Object.keys(FILTER_RULES) as FilterName[];
+
+/** The filters among some options, copied so that later changes to the options do not reach them. */
+export function filtersIn(options: SampleChoice): SampleChoice {
+  const copyOf = (value: unknown) =>
+    Array.isArray(value) ? [...(value as unknown[])] : isA('Date', value) ? new Date(value as Date) : value;
+  return Object.fromEntries(
+    FILTER_NAMES.flatMap((name) => (options[name] === undefined ? [] : [[name, copyOf(options[name])]])),
+  );
+}
+
+/** Equal for options with the same filters, and `{}` for options with none. */
+export function filterKeyOf(options: SampleChoice): string {
+  return JSON.stringify(filtersIn(options), (_, value: unknown) =>
+    isA('RegExp', value) ? { regexp: String(value) } : value,
+  );
+}
+
+/** The filters that something cannot apply, and why not. */
+export interface FilterLimit {
+  readonly filters: readonly FilterName[];
+  /** Completes the sentence "The filter is not applied: …". */
+  readonly reason: string;
+}
+
+/** Empty if the options have none of those filters. */
+export function unappliedNotices(options: SampleChoice, { filters, reason }: FilterLimit): Notice[] {
+  const given = filters.filter((name) => options[name] !== undefined).map((name) => `"${name}"`);
+  if (given.length === 0) return [];
+  const subject =
+    given.length > 1
+      ? `filters ${given.slice(0, -1).join(', ')} and ${given.at(-1)} are`
+      : `filter ${given[0]} is`;
+  return [{ code: 'unapplied-filter', message: `The ${subject} not applied: ${reason}.` }];
+}

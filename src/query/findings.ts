@@ -1,0 +1,18 @@
+import type { CallComparison } from '../analysis/calls/comparison';
+import { type Finding, type FindingOptions, type Findings, findingsOf } from '../analysis/findings/findings';
+import { Scope } from './reader';
+
+/** Slow calls include some that only stood behind others. Their few samples give small findings, which are not to blame. */
+const SMALLEST_BESIDE_HELD_UP = 0.05;
+
+function countWorthShowing(findings: readonly Finding[], { mostlyWaited, chosen }: CallComparison): number {
+  if (mostlyWaited) return 0;
+  const firstSmall = findings.findIndex(({ site }) => site.fraction < SMALLEST_BESIDE_HELD_UP);
+  return chosen.waiting?.mostly.heldUp && firstSmall > 0 ? firstSmall : findings.length;
+}
+
+export function judgedFindings(scope: Scope, { top, nodeFrames }: FindingOptions): Findings {
+  const found = findingsOf(scope.table, { top, nodeFrames }, scope.findText);
+  const { comparison } = scope;
+  return comparison ? { ...found, worthShowing: countWorthShowing(found.findings, comparison) } : found;
+}

@@ -1,0 +1,74 @@
+import { type CallComparison, comparisonFor } from '../analysis/calls/comparison';
+import { ofThreads } from '../analysis/select/filter';
+import { SiteTable } from '../analysis/shares/call-sites';
+import { type SampleChoice, select, Selection } from '../analysis/shares/selection';
+import { type Overview, overviewOf } from '../analysis/views/overview';
+import { Recent } from '../base/recent';
+import type { ProfileData, Stream } from '../profile/model';
+import { filterKeyOf, filtersIn } from './filters';
+
+// A profile, and what has been worked out so far about the samples that were asked for.
+
+/** Runs `find`, which may parse a script. In the profiled process, that must count as the profiler's own time. */
+export type TextFinder = (find: () => string | null) => string | null;
+
+/** The samples that some filters choose from a profile. Each part is worked out when it is first needed. */
+export class Scope {
+  #selection: Selection | undefined;
+  #table: SiteTable | undefined;
+  #overview: Overview | undefined;
+  #comparison: CallComparison | null | undefined;
+
+  constructor(
+    readonly data: ProfileData,
+    readonly filters: SampleChoice,
+    readonly findText?: TextFinder,
+  ) {}
+
+  get selection(): Selection {
+    return (this.#selection ??= select(this.data, this.filters));
+  }
+
+  get table(): SiteTable {
+    return (this.#table ??= new SiteTable(this.selection));
+  }
+
+  get overview(): Overview {
+    return (this.#overview ??= overviewOf(this.selection));
+  }
+
+  /** The chosen calls beside the typical ones. Null unless the samples are those of some tracked calls. */
+  get comparison(): CallComparison | null {
+    if (this.#comparison === undefined) this.#comparison = comparisonFor(this.data, this.filters) ?? null;
+    return this.#comparison;
+  }
+
+  /** The same filters in some of the selection's streams. */
+  within(streams: readonly Stream[]): Scope {
+    const scope = new Scope(ofThreads(this.data, streams), this.filters, this.findText);
+    scope.#selection = this.selection.of(streams);
+    return scope;
+  }
+}
+
+/** A scope can be as large as the profile, and there is no end to filters. */
+const FILTERED_SCOPES_TO_KEEP = 2;
+
+export class Reader {
+  readonly #whole: Scope;
+  readonly #filtered = new Recent(FILTERED_SCOPES_TO_KEEP);
+
+  constructor(
+    readonly data: ProfileData,
+    private readonly findText?: TextFinder,
+  ) {
+    this.#whole = new Scope(data, {}, findText);
+  }
+
+  /** Options that are no filters are ignored. */
+  scope(options: SampleChoice): Scope {
+    const key = filterKeyOf(options);
+    if (key === '{}') return this.#whole;
+    return this.#filtered.get(key, () => new Scope(this.data, filtersIn(options), this.findText));
+  }
+}

@@ -1,0 +1,70 @@
+import type { ProfileData } from '../profile/model';
+import { ask, type OptionsOf, type QuestionName } from '../query/questions';
+import { Reader } from '../query/reader';
+import { callsText } from './calls';
+import { callsJson, reportJson, samplesJson, stallsJson } from './json';
+import type { Layout } from './layout';
+import { MarkdownLayout } from './markdown-layout';
+import { samplesText } from './raw-samples';
+import { stallsReport } from './stalls';
+import { Terminal } from './terminal';
+import { TerminalLayout } from './terminal-layout';
+import { reportText } from './text';
+
+// How each command's answer is printed.
+
+/** The flags that say how to print an answer, and are no part of the question. */
+export interface Format {
+  readonly json?: boolean;
+  readonly markdown?: boolean;
+  /** For raw samples, which always hold Node's own frames: whether to print those. */
+  readonly printsNodeFrames?: boolean;
+}
+
+interface Context extends Format {
+  readonly terminal: Terminal;
+  readonly layout: Layout;
+  /** What was read, for the commands that a report suggests. */
+  readonly files: readonly string[];
+}
+
+interface Printer<Name extends QuestionName> {
+  json(reader: Reader, options: OptionsOf<Name>): Iterable<string>;
+  text(reader: Reader, options: OptionsOf<Name>, context: Context): Iterable<string>;
+}
+
+export type Printable = 'report' | 'calls' | 'stalls' | 'randomSamples';
+
+const STALLS_TO_LIST = 10;
+
+const PRINTERS: { readonly [Name in Printable]: Printer<Name> } = {
+  report: { json: reportJson, text: (reader, options, { layout }) => [reportText(reader, options, layout)] },
+  calls: {
+    json: callsJson,
+    text: (reader, options, { layout, files }) => [callsText(reader, options, layout, files)],
+  },
+  stalls: {
+    json: stallsJson,
+    text: (reader, options, { layout }) => [
+      stallsReport(ask(reader, 'stalls', { top: STALLS_TO_LIST, ...options }), layout),
+    ],
+  },
+  randomSamples: {
+    json: samplesJson,
+    text: (reader, options, { terminal, printsNodeFrames }) =>
+      samplesText(reader, options, terminal, printsNodeFrames),
+  },
+};
+
+/** The answer to a question, as pieces of text. */
+export function printed<Name extends Printable>(
+  data: ProfileData,
+  name: Name,
+  options: OptionsOf<Name>,
+  context: Omit<Context, 'layout'>,
+): Iterable<string> {
+  const [printer, reader] = [PRINTERS[name], new Reader(data)];
+  if (context.json) return printer.json(reader, options);
+  const layout = new (context.markdown ? MarkdownLayout : TerminalLayout)(context.terminal);
+  return printer.text(reader, options, { ...context, layout });
+}
