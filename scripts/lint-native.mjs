@@ -17,7 +17,13 @@ function compilerFlags() {
   if (!headers) throw new Error('clang-tidy needs a Node that ships its headers');
   const libraries = [join(headers.prefix, 'include/node'), dirname(require.resolve('node-addon-api'))];
   return [
-    ...['-std=c++20', '-Inative', '-DNAPI_DISABLE_CPP_EXCEPTIONS', '-DNODE_GYP_MODULE_NAME=profiler'],
+    ...[
+      '-std=c++20',
+      '-Inative',
+      '-Itest/native',
+      '-DNAPI_DISABLE_CPP_EXCEPTIONS',
+      '-DNODE_GYP_MODULE_NAME=profiler',
+    ],
     ...libraries.flatMap((folder) => ['-isystem', folder]),
     ...['-idirafter', join(headers.prefix, 'include')],
   ];

@@ -1,4 +1,4 @@
-// Writes native/opcode_tables.h from unstripped Node binaries (or libnode.so), one per V8 major.
+// Writes native/layout/opcode_tables.h from unstripped Node binaries (or libnode.so), one per V8 major.
 // Usage: node scripts/opcode-tables.mjs 11=/path/to/node20 12=/path/to/node22 ...
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -38,7 +38,7 @@ const definitions = process.argv.slice(2).flatMap((argument) => {
 });
 
 writeFileSync(
-  new URL('../native/opcode_tables.h', import.meta.url),
+  new URL('../native/layout/opcode_tables.h', import.meta.url),
   `// Written by scripts/opcode-tables.mjs, since a stripped Node holds these under no name. Each character is '0'
 // plus a number: the size of each bytecode, for operands of 1, 2 and 4 bytes in turn, or the number of
 // operands of each opcode in a frame translation.

@@ -26,13 +26,16 @@ const WRAP_IS_READABLE = '-Wl,--wrap=_ZN8profiler2os10IsReadableEm';
 
 const read = (path) => fs.readFileSync(path, 'utf8');
 const sourcesIn = (folder) =>
-  fs.readdirSync(folder).flatMap((name) => (name.endsWith('.cc') ? [join(folder, name)] : []));
+  fs
+    .readdirSync(folder, { recursive: true })
+    .flatMap((name) => (name.endsWith('.cc') ? [join(folder, name)] : []));
 
 /** The text of a source and of the project's headers that it includes. */
 function wholeText(source) {
   const paths = new Set([source]);
   for (const path of paths) {
-    for (const [, name] of read(path).matchAll(/^#include "(.+)"/gm)) paths.add(join(dirname(path), name));
+    for (const [, name] of read(path).matchAll(/^#include "(.+)"/gm))
+      paths.add(join(name.startsWith('support/') ? 'test/native' : 'native', name));
   }
   return [...paths].map(read).join('');
 }
@@ -75,7 +78,7 @@ function compile(source, sanitizer) {
   const include = join(ownHeaders().prefix, 'include');
   const args = [
     ...['-c', source, '-std=c++17', '-gline-tables-only', '-ffunction-sections', ...SANITIZERS[sanitizer]],
-    ...['-isystem', join(include, 'node'), '-idirafter', include],
+    ...['-Inative', '-Itest/native', '-isystem', join(include, 'node'), '-idirafter', include],
     // Optimizing takes most of the build's time, and only fuzzing gains from it.
     ...(sanitizer === 'asan' && isProduct ? ['-O1'] : []),
     ...(sanitizer === 'asan' && (isProduct || source.endsWith('_fuzz.cc'))
@@ -103,7 +106,7 @@ function listPrograms() {
   const all = sourcesIn('test/native').filter(isForThisCpu);
   const fuzzers = all.filter((source) => source.endsWith('_fuzz.cc'));
   const tests = all.filter((source) => source.endsWith('_test.cc'));
-  const harness = 'test/native/check.cc';
+  const harness = 'test/native/support/check.cc';
   const support = all.filter((source) => ![harness, ...fuzzers, ...tests].includes(source));
   const hasMain = (source) => /^int main\(/m.test(read(source));
   const cases = tests.filter((source) => !hasMain(source));

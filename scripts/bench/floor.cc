@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "../../native/schedule.h"
-#include "../../native/signal_timer.h"
-#include "../../native/waits.h"
+#include "capture/schedule.h"
+#include "platform/signal_timer.h"
+#include "platform/waits.h"
 
 namespace profiler {
 namespace {

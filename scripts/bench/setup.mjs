@@ -20,18 +20,11 @@ export function setUp(major) {
     run('npm', ['install', '--ignore-scripts', '--silent'], { cwd: benchFolder });
   }
 
-  const timer = [
-    'signal_timer_linux',
-    'timer_slot_linux',
-    'waits_linux',
-    'interposer_elf',
-    'descriptor_linux',
-    'os_linux',
-  ];
-  const sources = ['scripts/bench/floor.cc', ...timer.map((name) => `native/${name}.cc`)];
+  const timer = ['signal_timer', 'timer_slot', 'waits', 'interposer', 'descriptor', 'os'];
+  const sources = ['scripts/bench/floor.cc', ...timer.map((name) => `native/platform/linux/${name}.cc`)];
   const includes = ['include/node', 'include'].flatMap((folder) => ['-I', join(headers.prefix, folder)]);
   const floor = join(benchFolder, `floor-${headers.abi}.node`);
-  run('c++', ['-std=c++17', '-O2', '-shared', '-fPIC', ...includes, ...sources, '-o', floor]);
+  run('c++', ['-std=c++17', '-O2', '-shared', '-fPIC', '-Inative', ...includes, ...sources, '-o', floor]);
 
   const folder = join(benchFolder, 'node_modules/v8-profiler-next');
   const binding = join(

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Probe } from './engine';
 
-/** What native/addon.cc exports. */
+/** What native/engine/addon.cc exports. */
 export interface Addon extends Probe {
   /** Returns the recording's id. Writes to a duplicate of `fd`, or to `folder`, or else to memory. */
   start(

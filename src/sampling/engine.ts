@@ -37,7 +37,7 @@ export interface Recording {
 
 /** What the native engine offers to tracked calls and labels. */
 export interface Probe {
-  /** `ControlWords` in native/thread_sampler.h. */
+  /** `ControlWords` in native/engine/thread_sampler.h. */
   readonly controlWords: Int32Array;
   /** Just before a promise job: if it resumes an `await`, gives every stream that stack under this number. */
   markAwait(number: number): boolean;

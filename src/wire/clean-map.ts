@@ -1,5 +1,5 @@
 // Rewrites a source map with only the members that readers use, and with its URLs as they may be saved.
-// native/map_cleaner.h does the same.
+// native/sources/map_cleaner.h does the same.
 import { savedName, withoutMark } from './script-names';
 
 /** Minifiers also list string literals among a map's `names`. */

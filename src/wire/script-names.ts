@@ -1,4 +1,4 @@
-// What is saved of a script's name, or of a URL in a source map. native/script_names.cc has the same rule, and
+// What is saved of a script's name, or of a URL in a source map. native/sources/script_names.cc has the same rule, and
 // test/profile/script-names.tsv holds the cases that both must pass.
 import { crc32 } from 'node:zlib';
 

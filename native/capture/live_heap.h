@@ -1,0 +1,85 @@
+#ifndef PROFILER_CAPTURE_LIVE_HEAP_H_
+#define PROFILER_CAPTURE_LIVE_HEAP_H_
+
+#include <array>
+
+#include "layout/v8_layout.h"
+#include "platform/os.h"
+
+namespace profiler {
+
+// Reads V8's heap on the sampled thread, outside collections. Signal context.
+//
+// No page is touched before the kernel has said that it is readable. The answer is remembered only for pages
+// reached through a live object, since V8 unmaps the pages of dead ones at any time.
+class LiveHeap {
+ public:
+  // Whether the objects about to be read are known to be alive.
+  void set_trusted(bool is_trusted) {
+    is_trusted_ = is_trusted;
+    doubtful_page_ = kNoPage;
+  }
+
+  // This comes with every scavenge, so it seldom touches the table.
+  void ForgetPages() {
+    doubtful_page_ = kNoPage;
+    if ((generation_ += kGenerationStep) == 0) pages_.fill(kNoPage);
+  }
+
+  bool IsReadable(Address address) {
+    const Address page = address / kPageSize + 1;
+    Address& remembered = SlotOf(page);
+    if (remembered == (page | generation_) || doubtful_page_ == page) return true;
+    if (!os::IsReadable(address)) return false;
+    doubtful_page_ = page;
+    if (is_trusted_) remembered = page | generation_;
+    return true;
+  }
+
+  // The program has run since the last sample, so nearly every read misses the caches. Asked for ahead, the
+  // misses overlap. A prefetch never faults.
+  void Prefetch(Address address) {
+    __builtin_prefetch(&SlotOf(address / kPageSize + 1));
+    __builtin_prefetch(reinterpret_cast<const void*>(address));
+  }
+
+  // Prefetches what was read between the last `BeginTrail` and `EndTrail`, and notes the reads anew.
+  void BeginTrail() {
+    for (size_t i = 0; i < trail_length_; i++) Prefetch(trail_[i]);
+    trail_length_ = 0;
+    trail_limit_ = trail_.size();
+  }
+  void EndTrail() { trail_limit_ = 0; }
+
+  // 0 if it cannot be read. `offset` is a multiple of the word size.
+  Address Field(Address object, int offset) {
+    const Address address = FieldAddress(object, static_cast<size_t>(offset));
+    if (!IsHeapObject(object) || !IsReadable(address)) return 0;
+    if (trail_length_ < trail_limit_) trail_[trail_length_++] = address;
+    return Load(address);
+  }
+
+  // -1 if it is no object.
+  int TypeOf(Address object) {
+    const Address word = Field(Field(object, field::kMap), field::kMapInstanceType - 4);
+    return word == 0 ? -1 : static_cast<uint16_t>(word >> 32);
+  }
+
+ private:
+  static constexpr Address kNoPage = 0;
+  static constexpr Address kGenerationStep = Address{1} << 53;  // Above every page number.
+
+  Address& SlotOf(Address page) { return pages_[(page ^ (page >> 12)) % pages_.size()]; }
+
+  std::array<Address, 4096> pages_{};
+  std::array<Address, 64> trail_{};
+  size_t trail_length_ = 0;
+  size_t trail_limit_ = 0;
+  Address generation_ = 0;
+  Address doubtful_page_ = kNoPage;
+  bool is_trusted_ = false;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_CAPTURE_LIVE_HEAP_H_

@@ -1,0 +1,284 @@
+#include "capture/stack_walker.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "layout/v8_strings.h"
+
+namespace profiler {
+namespace {
+
+constexpr size_t kKeptAtEachEnd = kMaxFrames / 2;
+constexpr size_t kMaxNativeFrames = 256;
+constexpr int kWord = kWordSize;
+
+}  // namespace
+
+StackWalker::StackWalker(const Layout& layout)
+    : layout_(layout),
+      await_chain_(layout, heap_),
+      memory_(2 * kMaxFrames * sizeof(RawFrame)),
+      frames_(static_cast<RawFrame*>(memory_.data())),
+      previous_(is_allocated() ? frames_ + kMaxFrames : nullptr) {}
+
+void StackWalker::ForgetAddresses() {
+  previous_count_ = 0;
+  known_code_.fill({});
+  heap_.ForgetPages();
+}
+
+bool StackWalker::IsFrame(Address fp, Address above) const {
+  return fp % kWordSize == 0 && fp >= sp_ && fp > above && fp <= layout_.isolate.stack.end() - 2 * kWordSize;
+}
+
+// 0 for a slot that is not on the stack, as in a frame still being built.
+Address StackWalker::Slot(Address fp, int offset) const {
+  const Address address = fp + static_cast<Address>(offset);
+  return address >= sp_ && address <= layout_.isolate.stack.end() - kWordSize ? Load(address) : 0;
+}
+
+Address StackWalker::ReturnAddress(Address fp) const {
+  return cpu::WithoutSignature(Slot(fp, field::kFrameCallerPc));
+}
+
+StackWalker::Cursor StackWalker::CallerOf(Address fp) const {
+  const Address caller = Slot(fp, 0);
+  return IsFrame(caller, fp) ? Cursor{caller, ReturnAddress(fp)} : Cursor{};
+}
+
+// Where V8's frames go on above a stretch of native code, which may keep no frame pointers.
+StackWalker::Cursor StackWalker::Innermost(Address exit_fp, Cursor fast_call, Address above) const {
+  const bool has_exit = IsFrame(exit_fp, above);
+  if (IsFrame(fast_call.fp, above) && (!has_exit || fast_call.fp < exit_fp)) return fast_call;
+  if (!has_exit) return {};
+  // The deoptimizer notes the function's own frame in place of an exit frame.
+  const bool is_function = IsHeapObject(Slot(exit_fp, field::kFrameContextOrMarker));
+  return is_function ? Cursor{exit_fp, RawFrame::kUnknownPc} : CallerOf(exit_fp);
+}
+
+StackWalker::Cursor StackWalker::BeyondEntry(Address fp) const {
+  const int saved = cpu::kEntryFrameSavedFastCallFp;
+  Cursor fast_call;
+  if (layout_.v8.entry_frames_save_fast_calls)
+    fast_call = {Slot(fp, saved), cpu::WithoutSignature(Slot(fp, saved - kWord))};
+  return Innermost(Slot(fp, cpu::kEntryFrameSavedExitFp), fast_call, fp);
+}
+
+RawFrame StackWalker::ReadFrame(Cursor cursor) const {
+  const Address marker = Slot(cursor.fp, field::kFrameContextOrMarker);
+  const Address function = Slot(cursor.fp, field::kFrameFunction);
+  if (marker == layout_.v8.wasm_frame_marker) return {cursor.pc, marker, function};
+  if (marker != 0 && !IsHeapObject(marker)) return {cursor.pc, marker & ~kHeapObjectTag};
+  if (cursor.fp + static_cast<Address>(field::kFrameFunction) < sp_) return {cursor.pc, RawFrame::kHalfBuilt};
+  if (marker == 0 || !IsHeapObject(function)) return {cursor.pc};
+  return {cursor.pc, function, Slot(cursor.fp, field::kFrameBytecodeArray),
+          Slot(cursor.fp, field::kFrameBytecodeOffset)};
+}
+
+bool StackWalker::ReadPattern(Address regexp, RawLeaf* leaf) {
+  const int type = heap_.TypeOf(regexp);
+  const InstanceTypes& types = layout_.v8.types;
+  if (type != types.regexp && type != types.regexp_data) return false;
+  const int source = type == types.regexp ? field::kRegExpSource : field::kRegExpDataSource;
+  const auto flat = Flatten(heap_, heap_.Field(regexp, source));
+  if (!flat || flat->length == 0) return false;
+  const size_t length = std::min(flat->length, leaf->pattern.size());
+  const size_t width = flat->is_one_byte ? 1 : 2;
+  if (!heap_.IsReadable(flat->chars) || !heap_.IsReadable(flat->chars + length * width - 1)) return false;
+  for (size_t i = 0; i < length; i++) {
+    leaf->pattern[i] =
+        flat->is_one_byte ? Load<uint8_t>(flat->chars + i) : Load<char16_t>(flat->chars + 2 * i);
+  }
+  leaf->pattern_length = static_cast<uint8_t>(length);
+  leaf->is_pattern_cut = length < flat->length;
+  return true;
+}
+
+// Follows the native frames below `limit` for as long as they keep frame pointers.
+void StackWalker::ReadNativeFrames(Address fp, Address limit, RawLeaf* leaf) {
+  decltype(leaf->native_entries) outermost{};
+  for (size_t depth = 0; depth < kMaxNativeFrames && IsFrame(fp, 0) && fp < limit; depth++) {
+    if (leaf->pattern_length == 0 && Slot(fp, cpu::kRegExpFrameIsolate) == layout_.isolate.isolate) {
+      ReadPattern(Slot(fp, cpu::kRegExpFrameExpression), leaf);
+    }
+    const Address return_address = ReturnAddress(fp);
+    if (layout_.isolate.InBuiltins(return_address) != 0 || Slot(fp, 0) == limit) {
+      leaf->native_entries = outermost;
+      return;
+    }
+    outermost = {return_address, outermost[0], outermost[1], outermost[2]};
+    fp = CallerOf(fp).fp;
+  }
+}
+
+void StackWalker::ReadTop(const cpu::Registers& registers, RawLeaf* leaf) {
+  leaf->has_top = true;
+  leaf->top = ReadFrame({registers.fp, registers.pc});
+  if (IsHeapObject(leaf->top.function)) {
+    leaf->top.function = heap_.Field(leaf->top.function, layout_.v8.function_shared);
+  }
+  const size_t words_in_frame = (registers.fp - sp_) / kWordSize;
+  // A link register is what the top of the stack is elsewhere.
+  const size_t first = cpu::kHasLinkRegister ? 1 : 0;
+  leaf->words[0] = cpu::WithoutSignature(registers.link_register);
+  for (size_t i = 0; i < std::min(words_in_frame, leaf->words.size() - first); i++) {
+    leaf->words[first + i] = cpu::WithoutSignature(Load(sp_ + i * kWordSize));
+  }
+  leaf->links = registers.links;
+  leaf->live_bytecode_offset = registers.bytecode_offset;
+}
+
+// Returns where the frames of callers begin. Appends a mark if there are some that cannot be found.
+StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLeaf* leaf) {
+  const IsolateLayout& isolate = layout_.isolate;
+  leaf->pc = registers.pc;
+  if (!isolate.HasJavaScriptOnStack()) return {};
+
+  const Address exit_fp = Load(isolate.exit_fp_slot);
+  const Cursor noted =
+      Innermost(exit_fp, {Load(isolate.fast_call_fp_slot), Load(isolate.fast_call_pc_slot)}, 0);
+  if (noted.fp != 0) {
+    ReadNativeFrames(registers.fp, noted.fp, leaf);
+    // An expression's first run is interpreted, from a runtime function that has it as an argument.
+    constexpr int kRegExpExecArguments = 4;
+    if (registers.pc != 0 && Slot(exit_fp, field::kFrameContextOrMarker) == layout_.v8.exit_frame_marker &&
+        leaf->pattern_length == 0) {
+      ReadPattern(Slot(exit_fp, field::kFrameArguments + (kRegExpExecArguments - 1) * kWord), leaf);
+    }
+    return noted;
+  }
+
+  // On arm64 an entry stub clears V8's note some instructions before it saves it.
+  const bool is_note_in_transit = cpu::kHasLinkRegister && isolate.IsEntry(registers.pc) &&
+                                  registers.fp + static_cast<Address>(cpu::kEntryFrameSavedExitFp) < sp_;
+  if (registers.pc != 0 && IsFrame(registers.fp, 0) && !is_note_in_transit) {
+    if (isolate.IsEntry(registers.pc)) return BeyondEntry(registers.fp);
+    ReadNativeFrames(registers.fp, CallerOf(registers.fp).fp, leaf);
+    ReadTop(registers, leaf);
+    // A frameless builtin called straight from an entry stub runs on the entry frame.
+    if (isolate.IsEntry(leaf->words[0]) && leaf->words[0] != ReturnAddress(registers.fp))
+      return BeyondEntry(registers.fp);
+    if (const Cursor caller = CallerOf(registers.fp); caller.fp != 0) return caller;
+  }
+  Append({RawFrame::kUnreadable});
+  return {};
+}
+
+// Past the limit, the outer half of the buffer is a circle that keeps the outermost frames.
+void StackWalker::Append(const RawFrame& frame) {
+  frames_[count_ < kMaxFrames ? count_ : kKeptAtEachEnd + count_ % kKeptAtEachEnd] = frame;
+  count_++;
+}
+
+void StackWalker::JoinEnds() {
+  if (count_ <= kMaxFrames) return;
+  RawFrame* outer = frames_ + kKeptAtEachEnd;
+  std::rotate(outer, outer + count_ % kKeptAtEachEnd, frames_ + kMaxFrames);
+  *outer = {RawFrame::kCut};
+  count_ = kMaxFrames;
+}
+
+// Returns whether the chain was whole, up to the outermost entry from C++.
+bool StackWalker::WalkFrom(Cursor cursor) {
+  const IsolateLayout& isolate = layout_.isolate;
+  bool has_awaiting_callers = false;
+  while (cursor.fp != 0) {
+    if (isolate.IsEntry(cursor.pc)) {
+      if (!has_awaiting_callers && isolate.IsMicrotaskEntry(cursor.pc)) {
+        has_awaiting_callers = true;
+        heap_.BeginTrail();
+        await_chain_.Begin();
+        for (RawFrame frame; await_chain_.Next(&frame);) Append(frame);
+        heap_.EndTrail();
+      }
+      cursor = BeyondEntry(cursor.fp);
+      continue;
+    }
+    Append(ReadFrame(cursor));
+    cursor = CallerOf(cursor.fp);
+    if (cursor.fp == 0) {
+      Append({RawFrame::kUnreadable});
+      return false;
+    }
+  }
+  return true;
+}
+
+StackWalker::KnownCode& StackWalker::KnownCodeAt(Address pc) {
+  return known_code_[(pc ^ (pc >> 11)) % known_code_.size()];
+}
+
+// What `Settle` will read.
+void StackWalker::Prefetch(const RawFrame& frame) {
+  if (layout_.isolate.IsCompiledCode(frame.pc)) __builtin_prefetch(&KnownCodeAt(frame.pc));
+  heap_.Prefetch(FieldAddress(frame.function, static_cast<size_t>(layout_.v8.function_shared)));
+}
+
+// A closure may be young, and gone from its address by the time the collector looks. What it shares with
+// its siblings never is.
+RawFrame StackWalker::Settle(RawFrame frame) {
+  if (frame.pc == RawFrame::kAwaiting || !IsHeapObject(frame.function)) return frame;
+  const Address closure = std::exchange(frame.function, RawFrame::kNoFunction);
+  if (!layout_.isolate.IsCompiledCode(frame.pc)) {
+    const bool is_function = layout_.isolate.IsV8Code(frame.pc) || frame.pc == RawFrame::kUnknownPc;
+    if (is_function) frame.function = heap_.Field(closure, layout_.v8.function_shared);
+    return frame;
+  }
+  // Compiled code belongs to one function, and asking whether a page is readable costs a system call.
+  KnownCode& known = KnownCodeAt(frame.pc);
+  if (known.pc != frame.pc) known = {frame.pc, heap_.Field(closure, layout_.v8.function_shared)};
+  frame.function = known.function;
+  if (!is_whole_) known = {};
+  return frame;
+}
+
+bool StackWalker::Capture(const cpu::Registers& registers, RawSample sample, SampleRing& ring) {
+  RawLeaf leaf;
+  count_ = 0;
+  is_whole_ = false;
+  if (layout_.isolate.stack.Contains(registers.sp)) {
+    sp_ = registers.sp;
+    heap_.set_trusted(false);
+    is_whole_ = WalkFrom(ReadLeaf(registers, &leaf));
+    JoinEnds();
+  } else {
+    leaf.pc = registers.pc;  // On a stack of WebAssembly's or a library's own.
+    Append({RawFrame::kUnreadable});
+  }
+  return Push(sample, leaf, ring);
+}
+
+bool StackWalker::CaptureResumption(RawSample sample, SampleRing& ring) {
+  RawFrame frame;
+  if (!await_chain_.BeginAtResumption(&frame)) return false;
+  count_ = 0;
+  is_whole_ = true;
+  Append(frame);
+  while (await_chain_.Next(&frame)) Append(frame);
+  return Push(sample, {}, ring);
+}
+
+bool StackWalker::Push(RawSample sample, const RawLeaf& leaf, SampleRing& ring) {
+  size_t shared = 0;
+  const size_t comparable = std::min(count_, previous_count_);
+  while (shared < comparable && frames_[count_ - 1 - shared] == previous_[previous_count_ - 1 - shared])
+    shared++;
+  sample.has_stack = true;
+  sample.shared_frames = static_cast<uint32_t>(shared);
+  sample.new_frames = static_cast<uint32_t>(count_ - shared);
+
+  constexpr size_t kMostPrefetched = 64;
+  for (size_t i = 0; i < std::min<size_t>(sample.new_frames, kMostPrefetched); i++)
+    Prefetch(frames_[sample.new_frames - 1 - i]);
+  if (!ring.Begin(sizeof sample + sizeof leaf + sample.new_frames * sizeof(RawFrame))) return false;
+  ring.Put(sample);
+  ring.Put(leaf);
+  heap_.set_trusted(is_whole_);
+  for (size_t i = sample.new_frames; i > 0; i--) ring.Put(Settle(frames_[i - 1]));
+  ring.Commit();
+  std::swap(frames_, previous_);
+  previous_count_ = count_;
+  return true;
+}
+
+}  // namespace profiler

@@ -1,0 +1,412 @@
+#include "engine/thread_sampler.h"
+
+#include <utility>
+
+#include "capture/lateness.h"
+
+namespace profiler {
+namespace {
+
+// Every kind of collection that moves or frees objects. Bit 1 is the young generation's non-moving one.
+constexpr auto kCollections =
+    static_cast<v8::GCType>(v8::kGCTypeScavenge | (1 << 1) | v8::kGCTypeMarkSweepCompact);
+
+// JavaScript knows that a call was sampled from a change in our own time, so each sample adds at least this.
+constexpr Nanos kLeastOwnTime = kMicrosecond / 10;
+
+// As a signal would find them at the first instruction of the function that waits.
+cpu::Registers RegistersIn(const Wait& wait) {
+  cpu::Registers registers;
+  registers.pc = wait.function;
+  registers.sp = registers.fp = wait.frame;
+  return registers;
+}
+
+void Add(std::atomic<Nanos>& total, Nanos amount) {
+  total.store(total.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+// Marks and times the profiler's work on the sampled thread, outside the handler.
+class ThreadSampler::OwnTime {
+ public:
+  explicit OwnTime(ThreadSampler& sampler)
+      : sampler_(sampler),
+        start_(os::Now()),
+        cpu_at_start_(os::ThreadCpuTime(sampler.thread_id_)),
+        handler_time_at_start_(handler_time()) {
+    sampler_.collector_->timer().EndAbandonedWait();
+    sampler_.is_in_own_code_ = true;
+  }
+  ~OwnTime() {
+    sampler_.NotePause(os::ThreadCpuTime(sampler_.thread_id_) - cpu_at_start_);
+    const Nanos time = os::Now() - start_;
+    Add(sampler_.collector_->costs().other_time, time);
+    sampler_.AddOwnTime(std::max<Nanos>(time - (handler_time() - handler_time_at_start_), 0));
+    sampler_.is_in_own_code_ = false;
+  }
+  OwnTime(const OwnTime&) = delete;
+  OwnTime& operator=(const OwnTime&) = delete;
+
+ private:
+  Nanos handler_time() const { return sampler_.collector_->costs().handler_time; }
+
+  ThreadSampler& sampler_;
+  const Nanos start_;
+  const Nanos cpu_at_start_;
+  const Nanos handler_time_at_start_;
+};
+
+ThreadSampler::ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout& layout,
+                             ControlWords& control, std::shared_ptr<const LabelTable> labels)
+    : isolate_(isolate),
+      loop_(loop),
+      poll_fd_(uv_backend_fd(loop)),
+      layout_(layout),
+      control_(control),
+      collector_(std::make_shared<Collector>(layout, std::move(labels))),
+      walker_(layout),
+      schedule_(os::RandomSeed()) {}
+
+std::string ThreadSampler::Open() {
+  if (!walker_.is_allocated()) return "there is no memory for the stack buffer";
+  const auto on_tick = [](void* self, const Tick& tick) {
+    return static_cast<ThreadSampler*>(self)->OnTick(tick);
+  };
+  std::string failure = collector_->timer().Open(on_tick, this, poll_fd_);
+  if (failure.empty()) failure = collector_->StartThread();
+  if (!failure.empty()) return failure;
+  isolate_->AddGCPrologueCallback(OnPrologue, this, kCollections);
+  isolate_->AddGCEpilogueCallback(OnEpilogue, this, kCollections);
+  is_open_ = true;
+  Resume();
+  return {};
+}
+
+ThreadSampler::~ThreadSampler() {
+  if (is_open_) {
+    collector_->Close();
+    while (const int id = collector_->AnyRecording()) Stop(id);
+    isolate_->RemoveGCPrologueCallback(OnPrologue, this);
+    isolate_->RemoveGCEpilogueCallback(OnEpilogue, this);
+  }
+  collector_->timer().Close();
+  if (is_open_) collector_->StopThread();
+}
+
+RawSample ThreadSampler::OwedSample(Nanos now) const {
+  RawSample sample;
+  sample.time = std::min(now, schedule_.next());
+  sample.span = now - sample.time;
+  sample.rate = rate_;
+  sample.loop_turn = LoopTurn();
+  sample.instants = owed_;
+  return sample;
+}
+
+// Settles the account of the instants so far.
+void ThreadSampler::Pause() {
+  // Before the pause, after which the thread may be preempted with no signal to come.
+  const Nanos running_until = os::Now();
+  collector_->timer().Pause();
+  const Nanos now = os::Now();
+  if (rate_ > 0) {
+    RawSample last = OwedSample(now);
+    owed_ = {};
+    // A signal that is long overdue was never going to come.
+    if (running_until - schedule_.next() > kMillisecond)
+      last.instants.dropped += schedule_.PassUntil(running_until);
+    last.instants.own += schedule_.PassUntil(now);
+    while (!collector_->ring().TryPush(last)) collector_->DrainNow();
+  }
+}
+
+// The schedule has no memory, so it can start again anywhere.
+void ThreadSampler::Resume() {
+  rate_ = collector_->wanted_rate();
+  if (rate_ == 0) return collector_->timer().Resume(SignalTimer::kNoDeadline);
+  const Nanos now = os::Now();
+  schedule_.Restart(now, rate_);
+  TakeOffCpuTime(now);
+  collector_->timer().Resume(schedule_.next());
+}
+
+int ThreadSampler::Start(const RecordingOptions& options) {
+  const OwnTime own_time(*this);
+  Pause();
+  const int id = collector_->Add(options);
+  if (rate_ == 0) collector_->timer().CheckSignal();
+  Resume();
+  return id;
+}
+
+std::shared_ptr<ChunkSink> ThreadSampler::Snapshot(int id) {
+  const OwnTime own_time(*this);
+  Pause();
+  Resume();
+  return collector_->Flush(id);
+}
+
+std::shared_ptr<ChunkSink> ThreadSampler::Stop(int id) {
+  const OwnTime own_time(*this);
+  collector_->Retire(id);
+  Pause();
+  Resume();
+  return collector_->Finish(id);
+}
+
+bool ThreadSampler::Append(int id, std::string_view records, std::optional<uint64_t> part) {
+  const OwnTime own_time(*this);
+  bool is_written = false;
+  collector_->Change(id, false, [&](Recording& recording) {
+    is_written = !part || part == recording.part();
+    if (is_written) recording.AddRecords(records);
+  });
+  return is_written;
+}
+
+void ThreadSampler::Release(int id, Nanos from) {
+  const OwnTime own_time(*this);
+  collector_->Change(id, true, [&](Recording& recording) { recording.Release(from); });
+}
+
+// Not added to `own_millis`, where a change tells JavaScript that the call was sampled.
+bool ThreadSampler::MarkAwait(uint64_t number) {
+  collector_->timer().EndAbandonedWait();
+  is_in_own_code_ = true;
+  RawSample sample;
+  sample.time = os::Now();
+  sample.await_number = number;
+  const bool is_marked = walker_.CaptureResumption(sample, collector_->ring());
+  collector_->WakeIfFilling();
+  Add(collector_->costs().other_time, os::Now() - sample.time);
+  is_in_own_code_ = false;
+  return is_marked;
+}
+
+// The handler may interrupt another caller.
+void ThreadSampler::AddOwnTime(Nanos time) {
+  const double millis = static_cast<double>(time) / kMillisecond;
+  double total = control_.own_millis.load(std::memory_order_relaxed);
+  while (!control_.own_millis.compare_exchange_weak(total, total + millis, std::memory_order_relaxed)) {
+  }
+}
+
+void ThreadSampler::NotePause(Nanos cpu_time) {
+  std::atomic<Nanos>& longest = collector_->costs().longest_pause;
+  if (cpu_time > longest.load(std::memory_order_relaxed)) longest.store(cpu_time, std::memory_order_relaxed);
+}
+
+// libuv counts just before each poll, on this thread, and only copies the count out here.
+uint64_t ThreadSampler::LoopTurn() const {
+  uv_metrics_t metrics;
+  uv_metrics_info(loop_, &metrics);
+  return metrics.loop_count;
+}
+
+// A poll of the loop's that was not to wait, on its way back from the kernel. Its arguments tell: the loop's
+// descriptor, then an array on the stack.
+bool ThreadSampler::IsIdle(const cpu::Registers& registers) const {
+  return registers.system_call != cpu::SystemCall::kNone && !layout_.isolate.HasJavaScriptOnStack() &&
+         cpu::MayBePollOf(registers, static_cast<Address>(poll_fd_)) &&
+         layout_.isolate.stack.Contains(registers.system_call_arguments[1]);
+}
+
+Activity ThreadSampler::CurrentActivity() const {
+  if (collection_ != Activity::kRunning) return collection_;
+  switch (Load<uint16_t>(layout_.isolate.vm_state_slot)) {
+    case v8::GC:
+      return Activity::kIncrementalGc;
+    case v8::PARSER:
+    case v8::BYTECODE_COMPILER:
+    case v8::COMPILER:
+      return Activity::kCompiling;
+    default:
+      return Activity::kRunning;
+  }
+}
+
+// Since the last call.
+Nanos ThreadSampler::TakeOffCpuTime(Nanos now) {
+  const Nanos cpu = os::ThreadCpuTime(thread_id_);
+  const Nanos off_cpu =
+      (now - std::exchange(last_look_, now)) - (cpu - std::exchange(cpu_at_last_look_, cpu));
+  // The clock is a system call. While the thread never leaves its CPU, an old reading is as good as a new
+  // one.
+  constexpr int kTicksWithoutLooking = 15;
+  ticks_until_look_ = off_cpu > kDeliveryTime ? 0 : kTicksWithoutLooking;
+  return off_cpu;
+}
+
+bool ThreadSampler::IsInOwnTime() const {
+  return is_in_own_code_ || control_.own_time_depth.load(std::memory_order_relaxed) != 0;
+}
+
+Instants ThreadSampler::JudgeHeld(const Tick& tick, Nanos now) {
+  const Wait& wait = *tick.wait;
+  // The signal for these should have arrived before the wait began.
+  const uint64_t unseen = schedule_.PassUntil(wait.began - kMillisecond);
+  HeldWait held{schedule_.PassUntil(now), now - std::max(wait.began, last_look_), 0, true, false};
+  held.off_cpu = TakeOffCpuTime(now);
+
+  Instants instants;
+  if (IsInOwnTime()) {
+    instants.own = held.instants;
+  } else if (wait.is_loop_poll && !layout_.isolate.HasJavaScriptOnStack()) {
+    instants.idle = held.instants;
+  } else {
+    // Only the thread itself can count its switches. A visitor takes it to be blocked whenever it is off a
+    // CPU.
+    if (!tick.is_visit) {
+      const os::Switches switches = os::CountSwitches();
+      voluntary_switches_ = switches.voluntary;
+      held.has_blocked = switches.voluntary != wait.switches_before.voluntary;
+      held.was_preempted = switches.forced != wait.switches_before.forced;
+    }
+    instants = JudgeWait(held);
+  }
+  const bool was_only_late = tick.signal_context != nullptr && !tick.follows_loss;
+  (was_only_late ? instants.missed : instants.dropped) = unseen;
+  return instants;
+}
+
+Instants ThreadSampler::Judge(const Tick& tick, const cpu::Registers& registers, Nanos now) {
+  Arrival arrival{0, now - schedule_.next(), 0, true, registers.system_call};
+  if (arrival.lateness > kDeliveryTime || ticks_until_look_-- <= 0) arrival.off_cpu = TakeOffCpuTime(now);
+  arrival.instants = schedule_.PassUntil(now);
+
+  Instants instants;
+  // A thread that is preempted as the signal arrives looks as if it had lost some. If it has hardly run, it
+  // has not; on a crowded machine, getting back on a CPU alone takes longer than a delivery.
+  if (tick.follows_loss && arrival.lateness - arrival.off_cpu > kMillisecond) {
+    instants.dropped = arrival.instants;
+  } else if (tick.is_in_wrapper || IsInOwnTime()) {
+    instants.own = arrival.instants;
+  } else if (IsIdle(registers)) {
+    instants.idle = arrival.instants;
+  } else {
+    if (arrival.off_cpu > kDeliveryTime) {
+      const long switches = os::CountSwitches().voluntary;
+      arrival.has_waited = std::exchange(voluntary_switches_, switches) != switches;
+    }
+    instants = JudgeArrival(arrival);
+  }
+  return instants;
+}
+
+// With no registers, the busy instants saw the stack that was pushed last.
+bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
+  Instants& instants = sample.instants;
+  instants.idle += owed_.idle;
+  instants.own += owed_.own;
+  instants.missed += owed_.missed;
+  instants.dropped += owed_.dropped;
+  owed_ = {};
+
+  SampleRing& ring = collector_->ring();
+  const bool is_collecting = collection_ != Activity::kRunning;
+  bool is_pushed = !is_in_own_code_ && (!is_collecting || has_collection_stack_);
+  if (is_pushed && registers != nullptr && instants.busy() > 0 && !is_collecting) {
+    is_pushed = walker_.Capture(*registers, sample, ring);
+  } else if (is_pushed) {
+    is_pushed = ring.TryPush(sample);
+  }
+  if (!is_pushed) {
+    owed_ = {0, 0, 0, 0, instants.idle, instants.own, instants.missed, instants.dropped + instants.busy()};
+  }
+  collector_->WakeIfFilling();
+  return is_pushed;
+}
+
+Nanos ThreadSampler::OnTick(const Tick& tick) {
+  const Nanos now = os::Now();
+  // It differs from ours when another thread has started or finished a recording. Own code may be changing
+  // it.
+  const double wanted_rate = is_in_own_code_ ? rate_.load() : collector_->wanted_rate();
+  if (rate_ == 0 && wanted_rate > 0) {
+    rate_ = wanted_rate;
+    TakeOffCpuTime(collector_->wanted_since());
+    schedule_.Restart(last_look_, wanted_rate);
+  }
+  // Nothing is due if the timer was kicked, reset or moved to another signal.
+  if (rate_ > 0 && now >= schedule_.next()) TakeSample(tick, now);
+  // The old rate's account is settled first. If the ring is full, the next tick tries again.
+  if (rate_ != wanted_rate && collector_->ring().TryPush(OwedSample(now))) {
+    owed_ = {};
+    rate_ = wanted_rate;
+    if (wanted_rate > 0) schedule_.Restart(os::Now(), wanted_rate);
+  }
+  if (!is_in_own_code_ && rate_ == wanted_rate) collector_->NoteTick(now);
+  return rate_ > 0 ? schedule_.next() : SignalTimer::kNoDeadline;
+}
+
+void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
+  const cpu::Registers registers =
+      tick.wait != nullptr ? RegistersIn(*tick.wait) : cpu::ReadRegisters(tick.signal_context);
+  RawSample sample;
+  sample.time = schedule_.next();
+  sample.span = now - sample.time;
+  sample.rate = rate_;
+  sample.instants = tick.wait != nullptr ? JudgeHeld(tick, now) : Judge(tick, registers, now);
+  sample.context = control_.context.load(std::memory_order_relaxed);
+  sample.labels = control_.labels.load(std::memory_order_relaxed);
+  sample.loop_turn = LoopTurn();
+  sample.activity = CurrentActivity();
+  const bool has_stack = Push(sample, &registers) && sample.instants.busy() > 0;
+  if (tick.is_visit) return AddOwnTime(kLeastOwnTime);
+
+  // The handler's instants are ours: giving them to the stack would favour stacks that are slow to walk.
+  // But a busy kernel often preempts the thread at one of our system calls, and that wait is the host's.
+  const Nanos done = os::Now();
+  const Nanos preempted =
+      done - now > kDeliveryTime ? std::clamp<Nanos>(TakeOffCpuTime(done), 0, done - now) : 0;
+  sample.time = schedule_.next();
+  sample.span = done - sample.time;
+  const uint64_t passed = schedule_.PassUntil(done);
+  sample.instants = {};
+  if (has_stack && preempted > 0) sample.instants.descheduled = ShareOf(passed, preempted, done - now);
+  owed_.own += passed - sample.instants.descheduled;
+  if (sample.instants.descheduled > 0) Push(sample, nullptr);
+
+  Costs& costs = collector_->costs();
+  Add(costs.handler_time, done - now - preempted);
+  AddOwnTime(std::max(done - now - preempted, kLeastOwnTime));
+  costs.signals.store(costs.signals.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  NotePause(done - now - preempted);
+}
+
+// No stack can be read while objects move, so the samples inside a collection share the one taken here.
+void ThreadSampler::BeforeCollection(v8::GCType type) {
+  if (collection_ != Activity::kRunning) return;
+  const OwnTime own_time(*this);
+  const bool is_full = type == v8::kGCTypeMarkSweepCompact;
+  cpu::Registers registers;
+  registers.sp = registers.fp = AddressOf(__builtin_frame_address(0));
+  has_collection_stack_ = rate_ > 0 && walker_.Capture(registers, {}, collector_->ring());
+  if (is_full) {
+    collector_->BeforeFullCollection(has_collection_stack_);
+    walker_.ForgetAddresses();
+  } else {
+    walker_.ForgetPages();
+    collector_->WakeIfFilling();
+    collector_->scavenge_lock().lock();
+  }
+  collection_ = is_full ? Activity::kMajorGc : Activity::kMinorGc;
+}
+
+void ThreadSampler::AfterCollection() {
+  const Activity ended = collection_.exchange(Activity::kRunning);
+  if (ended == Activity::kMinorGc) collector_->scavenge_lock().unlock();
+  if (ended == Activity::kMajorGc) collector_->AfterFullCollection();
+}
+
+void ThreadSampler::OnPrologue(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* self) {
+  static_cast<ThreadSampler*>(self)->BeforeCollection(type);
+}
+
+void ThreadSampler::OnEpilogue(v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* self) {
+  static_cast<ThreadSampler*>(self)->AfterCollection();
+}
+
+}  // namespace profiler

@@ -1,0 +1,110 @@
+#ifndef PROFILER_ENGINE_THREAD_SAMPLER_H_
+#define PROFILER_ENGINE_THREAD_SAMPLER_H_
+
+#include <uv.h>
+#include <v8.h>
+
+#include <atomic>
+#include <memory>
+
+#include "capture/schedule.h"
+#include "capture/stack_walker.h"
+#include "record/collector.h"
+#include "record/remote_sampler.h"
+
+namespace profiler {
+
+// Shared with JavaScript (src/sampling/own-time.ts, src/tracking/probes.ts and src/labels).
+struct ControlWords {
+  std::atomic<int32_t> own_time_depth;
+  std::atomic<uint32_t> context;
+  // All that sampling has taken from the thread, which JavaScript takes out of the calls that it times.
+  std::atomic<double> own_millis;
+  std::atomic<uint32_t> labels;
+};
+static_assert(sizeof(ControlWords) == 24 && std::atomic<double>::is_always_lock_free);
+
+// Samples the thread that made it, for as long as it has recordings. Call it on that thread.
+class ThreadSampler {
+ public:
+  ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout& layout, ControlWords& control,
+                std::shared_ptr<const LabelTable> labels);
+  ~ThreadSampler();
+  ThreadSampler(const ThreadSampler&) = delete;
+  ThreadSampler& operator=(const ThreadSampler&) = delete;
+
+  // Returns why it failed, or nothing.
+  std::string Open();
+
+  int Start(const RecordingOptions& options);
+  // Both give null for an unknown id.
+  std::shared_ptr<ChunkSink> Snapshot(int id);
+  std::shared_ptr<ChunkSink> Stop(int id);
+  bool is_recording() const { return collector_->wanted_rate() > 0; }
+  std::shared_ptr<RemoteSampler> MakeRemote() const { return MakeRemoteSampler(collector_); }
+
+  // These do nothing for an unknown id.
+  void Inspect(int id, const std::function<void(const Recording&)>& look) {
+    collector_->Change(id, false, look);
+  }
+  // Returns whether it was written: not if `part` is given, and is over.
+  bool Append(int id, std::string_view records, std::optional<uint64_t> part);
+  void Release(int id, Nanos from);
+  // From a promise hook: records the `await` about to be resumed, if any, under this number.
+  bool MarkAwait(uint64_t number);
+
+ private:
+  class OwnTime;
+
+  // Signal context. While the thread waits, another may run these in its place.
+  Nanos OnTick(const Tick& tick);
+  void TakeSample(const Tick& tick, Nanos now);
+  uint64_t LoopTurn() const;
+  RawSample OwedSample(Nanos now) const;
+  Instants Judge(const Tick& tick, const cpu::Registers& registers, Nanos now);
+  Instants JudgeHeld(const Tick& tick, Nanos now);
+  bool IsInOwnTime() const;
+  bool IsIdle(const cpu::Registers& registers) const;
+  Activity CurrentActivity() const;
+  Nanos TakeOffCpuTime(Nanos now);
+  bool Push(RawSample sample, const cpu::Registers* registers);
+
+  void AddOwnTime(Nanos time);
+  void NotePause(Nanos cpu_time);
+
+  void Pause();
+  void Resume();
+  void BeforeCollection(v8::GCType type);
+  void AfterCollection();
+  static void OnPrologue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
+  static void OnEpilogue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
+
+  v8::Isolate* const isolate_;
+  uv_loop_s* const loop_;
+  const int poll_fd_;
+  const int thread_id_ = os::CurrentThreadId();
+  const Layout& layout_;
+  ControlWords& control_;
+  const std::shared_ptr<Collector> collector_;
+  StackWalker walker_;
+  bool is_open_ = false;
+
+  // The handler's. Other code changes them only with the timer paused.
+  Schedule schedule_;
+  std::atomic<double> rate_{0};
+  Nanos last_look_ = 0;
+  Nanos cpu_at_last_look_ = 0;
+  int ticks_until_look_ = 0;
+  long voluntary_switches_ = 0;
+  // Instants that no record in the ring accounts for yet.
+  Instants owed_;
+
+  // While set, the handler keeps away from the ring and the walker.
+  std::atomic<bool> is_in_own_code_{false};
+  std::atomic<Activity> collection_{Activity::kRunning};
+  std::atomic<bool> has_collection_stack_{false};
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_ENGINE_THREAD_SAMPLER_H_

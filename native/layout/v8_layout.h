@@ -1,0 +1,207 @@
+// Everything the sampler assumes about V8's memory. docs/capture.md says how to add a version.
+#ifndef PROFILER_LAYOUT_V8_LAYOUT_H_
+#define PROFILER_LAYOUT_V8_LAYOUT_H_
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/address.h"
+
+namespace profiler {
+
+// Byte offsets that are the same in every supported V8.
+namespace field {
+constexpr int kMap = 0;
+constexpr int kMapInstanceType = 12;
+constexpr int kArrayLength = 8;
+constexpr int kArrayData = 16;
+
+constexpr int kStringLength = 12;
+constexpr int kSeqStringChars = 16;
+constexpr int kConsStringFirst = 16;
+constexpr int kConsStringSecond = 24;
+constexpr int kSlicedOrThinStringTarget = 16;
+constexpr int kSlicedStringOffset = 24;
+constexpr int kExternalStringData = 24;
+
+constexpr int kScriptSource = 8;
+constexpr int kScriptName = 16;
+constexpr int kScriptLineOffset = 24;
+constexpr int kScriptColumnOffset = 32;
+constexpr int kScriptType = 48;
+constexpr int kScriptId = 64;
+constexpr int kScriptEvalFrom = 72;
+constexpr int kScriptSourceUrl = 112;
+constexpr int kScriptSourceMappingUrl = 120;
+
+constexpr int kSharedFunctionData = 8;
+constexpr int kSharedWrapperTarget = 8;
+constexpr int kDebugInfoScript = 24;
+constexpr int kInterpreterDataBytecode = 8;
+constexpr int kScopeInfoFlags = 8;
+constexpr int kScopeInfoLocalCount = 24;
+constexpr int kScopeInfoAfterCounts = 32;
+
+constexpr int kInstructionStreamCode = 8;
+constexpr int kInstructionStreamRelocations = 16;
+constexpr int kCodeInstructionStart = 40;
+
+constexpr int kContextSlot2 = 32;
+constexpr int kContextSlot3 = 40;
+constexpr int kGeneratorFunction = 24;
+constexpr int kGeneratorSuspendedOffset = 48;
+constexpr int kGeneratorContinuation = 64;
+constexpr int kAsyncFunctionPromise = 80;
+constexpr int kAsyncGeneratorQueue = 80;
+constexpr int kAsyncGeneratorRequestPromise = 32;
+constexpr int kPromiseReactions = 24;
+constexpr int kPromiseCapabilityPromise = 8;
+
+constexpr int kRegExpSource = 32;
+constexpr int kRegExpDataSource = 16;
+
+// From a frame's fp.
+constexpr int kFrameCallerPc = 8;
+constexpr int kFrameArguments = 16;
+constexpr int kFrameContextOrMarker = -8;
+constexpr int kFrameFunction = -16;
+constexpr int kFrameBytecodeArray = -32;
+constexpr int kFrameBytecodeOffset = -40;
+}  // namespace field
+
+// The bits of a string's instance type.
+namespace string_type {
+constexpr int kFirstNonString = 128;
+constexpr int kShapeMask = 7;
+constexpr int kSequential = 0;
+constexpr int kCons = 1;
+constexpr int kExternal = 2;
+constexpr int kSliced = 3;
+constexpr int kThin = 5;
+constexpr int kOneByte = 8;
+constexpr int kUncachedExternal = 16;
+}  // namespace string_type
+
+// What differs between versions and is not among V8's exported `v8dbg_` constants.
+struct VersionLayout {
+  int major;
+  int minor;
+  int instruction_stream_header;
+  // In Code. With no relocations there, they hang from the InstructionStream.
+  int code_relocations;
+  int code_deopt_data;
+  int code_positions;
+  int code_flags;
+  int code_instruction_size;
+  int function_shared;
+  int function_context;
+  int shared_name_or_scope;
+  int shared_script;
+  int bytecode_positions;
+  // Where fields begin in a microtask or promise reaction.
+  int microtask_fields;
+  // In the isolate, from the last exit frame to the newest exception handler.
+  int exit_fp_to_handler;
+  int regexp_code_kind;
+  // DEOPT_SCRIPT_OFFSET. The inlining id, reason, id and node id follow it.
+  int first_deopt_relocation;
+  bool has_scope_positions_first;
+  bool has_unsigned_code_offsets;
+  bool entry_frames_save_fast_calls;
+  bool safepoints_start_with_slots;
+  // By operand width, then bytecode.
+  std::string_view bytecode_sizes;
+  std::string_view translation_operands;
+};
+
+// Instance types, or -2 for one that this version lacks.
+struct InstanceTypes {
+  int first_function;
+  int last_function;
+  int first_context;
+  int last_context;
+  int shared_function_info;
+  int shared_function_info_wrapper;
+  int debug_info;
+  int scope_info;
+  int script;
+  int bytecode_array;
+  int interpreter_data;
+  int code;
+  int instruction_stream;
+  int byte_array;
+  int trusted_byte_array;
+  int promise;
+  int promise_reaction;
+  int promise_capability;
+  int first_microtask;
+  int last_reaction_job;
+  int last_microtask;
+  int async_function;
+  int async_generator;
+  int async_generator_request;
+  int regexp;
+  int regexp_data;
+};
+
+struct V8Layout : VersionLayout {
+  InstanceTypes types;
+  int bytecode_data;
+  int baseline_code_kind;
+  int deopt_literals_index;
+  int deopt_function_index;
+  int deopt_inlining_index;
+  Address exit_frame_marker;
+  Address wasm_frame_marker;
+
+  // Returns why this V8 cannot be read, or nothing.
+  std::string Load(int v8_major, int v8_minor);
+};
+
+// Where one isolate keeps its code and its notes on the stack.
+struct IsolateLayout {
+  Address isolate = 0;
+  AddressRange stack;
+  AddressRange code_range;
+  AddressRange builtins;
+  // Some versions run a second copy of the builtins, mapped near the compiled code.
+  AddressRange builtins_copy;
+  // The stubs through which C++ calls, constructs, and runs microtasks; inside `builtins`.
+  std::array<AddressRange, 3> entry_stubs;
+
+  Address exit_fp_slot = 0;
+  Address handler_slot = 0;
+  Address fast_call_fp_slot = 0;
+  Address fast_call_pc_slot = 0;
+  Address vm_state_slot = 0;
+  AddressRange roots;
+  Address undefined = 0;
+
+  // The same instruction in `builtins`, or 0 if it is in no builtin.
+  Address InBuiltins(Address pc) const {
+    if (builtins.Contains(pc)) return pc;
+    return builtins_copy.Contains(pc) ? pc - builtins_copy.start + builtins.start : 0;
+  }
+  bool IsCompiledCode(Address pc) const { return code_range.Contains(pc) && !builtins_copy.Contains(pc); }
+  bool IsV8Code(Address pc) const { return code_range.Contains(pc) || InBuiltins(pc) != 0; }
+  bool IsMicrotaskEntry(Address pc) const { return entry_stubs[2].Contains(InBuiltins(pc)); }
+  bool IsEntry(Address pc) const {
+    const Address builtin = InBuiltins(pc);
+    return entry_stubs[0].Contains(builtin) || entry_stubs[1].Contains(builtin) ||
+           entry_stubs[2].Contains(builtin);
+  }
+
+  // Each entry from C++ links an exception handler.
+  bool HasJavaScriptOnStack() const { return Load(handler_slot) != 0; }
+};
+
+struct Layout {
+  V8Layout v8;
+  IsolateLayout isolate;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_LAYOUT_V8_LAYOUT_H_

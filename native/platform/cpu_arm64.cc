@@ -1,0 +1,197 @@
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+#include <cerrno>
+#include <unordered_set>
+
+#include "platform/cpu.h"
+#include "platform/os.h"
+
+namespace profiler::cpu {
+namespace {
+
+using Instruction = uint32_t;
+constexpr size_t kSize = sizeof(Instruction);
+
+struct Pattern {
+  Instruction bits;
+  Instruction mask = ~Instruction{0};
+
+  constexpr bool Matches(Instruction instruction) const { return (instruction & mask) == bits; }
+};
+
+constexpr Pattern kSystemCall{0xd4000001};                    // svc #0
+constexpr Pattern kTrap{0xd4200000};                          // brk #0
+constexpr Pattern kCopySpToFp{0x910003fd};                    // mov fp, sp
+constexpr Pattern kCopyFpToSp{0x910003bf};                    // mov sp, fp
+constexpr Pattern kPopFpAndLink{0xa8c17bfd};                  // ldp fp, lr, [sp], #16
+constexpr Pattern kSaveFpAndLink{0xa9007bfd, 0xff407fff};     // stp fp, lr, [sp, #any], moving sp or not
+constexpr Pattern kPushFirstOfFour{0xa9be03e0, 0xffff83e0};   // stp any, any, [sp, #-32]!
+constexpr Pattern kPushRestOfFour{0xa90103e0, 0xffff83e0};    // stp any, any, [sp, #16]
+constexpr Pattern kCall{0x94000000, 0xfc000000};              // bl
+constexpr Pattern kCallRegister{0xd63f0000, 0xfffffc1f};      // blr
+constexpr Pattern kJump{0x14000000, 0xfc000000};              // b
+constexpr Pattern kJumpRegister{0xd61f0000, 0xffbff000};      // br, ret, and those that check a signature
+constexpr Pattern kJumpOnFlags{0x54000000, 0xff000000};       // b.cond
+constexpr Pattern kJumpOnZero{0x34000000, 0x7e000000};        // cbz, cbnz
+constexpr Pattern kJumpOnBit{0x36000000, 0x7e000000};         // tbz, tbnz
+constexpr Pattern kConstantPoolHead{0x5800001f, 0xff00001f};  // ldr xzr, with the pool's length as operand
+
+// 0, which is no instruction, past the end.
+Instruction At(std::string_view code, size_t offset) {
+  return offset < code.size() && code.size() - offset >= kSize ? Load<Instruction>(AddressOf(&code[offset]))
+                                                               : 0;
+}
+
+// Signal context. Code may be mapped for execution alone, and the word before it not at all.
+Instruction Fetch(Address address) {
+  return address % kSize == 0 && os::IsReadable(address) ? Load<Instruction>(address) : 0;
+}
+
+// In bytes, from a signed field that counts instructions.
+int64_t Distance(Instruction instruction, int lowest_bit, int width) {
+  const auto at_top = static_cast<int32_t>(instruction << (32 - lowest_bit - width));
+  return int64_t{at_top >> (32 - width)} * static_cast<int64_t>(kSize);
+}
+
+// 0 for an instruction that is no branch.
+int64_t BranchDistance(Instruction instruction) {
+  if (kJump.Matches(instruction)) return Distance(instruction, 0, 26);
+  if (kJumpOnBit.Matches(instruction)) return Distance(instruction, 5, 14);
+  const bool is_conditional = kJumpOnFlags.Matches(instruction) || kJumpOnZero.Matches(instruction);
+  return is_conditional ? Distance(instruction, 5, 19) : 0;
+}
+
+bool NeverFallsThrough(Instruction instruction) {
+  return kJump.Matches(instruction) || kJumpRegister.Matches(instruction) || kTrap.Matches(instruction);
+}
+
+// Only the instructions tell. To restart a call the kernel steps the pc back onto it, which looks the same as
+// the one instant before a call is made.
+SystemCall FindSystemCall(Address pc, Address number, Address result) {
+  constexpr Address kAboveAllNumbers = 1024;
+  if (number >= kAboveAllNumbers) return SystemCall::kNone;
+  if (kSystemCall.Matches(Fetch(pc - kSize))) {
+    return result == static_cast<Address>(-EINTR) ? SystemCall::kInterrupted : SystemCall::kCompleted;
+  }
+  return kSystemCall.Matches(Fetch(pc)) ? SystemCall::kInterrupted : SystemCall::kNone;
+}
+
+// V8 pushes four words by moving sp over them all and storing the upper two last. In between, a new frame's
+// fixed slots hold whatever an earlier frame left there.
+Address EndOfWrittenStack(const Registers& registers) {
+  constexpr size_t kPushed = 4 * kWordSize;
+  constexpr size_t kFixedSlots = 6 * kWordSize;
+  const size_t depth = registers.fp - registers.sp;
+  const bool is_midway = depth >= kPushed && depth <= kFixedSlots &&
+                         kPushRestOfFour.Matches(Fetch(registers.pc)) &&
+                         kPushFirstOfFour.Matches(Fetch(registers.pc - kSize));
+  return is_midway ? registers.sp + kPushed : registers.sp;
+}
+
+}  // namespace
+
+const bool kHasLinkRegister = true;
+const bool kBaselineCodeSetsFp = true;
+const size_t kCodeAlignment = 32;
+// The registers that a callee saves lie above the fp. Below it: the frame type, a zero, this, and a marker.
+const int kEntryFrameSavedExitFp = -24;
+const int kEntryFrameSavedFastCallFp = -40;
+// The eighth argument is stored below the frame type and its padding. The ninth came on the stack, and ten
+// saved registers lie between it and the return address.
+const int kRegExpFrameIsolate = -24;
+const int kRegExpFrameExpression = 96;
+const size_t kDeoptExitSize = kSize;
+
+Registers ReadRegisters(const void* signal_context) {
+  const mcontext_t& saved = static_cast<const ucontext_t*>(signal_context)->uc_mcontext;
+  Registers registers;
+  registers.pc = saved.pc;
+  registers.sp = saved.sp;
+  registers.fp = saved.regs[29];
+  registers.link_register = saved.regs[30];
+  registers.bytecode_array = saved.regs[20];
+  registers.bytecode_offset = saved.regs[19];
+  registers.system_call = FindSystemCall(saved.pc, saved.regs[8], saved.regs[0]);
+  registers.system_call_arguments = {saved.regs[8], saved.regs[1]};
+  registers.sp = EndOfWrittenStack(registers);
+  return registers;
+}
+
+// The result has replaced the descriptor, so the call's number stands in for it.
+bool MayBePollOf(const Registers& registers, Address) {
+  return registers.system_call_arguments[0] == SYS_epoll_pwait;
+}
+
+// XPACLRI, spelled as the hint that processors without pointer authentication skip.
+Address WithoutSignature(Address return_address) {
+  asm("mov x30, %0\n\thint #7\n\tmov %0, x30" : "+r"(return_address) : : "x30");
+  return return_address;
+}
+
+bool EndsWithCall(std::string_view code) {
+  const Instruction last = At(code, code.size() - kSize);
+  return kCall.Matches(last) || kCallRegister.Matches(last);
+}
+
+// An exit calls back to a jump that the exits of this code share. Nothing else in it calls into itself.
+bool StartsWithDeoptExit(std::string_view code, size_t offset) {
+  const Instruction first = At(code, 0);
+  const int64_t distance = Distance(first, 0, 26);
+  return kCall.Matches(first) && distance < 0 && static_cast<size_t>(-distance) <= offset;
+}
+
+bool MayHaveLeftFrame(std::string_view before) {
+  for (size_t end = before.size(); end >= kSize; end -= kSize) {
+    const Instruction instruction = At(before, end - kSize);
+    if (kPopFpAndLink.Matches(instruction)) return true;
+    if (NeverFallsThrough(instruction)) break;
+  }
+  return false;
+}
+
+bool IsBeforeFrameSetup(std::string_view code_start, size_t offset) {
+  for (size_t at = 0; at < code_start.size(); at += kSize) {
+    if (kCopySpToFp.Matches(At(code_start, at))) return offset <= at;
+  }
+  return false;
+}
+
+bool IsAboutToLeaveFrame(std::string_view code) {
+  for (size_t at = 0; at < code.size(); at += kSize) {
+    const Instruction instruction = At(code, at);
+    if (kCopyFpToSp.Matches(instruction) || (at == 0 && kPopFpAndLink.Matches(instruction))) return true;
+    if (kSaveFpAndLink.Matches(instruction) || kCopySpToFp.Matches(instruction) ||
+        NeverFallsThrough(instruction)) {
+      break;
+    }
+  }
+  return false;
+}
+
+std::vector<Branch> FindBranches(std::string_view code) {
+  // A test of one bit reaches 32 KB. Near that limit V8 sends it through a veneer: a jump placed anywhere.
+  constexpr int64_t kNearestVeneer = 16 << 10;
+  std::vector<Branch> branches;
+  std::unordered_set<size_t> veneers;
+  for (size_t at = 0; at < code.size(); at += kSize) {
+    const Instruction instruction = At(code, at);
+    if (kConstantPoolHead.Matches(instruction) && Distance(instruction, 5, 19) > 0) {
+      at += static_cast<size_t>(Distance(instruction, 5, 19));
+      continue;
+    }
+    const int64_t distance = BranchDistance(instruction);
+    if (distance == 0 || veneers.count(at) != 0) continue;
+    size_t to = at + static_cast<size_t>(distance);
+    if (kJumpOnBit.Matches(instruction) && distance >= kNearestVeneer && kJump.Matches(At(code, to))) {
+      veneers.insert(to);
+      to += static_cast<size_t>(BranchDistance(At(code, to)));
+    }
+    if (to >= code.size()) continue;
+    const bool ends_block = kJump.Matches(instruction) && distance < 0 && kTrap.Matches(At(code, at + kSize));
+    branches.push_back({static_cast<uint32_t>(at), static_cast<uint32_t>(to), ends_block});
+  }
+  return branches;
+}
+
+}  // namespace profiler::cpu

@@ -1,0 +1,135 @@
+#include <ucontext.h>
+
+#include <cerrno>
+
+#include "platform/cpu.h"
+
+namespace profiler::cpu {
+namespace {
+
+using std::string_view_literals::operator""sv;
+
+constexpr size_t kSystemCallSize = 2;
+constexpr auto kPushFpAndCopySp = "\x55\x48\x89\xe5"sv;
+constexpr auto kRestoreSpAndPopFp = "\x48\x8b\xe5\x5d"sv;
+constexpr auto kCallThroughRootRegister = "\x41\xff\x55"sv;
+constexpr uint8_t kCallRelative = 0xe8;
+constexpr uint8_t kJumpNear = 0xe9;
+constexpr uint8_t kJumpShort = 0xeb;
+constexpr uint8_t kTrap = 0xcc;
+
+uint8_t ByteAt(std::string_view code, size_t index) {
+  return index < code.size() ? static_cast<uint8_t>(code[index]) : 0;
+}
+
+// The length of FF /2 (an indirect call) with this ModRM and SIB byte, or 0 for another instruction.
+size_t IndirectCallLength(uint8_t modrm, uint8_t sib) {
+  if (((modrm >> 3) & 7) != 2) return 0;
+  const int mode = modrm >> 6;
+  if (mode == 3) return 2;
+  const bool has_sib = (modrm & 7) == 4;
+  const bool has_no_base = mode == 0 && ((has_sib ? sib : modrm) & 7) == 5;
+  const size_t displacement = mode == 2 || has_no_base ? 4 : static_cast<size_t>(mode);
+  return (has_sib ? 3 : 2) + displacement;
+}
+
+}  // namespace
+
+const bool kHasLinkRegister = false;
+const bool kBaselineCodeSetsFp = false;
+const size_t kCodeAlignment = 64;
+// Below the frame type and context lie the five registers that the System V ABI makes a callee save.
+const int kEntryFrameSavedExitFp = -64;
+const int kEntryFrameSavedFastCallFp = -72;
+// The eighth argument: the second one on the stack.
+const int kRegExpFrameIsolate = 24;
+const int kRegExpFrameExpression = 32;
+const size_t kDeoptExitSize = 4;
+
+Registers ReadRegisters(const void* signal_context) {
+  const auto& saved = static_cast<const ucontext_t*>(signal_context)->uc_mcontext.gregs;
+  const auto get = [&saved](int name) { return static_cast<Address>(saved[name]); };
+  Registers registers;
+  registers.pc = get(REG_RIP);
+  registers.sp = get(REG_RSP);
+  registers.fp = get(REG_RBP);
+  registers.bytecode_array = get(REG_R12);
+  registers.bytecode_offset = get(REG_R9);
+  registers.links = {get(REG_R10), get(REG_R15), get(REG_RCX), get(REG_R9), get(REG_R8), get(REG_RAX)};
+  registers.system_call_arguments = {get(REG_RDI), get(REG_RSI)};
+
+  // SYSCALL leaves its return address in rcx and the flags in r11; a jump through rcx does only the first. To
+  // restart a call, the kernel steps the pc back over the instruction.
+  constexpr Address kResumeFlag = 0x10000;
+  if (((get(REG_R11) ^ get(REG_EFL)) & ~kResumeFlag) != 0) return registers;
+  if (get(REG_RCX) == registers.pc + kSystemCallSize) {
+    registers.system_call = SystemCall::kInterrupted;
+  } else if (get(REG_RCX) == registers.pc) {
+    registers.system_call = saved[REG_RAX] == -EINTR ? SystemCall::kInterrupted : SystemCall::kCompleted;
+  }
+  return registers;
+}
+
+bool MayBePollOf(const Registers& registers, Address poll_fd) {
+  return static_cast<uint32_t>(registers.system_call_arguments[0]) == poll_fd;
+}
+
+Address WithoutSignature(Address return_address) { return return_address; }
+
+bool EndsWithCall(std::string_view code) {
+  constexpr size_t kCallRelativeSize = 5;
+  if (code.size() >= kCallRelativeSize && ByteAt(code, code.size() - kCallRelativeSize) == kCallRelative) {
+    return true;
+  }
+  for (size_t length = 2; length <= code.size() && length < kInstructionWindow; length++) {
+    const size_t at = code.size() - length;
+    if (ByteAt(code, at) == 0xff &&
+        IndirectCallLength(ByteAt(code, at + 1), ByteAt(code, at + 2)) == length) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool StartsWithDeoptExit(std::string_view code, size_t) {
+  return code.substr(0, kCallThroughRootRegister.size()) == kCallThroughRootRegister;
+}
+
+bool MayHaveLeftFrame(std::string_view before) {
+  constexpr size_t kLongestArgumentDrop = 28;
+  const size_t found = before.rfind(kRestoreSpAndPopFp);
+  return found != std::string_view::npos &&
+         before.size() - found <= kRestoreSpAndPopFp.size() + kLongestArgumentDrop;
+}
+
+bool IsBeforeFrameSetup(std::string_view code_start, size_t offset) {
+  const size_t found = code_start.find(kPushFpAndCopySp);
+  return found != std::string_view::npos && offset < found + kPushFpAndCopySp.size();
+}
+
+bool IsAboutToLeaveFrame(std::string_view) { return false; }
+
+// Looks at every byte instead of decoding: other bytes seldom spell a 32-bit jump that lands in the code.
+std::vector<Branch> FindBranches(std::string_view code) {
+  std::vector<Branch> branches;
+  const auto add = [&](size_t from, size_t length, int64_t distance, bool is_unconditional) {
+    const int64_t to = static_cast<int64_t>(from + length) + distance;
+    if (to < 0 || to >= static_cast<int64_t>(code.size())) return;
+    const bool ends_block = is_unconditional && distance < 0 && ByteAt(code, from + length) == kTrap;
+    branches.push_back({static_cast<uint32_t>(from), static_cast<uint32_t>(to), ends_block});
+  };
+  const auto distance_at = [&](size_t index) { return Load<int32_t>(AddressOf(code.data() + index)); };
+  for (size_t at = 0; at < code.size(); at++) {
+    const uint8_t opcode = ByteAt(code, at);
+    if (opcode == 0x0f && (ByteAt(code, at + 1) & 0xf0) == 0x80 && at + 6 <= code.size()) {
+      add(at, 6, distance_at(at + 2), false);
+    } else if (opcode == kJumpNear && at + 5 <= code.size()) {
+      add(at, 5, distance_at(at + 1), true);
+    } else if (opcode == kJumpShort && ByteAt(code, at + 1) >= 0x80 && ByteAt(code, at + 2) == kTrap) {
+      add(at, 2, static_cast<int8_t>(ByteAt(code, at + 1)), true);
+    }
+  }
+  return branches;
+}
+
+}  // namespace profiler::cpu

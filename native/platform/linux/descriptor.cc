@@ -1,0 +1,71 @@
+#include "platform/descriptor.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+namespace profiler::os {
+namespace {
+
+// A host that has closed its standard streams may still write to their numbers.
+int DuplicateAboveStandardStreams(int fd) { return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1); }
+
+}  // namespace
+
+FileIdentity IdentityOf(int fd) {
+  struct stat status {};
+  if (fstat(fd, &status) != 0) return std::nullopt;
+  return std::make_pair(status.st_dev, status.st_ino);
+}
+
+Descriptor::Descriptor(int fd) : fd_(fd) {
+  if (fd >= 0 && fd <= STDERR_FILENO) {
+    fd_ = DuplicateAboveStandardStreams(fd);
+    close(fd);
+  }
+  if (fd_ < 0) return;
+  identity_ = IdentityOf(fd_);
+  // The host may open the very same file. This setting tells ours apart, and does nothing without O_ASYNC.
+  fcntl(fd_, F_SETSIG, SIGURG);
+  mark_ = fcntl(fd_, F_GETSIG);
+}
+
+Descriptor::~Descriptor() {
+  const int saved_errno = errno;
+  if (const int fd = Get(); fd >= 0) close(fd);
+  errno = saved_errno;
+}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  Descriptor replaced;
+  replaced.fd_ = std::exchange(fd_, std::exchange(other.fd_, -1));
+  replaced.identity_ = std::exchange(identity_, std::exchange(other.identity_, std::nullopt));
+  replaced.mark_ = std::exchange(mark_, other.mark_);
+  return *this;
+}
+
+int Descriptor::Get() const {
+  return fd_ >= 0 && IdentityOf(fd_) == identity_ && fcntl(fd_, F_GETSIG) == mark_ ? fd_ : -1;
+}
+
+int Descriptor::GetOrReopen(const std::string& path, int flags) {
+  if (const int fd = Get(); fd >= 0) return fd;
+  // The new descriptor may get the same number, which must then not be closed as the old one.
+  fd_ = -1;
+  // Should a FIFO have taken the file's place, this fails where it would wait.
+  Descriptor reopened(open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  if (!reopened.was_opened()) return -1;
+  if (reopened.identity_ != identity_) {
+    errno = ESTALE;
+    return -1;
+  }
+  *this = std::move(reopened);
+  return fd_;
+}
+
+Descriptor Descriptor::Duplicate() const { return Descriptor(DuplicateAboveStandardStreams(Get())); }
+
+}  // namespace profiler::os

@@ -1,0 +1,73 @@
+#include "platform/listener_socket.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <cerrno>
+#include <string_view>
+#include <utility>
+
+#include "platform/os.h"
+
+namespace profiler::standby {
+namespace {
+
+constexpr int kFlags = SOCK_CLOEXEC | SOCK_NONBLOCK;
+constexpr int kBacklog = 32;
+constexpr int kNamesToTry = 8;
+constexpr size_t kLongestThreadName = 15;
+
+// Drawn at random, as any user may bind any abstract address, and so could take one that was known before.
+std::string DrawName() {
+  constexpr std::string_view kLetters = "0123456789abcdefghijklmnopqrstuvwxyz";
+  std::string name = "profiler@";
+  for (uint64_t seed = os::RandomSeed(); name.size() < kLongestThreadName; seed /= kLetters.size()) {
+    name += kLetters[seed % kLetters.size()];
+  }
+  return name;
+}
+
+}  // namespace
+
+int ListenerSocket::Listen() {
+  os::Descriptor fresh(socket(AF_UNIX, SOCK_STREAM | kFlags, 0));
+  if (!fresh.was_opened()) return errno;
+  sockaddr_un address{AF_UNIX, {}};
+  name_.copy(&address.sun_path[1], name_.size());
+  // The zeros after the name are part of the address: Node 20 can connect to no shorter one.
+  if (bind(fresh.Get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      listen(fresh.Get(), kBacklog) != 0) {
+    return errno;
+  }
+  socket_ = std::move(fresh);
+  return 0;
+}
+
+int ListenerSocket::Open() {
+  int error = EADDRINUSE;
+  for (int tries = 0; tries < kNamesToTry && error == EADDRINUSE; tries++) {
+    name_ = DrawName();
+    error = Listen();
+  }
+  return error != 0 ? error : Repair();
+}
+
+int ListenerSocket::Repair() {
+  // A spare is the same socket, and would keep its name taken.
+  for (os::Descriptor& spare : spares_) {
+    if (spare.Get() < 0) spare = {};
+    if (fd() < 0) socket_ = std::move(spare);
+  }
+  if (const int error = fd() < 0 ? Listen() : 0; error != 0) return error;
+  for (os::Descriptor& spare : spares_) {
+    if (!spare.was_opened()) spare = socket_.Duplicate();
+  }
+  return 0;
+}
+
+os::Descriptor ListenerSocket::Accept() {
+  spares_ = {};
+  return os::Descriptor(accept4(fd(), nullptr, nullptr, kFlags));
+}
+
+}  // namespace profiler::standby

@@ -1,0 +1,217 @@
+#include "platform/symbols.h"
+
+#include <cxxabi.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <numeric>
+#include <vector>
+
+#include "platform/descriptor.h"
+
+namespace profiler {
+namespace {
+
+// dladdr would be shorter, but it knows only exported names, and waits for a lock that the sampled thread
+// holds while it loads an addon.
+struct Image {
+  std::string path;
+  Address base = 0;
+};
+
+std::optional<Image> FindImage(Address pc) {
+  struct Search {
+    Address pc;
+    std::optional<Image> found;
+  } search{pc, std::nullopt};
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* data) {
+        auto* state = static_cast<Search*>(data);
+        for (int i = 0; i < info->dlpi_phnum; i++) {
+          const Elf64_Phdr& segment = info->dlpi_phdr[i];
+          if (segment.p_type == PT_LOAD && state->pc - info->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
+            state->found = Image{info->dlpi_name == nullptr ? "" : info->dlpi_name, info->dlpi_addr};
+            return 1;
+          }
+        }
+        return 0;
+      },
+      &search);
+  return search.found;
+}
+
+std::string LibraryName(const std::string& path) {
+  return path.empty() ? "node" : path.substr(path.rfind('/') + 1);
+}
+
+std::string Demangle(const std::string& symbol) {
+  // The demangler recurses, and the compiler marks its clones with a suffix.
+  constexpr size_t kMaxMangledLength = 1024;
+  std::string name = symbol.substr(0, symbol.find_first_of(".@"));
+  if (name.rfind("_Z", 0) != 0 || name.size() >= kMaxMangledLength) return name;
+  const std::unique_ptr<char, void (*)(void*)> signature(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return signature ? ShortenSignature(signature.get()) : name;
+}
+
+}  // namespace
+
+// The functions of one ELF file, bucketed by address. Names stay on disk until they are wanted.
+class SymbolFile {
+ public:
+  explicit SymbolFile(const std::string& path)
+      : path_(path.empty() ? "/proc/self/exe" : path),
+        file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    ReadFunctions();
+    SortIntoBuckets();
+  }
+
+  std::string NameAt(Address address) const {
+    constexpr size_t kLongestFunction = size_t{256} << 10;
+    if (buckets_.empty()) return {};
+    const size_t last = std::min<size_t>(address / kBucketSize, buckets_.size() - 2);
+    const size_t first = last - std::min(last, kLongestFunction / kBucketSize);
+    for (size_t i = buckets_[last + 1]; i > buckets_[first]; i--) {
+      const Function& function = functions_[i - 1];
+      if (address - function.start >= function.size) continue;
+      std::string name(kMaxNameLength, '\0');
+      if (ReadAt(names_offset_ + function.name, name.data(), name.size()) <= 0) break;
+      return Demangle(name.substr(0, name.find('\0')));
+    }
+    return {};
+  }
+
+ private:
+  static constexpr size_t kBucketSize = 4096;
+  static constexpr size_t kMaxNameLength = 1024;
+  static constexpr size_t kMaxSymbols = size_t{4} << 20;
+
+  struct Function {
+    uint32_t start;
+    uint32_t size;
+    uint32_t name;
+  };
+
+  ssize_t ReadAt(uint64_t offset, void* to, size_t size) const {
+    const std::lock_guard guard(file_lock_);
+    return pread(file_.GetOrReopen(path_, O_RDONLY), to, size, static_cast<off_t>(offset));
+  }
+
+  template <typename T>
+  std::vector<T> ReadArray(uint64_t offset, size_t count) const {
+    std::vector<T> items(count);
+    const ssize_t size = ReadAt(offset, items.data(), count * sizeof(T));
+    if (size != static_cast<ssize_t>(count * sizeof(T))) items.clear();
+    return items;
+  }
+
+  void ReadFunctions() {
+    const auto header = ReadArray<Elf64_Ehdr>(0, 1);
+    if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0) return;
+    const auto sections = ReadArray<Elf64_Shdr>(header[0].e_shoff, header[0].e_shnum);
+    const Elf64_Shdr* table = nullptr;
+    for (const Elf64_Shdr& section : sections) {
+      if (section.sh_type == SHT_SYMTAB || (section.sh_type == SHT_DYNSYM && table == nullptr))
+        table = &section;
+    }
+    if (table == nullptr || table->sh_link >= sections.size()) return;
+    names_offset_ = sections[table->sh_link].sh_offset;
+
+    constexpr size_t kBatch = 2048;
+    const size_t count = std::min<size_t>(table->sh_size / sizeof(Elf64_Sym), kMaxSymbols);
+    functions_.reserve(count);
+    for (size_t done = 0; done < count; done += kBatch) {
+      for (const Elf64_Sym& symbol : ReadArray<Elf64_Sym>(table->sh_offset + done * sizeof(Elf64_Sym),
+                                                          std::min(kBatch, count - done))) {
+        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0 ||
+            symbol.st_shndx == SHN_UNDEF || (symbol.st_value | symbol.st_size) > UINT32_MAX) {
+          continue;
+        }
+        functions_.push_back(
+            {static_cast<uint32_t>(symbol.st_value), static_cast<uint32_t>(symbol.st_size), symbol.st_name});
+      }
+    }
+  }
+
+  // A counting sort: Node has over 100,000 functions, and a short run waits for this.
+  void SortIntoBuckets() {
+    for (const Function& function : functions_) {
+      const size_t bucket = function.start / kBucketSize;
+      if (buckets_.size() < bucket + 2) buckets_.resize(bucket + 2);
+      buckets_[bucket]++;
+    }
+    std::partial_sum(buckets_.begin(), buckets_.end(), buckets_.begin());
+    std::vector<Function> sorted(functions_.size());
+    for (const Function& function : functions_) sorted[--buckets_[function.start / kBucketSize]] = function;
+    functions_ = std::move(sorted);
+  }
+
+  const std::string path_;
+  mutable std::mutex file_lock_;
+  mutable os::Descriptor file_;
+  uint64_t names_offset_ = 0;
+  std::vector<Function> functions_;
+  // Where each bucket starts in `functions_`.
+  std::vector<uint32_t> buckets_;
+};
+
+namespace {
+
+std::shared_ptr<const SymbolFile> OpenShared(const std::string& path) {
+  static std::mutex lock;
+  // Never destroyed, as collector threads may outlive `exit`.
+  static auto* const open_files = new std::map<std::string, std::weak_ptr<const SymbolFile>>();
+  const std::lock_guard guard(lock);
+  std::shared_ptr<const SymbolFile> file = (*open_files)[path].lock();
+  if (!file) (*open_files)[path] = file = std::make_shared<SymbolFile>(path);
+  return file;
+}
+
+}  // namespace
+
+std::shared_ptr<const SymbolFile> Symbols::Preload(Address pc) {
+  const std::optional<Image> image = FindImage(pc);
+  return image ? OpenShared(image->path) : nullptr;
+}
+
+std::optional<Symbol> Symbols::Find(Address pc) {
+  const std::optional<Image> image = FindImage(pc);
+  if (!image) return std::nullopt;
+  std::shared_ptr<const SymbolFile>& file = files_[image->path];
+  if (!file) file = OpenShared(image->path);
+  return Symbol{file->NameAt(pc - image->base), LibraryName(image->path)};
+}
+
+std::string ShortenSignature(std::string_view signature) {
+  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+  constexpr std::string_view kOperator = "operator";
+  std::string name;
+  int depth = 0;
+  for (size_t i = 0; i < signature.size(); i++) {
+    const char next = signature[i];
+    if (signature.substr(i, kAnonymous.size()) == kAnonymous) {
+      i += kAnonymous.size() - 1;
+    } else if (depth == 0 && signature.substr(i, kOperator.size()) == kOperator) {
+      return name.append(signature.substr(i, signature.find('(', i + kOperator.size() + 1) - i));
+    } else if (next == '<' || next == '[') {
+      depth++;
+    } else if (next == '>' || next == ']') {
+      depth--;
+    } else if (depth == 0 && next == '(') {
+      break;
+    } else if (depth == 0 && next == ' ') {
+      name.clear();  // That was the return type.
+    } else if (depth == 0) {
+      name.push_back(next);
+    }
+  }
+  return name;
+}
+
+}  // namespace profiler

@@ -1,0 +1,257 @@
+// After a signal handler has run, the kernel restarts no sleep, poll or wait with a timeout, and it ends a
+// long transfer early (see signal(7)). Programs such as SQLite take such a call to have lasted its full time.
+// The wrappers here may run inside any signal handler, so they allocate nothing and take no lock.
+#include "platform/waits.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <utility>
+
+#include "platform/linux/interposer.h"
+#include "platform/linux/timer_slot.h"
+
+namespace profiler {
+namespace {
+
+// When a signal could change the outcome of a call.
+enum class Risk : uint8_t {
+  kAlways,
+  // The first argument is a descriptor, and the call is safe if that is non-blocking.
+  kIfBlocking,
+  // The third argument is a size. Files are safe, and devices look for signals only between pages.
+  kIfOverOnePage,
+  // The first argument is an epoll descriptor. Only a timeout of 0, as the fourth, is safe.
+  kIfEpollWaits,
+  kIfFutexHasTimeout,
+  // The first argument is the number of one of the other calls.
+  kBySystemCall,
+  // Not a wait, but the way that a host's signal handler leaves one without returning to its wrapper.
+  kJumpsOut,
+};
+
+constexpr int kNone = -1;
+
+struct WaitingFunction {
+  const char* name;
+  Risk risk;
+  // For the same call made through `syscall`.
+  long number = kNone;
+  // The argument that replaces the thread's signal mask during the call.
+  int mask_argument = kNone;
+  // The argument that lists signals for the call to consume.
+  int wanted_argument = kNone;
+};
+
+#ifdef SYS_poll
+constexpr long kPoll = SYS_poll, kSelect = SYS_select, kEpollWait = SYS_epoll_wait, kPause = SYS_pause;
+#else
+constexpr long kPoll = kNone, kSelect = kNone, kEpollWait = kNone, kPause = kNone;
+#endif
+// Newer than some systems' headers, and the same on every processor.
+constexpr long kEpollPwait2 = 441;
+
+// The names with `_chk` are what _FORTIFY_SOURCE compiles a call to.
+constexpr WaitingFunction kFunctions[] = {
+    {"syscall", Risk::kBySystemCall},
+    {nullptr, Risk::kIfFutexHasTimeout, SYS_futex},
+    {nullptr, Risk::kAlways, SYS_io_getevents},
+
+    {"nanosleep", Risk::kAlways, SYS_nanosleep},
+    {"clock_nanosleep", Risk::kAlways, SYS_clock_nanosleep},
+    {"usleep", Risk::kAlways},
+    {"sleep", Risk::kAlways},
+    {"thrd_sleep", Risk::kAlways},
+
+    {"poll", Risk::kAlways, kPoll},
+    {"__poll_chk", Risk::kAlways},
+    {"ppoll", Risk::kAlways, SYS_ppoll, 3},
+    {"__ppoll_chk", Risk::kAlways, kNone, 3},
+    {"select", Risk::kAlways, kSelect},
+    {"pselect", Risk::kAlways, kNone, 5},
+    {nullptr, Risk::kAlways, SYS_pselect6},
+    {"epoll_wait", Risk::kIfEpollWaits, kEpollWait},
+    {"epoll_pwait", Risk::kIfEpollWaits, SYS_epoll_pwait, 4},
+    {"epoll_pwait2", Risk::kAlways, kEpollPwait2, 4},
+
+    {"pause", Risk::kAlways, kPause},
+    {"sigsuspend", Risk::kAlways, SYS_rt_sigsuspend, 0},
+    {"sigwait", Risk::kAlways, kNone, kNone, 0},
+    {"sigwaitinfo", Risk::kAlways, kNone, kNone, 0},
+    {"sigtimedwait", Risk::kAlways, SYS_rt_sigtimedwait, kNone, 0},
+
+    {"sem_timedwait", Risk::kAlways},
+    {"sem_clockwait", Risk::kAlways},
+    {"semop", Risk::kAlways, SYS_semop},
+    {"semtimedop", Risk::kAlways, SYS_semtimedop},
+    {"msgrcv", Risk::kAlways, SYS_msgrcv},
+    {"msgsnd", Risk::kAlways, SYS_msgsnd},
+    {"aio_suspend", Risk::kAlways},
+    {"aio_suspend64", Risk::kAlways},
+    {"tcdrain", Risk::kAlways},
+
+    {"read", Risk::kIfBlocking, SYS_read},
+    {"__read_chk", Risk::kIfBlocking},
+    {"readv", Risk::kIfBlocking, SYS_readv},
+    {"write", Risk::kIfBlocking, SYS_write},
+    {"writev", Risk::kIfBlocking, SYS_writev},
+    {"recv", Risk::kIfBlocking},
+    {"__recv_chk", Risk::kIfBlocking},
+    {"recvfrom", Risk::kIfBlocking, SYS_recvfrom},
+    {"__recvfrom_chk", Risk::kIfBlocking},
+    {"recvmsg", Risk::kIfBlocking, SYS_recvmsg},
+    {"recvmmsg", Risk::kIfBlocking, SYS_recvmmsg},
+    {"send", Risk::kIfBlocking},
+    {"sendto", Risk::kIfBlocking, SYS_sendto},
+    {"sendmsg", Risk::kIfBlocking, SYS_sendmsg},
+    {"sendmmsg", Risk::kIfBlocking, SYS_sendmmsg},
+    {"accept", Risk::kIfBlocking, SYS_accept},
+    {"accept4", Risk::kIfBlocking, SYS_accept4},
+    {"connect", Risk::kIfBlocking, SYS_connect},
+
+    {"pread", Risk::kIfOverOnePage, SYS_pread64},
+    {"pread64", Risk::kIfOverOnePage},
+    {"getrandom", Risk::kAlways, SYS_getrandom},
+    {"sendfile", Risk::kAlways, SYS_sendfile},
+    {"sendfile64", Risk::kAlways},
+    {"splice", Risk::kAlways, SYS_splice},
+    {"copy_file_range", Risk::kAlways, SYS_copy_file_range},
+
+    {"longjmp", Risk::kJumpsOut},
+    {"_longjmp", Risk::kJumpsOut},
+    {"siglongjmp", Risk::kJumpsOut},
+    {"__longjmp_chk", Risk::kJumpsOut},
+};
+constexpr size_t kFunctionCount = std::size(kFunctions);
+
+std::array<std::atomic<Address>, kFunctionCount> originals{};
+
+// Each function above takes up to seven integers or pointers and returns one. On x64 and arm64 it does no
+// harm to pass on more arguments than a function has, so one type serves for all.
+using AnyFunction = long (*)(long, long, long, long, long, long, long);
+
+class Call {
+ public:
+  Call(size_t index, const std::array<long, 7>& words) : function_(&kFunctions[index]), words_(words) {
+    original_ = originals[index].load(std::memory_order_relaxed);
+    if (function_->risk != Risk::kBySystemCall) return;
+    first_argument_ = 1;
+    for (const WaitingFunction& candidate : kFunctions) {
+      if (candidate.number != words[0] || candidate.number == kNone) continue;
+      function_ = &candidate;
+      break;
+    }
+  }
+
+  Address original() const { return original_; }
+  bool JumpsOut() const { return function_->risk == Risk::kJumpsOut; }
+
+  long Make() const {
+    const auto& [a, b, c, d, e, f, g] = words_;
+    return reinterpret_cast<AnyFunction>(original_)(a, b, c, d, e, f, g);
+  }
+
+  // Whether the arguments alone show that a signal can do no harm.
+  bool IsPlainlySafe() const {
+    switch (function_->risk) {
+      case Risk::kIfOverOnePage:
+        return static_cast<size_t>(Argument(2)) <= kPageSize;
+      case Risk::kIfEpollWaits:
+        return static_cast<int>(Argument(3)) == 0;
+      case Risk::kIfFutexHasTimeout: {
+        constexpr long kOperationBits = 0x7f;
+        constexpr long kWait = 0;
+        constexpr long kWaitBitset = 9;
+        const long operation = Argument(1) & kOperationBits;
+        return (operation != kWait && operation != kWaitBitset) || Argument(3) == 0;
+      }
+      default:
+        return function_->risk == Risk::kBySystemCall;
+    }
+  }
+
+  // Asks the kernel. A descriptor that is not open counts too, as the call will fail at once.
+  bool IsNonBlocking() const {
+    if (function_->risk != Risk::kIfBlocking) return false;
+    const int saved_errno = errno;
+    const int flags = fcntl(static_cast<int>(Argument(0)), F_GETFL);
+    errno = saved_errno;
+    return (flags & O_NONBLOCK) != 0;
+  }
+
+  int EpollDescriptor() const {
+    return function_->risk == Risk::kIfEpollWaits ? static_cast<int>(Argument(0)) : kNone;
+  }
+
+  // Keeps a call that takes a set of signals from letting this one in, or from consuming it.
+  void KeepOut(int signal) {
+    const bool is_mask = function_->mask_argument != kNone;
+    const int argument = is_mask ? function_->mask_argument : function_->wanted_argument;
+    if (signal == 0 || argument == kNone || Argument(argument) == 0) return;
+    // The kernel reads one word of a set, and a caller of `syscall` may have given no more.
+    const auto given = Load<uint64_t>(static_cast<Address>(Argument(argument)));
+    signals_[0] = is_mask ? given | SignalBit(signal) : given & ~SignalBit(signal);
+    words_[first_argument_ + argument] = static_cast<long>(AddressOf(signals_.data()));
+  }
+
+ private:
+  long Argument(int index) const { return words_[first_argument_ + index]; }
+
+  const WaitingFunction* function_;
+  Address original_;
+  std::array<long, 7> words_;
+  int first_argument_ = 0;
+  std::array<uint64_t, sizeof(sigset_t) / sizeof(uint64_t)> signals_{};
+};
+
+// Makes the call with the signal of `timer`, and of the thread's other timers, held back.
+// NOLINTNEXTLINE(misc-no-recursion): once for each sampler on the thread, which nearly always has one.
+long MakeUndisturbed(Call& call, TimerSlot* timer, Address frame) {
+  if (timer == nullptr) return call.Make();
+  if (!timer->BeginWrapping(frame)) return MakeUndisturbed(call, timer->next_on_thread(), frame);
+  if (timer->MayFire() && call.IsNonBlocking()) {
+    timer->EndWrapping();
+    return call.Make();
+  }
+  call.KeepOut(timer->BeginWait(call.original(), call.EpollDescriptor()));
+  const long result = MakeUndisturbed(call, timer->next_on_thread(), frame);
+  const int saved_errno = errno;
+  timer->EndWait();
+  errno = saved_errno;
+  return result;
+}
+
+[[gnu::noinline]] long Wrap(size_t index, const std::array<long, 7>& words, Address frame) {
+  Call call(index, words);
+  TimerSlot* timer = TimerSlot::FirstOnThisThread();
+  for (; timer != nullptr && call.JumpsOut(); timer = timer->next_on_thread()) timer->EndAbandonedWait();
+  return timer == nullptr || call.IsPlainlySafe() ? call.Make() : MakeUndisturbed(call, timer, frame);
+}
+
+template <size_t kIndex>
+long Wrapper(long a, long b, long c, long d, long e, long f, long g) {
+  return Wrap(kIndex, {a, b, c, d, e, f, g}, AddressOf(__builtin_frame_address(0)));
+}
+
+template <size_t... kIndexes>
+constexpr std::array<AnyFunction, kFunctionCount> MakeWrappers(std::index_sequence<kIndexes...>) {
+  return {Wrapper<kIndexes>...};
+}
+
+}  // namespace
+
+std::string WrapWaits() {
+  if (std::string failure = TimerSlot::PrepareThreads(); !failure.empty()) return failure;
+  constexpr auto kWrappers = MakeWrappers(std::make_index_sequence<kFunctionCount>());
+  std::vector<Interposition> interpositions;
+  for (size_t i = 0; i < kFunctionCount; i++) {
+    if (kFunctions[i].name == nullptr) continue;
+    interpositions.push_back({kFunctions[i].name, reinterpret_cast<Address>(kWrappers[i]), &originals[i]});
+  }
+  return Interpose(interpositions);
+}
+
+}  // namespace profiler

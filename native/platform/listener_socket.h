@@ -1,0 +1,37 @@
+#ifndef PROFILER_PLATFORM_LISTENER_SOCKET_H_
+#define PROFILER_PLATFORM_LISTENER_SOCKET_H_
+
+#include <array>
+#include <string>
+
+#include "platform/descriptor.h"
+
+namespace profiler::standby {
+
+// A listening Unix socket with an abstract address, so that even a killed process leaves nothing on disk.
+// No call blocks, and no descriptor outlives an exec.
+class ListenerSocket {
+ public:
+  // Both return 0 or an error number. `Repair` opens again, under the same name, what has been closed.
+  int Open();
+  int Repair();
+  // -1 if the host has closed it.
+  int fd() const { return socket_.Get(); }
+  // The address without the zeros around it. It is short enough to be a thread's name.
+  const std::string& name() const { return name_; }
+
+  // A host that has run out of descriptors can still have one client. `Repair` prepares for the next.
+  os::Descriptor Accept();
+
+ private:
+  int Listen();
+
+  os::Descriptor socket_;
+  // Given up for a connection, and for the files that say who made it.
+  std::array<os::Descriptor, 2> spares_;
+  std::string name_;
+};
+
+}  // namespace profiler::standby
+
+#endif  // PROFILER_PLATFORM_LISTENER_SOCKET_H_

@@ -1,0 +1,105 @@
+// What the sampler needs from the operating system, apart from its timer (signal_timer.h) and symbols.h.
+#ifndef PROFILER_PLATFORM_OS_H_
+#define PROFILER_PLATFORM_OS_H_
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+#include "base/address.h"
+#include "platform/descriptor.h"
+
+namespace profiler {
+
+using Nanos = int64_t;
+constexpr Nanos kMicrosecond = 1000;
+constexpr Nanos kMillisecond = 1000 * kMicrosecond;
+constexpr Nanos kSecond = 1000 * kMillisecond;
+
+namespace os {
+
+// Safe in a signal handler.
+Nanos Now();
+Nanos ThreadCpuTime(int thread_id);
+// How often the calling thread has left its CPU.
+struct Switches {
+  // To wait for something.
+  long voluntary = 0;
+  long forced = 0;
+};
+Switches CountSwitches();
+bool IsReadable(Address address);
+
+// What to add to `Now` for Unix time.
+Nanos WallClockOffset();
+
+struct CpuUsage {
+  Nanos process = 0;
+  Nanos thread = 0;
+  // The kernel splits a thread's time by looking at it on scheduler ticks.
+  Nanos thread_user_ticks = 0;
+  Nanos thread_all_ticks = 0;
+};
+int CurrentThreadId();
+CpuUsage ReadCpuUsage(int thread_id);
+
+AddressRange CurrentStack();
+uint64_t RandomSeed();
+std::string ErrorText(int error);
+
+// One line on the host's stderr, never blocking on a full pipe. Nothing if that has since been replaced.
+void Warn(const std::string& message);
+
+// Starts a thread that no signal is delivered to. Returns 0 or an error number.
+int StartThread(void* (*run)(void*), void* argument, pthread_t* thread);
+
+// Zeroed memory that costs nothing until it is touched, and goes back to the system when destroyed.
+class LazyMemory {
+ public:
+  explicit LazyMemory(size_t size);
+  ~LazyMemory();
+  LazyMemory(const LazyMemory&) = delete;
+  LazyMemory& operator=(const LazyMemory&) = delete;
+
+  // Null if the system refused.
+  void* data() const { return data_; }
+
+ private:
+  void* data_;
+  size_t size_;
+};
+
+// Copies this process's memory through the kernel, so that a bad address is an error and never a fault.
+class MemoryCopier {
+ public:
+  MemoryCopier();
+
+  bool Copy(Address from, void* to, size_t size);
+
+ private:
+  void OpenPipe();
+  bool CopyThroughPipe(Address from, void* to, size_t size);
+
+  int process_id_;
+  bool needs_pipe_ = false;
+  Descriptor read_end_;
+  Descriptor write_end_;
+};
+
+// Wakes one waiting thread. A ring that nobody waits for is remembered.
+class Doorbell {
+ public:
+  // Safe in a signal handler.
+  void Ring();
+  void Wait(Nanos at_most);
+
+ private:
+  std::atomic<uint32_t> rung_{0};
+};
+
+}  // namespace os
+}  // namespace profiler
+
+#endif  // PROFILER_PLATFORM_OS_H_

@@ -1,0 +1,40 @@
+#ifndef PROFILER_PLATFORM_SYMBOLS_H_
+#define PROFILER_PLATFORM_SYMBOLS_H_
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/address.h"
+
+namespace profiler {
+
+struct Symbol {
+  // Demangled, without parameters or template arguments. Empty in a stripped file.
+  std::string name;
+  // The file's name, without its folder.
+  std::string library;
+};
+
+class SymbolFile;
+
+// Names the code of the executable and of its libraries.
+class Symbols {
+ public:
+  // Nothing for an address in no file, such as compiled WebAssembly.
+  std::optional<Symbol> Find(Address pc);
+
+  // Reads the symbols of the file that holds `pc`, ahead of need. They are shared between threads.
+  static std::shared_ptr<const SymbolFile> Preload(Address pc);
+
+ private:
+  std::map<std::string, std::shared_ptr<const SymbolFile>> files_;
+};
+
+// "a::b<c>::d(e) const" becomes "a::b::d".
+std::string ShortenSignature(std::string_view signature);
+
+}  // namespace profiler
+
+#endif  // PROFILER_PLATFORM_SYMBOLS_H_

@@ -1,0 +1,294 @@
+#include "record/collector.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+namespace profiler {
+namespace {
+
+// Eight of the deepest stacks. Only as much is touched as a burst needs.
+constexpr size_t kRingBytes = size_t{8} << 20;
+constexpr size_t kWakeAtBytes = size_t{256} << 10;
+
+// A full collection waits for what is left in the ring to be anchored, so little is left.
+constexpr Nanos kBusyInterval = 25 * kMillisecond;
+// A killed process loses at most the longer of these.
+constexpr Nanos kIdleInterval = 200 * kMillisecond;
+constexpr Nanos kDeliveryInterval = 100 * kMillisecond;
+constexpr Nanos kUsageInterval = 500 * kMillisecond;
+constexpr Nanos kDormantInterval = 1000000 * kSecond;
+constexpr Nanos kShortestKickInterval = kMillisecond / 2;
+constexpr auto kLongestWaitForTick = std::chrono::milliseconds(500);
+constexpr auto kLongestWaitForDisk = std::chrono::seconds(5);
+
+constexpr std::string_view kDisplacedNotice =
+    "other code took both SIGPROF and SIGURG, so samples are counted as dropped until it gives SIGURG back.";
+
+std::atomic<int> last_recording_id{0};
+
+}  // namespace
+
+Collector::Collector(const Layout& layout, std::shared_ptr<const LabelTable> labels)
+    : layout_(layout),
+      labels_(std::move(labels)),
+      sampled_thread_id_(os::CurrentThreadId()),
+      ring_(kRingBytes),
+      heap_(layout_.v8) {}
+
+std::string Collector::StartThread() {
+  if (!ring_.is_allocated() || !heap_.is_allocated()) return "there is no memory for the sample buffer";
+  auto owner = std::make_unique<std::shared_ptr<Collector>>(shared_from_this());
+  const auto run = [](void* argument) -> void* {
+    const std::unique_ptr<std::shared_ptr<Collector>> self(
+        static_cast<std::shared_ptr<Collector>*>(argument));
+    (*self)->Run();
+    return nullptr;
+  };
+  const int error = os::StartThread(run, owner.get(), &thread_);
+  if (error != 0) return "the collector thread did not start: " + os::ErrorText(error);
+  static_cast<void>(owner.release());  // NOLINT(bugprone-unused-return-value): the thread has it now.
+  return {};
+}
+
+void Collector::StopThread() {
+  std::unique_lock guard(lock_);
+  should_stop_ = true;
+  const bool is_stalled = flushes_done_ != flushes_asked_;
+  guard.unlock();
+  doorbell_.Ring();
+  if (is_stalled) {
+    pthread_detach(thread_);
+  } else {
+    pthread_join(thread_, nullptr);
+  }
+}
+
+void Collector::WakeIfFilling() {
+  if (ring_.used() >= kWakeAtBytes) doorbell_.Ring();
+}
+
+Usage Collector::ReadUsage() const {
+  const int collector = thread_id_;
+  return {os::ReadCpuUsage(sampled_thread_id_), collector == 0 ? 0 : os::ReadCpuUsage(collector).thread,
+          costs_.handler_time, costs_.other_time, costs_.signals};
+}
+
+bool Collector::Drain() {
+  // Only what is there now, lest a fast producer keep the lock held for ever.
+  size_t left = ring_.used();
+  if (left == 0) return false;
+  has_news_ = true;
+  heap_.ForgetPages();
+  const auto take = [&](void* to, size_t size) {
+    ring_.Take(to, size);
+    left -= size;
+  };
+  while (left > 0) {
+    RawSample sample;
+    take(&sample, sizeof sample);
+    if (sample.has_stack) {
+      take(&stack_.leaf, sizeof stack_.leaf);
+      stack_.frames.resize(size_t{sample.shared_frames} + sample.new_frames);
+      take(stack_.frames.data() + sample.shared_frames, sample.new_frames * sizeof(RawFrame));
+    }
+    for (auto& [id, recording] : recordings_) {
+      if (!recording->has_ended()) recording->Add(sample, stack_);
+    }
+  }
+  return true;
+}
+
+void Collector::ShareLongestPause() {
+  const Nanos pause = costs_.longest_pause.exchange(0);
+  for (auto& [id, recording] : recordings_) recording->NotePause(pause);
+}
+
+Nanos Collector::NextRotation() const {
+  Nanos due = INT64_MAX;
+  for (const auto& [id, recording] : recordings_) due = std::min(due, recording->RotationDue());
+  return due;
+}
+
+std::vector<Delivery> Collector::Rotate(Nanos settled_until) {
+  ShareLongestPause();
+  std::vector<Delivery> rests;
+  for (auto& [id, recording] : recordings_) {
+    if (recording->RotationDue() <= settled_until)
+      rests.push_back(recording->Rotate(settled_until, ReadUsage()));
+  }
+  return rests;
+}
+
+void Collector::Deliver(std::unique_lock<std::mutex>& guard, std::vector<Delivery> deliveries) {
+  const uint64_t asked = flushes_asked_;
+  const Nanos now = os::Now();
+  const bool wants_usage = asked != flushes_done_ || (has_news_ && now - last_usage_ >= kUsageInterval);
+  if (wants_usage) last_usage_ = now;
+  ShareLongestPause();
+  last_delivery_ = now;
+  has_news_ = false;
+
+  std::vector<std::unique_ptr<Recording>> ended;
+  for (auto entry = recordings_.begin(); entry != recordings_.end();) {
+    Recording& recording = *entry->second;
+    if (wants_usage) recording.AddUsage(ReadUsage());
+    deliveries.push_back(recording.TakeDelivery());
+    if (recording.has_ended()) ended.push_back(std::move(entry->second));
+    entry = entry->second ? std::next(entry) : recordings_.erase(entry);
+  }
+
+  guard.unlock();
+  // One by one, so that a finished file is closed before the next is made.
+  for (Delivery& delivery : deliveries) std::exchange(delivery, {}).Write();
+  ended.clear();
+  guard.lock();
+  flushes_done_ = asked;
+  progress_.notify_all();
+}
+
+Nanos Collector::AskForTick() {
+  const Nanos now = tick_asked_at_ = os::Now();
+  doorbell_.Ring();
+  return now;
+}
+
+void Collector::WaitForTick(Nanos asked_at) {
+  std::unique_lock guard(lock_);
+  progress_.wait_for(guard, kLongestWaitForTick, [&] { return is_closed_ || last_tick_ >= asked_at; });
+}
+
+// The longer a thread has not answered, the less often it is asked.
+Nanos Collector::ChaseTick(Nanos next_rotation) {
+  const Nanos now = os::Now();
+  const bool is_rotation_due = next_rotation <= now;
+  const Nanos owed_since = std::max<Nanos>(tick_asked_at_, is_rotation_due ? next_rotation : 0);
+  const bool is_owed = last_tick_ < owed_since;
+  if (is_owed) timer_.Kick();
+  if (is_owed || is_rotation_due) return std::clamp(now - owed_since, kShortestKickInterval, kIdleInterval);
+  progress_.notify_all();
+  return next_rotation - now;
+}
+
+void Collector::Run() {
+  thread_id_ = os::CurrentThreadId();
+  std::shared_ptr<const SymbolFile> node_symbols;
+  for (bool is_first = true;; is_first = false) {
+    const bool is_displaced = wanted_rate_ > 0 && timer_.NoticeDisplacement();
+    if (is_displaced) os::Warn(std::string(kDisplacedNotice));
+    timer_.VisitLongWait();
+    // Ahead of the lock, so that no collection waits for it.
+    if (!is_first && !node_symbols && ring_.used() > 0) {
+      node_symbols = Symbols::Preload(layout_.isolate.builtins.start);
+    }
+
+    std::unique_lock guard(lock_);
+    if (should_stop_) return Deliver(guard);
+    for (auto& [id, recording] : recordings_) {
+      if (is_displaced) recording->AddNotice(kDisplacedNotice);
+    }
+    // Before the drain, which then takes all up to this time. The samples of a collection share one stream.
+    const Nanos settled_until = is_in_full_collection_ ? 0 : last_tick_.load();
+    const bool was_busy = Drain();
+    std::vector<Delivery> rests = Rotate(settled_until);
+    if (!was_busy || !rests.empty() || flushes_asked_ != flushes_done_ ||
+        os::Now() - last_delivery_ >= kDeliveryInterval) {
+      Deliver(guard, std::move(rests));
+    }
+    const Nanos quiet_interval = recordings_.empty() ? kDormantInterval : kIdleInterval;
+    const Nanos next_rotation = NextRotation();
+    guard.unlock();
+    doorbell_.Wait(std::min(ChaseTick(next_rotation), was_busy || is_first ? kBusyInterval : quiet_interval));
+  }
+}
+
+void Collector::DrainNow() {
+  const std::lock_guard guard(lock_);
+  Drain();
+}
+
+int Collector::Add(const RecordingOptions& options) {
+  const std::lock_guard guard(lock_);
+  if (is_closed_) return 0;
+  Drain();
+  ShareLongestPause();
+  const int id = ++last_recording_id;
+  recordings_[id] =
+      std::make_unique<Recording>(options, layout_, heap_, scavenge_lock_, *labels_, ReadUsage());
+  if (wanted_rate_ == 0) wanted_since_ = recordings_[id]->start_time();
+  UpdateWantedRate();
+  last_delivery_ = 0;
+  doorbell_.Ring();  // So that even a process killed at once leaves its stream's description.
+  return id;
+}
+
+void Collector::UpdateWantedRate() {
+  double fastest = 0;
+  for (const auto& [id, recording] : recordings_) {
+    if (recording->wants_ticks()) fastest = std::max(fastest, recording->rate());
+  }
+  wanted_rate_ = fastest;
+}
+
+void Collector::Retire(int id) {
+  Change(id, false, [this](Recording& recording) {
+    recording.Retire();
+    UpdateWantedRate();
+  });
+}
+
+void Collector::Close() {
+  const std::lock_guard guard(lock_);
+  is_closed_ = true;
+  progress_.notify_all();
+}
+
+void Collector::Change(int id, bool needs_samples, const std::function<void(Recording&)>& change) {
+  const std::lock_guard guard(lock_);
+  const auto entry = recordings_.find(id);
+  if (entry == recordings_.end() || entry->second->has_ended()) return;
+  if (needs_samples) Drain();
+  change(*entry->second);
+}
+
+int Collector::AnyRecording() {
+  const std::lock_guard guard(lock_);
+  for (const auto& [id, recording] : recordings_) {
+    if (!recording->has_ended()) return id;
+  }
+  return 0;
+}
+
+std::shared_ptr<ChunkSink> Collector::WaitUntilWritten(int id, bool should_end) {
+  std::unique_lock guard(lock_);
+  const auto entry = recordings_.find(id);
+  if (entry == recordings_.end() || entry->second->has_ended()) return nullptr;
+  std::shared_ptr<ChunkSink> sink = entry->second->sink();
+  if (should_end) {
+    Drain();
+    entry->second->End();
+    UpdateWantedRate();
+  }
+  const uint64_t ticket = ++flushes_asked_;
+  doorbell_.Ring();
+  if (!progress_.wait_for(guard, kLongestWaitForDisk, [&] { return flushes_done_ >= ticket; })) {
+    os::Warn("the disk did not answer in time, so the profile may lack its end.");
+  }
+  return sink;
+}
+
+std::shared_ptr<ChunkSink> Collector::Flush(int id) { return WaitUntilWritten(id, false); }
+
+std::shared_ptr<ChunkSink> Collector::Finish(int id) { return WaitUntilWritten(id, true); }
+
+void Collector::BeforeFullCollection(bool has_stack) {
+  const std::lock_guard guard(lock_);
+  is_in_full_collection_ = true;
+  Drain();
+  for (auto& [id, recording] : recordings_) {
+    if (!recording->has_ended()) recording->BeforeFullCollection(has_stack ? &stack_ : nullptr);
+  }
+  heap_.ForgetMaps();
+}
+
+}  // namespace profiler

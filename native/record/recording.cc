@@ -1,0 +1,192 @@
+#include "record/recording.h"
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+namespace profiler {
+
+std::string WithFields(std::string_view description, std::string_view fields) {
+  const std::string_view open = description.substr(0, description.rfind('}'));
+  return std::string(open) + (open.size() > 1 ? "," : "") + std::string(fields) + "}";
+}
+
+void Delivery::Write() {
+  if (!sink && scripts.empty()) return;
+  const auto write = [this](std::vector<Payload>& some) {
+    if (!sink) return;
+    for (Payload& payload : std::exchange(some, {})) sink->Write(std::move(payload));
+  };
+  write(payloads);
+  write(*script_payloads);
+  for (PendingScript& pending : scripts) {
+    for (const ScriptRecord& record : pending.TakeRecords()) {
+      script_payloads->emplace_back().Add(record.type, record.BodyFor(pending.script), record.text);
+    }
+    write(*script_payloads);
+  }
+  if (!end_time) return;
+  Payload end;
+  end.Add(RecordType::kEnd, RecordBody().Uint(*end_time / kMicrosecond));
+  sink->Write(std::move(end));
+}
+
+Recording::Recording(const RecordingOptions& options, const Layout& layout, HeapReader& heap,
+                     std::mutex& scavenge_lock, const LabelTable& labels, const Usage& usage)
+    : rate_(options.rate),
+      description_(
+          WithFields(options.description, options.holds_samples ? R"("turns":false)" : R"("turns":true)")),
+      labels_(labels),
+      rotation_(options.rotation),
+      wall_clock_offset_(os::WallClockOffset()),
+      start_time_(os::Now()),
+      usage_at_start_(usage),
+      sink_(std::make_shared<ChunkSink>(options.fd, options.path)),
+      anchor_(layout, heap, scavenge_lock, stream_, options.keep_sources),
+      random_(os::RandomSeed()) {
+  BeginStream();
+  if (options.holds_samples) stream_.HoldSamples();
+}
+
+void Recording::BeginStream() {
+  const Nanos unix_time = start_time_ + wall_clock_offset_;
+  std::string fields = R"("startedAt":)" + std::to_string(unix_time / kMicrosecond) + "e-3";
+  if (rotation_) {
+    sink_ = rotation_->BeginPart(start_time_, unix_time);
+    anchor_.BeginPart(rotation_->disk_cap());
+    fields += "," + rotation_->Fields();
+  }
+  stream_.Add(RecordType::kStream, RecordBody().Utf8(WithFields(description_, fields)));
+}
+
+void Recording::Retire() {
+  is_retired_ = true;
+  if (rotation_) rotation_->Hurry();
+}
+
+Delivery Recording::Rotate(Nanos settled_until, const Usage& usage) {
+  const Nanos length = (std::max(settled_until, end_of_last_sample_) - start_time_ + kMicrosecond - 1) /
+                       kMicrosecond * kMicrosecond;
+  AddUsage(usage);
+  Delivery rest = TakeDelivery();
+  rest.end_time = length;
+
+  start_time_ += length;
+  // Unless the wall clock was set, the parts meet exactly.
+  const Nanos offset = os::WallClockOffset();
+  if (std::abs(offset - wall_clock_offset_) > kMillisecond) wall_clock_offset_ = offset;
+  usage_at_start_ = usage;
+  longest_pause_ = 0;
+  stream_ = StreamBuilder();
+  full_collection_ = {0, SampleKind::kDropped};
+  BeginStream();
+  return rest;
+}
+
+// Keeping each instant of a Poisson process by chance leaves a slower Poisson process. A recording that was
+// started from another thread also has no claim to the part of a long wait that came before it.
+double Recording::ChanceToKeep(const RawSample& sample) const {
+  const double by_rate = rate_ < sample.rate ? rate_ / sample.rate : 1;
+  const Nanos early = start_time_ - sample.time;
+  if (early <= 0) return by_rate;
+  return early >= sample.span ? 0
+                              : by_rate * (1 - static_cast<double>(early) / static_cast<double>(sample.span));
+}
+
+uint64_t Recording::Thin(uint64_t instants, double chance) {
+  if (instants == 0 || chance >= 1) return instants;
+  return std::binomial_distribution<uint64_t>(instants, chance)(random_);
+}
+
+void Recording::Add(const RawSample& sample, const RawStack& stack) {
+  if (sample.has_stack) anchor_.KeepFrames(sample.shared_frames);
+  if (RecentSamples* held = stream_.held(); held != nullptr && held->Compact(&full_collection_.stack)) {
+    anchor_.KeepFrames(0);
+  }
+  if (sample.await_number != 0) {
+    return stream_.AddAwait({sample.time - start_time_, sample.await_number, anchor_.ResolveAwait(stack)});
+  }
+  const double chance = ChanceToKeep(sample);
+  const Nanos time = std::max(sample.time, start_time_);
+  const Nanos end = sample.time + sample.span;
+  end_of_last_sample_ = std::max(end_of_last_sample_, end);
+  const auto add = [&](uint64_t weight, AnchoredStack where, ThreadState state) {
+    if (weight == 0) return;
+    const bool has_stack = where.stack != 0;
+    stream_.AddSample({time - start_time_, end - time, where.kind, state, where.stack, weight,
+                       has_stack ? sample.context : 0, has_stack ? stream_.Labels(sample.labels, labels_) : 0,
+                       std::exchange(last_loop_turn_, sample.loop_turn) != sample.loop_turn});
+  };
+
+  std::optional<AnchoredStack> anchored;
+  const auto add_busy = [&](uint64_t instants, ThreadState state) {
+    const uint64_t weight = Thin(instants, chance);
+    if (weight == 0) return;
+    if (!anchored) {
+      anchored =
+          sample.activity == Activity::kMajorGc ? full_collection_ : anchor_.Resolve(stack, sample.activity);
+    }
+    add(weight, *anchored, state);
+  };
+  const Instants& instants = sample.instants;
+  add_busy(instants.user, ThreadState::kUser);
+  add_busy(instants.kernel, ThreadState::kKernel);
+  add_busy(instants.blocked, ThreadState::kBlocked);
+  add_busy(instants.descheduled, ThreadState::kDescheduled);
+  add(Thin(instants.idle, chance), {0, SampleKind::kIdle}, ThreadState::kBlocked);
+  add(Thin(instants.own, chance), {0, SampleKind::kOwn}, ThreadState::kUser);
+  add(Thin(instants.missed, chance), {0, SampleKind::kMissed}, ThreadState::kUser);
+  add(Thin(instants.dropped, chance), {0, SampleKind::kDropped}, ThreadState::kUnknown);
+}
+
+void Recording::BeforeFullCollection(const RawStack* stack) {
+  full_collection_ =
+      stack == nullptr ? AnchoredStack{0, SampleKind::kDropped} : anchor_.Resolve(*stack, Activity::kMajorGc);
+  anchor_.ForgetAddresses();
+}
+
+void Recording::AddRecords(std::string_view records) {
+  stream_.AddRecords(records);
+  is_delivery_due_ = true;
+}
+
+void Recording::Release(Nanos from) {
+  is_delivery_due_ = true;
+  if (stream_.Release(from)) return;
+  AddNotice(
+      "A captured call outlasted the buffer, so its earliest samples are lost. A lower rate would keep "
+      "more.");
+}
+
+void Recording::AddNotice(std::string_view text) {
+  stream_.Add(RecordType::kNotice, RecordBody().Uint((os::Now() - start_time_) / kMicrosecond).Utf8(text));
+}
+
+void Recording::AddUsage(const Usage& usage) {
+  if (!should_deliver()) return;
+  const Usage& start = usage_at_start_;
+  const Nanos thread = usage.cpu.thread - start.cpu.thread;
+  const auto ticks = static_cast<double>(usage.cpu.thread_all_ticks - start.cpu.thread_all_ticks);
+  const auto user_ticks = static_cast<double>(usage.cpu.thread_user_ticks - start.cpu.thread_user_ticks);
+  const double system_share = ticks > 0 ? std::clamp(1 - user_ticks / ticks, 0.0, 1.0) : 0;
+
+  RecordBody body;
+  for (const Nanos total : {os::Now() - start_time_, usage.cpu.process - start.cpu.process, thread,
+                            static_cast<Nanos>(system_share * static_cast<double>(thread)),
+                            usage.collector_cpu - start.collector_cpu,
+                            usage.handler_time - start.handler_time, usage.other_time - start.other_time}) {
+    body.Uint(std::max<Nanos>(total, 0) / kMicrosecond);
+  }
+  stream_.Add(RecordType::kUsage,
+              body.Uint(usage.signals - start.signals).Uint(longest_pause_ / kMicrosecond));
+}
+
+Delivery Recording::TakeDelivery() {
+  if (!should_deliver()) return {nullptr, {}, anchor_.TakePendingScripts(), script_payloads_, {}};
+  is_delivery_due_ = false;
+  Delivery delivery{sink_, stream_.TakePayloads(), anchor_.TakePendingScripts(), script_payloads_, end_time_};
+  if (rotation_) rotation_->NoteGrowth(os::Now(), stream_.size(), stream_.stack_count());
+  return delivery;
+}
+
+}  // namespace profiler

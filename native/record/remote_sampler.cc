@@ -1,0 +1,49 @@
+#include "record/remote_sampler.h"
+
+#include <map>
+
+#include "record/collector.h"
+
+namespace profiler {
+namespace {
+
+class ThroughCollector : public RemoteSampler {
+ public:
+  explicit ThroughCollector(std::shared_ptr<Collector> collector) : collector_(std::move(collector)) {}
+
+  int Start(const RecordingOptions& options) override {
+    const int id = collector_->Add(options);
+    collector_->Change(id, false, [&](Recording& recording) { sinks_[id] = recording.sink(); });
+    collector_->AskForTick();
+    return sinks_.count(id) == 0 ? 0 : id;
+  }
+
+  std::string TakeChunks(int id) override {
+    const auto entry = sinks_.find(id);
+    return entry == sinks_.end() ? "" : entry->second->TakeKept();
+  }
+
+  void Settle() override { collector_->AskForTick(); }
+
+  std::string Finish(int id) override {
+    // The tick that takes up the lower rate first settles the account of the old one.
+    collector_->Retire(id);
+    collector_->WaitForTick(collector_->AskForTick());
+    collector_->Finish(id);
+    std::string rest = TakeChunks(id);
+    sinks_.erase(id);
+    return rest;
+  }
+
+ private:
+  const std::shared_ptr<Collector> collector_;
+  std::map<int, std::shared_ptr<ChunkSink>> sinks_;
+};
+
+}  // namespace
+
+std::shared_ptr<RemoteSampler> MakeRemoteSampler(std::shared_ptr<Collector> collector) {
+  return std::make_shared<ThroughCollector>(std::move(collector));
+}
+
+}  // namespace profiler

@@ -1,0 +1,168 @@
+#include "resolve/anchor.h"
+
+#include <algorithm>
+
+namespace profiler {
+
+Anchor::Anchor(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock, StreamBuilder& stream,
+               bool keep_sources)
+    : layout_(layout),
+      heap_(heap),
+      stream_(stream),
+      locator_(layout, heap),
+      scripts_(heap, scavenge_lock, stream, keep_sources),
+      namer_(layout, heap, locator_.code(), stream, keep_sources) {}
+
+void Anchor::ForgetIds() {
+  stacks_.clear();
+  function_ids_.clear();
+  frames_by_return_address_.clear();
+}
+
+void Anchor::BeginPart(uint64_t disk_cap) {
+  ForgetIds();
+  scripts_.BeginPart(disk_cap);
+  namer_.ForgetIds();
+}
+
+void Anchor::ForgetAddresses() {
+  ForgetIds();
+  locator_.ForgetAddresses();
+  namer_.ForgetAddresses();
+}
+
+void Anchor::KeepFrames(size_t shared) { stacks_.resize(std::min(stacks_.size(), shared)); }
+
+// 0 for a builtin with no name, such as the closure that resumes an async function.
+// NOLINTNEXTLINE(misc-no-recursion): only as deep as kMaxEvalDepth.
+Id Anchor::FunctionId(Address function, int eval_depth) {
+  constexpr int kMaxEvalDepth = 4;
+  if (const auto known = function_ids_.find(function); known != function_ids_.end()) return known->second;
+  const FunctionInfo* info = locator_.functions().Read(function);
+  if (info == nullptr) return stream_.Function({FunctionKind::kUnreadable});
+  if (info->script == 0) {
+    return function_ids_[function] =
+               info->name.empty() ? 0 : stream_.Function({FunctionKind::kBuiltin, 0, info->name.view()});
+  }
+
+  Id script = scripts_.Find(info->script);
+  if (script == 0) {
+    const Address evaluator = heap_.Field(info->script, field::kScriptEvalFrom);
+    const FunctionInfo* evaluator_info = locator_.functions().Read(evaluator);
+    const bool can_name =
+        evaluator_info != nullptr && evaluator_info->script != 0 && eval_depth < kMaxEvalDepth;
+    script = scripts_.Save(info->script, evaluator_info != nullptr,
+                           can_name ? FunctionId(evaluator, eval_depth + 1) : 0);
+  }
+  return function_ids_[function] = scripts_.SaveFunction(
+             {FunctionKind::kJavaScript, script, info->name.view(), info->start, info->end});
+}
+
+void Anchor::AppendLocations(bool is_awaiting, std::vector<Id>* frames) {
+  for (const Location& location : locations_) {
+    const FunctionInfo* info = locator_.functions().Read(location.function);
+    const Id function = FunctionId(location.function);
+    if (function == 0) continue;
+    const bool is_placed = info != nullptr && info->script != 0 && location.offset >= 0;
+    frames->push_back(is_placed ? stream_.Frame(function, location.offset, location.precision, is_awaiting)
+                                : stream_.Frame(function, kNoOffset, Precision::kNone, is_awaiting));
+  }
+  locations_.clear();
+}
+
+const std::vector<Id>& Anchor::FramesOfCaller(const RawFrame& frame) {
+  const bool is_compiled = layout_.isolate.IsCompiledCode(frame.pc) && IsHeapObject(frame.function);
+  if (is_compiled) {
+    const auto known = frames_by_return_address_.find(frame.pc);
+    if (known != frames_by_return_address_.end()) return known->second;
+  }
+
+  frames_.clear();
+  if (frame.pc == RawFrame::kCut || frame.pc == RawFrame::kUnreadable) {
+    frames_.push_back(
+        namer_.Marker(frame.pc == RawFrame::kCut ? FunctionKind::kCut : FunctionKind::kUnreadable));
+  } else if (frame.function == layout_.v8.wasm_frame_marker) {
+    const ForeignCode code = namer_.Name(frame.pc - 1, frame);
+    if (code.kind == SampleKind::kWasm && code.frame != 0) frames_.push_back(code.frame);
+  } else {
+    locator_.LocateCaller(frame, &locations_);
+    AppendLocations(frame.pc == RawFrame::kAwaiting, &frames_);
+  }
+
+  // A stub's code, such as a private copy of the interpreter, may run any bytecode at one address.
+  const CompiledCode* code = is_compiled ? locator_.code().Find(frame.pc - 1) : nullptr;
+  if (code != nullptr && code->kind != CompiledCode::Kind::kStub)
+    frames_by_return_address_[frame.pc] = frames_;
+  return frames_;
+}
+
+Id Anchor::Extend(Id stack, const std::vector<Id>& frames) {
+  for (const Id frame : frames) stack = stream_.Stack(stack, frame);
+  return stack;
+}
+
+// Of all that runs below the last function, keeps the first thing it called and the innermost.
+AnchoredStack Anchor::AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top) {
+  const RawLeaf& leaf = raw.leaf;
+  const ForeignCode innermost = namer_.Name(leaf.pc, leaf.top);
+
+  ForeignCode outermost;
+  for (const Address entry : leaf.native_entries) {
+    if (entry != 0 && outermost.frame == 0) outermost = namer_.Name(entry - 1, {});
+  }
+  for (size_t i = raw.frames.size(); i > 0 && !has_function_on_top; i--) {
+    const RawFrame& frame = raw.frames[i - 1];
+    if (IsHeapObject(frame.function) || frame.function == layout_.v8.wasm_frame_marker) break;
+    if (frame.pc <= RawFrame::kUnknownPc) break;
+    if (const ForeignCode code = namer_.Name(frame.pc - 1, frame); code.frame != 0) outermost = code;
+  }
+
+  if (innermost.kind == SampleKind::kRegExp) {
+    return {stream_.Stack(stack, namer_.RegExpFrame(leaf)), SampleKind::kRegExp};
+  }
+  if (outermost.frame != 0 && outermost.frame != innermost.frame)
+    stack = stream_.Stack(stack, outermost.frame);
+  if (innermost.frame != 0) stack = stream_.Stack(stack, innermost.frame);
+  return {stack, innermost.kind};
+}
+
+Id Anchor::ResolveCallers(const RawStack& raw) {
+  Id stack = stacks_.empty() ? 0 : stacks_.back();
+  while (stacks_.size() < raw.frames.size()) {
+    stacks_.push_back(stack = Extend(stack, FramesOfCaller(raw.frames[stacks_.size()])));
+  }
+  return stack;
+}
+
+Id Anchor::ResolveAwait(const RawStack& raw) {
+  const uint64_t overflows = stream_.overflows();
+  const Id stack = ResolveCallers(raw);
+  if (stream_.overflows() == overflows) return stack;
+  stacks_.clear();
+  return 0;
+}
+
+AnchoredStack Anchor::Resolve(const RawStack& raw, Activity activity) {
+  const uint64_t overflows = stream_.overflows();
+  Id stack = ResolveCallers(raw);
+
+  frames_.clear();
+  if (raw.leaf.has_top) {
+    locator_.LocateTop(raw.leaf, &locations_);
+    AppendLocations(false, &frames_);
+    stack = Extend(stack, frames_);
+  }
+
+  AnchoredStack result;
+  if (activity == Activity::kRunning || activity == Activity::kCompiling) {
+    result = AddLeaf(stack, raw, !frames_.empty());
+    if (activity == Activity::kCompiling) result.kind = SampleKind::kCompile;
+  } else {
+    result = {stream_.Stack(stack, namer_.GcFrame(activity)), SampleKind::kGc};
+  }
+  if (stream_.overflows() == overflows) return result;
+  stacks_.clear();
+  return {0, SampleKind::kDropped};
+}
+
+}  // namespace profiler

@@ -1,0 +1,70 @@
+#ifndef PROFILER_RESOLVE_ANCHOR_H_
+#define PROFILER_RESOLVE_ANCHOR_H_
+
+#include <mutex>
+#include <vector>
+
+#include "resolve/frame_locator.h"
+#include "resolve/leaf_namer.h"
+#include "resolve/script_saver.h"
+#include "stream/stream_builder.h"
+
+namespace profiler {
+
+// The sampled thread's stack, as of the last record taken from the ring.
+struct RawStack {
+  // From the root.
+  std::vector<RawFrame> frames;
+  RawLeaf leaf;
+};
+
+struct AnchoredStack {
+  Id stack = 0;
+  SampleKind kind = SampleKind::kJavaScript;
+};
+
+// Turns addresses, which the next full collection may void, into ids in one stream.
+class Anchor {
+ public:
+  Anchor(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock, StreamBuilder& stream,
+         bool keep_sources);
+
+  void ForgetAddresses();
+  // Call before each stream of a series, once the builder is empty.
+  void BeginPart(uint64_t disk_cap);
+  // Call for every new raw stack, anchored or not, with the number of frames that it shares with the last.
+  void KeepFrames(size_t shared);
+
+  AnchoredStack Resolve(const RawStack& raw, Activity activity);
+  // For a stack of awaiting frames alone. 0 if the table is full.
+  Id ResolveAwait(const RawStack& raw);
+
+  std::vector<PendingScript> TakePendingScripts() { return scripts_.TakePending(); }
+
+ private:
+  void ForgetIds();
+  Id FunctionId(Address function, int eval_depth = 0);
+  void AppendLocations(bool is_awaiting, std::vector<Id>* frames);
+  const std::vector<Id>& FramesOfCaller(const RawFrame& frame);
+  Id Extend(Id stack, const std::vector<Id>& frames);
+  Id ResolveCallers(const RawStack& raw);
+  AnchoredStack AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top);
+
+  const Layout& layout_;
+  HeapReader& heap_;
+  StreamBuilder& stream_;
+  FrameLocator locator_;
+  ScriptSaver scripts_;
+  LeafNamer namer_;
+
+  // The stack that ends at each raw frame, for as many as are unchanged.
+  std::vector<Id> stacks_;
+  std::unordered_map<Address, Id> function_ids_;
+  std::unordered_map<Address, std::vector<Id>> frames_by_return_address_;
+  std::vector<Location> locations_;
+  std::vector<Id> frames_;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_ANCHOR_H_

@@ -1,0 +1,72 @@
+#ifndef PROFILER_RESOLVE_CODE_FINDER_H_
+#define PROFILER_RESOLVE_CODE_FINDER_H_
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "layout/v8_tables.h"
+#include "resolve/heap_reader.h"
+#include "resolve/maglev_positions.h"
+
+namespace profiler {
+
+struct DeoptCall {
+  int32_t return_offset;
+  int32_t point;
+};
+
+// What is known of one piece of code that V8 compiled.
+struct CompiledCode {
+  enum class Kind : uint8_t { kStub, kRegExp, kBaseline, kOptimized };
+
+  Kind kind = Kind::kStub;
+  AddressRange instructions;
+  Address object = 0;
+  // The BytecodeArray of baseline code.
+  Address bytecode_array = 0;
+  // Of optimized code: the SharedFunctionInfo, and the array that holds those of inlined calls.
+  Address function = 0;
+  Address literals = 0;
+  Address deopt_data = 0;
+  bool is_maglev = false;
+  std::vector<InlinedCall> inlined_calls;
+  PositionTable positions;
+
+  // Filled in by DeoptReader, on first use.
+  bool are_inlined_calls_repaired = false;
+  std::optional<std::vector<DeoptCall>> deopt_calls;
+  std::optional<PositionTable> deopt_exits;
+  std::unique_ptr<MaglevPositions> maglev_positions;
+};
+
+// Goes from an instruction to its code, with no registry: code compiled before sampling began, entered by
+// on-stack replacement or since deoptimized is found alike.
+class CodeFinder {
+ public:
+  CodeFinder(const Layout& layout, HeapReader& heap) : layout_(layout), heap_(heap) {}
+
+  void ForgetAddresses();
+
+  CompiledCode* Find(Address pc);
+
+  // Empty if it is no BytecodeArray or has no table.
+  const PositionTable& BytecodePositions(Address bytecode_array);
+  // 0 if the function has none.
+  Address BytecodeOf(Address function);
+
+ private:
+  Address CodeStartingAt(Address body);
+  void Describe(CompiledCode* code);
+  PositionTable ReadPositions(Address byte_array);
+
+  const Layout& layout_;
+  HeapReader& heap_;
+  std::map<Address, CompiledCode> by_end_;
+  std::unordered_map<Address, PositionTable> bytecode_positions_;
+  Address instruction_stream_map_ = 0;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_CODE_FINDER_H_

@@ -1,0 +1,46 @@
+#ifndef PROFILER_RESOLVE_DEOPT_READER_H_
+#define PROFILER_RESOLVE_DEOPT_READER_H_
+
+#include <vector>
+
+#include "resolve/code_finder.h"
+
+namespace profiler {
+
+struct RebuiltFrame {
+  Address function;
+  int32_t script_offset;
+};
+
+// Reads what optimized code keeps for deoptimizing. That has to be right for the program to run, while the
+// position tables are only advice: TurboFan's misplace a few calls, and Maglev's give everything in a peeled
+// loop the position of the loop.
+class DeoptReader {
+ public:
+  DeoptReader(const V8Layout& v8, HeapReader& heap, CodeFinder& finder)
+      : v8_(v8), heap_(heap), finder_(finder) {}
+
+  // Outermost first. Empty for a call that cannot deoptimize, such as an allocation.
+  std::vector<RebuiltFrame> FramesAtCall(CompiledCode& code, int32_t return_offset);
+
+  // Corrects the positions at which Maglev code made the calls that it inlined.
+  void RepairInlinedCalls(CompiledCode& code);
+
+  // Null unless this is Maglev code with no positions of its own.
+  const MaglevPositions* StandInPositions(CompiledCode& code);
+
+ private:
+  const PositionTable& Exits(CompiledCode& code);
+  std::vector<Safepoint> MaglevSafepoints(const CompiledCode& code);
+  void IndexCalls(CompiledCode& code);
+  int32_t PointField(const CompiledCode& code, int32_t point, int member);
+  std::vector<RebuiltFrame> FramesAtPoint(const CompiledCode& code, int32_t point);
+
+  const V8Layout& v8_;
+  HeapReader& heap_;
+  CodeFinder& finder_;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_DEOPT_READER_H_

@@ -1,0 +1,207 @@
+#include "resolve/frame_locator.h"
+
+#include <algorithm>
+
+namespace profiler {
+
+void FrameLocator::ForgetAddresses() {
+  code_.ForgetAddresses();
+  functions_.ForgetAddresses();
+  follows_call_.clear();
+}
+
+CompiledCode* FrameLocator::FunctionCodeAt(Address pc) {
+  CompiledCode* code = code_.Find(pc);
+  const bool is_function = code != nullptr && (code->kind == CompiledCode::Kind::kBaseline ||
+                                               code->kind == CompiledCode::Kind::kOptimized);
+  return is_function ? code : nullptr;
+}
+
+bool FrameLocator::Owns(const CompiledCode& code, const RawFrame& frame) {
+  if (!IsHeapObject(frame.function)) return false;
+  if (code.kind == CompiledCode::Kind::kBaseline) return code.bytecode_array == frame.bytecode_array;
+  return code.function == frame.function || code.function == 0;
+}
+
+bool FrameLocator::IsInterpreted(const RawFrame& frame) {
+  return IsSmi(frame.bytecode_offset) && IsHeapObject(frame.bytecode_array) &&
+         !code_.BytecodePositions(frame.bytecode_array).empty();
+}
+
+bool FrameLocator::FollowsCall(Address address) {
+  const auto [entry, is_new] = follows_call_.try_emplace(address);
+  if (is_new)
+    entry->second =
+        cpu::EndsWithCall(heap_.Bytes(address - cpu::kInstructionWindow, cpu::kInstructionWindow));
+  return entry->second;
+}
+
+// `raw_offset` counts from the tagged pointer to the array, as the interpreter does.
+void FrameLocator::LocateInBytecode(Address function, Address bytecode_array, int32_t raw_offset,
+                                    std::vector<Location>* locations) {
+  const int64_t offset = int64_t{raw_offset} + static_cast<int>(kHeapObjectTag) - layout_.v8.bytecode_data;
+  const PositionEntry* entry =
+      offset < kFunctionEntry
+          ? nullptr
+          : FindAtOrBefore(code_.BytecodePositions(bytecode_array), static_cast<int32_t>(offset));
+  ExpandInlining({}, function, {entry == nullptr ? kNoOffset : entry->position.script_offset},
+                 Precision::kExact, locations);
+}
+
+void FrameLocator::ExpandInlining(const CompiledCode& code, Address function, SourcePosition position,
+                                  Precision of_callers, std::vector<Location>* locations) {
+  const size_t first = locations->size();
+  Precision precision = Precision::kExact;
+  const auto add = [&](Address owner) {
+    const bool is_known = position.script_offset >= 0;
+    locations->push_back(
+        {owner, is_known ? position.script_offset : kNoOffset, is_known ? precision : Precision::kNone});
+    precision = of_callers;
+  };
+  while (position.inlining_id != kNotInlined) {
+    if (position.inlining_id < 0 || position.inlining_id >= static_cast<int32_t>(code.inlined_calls.size())) {
+      position = {};
+      break;
+    }
+    const InlinedCall& call = code.inlined_calls[position.inlining_id];
+    add(call.literal_index < 0 ? function : Strengthen(heap_.Element(code.literals, call.literal_index)));
+    position = call.position;
+  }
+  add(function);
+  std::reverse(locations->begin() + static_cast<ptrdiff_t>(first), locations->end());
+}
+
+void FrameLocator::LocateInCode(CompiledCode& code, Address function, Address pc, At at,
+                                std::vector<Location>* locations) {
+  const auto offset = static_cast<int32_t>(pc - code.instructions.start);
+  const bool is_call = at == At::kReturnAddress;
+  if (is_call && code.kind == CompiledCode::Kind::kOptimized) {
+    const std::vector<RebuiltFrame> frames = deopts_.FramesAtCall(code, offset);
+    for (const RebuiltFrame& frame : frames) {
+      locations->push_back({frame.function, frame.script_offset, Precision::kExact});
+    }
+    if (!frames.empty()) return;
+  }
+
+  deopts_.RepairInlinedCalls(code);
+  const int32_t instruction = is_call ? offset - 1 : offset;
+  if (code.positions.empty()) {
+    const MaglevPositions* stand_in = deopts_.StandInPositions(code);
+    const int32_t inlining_id =
+        stand_in == nullptr ? kNotInlined : stand_in->InliningIdAt(instruction, code.inlined_calls);
+    return ExpandInlining(code, function, {kNoOffset, inlining_id}, Precision::kInferred, locations);
+  }
+  const PositionEntry* entry = FindAtOrBefore(code.positions, instruction);
+  const FunctionInfo* info = functions_.Read(function);
+  const SourcePosition prologue{info == nullptr ? kNoOffset : info->start};
+  ExpandInlining(code, function, entry == nullptr ? prologue : entry->position, Precision::kExact, locations);
+}
+
+void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* locations) {
+  if (!IsHeapObject(frame.function)) return;
+  const FunctionInfo* info = functions_.Read(frame.function);
+  if (frame.pc == RawFrame::kUnknownPc) return locations->push_back({frame.function});
+  if (frame.pc == RawFrame::kAwaiting) {
+    return LocateInBytecode(frame.function, code_.BytecodeOf(frame.function), SmiValue(frame.bytecode_offset),
+                            locations);
+  }
+  if (CompiledCode* code = FunctionCodeAt(frame.pc - 1)) {
+    const bool is_own = code->kind == CompiledCode::Kind::kBaseline || Owns(*code, frame);
+    if (!is_own) return locations->push_back({});
+    return LocateInCode(*code, frame.function, frame.pc, At::kReturnAddress, locations);
+  }
+  const CompiledCode* other_code = code_.Find(frame.pc - 1);
+  if (other_code != nullptr && other_code->kind == CompiledCode::Kind::kRegExp) return;
+  if (info == nullptr) return locations->push_back({});
+  if (info->script == 0) return locations->push_back({frame.function});
+  if (layout_.isolate.IsCompiledCode(frame.pc) && other_code == nullptr)
+    return locations->push_back({frame.function});
+  if (IsInterpreted(frame)) {
+    return LocateInBytecode(frame.function, frame.bytecode_array, SmiValue(frame.bytecode_offset), locations);
+  }
+  // Baseline code checks the stack from a shared prologue.
+  const bool is_entering =
+      !IsSmi(frame.bytecode_offset) && code_.BytecodeOf(frame.function) == frame.bytecode_array;
+  ExpandInlining({}, frame.function, {is_entering ? info->start : kNoOffset}, Precision::kExact, locations);
+}
+
+// Tells a function's first and last instructions, where fp is its caller's, from the rest.
+bool FrameLocator::HasLeftFrame(const CompiledCode& code, Address pc) {
+  const size_t offset = pc - code.instructions.start;
+  if (code.kind == CompiledCode::Kind::kBaseline && !cpu::kBaselineCodeSetsFp) return false;
+  const size_t window = std::min(offset, cpu::kFrameSetupWindow);
+  return cpu::MayHaveLeftFrame(heap_.Bytes(pc - window, window)) ||
+         (offset < cpu::kFrameSetupWindow &&
+          cpu::IsBeforeFrameSetup(heap_.Bytes(code.instructions.start, cpu::kFrameSetupWindow), offset));
+}
+
+// The top frame's function has called something that keeps no frame, and left its return address nearby.
+void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>* locations) {
+  const RawFrame& top = leaf.top;
+  const FunctionInfo* info = IsHeapObject(top.function) ? functions_.Read(top.function) : nullptr;
+  if (info == nullptr) return;
+  if (info->script == 0) return locations->push_back({top.function});
+
+  const auto try_compiled = [&](Address word) {
+    CompiledCode* code = FunctionCodeAt(word - 1);
+    if (code == nullptr || !Owns(*code, top) || !FollowsCall(word)) return false;
+    // In the deoptimizer, the call was the exit itself.
+    const Address exit = word - cpu::kDeoptExitSize;
+    const bool is_exit =
+        code->kind == CompiledCode::Kind::kOptimized &&
+        cpu::StartsWithDeoptExit(heap_.Bytes(exit, cpu::kDeoptExitSize), exit - code->instructions.start);
+    LocateInCode(*code, top.function, is_exit ? exit : word, At::kReturnAddress, locations);
+    return true;
+  };
+  const bool is_interpreted = IsInterpreted(top);
+  // Baseline code jumps to a shared epilogue, with the link of its last call still in the register.
+  if (cpu::kHasLinkRegister && !is_interpreted && layout_.isolate.InBuiltins(leaf.pc) != 0 &&
+      cpu::IsAboutToLeaveFrame(heap_.Bytes(leaf.pc, cpu::kFrameExitWindow))) {
+    return locations->push_back({top.function});
+  }
+  for (const Address word : leaf.words) {
+    if (is_interpreted && layout_.isolate.InBuiltins(word) != 0 && FollowsCall(word)) break;
+    if (try_compiled(word)) return;
+  }
+  if (is_interpreted) {
+    // The interpreter saves its offset only before a call. Until then a register has it.
+    const Address live = leaf.live_bytecode_offset + kHeapObjectTag - layout_.v8.bytecode_data;
+    const auto length = static_cast<Address>(SmiValue(heap_.Field(top.bytecode_array, field::kArrayLength)));
+    const bool is_live = live < length && layout_.isolate.InBuiltins(leaf.pc) != 0;
+    const auto offset =
+        is_live ? static_cast<int32_t>(leaf.live_bytecode_offset) : SmiValue(top.bytecode_offset);
+    return LocateInBytecode(top.function, top.bytecode_array, offset, locations);
+  }
+  if (std::any_of(leaf.links.begin(), leaf.links.end(), try_compiled)) return;
+  // With nothing below its fixed slots, the frame is still being built.
+  const bool is_entering = top.bytecode_offset == 0 && leaf.words[5] == 0;
+  ExpandInlining({}, top.function, {is_entering ? info->start : kNoOffset}, Precision::kExact, locations);
+}
+
+void FrameLocator::LocateTop(const RawLeaf& leaf, std::vector<Location>* locations) {
+  const RawFrame& top = leaf.top;
+  CompiledCode* code = FunctionCodeAt(leaf.pc);
+  if (code == nullptr) {
+    const CompiledCode* other_code = code_.Find(leaf.pc);
+    if (other_code == nullptr || other_code->kind != CompiledCode::Kind::kRegExp)
+      LocateBelowCallee(leaf, locations);
+    return;
+  }
+
+  const auto returns_to_top = [&](Address word) {
+    const CompiledCode* caller = FunctionCodeAt(word - 1);
+    return (caller != nullptr ? Owns(*caller, top) : layout_.isolate.InBuiltins(word) != 0) &&
+           FollowsCall(word);
+  };
+  const bool is_own_frame =
+      top.function == RawFrame::kHalfBuilt ||
+      (Owns(*code, top) &&
+       !(HasLeftFrame(*code, leaf.pc) && (returns_to_top(leaf.words[0]) || returns_to_top(leaf.words[1]))));
+  if (!is_own_frame) LocateBelowCallee(leaf, locations);
+
+  // Baseline code does not name its function. Before it has a frame, its caller's site is what is known.
+  const Address function = code->function != 0 ? code->function : is_own_frame ? top.function : 0;
+  if (IsHeapObject(function)) LocateInCode(*code, function, leaf.pc, At::kInstruction, locations);
+}
+
+}  // namespace profiler

@@ -1,0 +1,68 @@
+#ifndef PROFILER_RESOLVE_FRAME_LOCATOR_H_
+#define PROFILER_RESOLVE_FRAME_LOCATOR_H_
+
+#include <vector>
+
+#include "capture/raw_sample.h"
+#include "resolve/code_finder.h"
+#include "resolve/deopt_reader.h"
+#include "resolve/function_reader.h"
+#include "stream/records.h"
+
+namespace profiler {
+
+// Where one JavaScript function stood.
+struct Location {
+  // A SharedFunctionInfo, or 0 for frames that could not be read.
+  Address function = 0;
+  int32_t offset = kNoOffset;
+  Precision precision = Precision::kNone;
+};
+
+// Turns machine frames into source positions. Each call appends a frame's functions, outermost first: none
+// for a stub, several where calls were inlined.
+class FrameLocator {
+ public:
+  FrameLocator(const Layout& layout, HeapReader& heap)
+      : layout_(layout),
+        heap_(heap),
+        code_(layout, heap),
+        deopts_(layout.v8, heap, code_),
+        functions_(layout.v8, heap) {}
+
+  void ForgetAddresses();
+
+  void LocateCaller(const RawFrame& frame, std::vector<Location>* locations);
+  void LocateTop(const RawLeaf& leaf, std::vector<Location>* locations);
+
+  CodeFinder& code() { return code_; }
+  FunctionReader& functions() { return functions_; }
+
+ private:
+  enum class At : uint8_t { kInstruction, kReturnAddress };
+
+  static bool Owns(const CompiledCode& code, const RawFrame& frame);
+  bool IsInterpreted(const RawFrame& frame);
+  bool HasLeftFrame(const CompiledCode& code, Address pc);
+  CompiledCode* FunctionCodeAt(Address pc);
+  bool FollowsCall(Address address);
+
+  void LocateInBytecode(Address function, Address bytecode_array, int32_t raw_offset,
+                        std::vector<Location>* locations);
+  void LocateInCode(CompiledCode& code, Address function, Address pc, At at,
+                    std::vector<Location>* locations);
+  void ExpandInlining(const CompiledCode& code, Address function, SourcePosition position,
+                      Precision of_callers, std::vector<Location>* locations);
+  void LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>* locations);
+
+  const Layout& layout_;
+  HeapReader& heap_;
+  CodeFinder code_;
+  DeoptReader deopts_;
+  FunctionReader functions_;
+  std::unordered_map<Address, bool> follows_call_;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_FRAME_LOCATOR_H_

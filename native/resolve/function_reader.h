@@ -1,0 +1,39 @@
+#ifndef PROFILER_RESOLVE_FUNCTION_READER_H_
+#define PROFILER_RESOLVE_FUNCTION_READER_H_
+
+#include <unordered_map>
+
+#include "layout/v8_tables.h"
+#include "resolve/heap_reader.h"
+
+namespace profiler {
+
+struct FunctionInfo {
+  // 0 for one of V8's builtins or a native callback.
+  Address script = 0;
+  Text name;
+  int32_t start = kNoOffset;
+  int32_t end = kNoOffset;
+};
+
+// Reads SharedFunctionInfo objects.
+class FunctionReader {
+ public:
+  FunctionReader(const V8Layout& v8, HeapReader& heap) : v8_(v8), heap_(heap) {}
+
+  void ForgetAddresses() { functions_.clear(); }
+
+  // Null if that is not what lies there.
+  const FunctionInfo* Read(Address function);
+
+ private:
+  void ReadScope(Address scope, FunctionInfo* info);
+
+  const V8Layout& v8_;
+  HeapReader& heap_;
+  std::unordered_map<Address, FunctionInfo> functions_;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_FUNCTION_READER_H_

@@ -1,0 +1,87 @@
+#include "resolve/leaf_namer.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "base/text_decoding.h"
+
+namespace profiler {
+namespace {
+
+bool StartsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [text](std::string_view prefix) { return StartsWith(text, prefix); });
+}
+
+bool EndsWith(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
+}  // namespace
+
+Id LeafNamer::NamedFrame(FunctionKind kind, std::string_view name, std::string_view library) {
+  return stream_.Frame(stream_.Function({kind, 0, {name}, kNoOffset, kNoOffset, library}));
+}
+
+ForeignCode LeafNamer::NameBuiltin(const Symbol& symbol) {
+  constexpr std::string_view kPrefix = "Builtins_";
+  const std::string_view name =
+      StartsWith(symbol.name, kPrefix) ? std::string_view(symbol.name).substr(kPrefix.size()) : "";
+  // The interpreter and the calling convention are how JavaScript runs, not something that it called.
+  if (EndsWith(name, "Handler") && !StartsWith(name, "Promise")) return {};
+  if (StartsWithAny(name, {"Interpreter", "Baseline", "Call_", "CallFunction_", "Construct_Baseline"}))
+    return {};
+  if (StartsWithAny(name,
+                    {"CEntry", "CallApi", "JSEntry", "JSConstructEntry", "JSRunMicrotasks", "Adaptor"})) {
+    return {SampleKind::kBuiltin};
+  }
+  return {SampleKind::kBuiltin, NamedFrame(FunctionKind::kBuiltin, name)};
+}
+
+ForeignCode LeafNamer::NameNative(const Symbol& symbol) {
+  // V8 and Node-API reach every callback through these.
+  if (StartsWithAny(symbol.name,
+                    {"v8::internal::Builtin_HandleApi", "v8::internal::HandleApiCallHelper",
+                     "v8::internal::FunctionCallbackArguments::", "v8impl::FunctionCallbackWrapper::"})) {
+    return {SampleKind::kNative};
+  }
+  const bool is_matching = symbol.name.find("RawMatch") != std::string::npos ||
+                           symbol.name.find("IrregexpInterpreter") != std::string::npos;
+  return {is_matching ? SampleKind::kRegExp : SampleKind::kNative,
+          NamedFrame(FunctionKind::kNative, symbol.name, symbol.library)};
+}
+
+ForeignCode LeafNamer::Name(Address pc, const RawFrame& frame) {
+  if (layout_.isolate.IsCompiledCode(pc)) {
+    const CompiledCode* code = code_.Find(pc);
+    if (code != nullptr && code->kind == CompiledCode::Kind::kRegExp) return {SampleKind::kRegExp};
+    return {};
+  }
+  if (const auto known = in_files_.find(pc); known != in_files_.end()) return known->second;
+
+  const Address builtin = layout_.isolate.InBuiltins(pc);
+  if (const std::optional<Symbol> symbol = symbols_.Find(builtin != 0 ? builtin : pc)) {
+    return in_files_[pc] = builtin != 0 ? NameBuiltin(*symbol) : NameNative(*symbol);
+  }
+  if (frame.function != layout_.v8.wasm_frame_marker)
+    return {SampleKind::kWasm};  // A wrapper or a jump table.
+  return {SampleKind::kWasm, NamedFrame(FunctionKind::kWasm, wasm_names_.NameAt(pc, frame.bytecode_array))};
+}
+
+Id LeafNamer::RegExpFrame(const RawLeaf& leaf) {
+  std::u16string name;
+  // A pattern is source text, and one made at run time can hold any data.
+  if (keep_sources_ && leaf.pattern_length > 0) {
+    name.append(u"/").append(leaf.pattern.data(), std::min<size_t>(leaf.pattern_length, leaf.pattern.size()));
+    name.append(leaf.is_pattern_cut ? u"\u2026/" : u"/");
+  }
+  const TextView text{{reinterpret_cast<const char*>(name.data()), 2 * name.size()}, Encoding::kUtf16};
+  return stream_.Frame(stream_.Function({FunctionKind::kRegExp, 0, text}));
+}
+
+Id LeafNamer::GcFrame(Activity activity) {
+  if (activity == Activity::kIncrementalGc) return NamedFrame(FunctionKind::kGc, "incremental marking");
+  return NamedFrame(FunctionKind::kGc, activity == Activity::kMinorGc ? "scavenge" : "mark-compact");
+}
+
+}  // namespace profiler

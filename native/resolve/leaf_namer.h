@@ -1,0 +1,57 @@
+#ifndef PROFILER_RESOLVE_LEAF_NAMER_H_
+#define PROFILER_RESOLVE_LEAF_NAMER_H_
+
+#include <unordered_map>
+
+#include "capture/raw_sample.h"
+#include "platform/symbols.h"
+#include "resolve/code_finder.h"
+#include "resolve/wasm_names.h"
+#include "stream/stream_builder.h"
+
+namespace profiler {
+
+// Code that is not a JavaScript function's.
+struct ForeignCode {
+  SampleKind kind = SampleKind::kJavaScript;
+  // 0 for plumbing that is not worth a frame, such as the interpreter itself.
+  Id frame = 0;
+};
+
+// Names what runs below and between JavaScript frames.
+class LeafNamer {
+ public:
+  LeafNamer(const Layout& layout, HeapReader& heap, CodeFinder& code, StreamBuilder& stream,
+            bool keep_sources)
+      : layout_(layout),
+        code_(code),
+        stream_(stream),
+        keep_sources_(keep_sources),
+        wasm_names_(layout, heap) {}
+
+  void ForgetAddresses() { wasm_names_.ForgetAddresses(); }
+  void ForgetIds() { in_files_.clear(); }
+
+  // `frame` is the one at or above the instruction, which tells WebAssembly from other unknown code.
+  ForeignCode Name(Address pc, const RawFrame& frame);
+  Id RegExpFrame(const RawLeaf& leaf);
+  Id GcFrame(Activity activity);
+  Id Marker(FunctionKind kind) { return stream_.Frame(stream_.Function({kind})); }
+
+ private:
+  ForeignCode NameBuiltin(const Symbol& symbol);
+  ForeignCode NameNative(const Symbol& symbol);
+  Id NamedFrame(FunctionKind kind, std::string_view name, std::string_view library = {});
+
+  const Layout& layout_;
+  CodeFinder& code_;
+  StreamBuilder& stream_;
+  const bool keep_sources_;
+  Symbols symbols_;
+  WasmNames wasm_names_;
+  std::unordered_map<Address, ForeignCode> in_files_;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_LEAF_NAMER_H_

@@ -1,0 +1,41 @@
+#ifndef PROFILER_RESOLVE_MAGLEV_POSITIONS_H_
+#define PROFILER_RESOLVE_MAGLEV_POSITIONS_H_
+
+#include <string_view>
+#include <vector>
+
+#include "layout/v8_tables.h"
+#include "platform/cpu.h"
+
+namespace profiler {
+
+// Stands in for the position table that Maglev leaves empty in some releases of Node 24.
+//
+// Each call and each check that can deoptimize has an exit with an exact position. Between two such anchors
+// the position is unknown, but Maglev lays out the body of an inlined call in one piece, so the code there
+// belongs to the innermost inlined call that holds both.
+class MaglevPositions {
+ public:
+  MaglevPositions(std::string_view code, const std::vector<Safepoint>& safepoints, const PositionTable& exits,
+                  const std::vector<InlinedCall>& inlined_calls);
+
+  int32_t InliningIdAt(int32_t code_offset, const std::vector<InlinedCall>& inlined_calls) const;
+
+ private:
+  // Out-of-line code, which stands for the place that it jumps back to.
+  struct DeferredBlock {
+    int32_t start;
+    int32_t end;
+    int32_t resumes_at;
+  };
+
+  void FindDeferredBlocks(const std::vector<cpu::Branch>& branches);
+  int32_t InMainBody(int32_t code_offset) const;
+
+  PositionTable anchors_;
+  std::vector<DeferredBlock> deferred_;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_MAGLEV_POSITIONS_H_

@@ -1,0 +1,85 @@
+#ifndef PROFILER_RESOLVE_SCRIPT_SAVER_H_
+#define PROFILER_RESOLVE_SCRIPT_SAVER_H_
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "resolve/heap_reader.h"
+#include "sources/script_text.h"
+#include "stream/stream_builder.h"
+
+namespace profiler {
+
+// A script that a stream has defined, and whose text it still lacks.
+struct PendingScript {
+  Id script;
+  std::shared_ptr<ScriptText> text;
+  std::shared_ptr<TextBudget> budget;
+  // What it took from the allowance for waiting text.
+  Allowance* waiting;
+  size_t waiting_bytes;
+
+  // On the collector thread, with no lock held.
+  std::vector<ScriptRecord> TakeRecords();
+};
+
+// Copies a script when a sample first meets it: the file may change, or never have existed.
+class ScriptSaver {
+ public:
+  // While `scavenge_lock` is held, young objects stay where they are.
+  ScriptSaver(HeapReader& heap, std::mutex& scavenge_lock, StreamBuilder& stream, bool keep_sources)
+      : heap_(heap), scavenge_lock_(scavenge_lock), stream_(stream), keep_sources_(keep_sources) {}
+
+  // 0 if it has not been saved.
+  Id Find(Address script);
+  Id Save(Address script, bool is_eval, Id evaluated_by);
+  // Defines a function of a saved script. Its name is cut if the stream has no room for long names.
+  Id SaveFunction(FunctionRecord function);
+
+  // Call before each stream of a series. Copies are then kept for the next ones, as reading a script from the
+  // heap holds up collections.
+  void BeginPart(uint64_t disk_cap);
+
+  std::vector<PendingScript> TakePending() { return std::move(pending_); }
+
+ private:
+  struct Copy {
+    std::string name;
+    std::string source_url;
+    RecordBody offsets;
+    uint64_t hash = 0;
+    std::shared_ptr<ScriptText> text;
+    uint64_t last_part = 0;
+  };
+
+  int32_t V8Id(Address script) { return SmiValue(heap_.Field(script, field::kScriptId)); }
+  Copy Read(Address script, bool is_eval);
+  void ReadText(Address script, HeapScript* into);
+  Id Define(const Copy& copy, bool is_eval, Id evaluated_by);
+  std::string WithinBudget(const std::string& name, bool is_file);
+  bool CountAsKept(const Copy& copy);
+
+  HeapReader& heap_;
+  std::mutex& scavenge_lock_;
+  StreamBuilder& stream_;
+  const bool keep_sources_;
+
+  // Of the current stream.
+  std::shared_ptr<TextBudget> budget_ = std::make_shared<TextBudget>();
+  std::unordered_map<int32_t, Id> by_v8_id_;
+  std::unordered_map<uint64_t, Id> by_content_;
+  std::vector<PendingScript> pending_;
+
+  std::unordered_map<int32_t, Copy> copies_;
+  size_t copied_file_bytes_ = 0;
+  size_t copied_generated_bytes_ = 0;
+  // 0 for a stream that stands alone.
+  uint64_t parts_begun_ = 0;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_SCRIPT_SAVER_H_

@@ -1,0 +1,135 @@
+#include "resolve/wasm_module.h"
+
+#include <algorithm>
+
+namespace profiler {
+namespace {
+
+constexpr std::array<WasmLayout, 4> kLayouts = {{
+    {11, {208, 24}, 24, 44},
+    {12, {160, 32, 24}, 24, 44},
+    {13, {264}, 32, 56},
+    {14, {216}, 32, 56},
+}};
+
+constexpr int kManagedDestructor = 8;
+constexpr size_t kDestructorSharedPointer = 24;
+constexpr size_t kCodeModule = 0;
+constexpr size_t kCodeInstructions = 8;
+
+// `owned_code_` is a std::map of libstdc++, whose header is laid out as a node: its parent is the root, and
+// its left child the first node. The vector `new_owned_code_` follows it.
+constexpr size_t kNodeParent = 8;
+constexpr size_t kNodeLeft = 16;
+constexpr size_t kNodeRight = 24;
+constexpr size_t kNodeKey = 32;
+constexpr size_t kNodeValue = 40;
+constexpr size_t kNewCodeBegin = 40;
+constexpr size_t kNewCodeEnd = 48;
+
+constexpr size_t kMembersSearched = 640;
+constexpr int kMaxTreeDepth = 64;
+// V8's limits: a million functions, each compiled twice, after as many imports, in a gigabyte.
+constexpr int32_t kMaxFunctionIndex = 2'000'000;
+constexpr size_t kMaxNewCode = 2'000'000;
+constexpr size_t kMaxModuleSize = size_t{1} << 30;
+constexpr std::string_view kModuleHeader("\0asm\1\0\0\0", 8);
+
+template <typename T = Address>
+T Read(HeapReader& heap, Address address) {
+  T value{};
+  return heap.Read(address, &value, sizeof value) ? value : T{};
+}
+
+}  // namespace
+
+const WasmLayout* WasmLayout::Of(int v8_major) {
+  const auto* layout = std::find_if(kLayouts.begin(), kLayouts.end(),
+                                    [v8_major](const WasmLayout& other) { return other.major == v8_major; });
+  return layout == kLayouts.end() ? nullptr : layout;
+}
+
+Address WasmModule::AddressFrom(const WasmLayout& layout, HeapReader& heap, Address instance) {
+  Address object = instance;
+  for (const int offset : layout.path_to_managed) {
+    if (offset != 0) object = heap.Field(object, offset);
+  }
+  return Read(heap, Read(heap, heap.Field(object, kManagedDestructor) + kDestructorSharedPointer));
+}
+
+WasmModule::WasmModule(const WasmLayout& layout, HeapReader& heap, Address address)
+    : layout_(layout), heap_(heap), address_(address) {
+  // The bytes are declared before the code.
+  size_t offset = 0;
+  while (offset < kMembersSearched && !HoldsWireBytes(address + offset)) offset += kWordSize;
+  while (offset < kMembersSearched && !HoldsCode(address + offset)) offset += kWordSize;
+}
+
+// A shared_ptr to an OwnedVector.
+bool WasmModule::HoldsWireBytes(Address member) {
+  const auto bytes = Read<AddressRange>(heap_, Read(heap_, member));
+  if (bytes.size < kModuleHeader.size() || bytes.size > kMaxModuleSize) return false;
+  if (heap_.Bytes(bytes.start, kModuleHeader.size()) != kModuleHeader) return false;
+  wire_bytes_ = bytes;
+  return true;
+}
+
+// A module's first code is a jump table, so this also proves where a WasmCode keeps its index.
+bool WasmModule::HoldsCode(Address member) {
+  const Address root = Read(heap_, member + kNodeParent);
+  const Address first_node = Read(heap_, member + kNodeLeft);
+  if ((root == 0 ? first_node : Read(heap_, root + kNodeParent)) != member) return false;
+  const Address first_slot = root == 0 ? Read(heap_, member + kNewCodeBegin) : first_node + kNodeValue;
+  const std::optional<WasmCode> first = ReadCode(Read(heap_, first_slot));
+  if (!first || first->index != WasmCode::kNoFunction) return false;
+  code_tree_ = member;
+  return true;
+}
+
+std::optional<WasmCode> WasmModule::ReadCode(Address object) {
+  if (object == 0 || Read(heap_, object + kCodeModule) != address_) return std::nullopt;
+  const auto size = Read<int32_t>(heap_, object + layout_.code_size);
+  const auto index = Read<int32_t>(heap_, object + layout_.code_index);
+  if (size <= 0 || index < WasmCode::kNoFunction || index > kMaxFunctionIndex) return std::nullopt;
+  return WasmCode{{Read(heap_, object + kCodeInstructions), static_cast<size_t>(size)}, index};
+}
+
+// Both searches give the last WasmCode that starts at or before pc, or 0.
+Address WasmModule::SearchTree(Address pc) {
+  Address found = 0;
+  Address node = Read(heap_, code_tree_ + kNodeParent);
+  for (int depth = 0; node != 0 && depth < kMaxTreeDepth; depth++) {
+    const bool is_before = Read(heap_, node + kNodeKey) <= pc;
+    if (is_before) found = Read(heap_, node + kNodeValue);
+    node = Read(heap_, node + (is_before ? kNodeRight : kNodeLeft));
+  }
+  return found;
+}
+
+// The list is in no order, and grows until V8 itself looks for code and empties it into the tree.
+Address WasmModule::SearchNewCode(Address pc) {
+  const Address begin = Read(heap_, code_tree_ + kNewCodeBegin);
+  const size_t size = Read(heap_, code_tree_ + kNewCodeEnd) - begin;
+  if (size > kMaxNewCode * kWordSize || size % kWordSize != 0) return 0;
+  if (size < new_code_bytes_read_ ||
+      Read(heap_, begin + new_code_bytes_read_ - kWordSize) != last_new_code_) {
+    new_code_.clear();
+    new_code_bytes_read_ = 0;
+  }
+  for (; new_code_bytes_read_ < size; new_code_bytes_read_ += kWordSize) {
+    const Address object = Read(heap_, begin + new_code_bytes_read_);
+    const std::optional<WasmCode> code = ReadCode(object);
+    if (!code) break;
+    new_code_[code->instructions.start] = last_new_code_ = object;
+  }
+  const auto after = new_code_.upper_bound(pc);
+  return after == new_code_.begin() ? 0 : std::prev(after)->second;
+}
+
+std::optional<WasmCode> WasmModule::CodeAt(Address pc) {
+  std::optional<WasmCode> code = ReadCode(SearchTree(pc));
+  if (!code || !code->instructions.Contains(pc)) code = ReadCode(SearchNewCode(pc));
+  return code && code->instructions.Contains(pc) ? code : std::nullopt;
+}
+
+}  // namespace profiler

@@ -1,0 +1,72 @@
+#ifndef PROFILER_RESOLVE_WASM_MODULE_H_
+#define PROFILER_RESOLVE_WASM_MODULE_H_
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "resolve/heap_reader.h"
+
+namespace profiler {
+
+// What differs between versions of V8. Taken from WasmTrustedInstanceData::GetCallTarget,
+// NativeModule::Lookup and WasmCode::DebugName.
+struct WasmLayout {
+  int major;
+  // The fields that lead from the instance to its Managed<NativeModule>. 0 ends the path.
+  std::array<int, 3> path_to_managed;
+  // In WasmCode.
+  int code_size;
+  int code_index;
+
+  // Null for an unknown version.
+  static const WasmLayout* Of(int v8_major);
+};
+
+// One compiled copy of a function.
+struct WasmCode {
+  // The index of a jump table.
+  static constexpr int32_t kNoFunction = -1;
+
+  AddressRange instructions;
+  int32_t index = kNoFunction;
+};
+
+// Reads a NativeModule, V8's C++ owner of a module's code, while other threads change it. Its members move
+// with the size of a mutex, so each is found by what it holds. Whatever does not add up gives nothing.
+class WasmModule {
+ public:
+  // 0 or garbage if `instance` is none.
+  static Address AddressFrom(const WasmLayout& layout, HeapReader& heap, Address instance);
+
+  WasmModule(const WasmLayout& layout, HeapReader& heap, Address address);
+
+  bool is_recognized() const { return code_tree_ != 0 && wire_bytes_.size != 0; }
+  // The module as it was given to V8.
+  AddressRange wire_bytes() const { return wire_bytes_; }
+
+  // Also finds code that a faster copy has replaced, until V8 frees it.
+  std::optional<WasmCode> CodeAt(Address pc);
+
+ private:
+  bool HoldsWireBytes(Address member);
+  bool HoldsCode(Address member);
+  std::optional<WasmCode> ReadCode(Address object);
+  Address SearchTree(Address pc);
+  Address SearchNewCode(Address pc);
+
+  const WasmLayout& layout_;
+  HeapReader& heap_;
+  const Address address_;
+  AddressRange wire_bytes_;
+  Address code_tree_ = 0;
+
+  // The part of the list of new code that has been read: its objects by first instruction, and its end.
+  std::map<Address, Address> new_code_;
+  size_t new_code_bytes_read_ = 0;
+  Address last_new_code_ = 0;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RESOLVE_WASM_MODULE_H_

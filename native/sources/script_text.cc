@@ -1,0 +1,165 @@
+#include "sources/script_text.h"
+
+#include <utility>
+
+#include "sources/local_files.h"
+#include "sources/script_names.h"
+#include "sources/source_map_capture.h"
+
+namespace profiler {
+namespace {
+
+// The flags of a `left out` record.
+constexpr unsigned kTextLeftOut = 1;
+constexpr unsigned kPositionsLeftOut = 2;
+
+ScriptRecord EndingInText(RecordType type, RecordBody fields, std::string text) {
+  fields.TextHeader({text});
+  return {type, std::move(fields), Share(std::move(text))};
+}
+
+ScriptRecord RecordOf(OriginalSource original) {
+  return EndingInText(RecordType::kOriginal, RecordBody().Utf8(original.entry), std::move(original.content));
+}
+
+ScriptRecord MapRecord(CapturedSourceMap::Status status, std::string_view location, std::string content) {
+  return EndingInText(RecordType::kSourceMap, RecordBody().Uint(status).Utf8(location), std::move(content));
+}
+
+size_t SizeOf(const std::vector<ScriptRecord>& records) {
+  size_t size = 0;
+  for (const ScriptRecord& record : records) size += record.size();
+  return size;
+}
+
+bool IsOnDisk(std::string_view saved_name) {
+  if (StartsWith(saved_name, "node:")) return true;
+  const std::optional<std::string> path = LocalPath(WithoutMark(saved_name));
+  struct stat status {};
+  // ENOTDIR is a path into an archive, as Yarn's Plug'n'Play loads packages from.
+  return path &&
+         (stat(path->c_str(), &status) == 0 || (errno == ENOTDIR && path->find(".zip/") != path->npos));
+}
+
+bool IsSavedAsItIs(const std::string& url) { return SavedName(url) == url; }
+
+}  // namespace
+
+void LineLengths::EndLine() { body_.Uint(std::exchange(length_, 0)); }
+
+void LineLengths::Add(const TextView& piece) {
+  for (size_t i = 0, count = piece.length(); i < count; i++) {
+    const char16_t unit = piece[i];
+    if (is_after_return_ && unit != '\n') EndLine();
+    length_++;
+    is_after_return_ = unit == '\r';
+    if (unit == '\n' || unit == u'\u2028' || unit == u'\u2029') EndLine();
+  }
+}
+
+RecordBody LineLengths::Finish() {
+  if (is_after_return_) EndLine();
+  EndLine();
+  return std::move(body_);
+}
+
+size_t HeapScript::size() const {
+  return name.size() + source_url.size() + source_url_comment.view().bytes.size() +
+         map_url.view().bytes.size() + (source ? source->view().bytes.size() : 0) +
+         (lines ? lines->bytes().size() : 0);
+}
+
+ScriptText::ScriptText(HeapScript script)
+    : script_(std::move(script)),
+      size_(script_.size()),
+      is_file_(script_.may_be_file),
+      is_reusable_(!script_.is_map_left_out && (script_.source || script_.lines)) {}
+
+void ScriptText::FetchMap(bool wants_text) {
+  using Status = CapturedSourceMap::Status;
+  const std::string url = script_.map_url.ToUtf8();
+  CapturedSourceMap map =
+      CaptureSourceMap(WithoutMark(script_.name), WithoutMark(script_.source_url), url, wants_text);
+  const Status bare_status = map.status == Status::kUnreadable ? map.status : Status::kSaved;
+  const bool is_bare = !wants_text || map.status == Status::kUnreadable;
+  bare_map_ = MapRecord(bare_status, map.location, std::move(is_bare ? map.content : map.bare_content));
+  if (!wants_text) return;
+  if (UrlScheme(url) == "data" ? map.had_private_names : !IsSavedAsItIs(url)) {
+    script_.source->Mask(script_.map_url);
+  }
+  whole_.push_back(is_bare ? *bare_map_ : MapRecord(map.status, map.location, std::move(map.content)));
+  for (OriginalSource& original : map.originals) whole_.push_back(RecordOf(std::move(original)));
+}
+
+void ScriptText::Prepare(bool wants_text) {
+  if (!script_.map_url.empty()) {
+    FetchMap(wants_text);
+  } else if (wants_text) {
+    auto original = CaptureTypeStrippedOriginal(WithoutMark(script_.name), WithoutMark(script_.source_url));
+    if (original) whole_.push_back(RecordOf(std::move(*original)));
+  }
+  if (wants_text) {
+    Text& source = *script_.source;
+    if (!IsSavedAsItIs(script_.source_url_comment.ToUtf8())) source.Mask(script_.source_url_comment);
+    const Encoding encoding = source.view().encoding;
+    const RecordBody fields = RecordBody().TextHeader(source.view());
+    whole_.insert(whole_.begin(), {RecordType::kSource, fields, Share(source.TakeBytes())});
+    source_ = {*whole_.front().text, encoding};
+  } else if (script_.source) {
+    source_ = script_.source->view();
+  }
+  // Taking the bytes frees them. An inline map can be megabytes.
+  script_.map_url.TakeBytes();
+  script_.source_url_comment.TakeBytes();
+}
+
+// Returns whether they all fitted.
+bool ScriptText::AddPositions(Allowance& allowance, std::vector<ScriptRecord>* records) {
+  if (!script_.lines && script_.source) {
+    LineLengths lengths;
+    lengths.Add(source_);
+    script_.lines = lengths.Finish();
+  }
+  if (!script_.lines || !allowance.Take(script_.lines->bytes().size())) return false;
+  records->push_back({RecordType::kLines, *script_.lines, nullptr});
+  if (!bare_map_) return !script_.is_map_left_out;
+  if (!allowance.Take(bare_map_->size())) return false;
+  records->push_back(*bare_map_);
+  return true;
+}
+
+void ScriptText::Measure() { size_ = script_.size() + SizeOf(whole_) + (bare_map_ ? bare_map_->size() : 0); }
+
+std::vector<ScriptRecord> ScriptText::RecordsWithin(TextBudget& budget) {
+  if (!is_prepared_) is_on_disk_ = script_.may_be_file && IsOnDisk(script_.name);
+  is_file_ = is_on_disk_ && budget.ClaimPath(script_.name);
+  ScriptAllowances& allowances = budget.For(is_file_);
+  if (!std::exchange(is_prepared_, true)) {
+    Prepare(script_.source && (is_file_ || allowances.text.Fits(script_.source->view().bytes.size())));
+  }
+
+  std::vector<ScriptRecord> records;
+  unsigned left_out = 0;
+  if (!whole_.empty() && allowances.text.Take(SizeOf(whole_))) {
+    records = whole_;
+  } else {
+    if (script_.wants_text) left_out |= kTextLeftOut;
+    if (!AddPositions(allowances.positions, &records)) left_out |= kPositionsLeftOut;
+  }
+  if (left_out != 0) {
+    // Without sources, not even a hash of the text is saved.
+    const auto hash = static_cast<uint32_t>(script_.wants_text ? script_.hash : 0);
+    records.push_back({RecordType::kLeftOut, RecordBody().Uint(left_out).Uint(hash), nullptr});
+  }
+  if (left_out != 0 && !is_file_) {
+    is_reusable_ = false;
+    // It may be in a later stream already, which then has no text of it either.
+    source_ = {};
+    whole_.clear();
+    script_.source.reset();
+  }
+  Measure();
+  return records;
+}
+
+}  // namespace profiler

@@ -1,0 +1,96 @@
+#ifndef PROFILER_SOURCES_SCRIPT_TEXT_H_
+#define PROFILER_SOURCES_SCRIPT_TEXT_H_
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sources/text_budget.h"
+#include "stream/records.h"
+
+namespace profiler {
+
+// A record about a script, less the script's id, so that it can go into any stream.
+struct ScriptRecord {
+  RecordType type;
+  RecordBody fields;
+  SharedBytes text;
+
+  RecordBody BodyFor(Id script) const { return RecordBody().Uint(script).Raw(fields.bytes()); }
+  size_t size() const { return fields.bytes().size() + (text ? text->size() : 0); }
+};
+
+// Makes the body of a `lines` record from a script's text, which may come in pieces.
+class LineLengths {
+ public:
+  void Add(const TextView& piece);
+  RecordBody Finish();
+
+ private:
+  void EndLine();
+
+  RecordBody body_;
+  size_t length_ = 0;
+  bool is_after_return_ = false;
+};
+
+// What was copied of a script from V8's heap.
+struct HeapScript {
+  // As they are saved.
+  std::string name;
+  std::string source_url;
+  // The values of the two comments, as the source has them.
+  Text source_url_comment;
+  Text map_url;
+
+  // Whether it is named by a path, or is one of Node's modules. Only the disk can tell if the path is real.
+  bool may_be_file = false;
+  bool wants_text = false;
+  std::optional<Text> source;
+  // Only where `source` is missing.
+  std::optional<RecordBody> lines;
+  bool is_map_left_out = false;
+  uint64_t hash = 0;
+
+  size_t size() const;
+};
+
+// A script's source, source map and original files, and the choice of which of them fit into a stream. Files
+// are read once, since a deploy may replace them while the old code runs on.
+class ScriptText {
+ public:
+  explicit ScriptText(HeapScript script);
+
+  // Reads files the first time, so call it on the collector thread with no lock held.
+  std::vector<ScriptRecord> RecordsWithin(TextBudget& budget);
+
+  // These three may be called from any thread.
+  size_t size() const { return size_; }
+  bool is_file() const { return is_file_; }
+  // False if it lacks something that the next stream may have room for.
+  bool is_reusable() const { return is_reusable_; }
+
+ private:
+  void Prepare(bool wants_text);
+  void FetchMap(bool wants_text);
+  bool AddPositions(Allowance& allowance, std::vector<ScriptRecord>* records);
+  void Measure();
+
+  HeapScript script_;
+  bool is_prepared_ = false;
+  bool is_on_disk_ = false;
+  // The source, then any map and originals. Empty if the source is not to be saved.
+  std::vector<ScriptRecord> whole_;
+  TextView source_;
+  // The map without its sources, for a stream that does not get `whole_`.
+  std::optional<ScriptRecord> bare_map_;
+
+  std::atomic<size_t> size_;
+  std::atomic<bool> is_file_;
+  std::atomic<bool> is_reusable_;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_SOURCES_SCRIPT_TEXT_H_

@@ -1,0 +1,124 @@
+#include "standby/listener.h"
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "platform/listener_peer.h"
+
+namespace profiler::standby {
+namespace {
+
+// Any user can connect, and a flood of connections must not cost the host a core.
+constexpr Nanos kAdmissionInterval = 5 * kMillisecond;
+// A connection that cannot be accepted stays ready, and would be tried without pause.
+constexpr Nanos kIntervalAfterFailure = 250 * kMillisecond;
+// Nothing wakes a poll when the host closes one of its descriptors, so it must look. A client waits longer.
+constexpr Nanos kRepairInterval = 10 * kSecond;
+constexpr Nanos kSettlingInterval = 200 * kMillisecond;
+
+int MillisUntil(Nanos time) {
+  return static_cast<int>((std::max<Nanos>(time - os::Now(), 0) + kMillisecond - 1) / kMillisecond);
+}
+
+}  // namespace
+
+Listener::~Listener() {
+  if (!thread_) return;
+  std::unique_lock guard(lock_);
+  should_close_ = true;
+  shutdown(socket_.fd(), SHUT_RDWR);
+  guard.unlock();
+  pthread_join(*thread_, nullptr);
+}
+
+std::string Listener::Start() {
+  if (const int error = socket_.Open(); error != 0) return "its socket did not open: " + os::ErrorText(error);
+  const auto run = [](void* self) -> void* {
+    static_cast<Listener*>(self)->Run();
+    return nullptr;
+  };
+  pthread_t thread{};
+  if (const int error = os::StartThread(run, this, &thread); error != 0) {
+    return "its listener thread did not start: " + os::ErrorText(error);
+  }
+  thread_ = thread;
+  // A client cannot find the process until the thread has its name.
+  std::unique_lock guard(lock_);
+  changed_.wait(guard, [&] { return is_running_; });
+  return {};
+}
+
+void Listener::Close(Nanos at_most) {
+  should_close_ = true;
+  std::unique_lock guard(lock_);
+  if (!has_clients_) return;
+  shutdown(socket_.fd(), SHUT_RDWR);  // Wakes the thread.
+  changed_.wait_for(guard, std::chrono::nanoseconds(at_most), [&] { return !has_clients_; });
+}
+
+void Listener::Publish(bool has_clients) {
+  const std::lock_guard guard(lock_);
+  is_running_ = true;
+  has_clients_ = has_clients;
+  changed_.notify_all();
+}
+
+void Listener::Run() {
+  prctl(PR_SET_NAME, socket_.name().c_str());
+  while (!should_close_) {
+    Publish(!clients_.empty());
+    Turn();
+  }
+  for (Client& client : clients_) client.Dismiss("off");
+  clients_.clear();
+  Publish(false);
+}
+
+void Listener::Turn() {
+  if (!RepairSocket()) next_admission_ = os::Now() + kIntervalAfterFailure;
+  if (should_close_) return;
+  const bool admits = os::Now() >= next_admission_;
+  Nanos due = admits ? os::Now() + kRepairInterval : next_admission_;
+  std::vector<pollfd> sockets{{socket_.fd(), static_cast<short>(admits ? POLLIN : 0), 0}};
+  for (const Client& client : clients_) {
+    sockets.push_back(client.Interest());
+    due = std::min(due, client.due());
+  }
+  if (poll(sockets.data(), sockets.size(), MillisUntil(due)) < 0) {
+    // It also fails, and at once, while the host's limit on descriptors is below their number.
+    poll(nullptr, 0, kIntervalAfterFailure / kMillisecond);
+  }
+
+  auto socket = sockets.begin();
+  for (Client& client : clients_) client.Serve((++socket)->revents);
+  clients_.remove_if([](const Client& client) { return client.is_gone(); });
+  if (const Nanos now = os::Now(); !clients_.empty() && now >= next_settling_) {
+    next_settling_ = now + kSettlingInterval;
+    roster_.Settle();
+  }
+
+  // Someone else has shut the socket down, and it would be ready for ever.
+  if ((sockets[0].revents & POLLHUP) != 0 && socket_.fd() == sockets[0].fd) should_close_ = true;
+  if ((sockets[0].revents & POLLIN) != 0 && RepairSocket()) Admit();
+}
+
+// Returns whether it is fit to accept from.
+bool Listener::RepairSocket() {
+  const std::lock_guard guard(lock_);
+  return !should_close_ && socket_.Repair() == 0;
+}
+
+void Listener::Admit() {
+  os::Descriptor connection = socket_.Accept();
+  next_admission_ = os::Now() + (connection.was_opened() ? kAdmissionInterval : kIntervalAfterFailure);
+  if (!connection.was_opened()) return;
+  if (const std::string_view reason = ReasonToRefuse(connection.Get()); !reason.empty())
+    return Refuse(std::move(connection), reason);
+  if (clients_.size() >= limits_.clients) return Refuse(std::move(connection), "busy");
+  clients_.emplace_back(std::move(connection), roster_, limits_);
+}
+
+}  // namespace profiler::standby

@@ -1,0 +1,56 @@
+#ifndef PROFILER_STANDBY_LISTENER_H_
+#define PROFILER_STANDBY_LISTENER_H_
+
+#include <condition_variable>
+#include <list>
+
+#include "platform/listener_socket.h"
+#include "standby/client.h"
+
+namespace profiler::standby {
+
+// Serves clients from a thread of its own, which seldom wakes while there are none. The thread has
+// the socket's name: only this process can set that, and it shows even where /proc hides the descriptors.
+class Listener {
+ public:
+  Listener(Roster& roster, const Limits& limits) : roster_(roster), limits_(limits) {}
+  ~Listener();
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+
+  // Returns why it failed, or nothing.
+  std::string Start();
+  const std::string& name() const { return socket_.name(); }
+
+  // Ends the captures, and sends what the sockets take at once. Waits only for our own thread, if it has
+  // clients, and no longer than this.
+  void Close(Nanos at_most);
+
+ private:
+  void Run();
+  void Turn();
+  bool RepairSocket();
+  void Admit();
+  void Publish(bool has_clients);
+
+  Roster& roster_;
+  const Limits limits_;
+  ListenerSocket socket_;
+  std::optional<pthread_t> thread_;
+  std::atomic<bool> should_close_{false};
+
+  // The thread's.
+  std::list<Client> clients_;
+  Nanos next_admission_ = 0;
+  Nanos next_settling_ = 0;
+
+  // Also held to replace the socket, and by other threads to use it.
+  std::mutex lock_;
+  std::condition_variable changed_;
+  bool is_running_ = false;
+  bool has_clients_ = false;
+};
+
+}  // namespace profiler::standby
+
+#endif  // PROFILER_STANDBY_LISTENER_H_

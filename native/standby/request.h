@@ -1,0 +1,34 @@
+// The lines that the listener and its clients exchange. docs/attach.md describes them.
+#ifndef PROFILER_STANDBY_REQUEST_H_
+#define PROFILER_STANDBY_REQUEST_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "platform/os.h"
+
+namespace profiler::standby {
+
+constexpr size_t kLongestRequest = 128;
+
+struct Request {
+  // A whole number, as reading a fraction depends on the host's locale.
+  int64_t millihertz = 0;
+  Nanos duration = 0;
+  std::string clock;
+  bool wants_sources = false;
+  std::string run;
+
+  // What it adds to a stream's description.
+  std::string Fields(bool keeps_sources) const;
+};
+
+// Takes a line without its end.
+std::optional<Request> ParseRequest(std::string_view line);
+
+std::string StatusLine(std::string_view status);
+
+}  // namespace profiler::standby
+
+#endif  // PROFILER_STANDBY_REQUEST_H_

@@ -1,0 +1,65 @@
+#ifndef PROFILER_STANDBY_ROSTER_H_
+#define PROFILER_STANDBY_ROSTER_H_
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "standby/request.h"
+
+namespace profiler {
+
+class RemoteSampler;
+
+namespace standby {
+
+// One client's request, and what the threads have given for it.
+class Capture {
+ public:
+  explicit Capture(Request request) : request_(std::move(request)) {}
+
+  const Request& request() const { return request_; }
+  bool is_over() const { return is_over_; }
+  void End() { is_over_ = true; }
+
+  void Add(std::string bytes);
+  std::vector<std::string> Take();
+
+ private:
+  const Request request_;
+  std::atomic<bool> is_over_{false};
+  std::mutex lock_;
+  std::vector<std::string> given_;
+};
+
+// The threads that stand by and the captures under way. Each capture records each thread. A sampler is called
+// under a lock of its own alone, so one that is slow holds up no other thread's start or end.
+class Roster {
+ public:
+  // From the sampled threads.
+  void Join(std::shared_ptr<RemoteSampler> sampler, std::string description, bool may_keep_sources);
+  void Leave(const RemoteSampler* sampler);
+
+  // From the listener's thread.
+  bool is_empty();
+  void Begin(const std::shared_ptr<Capture>& capture);
+  void Collect(const std::shared_ptr<Capture>& capture);
+  void End(const std::shared_ptr<Capture>& capture);
+  // Has the threads that are being recorded account for their idle time.
+  void Settle();
+
+ private:
+  class Member;
+  std::vector<std::shared_ptr<Member>> Members();
+
+  std::mutex lock_;
+  std::vector<std::shared_ptr<Member>> members_;
+  std::vector<std::shared_ptr<Capture>> captures_;
+};
+
+}  // namespace standby
+}  // namespace profiler
+
+#endif  // PROFILER_STANDBY_ROSTER_H_

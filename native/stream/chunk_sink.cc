@@ -1,0 +1,117 @@
+#include "stream/chunk_sink.h"
+
+#include <fcntl.h>
+#include <sys/uio.h>
+
+#include <array>
+#include <cerrno>
+#include <utility>
+
+#include "platform/os.h"
+
+namespace profiler {
+namespace {
+
+constexpr std::string_view kChunkMark =
+    "\xF5"
+    "CHK";
+
+// Tables for eight bytes at a step: a script of megabytes goes through here.
+constexpr auto kCrcTables = [] {
+  std::array<std::array<uint32_t, 256>, 8> tables{};
+  for (uint32_t byte = 0; byte < 256; byte++) {
+    uint32_t crc = byte;
+    for (auto& table : tables) {
+      for (int bit = 0; bit < 8; bit++) crc = (crc >> 1) ^ ((crc & 1) != 0 ? 0xedb88320 : 0);
+      table[byte] = crc;
+    }
+  }
+  return tables;
+}();
+
+template <typename Number>
+void AppendFixed(Number number, std::string* bytes) {
+  bytes->append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+}  // namespace
+
+uint32_t Crc32(std::string_view bytes, uint32_t so_far) {
+  uint32_t crc = ~so_far;
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
+    const uint64_t word = Load<uint64_t>(AddressOf(bytes.data())) ^ crc;
+    crc = 0;
+    for (size_t i = 0; i < 8; i++) crc ^= kCrcTables[7 - i][(word >> (8 * i)) & 0xff];
+  }
+  for (const char byte : bytes) crc = (crc >> 8) ^ kCrcTables[0][(crc ^ static_cast<uint8_t>(byte)) & 0xff];
+  return ~crc;
+}
+
+ChunkSink::ChunkSink(int fd, std::string path)
+    : file_(fd), path_(std::move(path)), stream_id_(os::RandomSeed()) {}
+
+ChunkSink::ChunkSink(std::shared_ptr<ProfileFolder> folder, std::string name)
+    : folder_(std::move(folder)), path_(std::move(name)), stream_id_(os::RandomSeed()) {}
+
+int ChunkSink::OpenFile() {
+  if (!folder_) return file_.GetOrReopen(path_, O_WRONLY | O_APPEND);
+  if (!file_.was_opened()) file_ = folder_->Create(path_);
+  return file_.was_opened() ? folder_->KeepOpen(path_, &file_) : -1;
+}
+
+void ChunkSink::Fail(int error) {
+  has_failed_ = true;
+  if (folder_) return folder_->NoteFailure(error);
+  os::Warn("cannot write to " + path_ + " (" + os::ErrorText(error) + "), so the profile ends here.");
+}
+
+void ChunkSink::Write(Payload payload) {
+  if (has_failed_) return;
+  const std::string_view tail = payload.tail_bytes();
+  std::string head(kChunkMark);
+  AppendFixed(stream_id_, &head);
+  AppendFixed(next_number_++, &head);
+  AppendFixed(static_cast<uint32_t>(payload.records.size() + tail.size()), &head);
+  AppendFixed(Crc32(tail, Crc32(payload.records)), &head);
+  AppendFixed(Crc32(head), &head);
+  head += payload.records;
+
+  if (!folder_ && !file_.was_opened()) {
+    const std::lock_guard guard(kept_lock_);
+    kept_.push_back(Share(std::move(head)));
+    if (!tail.empty()) kept_.push_back(std::move(payload.tail));
+    return;
+  }
+  // One call, so that no other writer's chunk lands inside this one. A part is never completed for that
+  // reason.
+  const std::array<iovec, 2> parts = {
+      {{head.data(), head.size()}, {const_cast<char*>(tail.data()), tail.size()}}};
+  const int fd = OpenFile();
+  if (fd < 0) return Fail(errno);
+  const ssize_t written = writev(fd, parts.data(), parts.size());
+  if (written != static_cast<ssize_t>(head.size() + tail.size())) return Fail(written < 0 ? errno : ENOSPC);
+  if (folder_) folder_->NoteWritten(static_cast<uint64_t>(written));
+}
+
+std::string ChunkSink::TakeKept() {
+  std::unique_lock guard(kept_lock_);
+  const std::vector<SharedBytes> parts = std::exchange(kept_, {});
+  guard.unlock();
+  std::string bytes;
+  for (const SharedBytes& part : parts) bytes += *part;
+  return bytes;
+}
+
+void ChunkSink::CopyKept(const std::function<void*(size_t)>& allocate) {
+  std::unique_lock guard(kept_lock_);
+  const size_t count = kept_.size();
+  size_t size = 0;
+  for (const SharedBytes& part : kept_) size += part->size();
+  // Allocating can set off a collection, which waits for the thread that writes here.
+  guard.unlock();
+  auto* to = static_cast<char*>(allocate(size));
+  guard.lock();
+  for (size_t i = 0; i < count && to != nullptr; i++) to += kept_[i]->copy(to, kept_[i]->size());
+}
+
+}  // namespace profiler

@@ -1,0 +1,133 @@
+#include "stream/stream_builder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace profiler {
+namespace {
+
+RecordBody BodyOf(const FunctionRecord& function) {
+  RecordBody body;
+  body.Uint(function.kind).Uint(function.script).String(function.name);
+  body.Offset(function.start).Offset(function.end).Utf8(function.library);
+  return body;
+}
+
+}  // namespace
+
+Id StreamBuilder::AddScript(const RecordBody& body) {
+  Add(RecordType::kScript, body);
+  return ++script_count_;
+}
+
+bool StreamBuilder::HasFunction(const FunctionRecord& function) const {
+  return functions_.count(BodyOf(function).bytes()) != 0;
+}
+
+Id StreamBuilder::Function(const FunctionRecord& function) {
+  const RecordBody body = BodyOf(function);
+  const auto [entry, is_new] = functions_.try_emplace(body.bytes(), functions_.size() + 1);
+  if (is_new) Add(RecordType::kFunction, body);
+  return entry->second;
+}
+
+Id StreamBuilder::Frame(Id function, int32_t offset, Precision precision, bool is_awaiting) {
+  const uint64_t flags = static_cast<uint64_t>(precision) + (is_awaiting ? 4 : 0);
+  const uint64_t key = (uint64_t{function} << 35) | (flags << 32) | static_cast<uint32_t>(offset);
+  const auto [entry, is_new] = frames_.try_emplace(key, frames_.size() + 1);
+  if (is_new) Add(RecordType::kFrame, RecordBody().Uint(function).Uint(flags).Offset(offset));
+  return entry->second;
+}
+
+Id StreamBuilder::Labels(uint32_t id, const LabelTable& table) {
+  if (id == 0) return 0;
+  if (const auto known = labels_.find(id); known != labels_.end()) return known->second;
+  const std::string* body = table.Find(id);
+  if (body == nullptr) return 0;
+  Add(RecordType::kLabels, RecordBody().Raw(*body));
+  return labels_.try_emplace(id, labels_.size() + 1).first->second;
+}
+
+Id StreamBuilder::Stack(Id parent, Id frame) {
+  return held_ ? held_->Stack(parent, frame) : WriteStack(parent, frame);
+}
+
+Id StreamBuilder::WriteStack(Id parent, Id frame) {
+  const size_t next = stacks_.end();
+  const Id id = stacks_.Intern(parent, frame, kMaxStacks);
+  if (id == 0) {
+    overflows_++;
+    return parent;
+  }
+  if (id == next && parent + 1 != next) EndRun(next);
+  return id;
+}
+
+void StreamBuilder::EndRun(size_t end) {
+  if (run_start_ == end) return;
+  stack_runs_.Uint(stacks_[run_start_].parent).Uint(end - run_start_);
+  last_callees_.resize(frames_.size() + 1);
+  for (; run_start_ < end; run_start_++) {
+    const auto [parent, frame] = stacks_[run_start_];
+    // About half of all calls lead where they led last time, and 0 says so in one byte.
+    stack_runs_.Uint(std::exchange(last_callees_[stacks_[parent].frame], frame) == frame ? 0 : frame);
+  }
+}
+
+void StreamBuilder::AddSample(const SampleRecord& sample) { held_ ? held_->Add(sample) : Write(sample); }
+
+void StreamBuilder::AddAwait(const AwaitRecord& await) { held_ ? held_->Add(await) : Write(await); }
+
+bool StreamBuilder::Release(Nanos from) {
+  if (!held_) return true;
+  const uint64_t overflows = overflows_;
+  const auto intern = [this](Id parent, Id frame) { return WriteStack(parent, frame); };
+  return held_->Release(from, intern, [this](const auto& record) { Write(record); }) &&
+         overflows_ == overflows;
+}
+
+void StreamBuilder::Write(const AwaitRecord& await) { awaits_.Uint(await.number).Uint(await.stack); }
+
+void StreamBuilder::Write(const SampleRecord& sample) {
+  constexpr unsigned kHasWeight = 128;
+  constexpr unsigned kHasContext = 256;
+  constexpr unsigned kIsNewTurn = 512;
+  constexpr unsigned kHasLabels = 1024;
+  const bool has_weight = sample.weight != 1;
+  const int64_t micros = std::max<Nanos>(sample.time, 0) / kMicrosecond;
+  samples_.Uint(static_cast<unsigned>(sample.kind) + 16 * static_cast<unsigned>(sample.state) +
+                (has_weight ? kHasWeight : 0) + (sample.context != 0 ? kHasContext : 0) +
+                (sample.is_new_turn ? kIsNewTurn : 0) + (sample.labels != 0 ? kHasLabels : 0));
+  samples_.Int(micros - std::exchange(last_sample_micros_, micros)).Uint(sample.stack);
+  if (has_weight) samples_.Uint(sample.weight).Uint(std::max<Nanos>(sample.span, 0) / kMicrosecond);
+  if (sample.context != 0) samples_.Uint(sample.context);
+  if (sample.labels != 0) samples_.Uint(sample.labels);
+}
+
+Payload& StreamBuilder::OpenPayload() {
+  if (payloads_.empty() || payloads_.back().tail) payloads_.emplace_back();
+  return payloads_.back();
+}
+
+void StreamBuilder::Add(RecordType type, const RecordBody& body, SharedBytes ending) {
+  size_ += body.bytes().size() + (ending ? ending->size() : 0);
+  OpenPayload().Add(type, body, std::move(ending));
+}
+
+void StreamBuilder::AddRecords(std::string_view records) {
+  size_ += records.size();
+  OpenPayload().records += records;
+}
+
+std::vector<Payload> StreamBuilder::TakePayloads() {
+  EndRun(stacks_.end());
+  if (!stack_runs_.bytes().empty()) Add(RecordType::kStacks, stack_runs_);
+  if (has_samples()) Add(RecordType::kSamples, samples_);
+  if (!awaits_.bytes().empty()) Add(RecordType::kAwaits, awaits_);
+  awaits_.Clear();
+  stack_runs_.Clear();
+  samples_.Clear();
+  return std::exchange(payloads_, {});
+}
+
+}  // namespace profiler

@@ -1,0 +1,88 @@
+#ifndef PROFILER_STREAM_STREAM_BUILDER_H_
+#define PROFILER_STREAM_STREAM_BUILDER_H_
+
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "platform/os.h"
+#include "stream/label_table.h"
+#include "stream/recent_samples.h"
+#include "stream/records.h"
+
+namespace profiler {
+
+struct FunctionRecord {
+  FunctionKind kind;
+  Id script = 0;
+  TextView name = {};
+  int32_t start = -1;
+  int32_t end = -1;
+  std::string_view library = {};
+};
+
+// Numbers what one stream mentions, writing each definition once.
+class StreamBuilder {
+ public:
+  // About 200 MB. A sample that would pass it is dropped.
+  static constexpr size_t kMaxStacks = size_t{1} << 24;
+
+  Id AddScript(const RecordBody& body);
+  Id Function(const FunctionRecord& function);
+  bool HasFunction(const FunctionRecord& function) const;
+  Id Frame(Id function, int32_t offset = -1, Precision precision = Precision::kNone,
+           bool is_awaiting = false);
+  // With the table full, it gives the parent and counts an overflow.
+  Id Stack(Id parent, Id frame);
+  uint64_t overflows() const { return overflows_; }
+  // Of the records so far. Scripts' text is not among them.
+  uint64_t size() const { return size_; }
+  size_t stack_count() const { return stacks_.end() - 1; }
+  // This stream's id for one in the table, or 0.
+  Id Labels(uint32_t id, const LabelTable& table);
+
+  void AddSample(const SampleRecord& sample);
+  void AddAwait(const AwaitRecord& await);
+  void Add(RecordType type, const RecordBody& body, SharedBytes ending = nullptr);
+  void AddRecords(std::string_view records);
+
+  // From now on, samples and their stacks reach the stream only when they are released.
+  void HoldSamples() { held_ = std::make_unique<RecentSamples>(); }
+  // Null unless samples are held.
+  RecentSamples* held() { return held_.get(); }
+  // Returns whether all since `from` were still held.
+  bool Release(Nanos from);
+
+  bool has_samples() const { return !samples_.bytes().empty(); }
+  std::vector<Payload> TakePayloads();
+
+ private:
+  Id WriteStack(Id parent, Id frame);
+  void Write(const SampleRecord& sample);
+  void Write(const AwaitRecord& await);
+  Payload& OpenPayload();
+  void EndRun(size_t end);
+
+  Id script_count_ = 0;
+  std::unordered_map<std::string, Id> functions_;
+  std::unordered_map<uint64_t, Id> frames_;
+  std::unordered_map<uint32_t, Id> labels_;
+  StackTable stacks_;
+  std::unique_ptr<RecentSamples> held_;
+  uint64_t overflows_ = 0;
+  uint64_t size_ = 0;
+
+  std::vector<Payload> payloads_;
+  RecordBody stack_runs_;
+  size_t run_start_ = 1;
+  // By frame.
+  std::vector<Id> last_callees_;
+  RecordBody samples_;
+  RecordBody awaits_;
+  int64_t last_sample_micros_ = 0;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_STREAM_STREAM_BUILDER_H_
