@@ -26,6 +26,7 @@
               "native/platform/linux/listener_peer.cc",
               "native/platform/linux/listener_socket.cc",
               "native/platform/linux/os.cc",
+              "native/platform/linux/registers_<(target_arch).cc",
               "native/platform/linux/signal_timer.cc",
               "native/platform/linux/symbols.cc",
               "native/platform/linux/timer_slot.cc",

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { ownHeaders } from './lib/node-gyp.mjs';
 import { main, require, root, run } from './lib/project.mjs';
@@ -31,7 +31,7 @@ function compilerFlags() {
 
 /** Each processor's file is checked as that processor's, whichever this machine has. */
 function targetOf(file) {
-  const cpu = { 'cpu_x64.cc': 'x86_64', 'cpu_arm64.cc': 'aarch64' }[basename(file)];
+  const cpu = { x64: 'x86_64', arm64: 'aarch64' }[/_(x64|arm64)\.cc$/.exec(file)?.[1]];
   return cpu ? [`--target=${cpu}-linux-gnu`] : [];
 }
 

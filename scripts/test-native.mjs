@@ -97,7 +97,7 @@ async function link({ name, sources, sanitizer, isFuzzer }) {
   return (await make(join(OUTPUT, 'bin', name), args, parts.map(({ digest }) => digest).join())).path;
 }
 
-const isForThisCpu = (source) => !basename(source).startsWith('cpu_') || source.includes(`_${process.arch}`);
+const isForThisCpu = (source) => !/_(x64|arm64)[._]/.test(source) || source.includes(`_${process.arch}`);
 
 function listPrograms() {
   const product = sourcesIn('native').filter(

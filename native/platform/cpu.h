@@ -1,4 +1,5 @@
-// What the sampler needs to know about the processor and V8's use of it. One cpu_*.cc implements it.
+// What the sampler needs to know about the processor and V8's use of it. A cpu_*.cc decodes its
+// instructions, and the system's registers_*.cc reads a signal's context.
 #ifndef PROFILER_PLATFORM_CPU_H_
 #define PROFILER_PLATFORM_CPU_H_
 

@@ -1,33 +1,16 @@
-#include <sys/syscall.h>
-#include <ucontext.h>
-
-#include <cerrno>
 #include <unordered_set>
 
 #include "platform/cpu.h"
-#include "platform/os.h"
+#include "platform/instruction_arm64.h"
 
 namespace profiler::cpu {
 namespace {
 
-using Instruction = uint32_t;
-constexpr size_t kSize = sizeof(Instruction);
-
-struct Pattern {
-  Instruction bits;
-  Instruction mask = ~Instruction{0};
-
-  constexpr bool Matches(Instruction instruction) const { return (instruction & mask) == bits; }
-};
-
-constexpr Pattern kSystemCall{0xd4000001};                    // svc #0
 constexpr Pattern kTrap{0xd4200000};                          // brk #0
 constexpr Pattern kCopySpToFp{0x910003fd};                    // mov fp, sp
 constexpr Pattern kCopyFpToSp{0x910003bf};                    // mov sp, fp
 constexpr Pattern kPopFpAndLink{0xa8c17bfd};                  // ldp fp, lr, [sp], #16
 constexpr Pattern kSaveFpAndLink{0xa9007bfd, 0xff407fff};     // stp fp, lr, [sp, #any], moving sp or not
-constexpr Pattern kPushFirstOfFour{0xa9be03e0, 0xffff83e0};   // stp any, any, [sp, #-32]!
-constexpr Pattern kPushRestOfFour{0xa90103e0, 0xffff83e0};    // stp any, any, [sp, #16]
 constexpr Pattern kCall{0x94000000, 0xfc000000};              // bl
 constexpr Pattern kCallRegister{0xd63f0000, 0xfffffc1f};      // blr
 constexpr Pattern kJump{0x14000000, 0xfc000000};              // b
@@ -41,11 +24,6 @@ constexpr Pattern kConstantPoolHead{0x5800001f, 0xff00001f};  // ldr xzr, with t
 Instruction At(std::string_view code, size_t offset) {
   return offset < code.size() && code.size() - offset >= kSize ? Load<Instruction>(AddressOf(&code[offset]))
                                                                : 0;
-}
-
-// Signal context. Code may be mapped for execution alone, and the word before it not at all.
-Instruction Fetch(Address address) {
-  return address % kSize == 0 && os::IsReadable(address) ? Load<Instruction>(address) : 0;
 }
 
 // In bytes, from a signed field that counts instructions.
@@ -66,29 +44,6 @@ bool NeverFallsThrough(Instruction instruction) {
   return kJump.Matches(instruction) || kJumpRegister.Matches(instruction) || kTrap.Matches(instruction);
 }
 
-// Only the instructions tell. To restart a call the kernel steps the pc back onto it, which looks the same as
-// the one instant before a call is made.
-SystemCall FindSystemCall(Address pc, Address number, Address result) {
-  constexpr Address kAboveAllNumbers = 1024;
-  if (number >= kAboveAllNumbers) return SystemCall::kNone;
-  if (kSystemCall.Matches(Fetch(pc - kSize))) {
-    return result == static_cast<Address>(-EINTR) ? SystemCall::kInterrupted : SystemCall::kCompleted;
-  }
-  return kSystemCall.Matches(Fetch(pc)) ? SystemCall::kInterrupted : SystemCall::kNone;
-}
-
-// V8 pushes four words by moving sp over them all and storing the upper two last. In between, a new frame's
-// fixed slots hold whatever an earlier frame left there.
-Address EndOfWrittenStack(const Registers& registers) {
-  constexpr size_t kPushed = 4 * kWordSize;
-  constexpr size_t kFixedSlots = 6 * kWordSize;
-  const size_t depth = registers.fp - registers.sp;
-  const bool is_midway = depth >= kPushed && depth <= kFixedSlots &&
-                         kPushRestOfFour.Matches(Fetch(registers.pc)) &&
-                         kPushFirstOfFour.Matches(Fetch(registers.pc - kSize));
-  return is_midway ? registers.sp + kPushed : registers.sp;
-}
-
 }  // namespace
 
 const bool kHasLinkRegister = true;
@@ -102,26 +57,6 @@ const int kEntryFrameSavedFastCallFp = -40;
 const int kRegExpFrameIsolate = -24;
 const int kRegExpFrameExpression = 96;
 const size_t kDeoptExitSize = kSize;
-
-Registers ReadRegisters(const void* signal_context) {
-  const mcontext_t& saved = static_cast<const ucontext_t*>(signal_context)->uc_mcontext;
-  Registers registers;
-  registers.pc = saved.pc;
-  registers.sp = saved.sp;
-  registers.fp = saved.regs[29];
-  registers.link_register = saved.regs[30];
-  registers.bytecode_array = saved.regs[20];
-  registers.bytecode_offset = saved.regs[19];
-  registers.system_call = FindSystemCall(saved.pc, saved.regs[8], saved.regs[0]);
-  registers.system_call_arguments = {saved.regs[8], saved.regs[1]};
-  registers.sp = EndOfWrittenStack(registers);
-  return registers;
-}
-
-// The result has replaced the descriptor, so the call's number stands in for it.
-bool MayBePollOf(const Registers& registers, Address) {
-  return registers.system_call_arguments[0] == SYS_epoll_pwait;
-}
 
 // XPACLRI, spelled as the hint that processors without pointer authentication skip.
 Address WithoutSignature(Address return_address) {
