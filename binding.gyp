@@ -28,6 +28,7 @@
               "native/platform/linux/os.cc",
               "native/platform/linux/registers_<(target_arch).cc",
               "native/platform/linux/signal_timer.cc",
+              "native/platform/linux/standard_library.cc",
               "native/platform/linux/symbols.cc",
               "native/platform/linux/timer_slot.cc",
               "native/platform/linux/waits.cc",

@@ -12,6 +12,11 @@ namespace profiler::os {
 using FileIdentity = std::optional<std::pair<uint64_t, uint64_t>>;
 FileIdentity IdentityOf(int fd);
 
+// The lock lasts until the file is closed, and the kernel releases it if the process dies. It also shows to
+// other threads of the same process.
+void LockForWriting(int fd);
+bool IsLockedForWriting(int fd);
+
 // A file descriptor of ours in a table that the host shares. A program may close descriptors that it did not
 // open, and its next file then gets our number. So this gives out the number, or closes it, only after a
 // check.

@@ -6,8 +6,8 @@
 
 namespace profiler::standby {
 
-// The status to refuse this connection with, or nothing. Only the user that this process now runs as is let
-// in, and only from its own PID namespace: from there, that user can reach its files through /proc anyway.
+// The status to refuse this connection with, or nothing. A peer is let in only if it runs as the same user as
+// this process does now, and in the same container. Such a peer can read this process's files anyway.
 std::string_view ReasonToRefuse(int connection);
 
 }  // namespace profiler::standby

@@ -1,8 +1,11 @@
 #ifndef PROFILER_PLATFORM_LISTENER_SOCKET_H_
 #define PROFILER_PLATFORM_LISTENER_SOCKET_H_
 
+#include <sys/types.h>
+
 #include <array>
 #include <string>
+#include <string_view>
 
 #include "platform/descriptor.h"
 
@@ -31,6 +34,10 @@ class ListenerSocket {
   std::array<os::Descriptor, 2> spares_;
   std::string name_;
 };
+
+// Sends as much as the connection takes at once, and returns how much, or -1 and errno. A peer that has gone
+// raises no SIGPIPE in the host.
+ssize_t SendSome(const os::Descriptor& connection, std::string_view bytes);
 
 }  // namespace profiler::standby
 

@@ -54,6 +54,8 @@ void Warn(const std::string& message);
 
 // Starts a thread that no signal is delivered to. Returns 0 or an error number.
 int StartThread(void* (*run)(void*), void* argument, pthread_t* thread);
+// Gives the calling thread a name that other processes can read.
+void NameThisThread(const std::string& name);
 
 // Zeroed memory that costs nothing until it is touched, and goes back to the system when destroyed.
 class LazyMemory {

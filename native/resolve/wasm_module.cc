@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/standard_library.h"
+
 namespace profiler {
 namespace {
 
@@ -17,16 +19,6 @@ constexpr size_t kDestructorSharedPointer = 24;
 constexpr size_t kCodeModule = 0;
 constexpr size_t kCodeInstructions = 8;
 
-// `owned_code_` is a std::map of libstdc++, whose header is laid out as a node: its parent is the root, and
-// its left child the first node. The vector `new_owned_code_` follows it.
-constexpr size_t kNodeParent = 8;
-constexpr size_t kNodeLeft = 16;
-constexpr size_t kNodeRight = 24;
-constexpr size_t kNodeKey = 32;
-constexpr size_t kNodeValue = 40;
-constexpr size_t kNewCodeBegin = 40;
-constexpr size_t kNewCodeEnd = 48;
-
 constexpr size_t kMembersSearched = 640;
 constexpr int kMaxTreeDepth = 64;
 // V8's limits: a million functions, each compiled twice, after as many imports, in a gigabyte.
@@ -40,6 +32,10 @@ T Read(HeapReader& heap, Address address) {
   T value{};
   return heap.Read(address, &value, sizeof value) ? value : T{};
 }
+
+// A NativeModule keeps its code in the map `owned_code_`, and in the vector `new_owned_code_` that follows
+// it.
+Address NewCodeAfter(Address code_tree) { return code_tree + kStdLayout.header_to_map_end; }
 
 }  // namespace
 
@@ -76,10 +72,11 @@ bool WasmModule::HoldsWireBytes(Address member) {
 
 // A module's first code is a jump table, so this also proves where a WasmCode keeps its index.
 bool WasmModule::HoldsCode(Address member) {
-  const Address root = Read(heap_, member + kNodeParent);
-  const Address first_node = Read(heap_, member + kNodeLeft);
-  if ((root == 0 ? first_node : Read(heap_, root + kNodeParent)) != member) return false;
-  const Address first_slot = root == 0 ? Read(heap_, member + kNewCodeBegin) : first_node + kNodeValue;
+  const Address root = Read(heap_, member + kStdLayout.node_parent);
+  const Address first_node = Read(heap_, member + kStdLayout.node_left);
+  if ((root == 0 ? first_node : Read(heap_, root + kStdLayout.node_parent)) != member) return false;
+  const Address first_slot = root == 0 ? Read(heap_, NewCodeAfter(member) + kStdLayout.vector_begin)
+                                       : first_node + kStdLayout.node_value;
   const std::optional<WasmCode> first = ReadCode(Read(heap_, first_slot));
   if (!first || first->index != WasmCode::kNoFunction) return false;
   code_tree_ = member;
@@ -97,19 +94,19 @@ std::optional<WasmCode> WasmModule::ReadCode(Address object) {
 // Both searches give the last WasmCode that starts at or before pc, or 0.
 Address WasmModule::SearchTree(Address pc) {
   Address found = 0;
-  Address node = Read(heap_, code_tree_ + kNodeParent);
+  Address node = Read(heap_, code_tree_ + kStdLayout.node_parent);
   for (int depth = 0; node != 0 && depth < kMaxTreeDepth; depth++) {
-    const bool is_before = Read(heap_, node + kNodeKey) <= pc;
-    if (is_before) found = Read(heap_, node + kNodeValue);
-    node = Read(heap_, node + (is_before ? kNodeRight : kNodeLeft));
+    const bool is_before = Read(heap_, node + kStdLayout.node_key) <= pc;
+    if (is_before) found = Read(heap_, node + kStdLayout.node_value);
+    node = Read(heap_, node + (is_before ? kStdLayout.node_right : kStdLayout.node_left));
   }
   return found;
 }
 
 // The list is in no order, and grows until V8 itself looks for code and empties it into the tree.
 Address WasmModule::SearchNewCode(Address pc) {
-  const Address begin = Read(heap_, code_tree_ + kNewCodeBegin);
-  const size_t size = Read(heap_, code_tree_ + kNewCodeEnd) - begin;
+  const Address begin = Read(heap_, NewCodeAfter(code_tree_) + kStdLayout.vector_begin);
+  const size_t size = Read(heap_, NewCodeAfter(code_tree_) + kStdLayout.vector_end) - begin;
   if (size > kMaxNewCode * kWordSize || size % kWordSize != 0) return 0;
   if (size < new_code_bytes_read_ ||
       Read(heap_, begin + new_code_bytes_read_ - kWordSize) != last_new_code_) {

@@ -108,7 +108,7 @@ inline bool IsRegularFile(const std::string& path) {
 inline FileText ReadOpenFile(int descriptor, size_t max_bytes) {
   struct stat status {};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return {"", "is not a regular file"};
-  // Reading no more than the stated size also keeps out /proc, whose files claim none and may never end.
+  // Only the stated size is read. That keeps out the kernel's own files, which state 0 and may never end.
   const auto size = static_cast<size_t>(status.st_size);
   if (size > max_bytes) return {"", "is past the size limit"};
   std::string bytes(size, '\0');

@@ -6,14 +6,12 @@
 #include <array>
 #include <cerrno>
 
+#include "platform/listener_socket.h"
+
 namespace profiler::standby {
 namespace {
 
 constexpr Nanos kCollectionInterval = 100 * kMillisecond;
-
-ssize_t SendSome(const os::Descriptor& connection, std::string_view bytes) {
-  return send(connection.Get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-}
 
 // Closing is not enough: a child that the host forked may hold a copy.
 void HangUp(const os::Descriptor& connection) { shutdown(connection.Get(), SHUT_RDWR); }

@@ -1,6 +1,5 @@
 #include "standby/listener.h"
 
-#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -67,7 +66,7 @@ void Listener::Publish(bool has_clients) {
 }
 
 void Listener::Run() {
-  prctl(PR_SET_NAME, socket_.name().c_str());
+  os::NameThisThread(socket_.name());
   while (!should_close_) {
     Publish(!clients_.empty());
     Turn();

@@ -9,8 +9,10 @@
 
 namespace profiler::standby {
 
-// Serves clients from a thread of its own, which seldom wakes while there are none. The thread has
-// the socket's name: only this process can set that, and it shows even where /proc hides the descriptors.
+// Serves clients from a thread of its own, which seldom wakes while there are none.
+//
+// The thread is named after the socket, and clients find the socket by that name. Only this process can name
+// its threads, and the names stay visible where the system hides a process's descriptors.
 class Listener {
  public:
   Listener(Roster& roster, const Limits& limits) : roster_(roster), limits_(limits) {}

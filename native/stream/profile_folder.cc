@@ -39,22 +39,9 @@ bool IsOurs(std::string_view name) {
          skip("-") && skip_digits(8, "0123456789abcdef") && skip("-") && skip_digits(0) && name == ".prof";
 }
 
-// A writer holds this for as long as its file is open, and the kernel lets go if it dies.
-struct flock WritersLock() {
-  struct flock lock {};
-  lock.l_type = F_WRLCK;
-  return lock;
-}
-
-void LockForWriting(int fd) {
-  struct flock lock = WritersLock();
-  fcntl(fd, F_OFD_SETLK, &lock);
-}
-
 bool IsBeingWritten(int folder, const std::string& name) {
   const os::Descriptor file(openat(folder, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
-  struct flock lock = WritersLock();
-  return fcntl(file.Get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  return os::IsLockedForWriting(file.Get());
 }
 
 Nanos UnixNow() { return os::Now() + os::WallClockOffset(); }
@@ -148,7 +135,7 @@ os::Descriptor ProfileFolder::Create(const std::string& name) {
   const std::string path = path_ + "/" + name;
   os::Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, kFileMode));
   if (!file.was_opened()) return {};
-  LockForWriting(file.Get());
+  os::LockForWriting(file.Get());
   const ssize_t written = write(file.Get(), kFileHeader.data(), kFileHeader.size());
   if (written == static_cast<ssize_t>(kFileHeader.size())) return file;
   const int error = written < 0 ? errno : ENOSPC;
@@ -160,7 +147,7 @@ os::Descriptor ProfileFolder::Create(const std::string& name) {
 int ProfileFolder::KeepOpen(const std::string& name, os::Descriptor* file) const {
   if (const int fd = file->Get(); fd >= 0) return fd;
   const int fd = file->GetOrReopen(path_ + "/" + name, O_WRONLY | O_APPEND);
-  if (fd >= 0) LockForWriting(fd);
+  if (fd >= 0) os::LockForWriting(fd);
   return fd;
 }
 

@@ -13,12 +13,28 @@ namespace {
 // A host that has closed its standard streams may still write to their numbers.
 int DuplicateAboveStandardStreams(int fd) { return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1); }
 
+struct flock WritersLock() {
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  return lock;
+}
+
 }  // namespace
 
 FileIdentity IdentityOf(int fd) {
   struct stat status {};
   if (fstat(fd, &status) != 0) return std::nullopt;
   return std::make_pair(status.st_dev, status.st_ino);
+}
+
+void LockForWriting(int fd) {
+  struct flock lock = WritersLock();
+  fcntl(fd, F_OFD_SETLK, &lock);
+}
+
+bool IsLockedForWriting(int fd) {
+  struct flock lock = WritersLock();
+  return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 Descriptor::Descriptor(int fd) : fd_(fd) {

@@ -70,4 +70,8 @@ os::Descriptor ListenerSocket::Accept() {
   return os::Descriptor(accept4(fd(), nullptr, nullptr, kFlags));
 }
 
+ssize_t SendSome(const os::Descriptor& connection, std::string_view bytes) {
+  return send(connection.Get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+}
+
 }  // namespace profiler::standby

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -151,6 +152,8 @@ int StartThread(void* (*run)(void*), void* argument, pthread_t* thread) {
   pthread_attr_destroy(&attributes);
   return error;
 }
+
+void NameThisThread(const std::string& name) { prctl(PR_SET_NAME, name.c_str()); }
 
 LazyMemory::LazyMemory(size_t size)
     : data_(mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)),
