@@ -20,6 +20,7 @@
               "native/layout/translation.cc",
               "native/layout/v8_layout.cc",
               "native/layout/v8_tables.cc",
+              "native/layout/wasm_layout.cc",
               "native/platform/cpu_<(target_arch).cc",
               "native/platform/linux/descriptor.cc",
               "native/platform/linux/interposer.cc",

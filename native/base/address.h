@@ -34,14 +34,6 @@ T Load(Address address) {
   return value;
 }
 
-// V8's tagging, without pointer compression.
-constexpr Address kHeapObjectTag = 1;
-constexpr bool IsHeapObject(Address word) { return (word & 7) == kHeapObjectTag; }
-constexpr bool IsSmi(Address word) { return static_cast<uint32_t>(word) == 0; }
-constexpr int32_t SmiValue(Address word) { return static_cast<int32_t>(word >> 32); }
-constexpr Address Strengthen(Address maybe_weak) { return maybe_weak & ~Address{2}; }
-constexpr Address FieldAddress(Address object, size_t offset) { return object - kHeapObjectTag + offset; }
-
 }  // namespace profiler
 
 #endif  // PROFILER_BASE_ADDRESS_H_

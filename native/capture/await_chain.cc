@@ -1,18 +1,6 @@
 #include "capture/await_chain.h"
 
 namespace profiler {
-namespace {
-
-// From `V8Layout::microtask_fields`.
-constexpr int kReactionNext = 0;
-constexpr int kReactionRejectHandler = 8;
-constexpr int kReactionFulfillHandler = 16;
-constexpr int kJobHandler = 16;
-constexpr int kPromiseOrCapability = 24;
-
-constexpr int kGeneratorExecuting = -2;
-
-}  // namespace
 
 AwaitChain::AwaitChain(const Layout& layout, LiveHeap& heap) : v8_(layout.v8), heap_(heap) {
   // The root is among the mutable ones, which come last, and is undefined between microtasks. If one is
@@ -50,11 +38,10 @@ Address AwaitChain::BuiltinContext(Address handler) {
   if (type < v8_.types.first_function || type > v8_.types.last_function) return 0;
   const int script = heap_.TypeOf(heap_.Field(heap_.Field(handler, v8_.function_shared), v8_.shared_script));
   if (script == v8_.types.script || script == v8_.types.debug_info) return 0;
-  // The native context is far longer, and closures that have run are switched to it.
-  constexpr int kLongestClosureContext = 8;
   const Address context = heap_.Field(handler, v8_.function_context);
   const int length = SmiValue(heap_.Field(context, field::kArrayLength));
-  return length > 2 && length <= kLongestClosureContext ? context : 0;
+  // V8 switches a closure that has run to the native context, which its length rules out.
+  return length > context_length::kHeader && length <= context_length::kLongestOfBuiltinClosure ? context : 0;
 }
 
 Address AwaitChain::GeneratorOf(Address context) {
@@ -82,7 +69,7 @@ Address AwaitChain::PromiseIn(Address promise_or_capability) {
 
 // The result of Promise.all, allSettled or any, whose closures hold a count and then a capability.
 Address AwaitChain::CombinedPromise(Address context) {
-  if (SmiValue(heap_.Field(context, field::kArrayLength)) <= 3) return 0;
+  if (SmiValue(heap_.Field(context, field::kArrayLength)) < context_length::kHeader + 2) return 0;
   if (!IsSmi(heap_.Field(context, field::kContextSlot2))) return 0;
   return PromiseIn(heap_.Field(context, field::kContextSlot3));
 }
@@ -93,9 +80,10 @@ void AwaitChain::Begin() {
   const Address job = CurrentMicrotask();
   const int type = heap_.TypeOf(job);
   if (type < v8_.types.first_microtask || type > v8_.types.last_reaction_job) return;
-  const Address generator = GeneratorOf(BuiltinContext(heap_.Field(job, v8_.microtask_fields + kJobHandler)));
+  const Address generator =
+      GeneratorOf(BuiltinContext(heap_.Field(job, v8_.microtask_fields + microtask_field::kJobHandler)));
   if (generator == 0) {
-    promise_ = PromiseIn(heap_.Field(job, v8_.microtask_fields + kPromiseOrCapability));
+    promise_ = PromiseIn(heap_.Field(job, v8_.microtask_fields + microtask_field::kPromiseOrCapability));
   } else if (SmiValue(heap_.Field(generator, field::kGeneratorContinuation)) == kGeneratorExecuting) {
     promise_ = PromiseOf(generator);
   }
@@ -113,7 +101,8 @@ bool AwaitChain::BeginAtResumption(RawFrame* frame) {
   const Address job = CurrentMicrotask();
   const int type = heap_.TypeOf(job);
   if (type < v8_.types.first_microtask || type > v8_.types.last_reaction_job) return false;
-  const Address generator = GeneratorOf(BuiltinContext(heap_.Field(job, v8_.microtask_fields + kJobHandler)));
+  const Address generator =
+      GeneratorOf(BuiltinContext(heap_.Field(job, v8_.microtask_fields + microtask_field::kJobHandler)));
   // Below 0 it is running or closed.
   if (generator == 0 || SmiValue(heap_.Field(generator, field::kGeneratorContinuation)) < 0) return false;
   *frame = SuspendedFrame(generator);
@@ -128,23 +117,26 @@ bool AwaitChain::Next(RawFrame* frame) {
     const auto reaction_field = [&](int offset) {
       return heap_.Field(reaction, v8_.microtask_fields + offset);
     };
-    if (heap_.TypeOf(reaction) != v8_.types.promise_reaction || !IsSmi(reaction_field(kReactionNext))) break;
+    if (heap_.TypeOf(reaction) != v8_.types.promise_reaction ||
+        !IsSmi(reaction_field(microtask_field::kReactionNext)))
+      break;
     if (++links_ > kMaxLinks) {
       promise_ = 0;
       *frame = {RawFrame::kCut};
       return true;
     }
 
-    const Address context = BuiltinContext(reaction_field(kReactionFulfillHandler));
+    const Address context = BuiltinContext(reaction_field(microtask_field::kReactionFulfillHandler));
     if (const Address generator = GeneratorOf(context)) {
       *frame = SuspendedFrame(generator);
       promise_ = PromiseOf(generator);
       return true;
     }
     promise_ = CombinedPromise(context);
-    if (promise_ == 0) promise_ = CombinedPromise(BuiltinContext(reaction_field(kReactionRejectHandler)));
+    if (promise_ == 0)
+      promise_ = CombinedPromise(BuiltinContext(reaction_field(microtask_field::kReactionRejectHandler)));
     if (promise_ == 0) promise_ = PromiseIn(heap_.Field(context, field::kContextSlot2));  // A `resolve`.
-    if (promise_ == 0) promise_ = PromiseIn(reaction_field(kPromiseOrCapability));
+    if (promise_ == 0) promise_ = PromiseIn(reaction_field(microtask_field::kPromiseOrCapability));
   }
   return false;
 }

@@ -57,11 +57,11 @@ StackWalker::Cursor StackWalker::Innermost(Address exit_fp, Cursor fast_call, Ad
 }
 
 StackWalker::Cursor StackWalker::BeyondEntry(Address fp) const {
-  const int saved = cpu::kEntryFrameSavedFastCallFp;
+  const int saved = kCpuLayout.entry_frame_fast_call_fp;
   Cursor fast_call;
   if (layout_.v8.entry_frames_save_fast_calls)
     fast_call = {Slot(fp, saved), cpu::WithoutSignature(Slot(fp, saved - kWord))};
-  return Innermost(Slot(fp, cpu::kEntryFrameSavedExitFp), fast_call, fp);
+  return Innermost(Slot(fp, kCpuLayout.entry_frame_exit_fp), fast_call, fp);
 }
 
 RawFrame StackWalker::ReadFrame(Cursor cursor) const {
@@ -98,8 +98,8 @@ bool StackWalker::ReadPattern(Address regexp, RawLeaf* leaf) {
 void StackWalker::ReadNativeFrames(Address fp, Address limit, RawLeaf* leaf) {
   decltype(leaf->native_entries) outermost{};
   for (size_t depth = 0; depth < kMaxNativeFrames && IsFrame(fp, 0) && fp < limit; depth++) {
-    if (leaf->pattern_length == 0 && Slot(fp, cpu::kRegExpFrameIsolate) == layout_.isolate.isolate) {
-      ReadPattern(Slot(fp, cpu::kRegExpFrameExpression), leaf);
+    if (leaf->pattern_length == 0 && Slot(fp, kCpuLayout.regexp_frame_isolate) == layout_.isolate.isolate) {
+      ReadPattern(Slot(fp, kCpuLayout.regexp_frame_expression), leaf);
     }
     const Address return_address = ReturnAddress(fp);
     if (layout_.isolate.InBuiltins(return_address) != 0 || Slot(fp, 0) == limit) {
@@ -140,7 +140,6 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
   if (noted.fp != 0) {
     ReadNativeFrames(registers.fp, noted.fp, leaf);
     // An expression's first run is interpreted, from a runtime function that has it as an argument.
-    constexpr int kRegExpExecArguments = 4;
     if (registers.pc != 0 && Slot(exit_fp, field::kFrameContextOrMarker) == layout_.v8.exit_frame_marker &&
         leaf->pattern_length == 0) {
       ReadPattern(Slot(exit_fp, field::kFrameArguments + (kRegExpExecArguments - 1) * kWord), leaf);
@@ -150,7 +149,7 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
 
   // On arm64 an entry stub clears V8's note some instructions before it saves it.
   const bool is_note_in_transit = cpu::kHasLinkRegister && isolate.IsEntry(registers.pc) &&
-                                  registers.fp + static_cast<Address>(cpu::kEntryFrameSavedExitFp) < sp_;
+                                  registers.fp + static_cast<Address>(kCpuLayout.entry_frame_exit_fp) < sp_;
   if (registers.pc != 0 && IsFrame(registers.fp, 0) && !is_note_in_transit) {
     if (isolate.IsEntry(registers.pc)) return BeyondEntry(registers.fp);
     ReadNativeFrames(registers.fp, CallerOf(registers.fp).fp, leaf);

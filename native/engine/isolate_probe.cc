@@ -16,10 +16,6 @@ constexpr char kProbeScript[] =
     " function last() { return compare(depth); } return named.inferred(); })";
 constexpr int kProbeFrames = 3;
 
-// The isolate's fields that V8's own code reads lie near its start.
-constexpr size_t kFieldsSearched = 4096;
-constexpr size_t kRootsSearched = 1536;
-
 AddressRange RangeOf(const v8::MemoryRange& range) { return {AddressOf(range.start), range.length_in_bytes}; }
 
 // An empty string, whose disposal is the one thing that V8 calls back for in the state OTHER.
@@ -46,7 +42,7 @@ class Probe {
 
   std::string Run() {
     if (!heap_.is_allocated()) return "there is no memory for the sample buffer";
-    if (heap_.Bytes(AddressOf(isolate_), kFieldsSearched).empty())
+    if (heap_.Bytes(AddressOf(isolate_), kIsolateFieldBytes).empty())
       return "this process may not read its own memory";
     FindRanges();
     RunScript();
@@ -64,7 +60,7 @@ class Probe {
     found.stack = os::CurrentStack();
     found.fast_call_fp_slot = found.isolate + Internals::kIsolateFastCCallCallerFpOffset;
     found.fast_call_pc_slot = found.isolate + Internals::kIsolateFastCCallCallerPcOffset;
-    found.roots = {found.isolate + Internals::kIsolateRootsOffset, kRootsSearched * kWordSize};
+    found.roots = {found.isolate + Internals::kIsolateRootsOffset, kMaxRoots * kWordSize};
     found.undefined = Load(found.roots.start + Internals::kUndefinedValueRootIndex * kWordSize);
 
     void* code = nullptr;
@@ -85,12 +81,11 @@ class Probe {
   // its address to a power of two each.
   void FindBuiltinsCopy() {
     constexpr size_t kCompared = 256;
-    constexpr size_t kLargestRounding = size_t{2} << 20;
     IsolateLayout& found = layout_.isolate;
     const std::string start = heap_.Bytes(found.builtins.start, kCompared);
-    for (size_t rounding = kPageSize; rounding <= kLargestRounding; rounding *= 2) {
+    for (size_t rounding = kPageSize; rounding <= kLargestBuiltinsRounding; rounding *= 2) {
       const size_t size = (found.builtins.size + rounding - 1) & ~(rounding - 1);
-      for (size_t alignment = kPageSize; alignment <= kLargestRounding; alignment *= 2) {
+      for (size_t alignment = kPageSize; alignment <= kLargestBuiltinsRounding; alignment *= 2) {
         const Address copy = (found.code_range.end() - size) & ~(alignment - 1);
         if (!found.code_range.Contains(copy) || heap_.Bytes(copy, kCompared) != start) continue;
         found.builtins_copy = {copy, found.builtins.size};
@@ -147,7 +142,7 @@ class Probe {
     while (is_frame(Load(fp), fp) && found.InBuiltins(caller_pc()) == 0) fp = Load(fp);
     const Address exit_fp = Load(fp);
     if (!is_frame(exit_fp, fp)) return false;
-    for (Address slot = found.isolate; slot < found.isolate + kFieldsSearched; slot += kWordSize) {
+    for (Address slot = found.isolate; slot < found.isolate + kIsolateFieldBytes; slot += kWordSize) {
       const Address handler_slot = slot + layout_.v8.exit_fp_to_handler;
       if (Load(slot) != exit_fp || !is_frame(Load(handler_slot), exit_fp)) continue;
       found.exit_fp_slot = slot;
@@ -160,7 +155,7 @@ class Probe {
   bool FindStateSlot() {
     std::vector<Address> slots;
     const Address start = layout_.isolate.isolate;
-    for (Address slot = start; slot < start + kFieldsSearched; slot += sizeof(uint16_t)) {
+    for (Address slot = start; slot < start + kIsolateFieldBytes; slot += sizeof(uint16_t)) {
       // Newer versions leave the state alone while they call back.
       const auto state = Load<uint16_t>(slot);
       if (state == v8::EXTERNAL || state == v8::JS) slots.push_back(slot);

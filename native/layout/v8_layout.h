@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "base/address.h"
+#include "layout/tagging.h"
+#include "layout/v8_cpu.h"
 
 namespace profiler {
 
@@ -83,6 +85,66 @@ constexpr int kThin = 5;
 constexpr int kOneByte = 8;
 constexpr int kUncachedExternal = 16;
 }  // namespace string_type
+
+// Byte offsets in a promise reaction or its job, from `VersionLayout::microtask_fields`.
+namespace microtask_field {
+constexpr int kReactionNext = 0;
+constexpr int kReactionRejectHandler = 8;
+constexpr int kReactionFulfillHandler = 16;
+constexpr int kJobHandler = 16;
+constexpr int kPromiseOrCapability = 24;
+}  // namespace microtask_field
+
+// Indexes in the deoptimization data of optimized code.
+namespace deopt_index {
+constexpr int kTranslations = 0;
+// These count from `V8Layout::deopt_inlining_index`.
+constexpr int kFirstExit = 1;
+constexpr int kEagerCount = 2;
+constexpr int kLazyCount = 3;
+constexpr int kFirstPoint = 4;
+// These count from the start of one deoptimization point.
+constexpr int kPointTranslation = 1;
+constexpr int kPointPc = 2;
+constexpr int kPointSize = 3;
+}  // namespace deopt_index
+
+// From V8's scope-info.tq.
+namespace scope_info {
+// With this many locals or more, their names are in one table and not in a slot each.
+constexpr int kMaxInlinedLocalNames = 75;
+constexpr uint32_t kHasSavedClassVariable = 1U << 10;
+constexpr uint32_t kHasFunctionVariable = 3U << 12;
+constexpr uint32_t kHasInferredName = 1U << 14;
+}  // namespace scope_info
+
+// Lengths of a context, in slots.
+namespace context_length {
+// The slots that every context begins with.
+constexpr int kHeader = 2;
+// The longest that V8 gives one of its own closures. The native context is far longer.
+constexpr int kLongestOfBuiltinClosure = 8;
+}  // namespace context_length
+
+// The bits of a Code object's flags that hold its kind.
+constexpr uint32_t kCodeKindMask = 15;
+// Add it to `V8Layout::baseline_code_kind` for the kind of Maglev code.
+constexpr int kMaglevAfterBaseline = 1;
+// The value of `field::kScriptType` for a WebAssembly module.
+constexpr int kWasmScriptType = 3;
+// The value of `field::kGeneratorContinuation` while the generator runs.
+constexpr int kGeneratorExecuting = -2;
+// The words of an interpreted or baseline frame from its fp down to `field::kFrameBytecodeOffset`.
+constexpr size_t kFixedFrameSlots = 5;
+// How many arguments the runtime function RegExpExec takes. The expression is the one farthest from fp.
+constexpr int kRegExpExecArguments = 4;
+
+// The fields of an isolate that V8's generated code reads lie within this many bytes of its start.
+constexpr size_t kIsolateFieldBytes = 4096;
+// No version has more roots than this.
+constexpr size_t kMaxRoots = 1536;
+// V8 rounds the size and the address of its copy of the builtins to a power of two of at most this.
+constexpr size_t kLargestBuiltinsRounding = size_t{2} << 20;
 
 // What differs between versions and is not among V8's exported `v8dbg_` constants.
 struct VersionLayout {

@@ -1,4 +1,4 @@
-// What the sampler needs to know about the processor and V8's use of it. A cpu_*.cc decodes its
+// What the sampler needs to know about the processor. A cpu_*.cc decodes its
 // instructions, and the system's registers_*.cc reads a signal's context.
 #ifndef PROFILER_PLATFORM_CPU_H_
 #define PROFILER_PLATFORM_CPU_H_
@@ -41,18 +41,6 @@ bool MayBePollOf(const Registers& registers, Address poll_fd);
 Address WithoutSignature(Address return_address);
 
 extern const bool kHasLinkRegister;
-// Otherwise the prologue that all baseline code shares does.
-extern const bool kBaselineCodeSetsFp;
-extern const size_t kCodeAlignment;
-
-// From an entry frame's fp to where it saved the isolate's last exit frame, and the frame of a fast call.
-// That call's pc is the word below.
-extern const int kEntryFrameSavedExitFp;
-extern const int kEntryFrameSavedFastCallFp;
-
-// From the fp of compiled regular expression code to two of its arguments.
-extern const int kRegExpFrameIsolate;
-extern const int kRegExpFrameExpression;
 
 // How many bytes on each side of an address the functions below want to see.
 constexpr size_t kInstructionWindow = 8;
@@ -62,7 +50,6 @@ constexpr size_t kFrameExitWindow = 128;
 bool EndsWithCall(std::string_view code);
 // `code` begins `offset` bytes into its function.
 bool StartsWithDeoptExit(std::string_view code, size_t offset);
-extern const size_t kDeoptExitSize;
 
 // Whether optimized code may be running with its caller's fp, at the end of `before` or at `offset`.
 bool MayHaveLeftFrame(std::string_view before);

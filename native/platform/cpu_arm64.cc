@@ -47,16 +47,6 @@ bool NeverFallsThrough(Instruction instruction) {
 }  // namespace
 
 const bool kHasLinkRegister = true;
-const bool kBaselineCodeSetsFp = true;
-const size_t kCodeAlignment = 32;
-// The registers that a callee saves lie above the fp. Below it: the frame type, a zero, this, and a marker.
-const int kEntryFrameSavedExitFp = -24;
-const int kEntryFrameSavedFastCallFp = -40;
-// The eighth argument is stored below the frame type and its padding. The ninth came on the stack, and ten
-// saved registers lie between it and the return address.
-const int kRegExpFrameIsolate = -24;
-const int kRegExpFrameExpression = 96;
-const size_t kDeoptExitSize = kSize;
 
 // XPACLRI, spelled as the hint that processors without pointer authentication skip.
 Address WithoutSignature(Address return_address) {

@@ -31,15 +31,6 @@ size_t IndirectCallLength(uint8_t modrm, uint8_t sib) {
 }  // namespace
 
 const bool kHasLinkRegister = false;
-const bool kBaselineCodeSetsFp = false;
-const size_t kCodeAlignment = 64;
-// Below the frame type and context lie the five registers that the System V ABI makes a callee save.
-const int kEntryFrameSavedExitFp = -64;
-const int kEntryFrameSavedFastCallFp = -72;
-// The eighth argument: the second one on the stack.
-const int kRegExpFrameIsolate = 24;
-const int kRegExpFrameExpression = 32;
-const size_t kDeoptExitSize = 4;
 
 Address WithoutSignature(Address return_address) { return return_address; }
 

@@ -3,10 +3,7 @@
 namespace profiler {
 namespace {
 
-using cpu::kCodeAlignment;
 constexpr size_t kMaxCodeSize = size_t{16} << 20;
-constexpr uint32_t kCodeKindMask = 15;
-constexpr int kMaglevAfterBaseline = 1;
 
 }  // namespace
 
@@ -38,8 +35,8 @@ CompiledCode* CodeFinder::Find(Address pc) {
   if (known != by_end_.end() && known->second.instructions.Contains(pc)) return &known->second;
 
   char is_mapped = 0;
-  for (Address body = pc & ~(kCodeAlignment - 1); pc - body < kMaxCodeSize && heap_.Read(body, &is_mapped, 1);
-       body -= kCodeAlignment) {
+  for (Address body = pc & ~(kCpuLayout.code_alignment - 1);
+       pc - body < kMaxCodeSize && heap_.Read(body, &is_mapped, 1); body -= kCpuLayout.code_alignment) {
     CompiledCode code;
     code.object = CodeStartingAt(body);
     if (code.object == 0) continue;

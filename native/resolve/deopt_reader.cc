@@ -7,15 +7,6 @@
 namespace profiler {
 namespace {
 
-// In the deoptimization data. All but the first count from the index of the inlining positions.
-constexpr int kTranslationsIndex = 0;
-constexpr int kFirstExit = 1;
-constexpr int kEagerCount = 2;
-constexpr int kLazyCount = 3;
-constexpr int kFirstPoint = 4;
-constexpr int kPointSize = 3;
-constexpr int kPointTranslation = 1;
-constexpr int kPointPc = 2;
 constexpr int32_t kMaxPoints = 1 << 16;
 
 }  // namespace
@@ -40,7 +31,8 @@ std::vector<Safepoint> DeoptReader::MaglevSafepoints(const CompiledCode& code) {
 
 int32_t DeoptReader::PointField(const CompiledCode& code, int32_t point, int member) {
   if (point < 0 || point > kMaxPoints) return -1;
-  const int index = v8_.deopt_inlining_index + kFirstPoint + point * kPointSize + member;
+  const int index =
+      v8_.deopt_inlining_index + deopt_index::kFirstPoint + point * deopt_index::kPointSize + member;
   return index < SmiValue(heap_.Field(code.deopt_data, field::kArrayLength))
              ? SmiValue(heap_.Element(code.deopt_data, index))
              : -1;
@@ -58,16 +50,16 @@ void DeoptReader::IndexCalls(CompiledCode& code) {
     return std::clamp(SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + index)), 0,
                       kMaxPoints);
   };
-  const int32_t first = count(kEagerCount);
-  const int32_t end = first + count(kLazyCount);
+  const int32_t first = count(deopt_index::kEagerCount);
+  const int32_t end = first + count(deopt_index::kLazyCount);
   for (int32_t point = first; point < end; point++)
-    calls.push_back({PointField(code, point, kPointPc), point});
+    calls.push_back({PointField(code, point, deopt_index::kPointPc), point});
 }
 
 std::vector<RebuiltFrame> DeoptReader::FramesAtPoint(const CompiledCode& code, int32_t point) {
-  const Address array = heap_.Element(code.deopt_data, kTranslationsIndex);
+  const Address array = heap_.Element(code.deopt_data, deopt_index::kTranslations);
   const auto size = static_cast<size_t>(std::max(0, SmiValue(heap_.Field(array, field::kArrayLength))));
-  const auto start = static_cast<size_t>(PointField(code, point, kPointTranslation));
+  const auto start = static_cast<size_t>(PointField(code, point, deopt_index::kPointTranslation));
 
   // The whole array can be megabytes, and a translation is seldom more than a few hundred bytes.
   constexpr size_t kLargestWindow = size_t{256} << 10;
@@ -101,8 +93,9 @@ std::vector<RebuiltFrame> DeoptReader::FramesAtCall(CompiledCode& code, int32_t 
     if (call.return_offset == return_offset) return FramesAtPoint(code, call.point);
   }
   // Deoptimizing a frame that is in a call swaps its return address for that call's exit.
-  const int32_t first_exit = SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + kFirstExit));
-  const auto exit_size = static_cast<int32_t>(cpu::kDeoptExitSize);
+  const int32_t first_exit =
+      SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + deopt_index::kFirstExit));
+  const auto exit_size = static_cast<int32_t>(kCpuLayout.deopt_exit_size);
   if (first_exit <= 0 || return_offset < first_exit || (return_offset - first_exit) % exit_size != 0)
     return {};
   return FramesAtPoint(code, (return_offset - first_exit) / exit_size);

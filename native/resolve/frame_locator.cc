@@ -128,7 +128,7 @@ void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* lo
 // Tells a function's first and last instructions, where fp is its caller's, from the rest.
 bool FrameLocator::HasLeftFrame(const CompiledCode& code, Address pc) {
   const size_t offset = pc - code.instructions.start;
-  if (code.kind == CompiledCode::Kind::kBaseline && !cpu::kBaselineCodeSetsFp) return false;
+  if (code.kind == CompiledCode::Kind::kBaseline && !kCpuLayout.baseline_code_sets_fp) return false;
   const size_t window = std::min(offset, cpu::kFrameSetupWindow);
   return cpu::MayHaveLeftFrame(heap_.Bytes(pc - window, window)) ||
          (offset < cpu::kFrameSetupWindow &&
@@ -146,10 +146,10 @@ void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>*
     CompiledCode* code = FunctionCodeAt(word - 1);
     if (code == nullptr || !Owns(*code, top) || !FollowsCall(word)) return false;
     // In the deoptimizer, the call was the exit itself.
-    const Address exit = word - cpu::kDeoptExitSize;
-    const bool is_exit =
-        code->kind == CompiledCode::Kind::kOptimized &&
-        cpu::StartsWithDeoptExit(heap_.Bytes(exit, cpu::kDeoptExitSize), exit - code->instructions.start);
+    const Address exit = word - kCpuLayout.deopt_exit_size;
+    const bool is_exit = code->kind == CompiledCode::Kind::kOptimized &&
+                         cpu::StartsWithDeoptExit(heap_.Bytes(exit, kCpuLayout.deopt_exit_size),
+                                                  exit - code->instructions.start);
     LocateInCode(*code, top.function, is_exit ? exit : word, At::kReturnAddress, locations);
     return true;
   };
@@ -174,7 +174,7 @@ void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>*
   }
   if (std::any_of(leaf.links.begin(), leaf.links.end(), try_compiled)) return;
   // With nothing below its fixed slots, the frame is still being built.
-  const bool is_entering = top.bytecode_offset == 0 && leaf.words[5] == 0;
+  const bool is_entering = top.bytecode_offset == 0 && leaf.words[kFixedFrameSlots] == 0;
   ExpandInlining({}, top.function, {is_entering ? info->start : kNoOffset}, Precision::kExact, locations);
 }
 

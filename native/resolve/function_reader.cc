@@ -6,14 +6,7 @@ namespace profiler {
 namespace {
 
 constexpr size_t kMaxNameLength = 1024;
-constexpr int kWasmScript = 3;
-
-// From scope-info.tq.
-constexpr int kMaxInlinedLocalNames = 75;
 constexpr int kMaxLocals = 1 << 24;
-constexpr uint32_t kHasSavedClassVariable = 1U << 10;
-constexpr uint32_t kHasFunctionVariable = 3U << 12;
-constexpr uint32_t kHasInferredName = 1U << 14;
 
 }  // namespace
 
@@ -26,7 +19,7 @@ const FunctionInfo* FunctionReader::Read(Address function) {
   if (heap_.TypeOf(script) == v8_.types.debug_info) script = heap_.Field(script, field::kDebugInfoScript);
   if (heap_.TypeOf(script) == v8_.types.script) {
     // The wrapper of a WebAssembly export, which has only its index for a name.
-    if (SmiValue(heap_.Field(script, field::kScriptType)) == kWasmScript) return &info;
+    if (SmiValue(heap_.Field(script, field::kScriptType)) == kWasmScriptType) return &info;
     info.script = script;
   }
 
@@ -60,10 +53,10 @@ void FunctionReader::ReadScope(Address scope, FunctionInfo* info) {
   };
 
   if (v8_.has_scope_positions_first) take_positions();
-  take((locals < kMaxInlinedLocalNames ? locals : 1) + locals);
-  if ((flags & kHasSavedClassVariable) != 0) take(1);
-  if ((flags & kHasFunctionVariable) != 0) take_name(2);
-  if ((flags & kHasInferredName) != 0) take_name(1);
+  take((locals < scope_info::kMaxInlinedLocalNames ? locals : 1) + locals);
+  if ((flags & scope_info::kHasSavedClassVariable) != 0) take(1);
+  if ((flags & scope_info::kHasFunctionVariable) != 0) take_name(2);
+  if ((flags & scope_info::kHasInferredName) != 0) take_name(1);
   if (!v8_.has_scope_positions_first) take_positions();
 }
 

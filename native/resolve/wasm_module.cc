@@ -1,30 +1,11 @@
 #include "resolve/wasm_module.h"
 
-#include <algorithm>
-
 #include "platform/standard_library.h"
 
 namespace profiler {
 namespace {
 
-constexpr std::array<WasmLayout, 4> kLayouts = {{
-    {11, {208, 24}, 24, 44},
-    {12, {160, 32, 24}, 24, 44},
-    {13, {264}, 32, 56},
-    {14, {216}, 32, 56},
-}};
-
-constexpr int kManagedDestructor = 8;
-constexpr size_t kDestructorSharedPointer = 24;
-constexpr size_t kCodeModule = 0;
-constexpr size_t kCodeInstructions = 8;
-
-constexpr size_t kMembersSearched = 640;
 constexpr int kMaxTreeDepth = 64;
-// V8's limits: a million functions, each compiled twice, after as many imports, in a gigabyte.
-constexpr int32_t kMaxFunctionIndex = 2'000'000;
-constexpr size_t kMaxNewCode = 2'000'000;
-constexpr size_t kMaxModuleSize = size_t{1} << 30;
 constexpr std::string_view kModuleHeader("\0asm\1\0\0\0", 8);
 
 template <typename T = Address>
@@ -39,32 +20,27 @@ Address NewCodeAfter(Address code_tree) { return code_tree + kStdLayout.header_t
 
 }  // namespace
 
-const WasmLayout* WasmLayout::Of(int v8_major) {
-  const auto* layout = std::find_if(kLayouts.begin(), kLayouts.end(),
-                                    [v8_major](const WasmLayout& other) { return other.major == v8_major; });
-  return layout == kLayouts.end() ? nullptr : layout;
-}
-
 Address WasmModule::AddressFrom(const WasmLayout& layout, HeapReader& heap, Address instance) {
   Address object = instance;
   for (const int offset : layout.path_to_managed) {
     if (offset != 0) object = heap.Field(object, offset);
   }
-  return Read(heap, Read(heap, heap.Field(object, kManagedDestructor) + kDestructorSharedPointer));
+  return Read(heap, Read(heap, heap.Field(object, wasm_field::kManagedDestructor) +
+                                   wasm_field::kDestructorSharedPointer));
 }
 
 WasmModule::WasmModule(const WasmLayout& layout, HeapReader& heap, Address address)
     : layout_(layout), heap_(heap), address_(address) {
   // The bytes are declared before the code.
   size_t offset = 0;
-  while (offset < kMembersSearched && !HoldsWireBytes(address + offset)) offset += kWordSize;
-  while (offset < kMembersSearched && !HoldsCode(address + offset)) offset += kWordSize;
+  while (offset < wasm_field::kNativeModuleBytes && !HoldsWireBytes(address + offset)) offset += kWordSize;
+  while (offset < wasm_field::kNativeModuleBytes && !HoldsCode(address + offset)) offset += kWordSize;
 }
 
 // A shared_ptr to an OwnedVector.
 bool WasmModule::HoldsWireBytes(Address member) {
   const auto bytes = Read<AddressRange>(heap_, Read(heap_, member));
-  if (bytes.size < kModuleHeader.size() || bytes.size > kMaxModuleSize) return false;
+  if (bytes.size < kModuleHeader.size() || bytes.size > wasm_limit::kMaxModuleSize) return false;
   if (heap_.Bytes(bytes.start, kModuleHeader.size()) != kModuleHeader) return false;
   wire_bytes_ = bytes;
   return true;
@@ -84,11 +60,12 @@ bool WasmModule::HoldsCode(Address member) {
 }
 
 std::optional<WasmCode> WasmModule::ReadCode(Address object) {
-  if (object == 0 || Read(heap_, object + kCodeModule) != address_) return std::nullopt;
+  if (object == 0 || Read(heap_, object + wasm_field::kCodeModule) != address_) return std::nullopt;
   const auto size = Read<int32_t>(heap_, object + layout_.code_size);
   const auto index = Read<int32_t>(heap_, object + layout_.code_index);
-  if (size <= 0 || index < WasmCode::kNoFunction || index > kMaxFunctionIndex) return std::nullopt;
-  return WasmCode{{Read(heap_, object + kCodeInstructions), static_cast<size_t>(size)}, index};
+  if (size <= 0 || index < WasmCode::kNoFunction || index > wasm_limit::kMaxFunctionIndex)
+    return std::nullopt;
+  return WasmCode{{Read(heap_, object + wasm_field::kCodeInstructions), static_cast<size_t>(size)}, index};
 }
 
 // Both searches give the last WasmCode that starts at or before pc, or 0.
@@ -107,7 +84,7 @@ Address WasmModule::SearchTree(Address pc) {
 Address WasmModule::SearchNewCode(Address pc) {
   const Address begin = Read(heap_, NewCodeAfter(code_tree_) + kStdLayout.vector_begin);
   const size_t size = Read(heap_, NewCodeAfter(code_tree_) + kStdLayout.vector_end) - begin;
-  if (size > kMaxNewCode * kWordSize || size % kWordSize != 0) return 0;
+  if (size > wasm_limit::kMaxNewCode * kWordSize || size % kWordSize != 0) return 0;
   if (size < new_code_bytes_read_ ||
       Read(heap_, begin + new_code_bytes_read_ - kWordSize) != last_new_code_) {
     new_code_.clear();

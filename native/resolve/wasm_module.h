@@ -1,27 +1,13 @@
 #ifndef PROFILER_RESOLVE_WASM_MODULE_H_
 #define PROFILER_RESOLVE_WASM_MODULE_H_
 
-#include <array>
 #include <map>
 #include <optional>
 
+#include "layout/wasm_layout.h"
 #include "resolve/heap_reader.h"
 
 namespace profiler {
-
-// What differs between versions of V8. Taken from WasmTrustedInstanceData::GetCallTarget,
-// NativeModule::Lookup and WasmCode::DebugName.
-struct WasmLayout {
-  int major;
-  // The fields that lead from the instance to its Managed<NativeModule>. 0 ends the path.
-  std::array<int, 3> path_to_managed;
-  // In WasmCode.
-  int code_size;
-  int code_index;
-
-  // Null for an unknown version.
-  static const WasmLayout* Of(int v8_major);
-};
 
 // One compiled copy of a function.
 struct WasmCode {

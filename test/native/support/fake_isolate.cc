@@ -187,7 +187,7 @@ void FakeIsolate::Push(Address pc, Address marker, Address function, Address byt
 
 void FakeIsolate::PushEntry(size_t stub, Address exit_fp) {
   Push(Arena::Get().builtins.start + stub * kEntryStubSize + 1, kOtherMarker);
-  const Address saved = registers_.fp + cpu::kEntryFrameSavedExitFp;
+  const Address saved = registers_.fp + kCpuLayout.entry_frame_exit_fp;
   heap_.Put(saved, exit_fp);
   heap_.Put(saved - kWordSize, 0);
   heap_.Put(saved - 2 * kWordSize, 0);
@@ -222,8 +222,8 @@ void FakeIsolate::PushLeaf(Leaf leaf) {
     case Leaf::kRegExp:
       Push(builtin, kOtherMarker);
       Push(heap_.Code(v8.regexp_code_kind, 0, "", {}) + 10, kOtherMarker);
-      heap_.Put(registers_.fp + cpu::kRegExpFrameIsolate, layout_.isolate.isolate);
-      return heap_.Put(registers_.fp + cpu::kRegExpFrameExpression,
+      heap_.Put(registers_.fp + kCpuLayout.regexp_frame_isolate, layout_.isolate.isolate);
+      return heap_.Put(registers_.fp + kCpuLayout.regexp_frame_expression,
                        heap_.Object(v8.types.regexp, {{field::kRegExpSource, heap_.String("a+b")}}));
     case Leaf::kRuntime:
     case Leaf::kCollection:
