@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <initializer_list>
+#include <utility>
 
 #include "layout/opcode_tables.h"
 
@@ -59,15 +60,17 @@ VersionLayout Column(size_t column) {
   return layout;
 }
 
-// The integers that V8 exports for post-mortem debuggers.
+// Reads debug constants, and remembers the first required one that is missing. A constant may have had
+// several names, of which the first that exists is used.
 class DebugConstants {
  public:
   static constexpr int kAbsent = -2;
 
-  static int Optional(std::initializer_list<const char*> names) {
+  explicit DebugConstants(const DebugConstantFinder& find) : find_(find) {}
+
+  int Optional(std::initializer_list<const char*> names) const {
     for (const char* name : names) {
-      const void* symbol = dlsym(RTLD_DEFAULT, (std::string("v8dbg_") + name).c_str());
-      if (symbol != nullptr) return *static_cast<const int*>(symbol);
+      if (const std::optional<int> value = find_(name)) return *value;
     }
     return kAbsent;
   }
@@ -81,6 +84,7 @@ class DebugConstants {
   const std::string& missing() const { return missing_; }
 
  private:
+  const DebugConstantFinder& find_;
   std::string missing_;
 };
 
@@ -88,13 +92,13 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
   constexpr int kFunctionTypeCount = 16;  // In V8 11, which does not export the last one.
   InstanceTypes types{};
   types.first_function = constants.Required({"type_JSFunction__JS_FUNCTION_TYPE"});
-  types.last_function = DebugConstants::Optional({"LastJSFunctionType"});
+  types.last_function = constants.Optional({"LastJSFunctionType"});
   if (types.last_function < 0) types.last_function = types.first_function + kFunctionTypeCount - 1;
   types.first_context = constants.Required({"FirstContextType"});
   types.last_context = constants.Required({"LastContextType"});
   types.shared_function_info = constants.Required({"type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE"});
   types.shared_function_info_wrapper =
-      DebugConstants::Optional({"type_SharedFunctionInfoWrapper__SHARED_FUNCTION_INFO_WRAPPER_TYPE"});
+      constants.Optional({"type_SharedFunctionInfoWrapper__SHARED_FUNCTION_INFO_WRAPPER_TYPE"});
   types.debug_info = constants.Required({"type_DebugInfo__DEBUG_INFO_TYPE"});
   types.scope_info = constants.Required({"type_ScopeInfo__SCOPE_INFO_TYPE"});
   types.script = constants.Required({"type_Script__SCRIPT_TYPE"});
@@ -103,7 +107,7 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
   types.code = constants.Required({"type_Code__CODE_TYPE"});
   types.instruction_stream = constants.Required({"type_InstructionStream__INSTRUCTION_STREAM_TYPE"});
   types.byte_array = constants.Required({"type_ByteArray__BYTE_ARRAY_TYPE"});
-  types.trusted_byte_array = DebugConstants::Optional({"type_TrustedByteArray__TRUSTED_BYTE_ARRAY_TYPE"});
+  types.trusted_byte_array = constants.Optional({"type_TrustedByteArray__TRUSTED_BYTE_ARRAY_TYPE"});
   types.promise = constants.Required({"type_JSPromise__JS_PROMISE_TYPE"});
   types.promise_reaction = constants.Required({"type_PromiseReaction__PROMISE_REACTION_TYPE"});
   types.promise_capability = constants.Required({"type_PromiseCapability__PROMISE_CAPABILITY_TYPE"});
@@ -118,15 +122,107 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
   types.async_generator_request =
       constants.Required({"type_AsyncGeneratorRequest__ASYNC_GENERATOR_REQUEST_TYPE"});
   types.regexp = constants.Required({"type_JSRegExp__JS_REG_EXP_TYPE"});
-  types.regexp_data = DebugConstants::Optional({"type_IrRegExpData__IR_REG_EXP_DATA_TYPE"});
+  types.regexp_data = constants.Optional({"type_IrRegExpData__IR_REG_EXP_DATA_TYPE"});
   return types;
+}
+
+// Compares each value that is written down in this folder with V8's own, where V8 exports one. The name of a
+// field's constant ends in the field's type, so a field has one line for each type that it has had.
+std::string FindContradiction(const VersionLayout& version, const DebugConstantFinder& find) {
+  // V8 gives these two as indexes of words, counted from the flags.
+  constexpr auto kScopeInfoIndex = [](int offset) {
+    return (offset - field::kScopeInfoFlags) / static_cast<int>(kWordSize);
+  };
+  const int scope_positions = version.has_scope_positions_first ? 2 : 0;
+
+  const std::pair<const char*, int> assumptions[] = {
+      {"HeapObjectTag", kHeapObjectTag},
+      {"SmiTag", 0},
+      {"SmiShiftSize", kSmiShift - 1},  // Without the tag's bit.
+      {"CodeKindFieldMask", kCodeKindMask},
+      {"CodeKindFieldShift", 0},
+
+      {"FirstNonstringType", string_type::kFirstNonString},
+      {"StringRepresentationMask", string_type::kShapeMask},
+      {"SeqStringTag", string_type::kSequential},
+      {"ConsStringTag", string_type::kCons},
+      {"ExternalStringTag", string_type::kExternal},
+      {"SlicedStringTag", string_type::kSliced},
+      {"ThinStringTag", string_type::kThin},
+      {"OneByteStringTag", string_type::kOneByte},
+
+      {"class_HeapObject__map__Map", field::kMap},
+      {"class_Map__instance_type__uint16_t", field::kMapInstanceType},
+      {"class_FixedArrayBase__length__SMI", field::kArrayLength},
+      {"class_FixedArray__data__uintptr_t", field::kArrayData},
+      {"class_BytecodeArray__length__SMI", field::kArrayLength},
+
+      {"class_String__length__int32_t", field::kStringLength},
+      {"class_SeqOneByteString__chars__char", field::kSeqStringChars},
+      {"class_SeqTwoByteString__chars__char", field::kSeqStringChars},
+      {"class_ConsString__first__String", field::kConsStringFirst},
+      {"class_ConsString__second__String", field::kConsStringSecond},
+      {"class_SlicedString__parent__String", field::kSlicedOrThinStringTarget},
+      {"class_SlicedString__offset__SMI", field::kSlicedStringOffset},
+      {"class_ThinString__actual__String", field::kSlicedOrThinStringTarget},
+
+      {"class_Script__source__Object", field::kScriptSource},
+      {"class_Script__name__Object", field::kScriptName},
+      {"class_Script__type__SMI", field::kScriptType},
+      {"class_Script__eval_from_shared_or_wrapped_arguments__Object", field::kScriptEvalFrom},
+      {"class_Script__eval_from_shared_or_wrapped_arguments__Tagged_Object_", field::kScriptEvalFrom},
+
+      {"class_JSFunction__shared__SharedFunctionInfo", version.function_shared},
+      {"class_JSFunction__context__Context", version.function_context},
+      {"class_SharedFunctionInfo__function_data__Object", field::kSharedFunctionData},
+      {"class_SharedFunctionInfo__name_or_scope_info__Object", version.shared_name_or_scope},
+      {"class_SharedFunctionInfo__name_or_scope_info__Tagged_Object_", version.shared_name_or_scope},
+      {"class_SharedFunctionInfo__name_or_scope_info__Tagged_NameOrScopeInfoT_",
+       version.shared_name_or_scope},
+      {"class_SharedFunctionInfo__script_or_debug_info__HeapObject", version.shared_script},
+      {"class_SharedFunctionInfo__script__Tagged_HeapObject_", version.shared_script},
+      {"class_SharedFunctionInfoWrapper__shared_info__Tagged_SharedFunctionInfo_",
+       field::kSharedWrapperTarget},
+      {"scopeinfo_idx_ncontextlocals", kScopeInfoIndex(field::kScopeInfoLocalCount)},
+      {"scopeinfo_idx_first_vars", kScopeInfoIndex(field::kScopeInfoAfterCounts) + scope_positions},
+
+      {"class_InstructionStream__instruction_start__uintptr_t", version.instruction_stream_header},
+      {"class_Code__relocation_info__ByteArray", version.code_relocations},
+      {"class_Code__deoptimization_data__FixedArray", version.code_deopt_data},
+      {"class_Code__source_position_table__ByteArray", version.code_positions},
+      {"class_Code__instruction_start__Address", field::kCodeInstructionStart},
+      {"class_Code__flags__uint32_t", version.code_flags},
+      {"class_Code__instruction_size__int", version.code_instruction_size},
+
+      {"class_JSRegExp__source__Object", field::kRegExpSource},
+      {"class_RegExpData__source__Tagged_String_", field::kRegExpDataSource},
+
+      {"off_fp_args", field::kFrameArguments},
+      {"off_fp_context_or_frame_type", field::kFrameContextOrMarker},
+      {"off_fp_function", field::kFrameFunction},
+      {"off_fp_bytecode_array", field::kFrameBytecodeArray},
+      {"off_fp_bytecode_offset", field::kFrameBytecodeOffset},
+  };
+  for (const auto& [name, assumed] : assumptions) {
+    const int exported = find(name).value_or(assumed);
+    if (exported == assumed) continue;
+    return std::string("this build of V8 has an unknown layout: v8dbg_") + name + " is " +
+           std::to_string(exported) + " and not " + std::to_string(assumed);
+  }
+  return {};
 }
 
 Address FrameMarker(int frame_type) { return static_cast<Address>(frame_type) << 1; }
 
 }  // namespace
 
-std::string V8Layout::Load(int v8_major, int v8_minor) {
+std::optional<int> FindDebugConstant(const char* name) {
+  const void* symbol = dlsym(RTLD_DEFAULT, (std::string("v8dbg_") + name).c_str());
+  if (symbol == nullptr) return std::nullopt;
+  return *static_cast<const int*>(symbol);
+}
+
+std::string V8Layout::Load(int v8_major, int v8_minor, const DebugConstantFinder& find) {
   size_t column = 0;
   while (column < kVersionCount && (Column(column).major != v8_major || Column(column).minor != v8_minor)) {
     column++;
@@ -137,7 +233,7 @@ std::string V8Layout::Load(int v8_major, int v8_minor) {
   }
   static_cast<VersionLayout&>(*this) = Column(column);
 
-  DebugConstants constants;
+  DebugConstants constants(find);
   const int tagged_size = constants.Required({"TaggedSize"});
   types = LoadTypes(constants);
   bytecode_data = constants.Required({"class_BytecodeArray__data__uintptr_t"});
@@ -147,11 +243,11 @@ std::string V8Layout::Load(int v8_major, int v8_minor) {
       {"DeoptimizationDataSharedFunctionInfoIndex", "DeoptimizationDataWrappedSharedFunctionInfoIndex"});
   deopt_inlining_index = constants.Required({"DeoptimizationDataInliningPositionsIndex"});
   exit_frame_marker = FrameMarker(constants.Required({"frametype_ExitFrame"}));
-  wasm_frame_marker = FrameMarker(DebugConstants::Optional({"frametype_WasmFrame"}));
+  wasm_frame_marker = FrameMarker(constants.Optional({"frametype_WasmFrame"}));
 
   if (!constants.missing().empty()) return "this build of Node does not export v8dbg_" + constants.missing();
   if (tagged_size != kWordSize) return "this build of V8 compresses its pointers";
-  return {};
+  return FindContradiction(*this, find);
 }
 
 }  // namespace profiler

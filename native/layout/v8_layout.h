@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -208,6 +210,11 @@ struct InstanceTypes {
   int regexp_data;
 };
 
+// V8 exports integers for post-mortem debuggers, under names that start with `v8dbg_`. This takes the rest of
+// such a name, and gives nothing if the running binary lacks it.
+std::optional<int> FindDebugConstant(const char* name);
+using DebugConstantFinder = std::function<std::optional<int>(const char* name)>;
+
 struct V8Layout : VersionLayout {
   InstanceTypes types;
   int bytecode_data;
@@ -218,8 +225,9 @@ struct V8Layout : VersionLayout {
   Address exit_frame_marker;
   Address wasm_frame_marker;
 
-  // Returns why this V8 cannot be read, or nothing.
-  std::string Load(int v8_major, int v8_minor);
+  // Returns why this V8 cannot be read, or nothing. It refuses a V8 whose debug constants contradict a value
+  // in this folder.
+  std::string Load(int v8_major, int v8_minor, const DebugConstantFinder& find = FindDebugConstant);
 };
 
 // Where one isolate keeps its code and its notes on the stack.
