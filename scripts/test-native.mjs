@@ -3,17 +3,16 @@
 //   npm run test:native -- [--fuzz SECONDS] [--coverage] [PROGRAM...]
 //
 // --fuzz runs each fuzzer for that long from a fresh seed, on a corpus that it keeps. --coverage lists the
-// functions that a fuzzer reached. A PROGRAM is asan, tsan, or the name of a fuzzer or of a test with its own main.
-import { execFile } from 'node:child_process';
+// functions that a fuzzer reached. A PROGRAM is asan, tsan, or the name of a fuzzer.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { ownHeaders } from './lib/node-gyp.mjs';
+import { addonUnits, execute, read, sourcesIn, writeUnit } from './lib/native-sources.mjs';
 import { main, root } from './lib/project.mjs';
 
 const OUTPUT = '.cache/native-tests';
+const PRODUCT_UNITS = join(OUTPUT, 'product');
 const SLICE_RUNS = 10_000;
 /** For one input. It only catches endless loops, so it allows for a busy machine. */
 const HANG_SECONDS = 60;
@@ -24,36 +23,19 @@ const SANITIZERS = {
 /** Lets the stack fuzzer keep the walker out of the sanitizer's own memory. */
 const WRAP_IS_READABLE = '-Wl,--wrap=_ZN8profiler2os10IsReadableEm';
 
-const read = (path) => fs.readFileSync(path, 'utf8');
-const sourcesIn = (folder) =>
-  fs
-    .readdirSync(folder, { recursive: true })
-    .flatMap((name) => (name.endsWith('.cc') ? [join(folder, name)] : []));
+/** The project's files that a file includes directly. */
+const includedBy = (file) =>
+  [...read(file).matchAll(/^#include "(.+)"/gm)].map(
+    ([, name]) => [join('native', name), join('test/native', name)].find(fs.existsSync) ?? name,
+  );
 
-/** The text of a source and of the project's headers that it includes. */
+/** The text of a source and of all the project's files that it includes. */
 function wholeText(source) {
   const paths = new Set([source]);
   for (const path of paths) {
-    for (const [, name] of read(path).matchAll(/^#include "(.+)"/gm))
-      paths.add(join(name.startsWith('support/') ? 'test/native' : 'native', name));
+    for (const included of includedBy(path)) paths.add(included);
   }
   return [...paths].map(read).join('');
-}
-
-let freeCores = availableParallelism();
-const waiting = [];
-
-/** Runs a command once a core is free. */
-async function execute(command, args) {
-  if (--freeCores < 0) await new Promise((resolve) => waiting.push(resolve));
-  const result = await new Promise((resolve) => {
-    execFile(command, args, { maxBuffer: Infinity }, (error, stdout, stderr) => {
-      resolve({ error, stdout, stderr });
-    });
-  });
-  freeCores++;
-  waiting.shift()?.();
-  return result;
 }
 
 /** Has clang make `path`, unless it was last made from the same arguments and inputs. */
@@ -74,11 +56,10 @@ const objects = new Map();
 
 function compile(source, sanitizer) {
   const path = join(OUTPUT, sanitizer, `${basename(source, '.cc')}.o`);
-  const isProduct = source.startsWith('native');
-  const include = join(ownHeaders().prefix, 'include');
+  const isProduct = dirname(source) === PRODUCT_UNITS;
   const args = [
     ...['-c', source, '-std=c++17', '-gline-tables-only', '-ffunction-sections', ...SANITIZERS[sanitizer]],
-    ...['-Inative', '-Itest/native', '-isystem', join(include, 'node'), '-idirafter', include],
+    ...['-Inative', '-Itest/native'],
     // Optimizing takes most of the build's time, and only fuzzing gains from it.
     ...(sanitizer === 'asan' && isProduct ? ['-O1'] : []),
     ...(sanitizer === 'asan' && (isProduct || source.endsWith('_fuzz.cc'))
@@ -97,34 +78,31 @@ async function link({ name, sources, sanitizer, isFuzzer }) {
   return (await make(join(OUTPUT, 'bin', name), args, parts.map(({ digest }) => digest).join())).path;
 }
 
-const isForThisCpu = (source) => !/_(x64|arm64)[._]/.test(source) || source.includes(`_${process.arch}`);
-
 function listPrograms() {
-  const product = sourcesIn('native').filter(
-    (source) => !/#include <(v8|napi)\.h>/.test(wholeText(source)) && isForThisCpu(source),
+  const product = ['portable', 'linux'].map((name) =>
+    writeUnit(join(PRODUCT_UNITS, `${name}.cc`), addonUnits()[name]),
   );
-  const all = sourcesIn('test/native').filter(isForThisCpu);
+  const unitOf = (name, sources) => writeUnit(join(OUTPUT, `${name}.cc`), sources);
+  const all = sourcesIn('test/native');
   const fuzzers = all.filter((source) => source.endsWith('_fuzz.cc'));
   const tests = all.filter((source) => source.endsWith('_test.cc'));
   const harness = 'test/native/support/check.cc';
-  const support = all.filter((source) => ![harness, ...fuzzers, ...tests].includes(source));
-  const hasMain = (source) => /^int main\(/m.test(read(source));
-  const cases = tests.filter((source) => !hasMain(source));
-  const program = (name, sources, sanitizer = 'asan') => ({
+  const support = unitOf(
+    'support',
+    all.filter((source) => ![harness, ...fuzzers, ...tests].includes(source)),
+  );
+  const threaded = tests.filter((source) => read(source).includes('#include <thread>'));
+  const program = (name, source, sanitizer = 'asan') => ({
     name,
     // The linker keeps the first copy of a template, and the product's is the optimized one.
-    sources: [...product, ...support, ...sources],
+    sources: [...product, support, source],
     sanitizer,
     isFuzzer: name.endsWith('_fuzz'),
   });
   return [
-    program('asan', [harness, ...cases]),
-    program(
-      'tsan',
-      [harness, ...cases.filter((source) => read(source).includes('#include <thread>'))],
-      'tsan',
-    ),
-    ...[...tests.filter(hasMain), ...fuzzers].map((source) => program(basename(source, '.cc'), [source])),
+    program('asan', unitOf('tests', [harness, ...tests])),
+    program('tsan', unitOf('threaded_tests', [harness, ...threaded]), 'tsan'),
+    ...fuzzers.map((source) => program(basename(source, '.cc'), source)),
   ];
 }
 
@@ -160,7 +138,6 @@ await main(async () => {
     allowPositionals: true,
   });
   if (!/^[1-9]\d*$/.test(options.fuzz ?? '1')) throw new Error('--fuzz takes a whole number of seconds');
-  if (!ownHeaders()) throw new Error('the native tests need a Node that ships its headers');
   process.chdir(root);
   const programs = listPrograms();
   const known = programs.map(({ name }) => name);

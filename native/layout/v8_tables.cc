@@ -8,7 +8,7 @@
 namespace profiler {
 namespace {
 
-constexpr int64_t kMaxCodeSize = int64_t{1} << 30;
+constexpr int64_t kMaxCodeOffset = int64_t{1} << 30;
 
 SourcePosition UnpackPosition(uint64_t bits) {
   const bool is_in_another_language = (bits & 1) != 0;
@@ -19,7 +19,7 @@ SourcePosition UnpackPosition(uint64_t bits) {
 
 // Returns false if the sum is no offset in any code.
 bool Advance(int32_t* offset, uint64_t step) {
-  if (step > kMaxCodeSize || *offset + static_cast<int64_t>(step) > kMaxCodeSize) return false;
+  if (step > kMaxCodeOffset || *offset + static_cast<int64_t>(step) > kMaxCodeOffset) return false;
   *offset += static_cast<int32_t>(step);
   return true;
 }
@@ -168,7 +168,7 @@ std::vector<Safepoint> DecodeMaglevSafepoints(std::string_view table, bool start
     const uint64_t point_plus_one = cursor.LittleEndian(format.index_bytes) & 0x7fffffff;
     const uint64_t exit_plus_one = cursor.LittleEndian(format.pc_bytes);
     cursor.Take(1 + format.register_bytes);
-    if (cursor.has_failed() || return_offset > kMaxCodeSize || exit_plus_one > kMaxCodeSize) return {};
+    if (cursor.has_failed() || return_offset > kMaxCodeOffset || exit_plus_one > kMaxCodeOffset) return {};
     if (exit_plus_one == 0) continue;
     safepoints.push_back({static_cast<int32_t>(return_offset), static_cast<int32_t>(exit_plus_one) - 1,
                           static_cast<int32_t>(point_plus_one) - 1});

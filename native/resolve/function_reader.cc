@@ -5,7 +5,7 @@
 namespace profiler {
 namespace {
 
-constexpr size_t kMaxNameLength = 1024;
+constexpr size_t kMaxFunctionNameLength = 1024;
 constexpr int kMaxLocals = 1 << 24;
 
 }  // namespace
@@ -27,7 +27,7 @@ const FunctionInfo* FunctionReader::Read(Address function) {
   if (heap_.TypeOf(name_or_scope) == v8_.types.scope_info) {
     ReadScope(name_or_scope, &info);
   } else {
-    info.name = heap_.String(name_or_scope, kMaxNameLength).value_or(Text());
+    info.name = heap_.String(name_or_scope, kMaxFunctionNameLength).value_or(Text());
   }
   return &info;
 }
@@ -49,7 +49,7 @@ void FunctionReader::ReadScope(Address scope, FunctionInfo* info) {
   };
   const auto take_name = [&](int slots) {
     const Address name = heap_.Field(scope, take(slots));
-    if (info->name.empty()) info->name = heap_.String(name, kMaxNameLength).value_or(Text());
+    if (info->name.empty()) info->name = heap_.String(name, kMaxFunctionNameLength).value_or(Text());
   };
 
   if (v8_.has_scope_positions_first) take_positions();

@@ -13,7 +13,7 @@ namespace {
 
 // A longer script keeps its line table only.
 constexpr size_t kMaxSourceLength = size_t{64} << 20;
-constexpr size_t kMaxNameLength = size_t{64} << 10;
+constexpr size_t kMaxScriptNameLength = size_t{64} << 10;
 // A name of up to this length is saved whatever the budget: it costs about as much as a new stack.
 constexpr size_t kShortNameLength = 128;
 constexpr size_t kMaxCopiedFileBytes = size_t{64} << 20;
@@ -117,7 +117,7 @@ ScriptSaver::Copy ScriptSaver::Read(Address script, bool is_eval) {
   };
   HeapScript read;
   Text source_url = text(field::kScriptSourceUrl, kMaxSourceLength);
-  read.name = SavedName(text(field::kScriptName, kMaxNameLength).ToUtf8());
+  read.name = SavedName(text(field::kScriptName, kMaxScriptNameLength).ToUtf8());
   read.source_url = SavedName(source_url.ToUtf8());
   const bool is_nodes_own = StartsWith(read.name, "node:");
   read.may_be_file = !is_eval && (is_nodes_own || LocalPath(read.name));

@@ -1,6 +1,7 @@
 // Installs the peers and workloads in .cache/bench, and builds the floor and v8-profiler-next for one Node.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { sourcesIn } from '../lib/native-sources.mjs';
 import { gypEnvironment, ownHeaders } from '../lib/node-gyp.mjs';
 import { installedNode } from '../lib/nodes.mjs';
 import { require, root, run } from '../lib/project.mjs';
@@ -20,8 +21,7 @@ export function setUp(major) {
     run('npm', ['install', '--ignore-scripts', '--silent'], { cwd: benchFolder });
   }
 
-  const timer = ['signal_timer', 'timer_slot', 'waits', 'interposer', 'descriptor', 'os'];
-  const sources = ['scripts/bench/floor.cc', ...timer.map((name) => `native/platform/linux/${name}.cc`)];
+  const sources = ['scripts/bench/floor.cc', ...sourcesIn(join(root, 'native/platform/linux'))];
   const includes = ['include/node', 'include'].flatMap((folder) => ['-I', join(headers.prefix, folder)]);
   const floor = join(benchFolder, `floor-${headers.abi}.node`);
   run('c++', ['-std=c++17', '-O2', '-shared', '-fPIC', '-Inative', ...includes, ...sources, '-o', floor]);

@@ -20,18 +20,13 @@ const stampPath = (abi) => join(buildFolder(abi), 'built-from');
 export const addonPath = (abi, arch = process.arch) =>
   join(prebuildsFor(arch), `profiler.abi${abi}.glibc.node`);
 
-export function sourcesDigest() {
+function sourcesDigest() {
   const hash = createHash('sha256');
   const files = fs.readdirSync(join(root, 'native'), { recursive: true }).map((name) => join('native', name));
-  for (const file of ['binding.gyp', ...files.sort()]) {
+  for (const file of ['binding.gyp', 'scripts/lib/native-sources.mjs', ...files.sort()]) {
     if (fs.statSync(join(root, file)).isFile()) hash.update(file).update(fs.readFileSync(join(root, file)));
   }
   return hash.digest('hex');
-}
-
-export function markBuilt(abi, digest) {
-  fs.mkdirSync(buildFolder(abi), { recursive: true });
-  fs.writeFileSync(stampPath(abi), digest);
 }
 
 /** Deletes each binary that was built from other sources than today's, or that would shadow a fresh one. */
@@ -51,23 +46,28 @@ export function removeStaleAddons() {
 export function prepareBuildFolder(folder) {
   fs.mkdirSync(folder, { recursive: true });
   fs.copyFileSync(join(root, 'binding.gyp'), join(folder, 'binding.gyp'));
-  fs.rmSync(join(folder, 'native'), { force: true });
-  fs.symlinkSync('../../../native', join(folder, 'native'));
+  for (const name of ['native', 'scripts']) {
+    fs.rmSync(join(folder, name), { force: true });
+    fs.symlinkSync(`../../../${name}`, join(folder, name));
+  }
 }
 
-/** Compiles the addon for the running Node, reusing the object files of its last build. */
-export function compileAddon() {
-  const abi = process.versions.modules;
+/**
+ * Compiles the addon, reusing the object files of its last build. `node` has the `version` and `abi` to build for,
+ * and the `prefix` of its headers unless node-gyp must download them. The default is the running Node.
+ */
+export function compileAddon(node) {
+  const { version, abi } = node ?? { version: process.versions.node, abi: process.versions.modules };
   const digest = sourcesDigest();
   const folder = buildFolder(abi);
   prepareBuildFolder(folder);
-  console.error(`Building the addon for Node ${process.versions.node}`);
-  runNodeGyp(['configure', 'build'], folder);
+  console.error(`Building the addon for Node ${version}`);
+  runNodeGyp(['configure', 'build'], folder, node);
 
   // Renamed into place, since writing over a loaded library would crash the processes that use it.
   const target = addonPath(abi);
   fs.mkdirSync(dirname(target), { recursive: true });
   fs.copyFileSync(join(folder, 'build/Release/profiler.node'), `${target}.new`);
   fs.renameSync(`${target}.new`, target);
-  markBuilt(abi, digest);
+  fs.writeFileSync(stampPath(abi), digest);
 }

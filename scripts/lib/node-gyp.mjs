@@ -23,7 +23,6 @@ export function gypEnvironment(headers) {
   const env = {
     ...process.env,
     JOBS: process.env.JOBS ?? 'max',
-
     npm_config_loglevel: 'error',
   };
   delete env.npm_config_nodedir;
@@ -36,9 +35,14 @@ export function gypEnvironment(headers) {
   return env;
 }
 
-/** Runs node-gyp for the running Node: the checkout's own copy, or in an installed package the package manager's. */
-export function runNodeGyp(args, cwd) {
-  const options = { cwd, env: gypEnvironment(ownHeaders()) };
+/**
+ * Runs the checkout's own node-gyp, or in an installed package the package manager's. It builds for `node`, which
+ * has a `version` and may have the `prefix` of its headers, or else for the running Node.
+ */
+export function runNodeGyp(args, cwd, node = ownHeaders()) {
+  const env = gypEnvironment(node?.prefix ? node : undefined);
+  if (node && !node.prefix) env.npm_config_target = node.version;
+  const options = { cwd, env };
   let script = process.env.npm_config_node_gyp;
   try {
     script = require.resolve('node-gyp/bin/node-gyp.js');

@@ -3,33 +3,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <string>
 
 #include "sources/script_names.h"
+#include "support/check.h"
+#include "support/temp_folder.h"
 
-namespace profiler {
+namespace profiler::test {
 namespace {
 
 using Status = CapturedSourceMap::Status;
 using std::string_literals::operator""s;
 
-int failures = 0;
-std::string root;
-
-#define EXPECT_EQ(actual, expected) ExpectEqual(actual, expected, __LINE__)
-
-void ExpectEqual(const std::string& actual, const std::string& expected, int line) {
-  if (actual == expected) return;
-  ++failures;
-  std::printf("line %d\n  expected: %.300s\n  actual:   %.300s\n", line, expected.c_str(), actual.c_str());
+const std::string& Root() {
+  static const TempFolder folder;
+  return folder.path();
 }
 
 std::string Write(const std::string& name, const std::string& content) {
-  const std::filesystem::path path = root + "/" + name;
+  const std::filesystem::path path = Root() + "/" + name;
   std::filesystem::create_directories(path.parent_path());
   std::ofstream(path, std::ios::binary) << content;
   return path;
@@ -39,13 +33,13 @@ std::string MapOf(const std::string& sources, const std::string& more = "") {
   return R"({"version":3,"mappings":"AAAA","sources":[)" + sources + "]" + more + "}";
 }
 
-CapturedSourceMap Capture(const std::string& map_url, bool keep_sources = true) {
-  return CaptureSourceMap(root + "/dist/app.js", "", map_url, keep_sources);
+CapturedSourceMap CaptureUrl(const std::string& map_url, bool keep_sources = true) {
+  return CaptureSourceMap(Root() + "/dist/app.js", "", map_url, keep_sources);
 }
 
 CapturedSourceMap CaptureFile(const std::string& map, bool keep_sources = true) {
   Write("dist/case.map", map);
-  return Capture("case.map", keep_sources);
+  return CaptureUrl("case.map", keep_sources);
 }
 
 // The saved map, or what stands in its place.
@@ -61,40 +55,40 @@ std::string Originals(const CapturedSourceMap& captured) {
   return listed;
 }
 
-void FindsMapsByEveryKindOfUrl() {
+TEST(FindsMapsByEveryKindOfUrl) {
   const std::string map = MapOf("");
   const std::string path = Write("dist/my maps/app.map", map);
   for (const std::string& url :
        {"my%20maps/app.map"s, "./my maps/app.map?v=1#top"s, "../dist/x/../my%20maps/app.map"s, path,
-        "file://" + root + "/dist/my%20maps/app.map", "FILE://localhost" + path}) {
-    EXPECT_EQ(Outcome(Capture(url)), map);
-    EXPECT_EQ(Capture(url).location, path);
+        "file://" + Root() + "/dist/my%20maps/app.map", "FILE://localhost" + path}) {
+    EXPECT_EQ(Outcome(CaptureUrl(url)), map);
+    EXPECT_EQ(CaptureUrl(url).location, path);
   }
-  const std::string script_url = "file://" + root + "/dist/my%20maps/app.mjs?t=1/2";
+  const std::string script_url = "file://" + Root() + "/dist/my%20maps/app.mjs?t=1/2";
   EXPECT_EQ(CaptureSourceMap(script_url, "", "app.map", true).location, path);
   EXPECT_EQ(CaptureSourceMap("/elsewhere/a.js", script_url, "app.map", true).location, path);
-  EXPECT_EQ(CaptureSourceMap(root + "/dist/my maps/a.js", "label", "app.map", true).location, path);
+  EXPECT_EQ(CaptureSourceMap(Root() + "/dist/my maps/a.js", "label", "app.map", true).location, path);
 
   const std::string unescaped = Write("c#/50%25#1.map", map);
-  EXPECT_EQ(CaptureSourceMap(root + "/c#/a.js", "", "50%25#1.map", true).location, unescaped);
+  EXPECT_EQ(CaptureSourceMap(Root() + "/c#/a.js", "", "50%25#1.map", true).location, unescaped);
 }
 
-void DecodesDataUrls() {
+TEST(DecodesDataUrls) {
   const std::string map = R"({"version":3,"mappings":"","sources":["~~~???"]})";
   const std::string standard = "eyJ2ZXJzaW9uIjozLCJtYXBwaW5ncyI6IiIsInNvdXJjZXMiOlsifn5+Pz8/Il19Cg";
   const std::string url_safe = "eyJ2ZXJzaW9uIjozLCJtYXBwaW5ncyI6IiIsInNvdXJjZXMiOlsifn5-Pz8_Il19Cg";
   for (const std::string& data : {standard, standard + "==", standard + "%3D%3D", url_safe}) {
-    EXPECT_EQ(Outcome(Capture("data:application/json;charset=utf-8;base64," + data, false)), map);
+    EXPECT_EQ(Outcome(CaptureUrl("data:application/json;charset=utf-8;base64," + data, false)), map);
   }
-  EXPECT_EQ(Outcome(Capture("data:;base64," + standard)), "inline");
-  EXPECT_EQ(Capture("data:;base64," + standard, false).location, "");
-  EXPECT_EQ(Outcome(Capture(R"(data:,%7B%22version":3,"mappings":"AAAA","sources":["5%"]%7d)", false)),
+  EXPECT_EQ(Outcome(CaptureUrl("data:;base64," + standard)), "inline");
+  EXPECT_EQ(CaptureUrl("data:;base64," + standard, false).location, "");
+  EXPECT_EQ(Outcome(CaptureUrl(R"(data:,%7B%22version":3,"mappings":"AAAA","sources":["5%"]%7d)", false)),
             MapOf(R"("5%")"));
-  EXPECT_EQ(Outcome(Capture("data:;base64,e30*")), "unreadable: it is not valid base64");
-  EXPECT_EQ(Outcome(Capture("data:text")), "unreadable: it is not a valid data URL");
+  EXPECT_EQ(Outcome(CaptureUrl("data:;base64,e30*")), "unreadable: it is not valid base64");
+  EXPECT_EQ(Outcome(CaptureUrl("data:text")), "unreadable: it is not a valid data URL");
 }
 
-void ReadsMapsAsToolsSaveThem() {
+TEST(ReadsMapsAsToolsSaveThem) {
   const std::string map = MapOf("");
   EXPECT_EQ(Outcome(CaptureFile("\xEF\xBB\xBF" + map)), map);
   EXPECT_EQ(Outcome(CaptureFile(")]}'\r\n" + map + "\r\n")), "\r\n" + map + "\r\n");
@@ -114,7 +108,7 @@ void ReadsMapsAsToolsSaveThem() {
   }
 }
 
-void SavesNothingThatIsNotAMap() {
+TEST(SavesNothingThatIsNotAMap) {
   for (const std::string& text :
        {""s, "TOKEN=secret"s, MapOf("") + "x", MapOf("1,"), MapOf("01"), MapOf("1 2"), MapOf("-"),
         MapOf("\"\n\""), MapOf(R"("\x")"), MapOf(R"("\u12")"), MapOf("", ",1:2"), MapOf("").substr(0, 30),
@@ -128,21 +122,23 @@ void SavesNothingThatIsNotAMap() {
   }
 }
 
-void RefusesWhatCouldBlockOrFillMemory() {
-  EXPECT_EQ(Outcome(Capture("absent.map")), "unreadable: it does not exist");
-  EXPECT_EQ(Capture("absent.map").location, root + "/dist/absent.map");
-  mkfifo((root + "/dist/pipe.map").c_str(), 0600);
-  EXPECT_EQ(Outcome(Capture("pipe.map")), "unreadable: it is not a regular file");
-  EXPECT_EQ(Outcome(Capture(".")), "unreadable: it is not a regular file");
+TEST(RefusesWhatCouldBlockOrFillMemory) {
+  EXPECT_EQ(Outcome(CaptureUrl("absent.map")), "unreadable: it does not exist");
+  EXPECT_EQ(CaptureUrl("absent.map").location, Root() + "/dist/absent.map");
   Write("dist/real.map", MapOf(""));
-  EXPECT_EQ(Outcome(Capture("real.map%00.txt")), "unreadable: it is not a regular file");
-  EXPECT_EQ(Outcome(Capture("other://" + root + "/dist/real.map")), "unreadable: it is not a local file");
-  EXPECT_EQ(Outcome(Capture("file://host" + root + "/dist/real.map")), "unreadable: it is not a local file");
+  mkfifo((Root() + "/dist/pipe.map").c_str(), 0600);
+  EXPECT_EQ(Outcome(CaptureUrl("pipe.map")), "unreadable: it is not a regular file");
+  EXPECT_EQ(Outcome(CaptureUrl(".")), "unreadable: it is not a regular file");
+  EXPECT_EQ(Outcome(CaptureUrl("real.map%00.txt")), "unreadable: it is not a regular file");
+  EXPECT_EQ(Outcome(CaptureUrl("other://" + Root() + "/dist/real.map")),
+            "unreadable: it is not a local file");
+  EXPECT_EQ(Outcome(CaptureUrl("file://host" + Root() + "/dist/real.map")),
+            "unreadable: it is not a local file");
   EXPECT_EQ(Outcome(CaptureSourceMap("evalmachine.<anonymous>", "", "real.map", true)),
             "unreadable: it is relative to a script that has no path");
 
   std::filesystem::resize_file(Write("dist/huge.map", ""), (128 << 20) + 1);
-  EXPECT_EQ(Outcome(Capture("huge.map")), "unreadable: it is past the size limit");
+  EXPECT_EQ(Outcome(CaptureUrl("huge.map")), "unreadable: it is past the size limit");
   const std::string past_limits = "unreadable: it is past the limits on nesting or size";
   EXPECT_EQ(Outcome(CaptureFile(std::string(1000000, '['))), past_limits);
   std::string many = "[";
@@ -150,7 +146,7 @@ void RefusesWhatCouldBlockOrFillMemory() {
   EXPECT_EQ(Outcome(CaptureFile(many + "0]")), past_limits);
 }
 
-void ReadsOriginalsThatTheMapLacks() {
+TEST(ReadsOriginalsThatTheMapLacks) {
   Write("src/a.ts", "A");
   const std::string b = Write("src/b c.tsx", "B");
   Write("src/\xC3\xA9\xF0\x9F\x98\x80.ts", "E");
@@ -163,9 +159,9 @@ void ReadsOriginalsThatTheMapLacks() {
   EXPECT_EQ(Originals(CaptureFile(MapOf('"' + b + '"', R"(,"sourceRoot":"/nowhere/")"))), b + "=B;");
   EXPECT_EQ(Originals(CaptureFile(MapOf(R"("..\/src\/\u00e9\ud83d\ude00.ts")"))),
             "../src/\xC3\xA9\xF0\x9F\x98\x80.ts=E;");
-  EXPECT_EQ(Originals(Capture("data:," + MapOf(R"("../src/a.ts")"))), "../src/a.ts=A;");
+  EXPECT_EQ(Originals(CaptureUrl("data:," + MapOf(R"("../src/a.ts")"))), "../src/a.ts=A;");
   Write("maps/deep/app.map", MapOf(R"("../../src/a.ts")"));
-  EXPECT_EQ(Originals(Capture("../maps/deep/app.map")), "../../src/a.ts=A;");
+  EXPECT_EQ(Originals(CaptureUrl("../maps/deep/app.map")), "../../src/a.ts=A;");
 
   const auto sections = [](const std::string& first, const std::string& second) {
     return R"({"version":3,"sections":[{"map":)" + first + R"(},{"map":)" + second + "}]}";
@@ -177,12 +173,12 @@ void ReadsOriginalsThatTheMapLacks() {
   EXPECT_EQ(Originals(CaptureFile(sections(rooted, MapOf(R"("a.ts")")))), "");
 }
 
-void ReadsOnlySourceCode() {
+TEST(ReadsOnlySourceCode) {
   Write("dist/ok.ts", "OK");
   Write("dist/keys.json", "secret");
-  std::filesystem::create_symlink(Write("dist/.env", "secret"), root + "/dist/link.ts");
+  std::filesystem::create_symlink(Write("dist/.env", "secret"), Root() + "/dist/link.ts");
   Write("dist/video.ts", "G\0\x11"s);
-  mkfifo((root + "/dist/pipe.ts").c_str(), 0600);
+  mkfifo((Root() + "/dist/pipe.ts").c_str(), 0600);
   Write("dist/big.ts", std::string((16 << 20) + 1, 'x'));
   EXPECT_EQ(Originals(CaptureFile(MapOf(R"(".env","keys.json","link.ts","video.ts","pipe.ts","big.ts",)"
                                         R"(".env\u0000.ts",".env?.ts","ok.ts")"))),
@@ -194,7 +190,8 @@ void ReadsOnlySourceCode() {
   EXPECT_EQ(std::to_string(aliases.originals.size()), "4");
 }
 
-void LeavesOutSourceText() {
+TEST(LeavesOutSourceText) {
+  Write("src/a.ts", "A");
   const std::string body = R"("version":3,"mappings":"AAAA","sources":["../src/a.ts"])";
   const std::string content = R"("sourcesContent":["secret \"]}",null])";
   for (const std::string& map : {"{" + body + "," + content + "}", "{" + content + "," + body + "}",
@@ -210,7 +207,8 @@ void LeavesOutSourceText() {
   EXPECT_EQ(Originals(CaptureFile("{" + body + "}", false)), "");
 }
 
-void SavesNoSecretOfAUrl() {
+TEST(SavesNoSecretOfAUrl) {
+  Write("src/a.ts", "A");
   const std::string map =
       R"({"version":3,"file":"a.js?secret","sourceRoot":"","x":"secret","mappings":"AAAA",)"
       R"("names":["f","a secret"],"sources":["../src/a.ts?key=secret","//u:secret@h/b.ts"]})";
@@ -221,14 +219,14 @@ void SavesNoSecretOfAUrl() {
   EXPECT_EQ(Originals(whole), "../src/a.ts?=A;");
   EXPECT_EQ(whole.bare_content, start + "null" + end);
   EXPECT_EQ(Outcome(CaptureFile(map, false)), whole.bare_content);
-  EXPECT_EQ(Outcome(Capture("data:," + map)), Outcome(whole));
-  EXPECT_EQ(Capture("//u:secret@h/a.map?secret").location, "/h/a.map");
+  EXPECT_EQ(Outcome(CaptureUrl("data:," + map)), Outcome(whole));
+  EXPECT_EQ(CaptureUrl("//u:secret@h/a.map?secret").location, "/h/a.map");
 }
 
-void FindsTheFolderOfWebpackSources() {
+TEST(FindsTheFolderOfWebpackSources) {
   Write("src/w.ts", "W");
   Write("dist/app.js", "generated");
-  const std::string context = R"(,"x_webpackContext":")" + root + '"';
+  const std::string context = R"(,"x_webpackContext":")" + Root() + '"';
   for (const std::string& entry :
        {"webpack:///./src/w.ts"s, "webpack://shop/./src/w.ts?"s, "webpack://@acme/shop/./src/w.ts"s}) {
     const std::string sources = R"("webpack:///webpack/bootstrap","webpack:///./app.js",")" + entry + '"';
@@ -236,12 +234,12 @@ void FindsTheFolderOfWebpackSources() {
     EXPECT_EQ(Originals(CaptureFile(MapOf(sources))), entry + "=W;");
   }
   const std::string found = R"("webpack:///./src/w.ts")";
-  EXPECT_EQ(Outcome(Capture("data:," + MapOf(found))), MapOf(found, context));
+  EXPECT_EQ(Outcome(CaptureUrl("data:," + MapOf(found))), MapOf(found, context));
   EXPECT_EQ(Outcome(CaptureFile(MapOf(R"("webpack:///./src/gone.ts")"))),
             MapOf(R"("webpack:///./src/gone.ts")"));
 }
 
-void ReadsTypeStrippedFiles() {
+TEST(ReadsTypeStrippedFiles) {
   const auto content = [](const std::string& name, const std::string& source_url) {
     return CaptureTypeStrippedOriginal(name, source_url).value_or(OriginalSource{"", "none"}).content;
   };
@@ -249,27 +247,8 @@ void ReadsTypeStrippedFiles() {
   EXPECT_EQ(content(path, ""), "let n: number;");
   EXPECT_EQ(content("", "file://" + path), "let n: number;");
   EXPECT_EQ(content(Write("src/plain.js", "let n;"), ""), "none");
-  EXPECT_EQ(content(root + "/src/gone.ts", ""), "none");
+  EXPECT_EQ(content(Root() + "/src/gone.ts", ""), "none");
 }
 
 }  // namespace
-}  // namespace profiler
-
-int main() {
-  std::string folder = std::filesystem::temp_directory_path() / "source-map-capture-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return EXIT_FAILURE;
-  profiler::root = folder;
-  profiler::FindsMapsByEveryKindOfUrl();
-  profiler::DecodesDataUrls();
-  profiler::ReadsMapsAsToolsSaveThem();
-  profiler::SavesNothingThatIsNotAMap();
-  profiler::RefusesWhatCouldBlockOrFillMemory();
-  profiler::ReadsOriginalsThatTheMapLacks();
-  profiler::ReadsOnlySourceCode();
-  profiler::LeavesOutSourceText();
-  profiler::SavesNoSecretOfAUrl();
-  profiler::FindsTheFolderOfWebpackSources();
-  profiler::ReadsTypeStrippedFiles();
-  std::filesystem::remove_all(folder);
-  return profiler::failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-}
+}  // namespace profiler::test
