@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "resolve/heap_reader.h"
-#include "sources/script_text.h"
+#include "resolve/script_text.h"
 #include "stream/stream_builder.h"
 
 namespace profiler {

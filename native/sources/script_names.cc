@@ -6,8 +6,8 @@
 #include <initializer_list>
 #include <vector>
 
+#include "base/crc32.h"
 #include "sources/local_files.h"
-#include "stream/chunk_sink.h"
 
 namespace profiler {
 namespace {

@@ -12,8 +12,6 @@
 
 namespace profiler {
 
-uint32_t Crc32(std::string_view bytes, uint32_t so_far = 0);
-
 // Frames one stream's payloads as chunks, and appends them to a file or keeps them in memory.
 class ChunkSink {
  public:

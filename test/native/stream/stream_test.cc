@@ -1,5 +1,6 @@
 #include <map>
 
+#include "base/crc32.h"
 #include "capture/schedule.h"
 #include "stream/chunk_sink.h"
 #include "support/check.h"

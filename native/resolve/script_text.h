@@ -1,5 +1,5 @@
-#ifndef PROFILER_SOURCES_SCRIPT_TEXT_H_
-#define PROFILER_SOURCES_SCRIPT_TEXT_H_
+#ifndef PROFILER_RESOLVE_SCRIPT_TEXT_H_
+#define PROFILER_RESOLVE_SCRIPT_TEXT_H_
 
 #include <atomic>
 #include <optional>
@@ -93,4 +93,4 @@ class ScriptText {
 
 }  // namespace profiler
 
-#endif  // PROFILER_SOURCES_SCRIPT_TEXT_H_
+#endif  // PROFILER_RESOLVE_SCRIPT_TEXT_H_

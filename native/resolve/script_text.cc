@@ -1,4 +1,4 @@
-#include "sources/script_text.h"
+#include "resolve/script_text.h"
 
 #include <utility>
 
