@@ -1,5 +1,5 @@
 // Rewrites a source map with only the members that readers use, and with its URLs as they may be saved.
-// src/wire/clean-map.ts does the same.
+// src/wire/clean-map.ts does the same, and test/wire/clean-maps.tsv holds the cases that both must pass.
 #ifndef PROFILER_SOURCES_MAP_CLEANER_H_
 #define PROFILER_SOURCES_MAP_CLEANER_H_
 
@@ -51,6 +51,11 @@ class MapCleaner {
     });
   }
 
+  static bool IsKeptScalar(std::string_view name) {
+    return name == "version" || name == "mappings" || name == "line" || name == "column" ||
+           name == "x_webpackContext";
+  }
+
   std::string SavedUrl(Index value) {
     const std::string url = json_.String(value);
     std::string saved = SavedName(url);
@@ -80,9 +85,7 @@ class MapCleaner {
         SavedUrl(value);  // Not kept, but a secret in it keeps the map from being saved as it is.
       } else if (is_string && name == "sourceRoot") {
         member().append(JsonString(WithoutMark(SavedUrl(value))));
-      } else if ((is_scalar &&
-                  (name == "version" || name == "mappings" || name == "line" || name == "column")) ||
-                 (keep_sources_ && name == "sourcesContent")) {
+      } else if ((is_scalar && IsKeptScalar(name)) || (keep_sources_ && name == "sourcesContent")) {
         member().append(json_.Raw(value));
       } else if (json_.Is(value, Type::kObject) && (name == "map" || name == "offset")) {
         member();

@@ -1,5 +1,5 @@
 // What is saved of a script's name, or of a URL in a source map. src/wire/script-names.ts has the same
-// rule, and test/profile/script-names.tsv holds the cases that both must pass.
+// rule, and test/wire/script-names.tsv holds the cases that both must pass.
 #ifndef PROFILER_SOURCES_SCRIPT_NAMES_H_
 #define PROFILER_SOURCES_SCRIPT_NAMES_H_
 

@@ -9,7 +9,7 @@ namespace profiler {
 namespace {
 
 TEST(SavesScriptNamesAsTheSharedCasesSay) {
-  std::ifstream cases("test/profile/script-names.tsv");
+  std::ifstream cases("test/wire/script-names.tsv");
   size_t count = 0;
   for (std::string line; std::getline(cases, line);) {
     const size_t tab = line.find('\t');
