@@ -76,6 +76,10 @@ class SampledThread {
 
  private:
   RawSample Sample(Activity activity) const {
+    // A part ends on the first whole microsecond after a tick. These samples have no span, so one that came
+    // sooner than that after the last tick could fall before the next part.
+    for (const Nanos until = os::Now() + kMicrosecond; os::Now() < until;) {
+    }
     RawSample sample;
     sample.time = os::Now();
     sample.rate = kRate;
