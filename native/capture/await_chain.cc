@@ -23,11 +23,11 @@ bool AwaitChain::IsMicrotask(Address object) {
 }
 
 Address AwaitChain::CurrentMicrotask() {
-  heap_.set_trusted(false);
+  heap_.set_objects_are_live(false);
   for (size_t i = 0; microtask_root_ == 0 && i < candidate_roots_.size() && candidate_roots_[i] != 0; i++) {
     if (IsMicrotask(Load(candidate_roots_[i]))) microtask_root_ = candidate_roots_[i];
   }
-  heap_.set_trusted(true);
+  heap_.set_objects_are_live(true);
   return microtask_root_ == 0 ? 0 : Load(microtask_root_);
 }
 
@@ -122,7 +122,7 @@ bool AwaitChain::Next(RawFrame* frame) {
       break;
     if (++links_ > kMaxLinks) {
       promise_ = 0;
-      *frame = {RawFrame::kCut};
+      *frame = {RawFrame::kOmitted};
       return true;
     }
 

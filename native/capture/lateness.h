@@ -23,16 +23,16 @@ struct Arrival {
 };
 
 // Delivering a signal to a running thread takes up to about this long on a virtual machine.
-constexpr Nanos kDeliveryTime = 60 * kMicrosecond;
+constexpr Nanos kSignalDeliveryTime = 60 * kMicrosecond;
 
 inline uint64_t ShareOf(uint64_t instants, Nanos part, Nanos whole) {
   const double share = std::clamp(static_cast<double>(part) / static_cast<double>(whole), 0.0, 1.0);
   return static_cast<uint64_t>(std::llround(share * static_cast<double>(instants)));
 }
 
-inline Instants JudgeArrival(const Arrival& arrival) {
+inline Instants ClassifyArrival(const Arrival& arrival) {
   Instants instants;
-  const bool is_prompt = arrival.lateness <= kDeliveryTime;
+  const bool is_prompt = arrival.lateness <= kSignalDeliveryTime;
   const Nanos off_cpu = std::clamp<Nanos>(arrival.off_cpu, 0, arrival.lateness);
 
   // In the kernel the stack stands still, so every instant saw it.
@@ -40,13 +40,13 @@ inline Instants JudgeArrival(const Arrival& arrival) {
     instants.blocked = arrival.instants;
   } else if (arrival.system_call == cpu::SystemCall::kCompleted) {
     const uint64_t away = is_prompt ? 0 : ShareOf(arrival.instants, off_cpu, arrival.lateness);
-    (arrival.has_waited ? instants.blocked : instants.descheduled) = away;
+    (arrival.has_waited ? instants.blocked : instants.waiting_for_cpu) = away;
     instants.kernel = arrival.instants - away;
   } else if (is_prompt) {
     instants.user = 1;
     instants.own = arrival.instants - 1;
-  } else if (arrival.lateness - off_cpu <= std::max(kDeliveryTime, arrival.lateness / 8)) {
-    instants.descheduled = arrival.instants;
+  } else if (arrival.lateness - off_cpu <= std::max(kSignalDeliveryTime, arrival.lateness / 8)) {
+    instants.waiting_for_cpu = arrival.instants;
   } else {
     instants.user = 1;
     instants.missed = arrival.instants - 1;
@@ -65,11 +65,11 @@ struct HeldWait {
 };
 
 // The stack stood still, so every instant saw it. What is left to decide is the thread's state.
-inline Instants JudgeWait(const HeldWait& wait) {
+inline Instants ClassifyWait(const HeldWait& wait) {
   Instants instants;
   const bool has_left_cpu = (wait.has_blocked || wait.was_preempted) && wait.length > 0;
   const uint64_t away = has_left_cpu ? ShareOf(wait.instants, wait.off_cpu, wait.length) : 0;
-  (wait.has_blocked ? instants.blocked : instants.descheduled) = away;
+  (wait.has_blocked ? instants.blocked : instants.waiting_for_cpu) = away;
   instants.kernel = wait.instants - away;
   return instants;
 }

@@ -15,24 +15,24 @@ namespace profiler {
 class LiveHeap {
  public:
   // Whether the objects about to be read are known to be alive.
-  void set_trusted(bool is_trusted) {
-    is_trusted_ = is_trusted;
-    doubtful_page_ = kNoPage;
+  void set_objects_are_live(bool are_live) {
+    objects_are_live_ = are_live;
+    last_checked_page_ = kNoPage;
   }
 
   // This comes with every scavenge, so it seldom touches the table.
   void ForgetPages() {
-    doubtful_page_ = kNoPage;
+    last_checked_page_ = kNoPage;
     if ((generation_ += kGenerationStep) == 0) pages_.fill(kNoPage);
   }
 
   bool IsReadable(Address address) {
     const Address page = address / kPageSize + 1;
     Address& remembered = SlotOf(page);
-    if (remembered == (page | generation_) || doubtful_page_ == page) return true;
+    if (remembered == (page | generation_) || last_checked_page_ == page) return true;
     if (!os::IsReadable(address)) return false;
-    doubtful_page_ = page;
-    if (is_trusted_) remembered = page | generation_;
+    last_checked_page_ = page;
+    if (objects_are_live_) remembered = page | generation_;
     return true;
   }
 
@@ -43,19 +43,19 @@ class LiveHeap {
     __builtin_prefetch(reinterpret_cast<const void*>(address));
   }
 
-  // Prefetches what was read between the last `BeginTrail` and `EndTrail`, and notes the reads anew.
-  void BeginTrail() {
-    for (size_t i = 0; i < trail_length_; i++) Prefetch(trail_[i]);
-    trail_length_ = 0;
-    trail_limit_ = trail_.size();
+  // Prefetches what was read between the last `BeginReadLog` and `EndReadLog`, and notes the reads anew.
+  void BeginReadLog() {
+    for (size_t i = 0; i < read_log_length_; i++) Prefetch(read_log_[i]);
+    read_log_length_ = 0;
+    read_log_limit_ = read_log_.size();
   }
-  void EndTrail() { trail_limit_ = 0; }
+  void EndReadLog() { read_log_limit_ = 0; }
 
   // 0 if it cannot be read. `offset` is a multiple of the word size.
   Address Field(Address object, int offset) {
     const Address address = FieldAddress(object, static_cast<size_t>(offset));
     if (!IsHeapObject(object) || !IsReadable(address)) return 0;
-    if (trail_length_ < trail_limit_) trail_[trail_length_++] = address;
+    if (read_log_length_ < read_log_limit_) read_log_[read_log_length_++] = address;
     return Load(address);
   }
 
@@ -72,12 +72,12 @@ class LiveHeap {
   Address& SlotOf(Address page) { return pages_[(page ^ (page >> 12)) % pages_.size()]; }
 
   std::array<Address, 4096> pages_{};
-  std::array<Address, 64> trail_{};
-  size_t trail_length_ = 0;
-  size_t trail_limit_ = 0;
+  std::array<Address, 64> read_log_{};
+  size_t read_log_length_ = 0;
+  size_t read_log_limit_ = 0;
   Address generation_ = 0;
-  Address doubtful_page_ = kNoPage;
-  bool is_trusted_ = false;
+  Address last_checked_page_ = kNoPage;
+  bool objects_are_live_ = false;
 };
 
 }  // namespace profiler

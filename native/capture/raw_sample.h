@@ -17,7 +17,7 @@ constexpr size_t kMaxFrames = 32768;
 struct RawFrame {
   // Values of `pc` that are not addresses.
   static constexpr Address kAwaiting = 1;
-  static constexpr Address kCut = 2;
+  static constexpr Address kOmitted = 2;
   static constexpr Address kUnreadable = 3;
   static constexpr Address kUnknownPc = 4;
   // Values of `function` that are neither objects nor frame types.
@@ -44,14 +44,14 @@ struct Instants {
   uint64_t user = 0;
   uint64_t kernel = 0;
   uint64_t blocked = 0;
-  uint64_t descheduled = 0;
+  uint64_t waiting_for_cpu = 0;
   // These have no stack.
   uint64_t idle = 0;
   uint64_t own = 0;
   uint64_t missed = 0;
   uint64_t dropped = 0;
 
-  uint64_t busy() const { return user + kernel + blocked + descheduled; }
+  uint64_t busy() const { return user + kernel + blocked + waiting_for_cpu; }
 };
 
 enum class Activity : uint8_t { kRunning, kCompiling, kIncrementalGc, kMinorGc, kMajorGc };

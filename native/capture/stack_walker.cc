@@ -47,7 +47,7 @@ StackWalker::Cursor StackWalker::CallerOf(Address fp) const {
 }
 
 // Where V8's frames go on above a stretch of native code, which may keep no frame pointers.
-StackWalker::Cursor StackWalker::Innermost(Address exit_fp, Cursor fast_call, Address above) const {
+StackWalker::Cursor StackWalker::NearestV8Frame(Address exit_fp, Cursor fast_call, Address above) const {
   const bool has_exit = IsFrame(exit_fp, above);
   if (IsFrame(fast_call.fp, above) && (!has_exit || fast_call.fp < exit_fp)) return fast_call;
   if (!has_exit) return {};
@@ -56,12 +56,12 @@ StackWalker::Cursor StackWalker::Innermost(Address exit_fp, Cursor fast_call, Ad
   return is_function ? Cursor{exit_fp, RawFrame::kUnknownPc} : CallerOf(exit_fp);
 }
 
-StackWalker::Cursor StackWalker::BeyondEntry(Address fp) const {
+StackWalker::Cursor StackWalker::CallerOfEntry(Address fp) const {
   const int saved = kCpuLayout.entry_frame_fast_call_fp;
   Cursor fast_call;
   if (layout_.v8.entry_frames_save_fast_calls)
     fast_call = {Slot(fp, saved), cpu::WithoutSignature(Slot(fp, saved - kWord))};
-  return Innermost(Slot(fp, kCpuLayout.entry_frame_exit_fp), fast_call, fp);
+  return NearestV8Frame(Slot(fp, kCpuLayout.entry_frame_exit_fp), fast_call, fp);
 }
 
 RawFrame StackWalker::ReadFrame(Cursor cursor) const {
@@ -135,28 +135,28 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
   if (!isolate.HasJavaScriptOnStack()) return {};
 
   const Address exit_fp = Load(isolate.exit_fp_slot);
-  const Cursor noted =
-      Innermost(exit_fp, {Load(isolate.fast_call_fp_slot), Load(isolate.fast_call_pc_slot)}, 0);
-  if (noted.fp != 0) {
-    ReadNativeFrames(registers.fp, noted.fp, leaf);
+  const Cursor recorded =
+      NearestV8Frame(exit_fp, {Load(isolate.fast_call_fp_slot), Load(isolate.fast_call_pc_slot)}, 0);
+  if (recorded.fp != 0) {
+    ReadNativeFrames(registers.fp, recorded.fp, leaf);
     // An expression's first run is interpreted, from a runtime function that has it as an argument.
     if (registers.pc != 0 && Slot(exit_fp, field::kFrameContextOrMarker) == layout_.v8.exit_frame_marker &&
         leaf->pattern_length == 0) {
       ReadPattern(Slot(exit_fp, field::kFrameArguments + (kRegExpExecArguments - 1) * kWord), leaf);
     }
-    return noted;
+    return recorded;
   }
 
   // On arm64 an entry stub clears V8's note some instructions before it saves it.
-  const bool is_note_in_transit = cpu::kHasLinkRegister && isolate.IsEntry(registers.pc) &&
+  const bool is_exit_fp_unsaved = cpu::kHasLinkRegister && isolate.IsEntry(registers.pc) &&
                                   registers.fp + static_cast<Address>(kCpuLayout.entry_frame_exit_fp) < sp_;
-  if (registers.pc != 0 && IsFrame(registers.fp, 0) && !is_note_in_transit) {
-    if (isolate.IsEntry(registers.pc)) return BeyondEntry(registers.fp);
+  if (registers.pc != 0 && IsFrame(registers.fp, 0) && !is_exit_fp_unsaved) {
+    if (isolate.IsEntry(registers.pc)) return CallerOfEntry(registers.fp);
     ReadNativeFrames(registers.fp, CallerOf(registers.fp).fp, leaf);
     ReadTop(registers, leaf);
     // A frameless builtin called straight from an entry stub runs on the entry frame.
     if (isolate.IsEntry(leaf->words[0]) && leaf->words[0] != ReturnAddress(registers.fp))
-      return BeyondEntry(registers.fp);
+      return CallerOfEntry(registers.fp);
     if (const Cursor caller = CallerOf(registers.fp); caller.fp != 0) return caller;
   }
   Append({RawFrame::kUnreadable});
@@ -173,7 +173,7 @@ void StackWalker::JoinEnds() {
   if (count_ <= kMaxFrames) return;
   RawFrame* outer = frames_ + kKeptAtEachEnd;
   std::rotate(outer, outer + count_ % kKeptAtEachEnd, frames_ + kMaxFrames);
-  *outer = {RawFrame::kCut};
+  *outer = {RawFrame::kOmitted};
   count_ = kMaxFrames;
 }
 
@@ -185,12 +185,12 @@ bool StackWalker::WalkFrom(Cursor cursor) {
     if (isolate.IsEntry(cursor.pc)) {
       if (!has_awaiting_callers && isolate.IsMicrotaskEntry(cursor.pc)) {
         has_awaiting_callers = true;
-        heap_.BeginTrail();
+        heap_.BeginReadLog();
         await_chain_.Begin();
         for (RawFrame frame; await_chain_.Next(&frame);) Append(frame);
-        heap_.EndTrail();
+        heap_.EndReadLog();
       }
-      cursor = BeyondEntry(cursor.fp);
+      cursor = CallerOfEntry(cursor.fp);
       continue;
     }
     Append(ReadFrame(cursor));
@@ -207,7 +207,7 @@ StackWalker::KnownCode& StackWalker::KnownCodeAt(Address pc) {
   return known_code_[(pc ^ (pc >> 11)) % known_code_.size()];
 }
 
-// What `Settle` will read.
+// What `WithSharedFunction` will read.
 void StackWalker::Prefetch(const RawFrame& frame) {
   if (layout_.isolate.IsCompiledCode(frame.pc)) __builtin_prefetch(&KnownCodeAt(frame.pc));
   heap_.Prefetch(FieldAddress(frame.function, static_cast<size_t>(layout_.v8.function_shared)));
@@ -215,7 +215,7 @@ void StackWalker::Prefetch(const RawFrame& frame) {
 
 // A closure may be young, and gone from its address by the time the collector looks. What it shares with
 // its siblings never is.
-RawFrame StackWalker::Settle(RawFrame frame) {
+RawFrame StackWalker::WithSharedFunction(RawFrame frame) {
   if (frame.pc == RawFrame::kAwaiting || !IsHeapObject(frame.function)) return frame;
   const Address closure = std::exchange(frame.function, RawFrame::kNoFunction);
   if (!layout_.isolate.IsCompiledCode(frame.pc)) {
@@ -227,18 +227,18 @@ RawFrame StackWalker::Settle(RawFrame frame) {
   KnownCode& known = KnownCodeAt(frame.pc);
   if (known.pc != frame.pc) known = {frame.pc, heap_.Field(closure, layout_.v8.function_shared)};
   frame.function = known.function;
-  if (!is_whole_) known = {};
+  if (!is_walk_complete_) known = {};
   return frame;
 }
 
 bool StackWalker::Capture(const cpu::Registers& registers, RawSample sample, SampleRing& ring) {
   RawLeaf leaf;
   count_ = 0;
-  is_whole_ = false;
+  is_walk_complete_ = false;
   if (layout_.isolate.stack.Contains(registers.sp)) {
     sp_ = registers.sp;
-    heap_.set_trusted(false);
-    is_whole_ = WalkFrom(ReadLeaf(registers, &leaf));
+    heap_.set_objects_are_live(false);
+    is_walk_complete_ = WalkFrom(ReadLeaf(registers, &leaf));
     JoinEnds();
   } else {
     leaf.pc = registers.pc;  // On a stack of WebAssembly's or a library's own.
@@ -251,7 +251,7 @@ bool StackWalker::CaptureResumption(RawSample sample, SampleRing& ring) {
   RawFrame frame;
   if (!await_chain_.BeginAtResumption(&frame)) return false;
   count_ = 0;
-  is_whole_ = true;
+  is_walk_complete_ = true;
   Append(frame);
   while (await_chain_.Next(&frame)) Append(frame);
   return Push(sample, {}, ring);
@@ -272,8 +272,8 @@ bool StackWalker::Push(RawSample sample, const RawLeaf& leaf, SampleRing& ring) 
   if (!ring.Begin(sizeof sample + sizeof leaf + sample.new_frames * sizeof(RawFrame))) return false;
   ring.Put(sample);
   ring.Put(leaf);
-  heap_.set_trusted(is_whole_);
-  for (size_t i = sample.new_frames; i > 0; i--) ring.Put(Settle(frames_[i - 1]));
+  heap_.set_objects_are_live(is_walk_complete_);
+  for (size_t i = sample.new_frames; i > 0; i--) ring.Put(WithSharedFunction(frames_[i - 1]));
   ring.Commit();
   std::swap(frames_, previous_);
   previous_count_ = count_;

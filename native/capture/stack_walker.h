@@ -45,8 +45,8 @@ class StackWalker {
   Address Slot(Address fp, int offset) const;
   Address ReturnAddress(Address fp) const;
   Cursor CallerOf(Address fp) const;
-  Cursor Innermost(Address exit_fp, Cursor fast_call, Address above) const;
-  Cursor BeyondEntry(Address fp) const;
+  Cursor NearestV8Frame(Address exit_fp, Cursor fast_call, Address above) const;
+  Cursor CallerOfEntry(Address fp) const;
   RawFrame ReadFrame(Cursor cursor) const;
 
   Cursor ReadLeaf(const cpu::Registers& registers, RawLeaf* leaf);
@@ -59,7 +59,7 @@ class StackWalker {
   void JoinEnds();
   KnownCode& KnownCodeAt(Address pc);
   void Prefetch(const RawFrame& frame);
-  RawFrame Settle(RawFrame frame);
+  RawFrame WithSharedFunction(RawFrame frame);
   bool Push(RawSample sample, const RawLeaf& leaf, SampleRing& ring);
 
   const Layout& layout_;
@@ -73,7 +73,7 @@ class StackWalker {
   size_t previous_count_ = 0;
   Address sp_ = 0;
   // Whether the walk reached the outermost entry from C++, which vouches for the words on the way.
-  bool is_whole_ = false;
+  bool is_walk_complete_ = false;
   std::array<KnownCode, 2048> known_code_{};
 };
 

@@ -48,10 +48,10 @@ class Addon : public Napi::Addon<Addon> {
   std::string OpenSampler(Napi::Env env) {
     if (!wrapping_failure.empty()) return wrapping_failure;
     v8::Isolate* isolate = v8::Isolate::GetCurrent();
-    if (!is_proved_) {
+    if (!is_layout_verified_) {
       std::string failure = ProbeIsolate(isolate, &layout_);
       if (!failure.empty()) return failure;
-      is_proved_ = true;
+      is_layout_verified_ = true;
     }
     uv_loop_s* loop = nullptr;
     if (napi_get_uv_event_loop(env, &loop) != napi_ok) return "this thread has no event loop";
@@ -214,7 +214,7 @@ class Addon : public Napi::Addon<Addon> {
   static constexpr double kMaxRate = 10000;
 
   Layout layout_{};
-  bool is_proved_ = false;
+  bool is_layout_verified_ = false;
   Napi::Reference<Napi::Int32Array> control_words_;
   ControlWords* control_;
   const std::shared_ptr<LabelTable> labels_ = std::make_shared<LabelTable>();

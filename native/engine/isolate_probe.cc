@@ -19,9 +19,9 @@ constexpr int kProbeFrames = 3;
 AddressRange RangeOf(const v8::MemoryRange& range) { return {AddressOf(range.start), range.length_in_bytes}; }
 
 // An empty string, whose disposal is the one thing that V8 calls back for in the state OTHER.
-class StateSpy : public v8::String::ExternalOneByteStringResource {
+class StateSlotFinder : public v8::String::ExternalOneByteStringResource {
  public:
-  explicit StateSpy(std::vector<Address> slots) : slots_(std::move(slots)) {}
+  explicit StateSlotFinder(std::vector<Address> slots) : slots_(std::move(slots)) {}
   const char* data() const override { return ""; }
   size_t length() const override { return 0; }
   void Dispose() override {
@@ -160,10 +160,10 @@ class Probe {
       const auto state = Load<uint16_t>(slot);
       if (state == v8::EXTERNAL || state == v8::JS) slots.push_back(slot);
     }
-    StateSpy spy(std::move(slots));
-    static_cast<void>(v8::String::NewExternalOneByte(isolate_, &spy).IsEmpty());
-    layout_.isolate.vm_state_slot = spy.found();
-    return spy.found() != 0;
+    StateSlotFinder finder(std::move(slots));
+    static_cast<void>(v8::String::NewExternalOneByte(isolate_, &finder).IsEmpty());
+    layout_.isolate.vm_state_slot = finder.found();
+    return finder.found() != 0;
   }
 
   // Innermost first.

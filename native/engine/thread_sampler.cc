@@ -95,13 +95,13 @@ ThreadSampler::~ThreadSampler() {
   if (is_open_) collector_->StopThread();
 }
 
-RawSample ThreadSampler::OwedSample(Nanos now) const {
+RawSample ThreadSampler::UnreportedSample(Nanos now) const {
   RawSample sample;
   sample.time = std::min(now, schedule_.next());
   sample.span = now - sample.time;
   sample.rate = rate_;
   sample.loop_turn = LoopTurn();
-  sample.instants = owed_;
+  sample.instants = unreported_;
   return sample;
 }
 
@@ -112,8 +112,8 @@ void ThreadSampler::Pause() {
   collector_->timer().Pause();
   const Nanos now = os::Now();
   if (rate_ > 0) {
-    RawSample last = OwedSample(now);
-    owed_ = {};
+    RawSample last = UnreportedSample(now);
+    unreported_ = {};
     // A signal that is long overdue was never going to come.
     if (running_until - schedule_.next() > kMillisecond)
       last.instants.dropped += schedule_.PassUntil(running_until);
@@ -128,7 +128,7 @@ void ThreadSampler::Resume() {
   if (rate_ == 0) return collector_->timer().Resume(SignalTimer::kNoDeadline);
   const Nanos now = os::Now();
   schedule_.Restart(now, rate_);
-  TakeOffCpuTime(now);
+  OffCpuTimeSinceLastCall(now);
   collector_->timer().Resume(schedule_.next());
 }
 
@@ -150,7 +150,7 @@ std::shared_ptr<ChunkSink> ThreadSampler::Snapshot(int id) {
 
 std::shared_ptr<ChunkSink> ThreadSampler::Stop(int id) {
   const OwnTime own_time(*this);
-  collector_->Retire(id);
+  collector_->ReleaseTimer(id);
   Pause();
   Resume();
   return collector_->Finish(id);
@@ -159,7 +159,7 @@ std::shared_ptr<ChunkSink> ThreadSampler::Stop(int id) {
 bool ThreadSampler::Append(int id, std::string_view records, std::optional<uint64_t> part) {
   const OwnTime own_time(*this);
   bool is_written = false;
-  collector_->Change(id, false, [&](Recording& recording) {
+  collector_->WithRecording(id, false, [&](Recording& recording) {
     is_written = !part || part == recording.part();
     if (is_written) recording.AddRecords(records);
   });
@@ -168,7 +168,7 @@ bool ThreadSampler::Append(int id, std::string_view records, std::optional<uint6
 
 void ThreadSampler::Release(int id, Nanos from) {
   const OwnTime own_time(*this);
-  collector_->Change(id, true, [&](Recording& recording) { recording.Release(from); });
+  collector_->WithRecording(id, true, [&](Recording& recording) { recording.Release(from); });
 }
 
 // Not added to `own_millis`, where a change tells JavaScript that the call was sampled.
@@ -228,14 +228,14 @@ Activity ThreadSampler::CurrentActivity() const {
 }
 
 // Since the last call.
-Nanos ThreadSampler::TakeOffCpuTime(Nanos now) {
+Nanos ThreadSampler::OffCpuTimeSinceLastCall(Nanos now) {
   const Nanos cpu = os::ThreadCpuTime(thread_id_);
   const Nanos off_cpu =
-      (now - std::exchange(last_look_, now)) - (cpu - std::exchange(cpu_at_last_look_, cpu));
+      (now - std::exchange(last_cpu_read_, now)) - (cpu - std::exchange(cpu_at_last_read_, cpu));
   // The clock is a system call. While the thread never leaves its CPU, an old reading is as good as a new
   // one.
-  constexpr int kTicksWithoutLooking = 15;
-  ticks_until_look_ = off_cpu > kDeliveryTime ? 0 : kTicksWithoutLooking;
+  constexpr int kTicksBetweenReads = 15;
+  ticks_until_cpu_read_ = off_cpu > kSignalDeliveryTime ? 0 : kTicksBetweenReads;
   return off_cpu;
 }
 
@@ -243,12 +243,12 @@ bool ThreadSampler::IsInOwnTime() const {
   return is_in_own_code_ || control_.own_time_depth.load(std::memory_order_relaxed) != 0;
 }
 
-Instants ThreadSampler::JudgeHeld(const Tick& tick, Nanos now) {
+Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
   const Wait& wait = *tick.wait;
   // The signal for these should have arrived before the wait began.
   const uint64_t unseen = schedule_.PassUntil(wait.began - kMillisecond);
-  HeldWait held{schedule_.PassUntil(now), now - std::max(wait.began, last_look_), 0, true, false};
-  held.off_cpu = TakeOffCpuTime(now);
+  HeldWait held{schedule_.PassUntil(now), now - std::max(wait.began, last_cpu_read_), 0, true, false};
+  held.off_cpu = OffCpuTimeSinceLastCall(now);
 
   Instants instants;
   if (IsInOwnTime()) {
@@ -264,16 +264,17 @@ Instants ThreadSampler::JudgeHeld(const Tick& tick, Nanos now) {
       held.has_blocked = switches.voluntary != wait.switches_before.voluntary;
       held.was_preempted = switches.forced != wait.switches_before.forced;
     }
-    instants = JudgeWait(held);
+    instants = ClassifyWait(held);
   }
   const bool was_only_late = tick.signal_context != nullptr && !tick.follows_loss;
   (was_only_late ? instants.missed : instants.dropped) = unseen;
   return instants;
 }
 
-Instants ThreadSampler::Judge(const Tick& tick, const cpu::Registers& registers, Nanos now) {
+Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Registers& registers, Nanos now) {
   Arrival arrival{0, now - schedule_.next(), 0, true, registers.system_call};
-  if (arrival.lateness > kDeliveryTime || ticks_until_look_-- <= 0) arrival.off_cpu = TakeOffCpuTime(now);
+  if (arrival.lateness > kSignalDeliveryTime || ticks_until_cpu_read_-- <= 0)
+    arrival.off_cpu = OffCpuTimeSinceLastCall(now);
   arrival.instants = schedule_.PassUntil(now);
 
   Instants instants;
@@ -286,11 +287,11 @@ Instants ThreadSampler::Judge(const Tick& tick, const cpu::Registers& registers,
   } else if (IsIdle(registers)) {
     instants.idle = arrival.instants;
   } else {
-    if (arrival.off_cpu > kDeliveryTime) {
+    if (arrival.off_cpu > kSignalDeliveryTime) {
       const long switches = os::CountSwitches().voluntary;
       arrival.has_waited = std::exchange(voluntary_switches_, switches) != switches;
     }
-    instants = JudgeArrival(arrival);
+    instants = ClassifyArrival(arrival);
   }
   return instants;
 }
@@ -298,11 +299,11 @@ Instants ThreadSampler::Judge(const Tick& tick, const cpu::Registers& registers,
 // With no registers, the busy instants saw the stack that was pushed last.
 bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
   Instants& instants = sample.instants;
-  instants.idle += owed_.idle;
-  instants.own += owed_.own;
-  instants.missed += owed_.missed;
-  instants.dropped += owed_.dropped;
-  owed_ = {};
+  instants.idle += unreported_.idle;
+  instants.own += unreported_.own;
+  instants.missed += unreported_.missed;
+  instants.dropped += unreported_.dropped;
+  unreported_ = {};
 
   SampleRing& ring = collector_->ring();
   const bool is_collecting = collection_ != Activity::kRunning;
@@ -313,7 +314,8 @@ bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
     is_pushed = ring.TryPush(sample);
   }
   if (!is_pushed) {
-    owed_ = {0, 0, 0, 0, instants.idle, instants.own, instants.missed, instants.dropped + instants.busy()};
+    unreported_ = {
+        0, 0, 0, 0, instants.idle, instants.own, instants.missed, instants.dropped + instants.busy()};
   }
   collector_->WakeIfFilling();
   return is_pushed;
@@ -326,14 +328,14 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
   const double wanted_rate = is_in_own_code_ ? rate_.load() : collector_->wanted_rate();
   if (rate_ == 0 && wanted_rate > 0) {
     rate_ = wanted_rate;
-    TakeOffCpuTime(collector_->wanted_since());
-    schedule_.Restart(last_look_, wanted_rate);
+    OffCpuTimeSinceLastCall(collector_->wanted_since());
+    schedule_.Restart(last_cpu_read_, wanted_rate);
   }
   // Nothing is due if the timer was kicked, reset or moved to another signal.
   if (rate_ > 0 && now >= schedule_.next()) TakeSample(tick, now);
   // The old rate's account is settled first. If the ring is full, the next tick tries again.
-  if (rate_ != wanted_rate && collector_->ring().TryPush(OwedSample(now))) {
-    owed_ = {};
+  if (rate_ != wanted_rate && collector_->ring().TryPush(UnreportedSample(now))) {
+    unreported_ = {};
     rate_ = wanted_rate;
     if (wanted_rate > 0) schedule_.Restart(os::Now(), wanted_rate);
   }
@@ -348,7 +350,8 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   sample.time = schedule_.next();
   sample.span = now - sample.time;
   sample.rate = rate_;
-  sample.instants = tick.wait != nullptr ? JudgeHeld(tick, now) : Judge(tick, registers, now);
+  sample.instants =
+      tick.wait != nullptr ? ClassifyWaitTick(tick, now) : ClassifySignalTick(tick, registers, now);
   sample.context = control_.context.load(std::memory_order_relaxed);
   sample.labels = control_.labels.load(std::memory_order_relaxed);
   sample.loop_turn = LoopTurn();
@@ -360,14 +363,14 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   // But a busy kernel often preempts the thread at one of our system calls, and that wait is the host's.
   const Nanos done = os::Now();
   const Nanos preempted =
-      done - now > kDeliveryTime ? std::clamp<Nanos>(TakeOffCpuTime(done), 0, done - now) : 0;
+      done - now > kSignalDeliveryTime ? std::clamp<Nanos>(OffCpuTimeSinceLastCall(done), 0, done - now) : 0;
   sample.time = schedule_.next();
   sample.span = done - sample.time;
   const uint64_t passed = schedule_.PassUntil(done);
   sample.instants = {};
-  if (has_stack && preempted > 0) sample.instants.descheduled = ShareOf(passed, preempted, done - now);
-  owed_.own += passed - sample.instants.descheduled;
-  if (sample.instants.descheduled > 0) Push(sample, nullptr);
+  if (has_stack && preempted > 0) sample.instants.waiting_for_cpu = ShareOf(passed, preempted, done - now);
+  unreported_.own += passed - sample.instants.waiting_for_cpu;
+  if (sample.instants.waiting_for_cpu > 0) Push(sample, nullptr);
 
   Costs& costs = collector_->costs();
   Add(costs.handler_time, done - now - preempted);

@@ -45,7 +45,7 @@ class ThreadSampler {
 
   // These do nothing for an unknown id.
   void Inspect(int id, const std::function<void(const Recording&)>& look) {
-    collector_->Change(id, false, look);
+    collector_->WithRecording(id, false, look);
   }
   // Returns whether it was written: not if `part` is given, and is over.
   bool Append(int id, std::string_view records, std::optional<uint64_t> part);
@@ -60,13 +60,13 @@ class ThreadSampler {
   Nanos OnTick(const Tick& tick);
   void TakeSample(const Tick& tick, Nanos now);
   uint64_t LoopTurn() const;
-  RawSample OwedSample(Nanos now) const;
-  Instants Judge(const Tick& tick, const cpu::Registers& registers, Nanos now);
-  Instants JudgeHeld(const Tick& tick, Nanos now);
+  RawSample UnreportedSample(Nanos now) const;
+  Instants ClassifySignalTick(const Tick& tick, const cpu::Registers& registers, Nanos now);
+  Instants ClassifyWaitTick(const Tick& tick, Nanos now);
   bool IsInOwnTime() const;
   bool IsIdle(const cpu::Registers& registers) const;
   Activity CurrentActivity() const;
-  Nanos TakeOffCpuTime(Nanos now);
+  Nanos OffCpuTimeSinceLastCall(Nanos now);
   bool Push(RawSample sample, const cpu::Registers* registers);
 
   void AddOwnTime(Nanos time);
@@ -92,12 +92,12 @@ class ThreadSampler {
   // The handler's. Other code changes them only with the timer paused.
   Schedule schedule_;
   std::atomic<double> rate_{0};
-  Nanos last_look_ = 0;
-  Nanos cpu_at_last_look_ = 0;
-  int ticks_until_look_ = 0;
+  Nanos last_cpu_read_ = 0;
+  Nanos cpu_at_last_read_ = 0;
+  int ticks_until_cpu_read_ = 0;
   long voluntary_switches_ = 0;
   // Instants that no record in the ring accounts for yet.
-  Instants owed_;
+  Instants unreported_;
 
   // While set, the handler keeps away from the ring and the walker.
   std::atomic<bool> is_in_own_code_{false};

@@ -14,7 +14,7 @@ constexpr bool IsHeapObject(Address word) { return (word & 7) == kHeapObjectTag;
 constexpr bool IsSmi(Address word) { return static_cast<uint32_t>(word) == 0; }
 constexpr int32_t SmiValue(Address word) { return static_cast<int32_t>(word >> kSmiShift); }
 // Turns a weak reference into an ordinary one.
-constexpr Address Strengthen(Address maybe_weak) { return maybe_weak & ~Address{2}; }
+constexpr Address ToStrongReference(Address maybe_weak) { return maybe_weak & ~Address{2}; }
 constexpr Address FieldAddress(Address object, size_t offset) { return object - kHeapObjectTag + offset; }
 
 }  // namespace profiler

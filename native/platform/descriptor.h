@@ -42,7 +42,7 @@ class Descriptor {
  private:
   int fd_ = -1;
   FileIdentity identity_;
-  int mark_ = 0;
+  int tag_ = 0;
 };
 
 }  // namespace profiler::os

@@ -91,14 +91,14 @@ class MemoryCopier {
 };
 
 // Wakes one waiting thread. A ring that nobody waits for is remembered.
-class Doorbell {
+class Wakeup {
  public:
   // Safe in a signal handler.
-  void Ring();
+  void Notify();
   void Wait(Nanos at_most);
 
  private:
-  std::atomic<uint32_t> rung_{0};
+  std::atomic<uint32_t> is_notified_{0};
 };
 
 }  // namespace os

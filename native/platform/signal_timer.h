@@ -63,7 +63,7 @@ class SignalTimer {
 
   // On any thread, from time to time: gets round a handler that has replaced ours. Returns true once each
   // time it finds that it cannot.
-  bool NoticeDisplacement();
+  bool RecoverFromReplacedHandler();
 
   // On any thread: runs the handler once, soon, whatever the deadline and even during a wait. It can fail
   // unnoticed, so repeat it until the handler has run.

@@ -15,14 +15,14 @@ constexpr size_t kWakeAtBytes = size_t{256} << 10;
 constexpr Nanos kBusyInterval = 25 * kMillisecond;
 // A killed process loses at most the longer of these.
 constexpr Nanos kIdleInterval = 200 * kMillisecond;
-constexpr Nanos kDeliveryInterval = 100 * kMillisecond;
+constexpr Nanos kWriteInterval = 100 * kMillisecond;
 constexpr Nanos kUsageInterval = 500 * kMillisecond;
 constexpr Nanos kDormantInterval = 1000000 * kSecond;
 constexpr Nanos kShortestKickInterval = kMillisecond / 2;
 constexpr auto kLongestWaitForTick = std::chrono::milliseconds(500);
 constexpr auto kLongestWaitForDisk = std::chrono::seconds(5);
 
-constexpr std::string_view kDisplacedNotice =
+constexpr std::string_view kSignalsTakenNotice =
     "other code took both SIGPROF and SIGURG, so samples are counted as dropped until it gives SIGURG back.";
 
 std::atomic<int> last_recording_id{0};
@@ -56,7 +56,7 @@ void Collector::StopThread() {
   should_stop_ = true;
   const bool is_stalled = flushes_done_ != flushes_asked_;
   guard.unlock();
-  doorbell_.Ring();
+  wakeup_.Notify();
   if (is_stalled) {
     pthread_detach(thread_);
   } else {
@@ -65,7 +65,7 @@ void Collector::StopThread() {
 }
 
 void Collector::WakeIfFilling() {
-  if (ring_.used() >= kWakeAtBytes) doorbell_.Ring();
+  if (ring_.used() >= kWakeAtBytes) wakeup_.Notify();
 }
 
 Usage Collector::ReadUsage() const {
@@ -78,7 +78,7 @@ bool Collector::Drain() {
   // Only what is there now, lest a fast producer keep the lock held for ever.
   size_t left = ring_.used();
   if (left == 0) return false;
-  has_news_ = true;
+  has_new_samples_ = true;
   heap_.ForgetPages();
   const auto take = [&](void* to, size_t size) {
     ring_.Take(to, size);
@@ -110,37 +110,38 @@ Nanos Collector::NextRotation() const {
   return due;
 }
 
-std::vector<Delivery> Collector::Rotate(Nanos settled_until) {
+std::vector<PendingWrite> Collector::Rotate(Nanos complete_until) {
   ShareLongestPause();
-  std::vector<Delivery> rests;
+  std::vector<PendingWrite> final_writes;
   for (auto& [id, recording] : recordings_) {
-    if (recording->RotationDue() <= settled_until)
-      rests.push_back(recording->Rotate(settled_until, ReadUsage()));
+    if (recording->RotationDue() <= complete_until)
+      final_writes.push_back(recording->Rotate(complete_until, ReadUsage()));
   }
-  return rests;
+  return final_writes;
 }
 
-void Collector::Deliver(std::unique_lock<std::mutex>& guard, std::vector<Delivery> deliveries) {
+void Collector::WritePending(std::unique_lock<std::mutex>& guard, std::vector<PendingWrite> writes) {
   const uint64_t asked = flushes_asked_;
   const Nanos now = os::Now();
-  const bool wants_usage = asked != flushes_done_ || (has_news_ && now - last_usage_ >= kUsageInterval);
+  const bool wants_usage =
+      asked != flushes_done_ || (has_new_samples_ && now - last_usage_ >= kUsageInterval);
   if (wants_usage) last_usage_ = now;
   ShareLongestPause();
-  last_delivery_ = now;
-  has_news_ = false;
+  last_write_ = now;
+  has_new_samples_ = false;
 
   std::vector<std::unique_ptr<Recording>> ended;
   for (auto entry = recordings_.begin(); entry != recordings_.end();) {
     Recording& recording = *entry->second;
     if (wants_usage) recording.AddUsage(ReadUsage());
-    deliveries.push_back(recording.TakeDelivery());
+    writes.push_back(recording.TakePendingWrite());
     if (recording.has_ended()) ended.push_back(std::move(entry->second));
     entry = entry->second ? std::next(entry) : recordings_.erase(entry);
   }
 
   guard.unlock();
   // One by one, so that a finished file is closed before the next is made.
-  for (Delivery& delivery : deliveries) std::exchange(delivery, {}).Write();
+  for (PendingWrite& pending : writes) std::exchange(pending, {}).Write();
   ended.clear();
   guard.lock();
   flushes_done_ = asked;
@@ -149,7 +150,7 @@ void Collector::Deliver(std::unique_lock<std::mutex>& guard, std::vector<Deliver
 
 Nanos Collector::AskForTick() {
   const Nanos now = tick_asked_at_ = os::Now();
-  doorbell_.Ring();
+  wakeup_.Notify();
   return now;
 }
 
@@ -159,13 +160,14 @@ void Collector::WaitForTick(Nanos asked_at) {
 }
 
 // The longer a thread has not answered, the less often it is asked.
-Nanos Collector::ChaseTick(Nanos next_rotation) {
+Nanos Collector::KickIfTickIsDue(Nanos next_rotation) {
   const Nanos now = os::Now();
   const bool is_rotation_due = next_rotation <= now;
-  const Nanos owed_since = std::max<Nanos>(tick_asked_at_, is_rotation_due ? next_rotation : 0);
-  const bool is_owed = last_tick_ < owed_since;
-  if (is_owed) timer_.Kick();
-  if (is_owed || is_rotation_due) return std::clamp(now - owed_since, kShortestKickInterval, kIdleInterval);
+  const Nanos due_since = std::max<Nanos>(tick_asked_at_, is_rotation_due ? next_rotation : 0);
+  const bool is_tick_due = last_tick_ < due_since;
+  if (is_tick_due) timer_.Kick();
+  if (is_tick_due || is_rotation_due)
+    return std::clamp(now - due_since, kShortestKickInterval, kIdleInterval);
   progress_.notify_all();
   return next_rotation - now;
 }
@@ -174,8 +176,8 @@ void Collector::Run() {
   thread_id_ = os::CurrentThreadId();
   std::shared_ptr<const SymbolFile> node_symbols;
   for (bool is_first = true;; is_first = false) {
-    const bool is_displaced = wanted_rate_ > 0 && timer_.NoticeDisplacement();
-    if (is_displaced) os::Warn(std::string(kDisplacedNotice));
+    const bool has_lost_both_signals = wanted_rate_ > 0 && timer_.RecoverFromReplacedHandler();
+    if (has_lost_both_signals) os::Warn(std::string(kSignalsTakenNotice));
     timer_.VisitLongWait();
     // Ahead of the lock, so that no collection waits for it.
     if (!is_first && !node_symbols && ring_.used() > 0) {
@@ -183,22 +185,23 @@ void Collector::Run() {
     }
 
     std::unique_lock guard(lock_);
-    if (should_stop_) return Deliver(guard);
+    if (should_stop_) return WritePending(guard);
     for (auto& [id, recording] : recordings_) {
-      if (is_displaced) recording->AddNotice(kDisplacedNotice);
+      if (has_lost_both_signals) recording->AddNotice(kSignalsTakenNotice);
     }
     // Before the drain, which then takes all up to this time. The samples of a collection share one stream.
-    const Nanos settled_until = is_in_full_collection_ ? 0 : last_tick_.load();
+    const Nanos complete_until = is_in_full_collection_ ? 0 : last_tick_.load();
     const bool was_busy = Drain();
-    std::vector<Delivery> rests = Rotate(settled_until);
-    if (!was_busy || !rests.empty() || flushes_asked_ != flushes_done_ ||
-        os::Now() - last_delivery_ >= kDeliveryInterval) {
-      Deliver(guard, std::move(rests));
+    std::vector<PendingWrite> final_writes = Rotate(complete_until);
+    if (!was_busy || !final_writes.empty() || flushes_asked_ != flushes_done_ ||
+        os::Now() - last_write_ >= kWriteInterval) {
+      WritePending(guard, std::move(final_writes));
     }
     const Nanos quiet_interval = recordings_.empty() ? kDormantInterval : kIdleInterval;
     const Nanos next_rotation = NextRotation();
     guard.unlock();
-    doorbell_.Wait(std::min(ChaseTick(next_rotation), was_busy || is_first ? kBusyInterval : quiet_interval));
+    wakeup_.Wait(
+        std::min(KickIfTickIsDue(next_rotation), was_busy || is_first ? kBusyInterval : quiet_interval));
   }
 }
 
@@ -217,8 +220,8 @@ int Collector::Add(const RecordingOptions& options) {
       std::make_unique<Recording>(options, layout_, heap_, scavenge_lock_, *labels_, ReadUsage());
   if (wanted_rate_ == 0) wanted_since_ = recordings_[id]->start_time();
   UpdateWantedRate();
-  last_delivery_ = 0;
-  doorbell_.Ring();  // So that even a process killed at once leaves its stream's description.
+  last_write_ = 0;
+  wakeup_.Notify();  // So that even a process killed at once leaves its stream's description.
   return id;
 }
 
@@ -230,9 +233,9 @@ void Collector::UpdateWantedRate() {
   wanted_rate_ = fastest;
 }
 
-void Collector::Retire(int id) {
-  Change(id, false, [this](Recording& recording) {
-    recording.Retire();
+void Collector::ReleaseTimer(int id) {
+  WithRecording(id, false, [this](Recording& recording) {
+    recording.ReleaseTimer();
     UpdateWantedRate();
   });
 }
@@ -243,12 +246,12 @@ void Collector::Close() {
   progress_.notify_all();
 }
 
-void Collector::Change(int id, bool needs_samples, const std::function<void(Recording&)>& change) {
+void Collector::WithRecording(int id, bool needs_samples, const std::function<void(Recording&)>& use) {
   const std::lock_guard guard(lock_);
   const auto entry = recordings_.find(id);
   if (entry == recordings_.end() || entry->second->has_ended()) return;
   if (needs_samples) Drain();
-  change(*entry->second);
+  use(*entry->second);
 }
 
 int Collector::AnyRecording() {
@@ -270,7 +273,7 @@ std::shared_ptr<ChunkSink> Collector::WaitUntilWritten(int id, bool should_end) 
     UpdateWantedRate();
   }
   const uint64_t ticket = ++flushes_asked_;
-  doorbell_.Ring();
+  wakeup_.Notify();
   if (!progress_.wait_for(guard, kLongestWaitForDisk, [&] { return flushes_done_ >= ticket; })) {
     os::Warn("the disk did not answer in time, so the profile may lack its end.");
   }

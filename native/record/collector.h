@@ -48,7 +48,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   int Add(const RecordingOptions& options);
   void Close();
   // The timer need no longer go on for this recording.
-  void Retire(int id);
+  void ReleaseTimer(int id);
 
   // Signal context, or any. That of the fastest recording, or 0; and when the first of them began.
   double wanted_rate() const { return wanted_rate_; }
@@ -63,7 +63,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   std::shared_ptr<ChunkSink> Flush(int id);
   std::shared_ptr<ChunkSink> Finish(int id);
   // Changes a recording that has not ended, once it has all the samples so far if `needs_samples`.
-  void Change(int id, bool needs_samples, const std::function<void(Recording&)>& change);
+  void WithRecording(int id, bool needs_samples, const std::function<void(Recording&)>& use);
   // 0 when there is none.
   int AnyRecording();
 
@@ -76,12 +76,12 @@ class Collector : public std::enable_shared_from_this<Collector> {
   // Returns whether the ring held anything.
   bool Drain();
   // Returns the rest of each stream that it ended.
-  std::vector<Delivery> Rotate(Nanos settled_until);
+  std::vector<PendingWrite> Rotate(Nanos complete_until);
   // Writes these first. It lets go of the lock while it writes.
-  void Deliver(std::unique_lock<std::mutex>& guard, std::vector<Delivery> deliveries = {});
+  void WritePending(std::unique_lock<std::mutex>& guard, std::vector<PendingWrite> writes = {});
   Nanos NextRotation() const;
   // Kicks the timer if a tick is owed, and says how long to sleep at most.
-  Nanos ChaseTick(Nanos next_rotation);
+  Nanos KickIfTickIsDue(Nanos next_rotation);
   void UpdateWantedRate();
   void ShareLongestPause();
   Usage ReadUsage() const;
@@ -93,7 +93,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SampleRing ring_;
   SignalTimer timer_;
   Costs costs_;
-  os::Doorbell doorbell_;
+  os::Wakeup wakeup_;
   std::mutex scavenge_lock_;
   pthread_t thread_{};
   std::atomic<int> thread_id_{0};
@@ -111,9 +111,9 @@ class Collector : public std::enable_shared_from_this<Collector> {
   std::map<int, std::unique_ptr<Recording>> recordings_;
   uint64_t flushes_asked_ = 0;
   uint64_t flushes_done_ = 0;
-  Nanos last_delivery_ = 0;
+  Nanos last_write_ = 0;
   Nanos last_usage_ = 0;
-  bool has_news_ = false;
+  bool has_new_samples_ = false;
   bool is_closed_ = false;
   bool should_stop_ = false;
 };

@@ -11,7 +11,7 @@ std::string WithFields(std::string_view description, std::string_view fields) {
   return std::string(open) + (open.size() > 1 ? "," : "") + std::string(fields) + "}";
 }
 
-void Delivery::Write() {
+void PendingWrite::Write() {
   if (!sink && scripts.empty()) return;
   const auto write = [this](std::vector<Payload>& some) {
     if (!sink) return;
@@ -42,7 +42,7 @@ Recording::Recording(const RecordingOptions& options, const Layout& layout, Heap
       start_time_(os::Now()),
       usage_at_start_(usage),
       sink_(std::make_shared<ChunkSink>(options.fd, options.path)),
-      anchor_(layout, heap, scavenge_lock, stream_, options.keep_sources),
+      resolver_(layout, heap, scavenge_lock, stream_, options.keep_sources),
       random_(os::RandomSeed()) {
   BeginStream();
   if (options.holds_samples) stream_.HoldSamples();
@@ -53,22 +53,22 @@ void Recording::BeginStream() {
   std::string fields = R"("startedAt":)" + std::to_string(unix_time / kMicrosecond) + "e-3";
   if (rotation_) {
     sink_ = rotation_->BeginPart(start_time_, unix_time);
-    anchor_.BeginPart(rotation_->disk_cap());
+    resolver_.BeginPart(rotation_->disk_cap());
     fields += "," + rotation_->Fields();
   }
   stream_.Add(RecordType::kStream, RecordBody().Utf8(WithFields(description_, fields)));
 }
 
-void Recording::Retire() {
-  is_retired_ = true;
-  if (rotation_) rotation_->Hurry();
+void Recording::ReleaseTimer() {
+  has_released_timer_ = true;
+  if (rotation_) rotation_->SkipSlowPruning();
 }
 
-Delivery Recording::Rotate(Nanos settled_until, const Usage& usage) {
-  const Nanos length = (std::max(settled_until, end_of_last_sample_) - start_time_ + kMicrosecond - 1) /
+PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
+  const Nanos length = (std::max(complete_until, end_of_last_sample_) - start_time_ + kMicrosecond - 1) /
                        kMicrosecond * kMicrosecond;
   AddUsage(usage);
-  Delivery rest = TakeDelivery();
+  PendingWrite rest = TakePendingWrite();
   rest.end_time = length;
 
   start_time_ += length;
@@ -93,24 +93,24 @@ double Recording::ChanceToKeep(const RawSample& sample) const {
                               : by_rate * (1 - static_cast<double>(early) / static_cast<double>(sample.span));
 }
 
-uint64_t Recording::Thin(uint64_t instants, double chance) {
+uint64_t Recording::KeepByChance(uint64_t instants, double chance) {
   if (instants == 0 || chance >= 1) return instants;
   return std::binomial_distribution<uint64_t>(instants, chance)(random_);
 }
 
 void Recording::Add(const RawSample& sample, const RawStack& stack) {
-  if (sample.has_stack) anchor_.KeepFrames(sample.shared_frames);
+  if (sample.has_stack) resolver_.KeepFrames(sample.shared_frames);
   if (RecentSamples* held = stream_.held(); held != nullptr && held->Compact(&full_collection_.stack)) {
-    anchor_.KeepFrames(0);
+    resolver_.KeepFrames(0);
   }
   if (sample.await_number != 0) {
-    return stream_.AddAwait({sample.time - start_time_, sample.await_number, anchor_.ResolveAwait(stack)});
+    return stream_.AddAwait({sample.time - start_time_, sample.await_number, resolver_.ResolveAwait(stack)});
   }
   const double chance = ChanceToKeep(sample);
   const Nanos time = std::max(sample.time, start_time_);
   const Nanos end = sample.time + sample.span;
   end_of_last_sample_ = std::max(end_of_last_sample_, end);
-  const auto add = [&](uint64_t weight, AnchoredStack where, ThreadState state) {
+  const auto add = [&](uint64_t weight, ResolvedStack where, ThreadState state) {
     if (weight == 0) return;
     const bool has_stack = where.stack != 0;
     stream_.AddSample({time - start_time_, end - time, where.kind, state, where.stack, weight,
@@ -118,40 +118,40 @@ void Recording::Add(const RawSample& sample, const RawStack& stack) {
                        std::exchange(last_loop_turn_, sample.loop_turn) != sample.loop_turn});
   };
 
-  std::optional<AnchoredStack> anchored;
+  std::optional<ResolvedStack> resolved;
   const auto add_busy = [&](uint64_t instants, ThreadState state) {
-    const uint64_t weight = Thin(instants, chance);
+    const uint64_t weight = KeepByChance(instants, chance);
     if (weight == 0) return;
-    if (!anchored) {
-      anchored =
-          sample.activity == Activity::kMajorGc ? full_collection_ : anchor_.Resolve(stack, sample.activity);
+    if (!resolved) {
+      resolved = sample.activity == Activity::kMajorGc ? full_collection_
+                                                       : resolver_.Resolve(stack, sample.activity);
     }
-    add(weight, *anchored, state);
+    add(weight, *resolved, state);
   };
   const Instants& instants = sample.instants;
   add_busy(instants.user, ThreadState::kUser);
   add_busy(instants.kernel, ThreadState::kKernel);
   add_busy(instants.blocked, ThreadState::kBlocked);
-  add_busy(instants.descheduled, ThreadState::kDescheduled);
-  add(Thin(instants.idle, chance), {0, SampleKind::kIdle}, ThreadState::kBlocked);
-  add(Thin(instants.own, chance), {0, SampleKind::kOwn}, ThreadState::kUser);
-  add(Thin(instants.missed, chance), {0, SampleKind::kMissed}, ThreadState::kUser);
-  add(Thin(instants.dropped, chance), {0, SampleKind::kDropped}, ThreadState::kUnknown);
+  add_busy(instants.waiting_for_cpu, ThreadState::kWaitingForCpu);
+  add(KeepByChance(instants.idle, chance), {0, SampleKind::kIdle}, ThreadState::kBlocked);
+  add(KeepByChance(instants.own, chance), {0, SampleKind::kOwn}, ThreadState::kUser);
+  add(KeepByChance(instants.missed, chance), {0, SampleKind::kMissed}, ThreadState::kUser);
+  add(KeepByChance(instants.dropped, chance), {0, SampleKind::kDropped}, ThreadState::kUnknown);
 }
 
 void Recording::BeforeFullCollection(const RawStack* stack) {
-  full_collection_ =
-      stack == nullptr ? AnchoredStack{0, SampleKind::kDropped} : anchor_.Resolve(*stack, Activity::kMajorGc);
-  anchor_.ForgetAddresses();
+  full_collection_ = stack == nullptr ? ResolvedStack{0, SampleKind::kDropped}
+                                      : resolver_.Resolve(*stack, Activity::kMajorGc);
+  resolver_.ForgetAddresses();
 }
 
 void Recording::AddRecords(std::string_view records) {
   stream_.AddRecords(records);
-  is_delivery_due_ = true;
+  is_write_due_ = true;
 }
 
 void Recording::Release(Nanos from) {
-  is_delivery_due_ = true;
+  is_write_due_ = true;
   if (stream_.Release(from)) return;
   AddNotice(
       "A captured call outlasted the buffer, so its earliest samples are lost. A lower rate would keep "
@@ -163,7 +163,7 @@ void Recording::AddNotice(std::string_view text) {
 }
 
 void Recording::AddUsage(const Usage& usage) {
-  if (!should_deliver()) return;
+  if (!should_write()) return;
   const Usage& start = usage_at_start_;
   const Nanos thread = usage.cpu.thread - start.cpu.thread;
   const auto ticks = static_cast<double>(usage.cpu.thread_all_ticks - start.cpu.thread_all_ticks);
@@ -181,12 +181,13 @@ void Recording::AddUsage(const Usage& usage) {
               body.Uint(usage.signals - start.signals).Uint(longest_pause_ / kMicrosecond));
 }
 
-Delivery Recording::TakeDelivery() {
-  if (!should_deliver()) return {nullptr, {}, anchor_.TakePendingScripts(), script_payloads_, {}};
-  is_delivery_due_ = false;
-  Delivery delivery{sink_, stream_.TakePayloads(), anchor_.TakePendingScripts(), script_payloads_, end_time_};
+PendingWrite Recording::TakePendingWrite() {
+  if (!should_write()) return {nullptr, {}, resolver_.TakePendingScripts(), script_payloads_, {}};
+  is_write_due_ = false;
+  PendingWrite pending{sink_, stream_.TakePayloads(), resolver_.TakePendingScripts(), script_payloads_,
+                       end_time_};
   if (rotation_) rotation_->NoteGrowth(os::Now(), stream_.size(), stream_.stack_count());
-  return delivery;
+  return pending;
 }
 
 }  // namespace profiler

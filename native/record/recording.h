@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "capture/schedule.h"
-#include "resolve/anchor.h"
+#include "resolve/stack_resolver.h"
 #include "stream/chunk_sink.h"
 #include "stream/rotation.h"
 
@@ -37,7 +37,7 @@ struct Usage {
 };
 
 // What a recording has ready, to be written with no lock held.
-struct Delivery {
+struct PendingWrite {
   // Null while samples are held. Scripts are then only made ready.
   std::shared_ptr<ChunkSink> sink;
   std::vector<Payload> payloads;
@@ -62,8 +62,8 @@ class Recording {
   Nanos start_time() const { return start_time_; }
   uint64_t part() const { return rotation_ ? rotation_->part() : 0; }
   // Whether the timer must go on for its sake.
-  bool wants_ticks() const { return !is_retired_ && !has_ended(); }
-  void Retire();
+  bool wants_ticks() const { return !has_released_timer_ && !has_ended(); }
+  void ReleaseTimer();
   bool has_ended() const { return end_time_.has_value(); }
 
   void Add(const RawSample& sample, const RawStack& stack);
@@ -78,19 +78,19 @@ class Recording {
   void NotePause(Nanos pause) { longest_pause_ = std::max(longest_pause_, pause); }
   void End() { end_time_ = os::Now() - start_time_; }
 
-  Delivery TakeDelivery();
+  PendingWrite TakePendingWrite();
 
   // When the stream should end and the next begin. The end of time if it does not rotate.
   Nanos RotationDue() const { return rotation_ && wants_ticks() ? rotation_->due() : INT64_MAX; }
-  // Does that, and gives the rest of the old stream. It must have had every instant up to `settled_until`,
+  // Does that, and gives the rest of the old stream. It must have had every instant up to `complete_until`,
   // and no full collection may be under way.
-  Delivery Rotate(Nanos settled_until, const Usage& usage);
+  PendingWrite Rotate(Nanos complete_until, const Usage& usage);
 
  private:
-  bool should_deliver() { return stream_.held() == nullptr || is_delivery_due_ || has_ended(); }
+  bool should_write() { return stream_.held() == nullptr || is_write_due_ || has_ended(); }
   void BeginStream();
   double ChanceToKeep(const RawSample& sample) const;
-  uint64_t Thin(uint64_t instants, double chance);
+  uint64_t KeepByChance(uint64_t instants, double chance);
 
   const double rate_;
   const std::string description_;
@@ -102,16 +102,16 @@ class Recording {
   Nanos longest_pause_ = 0;
   Nanos end_of_last_sample_ = 0;
   uint64_t last_loop_turn_ = 0;
-  bool is_retired_ = false;
+  bool has_released_timer_ = false;
   std::shared_ptr<ChunkSink> sink_;
   StreamBuilder stream_;
-  Anchor anchor_;
+  StackResolver resolver_;
   const std::shared_ptr<std::vector<Payload>> script_payloads_ = std::make_shared<std::vector<Payload>>();
   Random random_;
-  AnchoredStack full_collection_{0, SampleKind::kDropped};
+  ResolvedStack full_collection_{0, SampleKind::kDropped};
   std::optional<Nanos> end_time_;
   // While samples are held, nothing else is written unasked either, so that the file does not grow.
-  bool is_delivery_due_ = true;
+  bool is_write_due_ = true;
 };
 
 }  // namespace profiler

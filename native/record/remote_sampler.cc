@@ -7,13 +7,13 @@
 namespace profiler {
 namespace {
 
-class ThroughCollector : public RemoteSampler {
+class CollectorSampler : public RemoteSampler {
  public:
-  explicit ThroughCollector(std::shared_ptr<Collector> collector) : collector_(std::move(collector)) {}
+  explicit CollectorSampler(std::shared_ptr<Collector> collector) : collector_(std::move(collector)) {}
 
   int Start(const RecordingOptions& options) override {
     const int id = collector_->Add(options);
-    collector_->Change(id, false, [&](Recording& recording) { sinks_[id] = recording.sink(); });
+    collector_->WithRecording(id, false, [&](Recording& recording) { sinks_[id] = recording.sink(); });
     collector_->AskForTick();
     return sinks_.count(id) == 0 ? 0 : id;
   }
@@ -23,11 +23,11 @@ class ThroughCollector : public RemoteSampler {
     return entry == sinks_.end() ? "" : entry->second->TakeKept();
   }
 
-  void Settle() override { collector_->AskForTick(); }
+  void ReportIdleTime() override { collector_->AskForTick(); }
 
   std::string Finish(int id) override {
     // The tick that takes up the lower rate first settles the account of the old one.
-    collector_->Retire(id);
+    collector_->ReleaseTimer(id);
     collector_->WaitForTick(collector_->AskForTick());
     collector_->Finish(id);
     std::string rest = TakeChunks(id);
@@ -43,7 +43,7 @@ class ThroughCollector : public RemoteSampler {
 }  // namespace
 
 std::shared_ptr<RemoteSampler> MakeRemoteSampler(std::shared_ptr<Collector> collector) {
-  return std::make_shared<ThroughCollector>(std::move(collector));
+  return std::make_shared<CollectorSampler>(std::move(collector));
 }
 
 }  // namespace profiler

@@ -24,7 +24,7 @@ class RemoteSampler {
   // What has been written since the last call.
   virtual std::string TakeChunks(int id) = 0;
   // Has an idle thread account for its idle time soon. It does not wait.
-  virtual void Settle() = 0;
+  virtual void ReportIdleTime() = 0;
   // Gives the rest, with the end. Every recording needs this, to be freed. It waits up to half a second for
   // a thread that does not answer.
   virtual std::string Finish(int id) = 0;

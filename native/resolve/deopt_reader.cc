@@ -77,7 +77,7 @@ std::vector<RebuiltFrame> DeoptReader::FramesAtPoint(const CompiledCode& code, i
 
   std::vector<RebuiltFrame> frames;
   for (const TranslatedFrame& frame : translated) {
-    const Address function = Strengthen(heap_.Element(code.literals, frame.literal_index));
+    const Address function = ToStrongReference(heap_.Element(code.literals, frame.literal_index));
     const PositionEntry* entry =
         FindAtOrBefore(finder_.BytecodePositions(finder_.BytecodeOf(function)), frame.bytecode_offset);
     if (entry == nullptr) return {};
@@ -124,7 +124,7 @@ void DeoptReader::RepairInlinedCalls(CompiledCode& code) {
   }
 }
 
-const MaglevPositions* DeoptReader::StandInPositions(CompiledCode& code) {
+const MaglevPositions* DeoptReader::InferredPositions(CompiledCode& code) {
   if (code.is_maglev && !code.maglev_positions) {
     code.maglev_positions =
         std::make_unique<MaglevPositions>(heap_.Bytes(code.instructions.start, code.instructions.size),

@@ -27,7 +27,7 @@ class DeoptReader {
   void RepairInlinedCalls(CompiledCode& code);
 
   // Null unless this is Maglev code with no positions of its own.
-  const MaglevPositions* StandInPositions(CompiledCode& code);
+  const MaglevPositions* InferredPositions(CompiledCode& code);
 
  private:
   const PositionTable& Exits(CompiledCode& code);

@@ -64,7 +64,8 @@ void FrameLocator::ExpandInlining(const CompiledCode& code, Address function, So
       break;
     }
     const InlinedCall& call = code.inlined_calls[position.inlining_id];
-    add(call.literal_index < 0 ? function : Strengthen(heap_.Element(code.literals, call.literal_index)));
+    add(call.literal_index < 0 ? function
+                               : ToStrongReference(heap_.Element(code.literals, call.literal_index)));
     position = call.position;
   }
   add(function);
@@ -86,9 +87,9 @@ void FrameLocator::LocateInCode(CompiledCode& code, Address function, Address pc
   deopts_.RepairInlinedCalls(code);
   const int32_t instruction = is_call ? offset - 1 : offset;
   if (code.positions.empty()) {
-    const MaglevPositions* stand_in = deopts_.StandInPositions(code);
+    const MaglevPositions* inferred = deopts_.InferredPositions(code);
     const int32_t inlining_id =
-        stand_in == nullptr ? kNotInlined : stand_in->InliningIdAt(instruction, code.inlined_calls);
+        inferred == nullptr ? kNotInlined : inferred->InliningIdAt(instruction, code.inlined_calls);
     return ExpandInlining(code, function, {kNoOffset, inlining_id}, Precision::kInferred, locations);
   }
   const PositionEntry* entry = FindAtOrBefore(code.positions, instruction);

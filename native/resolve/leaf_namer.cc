@@ -23,7 +23,7 @@ Id LeafNamer::NamedFrame(FunctionKind kind, std::string_view name, std::string_v
   return stream_.Frame(stream_.Function({kind, 0, {name}, kNoOffset, kNoOffset, library}));
 }
 
-ForeignCode LeafNamer::NameBuiltin(const Symbol& symbol) {
+NonJsCode LeafNamer::NameBuiltin(const Symbol& symbol) {
   constexpr std::string_view kPrefix = "Builtins_";
   const std::string_view name =
       StartsWith(symbol.name, kPrefix) ? std::string_view(symbol.name).substr(kPrefix.size()) : "";
@@ -38,7 +38,7 @@ ForeignCode LeafNamer::NameBuiltin(const Symbol& symbol) {
   return {SampleKind::kBuiltin, NamedFrame(FunctionKind::kBuiltin, name)};
 }
 
-ForeignCode LeafNamer::NameNative(const Symbol& symbol) {
+NonJsCode LeafNamer::NameNative(const Symbol& symbol) {
   // V8 and Node-API reach every callback through these.
   if (StartsWithAny(symbol.name,
                     {"v8::internal::Builtin_HandleApi", "v8::internal::HandleApiCallHelper",
@@ -51,17 +51,17 @@ ForeignCode LeafNamer::NameNative(const Symbol& symbol) {
           NamedFrame(FunctionKind::kNative, symbol.name, symbol.library)};
 }
 
-ForeignCode LeafNamer::Name(Address pc, const RawFrame& frame) {
+NonJsCode LeafNamer::Name(Address pc, const RawFrame& frame) {
   if (layout_.isolate.IsCompiledCode(pc)) {
     const CompiledCode* code = code_.Find(pc);
     if (code != nullptr && code->kind == CompiledCode::Kind::kRegExp) return {SampleKind::kRegExp};
     return {};
   }
-  if (const auto known = in_files_.find(pc); known != in_files_.end()) return known->second;
+  if (const auto known = named_by_pc_.find(pc); known != named_by_pc_.end()) return known->second;
 
   const Address builtin = layout_.isolate.InBuiltins(pc);
   if (const std::optional<Symbol> symbol = symbols_.Find(builtin != 0 ? builtin : pc)) {
-    return in_files_[pc] = builtin != 0 ? NameBuiltin(*symbol) : NameNative(*symbol);
+    return named_by_pc_[pc] = builtin != 0 ? NameBuiltin(*symbol) : NameNative(*symbol);
   }
   if (frame.function != layout_.v8.wasm_frame_marker)
     return {SampleKind::kWasm};  // A wrapper or a jump table.

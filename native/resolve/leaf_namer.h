@@ -12,7 +12,7 @@
 namespace profiler {
 
 // Code that is not a JavaScript function's.
-struct ForeignCode {
+struct NonJsCode {
   SampleKind kind = SampleKind::kJavaScript;
   // 0 for plumbing that is not worth a frame, such as the interpreter itself.
   Id frame = 0;
@@ -30,17 +30,17 @@ class LeafNamer {
         wasm_names_(layout, heap) {}
 
   void ForgetAddresses() { wasm_names_.ForgetAddresses(); }
-  void ForgetIds() { in_files_.clear(); }
+  void ForgetIds() { named_by_pc_.clear(); }
 
   // `frame` is the one at or above the instruction, which tells WebAssembly from other unknown code.
-  ForeignCode Name(Address pc, const RawFrame& frame);
+  NonJsCode Name(Address pc, const RawFrame& frame);
   Id RegExpFrame(const RawLeaf& leaf);
   Id GcFrame(Activity activity);
   Id Marker(FunctionKind kind) { return stream_.Frame(stream_.Function({kind})); }
 
  private:
-  ForeignCode NameBuiltin(const Symbol& symbol);
-  ForeignCode NameNative(const Symbol& symbol);
+  NonJsCode NameBuiltin(const Symbol& symbol);
+  NonJsCode NameNative(const Symbol& symbol);
   Id NamedFrame(FunctionKind kind, std::string_view name, std::string_view library = {});
 
   const Layout& layout_;
@@ -49,7 +49,7 @@ class LeafNamer {
   const bool keep_sources_;
   Symbols symbols_;
   WasmNames wasm_names_;
-  std::unordered_map<Address, ForeignCode> in_files_;
+  std::unordered_map<Address, NonJsCode> named_by_pc_;
 };
 
 }  // namespace profiler

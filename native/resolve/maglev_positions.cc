@@ -30,15 +30,15 @@ MaglevPositions::MaglevPositions(std::string_view code, const std::vector<Safepo
   FindDeferredBlocks(branches);
   for (const Safepoint& safepoint : safepoints) {
     if (const PositionEntry* exit = FindExactly(exits, safepoint.deopt_exit_offset)) {
-      anchors_.push_back({InMainBody(safepoint.return_offset - 1), exit->position});
+      known_points_.push_back({InMainBody(safepoint.return_offset - 1), exit->position});
     }
   }
   for (const cpu::Branch& branch : branches) {
     if (const PositionEntry* exit = FindExactly(exits, static_cast<int32_t>(branch.to))) {
-      anchors_.push_back({InMainBody(static_cast<int32_t>(branch.from)), exit->position});
+      known_points_.push_back({InMainBody(static_cast<int32_t>(branch.from)), exit->position});
     }
   }
-  SortByOffset(&anchors_);
+  SortByOffset(&known_points_);
 
   // A loop lies within one call, so its head and its jump back belong to whatever holds all its anchors.
   PositionTable loop_ends;
@@ -46,17 +46,17 @@ MaglevPositions::MaglevPositions(std::string_view code, const std::vector<Safepo
     const auto from = static_cast<int32_t>(branch.from);
     const auto to = static_cast<int32_t>(branch.to);
     if (to >= from || InMainBody(from) != from) continue;
-    const PositionEntry* anchor = FindAtOrBefore(anchors_, from);
-    if (anchor == nullptr || anchor->code_offset < to) continue;
-    SourcePosition owner{kNoOffset, anchor->position.inlining_id};
-    for (; anchor != anchors_.data() && (anchor - 1)->code_offset >= to; --anchor) {
-      owner.inlining_id = CommonCaller(owner.inlining_id, (anchor - 1)->position.inlining_id, inlined_calls);
+    const PositionEntry* point = FindAtOrBefore(known_points_, from);
+    if (point == nullptr || point->code_offset < to) continue;
+    SourcePosition owner{kNoOffset, point->position.inlining_id};
+    for (; point != known_points_.data() && (point - 1)->code_offset >= to; --point) {
+      owner.inlining_id = CommonCaller(owner.inlining_id, (point - 1)->position.inlining_id, inlined_calls);
     }
     loop_ends.push_back({to, owner});
     loop_ends.push_back({from, owner});
   }
-  anchors_.insert(anchors_.end(), loop_ends.begin(), loop_ends.end());
-  SortByOffset(&anchors_);
+  known_points_.insert(known_points_.end(), loop_ends.begin(), loop_ends.end());
+  SortByOffset(&known_points_);
 }
 
 void MaglevPositions::FindDeferredBlocks(const std::vector<cpu::Branch>& branches) {
@@ -91,10 +91,10 @@ int32_t MaglevPositions::InMainBody(int32_t code_offset) const {
 int32_t MaglevPositions::InliningIdAt(int32_t code_offset,
                                       const std::vector<InlinedCall>& inlined_calls) const {
   const int32_t offset = InMainBody(code_offset);
-  const PositionEntry* before = FindAtOrBefore(anchors_, offset);
+  const PositionEntry* before = FindAtOrBefore(known_points_, offset);
   if (before == nullptr) return kNotInlined;
   if (before->code_offset == offset) return before->position.inlining_id;
-  if (before == &anchors_.back()) return kNotInlined;
+  if (before == &known_points_.back()) return kNotInlined;
   return CommonCaller(before->position.inlining_id, (before + 1)->position.inlining_id, inlined_calls);
 }
 

@@ -32,7 +32,7 @@ class MaglevPositions {
   void FindDeferredBlocks(const std::vector<cpu::Branch>& branches);
   int32_t InMainBody(int32_t code_offset) const;
 
-  PositionTable anchors_;
+  PositionTable known_points_;
   std::vector<DeferredBlock> deferred_;
 };
 

@@ -87,8 +87,8 @@ void ScriptText::FetchMap(bool wants_text) {
   if (UrlScheme(url) == "data" ? map.had_private_names : !IsSavedAsItIs(url)) {
     script_.source->Mask(script_.map_url);
   }
-  whole_.push_back(is_bare ? *bare_map_ : MapRecord(map.status, map.location, std::move(map.content)));
-  for (OriginalSource& original : map.originals) whole_.push_back(RecordOf(std::move(original)));
+  full_records_.push_back(is_bare ? *bare_map_ : MapRecord(map.status, map.location, std::move(map.content)));
+  for (OriginalSource& original : map.originals) full_records_.push_back(RecordOf(std::move(original)));
 }
 
 void ScriptText::Prepare(bool wants_text) {
@@ -96,15 +96,15 @@ void ScriptText::Prepare(bool wants_text) {
     FetchMap(wants_text);
   } else if (wants_text) {
     auto original = CaptureTypeStrippedOriginal(WithoutMark(script_.name), WithoutMark(script_.source_url));
-    if (original) whole_.push_back(RecordOf(std::move(*original)));
+    if (original) full_records_.push_back(RecordOf(std::move(*original)));
   }
   if (wants_text) {
     Text& source = *script_.source;
     if (!IsSavedAsItIs(script_.source_url_comment.ToUtf8())) source.Mask(script_.source_url_comment);
     const Encoding encoding = source.view().encoding;
     const RecordBody fields = RecordBody().TextHeader(source.view());
-    whole_.insert(whole_.begin(), {RecordType::kSource, fields, Share(source.TakeBytes())});
-    source_ = {*whole_.front().text, encoding};
+    full_records_.insert(full_records_.begin(), {RecordType::kSource, fields, Share(source.TakeBytes())});
+    source_ = {*full_records_.front().text, encoding};
   } else if (script_.source) {
     source_ = script_.source->view();
   }
@@ -128,7 +128,9 @@ bool ScriptText::AddPositions(Allowance& allowance, std::vector<ScriptRecord>* r
   return true;
 }
 
-void ScriptText::Measure() { size_ = script_.size() + SizeOf(whole_) + (bare_map_ ? bare_map_->size() : 0); }
+void ScriptText::Measure() {
+  size_ = script_.size() + SizeOf(full_records_) + (bare_map_ ? bare_map_->size() : 0);
+}
 
 std::vector<ScriptRecord> ScriptText::RecordsWithin(TextBudget& budget) {
   if (!is_prepared_) is_on_disk_ = script_.may_be_file && IsOnDisk(script_.name);
@@ -140,8 +142,8 @@ std::vector<ScriptRecord> ScriptText::RecordsWithin(TextBudget& budget) {
 
   std::vector<ScriptRecord> records;
   unsigned left_out = 0;
-  if (!whole_.empty() && allowances.text.Take(SizeOf(whole_))) {
-    records = whole_;
+  if (!full_records_.empty() && allowances.text.Take(SizeOf(full_records_))) {
+    records = full_records_;
   } else {
     if (script_.wants_text) left_out |= kTextLeftOut;
     if (!AddPositions(allowances.positions, &records)) left_out |= kPositionsLeftOut;
@@ -155,7 +157,7 @@ std::vector<ScriptRecord> ScriptText::RecordsWithin(TextBudget& budget) {
     is_reusable_ = false;
     // It may be in a later stream already, which then has no text of it either.
     source_ = {};
-    whole_.clear();
+    full_records_.clear();
     script_.source.reset();
   }
   Measure();

@@ -81,9 +81,9 @@ class ScriptText {
   bool is_prepared_ = false;
   bool is_on_disk_ = false;
   // The source, then any map and originals. Empty if the source is not to be saved.
-  std::vector<ScriptRecord> whole_;
+  std::vector<ScriptRecord> full_records_;
   TextView source_;
-  // The map without its sources, for a stream that does not get `whole_`.
+  // The map without its sources, for a stream that does not get `full_records_`.
   std::optional<ScriptRecord> bare_map_;
 
   std::atomic<size_t> size_;

@@ -25,8 +25,8 @@ void Refuse(os::Descriptor connection, std::string_view status) {
   HangUp(connection);
 }
 
-Client::Client(os::Descriptor connection, Roster& roster, const Limits& limits)
-    : connection_(std::move(connection)), roster_(roster), limits_(limits), waiting_since_(os::Now()) {
+Client::Client(os::Descriptor connection, ThreadRegistry& threads, const Limits& limits)
+    : connection_(std::move(connection)), threads_(threads), limits_(limits), waiting_since_(os::Now()) {
   // What the kernel has taken reaches the client even if the host exits. The system may grant less.
   constexpr int kKernelBufferBytes = 1 << 20;
   setsockopt(connection_.Get(), SOL_SOCKET, SO_SNDBUF, &kKernelBufferBytes, sizeof kKernelBufferBytes);
@@ -35,17 +35,17 @@ Client::Client(os::Descriptor connection, Roster& roster, const Limits& limits)
 }
 
 Client::~Client() {
-  if (capture_) roster_.End(capture_);
+  if (capture_) threads_.End(capture_);
   HangUp(connection_);
 }
 
-pollfd Client::Interest() const {
+pollfd Client::PollRequest() const {
   return {connection_.Get(),
           static_cast<short>((is_dismissed_ ? 0 : POLLIN) | (unsent_.empty() ? 0 : POLLOUT)), 0};
 }
 
 Nanos Client::due() const {
-  return capture_ ? std::min(next_collection_, capture_ends_) : waiting_since_ + limits_.patience;
+  return capture_ ? std::min(next_collection_, capture_ends_) : waiting_since_ + limits_.timeout;
 }
 
 void Client::Serve(short events) {
@@ -56,9 +56,9 @@ void Client::Serve(short events) {
   if ((events & POLLIN) != 0) Receive();
   Send();
   const Nanos now = os::Now();
-  const bool is_awaited = !capture_ || !unsent_.empty();
-  if (is_awaited && now - waiting_since_ >= limits_.patience) is_gone_ = true;
-  if (capture_ && !is_gone_) Tend(now);
+  const bool is_waiting_for_peer = !capture_ || !unsent_.empty();
+  if (is_waiting_for_peer && now - waiting_since_ >= limits_.timeout) is_gone_ = true;
+  if (capture_ && !is_gone_) AdvanceCapture(now);
 }
 
 void Client::Receive() {
@@ -79,20 +79,20 @@ void Client::Receive() {
 void Client::Begin(std::string_view line) {
   std::optional<Request> request = ParseRequest(line);
   if (!request) return Dismiss("invalid");
-  if (roster_.is_empty()) return Dismiss("off");
+  if (threads_.is_empty()) return Dismiss("off");
   capture_ = std::make_shared<Capture>(std::move(*request));
-  roster_.Begin(capture_);
+  threads_.Begin(capture_);
   capture_ends_ = os::Now() + capture_->request().duration;
   Queue(StatusLine("sampling"));
 }
 
-void Client::Tend(Nanos now) {
+void Client::AdvanceCapture(Nanos now) {
   if (now >= capture_ends_) return Dismiss("done");
   if (now < next_collection_) return;
-  if (roster_.is_empty()) return Dismiss("off");
+  if (threads_.is_empty()) return Dismiss("off");
   if (unsent_bytes_ > limits_.unsent_bytes) return Dismiss("slow");
   next_collection_ = now + kCollectionInterval;
-  roster_.Collect(capture_);
+  threads_.Collect(capture_);
   QueueCaptured();
   Send();
 }
@@ -101,7 +101,7 @@ void Client::Dismiss(std::string_view status) {
   if (is_dismissed_) return;
   is_dismissed_ = true;
   if (capture_) {
-    roster_.End(capture_);
+    threads_.End(capture_);
     QueueCaptured();
     capture_.reset();
   }

@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "platform/descriptor.h"
-#include "standby/roster.h"
+#include "standby/thread_registry.h"
 
 namespace profiler::standby {
 
@@ -15,18 +15,18 @@ struct Limits {
   // With more than this unsent, a capture ends. One large script can pass it for a moment.
   size_t unsent_bytes = size_t{64} << 20;
   // For a request to come, and for a client to read anything of what waits for it.
-  Nanos patience = 20 * kSecond;
+  Nanos timeout = 20 * kSecond;
 };
 
 // One connection, from its greeting to its last byte. Nothing here waits for the peer.
 class Client {
  public:
-  Client(os::Descriptor connection, Roster& roster, const Limits& limits);
+  Client(os::Descriptor connection, ThreadRegistry& threads, const Limits& limits);
   ~Client();
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
-  pollfd Interest() const;
+  pollfd PollRequest() const;
   // When it needs `Serve` even if its socket is quiet.
   Nanos due() const;
   void Serve(short events);
@@ -37,13 +37,13 @@ class Client {
  private:
   void Receive();
   void Begin(std::string_view line);
-  void Tend(Nanos now);
+  void AdvanceCapture(Nanos now);
   void Queue(std::string bytes);
   void QueueCaptured();
   void Send();
 
   const os::Descriptor connection_;
-  Roster& roster_;
+  ThreadRegistry& threads_;
   const Limits& limits_;
   std::string request_;
   std::shared_ptr<Capture> capture_;

@@ -16,7 +16,7 @@ constexpr Nanos kAdmissionInterval = 5 * kMillisecond;
 constexpr Nanos kIntervalAfterFailure = 250 * kMillisecond;
 // Nothing wakes a poll when the host closes one of its descriptors, so it must look. A client waits longer.
 constexpr Nanos kRepairInterval = 10 * kSecond;
-constexpr Nanos kSettlingInterval = 200 * kMillisecond;
+constexpr Nanos kIdleReportInterval = 200 * kMillisecond;
 
 int MillisUntil(Nanos time) {
   return static_cast<int>((std::max<Nanos>(time - os::Now(), 0) + kMillisecond - 1) / kMillisecond);
@@ -69,21 +69,21 @@ void Listener::Run() {
   os::NameThisThread(socket_.name());
   while (!should_close_) {
     Publish(!clients_.empty());
-    Turn();
+    PollOnce();
   }
   for (Client& client : clients_) client.Dismiss("off");
   clients_.clear();
   Publish(false);
 }
 
-void Listener::Turn() {
+void Listener::PollOnce() {
   if (!RepairSocket()) next_admission_ = os::Now() + kIntervalAfterFailure;
   if (should_close_) return;
   const bool admits = os::Now() >= next_admission_;
   Nanos due = admits ? os::Now() + kRepairInterval : next_admission_;
   std::vector<pollfd> sockets{{socket_.fd(), static_cast<short>(admits ? POLLIN : 0), 0}};
   for (const Client& client : clients_) {
-    sockets.push_back(client.Interest());
+    sockets.push_back(client.PollRequest());
     due = std::min(due, client.due());
   }
   if (poll(sockets.data(), sockets.size(), MillisUntil(due)) < 0) {
@@ -94,9 +94,9 @@ void Listener::Turn() {
   auto socket = sockets.begin();
   for (Client& client : clients_) client.Serve((++socket)->revents);
   clients_.remove_if([](const Client& client) { return client.is_gone(); });
-  if (const Nanos now = os::Now(); !clients_.empty() && now >= next_settling_) {
-    next_settling_ = now + kSettlingInterval;
-    roster_.Settle();
+  if (const Nanos now = os::Now(); !clients_.empty() && now >= next_idle_report_) {
+    next_idle_report_ = now + kIdleReportInterval;
+    threads_.ReportIdleTime();
   }
 
   // Someone else has shut the socket down, and it would be ready for ever.
@@ -117,7 +117,7 @@ void Listener::Admit() {
   if (const std::string_view reason = ReasonToRefuse(connection.Get()); !reason.empty())
     return Refuse(std::move(connection), reason);
   if (clients_.size() >= limits_.clients) return Refuse(std::move(connection), "busy");
-  clients_.emplace_back(std::move(connection), roster_, limits_);
+  clients_.emplace_back(std::move(connection), threads_, limits_);
 }
 
 }  // namespace profiler::standby

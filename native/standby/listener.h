@@ -15,7 +15,7 @@ namespace profiler::standby {
 // its threads, and the names stay visible where the system hides a process's descriptors.
 class Listener {
  public:
-  Listener(Roster& roster, const Limits& limits) : roster_(roster), limits_(limits) {}
+  Listener(ThreadRegistry& threads, const Limits& limits) : threads_(threads), limits_(limits) {}
   ~Listener();
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
@@ -30,12 +30,12 @@ class Listener {
 
  private:
   void Run();
-  void Turn();
+  void PollOnce();
   bool RepairSocket();
   void Admit();
   void Publish(bool has_clients);
 
-  Roster& roster_;
+  ThreadRegistry& threads_;
   const Limits limits_;
   ListenerSocket socket_;
   std::optional<pthread_t> thread_;
@@ -44,7 +44,7 @@ class Listener {
   // The thread's.
   std::list<Client> clients_;
   Nanos next_admission_ = 0;
-  Nanos next_settling_ = 0;
+  Nanos next_idle_report_ = 0;
 
   // Also held to replace the socket, and by other threads to use it.
   std::mutex lock_;

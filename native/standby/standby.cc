@@ -14,7 +14,7 @@ constexpr Nanos kLongestWaitAtExit = 250 * kMillisecond;
 struct Standby {
   // A forked child has this memory, perhaps with its locks held, but none of the threads.
   const pid_t process = getpid();
-  Roster roster;
+  ThreadRegistry threads;
   std::mutex start_lock;
   std::unique_ptr<Listener> listener;
 };
@@ -32,7 +32,7 @@ void CloseAtExit() {
 std::string Listen(Standby& standby) {
   const std::lock_guard guard(standby.start_lock);
   if (standby.listener) return {};
-  auto listener = std::make_unique<Listener>(standby.roster, Limits{});
+  auto listener = std::make_unique<Listener>(standby.threads, Limits{});
   std::string failure = listener->Start();
   if (!failure.empty()) return failure;
   standby.listener = std::move(listener);
@@ -47,12 +47,12 @@ std::string Join(std::shared_ptr<RemoteSampler> sampler, std::string description
   Standby* standby = OfThisProcess();
   if (standby == nullptr) return "this process was forked from one that stands by";
   std::string failure = Listen(*standby);
-  if (failure.empty()) standby->roster.Join(std::move(sampler), std::move(description), may_keep_sources);
+  if (failure.empty()) standby->threads.Join(std::move(sampler), std::move(description), may_keep_sources);
   return failure;
 }
 
 void Leave(const RemoteSampler* sampler) {
-  if (Standby* standby = OfThisProcess()) standby->roster.Leave(sampler);
+  if (Standby* standby = OfThisProcess()) standby->threads.Leave(sampler);
 }
 
 }  // namespace profiler::standby

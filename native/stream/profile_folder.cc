@@ -65,21 +65,21 @@ bool ProfileFolder::List(DIR* listing) {
   if (++listings_ % kListingsRemembered == 0) known.clear();
   // Some never give way, or a folder that only short programs use would have no cap.
   constexpr uint64_t kOneIn = 16;
-  const Nanos give_way_at = os::RandomSeed() % kOneIn == 0 ? INT64_MAX : os::Now() + 20 * kMillisecond;
-  const time_t settled_before = (UnixNow() - period_ - kMinute) / kSecond;
+  const Nanos give_up_at = os::RandomSeed() % kOneIn == 0 ? INT64_MAX : os::Now() + 20 * kMillisecond;
+  const time_t finished_before = (UnixNow() - period_ - kMinute) / kSecond;
 
   // NOLINTNEXTLINE(concurrency-mt-unsafe): the listing is this thread's alone.
   while (const dirent* entry = readdir(listing)) {
-    if (is_hurried_ && os::Now() > give_way_at) return false;
+    if (skips_slow_pruning_ && os::Now() > give_up_at) return false;
     struct stat status {};
-    if (auto file = known.extract(entry->d_name); file && file.mapped().is_settled) {
+    if (auto file = known.extract(entry->d_name); file && file.mapped().is_finished) {
       files_.insert(std::move(file));
     } else if (IsOurs(entry->d_name) &&
                fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
                S_ISREG(status.st_mode)) {
       constexpr uint64_t kBlock = 4096;
       files_[entry->d_name] = {(static_cast<uint64_t>(status.st_size) / kBlock + 1) * kBlock,
-                               status.st_mtime < settled_before};
+                               status.st_mtime < finished_before};
     }
   }
   return true;
@@ -94,7 +94,7 @@ void ProfileFolder::Prune() {
   uint64_t writers = 1;
   for (const auto& [name, file] : files_) {
     total += file.size;
-    if (!file.is_settled) writers++;
+    if (!file.is_finished) writers++;
   }
   const uint64_t room = max_bytes_ / 10;
   bytes_until_pruning_ = room / writers;
@@ -114,7 +114,7 @@ void ProfileFolder::Prune() {
   remove_from(files_.upper_bound(FileName(UnixNow() + 10 * kMinute, "", 0)));
   remove_from(files_.begin());
 
-  if (total > max_bytes_ && !std::exchange(has_said_too_small_, true)) {
+  if (total > max_bytes_ && !std::exchange(has_warned_of_cap_, true)) {
     os::Warn("the newest profiles alone are larger than the cap on " + path_ +
              ", so no other is kept. Raise the cap, or leave sources out.");
   }

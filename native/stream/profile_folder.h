@@ -34,13 +34,13 @@ class ProfileFolder {
   void NoteFailure(int error);
 
   // From any thread: a program is waiting to end, so a long listing is left to others.
-  void Hurry() { is_hurried_ = true; }
+  void SkipSlowPruning() { skips_slow_pruning_ = true; }
 
  private:
   struct File {
     uint64_t size;
     // It had been left alone for over a period, so it is not looked at again.
-    bool is_settled;
+    bool is_finished;
   };
   using Files = std::map<std::string, File>;
 
@@ -59,8 +59,8 @@ class ProfileFolder {
   std::string last_name_;
   bool has_last_failed_ = false;
   bool has_current_failed_ = false;
-  bool has_said_too_small_ = false;
-  std::atomic<bool> is_hurried_{false};
+  bool has_warned_of_cap_ = false;
+  std::atomic<bool> skips_slow_pruning_{false};
 };
 
 }  // namespace profiler

@@ -28,7 +28,16 @@ enum class RecordType : uint8_t {
   kNotice,
   kLeftOut,
 };
-enum class FunctionKind : uint8_t { kJavaScript, kBuiltin, kNative, kRegExp, kWasm, kGc, kCut, kUnreadable };
+enum class FunctionKind : uint8_t {
+  kJavaScript,
+  kBuiltin,
+  kNative,
+  kRegExp,
+  kWasm,
+  kGc,
+  kOmitted,
+  kUnreadable
+};
 enum class Precision : uint8_t { kNone, kExact, kInferred };
 enum class SampleKind : uint8_t {
   kJavaScript,
@@ -43,7 +52,7 @@ enum class SampleKind : uint8_t {
   kDropped,
   kMissed,
 };
-enum class ThreadState : uint8_t { kUser, kKernel, kBlocked, kDescheduled, kUnknown };
+enum class ThreadState : uint8_t { kUser, kKernel, kBlocked, kWaitingForCpu, kUnknown };
 
 // 0 is none.
 using Id = uint32_t;

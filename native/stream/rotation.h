@@ -23,7 +23,7 @@ class Rotation {
   explicit Rotation(const RotationOptions& options)
       : period_(options.period),
         disk_cap_(options.max_bytes),
-        most_bytes_(options.max_bytes / 10),
+        max_part_bytes_(options.max_bytes / 10),
         folder_(std::make_shared<ProfileFolder>(options.folder, disk_cap_, options.period)) {
     std::array<char, 9> digits{};
     static_cast<void>(
@@ -34,7 +34,7 @@ class Rotation {
   // Cuts are due at multiples of the period on the wall clock, so that a fleet's files line up.
   std::shared_ptr<ChunkSink> BeginPart(Nanos time, Nanos unix_time) {
     began_ = time;
-    first_bytes_ = 0;
+    first_second_bytes_ = 0;
     due_ = time + period_ - unix_time % period_;
     return std::make_shared<ChunkSink>(folder_, ProfileFolder::FileName(unix_time, series_, parts_++));
   }
@@ -44,13 +44,13 @@ class Rotation {
   // scripts, which has its own budget.
   void NoteGrowth(Nanos now, uint64_t bytes, size_t stacks) {
     constexpr size_t kMostStacks = size_t{1} << 19;  // About 12 MB.
-    if (now - began_ < kSecond) first_bytes_ = bytes;
-    if (stacks >= kMostStacks || bytes - first_bytes_ > std::max(most_bytes_, first_bytes_))
+    if (now - began_ < kSecond) first_second_bytes_ = bytes;
+    if (stacks >= kMostStacks || bytes - first_second_bytes_ > std::max(max_part_bytes_, first_second_bytes_))
       due_ = std::min(due_, now);
   }
 
   // From any thread: someone waits for the last part.
-  void Hurry() { folder_->Hurry(); }
+  void SkipSlowPruning() { folder_->SkipSlowPruning(); }
 
   Nanos due() const { return due_; }
   uint64_t disk_cap() const { return disk_cap_; }
@@ -64,13 +64,13 @@ class Rotation {
  private:
   const Nanos period_;
   const uint64_t disk_cap_;
-  const uint64_t most_bytes_;
+  const uint64_t max_part_bytes_;
   const std::shared_ptr<ProfileFolder> folder_;
   std::string series_;
   uint64_t parts_ = 0;
   Nanos began_ = 0;
   Nanos due_ = 0;
-  uint64_t first_bytes_ = 0;
+  uint64_t first_second_bytes_ = 0;
 };
 
 }  // namespace profiler

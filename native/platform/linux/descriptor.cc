@@ -46,7 +46,7 @@ Descriptor::Descriptor(int fd) : fd_(fd) {
   identity_ = IdentityOf(fd_);
   // The host may open the very same file. This setting tells ours apart, and does nothing without O_ASYNC.
   fcntl(fd_, F_SETSIG, SIGURG);
-  mark_ = fcntl(fd_, F_GETSIG);
+  tag_ = fcntl(fd_, F_GETSIG);
 }
 
 Descriptor::~Descriptor() {
@@ -59,12 +59,12 @@ Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
   Descriptor replaced;
   replaced.fd_ = std::exchange(fd_, std::exchange(other.fd_, -1));
   replaced.identity_ = std::exchange(identity_, std::exchange(other.identity_, std::nullopt));
-  replaced.mark_ = std::exchange(mark_, other.mark_);
+  replaced.tag_ = std::exchange(tag_, other.tag_);
   return *this;
 }
 
 int Descriptor::Get() const {
-  return fd_ >= 0 && IdentityOf(fd_) == identity_ && fcntl(fd_, F_GETSIG) == mark_ ? fd_ : -1;
+  return fd_ >= 0 && IdentityOf(fd_) == identity_ && fcntl(fd_, F_GETSIG) == tag_ ? fd_ : -1;
 }
 
 int Descriptor::GetOrReopen(const std::string& path, int flags) {

@@ -25,7 +25,7 @@ std::string ReadProcFile(const std::string& path) {
 }
 
 // False in a user namespace that leaves some users out.
-bool NamesEveryUser() {
+bool MapsEveryUser() {
   // A kernel without user namespaces has no such file.
   if (access("/proc/self/uid_map", F_OK) != 0) return access("/proc/self", F_OK) == 0;
   return ReadProcFile("/proc/self/uid_map").find(" 4294967295\n") != std::string::npos;
@@ -34,7 +34,7 @@ bool NamesEveryUser() {
 bool IsSameUser(uid_t user) {
   // The kernel gives this for every user that has no number in our namespace.
   constexpr uid_t kOverflowUser = 65534;
-  return user == geteuid() && (user != kOverflowUser || NamesEveryUser());
+  return user == geteuid() && (user != kOverflowUser || MapsEveryUser());
 }
 
 // NSpid gives a process's id in each namespace from that of /proc down to its own. Unlike the links in
@@ -56,9 +56,9 @@ std::string_view ReasonToRefuse(int connection) {
   if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !IsSameUser(peer.uid))
     return "user";
   // The id is 0 for a peer in a namespace above ours or beside it. One below ours has an id here too.
-  const bool is_neighbour =
+  const bool is_in_our_namespace =
       peer.pid != 0 && IsInNamespaceOfProc("self") && IsInNamespaceOfProc(std::to_string(peer.pid));
-  return is_neighbour ? "" : "container";
+  return is_in_our_namespace ? "" : "container";
 }
 
 }  // namespace profiler::standby

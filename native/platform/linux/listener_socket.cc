@@ -18,7 +18,7 @@ constexpr int kNamesToTry = 8;
 constexpr size_t kLongestThreadName = 15;
 
 // Drawn at random, as any user may bind any abstract address, and so could take one that was known before.
-std::string DrawName() {
+std::string RandomSocketName() {
   constexpr std::string_view kLetters = "0123456789abcdefghijklmnopqrstuvwxyz";
   std::string name = "profiler@";
   for (uint64_t seed = os::RandomSeed(); name.size() < kLongestThreadName; seed /= kLetters.size()) {
@@ -46,7 +46,7 @@ int ListenerSocket::Listen() {
 int ListenerSocket::Open() {
   int error = EADDRINUSE;
   for (int tries = 0; tries < kNamesToTry && error == EADDRINUSE; tries++) {
-    name_ = DrawName();
+    name_ = RandomSocketName();
     error = Listen();
   }
   return error != 0 ? error : Repair();

@@ -201,14 +201,15 @@ bool MemoryCopier::CopyThroughPipe(Address from, void* to, size_t size) {
   return true;
 }
 
-void Doorbell::Ring() {
-  if (rung_.exchange(1) == 0) syscall(SYS_futex, &rung_, kFutexWakePrivate, 1, nullptr, nullptr, 0);
+void Wakeup::Notify() {
+  if (is_notified_.exchange(1) == 0)
+    syscall(SYS_futex, &is_notified_, kFutexWakePrivate, 1, nullptr, nullptr, 0);
 }
 
-void Doorbell::Wait(Nanos at_most) {
+void Wakeup::Wait(Nanos at_most) {
   const timespec timeout{at_most / kSecond, at_most % kSecond};
-  syscall(SYS_futex, &rung_, kFutexWaitPrivate, 0, &timeout, nullptr, 0);
-  rung_.exchange(0);
+  syscall(SYS_futex, &is_notified_, kFutexWaitPrivate, 0, &timeout, nullptr, 0);
+  is_notified_.exchange(0);
 }
 
 }  // namespace profiler::os

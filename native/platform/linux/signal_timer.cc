@@ -13,7 +13,7 @@
 namespace profiler {
 namespace {
 
-constexpr Nanos kStarvedAfter = 4 * kRepeatInterval;
+constexpr Nanos kSignalIsLostAfter = 4 * kRepeatInterval;
 constexpr size_t kMaxThreads = 1024;
 
 // Nothing here has a destructor: collector threads may still run while the process exits.
@@ -124,7 +124,7 @@ void SignalTimer::Close() {
   if (slot_ != nullptr) std::exchange(slot_, nullptr)->Close();
 }
 
-bool SignalTimer::NoticeDisplacement() {
+bool SignalTimer::RecoverFromReplacedHandler() {
   const std::lock_guard guard(registry.lock);
   if (slot_ == nullptr) return false;
   const Channel channel = slot_->channel();
@@ -133,7 +133,7 @@ bool SignalTimer::NoticeDisplacement() {
   const Nanos lateness = slot_->Lateness();
   if (channel != kPreferred && OwnerOf(kSpare) == Owner::kOther) {
     // If our handler still runs, the other one forwards to it.
-    if (channel == kNoChannel || lateness < kStarvedAfter) return false;
+    if (channel == kNoChannel || lateness < kSignalIsLostAfter) return false;
     slot_->Move(kNoChannel);
     return true;
   }

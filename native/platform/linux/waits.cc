@@ -155,7 +155,7 @@ class Call {
   }
 
   // Whether the arguments alone show that a signal can do no harm.
-  bool IsPlainlySafe() const {
+  bool IsSafeByArguments() const {
     switch (function_->risk) {
       case Risk::kIfOverOnePage:
         return static_cast<size_t>(Argument(2)) <= kPageSize;
@@ -187,7 +187,7 @@ class Call {
   }
 
   // Keeps a call that takes a set of signals from letting this one in, or from consuming it.
-  void KeepOut(int signal) {
+  void KeepBlocked(int signal) {
     const bool is_mask = function_->mask_argument != kNone;
     const int argument = is_mask ? function_->mask_argument : function_->wanted_argument;
     if (signal == 0 || argument == kNone || Argument(argument) == 0) return;
@@ -209,15 +209,15 @@ class Call {
 
 // Makes the call with the signal of `timer`, and of the thread's other timers, held back.
 // NOLINTNEXTLINE(misc-no-recursion): once for each sampler on the thread, which nearly always has one.
-long MakeUndisturbed(Call& call, TimerSlot* timer, Address frame) {
+long MakeWithSignalsBlocked(Call& call, TimerSlot* timer, Address frame) {
   if (timer == nullptr) return call.Make();
-  if (!timer->BeginWrapping(frame)) return MakeUndisturbed(call, timer->next_on_thread(), frame);
+  if (!timer->BeginWrapping(frame)) return MakeWithSignalsBlocked(call, timer->next_on_thread(), frame);
   if (timer->MayFire() && call.IsNonBlocking()) {
     timer->EndWrapping();
     return call.Make();
   }
-  call.KeepOut(timer->BeginWait(call.original(), call.EpollDescriptor()));
-  const long result = MakeUndisturbed(call, timer->next_on_thread(), frame);
+  call.KeepBlocked(timer->BeginWait(call.original(), call.EpollDescriptor()));
+  const long result = MakeWithSignalsBlocked(call, timer->next_on_thread(), frame);
   const int saved_errno = errno;
   timer->EndWait();
   errno = saved_errno;
@@ -228,7 +228,8 @@ long MakeUndisturbed(Call& call, TimerSlot* timer, Address frame) {
   Call call(index, words);
   TimerSlot* timer = TimerSlot::FirstOnThisThread();
   for (; timer != nullptr && call.JumpsOut(); timer = timer->next_on_thread()) timer->EndAbandonedWait();
-  return timer == nullptr || call.IsPlainlySafe() ? call.Make() : MakeUndisturbed(call, timer, frame);
+  return timer == nullptr || call.IsSafeByArguments() ? call.Make()
+                                                      : MakeWithSignalsBlocked(call, timer, frame);
 }
 
 template <size_t kIndex>

@@ -74,18 +74,18 @@ TEST(HeapReaderSeesChangesOnceItForgetsPages) {
 TEST(DoorbellLosesNoRing) {
   constexpr int kTurns = 500;
   constexpr Nanos kForEver = 3600 * kSecond;
-  os::Doorbell there;
-  os::Doorbell back;
+  os::Wakeup there;
+  os::Wakeup back;
   int turns = 0;
   std::thread other([&] {
     for (int i = 0; i < kTurns; i++) {
       there.Wait(kForEver);
       turns++;
-      back.Ring();
+      back.Notify();
     }
   });
   for (int i = 1; i <= kTurns; i++) {
-    there.Ring();
+    there.Notify();
     back.Wait(kForEver);
     EXPECT_EQ(turns, i);
   }

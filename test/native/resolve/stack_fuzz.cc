@@ -106,7 +106,7 @@ void SpoilStacks(std::string_view bytes) {
                                                AddressOf(&registers.bytecode_offset)};
   const auto spoil = [&](Address slot) { Store(slot, NewWord(input, Load(slot), heap)); };
   const auto resolve = [&](Activity activity) {
-    const AnchoredStack result = reading.Resolve(activity);
+    const ResolvedStack result = reading.Resolve(activity);
     Require(result.stack <= reading.reader().stack_count() && result.kind < SampleKind::kIdle);
   };
 

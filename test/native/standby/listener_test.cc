@@ -41,7 +41,7 @@ class FakeSampler : public RemoteSampler {
     return std::exchange(description, {}) + std::to_string(id) + " " + std::to_string(count++) +
            std::string(padding, ' ') + "\n";
   }
-  void Settle() override { settlings++; }
+  void ReportIdleTime() override { settlings++; }
   std::string Finish(int id) override {
     const std::string rest = TakeChunks(id);
     const std::lock_guard guard(lock_);
@@ -64,13 +64,13 @@ class FakeSampler : public RemoteSampler {
 };
 
 struct Host {
-  explicit Host(const Limits& limits = {}, bool may_keep_sources = true) : listener(roster, limits) {
+  explicit Host(const Limits& limits = {}, bool may_keep_sources = true) : listener(registry, limits) {
     EXPECT_EQ(listener.Start(), "");
-    roster.Join(sampler, R"({"pid":1})", may_keep_sources);
+    registry.Join(sampler, R"({"pid":1})", may_keep_sources);
   }
 
   std::shared_ptr<FakeSampler> sampler = std::make_shared<FakeSampler>();
-  Roster roster;
+  ThreadRegistry registry;
   Listener listener;
 };
 
@@ -229,7 +229,7 @@ TEST(ListenerStopsSamplingWhenItsClientVanishesOrBabbles) {
 TEST(ListenerBoundsItsClients) {
   Limits limits;
   limits.clients = 2;
-  limits.patience = 3600 * kSecond;
+  limits.timeout = 3600 * kSecond;
   Host host(limits);
   const Peer silent(host);
   Peer second(host);
@@ -242,7 +242,7 @@ TEST(ListenerBoundsItsClients) {
 
 TEST(ListenerDropsASilentClient) {
   Limits limits;
-  limits.patience = 20 * kMillisecond;
+  limits.timeout = 20 * kMillisecond;
   const Host host(limits);
   EXPECT_EQ(Peer(host).Rest(), "ready");
 }
@@ -250,7 +250,7 @@ TEST(ListenerDropsASilentClient) {
 TEST(ListenerEndsACaptureThatIsNotReadAndKeepsWhatItHas) {
   Limits limits;
   limits.unsent_bytes = size_t{1} << 20;
-  limits.patience = 3600 * kSecond;
+  limits.timeout = 3600 * kSecond;
   Host host(limits);
   host.sampler->padding = size_t{1} << 20;
   Peer peer(host);
@@ -265,7 +265,7 @@ TEST(ListenerEndsACaptureThatIsNotReadAndKeepsWhatItHas) {
 TEST(ListenerDropsAClientThatReadsNothing) {
   Limits limits;
   limits.unsent_bytes = SIZE_MAX;
-  limits.patience = 300 * kMillisecond;
+  limits.timeout = 300 * kMillisecond;
   Host host(limits);
   host.sampler->padding = size_t{3} << 20;
   Peer peer;
@@ -276,7 +276,7 @@ TEST(ListenerDropsAClientThatReadsNothing) {
 
 TEST(ListenerClosesWithoutWaitingForAClient) {
   Limits limits;
-  limits.patience = 3600 * kSecond;
+  limits.timeout = 3600 * kSecond;
   Host host(limits);
   Peer reading(host);
   reading.Begin();
@@ -299,7 +299,7 @@ TEST(ListenerTellsOfThreadsThatItCannotSample) {
   Peer peer(host);
   peer.Begin();
   EXPECT_EQ(peer.Line(), "profiler 1 unsampled");
-  host.roster.Leave(host.sampler.get());
+  host.registry.Leave(host.sampler.get());
   EXPECT_EQ(peer.Rest(), "off");
   Peer late(host);
   late.Say(kForAnHour);
@@ -315,9 +315,9 @@ TEST(ListenerCoversThreadsThatComeAndGo) {
   const auto churn = [&] {
     do {
       const auto sampler = std::make_shared<FakeSampler>();
-      host.roster.Join(sampler, R"({"pid":1})", true);
+      host.registry.Join(sampler, R"({"pid":1})", true);
       std::this_thread::sleep_for(std::chrono::milliseconds(++joined % 4));
-      host.roster.Leave(sampler.get());
+      host.registry.Leave(sampler.get());
       EXPECT_EQ(sampler->recordings.load(), 0);
       EXPECT_EQ(sampler.use_count(), 1);
     } while (!is_over);

@@ -2,7 +2,7 @@
 #define PROFILER_TEST_STACK_READING_H_
 
 #include "capture/stack_walker.h"
-#include "resolve/anchor.h"
+#include "resolve/stack_resolver.h"
 #include "support/fuzz.h"
 #include "support/stream_reader.h"
 
@@ -12,7 +12,7 @@ namespace profiler::test {
 class StackReading {
  public:
   StackReading(const Layout& layout, bool keep_sources)
-      : walker_(layout), heap_(layout.v8), anchor_(layout, heap_, scavenge_lock_, stream_, keep_sources) {}
+      : walker_(layout), heap_(layout.v8), resolver_(layout, heap_, scavenge_lock_, stream_, keep_sources) {}
 
   void Capture(const cpu::Registers& registers) {
     Require(walker_.Capture(registers, {}, ring_));
@@ -23,19 +23,19 @@ class StackReading {
     stack_.frames.resize(size_t{sample.shared_frames} + sample.new_frames);
     Require(ring_.used() == sample.new_frames * sizeof(RawFrame) && stack_.frames.size() <= kMaxFrames);
     ring_.Take(stack_.frames.data() + sample.shared_frames, ring_.used());
-    anchor_.KeepFrames(sample.shared_frames);
+    resolver_.KeepFrames(sample.shared_frames);
   }
 
-  AnchoredStack Resolve(Activity activity) {
+  ResolvedStack Resolve(Activity activity) {
     heap_.ForgetPages();
-    const AnchoredStack result = anchor_.Resolve(stack_, activity);
+    const ResolvedStack result = resolver_.Resolve(stack_, activity);
     reader_.ReadPayloads(stream_.TakePayloads());
     return result;
   }
 
   void ForgetAddresses() {
     walker_.ForgetAddresses();
-    anchor_.ForgetAddresses();
+    resolver_.ForgetAddresses();
     heap_.ForgetMaps();
   }
 
@@ -48,7 +48,7 @@ class StackReading {
   HeapReader heap_;
   std::mutex scavenge_lock_;
   StreamBuilder stream_;
-  Anchor anchor_;
+  StackResolver resolver_;
   StreamReader reader_;
 };
 

@@ -1,5 +1,5 @@
-#ifndef PROFILER_STANDBY_ROSTER_H_
-#define PROFILER_STANDBY_ROSTER_H_
+#ifndef PROFILER_STANDBY_THREAD_REGISTRY_H_
+#define PROFILER_STANDBY_THREAD_REGISTRY_H_
 
 #include <atomic>
 #include <memory>
@@ -31,12 +31,12 @@ class Capture {
   const Request request_;
   std::atomic<bool> is_over_{false};
   std::mutex lock_;
-  std::vector<std::string> given_;
+  std::vector<std::string> chunks_;
 };
 
 // The threads that stand by and the captures under way. Each capture records each thread. A sampler is called
 // under a lock of its own alone, so one that is slow holds up no other thread's start or end.
-class Roster {
+class ThreadRegistry {
  public:
   // From the sampled threads.
   void Join(std::shared_ptr<RemoteSampler> sampler, std::string description, bool may_keep_sources);
@@ -48,7 +48,7 @@ class Roster {
   void Collect(const std::shared_ptr<Capture>& capture);
   void End(const std::shared_ptr<Capture>& capture);
   // Has the threads that are being recorded account for their idle time.
-  void Settle();
+  void ReportIdleTime();
 
  private:
   class Member;
@@ -62,4 +62,4 @@ class Roster {
 }  // namespace standby
 }  // namespace profiler
 
-#endif  // PROFILER_STANDBY_ROSTER_H_
+#endif  // PROFILER_STANDBY_THREAD_REGISTRY_H_

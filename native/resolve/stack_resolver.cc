@@ -1,11 +1,11 @@
-#include "resolve/anchor.h"
+#include "resolve/stack_resolver.h"
 
 #include <algorithm>
 
 namespace profiler {
 
-Anchor::Anchor(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock, StreamBuilder& stream,
-               bool keep_sources)
+StackResolver::StackResolver(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock,
+                             StreamBuilder& stream, bool keep_sources)
     : layout_(layout),
       heap_(heap),
       stream_(stream),
@@ -13,29 +13,29 @@ Anchor::Anchor(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock
       scripts_(heap, scavenge_lock, stream, keep_sources),
       namer_(layout, heap, locator_.code(), stream, keep_sources) {}
 
-void Anchor::ForgetIds() {
+void StackResolver::ForgetIds() {
   stacks_.clear();
   function_ids_.clear();
   frames_by_return_address_.clear();
 }
 
-void Anchor::BeginPart(uint64_t disk_cap) {
+void StackResolver::BeginPart(uint64_t disk_cap) {
   ForgetIds();
   scripts_.BeginPart(disk_cap);
   namer_.ForgetIds();
 }
 
-void Anchor::ForgetAddresses() {
+void StackResolver::ForgetAddresses() {
   ForgetIds();
   locator_.ForgetAddresses();
   namer_.ForgetAddresses();
 }
 
-void Anchor::KeepFrames(size_t shared) { stacks_.resize(std::min(stacks_.size(), shared)); }
+void StackResolver::KeepFrames(size_t shared) { stacks_.resize(std::min(stacks_.size(), shared)); }
 
 // 0 for a builtin with no name, such as the closure that resumes an async function.
 // NOLINTNEXTLINE(misc-no-recursion): only as deep as kMaxEvalDepth.
-Id Anchor::FunctionId(Address function, int eval_depth) {
+Id StackResolver::FunctionId(Address function, int eval_depth) {
   constexpr int kMaxEvalDepth = 4;
   if (const auto known = function_ids_.find(function); known != function_ids_.end()) return known->second;
   const FunctionInfo* info = locator_.functions().Read(function);
@@ -58,7 +58,7 @@ Id Anchor::FunctionId(Address function, int eval_depth) {
              {FunctionKind::kJavaScript, script, info->name.view(), info->start, info->end});
 }
 
-void Anchor::AppendLocations(bool is_awaiting, std::vector<Id>* frames) {
+void StackResolver::AppendLocations(bool is_awaiting, std::vector<Id>* frames) {
   for (const Location& location : locations_) {
     const FunctionInfo* info = locator_.functions().Read(location.function);
     const Id function = FunctionId(location.function);
@@ -70,7 +70,7 @@ void Anchor::AppendLocations(bool is_awaiting, std::vector<Id>* frames) {
   locations_.clear();
 }
 
-const std::vector<Id>& Anchor::FramesOfCaller(const RawFrame& frame) {
+const std::vector<Id>& StackResolver::FramesOfCaller(const RawFrame& frame) {
   const bool is_compiled = layout_.isolate.IsCompiledCode(frame.pc) && IsHeapObject(frame.function);
   if (is_compiled) {
     const auto known = frames_by_return_address_.find(frame.pc);
@@ -78,11 +78,11 @@ const std::vector<Id>& Anchor::FramesOfCaller(const RawFrame& frame) {
   }
 
   frames_.clear();
-  if (frame.pc == RawFrame::kCut || frame.pc == RawFrame::kUnreadable) {
+  if (frame.pc == RawFrame::kOmitted || frame.pc == RawFrame::kUnreadable) {
     frames_.push_back(
-        namer_.Marker(frame.pc == RawFrame::kCut ? FunctionKind::kCut : FunctionKind::kUnreadable));
+        namer_.Marker(frame.pc == RawFrame::kOmitted ? FunctionKind::kOmitted : FunctionKind::kUnreadable));
   } else if (frame.function == layout_.v8.wasm_frame_marker) {
-    const ForeignCode code = namer_.Name(frame.pc - 1, frame);
+    const NonJsCode code = namer_.Name(frame.pc - 1, frame);
     if (code.kind == SampleKind::kWasm && code.frame != 0) frames_.push_back(code.frame);
   } else {
     locator_.LocateCaller(frame, &locations_);
@@ -96,17 +96,17 @@ const std::vector<Id>& Anchor::FramesOfCaller(const RawFrame& frame) {
   return frames_;
 }
 
-Id Anchor::Extend(Id stack, const std::vector<Id>& frames) {
+Id StackResolver::Extend(Id stack, const std::vector<Id>& frames) {
   for (const Id frame : frames) stack = stream_.Stack(stack, frame);
   return stack;
 }
 
 // Of all that runs below the last function, keeps the first thing it called and the innermost.
-AnchoredStack Anchor::AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top) {
+ResolvedStack StackResolver::AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top) {
   const RawLeaf& leaf = raw.leaf;
-  const ForeignCode innermost = namer_.Name(leaf.pc, leaf.top);
+  const NonJsCode innermost = namer_.Name(leaf.pc, leaf.top);
 
-  ForeignCode outermost;
+  NonJsCode outermost;
   for (const Address entry : leaf.native_entries) {
     if (entry != 0 && outermost.frame == 0) outermost = namer_.Name(entry - 1, {});
   }
@@ -114,7 +114,7 @@ AnchoredStack Anchor::AddLeaf(Id stack, const RawStack& raw, bool has_function_o
     const RawFrame& frame = raw.frames[i - 1];
     if (IsHeapObject(frame.function) || frame.function == layout_.v8.wasm_frame_marker) break;
     if (frame.pc <= RawFrame::kUnknownPc) break;
-    if (const ForeignCode code = namer_.Name(frame.pc - 1, frame); code.frame != 0) outermost = code;
+    if (const NonJsCode code = namer_.Name(frame.pc - 1, frame); code.frame != 0) outermost = code;
   }
 
   if (innermost.kind == SampleKind::kRegExp) {
@@ -126,7 +126,7 @@ AnchoredStack Anchor::AddLeaf(Id stack, const RawStack& raw, bool has_function_o
   return {stack, innermost.kind};
 }
 
-Id Anchor::ResolveCallers(const RawStack& raw) {
+Id StackResolver::ResolveCallers(const RawStack& raw) {
   Id stack = stacks_.empty() ? 0 : stacks_.back();
   while (stacks_.size() < raw.frames.size()) {
     stacks_.push_back(stack = Extend(stack, FramesOfCaller(raw.frames[stacks_.size()])));
@@ -134,7 +134,7 @@ Id Anchor::ResolveCallers(const RawStack& raw) {
   return stack;
 }
 
-Id Anchor::ResolveAwait(const RawStack& raw) {
+Id StackResolver::ResolveAwait(const RawStack& raw) {
   const uint64_t overflows = stream_.overflows();
   const Id stack = ResolveCallers(raw);
   if (stream_.overflows() == overflows) return stack;
@@ -142,7 +142,7 @@ Id Anchor::ResolveAwait(const RawStack& raw) {
   return 0;
 }
 
-AnchoredStack Anchor::Resolve(const RawStack& raw, Activity activity) {
+ResolvedStack StackResolver::Resolve(const RawStack& raw, Activity activity) {
   const uint64_t overflows = stream_.overflows();
   Id stack = ResolveCallers(raw);
 
@@ -153,7 +153,7 @@ AnchoredStack Anchor::Resolve(const RawStack& raw, Activity activity) {
     stack = Extend(stack, frames_);
   }
 
-  AnchoredStack result;
+  ResolvedStack result;
   if (activity == Activity::kRunning || activity == Activity::kCompiling) {
     result = AddLeaf(stack, raw, !frames_.empty());
     if (activity == Activity::kCompiling) result.kind = SampleKind::kCompile;

@@ -1,4 +1,4 @@
-#include "standby/roster.h"
+#include "standby/thread_registry.h"
 
 #include <algorithm>
 #include <map>
@@ -19,16 +19,16 @@ void Remove(const Item& item, std::vector<Item>* items) {
 void Capture::Add(std::string bytes) {
   if (bytes.empty()) return;
   const std::lock_guard guard(lock_);
-  given_.push_back(std::move(bytes));
+  chunks_.push_back(std::move(bytes));
 }
 
 std::vector<std::string> Capture::Take() {
   const std::lock_guard guard(lock_);
-  return std::exchange(given_, {});
+  return std::exchange(chunks_, {});
 }
 
 // Chunks are added under the member's lock, which keeps each stream's in order.
-class Roster::Member {
+class ThreadRegistry::Member {
  public:
   Member(std::shared_ptr<RemoteSampler> sampler, std::string description, bool may_keep_sources)
       : identity_(sampler.get()),
@@ -65,9 +65,9 @@ class Roster::Member {
       capture->Add(sampler_->Finish(recording.mapped()));
   }
 
-  void Settle() {
+  void ReportIdleTime() {
     const std::lock_guard guard(lock_);
-    if (!recordings_.empty()) sampler_->Settle();
+    if (!recordings_.empty()) sampler_->ReportIdleTime();
   }
 
   void Leave() {
@@ -87,17 +87,18 @@ class Roster::Member {
   std::map<std::shared_ptr<Capture>, int> recordings_;
 };
 
-std::vector<std::shared_ptr<Roster::Member>> Roster::Members() {
+std::vector<std::shared_ptr<ThreadRegistry::Member>> ThreadRegistry::Members() {
   const std::lock_guard guard(lock_);
   return members_;
 }
 
-bool Roster::is_empty() {
+bool ThreadRegistry::is_empty() {
   const std::lock_guard guard(lock_);
   return members_.empty();
 }
 
-void Roster::Join(std::shared_ptr<RemoteSampler> sampler, std::string description, bool may_keep_sources) {
+void ThreadRegistry::Join(std::shared_ptr<RemoteSampler> sampler, std::string description,
+                          bool may_keep_sources) {
   const auto member = std::make_shared<Member>(std::move(sampler), std::move(description), may_keep_sources);
   std::unique_lock guard(lock_);
   members_.push_back(member);
@@ -106,7 +107,7 @@ void Roster::Join(std::shared_ptr<RemoteSampler> sampler, std::string descriptio
   for (const auto& capture : captures) member->Start(capture);
 }
 
-void Roster::Leave(const RemoteSampler* sampler) {
+void ThreadRegistry::Leave(const RemoteSampler* sampler) {
   for (const auto& member : Members()) {
     if (!member->Is(sampler)) continue;
     // It stays listed until it has given its last chunks, so that a capture that ends now waits for them.
@@ -116,7 +117,7 @@ void Roster::Leave(const RemoteSampler* sampler) {
   }
 }
 
-void Roster::Begin(const std::shared_ptr<Capture>& capture) {
+void ThreadRegistry::Begin(const std::shared_ptr<Capture>& capture) {
   std::unique_lock guard(lock_);
   captures_.push_back(capture);
   const auto members = members_;
@@ -124,19 +125,19 @@ void Roster::Begin(const std::shared_ptr<Capture>& capture) {
   for (const auto& member : members) member->Start(capture);
 }
 
-void Roster::Collect(const std::shared_ptr<Capture>& capture) {
+void ThreadRegistry::Collect(const std::shared_ptr<Capture>& capture) {
   for (const auto& member : Members()) member->Collect(capture);
 }
 
-void Roster::End(const std::shared_ptr<Capture>& capture) {
+void ThreadRegistry::End(const std::shared_ptr<Capture>& capture) {
   capture->End();
   for (const auto& member : Members()) member->Finish(capture);
   const std::lock_guard guard(lock_);
   Remove(capture, &captures_);
 }
 
-void Roster::Settle() {
-  for (const auto& member : Members()) member->Settle();
+void ThreadRegistry::ReportIdleTime() {
+  for (const auto& member : Members()) member->ReportIdleTime();
 }
 
 }  // namespace profiler::standby

@@ -1,5 +1,5 @@
-#ifndef PROFILER_RESOLVE_ANCHOR_H_
-#define PROFILER_RESOLVE_ANCHOR_H_
+#ifndef PROFILER_RESOLVE_STACK_RESOLVER_H_
+#define PROFILER_RESOLVE_STACK_RESOLVER_H_
 
 #include <mutex>
 #include <vector>
@@ -18,16 +18,16 @@ struct RawStack {
   RawLeaf leaf;
 };
 
-struct AnchoredStack {
+struct ResolvedStack {
   Id stack = 0;
   SampleKind kind = SampleKind::kJavaScript;
 };
 
 // Turns addresses, which the next full collection may void, into ids in one stream.
-class Anchor {
+class StackResolver {
  public:
-  Anchor(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock, StreamBuilder& stream,
-         bool keep_sources);
+  StackResolver(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock, StreamBuilder& stream,
+                bool keep_sources);
 
   void ForgetAddresses();
   // Call before each stream of a series, once the builder is empty.
@@ -35,7 +35,7 @@ class Anchor {
   // Call for every new raw stack, anchored or not, with the number of frames that it shares with the last.
   void KeepFrames(size_t shared);
 
-  AnchoredStack Resolve(const RawStack& raw, Activity activity);
+  ResolvedStack Resolve(const RawStack& raw, Activity activity);
   // For a stack of awaiting frames alone. 0 if the table is full.
   Id ResolveAwait(const RawStack& raw);
 
@@ -48,7 +48,7 @@ class Anchor {
   const std::vector<Id>& FramesOfCaller(const RawFrame& frame);
   Id Extend(Id stack, const std::vector<Id>& frames);
   Id ResolveCallers(const RawStack& raw);
-  AnchoredStack AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top);
+  ResolvedStack AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top);
 
   const Layout& layout_;
   HeapReader& heap_;
@@ -67,4 +67,4 @@ class Anchor {
 
 }  // namespace profiler
 
-#endif  // PROFILER_RESOLVE_ANCHOR_H_
+#endif  // PROFILER_RESOLVE_STACK_RESOLVER_H_
