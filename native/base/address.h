@@ -26,7 +26,7 @@ Address AddressOf(const T* pointer) {
   return reinterpret_cast<Address>(pointer);
 }
 
-// The caller vouches that the memory is mapped.
+// Reads memory with no check. The caller must know that it is mapped.
 template <typename T = Address>
 T Load(Address address) {
   T value;

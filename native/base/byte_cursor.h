@@ -6,7 +6,8 @@
 
 namespace profiler {
 
-// Reads untrusted bytes. Past their end it gives zeros, and remembers that it failed.
+// Reads untrusted bytes. A read past the end gives zeros and sets `has_failed`, so a caller can check once,
+// after many reads.
 class ByteCursor {
  public:
   explicit ByteCursor(std::string_view bytes) : rest_(bytes) {}

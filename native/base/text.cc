@@ -28,7 +28,7 @@ void Text::Append(const TextView& piece) {
 }
 
 void Text::Mask(const Text& part) {
-  // Both in this text's encoding.
+  // The text to find and the asterisks that replace it, both in this text's encoding.
   std::string sought;
   std::string mask;
   const TextView units = part.view();

@@ -25,7 +25,7 @@ struct TextView {
   }
 };
 
-// Latin-1, until a piece of UTF-16 is appended.
+// A string that is built from pieces. It is stored as Latin-1 until a piece of UTF-16 is appended.
 class Text {
  public:
   TextView view() const { return {bytes_, encoding_}; }

@@ -1,4 +1,4 @@
-// The encodings that source maps and their URLs come in.
+// Decoders for the encodings that source maps and their URLs use.
 #ifndef PROFILER_BASE_TEXT_DECODING_H_
 #define PROFILER_BASE_TEXT_DECODING_H_
 

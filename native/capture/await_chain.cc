@@ -3,8 +3,9 @@
 namespace profiler {
 
 AwaitChain::AwaitChain(const Layout& layout, LiveHeap& heap) : v8_(layout.v8), heap_(heap) {
-  // The root is among the mutable ones, which come last, and is undefined between microtasks. If one is
-  // running now, the root is found as the neighbour of those that are undefined.
+  // List the roots that could hold the current microtask. That root is among the mutable ones, which come
+  // last, and it is undefined between microtasks. A microtask may be running now, so the neighbours of each
+  // undefined root are listed too.
   const IsolateLayout& isolate = layout.isolate;
   size_t count = 0;
   Address last_added = 0;
@@ -31,8 +32,8 @@ Address AwaitChain::CurrentMicrotask() {
   return microtask_root_ == 0 ? 0 : Load(microtask_root_);
 }
 
-// The context of one of V8's own closures. Their ids change with each version, so they are told apart by
-// what their contexts hold.
+// Returns the context of `handler` if that is one of V8's builtin closures, or else 0. The ids of builtins
+// change with each version, so callers tell these closures apart by what their contexts hold.
 Address AwaitChain::BuiltinContext(Address handler) {
   const int type = heap_.TypeOf(handler);
   if (type < v8_.types.first_function || type > v8_.types.last_function) return 0;
@@ -40,7 +41,7 @@ Address AwaitChain::BuiltinContext(Address handler) {
   if (script == v8_.types.script || script == v8_.types.debug_info) return 0;
   const Address context = heap_.Field(handler, v8_.function_context);
   const int length = SmiValue(heap_.Field(context, field::kArrayLength));
-  // V8 switches a closure that has run to the native context, which its length rules out.
+  // Once such a closure has run, V8 gives it the native context. The check of the length rules that out.
   return length > context_length::kHeader && length <= context_length::kLongestOfBuiltinClosure ? context : 0;
 }
 
@@ -67,7 +68,8 @@ Address AwaitChain::PromiseIn(Address promise_or_capability) {
   return type == v8_.types.promise ? promise_or_capability : 0;
 }
 
-// The result of Promise.all, allSettled or any, whose closures hold a count and then a capability.
+// Returns the promise that Promise.all, allSettled or any made, or 0. The contexts of their closures hold a
+// count and then a promise capability.
 Address AwaitChain::CombinedPromise(Address context) {
   if (SmiValue(heap_.Field(context, field::kArrayLength)) < context_length::kHeader + 2) return 0;
   if (!IsSmi(heap_.Field(context, field::kContextSlot2))) return 0;
@@ -103,7 +105,7 @@ bool AwaitChain::BeginAtResumption(RawFrame* frame) {
   if (type < v8_.types.first_microtask || type > v8_.types.last_reaction_job) return false;
   const Address generator =
       GeneratorOf(BuiltinContext(heap_.Field(job, v8_.microtask_fields + microtask_field::kJobHandler)));
-  // Below 0 it is running or closed.
+  // A continuation below 0 means that the generator is running or closed.
   if (generator == 0 || SmiValue(heap_.Field(generator, field::kGeneratorContinuation)) < 0) return false;
   *frame = SuspendedFrame(generator);
   promise_ = PromiseOf(generator);
@@ -112,7 +114,8 @@ bool AwaitChain::BeginAtResumption(RawFrame* frame) {
 
 bool AwaitChain::Next(RawFrame* frame) {
   while (heap_.TypeOf(promise_) == v8_.types.promise) {
-    // A settled promise holds its value here. With several reactions, no one caller asked for the work.
+    // A settled promise holds its value in this field, and the chain ends. It also ends at a promise with
+    // several reactions, which has no single awaiting caller.
     const Address reaction = heap_.Field(promise_, field::kPromiseReactions);
     const auto reaction_field = [&](int offset) {
       return heap_.Field(reaction, v8_.microtask_fields + offset);
@@ -135,7 +138,8 @@ bool AwaitChain::Next(RawFrame* frame) {
     promise_ = CombinedPromise(context);
     if (promise_ == 0)
       promise_ = CombinedPromise(BuiltinContext(reaction_field(microtask_field::kReactionRejectHandler)));
-    if (promise_ == 0) promise_ = PromiseIn(heap_.Field(context, field::kContextSlot2));  // A `resolve`.
+    // The handler may be a `resolve` function, whose context holds the promise that it resolves.
+    if (promise_ == 0) promise_ = PromiseIn(heap_.Field(context, field::kContextSlot2));
     if (promise_ == 0) promise_ = PromiseIn(reaction_field(microtask_field::kPromiseOrCapability));
   }
   return false;

@@ -8,18 +8,20 @@
 
 namespace profiler {
 
-// Finds the async functions that await the running microtask, along the links that V8's own async stack
-// traces follow (CaptureAsyncStackTrace in isolate.cc). Signal context, once constructed.
+// Finds the async functions that await the running microtask. It follows the same links as V8's async stack
+// traces (CaptureAsyncStackTrace in isolate.cc). Everything but the constructor is safe in signal context.
 class AwaitChain {
  public:
-  // The promises followed for one sample. A longer chain is marked as cut.
+  // The most promises that are followed for one sample. A longer chain ends in a frame that marks the rest as
+  // omitted.
   static constexpr size_t kMaxLinks = 2048;
 
   AwaitChain(const Layout& layout, LiveHeap& heap);
 
-  // Call only while microtasks run.
+  // Starts a walk from the running microtask. Call it only while microtasks run.
   void Begin();
-  // Call just before a microtask's handler runs. Gives the `await` that it will resume, if it will.
+  // Starts a walk just before a microtask's handler runs, and gives the `await` that the handler will resume.
+  // Returns false if it resumes none.
   bool BeginAtResumption(RawFrame* frame);
   // Gives the callers one by one, innermost first.
   bool Next(RawFrame* frame);
@@ -36,7 +38,8 @@ class AwaitChain {
 
   const V8Layout& v8_;
   LiveHeap& heap_;
-  // V8 does not say which root holds the current microtask. It is the only one that ever holds any.
+  // V8 does not export which root holds the current microtask. No other root ever holds a microtask, so the
+  // first candidate that does is the right one.
   std::array<Address, 256> candidate_roots_{};
   Address microtask_root_ = 0;
   Address promise_ = 0;

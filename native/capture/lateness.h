@@ -1,4 +1,5 @@
-// Decides what the instants that passed before a signal was handled would have seen. Signal context.
+// An instant is a moment at which a sample is due. Several can pass before the handler runs. This file
+// decides what the thread was doing at each of them. Signal context.
 #ifndef PROFILER_CAPTURE_LATENESS_H_
 #define PROFILER_CAPTURE_LATENESS_H_
 
@@ -10,14 +11,15 @@
 
 namespace profiler {
 
+// What is known when a signal arrives outside a wait.
 struct Arrival {
-  // At least 1.
+  // How many instants have passed. It is at least 1.
   uint64_t instants;
-  // From the first of them to the handler.
+  // The time from the first of those instants to the handler.
   Nanos lateness;
   // Time the thread spent off a CPU since the handler last ran.
   Nanos off_cpu;
-  // Whether any of that was by its own choice.
+  // Whether the thread left the CPU to wait for something, and was not only preempted.
   bool has_waited;
   cpu::SystemCall system_call;
 };
@@ -35,7 +37,7 @@ inline Instants ClassifyArrival(const Arrival& arrival) {
   const bool is_prompt = arrival.lateness <= kSignalDeliveryTime;
   const Nanos off_cpu = std::clamp<Nanos>(arrival.off_cpu, 0, arrival.lateness);
 
-  // In the kernel the stack stands still, so every instant saw it.
+  // The stack does not change during a system call, so every instant had this stack.
   if (arrival.system_call == cpu::SystemCall::kInterrupted) {
     instants.blocked = arrival.instants;
   } else if (arrival.system_call == cpu::SystemCall::kCompleted) {
@@ -54,17 +56,18 @@ inline Instants ClassifyArrival(const Arrival& arrival) {
   return instants;
 }
 
-// A wait during which the signal was held back, or the part of it since the handler last ran.
+// A wait during which the signal was blocked. If the handler has run during the wait, this is the part since
+// then.
 struct HeldWait {
   uint64_t instants;
   Nanos length;
-  // Since the handler last ran, so it can include time before the wait.
+  // Time off a CPU since the handler last ran. It can include time before the wait.
   Nanos off_cpu;
   bool has_blocked;
   bool was_preempted;
 };
 
-// The stack stood still, so every instant saw it. What is left to decide is the thread's state.
+// The stack does not change during a wait, so every instant had it. This decides only the thread's state.
 inline Instants ClassifyWait(const HeldWait& wait) {
   Instants instants;
   const bool has_left_cpu = (wait.has_blocked || wait.was_preempted) && wait.length > 0;

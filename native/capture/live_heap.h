@@ -11,7 +11,7 @@ namespace profiler {
 // Reads V8's heap on the sampled thread, outside collections. Signal context.
 //
 // No page is touched before the kernel has said that it is readable. The answer is remembered only for pages
-// reached through a live object, since V8 unmaps the pages of dead ones at any time.
+// reached through a live object, because V8 may unmap the pages of dead objects at any time.
 class LiveHeap {
  public:
   // Whether the objects about to be read are known to be alive.
@@ -20,7 +20,8 @@ class LiveHeap {
     last_checked_page_ = kNoPage;
   }
 
-  // This comes with every scavenge, so it seldom touches the table.
+  // Called for every scavenge, so it must be cheap. Starting a new generation makes all entries stale, and
+  // the table is cleared only when the number wraps around.
   void ForgetPages() {
     last_checked_page_ = kNoPage;
     if ((generation_ += kGenerationStep) == 0) pages_.fill(kNoPage);
@@ -36,14 +37,15 @@ class LiveHeap {
     return true;
   }
 
-  // The program has run since the last sample, so nearly every read misses the caches. Asked for ahead, the
-  // misses overlap. A prefetch never faults.
+  // The program has run since the last sample, so nearly every read misses the CPU's caches. Prefetching lets
+  // those misses overlap. A prefetch never faults.
   void Prefetch(Address address) {
     __builtin_prefetch(&SlotOf(address / kPageSize + 1));
     __builtin_prefetch(reinterpret_cast<const void*>(address));
   }
 
-  // Prefetches what was read between the last `BeginReadLog` and `EndReadLog`, and notes the reads anew.
+  // Starts a log of the addresses that are read, until `EndReadLog`. It first prefetches the addresses in the
+  // last log, as the same reads are likely again.
   void BeginReadLog() {
     for (size_t i = 0; i < read_log_length_; i++) Prefetch(read_log_[i]);
     read_log_length_ = 0;
@@ -59,7 +61,7 @@ class LiveHeap {
     return Load(address);
   }
 
-  // -1 if it is no object.
+  // The instance type, or -1 if the word is not an object.
   int TypeOf(Address object) {
     const Address word = Field(Field(object, field::kMap), field::kMapInstanceType - 4);
     return word == 0 ? -1 : static_cast<uint16_t>(word >> 32);

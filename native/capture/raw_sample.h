@@ -1,5 +1,5 @@
-// What the sampled thread puts in the ring. Its addresses hold until the next full collection, since none of
-// them is of an object that a scavenge moves.
+// The records that the sampled thread puts in the ring. A scavenge moves none of the objects that they point
+// to, so their addresses are valid until the next full collection.
 #ifndef PROFILER_CAPTURE_RAW_SAMPLE_H_
 #define PROFILER_CAPTURE_RAW_SAMPLE_H_
 
@@ -11,7 +11,7 @@
 
 namespace profiler {
 
-// Past this many machine frames a stack keeps both ends. V8's default stack holds about 21,000.
+// A stack with more machine frames than this keeps only its two ends. V8's default stack holds about 21,000.
 constexpr size_t kMaxFrames = 32768;
 
 struct RawFrame {
@@ -28,7 +28,8 @@ struct RawFrame {
   Address pc = 0;
   // A SharedFunctionInfo, or the marker of a frame that is not a function's.
   Address function = kNoFunction;
-  // The interpreter's two slots, whatever they hold. A WebAssembly frame has its instance in the first.
+  // The two slots in which an interpreted frame keeps its position. They are copied from other frames too,
+  // whatever they hold. For a WebAssembly frame, the first holds its instance.
   Address bytecode_array = 0;
   Address bytecode_offset = 0;
 
@@ -38,14 +39,14 @@ struct RawFrame {
   }
 };
 
-// The sampling instants that one record accounts for.
+// How many sampling instants one record accounts for, by what the thread was doing.
 struct Instants {
-  // These saw the record's stack.
+  // These instants had the record's stack.
   uint64_t user = 0;
   uint64_t kernel = 0;
   uint64_t blocked = 0;
   uint64_t waiting_for_cpu = 0;
-  // These have no stack.
+  // These instants have no stack.
   uint64_t idle = 0;
   uint64_t own = 0;
   uint64_t missed = 0;
@@ -56,7 +57,7 @@ struct Instants {
 
 enum class Activity : uint8_t { kRunning, kCompiling, kIncrementalGc, kMinorGc, kMajorGc };
 
-// The stack as one walk saw it, apart from the frames of callers.
+// The innermost part of a stack: all that one walk saw, apart from the frames of callers.
 struct RawLeaf {
   static constexpr size_t kWordCount = 12;
   static constexpr size_t kPatternLength = 80;
@@ -66,15 +67,16 @@ struct RawLeaf {
   // Return addresses in the outermost native functions of those running, outermost first; or zeros.
   std::array<Address, 4> native_entries{};
 
-  // The frame at the interrupted fp, if V8 had left no note of where its frames begin. It may belong to the
-  // code at `pc` or to its caller, whose return address is then among the words and links.
+  // The frame at the interrupted fp. It is set only if V8 had not recorded where its frames begin. The frame
+  // may belong to the code at `pc`, or to that code's caller. In the second case the return address is among
+  // `words`, which come from the top of the stack, or among `links`, which come from registers.
   bool has_top = false;
   RawFrame top;
   std::array<Address, kWordCount> words{};
   std::array<Address, cpu::kLinkRegisterCount> links{};
   Address live_bytecode_offset = 0;
 
-  // The start of a regular expression that may be running.
+  // The first characters of a regular expression that may be running.
   uint8_t pattern_length = 0;
   bool is_pattern_cut = false;
   std::array<char16_t, kPatternLength> pattern{};
@@ -83,11 +85,11 @@ struct RawLeaf {
 struct RawSample {
   Nanos time = 0;
   Nanos span = 0;
-  // Of the timer, which runs as fast as the fastest recording wants.
+  // The timer's rate, which is that of the fastest recording.
   double rate = 0;
   Instants instants;
   uint32_t context = 0;
-  // In the thread's LabelTable.
+  // An id in the thread's LabelTable.
   uint32_t labels = 0;
   // How often the event loop has begun to poll.
   uint64_t loop_turn = 0;
@@ -95,8 +97,9 @@ struct RawSample {
   // If not 0, the record has no instants, and its stack is that of the `await` with this number.
   uint64_t await_number = 0;
 
-  // With a stack, a RawLeaf follows in the ring, then `new_frames` frames from the root end. They replace
-  // all but the first `shared_frames` of the stack before. Busy instants with none saw that stack again.
+  // With a stack, a RawLeaf follows in the ring, and then `new_frames` frames, outermost first. The stack is
+  // the first `shared_frames` frames of the stack before, followed by the new ones. If a record has busy
+  // instants and no stack, those instants had the stack before.
   bool has_stack = false;
   uint32_t shared_frames = 0;
   uint32_t new_frames = 0;

@@ -49,13 +49,13 @@ class SampleRing {
     return true;
   }
 
-  // Either side.
+  // The writer or the reader may call this.
   size_t used() const {
     const uint64_t tail = tail_.load(std::memory_order_acquire);
     return head_.load(std::memory_order_acquire) - tail;
   }
 
-  // Reader: takes `size` bytes, of those that `used` has reported.
+  // Reader: takes `size` bytes, which must be no more than `used` has reported.
   void Take(void* to, size_t size) {
     if (size == 0) return;
     const uint64_t tail = tail_.load(std::memory_order_relaxed);

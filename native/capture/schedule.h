@@ -47,8 +47,8 @@ class Random {
   uint64_t state_;
 };
 
-// A Poisson process. Each instant is drawn from the one before, never from the present, so a stall leaves
-// behind as many instants as its length deserves.
+// The sampling instants, as a Poisson process. Each instant is drawn from the one before it, and never from
+// the present time. So a late handler finds as many instants as would have fallen in the delay.
 class Schedule {
  public:
   explicit Schedule(uint64_t seed) : random_(seed) {}
@@ -60,7 +60,8 @@ class Schedule {
 
   Nanos next() const { return next_; }
 
-  // Moves past every instant up to `now`, and counts them.
+  // Moves past every instant up to `now`, and counts them. After a long delay it leaps over many at once, by
+  // drawing the sum of their gaps.
   uint64_t PassUntil(Nanos now) {
     constexpr double kLeapAbove = 100;
     constexpr double kSafeSigmas = 7;  // A leap overshoots less than once in a billion.

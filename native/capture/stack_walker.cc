@@ -31,7 +31,8 @@ bool StackWalker::IsFrame(Address fp, Address above) const {
   return fp % kWordSize == 0 && fp >= sp_ && fp > above && fp <= layout_.isolate.stack.end() - 2 * kWordSize;
 }
 
-// 0 for a slot that is not on the stack, as in a frame still being built.
+// Reads a word of a frame. Gives 0 for a slot that is not on the stack, as in a frame that is still being
+// built.
 Address StackWalker::Slot(Address fp, int offset) const {
   const Address address = fp + static_cast<Address>(offset);
   return address >= sp_ && address <= layout_.isolate.stack.end() - kWordSize ? Load(address) : 0;
@@ -46,12 +47,13 @@ StackWalker::Cursor StackWalker::CallerOf(Address fp) const {
   return IsFrame(caller, fp) ? Cursor{caller, ReturnAddress(fp)} : Cursor{};
 }
 
-// Where V8's frames go on above a stretch of native code, which may keep no frame pointers.
+// Finds the first V8 frame above a stretch of native code. Native code may keep no frame pointers, so this
+// uses the exit frame or the fast call that V8 recorded, whichever is nearer.
 StackWalker::Cursor StackWalker::NearestV8Frame(Address exit_fp, Cursor fast_call, Address above) const {
   const bool has_exit = IsFrame(exit_fp, above);
   if (IsFrame(fast_call.fp, above) && (!has_exit || fast_call.fp < exit_fp)) return fast_call;
   if (!has_exit) return {};
-  // The deoptimizer notes the function's own frame in place of an exit frame.
+  // The deoptimizer records the function's own frame in place of an exit frame.
   const bool is_function = IsHeapObject(Slot(exit_fp, field::kFrameContextOrMarker));
   return is_function ? Cursor{exit_fp, RawFrame::kUnknownPc} : CallerOf(exit_fp);
 }
@@ -128,7 +130,8 @@ void StackWalker::ReadTop(const cpu::Registers& registers, RawLeaf* leaf) {
   leaf->live_bytecode_offset = registers.bytecode_offset;
 }
 
-// Returns where the frames of callers begin. Appends a mark if there are some that cannot be found.
+// Fills in the leaf, and returns where the frames of callers begin. Appends an unreadable frame if there are
+// callers that cannot be found.
 StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLeaf* leaf) {
   const IsolateLayout& isolate = layout_.isolate;
   leaf->pc = registers.pc;
@@ -139,7 +142,8 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
       NearestV8Frame(exit_fp, {Load(isolate.fast_call_fp_slot), Load(isolate.fast_call_pc_slot)}, 0);
   if (recorded.fp != 0) {
     ReadNativeFrames(registers.fp, recorded.fp, leaf);
-    // An expression's first run is interpreted, from a runtime function that has it as an argument.
+    // V8 interprets a regular expression's first run. It does so from a runtime function that has the
+    // expression as an argument.
     if (registers.pc != 0 && Slot(exit_fp, field::kFrameContextOrMarker) == layout_.v8.exit_frame_marker &&
         leaf->pattern_length == 0) {
       ReadPattern(Slot(exit_fp, field::kFrameArguments + (kRegExpExecArguments - 1) * kWord), leaf);
@@ -147,7 +151,8 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
     return recorded;
   }
 
-  // On arm64 an entry stub clears V8's note some instructions before it saves it.
+  // On arm64, an entry stub clears the isolate's exit frame some instructions before it saves the old value.
+  // In between, the callers cannot be found.
   const bool is_exit_fp_unsaved = cpu::kHasLinkRegister && isolate.IsEntry(registers.pc) &&
                                   registers.fp + static_cast<Address>(kCpuLayout.entry_frame_exit_fp) < sp_;
   if (registers.pc != 0 && IsFrame(registers.fp, 0) && !is_exit_fp_unsaved) {
@@ -163,12 +168,14 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
   return {};
 }
 
-// Past the limit, the outer half of the buffer is a circle that keeps the outermost frames.
+// Past `kMaxFrames`, the second half of the buffer is used as a ring, so that it ends up with the outermost
+// frames.
 void StackWalker::Append(const RawFrame& frame) {
   frames_[count_ < kMaxFrames ? count_ : kKeptAtEachEnd + count_ % kKeptAtEachEnd] = frame;
   count_++;
 }
 
+// After an overflow, puts the outer frames in order, and marks the place where frames were omitted.
 void StackWalker::JoinEnds() {
   if (count_ <= kMaxFrames) return;
   RawFrame* outer = frames_ + kKeptAtEachEnd;
@@ -177,7 +184,7 @@ void StackWalker::JoinEnds() {
   count_ = kMaxFrames;
 }
 
-// Returns whether the chain was whole, up to the outermost entry from C++.
+// Returns whether the chain of frames was complete, up to the outermost entry from C++.
 bool StackWalker::WalkFrom(Cursor cursor) {
   const IsolateLayout& isolate = layout_.isolate;
   bool has_awaiting_callers = false;
@@ -207,14 +214,14 @@ StackWalker::KnownCode& StackWalker::KnownCodeAt(Address pc) {
   return known_code_[(pc ^ (pc >> 11)) % known_code_.size()];
 }
 
-// What `WithSharedFunction` will read.
+// Prefetches what `WithSharedFunction` will read.
 void StackWalker::Prefetch(const RawFrame& frame) {
   if (layout_.isolate.IsCompiledCode(frame.pc)) __builtin_prefetch(&KnownCodeAt(frame.pc));
   heap_.Prefetch(FieldAddress(frame.function, static_cast<size_t>(layout_.v8.function_shared)));
 }
 
-// A closure may be young, and gone from its address by the time the collector looks. What it shares with
-// its siblings never is.
+// Replaces a frame's closure with its SharedFunctionInfo. A scavenge may move the closure before the
+// collector reads it, but never moves a SharedFunctionInfo.
 RawFrame StackWalker::WithSharedFunction(RawFrame frame) {
   if (frame.pc == RawFrame::kAwaiting || !IsHeapObject(frame.function)) return frame;
   const Address closure = std::exchange(frame.function, RawFrame::kNoFunction);
@@ -223,7 +230,8 @@ RawFrame StackWalker::WithSharedFunction(RawFrame frame) {
     if (is_function) frame.function = heap_.Field(closure, layout_.v8.function_shared);
     return frame;
   }
-  // Compiled code belongs to one function, and asking whether a page is readable costs a system call.
+  // Compiled code belongs to one function, so the answer is cached by pc. That saves the system call that
+  // asks whether a page is readable.
   KnownCode& known = KnownCodeAt(frame.pc);
   if (known.pc != frame.pc) known = {frame.pc, heap_.Field(closure, layout_.v8.function_shared)};
   frame.function = known.function;
@@ -241,7 +249,8 @@ bool StackWalker::Capture(const cpu::Registers& registers, RawSample sample, Sam
     is_walk_complete_ = WalkFrom(ReadLeaf(registers, &leaf));
     JoinEnds();
   } else {
-    leaf.pc = registers.pc;  // On a stack of WebAssembly's or a library's own.
+    // The thread is on a separate stack, which belongs to WebAssembly or to a library.
+    leaf.pc = registers.pc;
     Append({RawFrame::kUnreadable});
   }
   return Push(sample, leaf, ring);

@@ -8,10 +8,10 @@
 
 namespace profiler {
 
-// Copies the sampled thread's stack into the ring. Signal context, once constructed.
+// Copies the sampled thread's stack into the ring. Everything but the constructor is safe in signal context.
 //
-// Stack words are read only between the interrupted sp and the top of the stack, and the heap only through
-// LiveHeap, so no content of either can make it fault.
+// It reads stack words only between the interrupted sp and the top of the stack, and reads the heap only
+// through LiveHeap. So nothing that the stack or the heap holds can make it fault.
 class StackWalker {
  public:
   explicit StackWalker(const Layout& layout);
@@ -66,13 +66,14 @@ class StackWalker {
   LiveHeap heap_;
   AwaitChain await_chain_;
   os::LazyMemory memory_;
-  // Both innermost first. `previous_` is the stack that the reader of the ring has.
+  // Both stacks are innermost first. `previous_` is the last one that was put in the ring.
   RawFrame* frames_;
   RawFrame* previous_;
   size_t count_ = 0;
   size_t previous_count_ = 0;
   Address sp_ = 0;
-  // Whether the walk reached the outermost entry from C++, which vouches for the words on the way.
+  // Whether the walk reached the outermost entry from C++. If so, its frames were real, and the objects in
+  // them are alive.
   bool is_walk_complete_ = false;
   std::array<KnownCode, 2048> known_code_{};
 };

@@ -1,4 +1,5 @@
-// The addon's surface, as src/sampling/addon.ts describes it. There is one instance for each thread.
+// The functions that JavaScript calls, as src/sampling/addon.ts describes them. Each thread has its own
+// instance.
 #include <fcntl.h>
 #include <napi.h>
 
@@ -16,7 +17,8 @@
 namespace profiler {
 namespace {
 
-// Made as the addon loads, and never destroyed. Empty unless the waits could not be wrapped.
+// Why the waits could not be wrapped, or empty if they were. It is set as the addon loads, and never
+// destroyed.
 // NOLINTNEXTLINE(cert-err58-cpp): exceptions are off.
 const std::string& wrapping_failure = *new std::string(WrapWaits());
 
@@ -37,7 +39,7 @@ class Addon : public Napi::Addon<Addon> {
          InstanceMethod("release", &Addon::Release), InstanceMethod("markAwait", &Addon::MarkAwait),
          InstanceValue("isPending", Napi::Function::New<IsPending>(env)),
          InstanceMethod("giveUpProfilingSignal", &Addon::GiveUpProfilingSignal)});
-    // A terminated worker runs no more JavaScript, but it does run this, while its heap is still whole.
+    // A terminated worker runs no more JavaScript. It does run this hook, while its heap is still intact.
     env.AddCleanupHook([this] {
       if (remote_) standby::Leave(remote_.get());
       sampler_.reset();
@@ -75,7 +77,7 @@ class Addon : public Napi::Addon<Addon> {
     if (env.IsExceptionPending()) return {};
     std::string failure = options.rate >= 1 && options.rate <= kMaxRate ? "" : "the rate is out of range";
     if (failure.empty() && !sampler_) failure = OpenSampler(env);
-    // Node closes a worker's descriptors by itself, so the stream gets one of its own.
+    // Node closes a worker's descriptors when the worker exits, so the stream gets its own duplicate.
     if (failure.empty() && options.fd >= 0 && (options.fd = fcntl(options.fd, F_DUPFD_CLOEXEC, 3)) < 0) {
       failure = "the output file could not be kept open: " + os::ErrorText(errno);
     }
@@ -100,7 +102,8 @@ class Addon : public Napi::Addon<Addon> {
 
   Napi::Value Fail(Napi::Env env, const std::string& failure) {
     CloseIfUnused();
-    // A worker that is being terminated can throw nothing, and the wrapper would abort on that.
+    // Use the C function. A worker that is being terminated cannot throw, and the C++ wrapper would then
+    // abort.
     napi_throw_error(env, nullptr, failure.c_str());
     return {};
   }
@@ -115,7 +118,7 @@ class Addon : public Napi::Addon<Addon> {
     return KeptChunks(info.Env(), sink);
   }
 
-  // 0 for a recording that has ended.
+  // Returns the number that `read` gives for a recording, or 0 if the recording has ended.
   template <typename Read>
   Napi::Value Ask(const Napi::CallbackInfo& info, Read read) {
     double answer = 0;
@@ -164,9 +167,10 @@ class Addon : public Napi::Addon<Addon> {
                               sampler_ && number > 0 && sampler_->MarkAwait(static_cast<uint64_t>(number)));
   }
 
-  // JavaScript can ask this only through `then`, which would mark a rejection as handled.
+  // Whether a promise is pending. JavaScript can find that out only through `then`, which would mark a
+  // rejection as handled.
   static Napi::Value IsPending(const Napi::CallbackInfo& info) {
-    // Node-API's handles are V8's.
+    // A Node-API handle has the same bits as a V8 handle.
     napi_value handle = info[0];
     v8::Local<v8::Value> value;
     static_assert(sizeof value == sizeof(void*));

@@ -9,7 +9,8 @@
 namespace profiler {
 namespace {
 
-// On one line, so that an offset is a column. The stack leaves JavaScript and comes back, as real ones do.
+// The script is on one line, so that an offset equals a column. Its stack leaves JavaScript and comes back,
+// as real stacks do.
 constexpr char kProbeScript[] =
     "(function first(call, compare) { let depth = 0; const named = { inferred: function () { return "
     "call(last); } };"
@@ -18,7 +19,9 @@ constexpr int kProbeFrames = 3;
 
 AddressRange RangeOf(const v8::MemoryRange& range) { return {AddressOf(range.start), range.length_in_bytes}; }
 
-// An empty string, whose disposal is the one thing that V8 calls back for in the state OTHER.
+// Finds the field in which the isolate keeps its VM state. V8 disposes of an empty external string at once,
+// and that is the only callback that it makes in the state OTHER. So the field is the candidate that holds
+// OTHER during `Dispose`.
 class StateSlotFinder : public v8::String::ExternalOneByteStringResource {
  public:
   explicit StateSlotFinder(std::vector<Address> slots) : slots_(std::move(slots)) {}
@@ -50,7 +53,8 @@ class Probe {
   }
 
  private:
-  // The callbacks get this from a thread-local, as v8::External has no signature common to all versions.
+  // The callbacks find the probe through a thread-local, because v8::External has no signature that all
+  // versions share.
   static thread_local Probe* running_;
 
   void FindRanges() {
@@ -77,8 +81,8 @@ class Probe {
     for (AddressRange& stub : found.entry_stubs) stub.start = found.InBuiltins(stub.start);
   }
 
-  // V8 maps the copy at the end of the code range (CodeRange::RemapEmbeddedBuiltins), rounding its size and
-  // its address to a power of two each.
+  // V8 maps its copy of the builtins at the end of the code range (CodeRange::RemapEmbeddedBuiltins). It
+  // rounds the size and the address to a power of two each, so this tries every pair.
   void FindBuiltinsCopy() {
     constexpr size_t kCompared = 256;
     IsolateLayout& found = layout_.isolate;
@@ -129,7 +133,9 @@ class Probe {
     return StacksAgree() ? "" : "a test stack read from memory differs from the one that V8 reports";
   }
 
-  // The slot that holds the frame from which a builtin made this call, with a handler further up.
+  // Finds the isolate's field for the last exit frame. That field now holds the frame from which a builtin
+  // made this call. The field for the exception handler, a known distance away, must point further up the
+  // stack.
   bool FindExitFrameSlot() {
     IsolateLayout& found = layout_.isolate;
     const auto is_frame = [&](Address fp, Address below) {
@@ -156,7 +162,7 @@ class Probe {
     std::vector<Address> slots;
     const Address start = layout_.isolate.isolate;
     for (Address slot = start; slot < start + kIsolateFieldBytes; slot += sizeof(uint16_t)) {
-      // Newer versions leave the state alone while they call back.
+      // The state is EXTERNAL during a callback, except in newer versions of V8, which leave it as JS.
       const auto state = Load<uint16_t>(slot);
       if (state == v8::EXTERNAL || state == v8::JS) slots.push_back(slot);
     }
@@ -183,7 +189,7 @@ class Probe {
   }
 
   bool StacksAgree() {
-    // First, since it allocates, and a collection would move what is read below.
+    // Take V8's trace first. That allocates, and a collection would move the objects that are read below.
     const v8::Local<v8::StackTrace> trace = v8::StackTrace::CurrentStackTrace(isolate_, kProbeFrames);
     if (trace->GetFrameCount() != kProbeFrames) return false;
     std::vector<std::string> expected;

@@ -9,7 +9,7 @@
 
 namespace profiler {
 
-// Fills in the layout, then proves it: it runs a small script, and compares the stack that the sampler reads
+// Fills in the layout and verifies it. It runs a small script, and compares the stack that the sampler reads
 // with the one that V8 reports. Returns why this isolate cannot be sampled, or nothing.
 std::string ProbeIsolate(v8::Isolate* isolate, Layout* layout);
 

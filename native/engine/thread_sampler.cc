@@ -7,14 +7,16 @@
 namespace profiler {
 namespace {
 
-// Every kind of collection that moves or frees objects. Bit 1 is the young generation's non-moving one.
+// Every kind of collection that moves or frees objects. Bit 1 is the young generation's collection that does
+// not move them.
 constexpr auto kCollections =
     static_cast<v8::GCType>(v8::kGCTypeScavenge | (1 << 1) | v8::kGCTypeMarkSweepCompact);
 
-// JavaScript knows that a call was sampled from a change in our own time, so each sample adds at least this.
+// JavaScript detects that a call was sampled by a change in `own_millis`, so each sample adds at least this
+// much.
 constexpr Nanos kLeastOwnTime = kMicrosecond / 10;
 
-// As a signal would find them at the first instruction of the function that waits.
+// The registers that a signal would find at the first instruction of the function that waits.
 cpu::Registers RegistersIn(const Wait& wait) {
   cpu::Registers registers;
   registers.pc = wait.function;
@@ -95,6 +97,7 @@ ThreadSampler::~ThreadSampler() {
   if (is_open_) collector_->StopThread();
 }
 
+// A record with no stack that carries the unreported instants.
 RawSample ThreadSampler::UnreportedSample(Nanos now) const {
   RawSample sample;
   sample.time = std::min(now, schedule_.next());
@@ -105,16 +108,17 @@ RawSample ThreadSampler::UnreportedSample(Nanos now) const {
   return sample;
 }
 
-// Settles the account of the instants so far.
+// Stops the handler, and reports every instant so far to the ring.
 void ThreadSampler::Pause() {
-  // Before the pause, after which the thread may be preempted with no signal to come.
+  // Read the time before pausing. After the pause no signal comes, so a preemption there must not look like a
+  // lost signal.
   const Nanos running_until = os::Now();
   collector_->timer().Pause();
   const Nanos now = os::Now();
   if (rate_ > 0) {
     RawSample last = UnreportedSample(now);
     unreported_ = {};
-    // A signal that is long overdue was never going to come.
+    // A signal that is long overdue was lost, so its instants count as dropped.
     if (running_until - schedule_.next() > kMillisecond)
       last.instants.dropped += schedule_.PassUntil(running_until);
     last.instants.own += schedule_.PassUntil(now);
@@ -122,7 +126,7 @@ void ThreadSampler::Pause() {
   }
 }
 
-// The schedule has no memory, so it can start again anywhere.
+// A Poisson process has no memory, so restarting the schedule adds no bias.
 void ThreadSampler::Resume() {
   rate_ = collector_->wanted_rate();
   if (rate_ == 0) return collector_->timer().Resume(SignalTimer::kNoDeadline);
@@ -171,7 +175,7 @@ void ThreadSampler::Release(int id, Nanos from) {
   collector_->WithRecording(id, true, [&](Recording& recording) { recording.Release(from); });
 }
 
-// Not added to `own_millis`, where a change tells JavaScript that the call was sampled.
+// This time is not added to `own_millis`, because a change there tells JavaScript that the call was sampled.
 bool ThreadSampler::MarkAwait(uint64_t number) {
   collector_->timer().EndAbandonedWait();
   is_in_own_code_ = true;
@@ -185,7 +189,7 @@ bool ThreadSampler::MarkAwait(uint64_t number) {
   return is_marked;
 }
 
-// The handler may interrupt another caller.
+// Uses compare-and-swap, because the handler may interrupt another caller of this function.
 void ThreadSampler::AddOwnTime(Nanos time) {
   const double millis = static_cast<double>(time) / kMillisecond;
   double total = control_.own_millis.load(std::memory_order_relaxed);
@@ -198,15 +202,17 @@ void ThreadSampler::NotePause(Nanos cpu_time) {
   if (cpu_time > longest.load(std::memory_order_relaxed)) longest.store(cpu_time, std::memory_order_relaxed);
 }
 
-// libuv counts just before each poll, on this thread, and only copies the count out here.
+// Safe in signal context. libuv increments the count on this thread, just before each poll, and
+// `uv_metrics_info` only copies it.
 uint64_t ThreadSampler::LoopTurn() const {
   uv_metrics_t metrics;
   uv_metrics_info(loop_, &metrics);
   return metrics.loop_count;
 }
 
-// A poll of the loop's that was not to wait, on its way back from the kernel. Its arguments tell: the loop's
-// descriptor, then an array on the stack.
+// Whether the thread is returning from a poll of the event loop with a timeout of 0. Such a poll is not
+// wrapped as a wait. It is recognized by its arguments: the loop's descriptor, and then an array on the
+// stack.
 bool ThreadSampler::IsIdle(const cpu::Registers& registers) const {
   return registers.system_call != cpu::SystemCall::kNone && !layout_.isolate.HasJavaScriptOnStack() &&
          cpu::MayBePollOf(registers, static_cast<Address>(poll_fd_)) &&
@@ -227,13 +233,12 @@ Activity ThreadSampler::CurrentActivity() const {
   }
 }
 
-// Since the last call.
 Nanos ThreadSampler::OffCpuTimeSinceLastCall(Nanos now) {
   const Nanos cpu = os::ThreadCpuTime(thread_id_);
   const Nanos off_cpu =
       (now - std::exchange(last_cpu_read_, now)) - (cpu - std::exchange(cpu_at_last_read_, cpu));
-  // The clock is a system call. While the thread never leaves its CPU, an old reading is as good as a new
-  // one.
+  // Reading the CPU clock is a system call, so most ticks skip it. While the thread stays on its CPU, an old
+  // reading is as good as a new one.
   constexpr int kTicksBetweenReads = 15;
   ticks_until_cpu_read_ = off_cpu > kSignalDeliveryTime ? 0 : kTicksBetweenReads;
   return off_cpu;
@@ -243,9 +248,10 @@ bool ThreadSampler::IsInOwnTime() const {
   return is_in_own_code_ || control_.own_time_depth.load(std::memory_order_relaxed) != 0;
 }
 
+// Counts the instants up to `now` by what the thread was doing, for a tick during or just after a wait.
 Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
   const Wait& wait = *tick.wait;
-  // The signal for these should have arrived before the wait began.
+  // These instants passed well before the wait began, and their signal never arrived.
   const uint64_t unseen = schedule_.PassUntil(wait.began - kMillisecond);
   HeldWait held{schedule_.PassUntil(now), now - std::max(wait.began, last_cpu_read_), 0, true, false};
   held.off_cpu = OffCpuTimeSinceLastCall(now);
@@ -256,8 +262,8 @@ Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
   } else if (wait.is_loop_poll && !layout_.isolate.HasJavaScriptOnStack()) {
     instants.idle = held.instants;
   } else {
-    // Only the thread itself can count its switches. A visitor takes it to be blocked whenever it is off a
-    // CPU.
+    // Only the thread itself can count its context switches. A visitor assumes that all time off a CPU was
+    // spent blocked.
     if (!tick.is_visit) {
       const os::Switches switches = os::CountSwitches();
       voluntary_switches_ = switches.voluntary;
@@ -271,6 +277,7 @@ Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
   return instants;
 }
 
+// Counts the instants up to `now` by what the thread was doing, for a signal that arrived outside a wait.
 Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Registers& registers, Nanos now) {
   Arrival arrival{0, now - schedule_.next(), 0, true, registers.system_call};
   if (arrival.lateness > kSignalDeliveryTime || ticks_until_cpu_read_-- <= 0)
@@ -278,8 +285,9 @@ Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Register
   arrival.instants = schedule_.PassUntil(now);
 
   Instants instants;
-  // A thread that is preempted as the signal arrives looks as if it had lost some. If it has hardly run, it
-  // has not; on a crowded machine, getting back on a CPU alone takes longer than a delivery.
+  // A thread that is preempted as the signal arrives looks as if it had lost signals. So instants count as
+  // dropped only if the thread has run for over a millisecond since. The margin is that wide because, on a
+  // crowded machine, getting back on a CPU takes longer than delivering a signal.
   if (tick.follows_loss && arrival.lateness - arrival.off_cpu > kMillisecond) {
     instants.dropped = arrival.instants;
   } else if (tick.is_in_wrapper || IsInOwnTime()) {
@@ -296,7 +304,9 @@ Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Register
   return instants;
 }
 
-// With no registers, the busy instants saw the stack that was pushed last.
+// Puts a sample in the ring, with any unreported instants. If `registers` is null, its busy instants have the
+// stack that was pushed last. If it cannot be pushed, its instants are kept for the next record, and the busy
+// ones count as dropped.
 bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
   Instants& instants = sample.instants;
   instants.idle += unreported_.idle;
@@ -321,10 +331,12 @@ bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
   return is_pushed;
 }
 
+// The timer's handler. It takes a sample if one is due, applies any change of rate, and returns the next
+// deadline.
 Nanos ThreadSampler::OnTick(const Tick& tick) {
   const Nanos now = os::Now();
-  // It differs from ours when another thread has started or finished a recording. Own code may be changing
-  // it.
+  // The wanted rate differs from `rate_` after another thread has started or finished a recording. It is
+  // ignored while our own code runs on this thread, as that code may be changing it.
   const double wanted_rate = is_in_own_code_ ? rate_.load() : collector_->wanted_rate();
   if (rate_ == 0 && wanted_rate > 0) {
     rate_ = wanted_rate;
@@ -333,7 +345,7 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
   }
   // Nothing is due if the timer was kicked, reset or moved to another signal.
   if (rate_ > 0 && now >= schedule_.next()) TakeSample(tick, now);
-  // The old rate's account is settled first. If the ring is full, the next tick tries again.
+  // Report the instants at the old rate before changing it. If the ring is full, the next tick tries again.
   if (rate_ != wanted_rate && collector_->ring().TryPush(UnreportedSample(now))) {
     unreported_ = {};
     rate_ = wanted_rate;
@@ -359,8 +371,9 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   const bool has_stack = Push(sample, &registers) && sample.instants.busy() > 0;
   if (tick.is_visit) return AddOwnTime(kLeastOwnTime);
 
-  // The handler's instants are ours: giving them to the stack would favour stacks that are slow to walk.
-  // But a busy kernel often preempts the thread at one of our system calls, and that wait is the host's.
+  // Instants that pass during the handler count as the profiler's own time. Giving them to the stack would
+  // favour stacks that are slow to walk. Preemption is the exception: a busy kernel often preempts the thread
+  // at one of our system calls, and that wait for a CPU belongs to the host.
   const Nanos done = os::Now();
   const Nanos preempted =
       done - now > kSignalDeliveryTime ? std::clamp<Nanos>(OffCpuTimeSinceLastCall(done), 0, done - now) : 0;

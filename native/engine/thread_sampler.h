@@ -18,7 +18,8 @@ namespace profiler {
 struct ControlWords {
   std::atomic<int32_t> own_time_depth;
   std::atomic<uint32_t> context;
-  // All that sampling has taken from the thread, which JavaScript takes out of the calls that it times.
+  // The total time that sampling has taken from the thread. JavaScript subtracts it from the calls that it
+  // times.
   std::atomic<double> own_millis;
   std::atomic<uint32_t> labels;
 };
@@ -47,7 +48,8 @@ class ThreadSampler {
   void Inspect(int id, const std::function<void(const Recording&)>& look) {
     collector_->WithRecording(id, false, look);
   }
-  // Returns whether it was written: not if `part` is given, and is over.
+  // Adds records to a stream, and returns whether it did. It adds nothing if `part` is given and that part
+  // has ended.
   bool Append(int id, std::string_view records, std::optional<uint64_t> part);
   void Release(int id, Nanos from);
   // From a promise hook: records the `await` about to be resumed, if any, under this number.
@@ -89,7 +91,7 @@ class ThreadSampler {
   StackWalker walker_;
   bool is_open_ = false;
 
-  // The handler's. Other code changes them only with the timer paused.
+  // These belong to the handler. Other code changes them only while the timer is paused.
   Schedule schedule_;
   std::atomic<double> rate_{0};
   Nanos last_cpu_read_ = 0;
@@ -99,7 +101,7 @@ class ThreadSampler {
   // Instants that no record in the ring accounts for yet.
   Instants unreported_;
 
-  // While set, the handler keeps away from the ring and the walker.
+  // While this is set, the handler does not touch the ring or the walker.
   std::atomic<bool> is_in_own_code_{false};
   std::atomic<Activity> collection_{Activity::kRunning};
   std::atomic<bool> has_collection_stack_{false};

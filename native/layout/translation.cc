@@ -20,7 +20,8 @@ int32_t Signed(uint64_t operand) {
 
 Operation Next(ByteCursor& cursor, std::string_view operand_counts) {
   Operation operation{cursor.Byte()};
-  // The last opcode copies a run of operations. Higher values are its short form.
+  // The last opcode copies a run of operations from the earlier translation. A value above it is a short form
+  // that includes the run's length.
   if (operation.opcode >= operand_counts.size()) {
     return {operand_counts.size() - 1, {operation.opcode - operand_counts.size()}};
   }
@@ -41,8 +42,9 @@ size_t TranslationLookback(std::string_view translation) {
 
 std::vector<TranslatedFrame> DecodeTranslation(std::string_view translation, std::string_view copied_from,
                                                std::string_view operand_counts) {
-  // An interpreter frame with a return value has the most operands. One without it follows, then the two
-  // kinds of frame for builtins.
+  // The opcodes of frames are found by their operand counts. The one for an interpreter frame with a return
+  // value has the most. The next three are an interpreter frame without a return value, and the two kinds of
+  // frame for builtins.
   const size_t first_frame_opcode = operand_counts.find_first_of("56");
   const size_t copy_opcode = operand_counts.size() - 1;
 

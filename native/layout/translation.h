@@ -1,5 +1,6 @@
-// V8's frame translations: for each point at which optimized code can deoptimize, the interpreter frames
-// that it would rebuild (frame-translation-builder.cc). They are what Error.stack reads. Takes any bytes.
+// Decodes V8's frame translations (frame-translation-builder.cc). Optimized code has one for each point at
+// which it can deoptimize. It lists the interpreter frames that V8 would rebuild there, and Error.stack reads
+// it too. These functions are safe on any bytes.
 #ifndef PROFILER_LAYOUT_TRANSLATION_H_
 #define PROFILER_LAYOUT_TRANSLATION_H_
 
@@ -11,14 +12,14 @@ namespace profiler {
 
 struct TranslatedFrame {
   int32_t bytecode_offset;
-  // Of the function, in the code's literals.
+  // The index of the frame's function among the code's literals.
   int32_t literal_index;
 };
 
-// How far back the translation lies that this one copies parts of, or 0.
+// A translation may copy parts of an earlier one. Returns how many bytes earlier that one starts, or 0.
 size_t TranslationLookback(std::string_view translation);
 
-// Outermost first. Empty if the bytes end too soon or do not add up.
+// Returns the frames, outermost first. Returns none if the bytes end too soon or are inconsistent.
 std::vector<TranslatedFrame> DecodeTranslation(std::string_view translation, std::string_view copied_from,
                                                std::string_view operand_counts);
 

@@ -129,7 +129,7 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
 // Compares each value that is written down in this folder with V8's own, where V8 exports one. The name of a
 // field's constant ends in the field's type, so a field has one line for each type that it has had.
 std::string FindContradiction(const VersionLayout& version, const DebugConstantFinder& find) {
-  // V8 gives these two as indexes of words, counted from the flags.
+  // V8 exports the two `scopeinfo_idx_` constants as indexes of words, counted from the flags.
   constexpr auto kScopeInfoIndex = [](int offset) {
     return (offset - field::kScopeInfoFlags) / static_cast<int>(kWordSize);
   };

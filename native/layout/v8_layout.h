@@ -124,7 +124,7 @@ constexpr uint32_t kHasInferredName = 1U << 14;
 namespace context_length {
 // The slots that every context begins with.
 constexpr int kHeader = 2;
-// The longest that V8 gives one of its own closures. The native context is far longer.
+// The longest context that V8 gives to one of its builtin closures. The native context is far longer.
 constexpr int kLongestOfBuiltinClosure = 8;
 }  // namespace context_length
 
@@ -153,7 +153,8 @@ struct VersionLayout {
   int major;
   int minor;
   int instruction_stream_header;
-  // In Code. With no relocations there, they hang from the InstructionStream.
+  // Offsets in a Code object. If `code_relocations` is 0, the InstructionStream holds the relocations
+  // instead.
   int code_relocations;
   int code_deopt_data;
   int code_positions;
@@ -166,16 +167,17 @@ struct VersionLayout {
   int bytecode_positions;
   // Where fields begin in a microtask or promise reaction.
   int microtask_fields;
-  // In the isolate, from the last exit frame to the newest exception handler.
+  // The distance between two fields of the isolate: the last exit frame, and the newest exception handler.
   int exit_fp_to_handler;
   int regexp_code_kind;
-  // DEOPT_SCRIPT_OFFSET. The inlining id, reason, id and node id follow it.
+  // The number of the relocation mode DEOPT_SCRIPT_OFFSET. The modes for the inlining id, reason, id and node
+  // id follow it.
   int first_deopt_relocation;
   bool has_scope_positions_first;
   bool has_unsigned_code_offsets;
   bool entry_frames_save_fast_calls;
   bool safepoints_start_with_slots;
-  // By operand width, then bytecode.
+  // Tables from opcode_tables.h. The sizes are ordered by operand width, then by bytecode.
   std::string_view bytecode_sizes;
   std::string_view translation_operands;
 };
@@ -230,7 +232,7 @@ struct V8Layout : VersionLayout {
   std::string Load(int v8_major, int v8_minor, const DebugConstantFinder& find = FindDebugConstant);
 };
 
-// Where one isolate keeps its code and its notes on the stack.
+// Where one isolate keeps its code, and the fields in which V8 records the state of its stack.
 struct IsolateLayout {
   Address isolate = 0;
   AddressRange stack;
@@ -238,7 +240,8 @@ struct IsolateLayout {
   AddressRange builtins;
   // Some versions run a second copy of the builtins, mapped near the compiled code.
   AddressRange builtins_copy;
-  // The stubs through which C++ calls, constructs, and runs microtasks; inside `builtins`.
+  // The stubs through which C++ calls a function, calls a constructor, and runs microtasks. They lie inside
+  // `builtins`.
   std::array<AddressRange, 3> entry_stubs;
 
   Address exit_fp_slot = 0;
@@ -263,7 +266,7 @@ struct IsolateLayout {
            entry_stubs[2].Contains(builtin);
   }
 
-  // Each entry from C++ links an exception handler.
+  // V8 adds an exception handler whenever C++ calls JavaScript, so an empty list means that none is running.
   bool HasJavaScriptOnStack() const { return Load(handler_slot) != 0; }
 };
 

@@ -17,8 +17,8 @@ struct FlatString {
 
 inline bool IsStringType(int type) { return type >= 0 && type < string_type::kFirstNonString; }
 
-// Finds a string's characters, unless it is not a string or is still in pieces. `Heap` is a LiveHeap or a
-// HeapReader, so this is as safe in a signal handler as that is.
+// Finds a string's characters. Gives nothing if the object is not a string, or is a concatenation that V8 has
+// not flattened. `Heap` is a LiveHeap or a HeapReader. With a LiveHeap this is safe in a signal handler.
 template <typename Heap>
 std::optional<FlatString> Flatten(Heap& heap, Address string) {
   constexpr int kMaxIndirections = 4;

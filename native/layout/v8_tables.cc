@@ -17,7 +17,7 @@ SourcePosition UnpackPosition(uint64_t bits) {
           static_cast<int32_t>((bits >> 31) & 0xffff) - 1};
 }
 
-// Returns false if the sum is no offset in any code.
+// Adds `step` to the offset. Returns false if the sum is too large to be an offset in any code.
 bool Advance(int32_t* offset, uint64_t step) {
   if (step > kMaxCodeOffset || *offset + static_cast<int64_t>(step) > kMaxCodeOffset) return false;
   *offset += static_cast<int32_t>(step);
@@ -26,7 +26,8 @@ bool Advance(int32_t* offset, uint64_t step) {
 
 // 0 if there is no whole bytecode at the start of `code`.
 size_t BytecodeSize(std::string_view code, std::string_view sizes) {
-  constexpr size_t kPrefixCount = 4;  // Wide and ExtraWide, then the debugger's twins of the two.
+  // The first opcodes are prefixes: Wide and ExtraWide, then the debugger's versions of the two.
+  constexpr size_t kPrefixCount = 4;
   const size_t kinds = sizes.size() / 3;
   ByteCursor cursor(code);
   size_t opcode = cursor.Byte();
@@ -106,7 +107,8 @@ PositionTable MapBaselinePositions(std::string_view offset_table, std::string_vi
   ByteCursor lengths(offset_table);
   int32_t code_offset = 0;
   const PositionEntry* last = nullptr;
-  // The first length is the prologue's. Ending together proves that the sizes are this V8's.
+  // The first length is the prologue's. The lengths and the bytecodes must end together, which proves that
+  // `bytecode_sizes` fits this V8.
   for (int32_t at = kFunctionEntry; at < static_cast<int32_t>(bytecode.size());) {
     if (const PositionEntry* entry = FindAtOrBefore(bytecode_positions, at); entry != last) {
       table.push_back({code_offset, entry->position});
@@ -121,7 +123,9 @@ PositionTable MapBaselinePositions(std::string_view offset_table, std::string_vi
 
 PositionTable DecodeDeoptExits(std::string_view relocations, int first_deopt_mode) {
   enum DeoptMode : uint8_t { kScriptOffset, kInliningId, kReason, kId, kNodeId };
-  constexpr int kPoolModes = 2;  // Just before those: arm64's constant and veneer pools, each with its size.
+  // The two modes before the first deopt mode are arm64's constant and veneer pools. Each has a size as its
+  // data.
+  constexpr int kPoolModes = 2;
   constexpr int kLongFormTag = 3;
   constexpr int kShortStepBits = 6;
   // V8 writes the entries backwards, and PC_JUMP is the last mode.

@@ -1,5 +1,5 @@
-// Decoders for the tables that V8 keeps beside its code. They take any bytes, and give nothing for a table
-// that does not add up.
+// Decoders for the tables that V8 keeps beside its code. They are safe on any bytes, and give an empty result
+// for an inconsistent table.
 #ifndef PROFILER_LAYOUT_V8_TABLES_H_
 #define PROFILER_LAYOUT_V8_TABLES_H_
 
@@ -11,7 +11,7 @@ namespace profiler {
 
 constexpr int32_t kNoOffset = -1;
 constexpr int32_t kNotInlined = -1;
-// Where a function stands until its first bytecode runs.
+// The bytecode offset that a function has before its first bytecode runs.
 constexpr int32_t kFunctionEntry = -1;
 
 struct SourcePosition {
@@ -35,10 +35,10 @@ const PositionEntry* FindExactly(const PositionTable& table, int32_t code_offset
 struct InlinedCall {
   // Where the caller made the call.
   SourcePosition position;
-  // Of the callee in the code's literals, or -1 for the outermost function itself.
+  // The index of the callee among the code's literals, or -1 if the callee is the outermost function itself.
   int32_t literal_index;
 };
-// By inlining id. A caller always comes before its callees.
+// The result is indexed by inlining id. A caller always comes before its callees.
 std::vector<InlinedCall> DecodeInlinedCalls(std::string_view bytes);
 
 // Turns a bytecode's position table into that of the baseline code made from it.

@@ -33,7 +33,7 @@ struct WasmLayout {
   int major;
   // The fields that lead from the instance to its Managed<NativeModule>. 0 ends the path.
   std::array<int, 3> path_to_managed;
-  // In WasmCode.
+  // Byte offsets in a WasmCode.
   int code_size;
   int code_index;
 

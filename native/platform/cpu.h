@@ -1,5 +1,5 @@
-// What the sampler needs to know about the processor. A cpu_*.cc decodes its
-// instructions, and the system's registers_*.cc reads a signal's context.
+// What the sampler needs to know about the processor. A cpu_*.cc decodes its instructions. The operating
+// system's registers_*.cc reads its registers from a signal's context.
 #ifndef PROFILER_PLATFORM_CPU_H_
 #define PROFILER_PLATFORM_CPU_H_
 
@@ -20,50 +20,57 @@ struct Registers {
   Address pc = 0;
   Address sp = 0;
   Address fp = 0;
-  // The interpreter's, meaningful only while it runs.
+  // The registers in which V8's interpreter keeps its position. They mean something only while it runs.
   Address bytecode_array = 0;
   Address bytecode_offset = 0;
-  // Where a call leaves its return address, if not on the stack. It goes stale when the call returns.
+  // Holds a call's return address, on a processor that does not push it. The value is stale once the call has
+  // returned.
   Address link_register = 0;
-  // Where V8's builtins hold a return address while they rearrange the stack.
+  // The registers in which V8's builtins may hold a return address while they rearrange the stack.
   std::array<Address, kLinkRegisterCount> links{};
-  // Whether the signal met the thread on its way out of the kernel.
+  // Whether the signal arrived as the thread was returning from a system call.
   SystemCall system_call = SystemCall::kNone;
-  // The first is for MayBePollOf alone.
+  // Two words that describe that system call. The first depends on the processor, and only `MayBePollOf`
+  // reads it. The second is the call's second argument.
   std::array<Address, 2> system_call_arguments{};
 };
 
-// Signal context.
+// Signal context. Reads the registers of the interrupted code.
 Registers ReadRegisters(const void* signal_context);
 // Whether the system call may be the wait for events on this descriptor.
 bool MayBePollOf(const Registers& registers, Address poll_fd);
-// Code built for pointer authentication signs the return addresses that it saves.
+// Removes the signature from a return address. Code built for pointer authentication signs those that it
+// saves.
 Address WithoutSignature(Address return_address);
 
 extern const bool kHasLinkRegister;
 
-// How many bytes on each side of an address the functions below want to see.
+// How many bytes of code the functions below need to see, before or after an address.
 constexpr size_t kInstructionWindow = 8;
 constexpr size_t kFrameSetupWindow = 64;
 constexpr size_t kFrameExitWindow = 128;
 
 bool EndsWithCall(std::string_view code);
-// `code` begins `offset` bytes into its function.
+// Whether `code` starts with a deoptimization exit. `code` begins `offset` bytes into its function.
 bool StartsWithDeoptExit(std::string_view code, size_t offset);
 
-// Whether optimized code may be running with its caller's fp, at the end of `before` or at `offset`.
+// Optimized code runs with its caller's fp after its epilogue and before its prologue. The first function
+// looks for an epilogue at the end of `before`. The second says whether `offset` is before the end of the
+// prologue.
 bool MayHaveLeftFrame(std::string_view before);
 bool IsBeforeFrameSetup(std::string_view code_start, size_t offset);
-// Whether `code` goes on to pop the frame at fp. Asked only where there is a link register.
+// Whether `code` goes on to pop the frame at fp. Only a processor with a link register needs this.
 bool IsAboutToLeaveFrame(std::string_view code);
 
 struct Branch {
   uint32_t from;
   uint32_t to;
-  // An unconditional jump back, followed by a trap: how Maglev ends a block of out-of-line code.
+  // Set for an unconditional jump backwards that is followed by a trap. Maglev ends each block of out-of-line
+  // code that way.
   bool ends_deferred_block;
 };
-// In order of `from`. It may hold a rare false one, so callers match targets against known addresses.
+// Finds the jumps in `code`, in order of `from`. The result may hold a rare false jump, so callers must match
+// the targets against addresses that they know.
 std::vector<Branch> FindBranches(std::string_view code);
 
 }  // namespace profiler::cpu

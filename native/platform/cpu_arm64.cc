@@ -20,13 +20,13 @@ constexpr Pattern kJumpOnZero{0x34000000, 0x7e000000};        // cbz, cbnz
 constexpr Pattern kJumpOnBit{0x36000000, 0x7e000000};         // tbz, tbnz
 constexpr Pattern kConstantPoolHead{0x5800001f, 0xff00001f};  // ldr xzr, with the pool's length as operand
 
-// 0, which is no instruction, past the end.
+// The instruction at an offset. Past the end it gives 0, which is not a valid instruction.
 Instruction At(std::string_view code, size_t offset) {
   return offset < code.size() && code.size() - offset >= kSize ? Load<Instruction>(AddressOf(&code[offset]))
                                                                : 0;
 }
 
-// In bytes, from a signed field that counts instructions.
+// Decodes a signed field that counts instructions into a distance in bytes.
 int64_t Distance(Instruction instruction, int lowest_bit, int width) {
   const auto at_top = static_cast<int32_t>(instruction << (32 - lowest_bit - width));
   return int64_t{at_top >> (32 - width)} * static_cast<int64_t>(kSize);
@@ -59,7 +59,8 @@ bool EndsWithCall(std::string_view code) {
   return kCall.Matches(last) || kCallRegister.Matches(last);
 }
 
-// An exit calls back to a jump that the exits of this code share. Nothing else in it calls into itself.
+// A deoptimization exit is a call backwards, to a jump that all exits of the code share. No other call in the
+// code has its target inside that code.
 bool StartsWithDeoptExit(std::string_view code, size_t offset) {
   const Instruction first = At(code, 0);
   const int64_t distance = Distance(first, 0, 26);
@@ -95,7 +96,8 @@ bool IsAboutToLeaveFrame(std::string_view code) {
 }
 
 std::vector<Branch> FindBranches(std::string_view code) {
-  // A test of one bit reaches 32 KB. Near that limit V8 sends it through a veneer: a jump placed anywhere.
+  // A branch on one bit reaches only 32 KB. Near that limit V8 sends it through a veneer, which is a plain
+  // jump that can be placed anywhere.
   constexpr int64_t kNearestVeneer = 16 << 10;
   std::vector<Branch> branches;
   std::unordered_set<size_t> veneers;

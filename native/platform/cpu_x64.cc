@@ -67,7 +67,8 @@ bool IsBeforeFrameSetup(std::string_view code_start, size_t offset) {
 
 bool IsAboutToLeaveFrame(std::string_view) { return false; }
 
-// Looks at every byte instead of decoding: other bytes seldom spell a 32-bit jump that lands in the code.
+// Tries every byte as the start of a jump, instead of decoding the instructions. That is enough, because
+// other bytes seldom look like a 32-bit jump that lands inside the code.
 std::vector<Branch> FindBranches(std::string_view code) {
   std::vector<Branch> branches;
   const auto add = [&](size_t from, size_t length, int64_t distance, bool is_unconditional) {

@@ -12,14 +12,14 @@ namespace profiler::os {
 using FileIdentity = std::optional<std::pair<uint64_t, uint64_t>>;
 FileIdentity IdentityOf(int fd);
 
-// The lock lasts until the file is closed, and the kernel releases it if the process dies. It also shows to
-// other threads of the same process.
+// Marks a file as being written, with an advisory lock. The lock lasts until the file is closed, and the
+// kernel releases it if the process dies. Other threads of this process can see it too.
 void LockForWriting(int fd);
 bool IsLockedForWriting(int fd);
 
-// A file descriptor of ours in a table that the host shares. A program may close descriptors that it did not
-// open, and its next file then gets our number. So this gives out the number, or closes it, only after a
-// check.
+// Owns one of our file descriptors. The host shares the table of descriptors, and some programs close
+// descriptors that they did not open. The host's next file then gets our number. So this class checks that
+// the number is still ours before it gives the number out or closes it.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -31,11 +31,12 @@ class Descriptor {
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
 
-  // True even if the host has closed it since.
+  // Whether the descriptor was ever open. This stays true if the host has closed it since.
   bool was_opened() const { return identity_.has_value(); }
   // The number, to be used at once. -1 if it is not ours any more.
   int Get() const;
-  // The same, but it opens a lost file again. -1 and errno if `path` no longer leads to that file.
+  // Like `Get`, but opens the file again if the host has closed it. Returns -1 and sets errno if `path` no
+  // longer leads to the same file.
   int GetOrReopen(const std::string& path, int flags);
   Descriptor Duplicate() const;
 

@@ -1,4 +1,4 @@
-// Who may ask a process in standby for its samples, and so for its source text.
+// Decides who may attach to a process in standby. A client gets its samples, and with them its source text.
 #ifndef PROFILER_PLATFORM_LISTENER_PEER_H_
 #define PROFILER_PLATFORM_LISTENER_PEER_H_
 

@@ -11,11 +11,12 @@
 
 namespace profiler::standby {
 
-// A listening Unix socket with an abstract address, so that even a killed process leaves nothing on disk.
-// No call blocks, and no descriptor outlives an exec.
+// A listening Unix socket. Its address is abstract, so even a killed process leaves nothing on disk. No
+// method blocks, and every descriptor is closed on exec.
 class ListenerSocket {
  public:
-  // Both return 0 or an error number. `Repair` opens again, under the same name, what has been closed.
+  // Both return 0 or an error number. `Repair` opens again whatever has been closed, and keeps the socket's
+  // name.
   int Open();
   int Repair();
   // -1 if the host has closed it.
@@ -23,14 +24,16 @@ class ListenerSocket {
   // The address without the zeros around it. It is short enough to be a thread's name.
   const std::string& name() const { return name_; }
 
-  // A host that has run out of descriptors can still have one client. `Repair` prepares for the next.
+  // Closes the spare descriptors first, so that a host that has run out of descriptors can still accept one
+  // client. Call `Repair` afterwards to get the spares back.
   os::Descriptor Accept();
 
  private:
   int Listen();
 
   os::Descriptor socket_;
-  // Given up for a connection, and for the files that say who made it.
+  // Duplicates of the socket that only reserve two descriptors. One is for a connection, and one is for
+  // reading the files that identify the peer.
   std::array<os::Descriptor, 2> spares_;
   std::string name_;
 };

@@ -20,12 +20,12 @@ constexpr Nanos kSecond = 1000 * kMillisecond;
 
 namespace os {
 
-// Safe in a signal handler.
+// The functions from here to `IsReadable` are safe in a signal handler.
 Nanos Now();
 Nanos ThreadCpuTime(int thread_id);
-// How often the calling thread has left its CPU.
+// How often the calling thread has left its CPU (its context switches).
 struct Switches {
-  // To wait for something.
+  // Switches that the thread made to wait for something. The forced ones are preemptions.
   long voluntary = 0;
   long forced = 0;
 };
@@ -38,7 +38,8 @@ Nanos WallClockOffset();
 struct CpuUsage {
   Nanos process = 0;
   Nanos thread = 0;
-  // The kernel splits a thread's time by looking at it on scheduler ticks.
+  // The kernel divides a thread's time into user and system time by looking at the thread on each scheduler
+  // tick. Only the ratio of these two is used.
   Nanos thread_user_ticks = 0;
   Nanos thread_all_ticks = 0;
 };
@@ -49,7 +50,8 @@ AddressRange CurrentStack();
 uint64_t RandomSeed();
 std::string ErrorText(int error);
 
-// One line on the host's stderr, never blocking on a full pipe. Nothing if that has since been replaced.
+// Writes one line to the host's stderr, and never blocks on a full pipe. Writes nothing if the host has
+// replaced its stderr since the addon loaded.
 void Warn(const std::string& message);
 
 // Starts a thread that no signal is delivered to. Returns 0 or an error number.
@@ -90,7 +92,7 @@ class MemoryCopier {
   Descriptor write_end_;
 };
 
-// Wakes one waiting thread. A ring that nobody waits for is remembered.
+// Wakes one waiting thread. If no thread is waiting, the next `Wait` returns at once.
 class Wakeup {
  public:
   // Safe in a signal handler.

@@ -25,7 +25,8 @@ class Symbols {
   // Nothing for an address in no file, such as compiled WebAssembly.
   std::optional<Symbol> Find(Address pc);
 
-  // Reads the symbols of the file that holds `pc`, ahead of need. They are shared between threads.
+  // Reads the symbols of the file that holds `pc` before they are needed. All threads share them for as long
+  // as the result is kept.
   static std::shared_ptr<const SymbolFile> Preload(Address pc);
 
  private:

@@ -5,8 +5,9 @@
 
 namespace profiler {
 
-// Wraps the C library's functions that a signal would cut short, so that a sampled thread holds the timer's
-// signal back while it is in one. Call it once, from a static constructor. Returns why it failed, or nothing.
+// Wraps the C library's functions that a signal would cut short. A sampled thread then blocks the timer's
+// signal while it is in one of them. Call this once, from a static constructor. Returns why it failed, or
+// nothing.
 std::string WrapWaits();
 
 }  // namespace profiler

@@ -7,13 +7,14 @@
 namespace profiler {
 namespace {
 
-// Eight of the deepest stacks. Only as much is touched as a burst needs.
+// Room for eight of the deepest stacks. Only as much of it is touched as a burst needs.
 constexpr size_t kRingBytes = size_t{8} << 20;
 constexpr size_t kWakeAtBytes = size_t{256} << 10;
 
-// A full collection waits for what is left in the ring to be anchored, so little is left.
+// A full collection must wait until the ring's samples are resolved. Draining this often keeps that wait
+// short.
 constexpr Nanos kBusyInterval = 25 * kMillisecond;
-// A killed process loses at most the longer of these.
+// A killed process loses at most the longer of these two intervals.
 constexpr Nanos kIdleInterval = 200 * kMillisecond;
 constexpr Nanos kWriteInterval = 100 * kMillisecond;
 constexpr Nanos kUsageInterval = 500 * kMillisecond;
@@ -75,7 +76,7 @@ Usage Collector::ReadUsage() const {
 }
 
 bool Collector::Drain() {
-  // Only what is there now, lest a fast producer keep the lock held for ever.
+  // Take only what is in the ring now, so that a fast writer cannot keep the lock held for ever.
   size_t left = ring_.used();
   if (left == 0) return false;
   has_new_samples_ = true;
@@ -140,7 +141,7 @@ void Collector::WritePending(std::unique_lock<std::mutex>& guard, std::vector<Pe
   }
 
   guard.unlock();
-  // One by one, so that a finished file is closed before the next is made.
+  // Each is destroyed as soon as it is written, so that a finished file is closed before the next is made.
   for (PendingWrite& pending : writes) std::exchange(pending, {}).Write();
   ended.clear();
   guard.lock();
@@ -159,7 +160,7 @@ void Collector::WaitForTick(Nanos asked_at) {
   progress_.wait_for(guard, kLongestWaitForTick, [&] { return is_closed_ || last_tick_ >= asked_at; });
 }
 
-// The longer a thread has not answered, the less often it is asked.
+// The longer the sampled thread has not answered, the less often it is kicked.
 Nanos Collector::KickIfTickIsDue(Nanos next_rotation) {
   const Nanos now = os::Now();
   const bool is_rotation_due = next_rotation <= now;
@@ -179,7 +180,7 @@ void Collector::Run() {
     const bool has_lost_both_signals = wanted_rate_ > 0 && timer_.RecoverFromReplacedHandler();
     if (has_lost_both_signals) os::Warn(std::string(kSignalsTakenNotice));
     timer_.VisitLongWait();
-    // Ahead of the lock, so that no collection waits for it.
+    // Read Node's symbols before taking the lock, so that no collection waits for that.
     if (!is_first && !node_symbols && ring_.used() > 0) {
       node_symbols = Symbols::Preload(layout_.isolate.builtins.start);
     }
@@ -189,7 +190,8 @@ void Collector::Run() {
     for (auto& [id, recording] : recordings_) {
       if (has_lost_both_signals) recording->AddNotice(kSignalsTakenNotice);
     }
-    // Before the drain, which then takes all up to this time. The samples of a collection share one stream.
+    // Read the time before draining, so that the drain takes every sample up to it. Do not rotate during a
+    // full collection, whose samples share one stack and so must share one stream.
     const Nanos complete_until = is_in_full_collection_ ? 0 : last_tick_.load();
     const bool was_busy = Drain();
     std::vector<PendingWrite> final_writes = Rotate(complete_until);
@@ -221,7 +223,8 @@ int Collector::Add(const RecordingOptions& options) {
   if (wanted_rate_ == 0) wanted_since_ = recordings_[id]->start_time();
   UpdateWantedRate();
   last_write_ = 0;
-  wakeup_.Notify();  // So that even a process killed at once leaves its stream's description.
+  // Write the stream's description now, so that even a process that is killed at once leaves it.
+  wakeup_.Notify();
   return id;
 }
 

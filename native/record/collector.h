@@ -13,19 +13,20 @@
 
 namespace profiler {
 
-// What sampling has taken from the sampled thread, which alone writes these.
+// What sampling has cost the sampled thread. Only that thread adds to these.
 struct Costs {
   std::atomic<Nanos> handler_time{0};
   std::atomic<Nanos> other_time{0};
   std::atomic<uint64_t> signals{0};
-  // In CPU time, since the collector last took it.
+  // The longest pause, in CPU time, since the collector last reset this.
   std::atomic<Nanos> longest_pause{0};
 };
 
-// Empties one thread's ring into its recordings, from a thread of its own, so that it keeps up while
-// JavaScript is stuck. That thread shares ownership, as a stalled disk can make it outlive the sampler.
+// Moves samples from one thread's ring into that thread's recordings. It has its own thread, so it keeps up
+// while JavaScript is stuck. That thread shares ownership of the collector, as a stalled disk can make it
+// outlive the sampler.
 //
-// Recordings may be added and finished from any thread. All else is for the sampled thread.
+// Any thread may add and finish recordings. The other methods are for the sampled thread.
 class Collector : public std::enable_shared_from_this<Collector> {
  public:
   Collector(const Layout& layout, std::shared_ptr<const LabelTable> labels);
@@ -44,27 +45,30 @@ class Collector : public std::enable_shared_from_this<Collector> {
 
   void DrainNow();
 
-  // 0 once it is closed.
+  // Starts a recording and returns its id. Returns 0 after `Close`.
   int Add(const RecordingOptions& options);
   void Close();
-  // The timer need no longer go on for this recording.
+  // Says that this recording no longer needs the timer.
   void ReleaseTimer(int id);
 
-  // Signal context, or any. That of the fastest recording, or 0; and when the first of them began.
+  // The rate of the fastest recording, or 0 if there is none, and the time at which the first recording
+  // began. Any thread may read them, in signal context too.
   double wanted_rate() const { return wanted_rate_; }
   Nanos wanted_since() const { return wanted_since_; }
-  // Signal context: the ring accounts for every instant up to this time, and the rate was as wanted then.
+  // Signal context. Says that the ring accounts for every instant up to this time, and that the timer had the
+  // wanted rate then.
   void NoteTick(Nanos time) { last_tick_.store(time, std::memory_order_release); }
-  // Has the handler run soon, even on an idle thread. Returns the time, for `WaitForTick`.
+  // Makes the handler run soon, even on an idle thread. Returns the current time, to pass to `WaitForTick`.
   Nanos AskForTick();
   void WaitForTick(Nanos asked_at);
 
   // Both wait until the samples so far are written, and give null for an unknown id.
   std::shared_ptr<ChunkSink> Flush(int id);
   std::shared_ptr<ChunkSink> Finish(int id);
-  // Changes a recording that has not ended, once it has all the samples so far if `needs_samples`.
+  // Calls `use` under the lock, unless the recording has ended. With `needs_samples`, it drains the ring
+  // first.
   void WithRecording(int id, bool needs_samples, const std::function<void(Recording&)>& use);
-  // 0 when there is none.
+  // Returns the id of a recording that has not ended, or 0.
   int AnyRecording();
 
   // `has_stack` says whether the last stack in the ring is the collection's.
@@ -75,12 +79,13 @@ class Collector : public std::enable_shared_from_this<Collector> {
   void Run();
   // Returns whether the ring held anything.
   bool Drain();
-  // Returns the rest of each stream that it ended.
+  // Rotates the recordings that are due. Returns the last write of each stream that it ended.
   std::vector<PendingWrite> Rotate(Nanos complete_until);
-  // Writes these first. It lets go of the lock while it writes.
+  // Writes `writes`, and then what each recording has ready. It releases the lock while it writes.
   void WritePending(std::unique_lock<std::mutex>& guard, std::vector<PendingWrite> writes = {});
   Nanos NextRotation() const;
-  // Kicks the timer if a tick is owed, and says how long to sleep at most.
+  // Kicks the timer if a rotation or `AskForTick` is waiting for a tick. Returns the longest that the
+  // collector may sleep.
   Nanos KickIfTickIsDue(Nanos next_rotation);
   void UpdateWantedRate();
   void ShareLongestPause();
@@ -103,7 +108,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   std::atomic<Nanos> tick_asked_at_{0};
   std::atomic<bool> is_in_full_collection_{false};
 
-  // Guards all below. Nothing waits for a file, or calls V8, while holding it.
+  // Guards all the members below. No thread waits for a file, or calls V8, while it holds this lock.
   std::mutex lock_;
   std::condition_variable progress_;
   HeapReader heap_;

@@ -72,7 +72,7 @@ PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
   rest.end_time = length;
 
   start_time_ += length;
-  // Unless the wall clock was set, the parts meet exactly.
+  // Keep the old offset unless the wall clock was set, so that each part starts exactly where the last ended.
   const Nanos offset = os::WallClockOffset();
   if (std::abs(offset - wall_clock_offset_) > kMillisecond) wall_clock_offset_ = offset;
   usage_at_start_ = usage;
@@ -83,8 +83,11 @@ PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
   return rest;
 }
 
-// Keeping each instant of a Poisson process by chance leaves a slower Poisson process. A recording that was
-// started from another thread also has no claim to the part of a long wait that came before it.
+// The chance that this recording keeps each instant of a sample. Keeping the instants of a Poisson process by
+// chance gives a slower Poisson process, so recordings with different rates can share a timer.
+//
+// Another thread may start a recording during a long wait. The chance then also leaves out the part of the
+// wait before the start.
 double Recording::ChanceToKeep(const RawSample& sample) const {
   const double by_rate = rate_ < sample.rate ? rate_ / sample.rate : 1;
   const Nanos early = start_time_ - sample.time;

@@ -14,13 +14,14 @@ namespace profiler {
 struct RecordingOptions {
   double rate = 0;
   bool keep_sources = false;
-  // A JSON object, less what the engine adds: `startedAt`, `turns` and the fields of a series.
+  // The stream's description, as a JSON object. The engine adds `startedAt`, `turns` and the fields of a
+  // series.
   std::string description;
   int fd = -1;
   std::string path;
-  // Whether samples are written only when released.
+  // Set for a conditional capture, whose samples are written only when they are released.
   bool holds_samples = false;
-  // With this, it writes a series of files, and not to `fd`.
+  // If this is set, the recording writes a series of files, and does not use `fd`.
   std::optional<RotationOptions> rotation = {};
 };
 
@@ -36,9 +37,9 @@ struct Usage {
   uint64_t signals = 0;
 };
 
-// What a recording has ready, to be written with no lock held.
+// The records that a recording has ready. They are written with no lock held.
 struct PendingWrite {
-  // Null while samples are held. Scripts are then only made ready.
+  // Null while samples are held. `Write` then only prepares the scripts' records.
   std::shared_ptr<ChunkSink> sink;
   std::vector<Payload> payloads;
   std::vector<PendingScript> scripts;
@@ -49,8 +50,8 @@ struct PendingWrite {
   void Write();
 };
 
-// What one sampler sees of its thread: one stream, or a series of them end to end. The collector's lock
-// guards it.
+// The output of one sampler for one thread. It is one stream, or a series of streams if it rotates. The
+// collector's lock guards it.
 class Recording {
  public:
   Recording(const RecordingOptions& options, const Layout& layout, HeapReader& heap,
@@ -58,20 +59,21 @@ class Recording {
 
   double rate() const { return rate_; }
   const std::shared_ptr<ChunkSink>& sink() const { return sink_; }
-  // Of the current stream.
+  // When the current stream began.
   Nanos start_time() const { return start_time_; }
   uint64_t part() const { return rotation_ ? rotation_->part() : 0; }
-  // Whether the timer must go on for its sake.
+  // Whether this recording still needs the timer.
   bool wants_ticks() const { return !has_released_timer_ && !has_ended(); }
   void ReleaseTimer();
   bool has_ended() const { return end_time_.has_value(); }
 
   void Add(const RawSample& sample, const RawStack& stack);
-  // The stack is that of the collection, which the samples inside it will share, or null if it was lost.
+  // `stack` is the stack at which the collection began, or null if that was lost. The samples during the
+  // collection will share it.
   void BeforeFullCollection(const RawStack* stack);
-  // Whole records, made by JavaScript.
+  // Adds whole records that JavaScript has encoded.
   void AddRecords(std::string_view records);
-  // Writes the held samples from this time in the stream on.
+  // Writes the held samples from the time `from` on, which counts from the start of the stream.
   void Release(Nanos from);
   void AddNotice(std::string_view text);
   void AddUsage(const Usage& usage);
@@ -80,10 +82,10 @@ class Recording {
 
   PendingWrite TakePendingWrite();
 
-  // When the stream should end and the next begin. The end of time if it does not rotate.
+  // When the current stream should end and the next begin. It is INT64_MAX if no rotation is to come.
   Nanos RotationDue() const { return rotation_ && wants_ticks() ? rotation_->due() : INT64_MAX; }
-  // Does that, and gives the rest of the old stream. It must have had every instant up to `complete_until`,
-  // and no full collection may be under way.
+  // Begins the next stream, and returns the last write of the old one. The recording must have had every
+  // instant up to `complete_until`, and no full collection may be under way.
   PendingWrite Rotate(Nanos complete_until, const Usage& usage);
 
  private:
@@ -110,7 +112,7 @@ class Recording {
   Random random_;
   ResolvedStack full_collection_{0, SampleKind::kDropped};
   std::optional<Nanos> end_time_;
-  // While samples are held, nothing else is written unasked either, so that the file does not grow.
+  // While samples are held, other records are written only when this is set, so that the file does not grow.
   bool is_write_due_ = true;
 };
 

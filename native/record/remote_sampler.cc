@@ -26,7 +26,7 @@ class CollectorSampler : public RemoteSampler {
   void ReportIdleTime() override { collector_->AskForTick(); }
 
   std::string Finish(int id) override {
-    // The tick that takes up the lower rate first settles the account of the old one.
+    // Wait for one more tick. It reports the instants at the old rate before it changes to the lower one.
     collector_->ReleaseTimer(id);
     collector_->WaitForTick(collector_->AskForTick());
     collector_->Finish(id);

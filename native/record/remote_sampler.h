@@ -10,8 +10,8 @@ namespace profiler {
 
 class Collector;
 
-// Samples a thread from one other thread, with no help from its JavaScript or its event loop. It may outlive
-// the sampled thread, whose end ends its recordings.
+// Lets one other thread control the sampling of a thread. It needs no help from the sampled thread's
+// JavaScript or event loop. It may outlive the sampled thread, whose recordings end when it exits.
 class RemoteSampler {
  public:
   RemoteSampler() = default;
@@ -19,14 +19,14 @@ class RemoteSampler {
   RemoteSampler(const RemoteSampler&) = delete;
   RemoteSampler& operator=(const RemoteSampler&) = delete;
 
-  // Records into memory. 0 if the thread has ended.
+  // Starts a recording in memory, and returns its id. Returns 0 if the thread has ended.
   virtual int Start(const RecordingOptions& options) = 0;
-  // What has been written since the last call.
+  // Returns the chunks that have been written since the last call.
   virtual std::string TakeChunks(int id) = 0;
-  // Has an idle thread account for its idle time soon. It does not wait.
+  // Asks an idle thread to report its idle time soon. It does not wait for that.
   virtual void ReportIdleTime() = 0;
-  // Gives the rest, with the end. Every recording needs this, to be freed. It waits up to half a second for
-  // a thread that does not answer.
+  // Ends a recording and returns its remaining chunks. Every recording must be finished, or it is never
+  // freed. This waits up to half a second for a thread that does not answer.
   virtual std::string Finish(int id) = 0;
 };
 

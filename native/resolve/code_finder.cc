@@ -89,7 +89,7 @@ void CodeFinder::Describe(CompiledCode* code) {
 
 const PositionTable& CodeFinder::BytecodePositions(Address bytecode_array) {
   const auto [entry, is_new] = bytecode_positions_.try_emplace(bytecode_array);
-  // An empty one is read again, since V8 fills some tables in later.
+  // An empty table is read again, since V8 fills some tables in later.
   if ((is_new || entry->second.empty()) && heap_.TypeOf(bytecode_array) == layout_.v8.types.bytecode_array) {
     entry->second = ReadPositions(heap_.Field(bytecode_array, layout_.v8.bytecode_positions));
   }

@@ -25,7 +25,8 @@ struct CompiledCode {
   Address object = 0;
   // The BytecodeArray of baseline code.
   Address bytecode_array = 0;
-  // Of optimized code: the SharedFunctionInfo, and the array that holds those of inlined calls.
+  // These are for optimized code. `function` is its SharedFunctionInfo, and `literals` is the array that
+  // holds those of the inlined functions.
   Address function = 0;
   Address literals = 0;
   Address deopt_data = 0;
@@ -40,8 +41,9 @@ struct CompiledCode {
   std::unique_ptr<MaglevPositions> maglev_positions;
 };
 
-// Goes from an instruction to its code, with no registry: code compiled before sampling began, entered by
-// on-stack replacement or since deoptimized is found alike.
+// Finds the code object that holds an instruction, by stepping back to its header. That needs no list of
+// code, so it also finds code that was compiled before sampling began, entered by on-stack replacement, or
+// deoptimized since.
 class CodeFinder {
  public:
   CodeFinder(const Layout& layout, HeapReader& heap) : layout_(layout), heap_(heap) {}
@@ -50,9 +52,9 @@ class CodeFinder {
 
   CompiledCode* Find(Address pc);
 
-  // Empty if it is no BytecodeArray or has no table.
+  // Empty if the object is not a BytecodeArray, or has no position table.
   const PositionTable& BytecodePositions(Address bytecode_array);
-  // 0 if the function has none.
+  // Returns the function's BytecodeArray, or 0 if it has none.
   Address BytecodeOf(Address function);
 
  private:

@@ -11,7 +11,7 @@ constexpr int32_t kMaxPoints = 1 << 16;
 
 }  // namespace
 
-// One for each deoptimization point, in the same order.
+// Returns one exit for each deoptimization point, in the order of the points.
 const PositionTable& DeoptReader::Exits(CompiledCode& code) {
   if (code.deopt_exits) return *code.deopt_exits;
   const Address stream = code.instructions.start - v8_.instruction_stream_header + kHeapObjectTag;
@@ -45,7 +45,8 @@ void DeoptReader::IndexCalls(CompiledCode& code) {
       calls.push_back({safepoint.return_offset, safepoint.deopt_point});
     return;
   }
-  // The points of calls follow those of checks. TurboFan gives each its return address.
+  // The points of calls (lazy) come after the points of checks (eager). TurboFan stores the return address in
+  // each call's point.
   const auto count = [&](int index) {
     return std::clamp(SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + index)), 0,
                       kMaxPoints);
@@ -61,7 +62,8 @@ std::vector<RebuiltFrame> DeoptReader::FramesAtPoint(const CompiledCode& code, i
   const auto size = static_cast<size_t>(std::max(0, SmiValue(heap_.Field(array, field::kArrayLength))));
   const auto start = static_cast<size_t>(PointField(code, point, deopt_index::kPointTranslation));
 
-  // The whole array can be megabytes, and a translation is seldom more than a few hundred bytes.
+  // Read a window that grows until the translation fits. The whole array can be megabytes, and a translation
+  // is seldom more than a few hundred bytes.
   constexpr size_t kLargestWindow = size_t{256} << 10;
   std::vector<TranslatedFrame> translated;
   for (size_t window = 1024; translated.empty() && start < size && window <= kLargestWindow; window *= 16) {
@@ -92,7 +94,7 @@ std::vector<RebuiltFrame> DeoptReader::FramesAtCall(CompiledCode& code, int32_t 
   for (const DeoptCall& call : *code.deopt_calls) {
     if (call.return_offset == return_offset) return FramesAtPoint(code, call.point);
   }
-  // Deoptimizing a frame that is in a call swaps its return address for that call's exit.
+  // When V8 deoptimizes a frame that is in a call, it replaces the return address with that call's exit.
   const int32_t first_exit =
       SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + deopt_index::kFirstExit));
   const auto exit_size = static_cast<int32_t>(kCpuLayout.deopt_exit_size);

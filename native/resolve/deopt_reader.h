@@ -12,21 +12,22 @@ struct RebuiltFrame {
   int32_t script_offset;
 };
 
-// Reads what optimized code keeps for deoptimizing. That has to be right for the program to run, while the
-// position tables are only advice: TurboFan's misplace a few calls, and Maglev's give everything in a peeled
-// loop the position of the loop.
+// Reads the data that optimized code keeps for deoptimizing. That data must be right for the program to run,
+// so it is more reliable than the position tables. TurboFan's tables misplace a few calls, and Maglev's give
+// everything in a peeled loop the position of the loop.
 class DeoptReader {
  public:
   DeoptReader(const V8Layout& v8, HeapReader& heap, CodeFinder& finder)
       : v8_(v8), heap_(heap), finder_(finder) {}
 
-  // Outermost first. Empty for a call that cannot deoptimize, such as an allocation.
+  // Returns the frames at a call, outermost first. Returns none for a call that cannot deoptimize, such as an
+  // allocation.
   std::vector<RebuiltFrame> FramesAtCall(CompiledCode& code, int32_t return_offset);
 
   // Corrects the positions at which Maglev code made the calls that it inlined.
   void RepairInlinedCalls(CompiledCode& code);
 
-  // Null unless this is Maglev code with no positions of its own.
+  // For Maglev code that has no position table. Null for code from another compiler.
   const MaglevPositions* InferredPositions(CompiledCode& code);
 
  private:

@@ -17,6 +17,7 @@ CompiledCode* FrameLocator::FunctionCodeAt(Address pc) {
   return is_function ? code : nullptr;
 }
 
+// Whether the frame can belong to this code.
 bool FrameLocator::Owns(const CompiledCode& code, const RawFrame& frame) {
   if (!IsHeapObject(frame.function)) return false;
   if (code.kind == CompiledCode::Kind::kBaseline) return code.bytecode_array == frame.bytecode_array;
@@ -48,6 +49,7 @@ void FrameLocator::LocateInBytecode(Address function, Address bytecode_array, in
                  Precision::kExact, locations);
 }
 
+// Appends one location for each inlined call that holds `position`, and one for `function` itself.
 void FrameLocator::ExpandInlining(const CompiledCode& code, Address function, SourcePosition position,
                                   Precision of_callers, std::vector<Location>* locations) {
   const size_t first = locations->size();
@@ -120,13 +122,14 @@ void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* lo
   if (IsInterpreted(frame)) {
     return LocateInBytecode(frame.function, frame.bytecode_array, SmiValue(frame.bytecode_offset), locations);
   }
-  // Baseline code checks the stack from a shared prologue.
+  // Baseline code checks for stack overflow in a shared prologue. A frame that is there counts as the start
+  // of its function.
   const bool is_entering =
       !IsSmi(frame.bytecode_offset) && code_.BytecodeOf(frame.function) == frame.bytecode_array;
   ExpandInlining({}, frame.function, {is_entering ? info->start : kNoOffset}, Precision::kExact, locations);
 }
 
-// Tells a function's first and last instructions, where fp is its caller's, from the rest.
+// Whether `pc` may be among a function's first or last instructions, where fp is its caller's.
 bool FrameLocator::HasLeftFrame(const CompiledCode& code, Address pc) {
   const size_t offset = pc - code.instructions.start;
   if (code.kind == CompiledCode::Kind::kBaseline && !kCpuLayout.baseline_code_sets_fp) return false;
@@ -136,7 +139,8 @@ bool FrameLocator::HasLeftFrame(const CompiledCode& code, Address pc) {
           cpu::IsBeforeFrameSetup(heap_.Bytes(code.instructions.start, cpu::kFrameSetupWindow), offset));
 }
 
-// The top frame's function has called something that keeps no frame, and left its return address nearby.
+// Locates the top frame when its function has called code that keeps no frame. The return address is then
+// near the top of the stack, or in a register.
 void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>* locations) {
   const RawFrame& top = leaf.top;
   const FunctionInfo* info = IsHeapObject(top.function) ? functions_.Read(top.function) : nullptr;
@@ -146,7 +150,7 @@ void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>*
   const auto try_compiled = [&](Address word) {
     CompiledCode* code = FunctionCodeAt(word - 1);
     if (code == nullptr || !Owns(*code, top) || !FollowsCall(word)) return false;
-    // In the deoptimizer, the call was the exit itself.
+    // If the deoptimizer is running, the call that led to it was a deoptimization exit.
     const Address exit = word - kCpuLayout.deopt_exit_size;
     const bool is_exit = code->kind == CompiledCode::Kind::kOptimized &&
                          cpu::StartsWithDeoptExit(heap_.Bytes(exit, kCpuLayout.deopt_exit_size),
@@ -155,7 +159,8 @@ void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>*
     return true;
   };
   const bool is_interpreted = IsInterpreted(top);
-  // Baseline code jumps to a shared epilogue, with the link of its last call still in the register.
+  // Baseline code jumps to a shared epilogue. The link register then still holds the return address of its
+  // last call, which would give a wrong position.
   if (cpu::kHasLinkRegister && !is_interpreted && layout_.isolate.InBuiltins(leaf.pc) != 0 &&
       cpu::IsAboutToLeaveFrame(heap_.Bytes(leaf.pc, cpu::kFrameExitWindow))) {
     return locations->push_back({top.function});
@@ -165,7 +170,8 @@ void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>*
     if (try_compiled(word)) return;
   }
   if (is_interpreted) {
-    // The interpreter saves its offset only before a call. Until then a register has it.
+    // The interpreter saves its bytecode offset in the frame only before a call. Until then the offset is in
+    // a register.
     const Address live = leaf.live_bytecode_offset + kHeapObjectTag - layout_.v8.bytecode_data;
     const auto length = static_cast<Address>(SmiValue(heap_.Field(top.bytecode_array, field::kArrayLength)));
     const bool is_live = live < length && layout_.isolate.InBuiltins(leaf.pc) != 0;
@@ -200,7 +206,8 @@ void FrameLocator::LocateTop(const RawLeaf& leaf, std::vector<Location>* locatio
        !(HasLeftFrame(*code, leaf.pc) && (returns_to_top(leaf.words[0]) || returns_to_top(leaf.words[1]))));
   if (!is_own_frame) LocateBelowCallee(leaf, locations);
 
-  // Baseline code does not name its function. Before it has a frame, its caller's site is what is known.
+  // Baseline code does not say which function it belongs to. Until it has a frame, only its caller's position
+  // is known.
   const Address function = code->function != 0 ? code->function : is_own_frame ? top.function : 0;
   if (IsHeapObject(function)) LocateInCode(*code, function, leaf.pc, At::kInstruction, locations);
 }

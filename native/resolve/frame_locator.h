@@ -11,7 +11,7 @@
 
 namespace profiler {
 
-// Where one JavaScript function stood.
+// The source position of one JavaScript function on the stack.
 struct Location {
   // A SharedFunctionInfo, or 0 for frames that could not be read.
   Address function = 0;
@@ -19,8 +19,8 @@ struct Location {
   Precision precision = Precision::kNone;
 };
 
-// Turns machine frames into source positions. Each call appends a frame's functions, outermost first: none
-// for a stub, several where calls were inlined.
+// Turns machine frames into source positions. Each call appends the functions of one frame, outermost first.
+// A stub has none, and a frame with inlined calls has several.
 class FrameLocator {
  public:
   FrameLocator(const Layout& layout, HeapReader& heap)

@@ -18,7 +18,7 @@ const FunctionInfo* FunctionReader::Read(Address function) {
   Address script = heap_.Field(function, v8_.shared_script);
   if (heap_.TypeOf(script) == v8_.types.debug_info) script = heap_.Field(script, field::kDebugInfoScript);
   if (heap_.TypeOf(script) == v8_.types.script) {
-    // The wrapper of a WebAssembly export, which has only its index for a name.
+    // This is the wrapper of a WebAssembly export. Its name is only an index, so it is left unnamed.
     if (SmiValue(heap_.Field(script, field::kScriptType)) == kWasmScriptType) return &info;
     info.script = script;
   }

@@ -23,7 +23,7 @@ class FunctionReader {
 
   void ForgetAddresses() { functions_.clear(); }
 
-  // Null if that is not what lies there.
+  // Null if the object is not a SharedFunctionInfo.
   const FunctionInfo* Read(Address function);
 
  private:

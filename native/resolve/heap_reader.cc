@@ -49,7 +49,8 @@ int HeapReader::TypeOf(Address object) {
   const Address map = Field(object, field::kMap);
   if (!IsHeapObject(map)) return -1;
   if (const auto known = map_types_.find(map); known != map_types_.end()) return known->second;
-  // A map's map is its own map, which tells a map from any other word that looks like a pointer.
+  // The map of every map is the meta map, which is its own map. That tells a real map from any other word
+  // that looks like a pointer.
   const Address meta_map = Field(map, field::kMap);
   if (meta_map == 0 || Field(meta_map, field::kMap) != meta_map) return -1;
   return map_types_[map] = Field<uint16_t>(map, field::kMapInstanceType);
@@ -74,7 +75,8 @@ bool HeapReader::VisitString(Address string, const std::function<bool(const Text
   const size_t expected = Field<uint32_t>(string, field::kStringLength);
   size_t given = 0;
   std::vector<Address> waiting = {string};
-  // A join adds a character or wraps a string that was flattened, so a circle is soon past this.
+  // Bound the work, in case stale memory forms a cycle. Each real concatenation adds a character or wraps a
+  // flattened string, so a real string has few pieces for its length.
   const size_t most_pieces = std::min(4 * expected + 64, kMaxStringPieces);
   for (size_t pieces = 0; !waiting.empty() && pieces < most_pieces; pieces++) {
     const Address next = waiting.back();

@@ -14,14 +14,15 @@
 namespace profiler {
 
 // Reads V8's heap from any thread while JavaScript runs. It works on copies that the kernel makes, so no
-// address can make it fault; what cannot be read comes back as zeros or as nothing.
+// address can make it fault. What cannot be read comes back as zeros or as nothing.
 class HeapReader {
  public:
   explicit HeapReader(const V8Layout& v8);
 
   bool is_allocated() const { return pages_.data() != nullptr; }
 
-  // Copies of pages go stale as the program allocates; types of maps, when a full collection moves them.
+  // The copied pages go stale as the program allocates. The cached types of maps go stale when a full
+  // collection moves the maps.
   void ForgetPages() { page_numbers_.fill(kNoPage); }
   void ForgetMaps() { map_types_.clear(); }
 
@@ -36,7 +37,7 @@ class HeapReader {
     return value;
   }
 
-  // -1 if it is no object.
+  // The instance type, or -1 if the word is not an object.
   int TypeOf(Address object);
   // 0 past the end of the array.
   Address Element(Address array, int index);

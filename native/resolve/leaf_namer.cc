@@ -27,7 +27,8 @@ NonJsCode LeafNamer::NameBuiltin(const Symbol& symbol) {
   constexpr std::string_view kPrefix = "Builtins_";
   const std::string_view name =
       StartsWith(symbol.name, kPrefix) ? std::string_view(symbol.name).substr(kPrefix.size()) : "";
-  // The interpreter and the calling convention are how JavaScript runs, not something that it called.
+  // The interpreter and the call stubs are how JavaScript runs, and not something that it called. Their time
+  // counts as JavaScript.
   if (EndsWith(name, "Handler") && !StartsWith(name, "Promise")) return {};
   if (StartsWithAny(name, {"Interpreter", "Baseline", "Call_", "CallFunction_", "Construct_Baseline"}))
     return {};
@@ -39,7 +40,7 @@ NonJsCode LeafNamer::NameBuiltin(const Symbol& symbol) {
 }
 
 NonJsCode LeafNamer::NameNative(const Symbol& symbol) {
-  // V8 and Node-API reach every callback through these.
+  // V8 and Node-API reach every callback through these functions, so a frame for them would say nothing.
   if (StartsWithAny(symbol.name,
                     {"v8::internal::Builtin_HandleApi", "v8::internal::HandleApiCallHelper",
                      "v8::internal::FunctionCallbackArguments::", "v8impl::FunctionCallbackWrapper::"})) {
@@ -70,7 +71,7 @@ NonJsCode LeafNamer::Name(Address pc, const RawFrame& frame) {
 
 Id LeafNamer::RegExpFrame(const RawLeaf& leaf) {
   std::u16string name;
-  // A pattern is source text, and one made at run time can hold any data.
+  // The pattern is saved only with sources. It is source text, and one made at run time can hold any data.
   if (keep_sources_ && leaf.pattern_length > 0) {
     name.append(u"/").append(leaf.pattern.data(), std::min<size_t>(leaf.pattern_length, leaf.pattern.size()));
     name.append(leaf.is_pattern_cut ? u"\u2026/" : u"/");

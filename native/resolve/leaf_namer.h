@@ -14,7 +14,7 @@ namespace profiler {
 // Code that is not a JavaScript function's.
 struct NonJsCode {
   SampleKind kind = SampleKind::kJavaScript;
-  // 0 for plumbing that is not worth a frame, such as the interpreter itself.
+  // 0 for code that gets no frame of its own, such as the interpreter.
   Id frame = 0;
 };
 
@@ -32,7 +32,8 @@ class LeafNamer {
   void ForgetAddresses() { wasm_names_.ForgetAddresses(); }
   void ForgetIds() { named_by_pc_.clear(); }
 
-  // `frame` is the one at or above the instruction, which tells WebAssembly from other unknown code.
+  // Names the code at `pc`. `frame` is the frame of that code or of its caller. It tells WebAssembly from
+  // other code that is in no file.
   NonJsCode Name(Address pc, const RawFrame& frame);
   Id RegExpFrame(const RawLeaf& leaf);
   Id GcFrame(Activity activity);

@@ -40,7 +40,8 @@ MaglevPositions::MaglevPositions(std::string_view code, const std::vector<Safepo
   }
   SortByOffset(&known_points_);
 
-  // A loop lies within one call, so its head and its jump back belong to whatever holds all its anchors.
+  // A loop lies within one inlined call. So its head and its jump back belong to the innermost call that
+  // holds all the known points in the loop.
   PositionTable loop_ends;
   for (const cpu::Branch& branch : branches) {
     const auto from = static_cast<int32_t>(branch.from);
@@ -84,7 +85,7 @@ int32_t MaglevPositions::InMainBody(int32_t code_offset) const {
         std::upper_bound(deferred_.begin(), deferred_.end(), code_offset,
                          [](int32_t offset, const DeferredBlock& b) { return offset < b.end; });
     if (block == deferred_.end() || code_offset < block->start) return code_offset;
-    code_offset = block->resumes_at - 1;  // Before the block's start, so this ends.
+    code_offset = block->resumes_at - 1;  // This is before the block, so the loop ends.
   }
 }
 

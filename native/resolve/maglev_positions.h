@@ -9,11 +9,12 @@
 
 namespace profiler {
 
-// Stands in for the position table that Maglev leaves empty in some releases of Node 24.
+// Infers which inlined call an instruction belongs to. Some releases of Node 24 need this, as their Maglev
+// leaves the position table empty.
 //
-// Each call and each check that can deoptimize has an exit with an exact position. Between two such anchors
-// the position is unknown, but Maglev lays out the body of an inlined call in one piece, so the code there
-// belongs to the innermost inlined call that holds both.
+// Each call, and each check that can deoptimize, has an exit with an exact position. Between two such known
+// points the position is unknown. But Maglev lays out the body of an inlined call in one piece, so the code
+// there belongs to the innermost inlined call that holds both points.
 class MaglevPositions {
  public:
   MaglevPositions(std::string_view code, const std::vector<Safepoint>& safepoints, const PositionTable& exits,
@@ -22,7 +23,7 @@ class MaglevPositions {
   int32_t InliningIdAt(int32_t code_offset, const std::vector<InlinedCall>& inlined_calls) const;
 
  private:
-  // Out-of-line code, which stands for the place that it jumps back to.
+  // A block of out-of-line code. It counts as the place that it jumps back to.
   struct DeferredBlock {
     int32_t start;
     int32_t end;

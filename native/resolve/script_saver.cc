@@ -14,7 +14,8 @@ namespace {
 // A longer script keeps its line table only.
 constexpr size_t kMaxSourceLength = size_t{64} << 20;
 constexpr size_t kMaxScriptNameLength = size_t{64} << 10;
-// A name of up to this length is saved whatever the budget: it costs about as much as a new stack.
+// A name of up to this length is saved whatever the budget, because it costs only about as much as a new
+// stack.
 constexpr size_t kShortNameLength = 128;
 constexpr size_t kMaxCopiedFileBytes = size_t{64} << 20;
 constexpr size_t kMaxCopiedGeneratedBytes = size_t{16} << 20;
@@ -33,7 +34,8 @@ std::vector<ScriptRecord> PendingScript::TakeRecords() {
   return records;
 }
 
-// Returns false, and counts nothing, if the copies have no room for it.
+// Adds a copy's size to the memory that is kept between parts. Returns false, and adds nothing, if the copy
+// cannot be reused or does not fit.
 bool ScriptSaver::CountAsKept(const Copy& copy) {
   constexpr size_t kOverhead = 1024;
   const bool is_file = copy.text->is_file();
@@ -109,7 +111,7 @@ Id ScriptSaver::SaveFunction(FunctionRecord function) {
 }
 
 ScriptSaver::Copy ScriptSaver::Read(Address script, bool is_eval) {
-  // A script is never young, but its strings may be.
+  // A scavenge never moves a script, but it may move the script's strings.
   const std::lock_guard guard(scavenge_lock_);
   heap_.ForgetPages();
   const auto text = [&](int offset, size_t max_length) {
@@ -134,7 +136,8 @@ ScriptSaver::Copy ScriptSaver::Read(Address script, bool is_eval) {
   return copy;
 }
 
-// Copies only what the stream may have room for. The final choice needs the disk, so it is made later.
+// Copies only what the stream may have room for. The final choice needs to read files, so ScriptText makes it
+// later.
 void ScriptSaver::ReadText(Address script, HeapScript* into) {
   const Address source = heap_.Field(script, field::kScriptSource);
   const Address map_url = heap_.Field(script, field::kScriptSourceMappingUrl);
@@ -144,7 +147,7 @@ void ScriptSaver::ReadText(Address script, HeapScript* into) {
   const size_t length = length_of(source);
   const size_t map_length = length_of(map_url);
   const ScriptAllowances& allowances = budget_->For(into->may_be_file);
-  // Waiting text leaves room for the positions of later scripts.
+  // Text that waits to be written must leave room for the positions of later scripts.
   const bool copies_text = into->wants_text && length <= kMaxSourceLength &&
                            allowances.waiting.Fits(length + map_length + allowances.positions.total()) &&
                            (into->may_be_file || allowances.text.Fits(length));
@@ -157,7 +160,7 @@ void ScriptSaver::ReadText(Address script, HeapScript* into) {
     return true;
   });
   if (!is_whole) {
-    // Nothing is known of it, and no limit is to blame.
+    // The source could not be read. No limit caused that, so the script is not reported as left out.
     into->wants_text = false;
     into->lines.emplace();
     into->hash = static_cast<uint32_t>(V8Id(script));

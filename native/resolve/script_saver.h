@@ -13,12 +13,12 @@
 
 namespace profiler {
 
-// A script that a stream has defined, and whose text it still lacks.
+// A script that a stream has defined, but whose text is not written yet.
 struct PendingScript {
   Id script;
   std::shared_ptr<ScriptText> text;
   std::shared_ptr<TextBudget> budget;
-  // What it took from the allowance for waiting text.
+  // The allowance for waiting text, and how much of it this script took.
   Allowance* waiting;
   size_t waiting_bytes;
 
@@ -26,21 +26,22 @@ struct PendingScript {
   std::vector<ScriptRecord> TakeRecords();
 };
 
-// Copies a script when a sample first meets it: the file may change, or never have existed.
+// Copies a script from the heap when it first appears in a sample. Its file cannot be used instead, as that
+// may change or may never have existed.
 class ScriptSaver {
  public:
   // While `scavenge_lock` is held, young objects stay where they are.
   ScriptSaver(HeapReader& heap, std::mutex& scavenge_lock, StreamBuilder& stream, bool keep_sources)
       : heap_(heap), scavenge_lock_(scavenge_lock), stream_(stream), keep_sources_(keep_sources) {}
 
-  // 0 if it has not been saved.
+  // Returns the script's id in the stream, or 0 if it has not been saved.
   Id Find(Address script);
   Id Save(Address script, bool is_eval, Id evaluated_by);
   // Defines a function of a saved script. Its name is cut if the stream has no room for long names.
   Id SaveFunction(FunctionRecord function);
 
-  // Call before each stream of a series. Copies are then kept for the next ones, as reading a script from the
-  // heap holds up collections.
+  // Call this before each stream of a series. Copies of scripts are then kept for later streams, because
+  // reading a script from the heap delays collections.
   void BeginPart(uint64_t disk_cap);
 
   std::vector<PendingScript> TakePending() { return std::move(pending_); }
@@ -67,7 +68,7 @@ class ScriptSaver {
   StreamBuilder& stream_;
   const bool keep_sources_;
 
-  // Of the current stream.
+  // These four belong to the current stream.
   std::shared_ptr<TextBudget> budget_ = std::make_shared<TextBudget>();
   std::unordered_map<int32_t, Id> by_v8_id_;
   std::unordered_map<uint64_t, Id> by_content_;
@@ -76,7 +77,7 @@ class ScriptSaver {
   std::unordered_map<int32_t, Copy> copies_;
   size_t copied_file_bytes_ = 0;
   size_t copied_generated_bytes_ = 0;
-  // 0 for a stream that stands alone.
+  // Stays 0 if the recording does not rotate.
   uint64_t parts_begun_ = 0;
 };
 

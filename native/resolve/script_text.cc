@@ -113,7 +113,7 @@ void ScriptText::Prepare(bool wants_text) {
   script_.source_url_comment.TakeBytes();
 }
 
-// Returns whether they all fitted.
+// Adds the line lengths and the map without its sources. Returns whether they all fitted.
 bool ScriptText::AddPositions(Allowance& allowance, std::vector<ScriptRecord>* records) {
   if (!script_.lines && script_.source) {
     LineLengths lengths;
@@ -155,7 +155,8 @@ std::vector<ScriptRecord> ScriptText::RecordsWithin(TextBudget& budget) {
   }
   if (left_out != 0 && !is_file_) {
     is_reusable_ = false;
-    // It may be in a later stream already, which then has no text of it either.
+    // Free the text of a generated script that did not fit. A later stream may have defined the script
+    // already, and then gets no text of it either.
     source_ = {};
     full_records_.clear();
     script_.source.reset();

@@ -11,7 +11,7 @@
 
 namespace profiler {
 
-// A record about a script, less the script's id, so that it can go into any stream.
+// A record about a script. It leaves out the script's id, so that it can go into any stream.
 struct ScriptRecord {
   RecordType type;
   RecordBody fields;
@@ -37,18 +37,19 @@ class LineLengths {
 
 // What was copied of a script from V8's heap.
 struct HeapScript {
-  // As they are saved.
+  // The two names, as `SavedName` gives them.
   std::string name;
   std::string source_url;
-  // The values of the two comments, as the source has them.
+  // The values of the sourceURL and sourceMappingURL comments, exactly as the source has them.
   Text source_url_comment;
   Text map_url;
 
-  // Whether it is named by a path, or is one of Node's modules. Only the disk can tell if the path is real.
+  // Whether the script is named by a path, or is one of Node's modules. The path has not been checked on disk
+  // yet.
   bool may_be_file = false;
   bool wants_text = false;
   std::optional<Text> source;
-  // Only where `source` is missing.
+  // The line lengths. They are set only if `source` is not.
   std::optional<RecordBody> lines;
   bool is_map_left_out = false;
   uint64_t hash = 0;
@@ -56,8 +57,8 @@ struct HeapScript {
   size_t size() const;
 };
 
-// A script's source, source map and original files, and the choice of which of them fit into a stream. Files
-// are read once, since a deploy may replace them while the old code runs on.
+// Holds a script's source, source map and original files, and chooses which of them fit into a stream. It
+// reads each file only once, since a deploy may replace the file while the old code keeps running.
 class ScriptText {
  public:
   explicit ScriptText(HeapScript script);
@@ -68,7 +69,7 @@ class ScriptText {
   // These three may be called from any thread.
   size_t size() const { return size_; }
   bool is_file() const { return is_file_; }
-  // False if it lacks something that the next stream may have room for.
+  // Whether the next stream can use this copy. It cannot if something was left out that it may have room for.
   bool is_reusable() const { return is_reusable_; }
 
  private:

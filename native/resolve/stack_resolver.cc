@@ -33,7 +33,8 @@ void StackResolver::ForgetAddresses() {
 
 void StackResolver::KeepFrames(size_t shared) { stacks_.resize(std::min(stacks_.size(), shared)); }
 
-// 0 for a builtin with no name, such as the closure that resumes an async function.
+// Returns the function's id in the stream. It is 0 for a builtin with no name, such as the closure that
+// resumes an async function.
 // NOLINTNEXTLINE(misc-no-recursion): only as deep as kMaxEvalDepth.
 Id StackResolver::FunctionId(Address function, int eval_depth) {
   constexpr int kMaxEvalDepth = 4;
@@ -58,6 +59,7 @@ Id StackResolver::FunctionId(Address function, int eval_depth) {
              {FunctionKind::kJavaScript, script, info->name.view(), info->start, info->end});
 }
 
+// Turns `locations_` into the stream's frames, and empties it.
 void StackResolver::AppendLocations(bool is_awaiting, std::vector<Id>* frames) {
   for (const Location& location : locations_) {
     const FunctionInfo* info = locator_.functions().Read(location.function);
@@ -89,7 +91,8 @@ const std::vector<Id>& StackResolver::FramesOfCaller(const RawFrame& frame) {
     AppendLocations(frame.pc == RawFrame::kAwaiting, &frames_);
   }
 
-  // A stub's code, such as a private copy of the interpreter, may run any bytecode at one address.
+  // Cache the frames by return address, except for a stub. A stub, such as a private copy of the interpreter,
+  // may run any bytecode at one address.
   const CompiledCode* code = is_compiled ? locator_.code().Find(frame.pc - 1) : nullptr;
   if (code != nullptr && code->kind != CompiledCode::Kind::kStub)
     frames_by_return_address_[frame.pc] = frames_;
@@ -101,7 +104,8 @@ Id StackResolver::Extend(Id stack, const std::vector<Id>& frames) {
   return stack;
 }
 
-// Of all that runs below the last function, keeps the first thing it called and the innermost.
+// Adds the code that runs below the last JavaScript function. It keeps two frames at most: the first thing
+// that the function called, and the innermost.
 ResolvedStack StackResolver::AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top) {
   const RawLeaf& leaf = raw.leaf;
   const NonJsCode innermost = namer_.Name(leaf.pc, leaf.top);

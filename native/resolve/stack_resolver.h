@@ -13,7 +13,7 @@ namespace profiler {
 
 // The sampled thread's stack, as of the last record taken from the ring.
 struct RawStack {
-  // From the root.
+  // Outermost first.
   std::vector<RawFrame> frames;
   RawLeaf leaf;
 };
@@ -23,7 +23,8 @@ struct ResolvedStack {
   SampleKind kind = SampleKind::kJavaScript;
 };
 
-// Turns addresses, which the next full collection may void, into ids in one stream.
+// Turns raw stacks into ids in one stream. That must happen before the next full collection, which may move
+// the objects that they point to.
 class StackResolver {
  public:
   StackResolver(const Layout& layout, HeapReader& heap, std::mutex& scavenge_lock, StreamBuilder& stream,
@@ -32,11 +33,12 @@ class StackResolver {
   void ForgetAddresses();
   // Call before each stream of a series, once the builder is empty.
   void BeginPart(uint64_t disk_cap);
-  // Call for every new raw stack, anchored or not, with the number of frames that it shares with the last.
+  // Call this for every new raw stack, even one that is not resolved. `shared` is how many frames it shares
+  // with the stack before.
   void KeepFrames(size_t shared);
 
   ResolvedStack Resolve(const RawStack& raw, Activity activity);
-  // For a stack of awaiting frames alone. 0 if the table is full.
+  // Resolves a stack that has only awaiting frames. Returns 0 if the stack table is full.
   Id ResolveAwait(const RawStack& raw);
 
   std::vector<PendingScript> TakePendingScripts() { return scripts_.TakePending(); }
@@ -57,7 +59,8 @@ class StackResolver {
   ScriptSaver scripts_;
   LeafNamer namer_;
 
-  // The stack that ends at each raw frame, for as many as are unchanged.
+  // For each raw frame, the id of the stack that ends there. It covers only the frames that are unchanged
+  // since they were resolved.
   std::vector<Id> stacks_;
   std::unordered_map<Address, Id> function_ids_;
   std::unordered_map<Address, std::vector<Id>> frames_by_return_address_;

@@ -31,13 +31,14 @@ Address WasmModule::AddressFrom(const WasmLayout& layout, HeapReader& heap, Addr
 
 WasmModule::WasmModule(const WasmLayout& layout, HeapReader& heap, Address address)
     : layout_(layout), heap_(heap), address_(address) {
-  // The bytes are declared before the code.
+  // V8 declares the member for the module's bytes before the member for its code.
   size_t offset = 0;
   while (offset < wasm_field::kNativeModuleBytes && !HoldsWireBytes(address + offset)) offset += kWordSize;
   while (offset < wasm_field::kNativeModuleBytes && !HoldsCode(address + offset)) offset += kWordSize;
 }
 
-// A shared_ptr to an OwnedVector.
+// Whether this member is a shared_ptr to an OwnedVector with the module's bytes. If so, it sets
+// `wire_bytes_`.
 bool WasmModule::HoldsWireBytes(Address member) {
   const auto bytes = Read<AddressRange>(heap_, Read(heap_, member));
   if (bytes.size < kModuleHeader.size() || bytes.size > wasm_limit::kMaxModuleSize) return false;
@@ -46,7 +47,8 @@ bool WasmModule::HoldsWireBytes(Address member) {
   return true;
 }
 
-// A module's first code is a jump table, so this also proves where a WasmCode keeps its index.
+// Whether this member is the map of code. If so, it sets `code_tree_`. A module's first code is a jump table,
+// so this also checks the offset at which a WasmCode keeps its index.
 bool WasmModule::HoldsCode(Address member) {
   const Address root = Read(heap_, member + kStdLayout.node_parent);
   const Address first_node = Read(heap_, member + kStdLayout.node_left);
@@ -80,7 +82,8 @@ Address WasmModule::SearchTree(Address pc) {
   return found;
 }
 
-// The list is in no order, and grows until V8 itself looks for code and empties it into the tree.
+// The list of new code is unsorted. It grows until V8 itself looks up some code, and moves the list into the
+// tree.
 Address WasmModule::SearchNewCode(Address pc) {
   const Address begin = Read(heap_, NewCodeAfter(code_tree_) + kStdLayout.vector_begin);
   const size_t size = Read(heap_, NewCodeAfter(code_tree_) + kStdLayout.vector_end) - begin;

@@ -11,18 +11,20 @@ namespace profiler {
 
 // One compiled copy of a function.
 struct WasmCode {
-  // The index of a jump table.
+  // The value of `index` for a jump table.
   static constexpr int32_t kNoFunction = -1;
 
   AddressRange instructions;
   int32_t index = kNoFunction;
 };
 
-// Reads a NativeModule, V8's C++ owner of a module's code, while other threads change it. Its members move
-// with the size of a mutex, so each is found by what it holds. Whatever does not add up gives nothing.
+// Reads a NativeModule, the C++ object in which V8 keeps a module's code, while other threads change it. The
+// offsets of its members depend on the size of a mutex, so each member is found by what it holds.
+// Inconsistent data gives no result.
 class WasmModule {
  public:
-  // 0 or garbage if `instance` is none.
+  // Returns the address of an instance's NativeModule. The result is 0 or garbage if `instance` is not an
+  // instance.
   static Address AddressFrom(const WasmLayout& layout, HeapReader& heap, Address instance);
 
   WasmModule(const WasmLayout& layout, HeapReader& heap, Address address);

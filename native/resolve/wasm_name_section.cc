@@ -93,7 +93,7 @@ std::string WasmFunctionNames::Find(const std::vector<Entry>& entries, uint32_t 
   std::string name = read_(entry->offset, std::min<size_t>(entry->size, kMaxNameBytes + 1));
   if (name.size() > kMaxNameBytes) {
     size_t end = kMaxNameBytes;
-    while (end > 0 && (name[end] & 0xc0) == 0x80) end--;  // Not inside a character.
+    while (end > 0 && (name[end] & 0xc0) == 0x80) end--;  // Do not cut inside a UTF-8 character.
     name.resize(end);
   }
   return name;

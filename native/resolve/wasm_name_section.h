@@ -8,7 +8,7 @@
 
 namespace profiler {
 
-// The names that a module in WebAssembly's binary format gives its functions. It takes any bytes.
+// Reads the names of functions from a module in WebAssembly's binary format. It is safe on any bytes.
 class WasmFunctionNames {
  public:
   // A longer name is cut.
@@ -19,7 +19,8 @@ class WasmFunctionNames {
 
   WasmFunctionNames(size_t module_size, Reader read);
 
-  // From the name section, else the first export, else "wasm-function[N]". Imports count in the index.
+  // Returns the name from the name section, or else the name of the first export, or else "wasm-function[N]".
+  // Imported functions count in the index.
   std::string NameOf(uint32_t index) const;
 
  private:

@@ -9,7 +9,8 @@ void WasmNames::ForgetAddresses() {
   by_end_.clear();
 }
 
-// A failure is not remembered: the way leads through young objects, which may have been moving.
+// A failure is not cached. The path to the module leads through young objects, which a scavenge may have been
+// moving.
 WasmNames::Module* WasmNames::ModuleOf(Address instance) {
   const Address address = layout_ == nullptr ? 0 : WasmModule::AddressFrom(*layout_, heap_, instance);
   if (address == 0) return nullptr;

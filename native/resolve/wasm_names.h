@@ -12,10 +12,10 @@
 
 namespace profiler {
 
-// Names the WebAssembly function that holds an instruction, with no help from V8.
+// Names the WebAssembly function that holds an instruction, without calling V8.
 //
-// What it learns holds until the next full collection: only that can end a module that has run, and a module
-// never puts new code where it has freed some.
+// The names are cached until the next full collection. Only a full collection can free a module that has run,
+// and a module never puts new code where it has freed some.
 class WasmNames {
  public:
   WasmNames(const Layout& layout, HeapReader& heap) : layout_(WasmLayout::Of(layout.v8.major)), heap_(heap) {}

@@ -60,7 +60,7 @@ class JsonOutline {
   bool Is(Index value, Type type) const { return text_[Begin(value)] == static_cast<char>(type); }
   std::string_view Raw(Index value) const { return text_.substr(Begin(value), End(value) - Begin(value)); }
 
-  // The last member of that name, as JSON.parse has it.
+  // Finds the value of a member. If the name repeats, the last one counts, as in JSON.parse.
   std::optional<Index> Member(Index object, std::string_view name) const {
     std::optional<Index> found;
     if (!Is(object, Type::kObject)) return found;

@@ -1,4 +1,5 @@
-// From URLs to local paths, and reading files that the profiled program named and that may be anything.
+// Turns URLs into local paths, and reads files. The profiled program chooses the names, so a name may lead to
+// anything.
 #ifndef PROFILER_SOURCES_LOCAL_FILES_H_
 #define PROFILER_SOURCES_LOCAL_FILES_H_
 
@@ -20,7 +21,7 @@
 
 namespace profiler {
 
-// PATH_MAX, with every byte percent-coded.
+// The longest file URL: PATH_MAX, with every byte percent-coded.
 inline constexpr size_t kMaxFileUrlBytes = size_t{3} * 4096;
 
 inline std::string LowerCase(std::string_view text) {
@@ -41,7 +42,7 @@ inline bool IsSourceCodeName(std::string_view path) {
              "coffee", "civet", "res", "elm", "purs", "cljs", "cljc", "kt",  "scala", "dart"});
 }
 
-// In lower case. Empty for a path or a relative URL.
+// Returns the scheme in lower case. It is empty for a path or a relative URL.
 inline std::string UrlScheme(std::string_view url) {
   const std::string head = LowerCase(url.substr(0, 32));
   const size_t end = head.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+.-");
@@ -67,7 +68,7 @@ inline std::string NormalizePath(std::string_view path) {
 
 inline std::string FolderOf(const std::string& path) { return NormalizePath(path + "/.."); }
 
-// The path of an absolute path or of a file: URL of this machine.
+// Returns the file that an absolute path or a local file: URL names. Gives nothing for any other name.
 inline std::optional<std::string> LocalPath(std::string_view name) {
   if (name.size() > kMaxFileUrlBytes) return std::nullopt;
   if (StartsWith(name, "/")) return NormalizePath(name);
@@ -80,7 +81,8 @@ inline std::optional<std::string> LocalPath(std::string_view name) {
   return NormalizePath(DecodePercents(name));
 }
 
-// The paths that a URL may mean, likeliest first: many tools write a file's name without escaping it.
+// Returns the paths that a URL may mean, likeliest first. There can be two, because many tools write a file's
+// name without escaping it.
 inline std::vector<std::string> PathsOfUrl(std::string_view url, const std::optional<std::string>& folder) {
   if (url.size() > kMaxFileUrlBytes) return {};
   if (!UrlScheme(url).empty()) {
@@ -108,7 +110,8 @@ inline bool IsRegularFile(const std::string& path) {
 inline FileText ReadOpenFile(int descriptor, size_t max_bytes) {
   struct stat status {};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return {"", "is not a regular file"};
-  // Only the stated size is read. That keeps out the kernel's own files, which state 0 and may never end.
+  // Read only as many bytes as fstat reports. That keeps out the kernel's virtual files, which report 0 and
+  // may never end.
   const auto size = static_cast<size_t>(status.st_size);
   if (size > max_bytes) return {"", "is past the size limit"};
   std::string bytes(size, '\0');
@@ -124,12 +127,12 @@ inline FileText ReadOpenFile(int descriptor, size_t max_bytes) {
 }
 
 inline FileText ReadTextFile(const std::string& path, size_t max_bytes) {
-  // Looked at before it is opened, since merely opening a device or a FIFO has effects.
+  // Check the type before opening, since merely opening a device or a FIFO has effects.
   if (!IsRegularFile(path)) {
     if (access(path.c_str(), F_OK) == 0) return {"", "is not a regular file"};
     return {"", errno == EACCES ? "may not be read by this user" : "does not exist"};
   }
-  // The flags are for a file that was replaced in between.
+  // The flags guard against a file that was replaced after the check.
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
   if (descriptor < 0) return {"", errno == EACCES ? "may not be read by this user" : "could not be opened"};
   FileText file = ReadOpenFile(descriptor, max_bytes);

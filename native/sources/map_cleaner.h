@@ -82,7 +82,8 @@ class MapCleaner {
         return out_.append(JsonString(name)).append(":");
       };
       if (is_string && (name == "file" || name == "url")) {
-        SavedUrl(value);  // Not kept, but a secret in it keeps the map from being saved as it is.
+        // These members are dropped. But if one holds a secret, the map must not be saved unchanged.
+        SavedUrl(value);
       } else if (is_string && name == "sourceRoot") {
         member().append(JsonString(WithoutMark(SavedUrl(value))));
       } else if ((is_scalar && IsKeptScalar(name)) || (keep_sources_ && name == "sourcesContent")) {

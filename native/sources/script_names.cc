@@ -49,7 +49,7 @@ bool IsBundlerUrl(std::string_view name) {
 size_t CredentialsLength(std::string_view rest) {
   const std::string_view host = rest.substr(0, rest.find_first_of("/?#"));
   if (const size_t at = host.rfind('@'); at != kNone) return at == 0 ? 0 : at + 1;
-  // A colon that starts no port starts a password with an unescaped "/", "?" or "#".
+  // A colon that is not followed by a port starts a password, which then holds an unescaped "/", "?" or "#".
   const size_t colon = host.rfind(':');
   if (colon == kNone || host[0] == '[' || host.find_first_not_of("0123456789", colon + 1) == kNone) return 0;
   const size_t at = rest.substr(0, host.size() + kLongestPassword).find('@');
@@ -75,7 +75,7 @@ bool EndsInExtension(std::string_view text) {
   return IsSourceCodeName(text) || HasExtension(text, {"map", "json", "wasm", "html", "ejs"});
 }
 
-// Each "?" and "#", plain or percent-coded, and then the end of the name.
+// Returns the index of each "?" and "#", plain or percent-coded, followed by the length of the name.
 std::vector<size_t> MarksIn(std::string_view name) {
   std::vector<size_t> marks;
   for (size_t at = name.find_first_of("?#%"); at != kNone; at = name.find_first_of("?#%", at + 1)) {
@@ -100,7 +100,8 @@ size_t QueryStart(std::string_view name) {
   for (size_t index = 0; index + 1 < marks.size(); index++) {
     const size_t at = marks[index];
     if (at >= url_start && (name[at] == '?' || (name[at] == '#' && !IsBundlerUrl(name)))) return at;
-    // A file's path may hold these characters too, so there it takes "?key=" or two weaker signs.
+    // A file's path may hold these characters too. In a path, a query needs either "?key=", or two of three
+    // weaker signs: it follows an extension, no extension comes after it, and it has a "=".
     const std::string_view part = name.substr(at, marks[index + 1] - at);
     const bool has_value = Holds(part, "=");
     if (has_value && part[0] != '#' && !StartsWith(part, "%23")) return at;

@@ -1,5 +1,5 @@
-// What is saved of a script's name, or of a URL in a source map. src/wire/script-names.ts has the same
-// rule, and test/wire/script-names.tsv holds the cases that both must pass.
+// Decides what is saved of a script's name, or of a URL in a source map. src/wire/script-names.ts has the
+// same rule, and test/wire/script-names.tsv holds the cases that both must pass.
 #ifndef PROFILER_SOURCES_SCRIPT_NAMES_H_
 #define PROFILER_SOURCES_SCRIPT_NAMES_H_
 
@@ -14,7 +14,7 @@ inline constexpr size_t kMaxScriptNameBytes = 1024;
 // and a name that is too long become checksums. Names are UTF-8.
 std::string SavedName(std::string_view name, size_t max_bytes = kMaxScriptNameBytes);
 
-// A saved name, less the "?" that stands for what was removed.
+// Removes the final "?" with which `SavedName` marks that something was left out.
 inline std::string_view WithoutMark(std::string_view saved) {
   return saved.substr(0, saved.size() - (!saved.empty() && saved.back() == '?' ? 1 : 0));
 }

@@ -25,10 +25,12 @@ constexpr size_t kMaxMapBytes = size_t{128} << 20;
 constexpr size_t kMaxOriginalBytes = size_t{16} << 20;
 constexpr size_t kMaxOriginalBytesPerMap = size_t{64} << 20;
 constexpr size_t kMaxOriginalsPerMap = 10000;
-// Finding webpack's context takes one file, and each try costs a look in every folder above the map.
+// One file is enough to find webpack's context folder. Tries are limited, as each looks in every folder above
+// the script.
 constexpr size_t kMaxWebpackProbes = 8;
 
-// A map can name any file, and profiles get shared, so only code is read: also at the far end of a link.
+// Reads a file only if it is source code, since a map can name any file and profiles get shared. The target
+// of a link must be source code too.
 std::optional<std::string> ReadSourceCode(const std::string& path, size_t& byte_budget) {
   char target[PATH_MAX];
   if (!IsSourceCodeName(path) || !IsRegularFile(path)) return std::nullopt;
@@ -59,7 +61,8 @@ void RemovePreamble(std::string& text) {
   if (StartsWith(text, ")]}")) text.erase(0, text.find_first_of("\r\n{"));
 }
 
-// The map itself, or those in its sections. Nothing if any part is not a source map.
+// Returns the maps that hold mappings: the root, or the maps in its sections. Gives nothing if any of them is
+// not a source map.
 std::optional<std::vector<Index>> PlainMaps(const JsonOutline& json) {
   const std::optional<Index> version = json.Member(0, "version");
   const std::string_view number = version ? json.Raw(*version) : "";
@@ -107,7 +110,7 @@ void ForEachSource(const JsonOutline& json, const std::vector<Index>& maps, Visi
   }
 }
 
-// The entry behind its sourceRoot. Empty if it is too long to name a file.
+// Joins the sourceRoot and the entry. The result is empty if it is too long to name a file.
 std::string SourceUrl(const JsonOutline& json, const SourceEntry& source) {
   const size_t root_bytes = source.root ? json.Raw(*source.root).size() : 0;
   if (json.Raw(source.entry).size() + root_bytes > kMaxFileUrlBytes) return "";
@@ -130,8 +133,8 @@ std::optional<std::string> WebpackPath(std::string_view url) {
   return std::string(url.substr(slash + 1));
 }
 
-// webpack names sources relative to a folder that it leaves out of the map. It is taken to be the nearest
-// one above the script in which a source exists.
+// webpack names sources relative to a context folder, and leaves that folder out of the map. This takes the
+// nearest folder above the script in which one of the sources exists.
 std::optional<std::string> FindWebpackContext(const JsonOutline& json, const std::vector<Index>& maps,
                                               const std::string& script) {
   std::optional<std::string> context;
@@ -139,7 +142,7 @@ std::optional<std::string> FindWebpackContext(const JsonOutline& json, const std
   size_t probes = 0;
   ForEachSource(json, maps, [&](const SourceEntry& source) {
     const std::optional<std::string> path = WebpackPath(SourceUrl(json, source));
-    // Packages and paths that climb can be found from more than one folder.
+    // Skip packages and paths that start with "..", since those can be found from more than one folder.
     if (path && StartsWith(*path, "./") && path->find("node_modules/") == std::string::npos) {
       ++probes;
       for (std::string folder = script; !context && folder != "/";) {
@@ -156,7 +159,8 @@ std::optional<std::string> FindWebpackContext(const JsonOutline& json, const std
 std::vector<OriginalSource> ReadOriginals(const JsonOutline& json, const std::vector<Index>& maps,
                                           const std::optional<std::string>& folder,
                                           const std::optional<std::string>& webpack_context) {
-  // Originals are saved by entry, so one that means different files in different sections gets no text.
+  // An original is saved under its entry in `sources`. So an entry that means different files in different
+  // sections gets no text.
   std::map<std::string, std::optional<std::string>> url_of_entry;
   size_t byte_budget = kMaxOriginalBytesPerMap;
   size_t entries = 0;

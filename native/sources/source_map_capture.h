@@ -21,21 +21,24 @@ struct CapturedSourceMap {
   std::string location;
   std::string content;
   std::vector<OriginalSource> originals;
-  // With keep_sources, what `content` would be without it.
+  // The map without its source text. It is set only with `keep_sources`, as `content` is otherwise the same.
   std::string bare_content;
-  // Whether a URL in the map had something that is not saved. An inline map must then go from the source.
+  // Whether a URL in the map had a part that is not saved, such as a password. If the map is inline, it must
+  // then be masked in the script's source.
   bool had_private_names;
 };
 
-// script_name and source_url are UTF-8; map_url is the script's sourceMappingURL as V8 parsed it, never
-// empty. Without keep_sources, every sourcesContent is removed and no original is read.
+// `script_name` and `source_url` are UTF-8. `map_url` is the script's sourceMappingURL as V8 parsed it, and
+// is never empty. Without `keep_sources`, every sourcesContent is removed and no original file is read.
 CapturedSourceMap CaptureSourceMap(std::string_view script_name, std::string_view source_url,
                                    std::string_view map_url, bool keep_sources);
 
-// Node's type stripping makes no map: it blanks the types, so V8 holds `f   (x     )` for `f<T>(x as T)`.
-// Call this for each script that has no sourceMappingURL, when sources are kept, and save the result as an
-// `original` record; its entry is empty. Returns nothing, without touching the disk, unless the script is a
-// TypeScript file.
+// Reads the original of a TypeScript file that Node ran directly. Node's type stripping makes no map. It
+// blanks the types, so V8 holds `f   (x     )` for `f<T>(x as T)`.
+//
+// When sources are kept, call this for each script that has no sourceMappingURL. Save the result as an
+// `original` record, whose entry is empty. For any other kind of script it returns nothing, without touching
+// the disk.
 std::optional<OriginalSource> CaptureTypeStrippedOriginal(std::string_view script_name,
                                                           std::string_view source_url);
 

@@ -39,7 +39,7 @@ class Allowance {
 struct ScriptAllowances {
   // For sources, whole source maps and originals.
   Allowance text;
-  // For what places a sample without text: line lengths, and maps without their sources.
+  // For the data that gives a sample its line without the text: line lengths, and maps without their sources.
   Allowance positions;
   // For what has been copied from the heap and is not yet written.
   Allowance waiting;
@@ -59,7 +59,8 @@ class TextBudget {
   ScriptAllowances& For(bool is_file) { return is_file ? files_ : generated_; }
   Allowance& long_names() { return long_names_; }
 
-  // Whether this is the first script with that path: later ones count as generated. Collector thread only.
+  // Returns whether this is the first script with that path. Later ones count as generated. Only the
+  // collector thread may call it.
   bool ClaimPath(const std::string& path) { return paths_.insert(path).second; }
 
  private:

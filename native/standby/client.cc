@@ -13,7 +13,7 @@ namespace {
 
 constexpr Nanos kCollectionInterval = 100 * kMillisecond;
 
-// Closing is not enough: a child that the host forked may hold a copy.
+// Closing the descriptor would not end the connection, since a child that the host forked may hold a copy.
 void HangUp(const os::Descriptor& connection) { shutdown(connection.Get(), SHUT_RDWR); }
 
 bool ShouldTryLater() { return errno == EAGAIN || errno == EINTR; }
@@ -27,7 +27,8 @@ void Refuse(os::Descriptor connection, std::string_view status) {
 
 Client::Client(os::Descriptor connection, ThreadRegistry& threads, const Limits& limits)
     : connection_(std::move(connection)), threads_(threads), limits_(limits), waiting_since_(os::Now()) {
-  // What the kernel has taken reaches the client even if the host exits. The system may grant less.
+  // Ask for a large buffer, because bytes that the kernel has taken reach the client even if the host exits.
+  // The system may grant less.
   constexpr int kKernelBufferBytes = 1 << 20;
   setsockopt(connection_.Get(), SOL_SOCKET, SO_SNDBUF, &kKernelBufferBytes, sizeof kKernelBufferBytes);
   Queue(StatusLine("ready"));
@@ -68,7 +69,7 @@ void Client::Receive() {
     is_gone_ = !ShouldTryLater();
     return;
   }
-  // A client asks for the end by closing its half, and has nothing else to say.
+  // A client ends its capture by closing its half of the connection. Any bytes after the request are invalid.
   if (size == 0 || capture_) return Dismiss(capture_ && size == 0 ? "done" : "invalid");
   request_.append(bytes.data(), static_cast<size_t>(size));
   const size_t end = request_.find('\n');

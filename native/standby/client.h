@@ -12,13 +12,14 @@ namespace profiler::standby {
 
 struct Limits {
   size_t clients = 8;
-  // With more than this unsent, a capture ends. One large script can pass it for a moment.
+  // A capture ends when more than this many bytes are unsent. One large script can pass the limit for a
+  // moment.
   size_t unsent_bytes = size_t{64} << 20;
-  // For a request to come, and for a client to read anything of what waits for it.
+  // How long a client may take to send its request, or to read any of the bytes that wait for it.
   Nanos timeout = 20 * kSecond;
 };
 
-// One connection, from its greeting to its last byte. Nothing here waits for the peer.
+// Serves one connection, from the greeting to the last byte. No method waits for the peer.
 class Client {
  public:
   Client(os::Descriptor connection, ThreadRegistry& threads, const Limits& limits);
@@ -27,10 +28,10 @@ class Client {
   Client& operator=(const Client&) = delete;
 
   pollfd PollRequest() const;
-  // When it needs `Serve` even if its socket is quiet.
+  // The time at which `Serve` must be called, even if the socket has no events.
   Nanos due() const;
   void Serve(short events);
-  // Ends its capture, if any, and sends this as its last line.
+  // Ends the client's capture, if it has one, and sends this status as the last line.
   void Dismiss(std::string_view status);
   bool is_gone() const { return is_gone_ || (is_dismissed_ && unsent_.empty()); }
 

@@ -10,11 +10,14 @@
 namespace profiler::standby {
 namespace {
 
-// Any user can connect, and a flood of connections must not cost the host a core.
+// The least time between two accepted connections. Any user can connect, and a flood of connections must not
+// cost the host a core.
 constexpr Nanos kAdmissionInterval = 5 * kMillisecond;
-// A connection that cannot be accepted stays ready, and would be tried without pause.
+// The pause after a failure. A connection that cannot be accepted stays ready, so the thread would otherwise
+// spin.
 constexpr Nanos kIntervalAfterFailure = 250 * kMillisecond;
-// Nothing wakes a poll when the host closes one of its descriptors, so it must look. A client waits longer.
+// How often the thread checks that its socket is still open. Nothing wakes a poll when the host closes one of
+// its descriptors. A client waits longer than this for an answer.
 constexpr Nanos kRepairInterval = 10 * kSecond;
 constexpr Nanos kIdleReportInterval = 200 * kMillisecond;
 
@@ -58,6 +61,7 @@ void Listener::Close(Nanos at_most) {
   changed_.wait_for(guard, std::chrono::nanoseconds(at_most), [&] { return !has_clients_; });
 }
 
+// Tells `Start` and `Close` that the thread is running, and whether it has clients.
 void Listener::Publish(bool has_clients) {
   const std::lock_guard guard(lock_);
   is_running_ = true;
@@ -87,7 +91,8 @@ void Listener::PollOnce() {
     due = std::min(due, client.due());
   }
   if (poll(sockets.data(), sockets.size(), MillisUntil(due)) < 0) {
-    // It also fails, and at once, while the host's limit on descriptors is below their number.
+    // Sleep, so as not to spin. `poll` fails at once while the host's limit on descriptors is below the
+    // number that it is given.
     poll(nullptr, 0, kIntervalAfterFailure / kMillisecond);
   }
 
@@ -99,12 +104,12 @@ void Listener::PollOnce() {
     threads_.ReportIdleTime();
   }
 
-  // Someone else has shut the socket down, and it would be ready for ever.
+  // Stop if other code has shut the socket down, as `poll` would report it for ever.
   if ((sockets[0].revents & POLLHUP) != 0 && socket_.fd() == sockets[0].fd) should_close_ = true;
   if ((sockets[0].revents & POLLIN) != 0 && RepairSocket()) Admit();
 }
 
-// Returns whether it is fit to accept from.
+// Returns whether the socket can accept connections.
 bool Listener::RepairSocket() {
   const std::lock_guard guard(lock_);
   return !should_close_ && socket_.Repair() == 0;

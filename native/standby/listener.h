@@ -24,8 +24,8 @@ class Listener {
   std::string Start();
   const std::string& name() const { return socket_.name(); }
 
-  // Ends the captures, and sends what the sockets take at once. Waits only for our own thread, if it has
-  // clients, and no longer than this.
+  // Ends the captures, and sends what the sockets take without blocking. If there are clients, it waits up to
+  // `at_most` for the listener's thread. It never waits for a client.
   void Close(Nanos at_most);
 
  private:
@@ -41,12 +41,13 @@ class Listener {
   std::optional<pthread_t> thread_;
   std::atomic<bool> should_close_{false};
 
-  // The thread's.
+  // Only the listener's thread uses these three.
   std::list<Client> clients_;
   Nanos next_admission_ = 0;
   Nanos next_idle_report_ = 0;
 
-  // Also held to replace the socket, and by other threads to use it.
+  // Guards the two flags below. The listener's thread also holds it to replace the socket, and other threads
+  // hold it to use the socket.
   std::mutex lock_;
   std::condition_variable changed_;
   bool is_running_ = false;

@@ -17,7 +17,7 @@ std::string_view TakeWord(std::string_view* line) {
   return word;
 }
 
-// 0 unless it is a number in the range.
+// Returns the next word as a number, or 0 if it is not a number in the range.
 int64_t TakeNumber(std::string_view* line, int64_t least, int64_t most) {
   const std::string_view word = TakeWord(line);
   int64_t number = 0;
@@ -44,7 +44,7 @@ std::optional<Request> ParseRequest(std::string_view line) {
   const std::string_view sources = TakeWord(&line);
   request.wants_sources = sources == "1";
   request.run = line;
-  // The words go into JSON as they are.
+  // The words go into JSON without escaping, so only known characters are accepted.
   const bool is_valid = request.millihertz > 0 && request.duration > 0 &&
                         (request.clock == "wall" || request.clock == "cpu") &&
                         (sources == "0" || sources == "1") && !line.empty() &&

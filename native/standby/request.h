@@ -13,18 +13,18 @@ namespace profiler::standby {
 constexpr size_t kLongestRequest = 128;
 
 struct Request {
-  // A whole number, as reading a fraction depends on the host's locale.
+  // The rate. It is a whole number because parsing a fraction depends on the host's locale.
   int64_t millihertz = 0;
   Nanos duration = 0;
   std::string clock;
   bool wants_sources = false;
   std::string run;
 
-  // What it adds to a stream's description.
+  // The JSON members that this request adds to a stream's description.
   std::string Fields(bool keeps_sources) const;
 };
 
-// Takes a line without its end.
+// Takes a line without its newline.
 std::optional<Request> ParseRequest(std::string_view line);
 
 std::string StatusLine(std::string_view status);

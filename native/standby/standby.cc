@@ -12,7 +12,8 @@ namespace {
 constexpr Nanos kLongestWaitAtExit = 250 * kMillisecond;
 
 struct Standby {
-  // A forked child has this memory, perhaps with its locks held, but none of the threads.
+  // Used to detect a forked child. The child has a copy of this memory, perhaps with its locks held, but has
+  // none of the threads.
   const pid_t process = getpid();
   ThreadRegistry threads;
   std::mutex start_lock;
@@ -36,7 +37,7 @@ std::string Listen(Standby& standby) {
   std::string failure = listener->Start();
   if (!failure.empty()) return failure;
   standby.listener = std::move(listener);
-  // Without it a capture only lacks its last moments.
+  // A failure is ignored, as a capture then only lacks its last moments.
   static_cast<void>(std::atexit(CloseAtExit));
   return {};
 }

@@ -11,9 +11,9 @@ class RemoteSampler;
 
 namespace standby {
 
-// Offers a thread to clients, those already attached too. The first call starts the process's listener.
-// `description` is a stream's, less `rate`, `clock`, `sources`, `run` and `startedAt`.
-// Returns why it failed, or nothing.
+// Offers a thread to clients, including those already attached. The first call starts the process's listener.
+// `description` is a stream's description without `rate`, `clock`, `sources`, `run` and `startedAt`. Returns
+// why it failed, or nothing.
 std::string Join(std::shared_ptr<RemoteSampler> sampler, std::string description, bool may_keep_sources);
 
 // Ends the thread's recordings, and never waits for a client. Call it while the sampler still works: once

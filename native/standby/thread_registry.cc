@@ -27,7 +27,8 @@ std::vector<std::string> Capture::Take() {
   return std::exchange(chunks_, {});
 }
 
-// Chunks are added under the member's lock, which keeps each stream's in order.
+// One thread in standby. Its chunks are added to a capture under its lock, which keeps the chunks of each
+// stream in order.
 class ThreadRegistry::Member {
  public:
   Member(std::shared_ptr<RemoteSampler> sampler, std::string description, bool may_keep_sources)
@@ -110,7 +111,8 @@ void ThreadRegistry::Join(std::shared_ptr<RemoteSampler> sampler, std::string de
 void ThreadRegistry::Leave(const RemoteSampler* sampler) {
   for (const auto& member : Members()) {
     if (!member->Is(sampler)) continue;
-    // It stays listed until it has given its last chunks, so that a capture that ends now waits for them.
+    // The member stays listed until it has added its last chunks, so that a capture that ends now waits for
+    // them.
     member->Leave();
     const std::lock_guard guard(lock_);
     Remove(member, &members_);

@@ -15,7 +15,7 @@ class RemoteSampler;
 
 namespace standby {
 
-// One client's request, and what the threads have given for it.
+// One client's request, and the chunks that the threads have recorded for it.
 class Capture {
  public:
   explicit Capture(Request request) : request_(std::move(request)) {}
@@ -34,8 +34,9 @@ class Capture {
   std::vector<std::string> chunks_;
 };
 
-// The threads that stand by and the captures under way. Each capture records each thread. A sampler is called
-// under a lock of its own alone, so one that is slow holds up no other thread's start or end.
+// Lists the threads in standby and the captures under way. Each capture records every thread. A thread's
+// sampler is called with only that thread's lock held, so a slow one cannot delay the start or exit of
+// another thread.
 class ThreadRegistry {
  public:
   // From the sampled threads.
@@ -47,7 +48,7 @@ class ThreadRegistry {
   void Begin(const std::shared_ptr<Capture>& capture);
   void Collect(const std::shared_ptr<Capture>& capture);
   void End(const std::shared_ptr<Capture>& capture);
-  // Has the threads that are being recorded account for their idle time.
+  // Asks the threads that are being recorded to report their idle time.
   void ReportIdleTime();
 
  private:

@@ -59,8 +59,8 @@ void ChunkSink::Write(Payload payload) {
     if (!tail.empty()) kept_.push_back(std::move(payload.tail));
     return;
   }
-  // One call, so that no other writer's chunk lands inside this one. A part is never completed for that
-  // reason.
+  // Write the chunk in one call, so that no other writer's chunk lands inside it. For the same reason, a
+  // short write is never continued.
   const std::array<iovec, 2> parts = {
       {{head.data(), head.size()}, {const_cast<char*>(tail.data()), tail.size()}}};
   const int fd = OpenFile();
@@ -84,7 +84,7 @@ void ChunkSink::CopyKept(const std::function<void*(size_t)>& allocate) {
   const size_t count = kept_.size();
   size_t size = 0;
   for (const SharedBytes& part : kept_) size += part->size();
-  // Allocating can set off a collection, which waits for the thread that writes here.
+  // Unlock first. Allocating can start a collection, which waits for the thread that writes to this sink.
   guard.unlock();
   auto* to = static_cast<char*>(allocate(size));
   guard.lock();

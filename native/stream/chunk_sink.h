@@ -15,10 +15,11 @@ namespace profiler {
 // Frames one stream's payloads as chunks, and appends them to a file or keeps them in memory.
 class ChunkSink {
  public:
-  // With an `fd` of -1 the chunks are kept. Otherwise the sink takes it over, and needs `path` if it loses
-  // it.
+  // With an `fd` of -1 the chunks are kept in memory. Otherwise the sink owns `fd`, and uses `path` to open
+  // the file again if the host closes it.
   ChunkSink(int fd, std::string path);
-  // The first write makes a file of this name, so that nobody else waits for the disk.
+  // Writes to a new file of this name in the folder. The first write creates the file, so only the writing
+  // thread waits for the disk.
   ChunkSink(std::shared_ptr<ProfileFolder> folder, std::string name);
   ChunkSink(const ChunkSink&) = delete;
   ChunkSink& operator=(const ChunkSink&) = delete;
@@ -28,11 +29,11 @@ class ChunkSink {
 
   // From any thread: copies the kept chunks into the memory that `allocate` gives for their size.
   void CopyKept(const std::function<void*(size_t)>& allocate);
-  // From any thread, instead: gives the kept chunks, and forgets them.
+  // From any thread: returns the kept chunks, and forgets them. Do not mix it with `CopyKept`.
   std::string TakeKept();
 
  private:
-  // -1 and errno if the file cannot be had.
+  // Returns the file's descriptor, or -1 with errno set.
   int OpenFile();
   void Fail(int error);
 

@@ -22,14 +22,14 @@ struct CloseListing {
   void operator()(DIR* listing) const { closedir(listing); }
 };
 
-// Only what FileName makes is ever removed.
+// Whether the name has the form that `FileName` makes. No other file is ever removed.
 bool IsOurs(std::string_view name) {
   const auto skip = [&](std::string_view text) {
     const bool is_there = name.substr(0, text.size()) == text;
     if (is_there) name.remove_prefix(text.size());
     return is_there;
   };
-  // With a `count` of 0, any number of them.
+  // A `count` of 0 accepts any number of digits.
   const auto skip_digits = [&](size_t count, const char* digits = "0123456789") {
     const size_t length = std::min(name.find_first_not_of(digits), name.size());
     name.remove_prefix(length);
@@ -59,11 +59,12 @@ std::string ProfileFolder::FileName(Nanos unix_time, std::string_view series, ui
 }
 
 bool ProfileFolder::List(DIR* listing) {
-  // A file of a longer period can grow again after it has seemed settled.
+  // Now and then, measure every file again. A writer with a longer period can add to a file that seemed
+  // finished.
   constexpr uint64_t kListingsRemembered = 60;
   Files known = std::exchange(files_, {});
   if (++listings_ % kListingsRemembered == 0) known.clear();
-  // Some never give way, or a folder that only short programs use would have no cap.
+  // One listing in 16 never gives up. Otherwise a folder that only short programs use would never be pruned.
   constexpr uint64_t kOneIn = 16;
   const Nanos give_up_at = os::RandomSeed() % kOneIn == 0 ? INT64_MAX : os::Now() + 20 * kMillisecond;
   const time_t finished_before = (UnixNow() - period_ - kMinute) / kSecond;
@@ -90,7 +91,8 @@ void ProfileFolder::Prune() {
   if (!listing || !List(listing.get())) return;
   const int folder = dirfd(listing.get());
   uint64_t total = 0;
-  // Each of these files may have a writer, and this writer may have none yet.
+  // Estimate how many writers share the folder. Each unfinished file may have one, and this writer may have
+  // no file yet.
   uint64_t writers = 1;
   for (const auto& [name, file] : files_) {
     total += file.size;
@@ -99,18 +101,19 @@ void ProfileFolder::Prune() {
   const uint64_t room = max_bytes_ / 10;
   bytes_until_pruning_ = room / writers;
 
-  // The last finished file stays whatever its size, to be read or pushed.
+  // This writer's last finished file stays whatever its size, so that it can be read or pushed.
   const auto remove_from = [&](Files::iterator file) {
     while (file != files_.end() && total > max_bytes_ - room) {
       const std::string& name = file->first;
-      // Another process may have been quicker.
+      // ENOENT means that another process removed the file first.
       const bool is_gone = name != last_name_ && !IsBeingWritten(folder, name) &&
                            (unlinkat(folder, name.c_str(), 0) == 0 || errno == ENOENT);
       if (is_gone) total -= file->second.size;
       file = is_gone ? files_.erase(file) : std::next(file);
     }
   };
-  // Files from before the clock was set back would otherwise outlast every new one.
+  // First remove files that are dated in the future. They were made before the clock was set back, and would
+  // otherwise outlast every new file.
   remove_from(files_.upper_bound(FileName(UnixNow() + 10 * kMinute, "", 0)));
   remove_from(files_.begin());
 
@@ -129,7 +132,7 @@ os::Descriptor ProfileFolder::Create(const std::string& name) {
   has_last_failed_ = std::exchange(has_current_failed_, false);
   constexpr mode_t kFolderMode = 0700;
   constexpr mode_t kFileMode = 0600;
-  mkdir(path_.c_str(), kFolderMode);  // Someone may have cleared it away.
+  mkdir(path_.c_str(), kFolderMode);  // Someone may have removed the folder.
   last_name_ = std::exchange(current_name_, name);
   Prune();
   const std::string path = path_ + "/" + name;
@@ -154,7 +157,7 @@ int ProfileFolder::KeepOpen(const std::string& name, os::Descriptor* file) const
 void ProfileFolder::NoteFailure(int error) {
   has_current_failed_ = true;
   if (has_last_failed_) return;
-  // A service that drops its privileges has made the folder as another user.
+  // Name the user, since a service that drops its privileges has made the folder as another user.
   const std::string who = error == EACCES ? " for user " + std::to_string(geteuid()) : "";
   os::Warn("cannot write to " + path_ + " (" + os::ErrorText(error) + who +
            "). Samples are lost until it works again, which each rotation tries.");

@@ -13,8 +13,9 @@
 
 namespace profiler {
 
-// Where a rotating recording puts its files. Any number of threads and processes may share the folder, each
-// with one of these, and each keeps the whole within the cap. For the collector thread alone.
+// The folder in which a rotating recording puts its files. Any number of threads and processes may share a
+// folder. Each has its own ProfileFolder, and each keeps the whole folder within the cap. Only the collector
+// thread may use it.
 class ProfileFolder {
  public:
   ProfileFolder(std::string path, uint64_t max_bytes, Nanos period)
@@ -25,26 +26,28 @@ class ProfileFolder {
 
   // Removes the oldest files to make room, then makes one with the file header. Sets errno if it cannot.
   os::Descriptor Create(const std::string& name);
-  // The number of a file that `Create` made, which is opened again if the host has closed it. Or -1 and
-  // errno.
+  // Returns the descriptor of a file that `Create` made, and opens the file again if the host has closed it.
+  // Returns -1 and sets errno on failure.
   int KeepOpen(const std::string& name, os::Descriptor* file) const;
   // Call after each write. From time to time it removes the oldest files again.
   void NoteWritten(uint64_t bytes);
-  // A disk that stays full fails every file, so this warns only when the file before was whole.
+  // Warns of a failed write, but only if the file before was written in full. A disk that stays full would
+  // otherwise cause a warning for every file.
   void NoteFailure(int error);
 
-  // From any thread: a program is waiting to end, so a long listing is left to others.
+  // Any thread may call this when the program is waiting to exit. A slow listing of the folder is then
+  // abandoned, and pruning is left to other writers.
   void SkipSlowPruning() { skips_slow_pruning_ = true; }
 
  private:
   struct File {
     uint64_t size;
-    // It had been left alone for over a period, so it is not looked at again.
+    // Set if the file had not changed for over a period. Later listings reuse its size.
     bool is_finished;
   };
   using Files = std::map<std::string, File>;
 
-  // Whether it got through them all.
+  // Updates `files_`. Returns false if it gave up before the end.
   bool List(DIR* listing);
   void Prune();
 

@@ -12,7 +12,7 @@
 namespace profiler {
 
 struct SampleRecord {
-  // Since the stream began.
+  // The time since the stream began.
   Nanos time;
   Nanos span;
   SampleKind kind;
@@ -25,21 +25,22 @@ struct SampleRecord {
   bool is_new_turn = false;
 };
 
-// The `await` that a tracked call came back from, under its awaiting callers.
+// The `await` at which a tracked call resumed, with its awaiting callers as the stack.
 struct AwaitRecord {
   Nanos time;
   uint64_t number;
   Id stack;
 };
 
-// The latest samples of a conditional capture, in bounded memory, until a call proves worth keeping. Their
-// stacks are numbered apart from the stream's.
+// Holds the latest samples of a conditional capture in bounded memory, until a call meets the condition.
+// Their stacks have their own ids, apart from the stream's.
 class RecentSamples {
  public:
   static constexpr size_t kMaxSamples = size_t{1} << 17;
   static constexpr size_t kMaxStacks = size_t{1} << 19;
 
-  // Busy samples from before a captured call, which show a report the program's usual paths.
+  // How many busy samples from before a captured call are written with it. They show a report the program's
+  // usual paths.
   static constexpr size_t kLeadIn = 300;
 
   using Intern = std::function<Id(Id parent, Id frame)>;
@@ -56,8 +57,8 @@ class RecentSamples {
     Trim(awaits_, kMaxSamples);
   }
 
-  // Forgets stacks that nothing uses, if there are many. Returns whether it did: then every id is void but
-  // `*in_use`, which is replaced.
+  // Forgets unused stacks, once the table has grown large. Returns whether it did. If so, every stack id that
+  // the caller holds is invalid, except `*in_use`, which is updated.
   bool Compact(Id* in_use) {
     if (stacks_.end() < compact_at_) return false;
     for (Renumber(in_use); stacks_.end() > kMaxStacks / 2 && !(samples_.empty() && awaits_.empty());
@@ -69,8 +70,8 @@ class RecentSamples {
     return true;
   }
 
-  // Hands over all since `from` and a lead-in, with stacks as `intern` numbers them. Returns whether it was
-  // all still here.
+  // Passes to `receive` every record since `from`, and the lead-in before it. `intern` gives their stacks new
+  // ids. Returns false if some records since `from` had already been dropped.
   template <typename Receiver>
   bool Release(Nanos from, const Intern& intern, Receiver receive) {
     std::vector<Id> new_ids(stacks_.end());

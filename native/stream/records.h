@@ -1,4 +1,4 @@
-// The vocabulary and encoding of docs/format.md.
+// The numbers and encodings of docs/format.md. The enums must agree with src/profile/records.ts.
 #ifndef PROFILER_STREAM_RECORDS_H_
 #define PROFILER_STREAM_RECORDS_H_
 
@@ -54,7 +54,7 @@ enum class SampleKind : uint8_t {
 };
 enum class ThreadState : uint8_t { kUser, kKernel, kBlocked, kWaitingForCpu, kUnknown };
 
-// 0 is none.
+// The id of a script, function, frame, stack or label set in a stream. 0 means none.
 using Id = uint32_t;
 
 class RecordBody {
@@ -87,7 +87,7 @@ class RecordBody {
   std::string bytes_;
 };
 
-// A script may be megabytes, and go into many streams, so its text is shared and never copied.
+// A script may be megabytes long and go into many streams, so its text is shared and never copied.
 using SharedBytes = std::shared_ptr<const std::string>;
 inline SharedBytes Share(std::string bytes) { return std::make_shared<const std::string>(std::move(bytes)); }
 

@@ -17,7 +17,8 @@ struct RotationOptions {
   uint64_t max_bytes = 0;
 };
 
-// The parts of a rotating recording: when each is due to end, and the file and description that it gets.
+// Divides a rotating recording into parts. It says when each part should end, and gives each its file and its
+// fields of the description.
 class Rotation {
  public:
   explicit Rotation(const RotationOptions& options)
@@ -39,9 +40,9 @@ class Rotation {
     return std::make_shared<ChunkSink>(folder_, ProfileFolder::FileName(unix_time, series_, parts_++));
   }
 
-  // A part that grows large ends early, so that it stays within the caps. What it wrote in its first second
-  // does not count, since that is mostly definitions that the next would need too. Nor does the text of
-  // scripts, which has its own budget.
+  // Ends a part early if it grows large, so that it stays within the caps. What the part wrote in its first
+  // second does not count, because that is mostly definitions that the next part would need too. The text of
+  // scripts does not count either, as it has its own budget.
   void NoteGrowth(Nanos now, uint64_t bytes, size_t stacks) {
     constexpr size_t kMostStacks = size_t{1} << 19;  // About 12 MB.
     if (now - began_ < kSecond) first_second_bytes_ = bytes;
@@ -49,7 +50,7 @@ class Rotation {
       due_ = std::min(due_, now);
   }
 
-  // From any thread: someone waits for the last part.
+  // Any thread may call this when the program is waiting for the last part.
   void SkipSlowPruning() { folder_->SkipSlowPruning(); }
 
   Nanos due() const { return due_; }

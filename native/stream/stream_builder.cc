@@ -69,7 +69,8 @@ void StreamBuilder::EndRun(size_t end) {
   last_callees_.resize(frames_.size() + 1);
   for (; run_start_ < end; run_start_++) {
     const auto [parent, frame] = stacks_[run_start_];
-    // About half of all calls lead where they led last time, and 0 says so in one byte.
+    // About half the time, a frame calls the same frame as it did last. That is written as 0, which takes one
+    // byte.
     stack_runs_.Uint(std::exchange(last_callees_[stacks_[parent].frame], frame) == frame ? 0 : frame);
   }
 }

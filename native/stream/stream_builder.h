@@ -22,10 +22,11 @@ struct FunctionRecord {
   std::string_view library = {};
 };
 
-// Numbers what one stream mentions, writing each definition once.
+// Builds the records of one stream. It gives ids to scripts, functions, frames, stacks and label sets, and
+// writes each definition once.
 class StreamBuilder {
  public:
-  // About 200 MB. A sample that would pass it is dropped.
+  // This many stacks take about 200 MB. A sample that needs a further one is dropped.
   static constexpr size_t kMaxStacks = size_t{1} << 24;
 
   Id AddScript(const RecordBody& body);
@@ -33,13 +34,13 @@ class StreamBuilder {
   bool HasFunction(const FunctionRecord& function) const;
   Id Frame(Id function, int32_t offset = -1, Precision precision = Precision::kNone,
            bool is_awaiting = false);
-  // With the table full, it gives the parent and counts an overflow.
+  // If the table is full, this returns `parent` and counts an overflow.
   Id Stack(Id parent, Id frame);
   uint64_t overflows() const { return overflows_; }
-  // Of the records so far. Scripts' text is not among them.
+  // The bytes of the records so far, without the text of scripts.
   uint64_t size() const { return size_; }
   size_t stack_count() const { return stacks_.end() - 1; }
-  // This stream's id for one in the table, or 0.
+  // Turns an id in the table into this stream's id for that label set, or 0.
   Id Labels(uint32_t id, const LabelTable& table);
 
   void AddSample(const SampleRecord& sample);
@@ -51,7 +52,7 @@ class StreamBuilder {
   void HoldSamples() { held_ = std::make_unique<RecentSamples>(); }
   // Null unless samples are held.
   RecentSamples* held() { return held_.get(); }
-  // Returns whether all since `from` were still held.
+  // Writes the held samples from the time `from` on. Returns false if some of them were lost.
   bool Release(Nanos from);
 
   bool has_samples() const { return !samples_.bytes().empty(); }
@@ -76,7 +77,7 @@ class StreamBuilder {
   std::vector<Payload> payloads_;
   RecordBody stack_runs_;
   size_t run_start_ = 1;
-  // By frame.
+  // For each frame, the frame that it called in the last stack written.
   std::vector<Id> last_callees_;
   RecordBody samples_;
   RecordBody awaits_;

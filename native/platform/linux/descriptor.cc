@@ -10,7 +10,8 @@
 namespace profiler::os {
 namespace {
 
-// A host that has closed its standard streams may still write to their numbers.
+// Keeps our files off descriptors 0 to 2. A host that has closed its standard streams may still write to
+// those numbers.
 int DuplicateAboveStandardStreams(int fd) { return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1); }
 
 struct flock WritersLock() {
@@ -44,7 +45,8 @@ Descriptor::Descriptor(int fd) : fd_(fd) {
   }
   if (fd_ < 0) return;
   identity_ = IdentityOf(fd_);
-  // The host may open the very same file. This setting tells ours apart, and does nothing without O_ASYNC.
+  // The host may open the very same file under our number, so the inode does not prove that a descriptor is
+  // ours. We tag ours with F_SETSIG, which has no effect without O_ASYNC.
   fcntl(fd_, F_SETSIG, SIGURG);
   tag_ = fcntl(fd_, F_GETSIG);
 }
@@ -69,9 +71,10 @@ int Descriptor::Get() const {
 
 int Descriptor::GetOrReopen(const std::string& path, int flags) {
   if (const int fd = Get(); fd >= 0) return fd;
-  // The new descriptor may get the same number, which must then not be closed as the old one.
+  // Forget the old number first. The new descriptor may get the same number, and the assignment below would
+  // then close it.
   fd_ = -1;
-  // Should a FIFO have taken the file's place, this fails where it would wait.
+  // If a FIFO has taken the file's place, O_NONBLOCK keeps `open` from waiting for its other end.
   Descriptor reopened(open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   if (!reopened.was_opened()) return -1;
   if (reopened.identity_ != identity_) {

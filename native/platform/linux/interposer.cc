@@ -1,5 +1,6 @@
-// Changes two of the loader's tables. A function's entry in the symbol table decides every future lookup.
-// The slots that the loader has already filled with its address decide the calls of code that is loaded.
+// Redirects library functions by changing two of the dynamic loader's tables. A function's entry in the
+// symbol table decides every future lookup. The slots that the loader has already filled with the function's
+// address decide the calls of code that is loaded now.
 #include "platform/linux/interposer.h"
 
 #include <elf.h>
@@ -17,7 +18,7 @@
 namespace profiler {
 namespace {
 
-// New values, by the address of the word that gets each.
+// The words to overwrite: each address, with its new value.
 using Patches = std::map<Address, Address>;
 
 uint32_t GnuHash(std::string_view name) {
@@ -40,7 +41,8 @@ class LoadedImage {
 
   bool Contains(Address address) const { return SegmentAt(address, PT_LOAD) != nullptr; }
 
-  // Plans to point the function's symbols at `wrapper`. Returns the function, or 0 if it is not defined here.
+  // Adds patches that point the function's symbols at `wrapper`. Returns the function's address, or 0 if this
+  // image does not define it.
   Address Redefine(const char* name, Address wrapper, Patches* patches) const {
     constexpr Elf64_Half kOldVersion = 0x8000;
     const auto* symbols = Table<Elf64_Sym>(DT_SYMTAB);
@@ -50,15 +52,15 @@ class LoadedImage {
     for (const uint32_t index : definitions) {
       if (versions == nullptr || (versions[index] & kOldVersion) == 0) value = symbols[index].st_value;
     }
-    // Code that was built for an older C library asks for an older version, which is usually the same
-    // function.
+    // Code that was built for an older C library asks for an older version of the symbol. That is usually the
+    // same function, so every version with this address is patched.
     for (const uint32_t index : definitions) {
       if (symbols[index].st_value == value) (*patches)[AddressOf(&symbols[index].st_value)] = wrapper - base_;
     }
     return value == 0 ? 0 : base_ + value;
   }
 
-  // Plans to replace each imported address that is a key of `wrappers`.
+  // Adds a patch for each imported address that is a key of `wrappers`.
   void Rebind(const std::map<Address, Address>& wrappers, Patches* patches) const {
     const auto rebind = [&](Elf64_Sxword table, Elf64_Sxword size, size_t first) {
       const auto* relocations = Table<Elf64_Rela>(table);
@@ -70,7 +72,7 @@ class LoadedImage {
       }
     };
     rebind(DT_JMPREL, DT_PLTRELSZ, 0);
-    // The first ones name no symbol, and Node has over 100,000 of them.
+    // Skip the relative relocations at the start. They name no symbol, and Node has over 100,000 of them.
     rebind(DT_RELA, DT_RELASZ, Value(DT_RELACOUNT));
   }
 
@@ -111,8 +113,8 @@ class LoadedImage {
     return nullptr;
   }
 
-  // After relocating, the loader makes the RELRO segment read-only, but for a last page that it only part
-  // fills.
+  // The protection that a page has now. After relocating, the loader makes the RELRO segment read-only,
+  // except for a last page that the segment fills only in part.
   int ProtectionAt(Address address, Address page_end) const {
     for (const Elf64_Phdr& segment : segments_) {
       const Address start = base_ + segment.p_vaddr;
@@ -157,7 +159,7 @@ class LoadedImage {
   std::map<Elf64_Sxword, Address> dynamic_;
 };
 
-// In the order in which the loader looks for a name.
+// Lists the images in the order in which the loader searches them for a name.
 std::vector<LoadedImage> LoadedImages() {
   std::vector<LoadedImage> images;
   dl_iterate_phdr(
@@ -179,7 +181,8 @@ std::string Interpose(const std::vector<Interposition>& interpositions) {
   std::vector<Patches> patches(images.size());
   std::map<Address, Address> wrappers;
   for (const auto& [name, wrapper, original] : interpositions) {
-    // Only the first definition is changed. If it is a preloaded library's, that library calls the next.
+    // Only the first definition is changed. If that belongs to a preloaded library, the library itself calls
+    // the next definition.
     for (size_t i = 0; i < images.size() && *original == 0; i++) {
       *original = images[i].Redefine(name, wrapper, &patches[i]);
     }

@@ -12,13 +12,13 @@ namespace profiler {
 struct Interposition {
   const char* name;
   Address wrapper;
-  // Gets the function that the name stood for, before any call can reach the wrapper.
+  // Receives the address of the original function, before any call can reach the wrapper.
   std::atomic<Address>* original;
 };
 
-// Sends the process's calls of these library functions to their wrappers, for good. That covers libraries
-// that are loaded later, but not the calls made by this addon or inside the library that defines a function.
-// A name that no library defines is skipped. Returns why it failed, or nothing.
+// Permanently sends the process's calls of these library functions to their wrappers. That covers libraries
+// that are loaded later. It does not cover calls made by this addon, or inside the library that defines the
+// function. A name that no library defines is skipped. Returns why it failed, or nothing.
 //
 // Call it from a static constructor. The loader's lock is then held, so no library is half loaded.
 std::string Interpose(const std::vector<Interposition>& interpositions);

@@ -24,7 +24,7 @@ std::string ReadProcFile(const std::string& path) {
   return text;
 }
 
-// False in a user namespace that leaves some users out.
+// Whether every user of the machine has an id in our user namespace.
 bool MapsEveryUser() {
   // A kernel without user namespaces has no such file.
   if (access("/proc/self/uid_map", F_OK) != 0) return access("/proc/self", F_OK) == 0;
@@ -32,13 +32,14 @@ bool MapsEveryUser() {
 }
 
 bool IsSameUser(uid_t user) {
-  // The kernel gives this for every user that has no number in our namespace.
+  // The kernel reports this id for every user that has no id in our namespace, so it may stand for anyone.
   constexpr uid_t kOverflowUser = 65534;
   return user == geteuid() && (user != kOverflowUser || MapsEveryUser());
 }
 
-// NSpid gives a process's id in each namespace from that of /proc down to its own. Unlike the links in
-// /proc/PID/ns, it can be read across groups, and after a change of user.
+// Whether a process is in the PID namespace that /proc shows. NSpid lists the process's id in each namespace
+// from that one down to its own, so it must have one entry. Unlike the links in /proc/PID/ns, NSpid can be
+// read across groups, and after a change of user.
 bool IsInNamespaceOfProc(const std::string& process) {
   const std::string status = ReadProcFile("/proc/" + process + "/status");
   const size_t start = status.find("\nNSpid:");
@@ -55,7 +56,8 @@ std::string_view ReasonToRefuse(int connection) {
   socklen_t size = sizeof peer;
   if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !IsSameUser(peer.uid))
     return "user";
-  // The id is 0 for a peer in a namespace above ours or beside it. One below ours has an id here too.
+  // The peer's pid is 0 if its namespace is above ours or beside it. A peer in a namespace below ours does
+  // have a pid here, so that case needs the check of NSpid.
   const bool is_in_our_namespace =
       peer.pid != 0 && IsInNamespaceOfProc("self") && IsInNamespaceOfProc(std::to_string(peer.pid));
   return is_in_our_namespace ? "" : "container";

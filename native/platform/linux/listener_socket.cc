@@ -17,7 +17,8 @@ constexpr int kBacklog = 32;
 constexpr int kNamesToTry = 8;
 constexpr size_t kLongestThreadName = 15;
 
-// Drawn at random, as any user may bind any abstract address, and so could take one that was known before.
+// The name is random because any user may bind any abstract address. Another user could take a predictable
+// name before we do.
 std::string RandomSocketName() {
   constexpr std::string_view kLetters = "0123456789abcdefghijklmnopqrstuvwxyz";
   std::string name = "profiler@";
@@ -34,7 +35,7 @@ int ListenerSocket::Listen() {
   if (!fresh.was_opened()) return errno;
   sockaddr_un address{AF_UNIX, {}};
   name_.copy(&address.sun_path[1], name_.size());
-  // The zeros after the name are part of the address: Node 20 can connect to no shorter one.
+  // The address includes the zeros after the name, because Node 20 cannot connect to a shorter one.
   if (bind(fresh.Get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       listen(fresh.Get(), kBacklog) != 0) {
     return errno;
@@ -53,7 +54,8 @@ int ListenerSocket::Open() {
 }
 
 int ListenerSocket::Repair() {
-  // A spare is the same socket, and would keep its name taken.
+  // If the socket was closed, use a spare that is still open. A spare is a duplicate of the socket, so it
+  // keeps the name taken, and a new socket could not bind to it.
   for (os::Descriptor& spare : spares_) {
     if (spare.Get() < 0) spare = {};
     if (fd() < 0) socket_ = std::move(spare);

@@ -44,11 +44,11 @@ bool CopyDirectly(int process_id, Address from, void* to, size_t size) {
   return process_vm_readv(process_id, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(size);
 }
 
-// For the first thread glibc reads /proc/self/maps, which has a line for each page of V8's heap.
-// Empty for any other thread.
+// Finds the stack of the process's first thread, and is empty on any other thread. glibc would find it by
+// reading /proc/self/maps, which is slow: that file has a line for each page of V8's heap.
 AddressRange FirstThreadStack() {
 #ifdef __GLIBC__
-  // The kernel maps nothing else within twice this of the stack's end (MIN_GAP in mm/util.c).
+  // The kernel maps nothing else within twice this distance of the stack's end (MIN_GAP in mm/util.c).
   constexpr rlim_t kSureToBeFree = rlim_t{64} << 20;
   rlimit limit{};
   if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur > kSureToBeFree) return {};
@@ -59,7 +59,8 @@ AddressRange FirstThreadStack() {
   return {};
 }
 
-// As the addon loads. A program that later closes its stderr may open any file under that number.
+// The file that was stderr when the addon loaded. A program that later closes its stderr may open any other
+// file under that number.
 const FileIdentity stderr_at_start = IdentityOf(STDERR_FILENO);  // NOLINT(cert-err58-cpp): it cannot throw.
 
 // From linux/futex.h, which musl systems often lack.
@@ -72,7 +73,7 @@ Nanos Now() { return ReadClock(CLOCK_MONOTONIC); }
 
 Nanos ThreadCpuTime(int thread_id) { return ReadThreadClock(thread_id, ThreadClock::kExact); }
 
-// The quickest of a few tries was not preempted.
+// Reads both clocks a few times and keeps the quickest try, which is the least likely to have been preempted.
 Nanos WallClockOffset() {
   std::pair<Nanos, Nanos> took_and_offset{INT64_MAX, 0};
   for (int tries = 0; tries < 3; tries++) {
@@ -90,8 +91,10 @@ Switches CountSwitches() {
 }
 
 bool IsReadable(Address address) {
-  // The kernel copies the mask in before it looks at the operation, so a nonsense operation changes nothing
-  // and the error tells whether the copy worked. No sandbox forbids this call. A null mask means "none".
+  // Passes the address as the new mask of rt_sigprocmask, with an invalid operation. The kernel copies the
+  // mask before it checks the operation. So the call changes nothing, and it fails with EINVAL only if the
+  // copy worked. No sandbox forbids this call. The first page is ruled out beforehand, as a null mask means
+  // "no mask".
   constexpr int kNoSuchOperation = -1;
   constexpr size_t kMaskSize = 8;
   return address >= kPageSize &&
@@ -162,7 +165,7 @@ LazyMemory::LazyMemory(size_t size)
     data_ = nullptr;
     return;
   }
-  madvise(data_, size_, MADV_NOHUGEPAGE);  // One touched byte must not cost 2 MB.
+  madvise(data_, size_, MADV_NOHUGEPAGE);  // With huge pages, one touched byte would cost 2 MB.
 }
 
 LazyMemory::~LazyMemory() {
@@ -188,7 +191,7 @@ bool MemoryCopier::Copy(Address from, void* to, size_t size) {
   return needs_pipe_ ? CopyThroughPipe(from, to, size) : CopyDirectly(process_id_, from, to, size);
 }
 
-// For containers that forbid process_vm_readv.
+// Writes the memory to a pipe and reads it back. This is for containers that forbid process_vm_readv.
 bool MemoryCopier::CopyThroughPipe(Address from, void* to, size_t size) {
   if (read_end_.Get() < 0 || write_end_.Get() < 0) OpenPipe();
   for (size_t done = 0; done < size;) {

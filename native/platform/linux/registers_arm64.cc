@@ -14,13 +14,14 @@ constexpr Pattern kSystemCall{0xd4000001};                   // svc #0
 constexpr Pattern kPushFirstOfFour{0xa9be03e0, 0xffff83e0};  // stp any, any, [sp, #-32]!
 constexpr Pattern kPushRestOfFour{0xa90103e0, 0xffff83e0};   // stp any, any, [sp, #16]
 
-// Signal context. Code may be mapped for execution alone, and the word before it not at all.
+// Signal context. Reads an instruction, or gives 0. The check is needed because code may be mapped as
+// execute-only, and the word before it may not be mapped at all.
 Instruction Fetch(Address address) {
   return address % kSize == 0 && os::IsReadable(address) ? Load<Instruction>(address) : 0;
 }
 
-// Only the instructions tell. To restart a call the kernel steps the pc back onto it, which looks the same as
-// the one instant before a call is made.
+// On arm64 only the instructions around the pc show a system call. To restart a call, the kernel moves the pc
+// back onto it. That looks the same as the one instant before a call is made.
 SystemCall FindSystemCall(Address pc, Address number, Address result) {
   constexpr Address kAboveAllNumbers = 1024;
   if (number >= kAboveAllNumbers) return SystemCall::kNone;
@@ -30,8 +31,9 @@ SystemCall FindSystemCall(Address pc, Address number, Address result) {
   return kSystemCall.Matches(Fetch(pc)) ? SystemCall::kInterrupted : SystemCall::kNone;
 }
 
-// V8 pushes four words by moving sp over them all and storing the upper two last. In between, a new frame's
-// fixed slots hold whatever an earlier frame left there.
+// Returns the lowest stack address that is known to have been written. V8 pushes four words by moving sp over
+// all four, and stores the upper two last. Between the two stores, a new frame's fixed slots hold whatever an
+// earlier frame left there.
 Address EndOfWrittenStack(const Registers& registers) {
   constexpr size_t kPushed = 4 * kWordSize;
   constexpr size_t kFixedSlots = 6 * kWordSize;
@@ -59,7 +61,7 @@ Registers ReadRegisters(const void* signal_context) {
   return registers;
 }
 
-// The result has replaced the descriptor, so the call's number stands in for it.
+// The call's result has overwritten the descriptor in x0, so this checks the call's number instead.
 bool MayBePollOf(const Registers& registers, Address) {
   return registers.system_call_arguments[0] == SYS_epoll_pwait;
 }

@@ -23,8 +23,9 @@ Registers ReadRegisters(const void* signal_context) {
   registers.links = {get(REG_R10), get(REG_R15), get(REG_RCX), get(REG_R9), get(REG_R8), get(REG_RAX)};
   registers.system_call_arguments = {get(REG_RDI), get(REG_RSI)};
 
-  // SYSCALL leaves its return address in rcx and the flags in r11; a jump through rcx does only the first. To
-  // restart a call, the kernel steps the pc back over the instruction.
+  // SYSCALL leaves its return address in rcx and the flags in r11. Both must match, because a jump through
+  // rcx also leaves the pc equal to rcx. To restart a call, the kernel moves the pc back over the
+  // instruction.
   constexpr Address kResumeFlag = 0x10000;
   if (((get(REG_R11) ^ get(REG_EFL)) & ~kResumeFlag) != 0) return registers;
   if (get(REG_RCX) == registers.pc + kSystemCallSize) {

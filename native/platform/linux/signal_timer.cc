@@ -1,4 +1,4 @@
-// Shares two signals with the rest of the process.
+// Installs our handler for SIGPROF and SIGURG, and shares those signals with the rest of the process.
 #include "platform/signal_timer.h"
 
 #include <algorithm>
@@ -26,11 +26,13 @@ struct Registry {
 static_assert(std::is_trivially_destructible_v<Registry>);
 Registry registry;
 
+// Signal context. Passes a signal that is not from our timers to the handler that ours replaced.
 void Forward(int signal, siginfo_t* info, void* context) {
   const struct sigaction& action = registry.replaced[signal == SIGPROF ? kPreferred : kSpare];
   if (action.sa_handler == SIG_IGN || (action.sa_handler == SIG_DFL && signal == SIGURG)) return;
   if (action.sa_handler == SIG_DFL) {
-    // Someone sent SIGPROF to a host that does not handle it, and without us that would have ended it.
+    // Someone sent SIGPROF to a host that does not handle it. Without the profiler that would have ended the
+    // process, so it must end now too.
     sigaction(signal, &action, nullptr);
     static_cast<void>(raise(signal));
   } else if ((action.sa_flags & SA_SIGINFO) != 0) {
@@ -60,18 +62,20 @@ Owner OwnerOf(Channel channel) {
   return current.sa_sigaction == OnSignal ? Owner::kUs : Owner::kOther;
 }
 
-// The handler is never removed: a late signal must find it.
+// The handler is never removed, because a signal may still arrive after its timer is deleted.
 void Install(Channel channel) {
   struct sigaction action {};
   action.sa_sigaction = OnSignal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;  // Go code in an addon needs the last.
+  // Go code in an addon requires every handler to have SA_ONSTACK.
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   sigaddset(&action.sa_mask, SIGPROF);
   sigaddset(&action.sa_mask, SIGURG);
   sigaction(kSignals[channel], nullptr, &registry.replaced[channel]);
   sigaction(kSignals[channel], &action, nullptr);
 }
 
-// Another handler of SIGURG is wrapped, but only once: the second time it may be one that forwards to ours.
+// Takes SIGURG. If other code has a handler for it, ours replaces that handler and forwards to it. This is
+// done only once. A later handler may itself forward to ours, and the two would call each other for ever.
 void ClaimSpare() {
   static bool was_installed = false;
   const Owner owner = OwnerOf(kSpare);
@@ -79,6 +83,7 @@ void ClaimSpare() {
   was_installed = true;
 }
 
+// Takes SIGPROF if it is free, and otherwise SIGURG.
 Channel Claim() {
   const Owner owner = OwnerOf(kPreferred);
   if (registry.has_given_up_preferred || owner == Owner::kOther) {
@@ -89,7 +94,7 @@ Channel Claim() {
   return kPreferred;
 }
 
-// Nobody watches the signal of a timer that is unset, so it may have changed hands.
+// Nothing checks the signal of a timer while it is unset, so other code may have taken the signal since.
 void Reclaim(TimerSlot& slot) {
   if (slot.channel() == kPreferred && OwnerOf(kPreferred) != Owner::kUs) slot.Move(Claim());
 }
@@ -132,7 +137,7 @@ bool SignalTimer::RecoverFromReplacedHandler() {
 
   const Nanos lateness = slot_->Lateness();
   if (channel != kPreferred && OwnerOf(kSpare) == Owner::kOther) {
-    // If our handler still runs, the other one forwards to it.
+    // The other handler may be forwarding to ours. Give up only if our handler has stopped running.
     if (channel == kNoChannel || lateness < kSignalIsLostAfter) return false;
     slot_->Move(kNoChannel);
     return true;
@@ -165,7 +170,8 @@ void SignalTimer::GiveUpProfilingSignal() {
     slot.Move(kSpare);
   }
   if (OwnerOf(kPreferred) != Owner::kUs) return;
-  // Ignoring a signal for a moment discards one that a waiting thread is holding back.
+  // A waiting thread may have a blocked SIGPROF pending, which would reach the host's handler. Ignoring the
+  // signal for a moment discards it.
   struct sigaction ignore {};
   struct sigaction ours {};
   ignore.sa_handler = SIG_IGN;

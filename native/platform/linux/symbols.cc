@@ -18,8 +18,8 @@
 namespace profiler {
 namespace {
 
-// dladdr would be shorter, but it knows only exported names, and waits for a lock that the sampled thread
-// holds while it loads an addon.
+// The executable or a library. dladdr would find it with less code, but has two faults. It knows only
+// exported names, and it waits for a lock that the sampled thread holds while it loads an addon.
 struct Image {
   std::string path;
   Address base = 0;
@@ -51,7 +51,8 @@ std::string LibraryName(const std::string& path) {
 }
 
 std::string Demangle(const std::string& symbol) {
-  // The demangler recurses, and the compiler marks its clones with a suffix.
+  // The length is limited because the demangler recurses. The suffix that the compiler gives to a function's
+  // clones is removed.
   constexpr size_t kMaxMangledLength = 1024;
   std::string name = symbol.substr(0, symbol.find_first_of(".@"));
   if (name.rfind("_Z", 0) != 0 || name.size() >= kMaxMangledLength) return name;
@@ -139,7 +140,7 @@ class SymbolFile {
     }
   }
 
-  // A counting sort: Node has over 100,000 functions, and a short run waits for this.
+  // Uses a counting sort for speed. Node has over 100,000 functions, and a short run waits for this.
   void SortIntoBuckets() {
     for (const Function& function : functions_) {
       const size_t bucket = function.start / kBucketSize;

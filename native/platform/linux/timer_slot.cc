@@ -8,10 +8,12 @@
 namespace profiler {
 namespace {
 
-// Not thread_local, whose first use in an addon can allocate.
+// Holds each thread's first slot. It is not a thread_local, because the first use of one in an addon can
+// allocate.
 pthread_key_t first_slot_key;
 
-// Longer than a busy machine keeps a thread from its CPU, which a visitor would take for waiting.
+// A wait is visited after this long. It is longer than a busy machine keeps a thread from its CPU, because a
+// visitor would count that time as blocked.
 constexpr Nanos kLongWait = 50 * kMillisecond;
 
 timespec ToTimespec(Nanos time) { return {time / kSecond, time % kSecond}; }
@@ -30,8 +32,9 @@ uint64_t ChangeSignalMask(int how, uint64_t signals) {
 
 }  // namespace
 
-// The other thread announces its change and then reads the phase. The sampled thread sets the phase and then
-// looks for changes. So at least one of the two sees the other, and no signal is sent into an open wait.
+// Marks the time during which another thread changes the timer. That thread announces its change and then
+// reads the phase. The sampled thread sets the phase and then looks for changes. So at least one of the two
+// sees the other, and no signal is sent into a wait that has not blocked it.
 class TimerSlot::OutsideChange {
  public:
   explicit OutsideChange(TimerSlot& slot) : slot_(slot) { slot_.outside_changes_++; }
@@ -53,7 +56,8 @@ TimerSlot* TimerSlot::FirstOnThisThread() {
 }
 
 int TimerSlot::CreateTimer(Channel channel) {
-  // The kernel's struct sigevent, whose thread id each libc names in its own way.
+  // The kernel's struct sigevent. It is spelled out because each C library has its own name for the thread
+  // id.
   struct {
     void* value;
     int signal;
@@ -119,12 +123,13 @@ bool TimerSlot::IsWaiting() const {
   return phase == Phase::kWaiting || phase == Phase::kVisited;
 }
 
-// Returns the phase that it left. A visit takes no lock, so it is soon over.
+// Waits for any visit to end, then enters the phase `next` and returns the one before. A visit takes no lock,
+// so it is soon over.
 TimerSlot::Phase TimerSlot::EnterAfterVisit(Phase next) {
   for (;;) {
     Phase phase = phase_;
     if (phase != Phase::kVisited && phase_.compare_exchange_strong(phase, next)) return phase;
-    // Yielding would not let a visitor of lower priority run.
+    // Sleep, because yielding would not let a visitor of lower priority run.
     const timespec moment = ToTimespec(kMicrosecond);
     syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &moment, nullptr);
   }
@@ -137,7 +142,7 @@ void TimerSlot::RunHandler(Tick tick) {
 
 void TimerSlot::TickHere(const Tick& tick, Phase afterwards) {
   phase_ = Phase::kTicking;
-  // A change that is still under way has an odd number, and stays unseen.
+  // The count is odd while a change is under way. Rounding it down leaves that change unseen.
   seen_changes_ = outside_changes_ & ~uint32_t{1};
   RunHandler(tick);
   phase_ = afterwards;
@@ -146,12 +151,13 @@ void TimerSlot::TickHere(const Tick& tick, Phase afterwards) {
 
 void TimerSlot::OnSignal(const siginfo_t& info, const void* context) {
   if (pthread_equal(thread_, pthread_self()) == 0 || !is_running_) return;
-  // A held signal gets through only if a jump out of the wait has put back the thread's old mask.
+  // A blocked signal arrives only if a longjmp out of the wait has restored the thread's old mask.
   if (IsWaiting() && (held_signals_ & SignalBit(info.si_signo)) != 0) EndAbandonedWait();
-  // In both cases the wrapper sets the timer again.
+  // The signal can be ignored in both cases, because the wrapper will set the timer again.
   if (IsWaiting() || phase_ == Phase::kTicking) return;
 
-  // While a signal waits, the kernel counts the repeats that it absorbs. Any others were delivered.
+  // Find out whether earlier signals went to another handler. The timer repeats, and si_overrun counts the
+  // repeats that fell while this signal was pending. Any other repeats were delivered, and not to us.
   const Nanos lateness = os::Now() - deadline_;
   const Nanos repeats = (lateness - kRepeatInterval / 2) / kRepeatInterval;
   const bool is_repeat = info.si_overrun == 0 && lateness >= kRepeatInterval;
@@ -170,7 +176,7 @@ void TimerSlot::Move(Channel channel) {
   if (is_running_ && !IsWaiting()) Arm();
 }
 
-// Keeps the thread in its wait while `act` runs. Returns false if it is in none.
+// Keeps the sampled thread in its wait while `act` runs. Returns false if the thread is not in a wait.
 template <typename Act>
 bool TimerSlot::TryVisit(Act act) {
   Phase expected = Phase::kWaiting;
@@ -199,7 +205,8 @@ Nanos TimerSlot::Lateness() {
 void TimerSlot::Kick() {
   const OutsideChange change(*this);
   if (TryVisit([this] { TickAsVisitor(); }) || channel_ == kNoChannel) return;
-  // An overdue signal is on its way already, and setting the timer would lose its count of repeats.
+  // If the deadline has passed, a signal is on its way already. Setting the timer would lose its count of
+  // repeats.
   const Nanos now = os::Now();
   const Nanos deadline = deadline_;
   if (deadline == SignalTimer::kNoDeadline || deadline > now) SetTimer(timers_[channel_], now);
@@ -223,7 +230,8 @@ void TimerSlot::EndAbandonedWait() {
 
 bool TimerSlot::BeginWrapping(Address frame) {
   if (const Phase phase = phase_; phase != Phase::kRunning) {
-    // The stack grows down, so a handler that has interrupted the wrapper is below it.
+    // Either a signal handler has interrupted a wrapper, or an earlier wait was abandoned. The stack grows
+    // down, so an interrupting handler has its frame below the wrapper's.
     if (phase == Phase::kTicking || frame < wait_.frame) return false;
     const int saved_errno = errno;
     EndAbandonedWait();
@@ -234,7 +242,8 @@ bool TimerSlot::BeginWrapping(Address frame) {
   return true;
 }
 
-// In standby the timer is unset, and a wait then costs no system call.
+// Blocks the timer's signal and returns its number. Returns 0 if the timer cannot fire, so that a wait in
+// standby costs no system call.
 int TimerSlot::HoldSignal() {
   const Channel channel = channel_;
   if (channel == kNoChannel || !MayFire()) return 0;
@@ -260,24 +269,26 @@ int TimerSlot::BeginWait(Address function, int epoll_fd) {
   wait_.switches_before = is_timed && !wait_.is_loop_poll ? os::CountSwitches() : os::Switches{};
   HoldSignal();
   phase_ = Phase::kWaiting;
-  // Again, for a kick or a move that came before the phase was set.
+  // Block the signal again, in case another thread kicked or moved the timer before the phase was set.
   return HoldSignal();
 }
 
-// Usually the held signal brings the tick. It cannot if the timer is out of date, or if it stays blocked.
+// Whether the wrapper must run the handler itself. Usually the pending signal runs it, as soon as it is
+// unblocked. That fails if the timer is out of date, or if the thread had blocked the signal itself.
 bool TimerSlot::NeedsTickAfterWait() const {
   if (!is_running_) return false;
   if (HasUnseenChange()) return true;
   const Nanos deadline = deadline_;
   if (held_signals_ == signals_to_unblock_ || deadline == SignalTimer::kNoDeadline) return false;
-  // Not for a brief wait that began late: that may be in a handler that has taken our signal.
+  // Skip a brief wait that began after the deadline. It may be inside another signal handler that has taken
+  // our signal.
   const Nanos now = os::Now();
   return deadline <= now && (deadline >= wait_.began || now - wait_.began > kMillisecond);
 }
 
 void TimerSlot::EndWait() {
   EnterAfterVisit(Phase::kReturning);
-  // A forked child has a copy of this slot, but not of V8's heap.
+  // The thread id rules out a forked child, which has a copy of this slot but not of V8's heap.
   if (NeedsTickAfterWait() && os::CurrentThreadId() == thread_id_) {
     Tick tick;
     tick.wait = &wait_;

@@ -1,4 +1,4 @@
-// One sampled thread's kernel timers, and who may run their handler at each moment. Linux only.
+// One sampled thread's kernel timers, and the rules for which thread may run their handler at each moment.
 #ifndef PROFILER_PLATFORM_LINUX_TIMER_SLOT_H_
 #define PROFILER_PLATFORM_LINUX_TIMER_SLOT_H_
 
@@ -11,23 +11,25 @@
 
 namespace profiler {
 
-// Which signal a timer sends.
+// Which signal a timer sends. The first two values are indexes of `kSignals`.
 enum Channel : uint8_t { kPreferred, kSpare, kNoChannel };
 constexpr std::array<int, 2> kSignals = {SIGPROF, SIGURG};
 
-// A timer whose signal someone else swallowed fires again after this long.
+// A timer fires again after this long, in case another handler took its signal.
 constexpr Nanos kRepeatInterval = 50 * kMillisecond;
 
-// A signal's place in the kernel's sets.
+// A signal's bit in the kernel's signal sets.
 constexpr uint64_t SignalBit(int signal) { return uint64_t{1} << (signal - 1); }
 
-// Slots are static, so that a signal that outlives its timer still points at valid memory.
+// The state behind one SignalTimer. Slots are static, so a signal that outlives its timer still points at
+// valid memory.
 //
-// While the thread is in a wait, its signal is held back and its stack stands still. Another thread may then
-// "visit": run the handler in its place. The waiting thread does not go on until the visit is over.
+// While the sampled thread is in a wait, its signal is blocked and its stack does not change. Another thread
+// may then "visit" it, which means running the handler in its place. The sampled thread does not leave the
+// wait until the visit is over.
 class TimerSlot {
  public:
-  // Once, before any slot opens. Returns why it failed, or nothing.
+  // Call this once, before any slot opens. Returns why it failed, or nothing.
   static std::string PrepareThreads();
 
   // On the sampled thread, under the lock of all slots. `Open` returns 0 or an error number.
@@ -43,14 +45,15 @@ class TimerSlot {
   // On any thread, under the lock of all slots.
   bool is_open() const { return is_open_; }
   Channel channel() const { return channel_; }
-  // How long the signal is overdue, without the time that a wait has held it back.
+  // How long the signal is overdue. Time during which a wait has blocked it does not count.
   Nanos Lateness();
   void NoteLostSignals() { has_lost_signals_ = true; }
   void Move(Channel channel);
   void Kick();
   void VisitLongWait();
 
-  // The rest is for the wrappers of waits, on their own thread. None but `EndWait` changes errno.
+  // The remaining methods are for the wrappers in waits.cc, on the sampled thread. Only `EndWait` may change
+  // errno.
   static TimerSlot* FirstOnThisThread();
   TimerSlot* next_on_thread() const { return next_on_thread_; }
   // Returns false inside a signal handler that has interrupted a wrapper or a tick. Otherwise follow it with
@@ -58,7 +61,7 @@ class TimerSlot {
   bool BeginWrapping(Address frame);
   void EndWrapping() { phase_ = Phase::kRunning; }
   bool MayFire() const { return deadline_ != SignalTimer::kNoDeadline || HasUnseenChange(); }
-  // Returns the signal that the call must not let in, or 0.
+  // Returns the signal that must stay blocked during the call, or 0.
   int BeginWait(Address function, int epoll_fd);
   void EndWait();
 
@@ -69,7 +72,7 @@ class TimerSlot {
     kWrapping,
     kWaiting,
     kVisited,
-    // The wait is over, and a signal that arrives now was held back during it.
+    // The wait is over. A signal that arrives now became pending during the wait.
     kReturning,
     // The sampled thread is running the handler.
     kTicking,
@@ -97,8 +100,8 @@ class TimerSlot {
   std::atomic<Nanos> deadline_{0};
   std::atomic<bool> has_lost_signals_{false};
   std::atomic<Phase> phase_{Phase::kRunning};
-  // Goes up as another thread begins to kick, visit or move the timer, and again as it ends. Until the
-  // sampled thread has seen the change and set the timer anew, the timer may not match the deadline.
+  // Incremented when another thread begins to kick, visit or move the timer, and again when it is done. The
+  // timer may not match the deadline until the sampled thread has seen the change and set the timer again.
   std::atomic<uint32_t> outside_changes_{0};
   std::atomic<uint32_t> seen_changes_{0};
 
@@ -110,7 +113,8 @@ class TimerSlot {
   int loop_poll_fd_ = 0;
   TimerSlot* next_on_thread_ = nullptr;
   Wait wait_;
-  // The signals that the wait keeps out, and those of them that the thread had not blocked by itself.
+  // The signals that are blocked for the wait. The second set leaves out those that the thread had already
+  // blocked.
   std::atomic<uint64_t> held_signals_{0};
   std::atomic<uint64_t> signals_to_unblock_{0};
   bool is_open_ = false;

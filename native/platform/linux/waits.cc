@@ -1,6 +1,8 @@
-// After a signal handler has run, the kernel restarts no sleep, poll or wait with a timeout, and it ends a
-// long transfer early (see signal(7)). Programs such as SQLite take such a call to have lasted its full time.
-// The wrappers here may run inside any signal handler, so they allocate nothing and take no lock.
+// Wraps the calls that a signal would cut short. After a signal handler has run, the kernel does not restart
+// a sleep, a poll or a wait with a timeout, and it ends a long transfer early (see signal(7)). Programs such
+// as SQLite assume that such a call lasted its full time.
+//
+// The wrappers may run inside any signal handler, so they allocate nothing and take no lock.
 #include "platform/waits.h"
 
 #include <fcntl.h>
@@ -27,9 +29,10 @@ enum class Risk : uint8_t {
   // The first argument is an epoll descriptor. Only a timeout of 0, as the fourth, is safe.
   kIfEpollWaits,
   kIfFutexHasTimeout,
-  // The first argument is the number of one of the other calls.
+  // The function is `syscall`. Its first argument says which of the other calls it makes.
   kBySystemCall,
-  // Not a wait, but the way that a host's signal handler leaves one without returning to its wrapper.
+  // The function is a longjmp and not a wait. With it, a host's signal handler can leave a wait without
+  // returning to our wrapper.
   kJumpsOut,
 };
 
@@ -38,7 +41,7 @@ constexpr int kNone = -1;
 struct WaitingFunction {
   const char* name;
   Risk risk;
-  // For the same call made through `syscall`.
+  // The system call's number, to recognize the same call when it is made through `syscall`.
   long number = kNone;
   // The argument that replaces the thread's signal mask during the call.
   int mask_argument = kNone;
@@ -173,7 +176,8 @@ class Call {
     }
   }
 
-  // Asks the kernel. A descriptor that is not open counts too, as the call will fail at once.
+  // Asks the kernel whether the descriptor is non-blocking. A closed descriptor counts as non-blocking, as
+  // the call will fail at once.
   bool IsNonBlocking() const {
     if (function_->risk != Risk::kIfBlocking) return false;
     const int saved_errno = errno;
@@ -186,12 +190,14 @@ class Call {
     return function_->risk == Risk::kIfEpollWaits ? static_cast<int>(Argument(0)) : kNone;
   }
 
-  // Keeps a call that takes a set of signals from letting this one in, or from consuming it.
+  // Some calls take a set of signals to unblock or to consume. This passes them a copy of the set that keeps
+  // them away from our signal.
   void KeepBlocked(int signal) {
     const bool is_mask = function_->mask_argument != kNone;
     const int argument = is_mask ? function_->mask_argument : function_->wanted_argument;
     if (signal == 0 || argument == kNone || Argument(argument) == 0) return;
-    // The kernel reads one word of a set, and a caller of `syscall` may have given no more.
+    // Read only the first word of the set. The kernel reads no more, so a caller of `syscall` may have given
+    // no more.
     const auto given = Load<uint64_t>(static_cast<Address>(Argument(argument)));
     signals_[0] = is_mask ? given | SignalBit(signal) : given & ~SignalBit(signal);
     words_[first_argument_ + argument] = static_cast<long>(AddressOf(signals_.data()));
@@ -207,7 +213,7 @@ class Call {
   std::array<uint64_t, sizeof(sigset_t) / sizeof(uint64_t)> signals_{};
 };
 
-// Makes the call with the signal of `timer`, and of the thread's other timers, held back.
+// Makes the call while the signals of `timer` and of the thread's other timers are blocked.
 // NOLINTNEXTLINE(misc-no-recursion): once for each sampler on the thread, which nearly always has one.
 long MakeWithSignalsBlocked(Call& call, TimerSlot* timer, Address frame) {
   if (timer == nullptr) return call.Make();

@@ -17,41 +17,41 @@ std::string Describe(const Instants& instants) {
   add("user", instants.user);
   add("kernel", instants.kernel);
   add("blocked", instants.blocked);
-  add("descheduled", instants.waiting_for_cpu);
+  add("waiting", instants.waiting_for_cpu);
   add("own", instants.own);
   add("missed", instants.missed);
   return text;
 }
 
-std::string ClassifySignalTick(const Arrival& arrival) { return Describe(ClassifyArrival(arrival)); }
+std::string DescribeArrival(const Arrival& arrival) { return Describe(ClassifyArrival(arrival)); }
 
 TEST(AHeldWaitWasOffTheCpuOnlyIfTheThreadWasSwitchedOutDuringIt) {
   EXPECT_EQ(Describe(ClassifyWait({10, kLate, 3 * kMillisecond, true, true})), "7 kernel 3 blocked");
-  EXPECT_EQ(Describe(ClassifyWait({10, kLate, 3 * kMillisecond, false, true})), "7 kernel 3 descheduled");
+  EXPECT_EQ(Describe(ClassifyWait({10, kLate, 3 * kMillisecond, false, true})), "7 kernel 3 waiting");
   EXPECT_EQ(Describe(ClassifyWait({10, kLate, 2 * kLate, true, false})), "10 blocked");
   EXPECT_EQ(Describe(ClassifyWait({10, kLate, kLate, false, false})), "10 kernel");
   EXPECT_EQ(Describe(ClassifyWait({1, 0, kLate, true, false})), "1 kernel");
 }
 
 TEST(APromptSignalSeesOneInstant) {
-  EXPECT_EQ(ClassifySignalTick({1, 0, 0, false, SystemCall::kNone}), "1 user");
-  EXPECT_EQ(ClassifySignalTick({3, kSignalDeliveryTime, kLate, false, SystemCall::kNone}), "1 user 2 own");
+  EXPECT_EQ(DescribeArrival({1, 0, 0, false, SystemCall::kNone}), "1 user");
+  EXPECT_EQ(DescribeArrival({3, kSignalDeliveryTime, kLate, false, SystemCall::kNone}), "1 user 2 own");
 }
 
 TEST(InstantsInASystemCallAllSawItsStack) {
-  EXPECT_EQ(ClassifySignalTick({10, kLate, 0, true, SystemCall::kInterrupted}), "10 blocked");
-  EXPECT_EQ(ClassifySignalTick({10, kLate, 0, false, SystemCall::kCompleted}), "10 kernel");
-  EXPECT_EQ(ClassifySignalTick({10, kLate, 3 * kMillisecond, true, SystemCall::kCompleted}),
+  EXPECT_EQ(DescribeArrival({10, kLate, 0, true, SystemCall::kInterrupted}), "10 blocked");
+  EXPECT_EQ(DescribeArrival({10, kLate, 0, false, SystemCall::kCompleted}), "10 kernel");
+  EXPECT_EQ(DescribeArrival({10, kLate, 3 * kMillisecond, true, SystemCall::kCompleted}),
             "7 kernel 3 blocked");
-  EXPECT_EQ(ClassifySignalTick({10, kLate, 3 * kMillisecond, false, SystemCall::kCompleted}),
-            "7 kernel 3 descheduled");
-  EXPECT_EQ(ClassifySignalTick({1, 0, kLate, true, SystemCall::kCompleted}), "1 kernel");
+  EXPECT_EQ(DescribeArrival({10, kLate, 3 * kMillisecond, false, SystemCall::kCompleted}),
+            "7 kernel 3 waiting");
+  EXPECT_EQ(DescribeArrival({1, 0, kLate, true, SystemCall::kCompleted}), "1 kernel");
 }
 
 TEST(LateInstantsSawTheStackOnlyIfTheThreadStoodStill) {
-  EXPECT_EQ(ClassifySignalTick({10, kLate, kLate, false, SystemCall::kNone}), "10 descheduled");
-  EXPECT_EQ(ClassifySignalTick({10, kLate, kLate / 2, false, SystemCall::kNone}), "1 user 9 missed");
-  EXPECT_EQ(ClassifySignalTick({10, kLate, -kLate, false, SystemCall::kNone}), "1 user 9 missed");
+  EXPECT_EQ(DescribeArrival({10, kLate, kLate, false, SystemCall::kNone}), "10 waiting");
+  EXPECT_EQ(DescribeArrival({10, kLate, kLate / 2, false, SystemCall::kNone}), "1 user 9 missed");
+  EXPECT_EQ(DescribeArrival({10, kLate, -kLate, false, SystemCall::kNone}), "1 user 9 missed");
 }
 
 TEST(EveryInstantIsCountedOnce) {

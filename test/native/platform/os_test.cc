@@ -70,8 +70,8 @@ TEST(HeapReaderSeesChangesOnceItForgetsPages) {
   EXPECT_EQ(heap.TypeOf(Arena::Get().unmapped + kHeapObjectTag), -1);
 }
 
-// A lost ring would leave a thread waiting until the harness ends the run.
-TEST(DoorbellLosesNoRing) {
+// A lost notification would leave a thread waiting until the harness ends the run.
+TEST(WakeupLosesNoNotification) {
   constexpr int kTurns = 500;
   constexpr Nanos kForEver = 3600 * kSecond;
   os::Wakeup there;

@@ -1,4 +1,4 @@
-// The collector's own thread against one that does all that a sampled thread does.
+// Runs the collector's thread against a thread that acts as the sampled one.
 #include "record/collector.h"
 
 #include <algorithm>
@@ -65,7 +65,7 @@ class SampledThread {
       collector_->BeforeFullCollection(true);
       walker_.ForgetAddresses();
     }
-    // A rotation between the two would part the second from its stack.
+    // A rotation between these two samples would separate the second from its stack.
     for (int i = 0; i < 2; i++) {
       EXPECT(collector_->ring().TryPush(Sample(activity)));
       collector_->NoteTick(os::Now());

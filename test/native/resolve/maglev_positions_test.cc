@@ -32,7 +32,7 @@ class Maglev {
   std::vector<InlinedCall> calls_ = {{{10}, 0}, {{105, 0}, 1}, {{30}, 2}};
 };
 
-TEST(CodeBetweenAnchorsBelongsToTheCallThatHoldsBoth) {
+TEST(CodeBetweenKnownPointsBelongsToTheCallThatHoldsBoth) {
   const Maglev maglev;
   const std::vector<std::pair<int32_t, int32_t>> owners = {
       {5, -1}, {40, -1}, {59, 0}, {80, 0}, {120, 1}, {160, 0}, {180, 0}, {200, -1}, {219, 2}, {240, -1}};
@@ -50,7 +50,7 @@ TEST(DeferredCodeBelongsToThePlaceThatItReturnsTo) {
   EXPECT_EQ(maglev.IdAt(285), 1);
 }
 
-TEST(ALoopBelongsToTheCallThatHoldsItsAnchors) {
+TEST(ALoopBelongsToTheCallThatHoldsItsKnownPoints) {
   Maglev maglev;
   EXPECT_EQ(maglev.IdAt(95), 0);
   EXPECT_EQ(maglev.IdAt(145), 0);

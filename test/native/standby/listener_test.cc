@@ -41,7 +41,7 @@ class FakeSampler : public RemoteSampler {
     return std::exchange(description, {}) + std::to_string(id) + " " + std::to_string(count++) +
            std::string(padding, ' ') + "\n";
   }
-  void ReportIdleTime() override { settlings++; }
+  void ReportIdleTime() override { idle_reports++; }
   std::string Finish(int id) override {
     const std::string rest = TakeChunks(id);
     const std::lock_guard guard(lock_);
@@ -54,7 +54,7 @@ class FakeSampler : public RemoteSampler {
   std::atomic<size_t> padding{0};
   std::atomic<size_t> given{0};
   std::atomic<int> recordings{0};
-  std::atomic<int> settlings{0};
+  std::atomic<int> idle_reports{0};
   std::atomic<double> rate{0};
   std::atomic<bool> keeps_sources{false};
 
@@ -177,7 +177,7 @@ TEST(ListenerTakesARequestInPiecesAndEndsWhenAsked) {
     peer.Say({&byte, 1});
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
-  WaitUntil([&] { return host.sampler->settlings > 0; });
+  WaitUntil([&] { return host.sampler->idle_reports > 0; });
   peer.AskForEnd();
   EXPECT_EQ(peer.Rest(), "done");
   EXPECT_EQ(peer.ended_streams, 1);

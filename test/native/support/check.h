@@ -1,4 +1,4 @@
-// The least that tests need. check.cc holds their main, which runs those whose names hold its argument.
+// A minimal test harness. Its `main`, in check.cc, runs the tests whose names contain its argument.
 #ifndef PROFILER_TEST_CHECK_H_
 #define PROFILER_TEST_CHECK_H_
 

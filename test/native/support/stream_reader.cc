@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/crc32.h"
 #include "support/fuzz.h"
 
 namespace profiler::test {

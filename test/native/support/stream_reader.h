@@ -19,9 +19,9 @@ class StreamReader {
   void ReadKept(ChunkSink& sink);
   void ReadChunks(std::string_view bytes);
 
-  // From the root, as "name@offset". An awaiting caller starts with "await:", and an inferred offset ends
-  // with
-  // "~". What is not JavaScript stands in brackets, after its kind.
+  // Describes a stack, outermost first, with each frame as "name@offset". An awaiting caller starts with
+  // "await:", and an inferred offset ends with "~". A frame that is not JavaScript is in brackets, after its
+  // kind.
   std::string Describe(Id stack) const;
 
   const std::vector<SampleRecord>& samples() const { return samples_; }
