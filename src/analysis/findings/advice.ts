@@ -1,5 +1,6 @@
-// What counts say about how to act on a finding.
+// The `hint:` lines of a finding: what call counts suggest doing about it.
 import { percent, plural } from '../../base/numbers';
+import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import { ownerOf } from '../select/code-owner';
 import type { Selection } from '../shares/selection';
@@ -17,7 +18,7 @@ export interface Advice {
   message: string;
 }
 
-interface Subject {
+interface FunctionFigures {
   readonly name: string;
   readonly calls: number;
   readonly inFunction: number;
@@ -30,37 +31,40 @@ interface Subject {
 /** With fewer, the split between a function and its callees is too uncertain to advise on. */
 const FEWEST_HITS = 30;
 const MANY_CALLS = 100;
-const MOSTLY = 0.75;
-const LITTLE = 0.25;
-/** Up to this, making the call is a notable part of its cost. */
+/** A function's time is mostly its own from this ratio of self to total. */
+const HIGH_SELF_RATIO = 0.75;
+/** Its time is mostly in its callees up to this ratio. */
+const LOW_SELF_RATIO = 0.25;
+/** In a call this short, the overhead of calling is a notable part of the cost. */
 const SMALL_CALL_MS = 50e-6;
-/** A message to a worker and back takes a good part of this. */
-const WORTH_SENDING_MS = 0.5;
-const WORTH_A_WORKER = 0.2;
+/** A call must take this long to be worth a message to a worker and back. */
+const LEAST_WORKER_CALL_MS = 0.5;
+/** A function must have this share of all samples to be worth moving to a worker. */
+const LEAST_WORKER_SHARE = 0.2;
 const MOST_CALLERS = 8;
 
-const callsOf = ({ name, calls }: Subject) => `${name} has ${plural(calls, 'call')}`;
+const callsOf = ({ name, calls }: FunctionFigures) => `${name} has ${plural(calls, 'call')}`;
 
-/** Each gives its message if it applies. The first that does is the one for a function. */
-const RULES: Record<Advice['code'], (subject: Subject) => string | false> = {
+/** Each rule gives its message if it applies. A function gets the advice of the first rule that does. */
+const RULES: Record<Advice['code'], (figures: FunctionFigures) => string | false> = {
   'small-callee': (one) =>
     !one.isDistorted &&
     one.totalPerCall.interval[1] <= SMALL_CALL_MS &&
     `${callsOf(one)} of only ${perCallPhrase(one.totalPerCall)}. Call it less: hoist it out of its loop, or inline it.`,
   body: (one) =>
     one.calls >= MANY_CALLS &&
-    one.inFunction >= MOSTLY &&
+    one.inFunction >= HIGH_SELF_RATIO &&
     `${callsOf(one)}, and ${percent(one.inFunction)} of its time is its own, ` +
       `${perCallPhrase(one.selfPerCall)} a call. Optimize its body.`,
   worker: (one) =>
     one.calls >= MANY_CALLS &&
-    one.inFunction <= LITTLE &&
-    one.share >= WORTH_A_WORKER &&
-    one.totalPerCall.interval[0] >= WORTH_SENDING_MS &&
+    one.inFunction <= LOW_SELF_RATIO &&
+    one.share >= LEAST_WORKER_SHARE &&
+    one.totalPerCall.interval[0] >= LEAST_WORKER_CALL_MS &&
     `${callsOf(one)} of ${perCallPhrase(one.totalPerCall)}, mostly in its callees. They could run on worker ` +
       'threads, if they share no state and their arguments and results are cheap to copy.',
   callees: (one) =>
-    one.inFunction <= LITTLE &&
+    one.inFunction <= LOW_SELF_RATIO &&
     `${callsOf(one)}, and only ${percent(one.inFunction)} of its time is its own. Look at what it calls.`,
 };
 
@@ -87,7 +91,7 @@ export class Adviser {
     this.#rows = new RowHits(selection, 'function');
   }
 
-  /** On the function that does the site's work, and on the nearest above it that could move to a worker. */
+  /** Advice on the function that does the site's work, and on the nearest caller that could move to a worker. */
   on(site: number): Advice[] {
     const { callee, callers } = this.#around(site);
     const advice: Advice[] = [];
@@ -102,13 +106,14 @@ export class Adviser {
     return advice;
   }
 
-  /** The rows of the function that the site mostly calls, and of those that mostly hold it, nearest first. */
+  /**
+   * The function that gets most of the site's time, and the commonest function at each level from the site upward. Each
+   * is a key of `#rows`, or NONE where no function has over half.
+   */
   #around(site: number): { callee: number; callers: number[] } {
     const { tree, totals, sites } = this.selection;
     const keyAt = (node: number) => this.#rows.grouping.keyOfFrame[tree.frame[node]];
     const weightOf = (node: number) => totals[tree.end[node]] - totals[node];
-    const add = (sums: Map<number, number>, key: number, weight: number) =>
-      sums.set(key, (sums.get(key) ?? 0) + weight);
     const callees = new Map<number, number>();
     const levels = Array.from({ length: MOST_CALLERS }, () => new Map<number, number>());
     let whole = 0;
@@ -119,10 +124,10 @@ export class Adviser {
         node < tree.end[top];
         node = keyAt(node) === NONE ? node + 1 : tree.end[node]
       ) {
-        if (keyAt(node) !== NONE) add(callees, keyAt(node), weightOf(node));
+        if (keyAt(node) !== NONE) addTo(callees, keyAt(node), weightOf(node));
       }
       for (let node = top, level = 0; node !== NONE && level < MOST_CALLERS; node = tree.parent[node]) {
-        if (keyAt(node) !== NONE) add(levels[level++], keyAt(node), weightOf(top));
+        if (keyAt(node) !== NONE) addTo(levels[level++], keyAt(node), weightOf(top));
       }
     }
     return { callee: majority(callees, whole), callers: levels.map((level) => majority(level, whole)) };
@@ -141,7 +146,7 @@ export class Adviser {
       return undefined;
     // A file's top level is not a function that anyone calls.
     if (name === '' && line === 1 && column === 1) return undefined;
-    const subject = {
+    const figures = {
       ...{
         name: name || `The function at ${(file ?? '').replace(/^.*[\\/]/s, '')}:${line}:${column}`,
         calls,
@@ -153,7 +158,7 @@ export class Adviser {
       isDistorted: this.selection.streams.some((stream) => stream.counting),
     };
     for (const code of codes) {
-      const message = RULES[code](subject);
+      const message = RULES[code](figures);
       if (!message) continue;
       this.#advised.add(key);
       return { code, function: name ?? '', file, line, column, message };

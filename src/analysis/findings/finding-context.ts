@@ -20,19 +20,21 @@ function stepAt({ data }: Selection, site: number, hits: number): Step {
   return { file, line, column, function: data.functions[fn].name, hits };
 }
 
-/** The heaviest caller, then its heaviest caller among those samples, and so on. Outermost first, no function twice. */
+/**
+ * The heaviest way to a site: its heaviest caller, then the heaviest caller among that one's samples, and so on. The
+ * result is outermost first, and has no function twice.
+ */
 export function pathTo(selection: Selection, site: number, isShown: (site: number) => boolean): Step[] {
   const { sites } = selection.data;
   const passed = new Set([sites[site].function]);
+  const isNewCaller = (one: number) => isShown(one) && !passed.has(sites[one].function);
   const path: Step[] = [];
-  for (let front = hitsByNodeOf(selection, site); path.length < LONGEST_PATH;) {
-    const caller = callersOf(selection, front, (one) => isShown(one) && !passed.has(sites[one].function)).at(
-      0,
-    );
+  for (let hitsByNode = hitsByNodeOf(selection, site); path.length < LONGEST_PATH;) {
+    const caller = callersOf(selection, hitsByNode, isNewCaller).at(0);
     if (!caller) break;
     path.push(stepAt(selection, caller.site, caller.hits));
     passed.add(sites[caller.site].function);
-    front = caller.front;
+    hitsByNode = caller.hitsByNode;
   }
   return path.reverse();
 }

@@ -2,7 +2,7 @@ import type { SiteTable } from '../shares/call-sites';
 import { SampleSet } from '../shares/sample-set';
 import { type Gain, gainOf } from './findings';
 
-/** The gain from removing several sites at once, as the findings reckon theirs: a sample counts once. */
+/** The gain from removing several sites at once. As in the findings, a sample counts once however many it holds. */
 export function jointGain({ selection, possibleHits }: SiteTable, sites: readonly number[]): Gain {
   const { tally, intervals } = selection;
   const covered = new SampleSet(selection);

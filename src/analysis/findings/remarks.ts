@@ -2,7 +2,7 @@
 import { percent } from '../../base/numbers';
 import { NONE } from '../../profile/model';
 import { SampleKind, ThreadState } from '../../profile/records';
-import { ownerOf } from '../select/code-owner';
+import { isModuleLoader, ownerOf } from '../select/code-owner';
 import { weightWhere } from '../shares/breakdown';
 import type { Selection } from '../shares/selection';
 import type { Remark } from './remark';
@@ -10,35 +10,37 @@ import type { MainPackage } from './site-roles';
 import { trackHints } from './track-hint';
 
 /** A remark is made when its share is surely above this. */
-const LARGE = 0.2;
-/** With no finding above this share, no one change matters. */
-const SMALL = 0.05;
-const LOADER = /^node:internal\/modules\//;
+const LARGE_SHARE = 0.2;
+/** If no finding reaches this share, a remark says that the time is spread evenly. */
+const SPREAD_SHARE = 0.05;
+
+const FrameRole = { other: 0, loader: 1, user: 2 } as const;
 
 /** Samples in Node's module loaders, but not in the code of the modules that they run. */
 function loadingHits({ data, tree, totals }: Selection): number {
-  const sorts = { other: 0, loader: 1, user: 2 };
-  const sortOfFrame = Uint8Array.from(data.frames.function, (fn) => {
+  const roleOfFrame = Uint8Array.from(data.frames.function, (fn) => {
     const { file } = data.functions[fn];
-    if (file === null) return sorts.other;
-    return LOADER.test(file) ? sorts.loader : ownerOf(file) === 'node' ? sorts.other : sorts.user;
+    if (file === null) return FrameRole.other;
+    if (isModuleLoader(file)) return FrameRole.loader;
+    return ownerOf(file) === 'node' ? FrameRole.other : FrameRole.user;
   });
-  if (!sortOfFrame.includes(sorts.loader)) return 0;
+  if (!roleOfFrame.includes(FrameRole.loader)) return 0;
+  /** For each node, the role of the innermost frame on its stack that is the loader's or the user's. */
   const innermost = new Uint8Array(tree.frame.length);
   let hits = 0;
   for (let node = 0; node < innermost.length; node++) {
     innermost[node] =
-      sortOfFrame[tree.frame[node]] || (tree.parent[node] === NONE ? 0 : innermost[tree.parent[node]]);
-    if (innermost[node] === sorts.loader) hits += totals[node + 1] - totals[node];
+      roleOfFrame[tree.frame[node]] || (tree.parent[node] === NONE ? 0 : innermost[tree.parent[node]]);
+    if (innermost[node] === FrameRole.loader) hits += totals[node + 1] - totals[node];
   }
   return hits;
 }
 
-/** `largest` is the hits of the largest finding, and `findings` are their sites. */
+/** `largestHits` are the hits of the largest finding. `findings` has the site of each finding. */
 export function remarksOn(
   selection: Selection,
   mainPackage: MainPackage | null,
-  largest: number,
+  largestHits: number,
   findings: readonly number[] = [],
 ): Remark[] {
   const { tally, intervals, facts, totals } = selection;
@@ -48,7 +50,7 @@ export function remarksOn(
     remarks.push({ code, message: message(percent(fraction)), fraction });
   };
   const ifLarge: typeof remark = (code, hits, message) => {
-    if (intervals.of(hits)[0] > LARGE) remark(code, hits, message);
+    if (intervals.of(hits)[0] > LARGE_SHARE) remark(code, hits, message);
   };
   ifLarge(
     'gc',
@@ -88,14 +90,14 @@ export function remarksOn(
   );
   if (
     underSites > tally.samples / 2 &&
-    largest < SMALL * tally.samples &&
-    intervals.of(largest)[1] < 2 * SMALL
+    largestHits < SPREAD_SHARE * tally.samples &&
+    intervals.of(largestHits)[1] < 2 * SPREAD_SHARE
   ) {
     remark(
       'spread',
-      largest,
+      largestHits,
       () =>
-        `The time is spread evenly: no finding reaches ${100 * SMALL}%. Look for a whole step to skip, with --tree top-down.`,
+        `The time is spread evenly: no finding reaches ${100 * SPREAD_SHARE}%. Look for a whole step to skip, with --tree top-down.`,
     );
   }
   return [...remarks, ...trackHints(selection, findings)];

@@ -8,17 +8,20 @@ import type { Selection } from '../shares/selection';
 /** How readily the user can change a site. */
 export const Reach = { none: 0, library: 1, own: 2 } as const;
 
-/** A package is a program in its own right if this many of its functions hold under half of its time. */
-const FEW_FUNCTIONS = 20;
-/** A site is a relay if no function that it calls has this share of them all. */
-const ONE_CALLEE = 2 / 3;
+/** A package can count as the program only if this many of its hottest functions hold under half of its time. */
+const HOTTEST_FUNCTIONS = 20;
+/** A site is a relay if no single function has this share of the time in its callees. */
+const MAIN_CALLEE_SHARE = 2 / 3;
 
 export interface MainPackage {
   readonly name: string;
   readonly hits: number;
 }
 
-/** A package such as a compiler, which does most of the work, in many ways, while the program only starts it. */
+/**
+ * The package that counts as the program, if any. Like a compiler, it does most of the work, spread over many
+ * functions, while the user's code only starts it.
+ */
 function mainPackageOf({ data, facts, totals, tally }: Selection): MainPackage | null {
   const byFunction = new Float64Array(data.functions.length);
   const { lastSiteOutsideNode } = facts;
@@ -35,7 +38,7 @@ function mainPackageOf({ data, facts, totals, tally }: Selection): MainPackage |
   const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
   for (const [name, functions] of byPackage) {
     const hits = sum(functions);
-    const hottest = sum(functions.sort((a, b) => b - a).slice(0, FEW_FUNCTIONS));
+    const hottest = sum(functions.sort((a, b) => b - a).slice(0, HOTTEST_FUNCTIONS));
     if (hits > tally.samples / 2 && hottest < hits / 2) return { name, hits };
   }
   return null;
@@ -55,10 +58,10 @@ function isRelay({ selection, hits }: SiteTable, site: number): boolean {
   }
   const weights = [...callees.values()];
   const all = weights.reduce((a, b) => a + b, 0);
-  return all > hits[site] / 2 && weights.every((weight) => weight < ONE_CALLEE * all);
+  return all > hits[site] / 2 && weights.every((weight) => weight < MAIN_CALLEE_SHARE * all);
 }
 
-/** What sort of place each site is, as far as choosing findings goes. */
+/** What the choice of findings needs to know of each site: how readily it can be changed, and whether it is a relay. */
 export class SiteRoles {
   readonly mainPackage: MainPackage | null;
   readonly reach: Uint8Array;
@@ -66,7 +69,7 @@ export class SiteRoles {
 
   static readonly #known = new WeakMap<SiteTable, Map<boolean, SiteRoles>>();
 
-  /** Findings and the ranking of one report share the work. */
+  /** Cached, since one report asks for the roles of a table more than once. */
   static of(table: SiteTable, showsNode: boolean): SiteRoles {
     const known = SiteRoles.#known.get(table) ?? new Map<boolean, SiteRoles>();
     const roles = known.get(showsNode) ?? new SiteRoles(table, showsNode);

@@ -4,37 +4,30 @@ import { shellWord } from '../../base/shell-word';
 import { timeAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
 import { ownerOf } from '../select/code-owner';
+import { stacksHolding } from '../select/stacks-holding';
 import { isApproximate, isCounted } from '../select/tally';
 import type { Selection } from '../shares/selection';
 import type { Remark } from './remark';
 
 /** A stretch this long in one site is a stall that a person, or another request, would notice. */
 const STALL_MICROS = 20_000;
-/** With this many stalls and pauses between them, it comes and goes, and is not a phase of the run. */
+/** With this many separate stalls, a site comes and goes. With fewer, it may be just a phase of the run. */
 const FEWEST_STALLS = 3;
 const FEWEST_SAMPLES_IN_A_STALL = 10;
 /** A program is taken for a server from this share of samples under Node's HTTP server. */
-const SERVING = 0.05;
+const HTTP_SERVER_SHARE = 0.05;
 const FINDINGS_TO_TRY = 3;
-/** Of each stream. A hint is not worth a slower report. */
+/** Only this many rows of each stream are searched, since a hint is not worth a slower report. */
 const ROWS_TO_LOOK_AT = 500_000;
-
-/** 1 for each stack that holds a site that passes the test. */
-function stacksWith({ data }: Selection, isWanted: (site: number) => boolean): Uint8Array {
-  const { frame, parent } = data.stacks;
-  const isMatch = Uint8Array.from(data.frames.site, (site) => Number(site !== NONE && isWanted(site)));
-  const holds = new Uint8Array(frame.length);
-  for (let stack = 0; stack < frame.length; stack++)
-    holds[stack] = isMatch[frame[stack]] | (parent[stack] === NONE ? 0 : holds[parent[stack]]);
-  return holds;
-}
 
 function nextHolding(stack: Int32Array, holds: Uint8Array, row: number): number {
   while (row < stack.length && (stack[row] === NONE || holds[stack[row]] === 0)) row++;
   return row;
 }
 
-/** The long unbroken stretches of samples on a CPU that hold a site, and the share of its samples that are in them. */
+/**
+ * Counts a site's stalls: long unbroken stretches of CPU time in it. `fraction` is the share of its CPU time in them.
+ */
 function stallsIn(stream: Stream, holds: Uint8Array): { stalls: number; fraction: number } {
   const { weight } = stream.samples;
   const stack = stream.samples.stack.subarray(0, ROWS_TO_LOOK_AT);
@@ -54,6 +47,10 @@ function stallsIn(stream: Stream, holds: Uint8Array): { stalls: number; fraction
   return { stalls, fraction: inStalls / all };
 }
 
+/**
+ * The `file:function` target for the function that contains a site. Undefined if it is not the program's, or has no
+ * plain name.
+ */
 function targetAt({ data, streams }: Selection, site: number): string | undefined {
   const { name, file } = data.functions[data.sites[site].function];
   if (file === null || ownerOf(file) !== 'program' || !/^[\w$]+$/.test(name)) return undefined;
@@ -61,25 +58,26 @@ function targetAt({ data, streams }: Selection, site: number): string | undefine
   return `${file.startsWith(folder) ? file.slice(folder.length) : file}:${name}`;
 }
 
-/** `findings` are their sites, in order. There is at most one hint. */
+/** Gives at most one hint. `findings` has the site of each finding, in order. */
 export function trackHints(selection: Selection, findings: readonly number[]): Remark[] {
   const { data, streams, tally, sites, totals, filteredOut } = selection;
   if (filteredOut !== null || streams.some((stream) => stream.tracked || isApproximate(stream))) return [];
   const hits = sites.hits(totals);
-  const serving = data.sites.reduce(
+  const serverHits = data.sites.reduce(
     (most, { file }, site) => (file === 'node:_http_server' ? Math.max(most, hits[site]) : most),
     0,
   );
-  if (serving > SERVING * tally.samples) {
+  if (serverHits > HTTP_SERVER_SHARE * tally.samples) {
     const message =
       'To see how long each request takes, and why the slow ones are slow, record with --track http.';
-    return [{ code: 'track', message, fraction: serving / tally.samples }];
+    return [{ code: 'track', message, fraction: serverHits / tally.samples }];
   }
   for (const site of findings.slice(0, FINDINGS_TO_TRY)) {
     const [target, fraction] = [targetAt(selection, site), hits[site] / tally.samples];
     // A site with most of the samples has long stretches of them by chance.
     if (target === undefined || hits[site] > (tally.samples + tally.others.idle) / 2) continue;
-    const holds = stacksWith(selection, (one) => one === site);
+    const isAtSite = Uint8Array.from(data.frames.site, (one) => Number(one === site));
+    const holds = stacksHolding(data.stacks, isAtSite);
     const comesInStalls = streams.some((stream) => {
       const { stalls, fraction } = stallsIn(stream, holds);
       return stalls >= FEWEST_STALLS && fraction > 1 / 2;

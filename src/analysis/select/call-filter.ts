@@ -1,4 +1,4 @@
-// Which tracked calls a view is about, and so which samples.
+// The filters `call` and `duration`: which tracked calls they choose, and which samples are in those calls.
 import { ProfilerError } from '../../base/errors';
 import { span } from '../../base/numbers';
 import { type CallTable, Kept, type TrackedCalls } from '../../profile/calls';
@@ -13,11 +13,12 @@ export interface CallFilter {
   readonly duration?: string;
 }
 
-/** Whether a row of a stream's calls is wanted. */
+/** Whether a call is wanted. `call` is a row of `tracked.calls`. */
 export type CallTest = (stream: Stream, tracked: TrackedCalls, call: number) => boolean;
 
 const NAMES_TO_LIST = 8;
-const HANDLER_TIMES = 20;
+/** A cut-off under the cost of this many samples gets a warning. */
+const SHORT_CUT_OFF_SAMPLES = 20;
 
 export function rangeOf({ duration }: CallFilter): DurationRange | undefined {
   return duration === undefined ? undefined : parseRange(duration, 'The option "duration"');
@@ -36,7 +37,7 @@ export function trackedNames(streams: readonly Stream[]): string[] {
   return [...new Set(streams.flatMap(({ tracked }) => tracked?.durations.map(({ name }) => name) ?? []))];
 }
 
-/** With `orInside`, a call inside a captured one counts too. */
+/** Whether the call met the condition of `--until`. With `orInside`, a call inside such a call counts too. */
 function isCaptured({ kept, parent }: CallTable, call: number, orInside: boolean): boolean {
   for (let at = call; at !== NONE; at = orInside ? parent[at] : NONE)
     if (kept[at] & Kept.captured) return true;
@@ -54,9 +55,9 @@ export function callTest(filter: CallFilter): CallTest {
 
 /** The wanted calls of a stream, and how they nest. A call can outlive the one that it began in. */
 export class WantedCalls {
-  /** For each call: itself if it is wanted, or else the nearest wanted one that was running above it when it began. */
+  /** For each call: itself if it is wanted, or else its entry in `#above`. */
   readonly #nearest: Int32Array;
-  /** The same, leaving the call itself out. */
+  /** For each call: the nearest wanted call above it that was still open when it began, or NONE. */
   readonly #above: Int32Array;
 
   constructor(
@@ -75,7 +76,7 @@ export class WantedCalls {
     }
   }
 
-  /** The outermost wanted call, among this one and those above it that had not ended by then; or NONE. */
+  /** The outermost wanted call among `call` and those above it that were still open at `micros`. NONE if none is. */
   outermost(call: number, micros: number): number {
     if (call === NONE) return NONE;
     let found = NONE;
@@ -94,6 +95,7 @@ export function wantedCallOfSample(stream: Stream, isWanted: CallTest): Int32Arr
   return tracked.callOfSample.map((call, row) => wanted.outermost(call, samples.timeMicros[row]));
 }
 
+/** Throws if the profile has no tracked calls, and says what to do about it. */
 export function checkTracked({ streams, notices }: ProfileData): void {
   if (streams.some((stream) => stream.tracked !== undefined || isConditional(stream))) return;
   const targets = [...new Set(streams.flatMap(({ track }) => track ?? []))];
@@ -108,6 +110,7 @@ export function checkTracked({ streams, notices }: ProfileData): void {
   );
 }
 
+/** A notice for each name in the filter that no tracked call has. */
 export function unmatchedNames(streams: readonly Stream[], { call = [] }: CallFilter): Notice[] {
   const names = trackedNames(streams);
   const listed = names.slice(0, NAMES_TO_LIST).map((name) => `"${name}"`);
@@ -118,15 +121,18 @@ export function unmatchedNames(streams: readonly Stream[], { call = [] }: CallFi
     .map((name) => ({ code: 'no-match', message: `No tracked call is named "${name}".${known}` }));
 }
 
-/** Being sampled slows a call by more than the handler's own time, which is all that can be taken out. */
+/**
+ * Warns of a cut-off so short that being sampled may have put calls past it. The signal handler's own time is taken out
+ * of a call's duration, but a sample slows the call by more than that.
+ */
 export function shortCutOff(streams: readonly Stream[], filter: CallFilter): Notice[] {
   const { lowMicros, highMicros } = rangeOf(filter) ?? { lowMicros: 0, highMicros: Infinity };
   const cost = samplingCost(streams);
   if (!cost?.signals) return [];
-  const leastMs = (HANDLER_TIMES * cost.handlerMs) / cost.signals;
+  const leastMs = (SHORT_CUT_OFF_SAMPLES * cost.handlerMs) / cost.signals;
   if ((lowMicros || highMicros) / 1000 >= leastMs) return [];
   const message =
-    `The cut-off is under ${span(leastMs)}, the cost of ${HANDLER_TIMES} samples. Being sampled may be what put some ` +
+    `The cut-off is under ${span(leastMs)}, the cost of ${SHORT_CUT_OFF_SAMPLES} samples. Being sampled may be what put some ` +
     'calls past it, so these shares may be biased. Choose a longer one.';
   return [{ code: 'short-cut-off', message }];
 }

@@ -2,14 +2,21 @@ import { OWN_SCHEME } from '../../profile/own-files';
 
 export type CodeOwner = 'program' | 'package' | 'node';
 
+/** Where a report can name any of several sites, it prefers the one whose owner ranks highest. */
+export const OWNER_RANK: Record<CodeOwner, number> = { program: 2, package: 1, node: 0 };
+
 const IN_PACKAGE = /(?:^|[\\/])node_modules[\\/]/;
 /** For profiles that do not say where the profiler ran from, such as imported ones. */
 const IN_PROFILER = /[\\/]node_modules[\\/]profiler[\\/]dist[\\/]/;
 
-/** Whose code a site's file is. The profiler's own frames are no more the user's than Node's are. */
+/** Whose code a file is. The profiler's own files count as Node's, since the user can change neither. */
 export function ownerOf(file: string): CodeOwner {
   if (file.startsWith('node:') || file.startsWith(OWN_SCHEME) || IN_PROFILER.test(file)) return 'node';
   return IN_PACKAGE.test(file) ? 'package' : 'program';
+}
+
+export function isModuleLoader(file: string): boolean {
+  return file.startsWith('node:internal/modules/');
 }
 
 /** The package that a file belongs to: `node:` for Node's own code, and null for the program's. */

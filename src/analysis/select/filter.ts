@@ -1,3 +1,4 @@
+// Applies the filters of docs/reports.md. Each step takes a profile and returns a narrower one.
 import { ProfilerError } from '../../base/errors';
 import { duration } from '../../base/numbers';
 import { PairTable } from '../../base/pair-table';
@@ -18,9 +19,10 @@ import {
 } from './call-filter';
 import { labelTest, UNLABELLED_CALLS } from './label-filter';
 import { matchingFrames, type Pattern } from './pattern';
+import { stacksHolding } from './stacks-holding';
 import { clippedTo } from './time-window';
 
-const STATES = ['kernel', 'blocked', 'waitingForCpu'] as const;
+const FILTER_STATES = ['kernel', 'blocked', 'waitingForCpu'] as const;
 export const FILTER_KINDS = [
   'javascript',
   'builtin',
@@ -29,7 +31,7 @@ export const FILTER_KINDS = [
   'wasm',
   'gc',
   'compile',
-  ...STATES,
+  ...FILTER_STATES,
 ] as const;
 export type FilterKind = (typeof FILTER_KINDS)[number];
 
@@ -84,14 +86,14 @@ export function inWindow(data: ProfileData, filter: Filter): ProfileData {
   return { ...data, streams, notices, covers };
 }
 
-/** Only the threads that these streams are of. Unlike a filter by pid, this tells machines apart. */
+/** Keeps only the threads that `streams` belong to. Unlike a filter by pid, this tells machines apart. */
 export function ofThreads(data: ProfileData, streams: readonly Stream[]): ProfileData {
   const threads = new Set(streams.map(threadKey));
   const theirs = data.streams.filter((stream) => threads.has(threadKey(stream)));
   return { ...data, streams: theirs, covers: coverageOf(data) };
 }
 
-/** Gives a weight of 0 to the busy rows that a stream's test picks. */
+/** Leaves out busy samples by giving them a weight of 0. `testFor` gives each stream's test of which rows to drop. */
 export function withoutSamplesWhere(
   data: ProfileData,
   testFor: (stream: Stream) => (row: number) => boolean,
@@ -116,7 +118,7 @@ function keepBusy(data: ProfileData, keeps: (samples: SampleTable, row: number) 
   );
 }
 
-/** Beside whole captures, a conditional one would add only slow calls, and bias every share. */
+/** Drops conditional captures. Merged with whole captures, they would add only slow calls and bias every share. */
 function withoutConditional(data: ProfileData): ProfileData {
   if (!data.streams.some(isConditional)) return data;
   const message =
@@ -128,7 +130,7 @@ function withoutConditional(data: ProfileData): ProfileData {
   };
 }
 
-/** The samples of the tracked calls that the filter asks for. `whole` is the profile that `data` is a window of. */
+/** Keeps the samples in the tracked calls that the filter asks for. `whole` is `data` before `inWindow` cut it. */
 export function inCalls(
   data: ProfileData,
   filter: CallFilter & Pick<Filter, 'label'>,
@@ -164,34 +166,36 @@ function ofLabels(data: ProfileData, items: readonly string[]): ProfileData {
 }
 
 function focusedOn(data: ProfileData, isMatch: Uint8Array): ProfileData {
-  const { frame, parent } = data.stacks;
-  const holds = new Uint8Array(frame.length);
-  for (let stack = 0; stack < frame.length; stack++)
-    holds[stack] = isMatch[frame[stack]] | (parent[stack] === NONE ? 0 : holds[parent[stack]]);
+  const holds = stacksHolding(data.stacks, isMatch);
   return keepBusy(data, ({ stack }, row) => stack[row] !== NONE && holds[stack[row]] === 1);
 }
 
-/** A stack that would lose all its JavaScript keeps its outermost such frame: its time must belong to something. */
-function without(data: ProfileData, isHidden: Uint8Array): ProfileData {
+/**
+ * Takes the hidden frames off every stack. A stack that would lose all its JavaScript keeps its outermost JavaScript
+ * frame, because its time must belong to something.
+ */
+function withoutFrames(data: ProfileData, isHidden: Uint8Array): ProfileData {
   const { frame, parent } = data.stacks;
   const kept = new PairTable();
+  /** For each old stack, the new stack without the hidden frames. */
   const shortened = new Int32Array(frame.length);
-  const lastResort = new Int32Array(frame.length);
+  /** The stack to use instead where `shortened` has lost all its JavaScript. Otherwise NONE. */
+  const fallback = new Int32Array(frame.length);
   const keepsJavaScript = new Uint8Array(frame.length);
   for (let stack = 0; stack < frame.length; stack++) {
     const [own, up] = [frame[stack], parent[stack]];
     const { kind } = data.functions[data.frames.function[own]];
     const isJavaScript = kind === FunctionKind.javascript;
     const stays = !isHidden[own] || kind === FunctionKind.unreadable || kind === FunctionKind.omitted;
-    const [above, resort] = up === NONE ? [NONE, NONE] : [shortened[up], lastResort[up]];
+    const [above, fallbackAbove] = up === NONE ? [NONE, NONE] : [shortened[up], fallback[up]];
     shortened[stack] = stays ? kept.intern(above, own) : above;
     keepsJavaScript[stack] = Number((stays && isJavaScript) || (up !== NONE && keepsJavaScript[up] === 1));
-    if (keepsJavaScript[stack]) lastResort[stack] = NONE;
-    else if (resort === NONE) lastResort[stack] = isJavaScript ? kept.intern(above, own) : NONE;
-    else lastResort[stack] = stays ? kept.intern(resort, own) : resort;
+    if (keepsJavaScript[stack]) fallback[stack] = NONE;
+    else if (fallbackAbove === NONE) fallback[stack] = isJavaScript ? kept.intern(above, own) : NONE;
+    else fallback[stack] = stays ? kept.intern(fallbackAbove, own) : fallbackAbove;
   }
   const renumber = (stack: number) =>
-    stack === NONE ? NONE : lastResort[stack] === NONE ? shortened[stack] : lastResort[stack];
+    stack === NONE ? NONE : fallback[stack] === NONE ? shortened[stack] : fallback[stack];
   const streams = data.streams.map(({ samples, tracked, ...stream }) => ({
     ...stream,
     samples: { ...samples, stack: samples.stack.map(renumber) },
@@ -213,7 +217,7 @@ export function withStacksOf(data: ProfileData, { kind, label, focus, hide }: Fi
   if (label) result = ofLabels(result, label);
   if (kind) result = ofKinds(result, kind);
   if (focus) result = focusedOn(result, matchingFrames(data, focus));
-  return hide ? without(result, matchingFrames(data, hide)) : result;
+  return hide ? withoutFrames(result, matchingFrames(data, hide)) : result;
 }
 
 export function filterProfile(data: ProfileData, filter: Filter): ProfileData {

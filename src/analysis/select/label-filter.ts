@@ -10,7 +10,7 @@ export const UNLABELLED_CALLS: Notice = {
   message: 'Only samples have labels. Durations and waits are of the calls under any label.',
 };
 
-interface Wanted {
+interface WantedLabel {
   readonly text: string;
   readonly key: string;
   /** Null for samples without the key, and undefined for those with any value. */
@@ -18,14 +18,14 @@ interface Wanted {
 }
 
 /** Reads `key=value`, `key=` or `key`. */
-export function parseLabel(text: string): Wanted {
+export function parseLabel(text: string): WantedLabel {
   const at = text.indexOf('=');
   return at < 0
     ? { text, key: text, value: undefined }
     : { text, key: text.slice(0, at), value: text.slice(at + 1) || null };
 }
 
-function matches({ key, value }: Wanted, set: LabelSet): boolean {
+function matches({ key, value }: WantedLabel, set: LabelSet): boolean {
   return value === undefined ? set.has(key) : valueIn(set, key) === value;
 }
 
@@ -48,7 +48,10 @@ export function labelsOnOffer(data: ProfileData, key?: string): string {
   return `The values of ${key} are ${listed(values)}.`;
 }
 
-/** Which rows of `labelSets` have, for every key that `items` name, any one of its values there. */
+/**
+ * Which rows of `labelSets` pass the filter. For each key that `items` name, a set must match one of the items with
+ * that key.
+ */
 export function labelTest(
   data: ProfileData,
   items: readonly string[],
@@ -60,15 +63,16 @@ export function labelTest(
   const isKept = labelSets.map((set) => keys.every((key) => passes(set, key)));
 
   const bySet = [...hitsBySet(data.streams, 'wall', null)];
-  const isSeen = (one: Wanted) => bySet.some(([set]) => matches(one, labelSets[set]));
+  const isSeen = (one: WantedLabel) => bySet.some(([set]) => matches(one, labelSets[set]));
   const notices: Notice[] = wanted
-    // To ask for the samples without a key that none has is likelier a slip than a wish for all.
+    // `key=` keeps every sample if none has the key. That is probably a typing mistake, so it gets a notice too.
     .filter((one) => !isSeen(one) || (one.value === null && !isSeen({ ...one, value: undefined })))
     .map((one) => ({
       code: 'no-match',
       message: `No sample has the label "${isSeen(one) ? one.key : one.text}". ${labelsOnOffer(data, one.key)}`,
     }));
 
+  // A label that was past a limit reads as OTHER, and may really have had a wanted value.
   const mayPass = (set: LabelSet, key: string) =>
     passes(set, key) ||
     (valueIn(set, key) === OTHER && (!set.has(key) || wanted.some((one) => one.key === key && one.value)));

@@ -1,13 +1,12 @@
+// Counts samples by their labels.
 import { addTo } from '../../base/sums';
 import { OTHER } from '../../profile/labels';
 import { weightAt } from '../../profile/metric';
 import type { Clock, LabelSet, ProfileData, Stream } from '../../profile/model';
-import { countedSorts } from './tally';
+import { countedKindStates } from './tally';
 import { STATES } from './tally-rows';
 
-// Counts samples by their labels.
-
-/** A set that lost some of its labels may have had any key. */
+/** The set's value for a key, or null. A set that lost labels to a limit may have had any key, so it gives OTHER. */
 export function valueIn(set: LabelSet, key: string): string | null {
   return set.get(key) ?? (set.has(OTHER) ? OTHER : null);
 }
@@ -22,11 +21,11 @@ export function hitsBySet(
   for (const stream of streams) {
     const { labelSet, kind, state, weight } = stream.samples;
     const scale = weightAt(rate, stream);
-    const counts = countedSorts(stream, clock);
+    const isInDenominator = countedKindStates(stream, clock);
     for (let row = 0; row < weight.length; row++) {
       const set = labelSet === undefined ? 0 : labelSet[row];
       while (sums.length <= set) sums.push(0);
-      sums[set] += counts[STATES * kind[row] + state[row]] * scale * weight[row];
+      sums[set] += isInDenominator[STATES * kind[row] + state[row]] * scale * weight[row];
     }
   }
   const hits = new Map<number, number>();
@@ -34,7 +33,7 @@ export function hitsBySet(
   return hits;
 }
 
-/** In alphabetical order. */
+/** The keys that occur in these rows of `labelSets`, in alphabetical order. */
 export function keysOf({ labelSets = [] }: ProfileData, sets: Iterable<number> = labelSets.keys()): string[] {
   const keys = new Set<string>();
   for (const set of sets) for (const key of labelSets[set]?.keys() ?? []) keys.add(key);

@@ -10,12 +10,12 @@ interface Position {
   readonly column: number | null;
 }
 
-/** With a bare slash inside, it is a path. */
+/** `/source/` or `/source/i`. A pattern with an unescaped slash inside is a path instead. */
 const REGEXP_LITERAL = /^\/((?:[^\\/]|\\.)+)\/(i?)$/;
 const POSITION = /^(.+?)(?::(\d+)(?::(\d+))?)?$/s;
 
 function toRegExp(pattern: Pattern): RegExp | undefined {
-  // Without `g` and `y`, a test does not depend on the one before.
+  // The flags `g` and `y` are dropped, since they make each test start where the last match ended.
   if (typeof pattern !== 'string') return new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, ''));
   const literal = REGEXP_LITERAL.exec(pattern);
   try {
@@ -29,19 +29,19 @@ function betweenSlashes(path: string): string {
   return `/${path.replace(/^\.[\\/]/, '')}/`.replace(/[\\/]+/g, '/');
 }
 
-function matcher(pattern: Pattern): (name: string, place: Position) => boolean {
+function matcher(pattern: Pattern): (name: string, position: Position) => boolean {
   const regExp = toRegExp(pattern);
   if (regExp) return (name, { file }) => regExp.test(name) || (file !== null && regExp.test(file));
   const [, path = '', line, column] = POSITION.exec(pattern as string) ?? [];
   const part = betweenSlashes(path);
   const isIn = (file: string) =>
     betweenSlashes(file).includes(part) || (path === 'node:' && file.startsWith(path));
-  return (name, place) =>
+  return (name, position) =>
     name === pattern ||
-    (place.file !== null &&
-      (!line || place.line === Number(line)) &&
-      (!column || place.column === Number(column)) &&
-      isIn(place.file));
+    (position.file !== null &&
+      (!line || position.line === Number(line)) &&
+      (!column || position.column === Number(column)) &&
+      isIn(position.file));
 }
 
 /** 1 for each frame that any of the patterns matches. */
@@ -53,7 +53,7 @@ export function matchingFrames(
   return Uint8Array.from(frames.function, (index, frame) => {
     const fn = functions[index];
     const site = frames.site[frame];
-    const place = site === NONE ? { file: fn.file, line: null, column: null } : sites[site];
-    return Number(matchers.some((matches) => matches(fn.name, place)));
+    const position = site === NONE ? { file: fn.file, line: null, column: null } : sites[site];
+    return Number(matchers.some((matches) => matches(fn.name, position)));
   });
 }

@@ -1,7 +1,8 @@
+// Decides which samples are in the denominator, and sums them by stack, kind and state.
 import { slowestRate, weightAt } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
-import { STATES, TallyRows } from './tally-rows';
+import { STATES, type TallyColumns, TallyRows } from './tally-rows';
 
 /** The instants that are not in the denominator. */
 export interface OtherInstants {
@@ -16,11 +17,7 @@ export interface OtherInstants {
 }
 
 /** The busy samples of a selection, with one row for each distinct stack, kind and state. */
-export interface Tally {
-  readonly stack: Int32Array;
-  readonly kind: Uint8Array;
-  readonly state: Uint8Array;
-  readonly weight: Float64Array;
+export interface Tally extends TallyColumns {
   /** The sum of the weights. */
   readonly samples: number;
   readonly others: OtherInstants;
@@ -37,7 +34,7 @@ function toGrain(weight: number): number {
   return Math.round(weight * WEIGHT_GRAIN) / WEIGHT_GRAIN;
 }
 
-/** Only the native engine draws random instants and knows the thread's state. */
+/** Whether a fallback engine or another tool recorded it. Those lack random instants and the thread's state. */
 export function isApproximate(stream: Stream): boolean {
   return stream.engine !== 'native';
 }
@@ -62,10 +59,10 @@ export function isCounted(stream: Stream, row: number, clock: Clock): boolean {
   return weight[row] > 0 && !whyLeftOut(kind[row], state[row], clock, stream);
 }
 
-/** By kind × STATES + state: 1 for the samples of this stream that are in the denominator. */
-export function countedSorts(stream: Stream, clock: Clock): Uint8Array {
-  return Uint8Array.from({ length: KINDS * STATES }, (_, sort) =>
-    Number(!whyLeftOut(Math.floor(sort / STATES), sort % STATES, clock, stream)),
+/** Indexed by kind × STATES + state: 1 where such samples of this stream are in the denominator. */
+export function countedKindStates(stream: Stream, clock: Clock): Uint8Array {
+  return Uint8Array.from({ length: KINDS * STATES }, (_, kindState) =>
+    Number(!whyLeftOut(Math.floor(kindState / STATES), kindState % STATES, clock, stream)),
   );
 }
 
@@ -74,7 +71,7 @@ export function defaultClock(streams: readonly Stream[]): Clock {
   return streams.length > 0 && streams.every((stream) => stream.clock === 'cpu') ? 'cpu' : 'wall';
 }
 
-/** The denominator alone. */
+/** The denominator, without the cost of summing by stack. */
 export function busySamples(streams: readonly Stream[], clock: Clock): number {
   const stackless = streams.map((stream) => ({
     ...stream,
@@ -92,9 +89,10 @@ export function tallySamples(streams: readonly Stream[], stackCount: number, clo
   for (const stream of sampled) {
     const { stack, kind, state, weight } = stream.samples;
     const scale = weightAt(rate, stream);
-    const countsWhole = scale === 1 ? countedSorts(stream, clock) : new Uint8Array(KINDS * STATES);
+    // The fast path counts each sample as 1, so a stream whose weights are scaled must not use it.
+    const fastKindStates = scale === 1 ? countedKindStates(stream, clock) : new Uint8Array(KINDS * STATES);
     for (let sample = 0; sample < kind.length; sample++) {
-      sample = rows.addUsual(stream.samples, sample, countsWhole);
+      sample = rows.addUsual(stream.samples, sample, fastKindStates);
       if (sample === kind.length || weight[sample] === 0) continue;
       const reason = whyLeftOut(kind[sample], state[sample], clock, stream);
       if (reason) others[reason] += scale * weight[sample];

@@ -4,8 +4,11 @@ import { picked } from '../../profile/columns';
 import type { ProfileData, SampleTable, Stream, Stretch } from '../../profile/model';
 import { stretchOf } from '../../profile/stretch';
 
-/** A row that stands for several instants keeps those of its span that fall in the range. Rows keep their places. */
-export function clipped(stream: Stream, { from, to }: Stretch): Stream {
+/**
+ * Cuts a stream to a range of time by changing weights, so rows keep their numbers. A row that stands for several
+ * instants keeps those that fall in the range.
+ */
+function clipped(stream: Stream, { from, to }: Stretch): Stream {
   const whole = stretchOf(stream);
   const [fromMicros, toMicros] = [from, to].map((time) => Math.round(1000 * (time - stream.startedAt)));
   const first = stream.clip?.fromMicros ?? 0;
@@ -19,7 +22,7 @@ export function clipped(stream: Stream, { from, to }: Stretch): Stream {
   });
   const clip = { fromMicros: Math.max(fromMicros, first), whole: stream.clip?.whole ?? whole };
   const durationMicros = Math.max(0, Math.min(toMicros, first + stream.durationMicros) - clip.fromMicros);
-  // CPU totals are of the whole stream.
+  // The CPU totals in `usage` are of the whole stream, so they no longer apply.
   return { ...stream, samples: { ...stream.samples, weight }, durationMicros, usage: null, clip };
 }
 
@@ -32,6 +35,7 @@ export function clippedTo(streams: readonly Stream[], stretch: Stretch): Stream[
   return (inside.length > 0 ? inside : streams).map((stream) => clipped(stream, stretch));
 }
 
+/** The calls of a cropped stream, with their times moved `shift` earlier. `rows` are the samples that remain. */
 function shiftedCalls(
   tracked: TrackedCalls,
   shift: number,
@@ -41,7 +45,8 @@ function shiftedCalls(
   const { calls, waits } = tracked;
   const earlier = (times: Float64Array) => times.map((time) => time - shift);
   const startMicros = earlier(calls.startMicros);
-  // The samples that would explain their waits are gone. With no shift, the part before this one has them.
+  // A call that began outside the range stops counting as clocked, as the samples that would explain its waits are
+  // gone. With no shift, a call that began before the stream still counts: the part before has those samples.
   const isOutside = (call: number) => (shift > 0 && startMicros[call] < 0) || startMicros[call] >= endMicros;
   const keptWaits = Int32Array.from(waits.call.keys()).filter((wait) => !isOutside(waits.call[wait]));
   return {
@@ -58,6 +63,7 @@ function shiftedCalls(
   };
 }
 
+/** Removes the rows that clipping gave a weight of 0, and makes times count from the start of the range. */
 function cropped(stream: Stream): Stream {
   const { clip, durationMicros, tracked } = stream;
   if (!clip) return stream;
@@ -78,7 +84,9 @@ function cropped(stream: Stream): Stream {
   };
 }
 
-/** The profile as if only the range that it was read for had been recorded, for those who take all its samples. */
+/**
+ * The profile as if only `data.range` had been recorded. Exports and the HTML page need this, as they copy every row.
+ */
 export function croppedToRange(data: ProfileData): ProfileData {
   if (!data.range) return data;
   const streams = clippedTo(data.streams, data.range).map(cropped);

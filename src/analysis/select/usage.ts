@@ -1,3 +1,4 @@
+// What the recorded threads used of the CPU, and what sampling them cost.
 import type { Stream } from '../../profile/model';
 import type { Usage, USAGE_FIELDS } from '../../profile/records';
 import { processKey, threadKey } from '../../profile/threads';
@@ -68,18 +69,22 @@ function threadsOf(streams: readonly Measured[]): Measured[][] {
   return groupStreams(streams, 'thread').map(withoutOverlaps);
 }
 
-/** Every stream reports the CPU of its whole process, so one thread's figure is taken and the threads subtracted. */
+/**
+ * The CPU time of a process's threads that were not sampled. Every stream reports the CPU time of its whole process, so
+ * this takes the figure of the thread that was recorded longest, and subtracts the sampled threads and the profiler's.
+ * Null if that thread's recording does not span all the others.
+ */
 function unsampledMicros(process: readonly Measured[]): number | null {
   const threads = threadsOf(process);
-  const widest = threads.reduce((a, b) => (total(b, 'timeMicros') > total(a, 'timeMicros') ? b : a));
-  const from = widest[0].startedAt - SLACK_MS;
-  const to = endOf(widest[widest.length - 1]) + SLACK_MS;
+  const longest = threads.reduce((a, b) => (total(b, 'timeMicros') > total(a, 'timeMicros') ? b : a));
+  const from = longest[0].startedAt - SLACK_MS;
+  const to = endOf(longest[longest.length - 1]) + SLACK_MS;
   if (process.some((stream) => stream.startedAt < from || endOf(stream) > to)) return null;
   const known = total(threads.flat(), 'threadCpuMicros') + total(threads.flat(), 'collectorCpuMicros');
-  return Math.max(0, total(widest, 'processCpuMicros') - known);
+  return Math.max(0, total(longest, 'processCpuMicros') - known);
 }
 
-/** `all` are the profile's streams: the other threads of a process are not known from some of its streams. */
+/** `all` is every stream of the profile. `otherThreadsMs` is known only if `streams` has all those of its processes. */
 export function cpuUse(streams: readonly Stream[], all: readonly Stream[]): CpuUse | null {
   if (streams.length === 0 || !streams.some(isMeasured) || streams.some(({ clip }) => clip)) return null;
   const measured = streams.filter(isMeasured);

@@ -1,3 +1,4 @@
+// Divides samples by kind and by thread state.
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
 import type { Tally } from '../select/tally';
 
@@ -39,6 +40,7 @@ export function byState<Value>(tally: Tally, measure: Measure<Value>): Record<ke
   return measureEach(STATE_NAMES, tally.state, measure);
 }
 
+/** The weight of the tally's rows at which `column` holds `value`. */
 export function weightWhere({ weight }: Tally, column: Uint8Array, value: number): number {
   let sum = 0;
   for (let row = column.indexOf(value); row >= 0 && row < weight.length; row++)

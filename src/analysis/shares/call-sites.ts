@@ -42,7 +42,7 @@ export interface CallSite {
 
 const PRECISION_NAMES = Object.keys(Precision) as CallSite['precision'][];
 
-/** Stands for the function of each JavaScript frame that has no position. */
+/** Where JavaScript frames with no position occur, keyed by their function. */
 export function unpositionedFrames({ data, tree }: Selection): Occurrences {
   const keys = data.frames.function.map((fn, frame) =>
     data.frames.site[frame] === NONE && data.functions[fn].kind === FunctionKind.javascript ? fn : NONE,
@@ -57,7 +57,10 @@ function hitsWhere({ data, tree, sites }: Selection, column: Uint8Array, value: 
     : new Float64Array(data.sites.length);
 }
 
-/** For each site, the most samples that held it unseen: where its function had no position, or frames were lost. */
+/**
+ * For each site, the most samples that may have held it unseen. Those are the samples in which its function had no
+ * position, or in which frames could not be read.
+ */
 function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
   const { data, tree, totals, tally } = selection;
   const unreadable = selection.weightFlagged(StackFlag.unreadable);
@@ -93,11 +96,12 @@ export class SiteTable {
     const hits = (this.hits = selection.sites.hits(totals));
     this.possibleHits = possibleHits(selection, hits);
     this.#leaves = leavesBySite(selection);
-    // The first sort is the commonest, and is what the others leave. Sums of weights are exact.
-    const ofLater = (column: Uint8Array, value: number) =>
+    // Kind 0 (JavaScript) and state 0 (user) are the commonest. To save a pass over the tree, each starts as all the
+    // hits, and the other kinds or states are subtracted. That loses nothing, as sums of weights are exact.
+    const hitsOrAll = (column: Uint8Array, value: number) =>
       value === 0 ? hits.slice() : hitsWhere(selection, column, value);
-    this.#kinds = byKind(tally, ofLater);
-    this.#states = byState(tally, ofLater);
+    this.#kinds = byKind(tally, hitsOrAll);
+    this.#states = byState(tally, hitsOrAll);
     for (const [first, ...others] of [this.#kinds, this.#states].map(Object.values<Float64Array>)) {
       for (const other of others) for (let site = 0; site < first.length; site++) first[site] -= other[site];
     }
@@ -125,7 +129,9 @@ export class SiteTable {
       .sort((a, b) => hits[b] - hits[a] || byPosition(a, b));
   }
 
-  /** `text` is found when first read, through `findText`, since finding it parses the script. */
+  /**
+   * The result's `text` is looked up only when it is read, since that parses the script. `findText` wraps the lookup.
+   */
   describe(site: number, findText = (find: () => string | null) => find()): CallSite {
     const { data, tally, intervals } = this.selection;
     const { file, line, column, function: fn, text } = data.sites[site];

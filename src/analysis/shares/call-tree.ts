@@ -41,7 +41,11 @@ export class CallTree {
     this.nodeOfRow = tally.stack.map((stack) => (stack === NONE ? NONE : nodeOf[stack]));
   }
 
-  /** Entry i is the weight at nodes before i: of all the tally's rows, or of those where `column` holds `value`. */
+  /**
+   * Entry i is the weight of the samples that end at nodes before i. So a node's own weight is
+   * `totals[node + 1] - totals[node]`, and its subtree's is `totals[end[node]] - totals[node]`. With `column`, only the
+   * tally's rows at which it holds `value` count.
+   */
   runningTotals(column?: Uint8Array, value?: number): Float64Array {
     const { nodeOfRow } = this;
     const totals = new Float64Array(this.frame.length + 1);

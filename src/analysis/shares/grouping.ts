@@ -17,7 +17,7 @@ export interface RowSubject {
   kind: keyof typeof FunctionKind;
 }
 
-/** Sorts frames into rows. */
+/** Assigns frames to the rows of a table or tree. A row's number is its "key", and indexes `subjects`. */
 export interface Grouping {
   /** NONE for a frame that has no row. */
   readonly keyOfFrame: Int32Array;
@@ -35,44 +35,47 @@ export function subjectOf({ frames, functions, sites }: ProfileData, frame: numb
   const site = frames.site[frame] === NONE ? undefined : sites[frames.site[frame]];
   const file = by === 'function' ? fn.file : (site?.file ?? fn.file);
   const kind = KIND_NAMES[fn.kind];
-  const label = { function: fn.name, file, line: null, column: null, package: packageOf(file ?? ''), kind };
-  if (kind !== 'javascript') return label;
+  const subject = { function: fn.name, file, line: null, column: null, package: packageOf(file ?? ''), kind };
+  if (kind !== 'javascript') return subject;
   switch (by) {
     case 'site':
-      return { ...label, line: site?.line ?? null, column: site?.column ?? null };
+      return { ...subject, line: site?.line ?? null, column: site?.column ?? null };
     case 'function':
       return subjectOfFunction(fn);
     case 'line':
-      return { ...label, function: null, line: site?.line ?? null };
+      return { ...subject, function: null, line: site?.line ?? null };
     case 'file':
-      return { ...label, function: null };
+      return { ...subject, function: null };
     case 'package':
-      return { ...label, function: null, file: null };
+      return { ...subject, function: null, file: null };
   }
 }
 
-/** `rows` are for the JavaScript outside Node's own code, for all JavaScript, or for every frame. */
+/** `rows` says which frames get a row: JavaScript outside Node's own code, all JavaScript, or every frame. */
 export function groupFrames(
   data: ProfileData,
   by: GroupBy,
   rows: 'outsideNode' | 'javascript' | 'all',
 ): Grouping {
   const keys = new Map<string, number>();
-  const labels: RowSubject[] = [];
+  const subjects: RowSubject[] = [];
   const keyOfFrame = data.frames.function.map((fn, frame) => {
     const { kind, file } = data.functions[fn];
     if (rows !== 'all' && kind !== FunctionKind.javascript) return NONE;
     if (rows === 'outsideNode' && ownerOf(file ?? '') === 'node') return NONE;
-    const label = subjectOf(data, frame, by);
-    const text = JSON.stringify(Object.values(label));
+    const subject = subjectOf(data, frame, by);
+    const text = JSON.stringify(Object.values(subject));
     let key = keys.get(text);
-    if (key === undefined) keys.set(text, (key = labels.push(label) - 1));
+    if (key === undefined) keys.set(text, (key = subjects.push(subject) - 1));
     return key;
   });
-  return { keyOfFrame, subjects: labels };
+  return { keyOfFrame, subjects };
 }
 
-/** Node's own frames start every stack, so tables and trees leave them out. As a package, Node takes one row. */
+/**
+ * Rows for tables and trees. Node's own frames start every stack, so they are left out unless `nodeFrames` is set. By
+ * package they stay, since they take only one row.
+ */
 export function groupJavaScript(data: ProfileData, by: GroupBy, nodeFrames = false): Grouping {
   return groupFrames(data, by, nodeFrames || by === 'package' ? 'javascript' : 'outsideNode');
 }

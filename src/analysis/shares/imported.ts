@@ -7,7 +7,7 @@ import { isCounted, type Tally } from '../select/tally';
 import type { CallTree } from './call-tree';
 
 /** The parts of a Selection that exist before its intervals do. */
-interface Counted {
+interface PartialSelection {
   readonly data: ProfileData;
   readonly streams: readonly Stream[];
   readonly clock: Clock;
@@ -15,8 +15,8 @@ interface Counted {
   readonly tree: CallTree;
 }
 
-/** The tree's running totals within each of 20 consecutive blocks of equal weight. */
-function totalsByBlock({ data, streams, clock, tally, tree }: Counted): Float64Array[] {
+/** Cuts the samples, in order of time, into BLOCKS blocks of equal weight. Gives the tree's running totals for each. */
+function totalsByBlock({ data, streams, clock, tally, tree }: PartialSelection): Float64Array[] {
   const nodeOfStack = new Int32Array(data.stacks.frame.length).fill(NONE);
   tally.stack.forEach((stack, row) => {
     if (stack !== NONE) nodeOfStack[stack] = tree.nodeOfRow[row];
@@ -45,10 +45,14 @@ function totalsByBlock({ data, streams, clock, tally, tree }: Counted): Float64A
 }
 
 /**
- * How many of a selection's samples are worth one independent sample, for the share that has these hits. `tops` gives
- * the nodes whose subtrees hold them. Without those, or without the samples' order, the worst order is assumed.
+ * Samples at a fixed period are not independent, so their intervals must be widened. The function that this returns
+ * says by how much: the number of samples that are worth one independent sample, for a share with these `hits`. `tops`
+ * gives the nodes whose subtrees hold the hits. Without `tops`, or if the file does not keep the order of its samples,
+ * the worst order is assumed.
  */
-export function inflationIn(selection: Counted): (hits: number, tops?: () => ArrayLike<number>) => number {
+export function inflationIn(
+  selection: PartialSelection,
+): (hits: number, tops?: () => ArrayLike<number>) => number {
   const { streams, tally, tree } = selection;
   if (!streams.some(isImported)) return () => 1;
   if (lacks(streams, 'counts')) return () => Infinity;
@@ -76,7 +80,7 @@ function intervalCaveat(streams: readonly Stream[]): string {
     : 'Intervals are widened by how much each share varies over the run. None is guaranteed.';
 }
 
-export function importCaveats({ data, streams, tally, tree }: Counted): string[] {
+export function importCaveats({ data, streams, tally, tree }: PartialSelection): string[] {
   const imported = streams.filter(isImported);
   if (imported.length === 0) return [];
   const formats = [...new Set(imported.map((stream) => stream.engine))].join(' and ');

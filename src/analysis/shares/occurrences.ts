@@ -6,11 +6,11 @@ import type { CallTree } from './call-tree';
  * so a sample counts once for a key however often recursion repeats it.
  */
 export class Occurrences {
-  /** In tree order, which a pass over all keys reads fastest. */
-  readonly #found: Int32Array;
+  /** The nodes of all the occurrences, in tree order, since a pass over all keys reads them fastest that way. */
+  readonly #nodes: Int32Array;
   #byKey: { readonly nodes: Int32Array; readonly firstOfKey: Int32Array } | undefined;
 
-  /** `keyOfFrame` is NONE for frames to pass over. With `repeats` 1, it finds second occurrences instead. */
+  /** `keyOfFrame` is NONE for frames to ignore. With `repeats` set to 1, this finds each key's second occurrences. */
   constructor(
     private readonly tree: CallTree,
     private readonly keyOfFrame: Int32Array,
@@ -30,10 +30,10 @@ export class Occurrences {
       coveredUntil[level][key] = end[node];
       if (level === repeats) found[count++] = node;
     }
-    this.#found = found.subarray(0, count);
+    this.#nodes = found.subarray(0, count);
   }
 
-  /** In tree order. */
+  /** The nodes at which a key occurs, in tree order. */
   nodesOf(key: number): Int32Array {
     const { nodes, firstOfKey } = (this.#byKey ??= this.#groupByKey());
     return nodes.subarray(firstOfKey[key], firstOfKey[key + 1]);
@@ -42,7 +42,7 @@ export class Occurrences {
   /** For each key, the weight of the samples that hold it. `totals` are the tree's running totals. */
   hits(totals: Float64Array): Float64Array {
     const { frame, end } = this.tree;
-    const found = this.#found;
+    const found = this.#nodes;
     const hits = new Float64Array(this.keyCount);
     for (let index = 0; index < found.length; index++) {
       const node = found[index];
@@ -52,13 +52,13 @@ export class Occurrences {
   }
 
   #groupByKey(): { nodes: Int32Array; firstOfKey: Int32Array } {
-    const keys = this.#found.map((node) => this.keyOfFrame[this.tree.frame[node]]);
+    const keys = this.#nodes.map((node) => this.keyOfFrame[this.tree.frame[node]]);
     const firstOfKey = new Int32Array(this.keyCount + 1);
     for (let index = 0; index < keys.length; index++) firstOfKey[keys[index] + 1]++;
     for (let key = 1; key <= this.keyCount; key++) firstOfKey[key] += firstOfKey[key - 1];
     const nodes = new Int32Array(keys.length);
     const next = firstOfKey.slice();
-    for (let index = 0; index < keys.length; index++) nodes[next[keys[index]]++] = this.#found[index];
+    for (let index = 0; index < keys.length; index++) nodes[next[keys[index]]++] = this.#nodes[index];
     return { nodes, firstOfKey };
   }
 

@@ -3,7 +3,7 @@ import type { Selection } from './selection';
 /** The samples that hold any of some sites, as subtrees that do not overlap. */
 export class SampleSet {
   hits = 0;
-  /** In tree order. */
+  /** The roots of those subtrees, in tree order. */
   tops: number[] = [];
 
   constructor(private readonly selection: Selection) {}

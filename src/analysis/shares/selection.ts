@@ -1,4 +1,4 @@
-import { Metric, tellsTime, timeAt } from '../../profile/metric';
+import { type Metric, tellsTime, timeAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
 import { checkOrder, coverageOf } from '../../profile/stretch';
@@ -87,6 +87,7 @@ export class Selection {
   }
 }
 
+/** Applies the filters and the clock to a profile. */
 export function select(data: ProfileData, choice: SampleChoice): Selection {
   const { clock = defaultClock(data.streams) } = choice;
   checkOrder(choice, coverageOf(data).from);

@@ -12,12 +12,16 @@ export interface Share {
 }
 
 /**
- * `tops` are the nodes whose subtrees hold the hits, where there are such. `unplaced` are the samples that may be
- * hits at an unknown position, where that is known to be fewer than all.
+ * Turns hits into a share. If the hits are whole subtrees, `tops` gives their roots, which narrows the interval of an
+ * imported profile. `unplaced` is the most samples that may be further hits at an unknown position. By default, that is
+ * every sample with an unknown position.
  */
 export type Measure = (hits: number, tops?: () => ArrayLike<number>, unplaced?: number) => Share;
 
-/** Shares whose high ends allow for every sample with unread frames and, if it matters, unknown positions. */
+/**
+ * The high end of each interval allows for every sample with unread frames. With `needsPositions`, as for rows that are
+ * sites or lines, it also allows for frames at unknown positions.
+ */
 export function measurer(selection: Selection, needsPositions: boolean): Measure {
   const { samples } = selection.tally;
   const unreadable = selection.weightFlagged(StackFlag.unreadable);
@@ -31,21 +35,24 @@ export function measurer(selection: Selection, needsPositions: boolean): Measure
   });
 }
 
-/** For each key, the most samples that held it unseen, as a function of its frames was at an unknown position. */
+/** For each key, the most samples that may have held it unseen, because one of its functions had no position. */
 export function unplacedByKey(selection: Selection, keyOfFrame: Int32Array, keyCount: number): Float64Array {
   const { frames } = selection.data;
   const sums = new Float64Array(keyCount);
   if (selection.weightFlagged(StackFlag.unpositioned) === 0) return sums;
   const byFunction = unpositionedFrames(selection).hits(selection.totals);
-  /** By function: the keys that have had its samples, starting with those that its unplaced frames count for. */
-  const served = new Map<number, Set<number>>();
+  /**
+   * For each function, the keys that already count its unplaced samples. The first pass adds the keys of the unplaced
+   * frames themselves, which have those samples as hits.
+   */
+  const countedKeys = new Map<number, Set<number>>();
   for (const isPlaced of [false, true]) {
     keyOfFrame.forEach((key, frame) => {
       const fn = frames.function[frame];
       if (key === NONE || byFunction[fn] === 0 || (frames.site[frame] !== NONE) !== isPlaced) return;
-      const keys = served.get(fn) ?? new Set();
+      const keys = countedKeys.get(fn) ?? new Set();
       if (isPlaced && !keys.has(key)) sums[key] += byFunction[fn];
-      served.set(fn, keys.add(key));
+      countedKeys.set(fn, keys.add(key));
     });
   }
   return sums;

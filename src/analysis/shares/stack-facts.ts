@@ -10,12 +10,13 @@ export const StackFlag = {
   unreadable: 4,
   /** Frames past the depth limit were left out. */
   cut: 8,
+  /** A JavaScript frame has no column. */
   lacksColumn: 16,
-  /** The same, of a JavaScript frame other than the innermost. */
+  /** A JavaScript frame other than the innermost has no column. */
   callerLacksColumn: 32,
 } as const;
 
-/** What holds of the whole stack that ends at each node of a tree. */
+/** For each node of a call tree, facts about the whole stack that ends there. */
 export interface StackFacts {
   readonly flags: Uint8Array;
   /** The site of the innermost JavaScript frame; NONE if it has no position. */
@@ -53,7 +54,7 @@ export function stackFacts({ frames, functions, sites }: ProfileData, tree: Call
         else if (!isInNode[site]) lastSiteOutsideNode[node] = site;
         break;
       }
-      // What the missing frames called is not known to have been called by the sites above them.
+      // Frames are missing here, so no site above the gap is known to have called what is below it.
       case FunctionKind.unreadable:
         flags[node] |= StackFlag.unreadable;
         lastSiteOutsideNode[node] = NONE;

@@ -1,11 +1,13 @@
-// The sites that held the loop.
+// Finds the sites that held the event loop during stalls.
 import { NONE, type ProfileData } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import type { Step } from '../findings/finding-context';
 import { type Finding, findingsOf } from '../findings/findings';
 import { type Filter, withStacksOf } from '../select/filter';
+import { stacksHolding } from '../select/stacks-holding';
 import { type CallSite, SiteTable } from '../shares/call-sites';
 import { Selection } from '../shares/selection';
+import { isSamePosition } from '../shares/source-site';
 import { excerptOf } from './excerpt';
 import type { BusyRun } from './turns';
 
@@ -25,24 +27,24 @@ export interface StallCause extends StallSite {
   longestMs: number | null;
 }
 
-/** After the first, a site must add this share of the samples. */
-const LEAST_IN_ONE = 0.1;
-/** Unless it held a stall. */
-const LEAST_IN_ALL = 0.02;
-const MOST_IN_ONE = 3;
-const MOST_IN_ALL = 10;
+/** Within one stall, each site after the first must add this share of the samples. */
+const LEAST_SHARE_OF_STALL = 0.1;
+/** Over all stalls, each site after the first must have this share, unless it was half or more of some stall. */
+const LEAST_SHARE_OF_ALL_STALLS = 0.02;
+const MOST_SITES_PER_STALL = 3;
+const MOST_CAUSES = 10;
 
-/** A blocked loop is blocked whether or not it is on a CPU. */
+/** The samples of these runs. The clock is always 'wall', since the loop is held whether or not it is on a CPU. */
 export function selectRuns(data: ProfileData, runs: readonly BusyRun[], hide: Filter['hide']): Selection {
   const slices = runs.flatMap((run) => run.slices);
   return new Selection(withStacksOf(excerptOf(data, slices), { hide }), { clock: 'wall' });
 }
 
-/** Node's own code is to blame only where no other is for much. */
+/** Sites in Node's own code are named only if the findings outside it cover too little of the time. */
 function findingsIn(selection: Selection, top: number): Finding[] {
   const table = new SiteTable(selection);
   const { findings } = findingsOf(table, { top });
-  if ((findings.at(-1)?.joint.fraction ?? 0) >= LEAST_IN_ONE) return findings;
+  if ((findings.at(-1)?.joint.fraction ?? 0) >= LEAST_SHARE_OF_STALL) return findings;
   const withNode = findingsOf(table, { top, nodeFrames: true }).findings;
   return withNode.length > 0 ? withNode : findings;
 }
@@ -53,19 +55,18 @@ function siteOf({ site, path }: Finding): StallSite {
 }
 
 export function sitesOf(selection: Selection): StallSite[] {
-  return findingsIn(selection, MOST_IN_ONE)
-    .filter(({ addedHits }, index) => index === 0 || addedHits >= LEAST_IN_ONE * selection.tally.samples)
+  return findingsIn(selection, MOST_SITES_PER_STALL)
+    .filter(
+      ({ addedHits }, index) => index === 0 || addedHits >= LEAST_SHARE_OF_STALL * selection.tally.samples,
+    )
     .map((finding) => siteOf(finding));
 }
 
 /** The runs in which the site is on half or more of the busy samples. `data` has a stream for each of their slices. */
-function heldBy(data: ProfileData, runs: readonly BusyRun[], { file, line, column }: CallSite): BusyRun[] {
-  const site = data.sites.findIndex((one) => one.line === line && one.column === column && one.file === file);
-  const { frame, parent } = data.stacks;
-  const holds = new Uint8Array(frame.length);
-  for (let stack = 0; stack < frame.length; stack++)
-    holds[stack] =
-      data.frames.site[frame[stack]] === site ? 1 : parent[stack] === NONE ? 0 : holds[parent[stack]];
+function heldBy(data: ProfileData, runs: readonly BusyRun[], position: CallSite): BusyRun[] {
+  const site = data.sites.findIndex((one) => isSamePosition(one, position));
+  const isAtSite = Uint8Array.from(data.frames.site, (one) => Number(one === site));
+  const holds = stacksHolding(data.stacks, isAtSite);
   let next = 0;
   return runs.filter(({ slices }) => {
     let balance = 0;
@@ -80,22 +81,22 @@ function heldBy(data: ProfileData, runs: readonly BusyRun[], { file, line, colum
 }
 
 /** `selection` is what `selectRuns` gives for the runs. */
-export function causesOf(selection: Selection, runs: readonly BusyRun[], top = MOST_IN_ALL): StallCause[] {
+export function causesOf(selection: Selection, runs: readonly BusyRun[], top = MOST_CAUSES): StallCause[] {
   const causes = findingsIn(selection, top).map((finding): StallCause => {
     const held = heldBy(selection.data, runs, finding.site);
     const longestMs = held.reduce((most, { from, to }) => Math.max(most, to - from), 0);
     return {
       ...siteOf(finding),
       stalls: held.length,
-      longestMs: held.length > 0 ? toMicros(longestMs) : null,
+      longestMs: held.length > 0 ? roundedMs(longestMs) : null,
     };
   });
   return causes.filter(
-    ({ stalls, fraction }, index) => index === 0 || stalls > 0 || fraction >= LEAST_IN_ALL,
+    ({ stalls, fraction }, index) => index === 0 || stalls > 0 || fraction >= LEAST_SHARE_OF_ALL_STALLS,
   );
 }
 
-/** Unix milliseconds hold no finer fraction. */
-export function toMicros(ms: number): number {
+/** Rounds milliseconds to a whole microsecond. A difference of two Unix times has only rounding error below that. */
+export function roundedMs(ms: number): number {
   return Math.round(1000 * ms) / 1000;
 }

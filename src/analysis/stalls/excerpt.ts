@@ -1,7 +1,7 @@
 import { NONE, type ProfileData, type SampleTable, type Stream } from '../../profile/model';
 import type { Slice } from './turns';
 
-/** Numbers the rows of a table that are asked for, in that order. */
+/** Gives new numbers to the rows of a table, in the order that they are first asked for. */
 class Renumbering {
   readonly rows: number[] = [];
   readonly #numbers = new Map<number, number>([[NONE, NONE]]);
@@ -18,16 +18,16 @@ class Renumbering {
 }
 
 /**
- * A profile of these samples alone, a stream for each slice, with only the stacks, frames, sites and functions that
- * they reach. Analysing it costs what they hold, however large the profile they are from.
+ * A small profile of just these samples, with one stream for each slice. It has only the stacks, frames, sites and
+ * functions that they use, so the cost of analysing it does not depend on the size of the whole profile.
  */
 export function excerptOf(data: ProfileData, slices: readonly Slice[]): ProfileData {
   const [stacks, frames, sites, functions] = Array.from({ length: 4 }, () => new Renumbering());
   const stackOf = (leaf: number) => {
-    const unknown: number[] = [];
-    for (let stack = leaf; !stacks.has(stack); stack = data.stacks.parent[stack]) unknown.push(stack);
-    // Callers come first.
-    while (unknown.length > 0) stacks.of(unknown.pop()!);
+    const unnumbered: number[] = [];
+    for (let stack = leaf; !stacks.has(stack); stack = data.stacks.parent[stack]) unnumbered.push(stack);
+    // A stack's parent must get a lower number than the stack.
+    while (unnumbered.length > 0) stacks.of(unnumbered.pop()!);
     return stacks.of(leaf);
   };
   const streams = slices.map(({ stream, start, end }): Stream => {
@@ -42,7 +42,7 @@ export function excerptOf(data: ProfileData, slices: readonly Slice[]): ProfileD
       usage: null,
     };
   });
-  // Each table is made before those that it refers to.
+  // The order of these keys matters: building a table numbers the rows that it needs from the tables after it.
   return {
     streams,
     stacks: {

@@ -17,8 +17,8 @@ import { groupStreams } from '../select/usage';
 import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from '../shares/breakdown';
 import type { Selection } from '../shares/selection';
 import { distortionNotices } from '../views/counts';
-import { causesOf, selectRuns, sitesOf, type StallCause, type StallSite, toMicros } from './causes';
-import { Entries, outermostCall, type Shape } from './entries';
+import { causesOf, roundedMs, selectRuns, sitesOf, type StallCause, type StallSite } from './causes';
+import { EntryPoints, outermostCall, type Shape } from './entry-points';
 import { type BusyRun, scanSeries, tellsTurns } from './turns';
 
 export interface StallOptions extends Pick<Filter, 'from' | 'to' | 'thread' | 'pid' | 'hide'> {
@@ -60,7 +60,7 @@ export interface Stall {
 export interface StallSummary {
   overMs: number;
   count: number;
-  /** Sums and maxima of `ms`, so lower bounds. */
+  /** The sum and the largest of the stalls' `ms`, so both are lower bounds. */
   totalMs: number;
   longestMs: number;
   samples: number;
@@ -81,37 +81,45 @@ export interface Stalls extends StallSummary {
 }
 
 const DEFAULT_OVER_MS = 50;
-/** The gaps at a stall's ends take two sampling periods off it on average. */
-const PERIODS_TO_BE_SURE = 10;
-const MOST_NAMED = 3;
-const NOTABLE = 0.02;
-/** With fewer turns and less idle time than this, a thread is a script's, and nothing waits for its loop. */
-const SERVING = { turns: 200, idleMs: 500 };
+/** A threshold under this many sampling periods gets a notice, since a stall reads two periods short on average. */
+const FEWEST_PERIODS_IN_THRESHOLD = 10;
+const MOST_LABELS_OR_CALLS = 3;
+/** A run that reaches the end of a file may be part of a stall if it lasts this share of the threshold. */
+const LEAST_SHARE_AT_FILE_END = 0.02;
+/**
+ * A thread is serving if it has this many turns or this much idle time. Otherwise it is taken for a script, whose loop
+ * nothing waits for.
+ */
+const LEAST_FOR_SERVING = { turns: 200, idleMs: 500 };
 
-interface Found extends BusyRun {
+interface StallRun extends BusyRun {
   readonly isStartUp: boolean;
   readonly isServing: boolean;
 }
 
 const lengthOf = ({ from, to }: Stretch) => to - from;
 
-/** Those that reach into the stretch, longest first. `chosen` picks whole series of `data`, whose samples are uncut. */
+/**
+ * The stalls that reach into the stretch, longest first. It searches every series of `data` that has a stream in
+ * `chosen`. The samples of `data` must not be clipped, so that a stall is measured whole.
+ */
 function findRuns(
   data: ProfileData,
   chosen: readonly Stream[],
   overMs: number,
   { from, to }: Stretch,
-  entries: Entries,
-): Found[] {
+  entryPoints: EntryPoints,
+): StallRun[] {
   const ids = new Set(chosen.map(({ id }) => id));
   return seriesOf(data.streams.filter(tellsTurns))
     .filter((series) => series.some(({ id }) => ids.has(id)))
     .flatMap((series) => {
       const { runs, turns, idleMs } = scanSeries(series, overMs);
-      const isServing = turns >= SERVING.turns || idleMs >= SERVING.idleMs || (series[0].part ?? 0) > 0;
+      const isServing =
+        turns >= LEAST_FOR_SERVING.turns || idleMs >= LEAST_FOR_SERVING.idleMs || (series[0].part ?? 0) > 0;
       return runs
         .filter((run) => run.from < to && run.to > from)
-        .map((run) => ({ ...run, isServing, isStartUp: entries.isStartUp(run, series) }));
+        .map((run) => ({ ...run, isServing, isStartUp: entryPoints.isStartUp(run, series) }));
     })
     .sort((a, b) => lengthOf(b) - lengthOf(a));
 }
@@ -122,7 +130,7 @@ function breakdownOf({ tally }: Selection): Pick<Stall, 'samples' | 'kinds' | 's
 }
 
 function commonest<Key>(hits: ReadonlyMap<Key, number>): [Key, number][] {
-  return [...hits].sort((a, b) => b[1] - a[1]).slice(0, MOST_NAMED);
+  return [...hits].sort((a, b) => b[1] - a[1]).slice(0, MOST_LABELS_OR_CALLS);
 }
 
 function hitsByCallName({ slices }: BusyRun): Map<string, number> {
@@ -138,7 +146,7 @@ function hitsByCallName({ slices }: BusyRun): Map<string, number> {
   return hits;
 }
 
-function describe(data: ProfileData, run: Found, entries: Entries, hide: Filter['hide']): Stall {
+function describe(data: ProfileData, run: StallRun, entryPoints: EntryPoints, hide: Filter['hide']): Stall {
   const { host = null, pid, threadId } = run.slices[0].stream;
   const selection = selectRuns(data, [run], hide);
   const bySet = hitsBySet(selection.streams, 'wall', null);
@@ -146,14 +154,14 @@ function describe(data: ProfileData, run: Found, entries: Entries, hide: Filter[
   const most = run.latest - run.earliest;
   return {
     startedAt: run.from,
-    ms: toMicros(lengthOf(run)),
-    atMostMs: most < Infinity ? toMicros(most) : null,
+    ms: roundedMs(lengthOf(run)),
+    atMostMs: most < Infinity ? roundedMs(most) : null,
     host,
     pid,
     threadId,
     startUp: run.isStartUp,
     ongoing: run.latest === Infinity,
-    shape: entries.shapeOf(run),
+    shape: entryPoints.shapeOf(run),
     ...breakdownOf(selection),
     sites: sitesOf(selection),
     labels: commonest(bySet).map(([set, hits]) => ({
@@ -166,7 +174,7 @@ function describe(data: ProfileData, run: Found, entries: Entries, hide: Filter[
 
 function summarize(
   data: ProfileData,
-  runs: readonly Found[],
+  runs: readonly StallRun[],
   overMs: number,
   hide: Filter['hide'],
   top?: number,
@@ -175,8 +183,8 @@ function summarize(
   return {
     overMs,
     count: runs.length,
-    totalMs: toMicros(runs.reduce((sum, run) => sum + lengthOf(run), 0)),
-    longestMs: runs.length > 0 ? toMicros(lengthOf(runs[0])) : 0,
+    totalMs: roundedMs(runs.reduce((sum, run) => sum + lengthOf(run), 0)),
+    longestMs: runs.length > 0 ? roundedMs(lengthOf(runs[0])) : 0,
     ...breakdownOf(selection),
     causes: runs.length > 0 ? causesOf(selection, runs, top) : [],
   };
@@ -193,15 +201,18 @@ function whyNoTurns(stream: Stream): string {
 }
 
 function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
-  const [searched, blind] = [chosen.filter(tellsTurns), chosen.filter((stream) => !tellsTurns(stream))];
+  const [searched, unsearchable] = [
+    chosen.filter(tellsTurns),
+    chosen.filter((stream) => !tellsTurns(stream)),
+  ];
   const rate = slowestRate(searched);
   const time = timeAt(rate, 'ms');
   const messages = {
     'no-turns':
-      blind.length > 0 &&
-      `${plural(blind.length, 'recording')} could not be searched for the event loop's turns, as ${whyNoTurns(blind[0])}.`,
+      unsearchable.length > 0 &&
+      `${plural(unsearchable.length, 'recording')} could not be searched for the event loop's turns, as ${whyNoTurns(unsearchable[0])}.`,
     'few-samples':
-      overMs < time.amountOf(PERIODS_TO_BE_SURE) &&
+      overMs < time.amountOf(FEWEST_PERIODS_IN_THRESHOLD) &&
       `At ${count(rate)} samples a second, a stall is seen to be about ${duration(time.amountOf(2))} shorter than it was, ` +
         'so many near the threshold are missed. Raise the rate.',
     'cut-off':
@@ -224,10 +235,10 @@ function thresholdOf({ over }: StallOptions): number {
   return over === undefined ? DEFAULT_OVER_MS : parseDuration(over, 'The option "over"') / 1000;
 }
 
-/** Whether a part has a stall, or at one of its ends what may be a notable share of one. */
+/** Whether one part of a series holds a stall, or begins or ends with a run that may belong to one. */
 export function mayHoldStall(part: Stream, options: StallOptions): boolean {
   const overMs = thresholdOf(options);
-  return scanSeries([part], NOTABLE * overMs).runs.some(
+  return scanSeries([part], LEAST_SHARE_AT_FILE_END * overMs).runs.some(
     (run) => lengthOf(run) >= overMs || run.latest - run.earliest === Infinity,
   );
 }
@@ -246,32 +257,32 @@ export function stallsOf(data: ProfileData, options: StallOptions = {}): Stalls 
   }
   const window = inWindow(data, { from, to, thread, pid });
   const searched = window.streams.filter((stream) => tellsTurns(stream) && stream.durationMicros > 0);
-  const entries = new Entries(data);
-  const runs = findRuns(data, searched, overMs, chosenStretch(data, options) ?? ALL_TIME, entries);
+  const entryPoints = new EntryPoints(data);
+  const runs = findRuns(data, searched, overMs, chosenStretch(data, options) ?? ALL_TIME, entryPoints);
   return {
     ...summarize(data, runs, overMs, hide),
     period: searched.length > 0 ? hull(searched.map(stretchOf)) : null,
     threads: groupStreams(searched, 'thread').length,
     recordedMs: searched.reduce((sum, stream) => sum + stream.durationMicros, 0) / 1000,
-    stalls: runs.slice(0, top).map((run) => describe(data, run, entries, hide)),
+    stalls: runs.slice(0, top).map((run) => describe(data, run, entryPoints, hide)),
     notices: [...noticesOn(window.streams, overMs), ...window.notices, ...unmatchedPatterns(data, hide)],
   };
 }
 
 /**
- * For a report on `selection`, which is of `data`: the stalls after start-up on main threads that serve an event
- * loop, with their chief cause. Null if there are none.
+ * The line on stalls in a report: those after start-up on main threads that serve an event loop, with their chief
+ * cause. Null if there are none. `selection` must be of `data`.
  */
 export function stallsInBrief(
   data: ProfileData,
   { streams }: Selection,
   filter: Filter,
 ): StallSummary | null {
-  // A stall is of all the samples, whatever they ran.
+  // A stall is made of all its samples, so it has no meaning under a filter on what they ran.
   if (narrows({ ...filter, from: undefined, to: undefined, thread: undefined, pid: undefined })) return null;
   const main = streams.filter(({ threadId }) => threadId === 0);
   const stretch = chosenStretch(data, filter) ?? ALL_TIME;
-  const runs = findRuns(data, main, DEFAULT_OVER_MS, stretch, new Entries(data)).filter(
+  const runs = findRuns(data, main, DEFAULT_OVER_MS, stretch, new EntryPoints(data)).filter(
     ({ isStartUp, isServing }) => isServing && !isStartUp,
   );
   return runs.length > 0 ? summarize(data, runs, DEFAULT_OVER_MS, filter.hide, 1) : null;

@@ -11,11 +11,11 @@ export interface Slice {
   readonly end: number;
 }
 
-/** Times are Unix milliseconds. */
+/** Consecutive busy samples with no poll or idle time between them. Times are Unix milliseconds. */
 export interface BusyRun {
-  /** One for each part that it lies in. */
+  /** One slice for each rotated file that the run lies in. */
   readonly slices: readonly Slice[];
-  /** The loop was held for all of this. */
+  /** The loop was surely held from `from` to `to`. */
   readonly from: number;
   readonly to: number;
   /** It was not held before `earliest`, or after `latest`. Infinite where the samples run out. */
@@ -34,7 +34,10 @@ export function tellsTurns({ turns, iterations }: Stream): boolean {
   return turns === true && iterations === undefined;
 }
 
-/** A signal that came late saw the thread at the end of the instants that it missed. Those have a row just after. */
+/**
+ * When a row's sample was really taken. A late signal saw the thread only after the instants that it missed. Those have
+ * a row of their own, with the same time, just after this one.
+ */
 function seenAt({ timeMicros, spanMicros, kind }: SampleTable, row: number): number {
   for (let next = row; next < kind.length && timeMicros[next] === timeMicros[row]; next++)
     if (kind[next] === SampleKind.missed) return timeMicros[next] + spanMicros[next];
@@ -51,10 +54,10 @@ class Scanner {
   readonly runs: BusyRun[] = [];
   turns = 0;
   idleMs = 0;
-  /** The first and the last busy row of the run under way. A row of -1 is none. */
+  /** The first and the last busy row of the current run. `#first.row` is -1 between runs. */
   readonly #first = { part: 0, row: -1 };
   readonly #last = { part: 0, row: -1 };
-  /** The last row before it that saw the loop idle, or in another turn. */
+  /** The last row before the current run that saw the loop idle, or in another turn. */
   readonly #before = { part: 0, row: -1 };
 
   constructor(
@@ -92,13 +95,15 @@ class Scanner {
     return this.parts[part].startedAt + seenAt(this.parts[part].samples, row) / 1000;
   }
 
-  /** A row of several instants saw a thread that stood still for all its span. */
+  /** A row of several instants means that the thread did not move during its whole span, so the span counts. */
   #endOf({ part, row }: RowInSeries): number {
     const { startedAt, samples } = this.parts[part];
     return startedAt + (samples.timeMicros[row] + samples.spanMicros[row]) / 1000;
   }
 
-  /** Ends the run at a row that saw the loop idle or in another turn, or with a part of -1 where the samples end. */
+  /**
+   * Ends the current run at a row that saw the loop idle or in another turn. `part` is -1 where the samples run out.
+   */
   #close(part: number, row: number): void {
     if (this.#endOf(this.#last) - this.#startOf(this.#first) >= this.overMs) this.#keep({ part, row });
     this.#before.part = this.#last.part;
@@ -122,14 +127,17 @@ class Scanner {
     });
   }
 
-  /** A row that is neither busy nor idle says only that the loop had turned by its end. */
-  #freeBy(place: RowInSeries): number {
-    const { kind } = this.parts[place.part].samples;
-    return kind[place.row] <= SampleKind.idle ? this.#startOf(place) : this.#endOf(place);
+  /**
+   * When the loop was surely free again. A row that is neither busy nor idle shows only that it had turned by the row's
+   * end.
+   */
+  #freeBy(next: RowInSeries): number {
+    const { kind } = this.parts[next.part].samples;
+    return kind[next.row] <= SampleKind.idle ? this.#startOf(next) : this.#endOf(next);
   }
 }
 
-/** The runs of one series that were seen to last `overMs` or more. None is joined over a part that is missing or cut off. */
+/** The runs of one series that were seen to last `overMs` or more. A run ends at a part that is missing or cut off. */
 export function scanSeries(series: readonly Stream[], overMs: number): Scan {
   const chains: Stream[][] = [];
   series.forEach((part, index) => {

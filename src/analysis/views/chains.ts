@@ -1,10 +1,12 @@
+// Folds sites that hold nearly the same samples into one row, for a report's list of large sites.
+import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
-import { type CodeOwner, ownerOf } from '../select/code-owner';
+import { OWNER_RANK, ownerOf } from '../select/code-owner';
 import type { SiteTable } from '../shares/call-sites';
 import { Occurrences } from '../shares/occurrences';
 
-/** Sites that share their samples, told by one of them. */
+/** Sites that hold nearly the same samples. `site` is the one that the row shows. */
 export interface Chain {
   readonly site: number;
   /** Outermost first. */
@@ -14,19 +16,20 @@ export interface Chain {
   readonly recursion: number | null;
 }
 
-/** A caller is only the way to a callee that has this much of its samples... */
-const MOST = 0.9;
-/** ...and hardly any from elsewhere. A helper with a second caller keeps a row apart from both. */
-const NEARLY_ALL = 0.98;
+/** A caller and a callee are in one chain if their common samples are this share of the caller's. */
+const CALLER_SHARE = 0.9;
+/** They must also be this share of the callee's. So a helper with a second caller keeps a row of its own. */
+const CALLEE_SHARE = 0.98;
+/** The share by which `#isRelay` judges that one callee has nearly all of some samples. */
+const RELAY_SHARE = 0.9;
 /** A site is recursive if it is on the stack twice in this share of its samples. */
-const OFTEN = 0.25;
-const OWNER_RANK: Record<CodeOwner, number> = { program: 2, package: 1, node: 0 };
+const RECURSIVE_SHARE = 0.25;
 
 function largest(sums: ReadonlyMap<number, number>): number {
   return [...sums.values()].reduce((most, sum) => Math.max(most, sum), 0);
 }
 
-/** Picks the rows of a ranking that people can read: each says something that those above it do not. */
+/** Shortens a ranking of sites, so that each row says something that the rows above it do not. */
 export class ChainFolder {
   readonly #hits: Float64Array;
   readonly #ranking: readonly number[];
@@ -51,7 +54,7 @@ export class ChainFolder {
   top(count: number, isWanted: (site: number) => boolean = () => true): Chain[] {
     const chains: Chain[] = [];
     for (const [rank, leader] of this.#ranking.entries()) {
-      // A chain is told by a site with no more hits than its leader, so no later one can get in.
+      // The site that a chain shows has no more hits than its leader, so no later chain can make the list.
       if (chains.length >= count && this.#hits[leader] <= this.#hits[chains[count - 1].site]) break;
       if (this.#isFolded[leader] || !isWanted(leader) || this.#isRelay(leader)) continue;
       const chain = this.#fold(rank);
@@ -69,7 +72,7 @@ export class ChainFolder {
     const near: { site: number; depth: number }[] = [];
     for (let index = rank; index < this.#ranking.length; index++) {
       const site = this.#ranking[index];
-      if (this.#hits[site] < MOST * MOST * this.#hits[leader]) break;
+      if (this.#hits[site] < CALLER_SHARE * CALLER_SHARE * this.#hits[leader]) break;
       if (!this.#isFolded[site] && this.#shared(leader, site) > 0)
         near.push({ site, depth: this.#depth(site) });
     }
@@ -90,7 +93,7 @@ export class ChainFolder {
     return { site, callers, callees, recursion: recursive === site || inRecursion > 0 ? inRecursion : null };
   }
 
-  /** The best site to tell a chain by is in the user's own code, and is the way into any recursion. */
+  /** How well a site would represent its chain. The user's own code is best, and then a site that is not recursive. */
   #merit(site: number): number {
     const owner = ownerOf(this.table.selection.data.sites[site].file);
     return this.#isRelay(site) ? -1 : 2 * OWNER_RANK[owner] + (this.#isRecursive(site) ? 0 : 1);
@@ -98,12 +101,13 @@ export class ChainFolder {
 
   #leadsTo(caller: number, callee: number): boolean {
     const shared = this.#shared(caller, callee);
-    return shared >= MOST * this.#hits[caller] && shared >= NEARLY_ALL * this.#hits[callee];
+    return shared >= CALLER_SHARE * this.#hits[caller] && shared >= CALLEE_SHARE * this.#hits[callee];
   }
 
   /**
-   * Whether a site only calls what its callers hand it, as `callback(item)` does in a `forEach`: it calls several
-   * functions, but its caller tells which. Its total then sums unrelated work, which the callers' rows tell apart.
+   * Whether a site only calls what its callers hand it, as `callback(item)` does in a `forEach`. Such a site calls
+   * several functions, but nearly always the same one for a given caller. Its total sums unrelated work, which the
+   * callers' rows show apart.
    */
   #isRelay(site: number): boolean {
     const { data, tree, sites, totals } = this.table.selection;
@@ -117,15 +121,15 @@ export class ChainFolder {
         const callee = data.frames.function[tree.frame[child]];
         if (data.functions[callee].kind !== FunctionKind.javascript) continue;
         const hits = totals[tree.end[child]] - totals[child];
-        for (const sums of [callees, byCallee]) sums.set(callee, (sums.get(callee) ?? 0) + hits);
+        for (const sums of [callees, byCallee]) addTo(sums, callee, hits);
       }
     }
-    const toldByCaller = [...byCaller.values()].reduce((sum, callees) => sum + largest(callees), 0);
-    return toldByCaller >= MOST * this.#hits[site] && largest(byCallee) < MOST * toldByCaller;
+    const inMainCallees = [...byCaller.values()].reduce((sum, callees) => sum + largest(callees), 0);
+    return inMainCallees >= RELAY_SHARE * this.#hits[site] && largest(byCallee) < RELAY_SHARE * inMainCallees;
   }
 
   #isRecursive(site: number): boolean {
-    return this.#repeatedHits[site] >= OFTEN * this.#hits[site];
+    return this.#repeatedHits[site] >= RECURSIVE_SHARE * this.#hits[site];
   }
 
   /** Folds the recursive sites that stand between two calls of `site`, and returns how many there were. */

@@ -23,7 +23,9 @@ const UNKNOWN: CallFigures = { calls: null, selfPerCall: null, totalPerCall: nul
 
 const instantsOf = ({ samples }: Stream) => samples.weight.reduce((sum, weight) => sum + weight, 0);
 
-/** Finds the functions that were sampled in some streams, in time that does not depend on the other streams. */
+/**
+ * Returns a function that lists the functions sampled in some streams. Each search visits only those streams' stacks.
+ */
 function sampledFunctionFinder({ stacks, frames }: ProfileData) {
   const seenIn = new Int32Array(stacks.frame.length);
   let search = 0;
@@ -43,7 +45,7 @@ function sampledFunctionFinder({ stacks, frames }: ProfileData) {
   };
 }
 
-const known = new WeakMap<Selection, CallCounts>();
+const cache = new WeakMap<Selection, CallCounts>();
 
 export class CallCounts {
   /** By row of `functions`. 0 or NaN where unknown. */
@@ -52,7 +54,7 @@ export class CallCounts {
   readonly #sampledCalls: Float64Array;
   readonly #intervals: ShareIntervals;
   readonly #instants: number;
-  /** Clocked time, shared out among all the instants. */
+  /** Turns hits into time, by sharing the recorded time out among all the instants. */
   readonly #time: Metric;
   readonly #possibleHits: number;
   /** The groups whose counts are used. */
@@ -62,8 +64,8 @@ export class CallCounts {
 
   /** Undefined for a profile with no counts. */
   static of(selection: Selection): CallCounts | undefined {
-    if (selection.data.counts && !known.has(selection)) known.set(selection, new CallCounts(selection));
-    return known.get(selection);
+    if (selection.data.counts && !cache.has(selection)) cache.set(selection, new CallCounts(selection));
+    return cache.get(selection);
   }
 
   private constructor(selection: Selection) {
@@ -71,7 +73,8 @@ export class CallCounts {
     this.#calls = new Float64Array(data.functions.length);
     this.#sampledCalls = new Float64Array(data.functions.length);
     this.#addGroups(selection);
-    // The time of a function is its share of all instants, idle ones too: the busy time is itself an estimate.
+    // A function's time is its share of all instants, idle ones too. A share of the busy time would give too narrow an
+    // interval, since the busy time is itself an estimate.
     const { idle, own, dropped, missed, offCpu, maybeOnCpu } = tally.others;
     const lost = dropped + missed + maybeOnCpu;
     this.#intervals = new ShareIntervals(tally.samples + idle + own + offCpu, lost);
@@ -104,7 +107,10 @@ export class CallCounts {
     return { calls, selfPerCall: perCall(selfHits), totalPerCall: perCall(totalHits) };
   }
 
-  /** Time that no count stands against makes a function's figures unknown, or they would be too high. */
+  /**
+   * Adds up the counts that belong to the selection's streams. A function that was also sampled where its calls were
+   * not counted becomes unknown, since its time per call would be too high.
+   */
   #addGroups({ data, streams }: Selection): void {
     const sampledIn = sampledFunctionFinder(data);
     const uncounted = new Map(streams.map((stream) => [stream.id, stream]));
@@ -119,11 +125,11 @@ export class CallCounts {
         this.gaps.add('Calls and times per call are unknown here, as counts are of whole runs.');
       else this.#addGroup(group, sampledIn(chosen));
       for (const { id } of chosen) uncounted.delete(id);
-      if (group.failure !== null || !isWhole) this.#forget(sampledIn(chosen));
+      if (group.failure !== null || !isWhole) this.#markUnknown(sampledIn(chosen));
     }
     if (uncounted.size === 0) return;
     this.gaps.add('Some of these recordings have no counts, so the calls of their functions are unknown.');
-    this.#forget(sampledIn([...uncounted.values()]));
+    this.#markUnknown(sampledIn([...uncounted.values()]));
   }
 
   #addGroup(group: CountGroup, sampled: Set<number>): void {
@@ -133,10 +139,11 @@ export class CallCounts {
       this.#sampledCalls[fn] += group.runs * calls;
       sampled.delete(fn);
     }
-    this.#forget(sampled);
+    this.#markUnknown(sampled);
   }
 
-  #forget(functions: Iterable<number>): void {
+  /** Marks these functions' calls as unknown. NaN stays NaN when later counts are added. */
+  #markUnknown(functions: Iterable<number>): void {
     for (const fn of functions) this.#calls[fn] = this.#sampledCalls[fn] = NaN;
   }
 }

@@ -1,3 +1,4 @@
+// The share of each value of each label.
 import { count, percent, plural } from '../../base/numbers';
 import { addTo } from '../../base/sums';
 import { OTHER } from '../../profile/labels';
@@ -24,25 +25,25 @@ export interface LabelOptions {
 }
 
 interface LabelHits {
-  /** Each thread has limits of its own. */
+  /** Each thread's hits by label set. Threads are kept apart because the limits on labels apply to each by itself. */
   readonly threads: readonly ReadonlyMap<number, number>[];
   readonly all: ReadonlyMap<number, number>;
   /** The samples of engines that record no labels. */
   readonly unrecorded: number;
 }
 
-const counted = new WeakMap<Selection, LabelHits>();
+const cache = new WeakMap<Selection, LabelHits>();
 
 function labelHitsOf(selection: Selection): LabelHits {
-  let hits = counted.get(selection);
+  let hits = cache.get(selection);
   if (hits) return hits;
   const { streams, clock, tally } = selection;
   const threads = groupStreams(streams, 'thread').map((parts) => hitsBySet(parts, clock, tally.rate));
   const all = new Map<number, number>();
   for (const thread of threads) for (const [set, weight] of thread) addTo(all, set, weight);
-  const blind = streams.filter((stream) => isApproximate(stream) && !stream.samples.labelSet);
-  hits = { threads, all, unrecorded: hitsBySet(blind, clock, tally.rate).get(0) ?? 0 };
-  counted.set(selection, hits);
+  const withoutLabels = streams.filter((stream) => isApproximate(stream) && !stream.samples.labelSet);
+  hits = { threads, all, unrecorded: hitsBySet(withoutLabels, clock, tally.rate).get(0) ?? 0 };
+  cache.set(selection, hits);
   return hits;
 }
 
@@ -58,18 +59,20 @@ function rowsOfKey(selection: Selection, key: string, top: number | undefined): 
   const { data, tally, intervals } = selection;
   const { threads, all, unrecorded } = labelHitsOf(selection);
   const hits = hitsByValue(data, all, key);
+  // `other` counts the samples whose value reads as OTHER. `lost` counts those among them that may lack the key.
   const [other, lost] = [
     hits.get(OTHER) ?? 0,
     hitsWhere(selection, (set) => set.has(OTHER) && !set.has(key)),
   ];
 
-  // A thread that has once kept a value never folds it, so only the overflow of the others may hide more of it.
+  // The samples under OTHER may hide more of any value, which widens its interval. But a thread that has kept a value
+  // once always keeps it, so that thread's OTHER samples are ruled out for that value.
   const ruledOut = new Map<string | null, number>([[null, other - lost]]);
   for (const thread of other > lost ? threads : []) {
-    const folded = [...thread].filter(([set]) => data.labelSets![set].get(key) === OTHER);
-    const foldedHits = folded.reduce((sum, [, weight]) => sum + weight, 0);
+    const overflowed = [...thread].filter(([set]) => data.labelSets![set].get(key) === OTHER);
+    const overflowHits = overflowed.reduce((sum, [, weight]) => sum + weight, 0);
     for (const value of hitsByValue(data, thread, key).keys())
-      if (value !== null) addTo(ruledOut, value, foldedHits);
+      if (value !== null) addTo(ruledOut, value, overflowHits);
   }
 
   return [...hits]
@@ -93,9 +96,9 @@ export function labelRowsOf(selection: Selection, { key, top }: LabelOptions = {
 }
 
 export function overflowNotices(selection: Selection): string[] {
-  const isFolded = (set: LabelSet) => [...set.values()].includes(OTHER);
-  if (!selection.data.labelSets?.some(isFolded)) return [];
-  const hits = hitsWhere(selection, isFolded);
+  const hasOverflow = (set: LabelSet) => [...set.values()].includes(OTHER);
+  if (!selection.data.labelSets?.some(hasOverflow)) return [];
+  const hits = hitsWhere(selection, hasOverflow);
   if (hits === 0) return [];
   const causes = keysOf(selection.data, labelHitsOf(selection).all.keys())
     .map((key) => ({

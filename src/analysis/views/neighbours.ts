@@ -1,3 +1,4 @@
+// The views `--callers` and `--callees`.
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
 import { matchingFrames, type Pattern } from '../select/pattern';
@@ -26,7 +27,7 @@ export interface NeighbourOptions {
   readonly top?: number;
 }
 
-/** In place of a pattern, it takes a 1 for each frame that matches. */
+/** `pattern` may also be an array with a 1 for each frame that matches. */
 export function neighboursOf(
   selection: Selection,
   side: 'callers' | 'callees',
@@ -35,11 +36,11 @@ export function neighboursOf(
 ): Neighbours {
   const { data, tree, totals } = selection;
   const isMatch = pattern instanceof Uint8Array ? pattern : matchingFrames(data, [pattern]);
-  const { keyOfFrame, subjects: labels } = groupFrames(data, by, 'all');
+  const { keyOfFrame, subjects } = groupFrames(data, by, 'all');
   const isBuiltin = (node: number) =>
     data.functions[data.frames.function[tree.frame[node]]].kind === FunctionKind.builtin;
-  const hits = new Float64Array(labels.length);
-  const countedUntil = new Int32Array(labels.length);
+  const hits = new Float64Array(subjects.length);
+  const countedUntil = new Int32Array(subjects.length);
   let self = 0;
   for (let node = 0; node < tree.frame.length; node++) {
     const matches = isMatch[tree.frame[node]] === 1;
@@ -59,11 +60,11 @@ export function neighboursOf(
   const matchKeys = Int32Array.from(isMatch, (one) => (one ? 0 : NONE));
   const [total] = new Occurrences(tree, matchKeys, 1).hits(totals);
   const [unplaced] = unplacedByKey(selection, matchKeys, 1);
-  const unplacedRows = unplacedByKey(selection, keyOfFrame, labels.length);
+  const unplacedRows = unplacedByKey(selection, keyOfFrame, subjects.length);
   const rows = [...hits.keys()]
     .filter((key) => hits[key] > 0)
     .sort((a, b) => hits[b] - hits[a])
     .slice(0, top)
-    .map((key) => ({ ...labels[key], total: measure(hits[key], undefined, unplaced + unplacedRows[key]) }));
+    .map((key) => ({ ...subjects[key], total: measure(hits[key], undefined, unplaced + unplacedRows[key]) }));
   return { total: measure(total, undefined, unplaced), self: measure(self, undefined, unplaced), rows };
 }

@@ -16,8 +16,8 @@ import type { Overview } from './overview';
 /** With fewer samples than give intervals this tight, the report says to run for longer. */
 const USABLE_HALF_WIDTH = 0.05;
 const ADVISED_HALF_WIDTH = 0.02;
-/** Missed instants are left out on the assumption that they are rare. */
-const NOTABLE_FRACTION = 0.01;
+/** Missed, unplaced or unknown instants get a notice above this share. The numbers assume that they are rare. */
+const RARE_FRACTION = 0.01;
 const CROWDED_FRACTION = 0.2;
 
 type Check = (overview: Overview, selection: Selection) => string[];
@@ -73,8 +73,8 @@ const dropped: Check = ({ instants }) =>
 
 const missed: Check = ({ samples, filteredOut, instants }, { streams }) => {
   const fraction = instants.missed / (samples + (filteredOut ?? 0) + instants.missed);
-  // An import tells of its own gaps.
-  if (!(fraction > NOTABLE_FRACTION) || streams.every(isImported)) return [];
+  // An importer gives its own notice about gaps.
+  if (!(fraction > RARE_FRACTION) || streams.every(isImported)) return [];
   return [
     `${percent(fraction)} of busy instants were missed because the signal came late. ` +
       'Shares may be biased by more than their intervals show.',
@@ -89,14 +89,14 @@ const crowded: Check = ({ samples, states }) =>
     : [];
 
 const unknownState: Check = ({ samples, instants }) =>
-  instants.maybeOnCpu > NOTABLE_FRACTION * samples
+  instants.maybeOnCpu > RARE_FRACTION * samples
     ? [
         `For ${plural(instants.maybeOnCpu, 'sample')}, whether the thread was on a CPU is unknown. Intervals are widened to allow for it.`,
       ]
     : [];
 
 const unplaced: Check = ({ samples, instants, unplacedFunctions }) => {
-  if (instants.unplaced <= NOTABLE_FRACTION * samples) return [];
+  if (instants.unplaced <= RARE_FRACTION * samples) return [];
   const top = unplacedFunctions.at(0);
   const where = top?.file ? ` (${top.file}${top.line === null ? '' : `:${top.line}`})` : '';
   const most = top

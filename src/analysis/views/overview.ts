@@ -57,7 +57,7 @@ export interface Overview {
 }
 
 /** A speedup is of the whole run only if the samples stand for at least this share of it. */
-const NEARLY_ALL = 0.95;
+const WHOLE_RUN_SHARE = 0.95;
 
 function summarizeThread(streams: readonly Stream[]): ThreadSummary {
   const { host = null, pid, threadId, main = null, node = null, engine, rate } = streams[0];
@@ -83,7 +83,7 @@ export function engineOf(streams: readonly Stream[]): string | null {
 
 export function overviewOf(selection: Selection): Overview {
   const { streams, tally, clock } = selection;
-  // A conditional capture does not know what it left out.
+  // A conditional capture leaves samples out, as a filter does, but does not record how many.
   const isPartial = streams.some(isConditional);
   const filteredOut = isPartial ? 0 : selection.filteredOut;
   const { samples, others } = tally;
@@ -94,7 +94,8 @@ export function overviewOf(selection: Selection): Overview {
   const maybeJavaScript = selection.weightFlagged(StackFlag.hasJavaScript | StackFlag.unreadable);
   const counted = samples + others.dropped + others.missed;
   const hostInstants = counted + (filteredOut ?? 0) + others.idle + others.offCpu + others.maybeOnCpu;
-  const isWholeRun = threads.length === 1 && !lacks(streams, 'idle') && counted >= NEARLY_ALL * hostInstants;
+  const isWholeRun =
+    threads.length === 1 && !lacks(streams, 'idle') && counted >= WHOLE_RUN_SHARE * hostInstants;
   return {
     engine: engineOf(streams),
     approximate: streams.some(isApproximate),

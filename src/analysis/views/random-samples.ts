@@ -44,7 +44,7 @@ const MOST_SAMPLES = 10_000;
 const KINDS = Object.keys(SampleKind) as RawSample['kind'][];
 const STATES = Object.keys(ThreadState) as RawSample['state'][];
 
-/** A counter through an integer hash: numbers in [0, 1). */
+/** Random numbers in [0, 1), made by hashing a counter. */
 function seededRandom(seed: number): () => number {
   let state = seed;
   return () => {
@@ -65,7 +65,7 @@ function distinctBelow(size: number, count: number, random: () => number): numbe
   return [...chosen].sort((a, b) => a - b);
 }
 
-/** Picks among instants, so a row that stands for many of them is as likely as its time deserves. */
+/** Picks among instants and not rows, so a row that stands for many instants is that much more likely. */
 export function randomSamplesOf(
   selection: Selection,
   { count = DEFAULT_SAMPLE_COUNT, seed }: RandomSampleOptions,
@@ -80,7 +80,7 @@ export function randomSamplesOf(
   return samplesAt(selection, picks);
 }
 
-/** `picks` are places, rising, among the selection's samples: stream by stream, and each in order of time. */
+/** `picks` are rising indexes into the selection's samples, counted stream by stream and in order of time. */
 export function samplesAt(selection: Selection, picks: readonly number[]): RawSample[] {
   const { data, tally, clock } = selection;
   const chosen: { sample: Omit<RawSample, 'frames'>; frames: number[] }[] = [];

@@ -1,3 +1,4 @@
+// The view `--tree`, top-down or bottom-up, with recursion folded.
 import { PairTable } from '../../base/pair-table';
 import { NONE } from '../../profile/model';
 import { type GroupBy, groupJavaScript, type RowSubject } from '../shares/grouping';
@@ -52,7 +53,9 @@ export function fold({ tree, totals }: Selection, keyOfNode: Int32Array, keyCoun
   const paths = new PairTable();
   const [parent, keys, pathOf] = [new Int32Array(count), new Int32Array(count), new Int32Array(count)];
   const [self, isRecursive] = [new Float64Array(count), new Uint8Array(count)];
-  /** Until which node each key is on the real stack. Only then can it be on the folded path. */
+  /**
+   * For each key, the node up to which it is on the unfolded stack. Past that, the path need not be searched for it.
+   */
   const onStackUntil = new Int32Array(keyCount);
   for (let node = 0; node < count; node++) {
     const above = tree.parent[node] === NONE ? NONE : pathOf[tree.parent[node]];
@@ -93,11 +96,12 @@ function topDown({ parent, key, self, isRecursive }: FoldedTree, least: number):
 }
 
 function bottomUp({ parent, key, self, isRecursive }: FoldedTree, least: number): Branch[] {
-  type Climber = { readonly path: number; readonly weight: number };
-  const sum = (climbers: Climber[]) => climbers.reduce((total, { weight }) => total + weight, 0);
-  const branches = (climbers: Climber[]): Branch[] => {
-    const byKey = new Map<number, Climber[]>();
-    for (const one of climbers)
+  /** Samples on their way from where they ended to the root: the path that they have reached, and their weight. */
+  type PathHits = { readonly path: number; readonly weight: number };
+  const sum = (pathHits: PathHits[]) => pathHits.reduce((total, { weight }) => total + weight, 0);
+  const branches = (pathHits: PathHits[]): Branch[] => {
+    const byKey = new Map<number, PathHits[]>();
+    for (const one of pathHits)
       (byKey.get(key[one.path]) ?? byKey.set(key[one.path], []).get(key[one.path]))?.push(one);
     return [...byKey]
       .filter(([, group]) => sum(group) >= least)
@@ -114,7 +118,7 @@ function bottomUp({ parent, key, self, isRecursive }: FoldedTree, least: number)
           ),
       }));
   };
-  const leaves: Climber[] = [];
+  const leaves: PathHits[] = [];
   for (let path = 0; path < parent.length; path++)
     if (self[path] > 0) leaves.push({ path, weight: self[path] });
   return branches(leaves);
@@ -122,7 +126,7 @@ function bottomUp({ parent, key, self, isRecursive }: FoldedTree, least: number)
 
 export function treeOf(selection: Selection, options: TreeOptions): TreeRow[] {
   const { direction = 'top-down', by = 'function', minFraction = DEFAULT_MIN_FRACTION } = options;
-  const { keyOfFrame, subjects: labels } = groupJavaScript(selection.data, by, options.nodeFrames);
+  const { keyOfFrame, subjects } = groupJavaScript(selection.data, by, options.nodeFrames);
   const least = Math.max(Number.MIN_VALUE, minFraction * selection.tally.samples);
   const measure = measurer(selection, by === 'site' || by === 'line');
   const pending: { branch: Branch; depth: number }[] = [];
@@ -131,13 +135,13 @@ export function treeOf(selection: Selection, options: TreeOptions): TreeRow[] {
       pending.push({ branch, depth });
   };
   const keyOfNode = selection.tree.frame.map((frame) => keyOfFrame[frame]);
-  const folded = fold(selection, keyOfNode, labels.length);
+  const folded = fold(selection, keyOfNode, subjects.length);
   schedule((direction === 'top-down' ? topDown : bottomUp)(folded, least), 0);
   const rows: TreeRow[] = [];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { branch, depth } = next;
     const { key, total, self, recursive } = branch;
-    rows.push({ ...labels[key], depth, total: measure(total), self: measure(self), recursive });
+    rows.push({ ...subjects[key], depth, total: measure(total), self: measure(self), recursive });
     schedule(branch.children(), depth + 1);
   }
   return rows;

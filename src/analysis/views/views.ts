@@ -1,3 +1,4 @@
+// The table of `--by`: self and total shares of each site, function, line, file or package.
 import { ProfilerError } from '../../base/errors';
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
@@ -21,7 +22,7 @@ export interface Context {
   self: Share;
 }
 
-/** The keys of CallFigures are there in the view by function of a profile with counts. */
+/** A row has the keys of CallFigures only in the view by function, and only if the profile has counts. */
 export interface ViewRow extends RowSubject, Partial<CallFigures> {
   /** Samples with it anywhere on the stack. */
   total: Share;
@@ -66,7 +67,7 @@ function innermostKeys({ data, tree }: Selection, { keyOfFrame }: Grouping): Int
 function contextFinder(
   selection: Selection,
   { occurrences, innermost }: RowHits,
-  { keyOfFrame, subjects: labels }: Grouping,
+  { keyOfFrame, subjects }: Grouping,
   depth: number,
 ) {
   const { tree, totals } = selection;
@@ -88,7 +89,7 @@ function contextFinder(
     return [...contexts.values()]
       .sort((a, b) => b.total - a.total)
       .map(({ parents, total, self }) => ({
-        parents: parents.map((parent) => ({ ...labels[parent] })),
+        parents: parents.map((parent) => ({ ...subjects[parent] })),
         total: measure(total),
         self: measure(self),
       }));
@@ -106,7 +107,7 @@ export class RowHits {
   readonly innermost: Int32Array;
   readonly self: Float64Array;
   readonly total: Float64Array;
-  /** A function of each row. Under the grouping by function, the only one. */
+  /** For each row, one of its functions. When rows are functions, it is the only one. */
   readonly functionOf: number[] = [];
 
   constructor(selection: Selection, by: GroupBy, nodeFrames?: boolean) {
@@ -125,8 +126,9 @@ export class RowHits {
   }
 }
 
-interface Entry {
-  readonly label: RowSubject;
+/** A row before it is sorted and given its intervals. */
+interface DraftRow {
+  readonly subject: RowSubject;
   readonly fn: number;
   /** NONE for a function that was called and never sampled. */
   readonly key: number;
@@ -134,32 +136,33 @@ interface Entry {
   readonly total: number;
 }
 
-function entriesOf({ data }: Selection, rows: RowHits, counts: CallCounts | undefined): Entry[] {
+function draftRowsOf({ data }: Selection, rows: RowHits, counts: CallCounts | undefined): DraftRow[] {
   const { grouping, functionOf, self, total } = rows;
-  const entries = grouping.subjects
-    .map((label, key) => ({ label, fn: functionOf[key], key, self: self[key], total: total[key] }))
-    .filter((entry) => entry.total > 0);
-  if (!counts) return entries;
-  const sampled = new Set(entries.map(({ fn }) => fn));
-  // A hidden function has frames that are on no stack. It must not read as one that took no time.
+  const drafts = grouping.subjects
+    .map((subject, key) => ({ subject, fn: functionOf[key], key, self: self[key], total: total[key] }))
+    .filter((draft) => draft.total > 0);
+  if (!counts) return drafts;
+  const sampled = new Set(drafts.map(({ fn }) => fn));
+  // A function that `--hide` took out still has frames, but they are on no stack. It gets no row, which would say that
+  // it took no time.
   const hidden = new Set(data.frames.function);
   for (const frame of data.stacks.frame) hidden.delete(data.frames.function[frame]);
   data.functions.forEach((info, fn) => {
     if (counts.callsOf(fn) > 0 && !sampled.has(fn) && !hidden.has(fn))
-      entries.push({ label: subjectOfFunction(info), fn, key: NONE, self: 0, total: 0 });
+      drafts.push({ subject: subjectOfFunction(info), fn, key: NONE, self: 0, total: 0 });
   });
-  return entries;
+  return drafts;
 }
 
 /** Largest first, and what is unknown last. */
-function orderOf(sort: Sort, counts: CallCounts | undefined): (a: Entry, b: Entry) => number {
-  const valueOf = ({ fn, self, total }: Entry, what: Sort): number => {
+function orderOf(sort: Sort, counts: CallCounts | undefined): (a: DraftRow, b: DraftRow) => number {
+  const valueOf = ({ fn, self, total }: DraftRow, what: Sort): number => {
     if (what === 'self' || what === 'total') return what === 'self' ? self : total;
     const value =
       what === 'calls' ? counts?.callsOf(fn) : counts?.msPerCall(fn, what === 'self-per-call' ? self : total);
     return value !== undefined && value >= 0 ? value : -1;
   };
-  const lead = (a: Entry, b: Entry, what: Sort) => valueOf(b, what) - valueOf(a, what);
+  const lead = (a: DraftRow, b: DraftRow, what: Sort) => valueOf(b, what) - valueOf(a, what);
   return (a, b) => lead(a, b, sort) || b.total - a.total || b.self - a.self || lead(a, b, 'calls');
 }
 
@@ -167,7 +170,7 @@ function orderOf(sort: Sort, counts: CallCounts | undefined): (a: Entry, b: Entr
 export function viewOf(
   selection: Selection,
   options: ViewOptions,
-  keeps: (label: RowSubject) => boolean = () => true,
+  keeps: (subject: RowSubject) => boolean = () => true,
 ): ViewRow[] {
   const { by = 'function', parents, top, nodeFrames } = options;
   const sort = sortOf(options);
@@ -185,12 +188,12 @@ export function viewOf(
   const contextsOf = parents
     ? contextFinder(selection, rows, groupJavaScript(selection.data, 'site', nodeFrames), parents)
     : undefined;
-  return entriesOf(selection, rows, counts)
-    .filter(({ label }) => keeps(label))
+  return draftRowsOf(selection, rows, counts)
+    .filter(({ subject }) => keeps(subject))
     .sort(orderOf(sort, counts))
     .slice(0, top)
-    .map(({ label, fn, key, self, total }) => ({
-      ...label,
+    .map(({ subject, fn, key, self, total }) => ({
+      ...subject,
       total: measure(total, key === NONE ? undefined : () => rows.occurrences.nodesOf(key), unplaced[key]),
       self: measure(self, undefined, unplaced[key]),
       inFunction: total > 0 ? self / total : null,
