@@ -45,7 +45,7 @@ export function describeCapture(streams: readonly Stream[]): Capture {
   };
 }
 
-/** Start times are whole milliseconds, and a clock may be adjusted. */
+/** A shorter overlap does not count: start times are whole milliseconds, and the clock may have been adjusted. */
 const SLACK_MS = 5;
 
 /** Whether two samplers timed the calls of one thread at once, so that both hold the same calls. */

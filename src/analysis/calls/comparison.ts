@@ -38,7 +38,7 @@ export interface CallGroup {
 }
 
 export interface ShareOfCalls extends Share {
-  /** Null where the number of calls is. */
+  /** Null if the number of calls is unknown. */
   msPerCall: number | null;
 }
 
@@ -60,13 +60,16 @@ export interface CallComparison {
   chosen: CallGroup;
   /** The calls of those names on the side of the range where most are. Null without a range, or such calls. */
   typical: CallGroup | null;
-  /** Whether their own code is too little of their time to explain it. Only calls that ran long then give sites. */
+  /**
+   * Whether the chosen calls ran too little for their code to explain their time. If so, `sites` come only from the few
+   * calls that ran long.
+   */
   mostlyWaited: boolean;
-  /** Whether, besides, no site stands out in those. */
+  /** Whether they mostly waited, and `sites` is empty as well. */
   onlyWaited: boolean;
-  /** What adds most to a call comes first. Empty if they only waited. */
+  /** In order of the time that each adds to a call. Empty if the calls only waited. */
   sites: ComparedSite[];
-  /** About the choice, such as that a name matches nothing. */
+  /** Notices about the filter, such as that a name matches nothing. */
   notices: Notice[];
 }
 
@@ -77,10 +80,10 @@ interface Side {
   readonly selection: Selection;
 }
 
-const ANY: DurationRange = { lowMicros: 0, highMicros: Infinity };
+const ANY_DURATION: DurationRange = { lowMicros: 0, highMicros: Infinity };
 const MOST_SITES = 5;
 
-/** The durations of the captured calls of conditional streams, by name. */
+/** The name and duration of each wanted call that a conditional capture caught. */
 function capturedCalls(streams: readonly Stream[], isWanted: CallTest): { name: string; micros: number }[] {
   return streams.filter(isConditional).flatMap((stream) => {
     const { tracked } = stream;
@@ -93,11 +96,11 @@ function capturedCalls(streams: readonly Stream[], isWanted: CallTest): { name: 
 }
 
 /** The streams that kept every sample. */
-const whole = (streams: readonly Stream[]) => streams.filter((stream) => !isConditional(stream));
+const unconditional = (streams: readonly Stream[]) => streams.filter((stream) => !isConditional(stream));
 
 function chosenNames(streams: readonly Stream[], choice: SampleChoice): string[] {
-  const range = rangeOf(choice) ?? ANY;
-  const timed = whole(streams)
+  const range = rangeOf(choice) ?? ANY_DURATION;
+  const timed = unconditional(streams)
     .flatMap(({ tracked }) => tracked?.durations ?? [])
     .filter(
       (part) => (choice.call?.includes(part.name) ?? true) && new Distribution([part]).countIn(range) > 0,
@@ -105,18 +108,24 @@ function chosenNames(streams: readonly Stream[], choice: SampleChoice): string[]
   return [...new Set([...timed, ...capturedCalls(streams, callTest(choice))].map(({ name }) => name))];
 }
 
-/** The side of the range that holds more calls. Undefined if the range holds them all. */
+/**
+ * The range of typical calls: all that are shorter than `range`, or all that are longer, whichever are more. Undefined
+ * if `range` holds every call.
+ */
 function typicalRange(calls: Distribution, range: DurationRange): DurationRange | undefined {
   const shorter = calls.count - calls.countIn({ ...range, highMicros: Infinity });
   const longer = calls.count - calls.countIn({ ...range, lowMicros: 0 });
   if (shorter + longer === 0) return undefined;
-  // A call that lies on the cut-off is in the range.
+  // A call exactly on the cut-off is a chosen one, so the typical range stops just short of it.
   return shorter >= longer
     ? { lowMicros: 0, highMicros: range.lowMicros * (1 - Number.EPSILON) }
     : { lowMicros: range.highMicros * (1 + Number.EPSILON) + Number.MIN_VALUE, highMicros: Infinity };
 }
 
-/** What conditional captures kept of the work around their calls. It shows the usual path, and is no fair draw. */
+/**
+ * The samples that conditional captures kept from outside their captured calls. They show the usual path through the
+ * code, but are not a fair sample of it.
+ */
 function leadInOf(data: ProfileData, { hide }: SampleChoice): SiteTable | undefined {
   const streams = data.streams.filter(isConditional);
   if (streams.length === 0) return undefined;
@@ -137,17 +146,20 @@ function sidesOf(
   const window = inWindow(data, choice);
   const names = chosenNames(window.streams, choice);
   const isNamed = (name: string) => names.includes(name);
-  const usual = range && typicalRange(Distribution.of(whole(window.streams), isNamed), range);
+  const usual = range && typicalRange(Distribution.of(unconditional(window.streams), isNamed), range);
   if (!usual) return { names, chosen, leadIn: leadInOf(window, choice) };
 
   const isWanted: CallTest = (stream, { calls, durations }, call) =>
     !isConditional(stream) &&
     isInRange(calls.durationMicros[call], usual) &&
     isNamed(durations[calls.name[call]].name);
-  const inTypicalCalls = withoutSamplesWhere({ ...window, streams: whole(window.streams) }, (stream) => {
-    const [typical, taken] = [isWanted, chosen.isWanted].map((test) => wantedCallOfSample(stream, test));
-    return (row) => typical[row] === NONE || taken[row] !== NONE;
-  });
+  const inTypicalCalls = withoutSamplesWhere(
+    { ...window, streams: unconditional(window.streams) },
+    (stream) => {
+      const [typical, taken] = [isWanted, chosen.isWanted].map((test) => wantedCallOfSample(stream, test));
+      return (row) => typical[row] === NONE || taken[row] !== NONE;
+    },
+  );
   const { kind, label, focus, hide } = choice;
   const selection = new Selection(withStacksOf(inTypicalCalls, { kind, label, focus, hide }), {
     clock: chosen.selection.clock,
@@ -179,10 +191,10 @@ function groupOf(data: ProfileData, choice: SampleChoice, names: readonly string
   const stretch = chosenStretch(data, choice);
   const { from, to } = stretch ?? ALL_TIME;
   const { range, isWanted, selection } = side;
-  const timed = Distribution.of(whole(selection.streams), (name) => names.includes(name));
+  const timed = Distribution.of(unconditional(selection.streams), (name) => names.includes(name));
   const captured = capturedCalls(selection.streams, isWanted);
-  const count = timed.countIn(range ?? ANY) + captured.length;
-  const micros = captured.reduce((sum, call) => sum + call.micros, timed.timeIn(range ?? ANY));
+  const count = timed.countIn(range ?? ANY_DURATION) + captured.length;
+  const micros = captured.reduce((sum, call) => sum + call.micros, timed.timeIn(range ?? ANY_DURATION));
   const isWhole = (stretch ?? choice.label) === undefined;
   const beganInWindow: CallTest = (stream, tracked, call) => {
     const began = stream.startedAt + tracked.calls.startMicros[call] / 1000;
@@ -221,16 +233,20 @@ function comparedSites(
   return leadingSites(table, usual ?? sides.leadIn)
     .filter(({ site }) => blamedHits[site] >= table.hits[site] / 2)
     .map(({ site, addedHits }) => {
-      const here = shareOf(table, site, chosen);
-      const there = usual && typical ? shareOf(usual, site, typical) : null;
+      const inChosen = shareOf(table, site, chosen);
+      const inTypical = usual && typical ? shareOf(usual, site, typical) : null;
+      // Sites are ordered by the time that they add to a call, so what a typical call spends there is taken off.
       const usualPart =
-        areLonger && there?.msPerCall && here.msPerCall ? there.msPerCall / here.msPerCall : 0;
+        areLonger && inTypical?.msPerCall && inChosen.msPerCall
+          ? inTypical.msPerCall / inChosen.msPerCall
+          : 0;
       const compared: ComparedSite = {
         ...sourceSiteOf(selection.data, site),
-        chosen: here,
-        typical: there,
+        chosen: inChosen,
+        typical: inTypical,
         differs:
-          there !== null && (here.interval[0] > there.interval[1] || there.interval[0] > here.interval[1]),
+          inTypical !== null &&
+          (inChosen.interval[0] > inTypical.interval[1] || inTypical.interval[0] > inChosen.interval[1]),
         below: functionsBelow(selection, site),
       };
       return { compared, extraHits: addedHits * (1 - usualPart) };
@@ -261,7 +277,7 @@ export function compareCalls(data: ProfileData, choice: SampleChoice): CallCompa
   };
 }
 
-/** Undefined if the choice is not of calls. */
+/** Undefined if the filter does not choose tracked calls. */
 export function comparisonFor(data: ProfileData, choice: SampleChoice): CallComparison | undefined {
   const { streams } = inWindow({ ...data, range: undefined }, { thread: choice.thread, pid: choice.pid });
   return streams.length > 0 && choosesCalls(streams, choice) ? compareCalls(data, choice) : undefined;

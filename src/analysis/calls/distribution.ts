@@ -12,7 +12,10 @@ export interface Bin {
 
 const BISECTIONS = 40;
 
-/** Equal bins of different streams are added up. Each one's shortest and longest call are known exactly, and binned so. */
+/**
+ * Merges the bins of several streams, adding up those with equal bounds. Each stream's shortest and longest call are
+ * known exactly, so each gets a bin of its own.
+ */
 function binsOf(parts: readonly Durations[]): Bin[] {
   const byLowEnd = new Map<number, { low: number; high: number; count: number }[]>();
   const add = (low: number, high: number, count: number) => {
@@ -55,7 +58,7 @@ export class Distribution {
   readonly shortest: number;
   readonly longest: number;
   readonly blockMedians: readonly number[];
-  /** By their low ends. Those of different streams overlap. */
+  /** In order of their low ends. Bins from different streams may overlap. */
   readonly bins: readonly Bin[];
   readonly #byHighEnd: readonly Bin[];
 
@@ -74,7 +77,7 @@ export class Distribution {
   static of(streams: readonly Stream[], isWanted: (name: string) => boolean): Distribution {
     const durationsOf = ({ tracked }: Stream) =>
       tracked?.durations.filter(({ name }) => isWanted(name)) ?? [];
-    // A call that is open at a cut goes on in the next part.
+    // A call that is open when a file rotates goes on in the next part, so only the last part's open calls count.
     const ofSeries = (parts: Stream[]) =>
       parts.flatMap((part) =>
         durationsOf(part).map((one) => (part === parts.at(-1) ? one : { ...one, open: 0 })),
@@ -110,16 +113,16 @@ export class Distribution {
     return [binAt(this.bins).low, binAt(this.#byHighEnd).high];
   }
 
-  /** The shortest duration that at least this share of the calls do not pass. */
+  /** The shortest duration such that a share `q` of the calls take no longer. */
   quantile(q: number): number {
-    // Without the margin, 0.07 of 100 calls would be the eighth.
+    // The margin undoes rounding error: 0.07 × 100 is just over 7, which would give rank 8.
     const rank = Math.max(1, Math.ceil(q * this.count * (1 - 1e-14)));
     const [low, high] = this.boundsAt(rank);
     return leastWhere(low, high, (highMicros) => this.countIn({ lowMicros: 0, highMicros }) >= rank);
   }
 }
 
-/** Where a test that fails at first, and holds at `high`, starts to hold. */
+/** Finds by bisection the least value at which `holds` is true. It must be true from there up to `high`. */
 export function leastWhere(low: number, high: number, holds: (value: number) => boolean): number {
   for (let step = 0; step < BISECTIONS && low < high; step++) {
     const middle = (low + high) / 2;

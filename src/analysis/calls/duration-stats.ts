@@ -1,3 +1,4 @@
+// Quantiles and outliers of the durations of tracked calls.
 import { quantileRanks } from '../../stats/quantile';
 import { type Distribution, leastWhere } from './distribution';
 
@@ -25,13 +26,13 @@ export interface DurationStats {
 }
 
 const QUANTILES = [0.5, 0.9, 0.99, 0.999];
-/** From this many calls, runs of them are long enough for their medians to be nearly independent. */
+/** From this many calls, blocks of consecutive calls are long enough for their medians to be nearly independent. */
 const FEWEST_FOR_BLOCKS = 1000;
 const FEWEST_FOR_OUTLIERS = 5;
-/** An outlier takes this many times the median... */
-const TIMES_THE_MEDIAN = 3;
-/** ...and is this many median absolute deviations above it: five standard deviations, were durations normal. */
-const DEVIATIONS = 7.5;
+/** An outlier takes at least this many times the median. */
+const OUTLIER_TIMES_MEDIAN = 3;
+/** It also lies this many median absolute deviations above the median: five standard deviations of a normal curve. */
+const OUTLIER_DEVIATIONS = 7.5;
 
 function quantileOf(calls: Distribution, quantile: number): Quantile {
   const [lowRank, highRank] = quantileRanks(calls.count, quantile);
@@ -64,15 +65,15 @@ export function durationStats(calls: Distribution): DurationStats {
   };
 }
 
-/** To so many significant digits, so that it can be typed. */
+/** Rounds to a few significant digits, so that the user can type the result into a flag. */
 function rounded(micros: number, digits: number, round: (value: number) => number): number {
   const exponent = Math.max(-3, Math.floor(Math.log10(micros)) - digits + 1);
   return Number(`${round(micros / 10 ** exponent)}e${exponent}`);
 }
 
 /**
- * The duration from which a call is an outlier, in microseconds; null with too few calls to say. It rests on
- * the middle half of the calls, as one stall can make a quarter of a busy server's requests slow.
+ * The duration from which a call is an outlier, in microseconds. Null with too few calls to say. It depends only on the
+ * half of the calls nearest the median, since one stall can make a quarter of a busy server's requests slow.
  */
 export function outlierFence(calls: Distribution): number | null {
   if (calls.count < FEWEST_FOR_OUTLIERS) return null;
@@ -84,13 +85,14 @@ export function outlierFence(calls: Distribution): number | null {
       calls.countIn({ lowMicros: median - distance, highMicros: median + distance }) >= calls.count / 2,
   );
   return median > 0
-    ? rounded(Math.max(TIMES_THE_MEDIAN * median, median + DEVIATIONS * deviation), 2, Math.ceil)
+    ? rounded(Math.max(OUTLIER_TIMES_MEDIAN * median, median + OUTLIER_DEVIATIONS * deviation), 2, Math.ceil)
     : null;
 }
 
 /**
- * A cut-off that singles out the calls worth a look, in microseconds. Many outliers are barely past the fence, so
- * it is half the duration around which the outliers' time lies. Without outliers, it takes the slowest tenth.
+ * The suggested cut-off for `--duration`, in microseconds. Many outliers are barely past the fence and not worth a
+ * look. So this finds the duration that splits the outliers' total time in two, and takes half of that duration.
+ * Without outliers, it is the 90th percentile.
  */
 export function slowCutOff(calls: Distribution, fence: number | null): number | null {
   if (fence === null) return null;

@@ -1,5 +1,6 @@
 // The time for which waiting calls could not have gone on, as other work had the thread. Waits are clocked, but
 // what ran during them is known only from samples.
+import { addTo } from '../../base/sums';
 import { timeAt } from '../../profile/metric';
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
@@ -23,8 +24,9 @@ export interface Holder extends SourceSite {
 }
 
 /**
- * The part of the waits in which the thread ran other work, since the last sign that the awaited result was not
- * ready: an idle sample, or being overtaken. It may not have been ready for all of the rest either.
+ * The part of the waits in which the thread ran other work. Each wait counts from the last sign that its result was not
+ * ready: an idle sample, or a later call that overtook it. The result may have come later still, so this is an upper
+ * bound on the delay.
  */
 export interface HeldUp {
   /** Summed over the calls, so a stall counts once for each call that it held up. */
@@ -33,7 +35,7 @@ export interface HeldUp {
   fraction: number;
   /** An approximate 95% confidence interval of `fraction`. */
   interval: Interval;
-  /** The samples that it rests on. */
+  /** The number of samples that the estimate is based on. */
   samples: number;
   /** The share of the time held up in which that work was itself waiting for a CPU. */
   waitingForCpuFraction: number;
@@ -43,14 +45,16 @@ export interface HeldUp {
 }
 
 const MOST_HOLDERS = 5;
-const PARTS = 1024;
+/** Waits are counted in whole multiples of one over this, so that adding a wait and taking it off cancel exactly. */
+const STEPS_PER_WAIT = 1024;
 
 /** A stream's samples, arranged to tell what ran in any stretch of time. */
 class Timeline {
-  /** A row that stands for several instants is placed at their middle. */
+  /** The time of each row. A row that stands for several instants has the time of their middle. */
   readonly #times: Float64Array;
-  /** Entry i is about the rows before i: their busy weight, and the row after their last idle one. */
+  /** Entry i is the busy weight of the rows before i. */
   readonly #busy: Float64Array;
+  /** Entry i is the row after the last idle row before i, or 0. */
   readonly #afterIdle: Int32Array;
 
   static readonly #known = new WeakMap<Stream['samples'], Timeline>();
@@ -82,7 +86,7 @@ class Timeline {
     return low;
   }
 
-  /** The rows of a stretch that follow its last idle one, their busy weight, and whether it has an idle one. */
+  /** The rows of a stretch of time that follow its last idle row, their busy weight, and whether any row was idle. */
   lastBusyRun(startMicros: number, endMicros: number) {
     const to = this.#firstFrom(endMicros);
     const first = this.#firstFrom(startMicros);
@@ -93,23 +97,25 @@ class Timeline {
 
 /** Collects waits, and then says what held them up. */
 export class HoldUps {
-  /** By stream and row: how many more waits the sample held up than the one before it did. */
+  /** For each stream and row: the change in the number of waits held up. A running sum gives the number itself. */
   readonly #steps = new Map<Stream, Float64Array>();
-  /** Waiting that may have been held up, in parts that were not read. */
+  /** Waiting time in rotated files that were not read. It may have been held up, so it widens the interval. */
   #unsampledMicros = 0;
 
   constructor(private readonly data: ProfileData) {}
 
-  /** Returns the microseconds for which this wait was held up, by the number of samples in it. It stands for `times` waits. */
+  /**
+   * Adds one wait, which stands for `times` waits. `pieces` are latest first. Returns the microseconds for which it was
+   * held up, as estimated from the samples in it.
+   */
   add(pieces: readonly Piece[], times: number): number {
     let micros = 0;
     for (const { stream, startMicros, endMicros } of pieces) {
       const { from, to, weight, wasIdle } = Timeline.of(stream).lastBusyRun(startMicros, endMicros);
       const steps = this.#steps.get(stream) ?? new Float64Array(stream.samples.kind.length + 1);
       this.#steps.set(stream, steps);
-      // In whole parts, so that the steps of a wait cancel exactly.
-      steps[from] += Math.round(PARTS * times);
-      steps[to] -= Math.round(PARTS * times);
+      steps[from] += Math.round(STEPS_PER_WAIT * times);
+      steps[to] -= Math.round(STEPS_PER_WAIT * times);
       micros += timeAt(stream.rate, 'µs').amountOf(weight);
       if (wasIdle) break;
       this.#unsampledMicros += times * microsBeforeStream({ stream, startMicros, endMicros });
@@ -117,7 +123,7 @@ export class HoldUps {
     return micros;
   }
 
-  /** The estimate cannot pass the time that the calls waited. */
+  /** The estimate is capped at `waitingMicros`, since a call is held up only while it waits. */
   finish(waitingMicros: number, totalMicros: number): HeldUp {
     const micros = new WeightedCount();
     const byName = new Map<string | null, number>();
@@ -128,13 +134,13 @@ export class HoldUps {
       const roots = wantedCallOfSample(stream, () => true);
       let waits = 0;
       const weight = stream.samples.weight.map((instants, row) => {
-        waits += steps[row] / PARTS;
+        waits += steps[row] / STEPS_PER_WAIT;
         const each = time.amountOf(waits);
         heaviest = Math.max(heaviest, each, time.amountOf(1));
         if (waits === 0 || stream.samples.kind[row] >= BUSY_KINDS) return 0;
         const name =
           tracked && roots[row] !== NONE ? tracked.durations[tracked.calls.name[roots[row]]].name : null;
-        byName.set(name, (byName.get(name) ?? 0) + instants * each);
+        addTo(byName, name, instants * each);
         micros.add(instants, each);
         samples += instants;
         if (stream.samples.state[row] === ThreadState.waitingForCpu) descheduled += instants * each;

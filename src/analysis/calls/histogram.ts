@@ -3,7 +3,7 @@ import { type Distribution, shorterIn } from './distribution';
 export const SCALES = ['linear', 'log'] as const;
 export type Scale = (typeof SCALES)[number];
 
-/** Calls against duration. */
+/** The number of calls in each bucket of duration. */
 export interface Histogram {
   scale: Scale;
   /** One more than there are buckets. A bucket holds its low edge, and the last its high edge too. */
@@ -14,7 +14,7 @@ export interface Histogram {
 }
 
 const BUCKETS = 100;
-/** A log scale cannot start at 0, and no clock tells less than this. */
+/** A log scale cannot start at 0, so it starts at a nanosecond, which is the least that a clock can measure. */
 const SHORTEST_MICROS = 0.001;
 
 /** In microseconds. Each bucket is 1% of the way from the shortest call to the longest. */

@@ -1,11 +1,12 @@
-// The few sites that account for the time of some calls. Findings go to the deepest site that holds a cost; what
-// sets a slow call apart is where it left the usual path, which is further out.
+// Chooses the few sites that account for the time of some calls. A finding is the deepest site that holds a cost. But a
+// slow call is best explained by the site at which it left the usual path, which is further out.
 import { NONE } from '../../profile/model';
 import { findingsOf } from '../findings/findings';
 import { Reach, SiteRoles } from '../findings/site-roles';
 import { isConditional } from '../select/call-filter';
 import type { SiteTable } from '../shares/call-sites';
 import { SampleSet } from '../shares/sample-set';
+import { isSamePosition } from '../shares/source-site';
 import { trackedFunctionsOf } from './tracked-functions';
 
 export interface LeadingSite {
@@ -17,44 +18,51 @@ export interface LeadingSite {
 const SMALLEST_SHARE = 0.05;
 const FEWEST_HITS = 2;
 /** A site is off the usual path if its share is at least this many times its usual one. */
-const UNUSUAL = 4;
-/** Fewer usual samples may well miss a site that every call passes. */
-const FEWEST_USUAL = 20;
-/** A site further in is the real turning if it keeps this much of the time... */
-const MOST = 2 / 3;
-/** ...and no more than this of the usual samples. */
-const FAR_FEWER = 1 / 2;
+const UNUSUAL_RATIO = 4;
+/** With fewer samples of the usual calls, even a site that every call passes may have no hits in them. */
+const FEWEST_USUAL_SAMPLES = 20;
+/** An inner site is named in place of an outer one if it has at least this share of the outer one's hits. */
+const INNER_LEAST_SHARE = 2 / 3;
+/** In the usual calls, that inner site must also have at most this share of the outer one's hits. */
+const INNER_MOST_USUAL_SHARE = 1 / 2;
 
-/** The sites that stand, in every sample of theirs, outside the tracked function or suspended above the work. */
+/**
+ * Tests whether a site only leads into the calls, and so explains nothing. Wherever such a site occurs, either it is an
+ * awaiting caller, or it is outside the tracked function and all its samples go on into that function.
+ */
 function onlyLeadsIn({ selection }: SiteTable): (site: number) => boolean {
   const { data, tree, totals, sites } = selection;
   const trackedFunctions = trackedFunctionsOf(data);
   const isTracked = Uint8Array.from(data.frames.function, (fn) => Number(trackedFunctions[fn]));
   const isInside = new Uint8Array(tree.frame.length);
-  const wrapped = new Float64Array(tree.frame.length + 1);
+  /** Running totals of the samples that are inside a tracked function. */
+  const insideTotals = new Float64Array(tree.frame.length + 1);
   for (let node = 0; node < isInside.length; node++) {
     const parent = tree.parent[node];
     isInside[node] = isTracked[tree.frame[node]] | (parent === NONE ? 0 : isInside[parent]);
-    wrapped[node + 1] = wrapped[node] + (isInside[node] ? totals[node + 1] - totals[node] : 0);
+    insideTotals[node + 1] = insideTotals[node] + (isInside[node] ? totals[node + 1] - totals[node] : 0);
   }
   return (site) =>
     sites.nodesOf(site).every((node) => {
       const end = tree.end[node];
-      const isOutside = !isInside[node] && wrapped[end] - wrapped[node] === totals[end] - totals[node];
+      const isOutside =
+        !isInside[node] && insideTotals[end] - insideTotals[node] === totals[end] - totals[node];
       return isOutside || data.frames.awaiting[tree.frame[node]] === 1;
     });
 }
 
-/** The user's sites that are heavy here and rare in `usual`: most hits first, and of equals the outermost. */
+/**
+ * The user's sites that are heavy in `table` and rare in `usual`. Most hits first, and the outermost first in a tie.
+ */
 function unusualSites(table: SiteTable, usual: SiteTable | undefined, least: number): number[] {
   const { hits, selection } = table;
   const roles = SiteRoles.of(table, false);
   const leadsIn = onlyLeadsIn(table);
   const usualSamples = usual?.selection.tally.samples ?? 0;
-  // What a conditional capture has of other work may be of no such call.
-  const knowsUsualPath = usualSamples >= FEWEST_USUAL && !selection.streams.some(isConditional);
+  // The other work that a conditional capture kept may include no call of this name, and so no usual path.
+  const knowsUsualPath = usualSamples >= FEWEST_USUAL_SAMPLES && !selection.streams.some(isConditional);
   const isUnusual = (site: number) =>
-    hits[site] * usualSamples >= UNUSUAL * (usual?.hits[site] ?? 0) * selection.tally.samples &&
+    hits[site] * usualSamples >= UNUSUAL_RATIO * (usual?.hits[site] ?? 0) * selection.tally.samples &&
     (knowsUsualPath || !leadsIn(site));
   const firstNode = (site: number) => selection.sites.nodesOf(site)[0];
   return table.ranking
@@ -63,7 +71,7 @@ function unusualSites(table: SiteTable, usual: SiteTable | undefined, least: num
     .sort((a, b) => hits[b] - hits[a] || firstNode(a) - firstNode(b));
 }
 
-/** `usual` holds the samples to set them against. Without any, each cost is told by the outermost call to it. */
+/** `usual` has the samples to compare `table` with. Without it, each cost is named by the outermost call to it. */
 export function leadingSites(table: SiteTable, usual?: SiteTable): LeadingSite[] {
   const { hits, selection } = table;
   const { sites, totals, tally, data } = selection;
@@ -77,27 +85,27 @@ export function leadingSites(table: SiteTable, usual?: SiteTable): LeadingSite[]
   };
 
   const unusual = unusualSites(table, usual, least);
-  const turningUnder = (outer: number) =>
+  const betterSiteUnder = (outer: number) =>
     unusual.find(
       (inner) =>
         usual &&
         usual.hits[outer] > 0 &&
-        usual.hits[inner] <= FAR_FEWER * usual.hits[outer] &&
-        sites.sharedHits(outer, inner, totals) >= MOST * hits[outer],
+        usual.hits[inner] <= INNER_MOST_USUAL_SHARE * usual.hits[outer] &&
+        sites.sharedHits(outer, inner, totals) >= INNER_LEAST_SHARE * hits[outer],
     );
   for (let site of unusual) {
     if (!isNew(site)) continue;
-    for (let inner = turningUnder(site); inner !== undefined; inner = turningUnder(site)) site = inner;
+    for (let inner = betterSiteUnder(site); inner !== undefined; inner = betterSiteUnder(site)) site = inner;
     if (isNew(site)) choose(site);
   }
 
-  // What is left runs in the usual calls too, if for less long.
+  // The remaining time is in code that the usual calls run too, though for less long. Ordinary findings name it.
   for (const { site: found } of findingsOf(table).findings) {
-    const site = table.ranking.find((one) => {
-      const { file, line, column, function: fn } = data.sites[one];
-      const isThere = line === found.line && column === found.column && file === found.file;
-      return isThere && data.functions[fn].name === found.function;
-    });
+    const site = table.ranking.find(
+      (one) =>
+        isSamePosition(data.sites[one], found) &&
+        data.functions[data.sites[one].function].name === found.function,
+    );
     if (site !== undefined && isNew(site)) choose(site);
   }
   return chosen;

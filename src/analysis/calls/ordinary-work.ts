@@ -6,9 +6,9 @@ import { Selection } from '../shares/selection';
 import { Distribution } from './distribution';
 import { outlierFence } from './duration-stats';
 
-const known = new WeakMap<ProfileData, SiteTable>();
+const cache = new WeakMap<ProfileData, SiteTable>();
 
-/** The rest of a conditional capture is the work that led up to its calls. */
+/** Tests whether a sample was taken during a captured call. The other samples are the work that led up to those. */
 function duringCapturedCalls(
   { kept, startMicros, endMicros }: CallTable,
   times: Float64Array,
@@ -22,9 +22,12 @@ function duringCapturedCalls(
   return (row) => isDuring[row] === 1;
 }
 
-/** The samples of calls that are no outliers. Set against them, a stall is told by where it left the usual path. */
+/**
+ * The samples of the calls that are not outliers. They show the usual path, so that work which held up other calls can
+ * be named by the site at which it left that path.
+ */
 export function ordinaryWork(data: ProfileData): SiteTable {
-  const cached = known.get(data);
+  const cached = cache.get(data);
   if (cached) return cached;
   const ordinary = withoutSamplesWhere(data, ({ tracked, until, samples }) => {
     if (!tracked) return () => true;
@@ -39,6 +42,6 @@ export function ordinaryWork(data: ProfileData): SiteTable {
     return (row) => callOfSample[row] === NONE || !isOrdinary[callOfSample[row]];
   });
   const table = new SiteTable(new Selection(ordinary, { clock: 'wall' }));
-  known.set(data, table);
+  cache.set(data, table);
   return table;
 }

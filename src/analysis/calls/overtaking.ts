@@ -1,16 +1,18 @@
-// A busy thread has no idle moment to show that a waiting call's result was not ready. Other calls can show it: if
-// one came to the same `await` later and went on earlier, the event loop had got round to that kind of result.
+// An idle sample shows that a waiting call's result was not ready, but a busy thread has no idle samples. Other calls
+// can show it instead. A call "overtakes" another if it comes to the same `await` later and goes on earlier. The event
+// loop was then delivering results of that kind, so the overtaken call's result was not yet ready.
 import type { WaitTable } from '../../profile/calls';
 import { NONE } from '../../profile/model';
 
-const known = new WeakMap<WaitTable, Float64Array>();
+const cache = new WeakMap<WaitTable, Float64Array>();
 
-/** For each wait, the start of the latest `await` that overtook it; or else its own start. */
+/** For each wait, when the latest `await` that overtook it began. For a wait that none overtook, its own start. */
 export function overtakenAt(waits: WaitTable): Float64Array {
   const { call, stack, startMicros, durationMicros } = waits;
-  const cached = known.get(waits);
+  const cached = cache.get(waits);
   if (cached) return cached;
-  // One `await` can be several waits, as Node runs for the call in between. Only a whole one overtakes.
+  // One `await` is split into several waits if Node's own code runs for the call meanwhile. Only the whole `await` can
+  // overtake, from the start of its first wait to the end of its last.
   const continues = (wait: number) => call[wait] === call[wait - 1] && stack[wait] === stack[wait - 1];
   const awaitStarts = startMicros.slice();
   for (let wait = 1; wait < call.length; wait++)
@@ -25,6 +27,6 @@ export function overtakenAt(waits: WaitTable): Float64Array {
     from[wait] = Math.max(from[wait], latest);
     if (!continues(wait + 1)) latestStarts.set(stack[wait], Math.max(latest, awaitStarts[wait]));
   }
-  known.set(waits, from);
+  cache.set(waits, from);
   return from;
 }

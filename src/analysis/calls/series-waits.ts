@@ -1,4 +1,5 @@
-// A call that spans a cut began to wait in an earlier part, whose samples and waits tell what held it up.
+// Follows waits across rotated files. A series is one thread's rotating recording, and a part is its stream in one
+// file. A wait may begin in an earlier part, whose samples and waits are then needed to tell what held it up.
 import type { WaitTable } from '../../profile/calls';
 import type { Stream } from '../../profile/model';
 import { isNextPart, seriesOf } from '../../profile/threads';
@@ -44,7 +45,7 @@ function waitsOfAll(parts: readonly Stream[]): WaitTable {
   return all;
 }
 
-/** Follows waits through the parts of each series. A stream that is no part is a series of one. */
+/** A stream that was not rotated counts as a series of one part. */
 export class SeriesWaits {
   static readonly #known = new WeakMap<readonly Stream[], SeriesWaits>();
   readonly #previous = new Map<Stream, Stream>();
@@ -66,7 +67,10 @@ export class SeriesWaits {
     }
   }
 
-  /** Cuts a stretch into pieces, the latest first. The last starts below 0 if an earlier part was not read. */
+  /**
+   * Cuts a stretch of time into one piece for each part, the latest first. The last piece starts below 0 if the part
+   * before it was not read.
+   */
   piecesOf(stream: Stream, startMicros: number, endMicros: number): Piece[] {
     const pieces: Piece[] = [];
     for (let earlier; startMicros < 0 && (earlier = this.#previous.get(stream)); stream = earlier) {
@@ -78,7 +82,7 @@ export class SeriesWaits {
     return [...pieces, { stream, startMicros, endMicros }];
   }
 
-  /** `overtakenAt` for the stream's waits, which those of any part may overtake. */
+  /** `overtakenAt` for the stream's waits, allowing for waits in the other parts of its series. */
   overtakenAt(stream: Stream): Float64Array {
     if (!this.#overtakenAt.has(stream)) {
       const parts = this.#series.get(stream)!;

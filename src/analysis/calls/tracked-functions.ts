@@ -10,8 +10,8 @@ function keyOf({ file, name }: Pick<FunctionInfo, 'file' | 'name'>): string {
 }
 
 /**
- * For each row of `functions`, whether its calls are tracked. A wrapper's frame shows that for `track()`.
- * A `file:function` target has no wrapper, but its calls are named after it.
+ * For each row of `functions`, whether its calls are tracked. A function given to `track()` is known by the wrapper
+ * that calls it. A `file:function` target has no wrapper, so it is recognized by the name of its calls.
  */
 export function trackedFunctionsOf({ functions, streams, trackedFunctions }: ProfileData): boolean[] {
   const targets = new Set<string>();

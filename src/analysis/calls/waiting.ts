@@ -1,10 +1,11 @@
-// Splits calls into running and waiting, and charges the waiting to `await` sites. All of it is clocked.
+// Splits the time of calls into running and waiting, and charges the waiting to `await` sites. These times come from
+// the clock. Only the time held up is estimated from samples.
 import { addTo } from '../../base/sums';
 import { Kept } from '../../profile/calls';
 import { timeAt } from '../../profile/metric';
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { type CallTest, WantedCalls } from '../select/call-filter';
-import { type CodeOwner, ownerOf } from '../select/code-owner';
+import { OWNER_RANK, ownerOf } from '../select/code-owner';
 import { isApproximate } from '../select/tally';
 import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 import { type HeldUp, HoldUps } from './held-up';
@@ -20,11 +21,11 @@ export interface AwaitSite {
   callers: SourceSite[];
 }
 
-/** Times are sums over the calls. A call that was drawn by lot counts for all that it stands for. */
+/** Times are sums over the calls. Under load only a random few are clocked, and each counts for all it stands for. */
 export interface Waiting {
   /** The calls whose waits were clocked. */
   clockedCalls: number;
-  /** The calls that they stand for: more, if they were drawn by lot. */
+  /** The calls that they stand for. This is more than `clockedCalls` if those were picked at random. */
   calls: number;
   totalMs: number;
   runningMs: number;
@@ -40,19 +41,21 @@ export interface Waiting {
   heldUp: HeldUp | null;
 }
 
-const PREFERENCE: Record<CodeOwner, number> = { program: 2, package: 1, node: 0 };
-/** In a wait of fewer sampling gaps, chance decides whether it looks held up. */
+/** A call that waited for fewer sampling gaps never counts as mostly held up, since chance would decide that. */
 const FEWEST_GAPS = 5;
 
-/** The `await` that a stack's waits are charged to, last, under those of its callers that are as much the user's. */
+/**
+ * A stack's sites in the program's own code, outermost first. If there are none, those in packages, or else in Node.
+ * The last is the `await` that the wait is charged to, and the others are its callers.
+ */
 function awaitChain({ stacks, frames, sites }: ProfileData, stack: number): number[] {
   const chain: number[] = [];
   for (let at = stack; at !== NONE; at = stacks.parent[at]) {
     if (frames.site[stacks.frame[at]] !== NONE) chain.push(frames.site[stacks.frame[at]]);
   }
-  const preference = (site: number) => PREFERENCE[ownerOf(sites[site].file)];
-  const best = chain.reduce((most, site) => Math.max(most, preference(site)), 0);
-  return chain.filter((site) => preference(site) === best).reverse();
+  const rankOf = (site: number) => OWNER_RANK[ownerOf(sites[site].file)];
+  const best = chain.reduce((most, site) => Math.max(most, rankOf(site)), 0);
+  return chain.filter((site) => rankOf(site) === best).reverse();
 }
 
 function awaitSites(
