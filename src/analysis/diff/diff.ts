@@ -12,7 +12,7 @@ import {
   sum,
 } from '../../stats/ratio';
 import type { Filter } from '../select/filter';
-import { isApproximate } from '../select/tally';
+import { defaultClock, isApproximate } from '../select/tally';
 import { type Cause, type Direction, findCauses } from './causes';
 import type { SiteInRun } from './matching';
 import { diffNotices } from './notices';
@@ -20,10 +20,10 @@ import type { Change, ChangeCause, Diff, GatedDiff, SiteChange, SitePosition } f
 import {
   countsOf,
   mapSides,
+  type MatchedSite,
+  matchedSitesOf,
   msPerUnit,
   Remainder,
-  type Row,
-  rowsOf,
   Run,
   type RunInput,
   secondsOf,
@@ -34,8 +34,10 @@ import { cannotCompare, type GivenUnits, isRotating, type Work, workOf } from '.
 export interface DiffOptions extends Filter {
   /** 'wall' compares all busy time, 'cpu' only time on a CPU. By default, the clock that all runs asked for. */
   readonly clock?: Clock;
-  /** The work done in a run, such as requests served: one number for all runs of a side, or one for each.
-   * For rotating recordings, one number is the work of the whole side. By default, the requests that were tracked. */
+  /**
+   * The work done in a run, such as requests served: one number for all runs of a side, or one for each. For rotating
+   * recordings, one number is the work of the whole side. By default, the requests that were tracked.
+   */
   readonly units?: GivenUnits;
 }
 
@@ -81,8 +83,8 @@ function changeOf(ms: Sides<number>, test: RatioTest, pValue: number, isFlagged 
 }
 
 /** Sites that hold the very same samples, as the links of a call chain do. They are tested once. */
-interface Group {
-  readonly rows: Row[];
+interface SiteGroup {
+  readonly members: MatchedSite[];
   readonly counts: Sides<Counts>;
   readonly test: RatioTest;
 }
@@ -94,7 +96,7 @@ class Comparison {
   readonly #work: Work;
   readonly #clock: Clock;
   readonly #test: (before: Counts, after: Counts) => RatioTest;
-  readonly #groups: Group[];
+  readonly #groups: SiteGroup[];
   readonly #total: { ms: Sides<number>; test: RatioTest };
 
   constructor(given: Sides<readonly RunInput[]>, options: DiffOptions, isFixedWork = false) {
@@ -112,7 +114,7 @@ class Comparison {
         "A benchmark's iterations are known only for the whole of it, not for a range of time.",
       );
     const streams = [...inputs.before, ...inputs.after].flatMap((run) => run.streams);
-    this.#clock = options.clock ?? (streams.every(({ clock }) => clock === 'cpu') ? 'cpu' : 'wall');
+    this.#clock = options.clock ?? defaultClock(streams);
     this.#runs = mapSides(inputs, (runs, side) =>
       runs.map((run, at) => new Run(run, this.#clock, options, units[side][at])),
     );
@@ -121,7 +123,7 @@ class Comparison {
         throw cannotCompare(`There is no busy sample to compare ${side} the change.`);
     });
     this.#test = Math.min(inputs.before.length, inputs.after.length) > 1 ? ratioAcrossRuns : ratioOfTheseRuns;
-    this.#groups = this.#groupRows();
+    this.#groups = this.#groupSites();
     this.#total = this.#testTotal();
   }
 
@@ -136,23 +138,24 @@ class Comparison {
     const samples = sum([...runs.before, ...runs.after].map((run) => run.samples));
     const gated = this.#groups.filter(({ counts }) => hitsIn(counts) >= LEAST_GATED_SHARE * samples);
     const removed = this.#removedCode();
-    // A call that was renamed or rewritten is new, but no regression unless it costs more than what went.
-    const isNew = ({ rows }: Group) => rows[0].places.before === undefined;
+    // A renamed or rewritten call looks new. So a new site is a regression only if it costs more than the sites that
+    // are gone.
+    const isNew = ({ members }: SiteGroup) => members[0].info.before === undefined;
     const tests = gated.map((group) => (isNew(group) ? this.#test(removed, group.counts.after) : group.test));
     const [totalFailed, ...failed] = pastMargin([this.#total.test, ...tests], margin);
-    const failing = new Set(gated.filter((_, index) => failed[index]).flatMap(({ rows }) => rows));
+    const failing = new Set(gated.filter((_, index) => failed[index]).flatMap(({ members }) => members));
     const { diff, causes, changes } = this.#describe(failing, totalFailed);
 
     const isPastMargin = ({ ratioInterval }: Change) => ratioInterval[0] > 1 + margin;
     const regressions = [...causes]
       .filter(
         ([{ explains }, cause]) =>
-          explains.some((row) => failing.has(row)) || (totalFailed && isPastMargin(cause)),
+          explains.some((matched) => failing.has(matched)) || (totalFailed && isPastMargin(cause)),
       )
       .map(([, cause]) => cause)
       .sort(bySize);
     const bound = ({ ratioInterval }: Change) => ratioInterval[1] ?? Number.MAX_VALUE;
-    const sites = gated.flatMap(({ rows }) => rows.flatMap((row) => changes.get(row) ?? []));
+    const sites = gated.flatMap(({ members }) => members.flatMap((matched) => changes.get(matched) ?? []));
     sites.sort((a, b) => bound(b) - bound(a));
     return {
       ...diff,
@@ -160,15 +163,15 @@ class Comparison {
     };
   }
 
-  #groupRows(): Group[] {
-    const groups = new Map<string, Group>();
-    for (const row of rowsOf(this.#runs)) {
-      const counts = countsOf(row, this.#runs);
+  #groupSites(): SiteGroup[] {
+    const groups = new Map<string, SiteGroup>();
+    for (const matched of matchedSitesOf(this.#runs)) {
+      const counts = countsOf(matched, this.#runs);
       if (hitsIn(counts) < FEWEST_HITS) continue;
-      const { before, after } = countsOf(row, this.#runs, (run) => run.fingerprints);
+      const { before, after } = countsOf(matched, this.#runs, (run) => run.fingerprints);
       const key = [...before.hits, ...after.hits].join();
-      const group = groups.get(key) ?? { rows: [], counts, test: this.#test(counts.before, counts.after) };
-      group.rows.push(row);
+      const group = groups.get(key) ?? { members: [], counts, test: this.#test(counts.before, counts.after) };
+      group.members.push(matched);
       groups.set(key, group);
     }
     return [...groups.values()];
@@ -186,9 +189,12 @@ class Comparison {
     return { ms: mapSides(times, geometricMean), test: ratioOfTimes(times.before, times.after) };
   }
 
-  /** The samples before the change that hold a site not found after it. Rare sites are missed by chance, and do not count. */
+  /**
+   * Counts the samples before the change that hold a site which is gone after it. Sites with too few hits to test do
+   * not count, since they may be missing by chance.
+   */
   #removedCode(): Counts {
-    const gone = this.#groups.flatMap(({ rows }) => rows).filter(({ places }) => !places.after);
+    const gone = this.#groups.flatMap(({ members }) => members).filter(({ info }) => !info.after);
     const hits = this.#runs.before.map((run, index) => {
       const remainder = new Remainder(run);
       for (const { sites } of gone) remainder.take(sites.before[index]);
@@ -197,14 +203,14 @@ class Comparison {
     return { hits, exposures: this.#runs.before.map((run) => run.exposure) };
   }
 
-  /** What fails a gate counts as changed, even if the two-sided test of the table falls short. */
-  #describe(failing: ReadonlySet<Row>, totalFailed = false) {
+  /** A site that fails a gate counts as changed, even if its two-sided test would not flag it. */
+  #describe(failing: ReadonlySet<MatchedSite>, totalFailed = false) {
     const pValues = benjaminiHochberg(this.#groups.map(({ test }) => test.pValue));
-    const changes = new Map<Row, SiteChange>();
-    this.#groups.forEach(({ rows, counts, test }, index) => {
-      const isFlagged = pValues[index] <= LEVEL || failing.has(rows[0]);
+    const changes = new Map<MatchedSite, SiteChange>();
+    this.#groups.forEach(({ members, counts, test }, index) => {
+      const isFlagged = pValues[index] <= LEVEL || failing.has(members[0]);
       const change = changeOf(mapSides(counts, msPerUnit), test, pValues[index], isFlagged);
-      for (const row of rows) changes.set(row, siteChange(row, change));
+      for (const matched of members) changes.set(matched, siteChange(matched, change));
     });
 
     const causes = new Map<Cause, ChangeCause>();
@@ -212,10 +218,12 @@ class Comparison {
       ['slower', 'after'],
       ['faster', 'before'],
     ] as const) {
-      const changed = [...changes].filter(([, { change }]) => change === direction).map(([row]) => row);
+      const changed = [...changes]
+        .filter(([, { change }]) => change === direction)
+        .map(([matched]) => matched);
       for (const cause of findCauses(changed, this.#runs, direction, this.#test)) {
-        const callers = cause.callers.flatMap(({ places }) => (places[side] ? positionOf(places[side]) : []));
-        causes.set(cause, { ...changes.get(cause.row)!, callers });
+        const callers = cause.callers.flatMap(({ info }) => (info[side] ? positionOf(info[side]) : []));
+        causes.set(cause, { ...changes.get(cause.matched)!, callers });
       }
     }
 
@@ -244,12 +252,12 @@ class Comparison {
   }
 }
 
-function siteChange({ places }: Row, change: Change): SiteChange {
+function siteChange({ info }: MatchedSite, change: Change): SiteChange {
   return {
-    ...mapSides(places, (place) => (place ? positionOf(place) : null)),
+    ...mapSides(info, (site) => (site ? positionOf(site) : null)),
     // Finding the text parses the script, so it waits until it is read.
     get text() {
-      return places.after?.site.text() ?? places.before?.site.text() ?? null;
+      return info.after?.site.text() ?? info.before?.site.text() ?? null;
     },
     ...change,
     ratioInterval: [...change.ratioInterval],

@@ -2,24 +2,25 @@
 import { NONE } from '../../profile/model';
 import type { TimeRange } from '../../profile/stretch';
 import { sum } from '../../stats/ratio';
+import { stacksHolding } from '../select/stacks-holding';
 import { mapSides, type RunInput, secondsOf, type Sides } from './runs';
 
 /** Node's functions that take in a request, or finish a response. Loading their modules runs none of them. */
-const SERVING = new Map([
+const HTTP_SERVER_FUNCTIONS = new Map([
   ['node:_http_server', /(^|\.)(parserOnIncoming|onParserExecute|resOnFinish|writeHead)$/],
   ['node:internal/http2/compat', /(^|\.)(onServerStream|writeHead|end)$/],
 ]);
-/** Not a share, since the work that a handler does after an `await` is not under those functions. */
+/** A count and not a share, since the work that a handler does after an `await` is not under those functions. */
 const FEWEST_SERVING_SAMPLES = 5;
-/** Starting and stopping a server adds a little to the length of its load. */
-const ALIKE_LENGTHS = 1.2;
+/** Lengths within this ratio count as equal, since starting and stopping a server adds a little to each. */
+const MOST_LENGTH_RATIO = 1.2;
 
 function servingSamples({ data: { stacks, frames, functions }, streams }: RunInput): number {
-  const serves = functions.map(({ file, name }) => SERVING.get(file ?? '')?.test(name) ?? false);
-  const holds = new Uint8Array(stacks.frame.length);
-  stacks.parent.forEach((parent, stack) => {
-    holds[stack] = serves[frames.function[stacks.frame[stack]]] ? 1 : parent === NONE ? 0 : holds[parent];
-  });
+  const serves = functions.map(
+    ({ file, name }) => HTTP_SERVER_FUNCTIONS.get(file ?? '')?.test(name) ?? false,
+  );
+  const isServing = Uint8Array.from(frames.function, (fn) => Number(serves[fn]));
+  const holds = stacksHolding(stacks, isServing);
   return sum(
     streams.map(({ samples: { stack, weight } }) =>
       weight.reduce((all, some, row) => all + (stack[row] !== NONE && holds[stack[row]] ? some : 0), 0),
@@ -31,10 +32,10 @@ export function areServers({ before, after }: Sides<readonly RunInput[]>): boole
   return [before, after].every((runs) => sum(runs.map(servingSamples)) >= FEWEST_SERVING_SAMPLES);
 }
 
-export function lastAlike(inputs: Sides<readonly RunInput[]>, range: TimeRange): boolean {
+export function lastAboutEquallyLong(inputs: Sides<readonly RunInput[]>, range: TimeRange): boolean {
   const { before, after } = mapSides(
     inputs,
     (runs) => sum(runs.map((run) => secondsOf(run, range))) / runs.length,
   );
-  return Math.max(before, after) <= ALIKE_LENGTHS * Math.min(before, after);
+  return Math.max(before, after) <= MOST_LENGTH_RATIO * Math.min(before, after);
 }

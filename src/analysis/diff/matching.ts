@@ -10,7 +10,7 @@ export interface SiteInRun {
   readonly main?: string;
 }
 
-/** Undefined for an item that the rule cannot judge. */
+/** Gives the key by which an item is paired, or undefined if the rule does not apply to it. */
 type Rule<Item> = (item: Item) => string | undefined;
 
 function groupBy<Item>(items: Iterable<Item>, rule: Rule<Item>): Map<string, Item[]> {
@@ -33,7 +33,9 @@ class Pairing<Item> {
     this.after = new Set(after);
   }
 
-  /** Pairs items that are alone with their key on both sides. `tieBreak` is asked only about the others. */
+  /**
+   * Pairs two items if each is the only one on its side with its key. Items that share a key are left to `tieBreak`.
+   */
   by(rule: Rule<Item>, tieBreak?: Rule<Item>): this {
     if (this.before.size === 0 || this.after.size === 0) return this;
     const later = groupBy(this.after, rule);
@@ -59,7 +61,7 @@ export function pathWithin(folder: string | undefined, file: string): string {
   return folder !== undefined && path.startsWith(prefix) ? path.slice(prefix.length) : path;
 }
 
-/** Deeper than this, paths that end alike are not told apart. */
+/** Paths are compared by at most this many of their last parts. */
 const LONGEST_SUFFIX = 12;
 
 function pairFiles(
@@ -76,40 +78,40 @@ function pairFiles(
 
 const withoutSpace = (text: string) => text.replace(/\s+/g, '');
 
-/** Describes sites by the code around them, which an edit elsewhere leaves alone. */
-class Sources {
+/** Rules that know a site by the code around it, which an edit elsewhere does not change. */
+class SourceRules {
   readonly #lineStarts = new Map<string, number[]>();
 
   /** The function, the call, how many equal calls precede it there, and the position within it. */
-  readonly sameCall: Rule<SiteInRun> = (place) => {
-    const call = this.#callAt(place);
+  readonly sameCall: Rule<SiteInRun> = (sampled) => {
+    const call = this.#callAt(sampled);
     if (!call) return undefined;
     const { file, code, start, at, functionStart } = call;
-    const order = count(code, file.slice(functionStart, start));
+    const order = countIn(code, file.slice(functionStart, start));
     const within = withoutSpace(file.slice(start, at)).length;
-    return JSON.stringify([place.function.name, withoutSpace(code), order, within]);
+    return JSON.stringify([sampled.function.name, withoutSpace(code), order, within]);
   };
 
   /** How many equal calls precede it in the file. That tells apart functions of one name, or of none. */
-  readonly orderInFile: Rule<SiteInRun> = (place) => {
-    const call = this.#callAt(place);
-    return call && String(count(call.code, call.file.slice(0, call.start)));
+  readonly orderInFile: Rule<SiteInRun> = (sampled) => {
+    const call = this.#callAt(sampled);
+    return call && String(countIn(call.code, call.file.slice(0, call.start)));
   };
 
   /** The name that is called, and how often its function called it before. The arguments may have changed. */
-  readonly sameCallee: Rule<SiteInRun> = (place) => {
-    const call = this.#callAt(place);
+  readonly sameCallee: Rule<SiteInRun> = (sampled) => {
+    const call = this.#callAt(sampled);
     if (!call?.callee) return undefined;
-    const order = count(`${call.callee}(`, call.file.slice(call.functionStart, call.at));
-    return JSON.stringify([place.function.name, call.callee, order]);
+    const order = countIn(`${call.callee}(`, call.file.slice(call.functionStart, call.at));
+    return JSON.stringify([sampled.function.name, call.callee, order]);
   };
 
   /** For a call that holds a function, as `(async () => { ... })()` does: the text before that function's body. */
-  readonly sameOpening: Rule<SiteInRun> = (place) => {
-    const call = this.#callAt(place);
+  readonly sameOpening: Rule<SiteInRun> = (sampled) => {
+    const call = this.#callAt(sampled);
     const body = call ? call.code.search(/=>|\bfunction\b/) : -1;
     if (!call || body < 0) return undefined;
-    return JSON.stringify([place.function.name, withoutSpace(call.code.slice(0, body)), call.callee]);
+    return JSON.stringify([sampled.function.name, withoutSpace(call.code.slice(0, body)), call.callee]);
   };
 
   #callAt({ site, function: fn }: SiteInRun) {
@@ -134,8 +136,8 @@ class Sources {
   }
 }
 
-/** `parse(x)` is not counted inside `reparse(x)`. */
-function count(code: string, text: string): number {
+/** How often `code` occurs in `text`. `parse(x)` is not counted inside `reparse(x)`. */
+function countIn(code: string, text: string): number {
   let found = 0;
   for (let at = text.indexOf(code); at >= 0; at = text.indexOf(code, at + code.length))
     if (!/[\w$]/.test(text.charAt(at - 1))) found++;
@@ -148,42 +150,42 @@ const byPosition: Rule<SiteInRun> = ({ site, function: fn }) => `${site.line}:${
 const byDistance: Rule<SiteInRun> = ({ site, function: fn }) =>
   `${site.line - (fn.line ?? 0)}:${site.column} ${fn.name}`;
 
-function pairInFile(before: SiteInRun[], after: SiteInRun[], sources: Sources): Pairing<SiteInRun> {
+function pairInFile(before: SiteInRun[], after: SiteInRun[], rules: SourceRules): Pairing<SiteInRun> {
   const pairing = new Pairing(before, after);
   const [earlier, later] = [before[0].site.fileText(), after[0].site.fileText()];
   if (earlier === null || later === null) return pairing.by(byDistance, byPosition);
   if (earlier === later) return pairing.by(byPosition);
   return pairing
-    .by(sources.sameCall, sources.orderInFile)
-    .by(sources.sameCallee)
-    .by(sources.sameOpening)
-    .by((place) => (place.site.extent() ? undefined : byDistance(place)), byPosition);
+    .by(rules.sameCall, rules.orderInFile)
+    .by(rules.sameCallee)
+    .by(rules.sameOpening)
+    .by((sampled) => (sampled.site.extent() ? undefined : byDistance(sampled)), byPosition);
 }
 
-/** For each site before that has one, its counterpart after. */
+/** Maps each site before the change to the same site after it, where that can be found. */
 export function matchSites(
   before: readonly SiteInRun[],
   after: readonly SiteInRun[],
 ): Map<SiteInRun, SiteInRun> {
-  const [earlierFiles, laterFiles] = [before, after].map((places) => [
-    ...groupBy(places, ({ site }) => site.file).values(),
+  const [earlierFiles, laterFiles] = [before, after].map((sites) => [
+    ...groupBy(sites, ({ site }) => site.file).values(),
   ]);
-  const sources = new Sources();
+  const rules = new SourceRules();
   const pairs = new Map<SiteInRun, SiteInRun>();
   const unedited = new Set<SiteInRun[]>();
   for (const [earlier, later] of pairFiles(earlierFiles, laterFiles)) {
-    for (const [a, b] of pairInFile(earlier, later, sources).pairs) pairs.set(a, b);
+    for (const [a, b] of pairInFile(earlier, later, rules).pairs) pairs.set(a, b);
     if (earlier[0].site.fileText() === later[0].site.fileText()) unedited.add(earlier).add(later);
   }
 
   // What is left may be in a named function that moved to another file.
   const paired = new Set([...pairs].flat());
-  const [gone, come] = [earlierFiles, laterFiles].map((files) =>
+  const [gone, added] = [earlierFiles, laterFiles].map((files) =>
     files
       .filter((file) => !unedited.has(file))
       .flat()
-      .filter((place) => !paired.has(place) && place.function.name !== ''),
+      .filter((sampled) => !paired.has(sampled) && sampled.function.name !== ''),
   );
-  for (const [a, b] of new Pairing(gone, come).by(sources.sameCall).pairs) pairs.set(a, b);
+  for (const [a, b] of new Pairing(gone, added).by(rules.sameCall).pairs) pairs.set(a, b);
   return pairs;
 }

@@ -57,7 +57,7 @@ const CHECKS: Record<string, Check> = {
     'Without source text, a site that moved within its function reads as one gone and one new.',
 };
 
-/** A report widens its intervals for these. A diff does not, so it says what it does instead. */
+/** A report's notices with these codes speak of its intervals, which it widens. A diff does not, so it rewords them. */
 const REWORDED: Partial<Record<string, string>> = {
   approximate: 'Samples were taken at a fixed period, so no interval is guaranteed.',
   dropped: 'Some samples were dropped. They are taken to be like the rest.',

@@ -8,26 +8,27 @@ import { BUSY_KINDS } from '../../profile/records';
 import { sum } from '../../stats/ratio';
 import { isConditional } from '../select/call-filter';
 import { type Filter, inWindow } from '../select/filter';
-import { aloneIn, mapSides, type RunInput, type Sides } from './runs';
+import { mapSides, profileOfRun, type RunInput, type Sides } from './runs';
 
 /** `--track http` names a request by its method and its route. */
 const REQUEST_NAME = /^[A-Z][A-Z-]* \S/;
-/** Calls of any kind go by this name once a thread has too many. */
+/** Once a thread has too many names, further calls get this one, whether or not they are requests. */
 const OTHER_NAMES = '(other names)';
 const FEWEST_REQUESTS = 10;
-/** Requests that last less than this share of the busy time are a sideline, as a batch job's health checks are. */
+/** Requests that last under this share of the busy time are not the main work. A batch job's health checks are such. */
 const LEAST_SHARE_OF_TIME = 0.2;
-/** Relative errors of an estimated count, at 95%. */
-const NOTABLE_ERROR = 0.01;
+/** An estimated count gets a notice above this relative error, at 95%. */
+const ERROR_FOR_NOTICE = 0.01;
+/** Above this error, the count is not used. */
 const LARGEST_ERROR = 0.1;
-/** A route's share of the requests must move by this much, and by more than chance, to be told of. */
-const NOTABLE_SHIFT = 0.1;
+/** A notice is given if a route's share of the requests moves by this much, and by more than chance would move it. */
+const SHIFT_FOR_NOTICE = 0.1;
 
 interface Served {
   count: number;
-  /** Of `count`. Above 0 where a range of time made it an estimate. */
+  /** The variance of `count`. It is above 0 where a range of time made the count an estimate. */
   variance: number;
-  /** These three are of whole streams. */
+  /** This and the next two are of whole streams, whatever the range of time. */
   readonly byName: Map<string, number>;
   requestMicros: number;
   busyMicros: number;
@@ -40,8 +41,9 @@ export type Requests =
 export const tracksRequests = ({ track }: Stream) => track?.includes('http') ?? false;
 
 /**
- * Only a whole stream has an exact count. Clocked calls are a fair draw that has times, so they tell how many ended
- * inside a range, or outside it. Whichever of the two is known better is used.
+ * Estimates how many requests ended inside the range that a stream was clipped to. Only the whole stream has an exact
+ * count, `whole`. Clocked calls are a random sample with end times, so they estimate the count inside the range, and
+ * the count outside it. The estimate with the smaller variance is used.
  */
 function countInClip(stream: Stream, isCounted: readonly boolean[], whole: number, wholeMicros: number) {
   const { name, weight, endMicros } = stream.tracked!.calls;
@@ -49,7 +51,7 @@ function countInClip(stream: Stream, isCounted: readonly boolean[], whole: numbe
   const [inside, outside] = [0, 1].map(() => ({ count: 0, variance: 0 }));
   weight.forEach((calls, row) => {
     if (calls === 0 || !isCounted[name[row]]) return;
-    // A call that ended as a file was cut can be written just past either end of it.
+    // A call that ended just as the file rotated can have an end slightly outside the stream.
     const end = Math.max(0, Math.min(endMicros[row], wholeMicros - 1));
     const tally = end >= from && end <= from + stream.durationMicros ? inside : outside;
     tally.count += calls;
@@ -67,10 +69,10 @@ function busyMicrosOf({ samples: { weight, kind }, rate }: Stream): number {
 
 function servedBy(run: RunInput, { from, to, pid, call }: Filter): Served {
   const served: Served = { count: 0, variance: 0, byName: new Map(), requestMicros: 0, busyMicros: 0 };
-  // A filter that keeps only some routes keeps only their work.
+  // If the filter keeps the samples of only some routes, only the requests to those routes count as work.
   const routes = call?.every((name) => REQUEST_NAME.test(name)) ? call : undefined;
   const wholes = new Map(run.streams.map((stream) => [stream.id, stream]));
-  for (const stream of inWindow(aloneIn(run), { from, to, pid }).streams) {
+  for (const stream of inWindow(profileOfRun(run), { from, to, pid }).streams) {
     if (!stream.tracked || !tracksRequests(stream) || stream.durationMicros === 0) continue;
     const { durations } = stream.tracked;
     const requests = durations.filter(({ name }) => REQUEST_NAME.test(name));
@@ -94,7 +96,7 @@ function servedBy(run: RunInput, { from, to, pid, call }: Filter): Served {
 const totalOf = (runs: readonly Served[], key: Exclude<keyof Served, 'byName'>) =>
   sum(runs.map((run) => run[key]));
 
-/** Time per request also moves when cheap requests take the place of dear ones. */
+/** Warns if the mix of routes changed, since that alone changes the time per request. */
 function mixNotices(served: Sides<readonly Served[]>): Notice[] {
   const { before, after } = mapSides(served, (runs) => {
     const byName = new Map<string, number>();
@@ -106,7 +108,7 @@ function mixNotices(served: Sides<readonly Served[]>): Notice[] {
   const [name] = [...before.names, ...after.names].sort((a, b) => shiftOf(b) - shiftOf(a));
   // Three standard errors of a share of one half.
   const byChance = 1.5 * Math.sqrt(1 / before.all + 1 / after.all);
-  if (shiftOf(name) < Math.max(NOTABLE_SHIFT, byChance)) return [];
+  if (shiftOf(name) < Math.max(SHIFT_FOR_NOTICE, byChance)) return [];
   const message =
     `The mix of requests differs: "${name}" is ${percent(before.shareOf(name))} of them before and ` +
     `${percent(after.shareOf(name))} after. That alone changes the time per request. Compare one route with --call.`;
@@ -145,6 +147,6 @@ export function requestsOf(inputs: Sides<readonly RunInput[]>, filter: Filter): 
   };
   return {
     counts: mapSides(served, (side) => side.map(({ count }) => count)),
-    notices: [...(error > NOTABLE_ERROR ? [estimated] : []), ...mixNotices(served)],
+    notices: [...(error > ERROR_FOR_NOTICE ? [estimated] : []), ...mixNotices(served)],
   };
 }

@@ -26,7 +26,7 @@ export function mapSides<From, To>(
   return { before: convert(before, 'before'), after: convert(after, 'after') };
 }
 
-/** Streams that name no run are one run together. */
+/** Groups streams into runs. All the streams that name no run form one run together. */
 export function runsIn(data: ProfileData, streams = data.streams): RunInput[] {
   return [...new Set(streams.map(({ run }) => run))].map((run) => ({
     data,
@@ -34,28 +34,28 @@ export function runsIn(data: ProfileData, streams = data.streams): RunInput[] {
   }));
 }
 
-/** Offsets count from the run's own start. */
-export function aloneIn({ data, streams }: RunInput): ProfileData {
+/** The run as a profile of its own, so that `--from 2` means two seconds into this run. */
+export function profileOfRun({ data, streams }: RunInput): ProfileData {
   const { from, to } = hull(streams.map(stretchOf));
   return { ...data, streams, covers: { from: Math.max(from, data.range?.from ?? from), to } };
 }
 
 /** For how long any of the run's threads was recorded, within the filter's range. */
 export function secondsOf(run: RunInput, { from, to }: Filter): number {
-  return coveredMillis(inWindow(aloneIn(run), { from, to }).streams.map(stretchOf)) / 1000;
+  return coveredMillis(inWindow(profileOfRun(run), { from, to }).streams.map(stretchOf)) / 1000;
 }
 
-/** The same node gets the same number, and sums of them stay exact. */
-function scramble(node: number): number {
+/** A hash of a node's number. It has only 26 bits, so that sums of hashes stay exact. */
+function hashOf(node: number): number {
   const mixed = Math.imul(node + 1, 0x9e3779b1);
   return (Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 6) + 1;
 }
 
 /**
- * The samples that busy time got, over those that the rate promises. The clock is exact where the number of
- * instants is random, and a fixed period is often longer than was asked for.
+ * The samples that busy time really got, over those that the rate promises. Dividing by this ties times to the clock.
+ * That matters because the number of instants is random, and a fixed period is often longer than was asked for.
  */
-function yieldOf(all: readonly Stream[]): number {
+function achievedRateFraction(all: readonly Stream[]): number {
   // A conditional capture keeps only some of its samples.
   const streams = all.filter(({ until }) => until === undefined);
   const weights = new Float64Array(SampleKind.missed + 1);
@@ -73,11 +73,11 @@ export class Run {
   /** The first of its streams, whatever the filter keeps. */
   readonly origin: Stream;
   readonly selection: Selection;
-  /** By the run's own site numbers. */
+  /** Each site's hits, indexed by the run's own site numbers. */
   readonly hits: Float64Array;
-  /** Equal for sites that hold the same samples. */
+  /** A hash of each site's samples. Sites that hold the same samples have the same hash. */
   readonly fingerprints: Float64Array;
-  /** The samples that one millisecond in each unit of work would get. */
+  /** The hits that a site would get if it took one millisecond per unit of work. So hits over this are ms per unit. */
   readonly exposure: number;
 
   constructor(
@@ -87,14 +87,16 @@ export class Run {
     readonly units: number,
   ) {
     this.origin = streams[0];
-    this.selection = new Selection(filterProfile(aloneIn({ data, streams }), filter), { clock });
+    this.selection = new Selection(filterProfile(profileOfRun({ data, streams }), filter), { clock });
     const { sites, totals, tally } = this.selection;
     this.hits = sites.hits(totals);
-    const marks = new Float64Array(totals.length);
+    const hashTotals = new Float64Array(totals.length);
     for (let node = 1; node < totals.length; node++)
-      marks[node] = marks[node - 1] + (totals[node] > totals[node - 1] ? scramble(node) : 0);
-    this.fingerprints = sites.hits(marks);
-    this.exposure = timeAt(tally.rate ?? this.origin.rate, 'ms').hitsIn(units * yieldOf(streams));
+      hashTotals[node] = hashTotals[node - 1] + (totals[node] > totals[node - 1] ? hashOf(node) : 0);
+    this.fingerprints = sites.hits(hashTotals);
+    this.exposure = timeAt(tally.rate ?? this.origin.rate, 'ms').hitsIn(
+      units * achievedRateFraction(streams),
+    );
   }
 
   get samples(): number {
@@ -103,34 +105,35 @@ export class Run {
 }
 
 /** One site, followed through every run. */
-export interface Row {
-  readonly places: Sides<SiteInRun | undefined>;
+export interface MatchedSite {
+  /** The site on each side. Undefined on a side where it was not found. */
+  readonly info: Sides<SiteInRun | undefined>;
   /** Its number in each run; NONE where it was not sampled. */
   readonly sites: Sides<readonly number[]>;
 }
 
 /** The sampled sites of one side, each with its number in every run. */
-function placesOf(runs: readonly Run[]): Map<SiteInRun, number[]> {
+function sampledSitesOf(runs: readonly Run[]): Map<SiteInRun, number[]> {
   const folders = new Set(runs.map(({ origin }) => origin.cwd));
-  const byKey = new Map<string, { place: SiteInRun; sites: number[] }>();
+  const byKey = new Map<string, { seen: SiteInRun; sites: number[] }>();
   runs.forEach(({ selection: { data }, origin, hits }, run) => {
     const { cwd, main } = origin;
     data.sites.forEach((site, index) => {
       if (hits[index] === 0) return;
       const key = `${site.line}:${site.column}:${folders.size > 1 ? pathWithin(cwd, site.file) : site.file}`;
       const known = byKey.get(key) ?? {
-        place: { site, function: data.functions[site.function], cwd, main },
+        seen: { site, function: data.functions[site.function], cwd, main },
         sites: runs.map(() => NONE),
       };
       known.sites[run] = index;
       byKey.set(key, known);
     });
   });
-  return new Map(Array.from(byKey.values(), ({ place, sites }) => [place, sites]));
+  return new Map(Array.from(byKey.values(), ({ seen, sites }) => [seen, sites]));
 }
 
-export function rowsOf(runs: Sides<readonly Run[]>): Row[] {
-  const known = mapSides(runs, placesOf);
+export function matchedSitesOf(runs: Sides<readonly Run[]>): MatchedSite[] {
+  const known = mapSides(runs, sampledSitesOf);
   const pairs = matchSites([...known.before.keys()], [...known.after.keys()]);
   const paired = new Set(pairs.values());
   return [
@@ -138,20 +141,20 @@ export function rowsOf(runs: Sides<readonly Run[]>): Row[] {
     ...[...known.after.keys()]
       .filter((after) => !paired.has(after))
       .map((after) => ({ before: undefined, after })),
-  ].map((places: Row['places']) => ({
-    places,
-    sites: mapSides(places, (place, side) => (place && known[side].get(place)) ?? runs[side].map(() => NONE)),
+  ].map((info: MatchedSite['info']) => ({
+    info,
+    sites: mapSides(info, (seen, side) => (seen && known[side].get(seen)) ?? runs[side].map(() => NONE)),
   }));
 }
 
-/** A row's counts, with `hitsOf` giving each run's hits by site. */
+/** A site's hits and exposure in every run. `hitsOf` gives a run's hits, indexed by site. */
 export function countsOf(
-  row: Row,
+  matched: MatchedSite,
   runs: Sides<readonly Run[]>,
   hitsOf = (run: Run) => run.hits,
 ): Sides<Counts> {
   return mapSides(runs, (list, side) => ({
-    hits: row.sites[side].map((site, run) => (site === NONE ? 0 : hitsOf(list[run])[site])),
+    hits: matched.sites[side].map((site, run) => (site === NONE ? 0 : hitsOf(list[run])[site])),
     exposures: list.map((run) => run.exposure),
   }));
 }
@@ -177,7 +180,7 @@ export class Remainder {
     this.#hits = undefined;
   }
 
-  /** By site. */
+  /** Each site's hits among the remaining samples. */
   get hits(): Float64Array {
     return (this.#hits ??= this.run.selection.sites.hits(this.#totals()));
   }

@@ -3,7 +3,7 @@ import { ProfilerError } from '../../base/errors';
 import type { Notice } from '../../profile/model';
 import { sum } from '../../stats/ratio';
 import type { Filter } from '../select/filter';
-import { areServers, lastAlike } from './load-tests';
+import { areServers, lastAboutEquallyLong } from './load-tests';
 import { requestsOf } from './requests';
 import type { Diff } from './result';
 import { mapSides, type RunInput, secondsOf, type Sides } from './runs';
@@ -25,12 +25,12 @@ export function cannotCompare(message: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_CANNOT_COMPARE', message);
 }
 
-/** Such runs do no set work: they last until the next deploy. */
+/** Whether any run is a rotating recording. Such a run does no fixed amount of work: it lasts until the next deploy. */
 export function isRotating({ before, after }: Sides<readonly RunInput[]>): boolean {
   return [...before, ...after].some(({ streams }) => streams.some(({ series }) => series !== undefined));
 }
 
-/** The units that need no tracked calls. */
+/** The unit to use if requests are not counted, and how many of it each run did. */
 function plainUnitsOf(inputs: Sides<readonly RunInput[]>, options: Options): [Diff['unit'], Sides<number[]>] {
   const given = options.units;
   const seconds =
@@ -56,7 +56,9 @@ function plainUnitsOf(inputs: Sides<readonly RunInput[]>, options: Options): [Di
   throw cannotCompare('Only some of the runs are benchmarks. Give the units of work in a run of each side.');
 }
 
-/** `obstacle` is why tracked requests were not used, if there are any. */
+/**
+ * Notices for a diff whose times are not per request. If requests were tracked, `obstacle` is why they were not used.
+ */
 function uncountedNotices(isLoadTest: boolean, unit: Diff['unit'], obstacle: string | undefined): Notice[] {
   const notCounted = `Times are not per request, as ${obstacle}.`;
   if (!isLoadTest) return obstacle ? [{ code: 'requests-not-counted', message: notCounted }] : [];
@@ -74,7 +76,7 @@ function uncountedNotices(isLoadTest: boolean, unit: Diff['unit'], obstacle: str
   ];
 }
 
-/** With `isFixedWork`, each run is known to do the same, so serving more requests is no excuse for taking longer. */
+/** With `isFixedWork`, every run is known to do the same work, so times are never divided by the requests served. */
 export function workOf(inputs: Sides<readonly RunInput[]>, options: Options, isFixedWork: boolean): Work {
   const [unit, units] = plainUnitsOf(inputs, options);
   if (isFixedWork || unit === 'unit' || unit === 'iteration')
@@ -82,6 +84,6 @@ export function workOf(inputs: Sides<readonly RunInput[]>, options: Options, isF
   const requests = requestsOf(inputs, options);
   if (requests && 'counts' in requests)
     return { unit: 'unit', counted: 'request', units: requests.counts, notices: requests.notices };
-  const isLoadTest = (unit === 'second' || lastAlike(inputs, options)) && areServers(inputs);
+  const isLoadTest = (unit === 'second' || lastAboutEquallyLong(inputs, options)) && areServers(inputs);
   return { unit, counted: null, units, notices: uncountedNotices(isLoadTest, unit, requests?.obstacle) };
 }
