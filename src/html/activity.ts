@@ -18,7 +18,7 @@ export interface Activity {
 }
 
 const MOST_BINS = 300;
-/** With fewer, a bin would show mostly chance. */
+/** With fewer instants, a bin would show mostly random noise. */
 const INSTANTS_PER_BIN = 12;
 
 export function categoryOf({ kind, file }: Pick<FunctionInfo, 'kind' | 'file'>): Category {
@@ -27,7 +27,10 @@ export function categoryOf({ kind, file }: Pick<FunctionInfo, 'kind' | 'file'>):
   return kind >= FunctionKind.omitted ? 'unknown' : 'native';
 }
 
-/** Undefined where the innermost JavaScript decides. V8's builtins, such as property loads, are part of it. */
+/**
+ * Undefined where the innermost JavaScript frame decides the category. V8's builtins, such as property loads, count as
+ * the JavaScript that ran them.
+ */
 function categoryOfKind(kind: number): Category | undefined {
   if (kind === SampleKind.javascript || kind === SampleKind.builtin) return undefined;
   if (kind === SampleKind.gc) return 'gc';
@@ -35,7 +38,7 @@ function categoryOfKind(kind: number): Category | undefined {
   return kind > SampleKind.idle ? 'unknown' : 'native';
 }
 
-/** In Unix milliseconds. */
+/** When the first recording began, in Unix milliseconds. */
 export function originOf(streams: readonly Stream[]): number {
   return streams.reduce((first, stream) => Math.min(first, stream.startedAt), Infinity);
 }

@@ -2,7 +2,8 @@
 
 /** The script that inflates the viewer and starts it. */
 export const loader: string;
-/** Gzip in base64, and the hash of the script within, as a content security policy spells it. */
+/** The viewer's script, gzipped and then in base64. */
 export const viewer: string;
+/** The hash of the viewer's script before gzip, as a Content-Security-Policy spells it. */
 export const viewerHash: string;
 export const style: string;

@@ -34,7 +34,7 @@ export interface FlatContents {
   };
 }
 
-/** Gives each distinct item its place in order of first sight. */
+/** Numbers distinct items in the order that they are first seen. */
 class Numbering<Item> {
   readonly #numbers = new Map<Item, number>();
 
@@ -51,7 +51,7 @@ class Numbering<Item> {
 
 function flatSites(sites: readonly SiteInfo[], strings: Numbering<string>): FlatSites {
   const extents = sites.map((site) => site.extent());
-  // Equal texts of two profiles are compared to their ends, so that is done once a file.
+  // Two profiles hold equal texts as separate strings, which are slow to compare. So each file's last text is cached.
   const last = new Map<string, { text: string | null; row: number }>();
   const sourceOf = ({ file, fileText }: SiteInfo) => {
     const text = fileText();
@@ -70,7 +70,7 @@ function flatSites(sites: readonly SiteInfo[], strings: Numbering<string>): Flat
   };
 }
 
-/** Each distinct model once, with the page's own first. */
+/** Each distinct profile once, starting with the one that the page is about. */
 export function modelsOf({ data, comparison }: Contents): ProfileData[] {
   const runs = comparison ? [...comparison.runs.before, ...comparison.runs.after] : [];
   return [...new Set([data, ...runs.map((run) => run.data)])];

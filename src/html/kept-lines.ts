@@ -4,13 +4,13 @@ import { LineTable, partitionPoint } from '../sources/line-table';
 import { excerpt } from '../sources/syntax-index';
 import { LEFT_OUT, type Mark, SourceText, withoutGapMarks } from './source-lines';
 
-/** On each side of a sampled line. */
+/** The lines kept on each side of a sampled line. */
 const LINES_AROUND = 2;
-/** A longer line, as in minified code or a table of data, is never kept for being near a sample. */
+/** A longer line, as in minified code or a table of data, is never kept whole. */
 const LONGEST_WHOLE_LINE = 200;
-/** On each side of a sampled column of such a line. */
+/** The characters kept on each side of a sampled column in such a line. */
 const CHARACTERS_AROUND = 80;
-/** Such a comment may hold a whole original file, or an address with credentials. */
+/** These comments are cut out, since one may hold a whole original file, or an address with credentials. */
 const URL_COMMENT = /\/[/*][#@]\s*source(?:Mapping)?URL=/;
 
 /** UTF-16 offsets. The end is exclusive. */
@@ -42,7 +42,7 @@ export class KeptLines {
   readonly text: string;
   readonly #lines: LineTable;
   readonly #calls = new Map<SiteInfo, Call>();
-  /** In order. `shift` turns an offset in the file into one in `text`. */
+  /** The ranges of the file that are kept, in order. `shift` turns an offset in the file into one in `text`. */
   readonly #kept: (Range & { readonly shift: number })[] = [];
 
   constructor(
@@ -62,7 +62,9 @@ export class KeptLines {
     this.text = text + blanked(file.slice(done));
   }
 
-  /** A site's call as far as it is kept, and where its part on the site's line lies in `text`. */
+  /**
+   * The text of a site's call, as much of it as is kept. `extent` is where its part on the site's line lies in `text`.
+   */
   callOf(site: SiteInfo): { text: string | null; extent: Range } | undefined {
     const call = this.#calls.get(site);
     const kept =
@@ -81,7 +83,7 @@ export class KeptLines {
     const extent = site.extent();
     const mark = source.markOf(NONE, { line: site.line, extent: () => extent });
     if (!extent || !mark || (site.column === null && this.#isLong(mark.line))) return;
-    // In a script that `vm` placed elsewhere, the site's own position may lie outside its call.
+    // A script that `vm` ran with an offset has shifted positions, so the site may seem to lie outside its call.
     const own = this.#lines.offsetAt({ line: site.line, column: site.column ?? 1 }) ?? mark.start;
     const at = Math.max(mark.start, Math.min(own, mark.end));
     this.#calls.set(site, { start: extent.start, end: extent.end, mark, at });

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import spawn from 'cross-spawn';
 
-/** An opener that fails does so at once. One that is still running by now is the browser itself. */
-const PATIENCE_MS = 1500;
+/** How long to wait for the command to fail. One that still runs after this is taken to be the browser itself. */
+const WAIT_FOR_FAILURE_MS = 1500;
 
 function opener(): string {
   if (process.env.BROWSER) return process.env.BROWSER;
@@ -15,7 +15,7 @@ export function openInBrowser(path: string): Promise<string | undefined> {
   const command = opener();
   return new Promise((resolve) => {
     const child = spawn(command, [pathToFileURL(path).href], { stdio: 'ignore', detached: true });
-    const timer = setTimeout(resolve, PATIENCE_MS, undefined);
+    const timer = setTimeout(resolve, WAIT_FOR_FAILURE_MS, undefined);
     const end = (fault?: string) => {
       clearTimeout(timer);
       resolve(fault);

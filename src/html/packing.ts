@@ -4,7 +4,10 @@ const COLUMNS = { Uint8Array, Int8Array, Uint16Array, Int16Array, Int32Array, Ui
 type ColumnType = keyof typeof COLUMNS;
 type Column = InstanceType<(typeof COLUMNS)[ColumnType]>;
 
-/** Small whole numbers take a byte or two, as they are or as steps from the one before. */
+/**
+ * How a column is stored. 'raw' is its bytes as they are. The others are variable-length integers, in which a small
+ * number takes a byte or two: 'values' stores each number, and 'steps' its difference from the one before.
+ */
 type Coding = 'raw' | 'values' | 'steps';
 /** Stands in the JSON for what JSON cannot hold. */
 type Tagged =
@@ -16,9 +19,10 @@ type Tagged =
 const TAG = '\0';
 const LENGTH_BYTES = 4;
 
+/** Maps 0, -1, 1, -2 … to 0, 1, 2, 3 …, so that small negative numbers are short too. */
 const zigzag = (value: number) => ((value << 1) ^ (value >> 31)) >>> 0;
 
-/** Infinity if the column has a number that this coding cannot hold. */
+/** The column's size in bytes as variable-length integers. Infinity if it has a number that they cannot hold. */
 function codedSize(column: Column, inSteps: boolean): number {
   let size = 0;
   for (let row = 0; row < column.length; row++) {

@@ -1,4 +1,4 @@
-// Decides which of a program's text goes into a page. A page is made to be passed on.
+// Decides how much of a program's source goes into a page. Pages get shared, so by default they hold little of it.
 import { mapSides } from '../analysis/diff/runs';
 import { type FunctionInfo, NONE, type ProfileData, type SiteInfo } from '../profile/model';
 import { FunctionKind } from '../profile/records';
@@ -9,7 +9,12 @@ import { withoutGapMarks } from './source-lines';
 export type PageText = 'none' | 'sampled lines' | 'whole files';
 
 const nothing = () => null;
-const bare = (site: SiteInfo): SiteInfo => ({ ...site, text: nothing, fileText: nothing, extent: nothing });
+const withoutText = (site: SiteInfo): SiteInfo => ({
+  ...site,
+  text: nothing,
+  fileText: nothing,
+  extent: nothing,
+});
 
 /** 1 for each site of a sample or a wait. The model also has the sites of samples outside its range of time. */
 function sampledSites({ streams, stacks, frames, sites }: ProfileData): Uint8Array {
@@ -29,7 +34,7 @@ function sampledSites({ streams, stacks, frames, sites }: ProfileData): Uint8Arr
 
 function sitesByText(sites: readonly SiteInfo[]): Map<string, SiteInfo[]> {
   const groups = new Map<string, SiteInfo[]>();
-  // Equal texts of two profiles are compared to their ends, so that is done once a file.
+  // Two profiles hold equal texts as separate strings, which are slow to compare. So each file's last text is cached.
   const last = new Map<string, { text: string; group: SiteInfo[] }>();
   for (const site of sites) {
     const text = site.fileText();
@@ -41,7 +46,10 @@ function sitesByText(sites: readonly SiteInfo[]): Map<string, SiteInfo[]> {
   return groups;
 }
 
-/** A pattern that is no literal in these files was made at run time, and may hold a token. A number keeps them apart. */
+/**
+ * Hides the pattern of each regular expression that is not a literal in these files. Such a pattern was made at run
+ * time, and may hold a secret. Each hidden one gets a number, so that they stay apart.
+ */
 function withLiteralPatterns(functions: readonly FunctionInfo[], files: readonly string[]): FunctionInfo[] {
   let leftOut = 0;
   return functions.map((fn) => {
@@ -65,7 +73,7 @@ function withSampledLines(model: ProfileData): ProfileData {
   }
   return {
     ...model,
-    sites: model.sites.map((site) => cut.get(site) ?? bare(site)),
+    sites: model.sites.map((site) => cut.get(site) ?? withoutText(site)),
     functions: withLiteralPatterns(model.functions, [...files.keys()]),
   };
 }
@@ -80,21 +88,25 @@ function withWholeFiles(model: ProfileData): ProfileData {
 }
 
 function withNoText(model: ProfileData): ProfileData {
-  return { ...model, sites: model.sites.map(bare), functions: withLiteralPatterns(model.functions, []) };
+  return {
+    ...model,
+    sites: model.sites.map(withoutText),
+    functions: withLiteralPatterns(model.functions, []),
+  };
 }
 
-/** The page shows no file of the profiles before a change, only their calls. */
+/** For the profiles before a change, the page shows the text of calls but never a file. */
 function withCallsOnly(model: ProfileData): ProfileData {
-  return { ...model, sites: model.sites.map((site) => ({ ...bare(site), text: site.text })) };
+  return { ...model, sites: model.sites.map((site) => ({ ...withoutText(site), text: site.text })) };
 }
 
-const CUTS = { none: withNoText, 'sampled lines': withSampledLines, 'whole files': withWholeFiles };
+const CUT_TO = { none: withNoText, 'sampled lines': withSampledLines, 'whole files': withWholeFiles };
 
 /** The same profiles with only this much of their text. */
 export function withText({ data, comparison }: Contents, text: PageText): Contents {
-  const known = new Map([[data, CUTS[text](data)]]);
+  const known = new Map([[data, CUT_TO[text](data)]]);
   const cut = (model: ProfileData) =>
-    known.get(model) ?? known.set(model, withCallsOnly(CUTS[text](model))).get(model)!;
+    known.get(model) ?? known.set(model, withCallsOnly(CUT_TO[text](model))).get(model)!;
   return {
     data: cut(data),
     comparison: comparison && {

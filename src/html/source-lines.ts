@@ -33,14 +33,14 @@ export interface Row {
 /** In a page's text of a file, this noncharacter stands for a line, or a part of one, that was left out. */
 export const LEFT_OUT = '\uffff';
 
-/** So that a file's own text is never taken for a gap. */
+/** Replaces any LEFT_OUT in a file's own text, so that it is not taken for a gap. */
 export function withoutGapMarks(text: string): string {
   return text.replaceAll(LEFT_OUT, '\ufffd');
 }
 
 /** Of a longer line, as in minified code, only the surroundings of calls are shown. */
 const LONGEST_LINE = 400;
-const SURROUNDINGS = 60;
+const CHARACTERS_AROUND = 60;
 const MOST_MARKS_A_LINE = 200;
 const GAP = ' … ';
 const [LINES_BEFORE, LINES_AFTER] = [2, 1];
@@ -71,7 +71,7 @@ export class SourceText {
     return !this.text.includes(LEFT_OUT);
   }
 
-  /** Empty lines between lines that were left out are part of the gap. */
+  /** The rows of a listing of the whole file. Empty lines between lines that were left out are part of the gap. */
   rows(): Row[] {
     const rows: Row[] = [];
     let openGap: number | undefined;
@@ -94,7 +94,7 @@ export class SourceText {
     if (!call) return undefined;
     const [first, last] = [call.start, call.end].map((offset) => this.#lines.positionAt(offset)?.line);
     if (!first || !last) return undefined;
-    // A script that `vm` placed further down has other line numbers than its text.
+    // A script that `vm` ran with a line offset has other line numbers than its text.
     const line = ownLine >= first && ownLine <= last ? ownLine : first;
     const [from, to] = this.#extentOf(line);
     const indent = call.start < from ? Math.max(0, this.text.slice(from, to).search(/\S/)) : 0;
@@ -102,7 +102,9 @@ export class SourceText {
     return start < end ? { site, line, start, end } : undefined;
   }
 
-  /** `marks` are those on the line, the most important first. */
+  /**
+   * Cuts a line into pieces. `allMarks` are the calls on it, the most important first, since only so many are shown.
+   */
   line(number: number, allMarks: readonly Mark[] = []): SourceLine {
     const [from, to] = this.#extentOf(number);
     const marks = allMarks.slice(0, MOST_MARKS_A_LINE).sort((a, b) => a.end - a.start - (b.end - b.start));
@@ -110,10 +112,12 @@ export class SourceText {
     cuts.sort((a, b) => a - b);
     const pieces = cuts.slice(1).map((end, index): Piece => {
       const start = cuts[index];
-      const isCut = to - from > LONGEST_LINE && end - start > 3 * SURROUNDINGS;
+      const isCut = to - from > LONGEST_LINE && end - start > 3 * CHARACTERS_AROUND;
       return {
         text: isCut
-          ? this.text.slice(start, start + SURROUNDINGS) + GAP + this.text.slice(end - SURROUNDINGS, end)
+          ? this.text.slice(start, start + CHARACTERS_AROUND) +
+            GAP +
+            this.text.slice(end - CHARACTERS_AROUND, end)
           : this.text.slice(start, end),
         site: marks.find((mark) => mark.start <= start && mark.end >= end)?.site,
         ends: marks.filter((mark) => mark.end === end).map((mark) => mark.site),
