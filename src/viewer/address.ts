@@ -1,16 +1,17 @@
+// Keeps the page's state in the fragment of its URL, so that links and the Back button work.
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { formatState, parseState, type State, withChange } from './state';
 
-/** The keys whose change is quick at any size of profile, and is shown with no pause. */
-const QUICK: State = { zoom: undefined, sample: undefined, theme: undefined };
+/** The keys that are quick to change at any size of profile. A change to these alone is shown at once. */
+const QUICK_KEYS: State = { zoom: undefined, sample: undefined, theme: undefined };
 
-/** With 'replace', Back skips the state that is left, as it should for each letter of a search. */
+/** Changes the state. With 'replace', the old state is not kept in the history, as suits each letter of a search. */
 export type Go = (change: State | ((now: State) => State), how?: 'replace') => void;
 
 export interface Address {
   /** What the address says. */
   readonly wanted: State;
-  /** What is on screen. It follows once the page has had a moment to show that it is working. */
+  /** What is on screen. It follows `wanted` one paint later, so that the page can first show that it is working. */
   readonly state: State;
   readonly isBehind: boolean;
   readonly go: Go;
@@ -27,7 +28,7 @@ const go: Go = (change, how) => {
 
 export function useAddress(): Address {
   const [wanted, setWanted] = useState(() => parseState(location.hash));
-  const [slow, setSlow] = useState(wanted);
+  const [delayed, setDelayed] = useState(wanted);
   useLayoutEffect(() => {
     let followed = location.hash;
     const follow = () => {
@@ -37,9 +38,9 @@ export function useAddress(): Address {
     return () => removeEventListener('hashchange', follow);
   }, []);
   // Effects run after the browser has painted.
-  useEffect(() => setSlow(wanted), [wanted]);
-  const isBehind = formatState({ ...wanted, ...QUICK }) !== formatState({ ...slow, ...QUICK });
-  return { wanted, state: isBehind ? slow : wanted, isBehind, go };
+  useEffect(() => setDelayed(wanted), [wanted]);
+  const isBehind = formatState({ ...wanted, ...QUICK_KEYS }) !== formatState({ ...delayed, ...QUICK_KEYS });
+  return { wanted, state: isBehind ? delayed : wanted, isBehind, go };
 }
 
 export function useTheme(chosen: State['theme']): 'light' | 'dark' {

@@ -1,4 +1,5 @@
-// The page's only plain script. The viewer is deflated like the data, and the page's policy holds the hash of each.
+// The page's only uncompressed script. It inflates the viewer, which is gzipped like the data, and starts it. The
+// page's Content-Security-Policy allows both scripts by their hashes.
 import { inflateBlock, UNREADABLE } from './load';
 
 interface TrustedTypes {

@@ -18,6 +18,7 @@ export const CATEGORY_NAMES: Record<Category, string> = {
   idle: 'Idle',
 };
 
+/** Text from the profiled program, made safe to show and cut to a sensible length. */
 export function shown(text: string): string {
   return printable(text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text);
 }
@@ -38,12 +39,12 @@ export class Names implements Paths {
   constructor(private readonly cwd: string | undefined) {}
 
   path(file: string): string {
-    const near = pathWithin(this.cwd, file);
-    // That also merges slashes, which would spoil a URL.
-    return near === pathWithin(undefined, file) ? file : near;
+    const relative = pathWithin(this.cwd, file);
+    // `pathWithin` also merges slashes, which would spoil a URL. So a file outside the folder is left as it is.
+    return relative === pathWithin(undefined, file) ? file : relative;
   }
 
-  /** A sentence of the analysis, with the paths in it made as short as the others. */
+  /** Makes the paths in a sentence relative to the working directory, as `path` does. */
   sentence(text: string): string {
     const isFolder = this.cwd !== undefined && this.cwd.length > 1;
     return printable(
@@ -51,19 +52,19 @@ export class Names implements Paths {
     );
   }
 
-  location(place: Pick<RowSubject, 'file' | 'line' | 'column'>): string {
-    return shown(locationOf(place, this));
+  location(position: Pick<RowSubject, 'file' | 'line' | 'column'>): string {
+    return shown(locationOf(position, this));
   }
 
   /** What a row or a box is about. */
-  title(label: RowSubject): string {
-    const { kind, function: name } = label;
+  title(subject: RowSubject): string {
+    const { kind, function: name } = subject;
     if (kind === 'omitted') return '(frames past the depth limit)';
     if (kind === 'unreadable') return '(unreadable frames)';
     if (kind !== 'javascript') return leafName({ kind, name: name ?? '', library: null });
-    if (name === '' && label.line === 1 && label.column === 1) return '(top level)';
+    if (name === '' && subject.line === 1 && subject.column === 1) return '(top level)';
     if (name !== null) return shown(name) || '(anonymous)';
-    if (label.file !== null) return this.location(label);
-    return label.package === 'node:' ? 'Node' : shown(label.package ?? 'Your code');
+    if (subject.file !== null) return this.location(subject);
+    return subject.package === 'node:' ? 'Node' : shown(subject.package ?? 'Your code');
   }
 }

@@ -1,10 +1,17 @@
-// Every frame of a profile sorted into rows, which the views share so that one can link to another.
+// Assigns every frame of a profile to a row. The views share these rows, so that one view can link to another.
 import { type GroupBy, groupFrames, type Grouping, type RowSubject } from '../analysis/shares/grouping';
 import { type Category, categoryOf } from '../html/activity';
 import { NONE, type ProfileData } from '../profile/model';
 
-const textOf = (label: RowSubject) =>
-  JSON.stringify([label.kind, label.function, label.file, label.line, label.column, label.package]);
+const identityOf = (subject: RowSubject) =>
+  JSON.stringify([
+    subject.kind,
+    subject.function,
+    subject.file,
+    subject.line,
+    subject.column,
+    subject.package,
+  ]);
 
 export class Rows implements Grouping {
   static readonly #known = new WeakMap<ProfileData['frames'], Map<GroupBy, Rows>>();
@@ -29,7 +36,7 @@ export class Rows implements Grouping {
     ({ keyOfFrame: this.keyOfFrame, subjects: this.subjects } = groupFrames(data as ProfileData, by, 'all'));
     this.#categories = this.subjects.map(() => undefined);
     this.frameOfKey = new Int32Array(this.subjects.length);
-    // One with a position, if there is any.
+    // The second pass overwrites the first, so a row gets a frame with a position if it has any.
     for (const hasSite of [false, true]) {
       this.keyOfFrame.forEach((key, frame) => {
         if ((data.frames.site[frame] !== NONE) === hasSite) this.frameOfKey[key] = frame;
@@ -38,9 +45,9 @@ export class Rows implements Grouping {
   }
 
   /** Undefined for a function that was counted and never sampled. */
-  keyOf(label: RowSubject): number | undefined {
-    this.#keys ??= new Map(this.subjects.map((one, key) => [textOf(one), key]));
-    return this.#keys.get(textOf(label));
+  keyOf(subject: RowSubject): number | undefined {
+    this.#keys ??= new Map(this.subjects.map((one, key) => [identityOf(one), key]));
+    return this.#keys.get(identityOf(subject));
   }
 
   /** NONE unless rows are sites, and this one has a position. */
@@ -62,12 +69,14 @@ export class Rows implements Grouping {
     return Uint8Array.from(this.keyOfFrame, (one) => Number(one === key));
   }
 
-  /** Whether a row's name, place or call holds the text, in any case. */
-  matcher(search: string): (label: RowSubject, key?: number) => boolean {
+  /** Returns a test of whether a row's name, location or call contains the text, ignoring case. */
+  matcher(search: string): (subject: RowSubject, key?: number) => boolean {
     const wanted = search.trim().toLowerCase();
-    return (label, key = this.by === 'site' ? this.keyOf(label) : undefined) => {
-      const place = [label.file ?? label.package, label.line, label.column].filter((part) => part !== null);
-      return [label.function, place.join(':'), this.textOf(key)].some((text) =>
+    return (subject, key = this.by === 'site' ? this.keyOf(subject) : undefined) => {
+      const location = [subject.file ?? subject.package, subject.line, subject.column].filter(
+        (part) => part !== null,
+      );
+      return [subject.function, location.join(':'), this.textOf(key)].some((text) =>
         text?.toLowerCase().includes(wanted),
       );
     };

@@ -1,22 +1,19 @@
+// Axes: where a value lies, and which values to label.
 import { tidy } from '../base/numbers';
 
-// Axes: where a value lies, and which values to label.
-
 export interface Scale {
-  /** From 0 at the low end to 1 at the high one. */
+  /** How far along the axis a value lies: from 0 at the low end to 1 at the high one. */
   place(value: number): number;
-  valueAt(place: number): number;
+  valueAt(fraction: number): number;
   /** At most about this many round values. */
   ticks(most: number): number[];
 }
-
-/** Undoes binary noise, as in 0.30000000000000004. */
 
 export function linearScale(low: number, high: number): Scale {
   const span = high - low || 1;
   return {
     place: (value) => (value - low) / span,
-    valueAt: (place) => low + place * span,
+    valueAt: (fraction) => low + fraction * span,
     ticks(most) {
       const least = span / Math.max(1, most);
       const power = 10 ** Math.floor(Math.log10(least));
@@ -33,7 +30,7 @@ export function logScale(low: number, high: number): Scale {
   const exponents = linearScale(Math.log10(low), Math.log10(high));
   return {
     place: (value) => exponents.place(Math.log10(Math.max(low, value))),
-    valueAt: (place) => 10 ** exponents.valueAt(place),
+    valueAt: (fraction) => 10 ** exponents.valueAt(fraction),
     ticks(most) {
       if (high / low < 10) return linearScale(low, high).ticks(most / 2);
       const [first, last] = [Math.floor(Math.log10(low)), Math.floor(Math.log10(high))];
@@ -50,9 +47,9 @@ export function logScale(low: number, high: number): Scale {
   };
 }
 
-/** The value at a place, with no more digits than a thousandth of the axis can tell. */
-export function roundValueAt(scale: Scale, place: number): number {
-  const value = scale.valueAt(place);
-  const step = 10 ** Math.floor(Math.log10(scale.valueAt(place + 0.001) - value));
+/** The value at a fraction of the axis, rounded to the digits that matter at a thousandth of its length. */
+export function roundValueAt(scale: Scale, fraction: number): number {
+  const value = scale.valueAt(fraction);
+  const step = 10 ** Math.floor(Math.log10(scale.valueAt(fraction + 0.001) - value));
   return step > 0 ? tidy(Math.round(value / step) * step) : value;
 }

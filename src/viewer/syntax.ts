@@ -1,11 +1,12 @@
-// Just enough colour to read code by. Each line stands alone, so the inside of a long template reads as code.
+// Simple syntax colouring. Each line is coloured by itself, so the inside of a long template is coloured as code.
 
 export interface Token {
   readonly text: string;
   readonly sort?: 'comment' | 'string' | 'keyword' | 'literal';
 }
 
-const SORTS = ['comment', 'string', 'keyword', 'literal'] as const;
+/** In the order of the capturing groups of TOKEN. */
+const TOKEN_CLASSES = ['comment', 'string', 'keyword', 'literal'] as const;
 const KEYWORDS =
   'async await break case catch class const continue default delete do else export extends finally for function if ' +
   'import in instanceof interface let new of return static switch throw try typeof var void while yield';
@@ -20,13 +21,13 @@ const TOKEN = new RegExp(
   'g',
 );
 
-/** The tokens of each piece of one line. A token that crosses from one piece to the next is in both, in part. */
+/** The tokens of each piece of one line. A token that crosses from one piece to the next is split between them. */
 export function colourLine(pieces: readonly string[]): Token[][] {
   const line = pieces.join('');
-  const sorts = Array<Token['sort']>(line.length);
+  const classes = Array<Token['sort']>(line.length);
   for (const match of line.matchAll(TOKEN))
-    sorts.fill(
-      SORTS.find((_, group) => match[group + 1]),
+    classes.fill(
+      TOKEN_CLASSES.find((_, group) => match[group + 1]),
       match.index,
       match.index + match[0].length,
     );
@@ -35,8 +36,8 @@ export function colourLine(pieces: readonly string[]): Token[][] {
     const tokens: Token[] = [];
     const end = start + length;
     for (let at = start + 1; at <= end; at++) {
-      if (at < end && sorts[at] === sorts[start]) continue;
-      tokens.push({ text: line.slice(start, at), sort: sorts[start] });
+      if (at < end && classes[at] === classes[start]) continue;
+      tokens.push({ text: line.slice(start, at), sort: classes[start] });
       start = at;
     }
     return tokens;

@@ -1,7 +1,7 @@
 // A flame graph as a tree of boxes. A box finds its children when first asked, so cost follows what is on screen.
 import { NONE } from '../../profile/model';
 
-/** Stacks as a tree in which parents come first. A node whose key is NONE gets no box, and its caller gets its weight. */
+/** Stacks as a tree in which parents come first. A node whose key is NONE gets no box: its caller gets its weight. */
 export interface Forest {
   readonly parent: Int32Array;
   readonly key: Int32Array;
@@ -63,16 +63,16 @@ export class Box {
   }
 }
 
-function branchesOf(
-  groups: Map<number, { hits: number; members: number[] }>,
-  below: (members: number[]) => Branch[],
-) {
+/** The boxes of one level, by key. `members` are what is needed to find each one's children later. */
+type Groups = Map<number, { hits: number; members: number[] }>;
+
+function branchesOf(groups: Groups, below: (members: number[]) => Branch[]) {
   const branches: Branch[] = [];
   groups.forEach(({ hits, members }, key) => branches.push({ key, hits, branches: () => below(members) }));
   return branches;
 }
 
-function groupOf(groups: Map<number, { hits: number; members: number[] }>, key: number) {
+function groupOf(groups: Groups, key: number) {
   let group = groups.get(key);
   if (!group) groups.set(key, (group = { hits: 0, members: [] }));
   return group;
@@ -90,7 +90,7 @@ export function topDown({ parent, key, self }: Forest, samples: number): Box {
     firstChild[parent[node] + 1] = node;
   }
   const below = (nodes: number[]): Branch[] => {
-    const groups = new Map<number, { hits: number; members: number[] }>();
+    const groups: Groups = new Map();
     for (let node = nodes.pop(); node !== undefined; node = nodes.pop()) {
       for (let child = firstChild[node + 1]; child !== NONE; child = nextSibling[child]) {
         if (key[child] === NONE) {
@@ -116,22 +116,24 @@ export function inverted({ parent, key, self }: Forest, samples: number): Box {
     nearestBox[node] = key[node] === NONE ? above : node;
     if (nearestBox[node] !== NONE) ending[nearestBox[node]] += self[node];
   }
-  /** Climbers are pairs: the node that some samples have climbed to, and the node at which they ended. */
-  const above = (climbers: number[]): Branch[] => {
+  /**
+   * `pairs` is flat, with two nodes for each stack: the one reached so far, then the one at which its samples ended.
+   */
+  const above = (pairs: number[]): Branch[] => {
     // Most boxes of a deep graph are one stack, which needs no grouping.
-    if (climbers.length === 2) {
-      const [reached, leaf] = climbers;
+    if (pairs.length === 2) {
+      const [reached, leaf] = pairs;
       const node = reached === NONE ? NONE : nearestBox[reached];
       if (node === NONE) return [];
       return [{ key: key[node], hits: ending[leaf], branches: () => above([parent[node], leaf]) }];
     }
-    const groups = new Map<number, { hits: number; members: number[] }>();
-    for (let at = 0; at < climbers.length; at += 2) {
-      const node = climbers[at] === NONE ? NONE : nearestBox[climbers[at]];
+    const groups: Groups = new Map();
+    for (let at = 0; at < pairs.length; at += 2) {
+      const node = pairs[at] === NONE ? NONE : nearestBox[pairs[at]];
       if (node === NONE) continue;
       const group = groupOf(groups, key[node]);
-      group.hits += ending[climbers[at + 1]];
-      group.members.push(parent[node], climbers[at + 1]);
+      group.hits += ending[pairs[at + 1]];
+      group.members.push(parent[node], pairs[at + 1]);
     }
     return branchesOf(groups, above);
   };

@@ -6,7 +6,9 @@ import { brushFor, useWidth } from '../parts/canvas';
 import { drawBoxes, type Look } from './draw';
 import { itemAt, type Layout, ROW_HEIGHT, stepFrom } from './layout';
 
-/** Rows out of sight cost as much to lay out as any, so few are until the reader scrolls. */
+/**
+ * How many rows to lay out below those in sight. They cost as much as any, so they are few until the reader scrolls.
+ */
 const ROWS_AHEAD = { atFirst: 2, scrolling: 24 };
 const FEWEST_ROWS = 6;
 const CALLERS_IN_SIGHT = 3;
@@ -14,7 +16,7 @@ const TIP_WIDTH = 380;
 
 interface ChartProps<Item> {
   readonly label: string;
-  /** These two are the same functions for as long as they give the same answers. */
+  /** This and `lookOf` must be memoized, since a new function makes the chart draw again. */
   readonly layOut: (width: number, rowCount: number) => Layout<Item>;
   readonly lookOf: (item: Item) => Look;
   readonly describe: (item: Item, withLinks: boolean) => ComponentChildren;
@@ -40,17 +42,18 @@ export function Chart<Item extends { readonly depth: number }>(props: ChartProps
   const { theme } = usePage();
   const [scroller, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
   const width = useWidth(scroller);
-  // What the reader did counts only for the layout that it was done in.
+  // The scroll position, cursor and hover are tagged with the layout that they belong to, and ignored in any other.
   const [moved, setMoved] = useState<{ in: unknown; scrolled: number; cursor?: Item }>();
   const [hover, setHover] = useState<{ in: unknown; item: Item; x: number; y: number }>();
   const startRow = Math.max(0, (start?.depth ?? 0) - CALLERS_IN_SIGHT);
-  const place = moved?.in === layOut ? moved : { in: layOut, scrolled: startRow * ROW_HEIGHT, cursor: start };
+  const position =
+    moved?.in === layOut ? moved : { in: layOut, scrolled: startRow * ROW_HEIGHT, cursor: start };
 
-  const rowsAbove = Math.ceil(place.scrolled / ROW_HEIGHT);
+  const rowsAbove = Math.ceil(position.scrolled / ROW_HEIGHT);
   const rowCount = mostRows + rowsAbove + (rowsAbove > startRow ? ROWS_AHEAD.scrolling : ROWS_AHEAD.atFirst);
   const layout = useMemo(() => layOut(width, rowCount), [layOut, width, rowCount]);
   const height = ROW_HEIGHT * Math.max(FEWEST_ROWS, Math.min(mostRows, layout.length));
-  const scrolled = Math.max(0, Math.min(place.scrolled, layout.length * ROW_HEIGHT - height));
+  const scrolled = Math.max(0, Math.min(position.scrolled, layout.length * ROW_HEIGHT - height));
   useLayoutEffect(
     () => drawBoxes(brushFor(canvas.current!, width, height), layout, lookOf, scrolled, height),
     [layout, lookOf, scrolled, height, theme],
@@ -69,11 +72,11 @@ export function Chart<Item extends { readonly depth: number }>(props: ChartProps
   };
   const onClick = (event: MouseEvent) => {
     const item = itemUnder(event);
-    if (item) setMoved({ ...place, cursor: item });
+    if (item) setMoved({ ...position, cursor: item });
     if (item) onPick(item);
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    const { cursor } = place;
+    const { cursor } = position;
     if (event.key === 'Escape') onEscape();
     else if (event.key === 'Enter' && cursor) onPick(cursor);
     else if (event.key.startsWith('Arrow') && !event.altKey && !event.metaKey) {
@@ -89,13 +92,15 @@ export function Chart<Item extends { readonly depth: number }>(props: ChartProps
     } else return;
     event.preventDefault();
   };
-  const outline = (item: Item | undefined, sort: string) => {
+  const outline = (item: Item | undefined, className: string) => {
     const placed = item && layout[item.depth]?.find((one) => one.item === item);
     if (!placed) return null;
     const [left, top, wide] = [placed.left, item.depth * ROW_HEIGHT, placed.width].map(
       (length) => `${length}px`,
     );
-    return <i class={`outline ${sort}`} style={{ left, top, width: wide, height: `${ROW_HEIGHT - 1}px` }} />;
+    return (
+      <i class={`outline ${className}`} style={{ left, top, width: wide, height: `${ROW_HEIGHT - 1}px` }} />
+    );
   };
   const hovered = hover?.in === layout ? hover : undefined;
 
@@ -111,7 +116,7 @@ export function Chart<Item extends { readonly depth: number }>(props: ChartProps
         onKeyDown={onKeyDown}
         onScroll={({ currentTarget: { scrollTop } }) => {
           setHover(undefined);
-          setMoved({ ...place, scrolled: scrollTop });
+          setMoved({ ...position, scrolled: scrollTop });
         }}
       >
         <div style={{ height: `${Math.max(height, layout.length * ROW_HEIGHT)}px` }}>
@@ -123,19 +128,23 @@ export function Chart<Item extends { readonly depth: number }>(props: ChartProps
             onPointerLeave={() => setHover(undefined)}
             onClick={onClick}
           />
-          {outline(place.cursor, 'cursor')}
+          {outline(position.cursor, 'cursor')}
           {outline(hovered?.item, 'hovered')}
         </div>
       </div>
       <div class="readout" aria-live="polite">
-        {place.cursor ? describe(place.cursor, true) : <p class="hint">Point at a box to see what it is.</p>}
+        {position.cursor ? (
+          describe(position.cursor, true)
+        ) : (
+          <p class="hint">Point at a box to see what it is.</p>
+        )}
       </div>
       {hovered && <Tip {...hovered}>{describe(hovered.item, false)}</Tip>}
     </div>
   );
 }
 
-/** As many rows as fit in the window, less this many pixels for the rest of the page. */
-export function rowsInWindow(less: number): number {
-  return Math.max(14, Math.floor((innerHeight - less) / ROW_HEIGHT));
+/** How many rows fit in the window, if the rest of the page takes `reservedPixels`. */
+export function rowsInWindow(reservedPixels: number): number {
+  return Math.max(14, Math.floor((innerHeight - reservedPixels) / ROW_HEIGHT));
 }

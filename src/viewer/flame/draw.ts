@@ -4,7 +4,8 @@ import { type Layout, type Placed, ROW_HEIGHT } from './layout';
 
 const PADDING = 6;
 const NARROWEST_ROUNDED = 12;
-const NARROWEST_LABELLED = 30;
+const NARROWEST_WITH_WORDS = 30;
+/** A name that is cut to fewer characters keeps only its beginning. */
 const FEWEST_WITH_TAIL = 9;
 const STRIPE_GAP = 6;
 
@@ -19,7 +20,7 @@ export interface Look {
   readonly words: () => readonly [name: string, aside: string];
 }
 
-/** Cut in the middle, as long names tend to share their beginnings. */
+/** Shortens text to fit in `room` pixels. It cuts in the middle, since long names tend to begin alike. */
 function fitted(pen: CanvasRenderingContext2D, text: string, room: number): string {
   let cut = text;
   for (let keep = text.length, width; (width = pen.measureText(cut).width) > room;) {
@@ -31,7 +32,7 @@ function fitted(pen: CanvasRenderingContext2D, text: string, room: number): stri
   return cut;
 }
 
-function stripe({ pen, style }: Brush, left: number, top: number, width: number, height: number): void {
+function drawStripes({ pen, style }: Brush, left: number, top: number, width: number, height: number): void {
   pen.save();
   pen.clip();
   pen.beginPath();
@@ -45,7 +46,7 @@ function stripe({ pen, style }: Brush, left: number, top: number, width: number,
   pen.restore();
 }
 
-function label({ pen, style }: Brush, look: Look, left: number, middle: number, room: number): void {
+function drawWords({ pen, style }: Brush, look: Look, left: number, middle: number, room: number): void {
   const [name, aside] = look.words();
   const text = fitted(pen, name, room);
   pen.fillStyle = style(look.isFaint ? 'text' : `on-${look.colour}`) || style('on-box');
@@ -56,6 +57,7 @@ function label({ pen, style }: Brush, look: Look, left: number, middle: number, 
   if (text === name && used + pen.measureText(aside).width <= room) pen.fillText(aside, left + used, middle);
 }
 
+/** Draws one faint box in place of the children that are too narrow to draw. */
 function drawRest(
   brush: Brush,
   { left, width, count }: NonNullable<Placed<unknown>['rest']>,
@@ -69,8 +71,8 @@ function drawRest(
   brush.pen.globalAlpha = 0.7;
   brush.pen.fillStyle = brush.style(look.colour);
   brush.pen.fillRect(snap(left), top, snap(width), ROW_HEIGHT - 1);
-  if (width >= 4 * NARROWEST_LABELLED)
-    label(brush, look, left + PADDING, top + ROW_HEIGHT / 2, width - 2 * PADDING);
+  if (width >= 4 * NARROWEST_WITH_WORDS)
+    drawWords(brush, look, left + PADDING, top + ROW_HEIGHT / 2, width - 2 * PADDING);
 }
 
 /** Draws the rows that show in `height` pixels from `scrolled` down. */
@@ -85,7 +87,7 @@ export function drawBoxes<Item>(
   pen.font = `12px ${style('sans')}`;
   pen.textBaseline = 'middle';
   const tints = Number(style('tints'));
-  // Setting a colour parses it, and most boxes have that of the one before.
+  // Setting `fillStyle` parses the colour, so it is set only when it differs from the last box's.
   let colour: string | undefined;
   const last = Math.min(layout.length, Math.ceil((scrolled + height) / ROW_HEIGHT));
   for (let row = Math.max(0, Math.floor(scrolled / ROW_HEIGHT)); row < last; row++) {
@@ -107,9 +109,9 @@ export function drawBoxes<Item>(
       pen.beginPath();
       pen.roundRect(left, top, width, ROW_HEIGHT - 1, 2.5);
       pen.fill();
-      if (look.isStriped) stripe(brush, left, top, width, ROW_HEIGHT - 1);
-      if (width < NARROWEST_LABELLED) continue;
-      label(brush, look, left + PADDING, top + ROW_HEIGHT / 2, width - 1.5 * PADDING);
+      if (look.isStriped) drawStripes(brush, left, top, width, ROW_HEIGHT - 1);
+      if (width < NARROWEST_WITH_WORDS) continue;
+      drawWords(brush, look, left + PADDING, top + ROW_HEIGHT / 2, width - 1.5 * PADDING);
       colour = undefined;
     }
   }

@@ -8,11 +8,11 @@ import type { Forest } from './boxes';
 
 export interface ForestOptions {
   readonly folded?: boolean;
-  /** Otherwise, Node's frames that call one another are told by the first. */
+  /** Whether each of Node's own frames gets a box. Otherwise only the first of those that call one another does. */
   readonly nodeFrames?: boolean;
 }
 
-/** A box's key is its row, and whether it is an awaiting caller. */
+/** A box's key packs two things: its row in `Rows`, and whether it is an awaiting caller. */
 export const boxKey = (row: number, awaiting: number) => 2 * row + awaiting;
 export const rowOfBox = (key: number) => key >> 1;
 export const isAwaiting = (key: number) => key % 2 === 1;
@@ -39,7 +39,8 @@ export function forestOf(selection: Selection, rows: Rows, { folded, nodeFrames 
   }
   if (!folded) return { parent, key, self };
 
-  // A second `map` on a stack is no recursion. As in the terminal's tree, only JavaScript with rows leads anywhere.
+  // Before folding, drop the frames that the terminal's tree has no row for, wherever they lead on to one that it has.
+  // Otherwise a builtin such as `map` that is twice on a stack would be folded as a recursion.
   const lastWithRows = nodeFrames ? NODE : PACKAGE;
   const leadsToRows = new Uint8Array(frame.length);
   for (let node = frame.length - 1; node >= 0; node--) {

@@ -20,24 +20,24 @@ import type { Look } from './draw';
 import { isAwaiting, rowOfBox } from './forest';
 import { layOut } from './layout';
 
-/** Its multiples are spread evenly between whole numbers. */
+/** The fractional parts of its multiples are spread evenly, which gives neighbouring rows different tints. */
 const GOLDEN_RATIO = 1.618034;
 
-/** A box in the colour of whose code it is. */
+/** A box's colour says whose code it is. */
 export function lookOfKey(rows: Rows, names: Names, key: number): Look {
   const row = rowOfBox(key);
-  const label = rows.subjects[row];
+  const subject = rows.subjects[row];
   return {
     colour: rows.categoryOf(row),
-    tint: label.kind === 'javascript' ? (row * GOLDEN_RATIO) % 1 : 0,
+    tint: subject.kind === 'javascript' ? (row * GOLDEN_RATIO) % 1 : 0,
     isStriped: isAwaiting(key),
     words: () => {
       const text = rows.textOf(row);
-      const place = shown(locationOf({ ...label, column: null }, { path: lastPart }));
-      // In a narrow box, its place says more of a function than that it has no name.
-      if (text === null && label.function === '' && place !== '')
-        return [`(${place})`, names.title(label).slice(1, -1)];
-      return [text === null ? names.title(label) : shown(text), place];
+      const location = shown(locationOf({ ...subject, column: null }, { path: lastPart }));
+      // For an anonymous function the location comes first, since a narrow box has room for only one of the two.
+      if (text === null && subject.function === '' && location !== '')
+        return [`(${location})`, names.title(subject).slice(1, -1)];
+      return [text === null ? names.title(subject) : shown(text), location];
     },
   };
 }
@@ -53,13 +53,13 @@ export function BoxSubject({
 }) {
   const { href, profile } = usePage();
   const row = rowOfBox(box.key);
-  const label = rows.subjects[row];
+  const subject = rows.subjects[row];
   const hasRow =
-    withLinks && label.kind === 'javascript' && rows.data.frames === profile?.contents.data.frames;
+    withLinks && subject.kind === 'javascript' && rows.data.frames === profile?.contents.data.frames;
   const view = rows.by === 'site' ? 'sites' : 'functions';
   const nodeFrames = rows.categoryOf(row) === 'node' ? { nodeFrames: true } : {};
   return (
-    <Subject rows={rows} label={label}>
+    <Subject rows={rows} label={subject}>
       {isAwaiting(box.key) && <span class="tag">awaiting</span>}
       {hasRow && (
         <a class="aside" href={href({ view, by: undefined, at: rows.frameOfKey[row], ...nodeFrames })}>
@@ -75,12 +75,14 @@ interface GraphProps {
   readonly root: Box;
   readonly rows: Rows;
   readonly selection: Selection;
-  /** Null where removing a box promises nothing. */
+  /** What a speedup would shrink. Null to show no speedup. */
   readonly speedupOf: Overview['speedupOf'] | null;
   readonly mostRows: number;
-  /** One of two graphs whose boxes have different keys. A zoom is of the side that it was made on. */
+  /**
+   * Set if this is one of two graphs whose boxes have different keys. A zoom applies only to the side it was made on.
+   */
   readonly side?: State['side'];
-  /** Changes how a row's boxes look. The same function for as long as it gives the same answers. */
+  /** Changes how a row's boxes look. It must be memoized, since a new function makes the graph draw again. */
   readonly restyle?: (look: Look, row: number) => Look;
   readonly moreAbout?: (row: number) => ComponentChildren;
 }

@@ -5,7 +5,7 @@ export interface Placed<Item> {
   readonly item: Item;
   readonly left: number;
   readonly width: number;
-  /** Its children that are too narrow to draw. Left blank, they would read as its own time. */
+  /** The space of its children that are too narrow to draw. Left blank, that space would read as the box's own time. */
   rest?: { readonly left: number; readonly width: number; readonly count: number };
 }
 

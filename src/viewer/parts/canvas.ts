@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 
 export interface Brush {
   readonly pen: CanvasRenderingContext2D;
-  /** A custom property of the style sheet, without its dashes. */
+  /** The value of a custom property of the style sheet. `name` is without its leading dashes. */
   readonly style: (name: string) => string;
 }
 
@@ -37,7 +37,7 @@ export function brushFor(canvas: HTMLCanvasElement, width: number, height: numbe
   return { pen, style };
 }
 
-/** The nearest edge of a pixel of the screen, so that neighbours meet with no seam. */
+/** Rounds a position to a whole pixel of the screen, so that neighbouring shapes meet with no seam. */
 export function snap(position: number): number {
   return Math.round(position * devicePixelRatio) / devicePixelRatio;
 }

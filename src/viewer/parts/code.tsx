@@ -1,3 +1,4 @@
+// Components that show source code, locations, and what a row is about.
 import type { ComponentChildren } from 'preact';
 import type { RowSubject } from '../../analysis/shares/grouping';
 import { printable } from '../../base/printable';
@@ -55,7 +56,7 @@ export function Excerpt({ lines }: { lines: readonly SourceLine[] }) {
   );
 }
 
-/** A location that leads to its source. When room is short, the folders give way first. */
+/** A location, linked to its source if the page can show that. When room is short, the folders are cut first. */
 export function LocationLink({
   at,
   frame,
@@ -66,7 +67,7 @@ export function LocationLink({
   const { names, href } = usePage();
   const location = names.location(at);
   const name = lastPart(location);
-  // The package's name says more than the way to it.
+  // The path up to `node_modules` is dropped, which leaves room for the package's name.
   const folder = location
     .slice(0, location.length - name.length)
     .replace(/^(?:.*[\\/])?node_modules[\\/]/, '');
@@ -96,16 +97,16 @@ interface SubjectProps {
   readonly children?: ComponentChildren;
 }
 
-/** What a row is about: the call or the name, and under it the place. */
-export function Subject({ rows, label, wrap = (name) => name, children }: SubjectProps) {
+/** What a row is about: the call or the name, with its location under it. */
+export function Subject({ rows, label: subject, wrap = (name) => name, children }: SubjectProps) {
   const { names, profile } = usePage();
-  const key = rows.keyOf(label);
+  const key = rows.keyOf(subject);
   const text = rows.textOf(key);
   const category = key === undefined ? 'unknown' : rows.categoryOf(key);
-  const name = text === null ? names.title(label) : shown(text);
+  const name = text === null ? names.title(subject) : shown(text);
   // The source view is of the page's own profile, not of the one before a change.
   const hasSource = key !== undefined && rows.data.frames === profile?.contents.data.frames;
-  const isUnplaced = rows.by === 'site' && label.kind === 'javascript' && label.line === null;
+  const isUnplaced = rows.by === 'site' && subject.kind === 'javascript' && subject.line === null;
   return (
     <div class="subject">
       <i class={`swatch ${category}`} />
@@ -113,10 +114,10 @@ export function Subject({ rows, label, wrap = (name) => name, children }: Subjec
         {wrap(<code title={name}>{name}</code>)}
         {children}
       </div>
-      {label.function !== null && label.file !== null && (
+      {subject.function !== null && subject.file !== null && (
         <div class="where">
-          <LocationLink at={label} frame={hasSource ? rows.frameOfKey[key] : undefined} />
-          {text !== null && label.function !== '' && <span>in {shown(label.function)}</span>}
+          <LocationLink at={subject} frame={hasSource ? rows.frameOfKey[key] : undefined} />
+          {text !== null && subject.function !== '' && <span>in {shown(subject.function)}</span>}
           {isUnplaced && <span>at an unknown position</span>}
         </div>
       )}

@@ -37,7 +37,7 @@ export function Segments<const Value>({ label, value, options, onChange }: Choic
 
 type Flag = { [Key in keyof State]-?: boolean extends State[Key] ? Key : never }[keyof State];
 
-/** Boxes of a flame graph change with each of these, so a zoom is forgotten. */
+/** A checkbox for one flag of the state. Each flag changes a flame graph's boxes, so toggling also resets the zoom. */
 export function Toggle({ of, children }: { of: Flag; children: ComponentChildren }) {
   const { state, go } = usePage();
   return (
@@ -52,7 +52,7 @@ export function Toggle({ of, children }: { of: Flag; children: ComponentChildren
   );
 }
 
-/** The state lags behind typing, so it is written to a field only while the reader is elsewhere. */
+/** Keeps an input's value equal to `text`, except while it has the focus: the state lags behind typing. */
 function useField(text: string) {
   const field = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => {
@@ -85,7 +85,7 @@ interface RangeFieldsProps {
   readonly onChange: (low: End, high: End) => void;
 }
 
-/** What a drag does, for the keyboard and for exact numbers. */
+/** Two number fields that choose a range as a drag does, for the keyboard and for exact numbers. */
 export function RangeFields({ what, unit, values, limits, onChange }: RangeFieldsProps) {
   const fields = [useField(String(values[0] ?? '')), useField(String(values[1] ?? ''))];
   const change = () => {

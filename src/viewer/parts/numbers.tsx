@@ -41,7 +41,7 @@ export function ShareCell(props: BarProps) {
   );
 }
 
-/** A phrase of the terminal's, with the interval at its end set back. */
+/** Shows a phrase such as "12 ms (10–15)", with the interval at its end in smaller type. */
 export function WithInterval({ phrase }: { phrase: string }) {
   const [, value, interval] = /^(.*?)(?: (\([^()]*\)))?$/.exec(phrase)!;
   return (

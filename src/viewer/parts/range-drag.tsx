@@ -5,10 +5,10 @@ import { roundValueAt, type Scale } from '../scale';
 import { useWidth } from './canvas';
 import { cssPercent } from './numbers';
 
-/** A shorter drag is a click. */
+/** In pixels. A shorter drag is a click. */
 const SHORTEST_DRAG = 4;
-/** Within this of an end of the chosen range, a drag moves that end. */
-const GRIP = 6;
+/** A drag that starts within this many pixels of an end of the chosen range moves that end. */
+const GRIP_PIXELS = 6;
 const PIXELS_PER_TICK = 70;
 const LABEL_WIDTH = 40;
 
@@ -25,19 +25,20 @@ export function RangeDrag({ scale, chosen, onChoose, children }: RangeDragProps)
   const drag = useRef<{ anchor: number; startX: number }>(null);
   const [dragged, setDragged] = useState<Range>();
   const ends = chosen?.map((value) => Math.min(1, Math.max(0, scale.place(value))));
-  const placeOf = (event: PointerEvent) => {
+  const fractionOf = (event: PointerEvent) => {
     const { left, width } = (event.currentTarget as Element).getBoundingClientRect();
     return Math.min(1, Math.max(0, (event.clientX - left) / width));
   };
   const rangeTo = (event: PointerEvent): Range => {
-    const places = [drag.current!.anchor, placeOf(event)];
-    return [Math.min(...places), Math.max(...places)];
+    const fractions = [drag.current!.anchor, fractionOf(event)];
+    return [Math.min(...fractions), Math.max(...fractions)];
   };
   const begin = (event: PointerEvent) => {
     if (event.button !== 0) return;
     const area = event.currentTarget as Element;
-    const gripped = ends?.findIndex((end) => Math.abs(end - placeOf(event)) * area.clientWidth <= GRIP) ?? -1;
-    drag.current = { anchor: gripped < 0 ? placeOf(event) : ends![1 - gripped], startX: event.clientX };
+    const gripped =
+      ends?.findIndex((end) => Math.abs(end - fractionOf(event)) * area.clientWidth <= GRIP_PIXELS) ?? -1;
+    drag.current = { anchor: gripped < 0 ? fractionOf(event) : ends![1 - gripped], startX: event.clientX };
     area.setPointerCapture(event.pointerId);
   };
   const cancel = () => {
@@ -46,12 +47,12 @@ export function RangeDrag({ scale, chosen, onChoose, children }: RangeDragProps)
   };
   const finish = (event: PointerEvent) => {
     if (!drag.current) return;
-    const [low, high] = rangeTo(event).map((place) => roundValueAt(scale, place));
+    const [low, high] = rangeTo(event).map((fraction) => roundValueAt(scale, fraction));
     const isClick = Math.abs(event.clientX - drag.current.startX) < SHORTEST_DRAG || low >= high;
     cancel();
     onChoose(isClick ? undefined : [low, high]);
   };
-  const lit = dragged ?? ends;
+  const highlighted = dragged ?? ends;
   return (
     <div
       class="range-drag"
@@ -61,7 +62,12 @@ export function RangeDrag({ scale, chosen, onChoose, children }: RangeDragProps)
       onPointerCancel={cancel}
     >
       {children}
-      {lit && <i class="chosen" style={{ left: cssPercent(lit[0]), right: cssPercent(1 - lit[1]) }} />}
+      {highlighted && (
+        <i
+          class="chosen"
+          style={{ left: cssPercent(highlighted[0]), right: cssPercent(1 - highlighted[1]) }}
+        />
+      )}
     </div>
   );
 }

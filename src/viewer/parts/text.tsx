@@ -66,7 +66,7 @@ export function Legend({ of, children }: { of: readonly Category[]; children?: C
   );
 }
 
-/** Sentences of the analysis. */
+/** Shows sentences that were written for the terminal, with paths shortened and flags turned into links. */
 export function Prose({ text }: { text: string }) {
   const { names, href } = usePage();
   return (

@@ -15,8 +15,8 @@ export interface Stretch {
   to: number;
 }
 
-/** Further than this many mean gaps from any sample, nothing is known. At random instants, that is rare. */
-const REACH = 5;
+/** A column is left empty if it is over this many mean gaps from any sample. A random gap is rarely that long. */
+const REACH_IN_GAPS = 5;
 
 /** For each column, the stack of the sample nearest to its middle; NONE if that was not busy. */
 export function stacksByColumn(
@@ -32,7 +32,7 @@ export function stacksByColumn(
     const { timeMicros, spanMicros, kind, stack } = samples;
     const shiftMicros = 1e3 * (startedAt - origin) - 1e6 * from;
     const columnOf = (micros: number) => (micros + shiftMicros) * columnsPerMicro - 0.5;
-    const reach = timeAt(rate, 'µs').amountOf(REACH) * columnsPerMicro;
+    const reach = timeAt(rate, 'µs').amountOf(REACH_IN_GAPS) * columnsPerMicro;
     const [first, last] = [
       Math.max(0, Math.ceil(columnOf(0))),
       Math.min(columns - 1, columnOf(durationMicros)),
@@ -55,7 +55,10 @@ export function stacksByColumn(
   return stacks;
 }
 
-/** Outermost first. Without `nodeFrames`, Node's frames that call one another are told by the first. */
+/**
+ * The keys of a stack's boxes, outermost first. Without `nodeFrames`, only the first of Node's frames that call one
+ * another gets a box.
+ */
 function keysOf({ stacks, frames }: ProfileData, rows: Rows, leaf: number, nodeFrames: boolean): number[] {
   const path: number[] = [];
   for (let stack = leaf; stack !== NONE; stack = stacks.parent[stack]) path.push(stacks.frame[stack]);
@@ -76,7 +79,7 @@ export function stackChart(
   nodeFrames: boolean,
 ): Layout<Stretch> {
   const layout: { item: Stretch; left: number; width: number }[][] = [];
-  const timeAt = (column: number) => from + ((to - from) * column) / stacks.length;
+  const secondsAt = (column: number) => from + ((to - from) * column) / stacks.length;
   let before: number[] = [];
   stacks.forEach((stack, column) => {
     const keys = column > 0 && stack === stacks[column - 1] ? before : keysOf(data, rows, stack, nodeFrames);
@@ -84,9 +87,9 @@ export function stackChart(
     keys.forEach((key, depth) => {
       const row = (layout[depth] ??= []);
       goesOn &&= before[depth] === key;
-      if (!goesOn) row.push({ item: { key, depth, from: timeAt(column), to: 0 }, left: column, width: 0 });
+      if (!goesOn) row.push({ item: { key, depth, from: secondsAt(column), to: 0 }, left: column, width: 0 });
       row[row.length - 1].width++;
-      row[row.length - 1].item.to = timeAt(column + 1);
+      row[row.length - 1].item.to = secondsAt(column + 1);
     });
     before = keys;
   });

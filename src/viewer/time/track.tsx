@@ -1,3 +1,4 @@
+// A strip that shows what threads were doing over time, on which the reader can drag a range.
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { tidy } from '../../base/numbers';
 import { type Activity, CATEGORIES, type Range } from '../../html/activity';
@@ -6,7 +7,7 @@ import { type Brush, brushFor, snap, useWidth } from '../parts/canvas';
 import { Axis, RangeDrag } from '../parts/range-drag';
 import { linearScale } from '../scale';
 
-/** Each bin is a column, divided by what its instants were. Idle is at the top, so busy time is the height. */
+/** Draws each bin as a column, divided by category. Idle is at the top, so the height of the rest is the busy time. */
 function drawActivity({ pen, style }: Brush, { lanes }: Activity, width: number, height: number): void {
   const bins = lanes[0].length;
   for (let bin = 0; bin < bins; bin++) {
