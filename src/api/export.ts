@@ -4,19 +4,13 @@ import { type Filter, inCalls, withStacksOf } from '../analysis/select/filter';
 import { defaultClock, isCounted } from '../analysis/select/tally';
 import { croppedToRange } from '../analysis/select/time-window';
 import { ProfilerError } from '../base/errors';
+import { encodeAs } from '../formats/export';
 import { Exported } from '../formats/export/exported';
-import { encodeAs } from '../formats/export/index';
 import { savePieces } from '../formats/save';
 import type { Clock, ExchangeFormat, ProfileData } from '../profile/model';
-import { FunctionKind } from '../profile/records';
+import { withoutPatterns } from '../wire/without-text';
 
 type ExportChoice = CallFilter & Pick<Filter, 'label'> & { readonly regexpPatterns?: boolean };
-
-/** A pattern may be source text or a token that the program was given, and an export is made to be passed on. */
-function withoutPatterns(data: ProfileData): ProfileData {
-  const functions = data.functions.map((fn) => (fn.kind === FunctionKind.regexp ? { ...fn, name: '' } : fn));
-  return { ...data, functions };
-}
 
 /** The pieces of a file that holds the samples which a report with this clock and these calls counts. */
 export function exportPieces(

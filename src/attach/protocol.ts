@@ -1,7 +1,6 @@
 // What goes over a listener's socket. docs/attach.md describes it.
-import { crc32 } from 'node:zlib';
 import type { Clock } from '../profile/model';
-import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, ChunkField } from '../wire/chunk';
+import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, readChunkHeader, readChunkPayload } from '../wire/chunk';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -60,14 +59,9 @@ function firstReplyIn(bytes: Buffer): { size: number; reply?: Reply } {
     return status ? { size: end + 1, reply: { version: Number(version), status } } : GARBLED;
   }
   if (bytes.length < CHUNK_HEADER_BYTES) return { size: CHUNK_HEADER_BYTES };
-  const matches = (field: number, part: Buffer) => crc32(part) === bytes.readUInt32LE(field);
-  const length = bytes.readUInt32LE(ChunkField.length);
-  if (!matches(ChunkField.headerCrc, bytes.subarray(0, ChunkField.headerCrc)) || length > LARGEST_PAYLOAD)
-    return GARBLED;
-  const size = CHUNK_HEADER_BYTES + length;
+  const header = readChunkHeader(bytes, 0);
+  if (!header || header.payloadEnd - header.payloadStart > LARGEST_PAYLOAD) return GARBLED;
+  const size = header.payloadEnd;
   if (bytes.length < size) return { size };
-  const chunk = bytes.subarray(0, size);
-  return matches(ChunkField.payloadCrc, chunk.subarray(CHUNK_HEADER_BYTES))
-    ? { size, reply: { chunk } }
-    : GARBLED;
+  return readChunkPayload(bytes, header) ? { size, reply: { chunk: bytes.subarray(0, size) } } : GARBLED;
 }

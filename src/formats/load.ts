@@ -1,6 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ProfilerError } from '../base/errors';
+import { codeOf } from '../base/messages';
+import { count } from '../base/numbers';
 import { EXCHANGE_FORMATS, type Notice, type ProfileData } from '../profile/model';
 import { hasRange } from '../profile/stretch';
 import type { ChunkedFile } from './read/chunks';
@@ -8,7 +10,7 @@ import { type Importer, openFile, quote, unreadable } from './read/files';
 import type { Resolver } from './read/frame-pool';
 import { type MergeOptions, Merger } from './read/merger';
 import { hasRotatedName, type Outline, outlineOf } from './read/rotated-file';
-import { foreign } from './refusals';
+import { foreign, isNotAProfile } from './refusals';
 import * as importer from './import/index';
 
 export interface LoadOptions extends MergeOptions {
@@ -33,9 +35,6 @@ function filesIn(path: string): string[] | undefined {
     throw unreadable(path, error);
   }
 }
-
-const isForeign = (error: unknown) =>
-  error instanceof ProfilerError && error.code === 'ERR_PROFILER_NOT_A_PROFILE';
 
 class Loader {
   readonly #merger: Merger;
@@ -80,7 +79,7 @@ class Loader {
       }
     }
     if (skipped.size === 0) return;
-    const others = skipped.size > 1 ? ` and ${skipped.size - 1} more` : '';
+    const others = skipped.size > 1 ? ` and ${count(skipped.size - 1)} more` : '';
     this.#notices.push({
       code: 'skipped-files',
       message: `Skipped what is not a profile, or is in another format than the rest: ${quote([...skipped][0])}${others}.`,
@@ -114,7 +113,7 @@ class Loader {
       this.#addRotated(path);
       return true;
     } catch (error) {
-      if (isForeign(error)) return false;
+      if (isNotAProfile(error)) return false;
       throw error;
     }
   }
@@ -152,14 +151,14 @@ function openIfProfile(path: string, withImports?: Importer): ChunkedFile | unde
   try {
     return openFile(path, withImports);
   } catch (error) {
-    if (isForeign(error) || isGone(error)) return undefined;
+    if (isNotAProfile(error) || isGone(error)) return undefined;
     throw error;
   }
 }
 
 /** A network file system calls a file stale that was deleted while open. */
 function isGone(error: unknown): error is ProfilerError {
-  const { code } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+  const code = codeOf((error as Error).cause);
   return code === 'ENOENT' || code === 'ESTALE';
 }
 

@@ -1,4 +1,5 @@
 import { ProfilerError } from '../base/errors';
+import { count } from '../base/numbers';
 
 /** Stated in docs/reports.md. Counts apply to each stream as it is read, and to all that is merged. */
 export const LIMITS = {
@@ -41,6 +42,10 @@ export function foreign(input: string, reason: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `${input} is not a profile: ${reason}.`);
 }
 
+export function isNotAProfile(error: unknown): boolean {
+  return error instanceof ProfilerError && error.code === 'ERR_PROFILER_NOT_A_PROFILE';
+}
+
 export function tooLarge(input: string, excess: string): ProfilerError {
   return new ProfilerError(
     'ERR_PROFILER_TOO_LARGE',
@@ -48,11 +53,15 @@ export function tooLarge(input: string, excess: string): ProfilerError {
   );
 }
 
-export function checkCount(input: string, what: keyof typeof LIMITS, count: number): void {
-  if (count > LIMITS[what]) {
-    throw tooLarge(
-      input,
-      `it goes past the limit of ${LIMITS[what].toLocaleString('en-US')} ${what.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}`,
-    );
+/** `things` is a plural noun, such as "frames in a stack". */
+export function pastLimit(input: string, limit: number, things: string): ProfilerError {
+  return tooLarge(input, `it goes past the limit of ${count(limit)} ${things}`);
+}
+
+/** Throws if `found` is more than `LIMITS` allows. */
+export function checkCount(input: string, what: keyof typeof LIMITS, found: number): void {
+  if (found > LIMITS[what]) {
+    const words = what.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+    throw pastLimit(input, LIMITS[what], words);
   }
 }

@@ -2,11 +2,13 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ProfilerError } from '../base/errors';
+import { codeOf } from '../base/messages';
 import { PRIVATE_FILE_MODE } from '../base/private-modes';
 import { encodeChunk } from '../wire/chunk';
-import { FILE_MAGIC, fileHeader } from '../wire/file-header';
+import { beginsLikeProfile, FILE_MAGIC, fileHeader } from '../wire/file-header';
 import type { ChunkedFile } from './read/chunks';
 import { openFile, quote, reasonOf } from './read/files';
+import { isNotAProfile } from './refusals';
 import { withoutSources } from './without-sources';
 
 const DESCRIPTOR_PATH = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/;
@@ -41,7 +43,7 @@ function writeToInherited(fd: number, pieces: Iterable<Uint8Array>): void {
       try {
         done += fs.writeSync(fd, piece, done);
       } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+        if (codeOf(error) !== 'EAGAIN') throw error;
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_WAIT_MS);
       }
     }
@@ -63,7 +65,7 @@ function targetOf(path: string): string | number {
  * Writes a new private file beside the target and renames it. So the target is either as it was or complete,
  * and a reader who has the old file open sees none of the new text.
  */
-function replaceFile(path: string, pieces: Iterable<Uint8Array>): void {
+function writeAtomically(path: string, pieces: Iterable<Uint8Array>): void {
   const target = targetOf(path);
   if (typeof target === 'number') return writeToInherited(target, pieces);
   const existing = fs.statSync(path, { throwIfNoEntry: false });
@@ -82,7 +84,7 @@ function replaceFile(path: string, pieces: Iterable<Uint8Array>): void {
 }
 
 /** Adds the bytes in one write, so that they do not mix with those of another process. */
-function extendFile(path: string, bytes: Uint8Array): void {
+function appendAtomically(path: string, bytes: Uint8Array): void {
   const fd = fs.openSync(path, 'a', PRIVATE_FILE_MODE);
   const { size } = fs.fstatSync(fd);
   let done = 0;
@@ -99,14 +101,14 @@ function extendFile(path: string, bytes: Uint8Array): void {
 }
 
 /** Whether the file is missing, or is private and not gzipped. Any other has to be written anew. */
-function canExtend(path: string): boolean {
+function canAppendInPlace(path: string): boolean {
   if (typeof targetOf(path) === 'number') return false;
   const existing = fs.statSync(path, { throwIfNoEntry: false });
   if (!existing) return true;
   if (!existing.isFile() || (existing.mode & 0o777) !== PRIVATE_FILE_MODE) return false;
-  const [fd, head] = [fs.openSync(path, 'r'), Buffer.alloc(1)];
+  const [fd, head] = [fs.openSync(path, 'r'), Buffer.alloc(FILE_MAGIC.length)];
   try {
-    return fs.readSync(fd, head) === 0 || head[0] === FILE_MAGIC[0];
+    return beginsLikeProfile(head.subarray(0, fs.readSync(fd, head)));
   } finally {
     fs.closeSync(fd);
   }
@@ -118,7 +120,7 @@ function earlierCaptures(path: string): ChunkedFile[] {
   try {
     return [openFile(path)];
   } catch (error) {
-    if (!(error instanceof ProfilerError) || error.code !== 'ERR_PROFILER_NOT_A_PROFILE') throw error;
+    if (!isNotAProfile(error)) throw error;
     throw new Error("captures can be added only to a profile in profiler's own format", { cause: error });
   }
 }
@@ -136,7 +138,7 @@ function saving(path: string, write: () => void): void {
 
 /** Pages, exports and profiles are all written here, as files that only their owner can read. */
 export function savePieces(path: string, pieces: Iterable<Uint8Array>): void {
-  saving(path, () => replaceFile(path, pieces));
+  saving(path, () => writeAtomically(path, pieces));
 }
 
 export function saveFiles(files: Iterable<ChunkedFile>, path: string, sources: boolean): void {
@@ -148,7 +150,7 @@ export function appendFiles(files: Iterable<ChunkedFile>, path: string, sources:
   saving(path, () => {
     const earlier = earlierCaptures(path);
     const added = [...encode(files, sources)];
-    if (canExtend(path)) extendFile(path, Buffer.concat(added));
-    else replaceFile(path, earlier.length > 0 ? [...encode(earlier, true), ...added] : added);
+    if (canAppendInPlace(path)) appendAtomically(path, Buffer.concat(added));
+    else writeAtomically(path, earlier.length > 0 ? [...encode(earlier, true), ...added] : added);
   });
 }

@@ -1,9 +1,9 @@
-import { FunctionKind, LeftOut, MapStatus, RecordType } from '../profile/records';
+import { FunctionKind, MapStatus, RecordType } from '../profile/records';
 import { ByteWriter } from '../wire/byte-writer';
-import { cleanMap } from '../wire/clean-map';
+import { parseMap } from '../wire/clean-map';
 import { inlineMap } from '../wire/inline-map';
-import { lineLengths } from '../wire/line-lengths';
-import { savedName, withoutMark, withoutSecrets } from '../wire/script-names';
+import { savedLocation, savedName, withoutSecrets } from '../wire/script-names';
+import { leftOutWithoutText, lineLengths, mapWithoutText, nameWithoutText } from '../wire/without-text';
 import { type ByteReader, decodeText, recordsOf } from './read/byte-reader';
 import type { ChunkedStream } from './read/chunks';
 import { DecodedStream } from './read/stream-decoder';
@@ -11,25 +11,15 @@ import { DecodedStream } from './read/stream-decoder';
 /** Record types that may hold source text in a newer release cannot be vouched for. */
 const KNOWN_TYPES = new Set<number>(Object.values(RecordType));
 
-function withoutContent(map: string): string {
-  return cleanMap(JSON.parse(map.slice(Math.max(0, map.indexOf('{')))), false).json;
-}
-
 function writeMap(body: ByteReader, stream: DecodedStream, out: ByteWriter): void {
   const [script, status, location, content] = [body.uint(), body.uint(), body.text(), body.text()];
   const write = (newStatus: number, text: string) =>
-    out
-      .uint(script)
-      .uint(newStatus)
-      .text(withoutMark(savedName(location)))
-      .text(text);
+    out.uint(script).uint(newStatus).text(savedLocation(location)).text(text);
   if (status === MapStatus.unreadable) return void write(status, withoutSecrets(content));
   const { source } = stream.scripts[script - 1];
   try {
-    write(
-      MapStatus.saved,
-      withoutContent(status === MapStatus.saved ? content : inlineMap(source ? decodeText(source) : '')),
-    );
+    const json = status === MapStatus.saved ? content : inlineMap(source ? decodeText(source) : '');
+    write(MapStatus.saved, mapWithoutText(parseMap(json)));
   } catch {
     // A map that does not parse may hold text anywhere.
     write(MapStatus.unreadable, 'it is not valid JSON');
@@ -54,19 +44,16 @@ function rewrite(type: number, body: ByteReader, stream: DecodedStream, out: Byt
       return type;
     case RecordType.function: {
       const [kind, script, name] = [body.uint(), body.uint(), body.text()];
-      // A regular expression is named by its pattern.
       out
         .uint(kind)
         .uint(script)
-        .text(kind === FunctionKind.regexp ? '' : name);
+        .text(nameWithoutText(kind as FunctionKind, name));
       out.bytes(body.take(body.remaining));
       return type;
     }
     case RecordType.leftOut:
-      out
-        .uint(body.uint())
-        .uint(body.uint() & LeftOut.positions)
-        .uint(0);
+      out.uint(body.uint());
+      for (const field of leftOutWithoutText(body.uint())) out.uint(field);
       return type;
     default:
       out.bytes(body.take(body.remaining));

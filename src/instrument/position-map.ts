@@ -8,8 +8,9 @@ import {
   presortedDecodedMap,
   type SourceMapSegment,
 } from '@jridgewell/trace-mapping';
-import { decodeDataUrl, readLocal } from '../sampling/fallback/source-maps';
+import { readLocal } from '../sampling/fallback/source-maps';
 import { LineTable } from '../sources/line-table';
+import { decodeDataUrl } from '../wire/script-names';
 import type { Insertion } from './insertions';
 
 type PositionMap = Omit<DecodedSourceMap, 'mappings'> & { readonly mappings: readonly SourceMapSegment[][] };

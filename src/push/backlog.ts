@@ -16,7 +16,7 @@ const MOST_CRASHES = 2;
 
 const resolve = cachingResolver();
 
-export interface BacklogRules {
+interface BacklogRules {
   /** A file that an earlier process could not read is tried again. */
   readonly retriesUnreadable: boolean;
   onFate(fate: Fate, amount: Partial<Amount>, cause?: string): void;

@@ -4,6 +4,7 @@ import { basename, dirname } from 'node:path';
 import { ProfilerError } from '../base/errors';
 import { plural } from '../base/numbers';
 import { openFile, quote, unreadable } from '../formats/read/files';
+import { isNotAProfile } from '../formats/refusals';
 import type { PushSettings } from '../modes/pushing/settings';
 import { drain, troubleText } from './drain';
 import { statesIn, totalsOf } from './ledger';
@@ -15,7 +16,7 @@ const PATIENCE_MILLIS = 10_000;
 const LINGER_MILLIS = 2000;
 const LONGEST_END_MILLIS = 20_000;
 
-export interface Outcome {
+interface Outcome {
   readonly summary: string;
   /** Empty if all went well. */
   readonly trouble: string;
@@ -49,7 +50,7 @@ export async function pushOnce(path: string, settings: PushSettings): Promise<Ou
     try {
       openFile(path);
     } catch (error) {
-      if ((error as ProfilerError).code !== 'ERR_PROFILER_NOT_A_PROFILE') throw error;
+      if (!isNotAProfile(error)) throw error;
       throw new ProfilerError(
         'ERR_PROFILER_NOT_A_PROFILE',
         `${quote(path)} is not a profile that profiler recorded, and no other kind is pushed.`,

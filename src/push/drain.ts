@@ -11,7 +11,7 @@ const QUIET_MILLIS = 60_000;
 /** For counting the samples of what is left. */
 const COUNTING_MILLIS = 3000;
 
-export interface DrainOptions {
+interface DrainOptions {
   /** The server, as messages name it. */
   readonly origin: string;
   /** Asked after each scan. From then on, only what is already there is sent. */

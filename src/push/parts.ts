@@ -1,12 +1,12 @@
 // Lists the streams in a folder's files, cheaply enough to do so every second.
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ProfilerError } from '../base/errors';
 import { codeOf } from '../base/messages';
 import { recordsOf } from '../formats/read/byte-reader';
 import { parseDescription } from '../formats/read/description';
 import { openFile } from '../formats/read/files';
 import { hasRotatedName, outlineOf } from '../formats/read/rotated-file';
+import { isNotAProfile } from '../formats/refusals';
 import type { StreamDescription } from '../profile/model';
 import { RecordType } from '../profile/records';
 import { includes, type Range } from './ranges';
@@ -121,10 +121,9 @@ export class PartList {
       const found = stats.size === 0 && series ? [] : streamsIn(path);
       return { version, parts: found.map((one) => partOf(one, file)) };
     } catch (error) {
-      const isForeign = error instanceof ProfilerError && error.code === 'ERR_PROFILER_NOT_A_PROFILE';
       if (codeOf((error as Error).cause) === 'ENOENT') return undefined;
       // A folder may hold other things too.
-      if (isForeign && !series && this.choice === 'all') return { version, parts: [] };
+      if (isNotAProfile(error) && !series && this.choice === 'all') return { version, parts: [] };
       const place = { series: series ?? `${name} ${stats.size}`, number: Number(number ?? 0) };
       return { version, parts: [{ ...file, ...place, run: '', isEnded: false }] };
     }

@@ -14,7 +14,7 @@ import { addTo, type Totals } from './totals';
 const SILENCE_MILLIS = 30_000;
 const FORGET_EVERY_MILLIS = 600_000;
 
-export interface QueueOptions {
+interface QueueOptions {
   readonly folder: string;
   readonly settings: Omit<PushSettings, 'waitMillis'>;
   /** Only these files of the folder. */

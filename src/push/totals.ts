@@ -1,6 +1,6 @@
 // What became of files and their samples, and how that is said.
 import * as v from 'valibot';
-import { plural } from '../base/numbers';
+import { count, plural } from '../base/numbers';
 
 const FATES = {
   sent: 'sent',
@@ -12,9 +12,9 @@ const FATES = {
 } as const;
 export type Fate = keyof typeof FATES;
 
-const count = v.pipe(v.number(), v.minValue(0));
+const total = v.pipe(v.number(), v.minValue(0));
 /** `uncounted` is how many of the files had an unknown number of samples. */
-const Amount = v.object({ files: count, samples: count, uncounted: count });
+const Amount = v.object({ files: total, samples: total, uncounted: total });
 export type Amount = v.InferOutput<typeof Amount>;
 
 export const Totals = v.record(v.picklist(Object.keys(FATES) as Fate[]), Amount);
@@ -34,7 +34,9 @@ export function addTo(
 function amountText({ files, samples, uncounted }: Amount): string {
   if (uncounted === 0) return `${plural(files, 'file')} (${plural(samples, 'sample')})`;
   const known =
-    samples > 0 ? `${plural(samples, 'sample')}, and an unknown number in ${uncounted} of the files` : '';
+    samples > 0
+      ? `${plural(samples, 'sample')}, and an unknown number in ${count(uncounted)} of the files`
+      : '';
   return `${plural(files, 'file')} (${known || 'samples unknown'})`;
 }
 

@@ -1,7 +1,7 @@
 // Paths here belong to the machine that was profiled, so nothing depends on the platform that reads them.
-import { createHash } from 'node:crypto';
+import { hash as hashOf } from 'node:crypto';
 import { posix, win32 } from 'node:path';
-import { isDataUrl, savedName, shownName, withoutMark } from '../wire/script-names';
+import { isDataUrl, savedLocation, shownName } from '../wire/script-names';
 import type { ScriptInput } from './types';
 
 const WINDOWS_PATH = /^(?:[a-z]:[\\/]|\\\\)/i;
@@ -49,7 +49,7 @@ function fingerprint({ source, hash, lineLengths }: ScriptInput): string {
 }
 
 function digest(content: string): string {
-  return `#${createHash('sha256').update(content).digest('hex').slice(0, 8)}`;
+  return `#${hashOf('sha256', content).slice(0, 8)}`;
 }
 
 /** A script's path, or else a name that tells it from other scripts. */
@@ -101,7 +101,7 @@ function guessWebpackContext(origin: MapOrigin, packageName: string): string {
 
 /** The path of an entry in a map's `sources`, or its URL if it is not a file. */
 export function originalFile(givenEntry: string, givenRoot: string, origin: MapOrigin): string {
-  const [entry, sourceRoot] = [givenEntry, givenRoot].map((name) => withoutMark(savedName(name)));
+  const [entry, sourceRoot] = [givenEntry, givenRoot].map(savedLocation);
   if (isDataUrl(entry)) return shownName(entry);
   const standsAlone = sourceRoot === '' || isAbsolute(entry) || URL_SCHEME.test(entry);
   const source = standsAlone ? entry : `${sourceRoot.replace(/\/$/, '')}/${entry}`;

@@ -1,7 +1,7 @@
 import { Script, createContext } from 'node:vm';
 import type * as Babel from '@babel/parser';
 
-export type Program = Babel.ParseResult['program'];
+type Program = Babel.ParseResult['program'];
 
 /** A syntax tree takes some tens of bytes for each character. */
 const MAX_PARSED_LENGTH = 32 * 2 ** 20;

@@ -1,4 +1,5 @@
 import type * as TraceMapping from '@jridgewell/trace-mapping';
+import { isObject, parseMap } from '../wire/clean-map';
 import { type MapOrigin, originalFile } from './file-names';
 import { partitionPoint } from './line-table';
 import type { LineAndColumn } from './types';
@@ -28,10 +29,6 @@ interface Section {
   readonly names: readonly unknown[];
 }
 
-function isObject(value: unknown): value is Json {
-  return typeof value === 'object' && value !== null;
-}
-
 function isCount(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) >= 0;
 }
@@ -47,7 +44,7 @@ function textOf(value: unknown): string | undefined {
 function parseJson(text: string): Json {
   let json: unknown;
   try {
-    json = JSON.parse(text.replace(/^\ufeff?(?:\)\]\}[^\r\n{]*)?/, ''));
+    json = parseMap(text);
   } catch {
     throw new Error('it is not valid JSON');
   }

@@ -13,7 +13,7 @@ export class ByteWriter {
   }
 
   uint(value: number): this {
-    if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${String(value)} is not a uint.`);
+    if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${value} is not a uint.`);
     this.#reserve(LONGEST_UINT_BYTES);
     for (; value >= 128; value = Math.floor(value / 128)) this.#buffer[this.#length++] = (value % 128) + 128;
     this.#buffer[this.#length++] = value;

@@ -17,3 +17,40 @@ export function encodeChunk(streamId: Uint8Array, number: number, payload: Uint8
   chunk.set(payload, CHUNK_HEADER_BYTES);
   return chunk;
 }
+
+/** A chunk header that has passed its checksum. */
+export interface ChunkHeader {
+  /** In hexadecimal. */
+  readonly streamId: string;
+  /** The chunk's place in its stream, from 0. */
+  readonly number: number;
+  /** Offsets in the buffer that the header was read from. The end may lie past the end of that buffer. */
+  readonly payloadStart: number;
+  readonly payloadEnd: number;
+  readonly payloadCrc: number;
+}
+
+/** The header that starts at `at`. Undefined if the bytes there are too few, or are not a valid header. */
+export function readChunkHeader(bytes: Buffer, at: number): ChunkHeader | undefined {
+  const payloadStart = at + CHUNK_HEADER_BYTES;
+  const field = (offset: number) => bytes.readUInt32LE(at + offset);
+  const isValid =
+    payloadStart <= bytes.length &&
+    CHUNK_MAGIC.every((byte, index) => bytes[at + index] === byte) &&
+    crc32(bytes.subarray(at, at + ChunkField.headerCrc)) === field(ChunkField.headerCrc);
+  if (!isValid) return undefined;
+  return {
+    streamId: bytes.toString('hex', at + ChunkField.streamId, at + ChunkField.number),
+    number: field(ChunkField.number),
+    payloadStart,
+    payloadEnd: payloadStart + field(ChunkField.length),
+    payloadCrc: field(ChunkField.payloadCrc),
+  };
+}
+
+/** A view of the payload that follows a header. Undefined if it is cut short or fails its checksum. */
+export function readChunkPayload(bytes: Buffer, header: ChunkHeader): Buffer | undefined {
+  if (header.payloadEnd > bytes.length) return undefined;
+  const payload = bytes.subarray(header.payloadStart, header.payloadEnd);
+  return crc32(payload) === header.payloadCrc ? payload : undefined;
+}

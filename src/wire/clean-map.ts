@@ -5,11 +5,16 @@ import { savedName, withoutMark } from './script-names';
 /** Minifiers also list string literals among a map's `names`. */
 const IDENTIFIER = /^[\w$#.\u0080-\uffff]*$/;
 
-function isObject(value: unknown): value is Readonly<Record<string, unknown>> {
+export function isObject(value: unknown): value is Readonly<Record<string, unknown>> {
   return typeof value === 'object' && value !== null;
 }
 
-export interface CleanMap {
+/** Parses a map's JSON. It may follow a byte order mark, or the `)]}'` line that servers add against XSSI. */
+export function parseMap(text: string): unknown {
+  return JSON.parse(text.replace(/^\ufeff?(?:\)\]\}[^\r\n{]*)?/, ''));
+}
+
+interface CleanMap {
   readonly json: string;
   /** Whether a URL in the map had something that is not saved. */
   readonly hadPrivateNames: boolean;

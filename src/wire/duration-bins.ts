@@ -16,7 +16,3 @@ export function widthOfBin(key: number): number {
   const low = key % 2 ** 30;
   return low === 0 ? 2 ** 30 * widthOfBin(key / 2 ** 30) : low & -low;
 }
-
-export function lowOfBin(key: number): number {
-  return (key - widthOfBin(key)) / 2;
-}

@@ -6,3 +6,8 @@ export const FILE_HEADER_BYTES = 12;
 export function fileHeader(): Uint8Array {
   return Uint8Array.of(...FILE_MAGIC, FORMAT_VERSION, 0, 0, 0);
 }
+
+/** Whether a file's first bytes agree with the signature, as far as they go. It is true of no bytes at all. */
+export function beginsLikeProfile(head: Uint8Array): boolean {
+  return FILE_MAGIC.every((byte, at) => at >= head.length || head[at] === byte);
+}

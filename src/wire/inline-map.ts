@@ -1,4 +1,4 @@
-import { unescape } from 'node:querystring';
+import { decodeDataUrl } from './script-names';
 
 /** As in V8, the last comment counts. One that code follows on its line is only a string that looks like it. */
 export function inlineMap(source: string): string {
@@ -7,7 +7,5 @@ export function inlineMap(source: string): string {
     if (rest === '' && /^data:[^,]*,.*[^"'`;,)]$/i.test(value)) url = value;
   }
   if (url === undefined) throw new Error('it is not in the saved source');
-  const comma = url.indexOf(',');
-  const data = url.includes('%') ? unescape(url.slice(comma + 1)) : url.slice(comma + 1);
-  return /;base64$/i.test(url.slice(0, comma)) ? Buffer.from(data, 'base64').toString() : data;
+  return decodeDataUrl(url);
 }

@@ -1,5 +1,6 @@
 // What is saved of a script's name, or of a URL in a source map. native/sources/script_names.cc has the same rule, and
 // test/profile/script-names.tsv holds the cases that both must pass.
+import { unescape } from 'node:querystring';
 import { crc32 } from 'node:zlib';
 
 const LONGEST_NAME_BYTES = 1024;
@@ -78,6 +79,13 @@ export function isDataUrl(name: string): boolean {
   return /^data:/i.test(name);
 }
 
+/** The text that a `data:` URL holds. */
+export function decodeDataUrl(url: string): string {
+  const comma = url.indexOf(',');
+  const data = url.includes('%') ? unescape(url.slice(comma + 1)) : url.slice(comma + 1);
+  return /;base64$/i.test(url.slice(0, comma)) ? Buffer.from(data, 'base64').toString() : data;
+}
+
 /**
  * Removes credentials, the query and the fragment, and ends the name with `?` if it had any. A `data:` URL and a
  * name that is too long become checksums.
@@ -90,6 +98,11 @@ export function savedName(name: string, longestBytes = LONGEST_NAME_BYTES): stri
   if (INNER_DATA_URL.test(kept)) return `data:#${checksum(name)}`;
   const mark = kept.length < name.length ? '?' : '';
   return (Buffer.byteLength(kept) > longestBytes ? `[long name ${checksum(kept)}]` : kept) + mark;
+}
+
+/** `savedName` without its final `?`, for a path or URL that will be opened, or that others are relative to. */
+export function savedLocation(url: string): string {
+  return withoutMark(savedName(url));
 }
 
 /** The same rule for a name that people read. It keeps a fingerprint, as the name may come from an export. */

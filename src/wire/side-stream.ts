@@ -5,7 +5,7 @@ import { StreamWriter } from './stream-writer';
 export const TargetStatus = { asked: 0, noSuchFunction: 1, refused: 2, tracked: 3 } as const;
 export type TargetStatus = (typeof TargetStatus)[keyof typeof TargetStatus];
 
-export interface SideDescription {
+interface SideDescription {
   readonly holds: 'counts' | 'targets';
   /** The `run`s whose samples the counts go with. Without it, they go with their own thread's. */
   readonly countsFor?: readonly string[];

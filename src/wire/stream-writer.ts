@@ -15,7 +15,7 @@ import {
 import { ByteWriter } from './byte-writer';
 import { encodeChunk, STREAM_ID_BYTES } from './chunk';
 
-export interface ScriptRecord {
+interface ScriptRecord {
   readonly name: string;
   readonly sourceUrl?: string;
   readonly lineOffset?: number;
@@ -25,7 +25,7 @@ export interface ScriptRecord {
   readonly evalFunction?: number;
 }
 
-export interface FunctionRecord {
+interface FunctionRecord {
   readonly name: string;
   /** JavaScript by default. */
   readonly kind?: FunctionKind;
@@ -35,14 +35,14 @@ export interface FunctionRecord {
   readonly library?: string;
 }
 
-export interface FrameRecord {
+interface FrameRecord {
   readonly function: number;
   readonly precision: Precision;
   readonly position?: RecordedPosition;
   readonly awaiting?: boolean;
 }
 
-export interface SampleRecord {
+interface SampleRecord {
   readonly kind: SampleKind;
   readonly timeMicros: number;
   /** Unknown by default. */
@@ -128,7 +128,7 @@ export class StreamWriter {
 
   /** The stack that adds `frame` under `parent`, which is 0 at a root. The same pair gives the same id. */
   stack(parent: number, frame: number): number {
-    const key = `${String(parent)} ${String(frame)}`;
+    const key = `${parent} ${frame}`;
     let id = this.#stackIds.get(key);
     if (id === undefined) {
       id = this.#stackIds.size + 1;

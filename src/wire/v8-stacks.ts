@@ -1,8 +1,8 @@
 import { type FrameSort, sortOfLabel, sortOfTag } from '../profile/frame-labels';
 import { BUSY_KINDS, FunctionKind, Precision, SampleKind } from '../profile/records';
-import { withoutSecrets } from './script-names';
 import type { StreamWriter } from './stream-writer';
 import type { V8Node } from './v8-profile';
+import { nameWithoutSecrets } from './without-text';
 
 /** The innermost end of a sample. */
 export interface Leaf {
@@ -88,7 +88,7 @@ export class V8Stacks {
       this.writer.function({
         kind,
         script,
-        name: kind === FunctionKind.regexp ? name : withoutSecrets(name),
+        name: nameWithoutSecrets(kind, name),
         start: at(node.line, node.column),
       }),
     );

@@ -10,7 +10,7 @@ import { RecordType } from '../../src/profile/records';
 import { CallRecords } from '../../src/tracking/call-records';
 import { NameTally } from '../../src/tracking/name-tally';
 import { CHUNK_HEADER_BYTES, encodeChunk } from '../../src/wire/chunk';
-import { binKey, lowOfBin, widthOfBin } from '../../src/wire/duration-bins';
+import { binKey, widthOfBin } from '../../src/wire/duration-bins';
 import { StreamWriter } from '../../src/wire/stream-writer';
 import { describeStream, drawStream, fileOf, read } from '../support/drawn';
 import { countsIn, durationsOf, functionsOf, ownersOf, waitsOf } from '../tracking/support';
@@ -116,7 +116,7 @@ describe('durations', () => {
   test("a bin's key tells its start and width", () => {
     const property = fc.property(fc.integer({ min: 0, max: 2 ** 51 }), fc.nat(43), (nanos, power) => {
       const key = binKey(nanos, 2 ** power);
-      return widthOfBin(key) === 2 ** power && lowOfBin(key) === nanos - (nanos % 2 ** power);
+      return widthOfBin(key) === 2 ** power && (key - 2 ** power) / 2 === nanos - (nanos % 2 ** power);
     });
     fc.assert(property, { seed: 1 });
   });

@@ -3,6 +3,7 @@ import { PairTable } from '../../base/pair-table';
 import { type Tag, tagged } from '../../profile/frame-labels';
 import { type Clock, NONE, type ProfileData, type Stream, type Unknown } from '../../profile/model';
 import { FunctionKind, SampleKind } from '../../profile/records';
+import { lacks } from '../../profile/unknowns';
 import type { Place } from '../site-labels';
 
 /** The place is the call site. A frame without one has the line 0. */
@@ -14,7 +15,7 @@ export interface ExportedFrame extends Place {
   readonly start: Place;
 }
 
-export interface StackTotal {
+interface StackTotal {
   readonly stack: number;
   /** A row of the profile's label sets. 0 unless the totals were asked for by labels. */
   readonly labelSet: number;
@@ -59,7 +60,7 @@ export class Exported {
   }
 
   lacks(what: Unknown): boolean {
-    return this.data.streams.some((stream) => stream.unknown?.includes(what));
+    return lacks(this.data.streams, what);
   }
 
   /** A sample's stack, with one more frame if it has none or its last does not tell the sample's kind. */

@@ -13,15 +13,12 @@ const ESCAPE = new RegExp(
 );
 const SPECIAL = new RegExp(`${UNSAFE_CHARACTER.source}|${SYNTAX.source}`, 'gu');
 
-const percentByte = (byte: number) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`;
-
 function encoded(character: string): string {
-  const code = character.codePointAt(0)!;
+  if (!/\p{Cs}/u.test(character)) return encodeURIComponent(character);
   // Half of a surrogate pair has no UTF-8, so it gets the three bytes that its number would have.
-  const bytes = /\p{Cs}/u.test(character)
-    ? [0xed, 0x80 | ((code >> 6) & 0x3f), 0x80 | (code & 0x3f)]
-    : [...Buffer.from(character)];
-  return bytes.map(percentByte).join('');
+  const code = character.charCodeAt(0);
+  const bytes = [0xed, 0x80 | ((code >> 6) & 0x3f), 0x80 | (code & 0x3f)];
+  return bytes.map((byte) => `%${byte.toString(16).toUpperCase()}`).join('');
 }
 
 /** Gives the escape back unless it is one that an export writes. */

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import { ProfilerError } from '../../base/errors';
 import { UNKNOWNS } from '../../profile/model';
-import { tooLarge } from '../refusals';
+import { pastLimit } from '../refusals';
 
 /** Stated in docs/exchange.md. They keep what a file becomes in memory within a default heap. */
-export const IMPORT_LIMITS = {
+const IMPORT_LIMITS = {
   'JSON values': 40_000_000,
   'JSON objects and arrays': 5_000_000,
   'levels of JSON nesting': 25_000,
@@ -21,7 +21,7 @@ export const IMPORT_LIMITS = {
 
 export function checkLimit(input: string, what: keyof typeof IMPORT_LIMITS, count: number): void {
   if (count <= IMPORT_LIMITS[what]) return;
-  throw tooLarge(input, `it goes past the limit of ${IMPORT_LIMITS[what].toLocaleString('en-US')} ${what}`);
+  throw pastLimit(input, IMPORT_LIMITS[what], what);
 }
 
 export function malformed(input: string, format: string, fault: string): ProfilerError {

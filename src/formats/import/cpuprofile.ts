@@ -1,11 +1,12 @@
 // V8's .cpuprofile: `Profiler.Profile` of the inspector's protocol, and the nested layout that came before it.
 import * as v from 'valibot';
+import { span } from '../../base/numbers';
 import { SampleKind } from '../../profile/records';
 import { nodeFromProtocol, type V8Node } from '../../wire/v8-profile';
 import { type Leaf, V8Stacks } from '../../wire/v8-stacks';
 import { checkCount } from '../refusals';
-import * as checks from './checks';
 import { ImportedStream, NO_STACK } from './imported-stream';
+import * as checks from './checks';
 
 const { checkLimit, coordinate, finite, integer, malformed, natural, numbers, optionalText } = checks;
 
@@ -137,7 +138,7 @@ function writeTimed(
   if (unobservedMicros === 0) return;
   stream.writer.notice(
     0,
-    `${(unobservedMicros / 1000).toFixed(1)} ms went unobserved, in gaps of over ${LONGEST_GAP} times the usual one between samples. ` +
+    `${span(unobservedMicros / 1000)} went unobserved, in gaps of over ${LONGEST_GAP} times the usual one between samples. ` +
       'Shares leave that time out.',
   );
 }

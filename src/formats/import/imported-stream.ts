@@ -4,12 +4,13 @@ import { BUSY_KINDS, FunctionKind, Precision, SampleKind } from '../../profile/r
 import { withoutSecrets } from '../../wire/script-names';
 import { StreamWriter } from '../../wire/stream-writer';
 import { interned, type Leaf } from '../../wire/v8-stacks';
+import { nameWithoutSecrets } from '../../wire/without-text';
 import { checkCount } from '../refusals';
 import { ANONYMOUS, type Place } from '../site-labels';
 import { checkLimit } from './checks';
 import { ImportedNames } from './imported-names';
 
-export interface ImportFacts {
+interface ImportFacts {
   readonly format: ExchangeFormat;
   /** What one unit of weight stands for. Left out if the file does not say. */
   readonly periodMicros?: number;
@@ -101,7 +102,7 @@ export class ImportedStream {
     const position = script && line > 0 ? { line, column: Math.max(0, column) } : undefined;
     const fn = interned(this.#functions, JSON.stringify([kind, name, file, start?.line]), () =>
       this.writer.function({
-        name: kind === FunctionKind.regexp ? name : withoutSecrets(name),
+        name: nameWithoutSecrets(kind, name),
         kind,
         script,
         start,

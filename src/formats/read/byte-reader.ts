@@ -78,8 +78,7 @@ export class ByteReader {
   /** An id among the `defined` so far, or 0. */
   optionalId(what: string, defined: number): number {
     const id = this.uint();
-    if (id > defined)
-      throw damaged(this.input, `a record refers to ${what} ${String(id)}, which is not defined`);
+    if (id > defined) throw damaged(this.input, `a record refers to ${what} ${id}, which is not defined`);
     return id;
   }
 
@@ -109,7 +108,7 @@ export class ByteReader {
       throw damaged(this.input, 'a text has no valid encoding');
     }
     if (bytes.length > LIMITS.textBytes) {
-      throw tooLarge(this.input, `one text in it is over ${String(LIMITS.textBytes / 2 ** 20)} MiB`);
+      throw tooLarge(this.input, `one text in it is over ${LIMITS.textBytes / 2 ** 20} MiB`);
     }
     return { bytes, encoding };
   }

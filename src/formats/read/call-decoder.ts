@@ -1,3 +1,4 @@
+import { plural } from '../../base/numbers';
 import { CallFlag, RecordType, WEIGHT_UNIT } from '../../profile/records';
 import { checkCount, damaged, LIMITS, tooLarge, tooNew } from '../refusals';
 import type { ByteReader } from './byte-reader';
@@ -137,10 +138,7 @@ export class DecodedCalls {
     const count = body.uint();
     if (count > body.remaining) throw damaged(this.input, "a call's waits run past the end of its record");
     if (count > LIMITS.waitsOfCall)
-      throw tooLarge(
-        this.input,
-        `one call in it has over ${LIMITS.waitsOfCall.toLocaleString('en-US')} waits`,
-      );
+      throw tooLarge(this.input, `one call in it has over ${plural(LIMITS.waitsOfCall, 'wait')}`);
     return count;
   }
 

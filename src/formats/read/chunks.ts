@@ -1,8 +1,7 @@
-import { crc32 } from 'node:zlib';
 import type { ExchangeFormat } from '../../profile/model';
 import { RecordType } from '../../profile/records';
 import { ByteWriter } from '../../wire/byte-writer';
-import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, ChunkField } from '../../wire/chunk';
+import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, readChunkHeader, readChunkPayload } from '../../wire/chunk';
 import { FILE_HEADER_BYTES, FILE_MAGIC, FORMAT_VERSION } from '../../wire/file-header';
 import { checkCount, damaged, tooNew } from '../refusals';
 
@@ -33,18 +32,10 @@ function isFileHeader(bytes: Buffer, at: number): boolean {
   return at + FILE_HEADER_BYTES <= bytes.length && beginsLike(bytes, FILE_MAGIC_BYTES, at);
 }
 
-export function isChunkHeader(bytes: Buffer, at: number): boolean {
-  return (
-    at + CHUNK_HEADER_BYTES <= bytes.length &&
-    beginsLike(bytes, CHUNK_MAGIC, at) &&
-    crc32(bytes.subarray(at, at + ChunkField.headerCrc)) === bytes.readUInt32LE(at + ChunkField.headerCrc)
-  );
-}
-
 /** Where a write that began at `start` and should reach `end` was cut short, if it was. */
 function findCut(bytes: Buffer, start: number, end: number): number | undefined {
   for (let at = start + 1; at < Math.min(end, bytes.length); at++) {
-    if (bytes[at] === CHUNK_MAGIC[0] && isChunkHeader(bytes, at)) return at;
+    if (bytes[at] === CHUNK_MAGIC[0] && readChunkHeader(bytes, at)) return at;
     if (bytes[at] === FILE_MAGIC[0] && isFileHeader(bytes, at)) return at;
   }
   return end > bytes.length ? bytes.length : undefined;
@@ -61,16 +52,13 @@ function skipTornHeader(bytes: Buffer, at: number, input: string): number {
   }
   // After a power cut, a file can end in zeros where its last writes never reached the disk.
   if (bytes.subarray(at).every((byte) => byte === 0)) return bytes.length;
-  throw damaged(input, `there is no valid chunk header at byte ${String(at)}`);
+  throw damaged(input, `there is no valid chunk header at byte ${at}`);
 }
 
 function checkVersion(version: number, input: string): void {
   if (version === 0) throw damaged(input, 'its format number is 0');
   if (version > FORMAT_VERSION) {
-    throw tooNew(
-      input,
-      `it is in format ${String(version)}, and this release reads up to ${String(FORMAT_VERSION)}`,
-    );
+    throw tooNew(input, `it is in format ${version}, and this release reads up to ${FORMAT_VERSION}`);
   }
 }
 
@@ -93,26 +81,26 @@ export function splitChunks(content: Uint8Array, input: string): ChunkedFile {
       stream.payloads.push(payload);
     } else {
       const expected = String(stream?.payloads.length ?? 0);
-      throw damaged(input, `chunk ${String(number)} of a stream stands where chunk ${expected} should`);
+      throw damaged(input, `chunk ${number} of a stream stands where chunk ${expected} should`);
     }
   }
 
   for (let at = 0, next: number; at < bytes.length; at = next) {
+    const header = readChunkHeader(bytes, at);
     if (isFileHeader(bytes, at)) {
       // A header cut short inside its format number runs into the header after it.
       next = findCut(bytes, at, at + FILE_HEADER_BYTES) ?? at + FILE_HEADER_BYTES;
       if (next === at + FILE_HEADER_BYTES) checkVersion(bytes.readUInt32LE(at + FILE_MAGIC.length), input);
-    } else if (isChunkHeader(bytes, at)) {
-      const id = bytes.toString('hex', at + ChunkField.streamId, at + ChunkField.number);
-      next = at + CHUNK_HEADER_BYTES + bytes.readUInt32LE(at + ChunkField.length);
-      const payload = bytes.subarray(at + CHUNK_HEADER_BYTES, next);
-      if (next <= bytes.length && crc32(payload) === bytes.readUInt32LE(at + ChunkField.payloadCrc)) {
-        accept(id, bytes.readUInt32LE(at + ChunkField.number), payload);
+    } else if (header) {
+      next = header.payloadEnd;
+      const payload = readChunkPayload(bytes, header);
+      if (payload) {
+        accept(header.streamId, header.number, payload);
         continue;
       }
       const cut = findCut(bytes, at, next);
-      if (cut === undefined) throw damaged(input, `the chunk at byte ${String(at)} fails its checksum`);
-      latest.set(id, 'torn');
+      if (cut === undefined) throw damaged(input, `the chunk at byte ${at} fails its checksum`);
+      latest.set(header.streamId, 'torn');
       tornBytes += (next = cut) - at;
     } else {
       next = skipTornHeader(bytes, at, input);

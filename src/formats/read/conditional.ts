@@ -1,4 +1,5 @@
 // What a reader must do for the streams of conditional captures.
+import { count, span } from '../../base/numbers';
 import { Kept } from '../../profile/calls';
 import type { Notice, SampleTable, Stream } from '../../profile/model';
 
@@ -17,8 +18,10 @@ export function sortSamples(samples: SampleTable): void {
 
 function whatWasSeen(streams: readonly Stream[]): string {
   const longest = new Map<string, number>();
-  for (const { name, count, longestMicros } of streams.flatMap((stream) => stream.tracked?.durations ?? [])) {
-    if (count > 0) longest.set(name, Math.max(longest.get(name) ?? 0, longestMicros));
+  for (const { name, count: calls, longestMicros } of streams.flatMap(
+    (stream) => stream.tracked?.durations ?? [],
+  )) {
+    if (calls > 0) longest.set(name, Math.max(longest.get(name) ?? 0, longestMicros));
   }
   if (longest.size === 0) {
     return streams.every((stream) => stream.ended)
@@ -29,8 +32,8 @@ function whatWasSeen(streams: readonly Stream[]): string {
   const shown = [...longest]
     .sort((a, b) => isNamed(b[0]) - isNamed(a[0]) || b[1] - a[1])
     .slice(0, NAMES_SHOWN)
-    .map(([name, micros]) => `${JSON.stringify(name)} (${Number((micros / 1000).toPrecision(3))} ms)`);
-  const more = longest.size > NAMES_SHOWN ? `, and ${longest.size - NAMES_SHOWN} more` : '';
+    .map(([name, micros]) => `${JSON.stringify(name)} (${span(micros / 1000)})`);
+  const more = longest.size > NAMES_SHOWN ? `, and ${count(longest.size - NAMES_SHOWN)} more` : '';
   return `The names seen, each with its longest call: ${shown.join(', ')}${more}.`;
 }
 

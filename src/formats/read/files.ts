@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
 import { ProfilerError } from '../../base/errors';
-import { FILE_MAGIC } from '../../wire/file-header';
+import { beginsLikeProfile } from '../../wire/file-header';
 import { damaged, foreign, LIMITS, tooLarge } from '../refusals';
 import { type ChunkedFile, splitChunks } from './chunks';
 
@@ -47,10 +47,6 @@ function isGzip(bytes: Buffer): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
 }
 
-function isOurs(head: Buffer): boolean {
-  return FILE_MAGIC.every((byte, at) => at >= head.length || head[at] === byte);
-}
-
 function unrecognized(input: string): ProfilerError {
   return foreign(
     input,
@@ -61,7 +57,7 @@ function unrecognized(input: string): ProfilerError {
 /** Refuses a file by its first bytes and by a size that it is known to reach. */
 function checkHead(head: Buffer, size: number, input: string, importer?: Importer): void {
   if (head.length === 0) throw foreign(input, 'it is empty');
-  if (isOurs(head)) return;
+  if (beginsLikeProfile(head)) return;
   // What is left of the signature after a change of line endings or of encoding.
   if (/^[^ -~]+(0 )?\0?P\0?R\0?O\0?F\0?[\r\n]/.test(head.toString('latin1', 0, 32))) {
     throw damaged(input, 'it was converted as if it were text, and a profile is binary');
@@ -77,8 +73,10 @@ function gunzip(packed: Buffer, input: string, importer?: Importer): Buffer {
   try {
     const head = gunzipSync(packed.subarray(0, HEAD_BYTES), TOLERATE_CUT);
     if (head.length > 0) checkHead(head, packed.length, input, importer);
+    // Our own format shows where it was cut off. A cut-off import would just seem to have fewer stacks.
+    const mayBeCut = head.length > 0 && beginsLikeProfile(head);
     const { buffer, engine } = gunzipSync(packed, {
-      ...TOLERATE_CUT,
+      ...(mayBeCut && TOLERATE_CUT),
       maxOutputLength: limit,
       info: true,
     }) as unknown as { buffer: Buffer; engine: { bytesWritten: number } };
@@ -89,18 +87,9 @@ function gunzip(packed: Buffer, input: string, importer?: Importer): Buffer {
   } catch (error) {
     if (error instanceof ProfilerError) throw error;
     const { code, message } = error as NodeJS.ErrnoException;
+    if (code === 'Z_BUF_ERROR') throw damaged(input, 'its gzip data is cut off');
     if (code !== 'ERR_BUFFER_TOO_LARGE') throw damaged(input, `its gzip data is broken (${message})`);
-    throw tooLarge(input, `it unpacks to over ${String(Math.floor(limit / 2 ** 20))} MiB`);
-  }
-}
-
-/** Our own format shows where it was cut off. Folded text would just seem to have fewer stacks. */
-function isWholeGzip(packed: Buffer): boolean {
-  try {
-    gunzipSync(packed);
-    return true;
-  } catch {
-    return false;
+    throw tooLarge(input, `it unpacks to over ${Math.floor(limit / 2 ** 20)} MiB`);
   }
 }
 
@@ -116,7 +105,7 @@ function readAll(fd: number, input: string, importer?: Importer, room?: Buffer):
     if (length < bytes.length) continue;
     if (!isGzip(bytes)) checkHead(bytes, Math.max(size, length), input, importer);
     if (Math.max(size, length) > LIMITS.fileBytes) {
-      throw tooLarge(input, `it is over ${String(LIMITS.fileBytes / 2 ** 30)} GiB`);
+      throw tooLarge(input, `it is over ${LIMITS.fileBytes / 2 ** 30} GiB`);
     }
     const grown = Buffer.allocUnsafe(Math.min(Math.max(size, 2 * length), LIMITS.fileBytes) + 1);
     bytes.copy(grown);
@@ -128,8 +117,7 @@ function readAll(fd: number, input: string, importer?: Importer, room?: Buffer):
 export function openBytes(content: Buffer, input: string, importer?: Importer): ChunkedFile {
   const bytes = isGzip(content) ? gunzip(content, input, importer) : content;
   checkHead(bytes, bytes.length, input, importer);
-  if (isOurs(bytes)) return splitChunks(bytes, input);
-  if (isGzip(content) && !isWholeGzip(content)) throw damaged(input, 'its gzip data is cut off');
+  if (beginsLikeProfile(bytes)) return splitChunks(bytes, input);
   const imported = importer?.importFile(bytes, input);
   if (!imported) throw unrecognized(input);
   return imported;

@@ -1,3 +1,4 @@
+import { plural } from '../../base/numbers';
 import type { Notice, StreamDescription } from '../../profile/model';
 import { LeftOut } from '../../profile/records';
 import type { DecodedStream } from './stream-decoder';
@@ -20,7 +21,7 @@ export class LeftOutScripts {
     if (this.#counts.size === 0) return [];
     const sentence = (key: 'text' | 'positions', words: (scripts: string) => string) => {
       const total = [...this.#counts.values()].reduce((sum, counts) => sum + counts[key], 0);
-      return total === 0 ? [] : [words(`${total.toLocaleString('en-US')} script${total === 1 ? '' : 's'}`)];
+      return total === 0 ? [] : [words(plural(total, 'script'))];
     };
     const message = [
       ...sentence('text', (scripts) => `The text of ${scripts} was left out to keep the profile small.`),

@@ -1,3 +1,4 @@
+import { count } from '../../base/numbers';
 import { PairTable } from '../../base/pair-table';
 import { EXACT_CALLS } from '../../profile/calls';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
@@ -96,7 +97,7 @@ export class Merger {
     if (tornBytes > 0 && !isExcused) {
       this.#notices.push({
         code: 'torn',
-        message: `${input} was cut off in the middle of a write. All but ${tornBytes} of its bytes were read.`,
+        message: `${input} was cut off in the middle of a write. All but ${count(tornBytes)} of its bytes were read.`,
       });
     }
     return taken;

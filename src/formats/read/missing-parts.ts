@@ -1,3 +1,4 @@
+import { count } from '../../base/numbers';
 import type { Notice, Stretch } from '../../profile/model';
 import { overlaps, stretchPhrase } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
@@ -17,7 +18,7 @@ export function missingParts(parts: readonly Outline[], range: Stretch): Notice[
   const first = gaps.reduce((a, b) => (b.from < a.from ? b : a));
   const files = gaps.reduce((sum, gap) => sum + gap.files, 0);
   const message =
-    `${files > 1 ? `${files} files are` : 'A file is'} missing from the middle of the recording, and that time is not counted. ` +
-    `The ${gaps.length > 1 ? `first of ${gaps.length} gaps` : 'gap'} is in process ${first.pid}, from ${stretchPhrase(first)}.`;
+    `${files > 1 ? `${count(files)} files are` : 'A file is'} missing from the middle of the recording, and that time is not counted. ` +
+    `The ${gaps.length > 1 ? `first of ${count(gaps.length)} gaps` : 'gap'} is in process ${first.pid}, from ${stretchPhrase(first)}.`;
   return [{ code: 'missing-parts', message }];
 }

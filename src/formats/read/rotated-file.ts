@@ -1,13 +1,11 @@
 // What can be known of a rotating recording's file without reading it whole.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { basename } from 'node:path';
-import { crc32 } from 'node:zlib';
 import type { StreamDescription } from '../../profile/model';
 import { RecordType } from '../../profile/records';
-import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, ChunkField } from '../../wire/chunk';
+import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, readChunkHeader, readChunkPayload } from '../../wire/chunk';
 import { FILE_HEADER_BYTES } from '../../wire/file-header';
 import { ByteReader } from './byte-reader';
-import { isChunkHeader } from './chunks';
 import { parseDescription } from './description';
 
 export interface Outline extends StreamDescription {
@@ -39,31 +37,29 @@ function readAt(fd: number, position: number, length: number): Buffer {
   return bytes.subarray(0, readSync(fd, bytes, 0, length, position));
 }
 
-const streamIdAt = (bytes: Buffer, at: number) => bytes.readBigUInt64LE(at + ChunkField.streamId);
-
-function endMicrosIn(tail: Buffer, streamId: bigint): number {
+/** The time in the end record that is the file's last chunk, or Infinity if the file ends in anything else. */
+function endMicrosIn(tail: Buffer, streamId: string): number {
   for (let at = tail.indexOf(CHUNK_MAGIC); at >= 0; at = tail.indexOf(CHUNK_MAGIC, at + 1)) {
-    if (!isChunkHeader(tail, at) || streamIdAt(tail, at) !== streamId) continue;
-    const payload = tail.subarray(at + CHUNK_HEADER_BYTES);
-    const isWhole =
-      payload.length === tail.readUInt32LE(at + ChunkField.length) &&
-      crc32(payload) === tail.readUInt32LE(at + ChunkField.payloadCrc);
-    const reader = new ByteReader(payload, '');
-    if (isWhole && reader.uint() === RecordType.end) return reader.section(reader.uint()).uint();
+    const header = readChunkHeader(tail, at);
+    if (header?.streamId !== streamId || header.payloadEnd !== tail.length) continue;
+    const payload = readChunkPayload(tail, header);
+    const reader = payload && new ByteReader(payload, '');
+    if (reader?.uint() === RecordType.end) return reader.section(reader.uint()).uint();
   }
   return Infinity;
 }
 
 function readOutline(fd: number, path: string): Outline | undefined {
   const head = readAt(fd, FILE_HEADER_BYTES, HEAD_BYTES);
-  if (!isChunkHeader(head, 0)) return undefined;
-  const reader = new ByteReader(head, '', CHUNK_HEADER_BYTES);
+  const header = readChunkHeader(head, 0);
+  if (!header) return undefined;
+  const reader = new ByteReader(head, '', header.payloadStart);
   if (reader.uint() !== RecordType.stream) return undefined;
   const description = parseDescription(reader.section(reader.uint()).text(), '');
   // The head's checksum is not tested, so the name must bear it out.
   if (!path.endsWith(`-${description.series}-${description.part}.prof`)) return undefined;
   const tail = readAt(fd, Math.max(0, fstatSync(fd).size - TAIL_BYTES), TAIL_BYTES);
-  return { ...description, endedAt: description.startedAt + endMicrosIn(tail, streamIdAt(head, 0)) / 1000 };
+  return { ...description, endedAt: description.startedAt + endMicrosIn(tail, header.streamId) / 1000 };
 }
 
 /** From the two ends of a file as the engine wrote it. Undefined for any other, which must be read whole. */

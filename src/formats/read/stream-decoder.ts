@@ -149,14 +149,13 @@ export class DecodedStream {
       default:
         if (this.calls.read(type, body, this.stackFrames.length)) break;
         if (type === 0) throw damaged(this.input, 'a record has type 0');
-        if (type < FIRST_SKIPPABLE_RECORD)
-          throw tooNew(this.input, `it holds a record of type ${String(type)}`);
+        if (type < FIRST_SKIPPABLE_RECORD) throw tooNew(this.input, `it holds a record of type ${type}`);
     }
   }
 
   #known(body: ByteReader, what: string, largest: number): number {
     const value = body.uint();
-    if (value > largest) throw tooNew(this.input, `it holds an unknown ${what} (${String(value)})`);
+    if (value > largest) throw tooNew(this.input, `it holds an unknown ${what} (${value})`);
     return value;
   }
 

@@ -1,5 +1,5 @@
 /** An `await` that a call came back from, and the waits that passed while it was suspended there. */
-export interface Resumption {
+interface Resumption {
   /** An id from 1, above that of its parent. */
   readonly stack: number;
   readonly first: number;

@@ -1,9 +1,9 @@
 import { crc32 } from 'node:zlib';
 import { LeftOut, MapStatus, RecordType } from '../../profile/records';
 import { ByteWriter } from '../../wire/byte-writer';
-import { lineLengths } from '../../wire/line-lengths';
-import { isDataUrl, savedName, withoutMark } from '../../wire/script-names';
+import { savedName, withoutMark } from '../../wire/script-names';
 import type { StreamWriter } from '../../wire/stream-writer';
+import { leftOutWithoutText, lineLengths, sourceWithoutSecrets } from '../../wire/without-text';
 import type { CompiledScript } from './scripts';
 import { captureBeforeStripping, type CapturedMap, captureSourceMap } from './source-maps';
 import { type Allowance, TextBudget } from './text-budget';
@@ -14,18 +14,6 @@ const SHORT_NAME_LENGTH = 128;
 function withinBudget(name: string, allowance: Allowance): string {
   const bytes = Buffer.byteLength(name);
   return bytes <= SHORT_NAME_LENGTH || allowance.take(bytes) ? name : savedName(name, SHORT_NAME_LENGTH);
-}
-
-/** Overwrites a comment's URL with asterisks, so that no position moves. */
-function masked(text: string, url: string): string {
-  return text.replaceAll(url, '*'.repeat(url.length));
-}
-
-/** The source, less the URLs in its comments that hold what is never saved. */
-function sourceToSave(text: string, { sourceUrl, mapUrl }: CompiledScript, map?: CapturedMap): string {
-  if (savedName(sourceUrl) !== sourceUrl) text = masked(text, sourceUrl);
-  const isMapPrivate = isDataUrl(mapUrl) ? map?.hadPrivateNames : savedName(mapUrl) !== mapUrl;
-  return isMapPrivate ? masked(text, mapUrl) : text;
 }
 
 /** Writes scripts that the inspector gave into a stream, with as much of their text as the limits allow. */
@@ -61,9 +49,9 @@ export class ScriptSaver {
     const map = script.mapUrl ? captureSourceMap(withoutMark(name), script.mapUrl, wantsText) : undefined;
     if (wantsText && this.#saveText(id, withoutMark(name), script, map, allowances.text)) return id;
     const hasPositions = this.#savePositions(id, script, map, allowances.positions);
-    const what = (this.keepSources ? LeftOut.text : 0) + (hasPositions ? 0 : LeftOut.positions);
-    // Without sources, not even a hash of the text is saved.
-    if (what !== 0) this.writer.leftOut(id, what, this.keepSources ? crc32(hash) : 0);
+    const missing = LeftOut.text + (hasPositions ? 0 : LeftOut.positions);
+    const [flags, textHash] = this.keepSources ? [missing, crc32(hash)] : leftOutWithoutText(missing);
+    if (flags !== 0) this.writer.leftOut(id, flags, textHash);
     return id;
   }
 
@@ -83,7 +71,7 @@ export class ScriptSaver {
     map: CapturedMap | undefined,
     allowance: Allowance,
   ): boolean {
-    const text = sourceToSave(script.text(), script, map);
+    const text = sourceWithoutSecrets(script.text(), script, map?.hadPrivateNames ?? false);
     const originals = map?.originals ?? captureBeforeStripping(name);
     const texts = [text, map?.content ?? '', ...[...originals].flat()];
     if (!allowance.take(texts.reduce((sum, each) => sum + Buffer.byteLength(each), 0))) return false;

@@ -3,8 +3,9 @@ import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { causeOf } from '../../base/messages';
 import { MapStatus } from '../../profile/records';
-import { cleanMap } from '../../wire/clean-map';
-import { isDataUrl, savedName, SOURCE_CODE, withoutMark } from '../../wire/script-names';
+import { cleanMap, parseMap } from '../../wire/clean-map';
+import { decodeDataUrl, isDataUrl, savedLocation, savedName, SOURCE_CODE } from '../../wire/script-names';
+import { mapWithoutText } from '../../wire/without-text';
 
 const LARGEST_FILE_BYTES = 64 * 2 ** 20;
 
@@ -38,15 +39,9 @@ export function readLocal(url: URL): string {
   return new TextDecoder().decode(readFileSync(url));
 }
 
-export function decodeDataUrl(url: string): string {
-  const comma = url.indexOf(',');
-  const data = decodeURIComponent(url.slice(comma + 1));
-  return url.slice(0, comma).endsWith(';base64') ? Buffer.from(data, 'base64').toString() : data;
-}
-
 function readOriginals(map: SourceMap, base: () => URL): Map<string, string> {
   const originals = new Map<string, string>();
-  const root = map.sourceRoot ? withoutMark(savedName(map.sourceRoot)).replace(/\/?$/, '/') : '';
+  const root = map.sourceRoot ? savedLocation(map.sourceRoot).replace(/\/?$/, '/') : '';
   let room = LARGEST_FILE_BYTES;
   map.sources?.forEach((given, index) => {
     if (typeof map.sourcesContent?.[index] === 'string' || room <= 0) return;
@@ -74,11 +69,10 @@ function urlOfScript(name: string): URL {
 export function captureSourceMap(name: string, mapUrl: string, keepSources: boolean): CapturedMap {
   const isInline = isDataUrl(mapUrl);
   // The reason why a map is unreadable may quote this.
-  const address = isInline ? '' : withoutMark(savedName(mapUrl));
+  const address = isInline ? '' : savedLocation(mapUrl);
   const base = () => (isInline ? urlOfScript(name) : new URL(address, urlOfScript(name)));
   try {
-    const text = (isInline ? decodeDataUrl(mapUrl) : readLocal(base())).replace(/^\)\]\}'.*/, '');
-    const map = JSON.parse(text) as SourceMap;
+    const map = parseMap(isInline ? decodeDataUrl(mapUrl) : readLocal(base())) as SourceMap;
     if (typeof map.mappings !== 'string' && !Array.isArray(map.sections))
       throw new Error('it is not a source map');
     const { json, hadPrivateNames } = cleanMap(map, keepSources);
@@ -87,7 +81,7 @@ export function captureSourceMap(name: string, mapUrl: string, keepSources: bool
       status: staysInSource ? MapStatus.inlineInSource : MapStatus.saved,
       location: isInline ? '' : fileURLToPath(base()),
       content: staysInSource ? '' : json,
-      bareContent: () => (keepSources ? cleanMap(map, false).json : json),
+      bareContent: () => (keepSources ? mapWithoutText(map) : json),
       originals: keepSources ? readOriginals(map, base) : new Map(),
       hadPrivateNames,
     };

@@ -3,6 +3,7 @@ import { FunctionKind, SampleKind } from '../../profile/records';
 import type { StreamWriter } from '../../wire/stream-writer';
 import type { V8Node, V8Profile } from '../../wire/v8-profile';
 import { sortOfNode, V8Stacks } from '../../wire/v8-stacks';
+import { nameWithoutText } from '../../wire/without-text';
 import { isBundled } from '../location';
 import { ScriptSaver } from './script-saver';
 import { visitScripts } from './scripts';
@@ -77,8 +78,7 @@ export class Transcriber {
   #nameOf(node: V8Node): string {
     const { kind, name } = sortOfNode(node);
     if (kind !== FunctionKind.regexp) return this.#saver.functionName(node.name);
-    // A pattern is source text, and one made at run time can hold any data.
-    if (!this.keepSources) return tagged('regexp');
+    if (!this.keepSources) return tagged('regexp', nameWithoutText(kind, name));
     return tagged('regexp', name.length > LONGEST_PATTERN ? `${name.slice(0, LONGEST_PATTERN)}…` : name);
   }
 }

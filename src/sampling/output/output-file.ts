@@ -6,7 +6,7 @@ import { identityOf } from '../../base/descriptors';
 import { ProfilerError } from '../../base/errors';
 import { causeOf, codeOf, say } from '../../base/messages';
 import { PRIVATE_FILE_MODE } from '../../base/private-modes';
-import { FILE_HEADER_BYTES, FILE_MAGIC, fileHeader } from '../../wire/file-header';
+import { beginsLikeProfile, FILE_HEADER_BYTES, FILE_MAGIC, fileHeader } from '../../wire/file-header';
 import { type RunId, withSuffix } from './output-names';
 
 /** The file that all the threads and processes of a run append to. */
@@ -96,7 +96,7 @@ export function extendFile(path: string): OutputFile {
   return beginFile(path, O_RDWR, (fd) => {
     const head = Buffer.alloc(FILE_MAGIC.length);
     const isEmpty = fs.readSync(fd, head, 0, head.length, 0) === 0;
-    if (!isEmpty && !FILE_MAGIC.every((byte, at) => head[at] === byte))
+    if (!isEmpty && !beginsLikeProfile(head))
       throw new Error("captures can be added only to a profile in profiler's own format that is not gzipped");
   });
 }
