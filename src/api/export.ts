@@ -4,7 +4,7 @@ import { type Filter, inCalls, withStacksOf } from '../analysis/select/filter';
 import { defaultClock, isCounted } from '../analysis/select/tally';
 import { croppedToRange } from '../analysis/select/time-window';
 import { ProfilerError } from '../base/errors';
-import { encodeAs } from '../formats/export';
+import { encodeAs } from '../formats/export/index';
 import { Exported } from '../formats/export/exported';
 import { savePieces } from '../formats/save';
 import type { Clock, ExchangeFormat, ProfileData } from '../profile/model';

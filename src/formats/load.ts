@@ -1,3 +1,4 @@
+// Loads files and folders into one model. read/merger.ts does the merging, and this file chooses what to read.
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ProfilerError } from '../base/errors';
@@ -10,15 +11,15 @@ import { type Importer, openFile, quote, unreadable } from './read/files';
 import type { Resolver } from './read/frame-pool';
 import { type MergeOptions, Merger } from './read/merger';
 import { hasRotatedName, type Outline, outlineOf } from './read/rotated-file';
-import { foreign, isNotAProfile } from './refusals';
+import { notAProfile, isNotAProfile } from './refusals';
 import * as importer from './import/index';
 
 export interface LoadOptions extends MergeOptions {
-  /** Sees each file that goes into the model, with the streams that do. */
+  /** Called for each file that goes into the model, with only those of its streams that do. */
   readonly onFile?: (file: ChunkedFile, path: string) => void;
 }
 
-const ROOM_BYTES = 16 * 2 ** 20;
+const SCRATCH_BYTES = 16 * 2 ** 20;
 
 /** The files directly in a folder, less hidden ones; or undefined if the path is not a folder. */
 function filesIn(path: string): string[] | undefined {
@@ -39,13 +40,18 @@ function filesIn(path: string): string[] | undefined {
 class Loader {
   readonly #merger: Merger;
   readonly #notices: Notice[] = [];
-  /** Left until all else is read, when it is known where offsets count from. */
-  readonly #outlined = new Map<string, Outline>();
-  /** Why the last rotated file that held nothing was passed over. */
-  #passedOver: ProfilerError | undefined;
+  /**
+   * Rotated files that are read last, once the earliest start is known. Offsets in a range of time count from that
+   * start.
+   */
+  readonly #deferred = new Map<string, Outline>();
+  /** Why a rotated file was last skipped as empty or deleted. It is thrown if nothing else could be read. */
+  #lastSkipCause: ProfilerError | undefined;
   #filesRead = 0;
-  /** Fresh memory for each of a thousand files costs more than reading them. */
-  #room: Buffer | undefined;
+  /**
+   * One buffer for all rotated files. Allocating a new one for each of a thousand files costs more than reading them.
+   */
+  #scratch: Buffer | undefined;
 
   constructor(private readonly options: LoadOptions) {
     this.#merger = new Merger(options);
@@ -56,7 +62,10 @@ class Loader {
     else this.#add(openFile(path, importer), path);
   }
 
-  /** The files of one format only, ours if there are any: the others are likely the same runs, exported. */
+  /**
+   * Reads the files of one format only, and prefers ours. Files in other formats are probably exports of the same
+   * runs.
+   */
   addFolder(folder: string, paths: readonly string[]): void {
     const skipped = new Set<string>();
     for (const path of paths) {
@@ -87,12 +96,12 @@ class Loader {
   }
 
   finish(): ProfileData {
-    const isWanted = this.#merger.expect([...this.#outlined.values()]);
-    for (const [path, outline] of this.#outlined) {
+    const isWanted = this.#merger.expect([...this.#deferred.values()]);
+    for (const [path, outline] of this.#deferred) {
       if (isWanted(outline)) this.#readRotated(path);
       else this.#merger.skip(outline);
     }
-    if (this.#passedOver && this.#filesRead + this.#outlined.size === 0) throw this.#passedOver;
+    if (this.#lastSkipCause && this.#filesRead + this.#deferred.size === 0) throw this.#lastSkipCause;
     return this.#merger.finish(this.#notices);
   }
 
@@ -120,7 +129,7 @@ class Loader {
 
   #addRotated(path: string): void {
     const outline = hasRange(this.options) ? outlineOf(path) : undefined;
-    if (outline) this.#outlined.set(path, outline);
+    if (outline) this.#deferred.set(path, outline);
     else this.#readRotated(path);
   }
 
@@ -133,20 +142,23 @@ class Loader {
         file = openFile(
           path,
           undefined,
-          this.options.onFile ? undefined : (this.#room ??= Buffer.allocUnsafe(ROOM_BYTES)),
+          this.options.onFile ? undefined : (this.#scratch ??= Buffer.allocUnsafe(SCRATCH_BYTES)),
         );
     } catch (error) {
       if (!isGone(error)) throw error;
-      this.#passedOver = error;
+      this.#lastSkipCause = error;
       return;
     }
     if (file?.streams.length) this.#add(file, path);
-    else this.#passedOver = foreign(quote(path), 'nothing has been written to it yet');
-    if (this.#merger.holdsBytes) this.#room = undefined;
+    else this.#lastSkipCause = notAProfile(quote(path), 'nothing has been written to it yet');
+    if (this.#merger.holdsBytes) this.#scratch = undefined;
   }
 }
 
-/** A folder may hold other things too. A damaged profile in it is still an error. */
+/**
+ * Undefined for a file that is not a profile or is gone, since a folder may hold other things. A damaged profile is
+ * still an error.
+ */
 function openIfProfile(path: string, withImports?: Importer): ChunkedFile | undefined {
   try {
     return openFile(path, withImports);
@@ -156,7 +168,7 @@ function openIfProfile(path: string, withImports?: Importer): ChunkedFile | unde
   }
 }
 
-/** A network file system calls a file stale that was deleted while open. */
+/** Whether the file was deleted. A network file system gives ESTALE for a file that is deleted while it is open. */
 function isGone(error: unknown): error is ProfilerError {
   const code = codeOf((error as Error).cause);
   return code === 'ENOENT' || code === 'ESTALE';

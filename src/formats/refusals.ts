@@ -1,7 +1,11 @@
+// The limits on what is read, and the errors for a file that is refused.
 import { ProfilerError } from '../base/errors';
 import { count } from '../base/numbers';
 
-/** Stated in docs/reports.md. Counts apply to each stream as it is read, and to all that is merged. */
+/**
+ * docs/reports.md states these limits. Each count applies to every stream as it is read, and again to the merged
+ * profile.
+ */
 export const LIMITS = {
   fileBytes: 2 ** 30,
   textBytes: 2 ** 28,
@@ -22,7 +26,7 @@ export const LIMITS = {
   waitsOfCall: 20_000,
 } as const;
 
-// `input` names what is being read, ready for a message.
+// In this folder, `input` is the name of what is being read, already quoted for use in a message.
 
 export function damaged(input: string, fault: string): ProfilerError {
   return new ProfilerError(
@@ -38,7 +42,7 @@ export function tooNew(input: string, evidence: string): ProfilerError {
   );
 }
 
-export function foreign(input: string, reason: string): ProfilerError {
+export function notAProfile(input: string, reason: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `${input} is not a profile: ${reason}.`);
 }
 

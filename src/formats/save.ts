@@ -1,3 +1,5 @@
+// Writes finished files: saved profiles, exports and pages. A file that is still being recorded is written by
+// sampling/output/, which must keep it in place for the other threads and processes that append to it.
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -12,7 +14,7 @@ import { isNotAProfile } from './refusals';
 import { withoutSources } from './without-sources';
 
 const DESCRIPTOR_PATH = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/;
-/** As in Linux. */
+/** The most symbolic links that are followed, which is Linux's own limit. */
 const MOST_LINKS = 40;
 const FULL_PIPE_WAIT_MS = 1;
 
@@ -27,6 +29,7 @@ function* encode(files: Iterable<ChunkedFile>, sources: boolean): Generator<Uint
   }
 }
 
+/** Writes the pieces, calls `finish`, and closes the descriptor. */
 function writeTo(fd: number, pieces: Iterable<Uint8Array>, finish?: () => void): void {
   try {
     for (const piece of pieces) fs.writeFileSync(fd, piece);
@@ -36,7 +39,10 @@ function writeTo(fd: number, pieces: Iterable<Uint8Array>, finish?: () => void):
   }
 }
 
-/** Leaves the descriptor open. Node makes a piped stdout non-blocking, so a full pipe must be waited for. */
+/**
+ * Writes to a descriptor such as stdout, and leaves it open. Node makes a piped stdout non-blocking, so this waits
+ * whenever the pipe is full.
+ */
 function writeToInherited(fd: number, pieces: Iterable<Uint8Array>): void {
   for (const piece of pieces) {
     for (let done = 0; done < piece.length;) {
@@ -50,7 +56,10 @@ function writeToInherited(fd: number, pieces: Iterable<Uint8Array>): void {
   }
 }
 
-/** Where links lead: a path, which need not exist, or for a name such as /dev/stdout a descriptor. */
+/**
+ * Follows symbolic links. Returns the final path, which need not exist, or the descriptor for a name such as
+ * /dev/stdout.
+ */
 function targetOf(path: string): string | number {
   for (let links = 0; links < MOST_LINKS; links++) {
     const descriptor = DESCRIPTOR_PATH.exec(path);
@@ -62,8 +71,8 @@ function targetOf(path: string): string | number {
 }
 
 /**
- * Writes a new private file beside the target and renames it. So the target is either as it was or complete,
- * and a reader who has the old file open sees none of the new text.
+ * Writes a new private file beside the target, and renames it over the target. So the target is never half written,
+ * and someone who has the old file open cannot read the new content.
  */
 function writeAtomically(path: string, pieces: Iterable<Uint8Array>): void {
   const target = targetOf(path);
@@ -100,7 +109,7 @@ function appendAtomically(path: string, bytes: Uint8Array): void {
   }
 }
 
-/** Whether the file is missing, or is private and not gzipped. Any other has to be written anew. */
+/** True if the file is missing, or is private and not gzipped. Any other file has to be rewritten whole. */
 function canAppendInPlace(path: string): boolean {
   if (typeof targetOf(path) === 'number') return false;
   const existing = fs.statSync(path, { throwIfNoEntry: false });
@@ -145,7 +154,9 @@ export function saveFiles(files: Iterable<ChunkedFile>, path: string, sources: b
   savePieces(path, encode(files, sources));
 }
 
-/** The file's own source text stays, whatever `sources` is. */
+/**
+ * Adds captures to a profile. `sources` applies only to those that are added: text that the file already holds stays.
+ */
 export function appendFiles(files: Iterable<ChunkedFile>, path: string, sources: boolean): void {
   saving(path, () => {
     const earlier = earlierCaptures(path);

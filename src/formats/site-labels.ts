@@ -3,23 +3,25 @@
 export const ANONYMOUS = '(anonymous)';
 
 /** Lines and columns are 1-based, and 0 where unknown. */
-export interface Place {
+export interface FilePosition {
   readonly file: string;
   readonly line: number;
   readonly column: number;
 }
 
-export function placeText({ file, line, column }: Place): string {
+export function positionText({ file, line, column }: FilePosition): string {
   return line > 0 ? `${file}:${line}${column > 0 ? `:${column}` : ''}` : file;
 }
 
 /** `parse orders.js:12:3` */
-export function withShortPlace(name: string, place: Place): string {
-  const file = place.file.slice(Math.max(place.file.lastIndexOf('/'), place.file.lastIndexOf('\\')) + 1);
-  return file === '' ? name : `${name} ${placeText({ ...place, file })}`;
+export function withShortPosition(name: string, position: FilePosition): string {
+  const file = position.file.slice(
+    Math.max(position.file.lastIndexOf('/'), position.file.lastIndexOf('\\')) + 1,
+  );
+  return file === '' ? name : `${name} ${positionText({ ...position, file })}`;
 }
 
-export function withoutShortPlace(label: string, place: Place): string {
-  const suffix = withShortPlace('', place);
+export function withoutShortPosition(label: string, position: FilePosition): string {
+  const suffix = withShortPosition('', position);
   return suffix !== '' && label.endsWith(suffix) ? label.slice(0, -suffix.length) : label;
 }

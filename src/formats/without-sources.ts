@@ -1,3 +1,4 @@
+// Applies the rule of wire/without-text.ts to a stream that was recorded with sources, record by record.
 import { FunctionKind, MapStatus, RecordType } from '../profile/records';
 import { ByteWriter } from '../wire/byte-writer';
 import { parseMap } from '../wire/clean-map';
@@ -8,9 +9,10 @@ import { type ByteReader, decodeText, recordsOf } from './read/byte-reader';
 import type { ChunkedStream } from './read/chunks';
 import { DecodedStream } from './read/stream-decoder';
 
-/** Record types that may hold source text in a newer release cannot be vouched for. */
+/** Records of any other type are dropped, because a newer release may have put source text in them. */
 const KNOWN_TYPES = new Set<number>(Object.values(RecordType));
 
+/** Writes a source map record without text. An inline map is taken out of the script's source, which is not saved. */
 function writeMap(body: ByteReader, stream: DecodedStream, out: ByteWriter): void {
   const [script, status, location, content] = [body.uint(), body.uint(), body.text(), body.text()];
   const write = (newStatus: number, text: string) =>
@@ -21,7 +23,7 @@ function writeMap(body: ByteReader, stream: DecodedStream, out: ByteWriter): voi
     const json = status === MapStatus.saved ? content : inlineMap(source ? decodeText(source) : '');
     write(MapStatus.saved, mapWithoutText(parseMap(json)));
   } catch {
-    // A map that does not parse may hold text anywhere.
+    // A map that does not parse may hold text anywhere, so none of it is kept.
     write(MapStatus.unreadable, 'it is not valid JSON');
   }
 }

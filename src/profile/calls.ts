@@ -1,4 +1,5 @@
-// What tracked calls add to the model. Times are in microseconds, with fractions; starts count from the stream's.
+// The part of the model that describes tracked calls. Times are in microseconds, with fractions, and count from the
+// stream's start.
 
 /** Every call of one name that ended in one stream. The profiler's own time is taken out of each duration. */
 export interface Durations {
@@ -9,9 +10,15 @@ export interface Durations {
   readonly longestMicros: number;
   /** Calls that had begun, and not ended, when the stream did. They are in no other figure. */
   readonly open: number;
-  /** In rising order, with `count` calls in all. A bin whose ends are equal holds exact durations. */
+  /**
+   * A histogram of the durations, in rising order, whose counts add up to `count`. A bin with `low` equal to `high`
+   * is exact.
+   */
   readonly bins: { readonly low: Float64Array; readonly high: Float64Array; readonly count: Float64Array };
-  /** The medians of about equal runs of consecutive calls, in order. Empty for few calls. */
+  /**
+   * The calls, in order, are split into blocks of about equal size, and these are the blocks' medians. Empty if there
+   * are few calls.
+   */
   readonly blockMediansMicros: readonly number[];
 }
 
@@ -22,11 +29,11 @@ export const EXACT_CALLS = 10_000;
 
 /** Why a call has a row of its own. A call may have several reasons. */
 export const Kept = {
-  /** A sample fell in it. Such calls lean to the long ones. */
+  /** A sample fell in it. Long calls are more likely to be kept for this reason. */
   sampled: 1,
   /** It is among the slowest of its name. */
   slowest: 2,
-  /** Its waits were clocked. Whether they are is decided by lot when it begins. */
+  /** Its waits were recorded. Such calls are chosen at random as they begin. */
   clocked: 4,
   /** It met the condition of `until`. */
   captured: 8,
@@ -34,7 +41,10 @@ export const Kept = {
   continued: 16,
 } as const;
 
-/** In order of their starts, but that a continued call may come later: just before its first child, or last. */
+/**
+ * The calls that have a row, in order of their starts. A continued call may come later: just before its first child,
+ * or last.
+ */
 export interface CallTable {
   /** A row of `durations`. */
   readonly name: Int32Array;
@@ -46,9 +56,12 @@ export interface CallTable {
   readonly durationMicros: Float64Array;
   /** The tracked call in which it began, which is an earlier row, or NONE. */
   readonly parent: Int32Array;
-  /** 0 for a call that is here only as a parent. */
+  /** Flags of `Kept`. 0 for a call that has a row only because it is another's parent. */
   readonly kept: Uint8Array;
-  /** The calls that a clocked call stands for: 1 over its chance in the lot. 0 for the others. */
+  /**
+   * How many calls a clocked call stands for, which is 1 over its chance of being chosen. 0 for a call that is not
+   * clocked.
+   */
   readonly weight: Float64Array;
 }
 
@@ -58,7 +71,7 @@ export interface CallTable {
  */
 export interface WaitTable {
   readonly call: Int32Array;
-  /** Ends in the `await` site, under its awaiting callers. NONE where the call was at no `await`. */
+  /** The stack of the `await`, including the callers that await it. NONE if the call was not at an `await`. */
   readonly stack: Int32Array;
   /** Below 0 for a wait that began in an earlier part of the series. */
   readonly startMicros: Float64Array;

@@ -1,10 +1,16 @@
 // What call counts add to the model.
 
-/** Sampled threads, and the calls that were counted in them or in their twins of a second run. */
+/**
+ * Some sampled threads with their call counts. The calls were counted in those threads, or in the matching threads of
+ * a second run.
+ */
 export interface CountGroup {
-  /** The streams that were sampled. `instants` is the sum of one's weights, which any filter lowers. */
+  /**
+   * The streams that were sampled. `instants` is the sum of a stream's weights as it was read, so a lower sum shows
+   * that a filter was applied.
+   */
   readonly timed: readonly { readonly id: string; readonly instants: number }[];
-  /** The calls are those of one run, and the samples those of this many. */
+  /** How many runs the samples come from. The calls always come from one. */
   readonly runs: number;
   readonly isFromSecondRun: boolean;
   /** Why there are no counts, as a sentence. Null if there are. */

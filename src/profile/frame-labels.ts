@@ -1,8 +1,8 @@
 // Other formats have no kinds, so a frame that is not JavaScript carries its kind in its name: `[builtin] JsonParse`.
 import { FunctionKind, SampleKind } from './records';
 
-/** What a frame is, and what a sample that ends in it is. */
-export interface FrameSort {
+/** A frame's name without its tag, its kind, and the kind of a sample whose innermost frame it is. */
+export interface ClassifiedFrame {
   readonly name: string;
   readonly kind: FunctionKind;
   readonly sampleKind: SampleKind;
@@ -20,18 +20,18 @@ export function tagged(tag: Tag, name = ''): string {
   return name === '' ? `[${tag}]` : `[${tag}] ${name}`;
 }
 
-export function sortOfTag(tag: Tag, name = ''): FrameSort {
+export function classifyTag(tag: Tag, name = ''): ClassifiedFrame {
   const kind = FUNCTION_KINDS[tag] ?? FunctionKind.native;
   return { name, kind, sampleKind: SAMPLE_KINDS[tag] ?? SampleKind.javascript };
 }
 
 /** Reads our tags and V8's own names. Undefined for an ordinary name. */
-export function sortOfLabel(label: string): FrameSort | undefined {
+export function classifyLabel(label: string): ClassifiedFrame | undefined {
   const tag = TAGGED.exec(label);
-  if (tag) return sortOfTag(tag[1] as Tag, label.slice(tag[0].length));
-  if (label === '(idle)') return sortOfTag('idle');
-  if (label === '(program)') return sortOfTag('native', label);
-  if (label === '(garbage collector)') return sortOfTag('gc');
-  if (label.startsWith(V8_REGEXP_PREFIX)) return sortOfTag('regexp', label.slice(V8_REGEXP_PREFIX.length));
+  if (tag) return classifyTag(tag[1] as Tag, label.slice(tag[0].length));
+  if (label === '(idle)') return classifyTag('idle');
+  if (label === '(program)') return classifyTag('native', label);
+  if (label === '(garbage collector)') return classifyTag('gc');
+  if (label.startsWith(V8_REGEXP_PREFIX)) return classifyTag('regexp', label.slice(V8_REGEXP_PREFIX.length));
   return undefined;
 }

@@ -1,7 +1,10 @@
-/** As a value: one that was past a limit, or was not text. As a key: some of the set's labels were lost. */
+/**
+ * As a label's value, this replaces one that was past a limit or was not text. As a key, it marks a set that lost
+ * some labels.
+ */
 export const OTHER = '(other)';
 
-/** Counts are for the life of a thread, and lengths in UTF-16 units. */
+/** The counts apply over the life of a thread. The lengths are in UTF-16 units. */
 export const LABEL_LIMITS = {
   keys: 16,
   keyLength: 64,

@@ -12,7 +12,10 @@ export type Clock = 'wall' | 'cpu';
 export const EXCHANGE_FORMATS = ['cpuprofile', 'pprof', 'speedscope', 'folded'] as const;
 export type ExchangeFormat = (typeof EXCHANGE_FORMATS)[number];
 
-/** What an imported file may not tell: the samples' order, times, number and rate, and idle time. */
+/**
+ * What an imported file may leave unknown: the order of its samples, their times, their number, their rate, and idle
+ * time.
+ */
 export const UNKNOWNS = ['order', 'times', 'counts', 'rate', 'idle'] as const;
 export type Unknown = (typeof UNKNOWNS)[number];
 
@@ -62,10 +65,10 @@ export interface SampleTable {
   readonly stack: Int32Array;
   readonly kind: Uint8Array;
   readonly state: Uint8Array;
-  /** The sampling instants that the row stands for, spread from its time over its span. */
+  /** How many sampling instants the row stands for. They lie between its time and its time plus its span. */
   readonly weight: Float64Array;
   readonly spanMicros: Float64Array;
-  /** Numbered within the stream; 0 is none. */
+  /** The context id of the tracked call that was current, or 0. Ids are numbered within the stream. */
   readonly context: Uint32Array;
   /** 1 if the event loop has begun another poll since the sample before. Absent if all are 0. */
   readonly newTurn?: Uint8Array;
@@ -102,19 +105,22 @@ export interface StreamDescription {
   readonly run?: string;
   /** How often a benchmark called its function. */
   readonly iterations?: number;
-  /** The condition of a conditional capture, whose samples are from while a captured call was open, or just before. */
+  /**
+   * The condition of a conditional capture. Such a stream has samples only from while a captured call was open, or
+   * just before.
+   */
   readonly until?: string;
   /** The targets of `--track`, as given. */
   readonly track?: readonly string[];
-  /** Calls were counted meanwhile, which distorts its times. */
+  /** Whether calls were being counted during sampling, which distorts the stream's times. */
   readonly counting?: boolean;
   /** Shared by the parts of one thread's rotating recording. */
   readonly series?: string;
-  /** Its place in the series, from 0. */
+  /** The part's number in its series, from 0. */
   readonly part?: number;
   /** The period of rotation, in milliseconds. */
   readonly rotate?: number;
-  /** The samples tell the event loop's turns apart. */
+  /** Whether the samples mark where each turn of the event loop begins. */
   readonly turns?: boolean;
 }
 
@@ -131,9 +137,12 @@ export interface Stream extends StreamDescription {
   readonly durationMicros: number;
   /** False if it was cut off. */
   readonly ended: boolean;
-  /** A part that has no end because it may still be being written. */
+  /** True for a part that has no end record and may still be being written. */
   readonly inProgress?: boolean;
-  /** Where a range of time has cut it: `durationMicros` counts from `fromMicros`, and `whole` is what it covered. */
+  /**
+   * Set if a range of time has cut the stream. `durationMicros` then counts from `fromMicros`, and `whole` is the
+   * uncut extent.
+   */
   readonly clip?: { readonly fromMicros: number; readonly whole: Stretch };
   /** The last totals recorded. */
   readonly usage: Usage | null;
@@ -162,10 +171,16 @@ export interface ProfileData {
   readonly trackedFunctions?: readonly number[];
   /** Each distinct set once; row 0 is the empty set. Absent if no stream defines one. */
   readonly labelSets?: readonly LabelSet[];
-  /** The stretch that it was read for. Streams may reach out of it, but only samples inside it count. */
+  /**
+   * The range of time that the profile was loaded with. Streams may reach outside it, but only samples inside it
+   * count.
+   */
   readonly range?: Stretch;
-  /** What its files cover, where that may be more than `streams` do. */
+  /**
+   * The time that the profile's files cover. It is set when some may not have been read, so it can be more than
+   * `streams` cover.
+   */
   readonly covers?: Stretch;
-  /** What came up while reading. */
+  /** Notices from reading the files. */
   readonly notices: readonly Notice[];
 }

@@ -73,6 +73,7 @@ export const BUSY_KINDS = 7;
 export const ThreadState = { user: 0, kernel: 1, blocked: 2, waitingForCpu: 3, unknown: 4 } as const;
 export type ThreadState = ValueOf<typeof ThreadState>;
 
+/** The first number of an encoded sample is its kind, plus `stateUnit` times its state, plus these flags. */
 export const SampleHead = {
   stateUnit: 16,
   hasWeight: 128,
@@ -82,7 +83,7 @@ export const SampleHead = {
 } as const;
 
 export const CallFlag = { ended: 1, clocked: 2, captured: 4 } as const;
-/** A clocked call's weight is written in these parts of 1. */
+/** A clocked call's weight is multiplied by this and written as a whole number. */
 export const WEIGHT_UNIT = 256;
 
 /** A UTF-16 offset in the script, or a 1-based line and column, where column 0 is unknown. */

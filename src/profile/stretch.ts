@@ -14,7 +14,7 @@ export function hasRange({ from, to }: TimeRange): boolean {
   return from !== undefined || to !== undefined;
 }
 
-/** What is left of the stream. */
+/** The time that a stream covers, after any range of time has clipped it. */
 export function stretchOf({ startedAt, durationMicros, clip }: Stream): Stretch {
   const from = startedAt + (clip?.fromMicros ?? 0) / 1000;
   return { from, to: from + durationMicros / 1000 };
@@ -42,11 +42,12 @@ export function overlaps(a: Stretch, b: Stretch): boolean {
   return a.from < b.to && b.from < a.to;
 }
 
-/** What the profile's files cover, read or not. Offsets count from its start. */
+/** The time that the profile's files cover, including files that were not read. Offsets count from its start. */
 export function coverageOf({ covers, streams }: ProfileData): Stretch {
   return covers ?? hull(streams.map(stretchOf));
 }
 
+/** A range in Unix milliseconds. Offsets count from `origin`. */
 export function resolveRange({ from = -Infinity, to = Infinity }: TimeRange, origin: number): Stretch {
   const millis = (time: number | Date) => {
     if (typeof time !== 'number') return time.getTime();
@@ -55,14 +56,17 @@ export function resolveRange({ from = -Infinity, to = Infinity }: TimeRange, ori
   return { from: millis(from), to: millis(to) };
 }
 
-/** An offset and a date can be put in order only with the origin. */
+/** Throws unless the range ends after it starts. An offset and a date are compared only if `origin` is given. */
 export function checkOrder({ from = 0, to = Infinity }: TimeRange, origin = NaN): void {
   const range = resolveRange({ from, to }, typeof from === typeof to ? 0 : origin);
   if (range.from >= range.to && (typeof from === typeof to || from !== 0))
     throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', 'A range of time must end after it starts.');
 }
 
-/** The stretch that counts: what the profile was read for, narrowed to the range. Undefined if all of it does. */
+/**
+ * The time whose samples count: the range that the profile was loaded with, narrowed to `range`. Undefined if there
+ * is neither.
+ */
 export function chosenStretch(data: ProfileData, range: TimeRange): Stretch | undefined {
   if (!hasRange(range)) return data.range;
   const [asked, read] = [resolveRange(range, coverageOf(data).from), data.range ?? ALL_TIME];

@@ -2,8 +2,8 @@
 import type { StreamDescription } from './model';
 
 /**
- * Machines and containers may use the same pids, but never the same run. Each attach to one process is a run of its
- * own, though, so such streams go by their host.
+ * Equal for the streams of one process. Different machines and containers may use the same pid, so the run is part of
+ * the key. Each attach to a process is a run of its own, so attached streams use their host instead.
  */
 export function processKey({ pid, series, host, run = '' }: StreamDescription): string {
   const isAttached = series === undefined && host !== undefined;
@@ -14,7 +14,7 @@ export function threadKey(stream: StreamDescription): string {
   return `${stream.threadId} ${processKey(stream)}`;
 }
 
-/** The parts of each series, in order. A stream that is no part stands alone. */
+/** Groups streams by series, with the parts of each in order. A stream that is in no series is a group of its own. */
 export function seriesOf<One extends StreamDescription>(streams: readonly One[]): One[][] {
   const groups = new Map<string | One, One[]>();
   for (const stream of streams) {

@@ -1,28 +1,28 @@
-// The parts of one run that wait to be sent, and what becomes of each.
+// Reads and sends the parts of one run, and records in the run's ledger what became of each.
 import { causeOf, codeOf } from '../base/messages';
 import { profileDataOf } from '../formats/load';
 import { openFile } from '../formats/read/files';
 import { damaged } from '../formats/refusals';
-import { type Ledger, OLDEST_MILLIS } from './ledger';
+import { withoutPatterns } from '../wire/without-text';
+import type { Backend, Failure, Pieces, PushRequest, Sender, Verdict } from './backend';
+import type { Ledger } from './ledger';
 import { keyOf, keysIn, type Part } from './parts';
-import type { Answer, Failure } from './post';
-import { gapsIn, type Range } from './ranges';
-import { type IngestRequest, Pieces, type Sender } from './requests';
+import { gapsIn, type PartRange } from './ranges';
 import { cachingResolver } from './script-cache';
-import { addTo, type Amount, type Fate } from './totals';
+import { addToTotals, type Amount, type PartOutcome } from './totals';
 
-const CLOCKS = ['wall', 'cpu'] as const;
 const MOST_CRASHES = 2;
 
 const resolve = cachingResolver();
 
-interface BacklogRules {
-  /** A file that an earlier process could not read is tried again. */
+interface BacklogOptions {
+  readonly backend: Backend;
+  /** Whether to try again a file that an earlier process could not read. */
   readonly retriesUnreadable: boolean;
-  onFate(fate: Fate, amount: Partial<Amount>, cause?: string): void;
+  onOutcome(outcome: PartOutcome, amount: Partial<Amount>, cause?: string): void;
 }
 
-interface Reading {
+interface LoadedPart {
   readonly pieces: Pieces;
   readonly rows: number;
   readonly chunks: number;
@@ -32,21 +32,24 @@ interface Reading {
 export class Backlog {
   /** Set by the queue before any part is read. */
   sender: Sender = { service: '', labels: {} };
-  /** The samples that wait, by part. They are counted early, because the disk cap may remove the file. */
+  /**
+   * The number of unsent samples in each part. They are counted early, so that the loss is known if the disk cap
+   * removes the file.
+   */
   readonly #waiting = new Map<string, number>();
   /** The parts that this process could not read. */
   readonly #unreadable = new Set<string>();
 
   constructor(
     readonly ledger: Ledger,
-    private readonly rules: BacklogRules,
+    private readonly options: BacklogOptions,
   ) {}
 
   /** Whether the file holds something that this process should try to send. */
   awaits(part: Part): boolean {
     const key = keyOf(part);
     const wasUnreadable = this.ledger.state.progress[key]?.unreadableAtSize === part.size;
-    const isSkipped = wasUnreadable && (this.#unreadable.has(key) || !this.rules.retriesUnreadable);
+    const isSkipped = wasUnreadable && (this.#unreadable.has(key) || !this.options.retriesUnreadable);
     return !isSkipped && this.ledger.awaits(part);
   }
 
@@ -54,35 +57,40 @@ export class Backlog {
     return this.#waiting.get(keyOf(part));
   }
 
-  /** Does what needs no server: reads the part and counts its samples. Undefined if it cannot be read. */
-  inspect(part: Part): Reading | undefined {
-    const reading = this.#read(part);
-    if (!reading) return undefined;
-    const { pieces } = reading;
-    const first = Math.floor((this.ledger.state.progress[keyOf(part)]?.round?.requests ?? 0) / CLOCKS.length);
+  /** Reads the part and counts its unsent samples, without contacting the server. Undefined if it cannot be read. */
+  inspect(part: Part): LoadedPart | undefined {
+    const loaded = this.#read(part);
+    if (!loaded) return undefined;
+    const { pieces } = loaded;
+    const answered = this.ledger.state.progress[keyOf(part)]?.round?.requests ?? 0;
+    const first = Math.floor(answered / pieces.requestsPerPiece);
     let samples = 0;
     for (let piece = first; piece < pieces.count; piece++) samples += pieces.samplesIn(piece);
     this.#waiting.set(keyOf(part), samples);
-    return reading;
+    return loaded;
   }
 
-  /** Goes on from where it last stopped. Returns the failure that interrupted it, if one did. */
-  async send(part: Part, post: (request: IngestRequest) => Promise<Answer>): Promise<Failure | undefined> {
-    const reading = this.inspect(part);
-    if (!reading) return undefined;
+  /**
+   * Sends a part, starting after the last request that was answered. Returns the failure that interrupted it, if any.
+   */
+  async send(part: Part, post: (request: PushRequest) => Promise<Verdict>): Promise<Failure | undefined> {
+    const loaded = this.inspect(part);
+    if (!loaded) return undefined;
     const { ledger } = this;
-    const { pieces } = reading;
+    const { pieces } = loaded;
+    const { requestsPerPiece } = pieces;
     const progress = ledger.progressOf(part);
-    const round = (progress.round ??= { chunks: reading.chunks, size: part.size, requests: 0 });
-    while (round.requests < CLOCKS.length * pieces.count) {
-      const [piece, clock] = [Math.floor(round.requests / CLOCKS.length), round.requests % CLOCKS.length];
-      // Always the same for the same piece, so that Pyroscope can tell one that arrives twice.
+    const round = (progress.round ??= { chunks: loaded.chunks, size: part.size, requests: 0 });
+    while (round.requests < requestsPerPiece * pieces.count) {
+      const piece = Math.floor(round.requests / requestsPerPiece);
+      const index = round.requests % requestsPerPiece;
+      // A piece always gets the same time, so that the server can recognize one that arrives twice.
       const unixMillis = Math.floor(part.stream?.startedAt ?? 0) + progress.pieces + piece;
-      const request = pieces.request(piece, CLOCKS[clock], unixMillis);
+      const request = pieces.request(piece, index, unixMillis);
       if (!ledger.hold()) return undefined;
       ledger.save();
-      const answer: Answer = request ? await post(request) : { outcome: 'accepted' };
-      if (answer.outcome === 'accepted' && clock === 0) {
+      const answer: Verdict = request ? await post(request) : { outcome: 'accepted' };
+      if (answer.outcome === 'accepted' && index < requestsPerPiece - 1) {
         round.requests++;
         continue;
       }
@@ -91,7 +99,7 @@ export class Backlog {
         ledger.save();
         return answer;
       }
-      round.requests = CLOCKS.length * (piece + 1);
+      round.requests = requestsPerPiece * (piece + 1);
       const samples = pieces.samplesIn(piece);
       this.#waiting.set(keyOf(part), (this.samplesWaitingIn(part) ?? samples) - samples);
       if (answer.outcome === 'accepted') this.#record('sent', { samples });
@@ -103,11 +111,11 @@ export class Backlog {
         );
     }
     this.#record('sent', { files: this.#countOnce(part) });
-    if (reading.isEnded) {
+    if (loaded.isEnded) {
       this.#settle(part);
     } else {
       Object.assign(progress, {
-        rows: reading.rows,
+        rows: loaded.rows,
         size: round.size,
         pieces: progress.pieces + pieces.count,
         round: undefined,
@@ -118,10 +126,13 @@ export class Backlog {
     return undefined;
   }
 
-  /** Counts the parts that were there, or must have been, and are gone unsent. `present` is all that the run has. */
+  /**
+   * Counts as removed the parts that are gone without having been sent. A gap in a series' numbers shows such a part
+   * even if it was never seen. `present` is all the parts that the run has now.
+   */
   noteRemoved(present: readonly Part[]): void {
     const { state } = this.ledger;
-    const bySeries = new Map<string, Range[]>(Object.keys(state.series).map((name) => [name, []]));
+    const bySeries = new Map<string, PartRange[]>(Object.keys(state.series).map((name) => [name, []]));
     for (const { series, number } of present) {
       if (!bySeries.get(series)?.push([number, number])) bySeries.set(series, [[number, number]]);
     }
@@ -129,7 +140,8 @@ export class Backlog {
     for (const [name, numbers] of bySeries) {
       const series = this.ledger.seriesOf(name);
       for (const [number] of numbers) {
-        // A run that pushes does so from its first part. Someone else may have begun in the middle.
+        // A run's own uploader is responsible from part 0. `profiler push` may have started in the middle of the
+        // series.
         const [first, last] = series.seen ?? [state.sender ? 0 : number, number];
         series.seen = [Math.min(first, number), Math.max(last, number)];
       }
@@ -137,12 +149,13 @@ export class Backlog {
         this.#noteGap(name, gap);
         isChanged = true;
       }
-      if (numbers.length === 0 && Date.now() - series.changedAt > OLDEST_MILLIS) delete state.series[name];
+      if (numbers.length === 0 && Date.now() - series.changedAt > this.options.backend.oldestMillis)
+        delete state.series[name];
     }
     if (isChanged) this.ledger.save();
   }
 
-  #noteGap(series: string, gap: Range): void {
+  #noteGap(series: string, gap: PartRange): void {
     const files = gap[1] - gap[0] + 1;
     const lost = { files, samples: 0, uncounted: files };
     const { progress } = this.ledger.state;
@@ -158,14 +171,14 @@ export class Backlog {
     this.ledger.settle(series, gap);
   }
 
-  #read(part: Part): Reading | undefined {
+  #read(part: Part): LoadedPart | undefined {
     const progress = this.ledger.progressOf(part);
     if (progress.crashes >= MOST_CRASHES) {
       progress.crashes = 0;
-      this.#setAside(part, `"${part.path}" takes too much memory to read`);
+      this.#markUnreadable(part, `"${part.path}" takes too much memory to read`);
       return undefined;
     }
-    // Running out of memory cannot be caught, so the next uploader is told beforehand.
+    // Running out of memory cannot be caught. So a crash is recorded before reading, and cleared afterwards.
     progress.crashes++;
     this.ledger.save();
     try {
@@ -175,7 +188,8 @@ export class Backlog {
       if (!stream) throw damaged(file.input, 'its first chunk is cut off');
       const payloads = stream.payloads.slice(0, progress.round?.chunks);
       const data = profileDataOf({ ...file, streams: [{ id: stream.id, payloads }] }, resolve);
-      const pieces = new Pieces(data, this.sender, progress.rows);
+      // Source text never leaves the machine, whatever the backend.
+      const pieces = this.options.backend.cut(withoutPatterns(data), this.sender, progress.rows);
       const [{ samples, ended }] = data.streams;
       delete progress.unreadableAtSize;
       return { pieces, rows: samples.kind.length, chunks: payloads.length, isEnded: ended };
@@ -184,7 +198,7 @@ export class Backlog {
         this.#record('removed', this.#amountOf(part));
         this.#settle(part);
       } else {
-        this.#setAside(part, causeOf(error));
+        this.#markUnreadable(part, causeOf(error));
       }
       return undefined;
     } finally {
@@ -194,6 +208,7 @@ export class Backlog {
     }
   }
 
+  /** 1 the first time that it is called for a part, and 0 after that, so that the totals count each file once. */
   #countOnce(part: Part): number {
     const progress = this.ledger.progressOf(part);
     const files = Number(!progress.isCounted);
@@ -206,20 +221,20 @@ export class Backlog {
     return { files: 1, samples, uncounted: Number(samples === undefined) };
   }
 
-  /** The part is not settled, since another process may have the memory or the right to read it. */
-  #setAside(part: Part, cause: string): void {
+  /** Skips a part without settling it, since another process may have the memory or the permission to read it. */
+  #markUnreadable(part: Part, cause: string): void {
     this.ledger.progressOf(part).unreadableAtSize = part.size;
     this.ledger.state.trouble = cause;
     this.ledger.save();
-    if (!this.#unreadable.has(keyOf(part))) this.rules.onFate('unreadable', this.#amountOf(part), cause);
+    if (!this.#unreadable.has(keyOf(part))) this.options.onOutcome('unreadable', this.#amountOf(part), cause);
     this.#unreadable.add(keyOf(part));
   }
 
-  #record(fate: Fate, amount: Partial<Amount>, cause?: string): void {
+  #record(outcome: PartOutcome, amount: Partial<Amount>, cause?: string): void {
     const { state } = this.ledger;
-    addTo(state.totals, fate, amount);
+    addToTotals(state.totals, outcome, amount);
     state.trouble = cause ?? state.trouble;
-    this.rules.onFate(fate, amount, cause);
+    this.options.onOutcome(outcome, amount, cause);
   }
 
   #settle(part: Part): void {

@@ -1,4 +1,4 @@
-// What `profiler push` does.
+// The three forms of `profiler push`: send once, `--watch` and `--status`.
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { ProfilerError } from '../base/errors';
@@ -8,15 +8,19 @@ import { isNotAProfile } from '../formats/refusals';
 import type { PushSettings } from '../modes/pushing/settings';
 import { drain, troubleText } from './drain';
 import { statesIn, totalsOf } from './ledger';
+import { pyroscope } from './pyroscope/index';
 import { Queue } from './queue';
 import { lossesText, sentText } from './totals';
 
 const PATIENCE_MILLIS = 10_000;
-/** The service is often told to stop at the same moment as its sidecar, and then writes its last files. */
+/**
+ * How long `--watch` goes on after a signal. As a sidecar, it is often stopped at the same moment as the service,
+ * which then writes its last files.
+ */
 const LINGER_MILLIS = 2000;
 const LONGEST_END_MILLIS = 20_000;
 
-interface Outcome {
+interface PushResult {
   readonly summary: string;
   /** Empty if all went well. */
   readonly trouble: string;
@@ -31,7 +35,7 @@ function isFolder(path: string): boolean {
   }
 }
 
-function outcomeOf(queue: Queue, trouble: string): Outcome {
+function resultOf(queue: Queue, trouble: string): PushResult {
   const hadFiles = queue.parts.length > 0 || statesIn(queue.folder).length > 0;
   const isComplete = lossesText(queue.totals) === '' && !queue.keepsUnsentFiles();
   const inProgress = queue.heldByOthers - queue.overdue;
@@ -42,10 +46,10 @@ function outcomeOf(queue: Queue, trouble: string): Outcome {
   return { summary, trouble, isComplete };
 }
 
-export async function pushOnce(path: string, settings: PushSettings): Promise<Outcome> {
-  const place = isFolder(path) ? { folder: path } : { folder: dirname(path), names: [basename(path)] };
-  if (place.names) {
-    // It is read more than once, which a pipe cannot be.
+export async function pushOnce(path: string, settings: PushSettings): Promise<PushResult> {
+  const files = isFolder(path) ? { folder: path } : { folder: dirname(path), names: [basename(path)] };
+  if (files.names) {
+    // The file is read more than once, so it cannot be a pipe.
     if (!statSync(path).isFile()) throw unreadable(path, new Error('it is not a regular file'));
     try {
       openFile(path);
@@ -57,20 +61,20 @@ export async function pushOnce(path: string, settings: PushSettings): Promise<Ou
       );
     }
   }
-  const queue = new Queue({ ...place, settings, isSinglePass: true });
+  const queue = new Queue({ backend: pyroscope, ...files, settings, isSinglePass: true });
   const { origin } = new URL(settings.destination().url);
   const startedAt = performance.now();
   const failure = await drain(queue, {
     origin,
-    // The uploader of a run that has just ended lets go of its files within seconds.
+    // If a run has just ended, its uploader releases its files within seconds, so wait for that.
     hasEnded: () => queue.overdue === 0 || performance.now() - startedAt > PATIENCE_MILLIS,
     patienceMillis: PATIENCE_MILLIS,
     longestEndMillis: Infinity,
   });
   // A temporary folder is emptied as its files are sent, and then only its ledgers show that it had any.
-  if (queue.parts.length === 0 && !queue.unlistedCause && (place.names || statesIn(path).length === 0))
+  if (queue.parts.length === 0 && !queue.unlistedCause && (files.names || statesIn(path).length === 0))
     throw new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `${quote(path)} holds no profile.`);
-  return outcomeOf(queue, troubleText(queue, origin, failure));
+  return resultOf(queue, troubleText(queue, origin, failure));
 }
 
 /** Goes on until SIGINT or SIGTERM. The folder need not exist yet. */
@@ -78,7 +82,7 @@ export async function pushAndWatch(
   folder: string,
   settings: PushSettings,
   say: (message: string) => void,
-): Promise<Outcome> {
+): Promise<PushResult> {
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
     throw new ProfilerError(
       'ERR_PROFILER_INVALID_OPTION',
@@ -86,10 +90,10 @@ export async function pushAndWatch(
     );
   }
   let stoppedAt = Infinity;
-  // A second signal finds no listener, and ends the process.
+  // `once` leaves no listener, so a second signal ends the process at once.
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => (stoppedAt = Math.min(stoppedAt, performance.now())));
-  const queue = new Queue({ folder, settings });
+  const queue = new Queue({ backend: pyroscope, folder, settings });
   const { origin } = new URL(settings.destination().url);
   say(`Pushing the files of ${quote(folder)} to ${origin} as they are finished.`);
   const hasEnded = () => performance.now() - stoppedAt >= LINGER_MILLIS;
@@ -100,7 +104,7 @@ export async function pushAndWatch(
     longestEndMillis: LONGEST_END_MILLIS,
     say,
   });
-  return outcomeOf(queue, '');
+  return resultOf(queue, '');
 }
 
 /** One line for each run and destination that the folder remembers. */

@@ -1,38 +1,46 @@
-// Works through a queue until its end: scans, sends, backs off, and says what goes wrong.
+// The loop of pushing. It scans the queue, sends what waits, backs off after failures and reports trouble, until the
+// caller says that the end has come.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { plural } from '../base/numbers';
-import type { Failure } from './post';
+import type { Failure } from './backend';
 import type { Queue } from './queue';
 import { lossesText } from './totals';
 
 const FIRST_BACKOFF_MILLIS = 1000;
 const LONGEST_BACKOFF_MILLIS = 60_000;
-const QUIET_MILLIS = 60_000;
-/** For counting the samples of what is left. */
+const MESSAGE_GAP_MILLIS = 60_000;
+/** At the end, the time allowed for counting the samples in the files that were not sent. */
 const COUNTING_MILLIS = 3000;
 
 interface DrainOptions {
   /** The server, as messages name it. */
   readonly origin: string;
-  /** Asked after each scan. From then on, only what is already there is sent. */
+  /** Asked after each scan. Once it returns true, only the files that are already there are sent. */
   hasEnded(): boolean;
-  /** After the end: how long the server may fail without a break, and how long all of it may take. */
+  /**
+   * Limits that apply after the end: how long the server may keep failing, and how long the remaining work may take.
+   */
   readonly patienceMillis: number;
   readonly longestEndMillis: number;
-  /** Once it resolves, the end has come. Until that time on `performance.now()`, there is no limit to patience. */
+  /**
+   * Resolves to a time on `performance.now()`, and so declares the end. That deadline replaces the two limits above.
+   */
   readonly deadline?: Promise<number>;
-  /** Ends the last message, if files are left that could still be sent. */
+  /** Added to the last message if files are left that could still be sent. */
   readonly advice?: string;
   /** Called at most once a minute, and once more at the end. */
   say?(message: string): void;
 }
 
-/** Between a half and the whole of a doubling time, so that a fleet does not come back at once. */
+/**
+ * The wait doubles with each failure. A random part of up to half is taken off, so that many hosts do not all retry
+ * at once.
+ */
 export function backoffMillis(failures: number, random = Math.random()): number {
   return (Math.min(FIRST_BACKOFF_MILLIS * 2 ** (failures - 1), LONGEST_BACKOFF_MILLIS) * (1 + random)) / 2;
 }
 
-/** Everything that is amiss, in sentences. Empty if nothing is. */
+/** Sentences about everything that has gone wrong. Empty if nothing has. */
 export function troubleText(queue: Queue, origin: string, failure?: Failure): string {
   const sentences = [
     failure && `Cannot push to ${origin}: ${failure.cause}.`,
@@ -57,11 +65,11 @@ class Drain {
   #isOver = false;
   #failure: Failure | undefined;
   #failures = 0;
-  /** When the first request since the last useful answer was made. */
+  /** When the server was first asked since it last accepted or refused a request. */
   #askingSince: number | undefined;
   #backoffUntil = 0;
   #retryAfter = 0;
-  #said = { at: -Infinity, text: '', isFailure: false };
+  #lastMessage = { at: -Infinity, text: '', isFailure: false };
 
   constructor(
     private readonly queue: Queue,
@@ -71,14 +79,14 @@ class Drain {
   async run(): Promise<Failure | undefined> {
     const { queue } = this;
     this.#tick();
-    void this.options.deadline?.then((deadline) => this.#hurry(deadline));
+    void this.options.deadline?.then((deadline) => this.#setDeadline(deadline));
     let hasWorked = false;
     while (!this.#abort.signal.aborted && (this.#endedAt === undefined || queue.length > 0)) {
       const mayAsk = performance.now() >= Math.max(this.#backoffUntil, this.#retryAfter);
       if (queue.length > 0 && mayAsk) {
         await this.#send();
       } else if (!queue.inspectNext()) {
-        // Files are read into buffers, which V8 is slow to miss.
+        // Files are read into buffers, which V8 is slow to collect. Free them before going idle.
         if (hasWorked) globalThis.gc?.();
         hasWorked = false;
         await new Promise<void>((resolve) => (this.#wake = resolve));
@@ -106,7 +114,7 @@ class Drain {
       },
     });
     if (!failure) return;
-    // A request that we cut off ourselves tells less than the failure before it.
+    // If we aborted this request ourselves, the failure before it says more about the cause, and is kept.
     if (!this.#abort.signal.aborted || !this.#failure) this.#failure = failure;
     const now = performance.now();
     this.#backoffUntil = now + backoffMillis(++this.#failures);
@@ -120,7 +128,7 @@ class Drain {
     this.#backoffUntil = this.#failures = 0;
   }
 
-  #hurry(deadline: number): void {
+  #setDeadline(deadline: number): void {
     if (this.#isOver) return;
     this.#deadline = deadline;
     this.#end();
@@ -130,7 +138,7 @@ class Drain {
 
   #isOutOfTime(endedAt: number): boolean {
     const now = performance.now();
-    // No one should wait for a try that would come too late.
+    // Give up at once if the next try would come after the deadline.
     if (this.#deadline !== undefined)
       return Math.max(now, this.#backoffUntil, this.#retryAfter) >= this.#deadline;
     const waitedMillis = Math.max(now, this.#retryAfter) - Math.max(endedAt, this.#askingSince ?? Infinity);
@@ -146,25 +154,25 @@ class Drain {
       queue.keepLocks();
       if (this.#isOutOfTime(this.#endedAt)) this.#abort.abort();
     }
-    // Someone who waits for the end gets one message, and not two.
+    // With a deadline, the root is waiting to exit. It gets only the final message.
     if (this.#deadline === undefined) this.#report(false);
     this.#wake?.();
-    // A large folder takes longer to list.
+    // A large folder takes longer to list, so it is scanned less often.
     const millis = this.#endedAt === undefined ? Math.min(500 + queue.parts.length / 2, 5000) : 100;
     this.#timer = setTimeout(() => this.#tick(), millis);
   }
 
   #report(isLast: boolean): void {
     const { queue, options } = this;
-    if (!options.say || (!isLast && performance.now() - this.#said.at < QUIET_MILLIS)) return;
-    // One failure that the next try mends is not worth a line.
+    if (!options.say || (!isLast && performance.now() - this.#lastMessage.at < MESSAGE_GAP_MILLIS)) return;
+    // A single failure is not reported, since the next try may succeed.
     const isLasting = isLast || this.#failures > 1 || this.#failure?.outcome === 'misdirected';
     const failure = isLasting ? this.#failure : undefined;
     const text = troubleText(queue, options.origin, failure);
     const advice = isLast && queue.keepsUnsentFiles() ? options.advice : undefined;
-    if (!advice && (text === this.#said.text || (this.#failure && !failure))) return;
+    if (!advice && (text === this.#lastMessage.text || (this.#failure && !failure))) return;
     const { origin } = options;
-    const hasRecovered = this.#said.isFailure && !failure;
+    const hasRecovered = this.#lastMessage.isFailure && !failure;
     const sentences = [
       hasRecovered ? `Pushing to ${origin} works again.` : !failure && `Pushing to ${origin}:`,
       text,
@@ -174,11 +182,11 @@ class Drain {
       advice,
     ];
     options.say(sentences.filter(Boolean).join(' '));
-    this.#said = { at: performance.now(), text, isFailure: failure !== undefined };
+    this.#lastMessage = { at: performance.now(), text, isFailure: failure !== undefined };
   }
 }
 
-/** Resolves, with the failure that left something unsent if one did, once the queue is closed. */
+/** Resolves once the queue is closed. If a failure left something unsent, it resolves to that failure. */
 export function drain(queue: Queue, options: DrainOptions): Promise<Failure | undefined> {
   return new Drain(queue, options).run();
 }

@@ -1,5 +1,6 @@
-// What has become of one run's parts at one destination. It is a small file in the folder's `.push`, which only
-// the holder of its lock changes. Destinations and runs appear in the names as digests.
+// A ledger records which parts of one run have been sent to one destination. It is a small file in the folder's
+// `.push`, and only the holder of its lock changes it. File names hold digests of the destination and the run.
+import { hash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as v from 'valibot';
@@ -7,57 +8,62 @@ import { codeOf } from '../base/messages';
 import { PRIVATE_FILE_MODE, PRIVATE_FOLDER_MODE } from '../base/private-modes';
 import type { Destination } from '../modes/pushing/settings';
 import { Lock } from './lock';
-import { digest } from './names';
 import { keyOf, keysIn, type Part } from './parts';
-import { includes, joined, type Range } from './ranges';
-import { addTo, Totals } from './totals';
+import { includes, mergeRanges, type PartRange } from './ranges';
+import { addToTotals, Totals } from './totals';
 
-/** By default, Pyroscope refuses a profile that began longer ago. */
-export const OLDEST_MILLIS = 3_600_000;
-const KEPT_MILLIS = 24 * OLDEST_MILLIS;
+const KEPT_MILLIS = 24 * 3_600_000;
 const MOST_KEPT = 100;
 const NAME = /^[\da-f]{12}-([\da-f]{12})\.(json|lock|new)$/;
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const range = v.tuple([count, count]);
 
-/** How far a part has got. One without an end record is sent as it stands, and again from there if it grows. */
-const Progress = v.object({
-  /** The rows, the size of the file and the pieces that earlier rounds dealt with. */
+/**
+ * How much of a part has been sent. A part without an end record is sent as it stands, and its new samples are sent
+ * later if it grows. Each such pass is a round.
+ */
+const PartProgress = v.object({
+  /** What the finished rounds covered: the rows of samples, the size of the file then, and the number of pieces. */
   rows: count,
   size: count,
   pieces: count,
-  /** The round in hand: the chunks that it is made from, and the requests that have had their answer. */
+  /**
+   * The unfinished round: how many chunks and bytes it is made from, and how many of its requests have been answered.
+   */
   round: v.optional(v.object({ chunks: count, size: count, requests: count })),
-  /** The part is among the files of the totals. */
+  /** Whether the totals already count this part as a file. */
   isCounted: v.boolean(),
-  /** Readings that began and never returned. */
+  /** How many times in a row a process died while it read this part. */
   crashes: count,
   /** The size of the file when it could not be read. */
   unreadableAtSize: v.optional(count),
 });
-export type Progress = v.InferOutput<typeof Progress>;
+export type PartProgress = v.InferOutput<typeof PartProgress>;
 
-const State = v.object({
+const LedgerState = v.object({
   /** Present if the run itself asked for its files to be sent. */
   sender: v.optional(v.object({ service: v.optional(v.string()), labels: v.record(v.string(), v.string()) })),
-  /** `seen` spans the parts that are known to have existed. */
+  /**
+   * By series. `settled` holds the parts that need no more work, and `seen` spans all that are known to have existed.
+   */
   series: v.record(
     v.string(),
     v.object({ settled: v.array(range), seen: v.optional(range), changedAt: v.number() }),
   ),
-  progress: v.record(v.string(), Progress),
+  progress: v.record(v.string(), PartProgress),
   totals: Totals,
   /** The last thing that went wrong. */
   trouble: v.optional(v.string()),
 });
-export type State = v.InferOutput<typeof State>;
+export type LedgerState = v.InferOutput<typeof LedgerState>;
 
-const booksOf = (folder: string) => join(folder, '.push');
+const digest = (text: string) => hash('sha256', text).slice(0, 12);
+const ledgerFolderOf = (folder: string) => join(folder, '.push');
 
-function readState(path: string): State | undefined {
+function readState(path: string): LedgerState | undefined {
   try {
-    return v.parse(State, JSON.parse(readFileSync(path, 'utf8')));
+    return v.parse(LedgerState, JSON.parse(readFileSync(path, 'utf8')));
   } catch {
     return undefined;
   }
@@ -65,8 +71,8 @@ function readState(path: string): State | undefined {
 
 function filesOf(folder: string): { path: string; run: string; changedAt: number }[] {
   try {
-    return readdirSync(booksOf(folder)).flatMap((name) => {
-      const path = join(booksOf(folder), name);
+    return readdirSync(ledgerFolderOf(folder)).flatMap((name) => {
+      const path = join(ledgerFolderOf(folder), name);
       const [run, stats] = [NAME.exec(name)?.[1], statSync(path, { throwIfNoEntry: false })];
       return run && stats ? { path, run, changedAt: stats.mtimeMs } : [];
     });
@@ -76,15 +82,15 @@ function filesOf(folder: string): { path: string; run: string; changedAt: number
 }
 
 /** The totals of a ledger, with the files that are unreadable for now. */
-export function totalsOf({ totals, progress }: State): Totals {
+export function totalsOf({ totals, progress }: LedgerState): Totals {
   const all = structuredClone(totals);
   const files = Object.values(progress).filter((part) => part.unreadableAtSize !== undefined).length;
-  if (files > 0) addTo(all, 'unreadable', { files, uncounted: files });
+  if (files > 0) addToTotals(all, 'unreadable', { files, uncounted: files });
   return all;
 }
 
 /** Oldest first. */
-export function statesIn(folder: string): (State & { changedAt: number })[] {
+export function statesIn(folder: string): (LedgerState & { changedAt: number })[] {
   return filesOf(folder)
     .sort((a, b) => a.changedAt - b.changedAt)
     .flatMap(({ path, changedAt }) => {
@@ -93,11 +99,14 @@ export function statesIn(folder: string): (State & { changedAt: number })[] {
     });
 }
 
-/** Removes old ledgers of runs that have no file left. Nothing that they remember could still be sent. */
-export function forgetOldRuns(folder: string, presentRuns: Iterable<string>): void {
-  const present = new Set([...presentRuns].map((run) => digest(run, 12)));
+/**
+ * Removes old ledgers of runs that have no file left. Past `oldestMillis`, nothing that a ledger remembers could
+ * still be sent.
+ */
+export function forgetOldRuns(folder: string, presentRuns: Iterable<string>, oldestMillis: number): void {
+  const present = new Set([...presentRuns].map((run) => digest(run)));
   const old = filesOf(folder).filter(
-    ({ run, changedAt }) => !present.has(run) && Date.now() - changedAt > OLDEST_MILLIS,
+    ({ run, changedAt }) => !present.has(run) && Date.now() - changedAt > oldestMillis,
   );
   old.sort((a, b) => b.changedAt - a.changedAt);
   try {
@@ -105,17 +114,17 @@ export function forgetOldRuns(folder: string, presentRuns: Iterable<string>): vo
       if (index >= MOST_KEPT || Date.now() - changedAt > KEPT_MILLIS) rmSync(path, { force: true });
     }
   } catch {
-    // They are another user's.
+    // The ledgers belong to another user.
   }
 }
 
 export class Ledger {
-  state: State = { series: {}, progress: {}, totals: {} };
+  state: LedgerState = { series: {}, progress: {}, totals: {} };
   isHeld = false;
   readonly #path: string;
   readonly #lock: Lock;
 
-  /** Where nothing can be written, `onUnsaved` is told, and the ledger works from memory. */
+  /** If the ledger cannot be written, `onUnsaved` is called and the state is kept in memory only. */
   constructor(
     folder: string,
     { url, tenant }: Destination,
@@ -124,8 +133,8 @@ export class Ledger {
   ) {
     const { origin, pathname } = new URL(url);
     this.#path = join(
-      booksOf(folder),
-      `${digest(`${origin}${pathname} ${tenant ?? ''}`, 12)}-${digest(run, 12)}`,
+      ledgerFolderOf(folder),
+      `${digest(`${origin}${pathname} ${tenant ?? ''}`)}-${digest(run)}`,
     );
     this.#lock = new Lock(`${this.#path}.lock`);
     this.reload();
@@ -135,7 +144,7 @@ export class Ledger {
     this.state = readState(`${this.#path}.json`) ?? this.state;
   }
 
-  /** Takes the lock, or keeps it. False if another process has it. */
+  /** Takes or renews the lock. Returns false if another process holds it. */
   hold(): boolean {
     if (this.isHeld) return (this.isHeld = this.#lock.keep());
     this.isHeld = true;
@@ -157,13 +166,13 @@ export class Ledger {
     });
   }
 
-  /** Whether the file holds something that has not been dealt with. */
+  /** Whether the part's file holds anything that has not been sent or given up on. */
   awaits(part: Part): boolean {
     if (includes(this.state.series[part.series]?.settled ?? [], part.number)) return false;
     return part.size !== this.state.progress[keyOf(part)]?.size;
   }
 
-  progressOf(part: Part): Progress {
+  progressOf(part: Part): PartProgress {
     return (this.state.progress[keyOf(part)] ??= {
       rows: 0,
       size: 0,
@@ -173,26 +182,29 @@ export class Ledger {
     });
   }
 
-  /** Keeps the file small while thousands of parts wait for a server. */
+  /**
+   * Drops a part's entry if it records nothing. This keeps the ledger small while thousands of parts wait for a
+   * server.
+   */
   forgetIfUntouched(part: Part): void {
     const { round, isCounted, unreadableAtSize } = this.progressOf(part);
     if (!round && !isCounted && unreadableAtSize === undefined) delete this.state.progress[keyOf(part)];
   }
 
-  seriesOf(name: string): State['series'][string] {
+  seriesOf(name: string): LedgerState['series'][string] {
     return (this.state.series[name] ??= { settled: [], changedAt: Date.now() });
   }
 
-  /** These parts will never be looked at again. */
-  settle(name: string, numbers: Range): void {
+  /** Marks parts as needing no more work, whether they were sent or lost. */
+  settle(name: string, numbers: PartRange): void {
     const series = this.seriesOf(name);
-    series.settled = joined([...series.settled, numbers]);
+    series.settled = mergeRanges([...series.settled, numbers]);
     series.changedAt = Date.now();
     const { progress } = this.state;
     for (const key of keysIn(Object.keys(progress), name, numbers)) delete progress[key];
   }
 
-  /** What is in memory is newer than the file. */
+  /** Whether the last save failed. The state in memory is then newer than the file, and must not be reloaded. */
   #isUnsaved = false;
 
   #write(change: () => void): boolean {

@@ -2,20 +2,23 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { codeOf } from '../base/messages';
 import { PRIVATE_FILE_MODE } from '../base/private-modes';
-import { isAlive, pidSpace } from './processes';
+import { isAlive, pidNamespace } from './processes';
 
-/** A holder in another container cannot be seen to die, so it must keep touching the file. */
+/**
+ * A lock that has not been touched for this long is free. That is the only way to notice the death of a holder in
+ * another container.
+ */
 const LEASE_MILLIS = 60_000;
 
-/** A file that one process at a time holds, and that a dead holder does not keep. */
+/** A lock file that one process holds at a time. If the holder dies, another process can take it. */
 export class Lock {
-  readonly #space = pidSpace();
-  readonly #claim = `${process.pid}\n${this.#space}\n${randomUUID()}`;
+  readonly #namespace = pidNamespace();
+  readonly #claim = `${process.pid}\n${this.#namespace}\n${randomUUID()}`;
   #touchedAt = 0;
 
   constructor(private readonly path: string) {}
 
-  /** False if another has it. Throws if the file cannot be made at all. */
+  /** Returns false if another process holds the lock. Throws if the file cannot be made at all. */
   take(): boolean {
     if (this.#isAbandoned()) rmSync(this.path, { force: true });
     try {
@@ -23,13 +26,16 @@ export class Lock {
       return true;
     } catch (error) {
       if (codeOf(error) === 'EEXIST') return false;
-      // A full disk leaves it empty.
+      // On a full disk the file is created but stays empty, and would block everyone.
       if (this.#holder() === '') rmSync(this.path, { force: true });
       throw error;
     }
   }
 
-  /** Renews the lease. False if another has taken over, as two may who find it abandoned at the same moment. */
+  /**
+   * Renews the lease. Returns false if another process has taken the lock, which can happen when two find it
+   * abandoned at the same moment.
+   */
   keep(): boolean {
     const holder = this.#holder();
     try {
@@ -40,7 +46,7 @@ export class Lock {
       utimesSync(this.path, now, now);
       this.#touchedAt = +now;
     } catch {
-      // Where no one can write, no one can take it either.
+      // If the file cannot be written, no other process can take the lock either.
     }
     return true;
   }
@@ -49,7 +55,7 @@ export class Lock {
     try {
       if (this.#holder() === this.#claim) rmSync(this.path);
     } catch {
-      // It lapses when this process ends.
+      // The lock counts as abandoned once this process has ended.
     }
   }
 
@@ -64,7 +70,9 @@ export class Lock {
   #isAbandoned(): boolean {
     const stats = statSync(this.path, { throwIfNoEntry: false });
     if (!stats) return false;
-    const [pid, space] = this.#holder()?.split('\n') ?? [];
-    return Date.now() - stats.mtimeMs > LEASE_MILLIS || (space === this.#space && !isAlive(Number(pid)));
+    const [pid, namespace] = this.#holder()?.split('\n') ?? [];
+    return (
+      Date.now() - stats.mtimeMs > LEASE_MILLIS || (namespace === this.#namespace && !isAlive(Number(pid)))
+    );
   }
 }

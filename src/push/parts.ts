@@ -9,9 +9,12 @@ import { hasRotatedName, outlineOf } from '../formats/read/rotated-file';
 import { isNotAProfile } from '../formats/refusals';
 import type { StreamDescription } from '../profile/model';
 import { RecordType } from '../profile/records';
-import { includes, type Range } from './ranges';
+import { includes, type PartRange } from './ranges';
 
-/** What is sent, and remembered as sent: one stream. A rotated file holds just one. */
+/**
+ * One stream in one file. It is the unit that is sent, and that the ledger remembers. A rotated file holds exactly
+ * one.
+ */
 export interface Part {
   readonly path: string;
   readonly size: number;
@@ -24,24 +27,24 @@ export interface Part {
   readonly isEnded: boolean;
   /** Absent if the file cannot be read. */
   readonly stream?: Pick<StreamDescription, 'pid' | 'startedAt' | 'rotate' | 'cwd' | 'main'> & {
-    /** Absent if it is the file's first. */
+    /** The stream's id. Absent for a rotated file that was only outlined, where the first stream is meant. */
     readonly id?: string;
   };
 }
 
-interface Found {
+interface FoundStream {
   readonly id?: string;
   readonly description: StreamDescription;
   readonly isEnded: boolean;
 }
 
 /** The series and the number in a rotated file's name. */
-const PLACE = /-(\d+-[\da-f]{8})-(\d{1,9})\.prof$/;
+const SERIES_AND_NUMBER = /-(\d+-[\da-f]{8})-(\d{1,9})\.prof$/;
 
 export const keyOf = ({ series, number }: Pick<Part, 'series' | 'number'>) => `${series}/${number}`;
 
-/** Those of the keys that belong to these parts of a series. */
-export function keysIn(keys: Iterable<string>, series: string, numbers: Range): string[] {
+/** The keys, as `keyOf` makes them, that belong to this series and have one of these numbers. */
+export function keysIn(keys: Iterable<string>, series: string, numbers: PartRange): string[] {
   return [...keys].filter(
     (key) => key.startsWith(`${series}/`) && includes([numbers], Number(key.slice(series.length + 1))),
   );
@@ -51,7 +54,7 @@ function endsStream(payload: Buffer, input: string): boolean {
   return [...recordsOf([payload], input)].some(({ type }) => type === RecordType.end);
 }
 
-function streamsIn(path: string): Found[] {
+function streamsIn(path: string): FoundStream[] {
   const outline = outlineOf(path);
   if (outline) return [{ description: outline, isEnded: outline.endedAt < Infinity }];
   const { streams, input } = openFile(path);
@@ -64,14 +67,17 @@ function streamsIn(path: string): Found[] {
   });
 }
 
-function partOf({ id, description, isEnded }: Found, file: Pick<Part, 'path' | 'size' | 'changedAt'>): Part {
+function partOf(
+  { id, description, isEnded }: FoundStream,
+  file: Pick<Part, 'path' | 'size' | 'changedAt'>,
+): Part {
   const { run = '', series, part = 0, pid, startedAt, rotate, cwd, main } = description;
   const stream = { id, pid, startedAt, rotate, cwd, main };
   return { ...file, run, series: series ? `${pid}-${series}` : String(id), number: part, isEnded, stream };
 }
 
 export class PartList {
-  /** By file name. */
+  /** What each file held when it was last read, by file name. `version` changes whenever the file does. */
   #known = new Map<string, { readonly version: string; readonly parts: Part[] }>();
 
   /** `choice` is the names to look at, or 'all' of the folder's files, or only the 'rotated' ones. */
@@ -95,16 +101,16 @@ export class PartList {
       if (this.choice === 'rotated' ? !isRotated : this.choice === 'all' && name.startsWith('.')) continue;
       const known = before.get(name);
       const isFinal = isRotated && known?.parts[0]?.isEnded;
-      const file = isFinal ? known : this.#look(name, known);
+      const file = isFinal ? known : this.#inspectFile(name, known);
       if (file) this.#known.set(name, file);
     }
     const parts = [...this.#known.values()].flatMap((file) => file.parts);
-    // An unreadable file belongs to the run of its neighbours.
+    // An unreadable file does not name its run, so it is given the run of the other parts of its series.
     const runs = new Map(parts.filter((part) => part.stream).map((part) => [part.series, part.run]));
     return parts.map((part) => (part.stream ? part : { ...part, run: runs.get(part.series) ?? '' }));
   }
 
-  #look(name: string, known?: { readonly version: string; readonly parts: Part[] }): typeof known {
+  #inspectFile(name: string, known?: { readonly version: string; readonly parts: Part[] }): typeof known {
     const path = join(this.folder, name);
     let stats;
     try {
@@ -116,16 +122,16 @@ export class PartList {
     const version = `${stats.size} ${stats.ctimeMs}`;
     if (known?.version === version) return known;
     const file = { path, size: stats.size, changedAt: stats.mtimeMs };
-    const [, series, number] = (hasRotatedName(name) && PLACE.exec(name)) || [];
+    const [, series, number] = (hasRotatedName(name) && SERIES_AND_NUMBER.exec(name)) || [];
     try {
       const found = stats.size === 0 && series ? [] : streamsIn(path);
       return { version, parts: found.map((one) => partOf(one, file)) };
     } catch (error) {
       if (codeOf((error as Error).cause) === 'ENOENT') return undefined;
-      // A folder may hold other things too.
+      // A folder may hold files that are not profiles, and those are ignored.
       if (isNotAProfile(error) && !series && this.choice === 'all') return { version, parts: [] };
-      const place = { series: series ?? `${name} ${stats.size}`, number: Number(number ?? 0) };
-      return { version, parts: [{ ...file, ...place, run: '', isEnded: false }] };
+      const identity = { series: series ?? `${name} ${stats.size}`, number: Number(number ?? 0) };
+      return { version, parts: [{ ...file, ...identity, run: '', isEnded: false }] };
     }
   }
 }

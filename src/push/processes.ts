@@ -2,7 +2,7 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { codeOf } from '../base/messages';
 
-/** A process that has ended but was never reaped, as in a container without an init, is not alive. */
+/** A zombie counts as dead. Zombies stay for good in a container that has no init process to reap them. */
 export function isAlive(pid: number): boolean {
   try {
     process.kill(pid, 0);
@@ -16,8 +16,8 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** Pids can be compared only between processes for which this is the same. */
-export function pidSpace(): string {
+/** Names the host and its pid namespace. Two processes can compare pids only if this is the same for both. */
+export function pidNamespace(): string {
   try {
     return `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`;
   } catch {

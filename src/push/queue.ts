@@ -1,65 +1,68 @@
-// A folder as a queue: which runs' parts this process sends, and in what order.
+// Treats a folder as a queue. It decides which runs' parts this process sends, and in what order.
 import { rmSync, statSync } from 'node:fs';
 import { reasonOf } from '../formats/read/files';
 import type { PushSettings } from '../modes/pushing/settings';
+import type { Backend, Failure } from './backend';
 import { Backlog } from './backlog';
-import { forgetOldRuns, Ledger, OLDEST_MILLIS } from './ledger';
+import { forgetOldRuns, Ledger } from './ledger';
 import { keyOf, type Part, PartList } from './parts';
-import { type Failure, post } from './post';
+import { post } from './post';
 import { isAlive } from './processes';
 import { serviceOf } from './service-name';
-import { addTo, type Totals } from './totals';
+import { addToTotals, type Totals } from './totals';
 
-/** An idle thread writes only when it rotates, so a file is taken as cut off after its period and this long. */
-const SILENCE_MILLIS = 30_000;
+/**
+ * A file without an end is taken as cut off once it has not changed for its rotation period plus this long. The
+ * period is needed because an idle thread writes only when it rotates.
+ */
+const STALE_AFTER_MILLIS = 30_000;
 const FORGET_EVERY_MILLIS = 600_000;
 
 interface QueueOptions {
+  readonly backend: Backend;
   readonly folder: string;
   readonly settings: Omit<PushSettings, 'waitMillis'>;
   /** Only these files of the folder. */
   readonly names?: readonly string[];
-  /** Nothing is concluded from the parts that the folder lacks. */
+  /** The folder is not watched over time, so a part that it lacks is not counted as removed. */
   readonly isSinglePass?: boolean;
   /**
-   * The run that started this process. Of other runs, only what their own uploaders left for the same
-   * destination is then sent: a run that shares the folder may not want its files to leave the machine.
+   * Set in an uploader: the run that started it. The parts of another run are then sent only if that run's uploader
+   * left them for the same destination. A run that merely shares the folder may not want its files to leave the
+   * machine.
    */
   readonly own?: { readonly run: string; readonly isTemporary: boolean };
 }
 
-interface Item {
+interface QueuedPart {
   readonly part: Part;
   readonly backlog: Backlog;
 }
 
-const isSilent = (part: Part) => Date.now() - part.changedAt > (part.stream?.rotate ?? 0) + SILENCE_MILLIS;
-
-/** The server will probably refuse it, but only the server knows its limit. */
-const isOld = ({ stream }: Part) => stream !== undefined && Date.now() - stream.startedAt > OLDEST_MILLIS;
+const isStale = (part: Part) => Date.now() - part.changedAt > (part.stream?.rotate ?? 0) + STALE_AFTER_MILLIS;
 
 export class Queue {
-  /** What this process has done. */
+  /** The files and samples that this process has sent or lost. */
   readonly totals: Totals = {};
   /** The cause of the last loss that had one. */
   lastCause: string | undefined;
-  /** Why what was sent cannot be written down, if it cannot. */
+  /** Why the ledger cannot be saved, if it cannot. */
   unsavedCause: string | undefined;
   /** Why the folder cannot be listed, if it cannot. */
   unlistedCause: string | undefined;
-  /** All that the last scan found. */
+  /** All the parts that the last scan found, sent or not. */
   parts: readonly Part[] = [];
-  /** The parts that this process should send, but whose run another process has locked. */
+  /** How many parts this process would send if another process did not hold their run's lock. */
   heldByOthers = 0;
-  /** Those of them that are finished, which their holder should have sent. */
+  /** How many of `heldByOthers` are finished, so that the lock's holder should have sent them already. */
   overdue = 0;
   isClosed = false;
   readonly #list: PartList;
   readonly #backlogs = new Map<string, Backlog>();
-  /** By part. One that keeps failing goes last, so that it holds up no other. */
+  /** How often each part has failed. A part that keeps failing goes last, so that it does not hold up the others. */
   #failures = new Map<string, number>();
-  #items: Item[] = [];
-  #inFlight: Item | undefined;
+  #items: QueuedPart[] = [];
+  #inFlight: QueuedPart | undefined;
   #forgotAt = -Infinity;
 
   constructor(private readonly options: QueueOptions) {
@@ -79,14 +82,16 @@ export class Queue {
     return Boolean(this.totals.left ?? this.totals.unreadable ?? this.unlistedCause ?? this.overdue);
   }
 
-  /** Whether a process of the own run is still writing a file. */
+  /** Whether a process of the uploader's own run is still writing a file. */
   hasLiveWriter(): boolean {
     return this.parts.some(
-      (part) => this.#isOwn(part) && !part.isEnded && !isSilent(part) && !this.#isOrphan(part),
+      (part) => this.#isOwn(part) && !part.isEnded && !isStale(part) && !this.#hasDeadWriter(part),
     );
   }
 
-  /** Finds what waits. With `isLast`, files without an end are taken as they stand. */
+  /**
+   * Lists the folder and queues the parts that are due. With `isLast`, files without an end are queued as they stand.
+   */
   scan(isLast: boolean): void {
     const { own, folder } = this.options;
     try {
@@ -109,26 +114,27 @@ export class Queue {
     this.#deleteSettledFiles();
     if (performance.now() - this.#forgotAt < FORGET_EVERY_MILLIS) return;
     this.#forgotAt = performance.now();
-    forgetOldRuns(folder, runs.keys());
+    forgetOldRuns(folder, runs.keys(), this.options.backend.oldestMillis);
   }
 
-  /** Renews the locks, for when no scan does. */
+  /** Renews the locks. A scan does that too, so this is needed only after the last scan. */
   keepLocks(): void {
     for (const { ledger } of this.#backlogs.values()) if (ledger.isHeld) ledger.hold();
   }
 
-  /** Sends the first part that waits. `onAnswer` is told of each request that needs no repeating. */
+  /** Sends the first part in the queue. `onAnswer` is called for each request that the server accepts or refuses. */
   async sendNext(
     signal: AbortSignal,
     hooks: { onRequest(): void; onAnswer(): void },
   ): Promise<Failure | undefined> {
     const item = (this.#inFlight = this.#items[0]);
     const { part, backlog } = item;
+    const { backend, settings } = this.options;
     const failure = !backlog.ledger.hold()
       ? undefined
       : await backlog.send(part, async (request) => {
           hooks.onRequest();
-          const answer = await post(this.options.settings.destination(), request, signal);
+          const answer = await post(backend, settings.destination(), request, signal);
           if (answer.outcome === 'accepted' || answer.outcome === 'refused') hooks.onAnswer();
           return answer;
         });
@@ -142,14 +148,14 @@ export class Queue {
     return failure;
   }
 
-  /** For while the server is away: counts the samples of one part. False if all are counted. */
+  /** Counts the samples of one queued part, which needs no server. Returns false if all have been counted. */
   inspectNext(): boolean {
     const item = this.#items.find(({ part, backlog }) => backlog.samplesWaitingIn(part) === undefined);
     if (item && !(item.backlog.ledger.hold() && item.backlog.inspect(item.part))) this.#drop(item.part);
     return item !== undefined;
   }
 
-  /** Writes down what is left, and lets others take over. */
+  /** Records in the ledgers what was not sent, and releases their locks so that another process can take over. */
   close(): void {
     this.isClosed = true;
     this.#deleteSettledFiles();
@@ -157,7 +163,7 @@ export class Queue {
       const samples = backlog.samplesWaitingIn(part);
       const amount = { files: 1, samples, uncounted: Number(samples === undefined) };
       if (samples !== 0)
-        for (const totals of [this.totals, backlog.ledger.state.totals]) addTo(totals, 'left', amount);
+        for (const totals of [this.totals, backlog.ledger.state.totals]) addToTotals(totals, 'left', amount);
     }
     for (const { ledger } of this.#backlogs.values()) {
       ledger.save();
@@ -165,40 +171,44 @@ export class Queue {
     }
   }
 
-  #scanRun(run: string, parts: Part[], isLast: boolean): Item[] {
+  /**
+   * Takes the run's lock if there is work to do, and returns the parts that are due. Returns none if the run is not
+   * ours to send.
+   */
+  #scanRun(run: string, parts: Part[], isLast: boolean): QueuedPart[] {
     const { own, isSinglePass, settings } = this.options;
     const backlog = this.#backlogOf(run);
     const { ledger } = backlog;
     const isOwn = run === own?.run;
     const isDue = (part: Part) =>
-      part.isEnded || isSilent(part) || (isLast && (isOwn || !own)) || (isOwn && this.#isOrphan(part));
+      part.isEnded || isStale(part) || (isLast && (isOwn || !own)) || (isOwn && this.#hasDeadWriter(part));
     const due = () => parts.filter((part) => backlog.awaits(part) && isDue(part));
     if (own && !isOwn && !ledger.state.sender) {
-      // A run writes its ledger as it starts, so one whose files are all old never will.
-      if (!parts.every(isSilent)) ledger.reload();
-      // All files in a temporary folder are meant for its destination, also if their run's uploader never started.
-      const isAbandoned = own.isTemporary && parts.every(isSilent);
+      // A run that pushes writes its ledger as it starts. If all its files are stale, no ledger is still to come.
+      if (!parts.every(isStale)) ledger.reload();
+      // Every file in a temporary folder is meant for this destination, even if its run's uploader never started.
+      const isAbandoned = own.isTemporary && parts.every(isStale);
       if (!ledger.state.sender && !isAbandoned) return [];
     }
     const inFlight = this.#inFlight?.backlog === backlog ? [this.#inFlight.part] : [];
-    // The ledger must not be read anew under a request.
+    // Taking the lock again would reload the ledger, which must not happen while a request is in flight.
     if (inFlight.length > 0 && !ledger.isHeld) return [];
     if (!ledger.isHeld && !isOwn && due().length === 0) return [];
     if (!ledger.hold()) {
       const held = isOwn || !own ? due() : [];
       this.heldByOthers += held.length;
-      this.overdue += held.filter((part) => part.isEnded || isSilent(part)).length;
+      this.overdue += held.filter((part) => part.isEnded || isStale(part)).length;
       return [];
     }
     if (ledger.state.totals.left || (isOwn && !ledger.state.sender)) {
-      // What was left is in hand again.
+      // The files that an earlier process left unsent are queued again, so they no longer count as left.
       delete ledger.state.totals.left;
       if (isOwn) ledger.state.sender = { service: settings.service, labels: settings.labels };
       ledger.save();
     }
     this.#nameSender(backlog, parts);
     if (!isSinglePass) backlog.noteRemoved([...parts, ...inFlight]);
-    // A folder may hold the same stream twice.
+    // A folder may hold the same stream twice. The sort makes the map keep the larger copy.
     const items = new Map(
       due()
         .sort((a, b) => a.size - b.size)
@@ -208,7 +218,10 @@ export class Queue {
     return [...items.values()];
   }
 
-  /** The default service is that of the first sampled process, since the root may be npm or `profiler run`. */
+  /**
+   * Sets the service and labels that a run is sent under. By default the service is named after the first sampled
+   * process, since the root may be npm or `profiler run`.
+   */
   #nameSender(backlog: Backlog, parts: readonly Part[]): void {
     const { state } = backlog.ledger;
     const { service = backlog.sender.service, labels } = state.sender ?? this.options.settings;
@@ -221,7 +234,7 @@ export class Queue {
   #backlogOf(run: string): Backlog {
     let backlog = this.#backlogs.get(run);
     if (backlog) return backlog;
-    const { folder, settings, own } = this.options;
+    const { backend, folder, settings, own } = this.options;
     const ledger = new Ledger(
       folder,
       settings.destination(),
@@ -229,9 +242,10 @@ export class Queue {
       (error) => (this.unsavedCause = reasonOf(error)),
     );
     backlog = new Backlog(ledger, {
+      backend,
       retriesUnreadable: !own,
-      onFate: (fate, amount, cause) => {
-        addTo(this.totals, fate, amount);
+      onOutcome: (outcome, amount, cause) => {
+        addToTotals(this.totals, outcome, amount);
         this.lastCause = cause ?? this.lastCause;
       },
     });
@@ -244,7 +258,7 @@ export class Queue {
     if (!this.options.own?.isTemporary) return;
     for (const part of this.parts) {
       if (this.#backlogs.get(part.run)?.ledger.awaits(part) !== false) continue;
-      const mayGrow = !part.isEnded && !(this.#isOrphan(part) && (this.#isOwn(part) || isSilent(part)));
+      const mayGrow = !part.isEnded && !(this.#hasDeadWriter(part) && (this.#isOwn(part) || isStale(part)));
       try {
         // Its writer may have added to it after the scan, and then died.
         if (!mayGrow && statSync(part.path).size === part.size) rmSync(part.path);
@@ -258,8 +272,8 @@ export class Queue {
     return part.run === this.options.own?.run;
   }
 
-  /** Sure only for the own run: another's pids may be those of another container. */
-  #isOrphan({ stream }: Part): boolean {
+  /** Reliable only for the uploader's own run. The pids of another run may belong to another container. */
+  #hasDeadWriter({ stream }: Part): boolean {
     return stream === undefined || !isAlive(stream.pid);
   }
 
@@ -271,13 +285,16 @@ export class Queue {
     this.#items = this.#items.filter((item) => keyOf(item.part) !== keyOf(part));
   }
 
-  /** A part stays if its file has grown past what was just sent. */
-  #dropFinished({ part, backlog }: Item): void {
+  /** Takes a part off the queue, unless its file has grown past what was just sent. */
+  #dropFinished({ part, backlog }: QueuedPart): void {
     const latest = this.#items.find((item) => keyOf(item.part) === keyOf(part))?.part ?? part;
     if (!backlog.ledger.isHeld || !backlog.awaits(latest)) this.#drop(part);
   }
 
   #sort(): void {
+    const { oldestMillis } = this.options.backend;
+    // The server will probably refuse an old part. It is still tried, last, as only the server knows its limit.
+    const isOld = ({ stream }: Part) => stream !== undefined && Date.now() - stream.startedAt > oldestMillis;
     const startOf = (part: Part) => part.stream?.startedAt ?? 0;
     this.#items.sort(
       ({ part: a }, { part: b }) =>

@@ -1,15 +1,15 @@
-// Sets of part numbers. Parts go mostly in order, so a year of them is a few ranges.
+// Sets of part numbers, stored as ranges. Parts are mostly sent in order, so a year of them takes only a few ranges.
 
 /** Both ends are included. */
-export type Range = [first: number, last: number];
+export type PartRange = [first: number, last: number];
 
-export function includes(ranges: readonly Range[], number: number): boolean {
+export function includes(ranges: readonly PartRange[], number: number): boolean {
   return ranges.some(([first, last]) => first <= number && number <= last);
 }
 
 /** The same numbers as the fewest ranges, in order. */
-export function joined(ranges: readonly Range[]): Range[] {
-  const result: Range[] = [];
+export function mergeRanges(ranges: readonly PartRange[]): PartRange[] {
+  const result: PartRange[] = [];
   for (const [first, last] of ranges.toSorted((a, b) => a[0] - b[0])) {
     const open = result.at(-1);
     if (open && first <= open[1] + 1) open[1] = Math.max(open[1], last);
@@ -18,11 +18,11 @@ export function joined(ranges: readonly Range[]): Range[] {
   return result;
 }
 
-/** What `ranges` leave of a span. */
-export function gapsIn([first, last]: Range, ranges: readonly Range[]): Range[] {
-  const gaps: Range[] = [];
+/** The numbers from `first` to `last` that are in none of `ranges`. */
+export function gapsIn([first, last]: PartRange, ranges: readonly PartRange[]): PartRange[] {
+  const gaps: PartRange[] = [];
   let next = first;
-  for (const [from, to] of joined([...ranges, [last + 1, Infinity]])) {
+  for (const [from, to] of mergeRanges([...ranges, [last + 1, Infinity]])) {
     if (from > next) gaps.push([next, from - 1]);
     next = Math.max(next, to + 1);
   }

@@ -1,12 +1,13 @@
-// Each part holds its scripts anew, and parsing their source maps is most of the work of reading one.
+// Keeps resolved scripts from one part to the next. Every part holds its own copy of its scripts, and parsing their
+// source maps is most of the work of reading it.
 import { createHash } from 'node:crypto';
 import type { Resolver } from '../formats/read/frame-pool';
 import { resolveScript } from '../sources/index';
 import type { ResolvedScript, ScriptInput } from '../sources/types';
 
-/** Of sources and maps. What is parsed from them takes several times as much memory. */
+/** The total length of the cached sources and maps. What is parsed from them takes several times as much memory. */
 const MOST_CHARACTERS = 16_000_000;
-/** The scripts of start-up are not seen again. */
+/** A script that is unused for this long is dropped, since scripts that run only at start-up never come back. */
 const UNUSED_MILLIS = 180_000;
 
 function identify({ source, sourceMap, originals, lineLengths, ...rest }: ScriptInput) {
@@ -23,7 +24,7 @@ function identify({ source, sourceMap, originals, lineLengths, ...rest }: Script
   return { key: hash.digest('base64'), characters: texts.reduce((sum, text) => sum + text.length, 0) };
 }
 
-/** Resolves scripts as the reader does, and remembers the mapped ones that were last used. */
+/** Resolves scripts as the reader does, and caches the most recently used of those that have a map or originals. */
 export function cachingResolver(mostCharacters = MOST_CHARACTERS): Resolver {
   /** Least recently used first. */
   const cache = new Map<string, { resolved: ResolvedScript; characters: number; usedAt: number }>();

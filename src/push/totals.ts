@@ -1,8 +1,8 @@
-// What became of files and their samples, and how that is said.
+// Counts the files and samples that were sent or lost, and puts those counts into sentences.
 import * as v from 'valibot';
 import { count, plural } from '../base/numbers';
 
-const FATES = {
+const OUTCOME_WORDS = {
   sent: 'sent',
   refused: 'refused as invalid',
   tooOld: 'too old for the server',
@@ -10,22 +10,22 @@ const FATES = {
   unreadable: 'unreadable',
   left: 'left at exit',
 } as const;
-export type Fate = keyof typeof FATES;
+export type PartOutcome = keyof typeof OUTCOME_WORDS;
 
 const total = v.pipe(v.number(), v.minValue(0));
 /** `uncounted` is how many of the files had an unknown number of samples. */
 const Amount = v.object({ files: total, samples: total, uncounted: total });
 export type Amount = v.InferOutput<typeof Amount>;
 
-export const Totals = v.record(v.picklist(Object.keys(FATES) as Fate[]), Amount);
-export type Totals = Partial<Record<Fate, Amount>>;
+export const Totals = v.record(v.picklist(Object.keys(OUTCOME_WORDS) as PartOutcome[]), Amount);
+export type Totals = Partial<Record<PartOutcome, Amount>>;
 
-export function addTo(
+export function addToTotals(
   totals: Totals,
-  fate: Fate,
+  outcome: PartOutcome,
   { files = 0, samples = 0, uncounted = 0 }: Partial<Amount>,
 ): void {
-  const sum = (totals[fate] ??= { files: 0, samples: 0, uncounted: 0 });
+  const sum = (totals[outcome] ??= { files: 0, samples: 0, uncounted: 0 });
   sum.files += files;
   sum.samples += samples;
   sum.uncounted += uncounted;
@@ -44,11 +44,11 @@ export function sentText({ sent }: Totals): string {
   return `Sent ${amountText(sent ?? { files: 0, samples: 0, uncounted: 0 })}.`;
 }
 
-/** Empty if nothing was lost. */
+/** The sentence about all that was not sent. Empty if nothing was lost. */
 export function lossesText(totals: Totals): string {
-  const losses = (Object.keys(FATES) as Fate[]).flatMap((fate) => {
-    const amount = totals[fate];
-    return fate !== 'sent' && amount ? `${amountText(amount)} ${FATES[fate]}` : [];
+  const losses = (Object.keys(OUTCOME_WORDS) as PartOutcome[]).flatMap((outcome) => {
+    const amount = totals[outcome];
+    return outcome !== 'sent' && amount ? `${amountText(amount)} ${OUTCOME_WORDS[outcome]}` : [];
   });
   return losses.length > 0 ? `Not sent: ${losses.join('; ')}.` : '';
 }

@@ -1,28 +1,35 @@
-// The process that sends a run's files. It outlives the run by a few seconds, to send what is written last.
+// The uploader: a separate process that sends a run's files. The run's first process, the root, starts it and gives it
+// instructions on stdin. It outlives the run by a few seconds, to send the files that are written last.
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FINISHED, type Instruction, type Orders, sharedClockMillis } from '../modes/pushing/protocol';
 import { drain } from './drain';
+import { pyroscope } from './pyroscope/index';
 import { Queue } from './queue';
 
-/** A child that the root started with its last breath gets this long to begin its first file. */
+/**
+ * How long to wait after the root has ended. A child that was started just before needs time to begin its first file.
+ */
 const LINGER_MILLIS = 2000;
 const PATIENCE_MILLIS = 5000;
 const LONGEST_END_MILLIS = 30_000;
-/** A supervisor signals all of a service's processes at once, and the others have yet to write their last files. */
+/**
+ * How long to go on after a signal. A supervisor signals all of a service's processes at once, so the others have yet
+ * to write their last files.
+ */
 const AFTER_SIGNAL_MILLIS = 5000;
-/** Of the root's wait at exit, this much is kept for telling it what is left. */
+/** The root waits a limited time at exit. This much of that time is kept for telling it what was not sent. */
 const ANSWER_MILLIS = 300;
 
 let signalledAt = Infinity;
 let hasRootEnded = false;
 let isRootExiting = false;
-let hurry: (deadline: number) => void;
-const exitDeadline = new Promise<number>((resolve) => (hurry = resolve));
+let setExitDeadline: (deadline: number) => void;
+const exitDeadline = new Promise<number>((resolve) => (setExitDeadline = resolve));
 
-// Unlike process.stdout, a socket never blocks.
+// Messages go to the root through a socket, because `process.stdout` could block.
 const host = new Socket({ fd: 1, readable: false }).on('error', () => undefined);
 
 function say(message: string): void {
@@ -33,7 +40,7 @@ function say(message: string): void {
 async function send(orders: Orders, lingerMillis: number, deadline?: Promise<number>) {
   const { folder, run, isTemporary, destination, service, labels, advice } = orders;
   const settings = { service, labels, destination: () => destination };
-  const queue = new Queue({ folder, settings, own: { run, isTemporary } });
+  const queue = new Queue({ backend: pyroscope, folder, settings, own: { run, isTemporary } });
   let aliveAt = performance.now();
   let hasSeenTheEnd = false;
   await drain(queue, {
@@ -63,7 +70,8 @@ async function upload(orders: Orders): Promise<void> {
   }
   if (isRootExiting || hasSeenTheEnd) say(FINISHED);
   if (isRootExiting) {
-    // Workers and children write on after the root. No lock is held meanwhile, as a container's end may kill us.
+    // Workers and children may go on writing after the root has exited, so look once more. No lock is held during the
+    // wait, because the end of a container may kill this process.
     await sleep(LINGER_MILLIS);
     await send(orders, 0);
   }
@@ -75,16 +83,16 @@ function follow(instruction: Instruction): void {
   hasRootEnded = true;
   if (instruction.kind === 'stop') return;
   isRootExiting = true;
-  hurry(performance.now() + instruction.deadline - sharedClockMillis() - ANSWER_MILLIS);
+  setExitDeadline(performance.now() + instruction.deadline - sharedClockMillis() - ANSWER_MILLIS);
 }
 
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) {
   process.on(signal, () => (signalledAt = Math.min(signalledAt, performance.now())));
 }
-// Node would open its inspector, and this process holds credentials.
+// On SIGUSR1, Node would open its inspector. This process holds credentials, so the signal is ignored.
 process.on('SIGUSR1', () => undefined);
 process.on('uncaughtException', (error: NodeJS.ErrnoException) => {
-  // Not its message, which could hold a part of the orders.
+  // The error's message is left out, because it could quote the orders, which hold credentials.
   say(`The process that pushes profiles failed with ${error.code ?? error.name}.`);
   process.exit(1);
 });
@@ -92,7 +100,7 @@ try {
   // When memory runs out, the kernel should take this process and not the service.
   writeFileSync('/proc/self/oom_score_adj', '1000');
 } catch {
-  // Only Linux has it.
+  // Only Linux has this file.
 }
 
 createInterface(process.stdin)

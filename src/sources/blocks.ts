@@ -1,8 +1,12 @@
 // Finds a script's braces without parsing it, so that most of a huge function can be left out of a parse.
 import { partitionPoint } from './line-table';
 
-export type Range = readonly [start: number, end: number];
+export type OffsetRange = readonly [start: number, end: number];
 
+/**
+ * For each token that opens a string, comment, regular expression or template, the pattern that matches the rest of
+ * it.
+ */
 const REST_OF: Readonly<Record<string, RegExp>> = {
   '"': /[^"\\\n]*(?:\\(?:\r\n|[^])[^"\\\n]*)*"/y,
   "'": /[^'\\\n]*(?:\\(?:\r\n|[^])[^'\\\n]*)*'/y,
@@ -11,12 +15,16 @@ const REST_OF: Readonly<Record<string, RegExp>> = {
   '/': /(?:[^/\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+\//y,
   '`': /(?:[^`\\$]+|\\[^]|\$(?!\{))*(?:`|\$\{|\\?$)/y,
 };
-/** What may stand before a regular expression. A wrong guess ends in a failed parse, and a full one. */
+/**
+ * What may come before a regular expression, as opposed to a division. After a wrong guess the outline fails to
+ * parse, and the whole text is parsed instead.
+ */
 const BEFORE_REGEXP =
   /(?:[(,=:[!&|?{};*%<>~^]|(?<!\+)\+|(?<!-)-|\b(?:return|typeof|case|else|void|in|of))\s*$/;
+/** Marks the `${` of a template among the unclosed braces. */
 const SUBSTITUTION = -1;
 
-export class Blocks {
+export class BraceIndex {
   /** The offsets of each pair of braces, in the order that they open. */
   private readonly opens: number[] = [];
   private readonly closes: number[] = [];
@@ -44,7 +52,7 @@ export class Blocks {
       const rest = REST_OF[mark];
       rest.lastIndex = token.lastIndex;
       if (!rest.test(source)) {
-        // Misread. Skipping the line keeps the scan linear.
+        // The token was misread. Skipping the rest of its line keeps the scan linear.
         token.lastIndex = source.indexOf('\n', token.lastIndex) + 1 || source.length;
         continue;
       }
@@ -54,8 +62,8 @@ export class Blocks {
   }
 
   /** The parts of a range that remain when each block that does not hold `offset` is emptied. */
-  outline([start, end]: Range, offset: number): Range[] {
-    const parts: Range[] = [];
+  outline([start, end]: OffsetRange, offset: number): OffsetRange[] {
+    const parts: OffsetRange[] = [];
     const firstFrom = (at: number) => partitionPoint(this.opens.length, (block) => this.opens[block] < at);
     for (let block = firstFrom(start); this.opens[block] < end;) {
       const [open, close] = [this.opens[block], this.closes[block]];

@@ -10,9 +10,9 @@ export interface Construct {
   readonly end: number;
   /** The position that V8 gives it. */
   readonly anchor: number;
-  /** Where the arguments, operand, property or body open: the end of what says which construct this is. */
+  /** The end of its head, which is the part that identifies it. Its arguments, operand, property or body start here. */
   readonly headEnd: number;
-  /** Where its text starts: past `start` in a chain of calls over several lines. */
+  /** Where its text starts in reports. That is after `start` for a link in a chain of calls over several lines. */
   readonly textStart: number;
   /** Of a function or class. */
   readonly name?: string;
@@ -24,6 +24,7 @@ const RESERVED_WORDS = new Set(
   function if import in instanceof new null return super switch this throw true try typeof var void while
   with`.split(/\s+/),
 );
+/** What may lie between a node's end and the next token: whitespace, closing parentheses and comments. */
 const SPACE_AND_CLOSERS = /(?:[\s)]+|\/\*[^]*?\*\/|\/\/.*)*/y;
 
 const startOf = (node: ast.Node): number => node.start ?? 0;
@@ -37,10 +38,13 @@ function isMember(node: ast.Node): node is ast.MemberExpression | ast.OptionalMe
   return node.type === 'MemberExpression' || node.type === 'OptionalMemberExpression';
 }
 
-class Collector {
+class ConstructCollector {
   readonly constructs: Construct[] = [];
   private readonly names = new FunctionNames();
-  /** V8 places an iterator's steps at these, and the loop's header says more. */
+  /**
+   * The variable declarations of loops. V8 places an iterator's steps at them, but the loop's whole header is more
+   * useful to show.
+   */
   private readonly loopVariables = new Set<unknown>();
 
   constructor(private readonly text: string) {}
@@ -156,7 +160,10 @@ class Collector {
     this.add('call', node, { anchor: isName && adjoins ? startOf(last) : headEnd, headEnd, textStart });
   }
 
-  /** In a chain over several lines each link shows from its own dot, or all would open with the same words. */
+  /**
+   * In a chain over several lines, each link's text starts at its own dot. Otherwise all links would start with the
+   * same words.
+   */
   private linkStart(member: ast.MemberExpression | ast.OptionalMemberExpression): number | undefined {
     const onOneLine = member.loc?.start.line === member.property.loc?.start.line;
     return onOneLine || member.computed ? undefined : this.tokenAfter(member.object);
@@ -170,7 +177,7 @@ class Collector {
 
 /** The constructs of a parsed text, each before those inside it. */
 export function collectConstructs(program: ast.Program, text: string): Construct[] {
-  const collector = new Collector(text);
+  const collector = new ConstructCollector(text);
   const pending: ast.Node[] = [program];
   for (let node = pending.pop(); node; node = pending.pop()) {
     collector.visit(node);

@@ -1,4 +1,5 @@
-// Paths here belong to the machine that was profiled, so nothing depends on the platform that reads them.
+// Turns the names of scripts, and the entries of source maps, into the file names that reports show. The paths belong
+// to the profiled machine, so nothing here depends on the platform that reads them.
 import { hash as hashOf } from 'node:crypto';
 import { posix, win32 } from 'node:path';
 import { isDataUrl, savedLocation, shownName } from '../wire/script-names';
@@ -15,12 +16,12 @@ function isAbsolute(path: string): boolean {
   return path.startsWith('/') || WINDOWS_PATH.test(path);
 }
 
-function flavorOf(path: string): typeof posix {
+function pathStyleOf(path: string): typeof posix {
   return WINDOWS_PATH.test(path) ? win32 : posix;
 }
 
 function joinPath(folder: string, path: string): string {
-  return isAbsolute(path) ? flavorOf(path).normalize(path) : flavorOf(folder).join(folder, path);
+  return isAbsolute(path) ? pathStyleOf(path).normalize(path) : pathStyleOf(folder).join(folder, path);
 }
 
 function decodePercents(text: string): string {
@@ -58,14 +59,17 @@ export function scriptFile(script: ScriptInput): string {
   if (isDataUrl(name) && fingerprint(script) !== '') return `[data URL]${fingerprint(script)}`;
   if (SHARED_NAMES.has(name)) return name + fingerprint(script);
   if (name !== '') {
-    return withoutFileScheme(shownName(name)) + (script.hasNamesake ? fingerprint(script) : '');
+    return withoutFileScheme(shownName(name)) + (script.hasNameClash ? fingerprint(script) : '');
   }
   if (!script.isEval) return `[script]${fingerprint(script)}`;
   const maker = script.source?.startsWith('(function anonymous(') ? 'new Function' : 'eval';
   return `[${maker}${script.evalCaller ? ` in ${script.evalCaller}` : ''}]${fingerprint(script)}`;
 }
 
-/** What an inline map is relative to. A `sourceURL` may be a mere label for a script that has a path. */
+/**
+ * The file that an inline map's entries are relative to. An absolute path is preferred, since a `sourceURL` may be
+ * only a label.
+ */
 export function mapBaseFile(script: ScriptInput): string {
   const paths = [script.sourceUrl, script.name].map((name) => withoutFileScheme(shownName(name)));
   return paths.find(isAbsolute) ?? scriptFile(script);
@@ -83,18 +87,19 @@ export interface MapOrigin {
 function folderOf({ file, cwd }: MapOrigin): string {
   if (URL_SCHEME.test(file) || file.startsWith('[')) return cwd;
   const path = joinPath(cwd, file);
-  return flavorOf(path).dirname(path);
+  return pathStyleOf(path).dirname(path);
 }
 
 /** webpack names sources relative to its context, which is usually the project's folder and is not in the map. */
 function guessWebpackContext(origin: MapOrigin, packageName: string): string {
   const folder = folderOf(origin);
-  const { sep } = flavorOf(folder);
+  const { sep } = pathStyleOf(folder);
   const parts = folder.split(sep);
   const output = parts.findLastIndex((part) => OUTPUT_FOLDERS.has(part));
   const project = packageName === '' ? -1 : parts.lastIndexOf(posix.basename(packageName));
   const cwdDepth = (folder + sep).startsWith(origin.cwd + sep) ? origin.cwd.split(sep).length : -1;
-  // A process may be started inside its output folder, which is then no sign of the project's.
+  // The working folder is ignored if it is the output folder itself, since it then says nothing about the project's
+  // folder.
   const depth = Math.max(output, project < 0 ? -1 : project + 1, cwdDepth === output + 1 ? -1 : cwdDepth);
   return depth < 0 ? folder : parts.slice(0, depth).join(sep) + sep;
 }

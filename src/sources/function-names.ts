@@ -1,7 +1,7 @@
 // Names the functions of an original file as V8 would if it ran that file, whatever a build renamed.
 import type { Node } from '@babel/types';
 
-/** Looks through what TypeScript erases. */
+/** The expression inside any type assertions, which TypeScript erases. */
 export function withoutTypes(node: Node): Node {
   while (
     node.type === 'TSAsExpression' ||

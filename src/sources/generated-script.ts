@@ -8,6 +8,7 @@ const UNKNOWN: types.LineAndColumn = { line: 0, column: 0 };
 /** Jest before 30 puts this before a module's first line, and gives V8 no column offset for it. */
 const JEST_WRAPPER = /^\(\{"Object\.<anonymous>":function\([^)]*\)\{/;
 
+/** Moves a position by some lines. Only a position on `firstLine` also moves by `columns`. */
 function shifted({ line, column }: types.LineAndColumn, lines: number, columns: number, firstLine = 1) {
   return { line: line + lines, column: column > 0 && line === firstLine ? column + columns : column };
 }
@@ -37,7 +38,7 @@ export class GeneratedScript implements types.ResolvedScript {
   }
 
   site(position: types.ScriptPosition, fn: types.FunctionInput): types.ResolvedSite {
-    // Spreading the position would give each site a shape of its own, which is slow.
+    // The fields are listed because spreading would give each site its own hidden class, which is slow.
     const { file, line, column } = this.locate(position);
     return { file, line, column, function: this.function(fn), callText: () => this.textAt(position, fn) };
   }
@@ -76,6 +77,7 @@ export class GeneratedScript implements types.ResolvedScript {
     return this.syntax?.indexAt(offset, end === undefined ? 0 : this.offsetOf(fn.start), end);
   }
 
+  /** Takes the script's line and column offsets out of a position that V8 gave. */
   private inText(position: types.LineAndColumn): types.LineAndColumn {
     return shifted(position, -this.lineOffset, -this.columnOffset, 1 + this.lineOffset);
   }

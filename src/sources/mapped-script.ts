@@ -1,6 +1,6 @@
 import type { Construct } from './constructs';
 import type { GeneratedScript } from './generated-script';
-import { type FoundFunction, LostFunctions } from './lost-functions';
+import { type MatchedFunction, UnmappedFunctions } from './unmapped-functions';
 import { originalExpression } from './original-expression';
 import { OriginalFile, topLevelOf } from './original-file';
 import type { Mapping, MapSource, SourceMap } from './source-map';
@@ -23,10 +23,13 @@ function locationOf({ source, line, column }: Mapping): types.SourceLocation {
 /** A script seen through its source map. */
 export class MappedScript implements types.ResolvedScript {
   readonly file: string;
-  /** Code that the map leaves out needs another name where a loader compiled a file under its own path. */
+  /**
+   * The file name for code that the map does not cover. It gets a suffix if a loader compiled a file under the
+   * original's own path.
+   */
   private readonly generatedFile: string;
   private readonly originals = new Map<MapSource, OriginalFile>();
-  private readonly lostFunctions: LostFunctions;
+  private readonly unmappedFunctions: UnmappedFunctions;
   private readonly faults = new Set<string>();
 
   constructor(
@@ -34,7 +37,7 @@ export class MappedScript implements types.ResolvedScript {
     private readonly map: SourceMap,
   ) {
     this.file = generated.file;
-    this.lostFunctions = new LostFunctions(map, (source) => this.original(source));
+    this.unmappedFunctions = new UnmappedFunctions(map, (source) => this.original(source));
     this.generatedFile = map.sources.has(this.file) ? `${this.file} (generated)` : this.file;
   }
 
@@ -64,31 +67,36 @@ export class MappedScript implements types.ResolvedScript {
     return [...this.faults].map((fault) => `The source map of ${this.file} ${fault}`);
   }
 
+  /** The original site of a position that has both a line and a column. */
   private exactSite(position: types.ScriptPosition, at: types.LineAndColumn, fn: types.FunctionInput) {
-    const lost = this.lostFunction(fn);
-    if (lost) return this.siteInLostFunction(position, fn, lost);
+    const unmapped = this.unmappedFunction(fn);
+    if (unmapped) return this.siteInUnmappedFunction(position, fn, unmapped);
     const mapping = this.map.at(at);
     const start = this.generated.unwrapped(fn.start);
-    // A mapping from before the function is that of other code, which a bundler's helper happens to follow.
+    // A mapping from before the function's start belongs to other code. This happens when a bundler's unmapped helper
+    // follows mapped code.
     if (!mapping || (start && precedes(mapping.generated, start) && this.map.hasColumns(at)))
       return undefined;
     const target = this.follow(mapping);
     if (!target) return { ...locationOf(mapping), function: this.function(fn), callText: () => undefined };
     const { original } = target;
     const distance = at.column - mapping.generated.column;
-    const twin = this.twinOf(position, distance, fn, original, target.offset);
-    if (!twin && this.isMappedByInnerFunction(position, distance, fn)) return undefined;
-    const offset = twin?.anchor ?? target.offset;
+    const expression = this.originalExpressionAt(position, distance, fn, original, target.offset);
+    if (!expression && this.isMappedByInnerFunction(position, distance, fn)) return undefined;
+    const offset = expression?.anchor ?? target.offset;
     return {
-      ...(twin ? original.locate(offset) : locationOf(mapping)),
-      // By the site and not the frame, since builds inline functions and add their own.
-      function: original.functionAround(twin?.start ?? offset, twin?.end) ?? this.function(fn),
+      ...(expression ? original.locate(offset) : locationOf(mapping)),
+      // The function is found from the site and not from the frame, since builds inline functions and add their own.
+      function: original.functionAround(expression?.start ?? offset, expression?.end) ?? this.function(fn),
       callText: () => original.textAt(offset),
     };
   }
 
-  /** `distance` is how far before the position its mapping lies. */
-  private twinOf(
+  /**
+   * The original of the expression at a generated position. `distance` is how many columns before the position its
+   * mapping lies.
+   */
+  private originalExpressionAt(
     position: types.ScriptPosition,
     distance: number,
     fn: types.FunctionInput,
@@ -107,7 +115,10 @@ export class MappedScript implements types.ResolvedScript {
     );
   }
 
-  /** The call in a bundle's `(() => { ... })()` follows the mapping of the last statement inside. */
+  /**
+   * Whether the nearest mapping is inside a function that ends before the position. In a bundle's `(() => { ...
+   * })()`, the final call would otherwise take the mapping of the last statement inside.
+   */
   private isMappedByInnerFunction(
     position: types.ScriptPosition,
     distance: number,
@@ -122,7 +133,7 @@ export class MappedScript implements types.ResolvedScript {
   }
 
   /** The original of a function that lies in mapped code but has no mapping of its own. */
-  private lostFunction(fn: types.FunctionInput): FoundFunction | undefined {
+  private unmappedFunction(fn: types.FunctionInput): MatchedFunction | undefined {
     const [start, end] = [this.generated.unwrapped(fn.start), this.generated.unwrapped(fn.end)];
     if (!start || !end || isTopLevel(fn, start) || start.line !== end.line) return undefined;
     const last = this.map.at({ line: end.line, column: end.column - 1 });
@@ -130,9 +141,10 @@ export class MappedScript implements types.ResolvedScript {
     const offset = this.generated.offsetOf(fn.start) ?? 0;
     const index = this.generated.indexAt(offset, fn);
     const own = index?.around(offset).find(({ kind }) => kind === 'function');
-    // One with no steps is as likely a bundler's getter for an export.
+    // A function with no calls, awaits or property reads cannot be matched, and may well be a bundler's getter for an
+    // export.
     if (!index || !own || index.stepsOf(own).length === 0) return undefined;
-    const found = this.lostFunctions.find(index, this.generated.input.source ?? '', own);
+    const found = this.unmappedFunctions.find(index, this.generated.input.source ?? '', own);
     this.faults.add(
       found
         ? 'leaves out functions that a minifier moved. Some were matched to their originals by their calls and property names.'
@@ -141,10 +153,10 @@ export class MappedScript implements types.ResolvedScript {
     return found;
   }
 
-  private siteInLostFunction(
+  private siteInUnmappedFunction(
     position: types.ScriptPosition,
     fn: types.FunctionInput,
-    { original, definition, steps, generatedSteps }: FoundFunction,
+    { original, definition, steps, generatedSteps }: MatchedFunction,
   ): types.ResolvedSite | undefined {
     const offset = this.generated.offsetOf(position) ?? 0;
     const expression = this.generated.indexAt(offset, fn)?.expressionAt(offset);
@@ -154,7 +166,7 @@ export class MappedScript implements types.ResolvedScript {
     return { ...original.locate(step.anchor), function: original.describe(definition), callText };
   }
 
-  /** A frame that has only just entered its function, or is in a class's default constructor. */
+  /** The site of a frame that has only just entered its function, or is in a class's default constructor. */
   private entrySite(fn: types.FunctionInput): types.ResolvedSite | undefined {
     const described = this.originalFunction(fn);
     if (!described) return undefined;
@@ -165,7 +177,10 @@ export class MappedScript implements types.ResolvedScript {
     return { file, line, column, function: described, callText };
   }
 
-  /** Fallback engines give a line alone, which says nothing where it holds many original ones. */
+  /**
+   * The site for a line with no column, as the fallback engines give. It is unknown if the generated line holds
+   * several original lines.
+   */
   private lineSite(line: number, fn: types.FunctionInput): types.ResolvedSite | undefined {
     const lineStart = { line, column: 1 };
     let first = this.map.at(lineStart);
@@ -190,8 +205,8 @@ export class MappedScript implements types.ResolvedScript {
       const [only] = this.map.sources.keys();
       return this.map.sources.size === 1 ? topLevelOf(only) : undefined;
     }
-    const lost = this.lostFunction(fn);
-    if (lost) return lost.original.describe(lost.definition);
+    const unmapped = this.unmappedFunction(fn);
+    if (unmapped) return unmapped.original.describe(unmapped.definition);
     const head = this.map.at(start);
     const headTarget = head && this.follow(head);
     const definition = headTarget?.original.definitionAt(headTarget.offset);
@@ -204,7 +219,7 @@ export class MappedScript implements types.ResolvedScript {
     // A function that the compiler added, such as the generator in an `async` one, is part of its original.
     const target = inside && this.follow(inside);
     const holder = target?.original.functionAround(target.offset);
-    if (holder) return { ...holder, isHolder: true };
+    if (holder) return { ...holder, isEnclosing: true };
     const nearest = head ?? inside;
     return nearest && { name: this.nameInMap(fn, start), ...locationOf(nearest) };
   }

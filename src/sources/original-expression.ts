@@ -1,5 +1,5 @@
-// Tools differ in which tokens they map and in how they spell a call, so a mapping only comes near a site.
-// This finds the very expression, from the syntax on both sides of the mapping.
+// Tools differ in which tokens they map and in how they spell a call, so a mapping only lands near a site. This file
+// finds the exact original expression, by comparing the syntax on both sides of the mapping.
 import type { Construct } from './constructs';
 import type { SyntaxIndex } from './syntax-index';
 
@@ -10,12 +10,15 @@ interface MappedPoint {
   readonly offset: number;
 }
 
-/** Minifiers drop the `new` before `Error` and `Array`. */
+/** A construct's kind, with `new` counted as a call, because minifiers drop the `new` before `Error` and `Array`. */
 export function familyOf({ kind }: Construct): Construct['kind'] {
   return kind === 'new' ? 'call' : kind;
 }
 
-/** Expressions like `model` whose head holds the point, innermost first: both calls, at the `f` of `f()()`. */
+/**
+ * The expressions of the same family as `model` whose head holds the point, innermost first. At the `f` of `f()()`,
+ * that is both calls.
+ */
 function headsAt({ index, offset }: MappedPoint, model: Construct) {
   const around = index.around(offset);
   const isHead = (each: Construct) =>
@@ -30,7 +33,10 @@ export function propertyName(text: string, { anchor }: Construct): string {
   return /^\.([\w$]+)/.exec(text.slice(anchor - 1, anchor + 100))?.[1] ?? '';
 }
 
-/** For code that a minifier rewrote and left unmapped: the only such expression in the rest of the statement. */
+/**
+ * For code that a minifier rewrote and left unmapped. Returns the matching expression in the rest of the original
+ * statement, if there is exactly one.
+ */
 function onlyMatchAfter(expression: Construct, generated: MappedPoint, original: MappedPoint) {
   const statement = original.index.statementAt(original.offset);
   if (statement?.kind !== 'statement') return undefined;
@@ -50,11 +56,13 @@ export function originalExpression(
   const only =
     generated.offset < expression.start ? onlyMatchAfter(expression, generated, original) : undefined;
   if (only) return only;
-  const ours = headsAt(generated, expression);
-  const theirs = headsAt(original, expression);
-  const rank = Math.max(0, ours.all.indexOf(expression));
-  // The compiler added this one, such as a helper for the `[...a]` in `[...a].sort()`.
-  if (rank === 0 && ours.countInFunction > theirs.countInFunction) return undefined;
+  const generatedHeads = headsAt(generated, expression);
+  const originalHeads = headsAt(original, expression);
+  const rank = Math.max(0, generatedHeads.all.indexOf(expression));
+  // The compiler added this expression. An example is the helper call for the `[...a]` in `[...a].sort()`.
+  if (rank === 0 && generatedHeads.countInFunction > originalHeads.countInFunction) return undefined;
   // A call of the function that the site is in, as in `(() => { site })()`, is not the site.
-  return rank >= theirs.countInFunction && rank < ours.countInFunction ? undefined : theirs.all[rank];
+  return rank >= originalHeads.countInFunction && rank < generatedHeads.countInFunction
+    ? undefined
+    : originalHeads.all[rank];
 }

@@ -3,7 +3,7 @@ import type * as Babel from '@babel/parser';
 
 type Program = Babel.ParseResult['program'];
 
-/** A syntax tree takes some tens of bytes for each character. */
+/** A limit on memory, since a syntax tree takes some tens of bytes for each character. */
 const MAX_PARSED_LENGTH = 32 * 2 ** 20;
 
 /** A function cut out of its script is not a valid program, so every rule about context is off. */
@@ -48,6 +48,7 @@ export function parseModule(text: string, file: string): { program: Program; err
   return parsed && { program: parsed.program, errors: parsed.errors?.length ?? 0 };
 }
 
+/** The parse runs inside a `vm` script, because its timeout can stop synchronous code. */
 let deadlineContext: { work?: () => Program | undefined } | undefined;
 
 /**

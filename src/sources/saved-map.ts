@@ -1,4 +1,4 @@
-// From a profile's source map record to a map that fits its script.
+// Loads a script's source map from its record in the profile, and checks that the map fits the script.
 import { MapStatus } from '../profile/records';
 import { inlineMap } from '../wire/inline-map';
 import { withoutSecrets } from '../wire/script-names';

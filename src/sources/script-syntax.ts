@@ -1,18 +1,24 @@
-import { Blocks, type Range } from './blocks';
+import { BraceIndex, type OffsetRange } from './blocks';
 import { collectConstructs } from './constructs';
 import { partitionPoint } from './line-table';
 import { parseJavaScript } from './parse';
 import { SyntaxIndex } from './syntax-index';
 
-/** Longer functions are parsed in outline. They are few, but stand at the bottom of most stacks. */
+/**
+ * A longer function is parsed in outline, with the blocks that do not hold the offset emptied. Such functions are
+ * few, but most stacks start in one.
+ */
 const LONG_FUNCTION = 64 * 1024;
 
-/** V8 starts a function at its parameters. One of these makes it an expression again; arrows need nothing. */
+/**
+ * V8's extent of a function starts at its parameters. One of these prefixes turns that text back into an expression.
+ * The bare `(` is for arrows.
+ */
 const FUNCTION_OPENINGS = ['(async function*', '(', '(function'];
 
 interface Outlines {
-  /** Each holds the whole of the parts listed with it. */
-  readonly parsed: { readonly parts: readonly Range[]; readonly index: SyntaxIndex }[];
+  /** The outlines parsed so far. Each index is complete for the ranges in its `parts`. */
+  readonly parsed: { readonly parts: readonly OffsetRange[]; readonly index: SyntaxIndex }[];
   parsedLength: number;
 }
 
@@ -20,11 +26,11 @@ interface Outlines {
 export class ScriptSyntax {
   private readonly whole = new Map<string, SyntaxIndex | undefined>();
   private readonly outlines = new Map<string, Outlines>();
-  private blocks?: Blocks;
+  private blocks?: BraceIndex;
 
   constructor(private readonly source: string) {}
 
-  /** An index that covers `offset`, which lies in the function of this extent if that is known. */
+  /** An index that covers `offset`. `start` and `end` are the extent of the function around it, if that is known. */
   indexAt(offset: number, start = 0, end = this.source.length): SyntaxIndex | undefined {
     const inFunction = start <= offset && offset <= end && end <= this.source.length;
     return (
@@ -33,7 +39,7 @@ export class ScriptSyntax {
     );
   }
 
-  private indexIn(range: Range, offset: number): SyntaxIndex | undefined {
+  private indexIn(range: OffsetRange, offset: number): SyntaxIndex | undefined {
     const key = range.join();
     if (this.whole.has(key)) return this.whole.get(key);
     const outline = range[1] - range[0] > LONG_FUNCTION ? this.outlineIndex(key, range, offset) : undefined;
@@ -42,7 +48,7 @@ export class ScriptSyntax {
     return this.whole.get(key);
   }
 
-  private outlineIndex(key: string, range: Range, offset: number): SyntaxIndex | undefined {
+  private outlineIndex(key: string, range: OffsetRange, offset: number): SyntaxIndex | undefined {
     const outlines = this.outlines.get(key) ?? { parsed: [], parsedLength: 0 };
     this.outlines.set(key, outlines);
     for (const { parts, index } of outlines.parsed) {
@@ -50,14 +56,14 @@ export class ScriptSyntax {
       if (part < parts.length && parts[part][0] <= offset) return index;
     }
     try {
-      this.blocks ??= new Blocks(this.source);
+      this.blocks ??= new BraceIndex(this.source);
     } catch {
       // A literal of many megabytes can exhaust a regular expression's stack.
       return undefined;
     }
     const parts = this.blocks.outline(range, offset);
     outlines.parsedLength += parts.reduce((sum, [start, end]) => sum + end - start, 0);
-    // From here on, one full parse is the cheaper way.
+    // The outlines have now cost as much as parsing the whole range, so do that instead.
     if (outlines.parsedLength >= range[1] - range[0]) return undefined;
     const index = this.parse(parts);
     if (index) outlines.parsed.push({ parts, index });
@@ -65,7 +71,7 @@ export class ScriptSyntax {
   }
 
   /** Parses these parts of the source as one text, and indexes them by their offsets in the source. */
-  private parse(parts: readonly Range[]): SyntaxIndex | undefined {
+  private parse(parts: readonly OffsetRange[]): SyntaxIndex | undefined {
     const body = parts.map(([start, end]) => this.source.slice(start, end)).join('');
     const isScript = parts[0][0] === 0 && parts[parts.length - 1][1] === this.source.length;
     for (const opening of isScript ? [''] : FUNCTION_OPENINGS) {
@@ -78,7 +84,7 @@ export class ScriptSyntax {
         const part = partitionPoint(parts.length, (each) => partStarts[each] <= offset) - 1;
         return part < 0 ? parts[0][0] : parts[part][0] + offset - partStarts[part];
       };
-      // The first construct of a function is the statement that was made to hold it.
+      // For a function, the first construct is the statement that wraps it, which is not in the source.
       const constructs = collectConstructs(program, text).slice(isScript ? 0 : 1);
       return new SyntaxIndex(
         constructs.map(({ kind, start, end, anchor, headEnd, textStart, name }) => ({

@@ -4,7 +4,7 @@ import { type MapOrigin, originalFile } from './file-names';
 import { partitionPoint } from './line-table';
 import type { LineAndColumn } from './types';
 
-/** Decoding makes an array of every line and mapping. */
+/** A limit on memory, since decoding makes an array for every line and every mapping. */
 const MAX_MAPPINGS = 10_000_000;
 
 export interface MapSource {
@@ -21,7 +21,7 @@ export interface Mapping extends LineAndColumn {
 type Json = Readonly<Record<string, unknown>>;
 
 /** A plain map, or one of those that make up a sectioned one. Its own lines and columns start at 0. */
-interface Section {
+interface MapSection {
   readonly line: number;
   readonly column: number;
   readonly lines: readonly (readonly TraceMapping.SourceMapSegment[])[];
@@ -54,7 +54,10 @@ function parseJson(text: string): Json {
   return json;
 }
 
-/** The plain maps in a map, in order. The library's own flattening would allocate every line up to an offset. */
+/**
+ * The plain maps inside a sectioned map, in order. The library's own flattening is not used, as it allocates every
+ * line up to a section's offset.
+ */
 function plainMaps(root: Json): { map: Json; line: number; column: number }[] {
   const plain = [];
   const pending = [{ map: root, line: 0, column: 0 }];
@@ -75,8 +78,9 @@ function plainMaps(root: Json): { map: Json; line: number; column: number }[] {
 export class SourceMap {
   /** By file. */
   readonly sources = new Map<string, MapSource>();
-  private readonly sections: Section[] = [];
+  private readonly sections: MapSection[] = [];
   private mappingCount = 0;
+  /** For each original, the sorted positions that mappings point to. Built on first use. */
   private targets?: Map<MapSource | undefined, number[]>;
 
   /** Throws for a broken map, with a message that completes "it was not used, as". */
@@ -152,7 +156,7 @@ export class SourceMap {
     return keys[first] < key(end.line, end.column);
   }
 
-  private find(position: LineAndColumn): { section: Section; line: number; index: number } | undefined {
+  private find(position: LineAndColumn): { section: MapSection; line: number; index: number } | undefined {
     const [line, column] = [position.line - 1, position.column - 1];
     const begun = partitionPoint(this.sections.length, (index) => {
       const each = this.sections[index];
@@ -169,7 +173,7 @@ export class SourceMap {
     return { section, line: line - section.line, index };
   }
 
-  private mapping(section: Section, line: number, index: number): Mapping | undefined {
+  private mapping(section: MapSection, line: number, index: number): Mapping | undefined {
     const segment = section.lines[line]?.[index];
     if (segment === undefined || segment.length === 1) return undefined;
     const source = section.sources[segment[1]];
@@ -187,8 +191,8 @@ export class SourceMap {
   }
 
   /**
-   * Bundlers list a file once for each loader that read it. Each different text needs a name of its own, and so
-   * does an entry that had a query and has no text to compare.
+   * Bundlers list a file once for each loader that read it, so one path can have several texts. Each different text
+   * gets a numbered name. So does an entry that had a query and has no text to compare.
    */
   private addSource(file: string, text: string | undefined, hadQuery: boolean): MapSource {
     const known = this.sources.get(file);
@@ -198,7 +202,7 @@ export class SourceMap {
     return source;
   }
 
-  private decode(mappings: string): Section['lines'] {
+  private decode(mappings: string): MapSection['lines'] {
     if (/[^A-Za-z\d+/,;]/.test(mappings)) throw new Error('its mappings are not valid');
     for (const separator = /[,;]/g; separator.test(mappings);) {
       if (++this.mappingCount > MAX_MAPPINGS) throw new Error('it has over 10 million mappings');

@@ -46,7 +46,8 @@ export class SyntaxIndex {
       if (construct.kind === 'function') nestedEnd = construct.end;
       else if (isExpression(construct)) steps.push(construct);
     }
-    // Looking a method up is part of its call, and its turn changes when a minifier inlines an argument.
+    // A method's lookup is dropped in favour of its call. Its place in the order changes when a minifier inlines an
+    // argument.
     const calls = new Set(steps.filter(({ kind }) => kind === 'call').map(({ anchor }) => anchor));
     return steps
       .filter(({ kind, anchor }) => kind !== 'property' || !calls.has(anchor))
@@ -68,7 +69,10 @@ export class SyntaxIndex {
     return placed.find(({ kind }) => kind !== 'property') ?? placed[0];
   }
 
-  /** An operation among a call's arguments. Its statement would read as if the call were the site. */
+  /**
+   * The operation at this offset, if it is among a call's arguments. Showing its whole statement would suggest that
+   * the call is the site.
+   */
   private argumentOperationAt(offset: number): Construct | undefined {
     const around = this.around(offset);
     const holder = around.find(({ kind }) => kind !== 'operator' && kind !== 'property');
@@ -95,7 +99,7 @@ export function excerpt(text: string, start: number, end: number): CallText | un
   while (start < end && /\s/.test(text[start])) start++;
   while (start < end && /[\s;]/.test(text[end - 1])) end--;
   if (start >= end) return undefined;
-  // Enough to fill the line however deep the indentation, without reading all of a huge call.
+  // Read enough to fill the line however deep the indentation is, but not all of a huge call.
   const readEnd = Math.min(end, start + 10 * MAX_TEXT_LENGTH);
   const lines = text.slice(start, readEnd).split(/[\r\n\u2028\u2029]/);
   let line = '';

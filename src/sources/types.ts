@@ -13,8 +13,8 @@ export interface ScriptInput {
   /** The working directory of the profiled process. */
   readonly cwd: string;
   /** Whether a different script has the same name, now that their queries are gone. */
-  readonly hasNamesake?: boolean;
-  /** Of a source that was left out for its size. */
+  readonly hasNameClash?: boolean;
+  /** A hash of the source, if the source was left out for its size. */
   readonly hash?: number;
   readonly source?: string;
   /** Each line's length with its terminator. Stands in for a source that was left out. */
@@ -25,7 +25,7 @@ export interface ScriptInput {
 }
 
 export interface SourceMapInput {
-  /** 0: `content` is the map. 1: the map is inline in the source. 2: `content` says why it is missing. */
+  /** A `MapStatus`. If it is `saved`, `content` is the map. If it is `unreadable`, `content` says why. */
   readonly status: number;
   readonly location: string;
   readonly content: string;
@@ -54,8 +54,11 @@ export interface SourceLocation extends LineAndColumn {
 /** A function and where it is defined. The name is empty for an anonymous one and for a file's top level. */
 export interface ResolvedFunction extends SourceLocation {
   readonly name: string;
-  /** A build added the function that ran, and this one only holds its code. Their calls are not the same. */
-  readonly isHolder?: boolean;
+  /**
+   * True if a build added the function that ran, and this is only the original around its code. The two have
+   * different call counts.
+   */
+  readonly isEnclosing?: boolean;
 }
 
 export interface CallText {

@@ -1,3 +1,5 @@
+// The beta distribution, from which the binomial, Student and gamma figures in this folder are computed.
+
 const HALF_LOG_TWO_PI = 0.5 * Math.log(2 * Math.PI);
 /** From here up, five terms of Stirling's series are good to the last bit. */
 const STIRLING_FROM = 15;

@@ -1,4 +1,5 @@
-// Samples taken at a fixed period are not independent. How much a share varies over a run tells by how much.
+// Samples that are taken at a fixed period are not independent, so their intervals must be widened. The amount is
+// estimated from how much a share varies between consecutive blocks of a run.
 
 export const BLOCKS = 20;
 /** With fewer samples, blocks are too small to tell anything. */

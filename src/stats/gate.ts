@@ -1,13 +1,16 @@
 import { holm } from './multiplicity';
 import type { RatioTest } from './ratio';
 
-/** The most that the chance of a false alarm, or the share of false flags, may be. */
+/**
+ * The significance level. It bounds the chance of a false alarm, or the expected share of flagged changes that are
+ * false.
+ */
 export const LEVEL = 0.05;
 export const FEWEST_GATE_RUNS = 3;
-/** The gate tests the sites with this share of all samples. Each further test would weaken the others. */
+/** The gate tests only sites with at least this share of all samples, because each further test weakens the others. */
 export const LEAST_GATED_SHARE = 0.01;
 
-/** Which ratios are above 1 + `margin`, with one chance of a false alarm shared by all. */
+/** Which ratios are significantly above 1 + `margin`. The chance of any false alarm among them is at most `LEVEL`. */
 export function pastMargin(tests: readonly RatioTest[], margin: number): boolean[] {
   return holm(tests.map((test) => test.pValueAbove(1 + margin))).map((pValue) => pValue <= LEVEL);
 }

@@ -1,4 +1,5 @@
-// Adjusted p-values, in the order given. Reject those at or below the level.
+// Corrections for running many tests at once. Each returns adjusted p-values in the order given, and a test is
+// significant if its adjusted value is at or below the level.
 
 function ascending(pValues: readonly number[]): number[] {
   return [...pValues.keys()].sort((a, b) => pValues[a] - pValues[b]);

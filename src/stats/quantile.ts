@@ -2,7 +2,10 @@ import { betaCdf } from './beta';
 
 const ALPHA = 0.05;
 
-/** The least j at which the distribution function of Binomial(count, q) passes a test that stays true after it. */
+/**
+ * The least j for which `passes` is true of P(X ≤ j), where X is Binomial(count, q). `passes` must stay true for
+ * every larger j.
+ */
 function leastPassing(count: number, q: number, passes: (probability: number) => boolean): number {
   let [low, high] = [0, count];
   while (low < high) {

@@ -3,7 +3,7 @@ import { betaCdf } from './beta';
 import { clopperPearson, type Interval } from './share';
 import { studentCritical, studentTail } from './student';
 
-/** One entry a run. Hits over exposure is time per unit of work. */
+/** One entry for each run. A run's hits divided by its exposure is proportional to its time per unit of work. */
 export interface Counts {
   readonly hits: readonly number[];
   readonly exposures: readonly number[];
@@ -28,7 +28,7 @@ function twoSided(above: number, below = 1 - above): number {
   return Math.min(1, 2 * above, 2 * below);
 }
 
-/** Both sides as one binomial experiment: of all hits, how many fell after the change? */
+/** Treats both sides as one binomial experiment: of all the hits, how many fell after the change? */
 function pool(before: Counts, after: Counts) {
   const later = sum(after.hits);
   const all = sum(before.hits) + later;
@@ -60,6 +60,7 @@ export function ratioOfTheseRuns(before: Counts, after: Counts): RatioTest {
   };
 }
 
+/** Pearson's chi-squared statistic of one side's runs, against their common rate. */
 function pearson({ hits, exposures }: Counts): number {
   const rate = sum(hits) / sum(exposures);
   if (rate === 0) return 0;
@@ -71,6 +72,7 @@ export function dispersion(before: Counts, after: Counts): number {
   return Math.max(1, (pearson(before) + pearson(after)) / (before.hits.length + after.hits.length - 2));
 }
 
+/** Wilson's score interval for a share. */
 function wilson(hits: number, trials: number, z: number): Interval {
   if (trials === 0) return [0, 1];
   const middle = hits + (z * z) / 2;
@@ -79,7 +81,7 @@ function wilson(hits: number, trials: number, z: number): Interval {
   return [hits > 0 ? (middle - reach) / scale : 0, hits < trials ? (middle + reach) / scale : 1];
 }
 
-/** Quasi-Poisson: allows for sampling and for how runs differ. Needs two runs a side. */
+/** A quasi-Poisson test, which allows both for sampling and for how runs differ. It needs two runs on each side. */
 export function ratioAcrossRuns(before: Counts, after: Counts): RatioTest {
   const { later, all, ratio, shareAt, ratiosAt } = pool(before, after);
   const df = before.hits.length + after.hits.length - 2;
@@ -106,7 +108,7 @@ export function ratioOfTimes(before: readonly number[], after: readonly number[]
   const df = before.length + after.length - 2;
   const shift = later.mean - earlier.mean;
   const variance = ((earlier.squares + later.squares) / df) * (1 / before.length + 1 / after.length);
-  // Times that agree to the last bit must not turn rounding into a finding.
+  // The error has a floor. Otherwise, with identical times, a rounding error would look like a significant change.
   const error = Math.max(Math.sqrt(variance), 1e-9);
   const reach = studentCritical(df) * error;
   const pValueAbove = (limit: number) => studentTail((shift - Math.log(limit)) / error, df);

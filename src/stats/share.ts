@@ -23,11 +23,17 @@ export class ShareIntervals {
   readonly #lows = new Map<number, number>();
   readonly #highs = new Map<number, number>();
 
-  /** `lost` instants are not among `samples`. Each bound assumes the worst of them: none hit, or all did. */
+  /**
+   * `lost` counts sampling instants that are not among `samples`. The low bound assumes that none of them was a hit,
+   * and the high bound that all were.
+   */
   constructor(
     private readonly samples: number,
     private readonly lost = 0,
-    /** How many samples are worth one independent sample, for the share with these hits under these nodes. */
+    /**
+     * How many samples are worth one independent sample, for a share with this many hits. `tops` gives the call-tree
+     * nodes that the hits lie under.
+     */
     readonly inflationOf: (hits: number, tops?: () => ArrayLike<number>) => number = () => 1,
   ) {}
 
@@ -45,7 +51,7 @@ export class ShareIntervals {
     ];
   }
 
-  /** As `of`, but so wide that those of `count` shares all hold at once 95% of the time. */
+  /** Like `of`, but widened so that the intervals of `count` shares all hold at once 95% of the time (Bonferroni). */
   amongMany(count: number, hits: number, possibleHits = 0, tops?: () => ArrayLike<number>): Interval {
     const inflation = this.inflationOf(hits, tops);
     const worth = (this.samples + this.lost) / inflation;
@@ -60,7 +66,7 @@ export class ShareIntervals {
   }
 }
 
-/** How many times faster work gets when this share of it goes; null when nothing would be left. */
+/** How many times faster the work would be without this share of it. Null if the share is all of it. */
 export function speedupOf(share: number): number | null {
   return share < 1 ? 1 / (1 - share) : null;
 }

@@ -8,7 +8,10 @@ export function signTest(onlyA: number, onlyB: number): number {
   return more === 0 ? 1 : Math.min(1, 2 * betaCdf(0.5, more, fewer + 1));
 }
 
-/** Ranks from 1 for items in falling order. Those that cannot be told from a group's leader share its rank. */
+/**
+ * Ranks, from 1, for items in falling order. An item that does not differ significantly from the first of its group
+ * shares that item's rank.
+ */
 export function tiedRanks<Item>(
   items: readonly Item[],
   pValue: (leader: Item, other: Item) => number,

@@ -3,7 +3,10 @@ import type { Interval } from './share';
 
 const ALPHA = 0.05;
 
-/** A beta distribution with a huge second parameter is a gamma distribution, scaled. */
+/**
+ * A quantile of the gamma distribution with this mean and variance. It uses a beta distribution with a huge second
+ * parameter, which is a scaled gamma.
+ */
 function gammaQuantile(probability: number, mean: number, variance: number): number {
   const shape = mean ** 2 / variance;
   const huge = 1e7 + 1e3 * shape;

@@ -1,3 +1,4 @@
+// Writes and checks chunks. A chunk is a checksummed run of one stream's records, written with a single `write`.
 import { crc32 } from 'node:zlib';
 
 export const CHUNK_MAGIC = Uint8Array.of(0xf5, 0x43, 0x48, 0x4b);

@@ -2,7 +2,7 @@
 // native/sources/map_cleaner.h does the same.
 import { savedName, withoutMark } from './script-names';
 
-/** Minifiers also list string literals among a map's `names`. */
+/** Tells identifiers from string literals, which minifiers also list in a map's `names` and which are source text. */
 const IDENTIFIER = /^[\w$#.\u0080-\uffff]*$/;
 
 export function isObject(value: unknown): value is Readonly<Record<string, unknown>> {
@@ -16,11 +16,14 @@ export function parseMap(text: string): unknown {
 
 interface CleanMap {
   readonly json: string;
-  /** Whether a URL in the map had something that is not saved. */
+  /** Whether `savedName` changed a URL in the map. If so, the original map must not be saved. */
   readonly hadPrivateNames: boolean;
 }
 
-/** `map` is parsed JSON. Throws if its sections are nested deeper than the stack allows. */
+/**
+ * `map` is parsed JSON. Without `keepSources`, the texts of its files and its string literals are dropped too. Throws
+ * if its sections are nested deeper than the stack allows.
+ */
 export function cleanMap(map: unknown, keepSources: boolean): CleanMap {
   let hadPrivateNames = false;
   const savedUrl = (url: unknown) => {
@@ -32,10 +35,10 @@ export function cleanMap(map: unknown, keepSources: boolean): CleanMap {
   const each = (list: unknown, clean: (item: unknown) => unknown) =>
     Array.isArray(list) ? list.map(clean) : undefined;
 
-  /** A map, a section or a section's offset. */
+  /** Cleans a map, a section or a section's offset. No member's name has two meanings among the three. */
   const clean = (part: unknown): object | undefined => {
     if (!isObject(part)) return undefined;
-    // These two are not kept, but a secret in them keeps the map from being saved as it is.
+    // These two members are dropped. They are still checked, because a secret in either must set `hadPrivateNames`.
     savedUrl(part.file);
     savedUrl(part.url);
     const root = savedUrl(part.sourceRoot);

@@ -1,4 +1,5 @@
-// What is saved of a script's name, or of a URL in a source map. native/sources/script_names.cc has the same rule, and
+// Removes secrets from a script's name, or from a URL in a source map: credentials, the query, the fragment and the
+// content of a `data:` URL. This applies with or without sources. The native engine has the same rule in C++, and
 // test/profile/script-names.tsv holds the cases that both must pass.
 import { unescape } from 'node:querystring';
 import { crc32 } from 'node:zlib';
@@ -6,17 +7,19 @@ import { crc32 } from 'node:zlib';
 const LONGEST_NAME_BYTES = 1024;
 const LONGEST_PASSWORD = 256;
 
+/** The extensions of files that are written in, or compiled to, JavaScript. */
 export const SOURCE_CODE =
   /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro|coffee|civet|res|elm|purs|clj[sc]|kt|scala|dart)$/i;
 const OTHER_FILE = /\.(map|json|wasm|html|ejs)$/i;
+/** What `savedName` makes of a `data:` URL. */
 const DATA_CHECKSUM = /^data:#[\da-f]{8}$/;
 /** Bundlers put a `data:` URL inside the name that they give its module. */
 const INNER_DATA_URL = /data(:|%3a)((text|application)(\/|%2f)|[,;])/i;
 /** These tools write a package's name and a path into a URL without escaping them. */
 const BUNDLER_URL = /^(webpack|webpack-internal|turbopack):/;
-/** A scheme of one letter is a Windows drive. */
+/** A scheme needs two characters or more, because a single letter is a Windows drive. */
 const URL_START = /^([a-z][a-z\d+.-]{1,30}:|\/\/)/i;
-/** How reports and exports tell scripts of one name apart. */
+/** The hash that reports and exports append to tell scripts of the same name apart. */
 const FINGERPRINT = /#[\da-f]{8}$/;
 
 function checksum(text: string): string {
@@ -27,7 +30,7 @@ function checksum(text: string): string {
 function credentialsLength(rest: string): number {
   const host = /^[^/?#]*/.exec(rest)![0];
   if (host.includes('@')) return host.lastIndexOf('@') === 0 ? 0 : host.lastIndexOf('@') + 1;
-  // A colon that starts no port starts a password with an unescaped `/`, `?` or `#`.
+  // If the colon does not start a port number, it starts a password that holds an unescaped `/`, `?` or `#`.
   if (!host.includes(':') || host.startsWith('[') || /:\d*$/.test(host)) return 0;
   const at = rest.slice(0, host.length + LONGEST_PASSWORD).indexOf('@');
   if (at < 0 || rest[at - 1] === '/') return 0;
@@ -47,7 +50,7 @@ function withoutCredentials(name: string): string {
   return kept + name.slice(copied);
 }
 
-/** A saved name, less the `?` that stands for what was removed. */
+/** A saved name without its mark: the final `?` that `savedName` adds where it has removed something. */
 export function withoutMark(saved: string): string {
   return saved.endsWith('?') ? saved.slice(0, -1) : saved;
 }
@@ -65,7 +68,8 @@ function queryStart(name: string): number {
   const start = marks.slice(0, -1).find((at, index) => {
     const isInUrl = urlStart >= 0 && at >= urlStart;
     if (isInUrl && (name[at] === '?' || (name[at] === '#' && !BUNDLER_URL.test(name)))) return true;
-    // A file's path may hold these characters too, so there it takes `?key=` or two weaker signs.
+    // A file's path may hold `?` and `#` too. There a query must look like `?key=`, or show two of the weaker signs
+    // below.
     const part = name.slice(at, marks[index + 1]);
     const hasValue = part.includes('=');
     if (hasValue && !/^(#|%23)/.test(part)) return true;
@@ -105,7 +109,10 @@ export function savedLocation(url: string): string {
   return withoutMark(savedName(url));
 }
 
-/** The same rule for a name that people read. It keeps a fingerprint, as the name may come from an export. */
+/**
+ * `savedName` for a name that people will read, so without the final `?`. A fingerprint at the end is kept, because
+ * the name may come from one of our exports.
+ */
 export function shownName(name: string): string {
   if (isDataUrl(name)) return savedName(name).replace('data:', '[data URL]');
   const fingerprint = FINGERPRINT.exec(name)?.[0] ?? '';
@@ -114,10 +121,10 @@ export function shownName(name: string): string {
   return saved.endsWith('?') ? withoutMark(saved) : saved + fingerprint;
 }
 
-/** The same rule for a function's name, a title or a message, which may hold a URL among other words. */
+/** Applies `shownName` to each URL in a function's name, a title or a message. */
 export function withoutSecrets(label: string): string {
   if (!/\/\/|\?\w+=|data:/i.test(label)) return label;
-  // A `data:` URL may hold spaces.
+  // A `data:` URL may hold spaces, so it is taken to reach to the end of the label.
   return label.replace(/\bdata:[a-z]+\/[^]*|[^\s()]+/gi, (word) =>
     /:\/\/|\?\w+=|^data:[a-z]+\//i.test(word) ? shownName(word) : word,
   );

@@ -1,13 +1,13 @@
-// Streams that hold no samples, and say something about those that do.
+// A side stream holds no samples. It holds call counts, or the status of `--track` targets, for the sampled streams.
 import { StreamWriter } from './stream-writer';
 
-/** In rising order: the run's verdict on a target is the highest that any thread reached. */
+/** What became of a `--track` target. For the whole run, a reader takes the highest status that any thread wrote. */
 export const TargetStatus = { asked: 0, noSuchFunction: 1, refused: 2, tracked: 3 } as const;
 export type TargetStatus = (typeof TargetStatus)[keyof typeof TargetStatus];
 
 interface SideDescription {
   readonly holds: 'counts' | 'targets';
-  /** The `run`s whose samples the counts go with. Without it, they go with their own thread's. */
+  /** The `run`s whose samples the counts belong to. Without this, they belong to the samples of their own thread. */
   readonly countsFor?: readonly string[];
 }
 

@@ -102,7 +102,7 @@ export class StreamWriter {
     this.#record(RecordType.original, this.#body.uint(script).text(entry).text(text));
   }
 
-  /** `what` holds flags of `LeftOut`. */
+  /** Says that a limit kept part of a script out of the stream. `what` holds flags of `LeftOut`. */
   leftOut(script: number, what: number, hash: number): void {
     this.#record(RecordType.leftOut, this.#body.uint(script).uint(what).uint(hash));
   }
@@ -138,7 +138,7 @@ export class StreamWriter {
     return id;
   }
 
-  /** Times are rounded to whole microseconds. */
+  /** Adds a sample. Its times are rounded to whole microseconds. */
   sample(sample: SampleRecord): void {
     const { kind, state = ThreadState.unknown, stack = 0, weight = 1, spanMicros = 0, context = 0 } = sample;
     const timeMicros = Math.round(sample.timeMicros);
@@ -166,12 +166,12 @@ export class StreamWriter {
     this.#record(RecordType.notice, this.#body.uint(Math.round(timeMicros)).text(text));
   }
 
-  /** Writes a record of another stream as it is. What it defines keeps the id that it had there. */
+  /** Writes a record whose body is already encoded. If it is from another stream, the ids in it are not changed. */
   copy(type: number, body: Uint8Array): void {
     this.#payload.record(type, body);
   }
 
-  /** Writes whole records as they are. */
+  /** Writes records that are already encoded, each with its type and length. */
   append(records: Uint8Array): void {
     this.#payload.bytes(records);
   }
@@ -188,6 +188,7 @@ export class StreamWriter {
     return encodeChunk(this.#streamId, this.#chunks++, this.#payload.take());
   }
 
+  /** Stacks and samples are gathered between flushes, and each kind is written as one record. */
   #recordBatches(): void {
     if (this.#stackRuns.length > 0) this.#record(RecordType.stacks, this.#stackRuns);
     if (this.#samples.length > 0) this.#record(RecordType.samples, this.#samples);

@@ -1,3 +1,4 @@
+// The profiles of V8's own CpuProfiler. The fallback engines produce them, and .cpuprofile files hold them.
 import type { Profiler } from 'node:inspector';
 
 /** One function in one calling context, as V8's CpuProfiler gives it. Lines and columns are 1-based, or 0. */
@@ -11,7 +12,7 @@ export interface V8Node {
   /** Where the function starts. */
   readonly line: number;
   readonly column: number;
-  /** How the samples in which it was innermost fell on its lines. */
+  /** For each line of the function, how many samples had that line as their innermost position. */
   readonly lineHits: readonly { readonly line: number; readonly hits: number }[];
 }
 
@@ -28,13 +29,13 @@ export interface V8Profile {
 
 /** V8's CpuProfiler, already running. */
 export interface V8Profiler {
-  /** What it sampled since it started or was last asked. It goes on sampling. */
+  /** Returns the samples since the start or the last `take`, and goes on sampling. */
   take(): V8Profile;
-  /** The same, and it is freed. */
+  /** Like `take`, but stops the profiler and frees it. */
   stop(): V8Profile;
 }
 
-/** From a node as the inspector's protocol and .cpuprofile files give it. */
+/** Converts a node from the form that the inspector's protocol and .cpuprofile files use. */
 export function nodeFromProtocol(node: Profiler.ProfileNode): V8Node {
   const { id, children = [], callFrame, positionTicks = [] } = node;
   return {

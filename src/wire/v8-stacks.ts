@@ -1,21 +1,22 @@
-import { type FrameSort, sortOfLabel, sortOfTag } from '../profile/frame-labels';
+import { type ClassifiedFrame, classifyLabel, classifyTag } from '../profile/frame-labels';
 import { BUSY_KINDS, FunctionKind, Precision, SampleKind } from '../profile/records';
 import type { StreamWriter } from './stream-writer';
 import type { V8Node } from './v8-profile';
 import { nameWithoutSecrets } from './without-text';
 
-/** The innermost end of a sample. */
-export interface Leaf {
+/** What a sample records: its kind, and the id of its stack in the stream, or 0 for no stack. */
+export interface SampleLeaf {
   readonly kind: SampleKind;
   readonly stack: number;
 }
 
-export function sortOfNode({ name, scriptId, url }: V8Node): FrameSort {
-  if (url.startsWith('wasm://')) return sortOfTag('wasm', name);
+export function classifyNode({ name, scriptId, url }: V8Node): ClassifiedFrame {
+  if (url.startsWith('wasm://')) return classifyTag('wasm', name);
   if (scriptId !== '0') return { name, kind: FunctionKind.javascript, sampleKind: SampleKind.javascript };
-  return sortOfLabel(name) ?? sortOfTag('native', name);
+  return classifyLabel(name) ?? classifyTag('native', name);
 }
 
+/** The id that `ids` has for a key. The first time that a key is seen, `define` makes its id. */
 export function interned<Key>(ids: Map<Key, number>, key: Key, define: () => number): number {
   const id = ids.get(key) ?? define();
   ids.set(key, id);
@@ -23,8 +24,8 @@ export function interned<Key>(ids: Map<Key, number>, key: Key, define: () => num
 }
 
 /**
- * Writes the trees of V8's CpuProfiler as stacks. V8 knows only the function of a caller, so a caller stands at
- * its function's start, and the innermost frame on a line with no column.
+ * Writes the call trees of V8's CpuProfiler as stacks. V8 knows a caller's function but not the call's position, so a
+ * caller's frame is placed at its function's start. The innermost frame gets a line with no column.
  */
 export class V8Stacks {
   readonly #functions = new Map<string, number>();
@@ -37,16 +38,19 @@ export class V8Stacks {
     private readonly isOwnWork: (node: V8Node) => boolean = () => false,
   ) {}
 
-  /** Gives the leaf of a node's next sample. V8 says how many fell on each line but not which, so they go in turn. */
-  leavesOf(nodes: readonly V8Node[]): (node: number) => Leaf {
+  /**
+   * Returns a function that gives the leaf for a node's next sample. V8 says how many of a node's samples fell on
+   * each line, but not which ones. So the lines are handed out in turn, each as often as it was hit.
+   */
+  leavesOf(nodes: readonly V8Node[]): (node: number) => SampleLeaf {
     const byId = new Map(nodes.map((node) => [node.id, node]));
-    const leaves = new Map<number, { whole: Leaf; onLines: { leaf: Leaf; left: number }[] }>();
+    const leaves = new Map<number, { whole: SampleLeaf; onLines: { leaf: SampleLeaf; left: number }[] }>();
     const pending = nodes[0].children.map((id) => ({ id, parent: 0, inOwnWork: false }));
     for (let next; (next = pending.pop());) {
       const { id, parent, inOwnWork } = next;
       const node = byId.get(id);
       if (!node) continue;
-      const kind = sortOfNode(node).sampleKind;
+      const kind = classifyNode(node).sampleKind;
       if (kind >= BUSY_KINDS || inOwnWork || this.isOwnWork(node)) {
         leaves.set(id, {
           whole: { kind: kind >= BUSY_KINDS ? kind : SampleKind.own, stack: 0 },
@@ -59,11 +63,13 @@ export class V8Stacks {
         kind,
         stack: this.writer.stack(parent, this.#frame(node, line, column)),
       });
-      // A script's top level starts at its first character, which is no place to send a reader.
+      // A script's top level starts at its first character. That position would tell a reader nothing, so it is
+      // dropped.
       const isTopLevel = node.name === '' && node.line === 1 && node.column === 1;
       const whole = isTopLevel ? leafAt(0, 0) : leafAt(node.line, node.column);
-      // V8 can give a function the lines of one that it inlined; those above its start are plainly not its own.
-      // Its first line may hold other functions too, as in minified code, and its start tells it from them.
+      // V8 can credit a function with the lines of one that it inlined. Lines above its start cannot be its own, and
+      // are dropped. Hits on its first line are placed at its start, since minified code has many functions on one
+      // line.
       const lineHits = node.lineHits.filter(({ line }) => kind === SampleKind.javascript && line > node.line);
       leaves.set(id, {
         whole,
@@ -80,7 +86,7 @@ export class V8Stacks {
   }
 
   #frame(node: V8Node, line: number, column: number): number {
-    const { kind, name } = sortOfNode(node);
+    const { kind, name } = classifyNode(node);
     const script = kind === FunctionKind.javascript ? this.scriptOf(node) : undefined;
     const at = (line: number, column: number) =>
       script && line > 0 ? { line, column: Math.max(column, 0) } : undefined;

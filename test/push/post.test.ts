@@ -4,7 +4,8 @@ import { type Fault, faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
 import { pushFromOptions } from '../../src/modes/pushing/settings';
 import { backoffMillis } from '../../src/push/drain';
 import { post, retryAfterMillis } from '../../src/push/post';
-import { gapsIn, includes, type Range } from '../../src/push/ranges';
+import { pyroscope } from '../../src/push/pyroscope/index';
+import { gapsIn, includes, type PartRange } from '../../src/push/ranges';
 import { serve } from './support';
 
 const request = { query: {}, body: Buffer.from('profile') };
@@ -71,13 +72,18 @@ test.for<[string, Fault, string]>([
   ['an endless body', endless, 'failed'],
 ])('%s', async ([, fault, outcome], context) => {
   const { url } = await serve(context, () => fault);
-  expect(await post({ url: `${url}/ingest` }, request, context.signal)).toMatchObject({ outcome });
+  expect(await post(pyroscope, { url: `${url}/ingest` }, request, context.signal)).toMatchObject({ outcome });
 });
 
 test('a redirect is not followed', async (context) => {
   const elsewhere = await serve(context);
   const { url } = await serve(context, () => faults.status(307, { location: `${elsewhere.url}/ingest` }));
-  const answer = await post({ url: `${url}/ingest`, authorization: 'Bearer a' }, request, context.signal);
+  const answer = await post(
+    pyroscope,
+    { url: `${url}/ingest`, authorization: 'Bearer a' },
+    request,
+    context.signal,
+  );
   expect(answer).toMatchObject({
     outcome: 'misdirected',
     cause: expect.stringContaining('redirects are not followed'),
@@ -98,7 +104,7 @@ test('a server that echoes credentials gets none of them into a message', async 
     password: 'hunter/2',
     tenant: 'team-7',
   })!.destination();
-  expect(await post(destination, request, context.signal)).toEqual({
+  expect(await post(pyroscope, destination, request, context.signal)).toEqual({
     outcome: 'refused',
     isTooOld: false,
     cause: 'it answered 422 (invalid_argument: Basic *** *** ***:*** /ingest?key=*** [2J)',
@@ -130,7 +136,7 @@ test('back-off doubles up to a minute, with jitter', () => {
 });
 
 test('the gaps in a span are the numbers that no range includes', () => {
-  const range = fc.tuple(fc.nat(30), fc.nat(8)).map(([first, more]): Range => [first, first + more]);
+  const range = fc.tuple(fc.nat(30), fc.nat(8)).map(([first, more]): PartRange => [first, first + more]);
   const property = fc.property(range, fc.array(range, { maxLength: 6 }), (span, ranges) => {
     const gaps = gapsIn(span, ranges);
     for (let number = 0; number < 45; number++) {

@@ -4,9 +4,10 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test, type TestContext } from 'vitest';
 import type { ProfileData } from '../../src/profile/model';
-import { nameLabels } from '../../src/push/names';
 import { post } from '../../src/push/post';
-import { Pieces } from '../../src/push/requests';
+import { pyroscope as backend } from '../../src/push/pyroscope/index';
+import { nameLabels } from '../../src/push/pyroscope/names';
+import { withoutPatterns } from '../../src/wire/without-text';
 import { run, succeeded } from '../support/children';
 import { draw } from '../support/drawn';
 import { tempFolder } from '../support/folders';
@@ -18,14 +19,14 @@ const lines = (count: number, line: (index: number) => string) =>
 
 async function deliver(context: TestContext, data: ProfileData) {
   const pyroscope = await serve(context);
-  const pieces = new Pieces(data, sender);
+  const pieces = backend.cut(data, sender, 0);
   const millis = Date.now();
   for (let piece = 0; piece < pieces.count; piece++) {
     for (const request of [
-      pieces.request(piece, 'wall', millis + piece),
-      pieces.request(piece, 'cpu', millis + piece),
+      pieces.request(piece, 0, millis + piece),
+      pieces.request(piece, 1, millis + piece),
     ]) {
-      const send = () => post({ url: `${pyroscope.url}/ingest` }, request!, context.signal);
+      const send = () => post(backend, { url: `${pyroscope.url}/ingest` }, request!, context.signal);
       while (request && (await send()).outcome === 'failed' && pyroscope.server.violations.length === 0)
         await sleep(100);
     }
@@ -99,7 +100,7 @@ test('names that are source text, or hold credentials, are not sent', async (con
     c:1@DATA:text/javascript,SECRET() x1
     d:1@webpack:///./data:text/javascript;base64,SECRET x1
     e:1@https://ann:SECRET@cdn.test/e.js?key=SECRET x1`;
-  const { seen, samples } = await deliver(context, draw(drawing));
+  const { seen, samples } = await deliver(context, withoutPatterns(draw(drawing)));
   expect(samples().map(({ stack }) => stack.at(-1)?.replace(/#\w+/, ''))).toEqual([
     '[regexp]',
     'b [data URL]:1:1',
@@ -146,7 +147,7 @@ test.skipIf(spawnSync('go', ['version']).status !== 0)(
   'go tool pprof reads a request',
   async () => {
     const cwd = tempFolder({
-      'body.pb.gz': new Pieces(draw(WORK), sender).request(0, 'wall', Date.now())!.body,
+      'body.pb.gz': backend.cut(draw(WORK), sender, 0).request(0, 0, Date.now())!.body,
     });
     const { stdout } = await succeeded(
       run('go', ['tool', 'pprof', '-top', '-tagfocus=route=/a', 'body.pb.gz'], { cwd }),

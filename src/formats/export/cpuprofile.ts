@@ -1,3 +1,4 @@
+// Writes V8's .cpuprofile format.
 import { ProfilerError } from '../../base/errors';
 import { tagged } from '../../profile/frame-labels';
 import { NONE, type Stream } from '../../profile/model';
@@ -9,7 +10,10 @@ import { type Exported, jsonArray, SAMPLE_TAGS } from './exported';
 const ROOT_ID = 1;
 const idOf = (stack: number): number => (stack === NONE ? ROOT_ID : stack + ROOT_ID + 1);
 
-/** The path is of the machine that was profiled, so this platform's `pathToFileURL` will not do. */
+/**
+ * A path as a `file:` URL. `pathToFileURL` would follow this platform's rules, but the path is from the profiled
+ * machine.
+ */
 function urlOf(file: string): string {
   const isWindows = /^[a-z]:\\/i.test(file);
   if (!isWindows && !file.startsWith('/')) return file;
@@ -20,28 +24,31 @@ function urlOf(file: string): string {
 function stackOfInstant(exported: Exported, stream: Stream, row: number): number {
   if (exported.counts(stream, row)) return exported.stackOf(stream, row);
   const kind = stream.samples.kind[row];
-  return exported.under(NONE, kind > SampleKind.idle ? tagged(SAMPLE_TAGS[kind]) : '(idle)');
+  return exported.withLabelFrame(NONE, kind > SampleKind.idle ? tagged(SAMPLE_TAGS[kind]) : '(idle)');
 }
 
-/** Every instant at the slowest rate, one thread after another, as runs of one stack. */
+/**
+ * Every sampling instant, scaled to the slowest rate, one thread after another. `stacks[i]` repeats `counts[i]`
+ * times.
+ */
 function timeline(exported: Exported) {
   const stacks: number[] = [];
   const counts: number[] = [];
-  // Busy and other instants are rounded apart, so that the busy total is the report's.
-  const running = [0, 0];
+  // Busy instants are rounded separately from the others, so that the busy total equals the report's.
+  const runningTotals = [0, 0];
   for (const stream of exported.data.streams) {
     const scale = 1e6 / stream.rate / exported.periodMicros;
     stream.samples.weight.forEach((weight, row) => {
-      const sort = Number(exported.counts(stream, row));
-      const before = Math.round(running[sort]);
-      counts.push(Math.round((running[sort] += weight * scale)) - before);
+      const isBusy = Number(exported.counts(stream, row));
+      const before = Math.round(runningTotals[isBusy]);
+      counts.push(Math.round((runningTotals[isBusy] += weight * scale)) - before);
       stacks.push(stackOfInstant(exported, stream, row));
     });
   }
-  return { stacks, counts, total: Math.round(running[0]) + Math.round(running[1]) };
+  return { stacks, counts, total: Math.round(runningTotals[0]) + Math.round(runningTotals[1]) };
 }
 
-/** A node for each call site in each context, which stands at the site and not at its function's start. */
+/** One node for each distinct stack. A node's position is the call site, where V8 would give the function's start. */
 function* nodesJson(exported: Exported, hits: Float64Array): Generator<string> {
   const { firsts: parents, seconds: frames } = exported.stacks;
   const children = Array.from({ length: parents.length + 1 }, (): number[] => []);
@@ -71,7 +78,10 @@ function* nodesJson(exported: Exported, hits: Float64Array): Generator<string> {
   }
 }
 
-/** Samples are evenly spaced. Viewers weigh each by the gap after it, and random gaps would only add noise. */
+/**
+ * The samples are written evenly spaced. Viewers weigh a sample by the gap after it, so the real, random gaps would
+ * only add noise.
+ */
 export function* cpuProfileText(exported: Exported): Generator<string> {
   if (exported.lacks('counts')) {
     throw new ProfilerError(

@@ -4,22 +4,25 @@ import { type Tag, tagged } from '../../profile/frame-labels';
 import { type Clock, NONE, type ProfileData, type Stream, type Unknown } from '../../profile/model';
 import { FunctionKind, SampleKind } from '../../profile/records';
 import { lacks } from '../../profile/unknowns';
-import type { Place } from '../site-labels';
+import type { FilePosition } from '../site-labels';
 
-/** The place is the call site. A frame without one has the line 0. */
-export interface ExportedFrame extends Place {
+/** A frame as exports name it. Its own position is the call site, with line 0 if that is unknown. */
+export interface ExportedFrame extends FilePosition {
   /** Empty for an anonymous function. Tagged with its kind unless `isJavaScript`. */
   readonly name: string;
   readonly isJavaScript: boolean;
   /** Where its function starts. */
-  readonly start: Place;
+  readonly start: FilePosition;
 }
 
 interface StackTotal {
   readonly stack: number;
   /** A row of the profile's label sets. 0 unless the totals were asked for by labels. */
   readonly labelSet: number;
-  /** As in reports, at the slowest rate, but rounded. The roundings cancel out. */
+  /**
+   * The count that reports give, at the slowest rate, but as a whole number. Rounding carries over, so the sum stays
+   * right.
+   */
   readonly samples: number;
   readonly micros: number;
 }
@@ -32,22 +35,28 @@ function describeFrame({ frames, functions, sites }: ProfileData, frame: number)
   const site = frames.site[frame] === NONE ? undefined : sites[frames.site[frame]];
   const isJavaScript = kind === FunctionKind.javascript;
   const start = { file: file ?? library ?? '', line: line ?? 0, column: column ?? 0 };
-  const place = { file: site?.file ?? start.file, line: site?.line ?? 0, column: site?.column ?? 0 };
-  return { name: isJavaScript ? name : tagged(FUNCTION_TAGS[kind], name), isJavaScript, start, ...place };
+  const position = { file: site?.file ?? start.file, line: site?.line ?? 0, column: site?.column ?? 0 };
+  return { name: isJavaScript ? name : tagged(FUNCTION_TAGS[kind], name), isJavaScript, start, ...position };
 }
 
 export class Exported {
-  /** Frames that differ only in what no other format holds, such as their precision, are one here. */
+  /**
+   * The distinct frames. Frames that differ only in what other formats cannot hold, such as their precision, are
+   * merged.
+   */
   readonly frames: ExportedFrame[] = [];
-  /** (parent, frame), with parents first. It grows as `stackOf` is asked. */
+  /**
+   * The distinct stacks, as pairs of parent and frame, with parents first. This and `frames` grow as `stackOf` is
+   * called.
+   */
   readonly stacks = new PairTable();
-  /** The slowest stream's. */
+  /** The sampling period of the stream with the lowest rate. */
   readonly periodMicros: number;
   readonly #frameIndexes = new Map<string, number>();
   readonly #frameOfFrame: Int32Array;
   readonly #stackOfStack: Int32Array;
 
-  /** `counts` tells the samples that are in a report's denominator. */
+  /** `counts` says whether a sample is exported. It should pass the samples that a report takes as its 100%. */
   constructor(
     readonly data: ProfileData,
     readonly clock: Clock,
@@ -63,21 +72,24 @@ export class Exported {
     return lacks(this.data.streams, what);
   }
 
-  /** A sample's stack, with one more frame if it has none or its last does not tell the sample's kind. */
+  /**
+   * The exported stack of a sample. Other formats have no sample kinds, so a frame such as `[gc]` is added if the
+   * stack is empty or its last frame does not show the kind.
+   */
   stackOf({ samples }: Stream, row: number): number {
     const kind = samples.kind[row];
     const stack = this.#stack(samples.stack[row]);
     if (kind === SampleKind.javascript)
-      return stack === NONE ? this.under(NONE, tagged('unreadable')) : stack;
+      return stack === NONE ? this.withLabelFrame(NONE, tagged('unreadable')) : stack;
     const label = tagged(SAMPLE_TAGS[kind]);
     const last = stack === NONE ? undefined : this.frames[this.stacks.seconds[stack]];
     if (last?.isJavaScript === false && last.name.startsWith(label)) return stack;
-    // An import turns the added frame into a nameless native one, which must not pile up.
-    return this.under(last?.name === tagged('native') ? this.stacks.firsts[stack] : stack, label);
+    // Importing turns that added frame into a nameless native one. Replace it, or each round trip would add a frame.
+    return this.withLabelFrame(last?.name === tagged('native') ? this.stacks.firsts[stack] : stack, label);
   }
 
-  /** The stack that adds a frame which is only a label. */
-  under(parent: number, name: string): number {
+  /** The stack `parent` with one more frame, which has a name and no position. */
+  withLabelFrame(parent: number, name: string): number {
     const start = { file: '', line: 0, column: 0 };
     return this.stacks.intern(parent, this.#intern(name, { name, isJavaScript: false, start, ...start }));
   }
@@ -90,7 +102,10 @@ export class Exported {
     return frames.reverse();
   }
 
-  /** One for each distinct stack, or each stack and set of labels, over all threads. */
+  /**
+   * The total of each distinct stack over all threads. With `byLabels`, there is one for each stack and set of
+   * labels.
+   */
   totals(byLabels = false): StackTotal[] {
     const keys = new PairTable();
     const totals: number[] = [];

@@ -1,12 +1,12 @@
 // Folded stacks have no escapes of their own. Ours are a URL's: `%3B`, one for each byte of UTF-8.
 import { UNSAFE_CHARACTER } from '../../base/unsafe-text';
 
-/** What would end a frame, start a comment or JSON, or be trimmed. */
+/** Characters that a reader would take as the end of a frame or the start of a comment or of JSON, or would trim. */
 const SYNTAX = /;|^[# {`]|^\/(?=[/*])|\s$/;
 /** Every character that an export may escape. An import decodes no others, so `caf%C3%A9` in a URL stays. */
 const ESCAPABLE = new RegExp(`^(?:${UNSAFE_CHARACTER.source}|[\\s;#{\`/%(])$`, 'u');
 const NEXT_BYTE = '%[89AB][\\dA-F]';
-/** The bytes of one character. */
+/** Matches the escaped bytes of one character. */
 const ESCAPE = new RegExp(
   `%(?:[0-7][\\dA-F]|[CD][\\dA-F]${NEXT_BYTE}|E[\\dA-F](?:${NEXT_BYTE}){2}|F[0-4](?:${NEXT_BYTE}){3})`,
   'g',
@@ -21,7 +21,7 @@ function encoded(character: string): string {
   return bytes.map((byte) => `%${byte.toString(16).toUpperCase()}`).join('');
 }
 
-/** Gives the escape back unless it is one that an export writes. */
+/** The character that an escape stands for. An escape that no export would write is returned unchanged. */
 function decoded(escape: string): string {
   const bytes = Buffer.from(escape.replaceAll('%', ''), 'hex');
   const character =

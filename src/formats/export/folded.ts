@@ -1,13 +1,14 @@
-import { ANONYMOUS, placeText } from '../site-labels';
+// Writes folded stacks: a line for each distinct stack, with its frames joined by semicolons and then its count.
+import { ANONYMOUS, positionText } from '../site-labels';
 import type { Exported, ExportedFrame } from './exported';
 import { escapeFolded } from './folded-escapes';
 
 function labelOf(frame: ExportedFrame): string {
   const name = escapeFolded(frame.name || ANONYMOUS);
   if (!frame.isJavaScript) return name;
-  // The first parenthesis after a space opens the position.
+  // An import takes the first ` (` as the start of the position, so any in the name is escaped.
   const label = name.replaceAll(' (', ' %28');
-  return frame.file === '' ? label : `${label} (${escapeFolded(placeText(frame))})`;
+  return frame.file === '' ? label : `${label} (${escapeFolded(positionText(frame))})`;
 }
 
 export function* foldedText(exported: Exported): Generator<string> {

@@ -9,7 +9,7 @@ import { speedscopeText } from './speedscope';
 const BATCH_CHARACTERS = 1 << 16;
 const TEXT_FORMATS = { cpuprofile: cpuProfileText, speedscope: speedscopeText, folded: foldedText };
 
-/** The pieces of a file, made as they are asked for. */
+/** The bytes of an export, in pieces that are made only as they are consumed. */
 export function* encodeAs(format: ExchangeFormat, exported: Exported): Generator<Uint8Array> {
   if (format === 'pprof') {
     yield pprofBytes(exported);

@@ -1,5 +1,6 @@
+// Writes speedscope's JSON format.
 import type { Stream } from '../../profile/model';
-import { ANONYMOUS, withShortPlace } from '../site-labels';
+import { ANONYMOUS, withShortPosition } from '../site-labels';
 import { type Exported, type ExportedFrame, jsonArray } from './exported';
 
 const SCHEMA = 'https://www.speedscope.app/file-format-schema.json';
@@ -7,7 +8,7 @@ const SCHEMA = 'https://www.speedscope.app/file-format-schema.json';
 function frameJson(frame: ExportedFrame): string {
   const { name, file, line, column, isJavaScript } = frame;
   return JSON.stringify({
-    name: isJavaScript ? withShortPlace(name || ANONYMOUS, frame) : name,
+    name: isJavaScript ? withShortPosition(name || ANONYMOUS, frame) : name,
     file: file || undefined,
     line: line || undefined,
     col: column || undefined,

@@ -1,3 +1,4 @@
+// The limits and the checks of shape that the importers share.
 import * as v from 'valibot';
 import { ProfilerError } from '../../base/errors';
 import { UNKNOWNS } from '../../profile/model';
@@ -34,13 +35,16 @@ export const natural = v.pipe(integer, v.minValue(0));
 /** A line or a column. Tools write 0, -1 or null for an unknown one. */
 export const coordinate = v.nullish(v.pipe(integer, v.maxValue(2 ** 31)), -1);
 export const optionalText = v.nullish(v.string(), '');
-/** Checked in place, since these are the bulk of a file. */
+/** An array of finite numbers. It is checked without being copied, since such arrays are the bulk of a file. */
 export const numbers = v.custom<number[]>(
   (value) => Array.isArray(value) && value.every(Number.isFinite),
   'a list of numbers',
 );
 
-/** What our own exports add to a JSON format, so that reading one back claims no more than was known. */
+/**
+ * The `profiler` member that our own exports add to JSON formats. With it, importing an export claims no more than
+ * was known.
+ */
 export const exportNote = v.optional(
   v.object({
     unknown: v.optional(v.array(v.picklist(UNKNOWNS)), []),

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { span } from '../../base/numbers';
 import { SampleKind } from '../../profile/records';
 import { nodeFromProtocol, type V8Node } from '../../wire/v8-profile';
-import { type Leaf, V8Stacks } from '../../wire/v8-stacks';
+import { type SampleLeaf, V8Stacks } from '../../wire/v8-stacks';
 import { checkCount } from '../refusals';
 import { ImportedStream, NO_STACK } from './imported-stream';
 import * as checks from './checks';
@@ -11,7 +11,7 @@ import * as checks from './checks';
 const { checkLimit, coordinate, finite, integer, malformed, natural, numbers, optionalText } = checks;
 
 const FORMAT = 'as a .cpuprofile';
-/** A longer gap than this many usual ones is time in which nothing was observed. */
+/** A gap between samples of more than this many usual gaps is counted as time in which nothing was observed. */
 const LONGEST_GAP = 5;
 
 const CallFrame = v.object({
@@ -51,7 +51,7 @@ const File = v.object({
 type FlatNode = v.InferOutput<typeof FlatNode>;
 type File = v.InferOutput<typeof File>;
 
-/** The nested layout counts lines and columns from 1, and may have no ids. */
+/** Converts the nested layout to the flat one. It counts lines and columns from 1 instead of 0, and may have no ids. */
 function flatten(head: unknown, input: string): FlatNode[] {
   const nodes: FlatNode[] = [];
   const pending: { value: unknown; parent?: number }[] = [{ value: head }];
@@ -90,7 +90,8 @@ function toTree(nodes: readonly FlatNode[], input: string): V8Node[] {
   }
   if (tree.length < nodes.length) throw refuse('its nodes do not form one tree');
   return tree.map(({ node: { id, children, callFrame, positionTicks } }) => {
-    // Converters leave the script's id out, and then its URL tells that there is one.
+    // Converters leave out the script's id. The URL then stands in for it, so that the frame still counts as
+    // JavaScript.
     const scriptId = String(callFrame.scriptId).replace(/^0?$/, () => callFrame.url || '0');
     const onLines = positionTicks.filter(({ ticks }) => ticks > 0);
     return nodeFromProtocol({ id, children, callFrame: { ...callFrame, scriptId }, positionTicks: onLines });
@@ -117,10 +118,10 @@ function medianGap(sortedTimes: Float64Array): number | undefined {
   return gaps.sort().at(gaps.length >> 1);
 }
 
-/** Writes samples in order of time, which a negative delta makes differ from their order in the file. */
+/** Writes the samples sorted by time. A negative delta makes that differ from their order in the file. */
 function writeTimed(
   stream: ImportedStream,
-  leaves: readonly Leaf[],
+  leaves: readonly SampleLeaf[],
   times: Float64Array,
   hasPeriod: boolean,
 ): void {
@@ -182,7 +183,7 @@ export function importCpuProfile(json: unknown, input: string): Uint8Array[] {
   );
   const nextLeaf = stacks.leavesOf(tree);
   const ids = new Set(tree.map((node) => node.id));
-  const leafOf = (id: number): Leaf => {
+  const leafOf = (id: number): SampleLeaf => {
     if (!ids.has(id)) throw malformed(input, FORMAT, `a sample is in node ${id}, which is not in the file`);
     return id === tree[0].id ? NO_STACK : nextLeaf(id);
   };

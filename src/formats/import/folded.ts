@@ -1,7 +1,7 @@
 // Folded stacks, as FlameGraph reads them: frames from the outermost, joined by semicolons, then a count.
-import { sortOfLabel, sortOfTag } from '../../profile/frame-labels';
+import { classifyLabel, classifyTag } from '../../profile/frame-labels';
 import { unescapeFolded } from '../export/folded-escapes';
-import { foreign } from '../refusals';
+import { notAProfile } from '../refusals';
 import { checkLimit, malformed } from './checks';
 import {
   type FrameId,
@@ -11,46 +11,57 @@ import {
   PARTS_PER_UNIT,
 } from './imported-stream';
 
-/** A private method starts with `#` too. */
+/** A comment line. The lookahead spares a stack that starts with a private method, such as `#parse;next 3`. */
 const COMMENT = /^(?:#(?![\w$]+(?:;| \(.*:\d+\)))|\/\/ )/;
 const COUNT = /^\d+(?:\.\d*)?(?:e[+-]?\d+)?$/i;
 const LINE_AND_COLUMN = /:(\d{1,9})(?::(\d{1,9}))?$/;
-/** How V8 marks a function's tier for `perf`. One function has several. */
+/**
+ * The prefix with which V8 marks a function's compiler tier for `perf`. It is removed, so that a function's tiers add
+ * up.
+ */
 const TIER = /^(?:(?:JS|LazyCompile|Function|Script|Eval|InterpretedFunction):[*~^+]?|[*~^+])/;
 /** What FlameGraph's scripts append: kernel, waker, inlined and compiled just in time. */
 const ANNOTATION = /_\[[kwij]\]$/;
 
-/** Joined files have a byte order mark at each joint. Other kinds of space may start a name. */
+/**
+ * Concatenated files have a byte order mark at the start of each. Other leading whitespace is kept, since it may
+ * belong to a name.
+ */
 function trimmed(text: string): string {
   return text.replace(/^[ \t\ufeff]+/, '').trimEnd();
 }
 
-function placed(name: string, place: string): ImportedFrame {
-  const at = LINE_AND_COLUMN.exec(place);
-  return { name, file: place.slice(0, at?.index), line: Number(at?.[1] ?? 0), column: Number(at?.[2] ?? 0) };
+function frameAt(name: string, position: string): ImportedFrame {
+  const at = LINE_AND_COLUMN.exec(position);
+  return {
+    name,
+    file: position.slice(0, at?.index),
+    line: Number(at?.[1] ?? 0),
+    column: Number(at?.[2] ?? 0),
+  };
 }
 
 /** Finds the position in `name (file:line:column)`, and in V8's `JS:*name file:line:column`. */
 export function frameOfLabel(annotated: string): ImportedFrame {
-  if (sortOfLabel(annotated)) return { name: annotated };
+  if (classifyLabel(annotated)) return { name: annotated };
   const label = annotated.replace(ANNOTATION, '');
-  if (annotated.endsWith('_[k]')) return { name: label, sort: sortOfTag('native', label) };
+  if (annotated.endsWith('_[k]')) return { name: label, classified: classifyTag('native', label) };
   const open = label.indexOf(' (');
   if (open >= 0 && label.endsWith(')')) {
-    const place = label.slice(open + 2, -1);
-    // C++ has parameters there.
-    if (LINE_AND_COLUMN.test(place) || /[/\\]|^node:|^\[|\.\w+$/.test(place))
-      return placed(label.slice(0, open), place);
+    const position = label.slice(open + 2, -1);
+    // In a C++ name the parentheses hold parameters, so their content must look like a file.
+    if (LINE_AND_COLUMN.test(position) || /[/\\]|^node:|^\[|\.\w+$/.test(position))
+      return frameAt(label.slice(0, open), position);
   }
   if (!LINE_AND_COLUMN.test(label)) return { name: label };
   const bare = label.replace(TIER, '');
   const pathStart = bare.search(/ (?:\/|[a-z]:\\|file:|node:)/i);
   const space = pathStart >= 0 ? pathStart : bare.lastIndexOf(' ');
-  const frame = placed(bare.slice(0, Math.max(0, space)), bare.slice(space + 1));
+  const frame = frameAt(bare.slice(0, Math.max(0, space)), bare.slice(space + 1));
   return /[./\\:]/.test(frame.file ?? '') ? frame : { name: label };
 }
 
-/** The lines that are neither blank nor comments. `count` is NaN for one that is no stack. */
+/** The lines that are neither blank nor comments. `count` is NaN for a line that is not a stack and a count. */
 function* entries(text: string, input: string): Generator<{ number: number; stack: string; count: number }> {
   let number = 0;
   for (const [whole] of text.matchAll(/[^\r\n]*(?:\r*\n|\r+|$)/g)) {
@@ -59,7 +70,7 @@ function* entries(text: string, input: string): Generator<{ number: number; stac
     if (line === '' || COMMENT.test(line)) continue;
     const gap = Math.max(line.lastIndexOf(' '), line.lastIndexOf('\t'));
     const count = line.slice(gap + 1);
-    // Spaces before a count are the separator, unless there is no stack at all.
+    // A line of only a space and a count is a sample with an empty stack. A bare number is not.
     const isStack = COUNT.test(count) && (gap >= 0 || whole.startsWith(' '));
     yield { number, stack: line.slice(0, Math.max(0, gap)).trimEnd(), count: isStack ? Number(count) : NaN };
   }
@@ -91,7 +102,7 @@ export function importFolded(text: string, input: string): Uint8Array[] | undefi
     isNested ||= inStack.length > 1;
   }
   if (stacks === 0 && firstBadLine === undefined)
-    throw foreign(input, 'it holds only blank lines and comments');
+    throw notAProfile(input, 'it holds only blank lines and comments');
   if (firstBadLine !== undefined) {
     if (!isNested) return undefined;
     const fault = `line ${firstBadLine} does not end in a space and a count, as in "main;parse 12". Mend it, or start it with "# "`;

@@ -1,9 +1,12 @@
-// Other tools save script names whole. An import is held to the same rule as a recording.
+// Other tools save script names whole. An import removes secrets from them, by the same rule as a recording.
 import { shownName } from '../../wire/script-names';
 
 /** The names in one imported file. */
 export class ImportedNames {
-  /** Of all frames so far. A file can hold a long name once and use it in any number of frames. */
+  /**
+   * The total length of the names of all frames so far. It has a limit, since a file can use one long name in any
+   * number of frames.
+   */
   characters = 0;
   readonly #files = new Map<string, string>();
   readonly #uses = new Map<string, number>();

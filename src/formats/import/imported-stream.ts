@@ -1,12 +1,12 @@
-import { type FrameSort, sortOfLabel } from '../../profile/frame-labels';
+import { type ClassifiedFrame, classifyLabel } from '../../profile/frame-labels';
 import type { Clock, ExchangeFormat, Unknown } from '../../profile/model';
 import { BUSY_KINDS, FunctionKind, Precision, SampleKind } from '../../profile/records';
 import { withoutSecrets } from '../../wire/script-names';
 import { StreamWriter } from '../../wire/stream-writer';
-import { interned, type Leaf } from '../../wire/v8-stacks';
+import { interned, type SampleLeaf } from '../../wire/v8-stacks';
 import { nameWithoutSecrets } from '../../wire/without-text';
 import { checkCount } from '../refusals';
-import { ANONYMOUS, type Place } from '../site-labels';
+import { ANONYMOUS, type FilePosition } from '../site-labels';
 import { checkLimit } from './checks';
 import { ImportedNames } from './imported-names';
 
@@ -23,11 +23,11 @@ interface ImportFacts {
   readonly title?: string;
 }
 
-export interface ImportedFrame extends Partial<Place> {
+export interface ImportedFrame extends Partial<FilePosition> {
   readonly name: string;
   readonly startLine?: number;
-  /** By default, told from the name. */
-  readonly sort?: FrameSort;
+  /** The frame's kind, if the file gives it. By default it is worked out from the name. */
+  readonly classified?: ClassifiedFrame;
 }
 
 /** A frame that has been written. */
@@ -36,18 +36,18 @@ export interface FrameId {
   readonly kind: SampleKind;
 }
 
-/** The format needs a rate. Reports give no times for a stream that has this one for want of its own. */
+/** Used when the file gives no period, because every stream needs a rate. Reports show no times for such a stream. */
 const NOMINAL_PERIOD_MICROS = 1000;
 const LONGEST_PERIOD_MICROS = 1e9;
 /** Weights are whole numbers, so fractional ones of no known unit are counted in thousandths. */
 export const PARTS_PER_UNIT = 1000;
-export const NO_STACK: Leaf = { kind: SampleKind.javascript, stack: 0 };
+export const NO_STACK: SampleLeaf = { kind: SampleKind.javascript, stack: 0 };
 
 export function isUsablePeriod(micros: number | undefined): micros is number {
   return micros !== undefined && micros >= 1 && micros <= LONGEST_PERIOD_MICROS;
 }
 
-/** Turns one thread of another tool's file into a stream of our own format, which all else then reads. */
+/** Writes one thread of another tool's file as a stream of our own format, so that the usual reader can load it. */
 export class ImportedStream {
   readonly writer: StreamWriter;
   readonly periodMicros: number;
@@ -84,14 +84,14 @@ export class ImportedStream {
     return interned(this.#scripts, name, () => this.writer.script({ name: this.names.file(name) }));
   }
 
-  frame({ name: label, file = '', line = 0, column = 0, startLine = 0, sort }: ImportedFrame): FrameId {
+  frame({ name: label, file = '', line = 0, column = 0, startLine = 0, classified }: ImportedFrame): FrameId {
     checkLimit(
       this.input,
       'characters in the names of frames',
       (this.names.characters += label.length + file.length),
     );
-    const { name, kind, sampleKind } = sort ??
-      sortOfLabel(label) ?? {
+    const { name, kind, sampleKind } = classified ??
+      classifyLabel(label) ?? {
         name: label === ANONYMOUS ? '' : label,
         kind: FunctionKind.javascript,
         sampleKind: SampleKind.javascript,
@@ -118,7 +118,7 @@ export class ImportedStream {
   }
 
   /** The stack that adds a frame under another. */
-  extend(caller: Leaf, { id, kind }: FrameId): Leaf {
+  extend(caller: SampleLeaf, { id, kind }: FrameId): SampleLeaf {
     if (kind >= BUSY_KINDS) return { kind, stack: caller.stack };
     const stack = this.writer.stack(caller.stack, id);
     checkLimit(this.input, 'distinct stacks', stack);
@@ -126,13 +126,13 @@ export class ImportedStream {
   }
 
   /** Outermost first. */
-  stack(frames: readonly FrameId[]): Leaf {
+  stack(frames: readonly FrameId[]): SampleLeaf {
     checkLimit(this.input, 'frames in a stack', frames.length);
     return frames.reduce((caller, frame) => this.extend(caller, frame), NO_STACK);
   }
 
   /** Without a time, the sample follows the one before. */
-  sample({ kind, stack }: Leaf, weight: number, timeMicros = this.#timeMicros): void {
+  sample({ kind, stack }: SampleLeaf, weight: number, timeMicros = this.#timeMicros): void {
     if (weight === 0) return;
     checkCount(this.input, 'instants', (this.#instants += weight));
     this.#timeMicros = timeMicros + weight * this.periodMicros;
@@ -149,9 +149,9 @@ export class ImportedStream {
   }
 }
 
-/** A file that never names idle time may have left it out. */
+/** Lists idle time as unknown unless some frame is labelled idle, since the other tool may have left it out. */
 export function idleUnless(labels: Iterable<string>): Unknown[] {
-  for (const label of labels) if (sortOfLabel(label)?.sampleKind === SampleKind.idle) return [];
+  for (const label of labels) if (classifyLabel(label)?.sampleKind === SampleKind.idle) return [];
   return ['idle'];
 }
 

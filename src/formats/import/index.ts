@@ -1,4 +1,4 @@
-// Tells other tools' formats by content, and turns them into our own.
+// Recognizes other tools' formats by their content, and converts them into streams of our own format.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import type { ExchangeFormat } from '../../profile/model';
@@ -21,7 +21,7 @@ const BINARY = /[\0-\x08\x0e-\x19]/;
 const PROFILE_KEY =
   /"(?:callFrame|functionName|timeDeltas|hitCount)"|speedscope\.app|"shared"\s*:\s*\{\s*"frames"/;
 
-/** What a note or a paste from Markdown leaves before JSON. */
+/** Comments, or the fence of a Markdown code block, that may come before pasted JSON. */
 const PREAMBLE = /^(?:\s+|\/\*[^]*?\*\/|(?:\/\/|#|```).*)*/;
 
 function withoutWrapping(text: string): string {
@@ -29,15 +29,19 @@ function withoutWrapping(text: string): string {
   return json.endsWith('```') ? json.slice(0, -3) : json;
 }
 
+/** docs/exchange.md promises these encodings: UTF-8, UTF-16 with a byte order mark, and otherwise Latin-1. */
 function decode(bytes: Buffer): string {
   const mark = bytes.toString('hex', 0, 2);
   const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
-  // Reading other bytes as UTF-8 would give different names the same replacement character.
+  // Invalid UTF-8 would decode to replacement characters, and different names could then become the same.
   if (encoding === 'utf-8' && mark !== 'efbb' && !isUtf8(bytes)) return bytes.toString('latin1');
   return new TextDecoder(encoding).decode(bytes);
 }
 
-/** What a file that starts with these bytes can only be, if anything. Throws if `size` is too much for that. */
+/**
+ * The only syntax that a file with these first bytes can have, if any. Throws if `size` is over the limit for that
+ * syntax.
+ */
 export function sniff(start: Buffer, size: number, input: string): keyof typeof LARGEST_MIB | undefined {
   const head = start.subarray(0, HEAD_BYTES);
   const text = decode(head);
@@ -54,7 +58,7 @@ export function sniff(start: Buffer, size: number, input: string): keyof typeof 
   return syntax;
 }
 
-/** JSON.parse cannot be stopped, and running out of memory in it ends the process. */
+/** Checks the limits before parsing, because running out of memory inside JSON.parse ends the process. */
 function checkJsonSize(text: string, input: string): void {
   let [depth, containers, values] = [0, 0, 0];
   for (let at = 0; at < text.length; at++) {

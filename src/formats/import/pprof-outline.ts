@@ -1,4 +1,5 @@
-// A look over pprof's wire format that builds nothing. The decoder makes an object of every message, unchecked.
+// Checks the protobuf framing of a pprof file without building anything. This runs before the decoder, which makes an
+// object of every message and has no limits.
 import { checkLimit } from './checks';
 
 const VARINT = 0;
@@ -44,7 +45,10 @@ export function mayBePprof(head: Buffer): boolean {
   return walk(head, 0, head.length, () => undefined) !== 'invalid';
 }
 
-/** Refuses more messages than would fit in memory. */
+/**
+ * Says whether the bytes are a whole pprof file, a broken one or something else. Throws if they hold more messages
+ * than would fit in memory.
+ */
 export function outlinePprof(bytes: Buffer, input: string): 'whole' | 'broken' | 'foreign' {
   const seen = new Set<number>();
   let messages = 0;

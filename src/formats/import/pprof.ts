@@ -1,7 +1,7 @@
-// pprof's profile.proto.
+// Imports pprof's profile.proto.
 import { type Location, Profile, type ValueType } from 'pprof-format';
-import { sortOfTag } from '../../profile/frame-labels';
-import { foreign } from '../refusals';
+import { classifyTag } from '../../profile/frame-labels';
+import { notAProfile } from '../refusals';
 import { ANONYMOUS } from '../site-labels';
 import { checkLimit, malformed } from './checks';
 import {
@@ -18,10 +18,10 @@ type Numeric = number | bigint;
 const FORMAT = 'as pprof';
 const SAMPLE_COUNT = /(?:^|_)samples?$/;
 /** Our exports and Datadog's profiler put a position in the name, to keep anonymous functions apart. */
-const PLACED_ANONYMOUS = /^\(anonymous(?:\) |:L#)/;
+const ANONYMOUS_WITH_POSITION = /^\(anonymous(?:\) |:L#)/;
 const LAST_DATE_MILLIS = 8.64e15;
 
-/** Negative numbers come as unsigned. */
+/** The decoder returns negative 64-bit numbers as unsigned. */
 function signed(value: Numeric): number {
   return typeof value === 'bigint' ? Number(BigInt.asIntN(64, value)) : value;
 }
@@ -39,7 +39,7 @@ function decode(bytes: Buffer, input: string): Profile {
 }
 
 /** A decoded profile, with every reference checked as it is followed. */
-class Tables {
+class PprofTables {
   readonly #functions;
   readonly #mappings;
 
@@ -67,13 +67,13 @@ class Tables {
   framesOf({ line: lines, mappingId, address }: Location): ImportedFrame[] {
     if (lines.length === 0) {
       const file = this.text(this.#mappings.get(String(mappingId))?.filename ?? 0);
-      return [{ name: '', file, sort: sortOfTag('native', `0x${address.toString(16)}`) }];
+      return [{ name: '', file, classified: classifyTag('native', `0x${address.toString(16)}`) }];
     }
     return lines.toReversed().map(({ functionId, line, column }) => {
       const fn = this.#functions.get(String(functionId)) ?? this.missing('function', functionId);
       const name = this.text(fn.name) || this.text(fn.systemName);
       return {
-        name: PLACED_ANONYMOUS.test(name) ? ANONYMOUS : name,
+        name: ANONYMOUS_WITH_POSITION.test(name) ? ANONYMOUS : name,
         file: this.text(fn.filename),
         line: coordinate(line),
         column: coordinate(column),
@@ -88,7 +88,7 @@ class Tables {
         throw malformed(this.input, FORMAT, `sample ${row} does not have one value of each type`);
       }
       if (signed(value[column]) < 0) {
-        throw foreign(
+        throw notAProfile(
           this.input,
           'it has negative values, as a difference of two profiles does. Give the two apart',
         );
@@ -100,8 +100,11 @@ class Tables {
 
 const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
 
-/** Each sample's weight: a count if the file has one or its times are whole periods, and else microseconds. */
-function weigh(tables: Tables): {
+/**
+ * Chooses each sample's weight. It is a count if the file has counts, or if all its times are whole periods.
+ * Otherwise it is in microseconds.
+ */
+function weigh(tables: PprofTables): {
   weights: number[];
   periodMicros?: number;
   areCounts: boolean;
@@ -117,7 +120,7 @@ function weigh(tables: Tables): {
   if (time === undefined) {
     if (counts >= 0) return { weights: tables.values(counts), periodMicros: stated, areCounts: true, isCpu };
     if (names.join() === 'weight') return { weights: tables.values(0), areCounts: false, isCpu };
-    throw foreign(
+    throw notAProfile(
       tables.input,
       `it is a pprof of ${names.slice(0, 4).join(', ').slice(0, 100)}, not of time`,
     );
@@ -142,7 +145,7 @@ export function importPprof(bytes: Buffer, input: string): Uint8Array[] | undefi
   if (outline === 'broken')
     throw malformed(input, FORMAT, 'it is cut off, or was changed as if it were text');
   const profile = decode(bytes, input);
-  const tables = new Tables(profile, input);
+  const tables = new PprofTables(profile, input);
   const { weights, periodMicros, areCounts, isCpu } = weigh(tables);
   const labels = profile.function.map((fn) => tables.text(fn.name));
   const stream = new ImportedStream(input, {

@@ -1,8 +1,8 @@
 // speedscope's own JSON, as its file-format-schema.json defines it.
 import * as v from 'valibot';
-import type { Leaf } from '../../wire/v8-stacks';
-import { foreign } from '../refusals';
-import { withoutShortPlace } from '../site-labels';
+import type { SampleLeaf } from '../../wire/v8-stacks';
+import { notAProfile } from '../refusals';
+import { withoutShortPosition } from '../site-labels';
 import * as checks from './checks';
 import { frameOfLabel } from './folded';
 import { ImportedNames } from './imported-names';
@@ -49,7 +49,7 @@ type Evented = v.InferOutput<typeof Evented>;
 
 function toFrame({ name, file, line, col: column }: v.InferOutput<typeof Frame>): ImportedFrame {
   if (file === '') return frameOfLabel(name);
-  return { name: withoutShortPlace(name, { file, line, column }), file, line, column };
+  return { name: withoutShortPosition(name, { file, line, column }), file, line, column };
 }
 
 /** The weight of one sample, if the weights are counts of samples and not measured lengths of time. */
@@ -70,7 +70,7 @@ function* stretches(
   stream: ImportedStream,
   frameAt: (index: number) => FrameId,
   input: string,
-): Generator<[Leaf, number]> {
+): Generator<[SampleLeaf, number]> {
   const refuse = (fault: string) => malformed(input, FORMAT, fault);
   if (profile.type === 'sampled') {
     const { samples, weights } = profile;
@@ -82,7 +82,7 @@ function* stretches(
     }
     return;
   }
-  const open: { frame: number; leaf: Leaf }[] = [];
+  const open: { frame: number; leaf: SampleLeaf }[] = [];
   let before = -Infinity;
   for (const [row, { type, at, frame }] of profile.events.entries()) {
     if (at < before) throw refuse(`event ${row} is earlier than the one before it`);
@@ -104,8 +104,9 @@ export function importSpeedscope(json: unknown, input: string): Uint8Array[] {
   checkLimit(input, 'profiles', file.profiles.length);
   const frames = file.shared.frames.map(toFrame);
   const idle = idleUnless(frames.map((frame) => frame.name));
-  if (file.profiles.length === 0) throw foreign(input, 'it is a speedscope file that lists no profile');
-  if (file.profiles.some(({ unit }) => unit === 'bytes')) throw foreign(input, 'it measures bytes, not time');
+  if (file.profiles.length === 0) throw notAProfile(input, 'it is a speedscope file that lists no profile');
+  if (file.profiles.some(({ unit }) => unit === 'bytes'))
+    throw notAProfile(input, 'it measures bytes, not time');
 
   const names = new ImportedNames();
   return file.profiles.map((profile, threadId) => {
@@ -130,7 +131,7 @@ export function importSpeedscope(json: unknown, input: string): Uint8Array[] {
       if (!written.has(index)) written.set(index, stream.frame(frames[index]));
       return written.get(index)!;
     };
-    // Rounding the running total loses nothing, however short the stretches.
+    // The running total is rounded, and not each length, so that very short stretches still add up.
     let total = 0;
     for (const [leaf, length] of stretches(profile, stream, frameAt, input)) {
       const before = Math.round(total);

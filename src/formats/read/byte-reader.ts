@@ -18,7 +18,10 @@ export function decodeText({ bytes, encoding }: EncodedText): string {
 export class ByteReader {
   #at: number;
 
-  /** Bounds are numbers, not a view of the bytes, since a view for each of millions of records is slow. */
+  /**
+   * The reader takes offsets instead of a view of the bytes, since making a view for each of millions of records is
+   * slow.
+   */
   constructor(
     private readonly bytes: Buffer,
     readonly input: string,
@@ -75,7 +78,7 @@ export class ByteReader {
     return value & 1 ? -(value + 1) / 2 : value / 2;
   }
 
-  /** An id among the `defined` so far, or 0. */
+  /** Reads an id, which must be 0 or one of the `defined` ids so far. `what` names its kind in the error. */
   optionalId(what: string, defined: number): number {
     const id = this.uint();
     if (id > defined) throw damaged(this.input, `a record refers to ${what} ${id}, which is not defined`);
@@ -114,7 +117,7 @@ export class ByteReader {
   }
 
   text(): string {
-    // Names are many and short, and a view of each costs more than decoding it.
+    // A fast path for names, which are many and short. Making a view of each would cost more than decoding it.
     const head = this.fork().uint();
     if (head >= 4 * LONGEST_NAME || head % 4 > TextEncoding.latin1) return decodeText(this.encodedText());
     this.uint();

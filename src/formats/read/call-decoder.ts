@@ -6,7 +6,7 @@ import type { ByteReader } from './byte-reader';
 /** A call as its record has it. Times are in microseconds. */
 export interface DecodedCall {
   readonly context: number;
-  /** From 0. */
+  /** An index into `DecodedCalls.names`. */
   readonly name: number;
   readonly parentContext: number;
   readonly depth: number;
@@ -24,15 +24,18 @@ export interface DecodedCall {
 export interface DecodedName {
   readonly text: string;
   open: number;
-  /** The rest of each durations record, in order. */
+  /** The name's durations records, in order, each positioned after the name's id. */
   readonly batches: ByteReader[];
 }
 
 const NOTHING: readonly number[] = [];
 const KNOWN_FLAGS = CallFlag.ended + CallFlag.clocked + CallFlag.captured;
 
-/** A call may be written while open, as it ends, and again beside a later captured call. */
-function rank({ end, weight, isCaptured }: DecodedCall): number {
+/**
+ * A call may be written three times: while it is open, as it ends, and beside a later captured call. The record that
+ * scores highest here is kept.
+ */
+function completeness({ end, weight, isCaptured }: DecodedCall): number {
   return Number(!Number.isNaN(end)) + Number(weight > 0) + 2 * Number(isCaptured);
 }
 
@@ -49,7 +52,7 @@ export class DecodedCalls {
 
   constructor(private readonly input: string) {}
 
-  /** `stacks` are defined so far. Returns false for a record of another sort. */
+  /** `stacks` is the number of stacks defined so far. Returns false for a record that is not about tracked calls. */
   read(type: number, body: ByteReader, stacks: number): boolean {
     switch (type) {
       case RecordType.callName:
@@ -75,7 +78,10 @@ export class DecodedCalls {
     }
   }
 
-  /** Fills `byContext` and `awaitStacks`, which cost far more than the rest, and which many reports do not need. */
+  /**
+   * Fills `byContext` and `awaitStacks`. This is a separate step because it is by far the slowest, and many reports
+   * do not need it.
+   */
   readSingleCalls(): void {
     for (const { type, body, defined } of this.#unread.splice(0)) {
       while (body.remaining > 0) {
@@ -92,7 +98,7 @@ export class DecodedCalls {
 
   #add(call: DecodedCall): void {
     const earlier = this.byContext.get(call.context);
-    if (!earlier || rank(call) >= rank(earlier)) this.byContext.set(call.context, call);
+    if (!earlier || completeness(call) >= completeness(earlier)) this.byContext.set(call.context, call);
     checkCount(this.input, 'calls', this.byContext.size);
   }
 

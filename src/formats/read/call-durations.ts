@@ -1,30 +1,39 @@
+// Adds up the durations records of one name into a single histogram. The records hold bins of various widths, which may
+// overlap. The histogram's cells do not.
 import { type Durations, EXACT_CALLS } from '../../profile/calls';
 import { widthOfBin } from '../../wire/duration-bins';
 import { checkCount, damaged } from '../refusals';
 import type { ByteReader } from './byte-reader';
 import type { DecodedName } from './call-decoder';
 
+/** The calls are split into this many consecutive blocks, whose medians show how durations drift over a run. */
 const BLOCKS = 10;
 const FEWEST_CALLS_FOR_BLOCKS = 1000;
-/** The grid has 2 ** 7 cells to each doubling of the duration, and at least twice that many over their range. */
+/**
+ * The grid has 2 ** 7 cells for each doubling of the duration, and at least twice that many from the shortest to the
+ * longest.
+ */
 const GRID_BITS = 7;
-const SMALL = 2 ** 31;
+const INT32_LIMIT = 2 ** 31;
 
-interface Batch {
+interface DurationBatch {
   readonly count: number;
   readonly total: number;
   readonly shortest: number;
   readonly longest: number;
-  /** Its bins are from the last batch's end to here. */
+  /** Where its pairs end in `bins`. They start where those of the batch before it end. */
   readonly end: number;
 }
 
-const widthOf = (key: number) => (key < SMALL ? key & -key : widthOfBin(key));
+const widthOf = (key: number) => (key < INT32_LIMIT ? key & -key : widthOfBin(key));
 
-/** The bins of all a name's records, as pairs of key and count. Reused, since a folder has millions. */
+/**
+ * The bins of all of one name's records, as pairs of key and count. The array is reused, since a folder has millions
+ * of bins.
+ */
 let bins = new Float64Array(0);
 
-function readBatch(record: ByteReader, start: number): Batch {
+function readBatch(record: ByteReader, start: number): DurationBatch {
   const body = record.fork();
   const [total, shortest, longest] = [body.uint(), body.uint(), body.uint()];
   const pairs = bins;
@@ -44,7 +53,7 @@ function readBatch(record: ByteReader, start: number): Batch {
   return { count, total, shortest, longest, end: at };
 }
 
-function readBatches(records: readonly ByteReader[]): Batch[] {
+function readBatches(records: readonly ByteReader[]): DurationBatch[] {
   const most = records.reduce((sum, { remaining }) => sum + remaining, 0);
   if (most > bins.length) bins = new Float64Array(most);
   let end = 0;
@@ -62,6 +71,7 @@ interface Cells {
   cellOf(nanos: number): number;
 }
 
+/** A cell of 1 ns for each distinct duration. */
 class ExactCells implements Cells {
   readonly low: Float64Array;
   readonly width: Float64Array;
@@ -85,10 +95,11 @@ class ExactCells implements Cells {
 
 /** The logarithm to base 2, rounded down; 0 below 1. */
 function doublingsIn(value: number): number {
-  return value < SMALL ? 31 - Math.clz32(value | 0 || 1) : 31 + doublingsIn(value / SMALL);
+  return value < INT32_LIMIT ? 31 - Math.clz32(value | 0 || 1) : 31 + doublingsIn(value / INT32_LIMIT);
 }
 
-class Grid implements Cells {
+/** Cells that grow wider with the duration, so that each has about the same relative precision. */
+class LogGrid implements Cells {
   readonly low: Float64Array;
   readonly width: Float64Array;
   readonly #widestShift: number;
@@ -109,7 +120,9 @@ class Grid implements Cells {
   cellOf(nanos: number): number {
     const shift = this.#shiftAt(nanos);
     return (
-      (shift << GRID_BITS) + (nanos < SMALL ? nanos >> shift : Math.floor(nanos / 2 ** shift)) - this.#first
+      (shift << GRID_BITS) +
+      (nanos < INT32_LIMIT ? nanos >> shift : Math.floor(nanos / 2 ** shift)) -
+      this.#first
     );
   }
 
@@ -152,7 +165,8 @@ export function durationsOf(
   checkCount(input, 'timedCalls', count);
   const longest = batches.reduce((most, batch) => Math.max(most, batch.longest), 0);
   const shortest = batches.reduce((least, batch) => Math.min(least, batch.shortest), longest);
-  const cells = count <= exactCalls ? new ExactCells(batches.at(-1)?.end ?? 0) : new Grid(shortest, longest);
+  const cells =
+    count <= exactCalls ? new ExactCells(batches.at(-1)?.end ?? 0) : new LogGrid(shortest, longest);
 
   const hasBlocks =
     count >= FEWEST_CALLS_FOR_BLOCKS && batches.every((batch) => batch.count <= count / BLOCKS / 2);

@@ -1,3 +1,5 @@
+// Splits a file into chunks and sorts them into streams. A chunk that was cut short is torn: its stream ends there, and
+// the rest of the file is still read. Any other fault is damage, and the file is refused.
 import type { ExchangeFormat } from '../../profile/model';
 import { RecordType } from '../../profile/records';
 import { ByteWriter } from '../../wire/byte-writer';
@@ -32,7 +34,10 @@ function isFileHeader(bytes: Buffer, at: number): boolean {
   return at + FILE_HEADER_BYTES <= bytes.length && beginsLike(bytes, FILE_MAGIC_BYTES, at);
 }
 
-/** Where a write that began at `start` and should reach `end` was cut short, if it was. */
+/**
+ * Checks a write that began at `start` and should reach `end`. Returns where the next header or the end of the file
+ * cuts it short, if either does.
+ */
 function findCut(bytes: Buffer, start: number, end: number): number | undefined {
   for (let at = start + 1; at < Math.min(end, bytes.length); at++) {
     if (bytes[at] === CHUNK_MAGIC[0] && readChunkHeader(bytes, at)) return at;
@@ -41,7 +46,10 @@ function findCut(bytes: Buffer, start: number, end: number): number | undefined 
   return end > bytes.length ? bytes.length : undefined;
 }
 
-/** Where reading resumes after bytes at `at` that are no whole header. */
+/**
+ * The bytes at `at` are not a whole header. Returns where reading resumes if they are a torn one, and throws
+ * otherwise.
+ */
 function skipTornHeader(bytes: Buffer, at: number, input: string): number {
   const cut = findCut(bytes, at, at + CHUNK_HEADER_BYTES);
   if (
@@ -110,7 +118,7 @@ export function splitChunks(content: Uint8Array, input: string): ChunkedFile {
   return { input, streams, tornBytes };
 }
 
-/** The chunks of a sampler. With `endMicros`, its stream is ended there. */
+/** Splits the chunks that a sampler holds in memory. With `endMicros`, an end record is added at that time. */
 export function splitRecording(chunks: Uint8Array, endMicros?: number): ChunkedFile {
   const file = splitChunks(chunks, 'The recording');
   if (endMicros === undefined) return file;

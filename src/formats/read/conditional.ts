@@ -5,7 +5,10 @@ import type { Notice, SampleTable, Stream } from '../../profile/model';
 
 const NAMES_SHOWN = 5;
 
-/** A later capture may reach further back than an earlier one did. */
+/**
+ * Sorts samples by time, in place. They can be out of order, since a later capture may reach further back than an
+ * earlier one.
+ */
 export function sortSamples(samples: SampleTable): void {
   const times = samples.timeMicros;
   if (times.every((time, row) => row === 0 || time >= times[row - 1])) return;
@@ -37,7 +40,7 @@ function whatWasSeen(streams: readonly Stream[]): string {
   return `The names seen, each with its longest call: ${shown.join(', ')}${more}.`;
 }
 
-/** A condition is met if any thread met it. */
+/** A notice for each condition that no thread met. */
 export function unmetConditions(streams: readonly Stream[]): Notice[] {
   const conditions = new Set(streams.flatMap(({ until }) => until ?? []));
   return [...conditions].flatMap((condition) => {

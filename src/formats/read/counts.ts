@@ -1,4 +1,4 @@
-// Pairs the streams that hold counts with those that were sampled.
+// Pairs the side streams that hold call counts with the sampled streams that they belong to.
 import type { CountGroup } from '../../profile/counts';
 import { NONE, type Stream, type StreamDescription } from '../../profile/model';
 import { RecordType } from '../../profile/records';
@@ -10,16 +10,18 @@ export interface CountStream extends StreamDescription {
   readonly decoded: DecodedStream;
 }
 
-interface Compiled {
+interface CompiledFunction {
   readonly fn: DecodedFunction;
   readonly calls: number;
 }
 
-const KILLED =
+const KILLED_REASON =
   'Calls are not counted in a thread or process that was killed or still running. ' +
   'To count in a server, have it call process.exit() on the signal that stops it.';
-const PARTIAL = 'Calls are unknown in a conditional capture, which keeps only some of the samples.';
-const UNLIKE = 'Calls are not counted in threads or processes that the two runs did not both start.';
+const CONDITIONAL_REASON =
+  'Calls are unknown in a conditional capture, which keeps only some of the samples.';
+const UNMATCHED_REASON =
+  'Calls are not counted in threads or processes that the two runs did not both start.';
 
 const offsetOf = (position: DecodedFunction['start']) =>
   position && 'offset' in position ? position.offset : NaN;
@@ -28,12 +30,15 @@ function holds(outer: DecodedFunction, inner: DecodedFunction): boolean {
   return offsetOf(outer.start) <= offsetOf(inner.start) && offsetOf(inner.end) <= offsetOf(outer.end);
 }
 
-/** A build may make several functions of one, as when it rewrites an `async` function. NaN if they leave doubt. */
-function callsOfOriginal(parts: readonly Compiled[], name: string): number {
+/**
+ * The calls of an original function. A build may compile it into several, as when it rewrites an `async` function.
+ * NaN if their counts do not show which is the original's.
+ */
+function callsOfOriginal(parts: readonly CompiledFunction[], name: string): number {
   const named = parts.filter(({ fn }) => fn.name === name);
   if (named.length === 1) return named[0].calls;
   const outer = parts.reduce((a, b) => (holds(b.fn, a.fn) ? b : a));
-  const agrees = (part: Compiled) =>
+  const agrees = (part: CompiledFunction) =>
     part === outer || (holds(outer.fn, part.fn) && part.calls === outer.calls);
   return parts.every(agrees) ? outer.calls : NaN;
 }
@@ -41,7 +46,7 @@ function callsOfOriginal(parts: readonly Compiled[], name: string): number {
 function addCalls(stream: CountStream, pool: FramePool, sums: Map<number, number>): void {
   const { decoded } = stream;
   const rows = pool.addCounted(decoded, stream);
-  const originals = new Map<string, { row: number; parts: Compiled[] }>();
+  const originals = new Map<string, { row: number; parts: CompiledFunction[] }>();
   for (const { type, body: record } of decoded.sideRecords) {
     for (const body = record.fork(); type === RecordType.counts && body.remaining > 0;) {
       const index = body.id('function', decoded.functions.length) - 1;
@@ -57,21 +62,25 @@ function addCalls(stream: CountStream, pool: FramePool, sums: Map<number, number
     sums.set(row, (sums.get(row) ?? 0) + callsOfOriginal(parts, pool.nameOf(row)));
 }
 
+/** Why a group's counts cannot be used, or null if they can. `timed` are its sampled streams. */
 function failureOf(counted: readonly CountStream[], timed: readonly Stream[], runs: number): string | null {
-  const said = counted.flatMap(({ decoded }) => decoded.notices).at(0);
-  if (said !== undefined) return said;
-  if (timed.some(({ until }) => until !== undefined)) return PARTIAL;
+  const notice = counted.flatMap(({ decoded }) => decoded.notices).at(0);
+  if (notice !== undefined) return notice;
+  if (timed.some(({ until }) => until !== undefined)) return CONDITIONAL_REASON;
   if (counted.some(({ decoded }) => decoded.endMicros === null) || timed.some(({ ended }) => !ended))
-    return KILLED;
-  return counted.length * runs === timed.length ? null : UNLIKE;
+    return KILLED_REASON;
+  return counted.length * runs === timed.length ? null : UNMATCHED_REASON;
 }
 
-/** Pids differ between runs, and a pool may share work out in another way, so twins are found by what they run. */
-function twinKey({ main, threadId }: StreamDescription, runs: readonly string[]): string {
+/**
+ * Matches the threads of a counted run with those of the sampled runs, by what they execute. Pids differ between
+ * runs, and a pool may divide its work differently.
+ */
+function crossRunKey({ main, threadId }: StreamDescription, runs: readonly string[]): string {
   return JSON.stringify([runs[0], main, threadId === 0]);
 }
 
-const threadKey = ({ pid, threadId, run }: StreamDescription) => JSON.stringify([pid, threadId, run]);
+const sameThreadKey = ({ pid, threadId, run }: StreamDescription) => JSON.stringify([pid, threadId, run]);
 
 export function groupCounts(
   counted: readonly CountStream[],
@@ -80,7 +89,7 @@ export function groupCounts(
 ): CountGroup[] {
   const groups = new Map<string, { counted: CountStream[]; timed: Stream[]; runs?: readonly string[] }>();
   const groupOf = (stream: StreamDescription, runs?: readonly string[]) => {
-    const key = runs ? twinKey(stream, runs) : threadKey(stream);
+    const key = runs ? crossRunKey(stream, runs) : sameThreadKey(stream);
     const group = groups.get(key) ?? { counted: [], timed: [], runs };
     groups.set(key, group);
     return group;

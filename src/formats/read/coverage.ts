@@ -12,10 +12,10 @@ import {
 import { missingParts } from './missing-parts';
 import type { Outline } from './rotated-file';
 
-/** Keeps account of the time that the streams on offer cover, and tells which of them a range wants. */
-export class Coverage {
+/** Tracks the time that the given streams cover, and decides which of them `--from` and `--to` need. */
+export class TimeCoverage {
   readonly #seen: Outline[] = [];
-  /** Offsets mean nothing until the first start is known. */
+  /** The range in Unix time. A range given as offsets is undefined until the earliest start is known. */
   #range: Stretch | undefined;
 
   constructor(private readonly asked: TimeRange) {
@@ -24,7 +24,7 @@ export class Coverage {
       this.#range = resolveRange(asked, NaN);
   }
 
-  /** Settles the range: no stream is to come but these. */
+  /** Fixes the range. The caller promises that no streams remain to be seen other than these. */
   expect(outlines: readonly Outline[]): Stretch {
     const origin = [...this.#seen, ...outlines].reduce(
       (first, one) => Math.min(first, one.startedAt),
@@ -38,7 +38,10 @@ export class Coverage {
     this.#seen.push(outline);
   }
 
-  /** The times of some imports, and the counts of calls, cannot be cut. A later step says so. */
+  /**
+   * Whether a stream overlaps the range. Imports without times and streams whose calls were counted cannot be cut, so
+   * they are always read. Analysis then says so.
+   */
   wants({ startedAt, endedAt, unknown, counting }: Outline): boolean {
     const { from, to } = this.#range ?? ALL_TIME;
     return (startedAt < to && endedAt > from) || counting === true || unknown?.includes('times') === true;
@@ -59,7 +62,7 @@ export class Coverage {
   }
 }
 
-/** A part that was not read and has no end reaches at most to its cut. */
+/** The end of a stream. An unread part without an end record reaches at most to when it was due to rotate. */
 function endOf({ startedAt, endedAt, rotate = 0 }: Outline): number {
   return endedAt < Infinity ? endedAt : Math.max(startedAt, Math.min(Date.now(), startedAt + rotate));
 }

@@ -1,3 +1,4 @@
+// Checks the JSON description that every stream starts with.
 import * as v from 'valibot';
 import { type StreamDescription, UNKNOWNS } from '../../profile/model';
 import { damaged } from '../refusals';

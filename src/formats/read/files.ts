@@ -1,13 +1,14 @@
+// Opens a file: reads it, unpacks gzip, tells its format from its first bytes, and splits it into streams.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { constants, gunzipSync } from 'node:zlib';
 import { ProfilerError } from '../../base/errors';
 import { beginsLikeProfile } from '../../wire/file-header';
-import { damaged, foreign, LIMITS, tooLarge } from '../refusals';
+import { damaged, notAProfile, LIMITS, tooLarge } from '../refusals';
 import { type ChunkedFile, splitChunks } from './chunks';
 
-/** Enough to tell a format by, so that a huge foreign file is refused unread. */
+/** Enough bytes to recognize a format, so that a huge file that is no profile is refused without being read. */
 const HEAD_BYTES = 4096;
-/** Random sample times keep a real profile far below this ratio. Small files are exempt. */
+/** Guards against gzip bombs. Random sample times keep a real profile far below this ratio. Small files are exempt. */
 const LARGEST_GZIP_RATIO = 100;
 const ALWAYS_UNPACKED_BYTES = 64 * 2 ** 20;
 /** Unpacks what a cut-off file holds instead of failing. */
@@ -20,7 +21,10 @@ const REASONS: Partial<Record<string, string>> = {
   EISDIR: 'it is a folder',
 };
 
-/** Reads other tools' formats. It is passed in, so that the summary of a run loads none of it. */
+/**
+ * Reads other tools' formats. It is passed in, so that code which reads only our own format does not load the
+ * importers.
+ */
 export interface Importer {
   sniff(head: Buffer, size: number, input: string): string | undefined;
   importFile(bytes: Buffer, input: string): ChunkedFile | undefined;
@@ -48,17 +52,17 @@ function isGzip(bytes: Buffer): boolean {
 }
 
 function unrecognized(input: string): ProfilerError {
-  return foreign(
+  return notAProfile(
     input,
     'it does not begin with the signature that profiler writes, and it is not pprof, .cpuprofile, speedscope or folded stacks',
   );
 }
 
-/** Refuses a file by its first bytes and by a size that it is known to reach. */
+/** Throws if a file's first bytes, or its size, already rule it out. `size` may be a lower bound. */
 function checkHead(head: Buffer, size: number, input: string, importer?: Importer): void {
-  if (head.length === 0) throw foreign(input, 'it is empty');
+  if (head.length === 0) throw notAProfile(input, 'it is empty');
   if (beginsLikeProfile(head)) return;
-  // What is left of the signature after a change of line endings or of encoding.
+  // This matches our signature after a tool has changed the file's line endings or text encoding.
   if (/^[^ -~]+(0 )?\0?P\0?R\0?O\0?F\0?[\r\n]/.test(head.toString('latin1', 0, 32))) {
     throw damaged(input, 'it was converted as if it were text, and a profile is binary');
   }
@@ -80,7 +84,8 @@ function gunzip(packed: Buffer, input: string, importer?: Importer): Buffer {
       maxOutputLength: limit,
       info: true,
     }) as unknown as { buffer: Buffer; engine: { bytesWritten: number } };
-    // zlib ignores all that follows a zero byte after the gzip data, and none of a file may go unread.
+    // zlib stops at a zero byte after the gzip data. The rest is appended, so that no part of a file is silently
+    // ignored.
     return engine.bytesWritten < packed.length
       ? Buffer.concat([buffer, packed.subarray(engine.bytesWritten)])
       : buffer;
@@ -93,10 +98,10 @@ function gunzip(packed: Buffer, input: string, importer?: Importer): Buffer {
   }
 }
 
-/** Reads to the end, whatever the size on record: the file may be a pipe, or still growing. */
-function readAll(fd: number, input: string, importer?: Importer, room?: Buffer): Buffer {
+/** Reads to the end, whatever size `fstat` gives, since the file may be a pipe or may still be growing. */
+function readAll(fd: number, input: string, importer?: Importer, scratch?: Buffer): Buffer {
   const { size } = fstatSync(fd);
-  let bytes = room ?? Buffer.allocUnsafe(HEAD_BYTES);
+  let bytes = scratch ?? Buffer.allocUnsafe(HEAD_BYTES);
   let length = 0;
   for (;;) {
     const read = readSync(fd, bytes, length, bytes.length - length, null);
@@ -123,13 +128,13 @@ export function openBytes(content: Buffer, input: string, importer?: Importer): 
   return imported;
 }
 
-/** A file that fits in `room` is read into it, and so is valid only until that is used again. */
-export function openFile(path: string, importer?: Importer, room?: Buffer): ChunkedFile {
+/** A file that fits in `scratch` is read into it. The result is then valid only until that buffer is reused. */
+export function openFile(path: string, importer?: Importer, scratch?: Buffer): ChunkedFile {
   let fd: number | undefined;
   let content: Buffer;
   try {
     fd = openSync(path, 'r');
-    content = readAll(fd, quote(path), importer, room);
+    content = readAll(fd, quote(path), importer, scratch);
   } catch (error) {
     throw error instanceof ProfilerError ? error : unreadable(path, error);
   } finally {

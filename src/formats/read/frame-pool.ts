@@ -13,10 +13,14 @@ import { checkCount } from '../refusals';
 import { type Folders, ScriptPool } from './script-pool';
 import type { DecodedFrame, DecodedFunction, DecodedStream } from './stream-decoder';
 
+/** One distinct script, with the functions that have been resolved in it. */
 interface KnownScript {
   readonly resolved: ResolvedScript;
   readonly functions: Map<string, KnownFunction>;
-  /** The last one seen to start at each position, which spares making its key in file after file. */
+  /**
+   * The last function seen at each start position. Every file of a folder repeats its functions, and this saves
+   * building their keys.
+   */
   readonly lastAt: Map<number | string, { readonly fn: DecodedFunction; readonly known: KnownFunction }>;
 }
 
@@ -30,7 +34,8 @@ interface KnownFunction {
   };
 }
 
-interface Sighting {
+/** A site as one script resolved it. Several scripts, such as two bundles, can lead to the same original site. */
+interface SiteInScript {
   readonly site: ResolvedSite;
   readonly script: ResolvedScript;
 }
@@ -61,12 +66,16 @@ function infoOf({ name, file, line, column }: ResolvedFunction): FunctionInfo {
   return { kind: FunctionKind.javascript, name, file, ...start, library: null };
 }
 
+/** Functions with the same key are merged. */
 function keyOf({ kind, name, file, line, column, library }: FunctionInfo): string {
   return JSON.stringify([kind, name, file, line, column, library]);
 }
 
-/** A file's top level starts where a function may, as does V8's own function for a class's fields. */
-function placeOf({ name, file, line, column }: FunctionInfo): string {
+/**
+ * Identifies a function by where it starts. The name is added where two can share a start: a file's top level, and
+ * the function that V8 makes for a class's fields.
+ */
+function startKeyOf({ name, file, line, column }: FunctionInfo): string {
   const isShared = (line === 1 && column === 1) || name.startsWith('<');
   return JSON.stringify([file, line, column, isShared ? name : '']);
 }
@@ -81,12 +90,15 @@ export class FramePool {
   });
   readonly #functions: FunctionInfo[] = [];
   readonly #functionIndexes = new Map<string, number>();
-  /** The same by a key that is quicker to make, as every file of a folder names the same builtins. */
+  /**
+   * Indexes of the functions that have no script, by a key that is quicker to build. Every file of a folder names the
+   * same builtins.
+   */
   readonly #scriptless = new Map<string, number>();
   #sampledAt: Map<string, number> | undefined;
   readonly #sites: SiteInfo[] = [];
-  readonly #siteIndexes = new Map<string, { index: number; sightings: Sighting[] }>();
-  /** (function and flags, site) */
+  readonly #siteIndexes = new Map<string, { index: number; occurrences: SiteInScript[] }>();
+  /** The merged frames, as pairs. The first value packs the function with the flags, and the second is the site. */
   readonly #frames = new PairTable();
 
   constructor(private readonly resolve: Resolver = resolveScript) {}
@@ -107,19 +119,24 @@ export class FramePool {
   }
 
   /**
-   * The merged index of each function of a stream of counts, or NONE. Call it after the last `add`: a function
-   * may be named in another way here, and then takes the row of the one that was sampled at its place.
+   * The merged index of each function in a stream of counts, or NONE. Call this after the last `add`. V8's counts may
+   * name a function differently from its samples, and it is then matched to the sampled function that starts at the
+   * same position.
    */
   addCounted(stream: DecodedStream, folders: Folders): number[] {
-    const sampledAt = (this.#sampledAt ??= new Map(this.#functions.map((fn, index) => [placeOf(fn), index])));
+    const sampledAt = (this.#sampledAt ??= new Map(
+      this.#functions.map((fn, index) => [startKeyOf(fn), index]),
+    ));
     const scripts = this.#scripts.entriesOf(stream, folders);
     const rows = stream.functions.map((fn) => {
       if (fn.script === 0) return NONE;
       const resolved = scripts[fn.script - 1].resolved.function(inputOf(fn));
       const info = infoOf(resolved);
-      if (info.line === null || resolved.isHolder) return NONE;
+      if (info.line === null || resolved.isEnclosing) return NONE;
       return (
-        this.#functionIndexes.get(keyOf(info)) ?? sampledAt.get(placeOf(info)) ?? this.#internFunction(info)
+        this.#functionIndexes.get(keyOf(info)) ??
+        sampledAt.get(startKeyOf(info)) ??
+        this.#internFunction(info)
       );
     });
     checkCount(stream.input, 'scripts', this.#resolvedScripts.length);
@@ -174,22 +191,22 @@ export class FramePool {
     const key = `${line}:${column}:${file}`;
     let known = this.#siteIndexes.get(key);
     if (!known) {
-      const sightings: Sighting[] = [];
-      const withSource = () => sightings.find((one) => one.script.textOf(file) !== undefined);
-      this.#siteIndexes.set(key, (known = { index: this.#sites.length, sightings }));
+      const occurrences: SiteInScript[] = [];
+      const withSource = () => occurrences.find((one) => one.script.textOf(file) !== undefined);
+      this.#siteIndexes.set(key, (known = { index: this.#sites.length, occurrences }));
       this.#sites.push({
         file,
         line,
         column: positiveOrNull(column),
         function: this.#resolvedFunction(site.function),
-        // Of the merged streams, only some may hold the source.
+        // Only some of the merged streams may hold the source, so each occurrence is tried.
         text: () =>
-          sightings.reduce<string | null>((text, one) => text ?? one.site.callText()?.text ?? null, null),
+          occurrences.reduce<string | null>((text, one) => text ?? one.site.callText()?.text ?? null, null),
         fileText: () => withSource()?.script.textOf(file) ?? null,
         extent: () => withSource()?.site.callText() ?? null,
       });
     }
-    known.sightings.push({ site, script });
+    known.occurrences.push({ site, script });
     return known.index;
   }
 

@@ -1,21 +1,21 @@
-// Tracked calls that go on from one part of a series to the next.
+// Joins up the tracked calls that begin in one part of a series and end in a later one.
 import { type Durations, Kept, type TrackedCalls } from '../../profile/calls';
 import { picked } from '../../profile/columns';
 import { NONE, type Stream } from '../../profile/model';
 import { seriesOf } from '../../profile/threads';
 
-/** The calls of a part that other parts may know more of. */
-export interface EdgeCalls {
-  /** The rows of those that were open at one of its ends, by context id, in the order of the rows. */
+/** The calls of a part that cross its start or its end, so that other parts may know more about them. */
+export interface BoundaryCalls {
+  /** The row of each call that was open at the part's start or end, by context id, in the order of the rows. */
   readonly rows: Map<number, number>;
-  /** By row, the context id of the call around it, where that has no row in the part. */
-  readonly orphans: Map<number, number>;
+  /** For each row whose parent call has no row in this part, the context id of that parent. */
+  readonly missingParents: Map<number, number>;
 }
 
-export const noEdgeCalls = (): EdgeCalls => ({ rows: new Map(), orphans: new Map() });
+export const noBoundaryCalls = (): BoundaryCalls => ({ rows: new Map(), missingParents: new Map() });
 
-/** What the part in which a call ended knows of it. Times are Unix milliseconds. */
-interface Ending {
+/** A call as it is known in the part where it ended. `startedAt` and `endedAt` are in Unix milliseconds. */
+interface EndedCall {
   readonly name: string;
   readonly startedAt: number;
   readonly endedAt: number;
@@ -23,11 +23,12 @@ interface Ending {
   readonly parentContext: number | undefined;
 }
 
-const NOTHING = new Float64Array();
+const NO_VALUES = new Float64Array();
 const NO_CALLS = { count: 0, totalMicros: 0, shortestMicros: 0, longestMicros: 0, open: 0 };
 
+/** Empty tables, for a part that recorded no calls. */
 function untracked(samples: number): TrackedCalls {
-  const [rows, times] = [new Int32Array(), NOTHING];
+  const [rows, times] = [new Int32Array(), NO_VALUES];
   return {
     durations: [],
     calls: {
@@ -44,6 +45,7 @@ function untracked(samples: number): TrackedCalls {
   };
 }
 
+/** A copy of a table with every column extended to `length` rows. */
 function lengthened<Table extends object>(table: Table, length: number): Table {
   const entries = (Object.entries(table) as [string, Float64Array][]).map(([name, column]) => {
     const longer = new (column.constructor as Float64ArrayConstructor)(length);
@@ -78,33 +80,40 @@ function withParentsFirst(tracked: TrackedCalls): TrackedCalls {
   };
 }
 
-/** A call that held the thread across a cut has no row before it, as no JavaScript could write one. */
-function withEndings(part: Stream, edges: EdgeCalls, endings: ReadonlyMap<number, Ending>): Stream {
+/**
+ * Gives a part's open calls the ends that later parts recorded. A call that kept the thread busy while the file
+ * rotated has no row in the earlier part, because no JavaScript could run to write one. Its row is added here.
+ */
+function withLaterEnds(
+  part: Stream,
+  boundary: BoundaryCalls,
+  endedCalls: ReadonlyMap<number, EndedCall>,
+): Stream {
   const { tracked = untracked(part.samples.kind.length), startedAt, samples } = part;
-  const rows = new Map(edges.rows);
+  const rows = new Map(boundary.rows);
   let count = tracked.calls.name.length;
   const known = count;
-  for (const context of endings.keys()) if (!rows.has(context)) rows.set(context, count++);
+  for (const context of endedCalls.keys()) if (!rows.has(context)) rows.set(context, count++);
   const calls = count > known ? lengthened(tracked.calls, count) : tracked.calls;
   const durations: Durations[] = [...tracked.durations];
   const nameRows = new Map(durations.map(({ name }, row) => [name, row]));
-  for (const [context, ending] of endings) {
-    const [row, { name }] = [rows.get(context)!, ending];
+  for (const [context, ended] of endedCalls) {
+    const [row, { name }] = [rows.get(context)!, ended];
     if (row < known && !Number.isNaN(calls.endMicros[row])) continue;
     if (!nameRows.has(name)) {
-      const bins = { low: NOTHING, high: NOTHING, count: NOTHING };
+      const bins = { low: NO_VALUES, high: NO_VALUES, count: NO_VALUES };
       nameRows.set(name, durations.push({ name, ...NO_CALLS, bins, blockMediansMicros: [] }) - 1);
     }
-    // A request's name is provisional until it is routed.
+    // An HTTP request is renamed once it has been routed, so the name at its end is the right one.
     calls.name[row] = nameRows.get(name)!;
-    calls.endMicros[row] = Math.round(1000 * (ending.endedAt - startedAt));
-    calls.durationMicros[row] = ending.micros;
+    calls.endMicros[row] = Math.round(1000 * (ended.endedAt - startedAt));
+    calls.durationMicros[row] = ended.micros;
     calls.kept[row] |= Kept.continued;
     if (row < known) continue;
-    calls.parent[row] = rows.get(ending.parentContext ?? 0) ?? NONE;
-    calls.startMicros[row] = Math.round(1000 * (ending.startedAt - startedAt));
+    calls.parent[row] = rows.get(ended.parentContext ?? 0) ?? NONE;
+    calls.startMicros[row] = Math.round(1000 * (ended.startedAt - startedAt));
   }
-  for (const [row, context] of edges.orphans) calls.parent[row] = rows.get(context) ?? NONE;
+  for (const [row, context] of boundary.missingParents) calls.parent[row] = rows.get(context) ?? NONE;
   const { callOfSample } = tracked;
   for (let sample = 0; count > known && sample < callOfSample.length; sample++) {
     if (callOfSample[sample] === NONE && samples.context[sample] !== 0)
@@ -113,11 +122,11 @@ function withEndings(part: Stream, edges: EdgeCalls, endings: ReadonlyMap<number
   return { ...part, tracked: withParentsFirst({ ...tracked, durations, calls }) };
 }
 
-function endingsIn({ tracked, startedAt }: Stream, edges: EdgeCalls): [number, Ending][] {
+function endedCallsIn({ tracked, startedAt }: Stream, boundary: BoundaryCalls): [number, EndedCall][] {
   if (!tracked) return [];
   const { name, startMicros, endMicros, durationMicros, parent } = tracked.calls;
-  const contexts = new Map([...edges.rows].map(([context, row]) => [row, context]));
-  return [...edges.rows]
+  const contexts = new Map([...boundary.rows].map(([context, row]) => [row, context]));
+  return [...boundary.rows]
     .filter(([, row]) => !Number.isNaN(endMicros[row]))
     .map(([context, row]) => [
       context,
@@ -126,21 +135,28 @@ function endingsIn({ tracked, startedAt }: Stream, edges: EdgeCalls): [number, E
         startedAt: startedAt + startMicros[row] / 1000,
         endedAt: startedAt + endMicros[row] / 1000,
         micros: durationMicros[row],
-        parentContext: contexts.get(parent[row]) ?? edges.orphans.get(row),
+        parentContext: contexts.get(parent[row]) ?? boundary.missingParents.get(row),
       },
     ]);
 }
 
-/** Gives a call, in each part that it was open in, the end that a later part saw: all its samples then have its duration. */
-export function joinCalls(streams: readonly Stream[], edgesOf: (stream: Stream) => EdgeCalls): Stream[] {
+/**
+ * Copies the end of each call back into every earlier part in which it was open, so that all its samples know its
+ * duration.
+ */
+export function joinCalls(
+  streams: readonly Stream[],
+  boundaryOf: (stream: Stream) => BoundaryCalls,
+): Stream[] {
   return seriesOf(streams).flatMap((parts) => {
-    let endings: [number, Ending][] = [];
+    let endedCalls: [number, EndedCall][] = [];
     return parts.reverse().map((part) => {
       const end = part.startedAt + part.durationMicros / 1000;
-      endings = endings.filter(([, { startedAt }]) => startedAt < end);
-      const own = endingsIn(part, edgesOf(part));
-      const joined = endings.length > 0 ? withEndings(part, edgesOf(part), new Map(endings)) : part;
-      endings = [...endings, ...own];
+      endedCalls = endedCalls.filter(([, { startedAt }]) => startedAt < end);
+      const own = endedCallsIn(part, boundaryOf(part));
+      const joined =
+        endedCalls.length > 0 ? withLaterEnds(part, boundaryOf(part), new Map(endedCalls)) : part;
+      endedCalls = [...endedCalls, ...own];
       return joined;
     });
   });

@@ -1,14 +1,15 @@
-// A call is written in the part in which it ended, but each of its `await`s in the part in which that resumed.
+// Finds the `await` of each wait across the parts of a series. A call is written in the part where it ended, but each
+// of its `await`s is written in the part where that `await` resumed.
 import { NONE, type Stream } from '../../profile/model';
 import { seriesOf } from '../../profile/threads';
 import { resumptionsOf, stacksOfWaits } from './wait-sites';
 
-/** A call that names an `await` which its own part does not hold. */
+/** A call that refers to an `await` which its own part does not hold. */
 export interface UnplacedCall {
-  /** Its waits are these rows of the part's. */
+  /** The call's waits are `waits` rows of the part's wait table, starting at this row. */
   readonly firstWait: number;
   readonly waits: number;
-  /** As in its record. */
+  /** The triples of `DecodedCall.resumptions`. */
   readonly resumptions: readonly number[];
 }
 
@@ -49,7 +50,10 @@ function placeWaits(parts: readonly (readonly [Stream, PartAwaits])[], stackPare
   }
 }
 
-/** Gives waits, in place, the `await`s that other parts of their series hold. Stacks are those of the merged model. */
+/**
+ * Sets, in place, the stacks of waits whose `await` is in another part of their series. All stacks are rows of the
+ * merged model.
+ */
 export function joinWaits(awaitsOf: ReadonlyMap<Stream, PartAwaits>, stackParents: Int32Array): void {
   for (const parts of seriesOf([...awaitsOf.keys()]))
     placeWaits(

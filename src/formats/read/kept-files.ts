@@ -6,7 +6,10 @@ import { hasRotatedName } from './rotated-file';
 /** Each rotated file has its own copy of the sources, so a folder's bytes can be many times its model. */
 const MOST_BYTES = 128 * 2 ** 20;
 
-/** The files behind a loaded profile, for saving it. Past a limit, rotated ones are read again then. */
+/**
+ * Keeps the files of a loaded profile, so that it can be saved. Past `MOST_BYTES`, only the path of a rotated file is
+ * kept, and saving reads it again.
+ */
 export class KeptFiles implements Iterable<ChunkedFile> {
   readonly #files: (ChunkedFile | string)[] = [];
   #bytes = 0;

@@ -8,19 +8,19 @@ interface LabelledStream {
   readonly samples: SampleTable;
 }
 
-/** Of a key that is given twice, the later value counts. */
+/** If a key is given twice, the later value counts. */
 export function readLabelSet(body: ByteReader): LabelSet {
   const pairs = new Map<string, string>();
   while (body.remaining > 0) checkCount(body.input, 'labelsOfSet', pairs.set(body.text(), body.text()).size);
   return new Map([...pairs].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-/** Gives equal sets of all streams one row. */
+/** Merges the label sets of all streams, so that equal sets share one row. */
 export class LabelSetPool {
   readonly #sets: LabelSet[] = [new Map()];
   readonly #rows = new Map([['[]', 0]]);
 
-  /** Turns the stream's own ids in its samples into rows. */
+  /** Rewrites the stream's `labelSet` column in place, from the stream's own ids to merged rows. */
   add({ input, labelSets, samples: { labelSet: column } }: LabelledStream): void {
     const rows = Uint32Array.from([0, ...labelSets.map((set) => this.#rowOf(set))]);
     checkCount(input, 'labelSets', this.#sets.length - 1);

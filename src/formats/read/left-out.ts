@@ -5,7 +5,7 @@ import type { DecodedStream } from './stream-decoder';
 
 /** Counts the scripts of which a recording saved only a part, to stay within its limits. */
 export class LeftOutScripts {
-  /** By stream, as one may be given twice. */
+  /** By stream id, so that a stream which is given twice counts once. */
   readonly #counts = new Map<string, { text: number; positions: number }>();
   #isContinuous = false;
 

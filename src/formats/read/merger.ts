@@ -6,10 +6,10 @@ import type { TimeRange } from '../../profile/stretch';
 import { checkCount } from '../refusals';
 import type { ChunkedFile, ChunkedStream } from './chunks';
 import { sortSamples, unmetConditions } from './conditional';
-import { Coverage } from './coverage';
+import { TimeCoverage } from './coverage';
 import { parseDescription } from './description';
 import { FramePool, type Resolver } from './frame-pool';
-import { type EdgeCalls, joinCalls, noEdgeCalls } from './joined-calls';
+import { type BoundaryCalls, joinCalls, noBoundaryCalls } from './joined-calls';
 import { joinWaits, type PartAwaits } from './joined-waits';
 import { LabelSetPool } from './label-sets';
 import { LeftOutScripts } from './left-out';
@@ -26,7 +26,10 @@ export interface MergeOptions extends TimeRange {
   readonly resolve?: Resolver;
 }
 
-/** Past this many bins in all, the durations of further parts are not kept exact, however few each has. */
+/**
+ * Once the profile has this many duration bins, further parts get rounded durations however few calls they have. This
+ * bounds memory.
+ */
 const MOST_EXACT_BINS = 200_000;
 
 function durationOf({ endMicros, usage, samples }: DecodedStream): number {
@@ -37,7 +40,7 @@ function durationOf({ endMicros, usage, samples }: DecodedStream): number {
   );
 }
 
-const rowsOf = (stream?: Stream) => stream?.tracked?.calls.name.length ?? 0;
+const callRowsOf = (stream?: Stream) => stream?.tracked?.calls.name.length ?? 0;
 
 /** Of two copies of a stream, such as a snapshot and the finished run, whether the first says more. */
 function isFuller(copy: Stream, other: Stream): boolean {
@@ -55,14 +58,14 @@ export class Merger {
   readonly #side: SideStreams;
   readonly #labelSets = new LabelSetPool();
   readonly #leftOut = new LeftOutScripts();
-  /** (parent, frame) */
+  /** The merged stacks, as pairs of parent and frame. */
   readonly #stacks = new PairTable();
   readonly #streams = new Map<string, Stream>();
   readonly #notices: Notice[] = [];
   readonly #trackedFrames = new Set<number>();
-  readonly #edgeCalls = new Map<Stream, EdgeCalls>();
+  readonly #boundaryCalls = new Map<Stream, BoundaryCalls>();
   readonly #awaits = new Map<Stream, PartAwaits>();
-  readonly #coverage: Coverage;
+  readonly #coverage: TimeCoverage;
   #samples = 0;
   #calls = 0;
   #bins = 0;
@@ -70,16 +73,19 @@ export class Merger {
   constructor(private readonly options: MergeOptions = {}) {
     this.#frames = new FramePool(options.resolve);
     this.#side = new SideStreams(this.#frames);
-    this.#coverage = new Coverage(options);
+    this.#coverage = new TimeCoverage(options);
   }
 
-  /** No files are to come but those with these outlines. Returns a test of which of them the range wants. */
+  /**
+   * Declares that only files with these outlines remain. Returns a test of whether the range of time needs one of
+   * them.
+   */
   expect(outlines: readonly Outline[]): (outline: Outline) => boolean {
     this.#coverage.expect(outlines);
     return (outline) => this.#coverage.wants(outline);
   }
 
-  /** Whether it still needs the bytes of any file that was added. */
+  /** Whether the merger still refers to the bytes of an added file. If so, their buffer must not be reused. */
   get holdsBytes(): boolean {
     return this.#side.hasCounts;
   }
@@ -89,12 +95,13 @@ export class Merger {
     this.#coverage.see(outline);
   }
 
-  /** Returns the file's streams that are in the range. */
+  /** Merges a file's streams into the model. Returns those that are in the range of time. */
   add({ input, streams, tornBytes }: ChunkedFile): ChunkedStream[] {
     const taken = streams.filter((stream) => this.#addStream(new DecodedStream(stream, input)));
-    const isExcused =
+    // A torn chunk needs no notice if the file's only stream is out of range, or is still being written.
+    const isTearHarmless =
       streams.length === 1 && (taken.length === 0 || this.#streams.get(taken[0].id)?.inProgress);
-    if (tornBytes > 0 && !isExcused) {
+    if (tornBytes > 0 && !isTearHarmless) {
       this.#notices.push({
         code: 'torn',
         message: `${input} was cut off in the middle of a write. All but ${count(tornBytes)} of its bytes were read.`,
@@ -108,8 +115,10 @@ export class Merger {
     const side = this.#side.finish([...this.#streams.values()]);
     const named = this.#frames.finish();
     joinWaits(this.#awaits, this.#stacks.firsts);
-    const edgesOf = (stream: Stream) => this.#edgeCalls.get(stream) ?? noEdgeCalls();
-    const streams = joinCalls([...this.#streams.values()], edgesOf).sort((a, b) => a.startedAt - b.startedAt);
+    const boundaryOf = (stream: Stream) => this.#boundaryCalls.get(stream) ?? noBoundaryCalls();
+    const streams = joinCalls([...this.#streams.values()], boundaryOf).sort(
+      (a, b) => a.startedAt - b.startedAt,
+    );
     const tracked = new Set([...this.#trackedFrames].map((frame) => named.frames.function[frame]));
     return {
       ...coverage,
@@ -131,7 +140,7 @@ export class Merger {
     };
   }
 
-  /** False if it lies outside the range. */
+  /** Returns false if the stream lies outside the range of time. */
   #addStream(decoded: DecodedStream): boolean {
     if (this.#side.take(decoded)) return true;
     const { id, input, samples, usage, notices } = decoded;
@@ -145,7 +154,7 @@ export class Merger {
     if (isConditional) sortSamples(samples);
     const sampled: Stream = {
       ...description,
-      // Samples were left out between those kept, and their turns with them.
+      // A conditional capture drops samples, and with them the marks of the event loop's turns.
       ...(isConditional && description.turns && { turns: false }),
       id,
       samples,
@@ -158,28 +167,29 @@ export class Merger {
     const isPart = description.series !== undefined;
     if (!isPart || (this.options.needsCalls?.(sampled) ?? true)) decoded.calls.readSingleCalls();
     const trackedFrames = removeOwnFrames(decoded);
-    const edgeCalls = noEdgeCalls();
+    const boundaryCalls = noBoundaryCalls();
     const awaits = isPart ? awaitsOfPart(decoded) : undefined;
     const exactCalls = isPart && this.#bins > MOST_EXACT_BINS ? 0 : EXACT_CALLS;
-    const tracked = trackedCallsOf(decoded, description, exactCalls, edgeCalls, awaits?.unplaced);
+    const tracked = trackedCallsOf(decoded, description, exactCalls, boundaryCalls, awaits?.unplaced);
     for (const { bins } of tracked?.durations ?? []) this.#bins += bins.count.length;
     const stream = tracked ? { ...sampled, tracked } : sampled;
     const earlier = this.#streams.get(id);
     if (earlier && !isFuller(stream, earlier)) return true;
     if (earlier) this.#awaits.delete(earlier);
     if (awaits) this.#awaits.set(stream, awaits);
-    this.#edgeCalls.set(stream, edgeCalls);
+    this.#boundaryCalls.set(stream, boundaryCalls);
     this.#streams.set(id, stream);
     this.#samples += samples.kind.length - (earlier?.samples.kind.length ?? 0);
     checkCount(input, 'streams', this.#streams.size);
     checkCount(input, 'samples', this.#samples);
-    checkCount(input, 'calls', (this.#calls += rowsOf(stream) - rowsOf(earlier)));
+    checkCount(input, 'calls', (this.#calls += callRowsOf(stream) - callRowsOf(earlier)));
 
     this.#labelSets.add(decoded);
     this.#leftOut.add(decoded, description);
     const frames = this.#frames.add(decoded, stream);
     for (const frame of trackedFrames) this.#trackedFrames.add(frames[frame - 1]);
-    // A writer defines each stack once, so the first stream's need no merging unless some of its frames merged.
+    // A writer defines each stack once. So the first stream's stacks are already distinct, unless some of its frames
+    // were merged.
     if (this.#stacks.size === 0 && new Set(frames).size === frames.length) this.#adoptStacks(decoded, frames);
     else
       this.#mergeStacks(decoded, frames, [
@@ -201,6 +211,7 @@ export class Merger {
     this.#stacks.adopt(parents, merged);
   }
 
+  /** Adds a stream's stacks to the merged table, and rewrites the stacks in `columns` to their merged rows. */
   #mergeStacks(
     { stackParents, stackFrames }: DecodedStream,
     frames: ArrayLike<number>,

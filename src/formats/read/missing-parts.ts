@@ -4,7 +4,10 @@ import { overlaps, stretchPhrase } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
 import type { Outline } from './rotated-file';
 
-/** `parts` are all that were found, read or not. Older ones than the first are gone by design, and not missed. */
+/**
+ * A notice about gaps in the middle of a series. `parts` are all that were found, read or not. Parts before the first
+ * are not reported, since old parts are removed on purpose.
+ */
 export function missingParts(parts: readonly Outline[], range: Stretch): Notice[] {
   const gaps = seriesOf(parts).flatMap((series) =>
     series.slice(1).flatMap(({ part = 0, startedAt: to, pid }, index) => {

@@ -1,4 +1,4 @@
-// What can be known of a rotating recording's file without reading it whole.
+// Reads the outline of a rotated file, which is its description and its end time, without reading the whole file.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { StreamDescription } from '../../profile/model';
@@ -15,16 +15,19 @@ export interface Outline extends StreamDescription {
 
 const NAME = /^profile-\d{8}-\d{6}-\d+-[\da-f]{8}-\d+\.prof$/;
 const HEAD_BYTES = 16_384;
-/** A chunk that holds an end record alone. */
+/** Enough for the last chunk of a finished part, which holds only the end record. */
 const TAIL_BYTES = CHUNK_HEADER_BYTES + 10;
-/** How long after its cut is due a file may still be finished. */
+/** How long after it is due to rotate a file may still be finished. */
 const GRACE_MS = 5000;
 
 export function hasRotatedName(path: string): boolean {
   return NAME.test(basename(path));
 }
 
-/** Of a part without an end: whether its writer may still be at it. A thread that is frozen cuts late. */
+/**
+ * Whether a part without an end record may still be being written. `seenMicros` is how much time it already covers,
+ * which can exceed its period because a frozen thread rotates late.
+ */
 export function mayBeInProgress(
   { series, startedAt, rotate = 0 }: StreamDescription,
   seenMicros: number,
@@ -56,20 +59,23 @@ function readOutline(fd: number, path: string): Outline | undefined {
   const reader = new ByteReader(head, '', header.payloadStart);
   if (reader.uint() !== RecordType.stream) return undefined;
   const description = parseDescription(reader.section(reader.uint()).text(), '');
-  // The head's checksum is not tested, so the name must bear it out.
+  // The first payload was not read whole, so its checksum was not tested. Trust it only if the file's name agrees.
   if (!path.endsWith(`-${description.series}-${description.part}.prof`)) return undefined;
   const tail = readAt(fd, Math.max(0, fstatSync(fd).size - TAIL_BYTES), TAIL_BYTES);
   return { ...description, endedAt: description.startedAt + endMicrosIn(tail, header.streamId) / 1000 };
 }
 
-/** From the two ends of a file as the engine wrote it. Undefined for any other, which must be read whole. */
+/**
+ * Reads only the start and end of a rotated file. Undefined if the file is not as the engine wrote it, and so must be
+ * read whole.
+ */
 export function outlineOf(path: string): Outline | undefined {
   if (!hasRotatedName(path)) return undefined;
   let fd: number | undefined;
   try {
     return readOutline((fd = openSync(path, 'r')), path);
   } catch {
-    // Reading it whole will say what is wrong.
+    // The caller then reads the whole file, which reports what is wrong.
     return undefined;
   } finally {
     if (fd !== undefined) closeSync(fd);

@@ -1,3 +1,4 @@
+// Decodes a stream's samples records into the columns of the model.
 import { NONE, type SampleTable } from '../../profile/model';
 import { BUSY_KINDS, SampleHead, SampleKind, ThreadState } from '../../profile/records';
 import { checkCount, damaged, LIMITS, tooNew } from '../refusals';
@@ -12,7 +13,10 @@ export interface SampleBatch {
 
 const FIRST_UNKNOWN_HEAD = 2 * SampleHead.hasLabels;
 const SHORTEST_SAMPLE_BYTES = 3;
-/** Small columns share their pages with other data, so spare room in them is not free. They are copied to size. */
+/**
+ * Up to this many rows, samples are decoded into reused columns and then copied out at their exact size. Spare
+ * capacity in a small column would cost memory, because it shares its pages with other data.
+ */
 const COPIED_UP_TO = 250_000;
 const ROWS_AT_A_TIME = 2048;
 const LARGEST_CONTEXT = 2 ** 32 - 1;
@@ -39,8 +43,11 @@ function countSamples(body: ByteReader): number {
   return count;
 }
 
-/** Room that is never written costs no memory, so samples are counted only if they could be too many. */
-function roomFor(batches: readonly SampleBatch[], input: string): number {
+/**
+ * How many rows to allocate. Capacity that is never written costs no memory, so an upper bound will do. The samples
+ * are counted only if that bound is over the limit.
+ */
+function rowCapacity(batches: readonly SampleBatch[], input: string): number {
   const most = batches.reduce((sum, { body }) => sum + Math.ceil(body.remaining / SHORTEST_SAMPLE_BYTES), 0);
   if (most <= LIMITS.samples) return most;
   let count = 0;
@@ -52,17 +59,17 @@ function roomFor(batches: readonly SampleBatch[], input: string): number {
 type Columns = { -readonly [Name in keyof SampleTable]: SampleTable[Name] };
 
 /** How far decoding has come. */
-interface Progress {
+interface DecodeCursor {
   rows: number;
   timeMicros: number;
   instants: number;
 }
 
-/** A function of its own, as V8 optimizes one that is called often better than a loop that is under way. */
-function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, progress: Progress): void {
+/** Decodes up to `ROWS_AT_A_TIME` samples. V8 optimizes a function that is called often better than one long loop. */
+function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, cursor: DecodeCursor): void {
   const { timeMicros, stack, kind, state, weight, spanMicros, context } = table;
   const { hasWeight, hasContext, newTurn, hasLabels } = SampleHead;
-  let { rows: row, timeMicros: time, instants } = progress;
+  let { rows: row, timeMicros: time, instants } = cursor;
   for (const end = row + ROWS_AT_A_TIME; row < end && body.remaining > 0; row++) {
     const head = readHead(body);
     kind[row] = kindOf(head);
@@ -81,7 +88,7 @@ function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, pr
     if (head & hasLabels)
       (table.labelSet ??= new Uint32Array(kind.length))[row] = body.optionalId('label set', labelSets);
   }
-  Object.assign(progress, { rows: row, timeMicros: time, instants });
+  Object.assign(cursor, { rows: row, timeMicros: time, instants });
 }
 
 function columnsOf(rows: number): Columns {
@@ -107,16 +114,16 @@ function emptyScratch(rows: number): Columns {
   return { ...scratch };
 }
 
-/** Decodes a stream's samples records. The stack column holds the stream's own ids less one, and the label column its own ids. */
+/** The `stack` column holds the stream's own ids minus one, and `labelSet` its own ids. The merger renumbers both. */
 export function decodeSamples(batches: readonly SampleBatch[], input: string): SampleTable {
-  const room = roomFor(batches, input);
-  const isSmall = room <= COPIED_UP_TO;
-  const table = isSmall ? emptyScratch(room) : columnsOf(room);
-  const progress = { rows: 0, timeMicros: 0, instants: 0 };
-  for (const batch of batches) while (batch.body.remaining > 0) decodeSome(batch, table, progress);
-  checkCount(input, 'instants', progress.instants);
+  const capacity = rowCapacity(batches, input);
+  const isSmall = capacity <= COPIED_UP_TO;
+  const table = isSmall ? emptyScratch(capacity) : columnsOf(capacity);
+  const cursor = { rows: 0, timeMicros: 0, instants: 0 };
+  for (const batch of batches) while (batch.body.remaining > 0) decodeSome(batch, table, cursor);
+  checkCount(input, 'instants', cursor.instants);
   const columns = (Object.entries(table) as [string, Float64Array | undefined][]).flatMap(([name, column]) =>
-    column ? [[name, isSmall ? column.slice(0, progress.rows) : column.subarray(0, progress.rows)]] : [],
+    column ? [[name, isSmall ? column.slice(0, cursor.rows) : column.subarray(0, cursor.rows)]] : [],
   );
   return Object.fromEntries(columns) as SampleTable;
 }

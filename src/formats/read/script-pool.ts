@@ -3,7 +3,7 @@ import type { StreamDescription } from '../../profile/model';
 import { ownName } from '../../profile/own-files';
 import type { ScriptInput } from '../../sources/types';
 import { ByteReader, decodeText } from './byte-reader';
-import { Namesakes } from './namesakes';
+import { NameClashes } from './name-clashes';
 import type { DecodedScript, DecodedStream } from './stream-decoder';
 
 export type Folders = Pick<StreamDescription, 'cwd' | 'home'>;
@@ -22,21 +22,21 @@ function lineLengths(lines: Buffer, input: string): number[] {
 /** Makes one entry for each distinct script, so that many runs of a program decode and map it once. */
 export class ScriptPool<Entry> {
   readonly #byKey = new Map<string, { contents: Buffer[]; entry: Entry }[]>();
-  readonly #namesakes = new Namesakes();
+  readonly #nameClashes = new NameClashes();
 
   constructor(private readonly makeEntry: (script: ScriptInput) => Entry) {}
 
   /** The entry of each of the stream's scripts. */
   entriesOf(stream: DecodedStream, folders: Folders): Entry[] {
-    const namesakes = this.#namesakes.among(stream.scripts);
-    return stream.scripts.map((script) => this.#intern(script, stream, folders, namesakes.has(script)));
+    const clashing = this.#nameClashes.among(stream.scripts);
+    return stream.scripts.map((script) => this.#intern(script, stream, folders, clashing.has(script)));
   }
 
   #intern(
     script: DecodedScript,
     stream: DecodedStream,
     { cwd = '', home }: Folders,
-    hasNamesake: boolean,
+    hasNameClash: boolean,
   ): Entry {
     const name = ownName(script.name, home);
     const { sourceUrl, lineOffset, columnOffset, isEval, source, lines, map, originals } = script;
@@ -53,7 +53,8 @@ export class ScriptPool<Entry> {
       this.#byKey
         .get(key)
         ?.find((known) => known.contents.every((bytes, index) => bytes.equals(contents[index])));
-    // Comparing costs less than hashing, so only a script that differs from the first like it is hashed.
+    // Comparing bytes costs less than hashing them. So a script is hashed only if it differs from the first with the
+    // same key.
     let same = find();
     if (!same && this.#byKey.has(key)) {
       key += contents.map((bytes) => crc32(bytes)).join();
@@ -64,13 +65,13 @@ export class ScriptPool<Entry> {
 
     const entry = this.makeEntry({
       ...identity,
-      hasNamesake,
+      hasNameClash,
       source: source && decodeText(source),
       lineLengths: lines && lineLengths(lines, stream.input),
       sourceMap: map && { ...map, content: decodeText(map.content) },
       originals: new Map([...originals].map(([file, text]) => [file, decodeText(text)])),
     });
-    // Copies, so that the rest of the file's bytes can be freed.
+    // The contents are copied, so that the rest of the file's bytes can be freed.
     this.#byKey.set(key, [...alike, { contents: contents.map((bytes) => Buffer.from(bytes)), entry }]);
     return entry;
   }

@@ -9,12 +9,15 @@ import { parseDescription } from './description';
 import type { FramePool } from './frame-pool';
 import type { DecodedStream } from './stream-decoder';
 
-const Side = v.object({
+const SideFields = v.object({
   holds: v.optional(v.string()),
   countsFor: v.optional(v.pipe(v.array(v.string()), v.nonEmpty())),
 });
 
-/** Gathers the streams that hold no samples, which are no threads of the profile. */
+/**
+ * Collects the side streams, which hold call counts or targets. They have no samples, and are not threads of the
+ * profile.
+ */
 export class SideStreams {
   readonly #counted = new Map<string, CountStream>();
   readonly #targets = new Map<string, { status: number; reason: string }>();
@@ -25,11 +28,11 @@ export class SideStreams {
     return this.#counted.size > 0;
   }
 
-  /** False if the stream is a sampled one. */
+  /** Takes a side stream. Returns false, and does nothing, for a sampled stream. */
   take(decoded: DecodedStream): boolean {
     if (!decoded.description.includes('"holds"')) return false;
     const description = parseDescription(decoded.description, decoded.input);
-    const side = v.safeParse(Side, JSON.parse(decoded.description));
+    const side = v.safeParse(SideFields, JSON.parse(decoded.description));
     if (!side.success) throw damaged(decoded.input, 'a stream does not say clearly what it holds');
     const { holds, countsFor } = side.output;
     if (holds === 'targets') this.#readTargets(decoded);
@@ -37,7 +40,7 @@ export class SideStreams {
     return holds !== undefined;
   }
 
-  /** Call it before the pool is finished, as it adds the functions that were called and never sampled. */
+  /** Call this before the frame pool is finished, because it adds the functions that were called but never sampled. */
   finish(streams: readonly Stream[]): { counts?: CountGroup[]; notices: Notice[] } {
     const notices = [...this.#targets]
       .filter(([, { status }]) => status < TargetStatus.tracked)
@@ -46,6 +49,7 @@ export class SideStreams {
     return { counts: groupCounts([...this.#counted.values()], streams, this.pool), notices };
   }
 
+  /** Of two copies of a stream, keeps the one that ends later. A copy with an end beats one without. */
   #keepFullest(stream: CountStream): void {
     const { id, input, endMicros } = stream.decoded;
     if ((endMicros ?? -1) > (this.#counted.get(id)?.decoded.endMicros ?? -2)) this.#counted.set(id, stream);

@@ -25,7 +25,7 @@ export interface DecodedScript {
   readonly isEval: boolean;
   readonly evalFunction: number;
   source?: EncodedText;
-  /** The line lengths, still as uints. */
+  /** The lengths of the lines, not yet decoded. */
   lines?: Buffer;
   map?: { readonly status: MapStatus; readonly location: string; readonly content: EncodedText };
   /** What a limit kept out of the stream, as flags of `LeftOut`, and a hash of the text or 0. */
@@ -67,11 +67,14 @@ export class DecodedStream {
   readonly samples: SampleTable;
   readonly calls: DecodedCalls;
   readonly notices: string[] = [];
-  /** Left for the reader of side streams. */
+  /** The records of counts and targets, which side-streams.ts decodes. */
   readonly sideRecords: RecordBody[] = [];
   usage: Usage | null = null;
   endMicros: number | null = null;
-  /** By frame id, or 0 for a root: the frame of the last stack that was defined under it. */
+  /**
+   * For each frame id, the frame of the last stack that was defined under it. Index 0 is for roots. A stacks record
+   * writes frame id 0 to repeat this callee.
+   */
   readonly #lastCallee = [0];
   readonly #batches: SampleBatch[] = [];
 
@@ -153,6 +156,10 @@ export class DecodedStream {
     }
   }
 
+  /**
+   * Reads one of an enumeration's values. A larger value than this release knows means that a newer one wrote the
+   * file.
+   */
   #known(body: ByteReader, what: string, largest: number): number {
     const value = body.uint();
     if (value > largest) throw tooNew(this.input, `it holds an unknown ${what} (${value})`);

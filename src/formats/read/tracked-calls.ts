@@ -1,13 +1,17 @@
+// Builds the model's tables of tracked calls and waits from one stream's records.
 import { type CallTable, Kept, SLOWEST_KEPT, type TrackedCalls, type WaitTable } from '../../profile/calls';
 import { NONE, type SampleTable, type StreamDescription } from '../../profile/model';
 import type { DecodedCall } from './call-decoder';
 import { durationsOf } from './call-durations';
-import type { EdgeCalls } from './joined-calls';
+import type { BoundaryCalls } from './joined-calls';
 import type { PartAwaits, UnplacedCall } from './joined-waits';
 import type { DecodedStream } from './stream-decoder';
 import { resumptionsOf, stacksOfWaits } from './wait-sites';
 
-/** A call that began before the recording resumed from `await`s that no stream holds, so it counts as not clocked. */
+/**
+ * A call that began before the recording counts as not clocked, with weight 0, because no stream holds its earlier
+ * `await`s.
+ */
 function weightOf({ weight, start }: DecodedCall, isLaterPart: boolean): number {
   return start >= 0 || isLaterPart ? weight : 0;
 }
@@ -41,8 +45,12 @@ function callTable(
   return table;
 }
 
+/** Sets `Kept.slowest` on the longest calls of each name. */
 function markSlowest({ name, durationMicros, kept }: CallTable, names: number): void {
-  /** Longest first. Few calls get past the last, so this costs less than sorting them all. */
+  /**
+   * For each name, its slowest rows so far, longest first. Few calls enter the list, so this costs less than sorting
+   * all.
+   */
   const slowest = Array.from({ length: names }, (): number[] => []);
   durationMicros.forEach((micros, row) => {
     const rows = slowest[name[row]];
@@ -53,6 +61,7 @@ function markSlowest({ name, durationMicros, kept }: CallTable, names: number): 
   for (const row of slowest.flat()) kept[row] |= Kept.slowest;
 }
 
+/** The row of the call that each sample fell in. It also sets `Kept.sampled` on those calls. */
 function callsOfSamples(
   { context }: SampleTable,
   rowOf: Map<number, number>,
@@ -69,27 +78,33 @@ function callsOfSamples(
   return calls;
 }
 
-/** Takes Node's frames off the end of a stack: the program's `await` says more than those inside Node's functions. */
-function inProgramOf({ stackParents, stackFrames, frames, functions, scripts }: DecodedStream) {
+/**
+ * Returns a function that takes Node's own frames off the inner end of a stack. The program's `await` says more about
+ * a wait than one inside Node does.
+ */
+function nodeFrameTrimmer({ stackParents, stackFrames, frames, functions, scripts }: DecodedStream) {
   const isNodeScript = [false, ...scripts.map(({ name }) => name.startsWith('node:'))];
-  const isNodes = (stack: number) =>
+  const endsInNode = (stack: number) =>
     isNodeScript[functions[frames[stackFrames[stack - 1] - 1].function - 1].script];
   return (stack: number) => {
     let outer = stack;
-    while (outer !== 0 && isNodes(outer)) outer = stackParents[outer - 1];
+    while (outer !== 0 && endsInNode(outer)) outer = stackParents[outer - 1];
     return outer || stack;
   };
 }
 
-/** Stacks are the stream's own ids, less one. */
+/**
+ * The `await`s of one part, for `joinWaits`. Each stack is the stream's own id minus one, until the merger renumbers
+ * it.
+ */
 export function awaitsOfPart(stream: DecodedStream): PartAwaits {
   const { awaitStacks } = stream.calls;
-  const inProgram = inProgramOf(stream);
+  const withoutNodeFrames = nodeFrameTrimmer(stream);
   const ids = Int32Array.from(awaitStacks.values());
   return {
     number: Float64Array.from(awaitStacks.keys()),
     stack: ids.map((id) => id - 1),
-    chargedStack: ids.map((id) => inProgram(id) - 1),
+    chargedStack: ids.map((id) => withoutNodeFrames(id) - 1),
     unplaced: [],
   };
 }
@@ -102,7 +117,7 @@ function waitTable(
 ): WaitTable {
   const { awaitStacks } = stream.calls;
   const parentOf = (stack: number) => stream.stackParents[stack - 1];
-  const inProgram = inProgramOf(stream);
+  const withoutNodeFrames = nodeFrameTrimmer(stream);
   const count = rows.reduce((sum, call, row) => sum + (weight[row] > 0 ? call.waits.length / 2 : 0), 0);
   const table = {
     call: new Int32Array(count),
@@ -119,7 +134,7 @@ function waitTable(
       unplaced.push({ firstWait: next, waits, resumptions });
     stacksOfWaits(waits, resumptionsOf(resumptions, awaitStacks), parentOf).forEach((stack, wait) => {
       table.call[next] = row;
-      table.stack[next] = inProgram(stack) - 1;
+      table.stack[next] = withoutNodeFrames(stack) - 1;
       table.startMicros[next] = call.waits[2 * wait];
       table.durationMicros[next++] = call.waits[2 * wait + 1] - call.waits[2 * wait];
     });
@@ -127,18 +142,21 @@ function waitTable(
   return table;
 }
 
-/** Like those of samples, the stacks of waits are the stream's own ids, less one. It fills `edges` and `unplaced`. */
+/**
+ * Undefined if the stream tracked nothing. The stacks of waits, like those of samples, are the stream's own ids minus
+ * one. Calls that need other parts are added to `boundary` and `unplaced`.
+ */
 export function trackedCallsOf(
   stream: DecodedStream,
   { until, part }: StreamDescription,
   exactCalls: number,
-  edges: EdgeCalls,
+  boundary: BoundaryCalls,
   unplaced?: UnplacedCall[],
 ): TrackedCalls | undefined {
   const { names, byContext } = stream.calls;
   const rows = [...byContext.values()].sort((a, b) => a.start - b.start || a.depth - b.depth);
   const used = new Set(rows.map((call) => call.name));
-  // A provisional name, or one from before this stream, may have no calls.
+  // A name may have no calls: it was replaced when a request was routed, or was used only before this stream began.
   const isListed = names.map((name, index) => name.batches.length > 0 || name.open > 0 || used.has(index));
   const durations = names
     .filter((_, index) => isListed[index])
@@ -149,12 +167,12 @@ export function trackedCallsOf(
   const nameRows = isListed.map((is) => (is ? listed++ : NONE));
   const rowOf = new Map(rows.map((call, row) => [call.context, row]));
   rows.forEach(({ context, parentContext, start, end }, row) => {
-    if (start <= 0 || Number.isNaN(end)) edges.rows.set(context, row);
+    if (start <= 0 || Number.isNaN(end)) boundary.rows.set(context, row);
     if (part !== undefined && parentContext !== 0 && !rowOf.has(parentContext))
-      edges.orphans.set(row, parentContext);
+      boundary.missingParents.set(row, parentContext);
   });
   const calls = callTable(rows, rowOf, nameRows, (part ?? 0) > 0);
-  // A conditional capture has no rows from outside its captured calls.
+  // A conditional capture has rows only from inside its captured calls, so the slowest of all are not known.
   if (until === undefined) markSlowest(calls, durations.length);
   const callOfSample = callsOfSamples(stream.samples, rowOf, calls);
   return { durations, calls, waits: waitTable(rows, calls, stream, unplaced), callOfSample };

@@ -1,12 +1,13 @@
 /** An `await` that a call came back from, and the waits that passed while it was suspended there. */
 interface Resumption {
-  /** An id from 1, above that of its parent. */
+  /** A stack id, from 1. It is always greater than its parent's. */
   readonly stack: number;
+  /** The waits that it covers are those from `first` up to, but not including, `end`. */
   readonly first: number;
   readonly end: number;
 }
 
-/** From the triples of a call's record. Those whose stack is unknown are left out. */
+/** Converts the triples of a call's record. Resumptions whose stack is unknown are left out. */
 export function resumptionsOf(triples: readonly number[], stacks: ReadonlyMap<number, number>): Resumption[] {
   const resumptions: Resumption[] = [];
   for (let at = 0; at < triples.length; at += 3) {
@@ -17,9 +18,10 @@ export function resumptionsOf(triples: readonly number[], stacks: ReadonlyMap<nu
 }
 
 /**
- * Gives each wait the stack that the call's end depended on, or 0. Several `await`s may be suspended at once, so
- * it works backwards: the last one to resume explains the waits that it covers, an `await` under it that resumed
- * along with it says more of them, and what came before is up to whatever had resumed when it was reached.
+ * Gives each wait the stack of the `await` that the call's end depended on, or 0. Several `await`s may be suspended
+ * at once, so this works backwards from the end. The last `await` to resume gets the waits that it covers. An `await`
+ * deeper in the same stack that resumed along with it is more precise, and takes those waits over. Earlier waits go
+ * to whichever `await` had resumed by the time that the later one was reached.
  */
 export function stacksOfWaits(
   waits: number,

@@ -2,7 +2,7 @@ import { tagged } from '../../profile/frame-labels';
 import { FunctionKind, SampleKind } from '../../profile/records';
 import type { StreamWriter } from '../../wire/stream-writer';
 import type { V8Node, V8Profile } from '../../wire/v8-profile';
-import { sortOfNode, V8Stacks } from '../../wire/v8-stacks';
+import { classifyNode, V8Stacks } from '../../wire/v8-stacks';
 import { nameWithoutText } from '../../wire/without-text';
 import { isBundled } from '../location';
 import { ScriptSaver } from './script-saver';
@@ -62,7 +62,7 @@ export class Transcriber {
 
   #defineScripts(nodes: readonly V8Node[]): void {
     const fresh = nodes.filter(
-      (node) => sortOfNode(node).kind === FunctionKind.javascript && !this.#scripts.has(node.scriptId),
+      (node) => classifyNode(node).kind === FunctionKind.javascript && !this.#scripts.has(node.scriptId),
     );
     const urls = new Map(fresh.map((node) => [node.scriptId, node.url]));
     const withText = new Set(
@@ -76,7 +76,7 @@ export class Transcriber {
   }
 
   #nameOf(node: V8Node): string {
-    const { kind, name } = sortOfNode(node);
+    const { kind, name } = classifyNode(node);
     if (kind !== FunctionKind.regexp) return this.#saver.functionName(node.name);
     if (!this.keepSources) return tagged('regexp', nameWithoutText(kind, name));
     return tagged('regexp', name.length > LONGEST_PATTERN ? `${name.slice(0, LONGEST_PATTERN)}…` : name);

@@ -2,20 +2,23 @@ import { crc32 } from 'node:zlib';
 import { savedName, withoutMark } from '../../wire/script-names';
 import type { DecodedScript } from './stream-decoder';
 
-/** A checksum of a script's text, and what it was made from. Only those of one form can be compared. */
+/**
+ * A checksum of a script's content. `form` says what it was computed from, and only checksums of the same form can be
+ * compared.
+ */
 function contentOf({ source, leftOut, lines }: DecodedScript): { form: string; checksum: number } {
   if (source) return { form: `source ${source.encoding}`, checksum: crc32(source.bytes) };
   if (leftOut?.hash) return { form: 'hash', checksum: leftOut.hash };
   return { form: 'lines', checksum: crc32(lines ?? '') };
 }
 
-/** Queries are never saved, so different scripts can come to have one name. This finds them. */
-export class Namesakes {
+/** Finds different scripts that have the same name. That happens because the queries of their URLs are never saved. */
+export class NameClashes {
   /** For each name that has had a query: the first checksum of each form. */
   readonly #checksums = new Map<string, Map<string, number>>();
   readonly #shared = new Set<string>();
 
-  /** Those of a stream's scripts that share their name with a different one, here or in an earlier stream. */
+  /** The scripts of a stream that share their name with a different script, in this stream or an earlier one. */
   among(scripts: readonly DecodedScript[]): Set<DecodedScript> {
     const names = scripts.map((script) => {
       const given = script.sourceUrl || script.name;
@@ -31,7 +34,8 @@ export class Namesakes {
       const { form, checksum } = contentOf(scripts[index]);
       if (!checksums.has(form)) checksums.set(form, checksum);
       if (!formsHere.has(name)) formsHere.set(name, form);
-      // A stream saves the same text once, so two forms in it are two scripts.
+      // A stream saves any one text only once. So if a name appears in two forms within a stream, these are two
+      // scripts.
       if (checksums.get(form) !== checksum || formsHere.get(name) !== form) this.#shared.add(name);
     });
     return new Set(scripts.filter((_, index) => this.#shared.has(names[index])));

@@ -1,12 +1,15 @@
-// When webpack's minifier moves a function to its only call, it maps none of the function's code. Such a
-// function is found again by its steps: the calls, awaits and property names that minifying leaves in order.
+// When webpack's minifier moves a function to its only call, it maps none of the function's code. This file finds the
+// original of such a function by its steps: its calls, awaits and property names, whose order minifying keeps.
 import type { Construct } from './constructs';
 import { familyOf, propertyName } from './original-expression';
 import type { OriginalFile } from './original-file';
 import type { MapSource, SourceMap } from './source-map';
 import type { SyntaxIndex } from './syntax-index';
 
-/** A function with few property names could be in any file, and is not worth parsing all of a large bundle. */
+/**
+ * The most text that is searched for one function. A function with few property names could be in any file, and is
+ * not worth parsing a whole large bundle for.
+ */
 const MAX_SEARCHED_LENGTH = 4 * 2 ** 20;
 
 interface Candidate {
@@ -15,7 +18,7 @@ interface Candidate {
   readonly steps: readonly Construct[];
 }
 
-export interface FoundFunction extends Candidate {
+export interface MatchedFunction extends Candidate {
   /** The generated counterpart of each of `steps`. */
   readonly generatedSteps: readonly Construct[];
 }
@@ -24,22 +27,22 @@ function shapeOf(text: string, steps: readonly Construct[]): string {
   return steps.map((step) => `${familyOf(step)}.${propertyName(text, step)}`).join();
 }
 
-export class LostFunctions {
+export class UnmappedFunctions {
   private readonly candidates = new Map<MapSource, Map<string, Candidate[]>>();
-  private readonly found = new Map<Construct, FoundFunction | undefined>();
+  private readonly found = new Map<Construct, MatchedFunction | undefined>();
 
   constructor(
     private readonly map: SourceMap,
     private readonly originalOf: (source: MapSource) => OriginalFile | undefined,
   ) {}
 
-  /** The original of a generated function, if exactly one that no mapping leads into has the same steps. */
-  find(index: SyntaxIndex, text: string, generated: Construct): FoundFunction | undefined {
+  /** The original of a generated function. Exactly one unmapped original function must have the same steps. */
+  find(index: SyntaxIndex, text: string, generated: Construct): MatchedFunction | undefined {
     if (!this.found.has(generated)) this.found.set(generated, this.search(text, index.stepsOf(generated)));
     return this.found.get(generated);
   }
 
-  private search(text: string, generatedSteps: readonly Construct[]): FoundFunction | undefined {
+  private search(text: string, generatedSteps: readonly Construct[]): MatchedFunction | undefined {
     const names = [...new Set(generatedSteps.map((step) => propertyName(text, step)))];
     const sources = [...this.map.sources.values()].filter((source) =>
       names.every((name) => source.text?.includes(name)),
@@ -51,7 +54,7 @@ export class LostFunctions {
     return matches.length === 1 ? { ...matches[0], generatedSteps } : undefined;
   }
 
-  /** By shape. */
+  /** The functions of an original that no mapping points into, by `shapeOf` their steps. */
   private candidatesIn(source: MapSource): Map<string, Candidate[]> {
     let byShape = this.candidates.get(source);
     if (byShape) return byShape;
