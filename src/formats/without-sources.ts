@@ -1,5 +1,5 @@
 // Applies the rule of wire/without-text.ts to a stream that was recorded with sources, record by record.
-import { FunctionKind, MapStatus, RecordType } from '../profile/records';
+import { type FunctionKind, MapStatus, RecordType } from '../profile/records';
 import { ByteWriter } from '../wire/byte-writer';
 import { parseMap } from '../wire/clean-map';
 import { inlineMap } from '../wire/inline-map';

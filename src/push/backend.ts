@@ -11,7 +11,7 @@ export interface Backend {
   /** The headers that describe the body and name the account. */
   headers(destination: Destination): Readonly<Record<string, string>>;
   /** What an answer means. Its `cause` is shown to the user, so it must repeat no secret of `destination`. */
-  judge(status: number, body: string, destination: Destination): Verdict;
+  judge(status: number, body: string, destination: Destination): Judgement;
 }
 
 /** The service that the profiles belong to, and the labels that all of them get. */
@@ -39,7 +39,7 @@ export interface PushRequest {
   readonly body: Uint8Array;
 }
 
-export type Verdict = { readonly outcome: 'accepted' } | Refusal | Failure;
+export type Judgement = { readonly outcome: 'accepted' } | Refusal | Failure;
 
 /** The server itself has called the request invalid, so it is never sent again. */
 export interface Refusal {

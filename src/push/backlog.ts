@@ -4,7 +4,7 @@ import { profileDataOf } from '../formats/load';
 import { openFile } from '../formats/read/files';
 import { damaged } from '../formats/refusals';
 import { withoutPatterns } from '../wire/without-text';
-import type { Backend, Failure, Pieces, PushRequest, Sender, Verdict } from './backend';
+import type { Backend, Failure, Pieces, PushRequest, Sender, Judgement } from './backend';
 import type { Ledger } from './ledger';
 import { keyOf, keysIn, type Part } from './parts';
 import { gapsIn, type PartRange } from './ranges';
@@ -73,7 +73,7 @@ export class Backlog {
   /**
    * Sends a part, starting after the last request that was answered. Returns the failure that interrupted it, if any.
    */
-  async send(part: Part, post: (request: PushRequest) => Promise<Verdict>): Promise<Failure | undefined> {
+  async send(part: Part, post: (request: PushRequest) => Promise<Judgement>): Promise<Failure | undefined> {
     const loaded = this.inspect(part);
     if (!loaded) return undefined;
     const { ledger } = this;
@@ -89,7 +89,7 @@ export class Backlog {
       const request = pieces.request(piece, index, unixMillis);
       if (!ledger.hold()) return undefined;
       ledger.save();
-      const answer: Verdict = request ? await post(request) : { outcome: 'accepted' };
+      const answer: Judgement = request ? await post(request) : { outcome: 'accepted' };
       if (answer.outcome === 'accepted' && index < requestsPerPiece - 1) {
         round.requests++;
         continue;

@@ -1,7 +1,7 @@
 // Makes one HTTP request, within limits of time and size, and has the backend judge the answer.
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import type { Destination } from '../modes/pushing/settings';
-import type { Backend, PushRequest, Verdict } from './backend';
+import type { Backend, PushRequest, Judgement } from './backend';
 
 const TIME_LIMIT_MILLIS = 10_000;
 /** How much of an answer is read. It is generous, because an error may list all the labels of a request. */
@@ -23,9 +23,9 @@ export function retryAfterMillis({ headers }: Pick<IncomingMessage, 'headers'>):
   return millis >= 0 ? Math.min(millis, LONGEST_RETRY_AFTER_MILLIS) : undefined;
 }
 
-function withRetryAfter(verdict: Verdict, response: IncomingMessage): Verdict {
-  if (verdict.outcome === 'accepted' || verdict.outcome === 'refused') return verdict;
-  return { ...verdict, retryAfterMillis: retryAfterMillis(response) };
+function withRetryAfter(judgement: Judgement, response: IncomingMessage): Judgement {
+  if (judgement.outcome === 'accepted' || judgement.outcome === 'refused') return judgement;
+  return { ...judgement, retryAfterMillis: retryAfterMillis(response) };
 }
 
 /** Never rejects: an error of the network is returned as a `Failure`. */
@@ -34,7 +34,7 @@ export async function post(
   destination: Destination,
   { query, body }: PushRequest,
   signal: AbortSignal,
-): Promise<Verdict> {
+): Promise<Judgement> {
   const url = new URL(destination.url);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   const headers = {

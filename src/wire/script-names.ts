@@ -1,6 +1,6 @@
 // Removes secrets from a script's name, or from a URL in a source map: credentials, the query, the fragment and the
 // content of a `data:` URL. This applies with or without sources. The native engine has the same rule in C++, and
-// test/profile/script-names.tsv holds the cases that both must pass.
+// test/wire/script-names.tsv holds the cases that both must pass.
 import { unescape } from 'node:querystring';
 import { crc32 } from 'node:zlib';
 

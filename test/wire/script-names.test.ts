@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { savedName, shownName } from '../../src/wire/script-names';
 import { projectRoot } from '../support/paths';
 
-const cases = readFileSync(join(projectRoot, 'test/profile/script-names.tsv'), 'utf8')
+const cases = readFileSync(join(projectRoot, 'test/wire/script-names.tsv'), 'utf8')
   .split('\n')
   .filter((line) => line.includes('\t'))
   .map((line) => line.split('\t'));

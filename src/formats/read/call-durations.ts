@@ -16,7 +16,7 @@ const FEWEST_CALLS_FOR_BLOCKS = 1000;
 const GRID_BITS = 7;
 const INT32_LIMIT = 2 ** 31;
 
-interface DurationBatch {
+interface BatchTotals {
   readonly count: number;
   readonly total: number;
   readonly shortest: number;
@@ -33,7 +33,7 @@ const widthOf = (key: number) => (key < INT32_LIMIT ? key & -key : widthOfBin(ke
  */
 let bins = new Float64Array(0);
 
-function readBatch(record: ByteReader, start: number): DurationBatch {
+function readBatch(record: ByteReader, start: number): BatchTotals {
   const body = record.fork();
   const [total, shortest, longest] = [body.uint(), body.uint(), body.uint()];
   const pairs = bins;
@@ -53,7 +53,7 @@ function readBatch(record: ByteReader, start: number): DurationBatch {
   return { count, total, shortest, longest, end: at };
 }
 
-function readBatches(records: readonly ByteReader[]): DurationBatch[] {
+function readBatches(records: readonly ByteReader[]): BatchTotals[] {
   const most = records.reduce((sum, { remaining }) => sum + remaining, 0);
   if (most > bins.length) bins = new Float64Array(most);
   let end = 0;

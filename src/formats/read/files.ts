@@ -78,7 +78,8 @@ function gunzip(packed: Buffer, input: string, importer?: Importer): Buffer {
     const head = gunzipSync(packed.subarray(0, HEAD_BYTES), TOLERATE_CUT);
     if (head.length > 0) checkHead(head, packed.length, input, importer);
     // Our own format shows where it was cut off. A cut-off import would just seem to have fewer stacks.
-    const mayBeCut = head.length > 0 && beginsLikeProfile(head);
+    // A file that ends before its first unpacked byte is let through, and is then refused as empty.
+    const mayBeCut = head.length > 0 ? beginsLikeProfile(head) : packed.length <= HEAD_BYTES;
     const { buffer, engine } = gunzipSync(packed, {
       ...(mayBeCut && TOLERATE_CUT),
       maxOutputLength: limit,

@@ -2,7 +2,7 @@
 // answer to an invalid profile, to an outage of storage, and before release 2.2 to a rate limit. So the message is
 // read too, and an error that is not known here is retried.
 import type { Destination } from '../../modes/pushing/settings';
-import type { Verdict } from '../backend';
+import type { Judgement } from '../backend';
 
 const LONGEST_QUOTE = 200;
 
@@ -81,7 +81,7 @@ function quoteOf(message: string, destination: Destination): string {
   );
 }
 
-export function judge(status: number, body: string, destination: Destination): Verdict {
+export function judge(status: number, body: string, destination: Destination): Judgement {
   const said = `it answered ${status}`;
   if (status >= 200 && status < 300) {
     // Pyroscope accepts with an empty body. Another service at this address may answer 200 to anything.
