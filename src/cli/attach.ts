@@ -14,7 +14,7 @@ import { parseSetting, settingsFromOptions } from '../sampling/options';
 import { openOutput, type OutputFile } from '../sampling/output/output-file';
 import { millisIn } from '../sampling/time-limit';
 import { openReport } from './html';
-import { withSignalsCalling } from './run';
+import { withSignalsCalling } from './signals';
 
 export interface RequestFlags {
   readonly rate?: string;

@@ -1,21 +1,14 @@
 // Counting slows a program unevenly, so `run --counts` takes its times from clean runs and its counts from one more.
-import type { StdioOptions } from 'node:child_process';
 import { closeSync, fstatSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { causeOf, say } from '../base/messages';
-import type { Run } from '../modes/whole-run/run';
+import type { RecordingPlan, Run } from '../modes/whole-run/run';
 import { appendChunk } from '../sampling/output/append';
 import { createOutput } from '../sampling/output/output-file';
-import type { Ending } from './run';
+import type { Ending, Surroundings } from './run-once';
 
-export interface Surroundings {
-  readonly env?: NodeJS.ProcessEnv;
-  readonly stdio?: StdioOptions;
-}
-
-type Recording = NonNullable<Run['recording']>;
 type RunOnce = (run: Run, surroundings?: Surroundings) => Promise<Ending>;
 
 /** Code from a compile cache has no counters, and the clean run has given any coverage tool what it wants. */
@@ -58,7 +51,7 @@ export class CountedRuns {
 
   constructor(
     private readonly once: RunOnce,
-    private readonly recording: Recording,
+    private readonly recording: RecordingPlan,
     private readonly times: number,
   ) {
     const plan = times === 1 ? 'twice: once to sample it' : `${times + 1} times: ${times} to sample it`;

@@ -14,7 +14,8 @@ import { Progress } from '../bench/progress';
 import { followedVariables } from '../modes/whole-run/children';
 import type { Settings } from '../sampling/options';
 import { createOutput, type OutputFile } from '../sampling/output/output-file';
-import { dieOf, SCRIPT_NAME, STOPPING_SIGNALS } from './run';
+import { SCRIPT_NAME } from './run';
+import { dieOf, STOPPING_SIGNALS } from './signals';
 
 const KEPT_OUTPUT_CHARACTERS = 2000;
 /** A process that the command left behind can hold its pipes open for good. */

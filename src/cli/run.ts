@@ -1,27 +1,24 @@
-import { type ChildProcess, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
-import spawn from 'cross-spawn';
 import { ProfilerError } from '../base/errors';
 import { causeOf, codeOf, say } from '../base/messages';
 import { parseTarget } from '../instrument/target';
-import { finishContinuous } from '../modes/continuous/rotating';
 import { beginAlwaysOn } from '../modes/continuous/thread';
 import { type ModeFlags, modeFromVariables } from '../modes/continuous/variables';
 import { COMMAND_WAIT_SECONDS, printSummary } from '../modes/exit-report/print-summary';
-import { followedVariables } from '../modes/whole-run/children';
 import { claimOutput, releaseOutput } from '../modes/whole-run/claim-output';
-import { addRun, type Run } from '../modes/whole-run/run';
+import type { RecordingPlan, Run } from '../modes/whole-run/run';
 import { parseSetting, type Settings, settingsFromVariables } from '../sampling/options';
 import { removeIfEmpty, wantsAppend } from '../sampling/output/output-file';
-import { atDeadline, deadlineOf, timeIsUp } from '../sampling/time-limit';
-import { CountedRuns, type Surroundings } from './counted-run';
+import { CountedRuns } from './counted-run';
 import { parseCount } from './filter-flags';
 import { hideSecretsIn } from './push';
-import { relaySignals } from './signal-relay';
+import { type Ending, runToEnd, type Surroundings } from './run-once';
+import { dieOf, withSignalsCalling } from './signals';
 
 interface RunFlags extends ModeFlags {
   readonly rate?: string;
@@ -37,10 +34,7 @@ interface RunFlags extends ModeFlags {
   readonly append?: boolean;
 }
 
-export type Ending = { code: number | null; signal: NodeJS.Signals | null } | { error: Error };
-
 export const SCRIPT_NAME = /\.[cm]?[jt]sx?$/;
-export const STOPPING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const PROGRESS_EVERY_MS = 1000;
 
 function settingsFrom({
@@ -120,49 +114,6 @@ function beginRun(flags: RunFlags): Run {
   }
 }
 
-async function runToEnd(
-  [command, ...args]: readonly string[],
-  run: Run,
-  surroundings: Surroundings = {},
-): Promise<Ending> {
-  const { recording } = run;
-  const deadline = deadlineOf(recording?.for);
-  const cancelLimit = atDeadline(
-    deadline,
-    () => recording && say(timeIsUp(recording.for, recording.output.path)),
-  );
-  const handed = { ...run, recording: recording && { ...recording, deadline } };
-  const given = { ...process.env, ...surroundings.env };
-  const env = followedVariables({ file: command, args, env: given }, handed);
-  // So that a `register` of the command's own stays off too.
-  if (!run.recording && !run.alwaysOn) addRun(env, handed);
-  let child: ChildProcess | undefined;
-  const endRelay = relaySignals(() => child);
-  try {
-    return await new Promise<Ending>((end) => {
-      child = spawn(command, args, { env, stdio: surroundings.stdio ?? 'inherit' });
-      child.on('error', (error) => child?.pid === undefined && end({ error }));
-      child.on('exit', (code, signal) => end({ code, signal }));
-    });
-  } finally {
-    cancelLimit();
-    endRelay();
-  }
-}
-
-/** Runs `work`, with Ctrl+C and its kin calling `stop` instead of ending this process. */
-export async function withSignalsCalling<Result>(
-  stop: () => void,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  for (const signal of STOPPING_SIGNALS) process.on(signal, stop);
-  try {
-    return await work();
-  } finally {
-    for (const signal of STOPPING_SIGNALS) process.off(signal, stop);
-  }
-}
-
 /** Each run is named in the file, so that a diff can see how they vary. The first failure or signal ends it. */
 async function runRepeatedly(command: readonly string[], run: Run, sampledTimes: number): Promise<Ending> {
   const once = (one: Run, surroundings?: Surroundings) => runToEnd(command, one, surroundings);
@@ -190,15 +141,6 @@ async function runRepeatedly(command: readonly string[], run: Run, sampledTimes:
   });
 }
 
-export function dieOf(signal: NodeJS.Signals): void {
-  finishContinuous();
-  // What a shell would show, should the signal not be fatal here.
-  process.exitCode = 128 + constants.signals[signal];
-  // Node would open its debugger on SIGUSR1, and ignores SIGPIPE. Removing a last listener restores the default.
-  if (signal !== 'SIGKILL') process.on(signal, dieOf).off(signal, dieOf);
-  process.kill(process.pid, signal);
-}
-
 /** In a process of its own, because running out of heap here would lose the command's status. */
 function openPage(profile: string): void {
   const args = [require.resolve('./main'), 'html', '--open', profile];
@@ -209,7 +151,7 @@ function openPage(profile: string): void {
 
 /** Ctrl+C meanwhile ends only the process that reports, so `run` still ends as the command did. */
 function report(
-  { output, sources }: NonNullable<Run['recording']>,
+  { output, sources }: RecordingPlan,
   { code, signal }: Exclude<Ending, { error: Error }>,
   flags: RunFlags,
 ): Promise<void> {

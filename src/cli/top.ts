@@ -10,7 +10,7 @@ import { say } from '../base/messages';
 import { Terminal } from '../report/terminal';
 import { millisOfFlag, named, type RequestFlags, requestFrom, withRequestFlags } from './attach';
 import { parseCount } from './filter-flags';
-import { withSignalsCalling } from './run';
+import { withSignalsCalling } from './signals';
 
 interface TopFlags extends RequestFlags {
   readonly window: string;

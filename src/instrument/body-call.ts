@@ -1,9 +1,10 @@
 // What the rewritten body of a target calls.
+import type { AnyFunction } from '../base/any-function';
 import { running } from '../sampling/running';
 import type { Call } from '../tracking/call';
-import type { Session } from '../tracking/session';
+import type { RunningWithCalls, SharedSession } from '../tracking/shared-session';
 import { unlessChained } from '../tracking/thenables';
-import { type AnyFunction, pausingSteps } from './pass-through';
+import { pausingSteps } from './pass-through';
 
 // The global may be a library's promise.
 const NativePromise = (async () => {})().constructor as PromiseConstructor;
@@ -12,7 +13,7 @@ const promiseOf = NativePromise.resolve.bind(NativePromise);
 /** One call of a target. While nothing samples, it does nothing. */
 export class BodyCall {
   #result: unknown = undefined;
-  readonly #session: Session | undefined = running.session;
+  readonly #session: SharedSession | undefined = (running as RunningWithCalls).session;
   readonly #call: Call | undefined;
 
   constructor(name: string, isAsync: boolean) {

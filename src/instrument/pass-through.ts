@@ -1,10 +1,9 @@
 // Every function of ours that stays on the stack under the program's code. Readers leave this file's frames out.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, which are patched.
 import Module = require('node:module');
+import type { AnyFunction } from '../base/any-function';
 import { withNameOf } from '../tracking/likeness';
 import type { OpenCall } from '../tracking/track';
-
-export type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
 
 /**
  * Stands for an iterable's method that opens it. The first step of the iterator gives `pause` what `for await` is

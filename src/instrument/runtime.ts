@@ -1,12 +1,12 @@
 // Prepares a thread to run rewritten modules.
 import { runInThisContext } from 'node:vm';
+import type { AnyFunction } from '../base/any-function';
 import { OWN_SCHEME } from '../profile/own-files';
 import { withNameOf } from '../tracking/likeness';
+import { BodyCall } from './body-call';
+import { MARKS, RUNTIME } from './runtime-name';
 // Loading it lets samplers count calls.
 import '../tracking/track';
-import { BodyCall } from './body-call';
-import type { AnyFunction } from './pass-through';
-import { MARKS, RUNTIME } from './runtime-name';
 
 function withoutInsertions(text: string): string {
   if (!text.includes(RUNTIME)) return text;

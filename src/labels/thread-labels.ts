@@ -1,7 +1,7 @@
 import { ProfilerError } from '../base/errors';
 import { RecordType } from '../profile/records';
 import type { EngineRecording, Probe } from '../sampling/engine';
-import { running } from '../sampling/running';
+import { type LabelKeeper, running } from '../sampling/running';
 import { ByteWriter } from '../wire/byte-writer';
 import { Follower } from './follower';
 import { LabelTable, NO_LABELS } from './label-table';
@@ -19,7 +19,7 @@ interface Unread {
 type Scope = number | Unread;
 
 /** The labels that are current on this thread. Every copy of this package on the thread shares one. */
-export class ThreadLabels {
+export class ThreadLabels implements LabelKeeper {
   readonly #table = new LabelTable();
   readonly #follower = new Follower(this);
   #scope: Scope = NO_LABELS;
@@ -110,5 +110,6 @@ export class ThreadLabels {
 
 export function threadLabels(): ThreadLabels {
   if (!running.labels) (running.labels = new ThreadLabels()).refresh();
-  return running.labels;
+  // Only this function sets it, in this copy of the package or in another.
+  return running.labels as ThreadLabels;
 }

@@ -2,9 +2,8 @@
 // What a followed child or worker preloads. It hides what was added for it, and loads `register` if it can. It never
 // throws or prints. The build makes it one file that old Nodes can run, and whole-run/stub-file.ts copies that out.
 import { join } from 'node:path';
-import { type Claim, CLAIM_KEY, RUN_VARIABLE, setNodeOptions } from './whole-run/handover';
+import { type Claim, CLAIM_KEY, type HandedRun, RUN_VARIABLE, setNodeOptions } from './whole-run/handover';
 import { isStub, takePreloads } from './whole-run/preload-flags';
-import type { HandedRun } from './whole-run/run';
 
 function workerThreads(): Partial<typeof import('node:worker_threads')> {
   try {

@@ -1,9 +1,8 @@
 import { asOwnTime } from '../sampling/own-time';
 import { describeStream, type RecorderRequest } from '../sampling/recorder';
-import type { Run } from './whole-run/run';
+import type { RecordingPlan } from './whole-run/run';
 
-type Request = Omit<RecorderRequest, 'output'> &
-  Partial<Pick<NonNullable<Run['recording']>, 'output' | 'countsFor'>>;
+type Request = Omit<RecorderRequest, 'output'> & Partial<Pick<RecordingPlan, 'output' | 'countsFor'>>;
 
 /** Starts tracking the run's targets on this thread, unless the run only counts calls. */
 export function trackTargets({ output, ...request }: Request): void {

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 
 /** A bundler moves this code into a file of the app's, from where no path to our other files holds. */
 export const isBundled =
@@ -19,4 +19,10 @@ export function currentFolder(): string {
   } catch {
     return '';
   }
+}
+
+/** Node makes a script's path absolute. Under `-e`, the same place holds an argument, which may be a secret. */
+export function mainScript(): string | undefined {
+  const [, path] = process.argv as (string | undefined)[];
+  return path !== undefined && isAbsolute(path) ? path : undefined;
 }

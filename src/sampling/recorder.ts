@@ -3,8 +3,7 @@ import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_th
 import { ProfilerError } from '../base/errors';
 import { causeOf, codeOf, say } from '../base/messages';
 import type { Engine, Recording, RecordingRequest } from './engine';
-import { currentFolder, homeFolder, isBundled } from './location';
-import { mainScript } from './main-script';
+import { currentFolder, homeFolder, isBundled, mainScript } from './location';
 import type { Settings } from './options';
 import { type RunningRecording, shared } from './running';
 

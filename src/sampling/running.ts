@@ -1,7 +1,6 @@
 // Where this thread's recordings meet its tracked calls and labels. Every copy of this package on the thread shares it.
 import { channel } from 'node:diagnostics_channel';
-import type { ThreadLabels } from '../labels/thread-labels';
-import type { Session } from '../tracking/session';
+
 import type { EngineRecording, Probe, Recording } from './engine';
 
 export interface RunningRecording {
@@ -12,14 +11,31 @@ export interface RunningRecording {
   readonly onCapture?: (name: string, millis: number, isLast: boolean) => void;
 }
 
-interface Running {
+/** What a recording needs of the code that times tracked calls. */
+export interface TrackingSession {
+  /** From now on, tracked calls are written to this recording. */
+  join(recording: RunningRecording): void;
+  /** Writes all the calls that the recording does not have yet. */
+  save(recording: RunningRecording): void;
+  /** Saves, and writes nothing more to the recording. */
+  leave(recording: RunningRecording): void;
+}
+
+/** What a recording needs of the code that keeps labels. */
+export interface LabelKeeper {
+  /** Called when `probes` or `recordings` has changed. */
+  refresh(): void;
+}
+
+/** The tracking code knows more of its session than this folder does, and names that type as `Session`. */
+export interface Running<Session extends TrackingSession = TrackingSession> {
   readonly recordings: Set<RunningRecording>;
   /** The addons that `profiler attach` can start. */
   readonly standingBy: Set<Probe>;
   /** Those, and the addons that are recording. */
   probes: ReadonlySet<Probe>;
   /** Set once labels are used. */
-  labels: ThreadLabels | undefined;
+  labels: LabelKeeper | undefined;
   /** The folders of every copy's tracking code. */
   readonly ownFolders: Set<string>;
   /** Set once something is tracked. */

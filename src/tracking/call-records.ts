@@ -1,10 +1,9 @@
 import { CallFlag, RecordType, WEIGHT_UNIT } from '../profile/records';
 import type { EngineRecording } from '../sampling/engine';
 import { ByteWriter } from '../wire/byte-writer';
-import type { Call } from './call';
+import type { Call, TrackedName } from './call';
 import { now } from './clock';
 import type { DurationBatch } from './duration-batch';
-import type { NameTally } from './name-tally';
 
 /** When the stream began, on our clock. The quickest of a few tries was not interrupted. */
 function startOf(stream: EngineRecording): number {
@@ -40,7 +39,7 @@ export class CallRecords {
   }
 
   /** Must come before any record that uses one of them. */
-  names(names: readonly NameTally[]): void {
+  names(names: readonly TrackedName[]): void {
     for (const { text } of names.slice(this.#open.length)) {
       this.#record(RecordType.callName, this.#body.text(text));
       this.#open.push(0);
@@ -51,7 +50,7 @@ export class CallRecords {
     if (this.#body.length > 0) this.#record(RecordType.openCalls, this.#body);
   }
 
-  durations(name: NameTally, batch: DurationBatch): void {
+  durations(name: TrackedName, batch: DurationBatch): void {
     const body = this.#body.uint(name.id).uint(Math.min(batch.total, Number.MAX_SAFE_INTEGER));
     body.uint(batch.shortest).uint(batch.longest);
     let last = 0;

@@ -2,6 +2,9 @@ import { wholeNanos } from './clock';
 import type { NameTally } from './name-tally';
 import type { WaitLog } from './wait-log';
 
+/** A name that calls are tracked under, with all that is known of those calls. */
+export type TrackedName = NameTally<Call>;
+
 /** One call of a tracked function. Times are in milliseconds. */
 export class Call {
   /** The call in which it began. Once it has ended, the nearest such call that was still open then. */
@@ -37,7 +40,7 @@ export class Call {
     readonly id: number,
     /** How many calls were around it as it began. */
     readonly depth: number,
-    public name: NameTally,
+    public name: TrackedName,
   ) {}
 
   /** In whole nanoseconds, once it has ended. */

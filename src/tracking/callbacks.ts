@@ -1,11 +1,12 @@
 import { executionAsyncResource } from 'node:async_hooks';
 import { promiseHooks } from 'node:v8';
+import type { AnyFunction } from '../base/any-function';
 import { addListener, type AsyncListener, removeListener } from '../labels/async-hooks';
 import { SHARED_RESOURCES, SOCKETS } from '../labels/shared-resources';
 import { type Call, nearestOpen } from './call';
-import { announced, type AnyFunction } from './pass-through';
+import { announced } from './pass-through';
 import type { Probes } from './probes';
-import type { Session } from './session';
+import type { SharedSession } from './shared-session';
 import { PromiseTurn, PromiseWaiters, ResourceTurn } from './stamps';
 import type { Thread, Turn } from './thread';
 import { Waiters } from './waiters';
@@ -29,7 +30,7 @@ export class Callbacks implements AsyncListener {
   #stopHearingWrites: (() => void) | undefined;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: SharedSession,
     private readonly thread: Thread,
     private readonly probes: Probes,
   ) {}

@@ -1,6 +1,6 @@
 // Makes a wrapper answer as the function that it stands for.
 import { isGeneratorFunction } from 'node:util/types';
-import type { AnyFunction } from './pass-through';
+import type { AnyFunction } from '../base/any-function';
 
 /** As `util.inspect.custom`. */
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');

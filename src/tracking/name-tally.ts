@@ -1,6 +1,6 @@
 import { EXACT_CALLS, SLOWEST_KEPT } from '../profile/calls';
 import { binKey, widthUpTo } from '../wire/duration-bins';
-import type { Call } from './call';
+
 import { wholeNanos } from './clock';
 import { DurationBatch } from './duration-batch';
 import { Lot } from './lot';
@@ -17,7 +17,7 @@ const SHORT_MILLIS = 1000;
 const queueInNanos = new Int32Array(QUEUE_LENGTH);
 
 /** What is known of the calls of one name. "So far" means since the last stream began. */
-export class NameTally {
+export class NameTally<Call extends { readonly duration: number }> {
   open = 0;
   /** Whether a call has returned, and so shown whether its work goes on afterwards. */
   hasReturned = false;

@@ -1,3 +1,4 @@
+import type { TrackedName } from './call';
 import { NameTally } from './name-tally';
 import { random } from './random';
 
@@ -11,8 +12,8 @@ const CLOCKED = { most: 50, least: 2, inAll: 400 };
 export class Names {
   /** Lets a wrapper tell whether the tally that it remembers is this table's, whichever copy made that. */
   readonly id = Math.floor(random() * 2 ** 30);
-  readonly all: NameTally[] = [];
-  readonly #byText = new Map<string, NameTally>();
+  readonly all: TrackedName[] = [];
+  readonly #byText = new Map<string, TrackedName>();
 
   constructor(private readonly isWatched: (text: string) => boolean) {}
 
@@ -20,7 +21,7 @@ export class Names {
     return this.all.length > MOST_NAMES;
   }
 
-  get(name: string): NameTally {
+  get(name: string): TrackedName {
     const text = name.slice(0, LONGEST_NAME);
     const known = this.#byText.get(text);
     if (known) return known;
@@ -46,8 +47,8 @@ export class Names {
     return Math.min(Math.max(Math.floor(CLOCKED.inAll / this.all.length), CLOCKED.least), CLOCKED.most);
   }
 
-  #add(text: string, isWatched: boolean): NameTally {
-    const name = new NameTally(text, this.all.length + 1, this.id);
+  #add(text: string, isWatched: boolean): TrackedName {
+    const name: TrackedName = new NameTally(text, this.all.length + 1, this.id);
     this.all.push(name);
     this.#byText.set(text, name);
     name.isWatched = isWatched;

@@ -1,5 +1,5 @@
 // Functions that would break behind any wrapper. Their text tells, and a false alarm only leaves one untracked.
-import type { AnyFunction } from './pass-through';
+import type { AnyFunction } from '../base/any-function';
 
 const NAME = String.raw`[\p{ID_Continue}$]+`;
 /** Starts only where a word does, or a long word would be read again from each of its letters. */

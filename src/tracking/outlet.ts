@@ -1,13 +1,12 @@
 import type { RunningRecording } from '../sampling/running';
-import type { Call } from './call';
+import type { Call, TrackedName } from './call';
 import { CallRecords } from './call-records';
 import type { DurationBatch } from './duration-batch';
-import type { NameTally } from './name-tally';
 
 /** All that has happened since the last flush. */
 export interface News {
-  readonly names: readonly NameTally[];
-  readonly batches: readonly (readonly [NameTally, DurationBatch])[];
+  readonly names: readonly TrackedName[];
+  readonly batches: readonly (readonly [TrackedName, DurationBatch])[];
   readonly calls: readonly Call[];
   readonly ownFolders: Iterable<string>;
   readonly notices: readonly string[];

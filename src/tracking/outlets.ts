@@ -1,8 +1,7 @@
 import { causeOf, say } from '../base/messages';
 import type { RunningRecording } from '../sampling/running';
-import type { Call } from './call';
+import type { Call, TrackedName } from './call';
 import type { DurationBatch } from './duration-batch';
-import type { NameTally } from './name-tally';
 import type { Names } from './names';
 import { takeNotices } from './notices';
 import { DirectOutlet, type Outlet } from './outlet';
@@ -62,7 +61,7 @@ export class Outlets {
     }
     thread.unannounced.clear();
 
-    const batches: [NameTally, DurationBatch][] = [];
+    const batches: [TrackedName, DurationBatch][] = [];
     for (const name of names.all) {
       for (const batch of name.takeBatches()) batches.push([name, batch]);
       calls.push(...name.takeSlowest());

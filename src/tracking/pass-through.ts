@@ -1,20 +1,18 @@
 // Everything that stays on the stack while the program's code runs. The reader leaves out this file's frames.
+import type { AnyFunction } from '../base/any-function';
 import { running } from '../sampling/running';
-import type { Call } from './call';
+import type { Call, TrackedName } from './call';
 import { withNameOf } from './likeness';
-import type { NameTally } from './name-tally';
-import type { Session } from './session';
+import type { RunningWithCalls, SharedSession } from './shared-session';
 import { unlessChained } from './thenables';
 import { Waiters } from './waiters';
 
-export type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
-
 /** For a function that `new` refuses. As a method, the wrapper is refused too, and has no `prototype`. */
 export function timedMethod(name: string, fn: AnyFunction): AnyFunction {
-  let tally: NameTally | undefined;
+  let tally: TrackedName | undefined;
   const methods: Record<string, AnyFunction> = {
     trackedCall(...args) {
-      const { session } = running;
+      const { session } = running as RunningWithCalls;
       if (session === undefined) return Reflect.apply(fn, this, args);
 
       if (tally?.owner !== session.names.id) tally = session.names.get(name);
@@ -34,9 +32,9 @@ export function timedMethod(name: string, fn: AnyFunction): AnyFunction {
 /** For a function that can also be called with `new`. */
 export function timedConstructor(name: string, fn: AnyFunction): AnyFunction {
   const prototype: unknown = fn.prototype;
-  let tally: NameTally | undefined;
+  let tally: TrackedName | undefined;
   return function trackedCall(...args) {
-    const { session } = running;
+    const { session } = running as RunningWithCalls;
     let target = new.target as AnyFunction | undefined;
     // Objects are built from the wrapper's prototype only if the program has replaced that.
     if (target === trackedCall && (target.prototype === prototype || prototype === undefined)) target = fn;
@@ -56,7 +54,7 @@ export function timedConstructor(name: string, fn: AnyFunction): AnyFunction {
 }
 
 export function runIn<Result>(
-  { thread }: Session,
+  { thread }: SharedSession,
   call: Call,
   fn: (...args: never[]) => Result,
   thisArg?: unknown,
@@ -85,7 +83,12 @@ const watches = new WeakMap<AnyFunction, Watch>();
  * Ends the call when the program's own `then` hears the outcome. To ask first would start a lazy thenable, such
  * as a query builder, or start it twice. Returns false if the object cannot be changed.
  */
-export function endWithThenable(session: Session, call: Call, thenable: object, then: AnyFunction): boolean {
+export function endWithThenable(
+  session: SharedSession,
+  call: Call,
+  thenable: object,
+  then: AnyFunction,
+): boolean {
   const known = watches.get(then);
   if (known?.thenable === thenable) {
     known.waiters = Waiters.with(known.waiters, session, call);

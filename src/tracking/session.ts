@@ -1,14 +1,14 @@
 import * as timers from 'node:timers';
+import type { AnyFunction } from '../base/any-function';
 import type { RunningRecording } from '../sampling/running';
-import { Call, nearestOpen } from './call';
+import { Call, nearestOpen, type TrackedName } from './call';
 import { Callbacks } from './callbacks';
 import { now } from './clock';
-import type { NameTally } from './name-tally';
 import { Names } from './names';
 import { guarded, Outlets } from './outlets';
-import { type AnyFunction, endWithThenable } from './pass-through';
+import { endWithThenable } from './pass-through';
 import { Probes } from './probes';
-import { hasStackToSpare } from './stack-room';
+import type { SharedSession } from './shared-session';
 import { isPlainPromise, thenOf, UNKNOWN } from './thenables';
 import { Thread } from './thread';
 
@@ -23,12 +23,23 @@ const LAST_ID = 2 ** 31 - 1;
 /** A power of two. Depth has no bound where each call starts the next before it ends. */
 const REUSED_DEPTHS = 1024;
 
+/** As arguments, they take as much stack as a flush does. */
+const STACK_PROBE = new Array<undefined>(8192).fill(undefined);
+
+function hasStackToSpare(): boolean {
+  try {
+    return Reflect.apply(() => true, undefined, STACK_PROBE) as boolean;
+  } catch {
+    return false;
+  }
+}
+
 /** Times the tracked calls of one thread, from when a first recording runs until the last one stops. */
-export class Session {
+export class Session implements SharedSession {
   readonly #probes = new Probes();
   readonly thread = new Thread(this.#probes);
   readonly names: Names = new Names((name) => this.#outlets.conditional.some((until) => until.watches(name)));
-  readonly callbacks = new Callbacks(this, this.thread, this.#probes);
+  readonly callbacks: Callbacks = new Callbacks(this, this.thread, this.#probes);
   readonly #outlets: Outlets;
   readonly #timer = setInterval(() => this.#flushIfDue(), FLUSH_EVERY_MILLIS).unref();
   #timerToCut: NodeJS.Timeout | undefined;
@@ -73,8 +84,7 @@ export class Session {
     this.#probes.close();
   }
 
-  /** Begins a call that has the thread until `returned`. */
-  begin(name: NameTally): Call {
+  begin(name: TrackedName): Call {
     if (!name.hasReturned) this.callbacks.turnOn();
     const probes = this.#probes;
     const call = this.#newCall(name, this.thread.current);
@@ -90,8 +100,7 @@ export class Session {
     return call;
   }
 
-  /** Begins a call that does not have the thread. */
-  beginOutside(name: NameTally): Call {
+  beginOutside(name: TrackedName): Call {
     this.followAsyncCalls();
     const call = this.#newCall(name, undefined);
     call.holds = 0;
@@ -130,7 +139,6 @@ export class Session {
     }
   }
 
-  /** At the first `await` of a target. Its body calls `returned` only as it ends. */
   suspend(call: Call): void {
     if (this.#isClosed) return;
     this.#endAbandoned(call);
@@ -140,7 +148,6 @@ export class Session {
     this.thread.stepOut(call);
   }
 
-  /** Lets `result` end these calls too, if nothing has ended them sooner. */
   endAlsoWith(calls: readonly Call[], result: unknown): void {
     for (const call of calls) {
       const then = thenOf(result);
@@ -241,7 +248,7 @@ export class Session {
     return true;
   }
 
-  #newCall(name: NameTally, parent: Call | undefined): Call {
+  #newCall(name: TrackedName, parent: Call | undefined): Call {
     const depth = parent === undefined ? 0 : parent.depth + 1;
     let call = this.#lastAtDepth[depth & (REUSED_DEPTHS - 1)] as Call | undefined;
     if (call === undefined || call.isOpen || call.hasEscaped || call.depth !== depth)
@@ -255,12 +262,12 @@ export class Session {
     return call;
   }
 
-  #allocateCall(name: NameTally, depth: number): Call {
+  #allocateCall(name: TrackedName, depth: number): Call {
     const id = this.#spareIds.pop() ?? (this.#lastId = (this.#lastId % LAST_ID) + 1);
     return (this.#lastAtDepth[depth & (REUSED_DEPTHS - 1)] = new Call(id, depth, name));
   }
 
-  #count(call: Call, firstName: NameTally): void {
+  #count(call: Call, firstName: TrackedName): void {
     const { end } = call;
     call.name.add(end - call.start - call.own);
     call.isOpen = false;
@@ -280,12 +287,12 @@ export class Session {
     if (end >= this.#nextFlushAt && hasStackToSpare()) this.#flushIfDue();
   }
 
-  #isWanted(call: Call, firstName: NameTally): boolean {
+  #isWanted(call: Call, firstName: TrackedName): boolean {
     for (const until of this.#outlets.conditional) if (until.wants(call, firstName)) return true;
     return false;
   }
 
-  #keep(call: Call, firstName: NameTally, isWritten: boolean, isSlow: boolean): void {
+  #keep(call: Call, firstName: TrackedName, isWritten: boolean, isSlow: boolean): void {
     if (this.#isClosed) return;
     call.isKept = true;
     call.escape();
@@ -297,7 +304,7 @@ export class Session {
     if (this.#isWanted(call, firstName) && hasStackToSpare()) this.#capture(call, firstName);
   }
 
-  #capture(call: Call, firstName: NameTally): void {
+  #capture(call: Call, firstName: TrackedName): void {
     const { waits } = call;
     this.#asOwnTime(() => {
       this.#outlets.flush();

@@ -3,8 +3,6 @@ import { Stamp } from '../labels/stamp';
 import type { Turn } from './thread';
 import type { Waiters } from './waiters';
 
-export { Stamp };
-
 /** The turn in which a timer, a request or a handle was made. */
 export class ResourceTurn extends Stamp {
   #turn: Turn | undefined;

@@ -1,5 +1,5 @@
 import { isPromise, isProxy } from 'node:util/types';
-import type { AnyFunction } from './pass-through';
+import type { AnyFunction } from '../base/any-function';
 
 /** Only the program's own code could tell, and the program may not expect that to run. */
 export const UNKNOWN = Symbol('unknown');

@@ -1,12 +1,14 @@
 import { join } from 'node:path';
+import type { AnyFunction } from '../base/any-function';
 import { ProfilerError } from '../base/errors';
 import { say } from '../base/messages';
 import { isBundled } from '../sampling/location';
 import { joinSession, running } from '../sampling/running';
 import { isConstructor, madeLike } from './likeness';
 import { obstacleOf } from './obstacles';
-import { type AnyFunction, runIn, timedConstructor, timedMethod } from './pass-through';
+import { runIn, timedConstructor, timedMethod } from './pass-through';
 import { Session } from './session';
+import type { RunningWithCalls } from './shared-session';
 
 /** A call that is begun and ended by hand. */
 export interface OpenCall {
@@ -56,7 +58,7 @@ export function track<Fn>(name: string, fn: Fn): Fn {
 
 /** Begins a call with no parent, or returns nothing if nothing samples. `until` knows it by both its names. */
 export function beginCall(provisionalName: string): OpenCall | undefined {
-  const { session } = running;
+  const { session } = running as RunningWithCalls;
   if (!session) return undefined;
   const call = session.beginOutside(session.names.get(provisionalName));
   return {

@@ -1,9 +1,8 @@
 import { type CallCondition, isInRange, parseCondition } from '../profile/duration-range';
 import type { RunningRecording } from '../sampling/running';
-import type { Call } from './call';
+import type { Call, TrackedName } from './call';
 import { CallRecords } from './call-records';
 import { DurationBatch } from './duration-batch';
-import type { NameTally } from './name-tally';
 import type { News, Outlet } from './outlet';
 
 /** Of the latest calls that were sampled, between this many and twice as many are held. */
@@ -16,7 +15,7 @@ const FALLBACK_NOTICE =
 export class UntilOutlet implements Outlet {
   readonly #records: CallRecords;
   readonly #condition: CallCondition;
-  readonly #durations = new Map<NameTally, DurationBatch>();
+  readonly #durations = new Map<TrackedName, DurationBatch>();
   readonly #notices = new Set<string>();
   #latest: Pick<News, 'names' | 'ownFolders'> = { names: [], ownFolders: [] };
   #older = new Set<Call>();
@@ -35,7 +34,7 @@ export class UntilOutlet implements Outlet {
   }
 
   /** Not a call that began before the recording: its start was not sampled. */
-  wants(call: Call, firstName: NameTally): boolean {
+  wants(call: Call, firstName: TrackedName): boolean {
     return (
       isInRange(call.duration / 1000, this.#condition) &&
       (this.watches(call.name.text) || this.watches(firstName.text)) &&

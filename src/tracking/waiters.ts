@@ -1,7 +1,6 @@
-import type { Call } from './call';
+import type { Call, TrackedName } from './call';
 import { now } from './clock';
-import type { NameTally } from './name-tally';
-import type { Session } from './session';
+import type { SharedSession } from './shared-session';
 import { StartTimes } from './start-times';
 
 /** Of the calls after these, only the start is kept. A function may return one pending promise for ever. */
@@ -10,17 +9,17 @@ export const MOST_WAITERS = 1000;
 /** The calls that end with one promise or thenable, in bounded memory. */
 export class Waiters {
   readonly calls: Call[];
-  #later: Map<NameTally, StartTimes> | undefined = undefined;
+  #later: Map<TrackedName, StartTimes> | undefined = undefined;
 
   constructor(
-    readonly session: Session,
+    readonly session: SharedSession,
     first: Call,
   ) {
     this.calls = [first];
   }
 
   /** Adds a call. Waiters of an earlier session are dropped, since nothing would count them. */
-  static with(waiters: Waiters | undefined, session: Session, call: Call): Waiters {
+  static with(waiters: Waiters | undefined, session: SharedSession, call: Call): Waiters {
     if (waiters?.session !== session) return new Waiters(session, call);
     if (waiters.calls.length < MOST_WAITERS) waiters.calls.push(call);
     else if (!call.isAwaited) waiters.#addStart(call);
@@ -42,7 +41,7 @@ export class Waiters {
   }
 
   #addStart(call: Call): void {
-    const later = (this.#later ??= new Map<NameTally, StartTimes>());
+    const later = (this.#later ??= new Map<TrackedName, StartTimes>());
     let starts = later.get(call.name);
     if (!starts) later.set(call.name, (starts = new StartTimes()));
     starts.add(call.start + call.own);

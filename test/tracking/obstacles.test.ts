@@ -2,8 +2,8 @@ import { runInNewContext } from 'node:vm';
 import { transformSync } from 'esbuild';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
+import type { AnyFunction } from '../../src/base/any-function';
 import { obstacleOf } from '../../src/tracking/obstacles';
-import type { AnyFunction } from '../../src/tracking/pass-through';
 import { countsIn, sampled } from './support';
 
 const COUNTER = 'class A { static #count = 0; static next() { return ++this.#count; } }';

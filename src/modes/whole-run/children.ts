@@ -6,9 +6,9 @@ import { registerPath } from '../../sampling/location';
 import { SIDE_PROCESS_VARIABLE } from '../side-process';
 import { type Choice, chooseStub } from './choose-stub';
 import { type Command, type CommandFacts, factsOf } from './command';
-import { RUN_VARIABLE } from './handover';
+import { addRun, RUN_VARIABLE } from './handover';
 import { withPreload } from './preload-flags';
-import { addRun, isSampling, type Run } from './run';
+import { isSampling, type Run } from './run';
 import { noteUnsampled } from './unsampled';
 
 /** What every function of `child_process` comes down to. */

@@ -1,4 +1,5 @@
 // Where a child process or a worker finds the run that it is to join.
+import { homeFolder } from '../../sampling/location';
 import type { Run } from './run';
 
 /** Holds a `HandedRun`, from the start of a child process until the stub or `register` takes it. */
@@ -22,6 +23,25 @@ export interface Claim {
     /** Absent if its variables were left alone. */
     readonly variables?: { readonly NODE_OPTIONS: string | undefined };
   };
+}
+
+/** The run as a child process gets it, in a variable. */
+export interface HandedRun extends Run {
+  /** The folder of the code that samples. */
+  readonly home?: string;
+}
+
+export function addRun(env: NodeJS.ProcessEnv, run: Run): void {
+  env[RUN_VARIABLE] = JSON.stringify({ ...run, home: homeFolder() } satisfies HandedRun);
+}
+
+/** The run that this process was handed, if it is to join it. The program never sees the variable. */
+export function takeRun(env: NodeJS.ProcessEnv): Run | undefined {
+  const text = env[RUN_VARIABLE];
+  if (!text) return undefined;
+  delete env[RUN_VARIABLE];
+  const run = JSON.parse(text) as Run;
+  return env.PROFILER_OUTPUT && env.PROFILER_OUTPUT !== run.askedOutput ? undefined : run;
 }
 
 export function setNodeOptions(value: string | undefined): void {

@@ -1,10 +1,10 @@
 // Writes a notice from a thread that has no recording. The stub includes this file and runs on old Nodes, which lack
 // what the usual encoders need, such as `zlib.crc32`. docs/format.md has the layout.
 import { threadId } from 'node:worker_threads';
-import { mainScript } from '../../sampling/main-script';
+import { mainScript } from '../../sampling/location';
 import { ChunkAppender } from '../../sampling/output/chunk-appender';
 import { openOutput } from '../../sampling/output/output-file';
-import type { Run } from './run';
+import type { RecordingPlan } from './run';
 
 const [STREAM_RECORD, END_RECORD, NOTICE_RECORD] = [1, 11, 65];
 const CHUNK_MAGIC = [0xf5, 0x43, 0x48, 0x4b];
@@ -27,7 +27,7 @@ const record = (type: number, body: number[]) => [type, ...uint(body.length), ..
 export const noticeRecord = (notice: string) => record(NOTICE_RECORD, [0, ...text(notice)]);
 
 /** Adds to the run's file a stream of this thread that has only the notice. Returns whether it could. */
-export function appendNoticeStream(recording: NonNullable<Run['recording']>, notice: string): boolean {
+export function appendNoticeStream(recording: RecordingPlan, notice: string): boolean {
   const { output, rate, clock, sources, run, until } = recording;
   const thread = { pid: process.pid, threadId, startedAt: Date.now(), main: mainScript() };
   const description = JSON.stringify({ engine: 'native', rate, clock, sources, run, until, ...thread });

@@ -1,13 +1,12 @@
 import { channel } from 'node:diagnostics_channel';
-
-type Method = (this: unknown, ...args: unknown[]) => unknown;
+import type { AnyFunction } from '../../base/any-function';
 
 interface ProcessInternals {
   /** Set before 'exit' is emitted, and not when a host merely emits an event of that name. */
   readonly _exiting?: boolean;
   /** What `process.exit` ends with. */
-  reallyExit: Method;
-  emit: Method;
+  reallyExit: AnyFunction;
+  emit: AnyFunction;
 }
 
 /** Node keeps one channel of a name for each thread, so every copy of this module shares the list. */

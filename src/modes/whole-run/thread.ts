@@ -18,8 +18,8 @@ import { trackTargets } from '../track-targets';
 import { withCounts } from '../with-counts';
 import { claimOutput, joinOutput, releaseOutput } from './claim-output';
 import { followDescendants } from './descendants';
-import { type Claim, CLAIM_KEY } from './handover';
-import { addRun, type Run, takeRun } from './run';
+import { addRun, type Claim, CLAIM_KEY, takeRun } from './handover';
+import type { RecordingPlan, Run } from './run';
 import { atThreadEnd } from './thread-end';
 import { noteUnsampled } from './unsampled';
 
@@ -51,10 +51,7 @@ function beginRun(): Run {
   }
 }
 
-function record(
-  { output, ...request }: NonNullable<Run['recording']>,
-  isRoot: boolean,
-): Recording | undefined {
+function record({ output, ...request }: RecordingPlan, isRoot: boolean): Recording | undefined {
   let fd: number | undefined;
   try {
     const start = () => {

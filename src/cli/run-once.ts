@@ -1,0 +1,46 @@
+// Starts the user's command once, as part of a run, and waits for it to end.
+import type { ChildProcess, StdioOptions } from 'node:child_process';
+import spawn from 'cross-spawn';
+import { say } from '../base/messages';
+import { followedVariables } from '../modes/whole-run/children';
+import { addRun } from '../modes/whole-run/handover';
+import type { Run } from '../modes/whole-run/run';
+import { atDeadline, deadlineOf, timeIsUp } from '../sampling/time-limit';
+import { relaySignals } from './signal-relay';
+
+export interface Surroundings {
+  readonly env?: NodeJS.ProcessEnv;
+  readonly stdio?: StdioOptions;
+}
+
+export type Ending = { code: number | null; signal: NodeJS.Signals | null } | { error: Error };
+
+export async function runToEnd(
+  [command, ...args]: readonly string[],
+  run: Run,
+  surroundings: Surroundings = {},
+): Promise<Ending> {
+  const { recording } = run;
+  const deadline = deadlineOf(recording?.for);
+  const cancelLimit = atDeadline(
+    deadline,
+    () => recording && say(timeIsUp(recording.for, recording.output.path)),
+  );
+  const handed = { ...run, recording: recording && { ...recording, deadline } };
+  const given = { ...process.env, ...surroundings.env };
+  const env = followedVariables({ file: command, args, env: given }, handed);
+  // So that a `register` of the command's own stays off too.
+  if (!run.recording && !run.alwaysOn) addRun(env, handed);
+  let child: ChildProcess | undefined;
+  const endRelay = relaySignals(() => child);
+  try {
+    return await new Promise<Ending>((end) => {
+      child = spawn(command, args, { env, stdio: surroundings.stdio ?? 'inherit' });
+      child.on('error', (error) => child?.pid === undefined && end({ error }));
+      child.on('exit', (code, signal) => end({ code, signal }));
+    });
+  } finally {
+    cancelLimit();
+    endRelay();
+  }
+}
