@@ -59,6 +59,25 @@ describe.each(Object.entries(launchers))('under %s', (_, launch) => {
     }));
 });
 
+test("the stub's frames are the profiler's own, and not the program's", async () => {
+  // Loading the package goes through this hook, so the child is sampled for a while under the stub.
+  const folder = tempFolder({
+    'slow.js': `const Module = require('node:module');
+      const { _load } = Module;
+      Module._load = function (name, ...rest) {
+        const loaded = _load.call(this, name, ...rest);
+        if (name.endsWith('register.js')) { ${busyProgram('underStub')} }
+        return loaded;
+      };`,
+    'child.js': '',
+    'app.js': `${imports}fork('child.js', { env: { NODE_OPTIONS: '-r ./slow.js' } });`,
+  });
+  const { output } = await runRegistered(folder, ['app.js']);
+  const { stdout } = await succeeded(runCli(['export', output, '--format', 'folded']));
+  expect(stdout).toMatch(/profiler:modes\/profiler-stub\.js.*underStub/);
+  expect(stdout).not.toMatch(/profiler-stub-\w+\.cjs/);
+});
+
 test('a worker or child with its own variables sees only those', async () => {
   const folder = tempFolder({
     'show.js': 'console.log(JSON.stringify(process.env), process.execArgv)',

@@ -1,6 +1,6 @@
 import { PairTable } from '../../base/pair-table';
 import { NONE } from '../../profile/model';
-import { OWN_SCHEME, ownName } from '../../profile/own-files';
+import { nameUnder, OWN_SCHEME } from '../../profile/own-files';
 import { FunctionKind, SampleKind } from '../../profile/records';
 import { LIMITS } from '../refusals';
 import type { DecodedStream } from './stream-decoder';
@@ -34,7 +34,7 @@ function ownFoldersOf({ calls, description, functions, scripts }: DecodedStream)
 
 function roleOf(scriptName: string, folders: readonly string[]): number {
   for (const folder of folders) {
-    const name = ownName(scriptName, folder);
+    const name = nameUnder(scriptName, folder);
     if (name !== scriptName) return name === `${OWN_SCHEME}pass-through.js` ? Role.passThrough : Role.own;
   }
   return Role.program;
