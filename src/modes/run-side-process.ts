@@ -1,4 +1,4 @@
-import { sideProcess } from './side-process';
+import { sideProcess, spawnSyncBinding } from './side-process';
 
 /** What `child_process.spawnSync` calls, once it has checked its options. */
 interface SpawnBinding {
@@ -13,19 +13,6 @@ interface SpawnBinding {
 
 const SIGKILL = 9;
 const MOST_OUTPUT_BYTES = 2 ** 20;
-
-/** Used in place of `child_process`, which tests mock and tracers wrap: either would see the call. */
-function spawnBinding(): SpawnBinding {
-  const setting = Object.getOwnPropertyDescriptor(process, 'noDeprecation');
-  // Under --pending-deprecation, `process.binding` warns. With --throw-deprecation too, that would end `run`.
-  Reflect.set(process, 'noDeprecation', true);
-  try {
-    return (process as unknown as { binding(name: string): SpawnBinding }).binding('spawn_sync');
-  } finally {
-    if (setting) Reflect.defineProperty(process, 'noDeprecation', setting);
-    else Reflect.deleteProperty(process, 'noDeprecation');
-  }
-}
 
 function causeOfFailure(errorNumber: number, waitSeconds: number): string {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Needed only after a failure.
@@ -47,7 +34,9 @@ export function runSideProcess(
   if ('permission' in process && process.permission)
     throw new Error('the program runs under the permission model');
   const { args, options } = sideProcess(script, ['--v8-pool-size=1'], passed);
-  const { error, status, signal, output } = spawnBinding().spawn({
+  // Not through `child_process`, which tests mock and tracers wrap: either would see the call.
+  const binding = spawnSyncBinding() as SpawnBinding;
+  const { error, status, signal, output } = binding.spawn({
     file: process.execPath,
     args: [process.execPath, ...args, argument],
     cwd: options.cwd,

@@ -45,3 +45,14 @@ export function sideProcess(script: string, nodeFlags: readonly string[], passed
     options: { cwd: parse(path).root, env, windowsHide: true },
   };
 }
+
+/**
+ * The internal object that `spawnSync`, `execSync` and `execFileSync` all call, once they have checked their options.
+ * Throws under the permission model.
+ */
+export function spawnSyncBinding(): unknown {
+  const { binding } = process as unknown as { binding: (name: string) => unknown };
+  // Under --pending-deprecation, `binding` is a wrapper that warns, and its prototype is the real function.
+  const wrapped = Object.getPrototypeOf(binding) as typeof binding;
+  return (wrapped === Function.prototype ? binding : wrapped)('spawn_sync');
+}

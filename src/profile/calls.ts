@@ -26,6 +26,8 @@ export interface Durations {
 export const SLOWEST_KEPT = 100;
 /** A name's durations are exact up to this many calls. */
 export const EXACT_CALLS = 10_000;
+/** The name under which calls are counted once a thread has tracked too many names. */
+export const OTHER_NAMES = '(other names)';
 
 /** Why a call has a row of its own. A call may have several reasons. */
 export const Kept = {

@@ -1,9 +1,10 @@
+import { OTHER_NAMES } from '../profile/calls';
 import type { TrackedName } from './call';
 import { NameTally } from './name-tally';
 import { random } from './random';
 
 export const MOST_NAMES = 1000;
-export const OTHER_NAMES = '(other names)';
+
 const LONGEST_NAME = 500;
 /** Calls to clock between two flushes: for one name, and for all together. */
 const CLOCKED = { most: 50, least: 2, inAll: 400 };

@@ -1,4 +1,5 @@
-import { MOST_NAMES, type Names, OTHER_NAMES } from './names';
+import { OTHER_NAMES } from '../profile/calls';
+import { MOST_NAMES, type Names } from './names';
 import { DEEPEST_ASYNC, type Thread } from './thread';
 import { LONGEST_LOG } from './wait-log';
 import { MOST_WAITERS } from './waiters';

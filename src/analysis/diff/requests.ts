@@ -2,6 +2,7 @@
 // is called is up to the program, and may be the very thing that a change altered.
 import { percent } from '../../base/numbers';
 import { addTo } from '../../base/sums';
+import { OTHER_NAMES } from '../../profile/calls';
 import { timeAt } from '../../profile/metric';
 import type { Notice, Stream } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
@@ -12,8 +13,6 @@ import { mapSides, profileOfRun, type RunInput, type Sides } from './runs';
 
 /** `--track http` names a request by its method and its route. */
 const REQUEST_NAME = /^[A-Z][A-Z-]* \S/;
-/** Once a thread has too many names, further calls get this one, whether or not they are requests. */
-const OTHER_NAMES = '(other names)';
 const FEWEST_REQUESTS = 10;
 /** Requests that last under this share of the busy time are not the main work. A batch job's health checks are such. */
 const LEAST_SHARE_OF_TIME = 0.2;

@@ -3,7 +3,7 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { basename } from 'node:path';
 import { registerPath } from '../../sampling/location';
-import { SIDE_PROCESS_VARIABLE } from '../side-process';
+import { SIDE_PROCESS_VARIABLE, spawnSyncBinding } from '../side-process';
 import { type Choice, chooseStub } from './choose-stub';
 import { type Command, type CommandFacts, factsOf } from './command';
 import { addRun, RUN_VARIABLE } from './handover';
@@ -97,11 +97,8 @@ function followedRequest(request: SpawnRequest, run: Run): SpawnRequest {
 
 /** Every synchronous call ends in this binding, also one through a function that was imported before we loaded. */
 function synchronousSpawner(): Spawner | undefined {
-  const { binding } = process as unknown as { binding: (name: string) => Spawner };
-  // Under --pending-deprecation, `binding` is a wrapper that warns, and its prototype is the real function.
-  const wrapped = Object.getPrototypeOf(binding) as typeof binding;
   try {
-    return (wrapped === Function.prototype ? binding : wrapped)('spawn_sync');
+    return spawnSyncBinding() as Spawner;
   } catch {
     // The permission model forbids it.
     return undefined;
