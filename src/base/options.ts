@@ -16,6 +16,11 @@ export function optionError(message: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
 }
 
+/** Neither null nor an array. */
+export function isObject(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
 export const BOOLEAN: Rule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' };
 
 export const PATH: Rule = {
@@ -87,7 +92,7 @@ export function checkOptions<Options>(
   const nameOf = (key: string) => JSON.stringify(parent ? `${parent}.${key}` : key);
   checkValue(parent ? `The option "${parent}"` : 'The options', options, {
     expected: 'an object',
-    accepts: (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+    accepts: isObject,
     isSecret,
   });
   const unknown = Object.keys(options as object).find((key) => !byName.has(key));

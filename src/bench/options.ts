@@ -1,49 +1,59 @@
-import { ProfilerError } from '../base/errors';
-import { type SamplingOptions, type Settings, settingsFromOptions } from '../sampling/options';
+import { durationFrom, millisIn } from '../base/durations';
+import { checkOptions, numberFrom, optionError, type Rule, type Rules } from '../base/options';
+import {
+  SAMPLING_RULES,
+  type SamplingOptions,
+  type Settings,
+  settingsFromOptions,
+} from '../sampling/options';
 
 export interface BenchmarkOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources'> {
   /** How far any share's interval may reach on each side, from 0.001 to 0.25. The default, 0.02, is ±2 points. */
   readonly precision?: number;
-  /** How long the function runs before sampling starts. The default is 500. */
-  readonly warmupMs?: number;
-  /** Sampling ends after this long, whatever precision it has reached. The default is 30,000. */
-  readonly timeLimitMs?: number;
+  /** How long the function runs before sampling starts: milliseconds, or a time such as `'2s'`. The default is 500. */
+  readonly warmupMs?: number | string;
+  /** Sampling ends after this long, whatever precision it has reached. Given as `warmupMs` is. The default is 30,000. */
+  readonly timeLimitMs?: number | string;
 }
 
-const LIMITS = {
-  precision: { least: 0.001, most: 0.25, usual: 0.02 },
-  warmupMs: { least: 0, most: 3_600_000, usual: 500 },
-  timeLimitMs: { least: 1, most: 3_600_000, usual: 30_000 },
+export interface BenchmarkSettings {
+  readonly precision: number;
+  readonly warmupMs: number;
+  readonly timeLimitMs: number;
+  readonly sampling: Settings;
+}
+
+/** A number of milliseconds or a duration, up to an hour. */
+function millisFrom(least: number): Rule {
+  const [number, duration] = [numberFrom(least, 3_600_000), durationFrom(`${least}ms`, '1h')];
+  return {
+    expected: `${number.expected}, or ${duration.expected}`,
+    accepts: (value) => number.accepts(value) || duration.accepts(value),
+  };
+}
+
+const RULES: Rules<BenchmarkOptions> = {
+  precision: numberFrom(0.001, 0.25),
+  warmupMs: millisFrom(0),
+  timeLimitMs: millisFrom(1),
+  rate: SAMPLING_RULES.rate,
+  clock: SAMPLING_RULES.clock,
+  sources: SAMPLING_RULES.sources,
 };
-const NAMES = [...Object.keys(LIMITS), 'rate', 'clock', 'sources'];
 
-export type BenchmarkSettings = Record<keyof typeof LIMITS, number> & { readonly sampling: Settings };
-
-function invalid(message: string): ProfilerError {
-  return new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
-}
+const asMillis = (value: number | string) => (typeof value === 'number' ? value : millisIn(value));
 
 export function benchmarkSettings(fn: unknown, options: unknown = {}): BenchmarkSettings {
-  if (typeof fn !== 'function') throw invalid('A benchmark must be a function, such as () => parse(text).');
+  if (typeof fn !== 'function')
+    throw optionError('A benchmark must be a function, such as () => parse(text).');
   if (/GeneratorFunction]$/.test(Object.prototype.toString.call(fn)))
-    throw invalid('A generator does no work when it is called. Give a function that runs it to its end.');
-  if (typeof options !== 'object' || options === null || Array.isArray(options))
-    throw invalid('The options must be an object, such as { precision: 0.02 }.');
-  const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
-  if (unknown !== undefined)
-    throw invalid(`There is no option ${JSON.stringify(unknown)}. The options are ${NAMES.join(', ')}.`);
-
-  const given: BenchmarkOptions = options;
-  const checked = (name: keyof typeof LIMITS) => {
-    const { least, most, usual } = LIMITS[name];
-    const { [name]: value = usual } = given;
-    if (typeof value === 'number' && value >= least && value <= most) return value;
-    throw invalid(`The option "${name}" must be a number from ${least} to ${most}; the default is ${usual}.`);
-  };
+    throw optionError('A generator does no work when it is called. Give a function that runs it to its end.');
+  checkOptions<BenchmarkOptions>(options, RULES);
+  const { precision = 0.02, warmupMs = 500, timeLimitMs = 30_000, rate, clock, sources } = options;
   return {
-    precision: checked('precision'),
-    warmupMs: checked('warmupMs'),
-    timeLimitMs: checked('timeLimitMs'),
-    sampling: settingsFromOptions({ rate: given.rate, clock: given.clock, sources: given.sources }),
+    precision,
+    warmupMs: asMillis(warmupMs),
+    timeLimitMs: asMillis(timeLimitMs),
+    sampling: settingsFromOptions({ rate, clock, sources }),
   };
 }

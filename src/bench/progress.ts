@@ -1,5 +1,6 @@
 import { isatty } from 'node:tty';
 import { writeToStderr } from '../base/messages';
+import { duration } from '../base/numbers';
 
 const CLEAR_LINE = '\r\x1b[K';
 const BAR_CELLS = 20;
@@ -19,10 +20,7 @@ export class Progress {
     if (!this.#isShown || now - this.#began < QUIET_MS || now - (this.#drawnAt ?? 0) < REDRAW_MS) return;
     this.#drawnAt = now;
     const bar = '#'.repeat(Math.floor(BAR_CELLS * Math.min(done, 1))).padEnd(BAR_CELLS, '-');
-    const left =
-      done > 0 && done < 1
-        ? `, about ${Math.ceil(((now - this.#began) * (1 / done - 1)) / 1000)} s left`
-        : '';
+    const left = done > 0 && done < 1 ? `, about ${duration((now - this.#began) * (1 / done - 1))} left` : '';
     // A line that wrapped could not be cleared.
     writeToStderr(CLEAR_LINE + `[${bar}] ${label}${left}`.slice(0, (process.stderr.columns || 80) - 1));
   }

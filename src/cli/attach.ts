@@ -5,14 +5,15 @@ import { Attachment } from '../attach/attachment';
 import { commandOf } from '../attach/processes';
 import type { Request } from '../attach/protocol';
 import { cannotAttach } from '../attach/troubles';
+import { millisIn } from '../base/durations';
 import { ProfilerError } from '../base/errors';
 import { causeOf, say } from '../base/messages';
+import { checkValue } from '../base/options';
 import { clip } from '../base/printable';
 import { COMMAND_WAIT_SECONDS, printSummary } from '../modes/exit-report/print-summary';
 import { claimOutput, releaseOutput } from '../modes/whole-run/claim-output';
-import { parseSetting, settingsFromOptions } from '../sampling/options';
+import { optionsFromFlags, SAMPLING_RULES, settingsFromOptions } from '../sampling/options';
 import { openOutput, type OutputFile } from '../sampling/output/output-file';
-import { millisIn } from '../sampling/time-limit';
 import { openReport } from './html';
 import { withSignalsCalling } from './signals';
 
@@ -47,16 +48,15 @@ export function withRequestFlags(command: Command): Command {
 
 /** PROFILER_ variables are not read: in a container's shell they are the service's own. */
 export function requestFrom(flags: RequestFlags): Request {
-  const { rate, clock, sources } = settingsFromOptions({
-    rate: flags.rate === undefined ? undefined : parseSetting('rate', flags.rate, '--rate'),
-    clock: flags.clock === undefined ? undefined : parseSetting('clock', flags.clock, '--clock'),
-    sources: flags.sources,
-  });
+  const given = optionsFromFlags({ rate: flags.rate, clock: flags.clock });
+  const { rate, clock, sources } = settingsFromOptions({ ...given, sources: flags.sources });
   return { rate, clock, sources, run: randomUUID() };
 }
 
-export function millisOfFlag(text: string, flag: string): number {
-  return millisIn(parseSetting('for', text, flag));
+/** The value of `--for`. */
+export function timeLimitMillis(text: string): number {
+  checkValue('--for', text, SAMPLING_RULES.for);
+  return millisIn(text);
 }
 
 export function named(pid: number): string {
@@ -102,7 +102,7 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   const attachment: Attachment = new Attachment({
     pids,
     request: requestFrom(flags),
-    millis: millisOfFlag(flags.for, '--for'),
+    millis: timeLimitMillis(flags.for),
     onJoin: (pid) => say(`Also sampling ${named(pid)}.`),
     onChunk(chunk) {
       output.write(chunk);

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ProfilerError } from '../base/errors';
 import { printable } from '../base/printable';
-import { parseSetting, settingsFromVariables } from '../sampling/options';
+import { optionsFromFlags, settingsFromVariables } from '../sampling/options';
 import { FEWEST_GATE_RUNS } from '../stats/gate';
 import { addDiffOutputFlags, type DiffFlags, printDiff } from './diff';
 import { parseCount } from './filter-flags';
@@ -33,8 +33,8 @@ function parseMargin(text: string): number {
 
 async function compare(before: string, after: string, flags: CompareFlags): Promise<void> {
   try {
-    const rate = flags.rate === undefined ? undefined : parseSetting('rate', flags.rate, '--rate');
-    const settings = settingsFromVariables(process.env, { rate, clock: flags.clock });
+    const given = optionsFromFlags({ rate: flags.rate, clock: flags.clock });
+    const settings = settingsFromVariables(process.env, given);
     const { runInterleaved } = await import('./interleaved-runs.js');
     const runs = await runInterleaved({ before, after }, flags.runs, settings, flags.output);
     const { gateRuns } = await import('../analysis/diff/diff.js');

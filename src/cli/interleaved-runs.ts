@@ -9,6 +9,7 @@ import { mapSides, type RunInput, type Sides } from '../analysis/diff/runs';
 import { loadRuns } from '../api/diff';
 import { ProfilerError } from '../base/errors';
 import { causeOf } from '../base/messages';
+import { optionError } from '../base/options';
 import { PRIVATE_FOLDER_MODE } from '../base/private-modes';
 import { Progress } from '../bench/progress';
 import { followedVariables } from '../modes/whole-run/children';
@@ -119,8 +120,7 @@ export async function runInterleaved(
   keptFolder: string | undefined,
 ): Promise<Sides<RunInput[]>> {
   mapSides(commands, (command, side) => {
-    if (command.trim() === '')
-      throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `The command for "${side}" is empty.`);
+    if (command.trim() === '') throw optionError(`The command for "${side}" is empty.`);
   });
   const folder = makeFolder(keptFolder);
   const runner = new Runner(settings);

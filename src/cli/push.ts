@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { ProfilerError } from '../base/errors';
+import { optionError } from '../base/options';
 import { printable } from '../base/printable';
 
 interface PushFlags {
@@ -29,10 +29,7 @@ async function push(path: string, { url, service, addLabel, watch, status }: Pus
     labels: ['--add-label', addLabel?.join()],
   });
   if (!settings) {
-    throw new ProfilerError(
-      'ERR_PROFILER_INVALID_OPTION',
-      "Give Pyroscope's address with --url or PROFILER_PUSH_URL. There is no default.",
-    );
+    throw optionError("Give Pyroscope's address with --url or PROFILER_PUSH_URL. There is no default.");
   }
   const { summary, trouble, isComplete } = await (watch
     ? pushAndWatch(path, settings, say)

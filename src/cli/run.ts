@@ -4,59 +4,45 @@ import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
-import { ProfilerError } from '../base/errors';
 import { causeOf, codeOf, say } from '../base/messages';
+import { optionError } from '../base/options';
 import { parseTarget } from '../instrument/target';
 import { beginAlwaysOn } from '../modes/continuous/thread';
 import { type ModeFlags, modeFromVariables } from '../modes/continuous/variables';
 import { COMMAND_WAIT_SECONDS, printSummary } from '../modes/exit-report/print-summary';
 import { claimOutput, releaseOutput } from '../modes/whole-run/claim-output';
 import type { RecordingPlan, Run } from '../modes/whole-run/run';
-import { parseSetting, type Settings, settingsFromVariables } from '../sampling/options';
-import { removeIfEmpty, wantsAppend } from '../sampling/output/output-file';
+import {
+  optionsFromFlags,
+  type SamplingFlags,
+  type Settings,
+  settingsFromVariables,
+  wantsAppend,
+} from '../sampling/options';
+import { removeIfEmpty } from '../sampling/output/output-file';
 import { CountedRuns } from './counted-run';
 import { parseCount } from './filter-flags';
 import { hideSecretsIn } from './push';
 import { type Ending, runToEnd, type Surroundings } from './run-once';
 import { dieOf, withSignalsCalling } from './signals';
 
-interface RunFlags extends ModeFlags {
-  readonly rate?: string;
-  readonly clock?: string;
+interface RunFlags extends ModeFlags, SamplingFlags {
   readonly sources: boolean;
   readonly repeat?: number;
   readonly open?: boolean;
   readonly track?: readonly string[];
   readonly counts?: boolean;
-  readonly until?: string;
-  readonly captures?: string;
-  readonly for?: string;
   readonly append?: boolean;
 }
 
 export const SCRIPT_NAME = /\.[cm]?[jt]sx?$/;
 const PROGRESS_EVERY_MS = 1000;
 
-function settingsFrom({
-  rate,
-  clock,
-  sources,
-  track,
-  counts,
-  until,
-  captures,
-  for: limit,
-}: RunFlags): Settings {
-  return settingsFromVariables(process.env, {
-    rate: rate === undefined ? undefined : parseSetting('rate', rate, '--rate'),
-    clock: clock === undefined ? undefined : parseSetting('clock', clock, '--clock'),
-    sources: sources ? undefined : false,
-    until: until === undefined ? undefined : parseSetting('until', until, '--until'),
-    captures: captures === undefined ? undefined : parseSetting('captures', captures, '--captures'),
-    for: limit === undefined ? undefined : parseSetting('for', limit, '--for'),
-    track,
-    counts,
-  });
+function settingsFrom(flags: RunFlags): Settings {
+  const { track, counts } = flags;
+  // Without --no-sources, PROFILER_SOURCES decides.
+  const sources = flags.sources ? undefined : false;
+  return settingsFromVariables(process.env, { ...optionsFromFlags(flags), sources, track, counts });
 }
 
 function nodeCanFind(path: string): boolean {
@@ -74,8 +60,6 @@ function commandLine(words: readonly string[]): readonly string[] {
   return isScript ? [process.execPath, ...words] : words;
 }
 
-const invalid = (message: string) => new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
-
 function beginRun(flags: RunFlags): Run {
   const settings = settingsFrom(flags);
   settings.track?.forEach((target) => parseTarget(target));
@@ -83,9 +67,9 @@ function beginRun(flags: RunFlags): Run {
   const mode = modeFromVariables(process.env, flags);
   if (mode !== 'run') {
     const unfit = (['repeat', 'open', 'append'] as const).find((flag) => flags[flag]);
-    if (unfit) throw invalid(`--${unfit} is for a single profile, and needs --mode run.`);
+    if (unfit) throw optionError(`--${unfit} is for a single profile, and needs --mode run.`);
     if (mode === 'standby') {
-      if (flags.output) throw invalid('Standby writes no file. Give -o to `profiler attach` instead.');
+      if (flags.output) throw optionError('Standby writes no file. Give -o to `profiler attach` instead.');
       say(`Standing by. \`npx --no -- profiler attach ${process.pid}\` asks for a profile.`);
     }
     hideSecretsIn(flags.push, 'profiler run');
@@ -93,13 +77,13 @@ function beginRun(flags: RunFlags): Run {
   }
   const appends = flags.append ?? wantsAppend(process.env);
   if (appends && (flags.output ?? askedOutput) === undefined)
-    throw invalid('--append needs the profile to add to, as in -o app.prof.');
+    throw optionError('--append needs the profile to add to, as in -o app.prof.');
   if (settings.until !== undefined && settings.counts)
-    throw invalid(
+    throw optionError(
       '--until cannot go with --counts: it keeps the samples of a few calls, and counts are of all.',
     );
   if (settings.for !== undefined && settings.counts)
-    throw invalid(
+    throw optionError(
       '--for cannot go with --counts: the run that counts is slower, and would do less in that time.',
     );
   try {

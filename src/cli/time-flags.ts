@@ -1,5 +1,6 @@
 // Times as people type them.
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { millisIn, secondsIn } from '../base/durations';
 import type { TimeRange } from '../profile/stretch';
 
 /** A time of day, whose day depends on the other end of its range. */
@@ -8,8 +9,7 @@ interface TimeOfDay {
 }
 type Typed = number | Date | TimeOfDay;
 
-const SECONDS_IN = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400 };
-const LENGTH = /^(-?)(\d+(?:\.\d*)?|\.\d+)(ms|s|m|h|d)?$/;
+const MILLIS_IN_A_DAY = 86_400_000;
 const DAY = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](?=\d)|$)/i;
 const CLOCK =
   /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?(Z|UTC|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/i;
@@ -41,21 +41,25 @@ function parseClockTime(text: string, now: Date): Date | TimeOfDay {
   return on(year, month, date);
 }
 
-function parseTime(text: string, now = new Date()): Typed {
-  const [, ago, amount, unit] = LENGTH.exec(text.trim()) ?? [];
-  if (!amount) return parseClockTime(text.trim(), now);
-  const seconds = Number(amount) * SECONDS_IN[(unit ?? 's') as keyof typeof SECONDS_IN];
-  if (!ago) return seconds;
-  const date = new Date(now.getTime() - 1000 * seconds);
-  if (!unit || Number.isNaN(date.getTime())) throw new InvalidArgumentError(EXAMPLES);
-  return date;
+/** Reads a duration into the recording (in seconds), a duration ago, a date or a time of day. */
+function parseTime(typed: string, now = new Date()): Typed {
+  const text = typed.trim();
+  const millisAgo = /^-\S/.test(text) ? millisIn(text.slice(1)) : NaN;
+  if (millisAgo >= 0) {
+    const date = new Date(now.getTime() - millisAgo);
+    if (Number.isNaN(date.getTime())) throw new InvalidArgumentError(EXAMPLES);
+    return date;
+  }
+  // A bare number is in seconds.
+  const seconds = secondsIn(/^[\d.]+$/.test(text) ? `${text}s` : text);
+  return seconds >= 0 ? seconds : parseClockTime(text, now);
 }
 
 const isTimeOfDay = (time?: Typed): time is TimeOfDay => typeof time === 'object' && 'onDay' in time;
 
 /** The days around a moment, which are enough for any zone. */
 function occurrences({ onDay }: TimeOfDay, around: Date, now: Date): Date[] {
-  const day = Math.round((around.getTime() - now.getTime()) / 1000 / SECONDS_IN.d);
+  const day = Math.round((around.getTime() - now.getTime()) / MILLIS_IN_A_DAY);
   return [-3, -2, -1, 0, 1, 2, 3].map((days) => onDay(day + days));
 }
 

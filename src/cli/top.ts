@@ -5,10 +5,12 @@ import { RecentStreams } from '../attach/recent-streams';
 import { openScreen, type Screen } from '../attach/screen';
 import { topFrame } from '../attach/top-frame';
 import { explain } from '../attach/troubles';
-import { ProfilerError } from '../base/errors';
+import { durationFrom, millisIn } from '../base/durations';
 import { say } from '../base/messages';
+import { duration } from '../base/numbers';
+import { checkValue } from '../base/options';
 import { Terminal } from '../report/terminal';
-import { millisOfFlag, named, type RequestFlags, requestFrom, withRequestFlags } from './attach';
+import { named, type RequestFlags, requestFrom, timeLimitMillis, withRequestFlags } from './attach';
 import { parseCount } from './filter-flags';
 import { withSignalsCalling } from './signals';
 
@@ -21,7 +23,7 @@ interface TopFlags extends RequestFlags {
 const FRAME_EVERY_MS = 1000;
 /** Busy and idle time arrive with different delays, so the window ends where both have come. */
 const LAG_MS = 500;
-const LONGEST_WINDOW_MS = 5 * 60_000;
+const WINDOW = durationFrom('1s', '5m');
 const SHORTEST_CAPTURE_MS = 30_000;
 /** Frames are spaced out so that drawing takes at most this share of a core from the machine. */
 const MOST_CPU_SHARE = 0.2;
@@ -44,18 +46,13 @@ class Top {
     pids: number[],
     private readonly flags: TopFlags,
   ) {
-    this.#windowMillis = millisOfFlag(flags.window, '--window');
-    if (this.#windowMillis < FRAME_EVERY_MS || this.#windowMillis > LONGEST_WINDOW_MS) {
-      throw new ProfilerError(
-        'ERR_PROFILER_INVALID_OPTION',
-        `--window must be from 1s to 5m, not ${flags.window}.`,
-      );
-    }
+    checkValue('--window', flags.window, WINDOW);
+    this.#windowMillis = millisIn(flags.window);
     this.#streams = new RecentStreams(this.#windowMillis + LAG_MS);
     this.#attachment = new Attachment({
       pids,
       request: requestFrom(flags),
-      millis: flags.for === undefined ? Infinity : millisOfFlag(flags.for, '--for'),
+      millis: flags.for === undefined ? Infinity : timeLimitMillis(flags.for),
       longestCaptureMillis: Math.max(SHORTEST_CAPTURE_MS, this.#windowMillis),
       onJoin() {},
       onChunk: (chunk, capture) => this.#streams.add(chunk, capture),
@@ -111,10 +108,10 @@ class Top {
     const to = Date.now() - lagMillis;
     const from = to - this.#windowMillis;
     const isLive = Number.isFinite(mostLines);
-    const seconds = Number(((to - Math.max(from, this.#began)) / 1000).toFixed(1));
+    const coveredMillis = Math.max(to - Math.max(from, this.#began), 0);
     const title = [
       new Date(to).toTimeString().slice(0, 8),
-      `last ${seconds} s`,
+      `last ${duration(coveredMillis)}`,
       ...(isLive ? ['q quits'] : []),
     ];
     const notes = [

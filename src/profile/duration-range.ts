@@ -1,5 +1,6 @@
 // Ranges of durations as people type them. This loads in the profiled process.
-import { ProfilerError } from '../base/errors';
+import { microsIn } from '../base/durations';
+import { optionError, shown } from '../base/options';
 
 /** Both ends belong to it. An open end is 0 or Infinity. */
 export interface DurationRange {
@@ -12,24 +13,25 @@ export interface CallCondition extends DurationRange {
   readonly name: string | undefined;
 }
 
-/** Powers of ten of a microsecond. Keyboards give either the micro sign or the Greek letter. */
-const UNITS: Partial<Record<string, number>> = { ns: -3, us: 0, µs: 0, μs: 0, ms: 3, s: 6 };
+/** `formatMicros` would print much longer durations with an exponent, which could not be read back. */
+const LONGEST_MICROS = 1e21;
 
-function invalid(label: string, expected: string, text: unknown): ProfilerError {
-  const given = typeof text === 'string' ? JSON.stringify(text) : `a value of type ${typeof text}`;
-  return new ProfilerError('ERR_PROFILER_INVALID_OPTION', `${label} must be ${expected}, not ${given}.`);
-}
+const invalid = (label: string, expected: string, text: unknown) =>
+  optionError(`${label} must be ${expected}, not ${shown(text)}.`);
 
-/** NaN for what is not a duration. Shifting the exponent keeps 1.1ms at exactly 1100. */
-function microsIn(text: string): number {
-  const [, amount, unit = ''] = /^(\d{1,15}(?:\.\d+)?|\.\d+) ?([nuµμm]?s)$/.exec(text.trim()) ?? [];
-  return Number(`${amount}e${UNITS[unit]}`);
+/** NaN for what is not a duration. */
+function boundedMicrosIn(text: unknown): number {
+  const micros = microsIn(text);
+  return micros <= LONGEST_MICROS ? micros : NaN;
 }
 
 function rangeIn(text: string): DurationRange | undefined {
   const ends = text.split('..').map((end) => end.trim());
   if (ends.length !== 2 || ends.join('') === '' || text.includes('...')) return undefined;
-  const [lowMicros, highMicros] = [ends[0] ? microsIn(ends[0]) : 0, ends[1] ? microsIn(ends[1]) : Infinity];
+  const [lowMicros, highMicros] = [
+    ends[0] ? boundedMicrosIn(ends[0]) : 0,
+    ends[1] ? boundedMicrosIn(ends[1]) : Infinity,
+  ];
   return Number.isNaN(lowMicros + highMicros) ? undefined : { lowMicros, highMicros };
 }
 
@@ -42,12 +44,12 @@ function ordered(range: DurationRange, label: string, text: unknown): DurationRa
 export function parseRange(text: unknown, label: string): DurationRange {
   const range = typeof text === 'string' ? rangeIn(text) : undefined;
   if (range) return ordered(range, label, text);
-  throw invalid(label, 'a range such as 50ms.., ..2ms or 10ms..1s (in ns, us, ms or s)', text);
+  throw invalid(label, 'a range such as 50ms.., ..2ms or 10ms..1s', text);
 }
 
 /** Reads `50ms`, in microseconds. */
 export function parseDuration(text: unknown, label: string): number {
-  const micros = typeof text === 'string' ? microsIn(text) : NaN;
+  const micros = boundedMicrosIn(text);
   if (micros > 0) return micros;
   throw invalid(label, 'a duration above 0, such as 50ms or 1.5s', text);
 }
@@ -60,7 +62,7 @@ export function parseCondition(text: unknown, label: string): CallCondition {
   if (range) return { name: name.trim() || undefined, ...ordered(range, label, text) };
   throw invalid(
     label,
-    "a condition such as 'name>50ms', 'name<1ms' or 'name=10ms..1s' (in ns, us, ms or s; a shell needs the quotes)",
+    "a condition such as 'name>50ms', 'name<1ms' or 'name=10ms..1s' (a shell needs the quotes)",
     text,
   );
 }

@@ -1,5 +1,16 @@
-import { ProfilerError } from '../base/errors';
-import { millisIn } from './time-limit';
+// The settings of sampling, read from an options object, from flags or from variables.
+import { durationFrom } from '../base/durations';
+import {
+  BOOLEAN,
+  checkOptions,
+  checkValue,
+  numberFrom,
+  oneOf,
+  optionError,
+  type Rules,
+  textRule,
+  wholeNumberFrom,
+} from '../base/options';
 
 export interface SamplingOptions {
   /** Mean samples a second, from 1 to 10,000. The default is 1,000. */
@@ -27,43 +38,27 @@ export type Settings = RunOptions & Required<Pick<RunOptions, 'rate' | 'clock' |
 
 const DEFAULTS: Settings = { rate: 1000, clock: 'wall', sources: true };
 
-const SWITCH = { range: 'true or false', accepts: (value: unknown) => typeof value === 'boolean' };
+const HIGHEST_RATE = 10_000;
+const RATE = numberFrom(1, HIGHEST_RATE);
 
-const RULES: Record<keyof SamplingOptions, { range: string; accepts(value: unknown): boolean }> = {
-  rate: {
-    range: 'a number from 1 to 10000 (samples a second)',
-    accepts: (value) => typeof value === 'number' && value >= 1 && value <= 10_000,
-  },
-  clock: { range: '"wall" or "cpu"', accepts: (value) => value === 'wall' || value === 'cpu' },
-  sources: SWITCH,
-  counts: SWITCH,
-  until: { range: 'a condition such as "name>50ms"', accepts: (value) => typeof value === 'string' },
-  captures: {
-    range: 'a whole number from 1 to 1000',
-    accepts: (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= 1000,
-  },
-  for: { range: 'a time such as 500ms, 10s, 5m or 1h, up to 500h', accepts: (value) => millisIn(value) > 0 },
+export const SAMPLING_RULES: Rules<SamplingOptions> = {
+  rate: { ...RATE, expected: `${RATE.expected} (samples a second)` },
+  clock: oneOf(['wall', 'cpu']),
+  sources: BOOLEAN,
+  counts: BOOLEAN,
+  until: textRule('a condition such as "name>50ms"'),
+  captures: wholeNumberFrom(1, 1000),
+  // Node's timers take at most 596 hours.
+  for: durationFrom('1ms', '500h'),
 };
 
-const NAMES = Object.keys(RULES) as (keyof SamplingOptions)[];
+const NAMES = Object.keys(SAMPLING_RULES) as (keyof SamplingOptions)[];
 
 /** What the default rate gives the shortest call that `until` can capture, if it can. */
 const SAMPLES_PER_CAPTURE = 100;
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
 const ranges = () => require('../profile/duration-range') as typeof import('../profile/duration-range');
-
-export function optionError(message: string): ProfilerError {
-  return new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
-}
-
-export function shown(value: unknown): string {
-  if (typeof value === 'string') return JSON.stringify(value);
-  if (typeof value === 'bigint') return `${value}n`;
-  if (typeof value === 'function') return 'a function';
-  if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'an array' : 'an object';
-  return String(value);
-}
 
 function withDefaults(given: RunOptions, untilLabel: string): Settings {
   if (given.until === undefined) {
@@ -72,50 +67,51 @@ function withDefaults(given: RunOptions, untilLabel: string): Settings {
   }
   const condition = ranges().parseCondition(given.until, untilLabel);
   const wantedRate = Math.round((SAMPLES_PER_CAPTURE * 1e6) / (condition.lowMicros || condition.highMicros));
-  const rate = Math.min(Math.max(wantedRate, DEFAULTS.rate), 10_000);
+  const rate = Math.min(Math.max(wantedRate, DEFAULTS.rate), HIGHEST_RATE);
   return { ...DEFAULTS, rate, ...given, until: ranges().formatCondition(condition) };
 }
 
-/** Throws unless it is an object with none but these keys. */
-export function checkOptionNames(options: unknown, names: readonly string[]): asserts options is object {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    throw optionError(`The options must be an object, such as { rate: 1000 }, not ${shown(options)}.`);
-  }
-  const unknown = Object.keys(options).find((name) => !names.includes(name));
-  if (unknown !== undefined) {
-    throw optionError(`There is no option ${shown(unknown)}. The options are ${names.join(', ')}.`);
-  }
-}
-
 export function settingsFromOptions(options: unknown = {}): Settings {
-  checkOptionNames(options, NAMES);
-  const settings: RunOptions = {};
-  for (const name of NAMES) {
-    const value = (options as SamplingOptions)[name];
-    if (value === undefined) continue;
-    if (!RULES[name].accepts(value)) {
-      throw optionError(`The option "${name}" must be ${RULES[name].range}, not ${shown(value)}.`);
-    }
-    Object.assign(settings, { [name]: value });
-  }
-  return withDefaults(settings, 'The option "until"');
+  checkOptions<SamplingOptions>(options, SAMPLING_RULES);
+  const given = NAMES.map((name) => [name, options[name]]).filter(([, value]) => value !== undefined);
+  return withDefaults(Object.fromEntries(given) as SamplingOptions, 'The option "until"');
 }
 
-/** A setting as typed in a variable or after a flag. `label` names that place in the error. */
-export function parseSetting<Name extends keyof SamplingOptions>(
-  name: Name,
-  text: string,
-  label: string,
-): Settings[Name] {
-  if (name === 'until')
-    return ranges().formatCondition(ranges().parseCondition(text, label)) as Settings[Name];
+/** `label` names the variable in the error. */
+function parseSwitch(text: string, label: string): boolean {
   const word = text.trim().toLowerCase();
-  let value: unknown = word;
-  if ((name === 'rate' || name === 'captures') && /^\d+(\.\d+)?$/.test(word)) value = Number(word);
-  if (RULES[name] === SWITCH && /^(0|1|false|true)$/.test(word)) value = word === '1' || word === 'true';
-  if (!RULES[name].accepts(value))
-    throw optionError(`${label} must be ${RULES[name].range}, not ${shown(text)}.`);
-  return value as Settings[Name];
+  const isOn = word === '1' || word === 'true';
+  if (!isOn && word !== '0' && word !== 'false') checkValue(label, text, BOOLEAN);
+  return isOn;
+}
+
+/** A setting as typed in a variable or after a flag. `label` names that variable or flag in the error. */
+function parseSetting(name: keyof SamplingOptions, text: string, label: string): unknown {
+  if (name === 'until') return ranges().formatCondition(ranges().parseCondition(text, label));
+  if (SAMPLING_RULES[name] === BOOLEAN) return parseSwitch(text, label);
+  const word = text.trim().toLowerCase();
+  const value = /^\d+(\.\d+)?$/.test(word) ? Number(word) : word;
+  checkValue(label, value, SAMPLING_RULES[name], text);
+  return value;
+}
+
+/** The flags that take a value, as they were typed. Each has its option's name. */
+export type SamplingFlags = Readonly<
+  Partial<Record<'rate' | 'clock' | 'until' | 'captures' | 'for', string>>
+>;
+
+/** Only the options whose flags were given. Switches such as `--counts` are left to the caller. */
+export function optionsFromFlags(flags: SamplingFlags): SamplingOptions {
+  const options: SamplingOptions = {};
+  for (const name of ['rate', 'clock', 'until', 'captures', 'for'] as const) {
+    const text = flags[name];
+    if (text !== undefined) Object.assign(options, { [name]: parseSetting(name, text, `--${name}`) });
+  }
+  return options;
+}
+
+export function wantsAppend({ PROFILER_APPEND: text = '' }: NodeJS.ProcessEnv): boolean {
+  return text.trim() !== '' && parseSwitch(text, 'PROFILER_APPEND');
 }
 
 /** Reads PROFILER_RATE and its kin for each setting that is not `given`. An empty variable is an unset one. */

@@ -38,7 +38,7 @@ describe('times as typed', () => {
     '2026-13-01..',
     '01/03/2026..',
     '2026-03-01T..',
-    '5 min..',
+    '5 minutes..',
   ])('%s is refused', (text) => expect(() => parseTimeRange(text, now)).toThrow(/^Give|no such day/));
 });
 

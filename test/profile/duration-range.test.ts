@@ -28,7 +28,7 @@ describe('a range of durations', () => {
     '1ms..2ms..3ms',
     '1ms...5ms',
     '-1ms..',
-    '1min..',
+    '1sec..',
     '1e3ms..',
     50,
     null,

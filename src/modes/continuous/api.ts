@@ -1,14 +1,9 @@
 import { ProfilerError } from '../../base/errors';
-import {
-  checkOptionNames,
-  optionError,
-  type SamplingOptions,
-  settingsFromOptions,
-  shown,
-} from '../../sampling/options';
+import { checkOptions, checkValue, type Rules, textRule } from '../../base/options';
+import { SAMPLING_RULES, type SamplingOptions, settingsFromOptions } from '../../sampling/options';
 import { sayOnce } from '../../sampling/recorder';
-import { pushFromOptions, type PushOptions } from '../pushing/settings';
-import { newRunName, prepareRotation } from './plan';
+import { PUSH_OPTION, pushFromOptions, type PushOptions } from '../pushing/settings';
+import { DISK_CAP, newRunName, prepareRotation } from './plan';
 import { startPushing, startRotating } from './rotating';
 
 export interface ContinuousOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources'> {
@@ -27,16 +22,24 @@ export interface ContinuousSampler {
   stop(): void;
 }
 
-const NAMES = ['folder', 'rotate', 'maxDisk', 'push', 'rate', 'clock', 'sources'];
+const RULES: Rules<ContinuousOptions> = {
+  folder: textRule('a path, such as "profiles"', /./s),
+  // Its range depends on `push`, so `prepareRotation` checks that.
+  rotate: textRule('a time such as 10s or 2m'),
+  maxDisk: DISK_CAP,
+  push: PUSH_OPTION,
+  rate: SAMPLING_RULES.rate,
+  clock: SAMPLING_RULES.clock,
+  sources: SAMPLING_RULES.sources,
+};
 
 export function startContinuous(options: unknown): ContinuousSampler {
-  checkOptionNames(options, NAMES);
-  const { folder, rotate, maxDisk, push: askedPush, rate, clock, sources } = options as ContinuousOptions;
+  checkOptions<ContinuousOptions>(options, RULES);
+  const { folder, rotate, maxDisk, push: askedPush, rate, clock, sources } = options;
   const settings = settingsFromOptions({ rate, clock, sources });
   const push = pushFromOptions(askedPush);
-  if (folder === undefined ? !push : typeof folder !== 'string' || folder === '')
-    throw optionError(`The option "folder" must be a path, such as "profiles", not ${shown(folder)}.`);
-
+  // Only pushing can do without a folder.
+  if (!push) checkValue('The option "folder"', folder, RULES.folder);
   const run = newRunName();
   const rotation = prepareRotation({
     folder,

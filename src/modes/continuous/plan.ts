@@ -1,14 +1,14 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
+import { durationFrom, millisIn } from '../../base/durations';
 import { ProfilerError } from '../../base/errors';
 import { causeOf, codeOf } from '../../base/messages';
+import { checkValue, type Rule } from '../../base/options';
 import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
 import type { Rotation } from '../../sampling/engine';
-import { optionError, type Settings, shown } from '../../sampling/options';
-import { millisIn } from '../../sampling/time-limit';
+import type { Settings } from '../../sampling/options';
 import type { PushSettings } from '../pushing/settings';
-import { makeTemporaryFolder } from '../pushing/temporary-folder';
 
 /** What every thread of a run in continuous or standby mode does. It goes into variables, so it holds no secret. */
 export interface AlwaysOn extends Settings {
@@ -41,26 +41,43 @@ const BYTES_IN = {
   tib: 2 ** 40,
 };
 
+/** The bytes in a size such as `500MB` or `2 GiB`. NaN for anything else. */
+function bytesIn(text: unknown): number {
+  const [, amount, unit = ''] =
+    (typeof text === 'string' && /^(\d+(?:\.\d+)?) ?([kmgt]i?b)$/i.exec(text)) || [];
+  return Math.round(Number(amount) * BYTES_IN[unit.toLowerCase() as keyof typeof BYTES_IN]);
+}
+
+export const DISK_CAP: Rule = {
+  expected: 'a size such as 500MB or 2GB, from 1MB to 1TB',
+  accepts: (value) => bytesIn(value) >= BYTES_IN.mb && bytesIn(value) <= BYTES_IN.tib,
+};
+
+function periodRule(isPushed: boolean): Rule {
+  if (!isPushed) return durationFrom('1s', '24h');
+  // Pyroscope refuses a profile that began over an hour ago.
+  const rule = durationFrom('1s', '30m');
+  return { ...rule, expected: `${rule.expected} when pushing` };
+}
+
 function periodMillis([label, value]: Given, isPushed: boolean): number {
   if (value === undefined) return isPushed ? 10_000 : 60_000;
-  const millis = Math.round(millisIn(value));
-  // Pyroscope refuses a profile that began over an hour ago.
-  const [longest, range] = isPushed ? [1_800_000, '30m when pushing'] : [86_400_000, '24h'];
-  if (millis >= 1000 && millis <= longest) return millis;
-  throw optionError(`${label} must be a time such as 10s or 5m, from 1s to ${range}, not ${shown(value)}.`);
+  checkValue(label, value, periodRule(isPushed));
+  return Math.round(millisIn(value));
 }
 
 function capBytes([label, value = '1GB']: Given): number {
-  const [, amount, unit = ''] =
-    (typeof value === 'string' && /^(\d+(?:\.\d+)?) ?([kmgt]i?b)$/i.exec(value)) || [];
-  const bytes = Math.round(Number(amount) * BYTES_IN[unit.toLowerCase() as keyof typeof BYTES_IN]);
-  if (bytes >= BYTES_IN.mb && bytes <= BYTES_IN.tib) return bytes;
-  throw optionError(`${label} must be a size such as 500MB or 2GB, from 1MB to 1TB, not ${shown(value)}.`);
+  checkValue(label, value, DISK_CAP);
+  return bytesIn(value);
 }
+
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- It loads zlib, which only pushing needs.
+const temporaryFolders = () =>
+  require('../pushing/temporary-folder') as typeof import('../pushing/temporary-folder');
 
 function makeFolder({ folder: asked, push }: ContinuousRequest): string {
   try {
-    if (asked === undefined && push) return makeTemporaryFolder(push);
+    if (asked === undefined && push) return temporaryFolders().makeTemporaryFolder(push);
     const folder = resolve(asked ?? '');
     mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER_MODE });
     accessSync(folder, constants.W_OK | constants.X_OK);

@@ -4,7 +4,7 @@ import type { Recording } from '../../sampling/engine';
 import { startEngine, tryNative } from '../../sampling/recorder';
 import type { PushedRun } from '../pushing/protocol';
 import type { PushSettings } from '../pushing/settings';
-import { Pushing } from '../pushing/start';
+import type { Pushing } from '../pushing/start';
 import { atThreadEnd } from '../whole-run/thread-end';
 import type { AlwaysOn } from './plan';
 

@@ -1,8 +1,8 @@
 // Continuous and standby mode, as `register` and `profiler run` begin them.
 import { say } from '../../base/messages';
+import { optionError } from '../../base/options';
 import { standByNatively } from '../../sampling/native-engine';
-import { optionError, type Settings, settingsFromVariables } from '../../sampling/options';
-import { wantsAppend } from '../../sampling/output/output-file';
+import { type Settings, settingsFromVariables, wantsAppend } from '../../sampling/options';
 import { describeStream, sayOnce } from '../../sampling/recorder';
 import { refreshProbes, running } from '../../sampling/running';
 import { trackTargets } from '../track-targets';

@@ -1,4 +1,4 @@
-import { optionError, shown } from '../../sampling/options';
+import { checkValue, oneOf, optionError } from '../../base/options';
 import { pushFromVariables } from '../pushing/settings';
 import type { ContinuousRequest, Given } from './plan';
 
@@ -13,6 +13,8 @@ export interface ModeFlags {
 
 const MODES = ['run', 'continuous', 'standby', 'off'] as const;
 type Mode = (typeof MODES)[number];
+
+const MODE = { ...oneOf(MODES), expected: `one of ${MODES.join(', ')}` };
 
 const PLACES = {
   mode: ['--mode', 'PROFILER_MODE'],
@@ -31,9 +33,8 @@ function given(name: keyof typeof PLACES, env: NodeJS.ProcessEnv, flags: ModeFla
 /** A mode that is named wins, so that one variable can turn a deployment's profiling off. */
 export function modeFromVariables(env: NodeJS.ProcessEnv, flags: ModeFlags): Mode {
   const [label, named] = given('mode', env, flags);
-  const mode = MODES.find((known) => known === named);
-  if (named !== undefined && !mode)
-    throw optionError(`${label} must be one of ${MODES.join(', ')}, not ${shown(named)}.`);
+  if (named !== undefined) checkValue(label, named, MODE);
+  const mode = named as Mode | undefined;
   const implying = ['rotate', 'maxDisk', 'push'] as const;
   const flag = implying.find((name) => flags[name] !== undefined);
   if (flag && flags.mode !== undefined && mode !== 'continuous')

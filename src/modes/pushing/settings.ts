@@ -1,6 +1,6 @@
 // Loaded in the profiled process. No error here repeats a value, since any of them may be a misplaced secret.
-import { ProfilerError } from '../../base/errors';
-import { millisIn } from '../../sampling/time-limit';
+import { durationFrom, millisIn } from '../../base/durations';
+import { checkOptions, checkValue, optionError, type Rule, type Rules, textRule } from '../../base/options';
 
 export interface PushOptions {
   /** Pyroscope's address, such as `'http://localhost:4040'`. It may hold a user and a password. */
@@ -39,54 +39,65 @@ export interface PushSettings {
 }
 
 type Name = keyof PushOptions;
-type Given = Partial<Record<Name, unknown>>;
+type Unchecked = Partial<Record<Name, unknown>>;
 
-const NAMES = [
-  'url',
-  'service',
-  'labels',
-  'token',
-  'user',
-  'password',
-  'tenant',
-  'wait',
-] as const satisfies Name[];
 const MOST_LABELS = 8;
 const LONGEST_TEXT = 8192;
 /** Half of the 10 s that `docker stop` allows. */
 const DEFAULT_WAIT = '5s';
-const LONGEST_WAIT_MILLIS = 300_000;
 
 /** Pyroscope's `name` parameter has no escapes, so these are what it can parse. */
 const SERVICE = /^[\w./-]{1,200}$/;
 const LABEL_NAME = /^(?!__|(?:service_name|pyroscope_spy|pid|thread)$)[a-z_]\w{0,99}$/i;
 const LABEL_VALUE = /^[^,{}\p{Cc}\p{Cs}]{1,200}$/u;
-const HEADER_VALUE = /^[!-~]+$/;
 
-const invalid = (message: string) => new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
+const secret = (rule: Rule): Rule => ({ ...rule, isSecret: true });
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  Object.prototype.toString.call(value) === '[object Object]';
+/** A Map is refused too, since its entries would be ignored. */
+const isPlainObject = (value: unknown) => Object.prototype.toString.call(value) === '[object Object]';
 
-function textOf(value: unknown, label: string): string | undefined {
-  if (value === undefined) return undefined;
-  if (typeof value !== 'string' || value.length > LONGEST_TEXT) {
-    throw invalid(`${label} must be a string of up to ${LONGEST_TEXT} characters.`);
-  }
-  // A secret that was read from a file often ends in a line break.
-  return value.trim() || undefined;
-}
-
-function parseUrl(text: string, label: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+function isHttpAddress(text: string): boolean {
+  if (!URL.canParse(text)) return false;
+  const { protocol, pathname, search, hash } = new URL(text);
   // After an unescaped "/", "?" or "#" in a password, the user would be taken for the host.
-  if (!url || !/^https?:$/.test(url.protocol) || `${url.pathname}${url.search}${url.hash}`.includes('@')) {
-    throw invalid(
-      `${label} must be an http or https address, such as http://localhost:4040, with special characters of a password percent-encoded.`,
-    );
-  }
-  return url;
+  return /^https?:$/.test(protocol) && !`${pathname}${search}${hash}`.includes('@');
 }
+
+/** The option `push` itself. */
+export const PUSH_OPTION = secret({
+  expected: "a string or an object, such as { url: 'http://localhost:4040' }",
+  accepts: (value) => typeof value === 'string' || isPlainObject(value),
+});
+
+const TEXT = secret({
+  expected: `a string of up to ${LONGEST_TEXT} characters`,
+  accepts: (value) => typeof value === 'string' && value.length <= LONGEST_TEXT,
+});
+const HEADER_VALUE = secret(textRule('printable ASCII without spaces', /^[!-~]+$/));
+const WAIT = durationFrom('0s', '5m');
+
+/** A text is checked by its rule after it has been trimmed, and only if it is not empty. */
+const RULES: Rules<PushOptions> = {
+  url: secret({
+    expected:
+      'an http or https address, such as http://localhost:4040, with special characters of a password percent-encoded',
+    accepts: (value) => isHttpAddress(value as string),
+  }),
+  service: secret(textRule('up to 200 letters, digits and the characters _ . / -', SERVICE)),
+  labels: secret({ expected: "an object, such as { region: 'eu' }", accepts: isPlainObject }),
+  token: HEADER_VALUE,
+  user: TEXT,
+  password: TEXT,
+  tenant: HEADER_VALUE,
+  wait: secret({ ...WAIT, accepts: (value) => value === '0' || WAIT.accepts(value) }),
+};
+
+const NAMES = Object.keys(RULES) as Name[];
+
+/** Checks only the keys. Without an address nothing is pushed, so the other values then do not matter. */
+const KNOWN_KEYS = Object.fromEntries(
+  NAMES.map((name) => [name, secret({ expected: 'anything', accepts: () => true })]),
+) as Rules<Unchecked>;
 
 function percentDecoded(text: string): string {
   try {
@@ -98,19 +109,19 @@ function percentDecoded(text: string): string {
 
 function checkedLabels(given: unknown, label: string): Record<string, string> {
   if (given === undefined) return {};
-  if (!isObject(given)) throw invalid(`${label} must be an object, such as { region: 'eu' }.`);
-  const entries = Object.entries(given);
+  checkValue(label, given, RULES.labels);
+  const entries = Object.entries(given as Record<string, unknown>);
   if (entries.length > MOST_LABELS) {
-    throw invalid(`${label} has ${entries.length} labels, and at most ${MOST_LABELS} are allowed.`);
+    throw optionError(`${label} has ${entries.length} labels, and at most ${MOST_LABELS} are allowed.`);
   }
   entries.forEach(([name, value], index) => {
     if (!LABEL_NAME.test(name)) {
-      throw invalid(
+      throw optionError(
         `${label}: the name of label ${index + 1} must be up to 100 letters, digits and underscores, not begin with a digit or "__", and not be service_name, pyroscope_spy, pid or thread.`,
       );
     }
     if (typeof value !== 'string' || !LABEL_VALUE.test(value.trim())) {
-      throw invalid(
+      throw optionError(
         `${label}: the value of "${name}" must be a string of 1 to 200 characters, without commas, braces or control characters.`,
       );
     }
@@ -118,35 +129,31 @@ function checkedLabels(given: unknown, label: string): Record<string, string> {
   return Object.fromEntries(entries.map(([name, value]) => [name, (value as string).trim()]));
 }
 
-function waitMillisIn(text: string, label: string): number {
-  const millis = /^0(ms|s|m)?$/.test(text) ? 0 : millisIn(text);
-  if (millis <= LONGEST_WAIT_MILLIS) return millis;
-  throw invalid(`${label} must be a time such as 5s, from 0s to 5m.`);
-}
-
-function settingsOf(given: Given, labelOf: (name: Name) => string): PushSettings | undefined {
-  const text = (name: Name) => textOf(given[name], labelOf(name));
-  const headerText = (name: Name) => {
-    const value = text(name);
-    if (value === undefined || HEADER_VALUE.test(value)) return value;
-    throw invalid(`${labelOf(name)} must be printable ASCII without spaces.`);
+/** `labelOf` names an option, a flag or a variable in an error. Undefined if there is no address. */
+function settingsOf(given: Unchecked, labelOf: (name: Name) => string): PushSettings | undefined {
+  const text = (name: Exclude<Name, 'labels'>) => {
+    if (given[name] === undefined) return undefined;
+    checkValue(labelOf(name), given[name], TEXT);
+    // A secret that was read from a file often ends in a line break.
+    const value = (given[name] as string).trim();
+    if (value === '') return undefined;
+    checkValue(labelOf(name), value, RULES[name]);
+    return value;
   };
+
   const address = text('url');
   if (address === undefined) return undefined;
-  const url = parseUrl(address, labelOf('url'));
-  const service = text('service');
-  if (service !== undefined && !SERVICE.test(service)) {
-    throw invalid(`${labelOf('service')} must be up to 200 letters, digits and the characters _ . / -.`);
-  }
-
-  const [token, tenant] = [headerText('token'), headerText('tenant')];
+  const url = new URL(address);
+  const [service, token, tenant] = [text('service'), text('token'), text('tenant')];
+  const wait = text('wait') ?? DEFAULT_WAIT;
   const user = text('user') ?? percentDecoded(url.username);
   const password = text('password') ?? percentDecoded(url.password);
   if (user.includes(':'))
-    throw invalid(`${labelOf('user')}, or the user in the address, cannot hold a colon.`);
+    throw optionError(`${labelOf('user')}, or the user in the address, cannot hold a colon.`);
   const basic =
     user || password ? `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}` : undefined;
-  if (token && basic) throw invalid(`Give either ${labelOf('token')} or a user and a password, not both.`);
+  if (token && basic)
+    throw optionError(`Give either ${labelOf('token')} or a user and a password, not both.`);
 
   url.username = url.password = url.hash = '';
   url.pathname = `${url.pathname.replace(/(\/ingest)?\/*$/, '')}/ingest`;
@@ -154,7 +161,7 @@ function settingsOf(given: Given, labelOf: (name: Name) => string): PushSettings
   return {
     service,
     labels: checkedLabels(given.labels, labelOf('labels')),
-    waitMillis: waitMillisIn(text('wait') ?? DEFAULT_WAIT, labelOf('wait')),
+    waitMillis: wait === '0' ? 0 : millisIn(wait),
     destination: () => destination,
   };
 }
@@ -162,24 +169,16 @@ function settingsOf(given: Given, labelOf: (name: Name) => string): PushSettings
 /** The value of the option `push`: an address, or PushOptions. */
 export function pushFromOptions(value: unknown): PushSettings | undefined {
   if (value === undefined) return undefined;
+  checkValue('The option "push"', value, PUSH_OPTION);
   const given = typeof value === 'string' ? { url: value } : value;
-  if (!isObject(given)) {
-    throw invalid(
-      `The option "push" must be a string or an object, such as { url: 'http://localhost:4040' }.`,
-    );
-  }
-  const unknown = Object.keys(given).find((name) => !(NAMES as readonly string[]).includes(name));
-  if (unknown !== undefined) {
-    const shown = /^\w{1,30}$/.test(unknown) ? `"push.${unknown}"` : 'of that name in "push"';
-    throw invalid(`There is no option ${shown}. Its options are ${NAMES.join(', ')}.`);
-  }
+  checkOptions<Unchecked>(given, KNOWN_KEYS, 'push');
   return settingsOf(given, (name) => `The option "push.${name}"`);
 }
 
 function parseLabels(text: string, label: string): Record<string, string> {
   const pairs = text.split(/[,\n]/).filter((pair) => pair.trim() !== '');
   if (pairs.some((pair) => !pair.includes('='))) {
-    throw invalid(`${label} must be pairs such as region=eu,version=1.4.`);
+    throw optionError(`${label} must be pairs such as region=eu,version=1.4.`);
   }
   return Object.fromEntries(
     pairs.map((pair) => [pair.slice(0, pair.indexOf('=')).trim(), pair.slice(pair.indexOf('=') + 1)]),

@@ -2,17 +2,11 @@
 import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { codeOf } from '../../base/messages';
 import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
 import { currentFolder } from '../../sampling/location';
 import type { PushSettings } from './settings';
-
-/** FNV-1a, which spares the profiled process from loading node:crypto. */
-function hashOf(text: string): string {
-  let hash = 0x811c9dc5;
-  for (const byte of Buffer.from(text)) hash = Math.imul(hash ^ byte, 0x01000193);
-  return (hash >>> 0).toString(16).padStart(8, '0');
-}
 
 /** It leaves out tokens and passwords, so that a run with corrected ones finds the files that were turned away. */
 function identityOf({ service, destination }: PushSettings): string {
@@ -32,7 +26,8 @@ function isPrivateFolder(path: string): boolean {
  * any number of runs leave. The folder is never removed, because another user could then make it under a live run.
  */
 export function makeTemporaryFolder(settings: PushSettings): string {
-  const folder = resolve(tmpdir(), `profiler-${process.geteuid?.() ?? 0}-${hashOf(identityOf(settings))}`);
+  const hash = crc32(identityOf(settings)).toString(16).padStart(8, '0');
+  const folder = resolve(tmpdir(), `profiler-${process.geteuid?.() ?? 0}-${hash}`);
   try {
     mkdirSync(folder, PRIVATE_FOLDER_MODE);
   } catch (error) {

@@ -110,12 +110,6 @@ export function createOutput(path: string): OutputFile {
   }
 }
 
-export function wantsAppend({ PROFILER_APPEND: value = '' }: NodeJS.ProcessEnv): boolean {
-  if (/^(1|true|0|false|)$/i.test(value.trim())) return /^(1|true)$/i.test(value.trim());
-  const message = `PROFILER_APPEND must be true or false, not ${JSON.stringify(value)}.`;
-  throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', message);
-}
-
 /** Where the run's file is now, and its size. Throws, with the cause as its message, if it is gone. */
 export function findOutput({ path, asidePath, inode }: OutputFile): { path: string; bytes: number } {
   let cause = 'it has been moved or deleted';
