@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { capture } from './capture';
-import { familiesOf, listenersOf, statusOf } from './processes';
-import type { Request } from './protocol';
-import { cannotAttach, explain, type Trouble } from './troubles';
+import { processTreesOf, listenersOf, statusOf } from './processes';
+import type { CaptureRequest } from './protocol';
+import { cannotAttach, explain, type AttachFailure } from './failures';
 
 export interface AttachmentPlan {
   readonly pids: readonly number[];
-  readonly request: Request;
+  readonly request: CaptureRequest;
   /** May be Infinity, if captures have a limit. */
   readonly millis: number;
   /** A capture's tables grow in both processes while it lasts. After this long, a new one takes its place. */
@@ -15,12 +15,12 @@ export interface AttachmentPlan {
   onJoin(pid: number): void;
   /** `capture` is the same object for all the chunks of one capture. */
   onChunk(chunk: Buffer, capture: { readonly isOver: boolean }): void;
-  onTrouble(message: string): void;
+  onFailure(message: string): void;
 }
 
 const SEARCH_EVERY_MS = 1000;
 /** Under npx one Ctrl+C arrives twice: from the terminal, and passed on. */
-const ECHO_MS = 500;
+const REPEATED_SIGNAL_MS = 500;
 
 /** Samples processes, and those under them that stand by, even ones that start meanwhile. */
 export class Attachment {
@@ -51,18 +51,18 @@ export class Attachment {
       throw cannotAttach('Attaching needs Linux. Here, start the program under `profiler run --for 10s`.');
     }
     this.#roots = [...new Set(this.plan.pids.map((pid) => statusOf(pid)?.pid ?? pid))];
-    const families = familiesOf(this.#roots).map((family) => family.filter(standsBy));
+    const trees = processTreesOf(this.#roots).map((tree) => tree.filter(isInStandby));
     const messages = this.#roots.flatMap((pid, index) =>
-      families[index].length > 0 ? [] : explain(statusOf(pid) ? 'unprepared' : 'absent', pid),
+      trees[index].length > 0 ? [] : explain(statusOf(pid) ? 'unprepared' : 'absent', pid),
     );
-    const pids = [...new Set(families.flat())];
-    const troubles = await Promise.all(pids.map((pid) => this.#follow(pid)));
-    messages.push(...troubles.flatMap((trouble, index) => (trouble ? explain(trouble, pids[index]) : [])));
+    const pids = [...new Set(trees.flat())];
+    const failures = await Promise.all(pids.map((pid) => this.#follow(pid)));
+    messages.push(...failures.flatMap((failure, index) => (failure ? explain(failure, pids[index]) : [])));
     this.#endsAt = performance.now() + this.plan.millis;
-    const answered = pids.filter((_, index) => !troubles[index]);
+    const answered = pids.filter((_, index) => !failures[index]);
     const last = answered.length === 0 ? messages.pop() : undefined;
     this.hasFailures ||= messages.length > 0;
-    for (const message of messages) this.plan.onTrouble(message);
+    for (const message of messages) this.plan.onFailure(message);
     if (last) throw cannotAttach(last);
     return this.#stop.signal.aborted ? [] : answered;
   }
@@ -78,7 +78,7 @@ export class Attachment {
   stop(): void {
     this.#stoppedAt ??= performance.now();
     this.#stop.abort();
-    if (performance.now() - this.#stoppedAt > ECHO_MS) this.#abandon.abort();
+    if (performance.now() - this.#stoppedAt > REPEATED_SIGNAL_MS) this.#abandon.abort();
   }
 
   get #millisLeft(): number {
@@ -88,41 +88,41 @@ export class Attachment {
 
   #search(): void {
     if (this.#millisLeft <= 0) return;
-    const living = new Set(familiesOf(this.#roots).flat());
+    const living = new Set(processTreesOf(this.#roots).flat());
     for (const pid of this.#known) if (!living.has(pid) && !this.#sampled.has(pid)) this.#known.delete(pid);
     for (const pid of living) {
-      if (this.#known.has(pid) || !standsBy(pid)) continue;
-      void this.#follow(pid).then((trouble) => {
+      if (this.#known.has(pid) || !isInStandby(pid)) continue;
+      void this.#follow(pid).then((failure) => {
         // A process that is starting answers 'off' until its first thread has joined.
-        if (trouble === 'off' || trouble === 'ended') this.#known.delete(pid);
-        else if (trouble) this.#tell(trouble, pid);
+        if (failure === 'off' || failure === 'ended') this.#known.delete(pid);
+        else if (failure) this.#reportFailure(failure, pid);
         else if (this.#sampled.has(pid)) this.plan.onJoin(pid);
       });
     }
   }
 
-  #tell(trouble: Trouble, pid: number): void {
-    this.hasFailures ||= trouble !== 'off' && trouble !== 'ended';
-    this.plan.onTrouble(explain(trouble, pid));
+  #reportFailure(failure: AttachFailure, pid: number): void {
+    this.hasFailures ||= failure !== 'off' && failure !== 'ended';
+    this.plan.onFailure(explain(failure, pid));
   }
 
   /** Resolves once sampling has begun, or with why it has not. */
-  #follow(pid: number): Promise<Trouble | undefined> {
+  #follow(pid: number): Promise<AttachFailure | undefined> {
     this.#known.add(pid);
     return new Promise((answer) => {
       const following = this.#captureInTurn(pid, () => {
         this.#sampled.add(pid);
         answer(undefined);
-      }).then((trouble) => {
+      }).then((failure) => {
         this.#following.delete(following);
-        if (!this.#sampled.delete(pid)) answer(trouble);
-        else if (trouble) this.#tell(trouble, pid);
+        if (!this.#sampled.delete(pid)) answer(failure);
+        else if (failure) this.#reportFailure(failure, pid);
       });
       this.#following.add(following);
     });
   }
 
-  async #captureInTurn(pid: number, onStart: () => void): Promise<Trouble | undefined> {
+  async #captureInTurn(pid: number, onStart: () => void): Promise<AttachFailure | undefined> {
     const { request, longestCaptureMillis = Infinity } = this.plan;
     for (let left = this.#millisLeft; left > 0; left = this.#millisLeft) {
       const state = { isOver: false };
@@ -133,7 +133,7 @@ export class Attachment {
         abandon: this.#abandon.signal,
         onStart,
         onChunk: (chunk) => this.plan.onChunk(chunk, state),
-        onThreadLeftOut: () => this.#tell('unsampled', pid),
+        onThreadLeftOut: () => this.#reportFailure('unsampled', pid),
       });
       state.isOver = true;
       if (outcome !== 'done') return outcome;
@@ -143,6 +143,6 @@ export class Attachment {
   }
 }
 
-function standsBy(pid: number): boolean {
+function isInStandby(pid: number): boolean {
   return listenersOf(pid).length > 0;
 }

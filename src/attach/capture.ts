@@ -3,11 +3,11 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../base/messages';
 import { isInOtherNetwork, listenersOf, statusOf } from './processes';
-import { PROTOCOL_VERSION, type Reply, ReplyReader, type Request, requestLine } from './protocol';
-import type { Trouble } from './troubles';
+import { PROTOCOL_VERSION, type Reply, ReplyReader, type CaptureRequest, requestLine } from './protocol';
+import type { AttachFailure } from './failures';
 
 export interface CapturePlan {
-  readonly request: Request;
+  readonly request: CaptureRequest;
   readonly millis: number;
   /** Asks the process to end the capture now, and to send the rest. */
   readonly stop: AbortSignal;
@@ -18,7 +18,7 @@ export interface CapturePlan {
   onThreadLeftOut(): void;
 }
 
-export type Outcome = 'done' | Trouble;
+export type Outcome = 'done' | AttachFailure;
 
 const ADDRESS_BYTES = 108;
 const CHECK_EVERY_MS = 250;
@@ -26,7 +26,7 @@ const CHECK_EVERY_MS = 250;
 const CHECKS_BEFORE_GIVING_UP = 80;
 const LONGEST_EXIT_MS = 5000;
 const EXIT_CHECK_MS = 20;
-const LAST_WORDS = ['done', 'user', 'container', 'busy', 'off', 'slow'] as const;
+const FINAL_STATUSES = ['done', 'user', 'container', 'busy', 'off', 'slow'] as const;
 
 /** 'unreachable' if the listener's queue of connections had no room, or the listener has lost its socket. */
 function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'unreachable'> {
@@ -41,14 +41,14 @@ function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outc
     socket.destroy();
   }
 
-  function hear(reply: Reply): void {
+  function onReply(reply: Reply): void {
     if ('isGarbled' in reply) return end('garbled');
     if ('chunk' in reply) return plan.onChunk(reply.chunk);
     if (reply.version !== PROTOCOL_VERSION) return end('newer');
     if (reply.status === 'ready') return void socket.write(requestLine(plan.request, plan.millis));
     if (reply.status === 'unsampled') return plan.onThreadLeftOut();
     if (reply.status !== 'sampling')
-      return end(LAST_WORDS.find((word) => word === reply.status) ?? 'garbled');
+      return end(FINAL_STATUSES.find((word) => word === reply.status) ?? 'garbled');
     endsAt = performance.now() + plan.millis;
     plan.onStart();
   }
@@ -66,7 +66,7 @@ function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outc
 
   socket.on('data', (piece: Buffer) => {
     quietChecks = 0;
-    for (const reply of reader.take(piece)) if (!outcome) hear(reply);
+    for (const reply of reader.take(piece)) if (!outcome) onReply(reply);
   });
   socket.on('error', (error) => {
     const isLost = codeOf(error) === 'ECONNREFUSED' && listenersOf(pid).includes(name);
@@ -105,8 +105,8 @@ export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> 
       if (plan.stop.aborted) return 'done';
       outcome = await captureFrom(name, pid, { ...plan, onStart });
       // If the program has closed the listener's socket, a first connection only wakes the listener to mend it.
-      const mayBeMended = outcome === 'dropped' && !hasStarted && tries === 0;
-      if (outcome !== 'unreachable' && !mayBeMended) break;
+      const mayBeReopened = outcome === 'dropped' && !hasStarted && tries === 0;
+      if (outcome !== 'unreachable' && !mayBeReopened) break;
       await sleep(CHECK_EVERY_MS);
     }
     if (hasStarted || outcome !== 'off') break;

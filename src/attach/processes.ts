@@ -68,7 +68,7 @@ export function isInOtherNetwork(pid: number): boolean {
 }
 
 /** Each process with its descendants, itself first. This process is never among them. */
-export function familiesOf(pids: readonly number[]): number[][] {
+export function processTreesOf(pids: readonly number[]): number[][] {
   const children = new Map<number, number[]>();
   for (const pid of idsIn('/proc')) {
     // The name before it is in brackets, and may hold anything.
@@ -76,9 +76,9 @@ export function familiesOf(pids: readonly number[]): number[][] {
     if (!children.get(parent)?.push(pid)) children.set(parent, [pid]);
   }
   return pids.map((root) => {
-    const family = new Set([root]);
-    for (const pid of family) for (const child of children.get(pid) ?? []) family.add(child);
-    family.delete(process.pid);
-    return [...family];
+    const tree = new Set([root]);
+    for (const pid of tree) for (const child of children.get(pid) ?? []) tree.add(child);
+    tree.delete(process.pid);
+    return [...tree];
   });
 }

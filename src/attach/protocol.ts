@@ -8,7 +8,7 @@ const LONGEST_LINE = 128;
 /** Twice V8's longest string, which is the most that one script can take. */
 const LARGEST_PAYLOAD = 2 ** 30 + 2 ** 20;
 
-export interface Request {
+export interface CaptureRequest {
   readonly rate: number;
   readonly clock: Clock;
   readonly sources: boolean;
@@ -18,7 +18,7 @@ export interface Request {
 
 export type Reply = { chunk: Buffer } | { version: number; status: string } | { isGarbled: true };
 
-export function requestLine({ rate, clock, sources, run }: Request, millis: number): string {
+export function requestLine({ rate, clock, sources, run }: CaptureRequest, millis: number): string {
   const numbers = [PROTOCOL_VERSION, Math.round(1000 * rate), Math.max(1, Math.round(millis))];
   return `profiler ${numbers.join(' ')} ${clock} ${Number(sources)} ${run}\n`;
 }

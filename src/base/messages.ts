@@ -7,7 +7,7 @@ import { identityOf } from './descriptors';
 const { closeSync, fstatSync, openSync, writeSync } = fs;
 
 /** How long a full pipe may hold up a message before the rest is dropped. */
-const PATIENCE_MILLIS = 1000;
+const LONGEST_WAIT_MILLIS = 1000;
 
 /** Holds what descriptor 2 led to when we first loaded. Workers and later copies of this module share it. */
 const STDERR_KEY = 'profiler stderr';
@@ -36,7 +36,7 @@ export function writeToStderr(text: string): void {
   if (!hasStderr()) return;
   const pipe = reopenStderrPipe();
   let bytes = Buffer.from(text);
-  for (let waitedMillis = 0; bytes.length > 0 && waitedMillis < PATIENCE_MILLIS && hasStderr();) {
+  for (let waitedMillis = 0; bytes.length > 0 && waitedMillis < LONGEST_WAIT_MILLIS && hasStderr();) {
     try {
       bytes = bytes.subarray(writeSync(pipe ?? 2, bytes));
     } catch (error) {

@@ -3,8 +3,8 @@ import { closeSync, writeFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { Attachment } from '../attach/attachment';
 import { commandOf } from '../attach/processes';
-import type { Request } from '../attach/protocol';
-import { cannotAttach } from '../attach/troubles';
+import type { CaptureRequest } from '../attach/protocol';
+import { cannotAttach } from '../attach/failures';
 import { millisIn } from '../base/durations';
 import { ProfilerError } from '../base/errors';
 import { causeOf, say } from '../base/messages';
@@ -47,7 +47,7 @@ export function withRequestFlags(command: Command): Command {
 }
 
 /** PROFILER_ variables are not read: in a container's shell they are the service's own. */
-export function requestFrom(flags: RequestFlags): Request {
+export function requestFrom(flags: RequestFlags): CaptureRequest {
   const given = optionsFromFlags({ rate: flags.rate, clock: flags.clock });
   const { rate, clock, sources } = settingsFromOptions({ ...given, sources: flags.sources });
   return { rate, clock, sources, run: randomUUID() };
@@ -59,7 +59,7 @@ export function timeLimitMillis(text: string): number {
   return millisIn(text);
 }
 
-export function named(pid: number): string {
+export function describeProcess(pid: number): string {
   const command = clip(commandOf(pid), LONGEST_COMMAND);
   return command ? `${pid} (${command})` : String(pid);
 }
@@ -98,18 +98,18 @@ class Output {
 async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   const output = new Output(flags.output);
   // A process that ended while it was sampled may have crashed, so its profile is kept as a failed run's is.
-  let hadTrouble = false;
+  let hadFailure = false;
   const attachment: Attachment = new Attachment({
     pids,
     request: requestFrom(flags),
     millis: timeLimitMillis(flags.for),
-    onJoin: (pid) => say(`Also sampling ${named(pid)}.`),
+    onJoin: (pid) => say(`Also sampling ${describeProcess(pid)}.`),
     onChunk(chunk) {
       output.write(chunk);
       if (output.failure) attachment.stop();
     },
-    onTrouble(message) {
-      hadTrouble = true;
+    onFailure(message) {
+      hadFailure = true;
       say(message);
     },
   });
@@ -117,7 +117,7 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
     () => attachment.stop(),
     async () => {
       const answered = await attachment.start();
-      if (answered.length > 0) say(`Sampling ${answered.map(named).join(', ')} for ${flags.for}.`);
+      if (answered.length > 0) say(`Sampling ${answered.map(describeProcess).join(', ')} for ${flags.for}.`);
       await attachment.finished();
     },
   );
@@ -127,7 +127,7 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   const options = { toLeaveOut: '--no-sources', waitSeconds: COMMAND_WAIT_SECONDS };
   const path = printSummary(output.file, output.holdsSources, options);
   if (path && flags.open) await openReport(path);
-  releaseOutput(output.file, !hadTrouble);
+  releaseOutput(output.file, !hadFailure);
   if (attachment.hasFailures) process.exitCode = 1;
 }
 

@@ -14,7 +14,7 @@ interface CompareFlags extends DiffFlags {
 }
 
 /** A CI job must be able to tell slow code from a comparison that could not be made. */
-const ExitCode = { passed: 0, regression: 1, trouble: 2 } as const;
+const ExitCode = { passed: 0, regression: 1, cannotCompare: 2 } as const;
 
 function parseRuns(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) < FEWEST_GATE_RUNS)
@@ -42,7 +42,7 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
     process.exitCode = diff.gate.passed ? ExitCode.passed : ExitCode.regression;
     await printDiff(diff, flags);
   } catch (error) {
-    process.exitCode = ExitCode.trouble;
+    process.exitCode = ExitCode.cannotCompare;
     if (error instanceof ProfilerError)
       process.stderr.write(`profiler: ${error.message.split('\n').map(printable).join('\n')}\n`);
     else console.error(error);
@@ -74,6 +74,6 @@ export function addCompareCommand(program: Command): void {
       'after',
       '\nExits with 0 if the gate passes, 1 on a regression, and 2 if it could not compare.',
     )
-    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : ExitCode.trouble))
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : ExitCode.cannotCompare))
     .action(compare);
 }

@@ -7,9 +7,9 @@ import { causeOf, say } from '../base/messages';
 import type { RecordingPlan, Run } from '../modes/whole-run/run';
 import { appendChunk } from '../sampling/output/append';
 import { createOutput } from '../sampling/output/output-file';
-import type { Ending, Surroundings } from './run-once';
+import type { Ending, SpawnOverrides } from './run-once';
 
-type RunOnce = (run: Run, surroundings?: Surroundings) => Promise<Ending>;
+type RunOnce = (run: Run, overrides?: SpawnOverrides) => Promise<Ending>;
 
 /** Code from a compile cache has no counters, and the clean run has given any coverage tool what it wants. */
 const COUNTING_ENV = { NODE_DISABLE_COMPILE_CACHE: '1', NODE_V8_COVERAGE: '' };

@@ -8,7 +8,7 @@ import type { Run } from '../modes/whole-run/run';
 import { atDeadline, deadlineOf, timeIsUp } from '../sampling/time-limit';
 import { relaySignals } from './signal-relay';
 
-export interface Surroundings {
+export interface SpawnOverrides {
   readonly env?: NodeJS.ProcessEnv;
   readonly stdio?: StdioOptions;
 }
@@ -18,7 +18,7 @@ export type Ending = { code: number | null; signal: NodeJS.Signals | null } | { 
 export async function runToEnd(
   [command, ...args]: readonly string[],
   run: Run,
-  surroundings: Surroundings = {},
+  overrides: SpawnOverrides = {},
 ): Promise<Ending> {
   const { recording } = run;
   const deadline = deadlineOf(recording?.for);
@@ -27,15 +27,15 @@ export async function runToEnd(
     () => recording && say(timeIsUp(recording.for, recording.output.path)),
   );
   const handed = { ...run, recording: recording && { ...recording, deadline } };
-  const given = { ...process.env, ...surroundings.env };
+  const given = { ...process.env, ...overrides.env };
   const env = followedVariables({ file: command, args, env: given }, handed);
   // So that a `register` of the command's own stays off too.
-  if (!run.recording && !run.alwaysOn) addRun(env, handed);
+  if (!run.recording && !run.continuous) addRun(env, handed);
   let child: ChildProcess | undefined;
   const endRelay = relaySignals(() => child);
   try {
     return await new Promise<Ending>((end) => {
-      child = spawn(command, args, { env, stdio: surroundings.stdio ?? 'inherit' });
+      child = spawn(command, args, { env, stdio: overrides.stdio ?? 'inherit' });
       child.on('error', (error) => child?.pid === undefined && end({ error }));
       child.on('exit', (code, signal) => end({ code, signal }));
     });

@@ -7,7 +7,7 @@ import type { Command } from 'commander';
 import { causeOf, codeOf, say } from '../base/messages';
 import { optionError } from '../base/options';
 import { parseTarget } from '../instrument/target';
-import { beginAlwaysOn } from '../modes/continuous/thread';
+import { beginContinuous } from '../modes/continuous/thread';
 import { type ModeFlags, modeFromVariables } from '../modes/continuous/variables';
 import { COMMAND_WAIT_SECONDS, printSummary } from '../modes/exit-report/print-summary';
 import { claimOutput, releaseOutput } from '../modes/whole-run/claim-output';
@@ -23,7 +23,7 @@ import { removeIfEmpty } from '../sampling/output/output-file';
 import { CountedRuns } from './counted-run';
 import { parseCount } from './filter-flags';
 import { hideSecretsIn } from './push';
-import { type Ending, runToEnd, type Surroundings } from './run-once';
+import { type Ending, runToEnd, type SpawnOverrides } from './run-once';
 import { dieOf, withSignalsCalling } from './signals';
 
 interface RunFlags extends ModeFlags, SamplingFlags {
@@ -66,14 +66,14 @@ function beginRun(flags: RunFlags): Run {
   const askedOutput = process.env.PROFILER_OUTPUT || undefined;
   const mode = modeFromVariables(process.env, flags);
   if (mode !== 'run') {
-    const unfit = (['repeat', 'open', 'append'] as const).find((flag) => flags[flag]);
-    if (unfit) throw optionError(`--${unfit} is for a single profile, and needs --mode run.`);
+    const unsupported = (['repeat', 'open', 'append'] as const).find((flag) => flags[flag]);
+    if (unsupported) throw optionError(`--${unsupported} is for a single profile, and needs --mode run.`);
     if (mode === 'standby') {
       if (flags.output) throw optionError('Standby writes no file. Give -o to `profiler attach` instead.');
       say(`Standing by. \`npx --no -- profiler attach ${process.pid}\` asks for a profile.`);
     }
     hideSecretsIn(flags.push, 'profiler run');
-    return { askedOutput, ...beginAlwaysOn(process.env, flags, settings) };
+    return { askedOutput, ...beginContinuous(process.env, flags, settings) };
   }
   const appends = flags.append ?? wantsAppend(process.env);
   if (appends && (flags.output ?? askedOutput) === undefined)
@@ -100,7 +100,7 @@ function beginRun(flags: RunFlags): Run {
 
 /** Each run is named in the file, so that a diff can see how they vary. The first failure or signal ends it. */
 async function runRepeatedly(command: readonly string[], run: Run, sampledTimes: number): Promise<Ending> {
-  const once = (one: Run, surroundings?: Surroundings) => runToEnd(command, one, surroundings);
+  const once = (one: Run, overrides?: SpawnOverrides) => runToEnd(command, one, overrides);
   const counted = run.recording?.counts ? new CountedRuns(once, run.recording, sampledTimes) : undefined;
   const times = sampledTimes + (counted ? 1 : 0);
   let isInterrupted = false;

@@ -4,13 +4,13 @@ import { statusOf } from '../attach/processes';
 import { RecentStreams } from '../attach/recent-streams';
 import { openScreen, type Screen } from '../attach/screen';
 import { topFrame } from '../attach/top-frame';
-import { explain } from '../attach/troubles';
+import { explain } from '../attach/failures';
 import { durationFrom, millisIn } from '../base/durations';
 import { say } from '../base/messages';
 import { duration } from '../base/numbers';
 import { checkValue } from '../base/options';
 import { Terminal } from '../report/terminal';
-import { named, type RequestFlags, requestFrom, timeLimitMillis, withRequestFlags } from './attach';
+import { describeProcess, type RequestFlags, requestFrom, timeLimitMillis, withRequestFlags } from './attach';
 import { parseCount } from './filter-flags';
 import { withSignalsCalling } from './signals';
 
@@ -56,7 +56,7 @@ class Top {
       longestCaptureMillis: Math.max(SHORTEST_CAPTURE_MS, this.#windowMillis),
       onJoin() {},
       onChunk: (chunk, capture) => this.#streams.add(chunk, capture),
-      onTrouble: (message) => this.#note(message),
+      onFailure: (message) => this.#note(message),
     });
   }
 
@@ -128,7 +128,7 @@ class Top {
 }
 
 function subjectOf(pids: readonly number[]): string {
-  return pids.length === 1 ? `process ${named(pids[0])}` : `processes ${pids.join(', ')}`;
+  return pids.length === 1 ? `process ${describeProcess(pids[0])}` : `processes ${pids.join(', ')}`;
 }
 
 export function addTopCommand(program: Command): void {

@@ -4,7 +4,7 @@ import type * as ast from '@babel/types';
 import type { Definition } from './definitions';
 import type { Edit } from './insertions';
 import { RUNTIME } from './runtime-name';
-import { type Place, placesIn } from './syntax-walk';
+import { type TreeNode, nodesIn } from './syntax-walk';
 
 /** The variable that holds the BodyCall. */
 const CALL = `${RUNTIME}ed`;
@@ -30,11 +30,11 @@ const around = ({ start, end }: ast.Node, before: string, after: string): Edit =
 });
 
 /** The code that runs as part of a function itself, and not in a function inside it. */
-function ownPlaces(body: ast.Node): Place[] {
+function ownNodes(body: ast.Node): TreeNode[] {
   const isOwn = (node: ast.Node, parent: ast.Node) =>
     parent.type !== 'StaticBlock' &&
     (!FUNCTION.test(parent.type) || ('key' in parent && parent.key === node));
-  return [...placesIn(body, isOwn)];
+  return [...nodesIn(body, isOwn)];
 }
 
 function isSureToAwait(statement: ast.Statement): boolean {
@@ -50,17 +50,17 @@ function returnEdits(value: ast.Node | null | undefined): Edit[] {
 }
 
 /** Lets the call hear that its function is about to wait. */
-function awaitEdits({ node, parent }: Place, source: string): Edit[] {
+function awaitEdits({ node, parent }: TreeNode, source: string): Edit[] {
   if (node.type === 'AwaitExpression') return [around(node.argument, `${CALL}.pause((`, '))')];
   if (node.type === 'ForOfStatement' && node.await) {
     const { right } = node;
     return [around(right, `${CALL}.steps((`, `),${quoted(source.slice(right.start!, right.end!))})`)];
   }
-  const awaits = ({ node: one }: Place) => one.type === 'AwaitExpression' || ('await' in one && one.await);
+  const awaits = ({ node: one }: TreeNode) => one.type === 'AwaitExpression' || ('await' in one && one.await);
   if (
     node.type === 'VariableDeclaration' &&
     node.kind === 'await using' &&
-    !ownPlaces(parent!.node).some(awaits)
+    !ownNodes(parent!.node).some(awaits)
   )
     throw new Error(
       'it may first wait at the end of an `await using`, where no code can be added. Use track() in the code',
@@ -72,11 +72,11 @@ function awaitEdits({ node, parent }: Place, source: string): Edit[] {
 function checkDeclarations(
   { params }: ast.Function,
   body: ast.BlockStatement,
-  places: readonly Place[],
+  treeNodes: readonly TreeNode[],
 ): void {
   const declared = body.body.flatMap((node) => (node.type === 'FunctionDeclaration' ? [node.id!] : []));
   if (declared.length === 0) return;
-  const bindings = places.flatMap(({ node }): ast.Node[] => {
+  const bindings = treeNodes.flatMap(({ node }): ast.Node[] => {
     if (node.type === 'FunctionDeclaration') return [node.id!];
     return node.type === 'VariableDeclaration' && node.kind === 'var'
       ? node.declarations.map(({ id }) => id)
@@ -85,13 +85,13 @@ function checkDeclarations(
   const isBound = (node: ast.Node, parent: ast.Node) =>
     parent.type === 'AssignmentPattern' ? parent.left === node : !('key' in parent && parent.key === node);
   const byName = new Map(declared.map((id) => [id.name, id]));
-  for (const { node } of [...params, ...bindings].flatMap((pattern) => [...placesIn(pattern, isBound)])) {
+  for (const { node } of [...params, ...bindings].flatMap((pattern) => [...nodesIn(pattern, isBound)])) {
     if (node.type === 'Identifier' && (byName.get(node.name) ?? node) !== node)
       throw new Error(
         `it declares ${node.name} twice, once as a function. Rename one, or use track() in the code`,
       );
   }
-  if (places.some(({ node }) => node.type === 'Identifier' && node.name === 'eval'))
+  if (treeNodes.some(({ node }) => node.type === 'Identifier' && node.name === 'eval'))
     throw new Error(
       'it declares functions beside `eval`, which may declare them again. Use track() in the code',
     );
@@ -107,7 +107,7 @@ export function editsOf({ node: fn, names }: Definition, callName: string, sourc
     );
 
   const { body } = fn;
-  const places = ownPlaces(body);
+  const treeNodes = ownNodes(body);
   const opening = `const ${CALL}=new ${RUNTIME}(${quoted(callName)},${Boolean(fn.async)});try{`;
   // In a constructor, and in an arrow inside one, reading `this` may throw.
   const mayChain =
@@ -117,7 +117,7 @@ export function editsOf({ node: fn, names }: Definition, callName: string, sourc
   // Only the first `await` that a call reaches matters, and none after this offset can be the first.
   let lastFirstAwait = Infinity;
   if (body.type === 'BlockStatement') {
-    checkDeclarations(fn, body, places);
+    checkDeclarations(fn, body, treeNodes);
     const start = body.directives.at(-1)?.end ?? body.start! + 1;
     edits.push({ start, end: body.end! - 1, before: `;${opening}`, after: closing });
     lastFirstAwait = body.body.find(isSureToAwait)?.end ?? Infinity;
@@ -128,9 +128,9 @@ export function editsOf({ node: fn, names }: Definition, callName: string, sourc
       ...returnEdits(body),
     );
   }
-  for (const place of places) {
-    if (place.node.type === 'ReturnStatement') edits.push(...returnEdits(place.node.argument));
-    else if (place.node.start! < lastFirstAwait) edits.push(...awaitEdits(place, source));
+  for (const treeNode of treeNodes) {
+    if (treeNode.node.type === 'ReturnStatement') edits.push(...returnEdits(treeNode.node.argument));
+    else if (treeNode.node.start! < lastFirstAwait) edits.push(...awaitEdits(treeNode, source));
   }
   return edits;
 }

@@ -29,13 +29,13 @@ function letterPairs(name: string): Set<string> {
 /** Says that no function has that name, and which come nearest. */
 export function noSuchFunction(wanted: string, definitions: readonly Definition[]): string {
   const pairs = letterPairs(wanted);
-  const likeness = (name: string) => {
+  const similarity = (name: string) => {
     const own = [...letterPairs(name)];
     return (2 * own.filter((pair) => pairs.has(pair)).length) / (own.length + pairs.size);
   };
   const names = [...new Set(definitions.map(shown))];
   const near = names
-    .map((name) => ({ name, score: Math.max(likeness(name), likeness(name.replace(/.*\./, ''))) }))
+    .map((name) => ({ name, score: Math.max(similarity(name), similarity(name.replace(/.*\./, ''))) }))
     .filter(({ score }) => score >= 0.45)
     .sort((a, b) => b.score - a.score)
     .slice(0, MOST_SUGGESTIONS);

@@ -1,9 +1,9 @@
 // Finds the functions of a module, and the names by which a target may mean each.
 import type * as ast from '@babel/types';
 import { withoutTypes } from '../sources/function-names';
-import { type Place, placesIn } from './syntax-walk';
+import { type TreeNode, nodesIn } from './syntax-walk';
 
-export interface Definition extends Place<ast.Function | ast.Class> {
+export interface Definition extends TreeNode<ast.Function | ast.Class> {
   /** Such as `total` or `Cart.total`. That of a member of something with no name starts with a dot. */
   readonly names: readonly string[];
 }
@@ -31,23 +31,23 @@ function withExportName(path: string): string[] {
   return exported ? [exported[1] ?? 'default', path] : [path];
 }
 
-function namesAsMember(owner: Place, key: string | undefined): string[] {
+function namesAsMember(owner: TreeNode, key: string | undefined): string[] {
   if (key === undefined) return [];
   const owners = namesOf(owner);
   return (owners.length > 0 ? owners : ['']).flatMap((name) => withExportName(`${name}.${key}`));
 }
 
-function assignedNames(target: ast.Node, from: Place): string[] {
+function assignedNames(target: ast.Node, from: TreeNode): string[] {
   const path = pathOf(target);
   if (!path.startsWith('.')) return withExportName(path);
   // `this.f = ...` in a class.
-  let owner: Place | undefined = from;
+  let owner: TreeNode | undefined = from;
   while (owner && owner.node.type !== 'ClassBody') owner = owner.parent;
   return owner ? namesAsMember(owner.parent!, path.slice(1)) : [path];
 }
 
 /** What a value is called for where it stands. */
-function namesFromContext({ node, parent }: Place): string[] {
+function namesFromContext({ node, parent }: TreeNode): string[] {
   if (!parent) return [];
   const holder = parent.node;
   if (withoutTypes(holder) !== holder) return namesFromContext(parent);
@@ -79,18 +79,18 @@ function namesFromContext({ node, parent }: Place): string[] {
   }
 }
 
-function namesOf(place: Place): string[] {
-  const { node, parent } = place;
+function namesOf(treeNode: TreeNode): string[] {
+  const { node, parent } = treeNode;
   if (node.type === 'ObjectMethod') return namesAsMember(parent!, keyOf(node));
   if (node.type === 'ClassMethod' || node.type === 'ClassPrivateMethod')
     return namesAsMember(parent!.parent!, keyOf(node));
-  const names = namesFromContext(place);
+  const names = namesFromContext(treeNode);
   if (!('id' in node) || node.id?.type !== 'Identifier') return names;
   return node.type.endsWith('Declaration') ? [node.id.name, ...names] : [...names, node.id.name];
 }
 
 /** A bundler's `define(exports, { f: () => f })`, which is not the function `f`. */
-function isExportGetter({ node, parent }: Place): boolean {
+function isExportGetter({ node, parent }: TreeNode): boolean {
   const isGetter =
     node.type === 'ArrowFunctionExpression' && node.params.length === 0 && node.body.type === 'Identifier';
   return (
@@ -104,7 +104,7 @@ const DEFINITION =
   /^((Function|Class)(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
 
 /** `export { f as g }` and `module.exports = { g: f }` make `g` a name of `f`. */
-function exportAlias({ node, parent }: Place): [local: string, names: readonly string[]] | undefined {
+function exportAlias({ node, parent }: TreeNode): [local: string, names: readonly string[]] | undefined {
   if (node.type === 'ExportSpecifier' && !(parent?.node as ast.ExportNamedDeclaration).source)
     return [node.local.name, [keyOf({ key: node.exported })!]];
   if (node.type !== 'Identifier' || !parent) return undefined;
@@ -123,11 +123,11 @@ function exportAlias({ node, parent }: Place): [local: string, names: readonly s
 export function definitionsIn(program: ast.Program): Definition[] {
   const definitions: Definition[] = [];
   const aliases = new Map<string, string[]>();
-  for (const place of placesIn(program)) {
-    const [local, names = []] = exportAlias(place) ?? [];
+  for (const treeNode of nodesIn(program)) {
+    const [local, names = []] = exportAlias(treeNode) ?? [];
     if (local !== undefined) aliases.set(local, [...(aliases.get(local) ?? []), ...names]);
-    if (DEFINITION.test(place.node.type) && !isExportGetter(place))
-      definitions.push({ ...(place as Place<ast.Function>), names: namesOf(place) });
+    if (DEFINITION.test(treeNode.node.type) && !isExportGetter(treeNode))
+      definitions.push({ ...(treeNode as TreeNode<ast.Function>), names: namesOf(treeNode) });
   }
   return definitions
     .filter(({ names }) => names.length > 0)

@@ -29,7 +29,7 @@ interface ExpressRequest {
 }
 
 /** One way from the outermost app to a route. */
-interface Way {
+interface RouteMatch {
   readonly mounts: readonly Layer[];
   readonly name: string;
 }
@@ -38,7 +38,7 @@ const EXPRESS_FILE = /[\\/]express[\\/]lib[\\/]express\.js$/;
 
 const mounted = new WeakMap<Layer, { readonly pattern: string; readonly child: Routable }>();
 /** By outermost app, then route. Forgotten whenever a router is mounted. */
-let knownWays = new WeakMap<Routable, WeakMap<Route, Way[]>>();
+let knownMatches = new WeakMap<Routable, WeakMap<Route, RouteMatch[]>>();
 
 function layersOf(owner: Routable): readonly Layer[] {
   if (owner.set === undefined) return owner.stack ?? [];
@@ -54,7 +54,7 @@ function noteMounts(owner: unknown, args: unknown[]): void {
   const children = args.flat(Infinity).filter((arg) => typeof arg === 'function');
   const path = typeof args.flat(Infinity)[0] === 'function' ? '' : args[0];
   const pattern = typeof path === 'string' ? path.replace(/\/$/, '') : patternOf(path);
-  knownWays = new WeakMap();
+  knownMatches = new WeakMap();
   try {
     layersOf(owner as Routable)
       .slice(-children.length)
@@ -64,7 +64,12 @@ function noteMounts(owner: unknown, args: unknown[]): void {
   }
 }
 
-function* waysTo(route: Route, owner: Routable, mounts: readonly Layer[], prefix: string): Generator<Way> {
+function* matchesOf(
+  route: Route,
+  owner: Routable,
+  mounts: readonly Layer[],
+  prefix: string,
+): Generator<RouteMatch> {
   for (const layer of layersOf(owner)) {
     if (layer.route === route) {
       const path = patternOf(route.path);
@@ -72,11 +77,11 @@ function* waysTo(route: Route, owner: Routable, mounts: readonly Layer[], prefix
     }
     const mount = mounted.get(layer);
     if (mount && !mounts.includes(layer))
-      yield* waysTo(route, mount.child, [...mounts, layer], prefix + mount.pattern);
+      yield* matchesOf(route, mount.child, [...mounts, layer], prefix + mount.pattern);
   }
 }
 
-function leadsAlong({ mounts }: Way, url: string): boolean {
+function isMountedAlong({ mounts }: RouteMatch, url: string): boolean {
   let rest = url.replace(/\?.*/s, '');
   return mounts.every((layer) => {
     // Older releases leave the result in the layer, which other requests share.
@@ -91,14 +96,14 @@ function leadsAlong({ mounts }: Way, url: string): boolean {
 function routeOf({ app, baseUrl, originalUrl = '' }: ExpressRequest, route: Route): string {
   let root = app;
   for (const seen = new Set(); root?.parent && !seen.has(root); root = root.parent) seen.add(root);
-  let ways: Way[] = [];
+  let matches: RouteMatch[] = [];
   if (root) {
-    const byRoute = knownWays.get(root) ?? new WeakMap<Route, Way[]>();
-    ways = byRoute.get(route) ?? [...waysTo(route, root, [], '')];
-    knownWays.set(root, byRoute.set(route, ways));
+    const byRoute = knownMatches.get(root) ?? new WeakMap<Route, RouteMatch[]>();
+    matches = byRoute.get(route) ?? [...matchesOf(route, root, [], '')];
+    knownMatches.set(root, byRoute.set(route, matches));
   }
-  const way = ways.length === 1 ? ways[0] : ways.find((one) => leadsAlong(one, originalUrl));
-  return way?.name ?? (baseUrl ? '/…' : '') + patternOf(route.path);
+  const match = matches.length === 1 ? matches[0] : matches.find((one) => isMountedAlong(one, originalUrl));
+  return match?.name ?? (baseUrl ? '/…' : '') + patternOf(route.path);
 }
 
 /** Undefined if no route of Express took the request. */

@@ -9,7 +9,7 @@ import { beginCall, type OpenCall } from '../tracking/track';
 import { TargetStatus } from '../wire/side-stream';
 import { expressRouteOf, watchExpress } from './express';
 import { emitInside, requestHook } from './pass-through';
-import type { Tell } from './status';
+import type { ReportStatus } from './status';
 import { HTTP_TARGET } from './target';
 
 interface FastifyRequest {
@@ -75,11 +75,11 @@ function begin(
   return call;
 }
 
-export function trackRequests(tell: Tell): void {
+export function trackRequests(report: ReportStatus): void {
   let hasSeenOne = false;
   const noteRequest = () => {
     hasSeenOne = true;
-    tell([{ target: HTTP_TARGET, status: TargetStatus.tracked, reason: '' }]);
+    report([{ target: HTTP_TARGET, status: TargetStatus.tracked, reason: '' }]);
   };
 
   subscribe('http.server.request.start', (message) => {

@@ -1,8 +1,8 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Each kind of target loads only what it needs. */
 import { causeOf } from '../base/messages';
 import { TargetStatus } from '../wire/side-stream';
-import { obstacleToImports } from './hooks-thread';
-import { type Request, teller } from './status';
+import { whyImportsAreUntracked } from './loader-support';
+import { type TrackRequest, statusReporter } from './status';
 import { type FunctionTarget, HTTP_TARGET, parseTarget } from './target';
 
 const NO_REQUEST = 'no Node HTTP server received a request.';
@@ -11,21 +11,23 @@ const NOT_LOADED =
   'Test runners with a loader of their own need track() in the code.';
 
 function whyNotLoaded(): string {
-  const obstacle = obstacleToImports();
-  return obstacle === undefined ? NOT_LOADED : `Node loaded no such file by require. ${obstacle}`;
+  const reason = whyImportsAreUntracked();
+  return reason === undefined ? NOT_LOADED : `Node loaded no such file by require. ${reason}`;
 }
 
 /** Tracks the calls of these targets on this thread. Call it before the program loads. Never throws. */
-export function instrument(request: Request): void {
-  const tell = teller(request);
+export function instrument(request: TrackRequest): void {
+  const report = statusReporter(request);
   const attempt = (targets: readonly string[], work: () => void) => {
     try {
       work();
     } catch (error) {
-      tell(targets.map((target) => ({ target, status: TargetStatus.refused, reason: `${causeOf(error)}.` })));
+      report(
+        targets.map((target) => ({ target, status: TargetStatus.refused, reason: `${causeOf(error)}.` })),
+      );
     }
   };
-  tell(
+  report(
     request.targets.map((target) => ({
       target,
       status: TargetStatus.asked,
@@ -36,7 +38,7 @@ export function instrument(request: Request): void {
   for (const text of request.targets) {
     attempt([text], () => {
       const target = parseTarget(text);
-      if (target === HTTP_TARGET) (require('./http') as typeof import('./http')).trackRequests(tell);
+      if (target === HTTP_TARGET) (require('./http') as typeof import('./http')).trackRequests(report);
       else functions.push(target);
     });
   }

@@ -2,7 +2,7 @@
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, which are patched.
 import Module = require('node:module');
 import type { AnyFunction } from '../base/any-function';
-import { withNameOf } from '../tracking/likeness';
+import { withNameOf } from '../tracking/imitate';
 import type { OpenCall } from '../tracking/track';
 
 /**

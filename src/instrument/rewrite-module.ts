@@ -6,7 +6,7 @@ import { definitionsNamed, noSuchFunction } from './choose';
 import { type Definition, definitionsIn } from './definitions';
 import { type Edit, insertionsOf, withInsertions } from './insertions';
 import { mapComment } from './position-map';
-import type { Verdict } from './status';
+import type { TargetOutcome } from './status';
 import type { FunctionTarget } from './target';
 
 /** The module with its targets rewritten, and what became of each. Throws if it cannot be rewritten at all. */
@@ -14,7 +14,7 @@ export function rewriteModule(
   text: string,
   path: string,
   targets: readonly FunctionTarget[],
-): { code: string; verdicts: Verdict[] } {
+): { code: string; outcomes: TargetOutcome[] } {
   const source = text.replace(/^\ufeff/, '');
   const parsed = parseModule(source, path);
   if (!parsed) throw new Error('its file could not be parsed');
@@ -22,7 +22,7 @@ export function rewriteModule(
   const edits: Edit[] = [];
   const takenBy = new Map<Definition, string>();
 
-  const verdicts = targets.map(({ text: target, function: name }): Verdict => {
+  const outcomes = targets.map(({ text: target, function: name }): TargetOutcome => {
     try {
       const found = definitionsNamed(name, definitions);
       if (found.length === 0)
@@ -36,11 +36,11 @@ export function rewriteModule(
       return { target, status: TargetStatus.refused, reason: `${causeOf(error)}.` };
     }
   });
-  if (edits.length === 0) return { code: text, verdicts };
+  if (edits.length === 0) return { code: text, outcomes };
 
   const insertions = insertionsOf(edits);
   const code = withInsertions(source, insertions);
   if ((parseModule(code, path)?.errors ?? Infinity) > parsed.errors)
     throw new Error('rewriting it would break its file. Use track() in the code');
-  return { code: code + mapComment(source, path, insertions), verdicts };
+  return { code: code + mapComment(source, path, insertions), outcomes };
 }

@@ -6,7 +6,7 @@ import { causeOf } from '../base/messages';
 import { TargetStatus } from '../wire/side-stream';
 import type { LoadResult } from './pass-through';
 import { RUNTIME } from './runtime-name';
-import { type Request, type Tell, teller } from './status';
+import { type TrackRequest, type ReportStatus, statusReporter } from './status';
 import { fileMatcher, type FunctionTarget, parseTarget } from './target';
 
 /** A syntax tree and a source map of each token, with room to spare. Running out of heap would abort the host. */
@@ -33,10 +33,10 @@ function isOnDisk(text: string, path: string): boolean {
 /** Rewrites the modules that targets name, and no others. A failure leaves a module as it was. */
 export class ModuleRewriter {
   readonly #targets: { readonly target: FunctionTarget; readonly names: (path: string) => boolean }[];
-  readonly #tell: Tell;
+  readonly #report: ReportStatus;
 
-  constructor(request: Request) {
-    this.#tell = teller(request);
+  constructor(request: TrackRequest) {
+    this.#report = statusReporter(request);
     this.#targets = request.targets
       .map((text) => parseTarget(text) as FunctionTarget)
       .map((target) => ({ target, names: fileMatcher(target) }));
@@ -49,12 +49,12 @@ export class ModuleRewriter {
     try {
       checkCanRewrite(source, format);
       const { rewriteModule } = require('./rewrite-module') as typeof import('./rewrite-module');
-      const { code, verdicts } = rewriteModule(source, path, targets);
-      this.#tell(verdicts);
+      const { code, outcomes } = rewriteModule(source, path, targets);
+      this.#report(outcomes);
       return code;
     } catch (error) {
       const reason = `${causeOf(error)}.`;
-      this.#tell(targets.map(({ text }) => ({ target: text, status: TargetStatus.refused, reason })));
+      this.#report(targets.map(({ text }) => ({ target: text, status: TargetStatus.refused, reason })));
       return source;
     }
   }

@@ -2,7 +2,7 @@
 import { runInThisContext } from 'node:vm';
 import type { AnyFunction } from '../base/any-function';
 import { OWN_SCHEME } from '../profile/own-files';
-import { withNameOf } from '../tracking/likeness';
+import { withNameOf } from '../tracking/imitate';
 import { BodyCall } from './body-call';
 import { MARKS, RUNTIME } from './runtime-name';
 // Loading it lets samplers count calls.

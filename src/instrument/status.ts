@@ -7,7 +7,7 @@ import { ByteWriter } from '../wire/byte-writer';
 import { sideStreamWriter, TargetStatus } from '../wire/side-stream';
 
 /** Plain data, since it is handed to Node's thread for loader hooks. */
-export interface Request {
+export interface TrackRequest {
   readonly targets: readonly string[];
   /** Absent where the recording rotates, and no file lasts. */
   readonly output?: OutputFile;
@@ -15,33 +15,33 @@ export interface Request {
   readonly description: string;
 }
 
-export interface Verdict {
+export interface TargetOutcome {
   readonly target: string;
   readonly status: TargetStatus;
   /** Completes "it was not tracked:". */
   readonly reason: string;
 }
 
-export type Tell = (verdicts: readonly Verdict[]) => void;
+export type ReportStatus = (outcomes: readonly TargetOutcome[]) => void;
 
-function sayFailures(verdicts: readonly Verdict[]): void {
-  for (const { target, status, reason } of verdicts) {
+function sayFailures(outcomes: readonly TargetOutcome[]): void {
+  for (const { target, status, reason } of outcomes) {
     if (status !== TargetStatus.asked && status !== TargetStatus.tracked)
       say(`${target} is not tracked in process ${process.pid}: ${reason}`);
   }
 }
 
 /** Writes at once, so that it holds for a process that is killed later. Never throws. */
-export function teller({ output, description }: Request): Tell {
-  const told = new Map<string, number>();
-  return (verdicts) => {
-    const news = verdicts.filter(({ target, status }) => status > (told.get(target) ?? -1));
-    if (news.length === 0) return;
-    for (const { target, status } of news) told.set(target, status);
-    if (!output) return sayFailures(news);
+export function statusReporter({ output, description }: TrackRequest): ReportStatus {
+  const reported = new Map<string, number>();
+  return (outcomes) => {
+    const changed = outcomes.filter(({ target, status }) => status > (reported.get(target) ?? -1));
+    if (changed.length === 0) return;
+    for (const { target, status } of changed) reported.set(target, status);
+    if (!output) return sayFailures(changed);
     try {
       const writer = sideStreamWriter(description, { holds: 'targets' });
-      for (const { target, status, reason } of news)
+      for (const { target, status, reason } of changed)
         writer.copy(RecordType.target, new ByteWriter().text(target).uint(status).text(reason).take());
       writer.end(0);
       appendChunk(output, writer.flush());

@@ -1,20 +1,20 @@
 import type { Node } from '@babel/types';
 
 /** A node, with the way to it. */
-export interface Place<Type extends Node = Node> {
+export interface TreeNode<Type extends Node = Node> {
   readonly node: Type;
-  readonly parent?: Place;
+  readonly parent?: TreeNode;
 }
 
 const isNode = (value: unknown): value is Node => typeof (value as Node | null)?.type === 'string';
 
 /** Every node, parents first, at any depth. A node that `isWanted` rejects is left out with all that it holds. */
-export function* placesIn(root: Node, isWanted?: (node: Node, parent: Node) => boolean): Generator<Place> {
-  const pending: Place[] = [{ node: root }];
-  for (let place; (place = pending.pop());) {
-    yield place;
-    for (const node of Object.values(place.node).flat().reverse()) {
-      if (isNode(node) && (isWanted?.(node, place.node) ?? true)) pending.push({ node, parent: place });
+export function* nodesIn(root: Node, isWanted?: (node: Node, parent: Node) => boolean): Generator<TreeNode> {
+  const pending: TreeNode[] = [{ node: root }];
+  for (let treeNode; (treeNode = pending.pop());) {
+    yield treeNode;
+    for (const node of Object.values(treeNode.node).flat().reverse()) {
+      if (isNode(node) && (isWanted?.(node, treeNode.node) ?? true)) pending.push({ node, parent: treeNode });
     }
   }
 }

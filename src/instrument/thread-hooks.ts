@@ -2,11 +2,11 @@
 import type { LoadResult } from './pass-through';
 import { ModuleRewriter } from './rewriter';
 import { installRuntime } from './runtime';
-import type { Request } from './status';
+import type { TrackRequest } from './status';
 
 let rewriter: ModuleRewriter;
 
-export function initialize(request: Request): void {
+export function initialize(request: TrackRequest): void {
   // A later loader may import a target's file on this thread.
   installRuntime();
   rewriter = new ModuleRewriter(request);

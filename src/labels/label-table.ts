@@ -5,7 +5,7 @@ export const NO_LABELS = 0;
 /** The number of the set that says only that labels were lost. */
 export const ALL_LOST = 1;
 
-const MOST_STEPS = 5 * LABEL_LIMITS.sets;
+const MOST_TRANSITIONS = 5 * LABEL_LIMITS.sets;
 
 interface Pair {
   readonly id: number;
@@ -14,15 +14,15 @@ interface Pair {
 }
 
 /** From one set, by one key: the set that each value leads to. */
-interface Steps {
+interface Transitions {
   readonly key: string;
   readonly byValue: Map<string, number>;
   /** Those from the same set by another key. A set has few, and to compare them takes less than to hash one. */
-  readonly next: Steps | undefined;
+  readonly next: Transitions | undefined;
 }
 
 /** A part of a string can keep all of it alive, such as a request's body. */
-const detached = (text: string) => Buffer.from(text, 'utf16le').toString('utf16le');
+const copyOf = (text: string) => Buffer.from(text, 'utf16le').toString('utf16le');
 
 function cut(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
@@ -45,8 +45,8 @@ export class LabelTable {
   readonly #pairs = new Map<string, Map<string, Pair>>();
   #pairCount = 0;
   /** By set. */
-  readonly #steps: (Steps | undefined)[] = [undefined];
-  #stepCount = 0;
+  readonly #transitions: (Transitions | undefined)[] = [undefined];
+  #transitionCount = 0;
   readonly #lost = this.#newPair(OTHER, OTHER);
 
   constructor() {
@@ -65,7 +65,8 @@ export class LabelTable {
       for (const key in labels) {
         if (!Object.prototype.hasOwnProperty.call(labels, key)) continue;
         const value = textOf((labels as Record<string, unknown>)[key]);
-        if (value !== '') set = this.#stepsFrom(set, key)?.byValue.get(value) ?? this.#step(set, key, value);
+        if (value !== '')
+          set = this.#transitionsFrom(set, key)?.byValue.get(value) ?? this.#addTransition(set, key, value);
       }
       return set;
     } catch {
@@ -84,14 +85,14 @@ export class LabelTable {
     if (values === undefined) {
       if (key === '' || key === OTHER || this.#pairs.size === LABEL_LIMITS.keys) return this.#lost;
       // As a property's name, it is a copy that compares by address.
-      [key] = Object.keys({ [detached(key)]: 0 });
+      [key] = Object.keys({ [copyOf(key)]: 0 });
       this.#pairs.set(key, (values = new Map([[OTHER, this.#newPair(key, OTHER)]])));
     }
     let pair = values.get(value);
     if (pair !== undefined) return pair;
     const other = values.get(OTHER)!;
     if (values.size > LABEL_LIMITS.values) return other;
-    pair = this.#newPair(other.key, detached(value));
+    pair = this.#newPair(other.key, copyOf(value));
     values.set(pair.value, pair);
     return pair;
   }
@@ -100,23 +101,27 @@ export class LabelTable {
     return { id: this.#pairCount++, key, value };
   }
 
-  #stepsFrom(set: number, key: string): Steps | undefined {
-    let steps = this.#steps[set];
-    while (steps !== undefined && steps.key !== key) steps = steps.next;
-    return steps;
+  #transitionsFrom(set: number, key: string): Transitions | undefined {
+    let transitions = this.#transitions[set];
+    while (transitions !== undefined && transitions.key !== key) transitions = transitions.next;
+    return transitions;
   }
 
   /** Steps are kept by the pair's own text, so what a request sends can neither add to them nor be held by them. */
-  #step(from: number, key: string, value: string): number {
+  #addTransition(from: number, key: string, value: string): number {
     const pair = this.#pairOf(key, value);
-    let steps = this.#stepsFrom(from, pair.key);
-    let to = steps?.byValue.get(pair.value);
+    let transitions = this.#transitionsFrom(from, pair.key);
+    let to = transitions?.byValue.get(pair.value);
     if (to !== undefined) return to;
     to = this.#setWith(from, pair);
-    if (this.#stepCount === MOST_STEPS) return to;
-    this.#stepCount++;
-    steps ??= this.#steps[from] = { key: pair.key, byValue: new Map(), next: this.#steps[from] };
-    steps.byValue.set(pair.value, to);
+    if (this.#transitionCount === MOST_TRANSITIONS) return to;
+    this.#transitionCount++;
+    transitions ??= this.#transitions[from] = {
+      key: pair.key,
+      byValue: new Map(),
+      next: this.#transitions[from],
+    };
+    transitions.byValue.set(pair.value, to);
     return to;
   }
 
@@ -131,7 +136,7 @@ export class LabelTable {
       return kept.length < this.#sets[from].length ? ALL_LOST : this.#setWith(from, this.#lost);
     const set = this.#sets.push(pairs) - 1;
     this.#setsByIds.set(ids, set);
-    this.#steps.push(undefined);
+    this.#transitions.push(undefined);
     return set;
   }
 }

@@ -3,33 +3,33 @@ import { RecordType } from '../profile/records';
 import type { EngineRecording, Probe } from '../sampling/engine';
 import { type LabelKeeper, running } from '../sampling/running';
 import { ByteWriter } from '../wire/byte-writer';
-import { Follower } from './follower';
+import { LabelFollower } from './label-follower';
 import { LabelTable, NO_LABELS } from './label-table';
 import { LabelWord } from './label-word';
 
 const FALLBACK_NOTICE = 'The program set labels, but this engine cannot tell which samples had them.';
 
 /** Labels that were given while nothing sampled. They are read only if a sampler starts before their scope ends. */
-interface Unread {
+interface PendingLabels {
   readonly labels: object;
   readonly outer: Scope;
 }
 
 /** A set's number, or what would make one. */
-type Scope = number | Unread;
+type Scope = number | PendingLabels;
 
 /** The labels that are current on this thread. Every copy of this package on the thread shares one. */
 export class ThreadLabels implements LabelKeeper {
   readonly #table = new LabelTable();
-  readonly #follower = new Follower(this);
+  readonly #follower = new LabelFollower(this);
   #scope: Scope = NO_LABELS;
   /** Of the addons that sample or stand by. */
   #words: LabelWord[] = [];
   /** An addon's ids are good for its life. */
   readonly #wordOfProbe = new Map<Probe, LabelWord>();
   /** Recordings of a fallback engine, which are yet to say that they miss labels. */
-  #untold: EngineRecording[] = [];
-  readonly #told = new WeakSet<EngineRecording>();
+  #awaitingNotice: EngineRecording[] = [];
+  readonly #hasNotice = new WeakSet<EngineRecording>();
 
   /** Makes `labels` current, and returns what `leave` needs. */
   enter(labels: unknown, fn: unknown): Scope {
@@ -39,7 +39,7 @@ export class ThreadLabels implements LabelKeeper {
         "withLabels needs an object and a function, as in withLabels({ route: '/cart' }, () => handle(request)).",
       );
     }
-    if (this.#untold.length > 0) this.#tellFallbacks();
+    if (this.#awaitingNotice.length > 0) this.#writeFallbackNotices();
     const outer = this.#scope;
     if (this.#words.length === 0) {
       this.#scope = { labels, outer };
@@ -77,9 +77,9 @@ export class ThreadLabels implements LabelKeeper {
       for (const word of this.#words) word.show(NO_LABELS);
       this.#words = Array.from(running.probes, (probe) => this.#wordOf(probe));
       const streams = Array.from(running.recordings, ({ stream }) => stream);
-      this.#untold = streams.filter((stream) => !stream.probe && !this.#told.has(stream));
+      this.#awaitingNotice = streams.filter((stream) => !stream.probe && !this.#hasNotice.has(stream));
       const isLabelled = this.#scope !== NO_LABELS;
-      if (isLabelled) this.#tellFallbacks();
+      if (isLabelled) this.#writeFallbackNotices();
       if (this.#words.length === 0) return this.#follower.turnOff();
       const set = (this.#scope = this.set);
       for (const word of this.#words) word.show(set);
@@ -99,9 +99,9 @@ export class ThreadLabels implements LabelKeeper {
     return word;
   }
 
-  #tellFallbacks(): void {
-    for (const stream of this.#untold.splice(0)) {
-      this.#told.add(stream);
+  #writeFallbackNotices(): void {
+    for (const stream of this.#awaitingNotice.splice(0)) {
+      this.#hasNotice.add(stream);
       const body = new ByteWriter().uint(Math.round(1000 * stream.elapsedMillis())).text(FALLBACK_NOTICE);
       stream.append(new ByteWriter().record(RecordType.notice, body.take()).take());
     }

@@ -2,7 +2,13 @@
 // What a followed child or worker preloads. It hides what was added for it, and loads `register` if it can. It never
 // throws or prints. The build makes it one file that old Nodes can run, and whole-run/stub-file.ts copies that out.
 import { join } from 'node:path';
-import { type Claim, CLAIM_KEY, type HandedRun, RUN_VARIABLE, setNodeOptions } from './whole-run/handover';
+import {
+  type ThreadRun,
+  THREAD_RUN_KEY,
+  type HandedRun,
+  RUN_VARIABLE,
+  setNodeOptions,
+} from './whole-run/handover';
 import { isStub, takePreloads } from './whole-run/preload-flags';
 
 function workerThreads(): Partial<typeof import('node:worker_threads')> {
@@ -13,7 +19,7 @@ function workerThreads(): Partial<typeof import('node:worker_threads')> {
   }
 }
 
-function unfitRuntime(): string | undefined {
+function whyRuntimeIsUnsupported(): string | undefined {
   const other = ['Electron', 'Bun', 'Deno'].find((name) => name.toLowerCase() in process.versions);
   if (other) return `it runs in ${other}`;
   const [major, minor] = process.versions.node.split('.').map(Number);
@@ -38,16 +44,16 @@ function follow(): void {
   // Node's own thread for loader hooks.
   if (!isMainThread && !parentPort) return;
   takePreloads(isStub);
-  const claim = getEnvironmentData?.(CLAIM_KEY) as Claim | undefined;
-  if (claim?.unchanged) {
-    process.execArgv.splice(0, Infinity, ...claim.unchanged.execArgv);
-    if (claim.unchanged.variables) setNodeOptions(claim.unchanged.variables.NODE_OPTIONS);
+  const threadRun = getEnvironmentData?.(THREAD_RUN_KEY) as ThreadRun | undefined;
+  if (threadRun?.unchanged) {
+    process.execArgv.splice(0, Infinity, ...threadRun.unchanged.execArgv);
+    if (threadRun.unchanged.variables) setNodeOptions(threadRun.unchanged.variables.NODE_OPTIONS);
   }
   const text = process.env[RUN_VARIABLE];
   const { home, recording }: HandedRun = text
     ? (JSON.parse(text) as HandedRun)
-    : { ...claim?.run, home: claim?.home };
-  const reason = home && ((isMainThread && unfitRuntime()) || load(home));
+    : { ...threadRun?.run, home: threadRun?.home };
+  const reason = home && ((isMainThread && whyRuntimeIsUnsupported()) || load(home));
   if (!reason) return;
   delete process.env[RUN_VARIABLE];
   if (!recording || recording.countsFor) return;

@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FINISHED, type Instruction, type Orders, sharedClockMillis } from '../modes/pushing/protocol';
+import { FINISHED, type Instruction, type UploaderSetup, sharedClockMillis } from '../modes/pushing/protocol';
 import { drain } from './drain';
 import { pyroscope } from './pyroscope/index';
 import { Queue } from './queue';
@@ -37,8 +37,8 @@ function say(message: string): void {
 }
 
 /** Sends until the run has ended, a signal has come, or `deadline` has been set and passed. */
-async function send(orders: Orders, lingerMillis: number, deadline?: Promise<number>) {
-  const { folder, run, isTemporary, destination, service, labels, advice } = orders;
+async function send(setup: UploaderSetup, lingerMillis: number, deadline?: Promise<number>) {
+  const { folder, run, isTemporary, destination, service, labels, advice } = setup;
   const settings = { service, labels, destination: () => destination };
   const queue = new Queue({ backend: pyroscope, folder, settings, own: { run, isTemporary } });
   let aliveAt = performance.now();
@@ -61,11 +61,11 @@ async function send(orders: Orders, lingerMillis: number, deadline?: Promise<num
   return { queue, hasSeenTheEnd };
 }
 
-async function upload(orders: Orders): Promise<void> {
-  const { queue, hasSeenTheEnd } = await send(orders, LINGER_MILLIS, exitDeadline);
-  if (isRootExiting && orders.endsWithRoot && queue.length === 0 && queue.hasLiveWriter()) {
+async function upload(setup: UploaderSetup): Promise<void> {
+  const { queue, hasSeenTheEnd } = await send(setup, LINGER_MILLIS, exitDeadline);
+  if (isRootExiting && setup.endsWithRoot && queue.length === 0 && queue.hasLiveWriter()) {
     say(
-      `The last second of the threads that still run is not pushed, as the container ends. ${orders.advice}`,
+      `The last second of the threads that still run is not pushed, as the container ends. ${setup.advice}`,
     );
   }
   if (isRootExiting || hasSeenTheEnd) say(FINISHED);
@@ -73,13 +73,13 @@ async function upload(orders: Orders): Promise<void> {
     // Workers and children may go on writing after the root has exited, so look once more. No lock is held during the
     // wait, because the end of a container may kill this process.
     await sleep(LINGER_MILLIS);
-    await send(orders, 0);
+    await send(setup, 0);
   }
   process.exit(0);
 }
 
 function follow(instruction: Instruction): void {
-  if (instruction.kind === 'start') return void upload(instruction.orders);
+  if (instruction.kind === 'start') return void upload(instruction.setup);
   hasRootEnded = true;
   if (instruction.kind === 'stop') return;
   isRootExiting = true;

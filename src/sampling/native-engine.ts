@@ -10,17 +10,17 @@ let timerUsers = 0;
  * A SIGPROF listener would hear our timer, and removing it would restore the default action, which is death.
  * Node installs its handler from a `newListener` listener too, so ours must come first.
  */
-function stepAside(event: string | symbol): void {
+function yieldSigprof(event: string | symbol): void {
   if (event === 'SIGPROF') loadAddon().giveUpProfilingSignal();
 }
 
 function holdTimer(): void {
-  if (timerUsers++ === 0) processEvents.prependListener('newListener', stepAside);
+  if (timerUsers++ === 0) processEvents.prependListener('newListener', yieldSigprof);
 }
 
 function stop(addon: Addon, id: number): Uint8Array {
   const chunks = addon.stop(id);
-  if (--timerUsers === 0) processEvents.off('newListener', stepAside);
+  if (--timerUsers === 0) processEvents.off('newListener', yieldSigprof);
   return chunks;
 }
 

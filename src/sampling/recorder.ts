@@ -5,7 +5,7 @@ import { causeOf, codeOf, say } from '../base/messages';
 import type { Engine, Recording, RecordingRequest } from './engine';
 import { currentFolder, homeFolder, isBundled, mainScript } from './location';
 import type { Settings } from './options';
-import { type RunningRecording, shared } from './running';
+import { type RunningRecording, registerRecording } from './running';
 
 // The path leaves this folder and comes back, so that it also holds from the joined preload in modes/.
 const fallbacks = () => require('../sampling/fallback/engines') as typeof import('./fallback/engines');
@@ -66,7 +66,7 @@ export function startEngine(name: Engine['name'], request: RecorderRequest, reas
     description,
     holdsSamples: until !== undefined,
   });
-  return shared({ stream, until, captures, onCapture });
+  return registerRecording({ stream, until, captures, onCapture });
 }
 
 /** What `start` makes with the native engine, or why it could not and what would mend that. */

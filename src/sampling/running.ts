@@ -74,7 +74,7 @@ export function joinSession(recording: RunningRecording): void {
 }
 
 /** Lets tracked calls reach a recording for as long as it runs. Its `stop` may be called again. */
-export function shared(recording: RunningRecording): Recording {
+export function registerRecording(recording: RunningRecording): Recording {
   let chunks: Uint8Array | undefined;
   running.recordings.add(recording);
   refreshProbes();

@@ -26,7 +26,7 @@ export class CallRecords {
   readonly #calls = new ByteWriter();
   /** For each name written, how many of its calls the stream has as open. */
   readonly #open: number[] = [];
-  readonly #said = new Set<string>();
+  readonly #writtenTexts = new Set<string>();
 
   constructor(private readonly stream: EngineRecording) {
     // First, so that a cut before the start is read makes `send` fail.
@@ -115,7 +115,7 @@ export class CallRecords {
   }
 
   #isNew(text: string): boolean {
-    return this.#said.size < this.#said.add(text).size;
+    return this.#writtenTexts.size < this.#writtenTexts.add(text).size;
   }
 
   #micros(time: number): number {

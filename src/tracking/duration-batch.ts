@@ -1,5 +1,5 @@
 const FIRST_SLOTS = 16;
-const GOLDEN = 0x9e3779b1 | 0;
+const HASH_MULTIPLIER = 0x9e3779b1 | 0;
 
 /** The durations of consecutive calls of one name, in nanoseconds, counted by bin. */
 export class DurationBatch {
@@ -39,7 +39,7 @@ export class DurationBatch {
       const nanos = durations[index];
       const shift = Math.max(Math.min(31 - bits - Math.clz32(nanos), mostShift), 0);
       const key = (((nanos >> shift) << 1) | 1) << shift;
-      let slot = (Math.imul(key, GOLDEN) >>> hashShift) & mask;
+      let slot = (Math.imul(key, HASH_MULTIPLIER) >>> hashShift) & mask;
       while (slots[slot] !== key && slots[slot] !== 0) slot = (slot + 2) & mask;
       if (slots[slot] === 0) used++;
       slots[slot] = key;
@@ -79,7 +79,7 @@ export class DurationBatch {
   #slotOf(key: number): number {
     const slots = this.#slots;
     const mask = slots.length - 2;
-    const hash = Math.imul((key | 0) ^ (key / 2 ** 32), GOLDEN);
+    const hash = Math.imul((key | 0) ^ (key / 2 ** 32), HASH_MULTIPLIER);
     let slot = (hash >>> Math.clz32(mask)) & mask;
     while (slots[slot] !== key && slots[slot] !== 0) slot = (slot + 2) & mask;
     return slot;

@@ -3,7 +3,7 @@ import { binKey, widthUpTo } from '../wire/duration-bins';
 
 import { wholeNanos } from './clock';
 import { DurationBatch } from './duration-batch';
-import { Lot } from './lot';
+import { ClockedCallPicker } from './clocked-call-picker';
 
 /** A bin is at most this part of the duration, and of the range so far. */
 const BIN_BITS = 8;
@@ -29,7 +29,7 @@ export class NameTally<Call extends { readonly duration: number }> {
   hasCrowded = false;
   /** Whether a call started async work while the hooks were off. */
   hasUnfollowedCall = false;
-  readonly lot = new Lot();
+  readonly lot = new ClockedCallPicker();
   /** A call up to this long is not among the slowest. */
   usualMillis = -Infinity;
   /** Durations in milliseconds, still to be counted. Counting many in one loop takes half as long. */

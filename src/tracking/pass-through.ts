@@ -2,10 +2,10 @@
 import type { AnyFunction } from '../base/any-function';
 import { running } from '../sampling/running';
 import type { Call, TrackedName } from './call';
-import { withNameOf } from './likeness';
+import { withNameOf } from './imitate';
 import type { RunningWithCalls, SharedSession } from './shared-session';
 import { unlessChained } from './thenables';
-import { Waiters } from './waiters';
+import { WaitingCalls } from './waiting-calls';
 
 /** For a function that `new` refuses. As a method, the wrapper is refused too, and has no `prototype`. */
 export function timedMethod(name: string, fn: AnyFunction): AnyFunction {
@@ -69,15 +69,15 @@ export function runIn<Result>(
   }
 }
 
-interface Watch {
+interface ThenableWatch {
   readonly thenable: object;
   /** The program's own method. */
   readonly original: AnyFunction;
-  waiters: Waiters | undefined;
+  waiters: WaitingCalls | undefined;
 }
 
 /** By the function that stands in for a thenable's `then`. */
-const watches = new WeakMap<AnyFunction, Watch>();
+const watches = new WeakMap<AnyFunction, ThenableWatch>();
 
 /**
  * Ends the call when the program's own `then` hears the outcome. To ask first would start a lazy thenable, such
@@ -91,14 +91,14 @@ export function endWithThenable(
 ): boolean {
   const known = watches.get(then);
   if (known?.thenable === thenable) {
-    known.waiters = Waiters.with(known.waiters, session, call);
+    known.waiters = WaitingCalls.with(known.waiters, session, call);
     return true;
   }
   const own = Object.getOwnPropertyDescriptor(thenable, 'then');
   // A copy of a watched thenable has its stand-in. Wrapping that would add a layer with every copy.
   const original = known?.original ?? then;
   if (own) own.value = original;
-  const watch: Watch = { thenable, original, waiters: new Waiters(session, call) };
+  const watch: ThenableWatch = { thenable, original, waiters: new WaitingCalls(session, call) };
   function firstThen(this: unknown, ...args: unknown[]): unknown {
     if (Object.getOwnPropertyDescriptor(thenable, 'then')?.value === firstThen) {
       if (own) Reflect.defineProperty(thenable, 'then', own);
@@ -116,7 +116,7 @@ export function endWithThenable(
 }
 
 /** Calls `then` with handlers that first end the calls. */
-function thenEnding(waiters: Waiters, then: AnyFunction, thenable: unknown, args: unknown[]): unknown {
+function thenEnding(waiters: WaitingCalls, then: AnyFunction, thenable: unknown, args: unknown[]): unknown {
   const { session, calls } = waiters;
   const ending = (handler: unknown, index: number) =>
     index > 1 || typeof handler !== 'function'
@@ -132,7 +132,7 @@ function thenEnding(waiters: Waiters, then: AnyFunction, thenable: unknown, args
 }
 
 /** A method that first tells `listener` what it was called on. */
-export function announced(method: AnyFunction, listener: (target: unknown) => void): AnyFunction {
+export function withListener(method: AnyFunction, listener: (target: unknown) => void): AnyFunction {
   return withNameOf(method, function (...args) {
     listener(this);
     return Reflect.apply(method, this, args);

@@ -2,10 +2,10 @@ import * as timers from 'node:timers';
 import type { AnyFunction } from '../base/any-function';
 import type { RunningRecording } from '../sampling/running';
 import { Call, nearestOpen, type TrackedName } from './call';
-import { Callbacks } from './callbacks';
+import { CallFollower } from './call-follower';
 import { now } from './clock';
 import { Names } from './names';
-import { guarded, Outlets } from './outlets';
+import { withoutThrowing, CallWriters } from './call-writers';
 import { endWithThenable } from './pass-through';
 import { Probes } from './probes';
 import type { SharedSession } from './shared-session';
@@ -17,7 +17,7 @@ const { clearInterval, clearTimeout, setInterval, setTimeout } = timers;
 
 const FLUSH_EVERY_MILLIS = 200;
 /** Flushes close in on a cut, each this much of the way, so that a late timer loses few calls to the next part. */
-const STEP_TO_CUT = 0.75;
+const STEP_TO_ROTATION = 0.75;
 const SHORTEST_STEP_MILLIS = 3;
 const LAST_ID = 2 ** 31 - 1;
 /** A power of two. Depth has no bound where each call starts the next before it ends. */
@@ -38,11 +38,11 @@ function hasStackToSpare(): boolean {
 export class Session implements SharedSession {
   readonly #probes = new Probes();
   readonly thread = new Thread(this.#probes);
-  readonly names: Names = new Names((name) => this.#outlets.conditional.some((until) => until.watches(name)));
-  readonly callbacks: Callbacks = new Callbacks(this, this.thread, this.#probes);
-  readonly #outlets: Outlets;
+  readonly names: Names = new Names((name) => this.#writers.conditional.some((until) => until.watches(name)));
+  readonly callbacks: CallFollower = new CallFollower(this, this.thread, this.#probes);
+  readonly #writers: CallWriters;
   readonly #timer = setInterval(() => this.#flushIfDue(), FLUSH_EVERY_MILLIS).unref();
-  #timerToCut: NodeJS.Timeout | undefined;
+  #rotationTimer: NodeJS.Timeout | undefined;
   #nextPeriodAt = NaN;
   #nextFlushAt = NaN;
   #isClosed = false;
@@ -55,14 +55,14 @@ export class Session implements SharedSession {
   #hasAsyncCalls = false;
 
   constructor(ownFolders: ReadonlySet<string>) {
-    this.#outlets = new Outlets(this.thread, this.names, ownFolders);
+    this.#writers = new CallWriters(this.thread, this.names, ownFolders);
     this.#nextPeriodAt = this.#nextFlushAt = now();
   }
 
   join(recording: RunningRecording): void {
     this.#flush();
     if (recording.stream.probe) this.#probes.add(recording.stream.probe);
-    this.#outlets.add(recording);
+    this.#writers.add(recording);
     this.thread.joins++;
     for (const name of this.names.all) name.startOver();
   }
@@ -70,16 +70,16 @@ export class Session implements SharedSession {
   save(recording: RunningRecording): void {
     this.callbacks.endSettledCalls();
     this.#flush();
-    this.#outlets.save(recording);
+    this.#writers.save(recording);
   }
 
   leave(recording: RunningRecording): void {
     this.save(recording);
-    this.#outlets.remove(recording);
-    if (this.#outlets.size > 0) return;
+    this.#writers.remove(recording);
+    if (this.#writers.size > 0) return;
     this.#isClosed = true;
     clearInterval(this.#timer);
-    clearTimeout(this.#timerToCut);
+    clearTimeout(this.#rotationTimer);
     this.callbacks.turnOff();
     this.#probes.close();
   }
@@ -106,7 +106,7 @@ export class Session implements SharedSession {
     call.holds = 0;
     call.hasEscaped = call.isAsync = true;
     // Its final name may be one that a condition asks for.
-    call.isClocked ||= this.#outlets.conditional.length > 0;
+    call.isClocked ||= this.#writers.conditional.length > 0;
     name.open++;
     call.start = call.suspendedAt = now();
     return call;
@@ -119,7 +119,7 @@ export class Session implements SharedSession {
     try {
       const then = thenOf(result);
       if (then !== undefined || thread.current !== call || !name.hasReturned) {
-        return this.#returnedUnusually(call, result as object, then);
+        return this.#returnedSlowPath(call, result as object, then);
       }
       thread.step(nearestOpen(call.parent));
       const end = now();
@@ -193,7 +193,7 @@ export class Session implements SharedSession {
     this.#count(call, call.name);
   }
 
-  #returnedUnusually(call: Call, result: object, then: ReturnType<typeof thenOf>): void {
+  #returnedSlowPath(call: Call, result: object, then: ReturnType<typeof thenOf>): void {
     this.#endAbandoned(call);
     const isFirst = !call.name.hasReturned;
     call.name.hasReturned = true;
@@ -202,7 +202,7 @@ export class Session implements SharedSession {
     else if (then && !this.#isClosed && this.#endsLater(call, result, then)) return;
     this.thread.switchTo(call);
     this.endAsync(call);
-    if (isFirst && !this.#hasAsyncCalls && !this.#isAnyUntried()) this.callbacks.turnOff();
+    if (isFirst && !this.#hasAsyncCalls && !this.#hasCallOfNewName()) this.callbacks.turnOff();
   }
 
   /** At the stack's limit, the calls inside this one may have had no room to end. */
@@ -213,7 +213,7 @@ export class Session implements SharedSession {
     if (inner === call) for (const one of inside) if (!one.isAsync) this.endAsync(one);
   }
 
-  #isAnyUntried(): boolean {
+  #hasCallOfNewName(): boolean {
     for (let call = this.thread.current; call; call = call.parent) if (!call.name.hasReturned) return true;
     return false;
   }
@@ -288,7 +288,7 @@ export class Session implements SharedSession {
   }
 
   #isWanted(call: Call, firstName: TrackedName): boolean {
-    for (const until of this.#outlets.conditional) if (until.wants(call, firstName)) return true;
+    for (const until of this.#writers.conditional) if (until.wants(call, firstName)) return true;
     return false;
   }
 
@@ -299,7 +299,7 @@ export class Session implements SharedSession {
     call.linkToParent();
     call.parent = nearestOpen(call.parent);
     if (call.announcedAt !== 0) this.thread.unannounced.delete(call);
-    if (isWritten) this.#outlets.ended.push(call);
+    if (isWritten) this.#writers.ended.push(call);
     if (isSlow) call.name.addSlow(call, isWritten);
     if (this.#isWanted(call, firstName) && hasStackToSpare()) this.#capture(call, firstName);
   }
@@ -307,8 +307,8 @@ export class Session implements SharedSession {
   #capture(call: Call, firstName: TrackedName): void {
     const { waits } = call;
     this.#asOwnTime(() => {
-      this.#outlets.flush();
-      const wanting = this.#outlets.conditional.filter((until) => until.wants(call, firstName));
+      this.#writers.flush();
+      const wanting = this.#writers.conditional.filter((until) => until.wants(call, firstName));
       for (const tellOwner of wanting.map((until) => until.capture(call, waits))) tellOwner();
     });
   }
@@ -326,25 +326,28 @@ export class Session implements SharedSession {
   #flushAndPlan(): void {
     this.#nextFlushAt = this.#nextPeriodAt;
     this.#asOwnTime(() => {
-      this.#outlets.flush();
-      clearTimeout(this.#timerToCut);
+      this.#writers.flush();
+      clearTimeout(this.#rotationTimer);
       // A cut that is overdue, as when the disk stalls, is looked for less and less often.
-      const wait = Math.max(STEP_TO_CUT * Math.abs(this.#outlets.millisToRotation), SHORTEST_STEP_MILLIS);
+      const wait = Math.max(
+        STEP_TO_ROTATION * Math.abs(this.#writers.millisToRotation),
+        SHORTEST_STEP_MILLIS,
+      );
       if (wait >= FLUSH_EVERY_MILLIS) return;
       this.#nextFlushAt = Math.min(now() + wait, this.#nextPeriodAt);
-      this.#timerToCut = setTimeout(() => this.#flushAndPlan(), wait).unref();
+      this.#rotationTimer = setTimeout(() => this.#flushAndPlan(), wait).unref();
     });
   }
 
   #flush(): void {
-    this.#asOwnTime(() => this.#outlets.flush());
+    this.#asOwnTime(() => this.#writers.flush());
   }
 
   /** Keeps the work out of the durations of the calls around it. */
   #asOwnTime(work: () => void): void {
     const probes = this.#probes;
     const before = now() - probes.ownMillis();
-    guarded(work);
+    withoutThrowing(work);
     probes.addOwnMillis(now() - probes.ownMillis() - before);
   }
 }

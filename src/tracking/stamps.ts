@@ -1,7 +1,7 @@
 // What tracking leaves on the program's async resources.
 import { Stamp } from '../labels/stamp';
 import type { Turn } from './thread';
-import type { Waiters } from './waiters';
+import type { WaitingCalls } from './waiting-calls';
 
 /** The turn in which a timer, a request or a handle was made. */
 export class ResourceTurn extends Stamp {
@@ -31,14 +31,14 @@ export class PromiseTurn extends Stamp {
 }
 
 /** The calls that end when a promise settles. */
-export class PromiseWaiters extends Stamp {
-  #waiters: Waiters | undefined;
+export class PromiseWaitingCalls extends Stamp {
+  #waiters: WaitingCalls | undefined;
 
-  static set(promise: object, waiters: Waiters | undefined): void {
-    (#waiters in promise ? promise : new PromiseWaiters(promise)).#waiters = waiters;
+  static set(promise: object, waiters: WaitingCalls | undefined): void {
+    (#waiters in promise ? promise : new PromiseWaitingCalls(promise)).#waiters = waiters;
   }
 
-  static get(promise: object): Waiters | undefined {
+  static get(promise: object): WaitingCalls | undefined {
     return #waiters in promise ? promise.#waiters : undefined;
   }
 }

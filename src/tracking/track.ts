@@ -4,8 +4,8 @@ import { ProfilerError } from '../base/errors';
 import { say } from '../base/messages';
 import { isBundled } from '../sampling/location';
 import { joinSession, running } from '../sampling/running';
-import { isConstructor, madeLike } from './likeness';
-import { obstacleOf } from './obstacles';
+import { isConstructor, imitating } from './imitate';
+import { whyNotWrappable } from './unwrappable';
 import { runIn, timedConstructor, timedMethod } from './pass-through';
 import { Session } from './session';
 import type { RunningWithCalls } from './shared-session';
@@ -30,11 +30,11 @@ if (!running.openSession) {
   running.recordings.forEach(joinSession);
 }
 
-const MOST_REFUSALS_SAID = 20;
+const MOST_WARNINGS = 20;
 const refusedNames = new Set<string>();
 
-function sayRefused(name: string, reason: string): void {
-  if (refusedNames.has(name) || refusedNames.size === MOST_REFUSALS_SAID) return;
+function warnUntracked(name: string, reason: string): void {
+  if (refusedNames.has(name) || refusedNames.size === MOST_WARNINGS) return;
   refusedNames.add(name);
   say(`${name} is not tracked: ${reason}.`);
 }
@@ -47,13 +47,13 @@ export function track<Fn>(name: string, fn: Fn): Fn {
     );
   }
   const original = fn as AnyFunction;
-  const obstacle = obstacleOf(original);
-  if (obstacle !== undefined) {
-    sayRefused(name, obstacle);
+  const reason = whyNotWrappable(original);
+  if (reason !== undefined) {
+    warnUntracked(name, reason);
     return fn;
   }
   const timed = isConstructor(original) ? timedConstructor : timedMethod;
-  return madeLike(original, timed(name, original)) as Fn;
+  return imitating(original, timed(name, original)) as Fn;
 }
 
 /** Begins a call with no parent, or returns nothing if nothing samples. `until` knows it by both its names. */

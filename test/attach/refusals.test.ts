@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { familiesOf, listenersOf, statusOf } from '../../src/attach/processes';
+import { processTreesOf, listenersOf, statusOf } from '../../src/attach/processes';
 import { run, runCli, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { cliPath, platformHasAddon, projectRoot, registerPath } from '../support/paths';
@@ -116,7 +116,7 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
       const target = await startTarget(...start(host, ['-r', registerPath, SCENES, 'endless']), {
         env: { PROFILER_MODE: 'standby' },
       });
-      const [name] = familiesOf([Number(target.pid)])[0].flatMap(listenersOf);
+      const [name] = processTreesOf([Number(target.pid)])[0].flatMap(listenersOf);
       expect((await run(...start(client, ['-e', printsGreeting(name)]))).stdout).toBe(
         'profiler 1 container\n',
       );
@@ -126,7 +126,7 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
       const target = await startTarget('unshare', [...inContainer, '-r', registerPath, SCENES, 'endless'], {
         env: { PROFILER_MODE: 'standby' },
       });
-      const pid = String(familiesOf([Number(target.pid)])[0][1]);
+      const pid = String(processTreesOf([Number(target.pid)])[0][1]);
       const advice = /`nsenter (.*)`/.exec(await refusalOf(pid))?.[1].split(' ') ?? [];
       const attach = [cliPath, 'attach', '1', '--for', '200ms', '-o', join(target.folder, 'out.prof')];
       const { stdout, stderr } = await succeeded(run('nsenter', [...advice, process.execPath, ...attach]));

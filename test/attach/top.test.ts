@@ -22,7 +22,7 @@ async function capturesOf(pid: string, count: number) {
     onChunk(chunk, capture) {
       heard.push({ chunk, capture });
     },
-    onTrouble: (message) => expect.fail(message),
+    onFailure: (message) => expect.fail(message),
   });
   await attachment.start();
   await until(() => new Set(heard.map(({ capture }) => capture)).size > count);

@@ -1,7 +1,7 @@
 // A program must print the same with and without targets.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { needsHooksThread } from '../../src/instrument/hooks-thread';
+import { needsHooksThread } from '../../src/instrument/loader-support';
 import { runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon } from '../support/paths';

@@ -140,11 +140,11 @@ describe('a rewritten module', () => {
   test('behaves as the original, and every call of a target is tracked once', async () => {
     await fc.assert(
       fc.asyncProperty(moduleArbitrary, async ({ source, parts }) => {
-        const { code, verdicts } = rewritten(
+        const { code, outcomes } = rewritten(
           source,
           parts.map(({ target }) => target),
         );
-        expect(verdicts.filter(({ status }) => status !== TargetStatus.tracked)).toEqual([]);
+        expect(outcomes.filter(({ status }) => status !== TargetStatus.tracked)).toEqual([]);
         const expected = (await evaluate(source)) as { ran: Record<string, number> };
         tracked.clear();
         expect(await evaluate(code)).toEqual(expected);
@@ -239,8 +239,8 @@ describe('a target that cannot be tracked', () => {
     ['Cart.ad', 'Did you mean Cart.add'],
     ['zzz', 'You could track walk, calculateTotal'],
   ])('%s leaves the module as it is, and says why', (name, reason) => {
-    const { code, verdicts } = rewritten(SOURCE, [name]);
-    expect([code, verdicts[0].reason]).toEqual([SOURCE, expect.stringContaining(reason)]);
+    const { code, outcomes } = rewritten(SOURCE, [name]);
+    expect([code, outcomes[0].reason]).toEqual([SOURCE, expect.stringContaining(reason)]);
   });
 
   test.each(['', 'app.js', 'app.js:', ':f', 'app.js:12', 'C:\\app.js', 'HTTP'])(

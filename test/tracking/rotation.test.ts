@@ -5,7 +5,7 @@ import { callsOf } from '../../src/analysis/calls/summary';
 import { loadProfileData } from '../../src/formats/load';
 import type { EngineRecording } from '../../src/sampling/engine';
 import { NameTally } from '../../src/tracking/name-tally';
-import { DirectOutlet } from '../../src/tracking/outlet';
+import { DirectCallWriter } from '../../src/tracking/call-writer';
 import { runNode, succeeded } from '../support/children';
 import { cliPath, indexPath, platformHasAddon, registerPath } from '../support/paths';
 import { countsIn, durationsOf, functionsOf, load, ownersOf, runProgram } from './support';
@@ -33,12 +33,12 @@ test('a cut in the middle of a flush sends the calls to the next part, once and 
       return wanted === part && parts[part].push(Buffer.from(records)) > 0;
     },
   } as EngineRecording;
-  const outlet = new DirectOutlet({ stream });
-  const name = new NameTally('checkout', 1, 0);
+  const writer = new DirectCallWriter({ stream });
+  const name = new NameTally<Call>('checkout', 1, 0);
   const flush = (millis: number) => {
     name.add(millis);
     const batches = name.takeBatches().map((batch) => [name, batch] as const);
-    return outlet.take({ names: [name], batches, calls: [], ownFolders: [], notices: [] });
+    return writer.take({ names: [name], batches, calls: [], ownFolders: [], notices: [] });
   };
   expect([flush(1), flush(2), flush(3)]).toEqual([false, true, false]);
   expect(parts.map((appended) => appended.map((records) => records.includes('checkout')))).toEqual([

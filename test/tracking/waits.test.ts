@@ -98,7 +98,7 @@ test('of many calls, a lot is clocked, whose weights add up to about all', async
   const { kept, weight } = trackedIn(data).calls;
   const clocked = rowsNamed(trackedIn(data), 'call').filter((call) => kept[call] & Kept.clocked);
   expect(clocked.length).toBeLessThan(30_000);
-  // test/tracking/lot.test.ts holds the weights to their exact mean. Here a factor of 3 is over 8 deviations.
+  // test/tracking/clocked-call-picker.test.ts holds the weights to their exact mean. Here a factor of 3 is over 8 deviations.
   expect(sum(weight) / 60_000).toBeGreaterThan(1 / 3);
   expect(sum(weight) / 60_000).toBeLessThan(3);
 });

@@ -11,7 +11,7 @@ import type { Settings } from '../../sampling/options';
 import type { PushSettings } from '../pushing/settings';
 
 /** What every thread of a run in continuous or standby mode does. It goes into variables, so it holds no secret. */
-export interface AlwaysOn extends Settings {
+export interface ContinuousPlan extends Settings {
   readonly run: string;
   /** The value of PROFILER_ENGINE. */
   readonly engine?: string;
@@ -20,13 +20,13 @@ export interface AlwaysOn extends Settings {
 }
 
 /** A value as the user gave it, after the name of the place where they did. */
-export type Given = readonly [label: string, value: unknown];
+export type LabelledValue = readonly [label: string, value: unknown];
 
 export interface ContinuousRequest {
   /** Without one, files wait in a private folder until they are pushed. */
   readonly folder: string | undefined;
-  readonly rotate: Given;
-  readonly maxDisk: Given;
+  readonly rotate: LabelledValue;
+  readonly maxDisk: LabelledValue;
   readonly push: PushSettings | undefined;
 }
 
@@ -60,13 +60,13 @@ function periodRule(isPushed: boolean): Rule {
   return { ...rule, expected: `${rule.expected} when pushing` };
 }
 
-function periodMillis([label, value]: Given, isPushed: boolean): number {
+function periodMillis([label, value]: LabelledValue, isPushed: boolean): number {
   if (value === undefined) return isPushed ? 10_000 : 60_000;
   checkValue(label, value, periodRule(isPushed));
   return Math.round(millisIn(value));
 }
 
-function capBytes([label, value = '1GB']: Given): number {
+function capBytes([label, value = '1GB']: LabelledValue): number {
   checkValue(label, value, DISK_CAP);
   return bytesIn(value);
 }

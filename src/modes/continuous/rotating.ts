@@ -6,15 +6,15 @@ import type { PushedRun } from '../pushing/protocol';
 import type { PushSettings } from '../pushing/settings';
 import type { Pushing } from '../pushing/start';
 import { atThreadEnd } from '../whole-run/thread-end';
-import type { AlwaysOn } from './plan';
+import type { ContinuousPlan } from './plan';
 
-const unfinished = new Set<Recording>();
-const unsettled = new Set<Pushing>();
+const activeRecordings = new Set<Recording>();
+const activePushes = new Set<Pushing>();
 let isEndHooked = false;
 
 function finish(recording: Recording): void {
   try {
-    if (unfinished.delete(recording)) recording.stop();
+    if (activeRecordings.delete(recording)) recording.stop();
   } catch (error) {
     say(`The last profile may lack its end (${causeOf(error)}).`);
   }
@@ -22,11 +22,11 @@ function finish(recording: Recording): void {
 
 /** Finishes this thread's files, then waits for their push. Call it before dying of a signal, which runs no hook. */
 export function finishContinuous(): void {
-  unfinished.forEach(finish);
+  activeRecordings.forEach(finish);
   let spentMillis = 0;
   // The newest run goes first, as the others have had time already.
-  for (const pushing of [...unsettled].reverse()) spentMillis += pushing.waitAtExit(spentMillis);
-  unsettled.clear();
+  for (const pushing of [...activePushes].reverse()) spentMillis += pushing.waitAtExit(spentMillis);
+  activePushes.clear();
 }
 
 /** Once, however many recordings come and go. */
@@ -39,8 +39,8 @@ function hookThreadEnd(): void {
 export function startPushing(settings: PushSettings, pushed: PushedRun): Pushing {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a thread that pushes loads it.
   const { Pushing } = require('../pushing/start') as typeof import('../pushing/start');
-  const pushing: Pushing = new Pushing(settings, pushed, () => unsettled.delete(pushing));
-  unsettled.add(pushing);
+  const pushing: Pushing = new Pushing(settings, pushed, () => activePushes.delete(pushing));
+  activePushes.add(pushing);
   hookThreadEnd();
   return pushing;
 }
@@ -55,7 +55,7 @@ export function hostName(): string | undefined {
 
 /** What `start` makes, or why it could not. No fallback engine can act while JavaScript is stuck. */
 export function nativeOnly<Started extends object>(
-  { engine }: AlwaysOn,
+  { engine }: ContinuousPlan,
   start: () => Started,
 ): Started | string {
   return engine === 'inspector' || engine === 'v8-profiler-next'
@@ -64,10 +64,10 @@ export function nativeOnly<Started extends object>(
 }
 
 /** Records a series of files until `stop` or the end of the thread. Text says why it cannot. */
-export function startRotating(plan: AlwaysOn): { stop(): void } | string {
+export function startRotating(plan: ContinuousPlan): { stop(): void } | string {
   const recording = nativeOnly(plan, () => startEngine('native', { ...plan, host: hostName() }));
   if (typeof recording === 'string') return `Continuous mode needs the native engine, but ${recording}.`;
-  unfinished.add(recording);
+  activeRecordings.add(recording);
   hookThreadEnd();
   return { stop: () => finish(recording) };
 }

@@ -7,35 +7,35 @@ import { describeStream, sayOnce } from '../../sampling/recorder';
 import { refreshProbes, running } from '../../sampling/running';
 import { trackTargets } from '../track-targets';
 import type { Run } from '../whole-run/run';
-import { type AlwaysOn, newRunName, prepareRotation } from './plan';
+import { type ContinuousPlan, newRunName, prepareRotation } from './plan';
 import { hostName, nativeOnly, startPushing, startRotating } from './rotating';
 import { continuousFromVariables, type ModeFlags, modeFromVariables } from './variables';
 
-function refuseUnfit(settings: Settings & { append: boolean }, mode: string): void {
-  const unfit = [
+function refuseUnsupported(settings: Settings & { append: boolean }, mode: string): void {
+  const unsupported = [
     'until',
     'counts',
     'for',
     'append',
     ...(mode === 'standby' ? ['track' as const] : []),
   ] as const;
-  const name = unfit.find((one) => settings[one]);
+  const name = unsupported.find((one) => settings[one]);
   if (name) throw optionError(`--${name} or PROFILER_${name.toUpperCase()} cannot go with ${mode} mode.`);
 }
 
 /** For the root of a run. Undefined in the plain mode, and without a plan if profiling is off. */
-export function beginAlwaysOn(
+export function beginContinuous(
   env: NodeJS.ProcessEnv,
   flags: ModeFlags = {},
   given?: Settings,
-): Pick<Run, 'alwaysOn'> | undefined {
+): Pick<Run, 'continuous'> | undefined {
   const mode = modeFromVariables(env, flags);
   if (mode === 'run') return undefined;
   if (mode === 'off') return {};
   const settings = given ?? settingsFromVariables(env);
-  refuseUnfit({ ...settings, append: wantsAppend(env) }, mode);
+  refuseUnsupported({ ...settings, append: wantsAppend(env) }, mode);
   const plan = { ...settings, run: newRunName(), engine: env.PROFILER_ENGINE };
-  if (mode === 'standby') return { alwaysOn: plan };
+  if (mode === 'standby') return { continuous: plan };
 
   const request = continuousFromVariables(env, flags);
   const rotation = prepareRotation(request);
@@ -52,7 +52,7 @@ export function beginAlwaysOn(
         `Pushing a profile to ${origin} every ${everyMillis / 1000} s. Files wait in ${folder} until they are sent.`,
       );
     // Source text is never pushed, so files that only wait for that need none.
-    return { alwaysOn: { ...plan, rotation, sources: false } };
+    return { continuous: { ...plan, rotation, sources: false } };
   }
   const cap =
     rotation.maxBytes < 1e9
@@ -60,10 +60,10 @@ export function beginAlwaysOn(
       : `${Math.round(rotation.maxBytes / 1e8) / 10} GB`;
   const holds = settings.sources ? ' They hold source text; PROFILER_SOURCES=0 leaves it out.' : '';
   say(`Writing a profile to ${folder} every ${everyMillis / 1000} s, and keeping the latest ${cap}.${holds}`);
-  return { alwaysOn: { ...plan, rotation } };
+  return { continuous: { ...plan, rotation } };
 }
 
-function standBy(plan: AlwaysOn): string | undefined {
+function standBy(plan: ContinuousPlan): string | undefined {
   const probe = nativeOnly(plan, () =>
     standByNatively(describeStream({ host: hostName() }, 'native'), plan.sources),
   );
@@ -74,7 +74,7 @@ function standBy(plan: AlwaysOn): string | undefined {
 }
 
 /** For each of the run's threads. */
-export function joinAlwaysOn(plan: AlwaysOn): void {
+export function joinContinuous(plan: ContinuousPlan): void {
   const rotating = plan.rotation && startRotating(plan);
   if (typeof rotating === 'string') return sayOnce(`${rotating} Process ${process.pid} runs unsampled.`);
   const failure = standBy(plan);

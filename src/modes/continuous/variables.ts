@@ -1,6 +1,6 @@
 import { checkValue, oneOf, optionError } from '../../base/options';
 import { pushFromVariables } from '../pushing/settings';
-import type { ContinuousRequest, Given } from './plan';
+import type { ContinuousRequest, LabelledValue } from './plan';
 
 /** Flags of `profiler run`, which overrule the variables. */
 export interface ModeFlags {
@@ -16,15 +16,19 @@ type Mode = (typeof MODES)[number];
 
 const MODE = { ...oneOf(MODES), expected: `one of ${MODES.join(', ')}` };
 
-const PLACES = {
+const FLAG_AND_VARIABLE = {
   mode: ['--mode', 'PROFILER_MODE'],
   rotate: ['--rotate', 'PROFILER_ROTATE'],
   maxDisk: ['--max-disk', 'PROFILER_MAX_DISK'],
   push: ['--push', 'PROFILER_PUSH_URL'],
 } as const;
 
-function given(name: keyof typeof PLACES, env: NodeJS.ProcessEnv, flags: ModeFlags): Given {
-  const [flag, variable] = PLACES[name];
+function given(
+  name: keyof typeof FLAG_AND_VARIABLE,
+  env: NodeJS.ProcessEnv,
+  flags: ModeFlags,
+): LabelledValue {
+  const [flag, variable] = FLAG_AND_VARIABLE[name];
   const [label, text] =
     flags[name] === undefined ? [variable, env[variable] || undefined] : [flag, flags[name]];
   return [label, text?.trim().toLowerCase()];
@@ -38,7 +42,9 @@ export function modeFromVariables(env: NodeJS.ProcessEnv, flags: ModeFlags): Mod
   const implying = ['rotate', 'maxDisk', 'push'] as const;
   const flag = implying.find((name) => flags[name] !== undefined);
   if (flag && flags.mode !== undefined && mode !== 'continuous')
-    throw optionError(`${PLACES[flag][0]} is for continuous mode, and cannot go with --mode ${mode}.`);
+    throw optionError(
+      `${FLAG_AND_VARIABLE[flag][0]} is for continuous mode, and cannot go with --mode ${mode}.`,
+    );
   if (mode && !flag) return mode;
   return implying.some((name) => given(name, env, flags)[1] !== undefined) ? 'continuous' : 'run';
 }

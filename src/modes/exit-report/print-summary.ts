@@ -6,7 +6,7 @@ import { currentFolder } from '../../sampling/location';
 import { findOutput, type OutputFile } from '../../sampling/output/output-file';
 import { FILE_HEADER_BYTES } from '../../wire/file-header';
 import { runSideProcess } from '../run-side-process';
-import type { Answer, Orders } from './summary-process';
+import type { SummaryResult, SummaryRequest } from './summary-process';
 
 const MEBIBYTE = 2 ** 20;
 /** A file is not tried if it would have to be read faster than this. */
@@ -26,7 +26,7 @@ function affordableHeapMebibytes(): number {
   return Math.min(LARGEST_HEAP_MEBIBYTES, Math.floor(spareBytes / 3 / MEBIBYTE));
 }
 
-function stderrTerminal(): Orders['terminal'] {
+function stderrTerminal(): SummaryRequest['terminal'] {
   if (!isatty(2)) return undefined;
   const { columns, isTTY } = process.stderr;
   return { columns, hasColors: isTTY && process.stderr.hasColors() };
@@ -39,7 +39,7 @@ function summaryOf(path: string, bytes: number, waitSeconds: number): string {
   const heapMebibytes = affordableHeapMebibytes();
   if (heapMebibytes < Math.max(SMALLEST_HEAP_MEBIBYTES, bytes / MEBIBYTE))
     throw new Error('too little memory is left');
-  const orders: Orders = {
+  const request: SummaryRequest = {
     path,
     cwd: currentFolder(),
     terminal: stderrTerminal(),
@@ -48,11 +48,11 @@ function summaryOf(path: string, bytes: number, waitSeconds: number): string {
   };
   const printed = runSideProcess(
     'modes/exit-report/summary-process.js',
-    JSON.stringify(orders),
+    JSON.stringify(request),
     PASSED_VARIABLES,
     waitSeconds,
   );
-  const answer = JSON.parse(printed) as Answer;
+  const answer = JSON.parse(printed) as SummaryResult;
   if ('failure' in answer) throw new Error(answer.failure);
   return answer.summary;
 }

@@ -9,7 +9,7 @@ export interface PushedRun {
   readonly isTemporary: boolean;
 }
 
-export interface Orders extends PushedRun, Pick<PushSettings, 'service' | 'labels'> {
+export interface UploaderSetup extends PushedRun, Pick<PushSettings, 'service' | 'labels'> {
   readonly destination: Destination;
   /** The sentences that say where unsent files are, and how to send them. */
   readonly advice: string;
@@ -19,7 +19,7 @@ export interface Orders extends PushedRun, Pick<PushSettings, 'service' | 'label
 
 /** JSON on the uploader's stdin. The end of stdin says that the root has ended. */
 export type Instruction =
-  | { readonly kind: 'start'; readonly orders: Orders }
+  | { readonly kind: 'start'; readonly setup: UploaderSetup }
   /** The run has ended, and the program runs on. */
   | { readonly kind: 'stop' }
   /** The root is exiting, and waits until `deadline` on the shared clock. */

@@ -2,7 +2,7 @@
 import { clearTimeout, setTimeout } from 'node:timers';
 import { causeOf, codeOf, say } from '../../base/messages';
 import { adviceOnUnsent, pushCommand } from './advice';
-import { type Orders, type PushedRun, sharedClockMillis } from './protocol';
+import { type UploaderSetup, type PushedRun, sharedClockMillis } from './protocol';
 import type { PushSettings } from './settings';
 import { UploaderProcess } from './uploader-process';
 
@@ -18,7 +18,7 @@ const whyNoUploader = (error: unknown) =>
 
 /** Nothing here throws, or keeps the process alive. */
 export class Pushing {
-  readonly #orders: Orders;
+  readonly #setup: UploaderSetup;
   #uploader: UploaderProcess | undefined;
   #restart: NodeJS.Timeout | undefined;
   #restarts = 0;
@@ -30,7 +30,7 @@ export class Pushing {
     pushed: PushedRun,
     private readonly onSettled: () => void,
   ) {
-    this.#orders = {
+    this.#setup = {
       ...pushed,
       service: settings.service,
       labels: settings.labels,
@@ -60,8 +60,8 @@ export class Pushing {
   waitAtExit(spentMillis: number): number {
     const startedAt = sharedClockMillis();
     clearTimeout(this.#restart);
-    const trouble = this.#sendTheRest(startedAt + this.settings.waitMillis - spentMillis);
-    if (trouble) say(`${trouble} ${this.#orders.advice}`);
+    const failure = this.#sendTheRest(startedAt + this.settings.waitMillis - spentMillis);
+    if (failure) say(`${failure} ${this.#setup.advice}`);
     return sharedClockMillis() - startedAt;
   }
 
@@ -93,7 +93,7 @@ export class Pushing {
       if (uploader.hasFinished) this.onSettled();
       else this.#restartLater(cause, sharedClockMillis() - startedAt);
     });
-    uploader.tell({ kind: 'start', orders: this.#orders });
+    uploader.tell({ kind: 'start', setup: this.#setup });
     if (this.#isStopped) uploader.tell({ kind: 'stop' });
     return (this.#uploader = uploader);
   }
@@ -117,7 +117,7 @@ export class Pushing {
   }
 
   #giveUp(cause: string): void {
-    const { folder } = this.#orders;
+    const { folder } = this.#setup;
     const command = pushCommand(folder, this.settings, '--watch');
     say(
       `This process cannot push, as ${cause}. Its files are kept in ${folder}. To send them as they come, run ${command}.`,

@@ -9,7 +9,7 @@ import { currentFolder } from '../../sampling/location';
 import type { PushSettings } from './settings';
 
 /** It leaves out tokens and passwords, so that a run with corrected ones finds the files that were turned away. */
-function identityOf({ service, destination }: PushSettings): string {
+function serviceKeyOf({ service, destination }: PushSettings): string {
   const { url, tenant, authorization = '' } = destination();
   const [scheme, encoded] = authorization.split(' ');
   const user = scheme === 'Basic' ? Buffer.from(encoded, 'base64').toString().split(':')[0] : '';
@@ -26,7 +26,7 @@ function isPrivateFolder(path: string): boolean {
  * any number of runs leave. The folder is never removed, because another user could then make it under a live run.
  */
 export function makeTemporaryFolder(settings: PushSettings): string {
-  const hash = crc32(identityOf(settings)).toString(16).padStart(8, '0');
+  const hash = crc32(serviceKeyOf(settings)).toString(16).padStart(8, '0');
   const folder = resolve(tmpdir(), `profiler-${process.geteuid?.() ?? 0}-${hash}`);
   try {
     mkdirSync(folder, PRIVATE_FOLDER_MODE);

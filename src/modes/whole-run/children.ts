@@ -4,7 +4,7 @@ import { subscribe } from 'node:diagnostics_channel';
 import { basename } from 'node:path';
 import { registerPath } from '../../sampling/location';
 import { SIDE_PROCESS_VARIABLE, spawnSyncBinding } from '../side-process';
-import { type Choice, chooseStub } from './choose-stub';
+import { type StubChoice, chooseStub } from './choose-stub';
 import { type Command, type CommandFacts, factsOf } from './command';
 import { addRun, RUN_VARIABLE } from './handover';
 import { withPreload } from './preload-flags';
@@ -36,7 +36,10 @@ function inherits(env: NodeJS.ProcessEnv): boolean {
 }
 
 /** Undefined for a child that is not followed, and shows no sign of starting Node. */
-function choiceFor(child: Child, { isNode, isElectron, isSandbox, text }: CommandFacts): Choice | undefined {
+function choiceFor(
+  child: Child,
+  { isNode, isElectron, isSandbox, text }: CommandFacts,
+): StubChoice | undefined {
   const { env, cwd, uid } = child;
   const unfollowed = (reason: string) => (isNode || /\bnode\b/.test(text) ? { reason } : undefined);
   if (isElectron) return { reason: 'it runs in Electron' };

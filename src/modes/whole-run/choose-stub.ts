@@ -5,9 +5,10 @@ import { headOf } from './command';
 import { copiedStub, packagedStub, packageIsThere } from './stub-file';
 
 /** The stub to preload, or else the words that follow "was not sampled, because". */
-export type Choice = { readonly stub: string; readonly reason?: never } | { stub?: never; reason: string };
+export type StubChoice =
+  { readonly stub: string; readonly reason?: never } | { stub?: never; reason: string };
 
-export interface Start {
+export interface ChildStart {
   /** Whatever may give Node its flags: arguments, NODE_OPTIONS and shell scripts. */
   readonly text: string;
   readonly cwd?: string;
@@ -26,24 +27,24 @@ const TESTS_OPTIONS = /\$\{NODE_OPTIONS:?[-=][^}]|-[zn] +"?\$\{?NODE_OPTIONS\b|\
 const READABLE = /--allow-fs-read[= ]["']?([^\s"']+)/g;
 
 /** Whether the permission flags let the child load this package and its addon. */
-function maySample({ text, cwd = '' }: Start): boolean {
+function maySample({ text, cwd = '' }: ChildStart): boolean {
   const covers = (path: string) =>
     path === '*' || (packageFolder() + sep).startsWith(resolve(cwd, path).replace(/[\\/]?\*?$/, sep));
   return text.includes('--allow-addons') && [...text.matchAll(READABLE)].some(([, path]) => covers(path));
 }
 
-function setsNodeOptionsByDefault({ text, cwd = '' }: Start): boolean {
+function setsNodeOptionsByDefault({ text, cwd = '' }: ChildStart): boolean {
   const files = [...text.matchAll(ENV_FILE)].map(([, path]) => headOf(resolve(cwd, path)));
   return TESTS_OPTIONS.test(text) || /^(export )? *NODE_OPTIONS *=/m.test(files.join('\n'));
 }
 
-function configuresPermission({ text, cwd = '' }: Start): boolean {
+function configuresPermission({ text, cwd = '' }: ChildStart): boolean {
   return [...text.matchAll(CONFIG_FILE)].some(([, isDefault, path]) =>
     headOf(resolve(cwd, (!isDefault && path) || 'node.config.json')).includes('permission"'),
   );
 }
 
-export function chooseStub(start: Start): Choice {
+export function chooseStub(start: ChildStart): StubChoice {
   const { text, isNode, hasNodeOptions } = start;
   if (!packageIsThere()) return { reason: 'the files of "profiler" have been deleted or replaced' };
   // Other programs have flags of the same names.

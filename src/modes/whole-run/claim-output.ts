@@ -34,7 +34,7 @@ const PROBABLY_ENDED_MILLIS = 5000;
 const MOST_ATTEMPTS = 10;
 
 /** This thread's entry among the writers of its run's file. */
-let listed: Writer | undefined;
+let ownEntry: Writer | undefined;
 
 const statOf = (path: string) => fs.statSync(path, { throwIfNoEntry: false });
 
@@ -109,7 +109,7 @@ function writeBeside(path: string, folder: string, self: Writer): OutputFile {
   return output;
 }
 
-function boundFailures(path: string, folder: string): void {
+function limitFailedProfiles(path: string, folder: string): void {
   try {
     const removed = removeOldFailures(path, folder);
     if (removed.length > 0)
@@ -152,8 +152,8 @@ function claimFile(path: string, self: Writer): OutputFile {
     }
   }
   output = output ? { ...output, asidePath: nameForRun(path, self.run) } : writeBeside(path, folder, self);
-  listed = self;
-  boundFailures(path, folder);
+  ownEntry = self;
+  limitFailedProfiles(path, folder);
   return { ...output, listing: { folder, run: self.run } };
 }
 
@@ -178,8 +178,8 @@ export function claimOutput(asked: string | undefined, { appends = false, suffix
 export function joinOutput(output: OutputFile): void {
   if (!output.listing) return;
   try {
-    listed = { ...thisProcess(), role: 'child', run: output.listing.run };
-    addWriter(join(output.listing.folder, basename(findOutput(output).path)), listed);
+    ownEntry = { ...thisProcess(), role: 'child', run: output.listing.run };
+    addWriter(join(output.listing.folder, basename(findOutput(output).path)), ownEntry);
   } catch {
     // The root's entry still protects the file.
   }
@@ -187,9 +187,9 @@ export function joinOutput(output: OutputFile): void {
 
 /** Ends what `claimOutput` or `joinOutput` began. After a failure, later runs keep the file. Never throws. */
 export function releaseOutput({ path, asidePath, listing }: OutputFile, endedWell: boolean): void {
-  const self = listed;
+  const self = ownEntry;
   if (!listing || !self) return;
-  listed = undefined;
+  ownEntry = undefined;
   try {
     for (const file of asidePath ? [path, asidePath] : [path]) {
       const list = join(listing.folder, basename(file));

@@ -3,7 +3,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { registerPath } from '../../sampling/location';
 import { followChildren } from './children';
-import type { Claim } from './handover';
+import type { ThreadRun } from './handover';
 import { protectHooksThread } from './hooks-thread';
 import { isStub, takePreloads } from './preload-flags';
 import { isSampling } from './run';
@@ -23,12 +23,12 @@ function isOwnPreload(target: string): boolean {
 }
 
 /** Makes this thread's workers and child processes join the run. */
-export function followDescendants(claim: Claim): void {
+export function followDescendants(threadRun: ThreadRun): void {
   // In every mode. Whatever inherited the flag would die of it in another folder, or once the package is gone.
   const taken = takePreloads(isOwnPreload);
   if (taken.includes('profiler/register')) protectHooksThread();
-  followChildren(claim.run);
-  if (taken.length > 0 || isSampling(claim.run)) followWorkers(claim);
+  followChildren(threadRun.run);
+  if (taken.length > 0 || isSampling(threadRun.run)) followWorkers(threadRun);
   // An ES module may have imported what we have just wrapped.
   syncBuiltinESMExports();
 }

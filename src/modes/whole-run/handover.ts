@@ -6,10 +6,10 @@ import type { Run } from './run';
 export const RUN_VARIABLE = 'PROFILER_INTERNAL_RUN';
 
 /** The key of a thread's `Claim` in its environment data. */
-export const CLAIM_KEY = 'profiler/register';
+export const THREAD_RUN_KEY = 'profiler/register';
 
 /** Shared by every copy of this package on a thread, and inherited by its workers. */
-export interface Claim {
+export interface ThreadRun {
   readonly threadId: number;
   readonly run: Run;
   readonly inPackageManager: boolean;

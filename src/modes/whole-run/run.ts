@@ -1,6 +1,6 @@
 import type { Settings } from '../../sampling/options';
 import type { OutputFile } from '../../sampling/output/output-file';
-import type { AlwaysOn } from '../continuous/plan';
+import type { ContinuousPlan } from '../continuous/plan';
 
 /** How every thread of a run in the default mode samples, and the one file that they all write. */
 export interface RecordingPlan extends Settings {
@@ -21,12 +21,12 @@ export interface Run {
   /** Set in the default mode. */
   readonly recording?: RecordingPlan;
   /** Set in continuous and standby mode. */
-  readonly alwaysOn?: AlwaysOn;
+  readonly continuous?: ContinuousPlan;
   /** The root's PROFILER_OUTPUT. A process that is given another begins a run of its own. */
   readonly askedOutput?: string;
 }
 
 /** Whether a thread that starts now would be sampled, or stand by. */
-export function isSampling({ recording, alwaysOn }: Run): boolean {
-  return recording ? Date.now() < (recording.deadline ?? Infinity) : alwaysOn !== undefined;
+export function isSampling({ recording, continuous }: Run): boolean {
+  return recording ? Date.now() < (recording.deadline ?? Infinity) : continuous !== undefined;
 }

@@ -10,7 +10,7 @@ interface ProcessInternals {
 }
 
 /** Node keeps one channel of a name for each thread, so every copy of this module shares the list. */
-const meetingPlace: object & { callbacks?: (() => void)[] } = channel('profiler:thread-end:1');
+const sharedChannel: object & { callbacks?: (() => void)[] } = channel('profiler:thread-end:1');
 
 /** Wraps at once, since the host may freeze `process` later. `Reflect` does not throw if it is frozen already. */
 function hookExit(finish: () => void): void {
@@ -45,10 +45,10 @@ function hookExit(finish: () => void): void {
  * would run before the host's, and the host could count it or remove it. Callbacks run in the order given.
  */
 export function atThreadEnd(finish: () => void): void {
-  if (!meetingPlace.callbacks) {
+  if (!sharedChannel.callbacks) {
     hookExit(() => {
-      while (meetingPlace.callbacks?.length) meetingPlace.callbacks.shift()?.();
+      while (sharedChannel.callbacks?.length) sharedChannel.callbacks.shift()?.();
     });
   }
-  (meetingPlace.callbacks ??= []).push(finish);
+  (sharedChannel.callbacks ??= []).push(finish);
 }

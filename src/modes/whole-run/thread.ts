@@ -19,7 +19,7 @@ import { trackTargets } from '../track-targets';
 import { withCounts } from '../with-counts';
 import { claimOutput, joinOutput, releaseOutput } from './claim-output';
 import { followDescendants } from './descendants';
-import { addRun, type Claim, CLAIM_KEY, takeRun } from './handover';
+import { addRun, type ThreadRun, THREAD_RUN_KEY, takeRun } from './handover';
 import type { RecordingPlan, Run } from './run';
 import { atThreadEnd } from './thread-end';
 import { noteUnsampled } from './unsampled';
@@ -38,7 +38,7 @@ function beginRun(): Run {
   try {
     const hasMode =
       env.PROFILER_MODE || env.PROFILER_ROTATE || env.PROFILER_MAX_DISK || env.PROFILER_PUSH_URL;
-    const inMode = hasMode && loadContinuous().beginAlwaysOn(env);
+    const inMode = hasMode && loadContinuous().beginContinuous(env);
     if (inMode) return { askedOutput, ...inMode };
     const settings = settingsFromVariables(env);
     // Workers of an unsampled thread each begin a run, and must not replace each other's files.
@@ -88,21 +88,21 @@ function record({ output, ...request }: RecordingPlan, isRoot: boolean): Recordi
 export function sampleThread(printSummary: (output: OutputFile, sources: boolean) => void): void {
   // Node's own thread for loader hooks. The thread that waits for it is already charged with that time.
   if (!isMainThread && !parentPort) return;
-  const claim = getEnvironmentData(CLAIM_KEY) as Claim | undefined;
-  if (claim?.threadId === threadId) return;
+  const threadRun = getEnvironmentData(THREAD_RUN_KEY) as ThreadRun | undefined;
+  if (threadRun?.threadId === threadId) return;
 
-  const inherited = takeRun(process.env) ?? claim?.run;
+  const inherited = takeRun(process.env) ?? threadRun?.run;
   const isRoot = !inherited;
   const run = inherited ?? beginRun();
-  const inPackageManager = claim?.inPackageManager ?? PACKAGE_MANAGER.test(process.argv[1] ?? '');
-  if (claim?.arrivals) Atomics.add(claim.arrivals, 0, 1);
-  const ownClaim: Claim = { threadId, run, inPackageManager, home: homeFolder() };
-  setEnvironmentData(CLAIM_KEY, ownClaim);
+  const inPackageManager = threadRun?.inPackageManager ?? PACKAGE_MANAGER.test(process.argv[1] ?? '');
+  if (threadRun?.arrivals) Atomics.add(threadRun.arrivals, 0, 1);
+  const ownThreadRun: ThreadRun = { threadId, run, inPackageManager, home: homeFolder() };
+  setEnvironmentData(THREAD_RUN_KEY, ownThreadRun);
   // A bundle has no file of ours that a child could preload. A child that runs the same bundle finds the variable.
   if (isBundled) addRun(process.env, run);
-  else followDescendants(ownClaim);
+  else followDescendants(ownThreadRun);
   try {
-    if (run.alwaysOn && !inPackageManager) loadContinuous().joinAlwaysOn(run.alwaysOn);
+    if (run.continuous && !inPackageManager) loadContinuous().joinContinuous(run.continuous);
   } catch (error) {
     warnUnsampled(error);
   }

@@ -10,9 +10,9 @@ const noted = new Set<string>();
 let notedPart = 0;
 
 /** Tells the run's report of a child or a worker that is not sampled. Returns false if it could not. */
-export function noteUnsampled({ recording, alwaysOn }: Run, notice: string): boolean {
+export function noteUnsampled({ recording, continuous }: Run, notice: string): boolean {
   // Standby has no report, and a run that only counts calls would repeat the sampled run's notices.
-  if (recording ? recording.countsFor : !alwaysOn?.rotation) return true;
+  if (recording ? recording.countsFor : !continuous?.rotation) return true;
   const stream = [...running.recordings].at(0)?.stream;
   // Each file of a series may be read alone.
   const part = stream?.part() ?? 0;

@@ -4,8 +4,8 @@ import { subscribe } from 'node:diagnostics_channel';
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, whose `Worker` can be replaced.
 import threads = require('node:worker_threads');
 import { causeOf, codeOf } from '../../base/messages';
-import { type Choice, chooseStub } from './choose-stub';
-import { type Claim, CLAIM_KEY, setNodeOptions } from './handover';
+import { type StubChoice, chooseStub } from './choose-stub';
+import { type ThreadRun, THREAD_RUN_KEY, setNodeOptions } from './handover';
 import { argumentsWithPreload } from './preload-flags';
 import { isSampling } from './run';
 import { atThreadEnd } from './thread-end';
@@ -42,8 +42,8 @@ function withArguments(options: Options, execArgv: string[]): Options {
 }
 
 /** Tells the report, as this thread ends, if a worker whose options we never saw did not join the run. */
-function watchOtherWorkers(claim: Claim, isOurs: () => boolean): Claim {
-  if (!claim.run.recording && !claim.run.alwaysOn?.rotation) return claim;
+function watchOtherWorkers(threadRun: ThreadRun, isOurs: () => boolean): ThreadRun {
+  if (!threadRun.run.recording && !threadRun.run.continuous?.rotation) return threadRun;
   const arrivals = new Int32Array(new SharedArrayBuffer(4));
   let started = 0;
   subscribe('worker_threads', (message) => {
@@ -51,25 +51,25 @@ function watchOtherWorkers(claim: Claim, isOurs: () => boolean): Claim {
     if (!isOurs() && !isNodesOwn) started++;
   });
   atThreadEnd(() => {
-    if (started > Atomics.load(arrivals, 0) && isSampling(claim.run))
+    if (started > Atomics.load(arrivals, 0) && isSampling(threadRun.run))
       noteUnsampled(
-        claim.run,
+        threadRun.run,
         'A worker was not sampled, because it was started by code that loaded before "profiler".',
       );
   });
-  return { ...claim, arrivals };
+  return { ...threadRun, arrivals };
 }
 
-export function followWorkers(claim: Claim): void {
+export function followWorkers(threadRun: ThreadRun): void {
   const { Worker } = threads;
-  const { run } = claim;
+  const { run } = threadRun;
   const first = { execArgv: [...process.execArgv], nodeOptions: process.env.NODE_OPTIONS };
   let inheritedFlags: string[] | undefined;
   let isStarting = false;
-  const standingClaim = watchOtherWorkers(claim, () => isStarting);
-  threads.setEnvironmentData(CLAIM_KEY, standingClaim);
+  const defaultThreadRun = watchOtherWorkers(threadRun, () => isStarting);
+  threads.setEnvironmentData(THREAD_RUN_KEY, defaultThreadRun);
 
-  function choose(execArgv: readonly string[], nodeOptions: unknown): Choice | undefined {
+  function choose(execArgv: readonly string[], nodeOptions: unknown): StubChoice | undefined {
     try {
       const text = [...execArgv, nodeOptions].join(' ');
       return isSampling(run) ? chooseStub({ text, isNode: true, hasNodeOptions: true }) : undefined;
@@ -94,7 +94,7 @@ export function followWorkers(claim: Claim): void {
     const unchanged = { execArgv: Array.from(execArgv || first.execArgv, String), variables };
     try {
       isStarting = true;
-      threads.setEnvironmentData(CLAIM_KEY, { ...claim, unchanged } satisfies Claim);
+      threads.setEnvironmentData(THREAD_RUN_KEY, { ...threadRun, unchanged } satisfies ThreadRun);
       if (swaps) setNodeOptions(first.nodeOptions);
       const worker = construct(
         withArguments(options, choice?.stub ? argumentsWithPreload(flags, choice.stub) : flags),
@@ -105,7 +105,7 @@ export function followWorkers(claim: Claim): void {
       if (codeOf(error) !== 'ERR_WORKER_INVALID_EXEC_ARGV') throw error;
     } finally {
       isStarting = false;
-      threads.setEnvironmentData(CLAIM_KEY, standingClaim);
+      threads.setEnvironmentData(THREAD_RUN_KEY, defaultThreadRun);
       if (swaps) setNodeOptions(NODE_OPTIONS);
     }
     // Either the host's own options are accepted, or it gets the error that it would have got.

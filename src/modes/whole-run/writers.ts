@@ -43,9 +43,9 @@ export function writersIn(list: string): Writer[] {
 }
 
 /** A process that cannot be seen counts as running until its file has been unchanged for `patienceMillis`. */
-export function isWriting(writer: Writer, changedAt: number, patienceMillis: number): boolean {
+export function isWriting(writer: Writer, changedAt: number, quietMillis: number): boolean {
   if (writer.role === 'failed') return false;
-  return isRunning(writer) ?? Date.now() - Math.max(changedAt, writer.run.startedAt) < patienceMillis;
+  return isRunning(writer) ?? Date.now() - Math.max(changedAt, writer.run.startedAt) < quietMillis;
 }
 
 export function addWriter(list: string, writer: Writer): void {

@@ -4,7 +4,7 @@ import { statusOf, wasToldToStandBy } from './processes';
 
 const HOW_TO_STAND_BY = 'PROFILER_MODE=standby node --require profiler/register app.js';
 
-function ofAnotherUser(pid: number): string {
+function otherUserMessage(pid: number): string {
   const user = statusOf(pid)?.user;
   const remedy = user === undefined ? '' : ` Run this as user ${user}, as with \`sudo -u '#${user}'\`.`;
   return `Process ${pid} answers only the user that it runs as.${remedy}`;
@@ -17,7 +17,7 @@ const MESSAGES = {
     wasToldToStandBy(pid)
       ? `Process ${pid} has PROFILER_MODE set but is not in standby. It must also preload profiler/register, and needs the native engine: its stderr says if that failed.`
       : `Process ${pid} is not in standby, nor is any process under it. Start it as in \`${HOW_TO_STAND_BY}\`.`,
-  user: ofAnotherUser,
+  user: otherUserMessage,
   stopped: (pid) =>
     `Process ${pid} is stopped, by a signal or a debugger, and cannot answer. \`kill -CONT ${pid}\` resumes it after a signal.`,
   container: (pid) =>
@@ -39,10 +39,10 @@ const MESSAGES = {
     `Process ${pid} sent something that is not a profile. Use the command from its own node_modules.`,
 } satisfies Record<string, (pid: number) => string>;
 
-export type Trouble = keyof typeof MESSAGES;
+export type AttachFailure = keyof typeof MESSAGES;
 
-export function explain(trouble: Trouble, pid: number): string {
-  return MESSAGES[trouble](pid);
+export function explain(failure: AttachFailure, pid: number): string {
+  return MESSAGES[failure](pid);
 }
 
 export function cannotAttach(message: string): ProfilerError {

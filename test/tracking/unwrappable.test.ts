@@ -3,11 +3,11 @@ import { transformSync } from 'esbuild';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
 import type { AnyFunction } from '../../src/base/any-function';
-import { obstacleOf } from '../../src/tracking/obstacles';
+import { whyNotWrappable } from '../../src/tracking/unwrappable';
 import { countsIn, sampled } from './support';
 
 const COUNTER = 'class A { static #count = 0; static next() { return ++this.#count; } }';
-const obstacleIn = (source: string) => obstacleOf(runInNewContext(`${source}; A`) as AnyFunction);
+const obstacleIn = (source: string) => whyNotWrappable(runInNewContext(`${source}; A`) as AnyFunction);
 
 describe('a function that a wrapper would break', () => {
   test.each([

@@ -4,10 +4,10 @@ import type { SharedSession } from './shared-session';
 import { StartTimes } from './start-times';
 
 /** Of the calls after these, only the start is kept. A function may return one pending promise for ever. */
-export const MOST_WAITERS = 1000;
+export const MOST_WAITING_CALLS = 1000;
 
 /** The calls that end with one promise or thenable, in bounded memory. */
-export class Waiters {
+export class WaitingCalls {
   readonly calls: Call[];
   #later: Map<TrackedName, StartTimes> | undefined = undefined;
 
@@ -19,9 +19,9 @@ export class Waiters {
   }
 
   /** Adds a call. Waiters of an earlier session are dropped, since nothing would count them. */
-  static with(waiters: Waiters | undefined, session: SharedSession, call: Call): Waiters {
-    if (waiters?.session !== session) return new Waiters(session, call);
-    if (waiters.calls.length < MOST_WAITERS) waiters.calls.push(call);
+  static with(waiters: WaitingCalls | undefined, session: SharedSession, call: Call): WaitingCalls {
+    if (waiters?.session !== session) return new WaitingCalls(session, call);
+    if (waiters.calls.length < MOST_WAITING_CALLS) waiters.calls.push(call);
     else if (!call.isAwaited) waiters.#addStart(call);
     return waiters;
   }

@@ -4,16 +4,16 @@ import type { Call, TrackedName } from './call';
 import type { DurationBatch } from './duration-batch';
 import type { Names } from './names';
 import { takeNotices } from './notices';
-import { DirectOutlet, type Outlet } from './outlet';
+import { DirectCallWriter, type CallWriter } from './call-writer';
 import type { Thread } from './thread';
-import { UntilOutlet } from './until-outlet';
+import { ConditionalCallWriter } from './conditional-call-writer';
 
 /** Gathers what has happened since the last flush, and hands it to every recording. */
-export class Outlets {
+export class CallWriters {
   /** Calls that have ended and are due a row. */
   readonly ended: Call[] = [];
-  readonly #all = new Map<RunningRecording, Outlet>();
-  #conditional: UntilOutlet[] = [];
+  readonly #all = new Map<RunningRecording, CallWriter>();
+  #conditional: ConditionalCallWriter[] = [];
 
   constructor(
     private readonly thread: Thread,
@@ -25,7 +25,7 @@ export class Outlets {
     return this.#all.size;
   }
 
-  get conditional(): readonly UntilOutlet[] {
+  get conditional(): readonly ConditionalCallWriter[] {
     return this.#conditional;
   }
 
@@ -35,8 +35,9 @@ export class Outlets {
   }
 
   add(recording: RunningRecording): void {
-    const outlet = recording.until === undefined ? new DirectOutlet(recording) : new UntilOutlet(recording);
-    this.#all.set(recording, outlet);
+    const writer =
+      recording.until === undefined ? new DirectCallWriter(recording) : new ConditionalCallWriter(recording);
+    this.#all.set(recording, writer);
     this.#onChange();
   }
 
@@ -46,7 +47,7 @@ export class Outlets {
   }
 
   save(recording: RunningRecording): void {
-    guarded(() => this.#all.get(recording)?.save());
+    withoutThrowing(() => this.#all.get(recording)?.save());
   }
 
   flush(): void {
@@ -67,9 +68,10 @@ export class Outlets {
       calls.push(...name.takeSlowest());
     }
     const notices = takeNotices(thread, names);
-    const news = { names: names.all, batches, calls, notices, ownFolders: this.ownFolders };
+    const flushed = { names: names.all, batches, calls, notices, ownFolders: this.ownFolders };
     let hasNewPart = false;
-    for (const outlet of this.#all.values()) guarded(() => outlet.take(news) && (hasNewPart = true));
+    for (const writer of this.#all.values())
+      withoutThrowing(() => writer.take(flushed) && (hasNewPart = true));
     for (const call of calls) if (!call.isOpen) call.waits = undefined;
     if (!hasNewPart) return;
     // A part opens alone, so it needs its own slowest calls, and rows for the calls that are still open.
@@ -78,7 +80,7 @@ export class Outlets {
   }
 
   #onChange(): void {
-    this.#conditional = [...this.#all.values()].filter((outlet) => outlet instanceof UntilOutlet);
+    this.#conditional = [...this.#all.values()].filter((writer) => writer instanceof ConditionalCallWriter);
     this.names.rewatch();
   }
 }
@@ -86,7 +88,7 @@ export class Outlets {
 let hasWarned = false;
 
 /** An error thrown from an async hook would end the host. */
-export function guarded(work: () => void): void {
+export function withoutThrowing(work: () => void): void {
   try {
     work();
   } catch (error) {

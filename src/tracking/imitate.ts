@@ -61,7 +61,7 @@ function printingAs(fn: AnyFunction, wrapper: AnyFunction): object {
   return Object.setPrototypeOf(between, fn) as object;
 }
 
-export function madeLike(fn: AnyFunction, wrapper: AnyFunction): AnyFunction {
+export function imitating(fn: AnyFunction, wrapper: AnyFunction): AnyFunction {
   withNameOf(fn, wrapper);
   const prototype = Object.getOwnPropertyDescriptor(fn, 'prototype');
   if (prototype) {

@@ -32,7 +32,7 @@ function usesCompiledPrivateStatic(fn: AnyFunction): boolean {
 }
 
 /** Why `fn` cannot be wrapped, and what to do. Undefined if it can. */
-export function obstacleOf(fn: AnyFunction): string | undefined {
+export function whyNotWrappable(fn: AnyFunction): string | undefined {
   const text = textOf(fn);
   if (/^class\b/.test(text)) {
     return usesPrivateStatic(text) || usesCompiledPrivateStatic(fn)

@@ -2,19 +2,19 @@
 import { dirname } from 'node:path';
 
 /** By major version: the first release whose hooks on the same thread can be mixed with a program's other hooks. */
-const SOUND_HOOKS_FROM: Partial<Record<number, number[]>> = { 22: [22, 3], 24: [11, 1], 25: [1, 0] };
+const SAME_THREAD_HOOKS_FROM: Partial<Record<number, number[]>> = { 22: [22, 3], 24: [11, 1], 25: [1, 0] };
 const PRELOAD = /(?:^|\s)(?:-r|--require)[=\s]+("(?:\\.|[^"\\])*"|\S+)/g;
 /** This package's preload, from any copy of it. */
 const OUR_PRELOAD = /profiler(-stub|[\\/](register|dist)\b)/;
 
 export function needsHooksThread(): boolean {
   const [major, minor, patch] = process.versions.node.split('.').map(Number);
-  const [leastMinor, leastPatch] = SOUND_HOOKS_FROM[major] ?? [major > 25 ? 0 : Infinity, 0];
+  const [leastMinor, leastPatch] = SAME_THREAD_HOOKS_FROM[major] ?? [major > 25 ? 0 : Infinity, 0];
   return (minor - leastMinor || patch - leastPatch) < 0;
 }
 
 /** A preload of the program's that would run a second time, on that thread, if we started it. */
-function preloadInTheWay(): string | undefined {
+function preloadThatWouldRunTwice(): string | undefined {
   const args = process.execArgv.map((arg) => (/\s/.test(arg) ? JSON.stringify(arg) : arg));
   const flags = [process.env.NODE_OPTIONS, ...args].join(' ');
   if (!needsHooksThread() || /--(experimental-)?loader\b/.test(flags)) return undefined;
@@ -23,8 +23,8 @@ function preloadInTheWay(): string | undefined {
 }
 
 /** Why ES modules that are imported must be left as they are, and what to do. Undefined if they can be rewritten. */
-export function obstacleToImports(): string | undefined {
-  const preload = preloadInTheWay();
+export function whyImportsAreUntracked(): string | undefined {
+  const preload = preloadThatWouldRunTwice();
   return (
     preload &&
     `On Node ${process.versions.node}, rewriting an imported ES module would run the preload ${preload} twice. ` +

@@ -4,7 +4,7 @@ import { CallRecords } from './call-records';
 import type { DurationBatch } from './duration-batch';
 
 /** All that has happened since the last flush. */
-export interface News {
+export interface FlushedCalls {
   readonly names: readonly TrackedName[];
   readonly batches: readonly (readonly [TrackedName, DurationBatch])[];
   readonly calls: readonly Call[];
@@ -13,9 +13,9 @@ export interface News {
 }
 
 /** Takes tracked calls to one recording. */
-export interface Outlet {
+export interface CallWriter {
   /** Returns true if a new part of a rotating recording has begun. */
-  take(news: News): boolean | void;
+  take(flushed: FlushedCalls): boolean | void;
   /** Writes whatever it has held back. */
   save(): void;
 }
@@ -24,20 +24,20 @@ const FALLBACK_NOTICE =
   'This engine times tracked calls, but cannot tell which call a sample fell in, or at which `await` a call waited.';
 
 /** Writes everything as it comes. */
-export class DirectOutlet implements Outlet {
+export class DirectCallWriter implements CallWriter {
   #records: CallRecords;
 
   constructor(private readonly recording: RunningRecording) {
     this.#records = new CallRecords(recording.stream);
   }
 
-  take(news: News): boolean {
-    if (news.names.length === 0) return false;
+  take(flushed: FlushedCalls): boolean {
+    if (flushed.names.length === 0) return false;
     const first = this.#records;
     // The engine cuts on a thread of its own, at any moment. Each part defines its own names.
     do {
       if (this.#records.isOver) this.#records = new CallRecords(this.recording.stream);
-    } while (!this.#send(news) && this.#records.isOver);
+    } while (!this.#send(flushed) && this.#records.isOver);
     return this.#records !== first;
   }
 
@@ -45,7 +45,7 @@ export class DirectOutlet implements Outlet {
     // It holds nothing back.
   }
 
-  #send({ names, batches, calls, ownFolders, notices }: News): boolean {
+  #send({ names, batches, calls, ownFolders, notices }: FlushedCalls): boolean {
     const records = this.#records;
     return records.send(() => {
       for (const folder of ownFolders) records.ownFolder(folder);

@@ -3,7 +3,7 @@ import type { RunningRecording } from '../sampling/running';
 import type { Call, TrackedName } from './call';
 import { CallRecords } from './call-records';
 import { DurationBatch } from './duration-batch';
-import type { News, Outlet } from './outlet';
+import type { FlushedCalls, CallWriter } from './call-writer';
 
 /** Of the latest calls that were sampled, between this many and twice as many are held. */
 const HELD_CALLS = 20_000;
@@ -12,12 +12,12 @@ const FALLBACK_NOTICE =
   'This engine cannot tell which call a sample fell in, so a conditional capture holds durations and no samples.';
 
 /** Holds the recent past in bounded memory, and writes what a call that meets the condition lived through. */
-export class UntilOutlet implements Outlet {
+export class ConditionalCallWriter implements CallWriter {
   readonly #records: CallRecords;
   readonly #condition: CallCondition;
   readonly #durations = new Map<TrackedName, DurationBatch>();
   readonly #notices = new Set<string>();
-  #latest: Pick<News, 'names' | 'ownFolders'> = { names: [], ownFolders: [] };
+  #latest: Pick<FlushedCalls, 'names' | 'ownFolders'> = { names: [], ownFolders: [] };
   #older = new Set<Call>();
   #newer = new Set<Call>();
   #capturesLeft: number;
@@ -43,7 +43,7 @@ export class UntilOutlet implements Outlet {
     );
   }
 
-  take({ names, ownFolders, batches, calls, notices }: News): void {
+  take({ names, ownFolders, batches, calls, notices }: FlushedCalls): void {
     this.#latest = { names, ownFolders };
     for (const notice of notices) this.#notices.add(notice);
     for (const [name, batch] of batches) {

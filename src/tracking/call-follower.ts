@@ -4,12 +4,12 @@ import type { AnyFunction } from '../base/any-function';
 import { addListener, type AsyncListener, removeListener } from '../labels/async-hooks';
 import { SHARED_RESOURCES, SOCKETS } from '../labels/shared-resources';
 import { type Call, nearestOpen } from './call';
-import { announced } from './pass-through';
+import { withListener } from './pass-through';
 import type { Probes } from './probes';
 import type { SharedSession } from './shared-session';
-import { PromiseTurn, PromiseWaiters, ResourceTurn } from './stamps';
+import { PromiseTurn, PromiseWaitingCalls, ResourceTurn } from './stamps';
 import type { Thread, Turn } from './thread';
-import { Waiters } from './waiters';
+import { WaitingCalls } from './waiting-calls';
 
 interface SocketInternals {
   readonly _handle?: unknown;
@@ -17,17 +17,17 @@ interface SocketInternals {
 }
 
 /** Follows calls through promises, timers and I/O, and hears when their promises settle. */
-export class Callbacks implements AsyncListener {
+export class CallFollower implements AsyncListener {
   #isOn = false;
   /** For each callback under way, the call that had the thread before it. */
-  readonly #displaced: (Call | undefined)[] = [];
+  readonly #outerCalls: (Call | undefined)[] = [];
   /** A call was adopted in a callback that began before the hooks did, and whose end may go unheard. */
-  #isLoose = false;
+  #isAdoptedOutsideHooks = false;
   #isInPromiseJob = false;
   readonly #resolved: object[] = [];
   #turnOfNextPromise: Turn | undefined = undefined;
-  #stopHearingPromises: (() => void) | undefined;
-  #stopHearingWrites: (() => void) | undefined;
+  #stopWatchingPromises: (() => void) | undefined;
+  #stopWatchingWrites: (() => void) | undefined;
 
   constructor(
     private readonly session: SharedSession,
@@ -46,17 +46,17 @@ export class Callbacks implements AsyncListener {
   }
 
   turnOff(): void {
-    this.#isOn = this.#isLoose = this.#isInPromiseJob = false;
+    this.#isOn = this.#isAdoptedOutsideHooks = this.#isInPromiseJob = false;
     removeListener(this);
-    this.#displaced.length = this.#resolved.length = 0;
-    this.#stopHearingPromises?.();
-    this.#stopHearingWrites?.();
-    this.#stopHearingPromises = this.#stopHearingWrites = undefined;
+    this.#outerCalls.length = this.#resolved.length = 0;
+    this.#stopWatchingPromises?.();
+    this.#stopWatchingWrites?.();
+    this.#stopWatchingPromises = this.#stopWatchingWrites = undefined;
   }
 
   adopt(call: Call): void {
     if (!this.#isOn) return;
-    this.#isLoose = this.#displaced.length === 0;
+    this.#isAdoptedOutsideHooks = this.#outerCalls.length === 0;
     this.thread.switchTo(call);
     // In a promise job, Node names the resource of the callback around it.
     if (!this.#isInPromiseJob) ResourceTurn.set(executionAsyncResource(), this.thread.turn);
@@ -69,22 +69,22 @@ export class Callbacks implements AsyncListener {
 
   /** A reaction of ours would mark the promise as handled, so a hook tells when it is resolved. */
   endWithPromise(call: Call, promise: object): void {
-    this.#stopHearingPromises ??= promiseHooks.onSettled((resolved) => {
+    this.#stopWatchingPromises ??= promiseHooks.onSettled((resolved) => {
       try {
-        if (PromiseWaiters.get(resolved) !== undefined) this.#resolved.push(resolved);
+        if (PromiseWaitingCalls.get(resolved) !== undefined) this.#resolved.push(resolved);
       } catch {
         // At the stack's limit. Its call stays open.
       }
     }) as () => void;
-    PromiseWaiters.set(promise, Waiters.with(PromiseWaiters.get(promise), this.session, call));
+    PromiseWaitingCalls.set(promise, WaitingCalls.with(PromiseWaitingCalls.get(promise), this.session, call));
   }
 
   /** The hook comes before the state changes, and also for a promise that is only resolved with another. */
   endSettledCalls(): void {
     for (let promise; (promise = this.#resolved.pop());) {
       if (this.probes.isPending(promise)) continue;
-      const waiters = PromiseWaiters.get(promise);
-      PromiseWaiters.set(promise, undefined);
+      const waiters = PromiseWaitingCalls.get(promise);
+      PromiseWaitingCalls.set(promise, undefined);
       waiters?.end();
     }
   }
@@ -99,15 +99,15 @@ export class Callbacks implements AsyncListener {
     const { turn } = this.thread;
     ResourceTurn.set(resource, turn && !SHARED_RESOURCES.has(type) ? turn : undefined);
     // A call owns a socket that it opened, until other code writes to it.
-    if (turn && SOCKETS.has(type)) this.#stopHearingWrites ??= this.#hearWrites();
+    if (turn && SOCKETS.has(type)) this.#stopWatchingWrites ??= this.#watchWrites();
   }
 
   beforeCallback(resource: object, isPromiseJob: boolean): void {
     const { thread } = this;
-    this.#displaced.push(this.#isLoose ? undefined : thread.current);
+    this.#outerCalls.push(this.#isAdoptedOutsideHooks ? undefined : thread.current);
     if (this.#resolved.length > 0) this.endSettledCalls();
     if (!this.#isOn) return;
-    this.#isLoose = false;
+    this.#isAdoptedOutsideHooks = false;
     this.#isInPromiseJob = isPromiseJob;
     const turn = this.#ours(isPromiseJob ? PromiseTurn.get(resource) : ResourceTurn.get(resource));
     thread.switchTo(turn?.call);
@@ -115,10 +115,10 @@ export class Callbacks implements AsyncListener {
   }
 
   afterCallback(): void {
-    const displaced = this.#displaced.pop();
+    const outer = this.#outerCalls.pop();
     if (this.#resolved.length > 0) this.endSettledCalls();
-    this.#isLoose = this.#isInPromiseJob = false;
-    this.thread.switchTo(displaced);
+    this.#isAdoptedOutsideHooks = this.#isInPromiseJob = false;
+    this.thread.switchTo(outer);
   }
 
   /** A resource may hold a turn of an earlier session. */
@@ -127,18 +127,19 @@ export class Callbacks implements AsyncListener {
   }
 
   /** No hook tells of a write that completes at once, and a pool hands a connection on with nothing else. */
-  #hearWrites(): () => void {
+  #watchWrites(): () => void {
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a program with sockets loads it.
     const sockets = (require('node:net') as typeof import('node:net')).Socket.prototype as SocketInternals;
     const write = sockets._writeGeneric;
     if (!write) return () => undefined;
-    const hearing = announced(write, (socket) => {
+    const watchedWrite = withListener(write, (socket) => {
       const handle = (socket as SocketInternals)._handle;
       if (typeof handle !== 'object' || handle === null) return;
       const turn = this.#ours(ResourceTurn.get(handle));
       if (turn && !nearestOpen(turn.call)?.holds) ResourceTurn.set(handle, undefined);
     });
-    Reflect.set(sockets, '_writeGeneric', hearing);
-    return () => void (sockets._writeGeneric === hearing && Reflect.set(sockets, '_writeGeneric', write));
+    Reflect.set(sockets, '_writeGeneric', watchedWrite);
+    return () =>
+      void (sockets._writeGeneric === watchedWrite && Reflect.set(sockets, '_writeGeneric', write));
   }
 }

@@ -7,46 +7,46 @@ const ALL_CLOCKED_CALLS = 1000;
  * Draws the calls of one name that have their waits clocked. A call's chance depends only on how many came before
  * it. The gap to the next one is drawn at once, which spares the others a random number.
  */
-export class Lot {
+export class ClockedCallPicker {
   /** About how many calls to draw in a period. */
   wanted = 1;
-  #free = ALL_CLOCKED_CALLS;
+  #certainLeft = ALL_CLOCKED_CALLS;
   /** Counts the whole of the current gap. */
   #inPeriod = 0;
   #inLastPeriod = 0;
   /** The calls left in the gap, and the weight of the last of them. */
-  #left = 0;
+  #leftInGap = 0;
   #weight = 0;
 
   constructor(private readonly random: () => number = ownRandom) {}
 
   /** 1 over the call's chance if it is drawn, and 0 if not. */
   draw(): number {
-    if (this.#left === 0) this.#drawGap();
-    return --this.#left === 0 ? this.#weight : 0;
+    if (this.#leftInGap === 0) this.#drawGap();
+    return --this.#leftInGap === 0 ? this.#weight : 0;
   }
 
   nextPeriod(): void {
-    this.#inLastPeriod = this.#inPeriod - this.#left;
-    this.#inPeriod = this.#left = 0;
+    this.#inLastPeriod = this.#inPeriod - this.#leftInGap;
+    this.#inPeriod = this.#leftInGap = 0;
   }
 
   startOver(): void {
-    this.#free = ALL_CLOCKED_CALLS;
-    this.#inPeriod -= this.#left;
-    this.#left = 0;
+    this.#certainLeft = ALL_CLOCKED_CALLS;
+    this.#inPeriod -= this.#leftInGap;
+    this.#leftInGap = 0;
   }
 
   #drawGap(): void {
     const calls = Math.max(this.#inPeriod + 1, this.#inLastPeriod);
-    if (this.#free > 0 || calls <= this.wanted) {
-      this.#free = Math.max(this.#free - 1, 0);
-      this.#left = this.#weight = 1;
+    if (this.#certainLeft > 0 || calls <= this.wanted) {
+      this.#certainLeft = Math.max(this.#certainLeft - 1, 0);
+      this.#leftInGap = this.#weight = 1;
     } else {
       const weight = calls / this.wanted;
-      this.#left = (1 + Math.log(1 - this.random()) / Math.log1p(-1 / weight)) | 0;
+      this.#leftInGap = (1 + Math.log(1 - this.random()) / Math.log1p(-1 / weight)) | 0;
       this.#weight = weight;
     }
-    this.#inPeriod += this.#left;
+    this.#inPeriod += this.#leftInGap;
   }
 }

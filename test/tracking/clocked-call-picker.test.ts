@@ -1,26 +1,26 @@
 import { expect, test } from 'vitest';
-import { Lot } from '../../src/tracking/lot';
+import { ClockedCallPicker } from '../../src/tracking/clocked-call-picker';
 
 function seeded(seed: number): () => number {
   return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
 
 test('the first calls are all drawn, and so are those that come slowly', () => {
-  const lot = Object.assign(new Lot(seeded(1)), { wanted: 50 });
-  expect(new Set(Array.from({ length: 1000 }, () => lot.draw()))).toEqual(new Set([1]));
-  lot.nextPeriod();
-  lot.nextPeriod();
-  expect(new Set(Array.from({ length: 50 }, () => lot.draw()))).toEqual(new Set([1]));
+  const picker = Object.assign(new ClockedCallPicker(seeded(1)), { wanted: 50 });
+  expect(new Set(Array.from({ length: 1000 }, () => picker.draw()))).toEqual(new Set([1]));
+  picker.nextPeriod();
+  picker.nextPeriod();
+  expect(new Set(Array.from({ length: 50 }, () => picker.draw()))).toEqual(new Set([1]));
 });
 
 test('every part of an uneven load gets its own weight, from few draws', () => {
-  const lot = Object.assign(new Lot(seeded(2)), { wanted: 50 });
+  const picker = Object.assign(new ClockedCallPicker(seeded(2)), { wanted: 50 });
   const [PERIODS, PART] = [600, 1000];
   const weights = new Float64Array(8);
   let drawn = 0;
-  for (let period = 0; period < PERIODS; period++, lot.nextPeriod()) {
+  for (let period = 0; period < PERIODS; period++, picker.nextPeriod()) {
     for (let call = 0; call < (period % 3 === 0 ? 8 * PART : 100); call++) {
-      const weight = lot.draw();
+      const weight = picker.draw();
       if (period % 3 === 0) weights[Math.floor(call / PART)] += weight;
       if (weight > 0) drawn++;
     }

@@ -39,11 +39,11 @@ class PromiseLabels extends Stamp {
 const UNLABELLED = new Set([...SHARED_RESOURCES, ...SOCKETS, 'JSSTREAM', 'HTTPINCOMINGMESSAGE']);
 
 /** Carries labels to the promise jobs, timers and I/O callbacks that are set up under them. */
-export class Follower implements AsyncListener {
+export class LabelFollower implements AsyncListener {
   #isOn = false;
   #isWanted = false;
   /** For each callback under way, the set that was current before it. */
-  readonly #displaced: number[] = [];
+  readonly #outerSets: number[] = [];
   #depth = 0;
 
   constructor(private readonly current: CurrentLabels) {}
@@ -70,13 +70,13 @@ export class Follower implements AsyncListener {
   }
 
   beforeCallback(resource: object, isPromiseJob: boolean): void {
-    this.#displaced[this.#depth++] = this.current.set;
+    this.#outerSets[this.#depth++] = this.current.set;
     this.current.switchTo(isPromiseJob ? PromiseLabels.get(resource) : ResourceLabels.get(resource));
   }
 
   afterCallback(): void {
     // A callback that began before the hooks did has displaced nothing.
-    if (this.#depth > 0) this.current.switchTo(this.#displaced[--this.#depth]);
+    if (this.#depth > 0) this.current.switchTo(this.#outerSets[--this.#depth]);
   }
 
   #disable(): void {
