@@ -1,5 +1,6 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An import could not be caught. */
-// NODE_OPTIONS can make any Node load this file, old ones too, so it holds only syntax that they all parse.
+// The entry point of `--require profiler/register`. NODE_OPTIONS can make any Node load this file, even an old one, so
+// it uses only syntax that they all parse.
 try {
   const { sampleThread } = require('./modes/preload') as typeof import('./modes/preload');
   sampleThread((output, holdsSources) => {

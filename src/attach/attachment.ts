@@ -7,11 +7,11 @@ import { cannotAttach, explain, type AttachFailure } from './failures';
 export interface AttachmentPlan {
   readonly pids: readonly number[];
   readonly request: CaptureRequest;
-  /** May be Infinity, if captures have a limit. */
+  /** How long to sample. It may be Infinity if `longestCaptureMillis` is set. */
   readonly millis: number;
-  /** A capture's tables grow in both processes while it lasts. After this long, a new one takes its place. */
+  /** A capture's tables grow in both processes while it lasts, so after this long a new capture replaces it. */
   readonly longestCaptureMillis?: number;
-  /** A process that began to be sampled after `start`. */
+  /** Called for a process that begins to be sampled after `start`. */
   onJoin(pid: number): void;
   /** `capture` is the same object for all the chunks of one capture. */
   onChunk(chunk: Buffer, capture: { readonly isOver: boolean }): void;
@@ -19,17 +19,17 @@ export interface AttachmentPlan {
 }
 
 const SEARCH_EVERY_MS = 1000;
-/** Under npx one Ctrl+C arrives twice: from the terminal, and passed on. */
+/** Under npx one Ctrl+C arrives twice, from the terminal and from npx. Stops within this time count as one. */
 const REPEATED_SIGNAL_MS = 500;
 
-/** Samples processes, and those under them that stand by, even ones that start meanwhile. */
+/** Samples the given processes and their descendants that are in standby, including those that start meanwhile. */
 export class Attachment {
-  /** Whether a process that stands by, or that was asked for by its id, refused or fell silent. */
+  /** Whether any process refused or fell silent, among those in standby and those that were asked for by id. */
   hasFailures = false;
   readonly #stop = new AbortController();
   readonly #abandon = new AbortController();
   readonly #sampled = new Set<number>();
-  /** Those that are being sampled, and the living ones that need not be tried again. */
+  /** The processes that a search skips: those being sampled, and living ones that need not be tried again. */
   readonly #known = new Set<number>();
   readonly #following = new Set<Promise<void>>();
   #roots: number[] = [];
@@ -74,7 +74,7 @@ export class Attachment {
     clearInterval(searching);
   }
 
-  /** The first call asks for what remains. A later one does not wait for it. */
+  /** The first call asks each process to end its capture and send the rest. A later call hangs up without waiting. */
   stop(): void {
     this.#stoppedAt ??= performance.now();
     this.#stop.abort();
@@ -86,6 +86,7 @@ export class Attachment {
     return this.#endsAt === undefined ? this.plan.millis : this.#endsAt - performance.now();
   }
 
+  /** Starts sampling the descendants that have entered standby since the last search. */
   #search(): void {
     if (this.#millisLeft <= 0) return;
     const living = new Set(processTreesOf(this.#roots).flat());
@@ -106,7 +107,7 @@ export class Attachment {
     this.plan.onFailure(explain(failure, pid));
   }
 
-  /** Resolves once sampling has begun, or with why it has not. */
+  /** Samples a process. Resolves with undefined once sampling has begun, or with the reason why it could not. */
   #follow(pid: number): Promise<AttachFailure | undefined> {
     this.#known.add(pid);
     return new Promise((answer) => {
@@ -122,6 +123,7 @@ export class Attachment {
     });
   }
 
+  /** Makes one capture after another, until the time is up or one fails. */
   async #captureInTurn(pid: number, onStart: () => void): Promise<AttachFailure | undefined> {
     const { request, longestCaptureMillis = Infinity } = this.plan;
     for (let left = this.#millisLeft; left > 0; left = this.#millisLeft) {

@@ -1,4 +1,4 @@
-// One request to one process. Nothing here ever sends the process a signal.
+// One capture: a request to one process, and its replies. Nothing here ever sends the process a signal.
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../base/messages';
@@ -11,7 +11,7 @@ export interface CapturePlan {
   readonly millis: number;
   /** Asks the process to end the capture now, and to send the rest. */
   readonly stop: AbortSignal;
-  /** Hangs up without the rest. */
+  /** Hangs up without waiting for the rest. */
   readonly abandon: AbortSignal;
   onStart(): void;
   onChunk(chunk: Buffer): void;
@@ -22,13 +22,17 @@ export type Outcome = 'done' | AttachFailure;
 
 const ADDRESS_BYTES = 108;
 const CHECK_EVERY_MS = 250;
-/** Counted, not timed, so that a time in which this process was itself suspended is not held against the other. */
+/**
+ * We count checks instead of measuring time, so a spell in which this command was suspended is not taken for silence.
+ */
 const CHECKS_BEFORE_GIVING_UP = 80;
 const LONGEST_EXIT_MS = 5000;
 const EXIT_CHECK_MS = 20;
 const FINAL_STATUSES = ['done', 'user', 'container', 'busy', 'off', 'slow'] as const;
 
-/** 'unreachable' if the listener's queue of connections had no room, or the listener has lost its socket. */
+/**
+ * Captures through one listener. Gives 'unreachable' if its queue of connections is full, or it has lost its socket.
+ */
 function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'unreachable'> {
   const socket = connect({ path: `\0${name}`.padEnd(ADDRESS_BYTES, '\0') });
   const reader = new ReplyReader();
@@ -54,7 +58,7 @@ function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outc
   }
 
   const watch = setInterval(() => {
-    // A quiet capture is no fault until an answer is due.
+    // Silence is normal during a capture. It counts only before the capture starts, and once it should have ended.
     if (!plan.stop.aborted && performance.now() < (endsAt ?? 0)) return;
     if (++quietChecks > 1 && statusOf(pid)?.isStopped) end('stopped');
     else if (quietChecks > CHECKS_BEFORE_GIVING_UP) end('silent');
@@ -82,7 +86,7 @@ function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outc
   });
 }
 
-/** A process that exits loses its sockets a moment before it is gone. */
+/** Whether the process ends within a few seconds. An exiting process loses its sockets a moment before it is gone. */
 async function endsSoon(pid: number): Promise<boolean> {
   for (let waited = 0; statusOf(pid) && waited < LONGEST_EXIT_MS; waited += EXIT_CHECK_MS)
     await sleep(EXIT_CHECK_MS);
@@ -99,12 +103,13 @@ export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> 
     plan.onStart();
   };
   let outcome: Outcome | 'unreachable' = 'ended';
-  // Two copies of the package would sample the same threads, so the first that has any is enough.
+  // Each copy of the package has a listener. They would sample the same threads, so the first with any is enough.
   for (const name of listenersOf(pid)) {
     for (let tries = 0; tries < CHECKS_BEFORE_GIVING_UP; tries++) {
       if (plan.stop.aborted) return 'done';
       outcome = await captureFrom(name, pid, { ...plan, onStart });
-      // If the program has closed the listener's socket, a first connection only wakes the listener to mend it.
+      // If the program has closed the listener's socket, the first connection only wakes the listener, which reopens
+      // it.
       const mayBeReopened = outcome === 'dropped' && !hasStarted && tries === 0;
       if (outcome !== 'unreachable' && !mayBeReopened) break;
       await sleep(CHECK_EVERY_MS);

@@ -2,10 +2,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 
 export interface ProcessStatus {
-  /** Of the whole process, even if a thread's id was asked about. */
+  /** The id of the whole process, even if a thread's id was asked about. */
   readonly pid: number;
   readonly parent: number;
-  /** The effective one. */
+  /** The effective user id. */
   readonly user: number;
   readonly isStopped: boolean;
 }
@@ -49,15 +49,17 @@ export function wasToldToStandBy(pid: number): boolean {
   return /(^|\0)PROFILER_MODE=(standby|continuous)\0/.test(read(`/proc/${pid}/environ`));
 }
 
-/** A listener's thread bears its socket's name. Each copy of the package in a process has its own. */
+/**
+ * The names of a process's listeners, one for each copy of the package. A listener's thread is named after its socket.
+ */
 export function listenersOf(pid: number): string[] {
   const names = idsIn(`/proc/${pid}/task`).map((id) => read(`/proc/${pid}/task/${id}/comm`).trimEnd());
   return [...new Set(names.filter((name) => LISTENER_NAME.test(name)))];
 }
 
 /**
- * Abstract addresses belong to a network namespace, and so does this file. Unlike /proc/PID/ns/net, it can be
- * seen in a process that has changed its user.
+ * Whether the process is in another network namespace, where we cannot reach its abstract socket. Each namespace has
+ * its own `net/unix` file. Unlike /proc/PID/ns/net, that file can be seen in a process that has changed its user.
  */
 export function isInOtherNetwork(pid: number): boolean {
   try {
@@ -71,7 +73,7 @@ export function isInOtherNetwork(pid: number): boolean {
 export function processTreesOf(pids: readonly number[]): number[][] {
   const children = new Map<number, number[]>();
   for (const pid of idsIn('/proc')) {
-    // The name before it is in brackets, and may hold anything.
+    // The parent's id follows the command's name, which is in brackets and may hold any character.
     const parent = Number(/.*\) \S (\d+) /s.exec(read(`/proc/${pid}/stat`))?.[1]);
     if (!children.get(parent)?.push(pid)) children.set(parent, [pid]);
   }

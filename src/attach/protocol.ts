@@ -5,7 +5,7 @@ import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, readChunkHeader, readChunkPayload } fr
 export const PROTOCOL_VERSION = 1;
 
 const LONGEST_LINE = 128;
-/** Twice V8's longest string, which is the most that one script can take. */
+/** A chunk may hold a whole script, which takes at most two bytes for each character of V8's longest string. */
 const LARGEST_PAYLOAD = 2 ** 30 + 2 ** 20;
 
 export interface CaptureRequest {
@@ -27,7 +27,7 @@ export function requestLine({ rate, clock, sources, run }: CaptureRequest, milli
 export class ReplyReader {
   #pieces: Buffer[] = [];
   #size = 0;
-  /** Pieces are joined only once they can hold a reply, so a large chunk is copied once. */
+  /** How many bytes the next reply needs at least. Pieces are joined only then, so a large chunk is copied once. */
   #needed = 1;
 
   *take(piece: Buffer): Generator<Reply> {
@@ -50,7 +50,7 @@ export class ReplyReader {
 
 const GARBLED = { size: Infinity, reply: { isGarbled: true } } as const;
 
-/** Without a reply, `size` is how many bytes it takes to know more. */
+/** The first reply and its size. If the reply is incomplete, `size` is how many bytes are needed to go on. */
 function firstReplyIn(bytes: Buffer): { size: number; reply?: Reply } {
   if (bytes[0] !== CHUNK_MAGIC[0]) {
     const end = bytes.subarray(0, LONGEST_LINE).indexOf('\n');

@@ -10,7 +10,7 @@ interface HeldStream {
   isMerged: boolean;
 }
 
-/** The streams of live captures, for as long as a recent window can need them. */
+/** Holds the streams that `top` has received, for as long as its window can include them. */
 export class RecentStreams {
   readonly #streams = new Map<string, HeldStream>();
   /** Kept from one reading to the next, as it holds the scripts that have been parsed. */
@@ -33,7 +33,10 @@ export class RecentStreams {
     return this.#merger.finish();
   }
 
-  /** Forgetting means merging anew, so it waits until a stream is long stale, and then takes all that are. */
+  /**
+   * Drops old streams. That forces all the others to be merged again, so it is done seldom: only once some stream is
+   * twice as old as it need be. Then every stream that is too old goes.
+   */
   #forget(now: number): void {
     const olderThan = (millis: number) =>
       [...this.#streams.values()].filter(

@@ -12,7 +12,9 @@ export interface ScreenEvents {
   readonly onResize: () => void;
 }
 
-/** The alternate screen, no cursor, and no wrapping, should the terminal judge a width otherwise than we do. */
+/**
+ * Enters the alternate screen and hides the cursor. Wrapping goes off, in case the terminal measures text differently.
+ */
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
 const LEAVE = '\x1b[?7h\x1b[?25h\x1b[?1049l';
 const CLEAR_LINE = '\x1b[2K';

@@ -1,7 +1,7 @@
 // A program may close descriptors that it did not open, and the next file that it opens takes the same number.
 import { fstatSync } from 'node:fs';
 
-/** Taken now, since a program's tests may replace the functions of `fs` later. */
+/** Saved at load, since the program's tests may replace the functions of `fs` later. */
 const fstat = fstatSync;
 
 /** Names the file, pipe or terminal that `fd` leads to. Undefined if `fd` is closed. */

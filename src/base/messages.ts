@@ -1,15 +1,18 @@
+// Prints the profiler's messages from inside the host, without running the host's code or blocking it for long.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
 import fs = require('node:fs');
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 import { identityOf } from './descriptors';
 
-// Taken now, since a program's tests may replace them later.
+// Saved at load, since the program's tests may replace them later.
 const { closeSync, fstatSync, openSync, writeSync } = fs;
 
 /** How long a full pipe may hold up a message before the rest is dropped. */
 const LONGEST_WAIT_MILLIS = 1000;
 
-/** Holds what descriptor 2 led to when we first loaded. Workers and later copies of this module share it. */
+/**
+ * The key under which we note what stderr was when we first loaded. Workers and other copies of this module share it.
+ */
 const STDERR_KEY = 'profiler stderr';
 if (!getEnvironmentData(STDERR_KEY)) setEnvironmentData(STDERR_KEY, identityOf(2) ?? 'closed');
 
@@ -18,7 +21,10 @@ export function hasStderr(): boolean {
   return identityOf(2) === getEnvironmentData(STDERR_KEY);
 }
 
-/** A write to a full pipe can block for good. Linux can open the same pipe again, so that it fails instead. */
+/**
+ * If stderr is a pipe, opens it again in non-blocking mode, which Linux allows. A write to a full pipe then fails,
+ * where it could otherwise block for ever.
+ */
 function reopenStderrPipe(): number | undefined {
   try {
     if (!fstatSync(2, { bigint: true }).isFIFO()) return undefined;

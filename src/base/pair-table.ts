@@ -32,7 +32,7 @@ export class PairTable {
     return this.#slots[slot] - 1;
   }
 
-  /** Starts from pairs that are known to be distinct. They are indexed only if more are added. */
+  /** Takes over pairs that are known to be distinct. The hash table is built only if more pairs are added. */
   adopt(firsts: Int32Array<ArrayBuffer>, seconds: Int32Array<ArrayBuffer>): void {
     this.#firsts = firsts;
     this.#seconds = seconds;

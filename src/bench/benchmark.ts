@@ -20,7 +20,7 @@ export interface BenchmarkProfile extends Profile {
   readonly iterations: number;
   /** The mean time that a call took by the clock, waiting included, less the profiler's and the harness's own. */
   readonly msPerIteration: number;
-  /** How far the interval of a share of one half, the widest, reaches on each side. */
+  /** The half-width of the widest interval, which is that of a share of 50%. */
   readonly precision: number;
   /** Whether the time limit came before the precision that was asked for. */
   readonly timedOut: boolean;
@@ -28,10 +28,14 @@ export interface BenchmarkProfile extends Profile {
 
 type AsOwnWork = <Result>(work: () => Result) => Result;
 
-/** Calls are made in batches of about this length, so that reading the clock costs a short function nothing. */
+/**
+ * Calls are made in batches of about this length, so that reading the clock adds nothing to a short function's time.
+ */
 const BATCH_MS = 5;
 const LARGEST_BATCH = 2 ** 28;
-/** Counting decodes the recording, which disturbs caches, so it is done seldom. */
+/**
+ * The least time between two counts of the samples. Counting decodes the recording, which disturbs the CPU's caches.
+ */
 const SHORTEST_STAGE_MS = 50;
 
 let isRunning = false;
@@ -63,11 +67,13 @@ class Benchmark {
     private readonly settings: BenchmarkSettings,
     private readonly asOwnWork: AsOwnWork,
   ) {
-    // A bound function reads as native code too, which only keeps the few samples of its trampoline.
+    // A bound function also reads as native code. That is harmless: it only keeps the few samples of its trampoline.
     this.#isBuiltin = /\{\s*\[native code]\s*}$/.test(Function.prototype.toString.call(fn));
   }
 
-  /** Whatever runs under this method, outside the loops, is left out of the shares. */
+  /**
+   * Runs the benchmark. The name marks it on a stack: what runs under it, outside the loops, is left out of the shares.
+   */
   async 'profiler: benchmark'(): Promise<BenchmarkProfile> {
     const { warmupMs, timeLimitMs, precision, sampling } = this.settings;
     // The number of samples is fixed beforehand. Stopping on what they show would spoil the intervals.
@@ -94,7 +100,7 @@ class Benchmark {
         if (elapsedMs < expectedMs) continue;
         const samples = this.#samplesIn(recording);
         if (samples >= wanted) break;
-        // A forecast from a handful of samples must not put the next count far off.
+        // The forecast is capped, since one made from a handful of samples could put the next count far too late.
         expectedMs = Math.min(wanted / samples, 4) * elapsedMs + SHORTEST_STAGE_MS;
       }
       const [finished, elapsedMs] = [recording, performance.now() - began];
@@ -128,7 +134,7 @@ class Benchmark {
     if (!isThenable(result)) return undefined;
     this.#isAsync = true;
     this.#batch = 1;
-    // The rest of this call must be awaited by a loop too, or it would pass for the harness's work.
+    // This first promise must also be awaited inside a loop, or the rest of its work would count as the harness's.
     return loops[ASYNC_LOOP](() => result, 1);
   }
 

@@ -1,4 +1,4 @@
-// The loops that call a benchmark's function. Their names mark them on a stack, and a minifier keeps such names.
+// The loops that call a benchmark's function. Their names mark them on a stack, and are keys, which minifiers keep.
 
 export const SYNC_LOOP = 'profiler: benchmark loop';
 export const ASYNC_LOOP = 'profiler: async benchmark loop';
@@ -16,7 +16,7 @@ export const loops = {
   'profiler: benchmark loop'(fn: () => unknown, calls: number): number {
     for (let call = 1; call <= calls; call++) {
       const result = (kept.result = fn());
-      // Written out, since a helper's frame would pass for the benchmark's.
+      // `isThenable` is not called here, since samples in it would count as the benchmark's work.
       if (typeof result === 'object' && typeof (result as PromiseLike<unknown> | null)?.then === 'function')
         return call;
     }
@@ -28,12 +28,12 @@ export const loops = {
   },
 };
 
-/** V8 starts to note what a loop calls only once the loop has run for a while. */
+/** V8 starts to record which functions a loop calls only once the loop has run for a while. */
 const PRIMING_CALLS = 500;
 
 /**
- * A loop that has called several functions inlines none. Otherwise V8 could hoist the work out of the loop, and
- * the first benchmark of a process would be compiled differently from the rest.
+ * Runs each loop with several functions, so that V8 inlines none into it. Otherwise V8 could hoist the work out of the
+ * loop, and the first benchmark of a process would be compiled differently from the rest.
  */
 export function primeLoops(): Promise<unknown> {
   const decoys = [() => 0, () => '', () => ({})];

@@ -4,7 +4,7 @@ import { duration } from '../base/numbers';
 
 const CLEAR_LINE = '\r\x1b[K';
 const BAR_CELLS = 20;
-/** Work that is over sooner shows nothing. */
+/** No progress is shown for work that ends within this time. */
 const QUIET_MS = 1000;
 const REDRAW_MS = 200;
 
@@ -21,7 +21,7 @@ export class Progress {
     this.#drawnAt = now;
     const bar = '#'.repeat(Math.floor(BAR_CELLS * Math.min(done, 1))).padEnd(BAR_CELLS, '-');
     const left = done > 0 && done < 1 ? `, about ${duration((now - this.#began) * (1 / done - 1))} left` : '';
-    // A line that wrapped could not be cleared.
+    // The line is cut to the terminal's width, since one that wrapped could not be cleared.
     writeToStderr(CLEAR_LINE + `[${bar}] ${label}${left}`.slice(0, (process.stderr.columns || 80) - 1));
   }
 

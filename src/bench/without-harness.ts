@@ -1,4 +1,4 @@
-// Rewrites a benchmark's recording so that it holds the function alone. Every reader of the file then agrees.
+// Rewrites a benchmark's recording so that it holds only the function. Readers then need no knowledge of the harness.
 import { recordsOf } from '../formats/read/byte-reader';
 import { type ChunkedStream, splitChunks } from '../formats/read/chunks';
 import { DecodedStream } from '../formats/read/stream-decoder';
@@ -10,7 +10,7 @@ import { ASYNC_LOOP, DRIVER, SYNC_LOOP } from './loops';
 const INPUT = 'The benchmark';
 const REWRITTEN = new Set<number>([RecordType.stream, RecordType.stacks, RecordType.samples, RecordType.end]);
 
-/** Where the innermost frame of a stack stands. */
+/** Whose code the innermost frame of a stack is. `calledByLoop` is V8's work for the loop, such as a builtin. */
 const Zone = { elsewhere: 0, driver: 1, loop: 2, calledByLoop: 3, benchmark: 4 } as const;
 
 export class BenchmarkRecording {
@@ -18,7 +18,7 @@ export class BenchmarkRecording {
   readonly #stream: DecodedStream;
   /** By stack id. */
   readonly #zones: Uint8Array;
-  /** The harness's samples are the profiler's own time here. */
+  /** The recording's samples, with those of the harness turned into the profiler's own time. */
   readonly samples: SampleTable;
 
   /** If the function is a builtin, it has no JavaScript frame, so all that the loop calls counts as its work. */

@@ -32,7 +32,7 @@ interface AttachFlags extends RequestFlags {
 const LONGEST_COMMAND = 60;
 
 function addPid(text: string, earlier: number[] = []): number[] {
-  // `"$(pgrep node)"` gives several in one word.
+  // One argument may hold several ids, as `"$(pgrep node)"` does.
   const words = text.trim().split(/[\s,]+/);
   if (words.every((word) => /^[1-9]\d{0,9}$/.test(word))) return [...earlier, ...words.map(Number)];
   throw new InvalidArgumentError('Give the id of a process; `pgrep -a node` lists them.');
@@ -46,7 +46,7 @@ export function withRequestFlags(command: Command): Command {
     .option('--no-sources', 'ask for no source text');
 }
 
-/** PROFILER_ variables are not read: in a container's shell they are the service's own. */
+/** Only flags are read. In a container's shell, the PROFILER_ variables are the service's own settings. */
 export function requestFrom(flags: RequestFlags): CaptureRequest {
   const given = optionsFromFlags({ rate: flags.rate, clock: flags.clock });
   const { rate, clock, sources } = settingsFromOptions({ ...given, sources: flags.sources });
@@ -64,7 +64,7 @@ export function describeProcess(pid: number): string {
   return command ? `${pid} (${command})` : String(pid);
 }
 
-/** Made with its first chunk, so that a failed attach replaces no earlier profile. */
+/** The profile's file. It is made when the first chunk arrives, so that a failed attach replaces no earlier profile. */
 class Output {
   file: OutputFile | undefined;
   failure: ProfilerError | undefined;

@@ -1,4 +1,5 @@
-// Counting slows a program unevenly, so `run --counts` takes its times from clean runs and its counts from one more.
+// Counting slows a program unevenly. So `run --counts` takes its times from runs that are only sampled, and its counts
+// from one more run.
 import { closeSync, fstatSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,7 +12,10 @@ import type { Ending, SpawnOverrides } from './run-once';
 
 type RunOnce = (run: Run, overrides?: SpawnOverrides) => Promise<Ending>;
 
-/** Code from a compile cache has no counters, and the clean run has given any coverage tool what it wants. */
+/**
+ * The variables of the run that counts. Code from a compile cache has no counters, so the cache is off. Coverage is off
+ * as it needs the same counters, and the sampled run has already written it.
+ */
 const COUNTING_ENV = { NODE_DISABLE_COMPILE_CACHE: '1', NODE_V8_COVERAGE: '' };
 const PIPE_ADVICE =
   'If the program reads its input, give that as a file (< input.txt): a pipe can be read only once.';
@@ -23,7 +27,10 @@ function isInputPiped(): boolean {
   return input.isFIFO() || input.isSocket();
 }
 
-/** Spent input would look empty, and the run would quietly do other work. So reading it is made to fail. */
+/**
+ * The stdin of a later run. A file is opened again from its start. A pipe that was already read would look empty, and
+ * the run would quietly do other work, so the run gets a descriptor that fails when it is read.
+ */
 function openInputAgain(): number | 'inherit' {
   if (fstatSync(0).isCharacterDevice()) return 'inherit';
   try {
@@ -85,7 +92,7 @@ export class CountedRuns {
 
   async #count(run: Run): Promise<Ending> {
     this.#wasCounting = true;
-    // What is saved or piped on must not be there twice.
+    // Unless stdout is a terminal, it is discarded, so that a file or a pipe does not get the program's output twice.
     const stdout = isatty(1) ? 'inherit' : 'ignore';
     say(`Running it again to count calls, which is slower.${isatty(1) ? '' : ' Its stdout is discarded.'}`);
     const folder = mkdtempSync(join(tmpdir(), 'profiler-'));

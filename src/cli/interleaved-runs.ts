@@ -19,11 +19,11 @@ import { SCRIPT_NAME } from './run';
 import { dieOf, STOPPING_SIGNALS } from './signals';
 
 const KEPT_OUTPUT_CHARACTERS = 2000;
-/** A process that the command left behind can hold its pipes open for good. */
+/** How long to read on after the command exits. A process that it left behind can hold its pipes open for ever. */
 const LAST_OUTPUT_MS = 200;
 const HAS_GROUPS = process.platform !== 'win32';
 
-/** Pairs, each in random order. A drift of the machine then falls on both sides alike. */
+/** The order of the runs: pairs, each in random order. A drift in the machine's speed then affects both sides alike. */
 export function interleavedOrder(runs: number): (keyof Sides<unknown>)[] {
   return Array.from({ length: runs }, () =>
     randomInt(2) === 0 ? (['before', 'after'] as const) : (['after', 'before'] as const),
@@ -56,7 +56,7 @@ class Runner {
       { askedOutput: askedOutput || undefined, recording },
     );
     const sizeBefore = statSync(output.path).size;
-    // Its own process group lets a signal reach all that a shell has started.
+    // The child leads its own process group, so that one signal reaches all that a shell has started.
     const options = {
       env,
       stdio: ['ignore', 'pipe', 'pipe'] as ['ignore', 'pipe', 'pipe'],

@@ -29,7 +29,7 @@ export async function runToEnd(
   const handed = { ...run, recording: recording && { ...recording, deadline } };
   const given = { ...process.env, ...overrides.env };
   const env = followedVariables({ file: command, args, env: given }, handed);
-  // So that a `register` of the command's own stays off too.
+  // Even a run that samples nothing is handed on, so that a `register` which the command loads itself stays off too.
   if (!run.recording && !run.continuous) addRun(env, handed);
   let child: ChildProcess | undefined;
   const endRelay = relaySignals(() => child);

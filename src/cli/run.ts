@@ -53,7 +53,9 @@ function nodeCanFind(path: string): boolean {
   }
 }
 
-/** A script is run by this Node. Anything else is a command, as is any other name after `--`. */
+/**
+ * The command to spawn. A script is run by this Node. After `--`, only a name with a script's extension counts as one.
+ */
 function commandLine(words: readonly string[]): readonly string[] {
   const followsDashes = process.argv.at(-words.length - 1) === '--';
   const isScript = SCRIPT_NAME.test(words[0]) || (!followsDashes && nodeCanFind(words[0]));
@@ -98,7 +100,10 @@ function beginRun(flags: RunFlags): Run {
   }
 }
 
-/** Each run is named in the file, so that a diff can see how they vary. The first failure or signal ends it. */
+/**
+ * Runs the command several times, until one fails or a signal comes. Each run gets its own id in the file, so that a
+ * diff can see how runs vary.
+ */
 async function runRepeatedly(command: readonly string[], run: Run, sampledTimes: number): Promise<Ending> {
   const once = (one: Run, overrides?: SpawnOverrides) => runToEnd(command, one, overrides);
   const counted = run.recording?.counts ? new CountedRuns(once, run.recording, sampledTimes) : undefined;
@@ -106,7 +111,7 @@ async function runRepeatedly(command: readonly string[], run: Run, sampledTimes:
   let isInterrupted = false;
   const interrupt = () => (isInterrupted = true);
   let saidAt = performance.now();
-  // A program may answer Ctrl+C by exiting with 0.
+  // Signals are noted here, since the exit code cannot tell: a program may answer Ctrl+C by exiting with 0.
   return withSignalsCalling(interrupt, async () => {
     for (let done = 1; ; done++) {
       const recording = run.recording && { ...run.recording, run: randomUUID() };
@@ -116,7 +121,7 @@ async function runRepeatedly(command: readonly string[], run: Run, sampledTimes:
         counted?.finish(ending, isInterrupted);
         return ending;
       }
-      // The program writes to the same terminal, so this is a line of its own and not a bar.
+      // Progress is a plain line and not a bar, since the program writes to the same terminal.
       if (process.stderr.isTTY && performance.now() - saidAt >= PROGRESS_EVERY_MS) {
         say(`${done} of ${times} runs done.`);
         saidAt = performance.now();
@@ -125,7 +130,9 @@ async function runRepeatedly(command: readonly string[], run: Run, sampledTimes:
   });
 }
 
-/** In a process of its own, because running out of heap here would lose the command's status. */
+/**
+ * Makes and opens the HTML report in another process. Running out of heap in this one would lose the command's status.
+ */
 function openPage(profile: string): void {
   const args = [require.resolve('./main'), 'html', '--open', profile];
   const { error, signal } = spawnSync(process.execPath, args, { stdio: ['ignore', 'ignore', 'inherit'] });
@@ -133,7 +140,9 @@ function openPage(profile: string): void {
   if (signal) throw new Error(`the process that makes it died of ${signal}`);
 }
 
-/** Ctrl+C meanwhile ends only the process that reports, so `run` still ends as the command did. */
+/**
+ * Prints the report. Ctrl+C during that ends only the process that makes it, so `run` still ends as the command did.
+ */
 function report(
   { output, sources }: RecordingPlan,
   { code, signal }: Exclude<Ending, { error: Error }>,

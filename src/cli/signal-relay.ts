@@ -1,14 +1,15 @@
+// Passes the signals that `profiler run` gets on to its child, unless the child got them too.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const RELAYED = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR2'] as const;
 
-/** A supervisor that signals each process of a service in turn gets this long to reach the witness. */
+/** A supervisor may signal each process of a service in turn. We wait this long for it to reach the witness. */
 const GRACE_MILLIS = 100;
 
 /**
- * An idle process in our process group. Node cannot say who sent a signal or to whom, but one that also killed
- * the witness went to the whole group, as Ctrl+C does, and so the child already has it.
+ * An idle process in our process group, which shows whether a signal went to the whole group, as Ctrl+C does. Node
+ * cannot say who a signal was sent to. But if the signal also killed the witness, the child already has it.
  */
 class Witness {
   readonly #process = spawn('/bin/sh', ['-c', 'ulimit -c 0; while read -r line; do echo; done'], {

@@ -4,7 +4,7 @@ import { finishContinuous } from '../modes/continuous/rotating';
 
 export const STOPPING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Runs `work`, with Ctrl+C and its kin calling `stop` instead of ending this process. */
+/** Runs `work`. Meanwhile, Ctrl+C and the other stopping signals call `stop` instead of ending this process. */
 export async function withSignalsCalling<Result>(
   stop: () => void,
   work: () => Promise<Result>,
@@ -17,11 +17,12 @@ export async function withSignalsCalling<Result>(
   }
 }
 
+/** Ends this process by `signal`, so that its parent sees the same ending as the command had. */
 export function dieOf(signal: NodeJS.Signals): void {
   finishContinuous();
-  // What a shell would show, should the signal not be fatal here.
+  // If the signal turns out not to be fatal, we exit with the code that a shell would show for it.
   process.exitCode = 128 + constants.signals[signal];
-  // Node would open its debugger on SIGUSR1, and ignores SIGPIPE. Removing a last listener restores the default.
+  // Node opens its debugger on SIGUSR1 and ignores SIGPIPE. Adding and removing a listener restores the default action.
   if (signal !== 'SIGKILL') process.on(signal, dieOf).off(signal, dieOf);
   process.kill(process.pid, signal);
 }

@@ -1,4 +1,4 @@
-// Times as people type them.
+// The flags that choose a time range, such as `--from 14:30` and `--to -5m`.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { millisIn, secondsIn } from '../base/durations';
 import type { TimeRange } from '../profile/stretch';
@@ -16,7 +16,7 @@ const CLOCK =
 const EXAMPLES =
   'Give a time such as 2.5 or 300ms (into the recording), -15m (ago), 14:30, 2026-03-01T14:30 or 2026-03-01T14:30Z.';
 
-/** East of UTC. Undefined for local time. */
+/** A zone's offset in minutes east of UTC. Undefined for local time. */
 function zoneMinutes(zone: string | undefined): number | undefined {
   if (zone === undefined) return undefined;
   const [, sign, hours = '0', minutes = '0'] = /^([+-])(\d\d):?(\d\d)?$/.exec(zone) ?? [];
@@ -57,13 +57,16 @@ function parseTime(typed: string, now = new Date()): Typed {
 
 const isTimeOfDay = (time?: Typed): time is TimeOfDay => typeof time === 'object' && 'onDay' in time;
 
-/** The days around a moment, which are enough for any zone. */
+/** The time of day on each of the seven days around a moment, which is enough for any zone. */
 function occurrences({ onDay }: TimeOfDay, around: Date, now: Date): Date[] {
   const day = Math.round((around.getTime() - now.getTime()) / MILLIS_IN_A_DAY);
   return [-3, -2, -1, 0, 1, 2, 3].map((days) => onDay(day + days));
 }
 
-/** A time of day is its latest occurrence; but as an end, the first after the start, and as a start, the last before the end. */
+/**
+ * Gives each time of day its date. As a start, it is the last such time before the end, or before now. As an end, it is
+ * the first such time after the start, or else the last before now.
+ */
 function settle(typedFrom: Typed | undefined, typedTo: Typed | undefined, now: Date): TimeRange {
   const latest = (time: TimeOfDay, limit: Date) =>
     occurrences(time, limit, now).findLast((one) => one <= limit);

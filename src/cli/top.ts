@@ -21,7 +21,7 @@ interface TopFlags extends RequestFlags {
 }
 
 const FRAME_EVERY_MS = 1000;
-/** Busy and idle time arrive with different delays, so the window ends where both have come. */
+/** The window ends this long ago. Busy and idle time arrive with different delays, and by then both have come. */
 const LAG_MS = 500;
 const WINDOW = durationFrom('1s', '5m');
 const SHORTEST_CAPTURE_MS = 30_000;
@@ -77,7 +77,7 @@ class Top {
     clearTimeout(this.#timer);
     screen.close();
     if (this.#failure) throw this.#failure;
-    // The alternate screen is gone, so the last frame is left on the ordinary one.
+    // Closing the alternate screen erased the last frame, so it is printed again on the ordinary screen.
     if (!this.#wasQuit) process.stdout.write(`${this.#frame(Infinity, 0).join('\n')}\n`);
     if (this.#attachment.hasFailures) process.exitCode = 1;
   }

@@ -1,3 +1,4 @@
+// Counts the calls of every function on this thread, into a stream beside that of the samples.
 import { randomBytes } from 'node:crypto';
 import { ProfilerError } from '../base/errors';
 import { causeOf, say } from '../base/messages';
@@ -16,7 +17,7 @@ export interface CountRequest {
   readonly sources: boolean;
   /** Without one, chunks are kept in memory. */
   readonly output?: OutputFile;
-  /** In a run that only counts: the runs that were sampled. */
+  /** Set in a run that only counts calls: the ids of the sampled runs that the counts belong to. */
   readonly countsFor?: readonly string[];
 }
 
@@ -26,7 +27,7 @@ function cannotCount(why: string, cause?: unknown): ProfilerError {
   return new ProfilerError('ERR_PROFILER_CANNOT_COUNT', `Calls cannot be counted: ${why}.`, { cause });
 }
 
-/** One thread's calls, from now on. */
+/** Counts one thread's calls, from when it is made. */
 class Counter {
   readonly #counts = new Counts();
   readonly #coverage: Coverage;
@@ -45,7 +46,7 @@ class Counter {
     }
   }
 
-  /** The rest of the stream. A notice in it says why it has no counts. */
+  /** Yields the counts and the end of the stream. If counting failed, the stream gets a notice that says why. */
   *chunks(writer: StreamWriter): Generator<Uint8Array> {
     try {
       this.#coverage.read();
@@ -90,7 +91,7 @@ function countIntoFile({ description, sources, countsFor }: CountRequest, output
     writer.end(0);
   }
   try {
-    // A thread that is killed leaves this much, so the reader knows that its counts are missing.
+    // The stream's start is written at once. If the thread is killed, a reader then knows that its counts are missing.
     appendChunk(output, writer.flush());
   } catch (error) {
     say(`${causeOf(error)}. Calls are not counted.`);
@@ -110,7 +111,9 @@ function countIntoFile({ description, sources, countsFor }: CountRequest, output
   };
 }
 
-/** Counts this thread's calls into a stream of their own. Throws if it cannot, unless there is a file to say so in. */
+/**
+ * Counts this thread's calls into a stream of their own. If it cannot, it says so in the output file, or else throws.
+ */
 export function startCounting(request: CountRequest): Recording {
   return request.output ? countIntoFile(request, request.output) : countInMemory(request);
 }

@@ -1,4 +1,5 @@
-// V8's precise coverage. It belongs to the whole thread, and reading it resets it, so all counters share this one.
+// Reads call counts from V8's precise coverage. A thread has only one set of counters, and reading resets them. So all
+// of a thread's counting goes through one `Coverage`.
 import type { Debugger, Profiler } from 'node:inspector';
 import { runInThisContext } from 'node:vm';
 import { OWN_SCHEME, ownName } from '../profile/own-files';
@@ -7,7 +8,7 @@ import { homeFolder } from '../sampling/location';
 
 export interface CountedFunction {
   readonly name: string;
-  /** At its first keyword or its name. */
+  /** The offset of the function's first keyword, or of its name. */
   readonly start: number;
   readonly end: number;
   /** NaN if unknown. */
@@ -18,17 +19,18 @@ export interface CountedFunction {
 export class Counts {
   /** By script id, then by extent and name. */
   readonly scripts = new Map<string, Map<string, CountedFunction>>();
+  /** Set if another tool has used V8's counters, which makes these counts wrong. */
   isSpoiled = false;
 
   add({ scriptId, functions }: Profiler.ScriptCoverage): void {
     for (const { functionName: name, ranges, isBlockCoverage } of functions) {
       const [{ startOffset: start, endOffset: end, count }] = ranges;
-      // V8's own functions for a class's fields have no place of their own in the source.
+      // V8 makes up functions that initialise a class's fields. They have no position of their own in the source.
       if (count === 0 || /^<\w+_initializer>$/.test(name)) continue;
       const known = this.scripts.get(scriptId) ?? new Map<string, CountedFunction>();
       const key = `${start} ${end} ${name}`;
       const fn = known.get(key) ?? { name, start, end, calls: 0 };
-      // Code that was compiled earlier has no counter of its own, and V8 misses its calls once it is optimized.
+      // A function compiled before counting began has no block counter, and V8 misses its calls once it is optimized.
       fn.calls += isBlockCoverage ? count : NaN;
       this.scripts.set(scriptId, known.set(key, fn));
     }
@@ -49,7 +51,7 @@ export class Coverage {
   readonly #session = connectInspector();
   readonly #counters = new Set<Counts>();
   readonly #scripts = new Map<string, Debugger.ScriptParsedEventDataType>();
-  /** Called twice between readings. Any other count means that someone else has read or changed the coverage. */
+  /** We call this twice between readings. Any other count means that another tool has read or changed the coverage. */
   readonly #canary: () => void;
   readonly #canaryName = `canary${++canaries}`;
 

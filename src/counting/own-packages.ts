@@ -2,7 +2,9 @@ import { pathToFileURL } from 'node:url';
 import { ownName } from '../profile/own-files';
 import { homeFolder } from '../sampling/location';
 
-/** The URLs of the modules that the profiler has loaded, such as its parser. Their calls are not all the program's. */
+/**
+ * The URLs of the modules that the profiler has loaded, such as its parser. Their counts would include our own calls.
+ */
 export function ownModuleUrls(): Set<string> {
   const home = homeFolder();
   if (home === undefined) return new Set();

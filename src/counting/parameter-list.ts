@@ -4,14 +4,15 @@ const TOKEN = new RegExp(String.raw`${COMMENT}|${QUOTED}|=>|[[\](]`, 'g');
 const ASYNC_ARROW = new RegExp(String.raw`^async(?:\s|${COMMENT})*$`);
 
 /**
- * Coverage starts a function at its first keyword or its name. Samples start it at its parameter list, or for an
- * arrow function at its first character. This turns the one offset into the other.
+ * Converts a function's start from the offset that coverage gives to the one that samples give. Coverage starts a
+ * function at its first keyword or its name. Samples start it at its parameter list, or for an arrow function at its
+ * first character.
  */
 export function parameterListOf(
   source: string,
   { name, start, end }: { name: string; start: number; end: number },
 ): number {
-  // A script's top level, which may well begin with a function.
+  // A script's top level starts at 0, even if its text begins with a function.
   if (start === 0 && end >= source.length && name === '') return 0;
   let depth = 0;
   TOKEN.lastIndex = start;

@@ -6,7 +6,7 @@ import type { RunningWithCalls, SharedSession } from '../tracking/shared-session
 import { unlessChained } from '../tracking/thenables';
 import { pausingSteps } from './pass-through';
 
-// The global may be a library's promise.
+// The global `Promise` may have been replaced by a library's, so the real one is taken from an async function.
 const NativePromise = (async () => {})().constructor as PromiseConstructor;
 const promiseOf = NativePromise.resolve.bind(NativePromise);
 
@@ -22,22 +22,27 @@ export class BodyCall {
     this.#call = session?.begin(session.names.get(name));
   }
 
-  /** Takes the value of each `return`. An assignment would give our name to an anonymous function in that value. */
+  /**
+   * Wraps the value of each `return`. It is a call, since an assignment would give an anonymous function in that value
+   * the name of our variable.
+   */
   returns(value: unknown): unknown {
     return (this.#result = value);
   }
 
-  /** Takes the value of an `await`. At the first one the function returns, so its caller gets the thread back. */
+  /** Wraps the value of an `await`. At the first `await` the function returns, so its caller gets the thread back. */
   pause(value: unknown): unknown {
     const call = this.#call;
     if (call === undefined || call.isAsync) return value;
-    // `await` would wrap the value itself. Doing so here leaves it one promise to make: the one that resumes the call.
+    // We wrap the value in a promise, as `await` would. The next promise made is then the one that resumes the call.
     const promise = promiseOf(value);
     this.#session!.suspend(call);
     return promise;
   }
 
-  /** The same for `for await`. `text` is the expression that gave the iterable. */
+  /**
+   * Wraps the iterable of a `for await`, to do what `pause` does. `text` is the source of the iterable's expression.
+   */
   steps(iterable: Partial<Record<symbol, unknown>>, text: string): object {
     let key: symbol = Symbol.asyncIterator;
     const open = iterable[key] ?? iterable[(key = Symbol.iterator)];
@@ -48,7 +53,7 @@ export class BodyCall {
     return { [key]: pausingSteps(bound, key === Symbol.iterator, (value) => this.pause(value)) };
   }
 
-  /** `self` is the function's `this`, where it may return that for chaining. */
+  /** Ends the call. `self` is the function's `this`, given if the function may return it for chaining. */
   end(self?: unknown): void {
     if (this.#call !== undefined) this.#session!.returned(this.#call, unlessChained(this.#result, self));
   }

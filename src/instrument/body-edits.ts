@@ -1,5 +1,5 @@
-// The text that makes a function report its own calls. It stays the same function, with the same kind, callers and
-// promise, which no wrapper could. No line break is added.
+// The text that is inserted into a function so that it reports its own calls. Unlike a wrapper, this leaves it the same
+// function, with the same kind, callers and promise. No line break is added, so line numbers do not move.
 import type * as ast from '@babel/types';
 import type { Definition } from './definitions';
 import type { Edit } from './insertions';
@@ -15,7 +15,9 @@ const NEVER_THENABLE =
 const FUNCTION =
   /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
 
-/** A string literal that breaks no line and cannot be taken for one of the comments around an insertion. */
+/**
+ * Writes a string literal with no line break and no `*`, so that it cannot be taken for the marks around an insertion.
+ */
 const quoted = (text: string) =>
   JSON.stringify(text).replace(
     /[\u2028\u2029*]/g,
@@ -29,7 +31,7 @@ const around = ({ start, end }: ast.Node, before: string, after: string): Edit =
   after,
 });
 
-/** The code that runs as part of a function itself, and not in a function inside it. */
+/** The nodes that run as part of a function itself, and not of a function inside it. */
 function ownNodes(body: ast.Node): TreeNode[] {
   const isOwn = (node: ast.Node, parent: ast.Node) =>
     parent.type !== 'StaticBlock' &&
@@ -49,7 +51,7 @@ function returnEdits(value: ast.Node | null | undefined): Edit[] {
   return value && !NEVER_THENABLE.test(value.type) ? [around(value, `${CALL}.returns((`, '))')] : [];
 }
 
-/** Lets the call hear that its function is about to wait. */
+/** The edits that tell the call when its function is about to wait. */
 function awaitEdits({ node, parent }: TreeNode, source: string): Edit[] {
   if (node.type === 'AwaitExpression') return [around(node.argument, `${CALL}.pause((`, '))')];
   if (node.type === 'ForOfStatement' && node.await) {
@@ -68,7 +70,10 @@ function awaitEdits({ node, parent }: TreeNode, source: string): Edit[] {
   return [];
 }
 
-/** The body goes into a `try` block, where a function's declaration cannot share its name as it could before. */
+/**
+ * Throws if wrapping the body in `try` could break it. Inside a block, a function declaration cannot share its name
+ * with a parameter, a `var` or another function, as it can at the top of a body.
+ */
 function checkDeclarations(
   { params }: ast.Function,
   body: ast.BlockStatement,

@@ -1,3 +1,4 @@
+// Finds the function that a target names, or suggests what the user may have meant.
 import type { Definition } from './definitions';
 
 const MOST_SUGGESTIONS = 5;

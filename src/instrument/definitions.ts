@@ -4,7 +4,7 @@ import { withoutTypes } from '../sources/function-names';
 import { type TreeNode, nodesIn } from './syntax-walk';
 
 export interface Definition extends TreeNode<ast.Function | ast.Class> {
-  /** Such as `total` or `Cart.total`. That of a member of something with no name starts with a dot. */
+  /** Such as `total` or `Cart.total`. For a member of a nameless class or object, the name starts with a dot. */
   readonly names: readonly string[];
 }
 
@@ -17,7 +17,9 @@ function keyOf({ key, computed }: { key: ast.Node; computed?: boolean | null }):
   return key.type === 'Identifier' && !computed ? key.name : undefined;
 }
 
-/** `a.b.c`, without `prototype`. What is not a name, such as `this`, is empty. */
+/**
+ * An expression as a dotted name such as `a.b.c`, without `prototype`. A part with no name, such as `this`, is empty.
+ */
 function pathOf(expression: ast.Node): string {
   const node = withoutTypes(expression);
   if (node.type !== 'MemberExpression') return node.type === 'Identifier' ? node.name : '';
@@ -25,7 +27,7 @@ function pathOf(expression: ast.Node): string {
   return key === 'prototype' ? pathOf(node.object) : `${pathOf(node.object)}.${key}`;
 }
 
-/** `exports.f` is `f` as well, and `module.exports` is `default`. */
+/** Adds the exported name: `f` for `exports.f`, and `default` for `module.exports`. */
 function withExportName(path: string): string[] {
   const exported = /^(?:module\.)?exports(?:\.(.+))?$/.exec(path);
   return exported ? [exported[1] ?? 'default', path] : [path];
@@ -46,7 +48,7 @@ function assignedNames(target: ast.Node, from: TreeNode): string[] {
   return owner ? namesAsMember(owner.parent!, path.slice(1)) : [path];
 }
 
-/** What a value is called for where it stands. */
+/** The names that a value gets from the code around it, such as the variable that it is assigned to. */
 function namesFromContext({ node, parent }: TreeNode): string[] {
   if (!parent) return [];
   const holder = parent.node;
@@ -89,7 +91,7 @@ function namesOf(treeNode: TreeNode): string[] {
   return node.type.endsWith('Declaration') ? [node.id.name, ...names] : [...names, node.id.name];
 }
 
-/** A bundler's `define(exports, { f: () => f })`, which is not the function `f`. */
+/** Recognises the arrow in a bundler's `define(exports, { f: () => f })`, which is not the function `f`. */
 function isExportGetter({ node, parent }: TreeNode): boolean {
   const isGetter =
     node.type === 'ArrowFunctionExpression' && node.params.length === 0 && node.body.type === 'Identifier';
@@ -119,7 +121,7 @@ function exportAlias({ node, parent }: TreeNode): [local: string, names: readonl
   return names.some((name) => /^(default$|(module\.)?exports\b)/.test(name)) ? [node.name, names] : undefined;
 }
 
-/** In the order of the source. */
+/** The module's named functions and classes, in the order of the source. */
 export function definitionsIn(program: ast.Program): Definition[] {
   const definitions: Definition[] = [];
   const aliases = new Map<string, string[]>();

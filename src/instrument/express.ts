@@ -1,5 +1,5 @@
-// Names a request by its Express route. Express keeps only the text that a mount path matched, such as
-// `/users/42`, so the patterns are noted as routers are mounted.
+// Names a request by its Express route. Express keeps only the text that a mount path matched, such as `/users/42`. So
+// we note each mount path's pattern when its router is mounted.
 import { afterMethod, aroundCompile } from './pass-through';
 
 interface Route {
@@ -28,7 +28,7 @@ interface ExpressRequest {
   readonly originalUrl?: string;
 }
 
-/** One way from the outermost app to a route. */
+/** One chain of mounted routers from the outermost app to a route. A router that is mounted twice gives two. */
 interface RouteMatch {
   readonly mounts: readonly Layer[];
   readonly name: string;
@@ -37,7 +37,7 @@ interface RouteMatch {
 const EXPRESS_FILE = /[\\/]express[\\/]lib[\\/]express\.js$/;
 
 const mounted = new WeakMap<Layer, { readonly pattern: string; readonly child: Routable }>();
-/** By outermost app, then route. Forgotten whenever a router is mounted. */
+/** A cache, by outermost app and then by route. It is cleared whenever a router is mounted. */
 let knownMatches = new WeakMap<Routable, WeakMap<Route, RouteMatch[]>>();
 
 function layersOf(owner: Routable): readonly Layer[] {
@@ -60,7 +60,7 @@ function noteMounts(owner: unknown, args: unknown[]): void {
       .slice(-children.length)
       .forEach((layer, index) => mounted.set(layer, { pattern, child: children[index] as Routable }));
   } catch {
-    // `use` was lent to something that is no router. Its routes get a name with no mount.
+    // `use` was called on something that is not a router. Its routes are named without their mount path.
   }
 }
 
@@ -81,10 +81,11 @@ function* matchesOf(
   }
 }
 
+/** Whether the URL passes through each of these mounts in turn. */
 function isMountedAlong({ mounts }: RouteMatch, url: string): boolean {
   let rest = url.replace(/\?.*/s, '');
   return mounts.every((layer) => {
-    // Older releases leave the result in the layer, which other requests share.
+    // Older releases of Express store the match in the layer, which other requests share, so a copy is used.
     const copy = Object.create(layer) as Layer;
     const match = copy.match(rest);
     if (!match) return false;
@@ -114,7 +115,7 @@ export function expressRouteOf(request: object): string | undefined {
       ? undefined
       : routeOf(request as ExpressRequest, route);
   } catch {
-    // Another framework's request, which only looks alike.
+    // The request is another framework's, and only looks like one of Express.
     return undefined;
   }
 }

@@ -21,11 +21,13 @@ interface Fastify {
   addHook(name: 'onRequest', hook: (request: FastifyRequest, reply: unknown, done: () => void) => void): void;
 }
 
-/** An HTTP/2 client may make up any method, and the parser of HTTP/1 knows only a few dozen. */
+/**
+ * Any other HTTP/2 method is named OTHER. An HTTP/2 client may make methods up, while HTTP/1 allows only a few dozen.
+ */
 const USUAL_METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|TRACE|CONNECT|QUERY)$/;
 const REQUEST_EVENTS = new Set<unknown>(['request', 'checkContinue', 'checkExpectation']);
 
-/** By method, then route. The same string each time is quicker to look up than an equal one. */
+/** A cache of call names, by method and then route. Looking up the very same string is quicker than an equal one. */
 const names = new Map<string, Map<string, string>>();
 
 function nameOf(method: string, route = '(no route)'): string {
@@ -34,7 +36,7 @@ function nameOf(method: string, route = '(no route)'): string {
   let name = byRoute.get(route);
   if (name !== undefined) return name;
   name = `${method} ${route}`;
-  // A program may make routes for as long as it runs.
+  // The cache is bounded, since a program may make routes for as long as it runs.
   if (byRoute.size < MOST_NAMES) byRoute.set(route, name);
   return name;
 }
@@ -52,7 +54,9 @@ class FastifyRoute extends Stamp {
   }
 }
 
-/** Adds no listener: the program could count or remove one, and Node warns of an eleventh. */
+/**
+ * Calls `act` on 'close'. It adds no listener: the program could count or remove one, and Node warns of an eleventh.
+ */
 function beforeClose(emitter: EventEmitter, act: () => void): void {
   emitInside(emitter, (args) => {
     if (args[0] === 'close') act();
@@ -60,7 +64,10 @@ function beforeClose(emitter: EventEmitter, act: () => void): void {
   });
 }
 
-/** `waitingOn` is the socket of a pipelined response, which is never closed if the socket is before its turn. */
+/**
+ * Begins a request's call, which ends when the response closes. `waitingOn` is the socket of a pipelined response that
+ * is still queued. Such a response never closes if its socket closes first, so the call then ends with the request.
+ */
 function begin(
   request: IncomingMessage,
   response: EventEmitter,
@@ -93,7 +100,7 @@ export function trackRequests(report: ReportStatus): void {
     begin(request, response, request.method!, isQueued ? socket : undefined)?.enter();
   });
 
-  // HTTP/2 has no such channel, and does not export its server classes.
+  // HTTP/2 has no channel for requests and does not export its server classes, so we wrap the `emit` that they inherit.
   const begun = new WeakSet<IncomingMessage>();
   emitInside(Server.prototype, (args) => {
     const request = REQUEST_EVENTS.has(args[0]) ? (args[1] as IncomingMessage | undefined) : undefined;

@@ -1,3 +1,4 @@
+// The entry to `--track`, which times functions and HTTP requests without a change to the program's files.
 /* eslint-disable @typescript-eslint/no-require-imports -- Each kind of target loads only what it needs. */
 import { causeOf } from '../base/messages';
 import { TargetStatus } from '../wire/side-stream';

@@ -14,8 +14,8 @@ export interface Insertion {
 }
 
 /**
- * One for each offset, in order. Where ranges meet, they close from the inside and then open from the outside. Of
- * equal ranges, the one that is given first is the outer.
+ * Merges edits into one insertion for each offset, in order. Where ranges meet, inner ones close first, and then outer
+ * ones open first. Of two equal ranges, the one that is given first is the outer.
  */
 export function insertionsOf(edits: readonly Edit[]): Insertion[] {
   const outerFirst = edits.toSorted((a, b) => a.start - b.start || b.end - a.end);

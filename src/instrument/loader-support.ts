@@ -1,4 +1,4 @@
-// Older Nodes run loader hooks on a thread of their own.
+// Decides how imported ES modules can be rewritten. Older Nodes can run loader hooks only on a thread of their own.
 import { dirname } from 'node:path';
 
 /** By major version: the first release whose hooks on the same thread can be mixed with a program's other hooks. */
@@ -13,7 +13,9 @@ export function needsHooksThread(): boolean {
   return (minor - leastMinor || patch - leastPatch) < 0;
 }
 
-/** A preload of the program's that would run a second time, on that thread, if we started it. */
+/**
+ * Node's thread for loader hooks runs every `--require` again. This finds one of the program's that it would repeat.
+ */
 function preloadThatWouldRunTwice(): string | undefined {
   const args = process.execArgv.map((arg) => (/\s/.test(arg) ? JSON.stringify(arg) : arg));
   const flags = [process.env.NODE_OPTIONS, ...args].join(' ');

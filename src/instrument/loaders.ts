@@ -1,4 +1,4 @@
-// Puts the rewriter in the way of both of Node's module systems.
+// Hooks the rewriter into both of Node's module systems.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- `registerHooks` is not there on every Node.
 import Module = require('node:module');
 import { join } from 'node:path';
@@ -23,9 +23,10 @@ export function trackFunctions(request: TrackRequest): void {
     const register = Module.register.bind(Module);
     const reason = whyImportsAreUntracked();
     if (reason === undefined) register(hooks, { data: request });
-    // Where the recording rotates, no report will tell of a target that was missed.
+    // Continuous mode has no final report to name a missed target, so the warning is printed now.
     else if (!request.output) say(`Targets in ES modules may go untracked. ${reason}`);
-    // A later loader, such as tsx, may read a file by itself. Only a hook that is later still sees the result.
+    // A loader that registers later, such as tsx, may read files itself and skip our hook. So we register again after
+    // it.
     afterMethod(Module, 'register', () => register(hooks, { data: request }));
   }
 }

@@ -1,4 +1,5 @@
-// Every function of ours that stays on the stack under the program's code. Readers leave this file's frames out.
+// Every function of `--track` that stays on the stack while the program's code runs. Readers of a profile leave out
+// this file's frames. They know the file by name, so it may not be renamed.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, which are patched.
 import Module = require('node:module');
 import type { AnyFunction } from '../base/any-function';
@@ -6,8 +7,8 @@ import { withNameOf } from '../tracking/imitate';
 import type { OpenCall } from '../tracking/track';
 
 /**
- * Stands for an iterable's method that opens it. The first step of the iterator gives `pause` what `for await` is
- * about to wait for: a sync iterator's value, or an async one's whole result.
+ * Wraps an iterable's `Symbol.iterator` or `Symbol.asyncIterator` method. Each step of the iterator passes `pause` what
+ * `for await` is about to wait for: a sync iterator's value, or an async one's whole result.
  */
 export function pausingSteps(
   open: AnyFunction,
@@ -38,7 +39,7 @@ interface CompileHooks {
   after?(path: string, exports: unknown): void;
 }
 
-/** All CommonJS passes here, after any loader has compiled it, and so do ES modules that are required. */
+/** Hooks `Module._compile`. Every CommonJS module passes there after any loader, and so does a required ES module. */
 export function aroundCompile(hooks: CompileHooks): void {
   const modules = Module.prototype as unknown as { _compile: AnyFunction };
   const compile = modules._compile;
@@ -51,7 +52,7 @@ export function aroundCompile(hooks: CompileHooks): void {
   });
 }
 
-/** Does nothing to an owner that is frozen. */
+/** Wraps a method so that `after` runs when it returns. Does nothing if `owner` is frozen. */
 export function afterMethod(
   owner: object,
   name: string,

@@ -17,7 +17,7 @@ type PositionMap = Omit<DecodedSourceMap, 'mappings'> & { readonly mappings: rea
 
 const MAP_COMMENT = /\/\/[#@] sourceMappingURL=([^\s'"`]+)[ \t]*$/gm;
 
-/** The map that a compiled file came with, to be read from the file's own place. */
+/** The source map that a compiled file came with, changed so that its paths resolve from the file's own folder. */
 function ownMap(source: string, file: URL): PositionMap | undefined {
   const address = [...source.matchAll(MAP_COMMENT)].at(-1)?.[1];
   try {
@@ -48,7 +48,10 @@ function identityMap(source: string, file: URL): PositionMap {
   return { version: 3, names: [], sources: [file.href], sourcesContent: [source], mappings };
 }
 
-/** Inserted text belongs to the code before it, or at the start of a line to the code after it. */
+/**
+ * Moves a line's segments past the insertions. Inserted text maps to the code before it, or, at the start of a line, to
+ * the code after it.
+ */
 function shifted(
   segments: readonly SourceMapSegment[],
   moves: readonly [column: number, by: number][],
@@ -75,7 +78,7 @@ export function mapComment(source: string, path: string, insertions: readonly In
     return moves ? shifted(segments, moves) : segments;
   });
   const json = JSON.stringify(encodedMap(presortedDecodedMap({ ...map, mappings })));
-  // In two parts, or tools would take this file to have such a map.
+  // The comment is built from two parts, or tools would take it for this file's own source map.
   return [
     '\n//# sourceMappingURL',
     `data:application/json;base64,${Buffer.from(json).toString('base64')}`,

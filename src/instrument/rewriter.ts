@@ -9,7 +9,7 @@ import { RUNTIME } from './runtime-name';
 import { type TrackRequest, type ReportStatus, statusReporter } from './status';
 import { fileMatcher, type FunctionTarget, parseTarget } from './target';
 
-/** A syntax tree and a source map of each token, with room to spare. Running out of heap would abort the host. */
+/** The heap needed for a syntax tree and a map of every token, with room to spare. Running out would abort the host. */
 const HEAP_BYTES_PER_CHARACTER = 200;
 
 function checkCanRewrite(source: string, format: unknown): void {
@@ -44,7 +44,7 @@ export class ModuleRewriter {
 
   rewrite(source: string, path: string, format: unknown): string {
     const targets = this.#targetsIn(path);
-    // A module may pass through both kinds of hook.
+    // A module may pass through both the loader hook and the compile hook, and must be rewritten only once.
     if (targets.length === 0 || source.includes(RUNTIME)) return source;
     try {
       checkCanRewrite(source, format);
@@ -65,7 +65,7 @@ export class ModuleRewriter {
     const path = fileURLToPath(url);
     if (this.#targetsIn(path).length === 0) return loaded;
     const text = typeof source === 'string' ? source : new TextDecoder().decode(source);
-    // Node will compile this in the usual way. Given another source, it would use a `require` that lacks much.
+    // The compile hook will get this module. If we changed its source here, Node would give it a limited `require`.
     if (format === 'commonjs' && isOnDisk(text, path)) return loaded;
     const code = this.rewrite(text, path, format);
     return code === text ? loaded : { ...loaded, source: code };

@@ -5,7 +5,7 @@ import { OWN_SCHEME } from '../profile/own-files';
 import { withNameOf } from '../tracking/imitate';
 import { BodyCall } from './body-call';
 import { MARKS, RUNTIME } from './runtime-name';
-// Loading it lets samplers count calls.
+// Loading this file lets recordings take tracked calls.
 import '../tracking/track';
 
 function withoutInsertions(text: string): string {
@@ -18,7 +18,10 @@ function withoutInsertions(text: string): string {
   return first + rest.map(afterInsertion).join('');
 }
 
-/** A program may read a function's text, or send it to a worker or a browser, where our code would not run. */
+/**
+ * Makes `toString` give a function's original text. A program may inspect that text, or send it to a worker or a
+ * browser, where the inserted code would fail.
+ */
 function keepTextOfFunctions(): void {
   const native = Reflect.get(Function.prototype, 'toString') as AnyFunction;
   const methods: Record<string, AnyFunction> = {
@@ -33,7 +36,7 @@ export function installRuntime(): void {
   const run = (code: string): unknown => runInThisContext(code, `${OWN_SCHEME}runtime`);
   if (run(`typeof ${RUNTIME}`) !== 'undefined') return;
   keepTextOfFunctions();
-  // Declared by `let`, it is no property of the global object, where the program could find or delete it.
+  // A `let` is not a property of the global object, so the program cannot list or delete it.
   const define = run(`let ${RUNTIME}; (value) => { ${RUNTIME} = value; }`) as (value: unknown) => void;
   define(BodyCall);
 }

@@ -1,4 +1,5 @@
-// Each thread says how far it got with a target, and the reader tells of those that none could track.
+// Records whether each target could be tracked. Each thread writes how far it got, and the report names the targets
+// that no thread tracked.
 import { say } from '../base/messages';
 import { RecordType } from '../profile/records';
 import { appendChunk } from '../sampling/output/append';
@@ -9,7 +10,7 @@ import { sideStreamWriter, TargetStatus } from '../wire/side-stream';
 /** Plain data, since it is handed to Node's thread for loader hooks. */
 export interface TrackRequest {
   readonly targets: readonly string[];
-  /** Absent where the recording rotates, and no file lasts. */
+  /** Absent in continuous mode, where no one file lasts for the whole run. */
   readonly output?: OutputFile;
   /** The JSON of this thread's stream record. */
   readonly description: string;
@@ -31,7 +32,9 @@ function sayFailures(outcomes: readonly TargetOutcome[]): void {
   }
 }
 
-/** Writes at once, so that it holds for a process that is killed later. Never throws. */
+/**
+ * Makes the function that records outcomes. It writes at once, as the process may be killed later, and never throws.
+ */
 export function statusReporter({ output, description }: TrackRequest): ReportStatus {
   const reported = new Map<string, number>();
   return (outcomes) => {

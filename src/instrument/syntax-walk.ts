@@ -1,6 +1,6 @@
 import type { Node } from '@babel/types';
 
-/** A node, with the way to it. */
+/** A syntax node with a link to its parent, which Babel's nodes lack. */
 export interface TreeNode<Type extends Node = Node> {
   readonly node: Type;
   readonly parent?: TreeNode;

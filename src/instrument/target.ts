@@ -4,7 +4,7 @@ import { ProfilerError } from '../base/errors';
 export const HTTP_TARGET = 'http';
 
 export interface FunctionTarget {
-  /** As it was typed, which is the name of its calls. */
+  /** The target as it was typed. Its calls are counted under this name. */
   readonly text: string;
   readonly file: string;
   readonly function: string;
@@ -32,8 +32,9 @@ function realPathOf(file: string): string | undefined {
 }
 
 /**
- * A target names the file at its path, and any file whose path ends in the same way, as a child may run in another
- * folder. In a package it must give the package's name too, or `index.js` would name hundreds.
+ * Makes a test of whether a path is the target's file. Any path with the same ending matches too, as a child may run in
+ * another folder. For a file in a package the target must include the package's name, or `index.js` would match
+ * hundreds.
  */
 export function fileMatcher({ file }: FunctionTarget): (path: string) => boolean {
   const exact = realPathOf(file);

@@ -5,19 +5,19 @@ import { promiseHooks } from 'node:v8';
 
 export interface AsyncListener {
   onPromise(promise: object): void;
-  /** A timer, a request or a handle. One that is used again, such as a refreshed timer, comes here again. */
+  /** A timer, a request or a handle was made. It is also called when one is used again, as a refreshed timer is. */
   onResource(type: string, resource: object): void;
   beforeCallback(resource: object, isPromiseJob: boolean): void;
-  /** Also for a callback that began before the listener did. */
+  /** A callback has ended. It is also called for a callback that began before the listener was added. */
   afterCallback(): void;
 }
 
 let listeners: readonly AsyncListener[] = [];
 let stopHooks: (() => void) | undefined;
-/** Whether a hook is running. A listener may be removed then, as by the last capture of `until`. */
+/** Whether a hook is running. A listener may be removed inside one, as when `until` makes its last capture. */
 let isInHook = false;
 
-// Node ends the process if a hook throws, as any function does at the stack's limit. So each hook catches all.
+// Node ends the process if a hook throws, and any function call throws when the stack is full. So every hook catches.
 
 function onPromise(promise: object): void {
   try {
@@ -35,7 +35,7 @@ function onResource(_id: number, type: string, _trigger: number, resource: objec
   }
 }
 
-/** With no resource, a callback has ended. */
+/** Tells the listeners that a callback of `resource` begins. Without a resource, it tells them that one has ended. */
 function onCallback(resource: object | undefined, isPromiseJob: boolean): void {
   const wasInHook = isInHook;
   isInHook = true;
@@ -44,26 +44,29 @@ function onCallback(resource: object | undefined, isPromiseJob: boolean): void {
       if (resource === undefined) all[index].afterCallback();
       else all[index].beforeCallback(resource, isPromiseJob);
     } catch {
-      // The next callback puts it right.
+      // The stack is full. The listeners' state is set again when the next callback begins.
     }
   }
   isInHook = wasInHook;
 }
 
-/** Promise jobs come here too if the program has async hooks of its own. */
+/** For callbacks other than promise jobs. Those arrive here too if the program has async hooks, and are ignored. */
 function onOtherCallback(isStart: boolean): void {
   try {
     const resource = executionAsyncResource();
     if (!isPromise(resource)) onCallback(isStart ? resource : undefined, false);
   } catch {
-    // The next callback puts it right.
+    // The stack is full. The listeners' state is set again when the next callback begins.
   }
 }
 
 /**
- * An async hook makes Node write ids on every promise. They show when a promise is printed, and a frozen promise
- * ends the process. Newer Nodes have `trackPromises` to prevent that. Older ones install their promise hooks by
- * `promiseHooks.createHook`, so that is replaced for the moment, unless the program's own async hooks need the ids.
+ * Enables an async hook that does not see promises. An ordinary one makes Node write ids on every promise. The ids show
+ * when a promise is printed, and writing them to a frozen promise ends the process.
+ *
+ * Newer Nodes have `trackPromises` to prevent that. Older ones install their promise hooks through
+ * `promiseHooks.createHook`, so we replace that while our hook is enabled. We leave it alone if the program's own async
+ * hooks need the ids.
  */
 function enableWithoutPromises(callbacks: HookCallbacks): AsyncHook {
   const options = { trackPromises: false } as HookCallbacks;
@@ -75,7 +78,7 @@ function enableWithoutPromises(callbacks: HookCallbacks): AsyncHook {
       needsIds = hooks.init !== undefined;
       return install(hooks);
     });
-    // An empty hook changes nothing, so Node asks for what the program needs.
+    // Enabling an empty hook makes Node install just the promise hooks that the program needs, which sets `needsIds`.
     createHook(options).enable().disable();
     Reflect.set(promiseHooks, 'createHook', needsIds ? install : () => () => undefined);
     return hook.enable();
@@ -114,7 +117,7 @@ export function addListener(listener: AsyncListener): void {
 
 export function removeListener(listener: AsyncListener): void {
   listeners = listeners.filter((other) => other !== listener);
-  // Node goes on slowing every promise down if its last hook is disabled inside one.
+  // If Node's last hook is disabled from inside a hook, every promise stays slow. So that is put off to a microtask.
   if (isInHook) void Promise.resolve().then(stopIfUnused);
   else stopIfUnused();
 }

@@ -22,7 +22,10 @@ class ResourceLabels extends Stamp {
   }
 }
 
-/** The same for a promise. V8 is much faster at code that meets only one shape of object. */
+/**
+ * The set that was current when a promise was made. It is a separate class, as V8 is much faster at code that meets
+ * only one shape of object.
+ */
 class PromiseLabels extends Stamp {
   #set = NO_LABELS;
 
@@ -35,14 +38,14 @@ class PromiseLabels extends Stamp {
   }
 }
 
-/** Labels have no end, so a socket that kept its first user's would keep them in any pool. */
+/** Resources that get no labels. Unlike a call, labels never end, so a pooled socket would keep its first user's. */
 const UNLABELLED = new Set([...SHARED_RESOURCES, ...SOCKETS, 'JSSTREAM', 'HTTPINCOMINGMESSAGE']);
 
 /** Carries labels to the promise jobs, timers and I/O callbacks that are set up under them. */
 export class LabelFollower implements AsyncListener {
   #isOn = false;
   #isWanted = false;
-  /** For each callback under way, the set that was current before it. */
+  /** A stack with an entry for each running callback: the set that was current before that callback. */
   readonly #outerSets: number[] = [];
   #depth = 0;
 
@@ -55,7 +58,7 @@ export class LabelFollower implements AsyncListener {
     this.#isOn = true;
   }
 
-  /** Waits for the callbacks under way to end, since their labels would otherwise stay current for ever. */
+  /** Takes effect in a microtask, after the running callbacks. Their labels would otherwise stay current for ever. */
   turnOff(): void {
     this.#isWanted = false;
     if (this.#isOn) void Promise.resolve().then(() => this.#disable());
@@ -75,7 +78,7 @@ export class LabelFollower implements AsyncListener {
   }
 
   afterCallback(): void {
-    // A callback that began before the hooks did has displaced nothing.
+    // A callback that began before the hooks were on has no entry.
     if (this.#depth > 0) this.current.switchTo(this.#outerSets[--this.#depth]);
   }
 

@@ -13,22 +13,22 @@ interface Pair {
   readonly value: string;
 }
 
-/** From one set, by one key: the set that each value leads to. */
+/** A cache of what adding a label to a set gives. It is for one set and one key, and maps each value to the new set. */
 interface Transitions {
   readonly key: string;
   readonly byValue: Map<string, number>;
-  /** Those from the same set by another key. A set has few, and to compare them takes less than to hash one. */
+  /** The transitions of the same set for another key. A set has few keys, so walking a list is faster than hashing. */
   readonly next: Transitions | undefined;
 }
 
-/** A part of a string can keep all of it alive, such as a request's body. */
+/** Copies a string. In V8 a substring can keep its whole parent alive, which may be a request's body. */
 const copyOf = (text: string) => Buffer.from(text, 'utf16le').toString('utf16le');
 
 function cut(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-/** Never asks an object for its text: one from a request may throw, or be huge. */
+/** A label's value as text. An object is never converted, since one from a request may throw or be huge. */
 function textOf(value: unknown): string {
   if (typeof value === 'string') return cut(value, LABEL_LIMITS.valueLength);
   if (value === undefined || value === null) return '';
@@ -38,15 +38,16 @@ function textOf(value: unknown): string {
 
 /** Numbers a thread's distinct sets of labels, in bounded memory. */
 export class LabelTable {
-  /** Each in order of its pairs' ids. */
+  /** By set number: the set's pairs, in order of their ids. */
   readonly #sets: (readonly Pair[])[] = [[]];
   readonly #setsByIds = new Map<string, number>();
   /** By key, then value. */
   readonly #pairs = new Map<string, Map<string, Pair>>();
   #pairCount = 0;
-  /** By set. */
+  /** By set number. */
   readonly #transitions: (Transitions | undefined)[] = [undefined];
   #transitionCount = 0;
+  /** The label that marks a set from which labels were dropped. */
   readonly #lost = this.#newPair(OTHER, OTHER);
 
   constructor() {
@@ -57,11 +58,11 @@ export class LabelTable {
     return this.#sets[set];
   }
 
-  /** The set `outer` with these labels, which win over its own. */
+  /** The set that has these labels and those of `outer`. For a key that both have, `labels` wins. */
   merge(outer: number, labels: object): number {
     let set = outer;
     try {
-      // V8 reads an object's own values fastest in this very form.
+      // V8 has a fast path for `for...in` with exactly this check.
       for (const key in labels) {
         if (!Object.prototype.hasOwnProperty.call(labels, key)) continue;
         const value = textOf((labels as Record<string, unknown>)[key]);
@@ -70,7 +71,7 @@ export class LabelTable {
       }
       return set;
     } catch {
-      // A getter threw, or the stack is full. What was still to be read may have replaced any label.
+      // A getter threw, or the stack is full. An unread label might have replaced any other, so none can be trusted.
       return ALL_LOST;
     }
   }
@@ -84,7 +85,7 @@ export class LabelTable {
     }
     if (values === undefined) {
       if (key === '' || key === OTHER || this.#pairs.size === LABEL_LIMITS.keys) return this.#lost;
-      // As a property's name, it is a copy that compares by address.
+      // Using the key as a property name makes V8 intern it, and interned strings compare by address.
       [key] = Object.keys({ [copyOf(key)]: 0 });
       this.#pairs.set(key, (values = new Map([[OTHER, this.#newPair(key, OTHER)]])));
     }
@@ -107,7 +108,10 @@ export class LabelTable {
     return transitions;
   }
 
-  /** Steps are kept by the pair's own text, so what a request sends can neither add to them nor be held by them. */
+  /**
+   * Finds the set for a label that the cache lacks, and caches it. The cache is keyed by the table's bounded copies of
+   * the key and the value. So a request can neither grow the cache without limit nor have its strings kept alive.
+   */
   #addTransition(from: number, key: string, value: string): number {
     const pair = this.#pairOf(key, value);
     let transitions = this.#transitionsFrom(from, pair.key);
@@ -131,7 +135,8 @@ export class LabelTable {
     const ids = pairs.map(({ id }) => id).join();
     const known = this.#setsByIds.get(ids);
     if (known !== undefined) return known;
-    // Past the limit, each set may still gain one twin that keeps its labels and says that more were lost.
+    // Past the limit, a new label is dropped. Each set may still gain one variant, with its labels and the `#lost`
+    // mark. If the dropped label would have replaced one of the set's, the old value is wrong, so all count as lost.
     if (this.#sets.length > LABEL_LIMITS.sets + ALL_LOST && pair !== this.#lost)
       return kept.length < this.#sets[from].length ? ALL_LOST : this.#setWith(from, this.#lost);
     const set = this.#sets.push(pairs) - 1;

@@ -2,12 +2,13 @@ import type { Probe } from '../sampling/engine';
 import { ByteWriter } from '../wire/byte-writer';
 import { ALL_LOST, type LabelTable } from './label-table';
 
+/** The position of the current label set in `ControlWords` of native/thread_sampler.h. */
 const LABELS_WORD = 4;
 
-/** The word in which one addon's signal handler finds the current labels. */
+/** The word of shared memory from which one addon's signal handler reads the current label set. */
 export class LabelWord {
   readonly #words: Int32Array;
-  /** The addon's id of each set that has been current. */
+  /** By set number: the addon's id for the set, once the set has been current. */
   readonly #ids: (number | undefined)[] = [0];
 
   constructor(
@@ -15,10 +16,11 @@ export class LabelWord {
     private readonly table: LabelTable,
   ) {
     this.#words = probe.controlWords;
-    // First, so that it has room when later sets have none.
+    // Defined first, so that it has an id to fall back on when the addon's table is full.
     this.#define(ALL_LOST);
   }
 
+  /** Samples taken from now on carry this set. */
   show(set: number): void {
     this.#words[LABELS_WORD] = this.#ids[set] ?? this.#define(set);
   }

@@ -15,7 +15,7 @@ interface PendingLabels {
   readonly outer: Scope;
 }
 
-/** A set's number, or what would make one. */
+/** The current labels: the number of a set, or labels that have not been read into one yet. */
 type Scope = number | PendingLabels;
 
 /** The labels that are current on this thread. Every copy of this package on the thread shares one. */
@@ -23,11 +23,11 @@ export class ThreadLabels implements LabelKeeper {
   readonly #table = new LabelTable();
   readonly #follower = new LabelFollower(this);
   #scope: Scope = NO_LABELS;
-  /** Of the addons that sample or stand by. */
+  /** One for each addon that is sampling or in standby. */
   #words: LabelWord[] = [];
-  /** An addon's ids are good for its life. */
+  /** Words are kept between recordings, since an addon's ids for sets stay valid for its whole life. */
   readonly #wordOfProbe = new Map<Probe, LabelWord>();
-  /** Recordings of a fallback engine, which are yet to say that they miss labels. */
+  /** Recordings of a fallback engine that do not yet have the notice that they lack labels. */
   #awaitingNotice: EngineRecording[] = [];
   readonly #hasNotice = new WeakSet<EngineRecording>();
 
@@ -55,7 +55,7 @@ export class ThreadLabels implements LabelKeeper {
       if (this.#words.length === 0) this.#scope = outer;
       else this.switchTo(this.#read(outer));
     } catch {
-      // The stack is full. The scope around this one, or the end of the callback, puts it right.
+      // The stack is full. The labels are set again when the enclosing scope or the callback ends.
     }
   }
 
@@ -71,7 +71,7 @@ export class ThreadLabels implements LabelKeeper {
     this.#scope = set;
   }
 
-  /** After a recording has started or stopped, or an addon has begun to stand by. Never throws. */
+  /** Call it after a recording has started or stopped, or an addon has entered standby. Never throws. */
   refresh(): void {
     try {
       for (const word of this.#words) word.show(NO_LABELS);

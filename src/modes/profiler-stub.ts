@@ -1,6 +1,7 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An import could not be caught. */
-// What a followed child or worker preloads. It hides what was added for it, and loads `register` if it can. It never
-// throws or prints. The build makes it one file that old Nodes can run, and whole-run/stub-file.ts copies that out.
+// The stub, which each followed child and worker preloads. It removes the flag and the variable that were added for it,
+// and loads `register` if it can. It never throws or prints. The build makes it one file that old Nodes can run, and
+// whole-run/stub-file.ts copies that file out of the package.
 import { join } from 'node:path';
 import {
   type ThreadRun,
@@ -30,7 +31,7 @@ function whyRuntimeIsUnsupported(): string | undefined {
 /** Loads `register` from `home`. On failure, returns the reason. */
 function load(home: string): string | undefined {
   try {
-    // `register` needs this file, and would print a warning if it could not load it.
+    // The preload is tried first, since `register` would print a warning if it could not load it.
     require(join(home, 'modes', 'preload.js'));
     require(join(home, 'register.js'));
     return undefined;
@@ -41,7 +42,7 @@ function load(home: string): string | undefined {
 
 function follow(): void {
   const { isMainThread, parentPort, getEnvironmentData } = workerThreads();
-  // Node's own thread for loader hooks.
+  // A thread with no port to a parent is Node's own thread for loader hooks, which is not sampled.
   if (!isMainThread && !parentPort) return;
   takePreloads(isStub);
   const threadRun = getEnvironmentData?.(THREAD_RUN_KEY) as ThreadRun | undefined;

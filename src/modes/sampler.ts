@@ -1,3 +1,4 @@
+// What `startSampling` and `sampleBenchmark` use to record one thread into memory.
 /* eslint-disable @typescript-eslint/no-require-imports -- Sampling loads nothing that it does not need. */
 import { causeOf, codeOf } from '../base/messages';
 import type { Recording } from '../sampling/engine';
@@ -7,7 +8,7 @@ import { describeStream, sayOnce, startRecording } from '../sampling/recorder';
 export { asOwnTime } from '../sampling/own-time';
 export { atDeadline, deadlineOf } from '../sampling/time-limit';
 
-/** A stream with no samples, which says why. */
+/** A recording with no samples. Its stream gives `cause` as the reason. */
 function emptyRecording(settings: Settings, cause: string): Recording {
   const chunks = () => {
     const { StreamWriter } = require('../wire/stream-writer') as typeof import('../wire/stream-writer');
@@ -19,7 +20,7 @@ function emptyRecording(settings: Settings, cause: string): Recording {
   return { snapshot: chunks, stop: chunks };
 }
 
-/** Records into memory. A host that may not be sampled is told once, and runs on. */
+/** Records into memory. If no engine can run, it warns once and gives an empty recording, so that the host runs on. */
 export function recordInMemory(options: unknown, onLastCapture?: () => void): Recording {
   const settings = settingsFromOptions(options);
   try {

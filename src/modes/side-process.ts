@@ -6,7 +6,7 @@ import { homeFolder } from '../sampling/location';
 /** Set in a side process, which is never sampled and never starts another. */
 export const SIDE_PROCESS_VARIABLE = 'PROFILER_INTERNAL_SIDE_PROCESS';
 
-/** What it takes to start Node at all. */
+/** The variables without which Node might not start at all. */
 const STARTING_VARIABLES = /^(LD_LIBRARY_PATH|SystemRoot)$/i;
 
 export interface SideProcess {
@@ -14,7 +14,7 @@ export interface SideProcess {
   readonly options: { readonly cwd: string; readonly env: NodeJS.ProcessEnv; readonly windowsHide: true };
 }
 
-/** Such an executable runs the program that is built into it, whatever script it is given. */
+/** Whether `process.execPath` is a packaged program, which runs its built-in code whatever script it is given. */
 function isPackagedProgram(): boolean {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
   const sea = require('node:sea') as typeof import('node:sea');
@@ -33,12 +33,12 @@ export function sideProcess(script: string, nodeFlags: readonly string[], passed
   if (!home) throw new Error('a bundler has moved the files of "profiler"');
   const path = join(home, script);
   if (!existsSync(path)) throw new Error('the files of "profiler" have been moved or deleted');
-  // Under Yarn's Plug'n'Play, nothing else finds our dependencies.
+  // Under Yarn's Plug'n'Play, our dependencies can be found only through its loader.
   const loader = process.versions.pnp ? ['--require', require.resolve('pnpapi')] : [];
   const variables = Object.entries(process.env).filter(
     ([name]) => STARTING_VARIABLES.test(name) || passed.test(name),
   );
-  // Node adds the host's NODE_V8_COVERAGE unless it is named.
+  // Node passes the host's NODE_V8_COVERAGE on to a child unless the child's variables include that name.
   const env = { ...Object.fromEntries(variables), NODE_V8_COVERAGE: '', [SIDE_PROCESS_VARIABLE]: '1' };
   return {
     args: [...nodeFlags, ...loader, path],

@@ -2,7 +2,7 @@ import type { CountRequest } from '../counting/counter';
 import type { Recording } from '../sampling/engine';
 import { asOwnTime } from '../sampling/own-time';
 
-/** Counts calls for as long as `start`'s recording lasts. */
+/** Counts calls for as long as the recording that `start` makes lasts. Without `start`, it only counts. */
 export function withCounts(request: CountRequest, start?: () => Recording): Recording {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
   const counting = (require('../counting/counter') as typeof import('../counting/counter')).startCounting(
@@ -16,7 +16,7 @@ export function withCounts(request: CountRequest, start?: () => Recording): Reco
       stop() {
         let counts, samples;
         try {
-          // First, since the inspector engine turns V8's counters off as it stops.
+          // Counting stops first, since the inspector engine turns V8's counters off as it stops.
           counts = asOwnTime(() => counting.stop());
         } finally {
           samples = sampling.stop();

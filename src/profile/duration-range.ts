@@ -1,8 +1,8 @@
-// Ranges of durations as people type them. This loads in the profiled process.
+// Ranges of durations, and conditions on a call's duration, as users type them. This loads in the profiled process.
 import { microsIn } from '../base/durations';
 import { optionError, shown } from '../base/options';
 
-/** Both ends belong to it. An open end is 0 or Infinity. */
+/** A range that includes both its ends. An open end is 0 or Infinity. */
 export interface DurationRange {
   readonly lowMicros: number;
   readonly highMicros: number;
@@ -54,7 +54,7 @@ export function parseDuration(text: unknown, label: string): number {
   throw invalid(label, 'a duration above 0, such as 50ms or 1.5s', text);
 }
 
-/** Reads `name>50ms`, `name<1ms` or `name=10ms..1s`. The last sign counts, so a name may hold others. */
+/** Reads `name>50ms`, `name<1ms` or `name=10ms..1s`. It splits at the last sign, so a name may contain such signs. */
 export function parseCondition(text: unknown, label: string): CallCondition {
   const [, name = '', sign = '', rest = ''] =
     (typeof text === 'string' && /^(.*?)([<>]=?|=)([^<>=]*)$/s.exec(text)) || [];
@@ -73,13 +73,13 @@ function formatMicros(micros: number): string {
   return `${Number((micros / size).toFixed(3 + Math.log10(size)))}${unit}`;
 }
 
-/** What `parseRange` reads. */
+/** Writes a range in the form that `parseRange` reads. */
 export function formatRange({ lowMicros, highMicros }: DurationRange): string {
   if (highMicros === Infinity) return `${formatMicros(lowMicros)}..`;
   return `${lowMicros > 0 ? formatMicros(lowMicros) : ''}..${formatMicros(highMicros)}`;
 }
 
-/** What `parseCondition` reads. */
+/** Writes a condition in the form that `parseCondition` reads. */
 export function formatCondition({ name = '', ...range }: CallCondition): string {
   if (range.highMicros === Infinity) return `${name}>${formatMicros(range.lowMicros)}`;
   if (range.lowMicros === 0) return `${name}<${formatMicros(range.highMicros)}`;

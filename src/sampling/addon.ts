@@ -35,7 +35,7 @@ function mayBeMusl(): boolean {
   try {
     return process.env.LIBC !== undefined || existsSync('/etc/alpine-release');
   } catch {
-    // The permission model forbids the question. On musl, loading the addon then fails by itself.
+    // The permission model forbids the check. If this is musl after all, loading the addon fails, which is handled.
     return false;
   }
 }
@@ -43,7 +43,8 @@ function mayBeMusl(): boolean {
 function find(): Addon {
   const root = join(__dirname, '..', '..');
   const { platform, arch, versions } = process;
-  // The usual file is tried by name, since node-gyp-build takes longer to load than all the rest of start-up.
+  // The usual prebuilt file is loaded directly, since loading node-gyp-build takes longer than all the rest of
+  // start-up.
   const usual = join(root, 'prebuilds', `${platform}-${arch}`, `profiler.abi${versions.modules}.glibc.node`);
   if (!mayBeMusl() && existsSync(usual)) return require(usual) as Addon;
   return (require('node-gyp-build') as (root: string) => Addon)(root);

@@ -15,7 +15,7 @@ export interface RecordingRequest {
    * goes, and closes it. Without one, chunks are kept in memory.
    */
   readonly output?: OutputFile & { readonly fd: number };
-  /** Instead, a series of files. Only the native engine can write one. */
+  /** In place of `output`: write a series of files. Only the native engine can. */
   readonly rotation?: Rotation;
 }
 
@@ -23,7 +23,7 @@ export interface Rotation {
   /** An absolute path. */
   readonly folder: string;
   readonly everyMillis: number;
-  /** The oldest files in the folder are removed past this. */
+  /** When the folder holds more than this, its oldest files are removed. */
   readonly maxBytes: number;
 }
 
@@ -39,24 +39,30 @@ export interface Recording {
 export interface Probe {
   /** `ControlWords` in native/engine/thread_sampler.h. */
   readonly controlWords: Int32Array;
-  /** Just before a promise job: if it resumes an `await`, gives every stream that stack under this number. */
+  /**
+   * Call it just before a promise job. If the job resumes an `await`, the engine writes that stack to every stream,
+   * under `number`, and returns true.
+   */
   markAwait(number: number): boolean;
   isPending(promise: object): boolean;
-  /** Gives the id, for all of this thread's recordings, of the label set with this record body. 0 if there are too many. */
+  /**
+   * Defines a label set, given as the body of its record, for all of this thread's recordings. Returns the set's id, or
+   * 0 if there are too many sets.
+   */
   defineLabels(body: Uint8Array): number;
 }
 
 export interface EngineRecording extends Recording {
   readonly probe?: Probe;
-  /** Which stream of a series is being written. Another thread may begin the next at any time. */
+  /** The number of the part being written. It rises at each rotation, which another thread may make at any time. */
   part(): number;
-  /** Until the next part is due; Infinity if none is. */
+  /** The time until the next rotation. Infinity if the recording does not rotate. */
   millisToRotation(): number;
-  /** Since the current stream began. */
+  /** The time since the current part began. */
   elapsedMillis(): number;
   /** Adds whole records to the stream. Returns false, and adds nothing, if `part` is over. */
   append(records: Uint8Array, part?: number): boolean;
-  /** Writes the held samples from this time in the stream on. */
+  /** With `holdsSamples`: writes the held samples from this time in the stream on. */
   release(fromMillis: number): void;
 }
 

@@ -1,10 +1,11 @@
+// Where this package's files, the program's script and the working folder are.
 import { isAbsolute, join } from 'node:path';
 
-/** A bundler moves this code into a file of the app's, from where no path to our other files holds. */
+/** Whether a bundler has copied this code into a file of the app's. If so, paths to our other files do not work. */
 export const isBundled =
   typeof __filename !== 'string' || !/[\\/](sampling[\\/]location|modes[\\/]preload)\.js$/.test(__filename);
 
-/** The folder of all our code. Undefined where a bundler has mixed it with the app's. */
+/** Our `dist` folder. Undefined if a bundler has mixed our code with the app's. */
 export const homeFolder = () => (isBundled ? undefined : join(__dirname, '..'));
 
 export const registerPath = () => join(__dirname, '..', 'register.js');
@@ -21,7 +22,10 @@ export function currentFolder(): string {
   }
 }
 
-/** Node makes a script's path absolute. Under `-e`, the same place holds an argument, which may be a secret. */
+/**
+ * The program's script, whose path Node makes absolute. Under `-e` there is none: `argv[1]` is then an argument, which
+ * may be a secret.
+ */
 export function mainScript(): string | undefined {
   const [, path] = process.argv as (string | undefined)[];
   return path !== undefined && isAbsolute(path) ? path : undefined;

@@ -7,13 +7,18 @@ const processEvents: NodeJS.EventEmitter = process;
 let timerUsers = 0;
 
 /**
- * A SIGPROF listener would hear our timer, and removing it would restore the default action, which is death.
- * Node installs its handler from a `newListener` listener too, so ours must come first.
+ * Gives up SIGPROF when the program adds a listener for it. The listener would otherwise be called for every sample,
+ * and removing it would restore the default action, which kills the process. Node installs its own handler from a
+ * `newListener` listener too, so this one must run first.
  */
 function yieldSigprof(event: string | symbol): void {
   if (event === 'SIGPROF') loadAddon().giveUpProfilingSignal();
 }
 
+/**
+ * Counts one more recording or standby that uses the sampling timer. While there is any, we watch for SIGPROF
+ * listeners.
+ */
 function holdTimer(): void {
   if (timerUsers++ === 0) processEvents.prependListener('newListener', yieldSigprof);
 }

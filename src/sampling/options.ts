@@ -29,7 +29,7 @@ export interface SamplingOptions {
   readonly for?: string;
 }
 
-/** Targets are found as modules load, so only a whole run can have them. */
+/** The options of a whole run. Only a whole run can have targets, since they are rewritten as their modules load. */
 export interface RunOptions extends SamplingOptions {
   readonly track?: readonly string[];
 }
@@ -54,7 +54,7 @@ export const SAMPLING_RULES: Rules<SamplingOptions> = {
 
 const NAMES = Object.keys(SAMPLING_RULES) as (keyof SamplingOptions)[];
 
-/** What the default rate gives the shortest call that `until` can capture, if it can. */
+/** With `until`, the default rate is raised to give the shortest matching call this many samples, if it can be. */
 const SAMPLES_PER_CAPTURE = 100;
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
@@ -114,7 +114,9 @@ export function wantsAppend({ PROFILER_APPEND: text = '' }: NodeJS.ProcessEnv): 
   return text.trim() !== '' && parseSwitch(text, 'PROFILER_APPEND');
 }
 
-/** Reads PROFILER_RATE and its kin for each setting that is not `given`. An empty variable is an unset one. */
+/**
+ * Reads each setting that is not `given` from its variable, such as PROFILER_RATE. An empty variable counts as unset.
+ */
 export function settingsFromVariables(
   env: Record<string, string | undefined>,
   given: RunOptions = {},

@@ -1,3 +1,4 @@
+// Chooses an engine, and starts a recording of this thread with it.
 /* eslint-disable @typescript-eslint/no-require-imports -- An engine is loaded only when its turn comes. */
 import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads';
 import { ProfilerError } from '../base/errors';
@@ -7,7 +8,7 @@ import { currentFolder, homeFolder, isBundled, mainScript } from './location';
 import type { Settings } from './options';
 import { type RunningRecording, registerRecording } from './running';
 
-// The path leaves this folder and comes back, so that it also holds from the joined preload in modes/.
+// The path goes through `..`, so that it also works from the joined preload in modes/.
 const fallbacks = () => require('../sampling/fallback/engines') as typeof import('./fallback/engines');
 
 /** Best first. */
@@ -22,16 +23,16 @@ export interface RecorderRequest extends Settings {
   readonly engine?: string;
   readonly output?: RecordingRequest['output'];
   readonly rotation?: RecordingRequest['rotation'];
-  /** The machine's name, where many may share a folder. */
+  /** The machine's name. Set for modes in which many machines may share a folder. */
   readonly host?: string;
-  /** Set where another thread or process of the run already says which engine runs. */
+  /** Set if another thread or process of the run already tells the user which engine runs. */
   readonly quiet?: boolean;
   /** Tells this run's streams from those of other runs in the same file. */
   readonly run?: string;
   readonly onCapture?: RunningRecording['onCapture'];
 }
 
-/** Workers inherit the mark, and every copy of this package on a thread shares it. */
+/** Prints a message unless it was printed before: by any copy of this package on this thread, or by a parent thread. */
 export function sayOnce(message: string): void {
   const key = `profiler said: ${message}`;
   if (getEnvironmentData(key)) return;
@@ -39,6 +40,7 @@ export function sayOnce(message: string): void {
   say(message);
 }
 
+/** The JSON of a stream's first record, which says how and where it was sampled. */
 export function describeStream(
   { rate, clock, sources, until, track, run, counts, host }: Partial<RecorderRequest>,
   engine: Engine['name'],
@@ -46,7 +48,7 @@ export function describeStream(
 ): string {
   const cwd = currentFolder();
   const { pid, ppid: parentPid, platform, arch } = process;
-  // The native engine adds its own, as its streams may begin while JavaScript is stuck.
+  // The native engine adds the start time itself, as its streams may begin while JavaScript is stuck.
   const startedAt = engine === 'native' ? undefined : Date.now();
   return JSON.stringify({
     ...{ engine, engineReason, rate, sources, until, track, clock: engine === 'native' ? clock : 'wall' },
@@ -69,7 +71,7 @@ export function startEngine(name: Engine['name'], request: RecorderRequest, reas
   return registerRecording({ stream, until, captures, onCapture });
 }
 
-/** What `start` makes with the native engine, or why it could not and what would mend that. */
+/** Runs `start`, which needs the native engine. On failure, returns text that gives the cause and the remedy. */
 export function tryNative<Started extends object>(start: () => Started): Started | string {
   const { platform, arch, versions } = process;
   if (platform !== 'linux' || !['x64', 'arm64'].includes(arch))
@@ -84,7 +86,7 @@ export function tryNative<Started extends object>(start: () => Started): Started
     if (codeOf(error) === 'ERR_DLOPEN_DISABLED') {
       return 'Node was told to load no addons; pass --allow-addons under the permission model, and leave out --no-addons';
     }
-    // node-gyp-build's account of what it looked for. Rebuilding would not help.
+    // node-gyp-build's error names the C library that it looked for. On musl, rebuilding would not help.
     if (cause.includes('libc=musl')) return `there is no native engine for ${platform}-${arch} with musl`;
     const fix =
       'build it with `npm rebuild profiler`, which needs a C++ compiler and install scripts allowed';

@@ -1,4 +1,5 @@
-// Where this thread's recordings meet its tracked calls and labels. Every copy of this package on the thread shares it.
+// The state that connects this thread's recordings with its tracked calls and labels. Every installed copy of this
+// package on the thread shares it, so no property that can be reached from `running` may be renamed.
 import { channel } from 'node:diagnostics_channel';
 
 import type { EngineRecording, Probe, Recording } from './engine';
@@ -7,7 +8,7 @@ export interface RunningRecording {
   readonly stream: EngineRecording;
   readonly until?: string;
   readonly captures?: number;
-  /** Called after each captured call. With `isLast` it must stop the recording. */
+  /** Called after each call that `until` captures. If `isLast` is set, it must stop the recording. */
   readonly onCapture?: (name: string, millis: number, isLast: boolean) => void;
 }
 
@@ -32,23 +33,23 @@ export interface Running<Session extends TrackingSession = TrackingSession> {
   readonly recordings: Set<RunningRecording>;
   /** The addons that `profiler attach` can start. */
   readonly standingBy: Set<Probe>;
-  /** Those, and the addons that are recording. */
+  /** The addons in `standingBy`, and those that are recording. */
   probes: ReadonlySet<Probe>;
   /** Set once labels are used. */
   labels: LabelKeeper | undefined;
   /** The folders of every copy's tracking code. */
   readonly ownFolders: Set<string>;
-  /** Set once something is tracked. */
+  /** Makes a session. It is set once the tracking code has loaded. */
   openSession: (() => Session) | undefined;
   /** Present only while something is both tracked and sampled. */
   session: Session | undefined;
-  /** Node holds it only weakly. */
+  /** Keeps the channel alive, as Node holds channels only weakly. */
   readonly meetingPlace: object;
 }
 
 /**
- * Node keeps one channel of a name for each thread, even under Jest, whose globals are copies. The number is
- * the version of all that is reached from here.
+ * The state hangs on a diagnostics channel, as Node keeps one channel of each name for a thread. A global would not do
+ * under Jest, whose globals are copies. The number is the version of the shape of all the shared state.
  */
 const meetingPlace: object & { running?: Running } = channel('profiler:running:1');
 
@@ -73,7 +74,9 @@ export function joinSession(recording: RunningRecording): void {
   if (running.openSession) (running.session ??= running.openSession()).join(recording);
 }
 
-/** Lets tracked calls reach a recording for as long as it runs. Its `stop` may be called again. */
+/**
+ * Lists a recording in `running` until it stops, so that it gets calls and labels. `stop` may be called more than once.
+ */
 export function registerRecording(recording: RunningRecording): Recording {
   let chunks: Uint8Array | undefined;
   running.recordings.add(recording);

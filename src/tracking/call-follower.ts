@@ -19,11 +19,15 @@ interface SocketInternals {
 /** Follows calls through promises, timers and I/O, and hears when their promises settle. */
 export class CallFollower implements AsyncListener {
   #isOn = false;
-  /** For each callback under way, the call that had the thread before it. */
+  /** A stack with an entry for each running callback: the call that had the thread before that callback. */
   readonly #outerCalls: (Call | undefined)[] = [];
-  /** A call was adopted in a callback that began before the hooks did, and whose end may go unheard. */
+  /**
+   * Set if a call was adopted in a callback that began before the hooks were on. No hook may report that callback's
+   * end, so the next callback must not give the thread back to the call.
+   */
   #isAdoptedOutsideHooks = false;
   #isInPromiseJob = false;
+  /** Watched promises that have been resolved, and whose calls have not been ended yet. */
   readonly #resolved: object[] = [];
   #turnOfNextPromise: Turn | undefined = undefined;
   #stopWatchingPromises: (() => void) | undefined;
@@ -54,32 +58,39 @@ export class CallFollower implements AsyncListener {
     this.#stopWatchingPromises = this.#stopWatchingWrites = undefined;
   }
 
+  /** Gives `call` the rest of the current callback, and later callbacks of the same async resource. */
   adopt(call: Call): void {
     if (!this.#isOn) return;
     this.#isAdoptedOutsideHooks = this.#outerCalls.length === 0;
     this.thread.switchTo(call);
-    // In a promise job, Node names the resource of the callback around it.
+    // In a promise job, `executionAsyncResource` gives the resource of the enclosing callback, which is not the call's.
     if (!this.#isInPromiseJob) ResourceTurn.set(executionAsyncResource(), this.thread.turn);
   }
 
-  /** Just before an `await`: the job that resumes it goes to the current call, whoever has the thread by then. */
+  /**
+   * Call it just before an `await`. The next promise then belongs to the current call, even if the call has lost the
+   * thread by the time that promise is made. So the job that resumes the `await` runs as part of the call.
+   */
   keepNextPromise(): void {
     this.#turnOfNextPromise = this.thread.turn;
   }
 
-  /** A reaction of ours would mark the promise as handled, so a hook tells when it is resolved. */
+  /** Ends `call` when `promise` settles. It uses a hook, since a `then` of ours would mark a rejection as handled. */
   endWithPromise(call: Call, promise: object): void {
     this.#stopWatchingPromises ??= promiseHooks.onSettled((resolved) => {
       try {
         if (PromiseWaitingCalls.get(resolved) !== undefined) this.#resolved.push(resolved);
       } catch {
-        // At the stack's limit. Its call stays open.
+        // The stack is full. The promise's calls stay open.
       }
     }) as () => void;
     PromiseWaitingCalls.set(promise, WaitingCalls.with(PromiseWaitingCalls.get(promise), this.session, call));
   }
 
-  /** The hook comes before the state changes, and also for a promise that is only resolved with another. */
+  /**
+   * Ends the calls of the promises that have settled. The hook cannot do so itself: it runs before a promise's state
+   * changes, and it also runs for a promise that is resolved with another and so stays pending.
+   */
   endSettledCalls(): void {
     for (let promise; (promise = this.#resolved.pop());) {
       if (this.probes.isPending(promise)) continue;
@@ -121,12 +132,15 @@ export class CallFollower implements AsyncListener {
     this.thread.switchTo(outer);
   }
 
-  /** A resource may hold a turn of an earlier session. */
+  /** Ignores a turn that an earlier session left on a resource. */
   #ours(turn: Turn | undefined): Turn | undefined {
     return turn?.thread === this.thread ? turn : undefined;
   }
 
-  /** No hook tells of a write that completes at once, and a pool hands a connection on with nothing else. */
+  /**
+   * Takes a socket away from its call when other code writes to it. A write is the only sign that a pool has handed a
+   * connection on, and no async hook reports one that completes at once. Returns the function that undoes the patch.
+   */
   #watchWrites(): () => void {
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a program with sockets loads it.
     const sockets = (require('node:net') as typeof import('node:net')).Socket.prototype as SocketInternals;

@@ -5,7 +5,7 @@ import type { Call, TrackedName } from './call';
 import { now } from './clock';
 import type { DurationBatch } from './duration-batch';
 
-/** When the stream began, on our clock. The quickest of a few tries was not interrupted. */
+/** When the stream began, on the clock of `now`. Of a few readings the quickest is used, as it was not interrupted. */
 function startOf(stream: EngineRecording): number {
   let best = { start: 0, took: Infinity };
   for (let tries = 0; tries < 4; tries++) {
@@ -17,28 +17,32 @@ function startOf(stream: EngineRecording): number {
   return best.start;
 }
 
-/** Writes the records of tracked calls, as docs/format.md gives them, into one stream: of a rotating recording, the current part. */
+/**
+ * Encodes tracked calls as the records of docs/format.md, and appends them to one stream. For a recording that rotates,
+ * that stream is the part that was current when this object was made.
+ */
 export class CallRecords {
   readonly startedAt: number;
   readonly #part: number;
   readonly #records = new ByteWriter();
   readonly #body = new ByteWriter();
   readonly #calls = new ByteWriter();
-  /** For each name written, how many of its calls the stream has as open. */
+  /** By name id - 1: the number of open calls that the stream was last told of. */
   readonly #open: number[] = [];
   readonly #writtenTexts = new Set<string>();
 
   constructor(private readonly stream: EngineRecording) {
-    // First, so that a cut before the start is read makes `send` fail.
+    // The part is read before its start. If the recording rotates between the two, `send` then fails.
     this.#part = stream.part();
     this.startedAt = startOf(stream);
   }
 
+  /** Whether the recording has rotated to a later part. */
   get isOver(): boolean {
     return this.stream.part() !== this.#part;
   }
 
-  /** Must come before any record that uses one of them. */
+  /** Defines new names, and updates the counts of open calls. Call it before writing any record that uses a name. */
   names(names: readonly TrackedName[]): void {
     for (const { text } of names.slice(this.#open.length)) {
       this.#record(RecordType.callName, this.#body.text(text));
@@ -61,7 +65,7 @@ export class CallRecords {
     this.#record(RecordType.durations, body);
   }
 
-  /** With a `weight` above 0, an ended call's waits go with it. */
+  /** Writes a call's row. If the call has ended and `weight` is above 0, its waits are written too. */
   call(call: Call, weight: number, isCaptured = false, waits = call.waits): void {
     const start = Math.floor(this.#micros(call.start));
     const isClocked = weight > 0 && !call.isOpen;
@@ -76,7 +80,7 @@ export class CallRecords {
 
     const { times = [], resumptions = [] } = waits ?? {};
     out.uint(Math.round(weight * WEIGHT_UNIT)).uint(times.length / 2);
-    // Waits are rounded inwards, so that they never add up to more than the call.
+    // A wait's start is rounded up and its end down, so that the waits never add up to more than the call.
     for (let index = 0, last = start; index < times.length; index++) {
       const time = (index % 2 === 0 ? Math.ceil : Math.floor)(this.#micros(times[index]));
       out.uint(time - last);
@@ -86,20 +90,20 @@ export class CallRecords {
     for (const value of resumptions) out.uint(value);
   }
 
-  /** Each is written once. */
+  /** Writes nothing if the stream already has this text. */
   ownFolder(path: string): void {
     if (this.#isNew(path)) this.#record(RecordType.ownFolder, this.#body.text(path));
   }
 
-  /** Each is written once. */
+  /** Writes nothing if the stream already has this text. */
   notice(text: string): void {
     const time = Math.max(0, Math.round(this.#micros(now())));
     if (this.#isNew(text)) this.#record(RecordType.notice, this.#body.uint(time).text(text));
   }
 
   /**
-   * Sends what `write` writes. If that throws, its half-written record is dropped, lest the file be damaged.
-   * Returns false, having sent nothing, if the part is over.
+   * Appends the records that `write` makes. If `write` throws, its half-written record is dropped, as it would damage
+   * the file. Returns false, having appended nothing, if the part is over.
    */
   send(write: () => void): boolean {
     let isSent = true;

@@ -3,7 +3,7 @@ import type { Call, TrackedName } from './call';
 import { CallRecords } from './call-records';
 import type { DurationBatch } from './duration-batch';
 
-/** All that has happened since the last flush. */
+/** All that tracking has gathered since the last flush. */
 export interface FlushedCalls {
   readonly names: readonly TrackedName[];
   readonly batches: readonly (readonly [TrackedName, DurationBatch])[];
@@ -12,18 +12,18 @@ export interface FlushedCalls {
   readonly notices: readonly string[];
 }
 
-/** Takes tracked calls to one recording. */
+/** Writes tracked calls to one recording. */
 export interface CallWriter {
   /** Returns true if a new part of a rotating recording has begun. */
   take(flushed: FlushedCalls): boolean | void;
-  /** Writes whatever it has held back. */
+  /** Writes whatever the writer has held back. */
   save(): void;
 }
 
 const FALLBACK_NOTICE =
   'This engine times tracked calls, but cannot tell which call a sample fell in, or at which `await` a call waited.';
 
-/** Writes everything as it comes. */
+/** The writer of a recording without `until`. It writes each flush at once. */
 export class DirectCallWriter implements CallWriter {
   #records: CallRecords;
 
@@ -34,7 +34,8 @@ export class DirectCallWriter implements CallWriter {
   take(flushed: FlushedCalls): boolean {
     if (flushed.names.length === 0) return false;
     const first = this.#records;
-    // The engine cuts on a thread of its own, at any moment. Each part defines its own names.
+    // The engine rotates files on its own thread, at any moment. If it does so during a write, the write is repeated
+    // for the new part, which must define the names again.
     do {
       if (this.#records.isOver) this.#records = new CallRecords(this.recording.stream);
     } while (!this.#send(flushed) && this.#records.isOver);

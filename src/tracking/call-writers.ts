@@ -10,7 +10,7 @@ import { ConditionalCallWriter } from './conditional-call-writer';
 
 /** Gathers what has happened since the last flush, and hands it to every recording. */
 export class CallWriters {
-  /** Calls that have ended and are due a row. */
+  /** Calls that have ended since the last flush, and must get a row. */
   readonly ended: Call[] = [];
   readonly #all = new Map<RunningRecording, CallWriter>();
   #conditional: ConditionalCallWriter[] = [];
@@ -29,7 +29,7 @@ export class CallWriters {
     return this.#conditional;
   }
 
-  /** Until the first of the recordings is due to be cut. */
+  /** The time until the next rotation of any recording. */
   get millisToRotation(): number {
     return Math.min(...Array.from(this.#all.keys(), ({ stream }) => stream.millisToRotation()));
   }
@@ -74,7 +74,7 @@ export class CallWriters {
       withoutThrowing(() => writer.take(flushed) && (hasNewPart = true));
     for (const call of calls) if (!call.isOpen) call.waits = undefined;
     if (!hasNewPart) return;
-    // A part opens alone, so it needs its own slowest calls, and rows for the calls that are still open.
+    // Each part can be read alone. So the new part needs its own slowest calls, and rows for the calls still open.
     thread.joins++;
     for (const name of names.all) name.forgetDurations();
   }
@@ -87,7 +87,7 @@ export class CallWriters {
 
 let hasWarned = false;
 
-/** An error thrown from an async hook would end the host. */
+/** Runs `work`, and turns its first failure into a warning. An error thrown from an async hook would end the host. */
 export function withoutThrowing(work: () => void): void {
   try {
     work();

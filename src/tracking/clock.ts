@@ -1,8 +1,8 @@
-// Taken now, since a test's fake timers may replace it later.
+// Saved at load, since a test's fake timers may replace it later.
 const { hrtime } = process;
 const firstSecond = hrtime()[0];
 
-/** Milliseconds on the sampler's own clock. `performance.now` reads the same, but checks its receiver first. */
+/** Milliseconds on the sampler's clock. `performance.now` reads the same clock, but is slower: it checks its `this`. */
 export function now(): number {
   const time = hrtime();
   return (time[0] - firstSecond) * 1e3 + time[1] * 1e-6;

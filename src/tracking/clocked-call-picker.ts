@@ -1,26 +1,27 @@
 import { random as ownRandom } from './random';
 
-/** So many calls of a name are clocked before lots are drawn. */
+/** This many first calls of a name are all clocked. After them, calls are picked at random. */
 const ALL_CLOCKED_CALLS = 1000;
 
 /**
- * Draws the calls of one name that have their waits clocked. A call's chance depends only on how many came before
- * it. The gap to the next one is drawn at once, which spares the others a random number.
+ * Picks the calls of one name that are clocked, which means that their waits are recorded. A call's chance depends only
+ * on how many calls came before it. One random number gives the gap to the next picked call, so the calls in the gap
+ * need none.
  */
 export class ClockedCallPicker {
-  /** About how many calls to draw in a period. */
+  /** About how many calls to pick in a period, which is the time between two regular flushes. */
   wanted = 1;
   #certainLeft = ALL_CLOCKED_CALLS;
-  /** Counts the whole of the current gap. */
+  /** The calls in this period, including those still to come in the current gap. */
   #inPeriod = 0;
   #inLastPeriod = 0;
-  /** The calls left in the gap, and the weight of the last of them. */
+  /** The calls left in the current gap. The last of them is picked, and has the weight `#weight`. */
   #leftInGap = 0;
   #weight = 0;
 
   constructor(private readonly random: () => number = ownRandom) {}
 
-  /** 1 over the call's chance if it is drawn, and 0 if not. */
+  /** The weight of the next call: 1 divided by its chance if it is picked, and 0 if it is not. */
   draw(): number {
     if (this.#leftInGap === 0) this.#drawGap();
     return --this.#leftInGap === 0 ? this.#weight : 0;
@@ -31,6 +32,7 @@ export class ClockedCallPicker {
     this.#inPeriod = this.#leftInGap = 0;
   }
 
+  /** Clocks every call again for a while, as at the start. */
   startOver(): void {
     this.#certainLeft = ALL_CLOCKED_CALLS;
     this.#inPeriod -= this.#leftInGap;

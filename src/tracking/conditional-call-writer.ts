@@ -5,13 +5,16 @@ import { CallRecords } from './call-records';
 import { DurationBatch } from './duration-batch';
 import type { FlushedCalls, CallWriter } from './call-writer';
 
-/** Of the latest calls that were sampled, between this many and twice as many are held. */
+/** The writer holds between this many and twice as many of the latest sampled calls. */
 const HELD_CALLS = 20_000;
 
 const FALLBACK_NOTICE =
   'This engine cannot tell which call a sample fell in, so a conditional capture holds durations and no samples.';
 
-/** Holds the recent past in bounded memory, and writes what a call that meets the condition lived through. */
+/**
+ * The writer of a recording with `until`. It holds recent calls in bounded memory. When a call meets the condition, it
+ * writes that call, and the samples and other calls from its lifetime.
+ */
 export class ConditionalCallWriter implements CallWriter {
   readonly #records: CallRecords;
   readonly #condition: CallCondition;
@@ -33,7 +36,7 @@ export class ConditionalCallWriter implements CallWriter {
     return this.#condition.name === undefined || this.#condition.name === name;
   }
 
-  /** Not a call that began before the recording: its start was not sampled. */
+  /** Whether to capture an ended call. One that began before the recording is refused, as its start was not sampled. */
   wants(call: Call, firstName: TrackedName): boolean {
     return (
       isInRange(call.duration / 1000, this.#condition) &&
@@ -58,7 +61,10 @@ export class ConditionalCallWriter implements CallWriter {
     }
   }
 
-  /** Just after the flush that took the call. Returns what tells the recording's owner. */
+  /**
+   * Captures a call. Call it just after the flush that included the call. Returns a function that runs `onCapture`,
+   * which may stop the recording.
+   */
   capture(call: Call, waits: Call['waits']): () => void {
     const records = this.#records;
     this.recording.stream.release(call.start - records.startedAt);

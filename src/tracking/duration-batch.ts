@@ -7,7 +7,10 @@ export class DurationBatch {
   total = 0;
   shortest = Infinity;
   longest = 0;
-  /** Open addressing: pairs of key and count, at most half of them used. A Map would take longer than the call. */
+  /**
+   * A hash table with open addressing, at most half full. Each slot is a bin's key followed by its count. An update of
+   * a Map would take longer than the call that is being timed.
+   */
   #slots: Float64Array;
   #used = 0;
 
@@ -15,7 +18,7 @@ export class DurationBatch {
     this.#slots = new Float64Array(2 * slots);
   }
 
-  /** At the stack's limit any call may throw, so nothing changes until the last one has returned. */
+  /** Any function call may overflow the stack, so the totals change only after the last one here has returned. */
   add(nanos: number, key: number, count: number): void {
     this.#addToBin(key, count);
     this.count += count;
@@ -25,8 +28,8 @@ export class DurationBatch {
   }
 
   /**
-   * The same for many, each under a second, in a loop of integer steps that calls nothing. A bin is at most
-   * `widest`, and at most 1 in 2 ** `bits` of its duration.
+   * Adds the first `count` of `durations`, each under a second. For speed, the loop uses integer steps and calls no
+   * function of ours. A bin is no wider than `widest`, and no wider than its duration divided by 2 ** `bits`.
    */
   addAll(durations: Int32Array, count: number, widest: number, bits: number): void {
     while (4 * (this.#used + count) >= this.#slots.length) this.#grow();
@@ -63,7 +66,7 @@ export class DurationBatch {
     this.#addBins(other.#slots);
   }
 
-  /** In rising order. */
+  /** The keys of the bins that are in use, in rising order. */
   keys(): Float64Array {
     const keys = new Float64Array(this.#used);
     for (let slot = 0, next = 0; slot < this.#slots.length; slot += 2) {

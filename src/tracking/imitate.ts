@@ -1,8 +1,8 @@
-// Makes a wrapper answer as the function that it stands for.
+// Makes a wrapper look like the function that it wraps: the same name, length, properties and printed form.
 import { isGeneratorFunction } from 'node:util/types';
 import type { AnyFunction } from '../base/any-function';
 
-/** As `util.inspect.custom`. */
+/** The same symbol as `util.inspect.custom`. */
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 const NOT_STATIC = new Set<PropertyKey>(['name', 'length', 'prototype', 'arguments', 'caller']);
 
@@ -16,10 +16,10 @@ export function withNameOf(fn: AnyFunction, wrapper: AnyFunction): AnyFunction {
 
 export function isConstructor(fn: AnyFunction): boolean {
   if (Object.hasOwn(fn, 'prototype')) return !isGeneratorFunction(fn);
-  // Only a bound function can be one with no prototype.
+  // A constructor with no `prototype` can only be a bound function, whose text reads as native code.
   if (!Function.prototype.toString.call(fn).endsWith('[native code] }')) return false;
   try {
-    // A proxy takes `new` only if its target does, and this one never runs its target.
+    // A proxy accepts `new` only if its target does. The trap keeps `fn` itself from running.
     Reflect.construct(new Proxy(fn, { construct: () => ({}) }), []);
     return true;
   } catch {
@@ -27,10 +27,10 @@ export function isConstructor(fn: AnyFunction): boolean {
   }
 }
 
-/** A write to the wrapper's property must reach `fn`, whose code reads its own. */
+/** Gives the wrapper a property of `fn`. Writes are passed on to `fn`, whose code reads the property from `fn`. */
 function shareProperty(fn: AnyFunction, wrapper: AnyFunction, key: PropertyKey): void {
   const own = Object.getOwnPropertyDescriptor(fn, key)!;
-  // A static method or accessor is inherited.
+  // The wrapper inherits static methods and accessors from `fn`, so they need no copy.
   if (!own.enumerable && (typeof own.value === 'function' || !own.writable)) return;
   const shared = {
     get: () => Reflect.get(fn, key) as unknown,
@@ -43,7 +43,10 @@ function shareProperty(fn: AnyFunction, wrapper: AnyFunction, key: PropertyKey):
   Object.defineProperty(wrapper, key, own.writable ? shared : own);
 }
 
-/** Stands between the wrapper and `fn`, so that the wrapper prints as `fn` and has no property more than it. */
+/**
+ * Makes the wrapper's prototype, which in turn inherits from `fn`. It holds the methods that make the wrapper print as
+ * `fn` does, so that the wrapper needs no own property that `fn` lacks.
+ */
 function printingAs(fn: AnyFunction, wrapper: AnyFunction): object {
   const between = withNameOf(fn, () => undefined);
   const define = (key: PropertyKey, value: AnyFunction) =>
@@ -68,6 +71,7 @@ export function imitating(fn: AnyFunction, wrapper: AnyFunction): AnyFunction {
     Object.defineProperty(wrapper, 'prototype', { value: prototype.value, writable: prototype.writable });
   }
   for (const key of Reflect.ownKeys(fn)) if (!NOT_STATIC.has(key)) shareProperty(fn, wrapper, key);
-  // Later properties and metadata of `fn` show through, and so does its `constructor`, which frameworks ask.
+  // The wrapper inherits from `fn`. So it shows properties and metadata that `fn` gains later, and also the
+  // `constructor` of `fn`, by which frameworks tell async functions.
   return Object.setPrototypeOf(wrapper, printingAs(fn, wrapper)) as AnyFunction;
 }

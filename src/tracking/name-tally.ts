@@ -5,37 +5,42 @@ import { wholeNanos } from './clock';
 import { DurationBatch } from './duration-batch';
 import { ClockedCallPicker } from './clocked-call-picker';
 
-/** A bin is at most this part of the duration, and of the range so far. */
+/** A bin is no wider than 1 / 2 ** BIN_BITS of its duration, or of the range of the durations so far. */
 const BIN_BITS = 8;
 const BINS_PER_RANGE = 2 ** BIN_BITS;
-/** A batch is at most this part of the calls so far, so that a reader can cut them into even blocks. */
+/** A batch holds about 1 / BATCHES_PER_RUN of the calls so far, so that a reader can cut them into even blocks. */
 const BATCHES_PER_RUN = 40;
 const SMALLEST_BATCH = 25;
 const QUEUE_LENGTH = 128;
-/** Up to here, twice the nanoseconds fit in an integer. */
+/** Up to this duration, twice the nanoseconds fit in a 32-bit integer. */
 const SHORT_MILLIS = 1000;
 const queueInNanos = new Int32Array(QUEUE_LENGTH);
 
-/** What is known of the calls of one name. "So far" means since the last stream began. */
+/**
+ * The durations, the slowest calls and the flags of one tracked name. "So far" means since the last stream began.
+ * `Call` is a type parameter because a call refers back to its tally.
+ */
 export class NameTally<Call extends { readonly duration: number }> {
+  /** How many calls of this name have begun and not ended. */
   open = 0;
-  /** Whether a call has returned, and so shown whether its work goes on afterwards. */
+  /** Whether any call of this name has returned. Until one has, we cannot know if the function is async. */
   hasReturned = false;
   /** Whether `until` may capture a call that begins under this name. */
   isWatched = false;
-  /** Whether a call ended as it returned, because its result could not be watched. */
+  /** Whether a call was timed only until it returned, because its result could not be watched. */
   hasUnwatchedResult = false;
-  /** Whether a call was one of too many on the same promise. */
+  /** Whether a call waited for a promise that already had `MOST_WAITING_CALLS` calls waiting for it. */
   hasCrowded = false;
   /** Whether a call started async work while the hooks were off. */
   hasUnfollowedCall = false;
+  /** Picks the calls to clock. Other installed copies of this package reach it by this name. */
   readonly lot = new ClockedCallPicker();
   /** A call up to this long is not among the slowest. */
   usualMillis = -Infinity;
-  /** Durations in milliseconds, still to be counted. Counting many in one loop takes half as long. */
+  /** Durations in milliseconds that are not yet in a batch. Adding many in one loop takes half as long. */
   readonly #queue = new Float64Array(QUEUE_LENGTH);
   #queued = 0;
-  /** How far counting got, should the stack's limit cut it short. */
+  /** How much of the queue is already in a batch. It matters if a stack overflow interrupts the loop. */
   #counted = 0;
 
   #ended = 0;
@@ -47,7 +52,7 @@ export class NameTally<Call extends { readonly duration: number }> {
 
   /** The longest durations so far, rising. */
   #slowest: number[] = [];
-  /** What a call must pass to be among them. */
+  /** A call must take more nanoseconds than this to be among the slowest. */
   #slowFrom = -1;
   #unwrittenSlowest: Call[] = [];
 
@@ -55,7 +60,7 @@ export class NameTally<Call extends { readonly duration: number }> {
     readonly text: string,
     /** From 1. */
     readonly id: number,
-    /** The id of the table that it is in. */
+    /** The id of the `Names` table that holds this name. */
     readonly owner: number,
   ) {}
 
@@ -73,7 +78,7 @@ export class NameTally<Call extends { readonly duration: number }> {
     return call.duration > this.#slowFrom;
   }
 
-  /** `isWritten` if it has a row for another reason. */
+  /** Adds a call to the slowest. `isWritten` says that it gets a row anyway, for another reason. */
   addSlow(call: Call, isWritten: boolean): void {
     const nanos = call.duration;
     const slowest = this.#slowest;
@@ -84,7 +89,7 @@ export class NameTally<Call extends { readonly duration: number }> {
       this.#unwrittenSlowest = this.takeSlowest();
   }
 
-  /** Those since the last time that are still among the slowest. */
+  /** The slow calls that have no row yet, and are still among the slowest. */
   takeSlowest(): Call[] {
     return this.#unwrittenSlowest.splice(0).filter((call) => call.duration >= this.#slowFrom);
   }
@@ -95,13 +100,16 @@ export class NameTally<Call extends { readonly duration: number }> {
     return this.#fullBatches.splice(0);
   }
 
-  /** For a recording that joins, once all is flushed. What is exact or slowest for it is so for the others too. */
+  /**
+   * Call it after a flush, when a recording joins. The first calls are then exact and clocked for the new recording.
+   * The older recordings lose nothing: they only get more exact durations and more slow calls than they need.
+   */
   startOver(): void {
     this.lot.startOver();
     this.forgetDurations();
   }
 
-  /** For a new part of a recording, once all is flushed. The lot goes on, so that parts cost no more clocking. */
+  /** Call it after a flush, when a recording rotates. The picker is not reset, so rotation adds no clocked calls. */
   forgetDurations(): void {
     this.#ended = this.#longest = 0;
     this.#shortest = Infinity;
@@ -111,7 +119,7 @@ export class NameTally<Call extends { readonly duration: number }> {
     this.usualMillis = -Infinity;
   }
 
-  /** The usual case, at a fraction of the cost. Returns false, having counted nothing, for a long call. */
+  /** The fast path for a full queue. Returns false, having counted nothing, if a duration is too long for it. */
   #countQueueAtOnce(): boolean {
     const queue = this.#queue;
     const count = this.#queued;

@@ -6,12 +6,15 @@ import { random } from './random';
 export const MOST_NAMES = 1000;
 
 const LONGEST_NAME = 500;
-/** Calls to clock between two flushes: for one name, and for all together. */
+/** How many calls to clock in a period: the most and least for one name, and the total for all names. */
 const CLOCKED = { most: 50, least: 2, inAll: 400 };
 
 /** A session's names, in order of first use. */
 export class Names {
-  /** Lets a wrapper tell whether the tally that it remembers is this table's, whichever copy made that. */
+  /**
+   * A wrapper caches its tally, and compares this id with the tally's `owner` to see if the cache is stale. The id is
+   * random, so that it also differs between the tables of two copies of this package.
+   */
   readonly id = Math.floor(random() * 2 ** 30);
   readonly all: TrackedName[] = [];
   readonly #byText = new Map<string, TrackedName>();
@@ -31,7 +34,7 @@ export class Names {
     return this.get(OTHER_NAMES);
   }
 
-  /** After a recording has joined or left. */
+  /** Updates `isWatched` on every name. Call it after a recording has joined or left. */
   rewatch(): void {
     for (const name of this.all) name.isWatched = this.isWatched(name.text);
   }

@@ -1,3 +1,4 @@
+// The notices that tell a profile's reader where tracking met one of its limits.
 import { OTHER_NAMES } from '../profile/calls';
 import { MOST_NAMES, type Names } from './names';
 import { DEEPEST_ASYNC, type Thread } from './thread';
@@ -17,7 +18,7 @@ const unfollowed = (name: string) =>
   `One call of "${name}" returned a promise, where earlier ones had not. It is timed, but has no waits, and no ` +
   'samples from after it returned.';
 
-/** The limits that tracking has met since the last time. */
+/** The notices for the limits that were met since the last call of this function. */
 export function takeNotices(thread: Thread, names: Names): string[] {
   const notices = [];
   if (names.hasOverflowed) notices.push(TOO_MANY_NAMES);

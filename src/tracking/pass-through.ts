@@ -1,4 +1,5 @@
-// Everything that stays on the stack while the program's code runs. The reader leaves out this file's frames.
+// Every function of tracking that stays on the stack while the program's code runs. Readers of a profile leave out this
+// file's frames. They know the file and `trackedCall` by name, so neither may be renamed.
 import type { AnyFunction } from '../base/any-function';
 import { running } from '../sampling/running';
 import type { Call, TrackedName } from './call';
@@ -7,7 +8,9 @@ import type { RunningWithCalls, SharedSession } from './shared-session';
 import { unlessChained } from './thenables';
 import { WaitingCalls } from './waiting-calls';
 
-/** For a function that `new` refuses. As a method, the wrapper is refused too, and has no `prototype`. */
+/**
+ * Wraps a function that is not a constructor. The wrapper is a method, so it too refuses `new` and has no `prototype`.
+ */
 export function timedMethod(name: string, fn: AnyFunction): AnyFunction {
   let tally: TrackedName | undefined;
   const methods: Record<string, AnyFunction> = {
@@ -18,7 +21,7 @@ export function timedMethod(name: string, fn: AnyFunction): AnyFunction {
       if (tally?.owner !== session.names.id) tally = session.names.get(name);
       const call = session.begin(tally);
       let result: unknown;
-      // Catching and throwing again would move the place where an uncaught error is said to come from.
+      // There is no `catch`, since throwing again would change the line that Node shows for an uncaught error.
       try {
         return (result = Reflect.apply(fn, this, args));
       } finally {
@@ -29,14 +32,14 @@ export function timedMethod(name: string, fn: AnyFunction): AnyFunction {
   return methods.trackedCall;
 }
 
-/** For a function that can also be called with `new`. */
+/** Wraps a function that can also be called with `new`. */
 export function timedConstructor(name: string, fn: AnyFunction): AnyFunction {
   const prototype: unknown = fn.prototype;
   let tally: TrackedName | undefined;
   return function trackedCall(...args) {
     const { session } = running as RunningWithCalls;
     let target = new.target as AnyFunction | undefined;
-    // Objects are built from the wrapper's prototype only if the program has replaced that.
+    // Under `new`, the original must see itself as `new.target`, unless the program replaced the wrapper's prototype.
     if (target === trackedCall && (target.prototype === prototype || prototype === undefined)) target = fn;
     if (session === undefined)
       return (target ? Reflect.construct(fn, args, target) : Reflect.apply(fn, this, args)) as unknown;
@@ -53,6 +56,7 @@ export function timedConstructor(name: string, fn: AnyFunction): AnyFunction {
   };
 }
 
+/** Runs `fn` with the thread given to `call`. */
 export function runIn<Result>(
   { thread }: SharedSession,
   call: Call,
@@ -71,17 +75,18 @@ export function runIn<Result>(
 
 interface ThenableWatch {
   readonly thenable: object;
-  /** The program's own method. */
+  /** The thenable's real `then`. */
   readonly original: AnyFunction;
   waiters: WaitingCalls | undefined;
 }
 
-/** By the function that stands in for a thenable's `then`. */
+/** The key is the function that we put in place of a thenable's `then`. */
 const watches = new WeakMap<AnyFunction, ThenableWatch>();
 
 /**
- * Ends the call when the program's own `then` hears the outcome. To ask first would start a lazy thenable, such
- * as a query builder, or start it twice. Returns false if the object cannot be changed.
+ * Ends the call when the handlers that the program passes to `then` are called. We must not call `then` ourselves: that
+ * would start a lazy thenable, such as a query builder, or start it twice. Returns false if the thenable's `then`
+ * cannot be replaced.
  */
 export function endWithThenable(
   session: SharedSession,
@@ -95,7 +100,7 @@ export function endWithThenable(
     return true;
   }
   const own = Object.getOwnPropertyDescriptor(thenable, 'then');
-  // A copy of a watched thenable has its stand-in. Wrapping that would add a layer with every copy.
+  // A copy of a watched thenable has our replacement as its `then`. Wrapping that would add a layer with every copy.
   const original = known?.original ?? then;
   if (own) own.value = original;
   const watch: ThenableWatch = { thenable, original, waiters: new WaitingCalls(session, call) };
@@ -126,12 +131,13 @@ function thenEnding(waiters: WaitingCalls, then: AnyFunction, thenable: unknown,
           return Reflect.apply(handler, this, outcome);
         };
   const next = runIn(session, calls[0], then, thenable, args.map(ending));
-  // A missing handler stays missing, or the thenable could act differently. That outcome shows in `next` instead.
+  // We add no handler that the program left out, as the thenable could then act differently. The outcome that has no
+  // handler reaches `next`, so the calls also end with that.
   if (typeof args[0] !== 'function' || typeof args[1] !== 'function') session.endAlsoWith(calls, next);
   return next;
 }
 
-/** A method that first tells `listener` what it was called on. */
+/** Wraps a method so that `listener` is first called with the method's `this`. */
 export function withListener(method: AnyFunction, listener: (target: unknown) => void): AnyFunction {
   return withNameOf(method, function (...args) {
     listener(this);

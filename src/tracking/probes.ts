@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { Probe } from '../sampling/engine';
 
+/** Positions in `ControlWords` of native/thread_sampler.h: the current call's id, and the total of own time. */
 const CONTEXT_WORD = 1;
 const OWN_MILLIS_BYTE = 8;
 
@@ -12,7 +13,7 @@ const SHALLOW = { depth: 0, customInspect: false, showProxy: true, maxStringLeng
 /** The addons that sample this thread: none with a fallback engine, and one for each copy of the package. */
 export class Probes {
   readonly #all: Probe[] = [];
-  // The first is kept apart from the others, which are rare, to spare each call two loops.
+  // There is nearly always just one addon. It has fields of its own, which saves two loops in every tracked call.
   #words: Int32Array = new Int32Array(CONTEXT_WORD + 1);
   #own: Float64Array = new Float64Array(1);
   readonly #otherWords: Int32Array[] = [];
@@ -35,13 +36,14 @@ export class Probes {
     }
   }
 
-  /** Calls that are still open must not write to the words of a later session. */
+  /** Lets go of the addons' memory, so that calls that are still open cannot overwrite the ids of a later session. */
   close(): void {
     this.setContext(0);
     this.#words = new Int32Array(CONTEXT_WORD + 1);
     this.#otherWords.length = 0;
   }
 
+  /** Samples taken from now on carry this call id. 0 means no call. */
   setContext(id: number): void {
     this.#words[CONTEXT_WORD] = id;
     if (this.#hasOthers) this.#setOtherContexts(id);

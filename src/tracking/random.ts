@@ -1,4 +1,4 @@
-// Not `Math.random`: a program that has seeded it would get other numbers for each one that we took.
+// We avoid `Math.random`. If the program has seeded it, each number that we took would change the program's sequence.
 let state = process.hrtime()[1] | 1;
 
 /** From 0 up to 1, by Marsaglia's xorshift. */

@@ -16,14 +16,20 @@ import { Thread } from './thread';
 const { clearInterval, clearTimeout, setInterval, setTimeout } = timers;
 
 const FLUSH_EVERY_MILLIS = 200;
-/** Flushes close in on a cut, each this much of the way, so that a late timer loses few calls to the next part. */
+/**
+ * Before a rotation, each flush is timed at this fraction of the time that is left. So flushes come ever closer
+ * together, and a timer that fires late pushes few calls into the next part.
+ */
 const STEP_TO_ROTATION = 0.75;
 const SHORTEST_STEP_MILLIS = 3;
 const LAST_ID = 2 ** 31 - 1;
-/** A power of two. Depth has no bound where each call starts the next before it ends. */
+/**
+ * How many `Call` objects are kept for reuse; a power of two. Depth itself has no bound, since each call may start the
+ * next before it ends.
+ */
 const REUSED_DEPTHS = 1024;
 
-/** As arguments, they take as much stack as a flush does. */
+/** Passed as arguments, these take as much stack as a flush does. */
 const STACK_PROBE = new Array<undefined>(8192).fill(undefined);
 
 function hasStackToSpare(): boolean {
@@ -47,7 +53,7 @@ export class Session implements SharedSession {
   #nextFlushAt = NaN;
   #isClosed = false;
 
-  /** The last call at each depth. One that nothing points to is used again, so most sync calls allocate nothing. */
+  /** The last call at each depth. Its object is reused unless it has escaped, so most sync calls allocate nothing. */
   readonly #lastAtDepth: Call[] = [];
   readonly #spareIds: number[] = [];
   #lastId = 0;
@@ -89,7 +95,7 @@ export class Session implements SharedSession {
     const probes = this.#probes;
     const call = this.#newCall(name, this.thread.current);
     call.holds = 1;
-    // A sample between the two readings would be taken out of a duration that it was never in.
+    // Read again if a sample came between the readings. Its cost would be subtracted from a call that it did not delay.
     let own;
     do {
       call.ownAtResume = own = probes.ownMillis();
@@ -105,14 +111,14 @@ export class Session implements SharedSession {
     const call = this.#newCall(name, undefined);
     call.holds = 0;
     call.hasEscaped = call.isAsync = true;
-    // Its final name may be one that a condition asks for.
+    // The call may be renamed as it ends, to a name that `until` asks for, and must then have its waits.
     call.isClocked ||= this.#writers.conditional.length > 0;
     name.open++;
     call.start = call.suspendedAt = now();
     return call;
   }
 
-  /** Every sync call passes here, so the usual one is dealt with first, and in few steps. */
+  /** Every sync call passes here, so the fast path comes first and is kept short. */
   returned(call: Call, result: unknown): void {
     const { thread } = this;
     const { name } = call;
@@ -134,7 +140,7 @@ export class Session implements SharedSession {
       call.end = end;
       this.#endSync(call);
     } catch {
-      // The stack has no room for our work. The call around this one will end it.
+      // The stack is full. The call stays current, so that the enclosing call ends it in `#endAbandoned`.
       if (call.isOpen && !(thread.current && thread.current.depth > call.depth)) thread.current = call;
     }
   }
@@ -167,7 +173,7 @@ export class Session implements SharedSession {
     const { thread } = this;
     const time = now();
     if (call.holds > 0) {
-      // A call inside it may go on, and keeps the thread.
+      // If a call inside this one is current, that call may go on, and it keeps the thread.
       if (thread.current === call) thread.step(nearestOpen(call.parent));
       const own = this.#probes.ownMillis();
       call.own += own - call.ownAtResume;
@@ -183,7 +189,7 @@ export class Session implements SharedSession {
 
   #endSync(call: Call): void {
     let own = call.ownAtResume;
-    // A sample may have come after the clock was read.
+    // If a sample came after the clock was read, read both again, so that the end time and the own time agree.
     while (own !== this.#probes.ownMillis()) {
       own = this.#probes.ownMillis();
       call.end = now();
@@ -193,6 +199,7 @@ export class Session implements SharedSession {
     this.#count(call, call.name);
   }
 
+  /** For a name's first call, a call that returned a thenable, and a call that is no longer the current one. */
   #returnedSlowPath(call: Call, result: object, then: ReturnType<typeof thenOf>): void {
     this.#endAbandoned(call);
     const isFirst = !call.name.hasReturned;
@@ -205,7 +212,9 @@ export class Session implements SharedSession {
     if (isFirst && !this.#hasAsyncCalls && !this.#hasCallOfNewName()) this.callbacks.turnOff();
   }
 
-  /** At the stack's limit, the calls inside this one may have had no room to end. */
+  /**
+   * Ends the sync calls inside `call` that are still open. After a stack overflow they had no room to end themselves.
+   */
   #endAbandoned(call: Call): void {
     const inside = [];
     let inner = this.thread.current;
@@ -213,13 +222,15 @@ export class Session implements SharedSession {
     if (inner === call) for (const one of inside) if (!one.isAsync) this.endAsync(one);
   }
 
+  /** Whether an enclosing call is of a name that has never returned. It may prove async, and so needs the hooks. */
   #hasCallOfNewName(): boolean {
     for (let call = this.thread.current; call; call = call.parent) if (!call.name.hasReturned) return true;
     return false;
   }
 
+  /** Arranges for the call to end with its result. Returns false if the call must end now. */
   #endsLater(call: Call, result: object, then: AnyFunction): boolean {
-    // Its name had only been sync before, so no hook saw the work that it started.
+    // Earlier calls of this name were all sync, so the hooks were off and missed the work that this call started.
     if (!this.callbacks.isOn) {
       call.isClocked = false;
       call.weight = 0;
@@ -227,7 +238,7 @@ export class Session implements SharedSession {
     }
     this.followAsyncCalls();
     if (!this.#mayWait(result, then)) return false;
-    // The call leaves the thread first, since `Waiters` may close it at once.
+    // The call gives up the thread first, since `WaitingCalls` may close it at once.
     const { parent } = call;
     this.thread.stepOut(call);
     if (this.#endWith(call, result, then)) return true;
@@ -240,7 +251,7 @@ export class Session implements SharedSession {
     return !isPlainPromise(result, then) || this.#probes.isPending(result);
   }
 
-  /** For a result that may wait. Returns false if it cannot be watched. */
+  /** Ends the call when a pending promise or a thenable settles. Returns false if the result cannot be watched. */
   #endWith(call: Call, result: object, then: AnyFunction): boolean {
     if (isPlainPromise(result, then)) this.callbacks.endWithPromise(call, result);
     else if (!endWithThenable(this, call, result, then)) return false;
@@ -267,6 +278,9 @@ export class Session implements SharedSession {
     return (this.#lastAtDepth[depth & (REUSED_DEPTHS - 1)] = new Call(id, depth, name));
   }
 
+  /**
+   * Counts an ended call's duration, and keeps the call if it needs a row. `firstName` is the name that it began with.
+   */
   #count(call: Call, firstName: TrackedName): void {
     const { end } = call;
     call.name.add(end - call.start - call.own);
@@ -283,7 +297,7 @@ export class Session implements SharedSession {
       call.waits = undefined;
       this.#spareIds.push(call.id);
     }
-    // The timer cannot fire while the program computes.
+    // The flush timer cannot fire while the program computes, so a call that ends checks the time too.
     if (end >= this.#nextFlushAt && hasStackToSpare()) this.#flushIfDue();
   }
 
@@ -322,13 +336,16 @@ export class Session implements SharedSession {
     this.#flushAndPlan();
   }
 
-  /** A sample finds its call only if that is written before the sample's part ends. */
+  /**
+   * Flushes, and plans the next flush. Flushes come sooner before a rotation, since a sample can be matched with its
+   * call only if the call's row is in the same part.
+   */
   #flushAndPlan(): void {
     this.#nextFlushAt = this.#nextPeriodAt;
     this.#asOwnTime(() => {
       this.#writers.flush();
       clearTimeout(this.#rotationTimer);
-      // A cut that is overdue, as when the disk stalls, is looked for less and less often.
+      // When a rotation is overdue, as when the disk stalls, the time is negative and the waits grow again.
       const wait = Math.max(
         STEP_TO_ROTATION * Math.abs(this.#writers.millisToRotation),
         SHORTEST_STEP_MILLIS,
@@ -343,7 +360,7 @@ export class Session implements SharedSession {
     this.#asOwnTime(() => this.#writers.flush());
   }
 
-  /** Keeps the work out of the durations of the calls around it. */
+  /** Runs our own work, and counts its time as own time, so that the enclosing calls' durations leave it out. */
   #asOwnTime(work: () => void): void {
     const probes = this.#probes;
     const before = now() - probes.ownMillis();

@@ -1,4 +1,4 @@
-// What tracking leaves on the program's async resources.
+// The private fields that tracking adds to the program's promises and async resources.
 import { Stamp } from '../labels/stamp';
 import type { Turn } from './thread';
 import type { WaitingCalls } from './waiting-calls';
@@ -17,7 +17,10 @@ export class ResourceTurn extends Stamp {
   }
 }
 
-/** The same for a promise. V8 is much faster at code that meets only one shape of object. */
+/**
+ * The turn in which a promise was made. It is a separate class, as V8 is much faster at code that meets only one shape
+ * of object.
+ */
 export class PromiseTurn extends Stamp {
   #turn: Turn | undefined;
 

@@ -1,8 +1,13 @@
-/** Starts are merged if they lie within this part of their age. No duration will be shorter than that age. */
+/**
+ * Starts are merged if they lie within this fraction of their age. Each call will last at least that age, so this also
+ * bounds the relative error of its duration.
+ */
 const PRECISION = 1 / 128;
 const FEWEST_TO_MERGE = 1024;
 
-/** When any number of calls began, in a few thousand groups. Times are in milliseconds. */
+/**
+ * The start times of any number of calls, in milliseconds. Close ones are merged, which leaves a few thousand groups.
+ */
 export class StartTimes {
   /** Triples: a group's earliest start, its latest, and its count. */
   #groups: number[] = [];

@@ -1,7 +1,9 @@
 import { isPromise, isProxy } from 'node:util/types';
 import type { AnyFunction } from '../base/any-function';
 
-/** Only the program's own code could tell, and the program may not expect that to run. */
+/**
+ * Says that `then` is behind a getter or a proxy. Reading it would run the program's code when it does not expect that.
+ */
 export const UNKNOWN = Symbol('unknown');
 
 /** The `then` method of a result, found without running a getter or a proxy's trap. */
@@ -17,12 +19,18 @@ export function thenOf(result: unknown): AnyFunction | typeof UNKNOWN | undefine
   return undefined;
 }
 
-/** Of any realm. A subclass with a `then` of its own may do its work only when that is called. */
+/**
+ * Whether `result` is a promise, of any realm, with the built-in `then`. A subclass with its own `then` is not plain,
+ * since it may start its work only when that is called.
+ */
 export function isPlainPromise(result: object, then: AnyFunction): boolean {
   if (!isPromise(result)) return false;
   return then === Promise.prototype.then || Function.prototype.toString.call(then).includes('[native code]');
 }
 
-/** A method that returns its `this` has finished, even if that is a thenable, as Fastify's reply is. */
+/**
+ * The result, or undefined if a method returned its `this` for chaining. Such a method has finished, even if `this` is
+ * a thenable, as Fastify's reply is.
+ */
 export const unlessChained = (result: unknown, self: unknown): unknown =>
   result === self ? undefined : result;

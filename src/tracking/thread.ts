@@ -3,54 +3,63 @@ import { now } from './clock';
 import type { Probes } from './probes';
 import { WaitLog } from './wait-log';
 
-/** A shorter gap is the step from one of a call's jobs to the next, and counts as running. */
+/** A shorter gap is only the step from one of a call's jobs to the next, so it counts as running and not as a wait. */
 const SHORTEST_WAIT_MILLIS = 0.01;
 
-/** Each promise job visits all the open calls around its own. A loop by `return again()` adds one with every round. */
+/**
+ * The limit on nested async calls. Each promise job visits all the open calls that enclose its own, and a loop written
+ * as `return again()` nests one more with every round.
+ */
 export const DEEPEST_ASYNC = 256;
 
-/** A stretch in which one call had the thread. Async resources remember the one that made them. */
+/**
+ * A stretch of time in which one call had the thread. Promises and async resources remember the turn that made them.
+ */
 export interface Turn {
   readonly thread: Thread;
   readonly call: Call;
   readonly tick: number;
 }
 
-/** Which call has the thread, and the clocks that run when that changes. */
+/** Knows which call has the thread. When that changes, it updates the waits and the own time of the calls involved. */
 export class Thread {
   current: Call | undefined = undefined;
-  /** Open calls that were sampled, and have no row yet. */
+  /** Open calls that may have been sampled. The next flush writes a row for each. */
   readonly unannounced = new Set<Call>();
-  /** How many streams have begun: recordings that joined, and new parts of them. */
+  /** How many streams have begun. It rises when a recording joins, and when one rotates. */
   joins = 0;
-  /** Clocked calls that waited too often. */
+  /** How many calls stopped being clocked since the last flush, because they waited too often. */
   overlongCalls = 0;
-  /** Whether a call was taken out of the calls around it, as there were too many. */
+  /** Whether a call was cut loose from its parent, because it was nested over `DEEPEST_ASYNC` deep. */
   hasNestedTooDeep = false;
   #turn: Turn | undefined = undefined;
-  /** Orders waits and resumptions. */
+  /** A counter that puts turns, waits and resumptions in order. */
   #tick = 0;
 
   constructor(private readonly probes: Probes) {}
 
+  /** The current turn, which is made on first use. Undefined while no call has the thread. */
   get turn(): Turn | undefined {
     if (this.#turn !== undefined || this.current === undefined) return this.#turn;
     this.current.escape();
     return (this.#turn = { thread: this, call: this.current, tick: this.#tick });
   }
 
-  /** For a step into a call that is just beginning, or out of one that ends there: no other clock changes. */
+  /**
+   * The cheap form of `switchTo`, for a call that is just beginning or ending. No other call resumes or is suspended.
+   */
   step(call: Call | undefined): void {
     this.current = call;
     this.#turn = undefined;
     this.probes.setContext(call === undefined ? 0 : call.id);
   }
 
+  /** Gives the thread to `wanted` and the calls around it, and suspends the calls that had it. */
   switchTo(wanted: Call | undefined): void {
     const next = nearestOpen(wanted);
     const previous = this.current;
     if (next === previous) return;
-    // Read on both sides of the step, so that a sample between them cannot miss its call.
+    // Own time is read before and after the step. A sample between the readings then marks both calls as sampled.
     const ownBefore = this.probes.ownMillis();
     this.step(next);
     const ownAfter = this.probes.ownMillis();
@@ -62,7 +71,7 @@ export class Thread {
     }
   }
 
-  /** For a call that goes on after its function has returned. */
+  /** Gives the thread back to the caller, when a call goes on after its function has returned. */
   stepOut(call: Call): void {
     call.isAsync = true;
     call.escape();
@@ -76,7 +85,10 @@ export class Thread {
     this.hasNestedTooDeep = true;
   }
 
-  /** Just before a promise job that was set up in `turn`. If it resumes an `await`, that explains the waits since. */
+  /**
+   * Call it just before a promise job that was set up in `turn`. If the job resumes an `await`, each clocked call's
+   * waits since that turn are charged to the `await`.
+   */
   noteResumption(turn: Turn): void {
     let number = 0;
     for (let call = this.current; call !== undefined; call = call.parent) {
@@ -97,6 +109,7 @@ export class Thread {
     call.waits = undefined;
   }
 
+  /** Queues an open call to be written, once for each stream. */
   announce(call: Call): void {
     if (call.announcedAt !== this.joins) this.unannounced.add(call);
     call.announcedAt = this.joins;

@@ -1,3 +1,5 @@
+// The entry to tracking: `track` wraps a function, and `beginCall` times a call by hand. Loading this file lets the
+// thread's recordings take tracked calls.
 import { join } from 'node:path';
 import type { AnyFunction } from '../base/any-function';
 import { ProfilerError } from '../base/errors';
@@ -16,11 +18,11 @@ export interface OpenCall {
   run<Result>(fn: (...args: never[]) => Result, thisArg?: unknown, args?: readonly unknown[]): Result;
   /** Gives the call the rest of the current callback, and later callbacks of the same async resource. */
   enter(): void;
-  /** Only the first time counts. */
+  /** Ends the call, under `finalName` if that is given. Later calls of `end` do nothing. */
   end(finalName?: string): void;
 }
 
-// A bundle's folder is the program's.
+// Readers count code in these folders as the profiler's own. In a bundle they would be the program's folders.
 if (!isBundled) {
   for (const folder of ['tracking', 'instrument', 'labels'])
     running.ownFolders.add(join(__dirname, '..', folder));
@@ -56,13 +58,16 @@ export function track<Fn>(name: string, fn: Fn): Fn {
   return imitating(original, timed(name, original)) as Fn;
 }
 
-/** Begins a call with no parent, or returns nothing if nothing samples. `until` knows it by both its names. */
+/**
+ * Begins a call with no parent. Returns undefined if nothing is sampling. A condition of `until` matches the call by
+ * its provisional name and by its final name.
+ */
 export function beginCall(provisionalName: string): OpenCall | undefined {
   const { session } = running as RunningWithCalls;
   if (!session) return undefined;
   const call = session.beginOutside(session.names.get(provisionalName));
   return {
-    // Bound, since a frame of this file would make all that runs under it the profiler's own time.
+    // Bound, and not an arrow function: readers count all that runs under a frame of this file as the profiler's own.
     run: runIn.bind(undefined, session, call) as OpenCall['run'],
     enter: () => session.callbacks.adopt(call),
     end: (finalName) => session.endAsync(call, finalName),

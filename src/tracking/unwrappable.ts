@@ -1,8 +1,9 @@
-// Functions that would break behind any wrapper. Their text tells, and a false alarm only leaves one untracked.
+// Recognises, by their source text, functions that would break behind any wrapper. A false alarm only leaves a function
+// untracked.
 import type { AnyFunction } from '../base/any-function';
 
 const NAME = String.raw`[\p{ID_Continue}$]+`;
-/** Starts only where a word does, or a long word would be read again from each of its letters. */
+/** Matches only at the start of a word. Otherwise a long word would be scanned again from each of its letters. */
 const WORD = String.raw`(?<![\p{ID_Continue}$])${NAME}`;
 const STATIC_PRIVATE = new RegExp(String.raw`\bstatic\b(?:\s|\*|async|get|set|accessor)*(#${NAME})`, 'gu');
 const PRIVATE_USE = new RegExp(String.raw`(${WORD}|[)\]])\s*\??\.\s*(#${NAME})|(#${NAME})\s+in\b`, 'gu');
@@ -13,7 +14,10 @@ const COMPILED_PRIVATE_USE =
 
 const textOf = (fn: unknown) => (typeof fn === 'function' ? Function.prototype.toString.call(fn) : '');
 
-/** Only the class itself has its static private members, and `this` in a static method would be the wrapper. */
+/**
+ * Whether a class reaches a static private member through anything but its own name. Only the class itself has those
+ * members, and `this` in a static method would be the wrapper.
+ */
 function usesPrivateStatic(text: string): boolean {
   const className = new RegExp(String.raw`^class\s+(${NAME})`, 'u').exec(text)?.[1];
   const statics = new Set(Array.from(text.matchAll(STATIC_PRIVATE), ([, name]) => name));

@@ -3,7 +3,10 @@ import { now } from './clock';
 import type { SharedSession } from './shared-session';
 import { StartTimes } from './start-times';
 
-/** Of the calls after these, only the start is kept. A function may return one pending promise for ever. */
+/**
+ * After this many calls wait for one promise, only the start time of each further call is kept. Memory would otherwise
+ * grow without limit, as a function may return the same pending promise for ever.
+ */
 export const MOST_WAITING_CALLS = 1000;
 
 /** The calls that end with one promise or thenable, in bounded memory. */
@@ -18,7 +21,10 @@ export class WaitingCalls {
     this.calls = [first];
   }
 
-  /** Adds a call. Waiters of an earlier session are dropped, since nothing would count them. */
+  /**
+   * Adds a call to `waiters`, or to a new list. A list from an earlier session is dropped, since nothing would count
+   * it.
+   */
   static with(waiters: WaitingCalls | undefined, session: SharedSession, call: Call): WaitingCalls {
     if (waiters?.session !== session) return new WaitingCalls(session, call);
     if (waiters.calls.length < MOST_WAITING_CALLS) waiters.calls.push(call);
@@ -26,7 +32,7 @@ export class WaitingCalls {
     return waiters;
   }
 
-  /** Only the first time counts. */
+  /** Ends all the calls. Calling it again does nothing. */
   end(): void {
     for (const call of this.calls) this.session.endAsync(call);
     if (this.#later === undefined) return;

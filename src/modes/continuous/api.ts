@@ -1,3 +1,4 @@
+// `startContinuous`: continuous mode for one thread, started from the program's code.
 import { ProfilerError } from '../../base/errors';
 import { checkOptions, checkValue, type Rules, textRule } from '../../base/options';
 import { SAMPLING_RULES, type SamplingOptions, settingsFromOptions } from '../../sampling/options';

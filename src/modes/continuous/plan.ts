@@ -1,3 +1,4 @@
+// Checks the settings of continuous mode, and makes its folder.
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
@@ -10,7 +11,10 @@ import type { Rotation } from '../../sampling/engine';
 import type { Settings } from '../../sampling/options';
 import type { PushSettings } from '../pushing/settings';
 
-/** What every thread of a run in continuous or standby mode does. It goes into variables, so it holds no secret. */
+/**
+ * What every thread of a run does in continuous mode. Standby uses the same plan, with no rotation. The plan reaches
+ * children in a variable, so it holds no secret.
+ */
 export interface ContinuousPlan extends Settings {
   readonly run: string;
   /** The value of PROFILER_ENGINE. */
@@ -19,7 +23,7 @@ export interface ContinuousPlan extends Settings {
   readonly rotation?: Rotation;
 }
 
-/** A value as the user gave it, after the name of the place where they did. */
+/** An unchecked value, with the name of the flag, variable or option that gave it, for use in an error. */
 export type LabelledValue = readonly [label: string, value: unknown];
 
 export interface ContinuousRequest {
@@ -90,7 +94,9 @@ function makeFolder({ folder: asked, push }: ContinuousRequest): string {
   }
 }
 
-/** Differs between containers too, which may share a folder, a pid and a moment of starting. */
+/**
+ * A unique name for a run. Containers may share a folder, a pid and a start time, so it includes the nanosecond clock.
+ */
 export function newRunName(): string {
   return `${Date.now()}-${process.pid}-${process.hrtime.bigint().toString(36)}`;
 }

@@ -1,3 +1,4 @@
+// Starts this thread's series of files and their pushing, and finishes both when the thread ends.
 import { hostname } from 'node:os';
 import { causeOf, say } from '../../base/messages';
 import type { Recording } from '../../sampling/engine';
@@ -24,12 +25,12 @@ function finish(recording: Recording): void {
 export function finishContinuous(): void {
   activeRecordings.forEach(finish);
   let spentMillis = 0;
-  // The newest run goes first, as the others have had time already.
+  // The newest run is waited for first, as the older ones have already had time to push.
   for (const pushing of [...activePushes].reverse()) spentMillis += pushing.waitAtExit(spentMillis);
   activePushes.clear();
 }
 
-/** Once, however many recordings come and go. */
+/** Adds the hook only once, however many recordings come and go. */
 function hookThreadEnd(): void {
   if (!isEndHooked) atThreadEnd(finishContinuous);
   isEndHooked = true;
@@ -53,7 +54,10 @@ export function hostName(): string | undefined {
   }
 }
 
-/** What `start` makes, or why it could not. No fallback engine can act while JavaScript is stuck. */
+/**
+ * Runs `start`, or returns why the native engine is not available. A fallback engine will not do for these modes, since
+ * it cannot act while JavaScript is stuck.
+ */
 export function nativeOnly<Started extends object>(
   { engine }: ContinuousPlan,
   start: () => Started,
@@ -63,7 +67,7 @@ export function nativeOnly<Started extends object>(
     : tryNative(start);
 }
 
-/** Records a series of files until `stop` or the end of the thread. Text says why it cannot. */
+/** Records a series of files until `stop` or the end of the thread. If it cannot, it returns the reason. */
 export function startRotating(plan: ContinuousPlan): { stop(): void } | string {
   const recording = nativeOnly(plan, () => startEngine('native', { ...plan, host: hostName() }));
   if (typeof recording === 'string') return `Continuous mode needs the native engine, but ${recording}.`;

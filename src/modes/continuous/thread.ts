@@ -23,7 +23,10 @@ function refuseUnsupported(settings: Settings & { append: boolean }, mode: strin
   if (name) throw optionError(`--${name} or PROFILER_${name.toUpperCase()} cannot go with ${mode} mode.`);
 }
 
-/** For the root of a run. Undefined in the plain mode, and without a plan if profiling is off. */
+/**
+ * Makes the plan of a run in continuous or standby mode, in its root. Returns undefined in the default mode, and an
+ * object with no plan if the mode is `off`.
+ */
 export function beginContinuous(
   env: NodeJS.ProcessEnv,
   flags: ModeFlags = {},
@@ -46,12 +49,12 @@ export function beginContinuous(
   const pushing = push && startPushing(push, { folder, run: plan.run, isTemporary });
   if (push && isTemporary) {
     const { origin } = new URL(push.destination().url);
-    // A process that is killed cannot name the folder at its end.
+    // The folder is named now, since a process that is killed could not name it at its end.
     if (pushing?.isActive)
       say(
         `Pushing a profile to ${origin} every ${everyMillis / 1000} s. Files wait in ${folder} until they are sent.`,
       );
-    // Source text is never pushed, so files that only wait for that need none.
+    // These files exist only to be pushed, and source text is never pushed, so they leave it out.
     return { continuous: { ...plan, rotation, sources: false } };
   }
   const cap =
@@ -73,7 +76,7 @@ function standBy(plan: ContinuousPlan): string | undefined {
   return undefined;
 }
 
-/** For each of the run's threads. */
+/** Starts the plan on this thread. Every thread of the run calls it, the root too. */
 export function joinContinuous(plan: ContinuousPlan): void {
   const rotating = plan.rotation && startRotating(plan);
   if (typeof rotating === 'string') return sayOnce(`${rotating} Process ${process.pid} runs unsampled.`);

@@ -1,3 +1,4 @@
+// Reads the mode, and the settings of continuous mode, from flags and variables.
 import { checkValue, oneOf, optionError } from '../../base/options';
 import { pushFromVariables } from '../pushing/settings';
 import type { ContinuousRequest, LabelledValue } from './plan';
@@ -34,7 +35,10 @@ function given(
   return [label, text?.trim().toLowerCase()];
 }
 
-/** A mode that is named wins, so that one variable can turn a deployment's profiling off. */
+/**
+ * The mode of a run. A setting such as PROFILER_ROTATE implies continuous mode. PROFILER_MODE overrules those
+ * variables, so that one variable can turn a deployment's profiling off.
+ */
 export function modeFromVariables(env: NodeJS.ProcessEnv, flags: ModeFlags): Mode {
   const [label, named] = given('mode', env, flags);
   if (named !== undefined) checkValue(label, named, MODE);

@@ -1,4 +1,5 @@
-// The report at the end of a run. This file runs in the profiled program, so it reads none of the profile.
+// Prints the report at the end of a run. This file runs in the host, so it leaves reading the profile to a side
+// process.
 import { isatty } from 'node:tty';
 import { causeOf, hasStderr, say, writeToStderr } from '../../base/messages';
 import { shellWord } from '../../base/shell-word';
@@ -9,17 +10,20 @@ import { runSideProcess } from '../run-side-process';
 import type { SummaryResult, SummaryRequest } from './summary-process';
 
 const MEBIBYTE = 2 ** 20;
-/** A file is not tried if it would have to be read faster than this. */
+/** No report is tried for a file that would have to be read faster than this to finish in time. */
 const MEBIBYTES_A_SECOND = 6.4;
 const LARGEST_HEAP_MEBIBYTES = 1024;
-/** With less, Node itself would hardly fit. */
+/** With a smaller heap, Node itself would hardly start. */
 const SMALLEST_HEAP_MEBIBYTES = 32;
 const HOST_WAIT_SECONDS = 10;
 /** Our own commands can wait longer, as the program has already ended. */
 export const COMMAND_WAIT_SECONDS = 60;
 const PASSED_VARIABLES = /^(NO_COLOR|FORCE_COLOR|COLUMNS|TZ)$/;
 
-/** A container's limit covers both processes, and a process takes much more memory than its heap. */
+/**
+ * The side process's heap: a third of the memory that is left. A container's limit covers both processes, and a process
+ * takes much more memory than its heap.
+ */
 function affordableHeapMebibytes(): number {
   const limitBytes = process.constrainedMemory() || Infinity;
   const spareBytes = limitBytes < 2 ** 53 ? limitBytes - process.memoryUsage.rss() : Infinity;

@@ -1,4 +1,5 @@
-// The side process that makes the report at the end of a run. Its argument is `Orders`, and it prints an `Answer`.
+// The side process that makes the report at the end of a run. It takes a `SummaryRequest` as its argument, and prints a
+// `SummaryResult`, both as JSON.
 /* eslint-disable @typescript-eslint/no-require-imports -- Only the worker loads the analysis. */
 import { writeFileSync } from 'node:fs';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
@@ -26,15 +27,15 @@ function answer(result: SummaryResult): void {
   process.stdout.write(JSON.stringify(result));
 }
 
-/** A worker that runs out of heap raises an error. The main thread would abort, and perhaps dump core. */
+/** The work is done in a worker, which raises an error if it runs out of heap. The main thread would abort instead. */
 function summarizeInWorker(request: SummaryRequest): void {
   try {
-    // Should memory run out all the same, Linux kills this process before the program.
+    // If the machine runs out of memory anyway, this makes Linux kill this process and not the program.
     writeFileSync('/proc/self/oom_score_adj', '1000', { flag: 'r+' });
   } catch {
     // Other systems have no such setting.
   }
-  // The program ends this process in time, unless the program has been killed.
+  // The program normally ends this process when the wait is over. This timer is for a program that was killed first.
   setTimeout(() => process.exit(1), 2000 * request.waitSeconds).unref();
   const resourceLimits = { maxOldGenerationSizeMb: request.heapMebibytes };
   new Worker(__filename, { workerData: request, resourceLimits })

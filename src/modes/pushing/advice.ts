@@ -2,11 +2,11 @@
 import { shellWord } from '../../base/shell-word';
 import type { PushSettings } from './settings';
 
-/** A command in backticks, followed by what else it needs. It holds no secret. */
+/** The `profiler push` command for a folder, in backticks, followed by the variables it needs. It holds no secret. */
 export function pushCommand(folder: string, settings: PushSettings, ...flags: string[]): string {
   const { url, authorization, tenant } = settings.destination();
   const { origin } = new URL(url);
-  // A path or a query may hold a token.
+  // An address with a path or a query is not repeated, since either may hold a token.
   const isPlain = url === `${origin}/ingest`;
   const words = [
     folder,

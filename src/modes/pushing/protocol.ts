@@ -3,9 +3,9 @@ import type { Destination, PushSettings } from './settings';
 
 export interface PushedRun {
   readonly folder: string;
-  /** The `run` in the descriptions of its streams. */
+  /** The run's name, as the descriptions of its streams give it. */
   readonly run: string;
-  /** The folder is only a queue, so a file is deleted once the server has taken it or called it invalid. */
+  /** Set if the folder is only a queue. A file is then deleted once the server has taken it or called it invalid. */
   readonly isTemporary: boolean;
 }
 
@@ -13,11 +13,11 @@ export interface UploaderSetup extends PushedRun, Pick<PushSettings, 'service' |
   readonly destination: Destination;
   /** The sentences that say where unsent files are, and how to send them. */
   readonly advice: string;
-  /** The root is a container's first process, so the kernel kills the uploader when the root ends. */
+  /** Set if the root is a container's first process. The kernel then kills the uploader when the root ends. */
   readonly endsWithRoot: boolean;
 }
 
-/** JSON on the uploader's stdin. The end of stdin says that the root has ended. */
+/** One line of JSON on the uploader's stdin. When stdin closes, the root has ended. */
 export type Instruction =
   | { readonly kind: 'start'; readonly setup: UploaderSetup }
   /** The run has ended, and the program runs on. */
@@ -31,7 +31,7 @@ export type Instruction =
  */
 export const FINISHED = 'finished';
 
-// Taken now, because a program's tests may replace the clock later.
+// Saved at load, since the program's tests may replace the clock later.
 const { hrtime } = process;
 
 /** Monotonic, and the same in every process. */

@@ -1,4 +1,5 @@
-// Loaded in the profiled process. No error here repeats a value, since any of them may be a misplaced secret.
+// The settings of pushing, read from options, flags or variables. No error here repeats a value, since any of them may
+// be a misplaced secret.
 import { durationFrom, millisIn } from '../../base/durations';
 import { checkOptions, checkValue, optionError, type Rule, type Rules, textRule } from '../../base/options';
 
@@ -23,7 +24,7 @@ export interface PushOptions {
 
 /** Where requests go. Any part of it may be secret. */
 export interface Destination {
-  /** Of `/ingest` itself, without a user or a password. */
+  /** The full address of `/ingest`, without a user or a password. */
   readonly url: string;
   readonly authorization?: string;
   readonly tenant?: string;
@@ -46,7 +47,7 @@ const LONGEST_TEXT = 8192;
 /** Half of the 10 s that `docker stop` allows. */
 const DEFAULT_WAIT = '5s';
 
-/** Pyroscope's `name` parameter has no escapes, so these are what it can parse. */
+/** Pyroscope's `name` parameter has no escapes, so these patterns allow only what it can parse. */
 const SERVICE = /^[\w./-]{1,200}$/;
 const LABEL_NAME = /^(?!__|(?:service_name|pyroscope_spy|pid|thread)$)[a-z_]\w{0,99}$/i;
 const LABEL_VALUE = /^[^,{}\p{Cc}\p{Cs}]{1,200}$/u;
@@ -186,8 +187,8 @@ function parseLabels(text: string, label: string): Record<string, string> {
 }
 
 /**
- * Reads PROFILER_PUSH_URL and its kin. An empty variable is an unset one. Each of `flags` stands in for a
- * variable, as the flag's name and its text.
+ * Reads the PROFILER_PUSH_ variables. An empty variable counts as unset. Each entry of `flags` is a flag's name and its
+ * text, and overrules that setting's variable.
  */
 export function pushFromVariables(
   env: Record<string, string | undefined>,

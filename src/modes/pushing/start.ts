@@ -8,7 +8,7 @@ import { UploaderProcess } from './uploader-process';
 
 const MOST_RESTARTS = 5;
 const FIRST_RESTART_MILLIS = 1000;
-/** An uploader that lived this long was not failing to start. */
+/** An uploader that lived this long did start properly, so its end resets the count of restarts. */
 const HEALTHY_MILLIS = 600_000;
 
 const whyNoUploader = (error: unknown) =>
@@ -16,7 +16,7 @@ const whyNoUploader = (error: unknown) =>
     ? "Node's permission model does not let it start the uploader"
     : causeOf(error);
 
-/** Nothing here throws, or keeps the process alive. */
+/** Supervises the uploader of one run. No method throws, and nothing here keeps the process alive. */
 export class Pushing {
   readonly #setup: UploaderSetup;
   #uploader: UploaderProcess | undefined;
@@ -46,7 +46,7 @@ export class Pushing {
     return this.#uploader !== undefined || this.#restart !== undefined;
   }
 
-  /** Says that the run's last file is finished, and returns at once. */
+  /** Tells the uploader that the run's last file is finished, and returns at once. */
   stop(): void {
     if (this.#isStopped) return;
     this.#isStopped = true;
@@ -54,8 +54,8 @@ export class Pushing {
   }
 
   /**
-   * For the end of the thread, after its last file. Blocks until all is sent, or says what is not. The exit has
-   * already waited `spentMillis` for other runs. Returns how long this one took.
+   * Call it at the end of the thread, after the last file is finished. It blocks until all is sent, or tells the user
+   * what is not. `spentMillis` is how long the exit has already waited for other runs. Returns how long it waited.
    */
   waitAtExit(spentMillis: number): number {
     const startedAt = sharedClockMillis();
@@ -65,7 +65,7 @@ export class Pushing {
     return sharedClockMillis() - startedAt;
   }
 
-  /** Returns the trouble that no uploader has reported. */
+  /** Returns a message about a failure, unless all was sent or the uploader has reported the failure itself. */
   #sendTheRest(deadline: number): string | undefined {
     const { waitMillis } = this.settings;
     const ask = (uploader: UploaderProcess) => {

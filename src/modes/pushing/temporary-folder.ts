@@ -8,7 +8,10 @@ import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
 import { currentFolder } from '../../sampling/location';
 import type { PushSettings } from './settings';
 
-/** It leaves out tokens and passwords, so that a run with corrected ones finds the files that were turned away. */
+/**
+ * The text whose hash names a service's folder. It leaves out tokens and passwords, so that a run with corrected ones
+ * finds the files that the server refused.
+ */
 function serviceKeyOf({ service, destination }: PushSettings): string {
   const { url, tenant, authorization = '' } = destination();
   const [scheme, encoded] = authorization.split(' ');
@@ -22,8 +25,9 @@ function isPrivateFolder(path: string): boolean {
 }
 
 /**
- * Every run of a service gets the same folder. So a run sends what the last one left, and one disk cap bounds what
- * any number of runs leave. The folder is never removed, because another user could then make it under a live run.
+ * Makes the folder, which is the same for every run of a service. So a run sends what the last one left, and one disk
+ * cap bounds what all runs leave. The folder is never removed, since another user could then make it again while a run
+ * still uses the name.
  */
 export function makeTemporaryFolder(settings: PushSettings): string {
   const hash = crc32(serviceKeyOf(settings)).toString(16).padStart(8, '0');
@@ -33,6 +37,6 @@ export function makeTemporaryFolder(settings: PushSettings): string {
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
   }
-  // Anyone can foresee the name, and may have taken it.
+  // The name is predictable, so another user may have taken it. We then use a random one.
   return isPrivateFolder(folder) ? folder : mkdtempSync(`${folder}-`);
 }

@@ -8,7 +8,7 @@ import { causeOf, codeOf, say } from '../../base/messages';
 import { sideProcess } from '../side-process';
 import { FINISHED, type Instruction, sharedClockMillis } from './protocol';
 
-/** What it takes to reach and trust a server. The host's other variables stay with it. */
+/** The variables that the uploader needs to reach and trust a server. The host's other variables are not passed on. */
 const PASSED_VARIABLES =
   /^(NODE_EXTRA_CA_CERTS|NODE_USE_(SYSTEM_CA|ENV_PROXY)|SSL_CERT_(FILE|DIR)|OPENSSL_CONF|(HTTPS?|NO)_PROXY|RES_OPTIONS|LOCALDOMAIN)$/i;
 const PASSED_FLAGS = /^--use-(openssl-ca|system-ca|env-proxy)$/;
@@ -20,17 +20,19 @@ function spawnUploader(): ChildProcess {
   const hostFlags = [...process.execArgv, ...(process.env.NODE_OPTIONS?.split(/\s+/) ?? [])];
   const flags = [...OWN_FLAGS, ...hostFlags.filter((flag) => PASSED_FLAGS.test(flag))];
   const { args, options } = sideProcess('push/uploader.js', flags, PASSED_VARIABLES);
-  // Its own session, so that Ctrl+C leaves it to send the last files.
+  // The uploader is detached from the terminal, so that it survives Ctrl+C and sends the last files.
   return spawn(process.execPath, args, { ...options, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
 }
 
-/** Node has no public way to read a child's pipe without the event loop, which has stopped at exit. */
+/**
+ * The descriptor of a child's pipe. At exit the event loop has stopped, and Node has no public way to read without it.
+ */
 const descriptorOf = (pipe: unknown) => (pipe as { _handle?: { fd: number } } | null)?._handle?.fd ?? -1;
 
 const fileBehind = (pipe: unknown) => identityOf(descriptorOf(pipe));
 
 export class UploaderProcess {
-  /** It has answered `stop` or `exit`. */
+  /** Whether the uploader has answered `stop` or `exit`. */
   hasFinished = false;
   readonly #child = spawnUploader();
   readonly #pipes = [this.#child.stdin, this.#child.stdout] as Socket[];
@@ -50,7 +52,7 @@ export class UploaderProcess {
     try {
       setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
     } catch {
-      // The host's own priority is lower still.
+      // The host's priority, which the uploader inherits, is already lower, and may not be raised.
     }
   }
 
@@ -58,10 +60,10 @@ export class UploaderProcess {
     if (this.#isConnected()) this.#child.stdin?.write(`${JSON.stringify(instruction)}\n`);
   }
 
-  /** Blocks the thread, and repeats the uploader's messages meanwhile. */
+  /** Blocks the thread until the uploader finishes or the deadline comes. Its messages are printed meanwhile. */
   waitUntil(deadline: number): 'finished' | 'gone' | 'late' {
     const [bytes, sleeper] = [Buffer.alloc(4096), new Int32Array(new SharedArrayBuffer(4))];
-    // Counting the turns bounds the wait under a fake clock too.
+    // The polls are counted too, so that the wait ends even if the program has faked the clock.
     let turns = (deadline - sharedClockMillis()) / POLL_MILLIS;
     while (!this.hasFinished) {
       if (!this.#isConnected()) return 'gone';
@@ -78,7 +80,9 @@ export class UploaderProcess {
     return 'finished';
   }
 
-  /** A program may close descriptors that it did not open, and get their numbers for files of its own. */
+  /**
+   * Whether both pipes are still ours. A program may close descriptors that it did not open, and reuse their numbers.
+   */
   #isConnected(): boolean {
     return this.#pipes.every((pipe, index) => this.#files[index] && this.#files[index] === fileBehind(pipe));
   }

@@ -1,5 +1,5 @@
-// Hands the run to each child process as it starts. Until then the host's variables hold nothing of ours, so a tool
-// that parses and rebuilds NODE_OPTIONS has nothing of ours to get wrong.
+// Hands the run to each child process as it starts. We add nothing to the host's own variables, so a tool that parses
+// and rebuilds NODE_OPTIONS cannot damage our flag.
 import { subscribe } from 'node:diagnostics_channel';
 import { basename } from 'node:path';
 import { registerPath } from '../../sampling/location';
@@ -11,7 +11,7 @@ import { withPreload } from './preload-flags';
 import { isSampling, type Run } from './run';
 import { noteUnsampled } from './unsampled';
 
-/** What every function of `child_process` comes down to. */
+/** The request that every function of `child_process` finally passes to Node's internals. */
 interface SpawnRequest {
   readonly file: string;
   readonly args?: readonly string[];
@@ -26,7 +26,9 @@ interface Spawner {
 
 type Child = Command & Pick<SpawnRequest, 'uid'>;
 
-/** A shell's `NODE_OPTIONS=…` that drops the old value. cross-env is Node, and so hands the run on. */
+/**
+ * Matches a shell's `NODE_OPTIONS=…` that drops the old value. cross-env is exempt: it is Node, so it hands the run on.
+ */
 const REPLACES_OPTIONS = /\bNODE_OPTIONS=(?<!cross-env .{0,200})(?!.{0,200}\$\{?NODE_OPTIONS)/;
 
 /** Whether the child gets most of this process's variables, and not just a chosen few. */
@@ -35,7 +37,9 @@ function inherits(env: NodeJS.ProcessEnv): boolean {
   return 2 * names.filter((name) => name in env).length >= names.length;
 }
 
-/** Undefined for a child that is not followed, and shows no sign of starting Node. */
+/**
+ * The stub for a child, or the reason why it gets none. Undefined if it gets none and shows no sign of starting Node.
+ */
 function choiceFor(
   child: Child,
   { isNode, isElectron, isSandbox, text }: CommandFacts,
@@ -45,7 +49,7 @@ function choiceFor(
   if (isElectron) return { reason: 'it runs in Electron' };
   if (isSandbox) return unfollowed('a container or a sandbox cannot see our preload');
   if (typeof uid === 'number' && uid !== process.geteuid?.()) return unfollowed('it runs as another user');
-  // Any other program would see our variables among the few that were chosen for it.
+  // A program that was given only a few chosen variables would notice ours. Only Node removes them again.
   if (!isNode && !inherits(env)) return unfollowed('the command was given variables of its own');
   return chooseStub({ text, cwd, isNode, hasNodeOptions: env.NODE_OPTIONS !== undefined });
 }
@@ -83,7 +87,7 @@ function followedRequest(request: SpawnRequest, run: Run): SpawnRequest {
     const env = Object.fromEntries(
       envPairs.map((pair) => [pair.slice(0, nameEnd(pair)), pair.slice(nameEnd(pair) + 1)]),
     );
-    // A child that already has a run got it from the host, which is itself a `profiler run`.
+    // Our side processes are not sampled. A child that already has a run got it from a host that is `profiler run`.
     if (env[SIDE_PROCESS_VARIABLE] || env[RUN_VARIABLE]) return request;
     const followed = followedVariables({ file, args: args.slice(1), env, cwd: cwd ?? undefined, uid }, run);
     if (!followed[RUN_VARIABLE]) return request;
@@ -92,13 +96,13 @@ function followedRequest(request: SpawnRequest, run: Run): SpawnRequest {
       if (name in followed) pairs.push(`${name}=${followed[name]}`);
     return Object.assign(Object.create(null) as object, request, { envPairs: pairs });
   } catch {
-    // Such as a working folder that has been deleted.
+    // For example, the working folder has been deleted.
     noteUnsampled(run, 'A child process was not sampled, because its command could not be examined.');
     return request;
   }
 }
 
-/** Every synchronous call ends in this binding, also one through a function that was imported before we loaded. */
+/** Patching the binding catches every synchronous call, even through a function that was imported before we loaded. */
 function synchronousSpawner(): Spawner | undefined {
   try {
     return spawnSyncBinding() as Spawner;
@@ -108,7 +112,7 @@ function synchronousSpawner(): Spawner | undefined {
   }
 }
 
-/** Without the binding, a synchronous call can only be reported. */
+/** For when the binding is out of reach. A synchronous call then cannot be followed, so the report gets a notice. */
 function reportSynchronousCalls(run: Run): void {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
   const functions = require('node:child_process') as Record<string, () => unknown>;
@@ -124,7 +128,7 @@ function reportSynchronousCalls(run: Run): void {
 }
 
 export function followChildren(run: Run): void {
-  // Published from the constructor, just before Node calls `spawn` on the new object.
+  // Node publishes each ChildProcess from its constructor, just before it calls `spawn` on it.
   subscribe('child_process', (message) => {
     const child = (message as { process: Spawner }).process;
     Object.defineProperty(child, 'spawn', {
@@ -136,7 +140,7 @@ export function followChildren(run: Run): void {
       },
     });
   });
-  // Node goes on to use the array that it publishes.
+  // Node goes on to use the array of variables that it publishes, so we change that in place.
   subscribe('process.execve', (message) => {
     const { execPath, args, env } = message as { execPath: string; args: string[]; env: string[] };
     const { envPairs = [] } = followedRequest({ file: execPath, args, envPairs: [...env] }, run);

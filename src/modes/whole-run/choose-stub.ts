@@ -18,11 +18,11 @@ export interface ChildStart {
 }
 
 const PERMISSION = /--(experimental-)?permission(?![\w-])/;
-/** With these, Node refuses an unlisted preload, or builds the preload into its output. */
+/** Flags that rule out a preload: Node would refuse one that is not listed, or build it into its output. */
 const EXCLUSIVE = /--(experimental-policy|build-snapshot|build-sea|experimental-sea-config)\b/;
 const ENV_FILE = /--env-file(?:-if-exists)?[= ]["']?([^\s"']+)/g;
 const CONFIG_FILE = /--(?:experimental-)?(default-)?config-file(?:[= ]["']?([^\s"'-][^\s"']*))?/g;
-/** A shell's default for NODE_OPTIONS, a shell's test of whether it is empty, or a Makefile's default. */
+/** Matches a script that acts on whether NODE_OPTIONS is unset: a shell's default or test, or a Makefile's default. */
 const TESTS_OPTIONS = /\$\{NODE_OPTIONS:?[-=][^}]|-[zn] +"?\$\{?NODE_OPTIONS\b|\bNODE_OPTIONS *\?=/;
 const READABLE = /--allow-fs-read[= ]["']?([^\s"']+)/g;
 
@@ -47,7 +47,7 @@ function configuresPermission({ text, cwd = '' }: ChildStart): boolean {
 export function chooseStub(start: ChildStart): StubChoice {
   const { text, isNode, hasNodeOptions } = start;
   if (!packageIsThere()) return { reason: 'the files of "profiler" have been deleted or replaced' };
-  // Other programs have flags of the same names.
+  // These checks apply only if Node is involved, since other programs have flags of the same names.
   if (isNode || /node/i.test(text)) {
     if (PERMISSION.test(text) || configuresPermission(start)) {
       return isNode && maySample(start)

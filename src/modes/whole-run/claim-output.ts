@@ -28,7 +28,10 @@ import {
   writersIn,
 } from './writers';
 
-/** The native engine writes every second. A run that is wrongly thought to be over only has its file renamed. */
+/**
+ * A run that we cannot see is taken to be over once its file is unchanged for this long. The native engine writes every
+ * second. A wrong guess is cheap, as that run only has its file renamed.
+ */
 const PROBABLY_ENDED_MILLIS = 5000;
 /** An attempt fails only when another process has just changed the list. */
 const MOST_ATTEMPTS = 10;
@@ -57,13 +60,16 @@ function enterList(list: string, path: string, self: Writer): Writer[] | undefin
   return undefined;
 }
 
-/** Such a file is from a run that was started together with this one, and not from an earlier try. */
+/** Whether the file changed after this process started. Then it is a simultaneous run's, and not an earlier try's. */
 function changedSinceOurStart({ mtimeMs }: fs.Stats): boolean {
   const ageMillis = Date.now() + 1 - mtimeMs;
   return ageMillis >= 0 && ageMillis < 1000 * process.uptime();
 }
 
-/** Then the file is from another instance of a service, as in a rolling restart, and not from an earlier try. */
+/**
+ * Whether a live run writes a file beside `path`. Then `path` is from another instance of a service, as in a rolling
+ * restart, and not from an earlier try.
+ */
 function hasRunBeside(path: string, folder: string): boolean {
   return namesIn(folder)
     .filter((name) => name !== basename(path))
@@ -74,7 +80,10 @@ function hasRunBeside(path: string, folder: string): boolean {
     );
 }
 
-/** Begins the file that `self` has just been listed for. Undefined if the file has to stay as it is. */
+/**
+ * Begins the file, once `self` is in its list. `earlier` are the entries that the list had. Returns undefined if the
+ * file belongs to another run and must stay as it is.
+ */
 function takeOver(path: string, list: string, self: Writer, earlier: Writer[]): OutputFile | undefined {
   const old = statOf(path);
   const hasSamples = old !== undefined && old.size > FILE_HEADER_BYTES;
@@ -104,7 +113,7 @@ function writeBeside(path: string, folder: string, self: Writer): OutputFile {
   try {
     addWriter(join(folder, basename(output.path)), self);
   } catch {
-    // No other run wants this name. The list only lets one remove the file, should this run fail.
+    // No other run wants this name, so we can do without the list. It only lets a later run clean up if this one fails.
   }
   return output;
 }
@@ -119,7 +128,10 @@ function limitFailedProfiles(path: string, folder: string): void {
   }
 }
 
-/** Nothing can be put beside the file, so samples that may be a live or just crashed run's are added to. */
+/**
+ * For a folder in which we can make no list and no other file. If the file was written just now, it may be a live or
+ * crashed run's, so we append to it instead of replacing it.
+ */
 function claimWithoutList(path: string, cause: string): OutputFile {
   const old = statOf(path);
   const isRecent = old && old.size > FILE_HEADER_BYTES && Date.now() - old.mtimeMs < PROBABLY_ENDED_MILLIS;
@@ -132,7 +144,7 @@ function claimWithoutList(path: string, cause: string): OutputFile {
 }
 
 function claimFile(path: string, self: Writer): OutputFile {
-  // The list would otherwise make the folders above it.
+  // Throws if the output's folder is missing. Making the list would otherwise create it.
   fs.statSync(dirname(path));
   const folder = join(dirname(path), `.${basename(path)}.runs`);
   const list = join(folder, basename(path));
@@ -196,7 +208,7 @@ export function releaseOutput({ path, asidePath, listing }: OutputFile, endedWel
       if (!endedWell) swapWriter(list, self, { ...self, role: 'failed' });
       else removeWriter(list, self);
       if (!endedWell || self.role === 'child') continue;
-      // A run ends as its root does, whatever became of its children.
+      // A run whose root ended well has not failed, so the entries of its failed or dead children go too.
       for (const writer of writersIn(list)) {
         const isOurs = writer.run.startedAt === self.run.startedAt && writer.run.pid === self.run.pid;
         if (isOurs && (writer.role === 'failed' || isRunning(writer) === false)) removeWriter(list, writer);

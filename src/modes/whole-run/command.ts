@@ -15,13 +15,13 @@ export interface CommandFacts {
   /** Whether the child itself is Node, as opposed to something that may start Node later. */
   readonly isNode: boolean;
   readonly isElectron: boolean;
-  /** Whether it runs its own command among other files, where the stub is not. */
+  /** Whether the child runs its command in a container or a sandbox, whose file system lacks the stub. */
   readonly isSandbox: boolean;
   /** Whatever may give Node its flags: the arguments, and the shell scripts or the Makefile that they lead to. */
   readonly text: string;
 }
 
-// Taken now, since a program's tests may replace them later.
+// Saved at load, since the program's tests may replace them later.
 const { closeSync, existsSync, openSync, readSync, statSync } = fs;
 const realpathSync = fs.realpathSync.native;
 
@@ -62,10 +62,10 @@ function findProgram(name: string, { env, cwd }: Command): string {
   }
 }
 
-/** A script for Node counts only by its first line, which may hold flags. */
+/** The start of a script. Of a script for Node, only the `#!` line is kept, since only that can hold flags. */
 const startingText = (path: string) => headOf(path).replace(/^(#!.*\bnode\b.*)[^]*/, '$1');
 
-/** Leaves out the script's own arguments. A word that follows a flag is kept, as it may be the flag's value. */
+/** Node's own arguments, without the script's. A word that follows a flag is kept, as it may be the flag's value. */
 function argumentsOfNode(args: readonly string[]): readonly string[] {
   const mayTakeValue = (word = '') => /^-(?!-$)[^=]*$/.test(word);
   const script = args.findIndex((word, index) => !word.startsWith('-') && !mayTakeValue(args[index - 1]));
@@ -78,7 +78,10 @@ function programsOfShell({ file, args }: Command): string[] {
   return Array.from(line.matchAll(COMMAND_WORD), ([, word]) => word).slice(0, MOST_SCRIPTS);
 }
 
-/** Only programs and scripts are opened. Closing a data file would release the host's locks on it. */
+/**
+ * The text of the scripts that a command names. No other file is opened, since closing a data file would release the
+ * host's locks on it.
+ */
 function scriptsOf(command: Command, programs: readonly string[]): string[] {
   const words = command.args.flatMap((word) => word.split(/[\s"';]/));
   const files = words.filter((word) => word.endsWith('.sh')).slice(0, MOST_SCRIPTS);

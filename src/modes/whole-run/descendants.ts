@@ -24,11 +24,12 @@ function isOwnPreload(target: string): boolean {
 
 /** Makes this thread's workers and child processes join the run. */
 export function followDescendants(threadRun: ThreadRun): void {
-  // In every mode. Whatever inherited the flag would die of it in another folder, or once the package is gone.
+  // Our flag is removed in every mode. A child that inherited it would crash in another folder, or once the package is
+  // gone.
   const taken = takePreloads(isOwnPreload);
   if (taken.includes('profiler/register')) protectHooksThread();
   followChildren(threadRun.run);
   if (taken.length > 0 || isSampling(threadRun.run)) followWorkers(threadRun);
-  // An ES module may have imported what we have just wrapped.
+  // An ES module may already have imported what we have just wrapped, so its bindings are updated.
   syncBuiltinESMExports();
 }

@@ -5,17 +5,18 @@ import type { Run } from './run';
 /** Holds a `HandedRun`, from the start of a child process until the stub or `register` takes it. */
 export const RUN_VARIABLE = 'PROFILER_INTERNAL_RUN';
 
-/** The key of a thread's `Claim` in its environment data. */
+/** The key of a thread's `ThreadRun` in its environment data. */
 export const THREAD_RUN_KEY = 'profiler/register';
 
-/** Shared by every copy of this package on a thread, and inherited by its workers. */
+/** Says that a thread has joined a run. Every copy of this package on the thread sees it, and workers inherit it. */
 export interface ThreadRun {
   readonly threadId: number;
   readonly run: Run;
+  /** Whether this process is npm or the like, which hands the run on but is not sampled. */
   readonly inPackageManager: boolean;
   /** The folder of the code that samples. */
   readonly home?: string;
-  /** Counts the workers that joined the run although we had no say in their options. */
+  /** Counts the workers that joined the run although we could not change their options. */
   readonly arrivals?: Int32Array;
   /** For a worker whose options we changed: what it would have seen without us. */
   readonly unchanged?: {

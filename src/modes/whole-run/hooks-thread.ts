@@ -1,5 +1,5 @@
-// `module.register` starts Node's thread for loader hooks. That thread takes no options from us, so it preloads
-// `profiler/register` again, and `module.register` throws if the name no longer leads to a file.
+// Keeps `module.register` working. It starts Node's thread for loader hooks, whose options we cannot change. That
+// thread preloads `profiler/register` again, and `module.register` throws if the name no longer leads to a file.
 import { existsSync } from 'node:fs';
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, whose `register` can be replaced.
 import Module = require('node:module');
@@ -8,14 +8,14 @@ import { emptyRegisterFolder } from './stub-file';
 
 function registerCanBeFound(): boolean {
   try {
-    // Node remembers what it has resolved, also once the file is gone.
+    // Node caches what it has resolved, even once the file is gone, so the file is checked too.
     return existsSync(Module.createRequire(resolve('preload.js')).resolve('profiler/register'));
   } catch {
     return false;
   }
 }
 
-/** Where the name would fail, that thread finds an empty module through its copy of NODE_PATH. */
+/** Wraps `module.register`. If `profiler/register` cannot be found, the new thread finds an empty one in NODE_PATH. */
 export function protectHooksThread(): void {
   const exported: { register: unknown } = Module;
   if (typeof exported.register !== 'function') return;

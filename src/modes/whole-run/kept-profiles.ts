@@ -7,12 +7,12 @@ import { createNew } from '../../sampling/output/output-file';
 import { nameForRun } from '../../sampling/output/output-names';
 import { addWriter, isWriting, namesIn, removeWriter, type Writer, writersIn } from './writers';
 
-/** Kept as well as the first failure, which often causes the rest. */
+/** How many of the latest failed runs' profiles are kept. The first is kept too, as it often causes the rest. */
 const LATEST_FAILURES_KEPT = 4;
 /** Well over the longest that an engine waits between two writes. */
 const SURELY_ENDED_MILLIS = 120_000;
 
-/** Moves the file to a name of its run's own, which is returned, and lists its writers under that name. */
+/** Renames the file after its run, and lists its writers under the new name. Returns the new path. */
 export function moveAside(path: string, folder: string, writers: readonly Writer[]): string {
   const aside = createNew(nameForRun(path, writers[0].run)).path;
   try {
@@ -32,8 +32,8 @@ export function moveAside(path: string, folder: string, writers: readonly Writer
 }
 
 /**
- * Bounds what a crash loop leaves, and returns the names that it removed. Only failed runs that began after a
- * profile ended count against it, so every instance of a service that went down at once keeps its profile.
+ * Limits the profiles that a crash loop leaves, and returns the names that it removed. A profile is old only by the
+ * failed runs that began after it ended. So if all instances of a service go down at once, each keeps its profile.
  */
 export function removeOldFailures(path: string, folder: string): string[] {
   const failures = namesIn(folder).flatMap((name) => {

@@ -6,13 +6,19 @@ const IN_VARIABLE = /(^| )(?:-r|--require|--import)(?:=| +)("(?:\\.|[^"\\])*"|[^
 
 export const isStub = (target: string) => /[\\/]profiler-stub[^\\/]*js$/.test(target);
 
-/** Last, because an earlier preload may be what makes this package readable, as under Yarn's Plug'n'Play. */
+/**
+ * Adds a preload at the end of NODE_OPTIONS. An earlier preload may be what makes this package readable, as under
+ * Yarn's Plug'n'Play.
+ */
 export function withPreload(nodeOptions: string | undefined, path: string): string {
   const flag = `--require=${/[ "\\]/.test(path) ? `"${path.replace(/["\\]/g, '\\$&')}"` : path}`;
   return nodeOptions === undefined ? flag : `${nodeOptions} ${flag}`;
 }
 
-/** The same for arguments. Node reads no flag after a word that it does not expect, so the end would not do. */
+/**
+ * Adds a preload to Node's arguments, after the last preload there. The very end would not do, since Node reads no flag
+ * after a word that it does not expect.
+ */
 export function argumentsWithPreload(execArgv: readonly string[], path: string): string[] {
   let end = 0;
   execArgv.forEach((word, index) => {
@@ -36,7 +42,7 @@ export function takePreloads(isChosen: (target: string) => boolean): string[] {
   const rest = before.replace(IN_VARIABLE, (flag, _, target: string) =>
     take(target[0] === '"' ? target.slice(1, -1).replace(/\\(.)/g, '$1') : target) ? '' : flag,
   );
-  // A leading space is what `withPreload` makes of a variable that was set and empty.
+  // A leading space means that the variable was set but empty before `withPreload`, so it must stay set.
   if (rest !== before) setNodeOptions(before[0] === ' ' ? rest : rest.replace(/^ /, '') || undefined);
   return taken;
 }

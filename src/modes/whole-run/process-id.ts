@@ -7,11 +7,11 @@ export interface ProcessId {
   readonly pid: number;
   /** When it started, in clock ticks since boot. Empty where the system does not say. */
   readonly startTicks: string;
-  /** Pids can be compared only between processes for which this is the same. Letters, digits and hyphens. */
+  /** Identifies the boot and the pid namespace. Pids compare only within one. It holds letters, digits and hyphens. */
   readonly pidSpace: string;
 }
 
-// Taken now, since a program's tests may replace them later.
+// Saved at load, since the program's tests may replace them later.
 const { readFileSync, readlinkSync } = fs;
 const kill = process.kill.bind(process);
 

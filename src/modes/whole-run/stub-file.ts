@@ -1,5 +1,5 @@
-// Node dies of a preload that it cannot find, and a deploy may delete this package at any time. So children and
-// workers preload a copy of the stub, which lies outside the package and stays there after the run.
+// Node exits if it cannot find a preload, and a deploy may delete this package at any time. So children and workers
+// preload a copy of the stub, which lies outside the package and stays there after the run.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
 import fs = require('node:fs');
 import { join } from 'node:path';
@@ -10,7 +10,7 @@ import { crc32 } from './notice-stream';
 const WRITABLE_BY_OTHERS = 0o022;
 const STICKY = 0o1000;
 
-// Taken now, since a program's tests may replace them later.
+// Saved at load, since the program's tests may replace them later.
 const { existsSync, lstatSync, readFileSync, statSync } = fs;
 const realpathSync = fs.realpathSync.native;
 
@@ -28,21 +28,24 @@ function readManifest(): string | undefined {
 
 const firstManifest = readManifest();
 
-/** False also once another release has taken our place. In a worker, its code would meet our loaded addon. */
+/**
+ * Whether this package is still on disk. Another release in its place does not count, since in a worker that release's
+ * code would meet the addon that we have loaded.
+ */
 export function packageIsThere(): boolean {
   try {
     return existsSync(packagedStub()) && readManifest() === firstManifest;
   } catch {
-    // The permission model forbids the question.
+    // The permission model forbids the check.
     return false;
   }
 }
 
-/** Our folder in `parent`. Throws unless it is one in which no other user could put code for us to run. */
+/** Makes our folder in `parent`. Throws if another user could put code there for us to run. */
 function ownFolder(parent: string): string {
   const uid = process.geteuid?.();
   const folder = join(parent, `profiler-stub-${uid ?? 'user'}`);
-  // The stub holds no secret, and a child may become another user before it starts Node.
+  // Anyone may read the folder. The stub holds no secret, and a child may become another user before it starts Node.
   if (!existsSync(folder) && fs.mkdirSync(folder, { recursive: true, mode: 0o755 }))
     fs.chmodSync(folder, 0o755);
   const [outer, inner] = [statSync(parent), lstatSync(folder)];
@@ -55,11 +58,11 @@ function ownFolder(parent: string): string {
 function copyInto(folder: string): string {
   if (!stub) {
     const code = readFileSync(packagedStub());
-    // Named by its content, so that releases do not replace each other's.
+    // The copy is named by its content, so that two releases do not replace each other's.
     stub = { name: `profiler-stub-${crc32(code).toString(16)}.cjs`, code };
   }
   const path = join(folder, stub.name);
-  // A power cut can leave a file empty.
+  // The size is checked, since a power cut can leave a file empty.
   if (statSync(path, { throwIfNoEntry: false })?.size === stub.code.length) return path;
   const draft = `${path}.${process.pid}-${threadId}-${process.hrtime.bigint()}`;
   try {
@@ -72,9 +75,9 @@ function copyInto(folder: string): string {
   return path;
 }
 
-/** What `write` returns for the first of our folders that it can write to. */
+/** Calls `write` with our folder in each temporary folder in turn, and returns the first result that it gives. */
 function inOwnFolder(write: (folder: string) => string): string | undefined {
-  // The permission model lets us read this package, and perhaps nothing else.
+  // Under the permission model, a child may be able to read this package and nothing else, so no copy is made.
   if (Object.hasOwn(process, 'permission')) return undefined;
   const { TMPDIR, TEMP } = process.env;
   // The folder that is cleaned out least often comes first.

@@ -1,21 +1,25 @@
+// Runs our last work on a thread after all of the host's own.
 import { channel } from 'node:diagnostics_channel';
 import type { AnyFunction } from '../../base/any-function';
 
 interface ProcessInternals {
   /** Set before 'exit' is emitted, and not when a host merely emits an event of that name. */
   readonly _exiting?: boolean;
-  /** What `process.exit` ends with. */
+  /** The last function that `process.exit` calls. */
   reallyExit: AnyFunction;
   emit: AnyFunction;
 }
 
-/** Node keeps one channel of a name for each thread, so every copy of this module shares the list. */
+/** Holds the callbacks. Node keeps one channel of each name for a thread, so every copy of this module shares them. */
 const sharedChannel: object & { callbacks?: (() => void)[] } = channel('profiler:thread-end:1');
 
-/** Wraps at once, since the host may freeze `process` later. `Reflect` does not throw if it is frozen already. */
+/**
+ * Wraps the exit functions now, as the host may freeze `process` later. `Reflect` does not throw if it is frozen
+ * already.
+ */
 function hookExit(finish: () => void): void {
   const host = process as unknown as ProcessInternals;
-  // The prototype belongs to `process` alone, and is not frozen with it.
+  // We patch the prototype if we can. Only `process` uses it, and freezing `process` does not freeze it.
   const holder = Object.hasOwn(host, 'emit') ? host : (Object.getPrototypeOf(host) as ProcessInternals);
   const ownEmit = Object.hasOwn(holder, 'emit') ? holder.emit : undefined;
 

@@ -1,3 +1,4 @@
+// What `register` does on each thread: begin a run or join one, follow children and workers, and report at the end.
 import { closeSync } from 'node:fs';
 import {
   getEnvironmentData,
@@ -24,7 +25,7 @@ import type { RecordingPlan, Run } from './run';
 import { atThreadEnd } from './thread-end';
 import { noteUnsampled } from './unsampled';
 
-/** The commands themselves, and the scripts behind them in their own folders. */
+/** Matches the script of npm, pnpm, Yarn or Corepack: the command itself, or the file in the package that it runs. */
 const PACKAGE_MANAGER =
   /[\\/](npm|npx|pnpm|pnpx|yarn|yarnpkg|corepack)$|[\\/]\.?(npm|pnpm|yarn|corepack)\b.*[\\/](bin|dist|releases)[\\/](npm|npx|pnpm|pnpx|yarn|corepack)[^\\/]*$/;
 
@@ -86,7 +87,7 @@ function record({ output, ...request }: RecordingPlan, isRoot: boolean): Recordi
 
 /** Samples this thread until it ends, as the root of a new run or as part of the one that started it. */
 export function sampleThread(printSummary: (output: OutputFile, sources: boolean) => void): void {
-  // Node's own thread for loader hooks. The thread that waits for it is already charged with that time.
+  // Node's own thread for loader hooks is not sampled. The thread that waits for it is already charged with that time.
   if (!isMainThread && !parentPort) return;
   const threadRun = getEnvironmentData(THREAD_RUN_KEY) as ThreadRun | undefined;
   if (threadRun?.threadId === threadId) return;

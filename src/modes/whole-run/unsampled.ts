@@ -3,7 +3,7 @@ import { running } from '../../sampling/running';
 import { appendNoticeStream, noticeRecord } from './notice-stream';
 import type { Run } from './run';
 
-/** A program may start commands of ever new names. */
+/** Notices are limited, since a program may start commands with ever new names. */
 const MOST_NOTICES = 20;
 
 const noted = new Set<string>();
@@ -14,7 +14,7 @@ export function noteUnsampled({ recording, continuous }: Run, notice: string): b
   // Standby has no report, and a run that only counts calls would repeat the sampled run's notices.
   if (recording ? recording.countsFor : !continuous?.rotation) return true;
   const stream = [...running.recordings].at(0)?.stream;
-  // Each file of a series may be read alone.
+  // Each file of a series may be read alone, so a notice is repeated after a rotation.
   const part = stream?.part() ?? 0;
   if (part !== notedPart) noted.clear();
   notedPart = part;

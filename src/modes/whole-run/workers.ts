@@ -1,5 +1,5 @@
-// Gives each worker the stub in place of the flag that loaded us. A worker would inherit that flag from the options
-// that this thread really began with, and die if it no longer led to a file.
+// Gives each worker the stub in place of the flag that loaded us. Otherwise a worker would inherit that flag from this
+// thread's original options, and crash if the flag no longer led to a file.
 import { subscribe } from 'node:diagnostics_channel';
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- The real exports, whose `Worker` can be replaced.
 import threads = require('node:worker_threads');
@@ -15,7 +15,7 @@ type Options = threads.WorkerOptions;
 
 const NO_SUCH_FLAG = '--profiler-no-such-flag';
 
-/** Node refuses a worker the flags of V8 and of the whole process. They hold for it all the same. */
+/** Removes the flags that Node refuses for a worker: those of V8 and of the whole process. They apply to it anyway. */
 function withoutProcessFlags(Worker: typeof threads.Worker, execArgv: readonly string[]): string[] {
   const flags: string[][] = [];
   for (const word of execArgv) {
@@ -33,7 +33,9 @@ function withoutProcessFlags(Worker: typeof threads.Worker, execArgv: readonly s
   return flags.filter((flag) => !isRefused(flag)).flat();
 }
 
-/** Not a copy, since options may be inherited or have getters. */
+/**
+ * The options with another `execArgv`. It is a proxy and not a copy, since options may be inherited or have getters.
+ */
 function withArguments(options: Options, execArgv: string[]): Options {
   return new Proxy(
     {},
@@ -85,7 +87,8 @@ export function followWorkers(threadRun: ThreadRun): void {
     // Node passes on what a configuration file says only to a worker with no options of its own.
     if (inheritsAll && first.execArgv.some((flag) => flag.includes('config-file'))) return construct(options);
 
-    // Given flags, a worker also reads today's NODE_OPTIONS. One that inherits all must get the first value.
+    // A worker with its own `execArgv` reads the current NODE_OPTIONS. One with no options would have inherited the
+    // value from start-up, so that value is put back while the worker starts.
     const { NODE_OPTIONS } = process.env;
     const swaps = inheritsAll && NODE_OPTIONS !== first.nodeOptions;
     const flags = execArgv || (inheritedFlags ??= withoutProcessFlags(Worker, first.execArgv));
@@ -108,7 +111,7 @@ export function followWorkers(threadRun: ThreadRun): void {
       threads.setEnvironmentData(THREAD_RUN_KEY, defaultThreadRun);
       if (swaps) setNodeOptions(NODE_OPTIONS);
     }
-    // Either the host's own options are accepted, or it gets the error that it would have got.
+    // Node refused our flags. With the host's own options, the worker starts or fails just as it would without us.
     return construct(options);
   }
 

@@ -1,6 +1,6 @@
-// The list of the processes that write a profile. The list of `out.prof` is the folder `.out.prof.runs/out.prof`,
-// and each entry is an empty folder whose name says all. A process that ends well removes its entry, so an entry
-// that outlasts its process marks a failed run. Each step is one atomic call, and no step waits for another process.
+// The list of the processes that write a profile. The list of `out.prof` is the folder `.out.prof.runs/out.prof`. Each
+// entry is an empty folder whose name encodes a `Writer`. A process that ends well removes its entry, so an entry that
+// outlasts its process marks a failed run. Each step is one atomic call, and no step waits for another process.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
 import fs = require('node:fs');
 import { dirname, join } from 'node:path';
@@ -15,7 +15,7 @@ export interface Writer extends ProcessId {
   readonly run: RunId;
 }
 
-// Taken now, since a program's tests may replace them later.
+// Saved at load, since the program's tests may replace them later.
 const { mkdirSync, readdirSync, renameSync, rmdirSync } = fs;
 
 const ENTRY = /^(root|appender|child|failed)_(\d{1,15})_(\d+)_([1-9]\d*)_(\d*)_([a-zA-Z\d-]*)$/;
@@ -42,7 +42,9 @@ export function writersIn(list: string): Writer[] {
   });
 }
 
-/** A process that cannot be seen counts as running until its file has been unchanged for `patienceMillis`. */
+/**
+ * Whether a writer still runs. One that we cannot see counts as running until its file is unchanged for `quietMillis`.
+ */
 export function isWriting(writer: Writer, changedAt: number, quietMillis: number): boolean {
   if (writer.role === 'failed') return false;
   return isRunning(writer) ?? Date.now() - Math.max(changedAt, writer.run.startedAt) < quietMillis;
@@ -61,13 +63,13 @@ function removeIfEmpty(folder: string): boolean {
   }
 }
 
-/** The list goes with its last entry, and the hidden folder with its last list. */
+/** Removes an entry. It also removes the list if that is now empty, and then the hidden folder if that is. */
 export function removeWriter(list: string, writer: Writer): void {
   removeIfEmpty(join(list, nameOf(writer)));
   if (removeIfEmpty(list)) removeIfEmpty(dirname(list));
 }
 
-/** False if `old` is no longer there. Of several processes that try, only one succeeds. */
+/** Replaces one entry with another. Returns false if `old` is gone, so of several processes that try, one succeeds. */
 export function swapWriter(list: string, old: Writer, writer: Writer): boolean {
   try {
     renameSync(join(list, nameOf(old)), join(list, nameOf(writer)));
@@ -78,7 +80,9 @@ export function swapWriter(list: string, old: Writer, writer: Writer): boolean {
   }
 }
 
-/** False if the list has entries. Of several processes that try, only one succeeds. */
+/**
+ * Makes a list with one entry. Returns false if it already has entries, so of several processes that try, one succeeds.
+ */
 export function beginList(list: string, writer: Writer): boolean {
   const draft = join(dirname(list), nameOf(writer));
   addWriter(draft, writer);

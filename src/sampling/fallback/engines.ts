@@ -1,3 +1,4 @@
+// The two engines that stand in for the native one. Both turn the output of V8's own CPU profiler into our stream.
 import { performance } from 'node:perf_hooks';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { causeOf, say } from '../../base/messages';
@@ -12,10 +13,10 @@ import { startV8ProfilerNext } from './v8-profiler-next';
 
 const SHORTEST_SAVE_GAP_MILLIS = 1000;
 const LONGEST_SAVE_GAP_MILLIS = 30_000;
-/** Saving pauses the thread for a time that grows with the heap, so it is spaced out to about 5% of the run. */
+/** Saving pauses the thread for a time that grows with the heap. This spacing keeps it to about 5% of the run. */
 const GAP_PER_SAVING_TIME = 20;
 
-/** For a conditional capture, whose samples these engines could not tell from the rest. */
+/** A profiler that takes no samples, for `until`. These engines cannot tell which samples fell in the captured call. */
 function startWithoutSamples(): V8Profiler {
   const startMicros = 1000 * performance.now();
   const root = {
@@ -67,7 +68,7 @@ function keepInMemory(chunks: Chunks): Recording {
   return { snapshot: () => keep(chunks.next()), stop: () => keep(chunks.last()) };
 }
 
-/** Saves from a timer, so only while the event loop turns. */
+/** Appends chunks to the file from a timer, so nothing is saved while the event loop is blocked. */
 function saveToFile(
   chunks: Chunks,
   profiler: V8Profiler,

@@ -8,7 +8,7 @@ export function connectInspector(): Session {
   return session;
 }
 
-/** A session on its own thread answers before `post` returns. */
+/** Sends a command and returns its answer. A session on the thread that it inspects answers before `post` returns. */
 export function ask<Answer = unknown>(session: Session, method: string, params: object = {}): Answer {
   let failure: Error | null = new Error(`The inspector did not answer ${method}`);
   let answer: unknown;

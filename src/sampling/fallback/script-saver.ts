@@ -81,14 +81,14 @@ export class ScriptSaver {
     return true;
   }
 
-  /** Returns whether all that is needed to place samples fitted. */
+  /** Saves what maps samples to lines when the text is left out. Returns false if that did not fit in the allowance. */
   #savePositions(
     id: number,
     script: CompiledScript,
     map: CapturedMap | undefined,
     allowance: Allowance,
   ): boolean {
-    // Without sources, only the lines tell nameless scripts apart.
+    // Without source text, only their line lengths tell nameless scripts apart.
     if (this.hasOffsets || !this.keepSources) {
       const lengths = new ByteWriter().uint(id);
       for (const length of lineLengths(script.text())) lengths.uint(length);

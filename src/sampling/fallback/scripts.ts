@@ -2,9 +2,9 @@ import type { Debugger, Session } from 'node:inspector';
 import { ask, connectInspector } from './inspector';
 
 export interface CompiledScript {
-  /** As V8 compiled it, which under a loader such as tsx is not what the file holds. Each call may copy it. */
+  /** The text as V8 compiled it. Under a loader such as tsx, that differs from the file. Each call may copy it. */
   readonly text: () => string;
-  /** Of the text. */
+  /** The length of the text. */
   readonly length: number;
   readonly hash: string;
   readonly lineOffset: number;
@@ -38,8 +38,8 @@ function sourceOf(session: Session, scriptId: string): string {
 }
 
 /**
- * Visits those of these scripts that the inspector can give, one at a time, so that their text is not all held at
- * once. The debugger is on only within this call, and never pauses.
+ * Calls `visit` for each script in `ids` that the inspector still has. Scripts come one at a time, so that their text
+ * is not all in memory at once. The debugger is on only during this call, and never pauses.
  */
 export function visitScripts(
   ids: ReadonlySet<string>,

@@ -25,11 +25,13 @@ export interface CapturedMap {
   /** The map without its sources, or why it is unreadable. */
   bareContent(): string;
   readonly originals: ReadonlyMap<string, string>;
-  /** Whether a URL in the map had something that is not saved. An inline map must then go from the source. */
+  /** Whether a URL in the map had a part that we never save. If so, an inline map must be masked in the source. */
   readonly hadPrivateNames: boolean;
 }
 
-/** Anything but a regular file could block the host, and any other scheme would need the network. */
+/**
+ * Reads a regular local file, and throws for anything else. A pipe could block the host, and we never use the network.
+ */
 export function readLocal(url: URL): string {
   if (url.protocol !== 'file:') throw new Error(`${url.href} is not a local file`);
   const stats = statSync(url);
@@ -47,7 +49,8 @@ function readOriginals(map: SourceMap, base: () => URL): Map<string, string> {
     if (typeof map.sourcesContent?.[index] === 'string' || room <= 0) return;
     try {
       const entry = savedName(given);
-      // A map can name any file, and profiles get shared, so only code is read: also at the far end of a link.
+      // A map can name any file, and profiles get shared. So only source code is read, and a link must lead to code
+      // too.
       const url = new URL(root + entry, base());
       if (originals.has(entry) || !SOURCE_CODE.test(url.pathname) || !SOURCE_CODE.test(realpathSync(url)))
         return;
@@ -68,7 +71,7 @@ function urlOfScript(name: string): URL {
 /** Reads the map that a script names. `name` is the script's saved name. */
 export function captureSourceMap(name: string, mapUrl: string, keepSources: boolean): CapturedMap {
   const isInline = isDataUrl(mapUrl);
-  // The reason why a map is unreadable may quote this.
+  // The address is cleaned first, since the message about an unreadable map may quote it.
   const address = isInline ? '' : savedLocation(mapUrl);
   const base = () => (isInline ? urlOfScript(name) : new URL(address, urlOfScript(name)));
   try {
@@ -99,7 +102,7 @@ export function captureSourceMap(name: string, mapUrl: string, keepSources: bool
   }
 }
 
-/** A TypeScript file as it was before Node stripped its types, under the empty entry. */
+/** The text of a TypeScript file before Node stripped its types, keyed by the empty string. Empty for other files. */
 export function captureBeforeStripping(name: string): Map<string, string> {
   try {
     return new Map(/\.[cm]?ts$/.test(name) ? [['', readLocal(urlOfScript(name))]] : []);

@@ -9,7 +9,7 @@ import { withoutMark } from '../../wire/script-names';
 const MIB = 2 ** 20;
 const SMALL_BYTES = 16 * 1024;
 
-/** A number of bytes that is used up. */
+/** A number of bytes that may be saved, which shrinks as they are taken. */
 export class Allowance {
   #used = 0;
 
@@ -30,7 +30,7 @@ export class Allowance {
 export interface ScriptAllowances {
   /** For sources, whole source maps and originals. */
   readonly text: Allowance;
-  /** For what places a sample without text: line lengths, and maps without their sources. */
+  /** For what maps a sample to a line without the text: line lengths, and source maps without their sources. */
   readonly positions: Allowance;
   readonly longNames: Allowance;
 }
@@ -61,7 +61,10 @@ export class TextBudget {
   };
   readonly #paths = new Set<string>();
 
-  /** Only the first script with a file's name counts as that file. */
+  /**
+   * The allowances for a script. Only the first script with a file's name counts as that file; later ones are
+   * generated.
+   */
   claim(savedName: string): ScriptAllowances {
     if (this.#paths.has(savedName) || !isOnDisk(withoutMark(savedName))) return this.#generated;
     this.#paths.add(savedName);

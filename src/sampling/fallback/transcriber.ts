@@ -8,10 +8,10 @@ import { isBundled } from '../location';
 import { ScriptSaver } from './script-saver';
 import { visitScripts } from './scripts';
 
-/** As in the native engine. */
+/** A regular expression is named by this much of its pattern, as in the native engine. */
 const LONGEST_PATTERN = 80;
 
-/** All the profiler's own work on the sampled thread passes through this function. */
+/** Recognises `asOwnTime`, through which all the profiler's own work on the sampled thread passes. */
 function isOwnWork({ name, url }: V8Node): boolean {
   return name === 'asOwnTime' && (isBundled || /(own-time|preload)\.js$/.test(url));
 }
@@ -44,7 +44,7 @@ export class Transcriber {
     let timeMicros = profile.startMicros - this.#startMicros;
     profile.samples.forEach((node, index) => {
       timeMicros += profile.deltaMicros[index];
-      // Overlapping profiles hold the same few samples.
+      // Consecutive profiles overlap a little, and the last one already had this sample.
       if (timeMicros < this.endMicros) return;
       this.#countMissed(timeMicros, index === 0 ? SampleKind.own : SampleKind.missed);
       this.writer.sample({ ...nextLeaf(node), timeMicros });
@@ -52,7 +52,7 @@ export class Transcriber {
     this.endMicros = profile.endMicros - this.#startMicros;
   }
 
-  /** V8 takes one sample however many periods have passed. */
+  /** Accounts for the periods since the last sample. V8 takes only one sample, however many periods have passed. */
   #countMissed(timeMicros: number, kind: SampleKind): void {
     const spanMicros = timeMicros - this.#lastSampleMicros;
     const weight = Math.floor(spanMicros / this.periodMicros) - 1;

@@ -37,12 +37,12 @@ interface Library {
 function loadLibrary(): Library {
   const before = Object.getOwnPropertyDescriptor(process, 'profiler');
   try {
-    // Out of bundlers' sight: they would follow it into its installer and fail.
+    // A plain `require` would be seen by bundlers, which follow it into the library's installer and fail.
     return process.getBuiltinModule('node:module').createRequire(__filename)('v8-profiler-next') as Library;
   } catch (error) {
     throw new Error(`it is not installed or not built (${causeOf(error)})`, { cause: error });
   } finally {
-    // Loading it sets this property, which is the host's to set.
+    // The library sets `process.profiler` as it loads. We undo that, as sampling must not change the host.
     if (before) Object.defineProperty(process, 'profiler', before);
     else Reflect.deleteProperty(process, 'profiler');
   }
@@ -86,7 +86,7 @@ export function startV8ProfilerNext(periodMicros: number): V8Profiler {
   let title = start();
   return {
     take() {
-      // Overlapped, since V8 walks the whole heap whenever it goes from no profile to one.
+      // The next profile starts before this one stops, since V8 walks the whole heap whenever it starts from none.
       const ending = title;
       title = start();
       return fromFlat(library.stopProfiling(ending));

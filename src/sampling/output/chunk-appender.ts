@@ -5,15 +5,15 @@ import { identityOf } from '../../base/descriptors';
 import { codeOf } from '../../base/messages';
 import { cannotWrite, openOutput, type OutputFile } from './output-file';
 
-// Taken now, since a program's tests may replace them later.
+// Saved at load, since the program's tests may replace them later.
 const { closeSync, writeSync } = fs;
 
-/** How much waits in memory while the process is out of descriptors. */
+/** How many bytes may wait in memory while the process has no free descriptor. */
 const MOST_WAITING_BYTES = 16 * 2 ** 20;
 
 /**
- * Appends to the run's file for as long as a thread is sampled. It keeps the file open, as the program may drop
- * its right to open it. It checks the descriptor before each use, as the program may have closed that.
+ * Appends to the run's file for as long as a thread is sampled. It keeps the file open, as the program may later drop
+ * the privileges needed to open it. It checks the descriptor before each use, as the program may have closed it.
  */
 export class ChunkAppender {
   #fd: number | undefined;
@@ -46,7 +46,8 @@ export class ChunkAppender {
     } catch (error) {
       throw cannotWrite(this.output.path, error);
     } finally {
-      // When a worker ends, Node closes every number that the worker opened, whoever has it by then.
+      // A worker keeps no descriptor. At its end Node closes each number that it opened, even one that was since
+      // reused.
       if (!isMainThread) this.close();
     }
   }
@@ -57,10 +58,11 @@ export class ChunkAppender {
     if (fd !== undefined) closeSync(fd);
   }
 
+  /** Our descriptor, unless the program has closed it or reused its number. */
   #ownDescriptor(): number | undefined {
     if (this.#fd === undefined || identityOf(this.#fd) !== this.#identity) return undefined;
     try {
-      // Fails if the program has opened the profile itself, to read it.
+      // This fails if the number now belongs to the program, which has opened the same profile for reading.
       writeSync(this.#fd, new Uint8Array());
       return this.#fd;
     } catch {

@@ -12,15 +12,15 @@ import { type RunId, withSuffix } from './output-names';
 /** The file that all the threads and processes of a run append to. */
 export interface OutputFile {
   readonly path: string;
-  /** Tells this run's file from a later run's of the same name. */
+  /** Distinguishes this run's file from one that a later run makes under the same name. */
   readonly inode: string;
-  /** Where a later run that needs the name moves the file. */
+  /** If a later run needs this file's name, it moves the file to this path. */
   readonly asidePath?: string;
   /** Set if the run's processes are listed as writers of the file, in `folder`: see writers.ts. */
   readonly listing?: { readonly folder: string; readonly run: RunId };
 }
 
-// Taken now, since a program's tests may replace them later.
+// Saved at load, since the program's tests may replace them later.
 const { closeSync, fstatSync, openSync, statSync } = fs;
 const { O_WRONLY, O_RDWR, O_APPEND, O_CREAT, O_EXCL, O_TRUNC, O_NONBLOCK = 0 } = fs.constants;
 
@@ -31,7 +31,7 @@ export function cannotWrite(path: string, error: unknown): ProfilerError {
   return new ProfilerError('ERR_PROFILER_OUTPUT', message, { cause: error });
 }
 
-/** Where `path` leads, also through a link to no file. Throws if what is there must not be written. */
+/** The real path, following links, even one whose target is missing. Throws if the file there must not be written. */
 export function writablePath(path: string): string {
   const old = statSync(path, { bigint: true, throwIfNoEntry: false });
   if (!old) {
@@ -45,7 +45,7 @@ export function writablePath(path: string): string {
     fs.accessSync(path, fs.constants.W_OK);
     return fs.realpathSync(path);
   } catch (error) {
-    // A run that starts at the same moment is replacing it.
+    // Another run, which started at the same moment, has just removed the file in order to replace it.
     if (codeOf(error) === 'ENOENT') return path;
     throw error;
   }
@@ -82,16 +82,16 @@ export function createNew(path: string): OutputFile {
 
 export function replaceFile(path: string): OutputFile {
   try {
-    // Whoever has the old file open could read or write the new samples through it, so it is not reused.
+    // The old file is not reused, as whoever still has it open could read or write the new samples.
     fs.unlinkSync(path);
   } catch {
-    // There is none, the folder is read-only or the file is a mount point.
+    // There is no old file, or it cannot be removed: the folder is read-only, or the file is a mount point.
     if (fs.existsSync(path)) closeSync(openSync(path, O_WRONLY | O_TRUNC | O_NONBLOCK));
   }
   return beginFile(path, O_WRONLY);
 }
 
-/** Keeps the profile that is there, if any. Readers find their way again at the header, should it be cut off. */
+/** Adds a header after the profile that is there, if any. If that profile was cut off, readers resume at the header. */
 export function extendFile(path: string): OutputFile {
   return beginFile(path, O_RDWR, (fd) => {
     const head = Buffer.alloc(FILE_MAGIC.length);
@@ -124,7 +124,7 @@ export function findOutput({ path, asidePath, inode }: OutputFile): { path: stri
 /** A descriptor that appends to the run's file. */
 export function openOutput(output: OutputFile): number {
   try {
-    // Should a FIFO take the file's place, opening it fails where it would wait.
+    // If a FIFO has taken the file's place, O_NONBLOCK makes this fail instead of blocking.
     const fd = openSync(findOutput(output).path, O_WRONLY | O_APPEND | O_NONBLOCK);
     if (inodeOf(fd) === output.inode) return fd;
     closeSync(fd);
