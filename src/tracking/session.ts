@@ -12,7 +12,7 @@ import type { SharedSession } from './shared-session';
 import { isPlainPromise, thenOf, UNKNOWN } from './thenables';
 import { Thread } from './thread';
 
-// Taken now, since a test's fake timers may replace them later.
+// Saved at load, since a test's fake timers may replace them later.
 const { clearInterval, clearTimeout, setInterval, setTimeout } = timers;
 
 const FLUSH_EVERY_MILLIS = 200;

@@ -75,8 +75,8 @@ function capBytes([label, value = '1GB']: LabelledValue): number {
   return bytesIn(value);
 }
 
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- It loads zlib, which only pushing needs.
 const temporaryFolders = () =>
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- It loads zlib, which only pushing needs.
   require('../pushing/temporary-folder') as typeof import('../pushing/temporary-folder');
 
 function makeFolder({ folder: asked, push }: ContinuousRequest): string {
