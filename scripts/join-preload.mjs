@@ -18,7 +18,6 @@ buildSync({
   packages: 'external',
   external: [
     '../sampling/fallback/engines',
-    '../profile/duration-range',
     '../counting/counter',
     '../instrument/index',
     './continuous/thread',

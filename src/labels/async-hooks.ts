@@ -3,6 +3,15 @@ import { type AsyncHook, createHook, executionAsyncResource, type HookCallbacks 
 import { isPromise } from 'node:util/types';
 import { promiseHooks } from 'node:v8';
 
+/** Types of resource that serve many users, so their callbacks do not belong to the code that happened to make them. */
+export const SHARED_RESOURCES: ReadonlySet<string> = new Set([
+  ...['TCPSERVERWRAP', 'PIPESERVERWRAP', 'UDPWRAP', 'HTTP2SESSION', 'DNSCHANNEL', 'TTYWRAP'],
+  ...['MESSAGEPORT', 'WORKER', 'SIGNALWRAP', 'FSEVENTWRAP', 'STATWATCHER'],
+]);
+
+/** Types of connection, which a pool may hand from one user to the next. */
+export const SOCKETS: ReadonlySet<string> = new Set(['TCPWRAP', 'PIPEWRAP', 'TLSWRAP']);
+
 export interface AsyncListener {
   onPromise(promise: object): void;
   /** A timer, a request or a handle was made. It is also called when one is used again, as a refreshed timer is. */

@@ -1,6 +1,5 @@
-import { addListener, type AsyncListener, removeListener } from './async-hooks';
+import { addListener, type AsyncListener, removeListener, SHARED_RESOURCES, SOCKETS } from './async-hooks';
 import { NO_LABELS } from './label-table';
-import { SHARED_RESOURCES, SOCKETS } from './shared-resources';
 import { Stamp } from './stamp';
 
 export interface CurrentLabels {

@@ -57,7 +57,7 @@ const NAMES = Object.keys(SAMPLING_RULES) as (keyof SamplingOptions)[];
 /** With `until`, the default rate is raised to give the shortest matching call this many samples, if it can be. */
 const SAMPLES_PER_CAPTURE = 100;
 
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not run it.
 const ranges = () => require('../profile/duration-range') as typeof import('../profile/duration-range');
 
 function withDefaults(given: RunOptions, untilLabel: string): Settings {

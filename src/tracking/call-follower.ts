@@ -1,8 +1,13 @@
 import { executionAsyncResource } from 'node:async_hooks';
 import { promiseHooks } from 'node:v8';
 import type { AnyFunction } from '../base/any-function';
-import { addListener, type AsyncListener, removeListener } from '../labels/async-hooks';
-import { SHARED_RESOURCES, SOCKETS } from '../labels/shared-resources';
+import {
+  addListener,
+  type AsyncListener,
+  removeListener,
+  SHARED_RESOURCES,
+  SOCKETS,
+} from '../labels/async-hooks';
 import { type Call, nearestOpen } from './call';
 import { withListener } from './pass-through';
 import type { Probes } from './probes';

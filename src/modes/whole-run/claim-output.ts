@@ -3,7 +3,6 @@
 import fs = require('node:fs');
 import { basename, dirname, join, resolve } from 'node:path';
 import { causeOf, say } from '../../base/messages';
-import { count } from '../../base/numbers';
 import {
   cannotWrite,
   createNew,
@@ -92,7 +91,7 @@ function takeOver(path: string, list: string, self: Writer, earlier: Writer[]): 
   const failure = `The last run that wrote ${path} has not ended normally.`;
   if (isAppending) {
     if (hasSamples && survivors.length < earlier.length)
-      say(`${failure} This run is added to the file, which has ${count(Math.ceil(old.size / 1000))} kB.`);
+      say(`${failure} This run is added to the file, which has ${Math.ceil(old.size / 1000)} kB.`);
   } else if (earlier.length === 0) {
     if (hasSamples && (changedSinceOurStart(old) || hasRunBeside(path, dirname(list)))) return undefined;
   } else if (hasSamples || (old && survivors.length > 0)) {

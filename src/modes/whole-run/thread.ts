@@ -8,7 +8,6 @@ import {
   threadId,
 } from 'node:worker_threads';
 import { causeOf, say } from '../../base/messages';
-import { span } from '../../base/numbers';
 import type { Recording } from '../../sampling/engine';
 import { homeFolder, isBundled } from '../../sampling/location';
 import { settingsFromVariables, wantsAppend } from '../../sampling/options';
@@ -62,7 +61,7 @@ function record({ output, ...request }: RecordingPlan, isRoot: boolean): Recordi
         if (isLast) recording.stop();
         const next = isLast ? 'Sampling of that thread has stopped, and the program runs on.' : '';
         say(
-          `Captured a call of ${JSON.stringify(name)} that took ${span(millis)}, in ${output.path}. ${next}`,
+          `Captured a call of ${JSON.stringify(name)} that took ${Number(millis.toPrecision(3))} ms, in ${output.path}. ${next}`,
         );
       };
       const recording: Recording = startRecording({
