@@ -1,34 +1,28 @@
+import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
+import { quickFiles } from './test/support/quick-files';
 
-const IN_A_BROWSER = ['test/viewer/browser.test.ts'];
-
-/** What these check does not depend on the engine or on Node's internals. A test that is not listed runs everywhere. */
-const PORTABLE = [
-  'test/{analysis,formats,html,profile,report,stats,viewer}/**',
-  'test/cli/{calls,compare,export,private-outputs,report}.test.ts',
-  'test/e2e/{bundling,exit-report,output-file,readme}.test.ts',
-  'test/push/{command,post,requests}.test.ts',
-];
-
-/** scripts/test-other-nodes.mjs sets TEST_SCOPE. */
-const LEFT_OUT: Record<string, string[] | undefined> = {
-  all: [],
-  'no-browser': IN_A_BROWSER,
-  engine: [...IN_A_BROWSER, ...PORTABLE],
-};
-
-const leftOut = LEFT_OUT[process.env.TEST_SCOPE || 'all'];
-if (!leftOut) throw new Error(`TEST_SCOPE must be one of ${Object.keys(LEFT_OUT).join(', ')}.`);
+const quick = quickFiles(import.meta.dirname);
 
 // Tests that sample run the built package in child processes of the Node that runs Vitest.
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: [...configDefaults.exclude, ...leftOut],
+    projects: [
+      { extends: true, test: { name: 'quick', include: quick, setupFiles: 'test/support/quick-guard.ts' } },
+      {
+        extends: true,
+        test: {
+          name: 'built',
+          include: ['test/**/*.test.ts'],
+          exclude: [...configDefaults.exclude, ...quick],
+        },
+      },
+    ],
+    tags: [{ name: 'portable', description: 'Cannot differ between Node majors, and so runs on one.' }],
     // Time limits only catch hangs, so they allow for a busy machine.
     testTimeout: 120_000,
     hookTimeout: 600_000,
-    // Vitest's default leaves one core unused, which is half of a small machine.
-    maxWorkers: '100%',
+    // Many tests wait for a timer or a signal, and the extra workers use the cores meanwhile.
+    maxWorkers: availableParallelism() + 2,
   },
 });

@@ -112,7 +112,7 @@ await main(async () => {
     profiler('html', profile, '-o', page);
     say('Writing the page', ms(performance.now() - started));
     const data = require('../../dist/formats/load.js').loadProfileData([profile]);
-    const { samples } = require('../../dist/analysis/selection.js').select(data, {}).tally;
+    const { samples } = require('../../dist/analysis/shares/selection.js').select(data, {}).tally;
     const html = readFileSync(page, 'latin1');
     const viewerBytes = html.replace(/(id="(?:opening|contents)">)[^<]*/g, '$1').length;
     say(

@@ -23,7 +23,7 @@ try {
     'run',
     '-o',
     file,
-    join(root, 'test/e2e/fixtures/planted.js'),
+    join(root, 'test/capture/fixtures/planted.js'),
     seconds,
   );
   const findings = profiler('report', file, '--json').findings.slice(0, 3);

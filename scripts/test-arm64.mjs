@@ -45,7 +45,8 @@ function writeConfiguration(launcher, folder) {
   fs.writeFileSync(setup, `Object.defineProperties(process, ${JSON.stringify(pretence)});`);
   const test = { include: ['test/**/*.test.ts'], setupFiles: [setup], maxWorkers: 1, maxConcurrency: 1 };
   const path = join(folder, 'vitest.config.mjs');
-  const configuration = { root, test: { ...test, testTimeout: 600_000, hookTimeout: 600_000 } };
+  const limits = { testTimeout: 600_000, hookTimeout: 600_000 };
+  const configuration = { root, test: { ...test, ...limits, strictTags: false } };
   fs.writeFileSync(path, `export default ${JSON.stringify(configuration)};`);
   return path;
 }

@@ -1,27 +1,40 @@
-// Runs the tests under each supported Node major but the running one, or under those named. What `npm test` has
-// covered is not all repeated: none runs the browser, and the middle majors run only what depends on Node.
+// Runs the tests that can depend on V8 or on Node's internals under each supported Node major but the running one.
+// Usage: npm run test:other-nodes -- [--all] [MAJOR...]
+import { readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { chosenMajors, installedNode, officialNode, RELEASES } from './lib/nodes.mjs';
-import { main, run } from './lib/project.mjs';
+import { parseArgs } from 'node:util';
+import { chosenMajors, installedNode, officialNode, otherMajors } from './lib/nodes.mjs';
+import { main, root, run } from './lib/project.mjs';
 
-const middleMajors = Object.keys(RELEASES).slice(1, -1);
+/** The folders of test/ that `npm test` covers for every major. A folder that is not listed runs on each. */
+const PORTABLE = [
+  ...['analysis', 'api', 'architecture', 'base', 'cli', 'e2e', 'formats', 'golden', 'html', 'phrases'],
+  ...['profile', 'push', 'query', 'report', 'sources', 'stats', 'viewer', 'wire'],
+];
+
+function filtersOfWhatCanDiffer() {
+  const folders = readdirSync(join(root, 'test')).filter((name) => !PORTABLE.includes(name));
+  return ['--tags-filter=!portable', ...folders.map((name) => `test/${name}`)];
+}
+
+function testOn(major, filters) {
+  const node = process.platform === 'linux' ? officialNode(major) : installedNode(major);
+  if (!node) throw new Error(`put micromamba on PATH to get Node ${major}, or a Node in NODES_DIR/${major}`);
+  console.error(`\nTesting on Node ${node.version}`);
+  const bin = join(node.prefix, 'bin');
+  const env = { ...process.env, PATH: bin + delimiter + process.env.PATH };
+  run(join(bin, 'node'), ['scripts/build-addon.mjs'], { env });
+  run(join(bin, 'node'), ['scripts/build-fallback.mjs'], { env });
+  run(join(bin, 'node'), ['node_modules/vitest/vitest.mjs', 'run', ...filters], { env });
+}
 
 await main(() => {
-  const named = process.argv.slice(2);
-  for (const major of chosenMajors(named)) {
-    if (named.length === 0 && process.versions.node.startsWith(`${major}.`)) continue;
-    const node = process.platform === 'linux' ? officialNode(major) : installedNode(major);
-    if (!node)
-      throw new Error(`put micromamba on PATH to get Node ${major}, or a Node in NODES_DIR/${major}`);
-    const scope = process.env.TEST_SCOPE || (middleMajors.includes(major) ? 'engine' : 'no-browser');
-    console.error(`\nTesting on Node ${node.version} (TEST_SCOPE=${scope})`);
-    run('npm', ['test'], {
-      env: {
-        ...process.env,
-        PATH: join(node.prefix, 'bin') + delimiter + process.env.PATH,
-        SKIP_GIT_INSTALL: '1',
-        TEST_SCOPE: scope,
-      },
-    });
-  }
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { all: { type: 'boolean' } },
+  });
+  const majors = positionals.length > 0 ? chosenMajors(positionals) : otherMajors();
+  // One dist/ serves every major.
+  run(process.execPath, ['scripts/setup.mjs', '--no-addon']);
+  for (const major of majors) testOn(major, values.all ? [] : filtersOfWhatCanDiffer());
 });

@@ -22,6 +22,10 @@ export function chosenMajors(args) {
   return args.length > 0 ? args : majors;
 }
 
+/** The supported majors but the running one. */
+export const otherMajors = () =>
+  Object.keys(RELEASES).filter((major) => !process.versions.node.startsWith(`${major}.`));
+
 /** A whole Node of this major with its headers: a kept one, else conda-forge's. Undefined without micromamba. */
 export function installedNode(major) {
   const prefix = join(nodesFolder(), major);

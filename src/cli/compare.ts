@@ -37,8 +37,8 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
     const settings = settingsFromVariables(process.env, given);
     const { runInterleaved } = await import('./interleaved-runs.js');
     const runs = await runInterleaved({ before, after }, flags.runs, settings, flags.output);
-    const { gateRuns } = await import('../analysis/diff/diff.js');
-    const diff = gateRuns(runs, flags.margin, flags);
+    const { askGate } = await import('../query/diff.js');
+    const diff = askGate(runs, flags.margin, flags);
     process.exitCode = diff.gate.passed ? ExitCode.passed : ExitCode.regression;
     await printDiff(diff, flags);
   } catch (error) {

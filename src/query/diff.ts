@@ -1,8 +1,8 @@
 // The questions about two sets of runs. They take the same filters as those about one profile.
-import { type DiffOptions, diffRuns } from '../analysis/diff/diff';
+import { type DiffOptions, diffRuns, gateRuns } from '../analysis/diff/diff';
 import { tracksRequests } from '../analysis/diff/requests';
 import type { Diff } from '../analysis/diff/result';
-import { aloneIn, type RunInput, type Sides } from '../analysis/diff/runs';
+import { profileOfRun, type RunInput, type Sides } from '../analysis/diff/runs';
 import { filterProfile } from '../analysis/select/filter';
 import { type SampleChoice, Selection } from '../analysis/shares/selection';
 import { checkOptions, type Rule, type Rules } from '../base/options';
@@ -28,6 +28,12 @@ export function askDiff(runs: Runs, options: DiffOptions): Diff {
   return diffRuns(runs, options);
 }
 
+/** A diff with a verdict on whether the second side is slower by more than `margin`, a fraction. */
+export function askGate(runs: Runs, margin: number, options: DiffOptions): ReturnType<typeof gateRuns> {
+  checkOptions(options, DIFF_RULES);
+  return gateRuns(runs, margin, options);
+}
+
 /** Where an offset falls is not known until all files are read, so it may cut any part. */
 function mayCut({ from, to }: TimeRange, part: Stream): boolean {
   const stretch = stretchOf(part);
@@ -49,6 +55,6 @@ export function diffNeedsCalls(
 export function selectSide(runs: readonly RunInput[], filters: SampleChoice, clock: Clock) {
   const [{ data }] = runs;
   const included = runs.filter((run) => run.data === data);
-  const streams = included.flatMap((run) => filterProfile(aloneIn(run), filters).streams);
+  const streams = included.flatMap((run) => filterProfile(profileOfRun(run), filters).streams);
   return { selection: new Selection({ ...data, streams }, { clock }), included };
 }

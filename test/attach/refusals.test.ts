@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -6,12 +5,13 @@ import { processTreesOf, listenersOf, statusOf } from '../../src/attach/processe
 import { run, runCli, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { cliPath, platformHasAddon, projectRoot, registerPath } from '../support/paths';
+import { canRun, canUse } from '../support/tools';
 import { attachAtLength, SCENES, standBy, startTarget, until } from './support';
 
 /** The flags of unshare for new PID and mount namespaces. */
 const IN_CONTAINER = ['--pid', '--fork', '--mount-proc'];
-const canMakeContainer = spawnSync('unshare', [...IN_CONTAINER, 'true']).status === 0;
-const isRoot = process.getuid?.() === 0;
+const canMakeContainer = canRun('unshare', ...IN_CONTAINER, 'true');
+const isRoot = canUse('the root user', process.getuid?.() === 0);
 
 /** What a failed attach says. It must leave an earlier profile alone. */
 async function refusalOf(...args: string[]): Promise<string> {
@@ -89,7 +89,7 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
     expect(await refusalOf((await pretender(greeting)).pid)).toContain(message);
   });
 
-  test.runIf(spawnSync('unshare', ['-n', 'true']).status === 0)('another container', async () => {
+  test.runIf(canRun('unshare', '-n', 'true'))('another container', async () => {
     const { pid } = await startTarget(
       'unshare',
       ['-n', process.execPath, '-r', registerPath, SCENES, 'idle'],

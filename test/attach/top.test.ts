@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Attachment } from '../../src/attach/attachment';
@@ -8,6 +8,7 @@ import { widthOf } from '../../src/base/printable';
 import { Terminal } from '../../src/report/terminal';
 import { runCli, start, succeeded } from '../support/children';
 import { cliPath, platformHasAddon } from '../support/paths';
+import { canRun } from '../support/tools';
 import { standBy, until } from './support';
 
 /** The chunks of short captures that follow one another. */
@@ -54,7 +55,7 @@ describe.runIf(platformHasAddon)('profiler top', () => {
     expect((await succeeded(stayed.ended)).stdout).toContain(`Process ${target.pid} has ended.`);
   });
 
-  test.runIf(spawnSync('script', ['--version']).status === 0).each(['q', '\x03'])(
+  test.runIf(canRun('script', '--version')).each(['q', '\x03'])(
     'in a terminal, redraws and gives the screen back on %j',
     async (key) => {
       const { pid } = await standBy('read');

@@ -5,7 +5,7 @@ import { BUSY_KINDS, FunctionKind, SampleKind } from '../../src/profile/records'
 import { succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { nodeMajor, platformHasAddon } from '../support/paths';
-import { runRegistered } from '../support/reports';
+import { NO_EXIT_REPORT, runRegistered } from '../support/reports';
 
 type Bytes = readonly number[];
 
@@ -72,7 +72,7 @@ async function record(program: string, modules: Record<string, Uint8Array>, flag
   const folder = tempFolder({ 'app.js': PRELUDE + program, ...modules });
   // A function that V8 inlines counts as its caller.
   const apart = nodeMajor >= 24 ? ['--no-wasm-inlining'] : [];
-  const running = runRegistered(folder, [...flags, ...apart, 'app.js']);
+  const running = runRegistered(folder, [...NO_EXIT_REPORT, ...flags, ...apart, 'app.js']);
   const { stdout } = await succeeded(running);
   const data = loadProfileData([(await running).output]);
   const [{ engine, samples: table }] = data.streams;

@@ -5,7 +5,7 @@ import { run, runCli, start, succeeded } from '../support/children';
 import { drawStream, fileOf } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { cliPath } from '../support/paths';
-import { readReport } from '../support/reports';
+import { printedReport } from '../support/reports';
 
 const first = fileOf(drawStream('main:1 > parse:2 x600\nmain:2 > wait:3 x400 native blocked'));
 const worker = fileOf(drawStream('job:1 x500', { threadId: 1 }));
@@ -13,7 +13,7 @@ const child = fileOf(drawStream('main:1 > parse:2 x100', { pid: 11 }));
 
 describe('profiler report', () => {
   test('prints the fixed JSON keys', async () => {
-    const report = await readReport(join(tempFolder({ first }), 'first'));
+    const report = await printedReport(join(tempFolder({ first }), 'first'));
     expect(report).toMatchObject({ engine: 'native', samples: 1000, clock: 'wall', notices: [] });
     expect(report.sites).toHaveLength(4);
     expect(report.sites[0]).toMatchObject({
@@ -30,13 +30,13 @@ describe('profiler report', () => {
   });
 
   test('takes --clock and --top', async () => {
-    const report = await readReport(join(tempFolder({ first }), 'first'), '--clock', 'cpu', '--top', '1');
+    const report = await printedReport(join(tempFolder({ first }), 'first'), '--clock', 'cpu', '--top', '1');
     expect(report).toMatchObject({ samples: 600, sites: [{ fraction: 1, speedup: null }] });
   });
 
   test('takes filters and views', async () => {
     const flags = '--focus parse --to 1s --parents 1'.split(' ');
-    expect(await readReport(join(tempFolder({ first }), 'first'), ...flags)).toMatchObject({
+    expect(await printedReport(join(tempFolder({ first }), 'first'), ...flags)).toMatchObject({
       samples: 600,
       filteredOut: 400,
       findings: [{ rank: 1, site: { function: 'main', line: 1 } }],
@@ -65,7 +65,7 @@ describe('profiler report', () => {
       'notes.txt': 'hello',
       empty: '',
     });
-    expect(await readReport(folder)).toMatchObject({
+    expect(await printedReport(folder)).toMatchObject({
       samples: 1600,
       speedupOf: 'busy time',
       notices: [{ code: 'skipped-files', message: expect.stringContaining('and 1 more') }],
@@ -77,7 +77,7 @@ describe('profiler report', () => {
     ['process', [100, 1500]],
   ])('splits by %s', async (unit, samples) => {
     const folder = tempFolder({ first, worker, child });
-    const groups = (await readReport(folder, '--split', unit)).groups as { samples: number }[];
+    const groups = (await printedReport(folder, '--split', unit)).groups as { samples: number }[];
     expect(groups.map((group) => group.samples).sort((a, b) => a - b)).toEqual(samples);
     const { stdout } = await succeeded(runCli(['report', folder, '--split', unit]));
     expect(stdout.match(/^== Process/gm)).toHaveLength(samples.length);

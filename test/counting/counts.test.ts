@@ -7,6 +7,8 @@ import type { ViewRow } from '../../src/analysis/views/views';
 import { runCli, runNode, start, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { cliPath, indexPath, nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
+import { NO_EXIT_REPORT, reportOf, runCliUnreported } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 
 interface Report {
   view: ViewRow[];
@@ -14,11 +16,8 @@ interface Report {
   notices: { code: string; message: string }[];
 }
 
-async function reportIn(cwd: string, ...flags: string[]) {
-  const { stdout } = await succeeded(
-    runCli(['report', 'out.prof', '--json', '--by', 'function', ...flags], { cwd }),
-  );
-  const { view, threads, notices } = JSON.parse(stdout) as Report;
+function reportIn(cwd: string) {
+  const { view, threads, notices } = reportOf(join(cwd, 'out.prof'), { by: 'function' }) as unknown as Report;
   const rowsOf = (name: string) => view.filter((row) => row.function === name);
   const calls = Object.fromEntries(view.map((row) => [row.function ?? '', row.calls] as const));
   const said = (code: string) => notices.filter((one) => one.code === code).map(({ message }) => message);
@@ -35,11 +34,11 @@ describe('counts', () => {
     const cwd = tempFolder();
     const program = join(__dirname, 'programs/tiers.cjs');
     const { stdout } = await succeeded(
-      runCli([...COUNT, '--', 'node', '--allow-natives-syntax', program], { cwd }),
+      runCliUnreported([...COUNT, '--', 'node', '--allow-natives-syntax', program], { cwd }),
     );
     const { rounds } = JSON.parse(stdout) as { rounds: number };
     const plays = (rounds - 2) / 2000;
-    const { calls } = await reportIn(cwd);
+    const { calls } = reportIn(cwd);
     expect(calls).toMatchObject({
       ...{ round: rounds, arrow: rounds, declared: 2 * rounds, recursive: 4 * rounds, generator: rounds },
       ...{ create: rounds, Base: rounds, Derived: rounds, method: rounds, '#secret': rounds },
@@ -78,8 +77,8 @@ describe('counts', () => {
     ['a profile without sources', 'app.cjs', `#!/usr/bin/env node\n${FORMS}`, ['--no-sources']],
   ])('meet the samples of the same function in %s', async (_, file, text, flags) => {
     const cwd = tempFolder({ [file]: text });
-    await succeeded(runCli([...COUNT, ...flags, file], { cwd }));
-    const { view } = await reportIn(cwd);
+    await succeeded(runCliUnreported([...COUNT, ...flags, file], { cwd }));
+    const { view } = reportIn(cwd);
     const inner = view.filter(({ file: path, line }) => path?.endsWith(file) && line! > 1);
     expect(inner.map(({ calls, self }) => [calls, self.hits > 0])).toEqual(Array(9).fill([2, true]));
     expect(readFileSync(join(cwd, 'out.prof')).includes('Date.now')).toBe(flags[0] !== '--no-sources');
@@ -113,8 +112,8 @@ describe('counts', () => {
 
   test.each(Object.keys(builds))('follow the source map of %s', async (name) => {
     const cwd = tempFolder({ 'app.ts': TYPED });
-    await succeeded(runCli([...COUNT, '--', 'node', ...builds[name](cwd)], { cwd }));
-    const { rowsOf } = await reportIn(cwd);
+    await succeeded(runCliUnreported([...COUNT, '--', 'node', ...builds[name](cwd)], { cwd }));
+    const { rowsOf } = reportIn(cwd);
     for (const fn of ['first', 'total', 'later']) {
       // A build's getter for an export has the same name.
       const rows = rowsOf(fn).filter(({ file }) => !file?.endsWith('(generated)'));
@@ -127,8 +126,8 @@ describe('counts', () => {
   test("leave out the profiler's own parser", async () => {
     const cwd = tempFolder({ 'app.js': 'function work() {} work();' });
     const env = { ...WHILE_SAMPLING, PROFILER_TRACK: 'app.js:work' };
-    await succeeded(runNode(['-r', registerPath, 'app.js'], { cwd, env }));
-    const { view, calls } = await reportIn(cwd);
+    await succeeded(runNode([...NO_EXIT_REPORT, '-r', registerPath, 'app.js'], { cwd, env }));
+    const { view, calls } = reportIn(cwd);
     expect([calls.work, view.filter((row) => row.package !== null)]).toEqual([1, []]);
   });
 
@@ -142,8 +141,8 @@ describe('counts', () => {
         for (const _ of [1, 2]) new (require('worker_threads').Worker)('./other.js');
         require('child_process').execFileSync(process.execPath, ['other.js']);`,
     });
-    await succeeded(runCli([...COUNT, 'app.js'], { cwd }));
-    const { calls, threads } = await reportIn(cwd);
+    await succeeded(runCliUnreported([...COUNT, 'app.js'], { cwd }));
+    const { calls, threads } = reportIn(cwd);
     expect([calls.work, threads.length]).toEqual([301, 4]);
   });
 
@@ -158,8 +157,8 @@ describe('counts', () => {
       'app.js': `(function own() {})(); require('child_process').spawnSync(process.execPath, ['child.js']);
         require('./shared').work();`,
     });
-    await succeeded(runCli([...COUNT, 'app.js'], { cwd }));
-    const { calls, said } = await reportIn(cwd);
+    await succeeded(runCliUnreported([...COUNT, 'app.js'], { cwd }));
+    const { calls, said } = reportIn(cwd);
     expect(said('counts').join()).toContain('killed or still running');
     expect(calls.own).toBe(1);
     if (platformHasAddon) expect(calls.work).toBeNull();
@@ -232,7 +231,7 @@ describe('startSampling({ counts: true })', () => {
       sampler.stop().save('out.prof');
       console.log(JSON.stringify(callsIn(sampler.stop())));`);
     expect(value).toMatchObject({ work: null });
-    expect((await reportIn(cwd)).said('counts').join()).toContain('another tool');
+    expect(reportIn(cwd).said('counts').join()).toContain('another tool');
   });
 });
 
@@ -240,19 +239,19 @@ describe('profiler run --counts', () => {
   const LOGGING = "require('fs').appendFileSync('runs', 'x');";
   const runsIn = (cwd: string) => readFileSync(join(cwd, 'runs'), 'utf8').length;
 
-  test('says first that it runs twice, prints once, and keeps the times clean', async () => {
+  test('says first that it runs twice, prints once, and keeps the times clean', PORTABLE, async () => {
     const cwd = tempFolder({ 'app.js': `${LOGGING} console.error('ran'); console.log('result');` });
     const { stdout, stderr } = await succeeded(runCli([...COUNT, 'app.js'], { cwd }));
     expect(stderr).toMatch(/^profiler: --counts runs the program twice.*\nran\n.*again.*\nran\n/);
     expect([stdout, runsIn(cwd)]).toEqual(['result\n', 2]);
-    expect((await reportIn(cwd)).said('distorted')).toEqual([]);
+    expect(reportIn(cwd).said('distorted')).toEqual([]);
   });
 
   test('counts once for many sampled runs, also beside coverage and a compile cache', async () => {
     const cwd = tempFolder({ 'app.js': `${LOGGING} function work() { ${SPIN} } work(); work();` });
     const env = { NODE_V8_COVERAGE: join(cwd, 'coverage'), NODE_COMPILE_CACHE: join(cwd, 'cache') };
     await succeeded(runCli([...COUNT, '--repeat', '2', 'app.js'], { cwd, env }));
-    const [{ calls, totalPerCall }] = (await reportIn(cwd)).rowsOf('work');
+    const [{ calls, totalPerCall }] = reportIn(cwd).rowsOf('work');
     expect([calls, runsIn(cwd)]).toEqual([2, 3]);
     // Each call lasts at least 99 ms, of which half is over ten standard errors below.
     expect(totalPerCall!.interval[1]).toBeGreaterThan(50);
@@ -261,12 +260,12 @@ describe('profiler run --counts', () => {
   test.each([
     ['the sampled run', 'process.exit(3)', 1],
     ['the run that counts', "if (require('fs').readFileSync('runs').length > 1) process.exit(3)", 2],
-  ])('keeps the samples and no counts if %s fails', async (which, ending, runs) => {
+  ])('keeps the samples and no counts if %s fails', PORTABLE, async (which, ending, runs) => {
     const cwd = tempFolder({ 'app.js': `${LOGGING} ${SPIN} ${ending}` });
     const { code, stderr } = await runCli([...COUNT, 'app.js'], { cwd });
     expect([code, runsIn(cwd)]).toEqual([3, runs]);
     expect(stderr).toContain(`no counts, as ${which} failed`);
-    expect((await reportIn(cwd)).view[0]).not.toHaveProperty('calls');
+    expect(reportIn(cwd).view[0]).not.toHaveProperty('calls');
   });
 
   test('does not run again after Ctrl+C, even if the program exits with 0', async () => {
@@ -283,21 +282,21 @@ describe('profiler run --counts', () => {
   test.each([
     ['--until', 'f>1ms'],
     ['--for', '1s'],
-  ])('refuses %s, which samples only a part of a run', async (flag, value) => {
+  ])('refuses %s, which samples only a part of a run', PORTABLE, async (flag, value) => {
     const { code, stderr } = await runCli([...COUNT, flag, value, 'app.js'], { cwd: tempFolder() });
     expect([code, stderr]).toEqual([1, expect.stringContaining(`${flag} cannot go with`)]);
   });
 
   const READER = "function line() {} require('fs').readFileSync(0, 'utf8').split('\\n').forEach(line);";
 
-  test.runIf(process.platform === 'linux')('gives a file on stdin to both runs', async () => {
+  test.runIf(process.platform === 'linux')('gives a file on stdin to both runs', PORTABLE, async () => {
     const cwd = tempFolder({ 'app.js': READER, 'in.txt': 'a\nb\nc' });
     const command = ['-c', '"$@" < in.txt', 'sh', process.execPath, cliPath, ...COUNT, 'app.js'];
     await succeeded(start('sh', command, { cwd }).ended);
-    expect((await reportIn(cwd)).calls.line).toBe(3);
+    expect(reportIn(cwd).calls.line).toBe(3);
   });
 
-  test('does not count a run that has lost its piped input', async () => {
+  test('does not count a run that has lost its piped input', PORTABLE, async () => {
     const cwd = tempFolder({ 'app.js': READER });
     const { stderr } = await runCli([...COUNT, 'app.js'], { cwd, input: 'a\nb\nc' });
     expect(stderr).toMatch(/no counts.*a pipe can be read only once/);

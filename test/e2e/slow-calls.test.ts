@@ -5,11 +5,10 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { CallComparison } from '../../src/analysis/calls/comparison';
-import type { Calls } from '../../src/analysis/calls/summary';
 import { runCli, start, succeeded } from '../support/children';
 import { makeFolder, removeFolder } from '../support/folders';
 import { cliPath, platformHasAddon } from '../support/paths';
-import { readReport } from '../support/reports';
+import { readCalls, readReport } from '../support/reports';
 
 const shop = join(__dirname, 'programs', 'shop.cjs');
 const lineOf = (text: string) =>
@@ -78,8 +77,7 @@ async function serve(name: string, flags: readonly string[], loads: readonly Loa
 /** So wide that no sentence is wrapped. */
 const env = { COLUMNS: '1000' };
 const cli = async (...args: string[]) => (await succeeded(runCli(args, { env }))).stdout;
-const callsIn = async (file: string, name: string) =>
-  (JSON.parse(await cli('calls', file, '--json', '--call', name)) as Calls).names[0];
+const callsIn = (file: string, name: string) => readCalls(file, { call: [name] }).names[0];
 const compare = async (file: string, ...flags: string[]) =>
   (await readReport(file, ...flags)).calls as CallComparison;
 
@@ -93,7 +91,7 @@ describe.runIf(platformHasAddon)('a service in which one request in 200 takes a 
   beforeAll(async () => void (run = await serve('detour.prof', ['--clock', 'cpu'], load)));
 
   test('has the detours among the outliers of its histogram', async () => {
-    const { count, histogram, outliers, slowest } = await callsIn(run.file, ORDERS);
+    const { count, histogram, outliers, slowest } = callsIn(run.file, ORDERS);
     const { detours } = JSON.parse(run.stdout.split('\n')[1]) as { detours: number };
     expect(detours).toBeGreaterThanOrEqual(5);
     expect(count).toBe(2000);
@@ -119,7 +117,7 @@ describe.runIf(platformHasAddon)('a service in which one request in 200 takes a 
 
   test('tells the requests that were stuck behind it as held up', async () => {
     // On a busy machine the detours take longer, and so does every wait.
-    const { slowest } = await callsIn(run.file, ORDERS);
+    const { slowest } = callsIn(run.file, ORDERS);
     const stuck = ['--call', 'GET /health', '--duration', `${Math.floor(0.8 * slowest[4].ms)}ms..`];
     const { chosen, mostlyWaited } = await compare(run.file, ...stuck);
     const { mostly, heldUp, calls } = chosen.waiting!;
@@ -169,7 +167,7 @@ test.runIf(platformHasAddon)(
       'calls' | 'stockMs' | 'priceMs' | 'totalMs',
       number
     >;
-    const { count, waiting } = await callsIn(file, 'GET /quote');
+    const { count, waiting } = callsIn(file, 'GET /quote');
     expect(count).toBe(clocked.calls);
     const shareAt = (text: string) =>
       waiting?.awaits.find(({ site }) => site?.file === shop && site.line === lineOf(text))?.fraction ?? 0;

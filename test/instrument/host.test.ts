@@ -5,9 +5,9 @@ import { needsHooksThread } from '../../src/instrument/loader-support';
 import { runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon } from '../support/paths';
-import { runRegistered } from '../support/reports';
+import { NO_EXIT_REPORT, runRegistered } from '../support/reports';
 import { durationsOf, load, ownersOf, PRELUDE, waitsOf } from '../tracking/support';
-import { callsIn, runTracked } from './tracking';
+import { callsIn, runTracked, runTrackedAndReport } from './tracking';
 
 const program = (name: string) => join(__dirname, 'programs', name);
 
@@ -62,7 +62,7 @@ describe('a function that is a target', () => {
         (async () => { for (const fn of [awaits, iterates]) { const result = fn(); outside(); await result; } })();`,
       });
       const env = { PROFILER_TRACK: 'app.js:awaits,app.js:iterates', PROFILER_RATE: '2000' };
-      await succeeded(runRegistered(folder, ['app.js'], { env }));
+      await succeeded(runRegistered(folder, [...NO_EXIT_REPORT, 'app.js'], { env }));
       const data = load(folder);
       expect(['before', 'after', 'last', 'outside'].map((name) => ownersOf(data, name))).toEqual([
         ['app.js:awaits'],
@@ -81,11 +81,15 @@ describe('a function that is a target', () => {
       'preload.cjs': "require('node:fs').writeSync(1, 'preloaded\\n');",
       'app.mjs': 'function f() {} f();',
     });
-    const { stdout, stderr } = await runTracked(cwd, ['app.mjs:f'], ['-r', './preload.cjs', 'app.mjs']);
+    const { stdout, stderr } = await runTrackedAndReport(
+      cwd,
+      ['app.mjs:f'],
+      ['-r', './preload.cjs', 'app.mjs'],
+    );
     expect(stdout).toBe('preloaded\n');
     if (needsHooksThread())
       expect(stderr.replace(/\s+/g, ' ')).toContain('would run the preload ./preload.cjs twice');
-    else expect((await callsIn(cwd)).counts).toEqual({ 'app.mjs:f': 1 });
+    else expect(callsIn(cwd).counts).toEqual({ 'app.mjs:f': 1 });
   });
 });
 
@@ -100,6 +104,6 @@ describe('--track http', () => {
     const { stdout } = await runTracked(cwd, ['http'], ['--expose-gc', program('new-routes.cjs')]);
     // A leaked route takes over 4,000 bytes.
     expect(Number(stdout)).toBeLessThan(1500);
-    expect((await callsIn(cwd)).counts['(other names)']).toBeGreaterThan(1000);
+    expect(callsIn(cwd).counts['(other names)']).toBeGreaterThan(1000);
   });
 });

@@ -13,7 +13,7 @@ async function expectNames(file: string, names: Record<string, string[]>): Promi
   const cwd = tempFolder();
   await runTracked(cwd, ['http'], [program(file), ...Object.values(names).flat()]);
   const expected = Object.entries(names).map(([name, requests]) => [name, requests.length]);
-  expect((await callsIn(cwd)).counts).toEqual(Object.fromEntries(expected));
+  expect(callsIn(cwd).counts).toEqual(Object.fromEntries(expected));
 }
 
 describe('--track http', () => {
@@ -40,7 +40,7 @@ describe('--track http', () => {
   test('times plain HTTP, HTTPS and HTTP/2 requests to their end or abort, with their bodies', async () => {
     const cwd = tempFolder();
     await runTracked(cwd, ['http'], [program('plain.cjs')]);
-    const { counts, names } = await callsIn(cwd);
+    const { counts, names } = callsIn(cwd);
     const methods = Object.entries({ POST: 1, DELETE: 2, PATCH: 1, PUT: 1, OTHER: 1, GET: 1 });
     expect(counts).toEqual(Object.fromEntries(methods.map(([name, count]) => [`${name} (no route)`, count])));
     for (const { name, longestMs } of names.filter((one) => /^P/.test(one.name)))

@@ -6,7 +6,8 @@ import type { CallSite } from '../../src/index';
 import { runCli, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
-import { callsIn, runTracked } from './tracking';
+import { reportOf } from '../support/reports';
+import { callsIn, runTracked, runTrackedAndReport } from './tracking';
 
 const TSX = ['--import', join(projectRoot, 'node_modules/tsx/dist/loader.mjs')];
 
@@ -79,9 +80,8 @@ const SETUPS: Record<string, Setup> = {
   }),
 };
 
-async function burnSitesIn(cwd: string) {
-  const { stdout } = await succeeded(runCli(['report', 'out.prof', '--json'], { cwd }));
-  const { sites } = JSON.parse(stdout) as { sites: CallSite[] };
+function burnSitesIn(cwd: string) {
+  const sites = reportOf(join(cwd, 'out.prof')).sites as unknown as CallSite[];
   expect(sites.filter(({ file, text }) => /lib\.\w+$/.test(file) && text?.includes('__profiler'))).toEqual(
     [],
   );
@@ -95,12 +95,12 @@ describe('--track file:function', () => {
     const targets = ['hoisted', 'arrow', 'Cart.total'].map((fn) => `${file}:${fn}`);
     const { stdout } = await runTracked(cwd, targets, args);
     expect(stdout).toBe('0 hoisted 1 arrow 3\n');
-    expect(await callsIn(cwd)).toMatchObject({
+    expect(callsIn(cwd)).toMatchObject({
       counts: { [targets[0]]: 2, [targets[1]]: 1, [targets[2]]: 1 },
       untracked: [],
     });
     if (!platformHasAddon) return;
-    expect(await burnSitesIn(cwd)).toMatchObject(
+    expect(burnSitesIn(cwd)).toMatchObject(
       SITES.map((site) => ({ ...site, file: join(cwd, file), column: site.column + type.length })),
     );
   });
@@ -115,9 +115,9 @@ describe('--track file:function', () => {
       ['--enable-source-maps', 'dist/out.js'],
     );
     expect(stdout).toBe('0 hoisted 1 arrow 3\n');
-    expect((await callsIn(cwd)).counts).toEqual({ 'out.js:arrow': 1, 'out.js:total': 1 });
+    expect(callsIn(cwd).counts).toEqual({ 'out.js:arrow': 1, 'out.js:total': 1 });
     if (platformHasAddon)
-      expect(await burnSitesIn(cwd)).toMatchObject(
+      expect(burnSitesIn(cwd)).toMatchObject(
         SITES.map((site) => ({ ...site, file: join(cwd, 'src/lib.js') })),
       );
   });
@@ -136,7 +136,7 @@ describe('--track file:function', () => {
     });
     const { stdout } = await runTracked(cwd, ['a.mjs:default', 'a.mjs:named', 'a.mjs:renamed'], ['a.mjs']);
     expect(stdout.replace(/\{[^]*\}/, '')).toBe('function undefined\nPromise  default undefined 1\n');
-    expect((await callsIn(cwd)).counts).toEqual({ 'a.mjs:default': 1, 'a.mjs:named': 2, 'a.mjs:renamed': 1 });
+    expect(callsIn(cwd).counts).toEqual({ 'a.mjs:default': 1, 'a.mjs:named': 2, 'a.mjs:renamed': 1 });
   });
 
   test('reports each failed target once for the run, and none that some thread tracked', async () => {
@@ -149,8 +149,8 @@ describe('--track file:function', () => {
         }`,
     });
     const targets = ['lib.js:parse', 'lib.js:prase', 'lib.js:walk', 'gone.js:f', 'http'];
-    const { stderr } = await runTracked(cwd, targets, ['app.js']);
-    const { counts, untracked } = await callsIn(cwd);
+    const { stderr } = await runTrackedAndReport(cwd, targets, ['app.js']);
+    const { counts, untracked } = callsIn(cwd);
     expect(counts).toEqual({ 'lib.js:parse': 4 });
     expect(untracked).toEqual([
       expect.stringMatching(/^lib.js:prase was not tracked: .*parse/),
@@ -163,7 +163,11 @@ describe('--track file:function', () => {
 
   test('leaves a module that it cannot parse running as it was', async () => {
     const cwd = tempFolder({ 'app.js': 'function f() { return %IsSmi(1); } console.log(f());' });
-    const { stdout, stderr } = await runTracked(cwd, ['app.js:f'], ['--allow-natives-syntax', 'app.js']);
+    const { stdout, stderr } = await runTrackedAndReport(
+      cwd,
+      ['app.js:f'],
+      ['--allow-natives-syntax', 'app.js'],
+    );
     expect(stdout).toBe('true\n');
     expect(stderr).toContain('app.js:f was not tracked: its file could not be parsed');
   });

@@ -1,24 +1,23 @@
+import { join } from 'node:path';
 import { runCli, succeeded } from '../support/children';
+import { readCalls, runCliUnreported } from '../support/reports';
 
-interface Calls {
-  names: { name: string; count: number; longestMs: number }[];
-  notices: { code: string; message: string }[];
-}
+const runnerWith =
+  (runCommand: typeof runCli) =>
+  (cwd: string, targets: readonly string[], nodeArgs: readonly string[], env = {}) => {
+    const flags = targets.flatMap((target) => ['--track', target]);
+    return succeeded(
+      runCommand(['run', '-o', 'out.prof', ...flags, '--', 'node', ...nodeArgs], { cwd, env }),
+    );
+  };
 
 /** Runs Node with these targets tracked. */
-export async function runTracked(
-  cwd: string,
-  targets: readonly string[],
-  nodeArgs: readonly string[],
-  env = {},
-) {
-  const flags = targets.flatMap((target) => ['--track', target]);
-  return succeeded(runCli(['run', '-o', 'out.prof', ...flags, '--', 'node', ...nodeArgs], { cwd, env }));
-}
+export const runTracked = runnerWith(runCliUnreported);
+/** The same, with the report at the end. */
+export const runTrackedAndReport = runnerWith(runCli);
 
-export async function callsIn(cwd: string) {
-  const { stdout } = await succeeded(runCli(['calls', 'out.prof', '--json'], { cwd }));
-  const { names, notices } = JSON.parse(stdout) as Calls;
+export function callsIn(cwd: string) {
+  const { names, notices } = readCalls(join(cwd, 'out.prof'));
   return {
     names,
     counts: Object.fromEntries(names.map(({ name, count }) => [name, count])),

@@ -9,7 +9,7 @@ import type { ProfileData } from '../../src/profile/model';
 import { succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { indexPath, platformHasAddon, projectRoot } from '../support/paths';
-import { runRegistered } from '../support/reports';
+import { NO_EXIT_REPORT, runRegistered } from '../support/reports';
 import { framesOf, functionsOf, HAS_HOOKS, load, runProgram, sampled } from '../tracking/support';
 
 const IMPORT = `const { withLabels, startContinuous } = require(${JSON.stringify(indexPath)});`;
@@ -210,9 +210,13 @@ describe.skipIf(!platformHasAddon)('with the native engine', () => {
   });
 
   test('a Fastify service’s interleaved requests keep their own labels, in shares that match its clocks', async () => {
-    const running = runRegistered(tempFolder({}), [join(__dirname, 'programs', 'service.cjs')], {
-      env: { PROFILER_RATE: '2000' },
-    });
+    const running = runRegistered(
+      tempFolder({}),
+      [...NO_EXIT_REPORT, join(__dirname, 'programs', 'service.cjs')],
+      {
+        env: { PROFILER_RATE: '2000' },
+      },
+    );
     const clocked = JSON.parse((await succeeded(running)).stdout) as { small: number; large: number };
     const data = loadProfileData([(await running).output]);
     const routes = ['route=/cart', 'route=/orders/:id'];

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
@@ -11,6 +10,7 @@ import { withoutPatterns } from '../../src/wire/without-text';
 import { run, succeeded } from '../support/children';
 import { draw } from '../support/drawn';
 import { tempFolder } from '../support/folders';
+import { canRun } from '../support/tools';
 import { serve, TYPES, WORK } from './support';
 
 const sender = { service: 'shop', labels: { region: 'eu' } };
@@ -143,7 +143,7 @@ test('any labels arrive, or are counted as left out', async (context) => {
   expect(samples().some(({ labels }) => labels.labels_left_out)).toBe(true);
 });
 
-test.skipIf(spawnSync('go', ['version']).status !== 0)(
+test.runIf(canRun('go', 'version'))(
   'go tool pprof reads a request',
   async () => {
     const cwd = tempFolder({

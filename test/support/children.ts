@@ -29,13 +29,18 @@ export interface RunningChild {
   readonly ended: Promise<Ending>;
 }
 
-/** The test's own environment, less what would change the profiler or npm, with the Node under test first on PATH. */
+const NOT_INHERITED = [
+  // These would change the profiler or npm.
+  /^(PROFILER_|NODE_OPTIONS$|NODE_ENV$|FORCE_COLOR$|NO_COLOR$)/,
+  /^npm_(?!config_.*(registry|proxy|cafile|cache|userconfig))/,
+  // With this, Node 20 parses every certificate as it starts, which takes longer than the rest of its start.
+  /^NODE_EXTRA_CA_CERTS$/,
+];
+
+/** The test's own environment, with the Node under test first on PATH. */
 function cleanEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
-    ([name]) =>
-      !/^(PROFILER_|NODE_OPTIONS$|NODE_ENV$|FORCE_COLOR$|NO_COLOR$|npm_(?!config_.*(registry|proxy|cafile|cache|userconfig)))/.test(
-        name,
-      ),
+    ([name]) => !NOT_INHERITED.some((pattern) => pattern.test(name)),
   );
   return { ...Object.fromEntries(inherited), PATH: dirname(process.execPath) + delimiter + process.env.PATH };
 }

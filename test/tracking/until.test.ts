@@ -5,7 +5,7 @@ import type { ProfileData } from '../../src/profile/model';
 import { runCli, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { indexPath, platformHasAddon } from '../support/paths';
-import { runRegistered } from '../support/reports';
+import { runCliUnreported, runRegistered } from '../support/reports';
 import {
   countsIn,
   load,
@@ -119,7 +119,7 @@ describe.runIf(platformHasAddon)('a conditional capture', () => {
     const folder = tempFolder();
     const flags = ['-o', 'out.prof', '--track', 'http', '--until', 'http>35ms', '--captures', '1000'];
     const { stdout } = await succeeded(
-      runCli(['run', ...flags, programPath('detour-service.cjs')], { cwd: folder }),
+      runCliUnreported(['run', ...flags, programPath('detour-service.cjs')], { cwd: folder }),
     );
     expect(stdout).toBe('served 400\n');
     const data = load(folder);

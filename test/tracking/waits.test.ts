@@ -4,7 +4,7 @@ import type { ProfileData } from '../../src/profile/model';
 import { succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon } from '../support/paths';
-import { runRegistered } from '../support/reports';
+import { NO_EXIT_REPORT, runRegistered } from '../support/reports';
 import { durationsOf, load, programPath, rowsNamed, sampled, trackedIn, waitsOf } from './support';
 
 const sum = (values: Iterable<number>) => [...values].reduce((total, value) => total + value, 0);
@@ -31,7 +31,9 @@ describe.runIf(platformHasAddon)('waits', () => {
   test("at a route's two awaits are those that it clocked itself, with 50 requests in flight", async () => {
     const folder = tempFolder();
     const env = { PROFILER_TRACK: 'http' };
-    const { stdout } = await succeeded(runRegistered(folder, [programPath('waiting-service.cjs')], { env }));
+    const { stdout } = await succeeded(
+      runRegistered(folder, [...NO_EXIT_REPORT, programPath('waiting-service.cjs')], { env }),
+    );
     const clocked = JSON.parse(stdout) as { orders: number; prices: number };
     const data = load(folder);
     const total = durationsOf(data.streams[0], 'GET /orders/:id').totalMicros / 1000;

@@ -1,5 +1,4 @@
 // Each export, read by the tool that it is for.
-import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
@@ -9,21 +8,15 @@ import { run, runNode, succeeded } from '../../support/children';
 import { draw } from '../../support/drawn';
 import { tempFolder } from '../../support/folders';
 import { projectRoot } from '../../support/paths';
+import { canRun, canUse } from '../../support/tools';
 import { exported, imported, seen, SHOP } from '../exchange';
 
 const shop = draw(SHOP);
-const hasGo = spawnSync('go', ['version']).status === 0;
+const hasGo = canRun('go', 'version');
 const devTools = join(projectRoot, '.cache/devtools/node_modules/chrome-devtools-frontend');
 
-/** Vitest only counts skipped tests, so this says why. */
-function isMissing(isInstalled: boolean, tool: string): boolean {
-  if (!isInstalled)
-    process.stderr.write(`Skipping the export test that needs ${tool}, which .ci/run installs.\n`);
-  return !isInstalled;
-}
-
 test('go tool pprof shows our totals, and we read what it writes', async ({ skip }) => {
-  skip(isMissing(hasGo, 'Go'));
+  skip(!hasGo);
   const cwd = tempFolder({ 'shop.pb.gz': exported(shop, 'pprof') });
   const pprof = (...flags: string[]) =>
     succeeded(run('go', ['tool', 'pprof', ...flags, 'shop.pb.gz'], { cwd }));
@@ -100,7 +93,7 @@ test.each([
 });
 
 test('Chromium DevTools shows our totals', async ({ skip }) => {
-  skip(isMissing(existsSync(devTools), 'Chromium DevTools'));
+  skip(!canUse('Chromium DevTools in .cache/devtools', existsSync(devTools)));
   const cwd = tempFolder({ 'shop.cpuprofile': exported(shop, 'cpuprofile') });
   const contents = `
     import { readFileSync } from 'node:fs';
@@ -128,7 +121,7 @@ test('Chromium DevTools shows our totals', async ({ skip }) => {
 });
 
 test('go tool pprof sums by our labels', async ({ skip }) => {
-  skip(isMissing(hasGo, 'Go'));
+  skip(!hasGo);
   const labelled = draw('main:3 x30 {http.route=/a,tenant=b}\n main:3 x10 {http.route=/c}\n main:3 x60');
   const cwd = tempFolder({ 'labels.pb.gz': exported(labelled, 'pprof') });
   const flags = ['-top', '-sample_index=samples', '-tagfocus=http.route=/a', 'labels.pb.gz'];

@@ -13,6 +13,7 @@ import type { Notice } from '../../../src/profile/model';
 import { formatState, parseState } from '../../../src/viewer/state';
 import { runCli, succeeded } from '../../support/children';
 import { type Files, makeFolder, removeFolder, writeFiles } from '../../support/folders';
+import { canUse } from '../../support/tools';
 
 export interface Report extends Overview, Findings {
   readonly notices: Notice[];
@@ -23,12 +24,7 @@ export interface Report extends Overview, Findings {
   readonly callees: Neighbours;
 }
 
-const isSkipped = findChromium() === undefined && !process.env.REQUIRE_BROWSER;
-if (isSkipped) {
-  process.stderr.write(
-    'Skipped the browser tests of the HTML report, as no Chromium was found. Install it, or give its path in CHROMIUM.\n',
-  );
-}
+const isSkipped = !canUse('a Chromium on PATH or in CHROMIUM', findChromium() !== undefined);
 
 export const browserTest = test.skipIf(isSkipped);
 export const SHOP = join(__dirname, '..', 'programs', 'shop.cjs');

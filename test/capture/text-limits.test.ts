@@ -7,16 +7,16 @@ import { succeeded } from '../support/children';
 import { engines } from '../support/engines';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon, projectRoot } from '../support/paths';
-import { type JsonReport, readReport, runRegistered } from '../support/reports';
+import { type JsonReport, NO_EXIT_REPORT, readReport, runRegistered } from '../support/reports';
 
-const program = join(projectRoot, 'test/sources/programs/generating.cjs');
+const program = join(projectRoot, 'test/capture/programs/generating.cjs');
 const MIB = 2 ** 20;
 /** For the samples, the real files and Node's own lines. */
 const REST_BYTES = MIB;
 
 async function record(kind: string, count: number, env: NodeJS.ProcessEnv) {
   const folder = tempFolder();
-  const running = runRegistered(folder, [program, kind, String(count)], { env });
+  const running = runRegistered(folder, [...NO_EXIT_REPORT, program, kind, String(count)], { env });
   await succeeded(running);
   const output = join(folder, env.PROFILER_OUTPUT ?? 'out.prof');
   const dropped = loadProfileData([output]).streams.flatMap(({ samples }) =>

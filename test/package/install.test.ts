@@ -2,11 +2,13 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import manifest from '../../package.json';
 import { run, runNode, succeeded } from '../support/children';
 import { makeFolder, removeFolder, tempFolder, writeFiles } from '../support/folders';
 import { BUILD_MILLIS, install, installPacked, npm } from '../support/packing';
 import { platformHasAddon, projectRoot } from '../support/paths';
 import { readReport } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 import { busyProgram, expectSampled, expectSampledNatively, messagesIn } from '../support/workloads';
 
 const noCompiler = { CC: 'false', CXX: 'false' };
@@ -36,6 +38,23 @@ describe('a packed tarball', () => {
 
   test('runs its command with install scripts off and no compiler', async () => {
     expectSampledNatively((await profileApp(project)).report, 'work');
+  });
+
+  test.each([
+    'report before.prof --json',
+    'report before.prof --tree top-down',
+    'samples before.prof',
+    'calls before.prof',
+    'stalls before.prof',
+    'diff before.prof after.prof',
+    'export before.prof --format pprof -o out.pb.gz',
+    'html before.prof -o out.html',
+  ])('has all that `profiler %s` loads', async (command) => {
+    for (const name of ['before.prof', 'after.prof'])
+      cpSync(join(projectRoot, 'test/golden/fixtures', name), join(project, name));
+    const cli = join(project, 'node_modules/profiler', manifest.bin.profiler);
+    const { code, stderr } = await runNode([cli, ...command.split(' ')], { cwd: project });
+    expect({ code, stderr }).toEqual({ code: 0, stderr: expect.not.stringContaining('Warning') });
   });
 
   test('gives import and require one API, whose profiles save and load', async () => {
@@ -77,7 +96,7 @@ describe('a packed tarball', () => {
     expectSampledNatively(await readReport(join(project, 'api.prof')), 'first', 'second');
   });
 
-  test('has types that compile with no other package', async () => {
+  test('has types that compile with no other package', PORTABLE, async () => {
     writeFiles(project, {
       'typed.mts': `import { type Profile, type Sampler, type SamplingOptions, startSampling, track } from 'profiler';
         const first = track('first', <Item,>(items: Item[]) => items[0]);
@@ -115,6 +134,7 @@ describe('a packed tarball', () => {
 
   test.runIf(platformHasAddon)(
     'with no prebuild and no compiler still installs, falls back and gives the fix',
+    PORTABLE,
     async () => {
       const cwd = tempFolder(emptyProject);
       await install(cwd, ['--ignore-scripts', tarball]);
@@ -137,33 +157,29 @@ describe('a packed tarball', () => {
   );
 });
 
-// It compiles everything from nothing, so one Node is enough when the suite is run under several.
-test.skipIf(process.env.SKIP_GIT_INSTALL)(
-  'a local git URL installs and builds',
-  { timeout: BUILD_MILLIS },
-  async () => {
-    // The working tree as it stands, committed to a repository of its own.
-    const repository = tempFolder();
-    const ignored = ['.git', '.cache', 'node_modules', 'dist', 'build', 'prebuilds'];
-    for (const name of readdirSync(projectRoot).filter((entry) => !ignored.includes(entry))) {
-      cpSync(join(projectRoot, name), join(repository, name), { recursive: true });
-    }
-    const identity = [
-      '-c',
-      'user.name=test',
-      '-c',
-      'user.email=test@example.invalid',
-      '-c',
-      'commit.gpgsign=false',
-    ];
-    for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'All']]) {
-      await succeeded(run('git', args, { cwd: repository }));
-    }
+// It compiles everything from nothing. The prebuilds show that the same sources compile for each major.
+test('a local git URL installs and builds', { ...PORTABLE, timeout: BUILD_MILLIS }, async () => {
+  // The working tree as it stands, committed to a repository of its own.
+  const repository = tempFolder();
+  const ignored = ['.git', '.cache', 'node_modules', 'dist', 'build', 'prebuilds'];
+  for (const name of readdirSync(projectRoot).filter((entry) => !ignored.includes(entry))) {
+    cpSync(join(projectRoot, name), join(repository, name), { recursive: true });
+  }
+  const identity = [
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.invalid',
+    '-c',
+    'commit.gpgsign=false',
+  ];
+  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'All']]) {
+    await succeeded(run('git', args, { cwd: repository }));
+  }
 
-    const cwd = tempFolder(emptyProject);
-    await install(cwd, ['--allow-git=root', `git+${pathToFileURL(repository).href}`], {
-      npm_config_build_from_source: 'true',
-    });
-    expectSampledNatively((await profileApp(cwd)).report, 'work');
-  },
-);
+  const cwd = tempFolder(emptyProject);
+  await install(cwd, ['--allow-git=root', `git+${pathToFileURL(repository).href}`], {
+    npm_config_build_from_source: 'true',
+  });
+  expectSampledNatively((await profileApp(cwd)).report, 'work');
+});

@@ -5,6 +5,7 @@ import { runCli, start } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { cliPath, platformHasAddon } from '../support/paths';
 import { readReport } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 import { busyProgram, expectSampledNatively } from '../support/workloads';
 
 const app = {
@@ -16,6 +17,7 @@ const app = {
 describe('profiler run', () => {
   test.each([[['app.js']], [['app']], [['--', 'app.js']], [['node', 'app.js']], [['--', 'node', 'app.js']]])(
     '%j passes on input, arguments and the exit code',
+    PORTABLE,
     async (command) => {
       const cwd = tempFolder(app);
       const args = ['-o', 'x', '--help', '--', 'two words'];
@@ -26,7 +28,7 @@ describe('profiler run', () => {
     },
   );
 
-  test('takes flags over variables', async () => {
+  test('takes flags over variables', PORTABLE, async () => {
     const cwd = tempFolder(app);
     const env = { PROFILER_RATE: '5', PROFILER_OUTPUT: 'other.prof' };
     await runCli(['run', '--rate', '2000', '--clock=cpu', '--no-sources', '-o', 'out.prof', 'app.js'], {
@@ -44,7 +46,7 @@ describe('profiler run', () => {
     [['--clock', 'sun', 'app.js'], /--clock must be "wall" or "cpu"/],
     [['--', 'no-such-command'], /Cannot run no-such-command/],
     [[], /missing required argument/],
-  ])('refuses %j and leaves no file', async (args, message) => {
+  ])('refuses %j and leaves no file', PORTABLE, async (args, message) => {
     const cwd = tempFolder(app);
     const { code, stdout, stderr } = await runCli(['run', ...args], { cwd });
     expect([code !== 0, stdout, stderr]).toEqual([true, '', expect.stringMatching(message)]);

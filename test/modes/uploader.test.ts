@@ -9,10 +9,11 @@ import { faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
 import { loadProfileData } from '../../src/formats/load';
 import { outlineOf } from '../../src/formats/read/rotated-file';
 import { isAlive } from '../../src/push/processes';
+import { launch, proc, temporaryFolderIn, uploaderOf } from '../push/services';
+import { folderFor, localTotals, profilesIn, serve, until, writePart } from '../push/support';
 import { runCli, runNode, succeeded } from '../support/children';
 import { indexPath, platformHasAddon, registerPath } from '../support/paths';
-import { launch, proc, temporaryFolderIn, uploaderOf } from './services';
-import { folderFor, localTotals, profilesIn, serve, until, writePart } from './support';
+import { canRun } from '../support/tools';
 
 describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
   test('serves a whole run, unsampled, and lets out no secret and no source', async (context) => {
@@ -249,6 +250,7 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
   });
 
   test('ends at stop() while the program runs on, and trusts what the host trusts', async (context) => {
+    context.skip(!canRun('openssl', 'version'));
     const keys = folderFor(context);
     const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
     spawnSync(
@@ -256,7 +258,6 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
       ['req', '-x509', '-newkey', 'ed25519', '-nodes', '-keyout', 'key', '-out', 'cert', ...subject],
       { cwd: keys },
     );
-    context.skip(!existsSync(join(keys, 'cert')), 'It needs openssl.');
     const { url, total, seen } = await serve(context, undefined, {
       tls: { key: readFileSync(join(keys, 'key')), cert: readFileSync(join(keys, 'cert')) },
     });

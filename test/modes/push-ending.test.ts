@@ -4,14 +4,15 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, syml
 import { join } from 'node:path';
 import { describe, expect, test, type TestContext } from 'vitest';
 import { faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
+import { temporaryFolderIn } from '../push/services';
+import { folderFor, localTotals, profilesIn, serve, until } from '../push/support';
 import { run, runNode, succeeded } from '../support/children';
 import { cliPath, indexPath, platformHasAddon, registerPath } from '../support/paths';
-import { temporaryFolderIn } from './services';
-import { folderFor, localTotals, profilesIn, serve, until } from './support';
+import { canRun } from '../support/tools';
 
 const WORK = 'for (const end = Date.now() + 100; Date.now() < end; );';
 const AS_FIRST_PROCESS = ['unshare', '--user', '--map-root-user', '--pid', '--fork', '--mount-proc'];
-const hasNamespaces = spawnSync('unshare', [...AS_FIRST_PROCESS.slice(1), 'true']).status === 0;
+const hasNamespaces = canRun('unshare', ...AS_FIRST_PROCESS.slice(1), 'true');
 const canBuildExecutable = spawnSync(process.execPath, ['--help']).stdout.includes('--build-sea');
 
 const REGISTERED = [process.execPath, '-r', registerPath, 'job.js'];

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { type ChildOptions, run, runCli, runNode, succeeded } from '../support/children';
 import { type Files, linkedProject, tempFolder } from '../support/folders';
 import { nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
-import { readReport, runRegistered } from '../support/reports';
+import { NO_EXIT_REPORT, readReport, runRegistered } from '../support/reports';
 import { busyProgram, expectSampledNatively } from '../support/workloads';
 
 const imports = `const { Worker, SHARE_ENV } = require('node:worker_threads');
@@ -328,7 +328,7 @@ describe('a child runs unsampled, and the report says so,', () => {
     });
     for (const name of ['confined', 'confined.js', 'docker', 'make', 'electron/app'])
       chmodSync(join(folder, name), 0o755);
-    expect(await noticesIn(await expectUnchanged(folder, ['app.js']))).toEqual([
+    expect(await noticesIn(await expectUnchanged(folder, [...NO_EXIT_REPORT, 'app.js']))).toEqual([
       expect.stringMatching(notice),
     ]);
   });

@@ -6,6 +6,7 @@ import type { Calls } from '../../src/analysis/calls/summary';
 import { runCli, runNode, succeeded } from '../support/children';
 import { linkedProject, writeFiles } from '../support/folders';
 import { runRegistered } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 
 /** Makes as many calls as its argument says, on each of the main thread, a worker and a child process. */
 const threeThreads = `
@@ -33,7 +34,7 @@ async function callsIn(cwd: string, ...files: string[]): Promise<Calls> {
 
 const countsOf = ({ names }: Calls) => names[0].captures.map(({ count }) => count);
 
-describe('further captures', () => {
+describe('further captures', PORTABLE, () => {
   test('are listed apart, each with all its threads and processes', async () => {
     const cwd = linkedProject({ 'app.js': threeThreads });
     await succeeded(runCli(['run', '-o', 'out.prof', '--append', 'app.js', '10'], { cwd }));

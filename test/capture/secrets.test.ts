@@ -10,7 +10,7 @@ import { readReport, runRegistered } from '../support/reports';
 
 const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('../../src/index');
 
-const program = join(projectRoot, 'test/sources/programs/secrets.cjs');
+const program = join(projectRoot, 'test/capture/programs/secrets.cjs');
 const secrets = { IN_NAME: 'swordfish', IN_TEXT: 'hunter2' };
 
 /** Which of the secrets a file holds, in any encoding that a profile uses. */

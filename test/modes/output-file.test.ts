@@ -1,11 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type ChildOptions, run, runCli, runNode, start, succeeded } from '../support/children';
 import { tempFolder, writeFiles } from '../support/folders';
 import { cliPath, nodeMajor, platformHasAddon, registerPath } from '../support/paths';
-import { readReport } from '../support/reports';
+import { NO_EXIT_REPORT, readReport } from '../support/reports';
+import { PORTABLE } from '../support/tags';
+import { canRun } from '../support/tools';
 import { busyFunction, messagesIn } from '../support/workloads';
 
 /** `app.js NAME ENDING` works in a function called `in_NAME`, prints `worked` and ends in that way. */
@@ -57,7 +58,7 @@ function startWaiting(command: string, args: readonly string[], options: ChildOp
   return child;
 }
 
-describe.each(launchers)('with %s', (_, launcher) => {
+describe.each(launchers)('with %s', PORTABLE, (_, launcher) => {
   const runApp = (folder: string, args: string[], env = {}) =>
     runNode([...launcher, 'app.js', ...args], inFolder(folder, env));
   const startApp = (folder: string, name: string, env = {}) =>
@@ -143,22 +144,26 @@ describe.each(launchers)('with %s', (_, launcher) => {
 });
 
 const runApp = (folder: string, ...args: string[]) =>
-  runNode([...registered, 'app.js', ...args], inFolder(folder));
+  runNode([...NO_EXIT_REPORT, ...registered, 'app.js', ...args], inFolder(folder));
 
-test('a crash loop keeps its first and latest profiles, says so, and removes nothing else', async () => {
-  const folder = tempFolder({
-    ...app,
-    'out-20200101-000000-1.prof.txt': '',
-    'out-20200101-000000-1.prof': '',
-  });
-  let stderr = '';
-  for (const name of 'abcdefgh') ({ stderr } = await runApp(folder, name, 'status'));
-  expect(stderr).toMatch(/^profiler: Removed out-[-\d]+\.prof/m);
-  fs.rmSync(join(folder, 'out-20200101-000000-1.prof'));
-  expect(await contentsOf(folder)).toEqual({ named: ['h'], beside: [...'adefg'] });
-});
+test(
+  'a crash loop keeps its first and latest profiles, says so, and removes nothing else',
+  PORTABLE,
+  async () => {
+    const folder = tempFolder({
+      ...app,
+      'out-20200101-000000-1.prof.txt': '',
+      'out-20200101-000000-1.prof': '',
+    });
+    let stderr = '';
+    for (const name of 'abcdefgh') ({ stderr } = await runApp(folder, name, 'status'));
+    expect(stderr).toMatch(/^profiler: Removed out-[-\d]+\.prof/m);
+    fs.rmSync(join(folder, 'out-20200101-000000-1.prof'));
+    expect(await contentsOf(folder)).toEqual({ named: ['h'], beside: [...'adefg'] });
+  },
+);
 
-test('instances that all crash at once all keep their profiles through a restart', async () => {
+test('instances that all crash at once all keep their profiles through a restart', PORTABLE, async () => {
   const folder = tempFolder({
     'app.js': `console.log('up'); process.on('SIGTERM', () => process.exit(1)); setInterval(() => {}, 1000);`,
   });
@@ -218,6 +223,7 @@ test('a child that was killed does not make a run that ended well count as faile
 
 test.runIf(process.platform === 'linux')(
   "another process with a crashed run's pid does not hold the name",
+  PORTABLE,
   async () => {
     const folder = tempFolder(app);
     await runApp(folder, 'a', 'kill');
@@ -233,7 +239,7 @@ test.runIf(process.platform === 'linux')(
 
 const unshare = ['--user', '--map-root-user', '--pid', '--mount-proc', '--kill-child'];
 
-describe.runIf(spawnSync('unshare', [...unshare, 'true']).status === 0)('as PID 1 of containers', () => {
+describe.runIf(canRun('unshare', ...unshare, 'true'))('as PID 1 of containers', PORTABLE, () => {
   const contained = [...unshare, process.execPath, ...registered, 'app.js'];
 
   test('two that share a volume both keep their samples', async () => {
@@ -268,7 +274,7 @@ describe.runIf(spawnSync('unshare', [...unshare, 'true']).status === 0)('as PID 
   });
 });
 
-test.runIf(platformHasAddon)('attach leaves the file of a live run alone', async () => {
+test.runIf(platformHasAddon)('attach leaves the file of a live run alone', PORTABLE, async () => {
   const folder = tempFolder(app);
   const args = [...registered, 'app.js'];
   const holder = startWaiting(process.execPath, [...args, 'a'], inFolder(folder));
@@ -301,7 +307,7 @@ test.runIf(platformHasAddon)('a run that may write only its file is sampled', as
   expect(await contentsOf(folder)).toEqual({ named: ['b'], beside: [] });
 });
 
-describe.skipIf(process.platform === 'win32')('only its owner can read', () => {
+describe.skipIf(process.platform === 'win32')('only its owner can read', PORTABLE, () => {
   const withOpenMask = (folder: string, env: object, ...args: string[]) =>
     run(
       'sh',

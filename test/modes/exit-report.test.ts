@@ -1,11 +1,12 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { run, runCli, runNode } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { readReport, runRegistered } from '../support/reports';
+import { PORTABLE } from '../support/tags';
+import { canRun } from '../support/tools';
 import { busyProgram, expectSampled, messagesIn } from '../support/workloads';
 
 const work = busyProgram('work').replace('1e7', '3e7');
@@ -20,7 +21,7 @@ const tableProgram = `const table = [${'[1,2],'.repeat(420_000)}];
   ${end}`;
 
 describe('the report at the end', () => {
-  test("takes nothing from the program's heap", async () => {
+  test("takes nothing from the program's heap", PORTABLE, async () => {
     const folder = tempFolder({ 'app.js': tableProgram });
     expect(await runRegistered(folder, ['--max-old-space-size=256', 'app.js'])).toMatchObject(unharmed);
   });
@@ -31,7 +32,7 @@ describe('the report at the end', () => {
     expect(ending).toMatchObject({ ...unharmed, stderr: hasReport });
   });
 
-  test("does not cost `run` the command's status, nor does the page", async () => {
+  test("does not cost `run` the command's status, nor does the page", PORTABLE, async () => {
     const cwd = tempFolder({ 'app.js': tableProgram });
     const env = { NODE_OPTIONS: '--max-old-space-size=200', BROWSER: 'true' };
     expect(await runCli(['run', '--open', 'app.js'], { cwd, env })).toMatchObject(unharmed);
@@ -79,21 +80,18 @@ describe('the report at the end', () => {
     expect(readFileSync(join(folder, 'loads'), 'utf8')).toBe('x');
   });
 
-  test.runIf(isLinux && !spawnSync('script', ['--version']).error)(
-    "has a terminal's colours and width",
-    async () => {
-      const command = `stty cols 50; "${process.execPath}" -r "${registerPath}" app.js`;
-      const { stdout } = await run('script', ['-qc', command, '/dev/null'], {
-        cwd: tempFolder({ 'app.js': work }),
-        env: { TERM: 'xterm-256color', CI: undefined, COLUMNS: undefined },
-      });
-      expect(stdout).toContain('\x1b[');
-      const [report, advice] = stdout.replace(/\p{Cc}\[\d+m/gu, '').split('Full report:');
-      expect(report).toMatch(/app\.js:\d+/);
-      expect(report.split('\r\n').filter((line) => line.length > 50)).toEqual([]);
-      expect(advice).toMatch(/report profile-/);
-    },
-  );
+  test.runIf(isLinux && canRun('script', '--version'))("has a terminal's colours and width", async () => {
+    const command = `stty cols 50; "${process.execPath}" -r "${registerPath}" app.js`;
+    const { stdout } = await run('script', ['-qc', command, '/dev/null'], {
+      cwd: tempFolder({ 'app.js': work }),
+      env: { TERM: 'xterm-256color', CI: undefined, COLUMNS: undefined },
+    });
+    expect(stdout).toContain('\x1b[');
+    const [report, advice] = stdout.replace(/\p{Cc}\[\d+m/gu, '').split('Full report:');
+    expect(report).toMatch(/app\.js:\d+/);
+    expect(report.split('\r\n').filter((line) => line.length > 50)).toEqual([]);
+    expect(advice).toMatch(/report profile-/);
+  });
 
   test.runIf(isLinux)('does not wait for good on a full pipe that no one reads', async () => {
     const folder = tempFolder({
@@ -137,7 +135,7 @@ describe('one line says where the profile is and how to read it', () => {
     ['hangs', 'exec /bin/sleep 100', /took over 10 s/],
     ['is killed', 'kill -KILL $$', /ended with SIGKILL/],
     ['prints without end', 'exec /usr/bin/yes', /too long/],
-  ])('when the process that reports %s', async (_, script, cause) => {
+  ])('when the process that reports %s', PORTABLE, async (_, script, cause) => {
     const folder = withReporter(script);
     await expectOneLine(runRegistered(folder, ['app.js']), folder, cause);
   });

@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { runCli, runNode, start, succeeded } from '../support/children';
 import { type Files, tempFolder, writeFiles } from '../support/folders';
 import { indexPath, platformHasAddon, projectRoot, registerPath } from '../support/paths';
-import { type JsonReport, readReport, runRegistered } from '../support/reports';
+import { type JsonReport, NO_EXIT_REPORT, readReport, runRegistered } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 
 // Each expected site is on the stack for 100 ms of CPU time at 1,000 samples a second, so the chance that one
 // gets no sample is about e^-100.
@@ -22,7 +23,7 @@ const SHOP_SITES = [
   '32:48 checkout: label`cost ${100}`',
 ];
 
-const fixture = (name: string) => readFileSync(join(__dirname, 'fixtures', 'shop', name), 'utf8');
+const fixture = (name: string) => readFileSync(join(__dirname, '../sources/fixtures/shop', name), 'utf8');
 const tool = (path: string) => join(projectRoot, 'node_modules', path);
 
 function shopProject(files: Files = {}): string {
@@ -59,7 +60,7 @@ function bundle(folder: string, sourcemap: 'linked' | 'inline' = 'linked'): void
 }
 
 async function profile(folder: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<JsonReport> {
-  const running = runRegistered(folder, args, { env });
+  const running = runRegistered(folder, [...NO_EXIT_REPORT, ...args], { env });
   await succeeded(running);
   return readReport((await running).output);
 }
@@ -114,7 +115,7 @@ describe.runIf(platformHasAddon)('one TypeScript file has the same sites', () =>
     ['production', 'source-map'],
     ['development', 'nosources-source-map'],
     ['development', 'eval-source-map'],
-  ])('through webpack, in %s with %s', async (mode, devtool) => {
+  ])('through webpack, in %s with %s', PORTABLE, async (mode, devtool) => {
     const folder = shopProject({
       'build.js': `require('webpack')({
         mode: '${mode}', devtool: '${devtool}', target: 'node', entry: './src/main.ts',
@@ -203,7 +204,7 @@ describe.runIf(platformHasAddon)('a profile', () => {
   test.each([
     ['missing', undefined, 'it does not exist'],
     ['broken', '{"version":3,"sources":["secret', 'it is not valid JSON'],
-  ])('reports a %s map, and uses generated positions', async (_, content, reason) => {
+  ])('reports a %s map, and uses generated positions', PORTABLE, async (_, content, reason) => {
     const folder = shopProject();
     bundle(folder);
     rmSync(join(folder, 'dist/main.js.map'));
