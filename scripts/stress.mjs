@@ -40,7 +40,7 @@ function* plan(nodes) {
   const names = [...new Set(lots)];
   const short = Array.from({ length: lots.length > 0 ? values.processes : 0 }, (_, i) => ({
     node: nodes[i % nodes.length],
-    // Every scenario runs on every Node before any is drawn by lot.
+    // Every scenario runs on every Node before any is picked at random.
     name: names[Math.floor(i / nodes.length)] ?? lots[draw(lots.length)],
     seed: Number(values.seed) + draw(SEEDS_PER_SCENARIO),
   }));

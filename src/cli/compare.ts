@@ -38,7 +38,7 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
     const { runInterleaved } = await import('./interleaved-runs.js');
     const runs = await runInterleaved({ before, after }, flags.runs, settings, flags.output);
     const { askGate } = await import('../query/diff.js');
-    const diff = askGate(runs, flags.margin, flags);
+    const diff = askGate(runs, flags.margin, { clock: flags.clock });
     process.exitCode = diff.gate.passed ? ExitCode.passed : ExitCode.regression;
     await printDiff(diff, flags);
   } catch (error) {

@@ -148,10 +148,8 @@ const QUESTIONS = {
   /** Every tracked name in brief. */
   callTotals: limited(DURATIONS_LIMIT, {
     rules: { top },
-    answer: ({ data, filters }, options: Pick<CallsOptions, 'top'>) => ({
-      ...callTotalsOf(data, { ...options, ...filters }),
-      notices: [] as Notice[],
-    }),
+    answer: ({ data, filters }, options: Pick<CallsOptions, 'top'>) =>
+      callTotalsOf(data, { ...options, ...filters }),
   }),
   compareCalls: question({ rules: {}, answer: ({ data, filters }) => compareCalls(data, filters) }),
   stalls: limited<OwnOptions<StallOptions>, Stalls>(STALLS_LIMIT, {

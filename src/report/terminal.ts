@@ -1,3 +1,4 @@
+import { currentFolder } from '../base/current-folder';
 import { isAbsolute, relative, sep } from 'node:path';
 import { printable, widthOf } from '../base/printable';
 
@@ -38,7 +39,7 @@ export class Terminal {
   constructor(
     output: Output,
     env: NodeJS.ProcessEnv = process.env,
-    private readonly cwd: string | undefined = currentFolder(),
+    private readonly cwd = currentFolder(),
   ) {
     const columns = (output.isTTY && output.columns) || Number.parseInt(env.COLUMNS ?? '') || PIPE_COLUMNS;
     this.columns = Math.max(NARROWEST, columns);
@@ -58,16 +59,7 @@ export class Terminal {
 
   /** Relative if under the working directory, so that it is short and still opens on a click. */
   path(file: string): string {
-    const near = this.cwd !== undefined && isAbsolute(file) ? relative(this.cwd, file) : '';
+    const near = this.cwd !== '' && isAbsolute(file) ? relative(this.cwd, file) : '';
     return near === '' || near.split(sep)[0] === '..' || isAbsolute(near) ? file : near;
-  }
-}
-
-function currentFolder(): string | undefined {
-  try {
-    return process.cwd();
-  } catch {
-    // The folder was removed while the program ran.
-    return undefined;
   }
 }

@@ -13,15 +13,6 @@ export const registerPath = () => join(__dirname, '..', 'register.js');
 /** The folder of our package.json. */
 export const packageFolder = () => join(__dirname, '..', '..');
 
-/** Empty if the folder has been deleted. */
-export function currentFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return '';
-  }
-}
-
 /**
  * The program's script, whose path Node makes absolute. Under `-e` there is none: `argv[1]` is then an argument, which
  * may be a secret.

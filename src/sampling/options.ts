@@ -110,6 +110,7 @@ export function optionsFromFlags(flags: SamplingFlags): SamplingOptions {
   return options;
 }
 
+/** @internal */
 export function wantsAppend({ PROFILER_APPEND: text = '' }: NodeJS.ProcessEnv): boolean {
   return text.trim() !== '' && parseSwitch(text, 'PROFILER_APPEND');
 }

@@ -4,7 +4,8 @@ import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_th
 import { ProfilerError } from '../base/errors';
 import { causeOf, codeOf, say } from '../base/messages';
 import type { Engine, Recording, RecordingRequest } from './engine';
-import { currentFolder, homeFolder, isBundled, mainScript } from './location';
+import { currentFolder } from '../base/current-folder';
+import { homeFolder, isBundled, mainScript } from './location';
 import type { Settings } from './options';
 import { type RunningRecording, registerRecording } from './running';
 

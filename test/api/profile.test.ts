@@ -39,8 +39,8 @@ test('making a profile loads no reader and no analysis', async () => {
 
 test.each([
   ['"clock"', () => drawn().callSites({ clock: 'sun' as never })],
-  ['no key but clock', () => drawn().callSites('cpu' as never)],
-  ['no key but "sources"', () => drawn().save(join(tempFolder(), 'a'), { source: false } as never)],
+  ['must be an object', () => drawn().callSites('cpu' as never)],
+  ['no option "source"', () => drawn().save(join(tempFolder(), 'a'), { source: false } as never)],
   ['"sources"', () => drawn().save(join(tempFolder(), 'a'), { sources: 'no' as never })],
   ['path', () => drawn().save(undefined as never)],
   ['path', () => loadProfile([])],

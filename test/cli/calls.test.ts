@@ -84,6 +84,6 @@ test.each([
 test.each([
   ['"duration" must be a range', () => loadProfile(file).view({ duration: '50ms' })],
   ['"call" must be a list', () => loadProfile(file).compareCalls({ call: 'a job' as never })],
-  ['no key but from, to, top, scale', () => loadProfile(file).calls({ focus: ['a'] } as never)],
+  ['no option "over"', () => loadProfile(file).calls({ over: '1s' } as never)],
   ['"append" must be true or false', () => loadProfile(file).save(join(cwd, 'x'), { append: 1 as never })],
 ])('the API refuses: %s', (message, use) => expect(use).toThrow(message));

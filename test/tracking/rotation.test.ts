@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { callsOf } from '../../src/analysis/calls/summary';
 import { loadProfileData } from '../../src/formats/load';
 import type { EngineRecording } from '../../src/sampling/engine';
+import type { Call } from '../../src/tracking/call';
 import { NameTally } from '../../src/tracking/name-tally';
 import { DirectCallWriter } from '../../src/tracking/call-writer';
 import { runNode, succeeded } from '../support/children';

@@ -7,3 +7,4 @@ import './browser/gaps';
 import './browser/hostile';
 import './browser/edges';
 import './browser/labels';
+import './browser/one-answer';

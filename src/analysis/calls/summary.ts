@@ -205,16 +205,18 @@ export interface CallTotals extends Pick<DurationStats, 'count' | 'open'> {
   nameCount: number;
   /** The `top` names with the most time. The other keys are of all names. */
   names: (DurationStats & { name: string })[];
+  notices: Notice[];
 }
 
 export function callTotalsOf(all: ProfileData, options: CallsOptions): CallTotals {
   const { call, top } = options;
-  const { streams } = streamsOfCalls(all, options);
+  const { streams, notices } = streamsOfCalls(all, options);
   const named = distributionsByName(streams).filter(({ name }) => call?.includes(name) ?? true);
   return {
     count: named.reduce((sum, { calls }) => sum + calls.count, 0),
     open: named.reduce((sum, { calls }) => sum + calls.open, 0),
     nameCount: named.length,
     names: named.slice(0, top).map(({ name, calls }) => ({ name, ...durationStats(calls) })),
+    notices: [...notices],
   };
 }

@@ -20,8 +20,8 @@ export interface Chain {
 const CALLER_SHARE = 0.9;
 /** They must also be this share of the callee's. So a helper with a second caller keeps a row of its own. */
 const CALLEE_SHARE = 0.98;
-/** The share by which `#isRelay` judges that one callee has nearly all of some samples. */
-const RELAY_SHARE = 0.9;
+/** The share by which `#isDispatcher` judges that one callee has nearly all of some samples. */
+const MAIN_CALLEE_SHARE = 0.9;
 /** A site is recursive if it is on the stack twice in this share of its samples. */
 const RECURSIVE_SHARE = 0.25;
 
@@ -56,7 +56,7 @@ export class ChainFolder {
     for (const [rank, leader] of this.#ranking.entries()) {
       // The site that a chain shows has no more hits than its leader, so no later chain can make the list.
       if (chains.length >= count && this.#hits[leader] <= this.#hits[chains[count - 1].site]) break;
-      if (this.#isFolded[leader] || !isWanted(leader) || this.#isRelay(leader)) continue;
+      if (this.#isFolded[leader] || !isWanted(leader) || this.#isDispatcher(leader)) continue;
       const chain = this.#fold(rank);
       chains.splice(
         chains.findLastIndex(({ site }) => this.#hits[site] >= this.#hits[chain.site]) + 1,
@@ -96,7 +96,7 @@ export class ChainFolder {
   /** How well a site would represent its chain. The user's own code is best, and then a site that is not recursive. */
   #merit(site: number): number {
     const owner = ownerOf(this.table.selection.data.sites[site].file);
-    return this.#isRelay(site) ? -1 : 2 * OWNER_RANK[owner] + (this.#isRecursive(site) ? 0 : 1);
+    return this.#isDispatcher(site) ? -1 : 2 * OWNER_RANK[owner] + (this.#isRecursive(site) ? 0 : 1);
   }
 
   #leadsTo(caller: number, callee: number): boolean {
@@ -109,7 +109,7 @@ export class ChainFolder {
    * several functions, but nearly always the same one for a given caller. Its total sums unrelated work, which the
    * callers' rows show apart.
    */
-  #isRelay(site: number): boolean {
+  #isDispatcher(site: number): boolean {
     const { data, tree, sites, totals } = this.table.selection;
     const byCaller = new Map<number, Map<number, number>>();
     const byCallee = new Map<number, number>();
@@ -125,7 +125,10 @@ export class ChainFolder {
       }
     }
     const inMainCallees = [...byCaller.values()].reduce((sum, callees) => sum + largest(callees), 0);
-    return inMainCallees >= RELAY_SHARE * this.#hits[site] && largest(byCallee) < RELAY_SHARE * inMainCallees;
+    return (
+      inMainCallees >= MAIN_CALLEE_SHARE * this.#hits[site] &&
+      largest(byCallee) < MAIN_CALLEE_SHARE * inMainCallees
+    );
   }
 
   #isRecursive(site: number): boolean {

@@ -1,6 +1,7 @@
 // Writes V8's .cpuprofile format.
 import { ProfilerError } from '../../base/errors';
 import { tagged } from '../../profile/frame-labels';
+import { timeAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
 import { interned } from '../../wire/v8-stacks';
@@ -37,7 +38,7 @@ function timeline(exported: Exported) {
   // Busy instants are rounded separately from the others, so that the busy total equals the report's.
   const runningTotals = [0, 0];
   for (const stream of exported.data.streams) {
-    const scale = 1e6 / stream.rate / exported.periodMicros;
+    const scale = timeAt(stream.rate, 'µs').amountOf(1) / exported.periodMicros;
     stream.samples.weight.forEach((weight, row) => {
       const isBusy = Number(exported.counts(stream, row));
       const before = Math.round(runningTotals[isBusy]);

@@ -1,6 +1,7 @@
 // What every exporter reads: the samples that count, and a name for each frame.
 import { PairTable } from '../../base/pair-table';
 import { type Tag, tagged } from '../../profile/frame-labels';
+import { timeAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream, type Unknown } from '../../profile/model';
 import { FunctionKind, SampleKind } from '../../profile/records';
 import { lacks } from '../../profile/unknowns';
@@ -63,7 +64,10 @@ export class Exported {
     readonly counts: (stream: Stream, row: number) => boolean,
   ) {
     const sampled = data.streams.filter((stream) => stream.samples.kind.length > 0);
-    this.periodMicros = sampled.reduce((longest, { rate }) => Math.max(longest, 1e6 / rate), 1);
+    this.periodMicros = sampled.reduce(
+      (longest, { rate }) => Math.max(longest, timeAt(rate, 'µs').amountOf(1)),
+      1,
+    );
     this.#frameOfFrame = new Int32Array(data.frames.function.length).fill(NONE);
     this.#stackOfStack = new Int32Array(data.stacks.frame.length).fill(NONE);
   }
@@ -110,11 +114,12 @@ export class Exported {
     const keys = new PairTable();
     const totals: number[] = [];
     for (const stream of this.data.streams) {
+      const micros = timeAt(stream.rate, 'µs');
       const labelSets = byLabels ? stream.samples.labelSet : undefined;
       stream.samples.weight.forEach((weight, row) => {
         if (!this.counts(stream, row)) return;
         const key = keys.intern(this.stackOf(stream, row), labelSets?.[row] ?? 0);
-        totals[key] = (totals[key] ?? 0) + (weight * 1e6) / stream.rate;
+        totals[key] = (totals[key] ?? 0) + micros.amountOf(weight);
       });
     }
     const { firsts, seconds } = keys;

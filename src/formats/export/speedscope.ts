@@ -1,4 +1,5 @@
 // Writes speedscope's JSON format.
+import { timeAt } from '../../profile/metric';
 import type { Stream } from '../../profile/model';
 import { ANONYMOUS, withShortPosition } from '../site-labels';
 import { type Exported, type ExportedFrame, jsonArray } from './exported';
@@ -46,14 +47,16 @@ export function* speedscopeText(exported: Exported): Generator<string> {
   const threads = exported.data.streams
     .map((stream) => runsOf(exported, stream))
     .filter(({ total }) => total > 0);
-  const times = threads.map(({ total, stream }) => total / stream.rate);
+  const times = threads.map(({ total, stream }) => timeAt(stream.rate, 's').amountOf(total));
   const activeProfileIndex = times.reduce((best, time, index) => (time > times[best] ? index : best), 0);
   yield `{"$schema":"${SCHEMA}","exporter":"profiler","activeProfileIndex":${activeProfileIndex},"shared":{"frames":`;
   yield* jsonArray(exported.frames.map(frameJson));
   yield '},"profiles":[';
   for (const [index, { stream, stacks, counts, total }] of threads.entries()) {
     const { unknown = [], rate } = stream;
-    const [unit, period] = unknown.includes('rate') ? ['none', 1] : ['milliseconds', 1000 / rate];
+    const [unit, period] = unknown.includes('rate')
+      ? ['none', 1]
+      : ['milliseconds', timeAt(rate, 'ms').amountOf(1)];
     const head = { type: 'sampled', name: titleOf(stream), unit, startValue: 0, endValue: total * period };
     yield `${index > 0 ? ',' : ''}${JSON.stringify({ ...head, profiler: { period, unknown } }).slice(0, -1)},"samples":`;
     yield* jsonArray(stacksJson(exported, stacks));

@@ -3,7 +3,7 @@
 import { isatty } from 'node:tty';
 import { causeOf, hasStderr, say, writeToStderr } from '../../base/messages';
 import { shellWord } from '../../base/shell-word';
-import { currentFolder } from '../../sampling/location';
+import { currentFolder } from '../../base/current-folder';
 import { findOutput, type OutputFile } from '../../sampling/output/output-file';
 import { FILE_HEADER_BYTES } from '../../wire/file-header';
 import { runSideProcess } from '../run-side-process';

@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { codeOf } from '../../base/messages';
 import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
-import { currentFolder } from '../../sampling/location';
+import { currentFolder } from '../../base/current-folder';
 import type { PushSettings } from './settings';
 
 /**

@@ -4,6 +4,7 @@ import { PairTable } from '../../base/pair-table';
 import { Exported } from '../../formats/export/exported';
 import { encodePprof, type PprofFrame } from '../../formats/export/pprof';
 import { tagged } from '../../profile/frame-labels';
+import { timeAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData } from '../../profile/model';
 import { interned } from '../../wire/v8-stacks';
 import type { Pieces, PushRequest, Sender } from '../backend';
@@ -85,12 +86,13 @@ export class PyroscopePieces implements Pieces {
     const entries = this.#cutOnce()[piece].filter((entry) => entry[clock] > 0);
     if (entries.length === 0) return undefined;
     const { rate, durationMicros } = this.data.streams[0];
+    const micros = timeAt(rate, 'µs');
     // A request holds only the frames that its own samples use.
     const frameIndexes = new Map<NamedFrame, number>();
     const samples = entries.map((entry) => ({
       frames: this.#framesOf(entry).map((frame) => interned(frameIndexes, frame, () => frameIndexes.size)),
       count: entry[clock],
-      micros: (entry[clock] * 1e6) / rate,
+      micros: micros.amountOf(entry[clock]),
       labels: this.#labelsOf(entry),
     }));
     const body = encodePprof({
@@ -100,7 +102,7 @@ export class PyroscopePieces implements Pieces {
       timeType: clock,
       startMicros: 1000 * unixMillis,
       durationMicros,
-      periodMicros: 1e6 / rate,
+      periodMicros: micros.amountOf(1),
     });
     const query = {
       name: `${this.sender.service}{${this.#seriesLabels.map((pair) => pair.join('=')).join(',')}}`,

@@ -1,0 +1,8 @@
+/** Empty if the folder has been deleted. */
+export function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return '';
+  }
+}

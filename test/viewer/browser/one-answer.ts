@@ -1,0 +1,262 @@
+// Each question under each filter, through the API, the commands' JSON and the page. All must give the same figures.
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { Page } from 'playwright-core';
+import { describe, expect, test } from 'vitest';
+import type { SampleChoice } from '../../../src/analysis/shares/selection';
+import type { Share } from '../../../src/analysis/shares/share';
+import { bound, count, plural, span } from '../../../src/base/numbers';
+import { headline } from '../../../src/phrases/run';
+import { sharePhrase } from '../../../src/phrases/sites';
+import { FILTER_RULES, type FilterName } from '../../../src/query/filters';
+import type { AnswerTo, QuestionName } from '../../../src/query/questions';
+import { formatState, type State } from '../../../src/viewer/state';
+import { indexPath } from '../../support/paths';
+import { tipAt } from './canvas';
+import { browserTest, json, open, profiler, type Report, text, texts, visit } from './session';
+
+const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('../../../src/index');
+
+/** Two threads, with labels, tracked calls and stalls. */
+const FILE = join(__dirname, '../../golden/fixtures/before.prof');
+const profile = loadProfile(FILE);
+
+interface Filter {
+  readonly options: SampleChoice;
+  /** The page has no control for the filters that lack this. */
+  readonly state?: State;
+}
+
+const PID = profile.randomSamples({ count: 1 })[0].pid;
+
+const FILTERS: Record<FilterName | 'none', Filter> = {
+  none: { options: {}, state: {} },
+  clock: { options: { clock: 'cpu' }, state: { clock: 'cpu' } },
+  from: { options: { from: 0.6 }, state: { from: 0.6 } },
+  to: { options: { to: 0.9 }, state: { to: 0.9 } },
+  thread: { options: { thread: [0] }, state: { thread: 0 } },
+  pid: { options: { pid: [PID] }, state: { pid: PID } },
+  kind: { options: { kind: ['javascript'] }, state: { kind: 'javascript' } },
+  label: { options: { label: ['tenant=a'] }, state: { label: ['tenant=a'] } },
+  focus: { options: { focus: ['price'] } },
+  hide: { options: { hide: ['price'] } },
+  call: { options: { call: ['order'] } },
+  duration: { options: { duration: '50ms..' } },
+};
+
+const flagsOf = (options: SampleChoice) =>
+  Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
+
+const VIEW_FLAGS = '--callers burn --callees burn --tree top-down'.split(' ');
+const printedReport = (filters: SampleChoice) =>
+  json<Report & { labels?: unknown; calls?: unknown }>('report', FILE, ...VIEW_FLAGS, ...flagsOf(filters));
+const printedTable = async (filters: SampleChoice) =>
+  (await json('report', FILE, '--by', 'function', ...flagsOf(filters))).view;
+const printed = <Name extends QuestionName>(command: string, filters: SampleChoice, ...flags: string[]) =>
+  json<AnswerTo<Name>>(command, FILE, ...flags, ...flagsOf(filters));
+
+/** The rows that a list of the page has before the reader asks for more. */
+const FIRST = { table: 50, neighbours: 6 };
+const shares = (rows: readonly { total: Share }[]) => rows.map(({ total }) => sharePhrase(total));
+const unapplied = ({ notices }: Pick<Report, 'notices'>) =>
+  notices.filter(({ code }) => code === 'unapplied-filter').map(({ message }) => message);
+const unappliedIn = (page: Page) => texts(page.locator('[data-code=unapplied-filter]'));
+
+/** Two things that must be equal. */
+type Pair = [unknown, unknown];
+
+interface Ways {
+  /** What the API returns, and what the command prints. */
+  readonly api: (filters: SampleChoice) => Promise<Pair>;
+  /** The view that answers the question. */
+  readonly state: State;
+  /** What that view shows, and the same from what the command prints. */
+  readonly page: (page: Page, filters: SampleChoice) => Promise<Pair>;
+}
+
+const neighbours = (side: 'callers' | 'callees'): Ways => ({
+  api: async (filters) => [profile[side]('burn', filters), (await printedReport(filters))[side]],
+  state: { view: 'functions' },
+  async page(page, filters) {
+    await page.getByRole('button', { name: 'burn', exact: true }).click();
+    const list = page.getByRole('region', { name: side });
+    await list.waitFor();
+    const { rows } = (await printedReport(filters))[side];
+    return [await texts(list.locator('.share')), shares(rows.slice(0, FIRST.neighbours))];
+  },
+});
+
+/** The type makes a new question fail to compile until it has a row. `compareCalls` has tests of its own below. */
+const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
+  status: {
+    // The API's own count takes no filter, but each of its shares gives the denominator away.
+    async api(filters) {
+      const [{ hits, fraction }] = profile.callSites(filters);
+      return [Math.round(hits / fraction), (await printedReport(filters)).samples];
+    },
+    state: {},
+    page: async (page, filters) => [
+      await text(page.locator('.headline')),
+      headline(await printedReport(filters)),
+    ],
+  },
+  report: {
+    api: async (filters) => [profile.findings(filters).remarks, (await printedReport(filters)).remarks],
+    state: {},
+    page: async (page, filters) => [
+      await page.locator('.notices li').evaluateAll((items) => items.map(({ dataset }) => dataset.code)),
+      (await printedReport(filters)).notices.map(({ code }) => code),
+    ],
+  },
+  findings: {
+    async api(filters) {
+      const { findings, remarks, worthShowing } = await printedReport(filters);
+      return [profile.findings(filters), { findings, remarks, worthShowing }];
+    },
+    state: {},
+    page: async (page, filters) => [
+      await texts(page.locator('.gain > .share')),
+      (await printedReport(filters)).findings.map(({ site }) => sharePhrase(site)),
+    ],
+  },
+  callSites: {
+    api: async (filters) => [profile.callSites(filters), (await printedReport(filters)).sites],
+    state: { view: 'sites', search: 'burn(' },
+    page: async (page, filters) => [
+      await texts(page.locator('td.total')),
+      (await printedReport(filters)).sites.filter((site) => site.text?.includes('burn(')).map(sharePhrase),
+    ],
+  },
+  view: {
+    api: async (filters) => [profile.view({ by: 'function', ...filters }), await printedTable(filters)],
+    state: { view: 'functions' },
+    page: async (page, filters) => [
+      await texts(page.locator('td.total')),
+      shares((await printedTable(filters)).slice(0, FIRST.table)),
+    ],
+  },
+  labels: {
+    api: async (filters) => [profile.labels(filters), (await printedReport(filters)).labels],
+    state: { view: 'labels' },
+    page: async (page, filters) => [
+      await texts(page.locator('.labels .share')),
+      shares((await printedReport(filters)).labels as AnswerTo<'labels'>),
+    ],
+  },
+  callers: neighbours('callers'),
+  callees: neighbours('callees'),
+  tree: {
+    api: async (filters) => [profile.tree(filters), (await printedReport(filters)).tree],
+    // The graph always has boxes for Node's code, so it equals the tree that has rows for it.
+    state: { view: 'flame', folded: true, nodeFrames: true },
+    async page(page, filters) {
+      // The heaviest path comes first in both, so it runs down the left edge of the graph.
+      const { tree } = await json('report', FILE, '--tree', 'top-down', '--node-frames', ...flagsOf(filters));
+      const path = tree.slice(0, 3);
+      const tips = [];
+      for (const { depth } of path) tips.push((await tipAt(page, 0.005, depth + 1))[1]);
+      return [tips, shares(path)];
+    },
+  },
+  randomSamples: {
+    api: async (filters) => [
+      profile.randomSamples({ count: 20, seed: 1, ...filters }),
+      (await printed<'randomSamples'>('samples', filters, '-n', '20', '--seed', '1')).samples,
+    ],
+    state: { view: 'samples' },
+    async page(page, filters) {
+      const { samples } = await printed<'randomSamples'>('samples', filters, '-n', '20', '--seed', '1');
+      return [
+        await texts(page.locator('.sample-list span')),
+        samples.map(({ time }) => `${time!.toFixed(3)} s`),
+      ];
+    },
+  },
+  calls: {
+    api: async (filters) => [profile.calls(filters), await printed('calls', filters)],
+    state: { view: 'calls' },
+    async page(page, filters) {
+      const answer = await printed<'calls'>('calls', filters);
+      const figures = await texts(page.locator('.figures dd'));
+      const [first] = answer.names;
+      return [
+        [figures[0], figures.at(-1), await unappliedIn(page)],
+        [count(first.count), span(first.longestMs!), unapplied(answer)],
+      ];
+    },
+  },
+  callTotals: {
+    api: async (filters) => [
+      profile.calls(filters).names.map((named) => named.count),
+      (await printed<'calls'>('calls', filters)).names.map((named) => named.count),
+    ],
+    state: { view: 'calls' },
+    page: async (page, filters) => [
+      await texts(page.getByLabel('Tracked name').locator('option')),
+      (await printed<'calls'>('calls', filters)).names.map(
+        (named) => `${named.name}  ·  ${plural(named.count, 'call')}`,
+      ),
+    ],
+  },
+  stalls: {
+    api: async (filters) => [profile.stalls(filters), await printed('stalls', filters)],
+    state: { view: 'stalls' },
+    async page(page, filters) {
+      const answer = await printed<'stalls'>('stalls', filters);
+      return [
+        [await texts(page.locator('.stalls li:not(.outside) .when b')), await unappliedIn(page)],
+        [answer.stalls.map(({ ms }) => bound(ms)), unapplied(answer)],
+      ];
+    },
+  },
+};
+
+const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+
+let written: Promise<unknown> | undefined;
+
+async function openPage(state: State): Promise<Page> {
+  await (written ??= profiler('html', FILE, '-o', 'one-answer.html'));
+  return open('one-answer.html', formatState(state).slice(1));
+}
+
+test('every filter is tried, and each but the process changes the figures', () => {
+  expect(Object.keys(FILTERS)).toEqual(['none', ...Object.keys(FILTER_RULES)]);
+  const answers = Object.values(FILTERS).map(({ options }) => JSON.stringify(profile.callSites(options)));
+  expect(new Set(answers).size).toBe(answers.length - 1);
+});
+
+describe.for(Object.entries(FILTERS))('under the filter %s', ([, { options, state }]) => {
+  browserTest('the API and the commands agree', async () => {
+    for (const [name, ways] of Object.entries(QUESTIONS)) {
+      const [returned, shown] = await ways.api(options);
+      expect.soft(asJson(returned), name).toEqual(shown);
+    }
+  });
+
+  browserTest('the API and the command agree on the slow calls', async () => {
+    const filters = { call: ['order'], duration: '20ms..', ...options };
+    expect(asJson(profile.compareCalls(filters))).toEqual((await printedReport(filters)).calls);
+  });
+
+  if (!state) return;
+
+  browserTest('the page and the commands agree', async () => {
+    const page = await openPage(state);
+    for (const [name, ways] of Object.entries(QUESTIONS)) {
+      await visit(page, formatState({ ...state, ...ways.state }));
+      const [shown, expected] = await ways.page(page, options);
+      expect.soft(shown, name).toEqual(expected);
+    }
+  });
+
+  browserTest('the page and the command agree on the slow calls', async () => {
+    const page = await openPage({ ...state, view: 'calls', shortest: 20_000 });
+    const [name] = (await page.getByLabel('Tracked name').locator(':checked').innerText()).split(' ');
+    const { calls } = await printedReport({ call: [name], duration: '20ms..', ...options });
+    const { sites } = calls as AnswerTo<'compareCalls'>;
+    expect(await texts(page.locator('.compared td.total'))).toEqual(
+      sites.map(({ chosen }) => sharePhrase(chosen)),
+    );
+  });
+});
