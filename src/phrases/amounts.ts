@@ -1,5 +1,6 @@
 import { duration } from '../base/numbers';
-import { Metric, type Unit } from '../profile/metric';
+import type { Metric } from '../profile/metric';
+import { type Unit } from '../profile/metric';
 
 const MS_IN: Record<Unit, number> = { s: 1e3, ms: 1, µs: 1e-3, ns: 1e-6 };
 

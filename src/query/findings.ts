@@ -1,6 +1,6 @@
 import type { CallComparison } from '../analysis/calls/comparison';
 import { type Finding, type FindingOptions, type Findings, findingsOf } from '../analysis/findings/findings';
-import { Scope } from './reader';
+import type { Scope } from './reader';
 
 /** Slow calls include some that only stood behind others. Their few samples give small findings, which are not to blame. */
 const SMALLEST_BESIDE_HELD_UP = 0.05;

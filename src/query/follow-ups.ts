@@ -5,7 +5,7 @@ import type { RowSubject } from '../analysis/shares/grouping';
 import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
 import { type RawSample, samplesAt } from '../analysis/views/random-samples';
 import { viewOf, type ViewOptions, type ViewRow } from '../analysis/views/views';
-import { Scope } from './reader';
+import type { Scope } from './reader';
 
 // What the page asks when its reader opens a row. These name frames and sites by their numbers in the profile's
 // tables, so they mean nothing outside one loaded profile.

@@ -26,7 +26,7 @@ import type { Notice, Stream } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
 import { FILTER_RULES, type FilterLimit, type FilterName, PATTERN, unappliedNotices } from './filters';
 import { judgedFindings } from './findings';
-import { Reader, Scope } from './reader';
+import type { Reader, Scope } from './reader';
 import { allSites, type Report, REPORT_SIZES, reportOf, type ReportOptions } from './report';
 
 /** A part of a continuous recording holds a row for each tracked call. Those are slow to read, and seldom needed. */

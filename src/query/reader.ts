@@ -1,7 +1,8 @@
 import { type CallComparison, comparisonFor } from '../analysis/calls/comparison';
 import { ofThreads } from '../analysis/select/filter';
 import { SiteTable } from '../analysis/shares/call-sites';
-import { type SampleChoice, select, Selection } from '../analysis/shares/selection';
+import type { Selection } from '../analysis/shares/selection';
+import { type SampleChoice, select } from '../analysis/shares/selection';
 import { type Overview, overviewOf } from '../analysis/views/overview';
 import { Recent } from '../base/recent';
 import type { ProfileData, Stream } from '../profile/model';

@@ -5,8 +5,10 @@ import type { Finding, Findings } from '../analysis/findings/findings';
 import { SiteRoles } from '../analysis/findings/site-roles';
 import { narrows } from '../analysis/select/filter';
 import { groupStreams } from '../analysis/select/usage';
-import { type CallSite, SiteTable } from '../analysis/shares/call-sites';
-import { type SampleChoice, Selection } from '../analysis/shares/selection';
+import type { SiteTable } from '../analysis/shares/call-sites';
+import { type CallSite } from '../analysis/shares/call-sites';
+import type { Selection } from '../analysis/shares/selection';
+import { type SampleChoice } from '../analysis/shares/selection';
 import { stallsInBrief, type StallSummary } from '../analysis/stalls/stalls';
 import { ChainFolder } from '../analysis/views/chains';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
@@ -14,7 +16,7 @@ import { noticesOf } from '../analysis/views/notices';
 import type { Overview } from '../analysis/views/overview';
 import { NONE, type Notice, type Stream } from '../profile/model';
 import { judgedFindings } from './findings';
-import { Scope } from './reader';
+import type { Scope } from './reader';
 import { type TreeView, treeView, type ViewChoice, type Views, viewsOf } from './views';
 
 /**

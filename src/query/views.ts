@@ -1,7 +1,7 @@
 import { labelsOnOffer } from '../analysis/select/label-filter';
 import { keysOf } from '../analysis/select/label-hits';
 import type { GroupBy } from '../analysis/shares/grouping';
-import { Selection } from '../analysis/shares/selection';
+import type { Selection } from '../analysis/shares/selection';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
 import { DEFAULT_MIN_FRACTION, treeOf, type TreeOptions, type TreeRow } from '../analysis/views/trees';

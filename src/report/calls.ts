@@ -7,7 +7,7 @@ import { countPhrase, outlierSentence, quantileName, quantilePhrase } from '../p
 import { formatCondition, parseRange } from '../profile/duration-range';
 import { filtersIn } from '../query/filters';
 import { ask, type OptionsOf } from '../query/questions';
-import { Reader } from '../query/reader';
+import type { Reader } from '../query/reader';
 import { commandOn, flagsFor, word } from './commands';
 import { histogramChart } from './histogram-chart';
 import { joinBlocks, type Layout, messagesOf } from './layout';

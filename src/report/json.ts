@@ -1,7 +1,7 @@
 import { safeJson } from '../base/unsafe-text';
 import type { Notice } from '../profile/model';
 import { ask, type OptionsOf } from '../query/questions';
-import { Reader } from '../query/reader';
+import type { Reader } from '../query/reader';
 import type { ReportOptions, Section } from '../query/report';
 
 // The JSON of each command. It comes in pieces, since the whole can outgrow a string.

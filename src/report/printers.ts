@@ -7,7 +7,7 @@ import type { Layout } from './layout';
 import { MarkdownLayout } from './markdown-layout';
 import { samplesText } from './raw-samples';
 import { stallsReport } from './stalls';
-import { Terminal } from './terminal';
+import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 import { reportText } from './text';
 

@@ -6,7 +6,7 @@ import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
 import { labelPhrases } from '../phrases/labels';
 import { locationOf, nameOf } from '../phrases/sites';
 import { ask, type OptionsOf } from '../query/questions';
-import { Reader } from '../query/reader';
+import type { Reader } from '../query/reader';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 

@@ -14,7 +14,7 @@ import { Reader } from '../query/reader';
 import type { Group, ReportOptions, Section } from '../query/report';
 import { comparisonBlocks } from './comparison-blocks';
 import { joinBlocks, type Layout, messagesOf } from './layout';
-import { Terminal } from './terminal';
+import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 import { treeBlocks, viewBlocks } from './view-blocks';
 

@@ -104,7 +104,7 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
     api: async (filters) => [profile.findings(filters).remarks, (await printedReport(filters)).remarks],
     state: {},
     page: async (page, filters) => [
-      await page.locator('.notices li').evaluateAll((items) => items.map(({ dataset }) => dataset.code)),
+      await page.evaluate("[...document.querySelectorAll('.notices li')].map((item) => item.dataset.code)"),
       (await printedReport(filters)).notices.map(({ code }) => code),
     ],
   },
@@ -147,12 +147,11 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
   callees: neighbours('callees'),
   tree: {
     api: async (filters) => [profile.tree(filters), (await printedReport(filters)).tree],
-    // The graph always has boxes for Node's code, so it equals the tree that has rows for it.
-    state: { view: 'flame', folded: true, nodeFrames: true },
+    state: { view: 'flame', folded: true },
     async page(page, filters) {
-      // The heaviest path comes first in both, so it runs down the left edge of the graph.
-      const { tree } = await json('report', FILE, '--tree', 'top-down', '--node-frames', ...flagsOf(filters));
-      const path = tree.slice(0, 3);
+      // The heaviest path runs down the left edge of the graph. Its root is left out: the graph has one box for a
+      // function that awaits and another for the same function running, where the tree has one row.
+      const path = (await printedReport(filters)).tree.slice(1, 4);
       const tips = [];
       for (const { depth } of path) tips.push((await tipAt(page, 0.005, depth + 1))[1]);
       return [tips, shares(path)];
