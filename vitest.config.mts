@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
-import { quickFiles } from './test/support/quick-files';
+import { quickFiles } from './test/support/quick-files.mts';
 
 const quick = quickFiles(import.meta.dirname);
 
