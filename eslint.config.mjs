@@ -10,7 +10,7 @@ export default defineConfig(
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
   { files: ['scripts/hosts/apps/next/pages/**/*.js'], languageOptions: { sourceType: 'module' } },
   {
-    files: ['{src,test}/**/*.{ts,tsx}'],
+    files: ['{src,test}/**/*.{ts,mts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
