@@ -4,13 +4,11 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { root } from './lib/project.mjs';
 
-const preload = join(root, 'dist/modes/preload.js');
-
+// Joining the sources, and not the compiler's output, puts them in one scope with no wrapper around each.
 buildSync({
-  entryPoints: [preload],
-  outfile: preload,
+  entryPoints: [join(root, 'src/modes/preload.ts')],
+  outfile: join(root, 'dist/modes/preload.js'),
   absWorkingDir: root,
-  allowOverwrite: true,
   bundle: true,
   minifyWhitespace: true,
   lineLimit: 200,
