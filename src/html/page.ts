@@ -48,7 +48,8 @@ function titleOf({ data }: Contents): string {
 /** The viewer comes before the profile, so that the first screen shows while the rest is still being read. */
 export function pageOf(given: Contents, text: PageText): Uint8Array[] {
   const contents = withText(given, text);
-  const { loader, viewer, viewerHash, style } = require('./assets') as typeof import('./assets');
+  // This path also holds from the command's joined file in cli/.
+  const { loader, viewer, viewerHash, style } = require('../html/assets') as typeof import('./assets');
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(loader)} ${viewerHash}`,

@@ -1,9 +1,13 @@
 // Where this package's files, the program's script and the working folder are.
 import { isAbsolute, join } from 'node:path';
 
+/** Our build defines this in the command's joined file. Like this file, that lies one folder below `dist`. */
+declare const IS_THE_COMMAND: true | undefined;
+
 /** Whether a bundler has copied this code into a file of the app's. If so, paths to our other files do not work. */
 export const isBundled =
-  typeof __filename !== 'string' || !/[\\/](sampling[\\/]location|modes[\\/]preload)\.js$/.test(__filename);
+  typeof IS_THE_COMMAND === 'undefined' &&
+  (typeof __filename !== 'string' || !/[\\/](sampling[\\/]location|modes[\\/]preload)\.js$/.test(__filename));
 
 /** Our `dist` folder. Undefined if a bundler has mixed our code with the app's. */
 export const homeFolder = () => (isBundled ? undefined : join(__dirname, '..'));

@@ -1,0 +1,45 @@
+// Node takes longer to find and open our many small modules than to run them. So the entry points whose start is
+// waited for are each joined into one file, which replaces the compiler's. A module that is required later still runs
+// only then. A path that is left external must hold from the joined file's folder.
+import { buildSync } from 'esbuild';
+import { root } from './lib/project.mjs';
+
+function joinModules(name, options) {
+  buildSync({
+    entryPoints: [`src/${name}.ts`],
+    outfile: `dist/${name}.js`,
+    absWorkingDir: root,
+    bundle: true,
+    platform: 'node',
+    packages: 'external',
+    ...options,
+  });
+}
+
+const COMPACT = { minifyWhitespace: true, lineLimit: 200 };
+
+// The host should not even parse what plain sampling does not need.
+joinModules('modes/preload', {
+  ...COMPACT,
+  external: [
+    '../sampling/fallback/engines',
+    '../counting/counter',
+    '../instrument/index',
+    './continuous/thread',
+  ],
+});
+
+joinModules('modes/exit-report/summary', COMPACT);
+
+joinModules('cli/main', {
+  ...COMPACT,
+  external: ['../html/assets', './main'],
+  define: { IS_THE_COMMAND: 'true' },
+});
+
+// The stub is copied out of the package, and any Node may be told to load it.
+joinModules('modes/profiler-stub', {
+  target: 'es2015',
+  supported: { 'node-colon-prefix-require': false, 'node-colon-prefix-import': false },
+  banner: { js: '// Loads the "profiler" package into the children and workers of a profiled program.' },
+});
