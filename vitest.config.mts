@@ -19,6 +19,8 @@ export default defineConfig({
       },
     ],
     tags: [{ name: 'portable', description: 'Cannot differ between Node majors, and so runs on one.' }],
+    // Starting a worker and importing src/ anew for each file would take longer than most files' tests.
+    isolate: false,
     // Time limits only catch hangs, so they allow for a busy machine.
     testTimeout: 120_000,
     hookTimeout: 600_000,

@@ -5,6 +5,7 @@ import { processTreesOf, listenersOf, statusOf } from '../../src/attach/processe
 import { run, runCli, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { cliPath, platformHasAddon, projectRoot, registerPath } from '../support/paths';
+import { PORTABLE } from '../support/tags';
 import { canRun, canUse } from '../support/tools';
 import { attachAtLength, SCENES, standBy, startTarget, until } from './support';
 
@@ -47,7 +48,7 @@ test('attach says that it needs Linux', async () => {
 });
 
 describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => {
-  test('no such process', async () => {
+  test('no such process', PORTABLE, async () => {
     // Above the kernel's largest id.
     expect(await refusalOf('9999999')).toMatch(/There is no process 9999999.*container/);
   });
@@ -74,7 +75,7 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
     expect(statusOf(Number(target.pid))?.isStopped).toBe(true);
   });
 
-  test('an output that cannot be written', async () => {
+  test('an output that cannot be written', PORTABLE, async () => {
     const { pid, folder } = await standBy('idle');
     const { code, stderr } = await runCli(['attach', pid, '--for', '1h', '-o', join(folder, 'no/out.prof')]);
     expect([code, stderr]).toEqual([1, expect.stringContaining('Cannot write the profile to')]);

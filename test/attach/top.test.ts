@@ -8,6 +8,7 @@ import { widthOf } from '../../src/base/printable';
 import { Terminal } from '../../src/report/terminal';
 import { runCli, start, succeeded } from '../support/children';
 import { cliPath, platformHasAddon } from '../support/paths';
+import { PORTABLE } from '../support/tags';
 import { canRun } from '../support/tools';
 import { standBy, until } from './support';
 
@@ -44,7 +45,7 @@ describe.runIf(platformHasAddon)('profiler top', () => {
     );
   });
 
-  test('ends when its reader leaves, and when the process does', async () => {
+  test('ends when its reader leaves, and when the process does', PORTABLE, async () => {
     const target = await standBy('idle');
     const [left, stayed] = [0, 1].map(() => start(process.execPath, [cliPath, 'top', target.pid]));
     await left.printed('samples');
@@ -76,7 +77,7 @@ describe.runIf(platformHasAddon)('profiler top', () => {
     },
   );
 
-  test('fits any size, and shows what the process names as text', async () => {
+  test('fits any size, and shows what the process names as text', PORTABLE, async () => {
     const streams = new RecentStreams(Infinity);
     for (const { chunk, capture } of await capturesOf((await standBy('hostile')).pid, 2))
       streams.add(chunk, capture);
@@ -96,7 +97,7 @@ describe.runIf(platformHasAddon)('profiler top', () => {
     }
   });
 
-  test('reads a growing capture as it would the whole, and forgets old ones', async () => {
+  test('reads a growing capture as it would the whole, and forgets old ones', PORTABLE, async () => {
     const heard = await capturesOf((await standBy('endless')).pid, 8);
     const frameOf = (streams: RecentStreams) =>
       topFrame(

@@ -5,6 +5,7 @@ import { clopperPearson, samplesForHalfWidth } from '../../src/stats/share';
 import { runNode, succeeded } from '../support/children';
 import { linkedProject } from '../support/folders';
 import { platformHasAddon, projectRoot } from '../support/paths';
+import { PORTABLE } from '../support/tags';
 
 interface Result {
   iterations: number;
@@ -111,7 +112,7 @@ describe.runIf(platformHasAddon)('sampleBenchmark', () => {
     expect(result.msPerIteration).toBeGreaterThan(5);
   });
 
-  test('saves its iterations, so that a diff is per iteration', async () => {
+  test('saves its iterations, so that a diff is per iteration', PORTABLE, async () => {
     const { diff, ms, saved, sites } = await evaluate<{
       diff: object;
       ms: number[];

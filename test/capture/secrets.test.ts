@@ -7,6 +7,7 @@ import { engines } from '../support/engines';
 import { tempFolder } from '../support/folders';
 import { indexPath, projectRoot } from '../support/paths';
 import { readReport, runRegistered } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 
 const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('../../src/index');
 
@@ -65,7 +66,7 @@ describe.each(engines)('the %s engine', (engine) => {
 test.each([
   [[], [secrets.IN_TEXT]],
   [['--no-sources'], []],
-])('counting calls with %j keeps to the same rules', async (flags, expected) => {
+])('counting calls with %j keeps to the same rules', PORTABLE, async (flags, expected) => {
   const cwd = tempFolder();
   await succeeded(runCli(['run', '--counts', ...flags, '-o', 'out.prof', program], { cwd, env: secrets }));
   expect(readFileSync(join(cwd, 'out.prof')).includes('"holds":"counts"')).toBe(true);

@@ -8,6 +8,7 @@ import { engines } from '../support/engines';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon, projectRoot } from '../support/paths';
 import { type JsonReport, NO_EXIT_REPORT, readReport, runRegistered } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 
 const program = join(projectRoot, 'test/capture/programs/generating.cjs');
 const MIB = 2 ** 20;
@@ -41,30 +42,33 @@ function expectText(report: JsonReport, name: string): void {
 describe.each(engines)('the %s engine', (engine) => {
   const env = { PROFILER_ENGINE: engine };
 
-  test.each(['function', 'falsePath', 'realPath', 'map'])(
-    'bounds 30 MB of scripts of the kind %s, and keeps small ones and files',
-    async (kind) => {
-      const { output, report } = await record(kind, 150, env);
-      expect(statSync(output).size).toBeLessThan(16 * MIB + REST_BYTES);
-      expect(noticesIn(report)).toEqual([expect.stringMatching(/^The text of \d+ scripts was left out/)]);
-      expectText(report, 'late');
-      expectText(report, 'small');
-      // Fewer than 80 scripts have their text. The rest are still placed, each under a name of its own.
-      const placed = report.sites.filter((site) =>
-        kind === 'map' ? site.file.startsWith('/src/') : site.function === 'generated',
-      );
-      if (kind !== 'realPath') expect(new Set(placed.map(({ file }) => file)).size).toBeGreaterThan(100);
+  // The limits are our own sums. One kind is enough to show that each Node's scripts reach them.
+  describe.each(['function', 'falsePath', 'realPath', 'map'])(
+    'with 30 MB of scripts of the kind %s',
+    (kind) => {
+      test('bounds them, and keeps small ones and files', kind === 'function' ? {} : PORTABLE, async () => {
+        const { output, report } = await record(kind, 150, env);
+        expect(statSync(output).size).toBeLessThan(16 * MIB + REST_BYTES);
+        expect(noticesIn(report)).toEqual([expect.stringMatching(/^The text of \d+ scripts was left out/)]);
+        expectText(report, 'late');
+        expectText(report, 'small');
+        // Fewer than 80 scripts have their text. The rest are still placed, each under a name of its own.
+        const placed = report.sites.filter((site) =>
+          kind === 'map' ? site.file.startsWith('/src/') : site.function === 'generated',
+        );
+        if (kind !== 'realPath') expect(new Set(placed.map(({ file }) => file)).size).toBeGreaterThan(100);
+      });
     },
   );
 
-  test('saves the same text once', async () => {
+  test('saves the same text once', PORTABLE, async () => {
     const { output, report } = await record('same', 100, env);
     expect(statSync(output).size).toBeLessThan(REST_BYTES);
     expect(noticesIn(report)).toEqual([]);
     expectText(report, 'generated');
   });
 
-  test('bounds the lengths of lines without sources', async () => {
+  test('bounds the lengths of lines without sources', PORTABLE, async () => {
     const { output, report } = await record('lines', 80, { ...env, PROFILER_SOURCES: '0' });
     expect(statSync(output).size).toBeLessThan(8 * MIB + REST_BYTES);
     expect(filesOf(report, 'late').size).toBe(1);
@@ -72,7 +76,7 @@ describe.each(engines)('the %s engine', (engine) => {
     expect(noticesIn(report)).toEqual(engine === 'native' ? [expect.stringContaining('no room')] : []);
   });
 
-  test('bounds long names', async () => {
+  test('bounds long names', PORTABLE, async () => {
     const { output, report } = await record('names', 100, env);
     expect(statSync(output).size).toBeLessThan(REST_BYTES);
     expect(filesOf(report, 'f'.repeat(1000)).size).toBeGreaterThan(70);
@@ -81,6 +85,7 @@ describe.each(engines)('the %s engine', (engine) => {
 
 test.runIf(platformHasAddon).each(['function', 'falsePath', 'lines', 'names'])(
   'continuous mode keeps its cap with scripts of the kind %s',
+  PORTABLE,
   async (kind) => {
     const env = { PROFILER_ROTATE: '1s', PROFILER_OUTPUT: 'profiles', PROFILER_MAX_DISK: '1MB' };
     const { output, report } = await record(kind, 100, env);

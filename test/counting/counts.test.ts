@@ -110,7 +110,7 @@ describe('counts', () => {
     ...(nodeMajor >= 24 && { 'type stripping': () => ['app.ts'] }),
   };
 
-  test.each(Object.keys(builds))('follow the source map of %s', async (name) => {
+  test.each(Object.keys(builds))('follow the source map of %s', PORTABLE, async (name) => {
     const cwd = tempFolder({ 'app.ts': TYPED });
     await succeeded(runCliUnreported([...COUNT, '--', 'node', ...builds[name](cwd)], { cwd }));
     const { rowsOf } = reportIn(cwd);
@@ -146,7 +146,7 @@ describe('counts', () => {
     expect([calls.work, threads.length]).toEqual([301, 4]);
   });
 
-  test('are unknown for what was sampled in a child that was killed', async () => {
+  test('are unknown for what was sampled in a child that was killed', PORTABLE, async () => {
     const cwd = tempFolder({
       'shared.js': `exports.work = function work() { ${SPIN} };`,
       // It lives until its samples are in the file.
@@ -268,7 +268,7 @@ describe('profiler run --counts', () => {
     expect(reportIn(cwd).view[0]).not.toHaveProperty('calls');
   });
 
-  test('does not run again after Ctrl+C, even if the program exits with 0', async () => {
+  test('does not run again after Ctrl+C, even if the program exits with 0', PORTABLE, async () => {
     const cwd = tempFolder({
       'app.js': `${LOGGING} process.on('SIGINT', () => process.exit(0)); setInterval(() => {}, 1000); console.log('ready');`,
     });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { installRuntime } from '../../src/instrument/runtime';
 import { fileMatcher, type FunctionTarget, parseTarget } from '../../src/instrument/target';
 import { MapStatus } from '../../src/profile/records';
@@ -8,6 +8,13 @@ import { TargetStatus } from '../../src/wire/side-stream';
 import { evaluate, rewritten } from './rewriting';
 
 const tracked = new Map<string, number>();
+
+// Test files share their modules, so those that hold the mock are loaded afresh and dropped afterwards.
+vi.hoisted(() => vi.resetModules());
+afterAll(() => {
+  vi.doUnmock('../../src/instrument/body-call');
+  vi.resetModules();
+});
 
 // The real runtime, which also counts the calls that reach their end.
 vi.mock('../../src/instrument/body-call', async (original) => {

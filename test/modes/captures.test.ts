@@ -93,7 +93,7 @@ describe('further captures', PORTABLE, () => {
 });
 
 describe('a capture for a set time', () => {
-  test.each(['run', 'register'])('ends under %s, and the program runs on', async (way) => {
+  test.each(['run', 'register'])('ends under %s, and the program runs on', PORTABLE, async (way) => {
     const cwd = linkedProject({ 'app.js': outlivesTheLimit });
     const ending = await succeeded(
       way === 'run'

@@ -10,6 +10,7 @@ import { runCli, runNode, start, succeeded } from '../support/children';
 import { type Files, linkedProject } from '../support/folders';
 import { platformHasAddon, registerPath } from '../support/paths';
 import { readReport, runRegistered } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 import { busyFunction, busyProgram, expectSampled, messagesIn } from '../support/workloads';
 
 const ROTATING = { PROFILER_ROTATE: '1s', PROFILER_OUTPUT: 'profiles' };
@@ -80,29 +81,33 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
     expect(weightOf(streams[3], (kind) => kind < BUSY_KINDS)).toBeLessThan(weightOf(streams[3]) / 2);
   });
 
-  test('keeps the source map that the running code came with, after a deploy replaces it', async () => {
-    const map = (source: string) =>
-      JSON.stringify({
-        version: 3,
-        sources: [source],
-        sourcesContent: ['a\nb'],
-        names: [],
-        mappings: 'AAAA;AACA',
-      });
-    const service = serve({ 'app.js': `${STUCK}\n//# sourceMappingURL=app.map`, 'app.map': map('old.ts') });
-    await vi.waitFor(
-      () => expect(service.paths().some((path) => readFileSync(path).includes('old.ts'))).toBe(true),
-      100_000,
-    );
-    writeFileSync(join(service.cwd, 'app.map'), map('new.ts'));
-    const later = service.lastPart() + 1;
-    await service.reaches(later + 1);
-    await service.kill();
-    const { sites } = await readReport(service.paths().find((path) => path.endsWith(`-${later}.prof`))!);
-    expect(sites.map(({ file }) => file)).toContain(join(service.cwd, 'old.ts'));
-  });
+  test(
+    'keeps the source map that the running code came with, after a deploy replaces it',
+    PORTABLE,
+    async () => {
+      const map = (source: string) =>
+        JSON.stringify({
+          version: 3,
+          sources: [source],
+          sourcesContent: ['a\nb'],
+          names: [],
+          mappings: 'AAAA;AACA',
+        });
+      const service = serve({ 'app.js': `${STUCK}\n//# sourceMappingURL=app.map`, 'app.map': map('old.ts') });
+      await vi.waitFor(
+        () => expect(service.paths().some((path) => readFileSync(path).includes('old.ts'))).toBe(true),
+        100_000,
+      );
+      writeFileSync(join(service.cwd, 'app.map'), map('new.ts'));
+      const later = service.lastPart() + 1;
+      await service.reaches(later + 1);
+      await service.kill();
+      const { sites } = await readReport(service.paths().find((path) => path.endsWith(`-${later}.prof`))!);
+      expect(sites.map(({ file }) => file)).toContain(join(service.cwd, 'old.ts'));
+    },
+  );
 
-  test('removes its oldest files past the cap, and nothing else', async () => {
+  test('removes its oldest files past the cap, and nothing else', PORTABLE, async () => {
     const service = serve(
       { 'app.js': `${STUCK} // ${'x'.repeat(400_000)}`, 'profiles/notes.txt': 'x'.repeat(2e6) },
       { PROFILER_MAX_DISK: '1 MB' },
@@ -116,7 +121,7 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
     expect(finished.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(1e6);
   });
 
-  test('warns once while the folder cannot be written, and goes on when it can', async () => {
+  test('warns once while the folder cannot be written, and goes on when it can', PORTABLE, async () => {
     const service = serve({ 'app.js': STUCK });
     let stderr = '';
     service.child.process.stderr.on('data', (text: string) => (stderr += text));
@@ -229,7 +234,7 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
     await vi.waitFor(() => expect(wakes()).toBeGreaterThan(before + 500), 60_000);
   });
 
-  test('a file that outgrows the cap ends early', async () => {
+  test('a file that outgrows the cap ends early', PORTABLE, async () => {
     const service = serve(
       {
         'app.js': `for (let n = 0; ; n++) new Function('for (const end = Date.now() + 2; Date.now() < end;); //' + n)();`,
@@ -241,14 +246,18 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
     expect(statSync(service.paths()[0]).size).toBeLessThan(1e6);
   });
 
-  test.each(['standby', 'off'])('the mode %s overrules the variables that imply another', async (mode) => {
-    const cwd = linkedProject({ 'app.js': busyProgram('work') });
-    mkdirSync(join(cwd, 'profiles'));
-    const { stderr } = await succeeded(
-      runRegistered(cwd, ['app.js'], { env: { ...ROTATING, PROFILER_MODE: mode } }),
-    );
-    expect([stderr, readdirSync(join(cwd, 'profiles'))]).toEqual(['', []]);
-  });
+  test.each(['standby', 'off'])(
+    'the mode %s overrules the variables that imply another',
+    PORTABLE,
+    async (mode) => {
+      const cwd = linkedProject({ 'app.js': busyProgram('work') });
+      mkdirSync(join(cwd, 'profiles'));
+      const { stderr } = await succeeded(
+        runRegistered(cwd, ['app.js'], { env: { ...ROTATING, PROFILER_MODE: mode } }),
+      );
+      expect([stderr, readdirSync(join(cwd, 'profiles'))]).toEqual(['', []]);
+    },
+  );
 
   test.each(['me:hunter2@HOST', 'HOST/?token=hunter2'])(
     'run keeps the secret in %s out of ps',
@@ -265,7 +274,7 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
     },
   );
 
-  test('the API refuses bad options before it makes anything', async () => {
+  test('the API refuses bad options before it makes anything', PORTABLE, async () => {
     const cwd = linkedProject({
       'app.js': `for (const options of [undefined, {}, { folder: 1 }, { folder: 'a', rotate: 10 }, { folder: 'a', maxDisk: '1KB' },
           { folder: 'a', rate: 0 }, { folder: 'a', until: 'a>1s' }, { folder: 'app.js/a' }]) {

@@ -125,7 +125,7 @@ describe('one line says where the profile is and how to read it', () => {
     });
   }
 
-  test('when the report needs more memory than a container has left', async () => {
+  test('when the report needs more memory than a container has left', PORTABLE, async () => {
     const limit = 'process.constrainedMemory = () => process.memoryUsage.rss() + 150 * 2 ** 20;';
     const folder = tempFolder({ 'app.js': work + limit + tableProgram });
     await expectOneLine(runRegistered(folder, ['app.js']), folder, /takes over \d+ MiB|took over 10 s/);

@@ -8,6 +8,7 @@ import { temporaryFolderIn } from '../push/services';
 import { folderFor, localTotals, profilesIn, serve, until } from '../push/support';
 import { run, runNode, succeeded } from '../support/children';
 import { cliPath, indexPath, platformHasAddon, registerPath } from '../support/paths';
+import { PORTABLE } from '../support/tags';
 import { canRun } from '../support/tools';
 
 const WORK = 'for (const end = Date.now() + 100; Date.now() < end; );';
@@ -128,21 +129,25 @@ describe.skipIf(!platformHasAddon).concurrent('a job that ends before its first 
     expect(stderr).toContain(`Unsent files are kept in ${join(job.cwd, 'profiles')}.`);
   });
 
-  test('against a dead server, keeps its file and does not print a secret address', async (context) => {
-    const { url, server, totals } = await serve(context);
-    await server.stop();
-    const job = jobFor(context, `${url}/hunter2`);
-    const { stderr } = await succeeded(job.run(REGISTERED, { PROFILER_PUSH_WAIT: '' }));
-    const folder = temporaryFolderIn(job.cwd);
-    const kept = localTotals(folder);
-    expect(stderr).toContain(`Unsent files are kept in ${folder}.`);
-    expect(stderr).not.toContain('hunter2');
-    await server.start();
-    await followAdvice(stderr, { PROFILER_PUSH_URL: `${url}/hunter2` });
-    expect(totals()).toEqual(kept);
-  });
+  test(
+    'against a dead server, keeps its file and does not print a secret address',
+    PORTABLE,
+    async (context) => {
+      const { url, server, totals } = await serve(context);
+      await server.stop();
+      const job = jobFor(context, `${url}/hunter2`);
+      const { stderr } = await succeeded(job.run(REGISTERED, { PROFILER_PUSH_WAIT: '' }));
+      const folder = temporaryFolderIn(job.cwd);
+      const kept = localTotals(folder);
+      expect(stderr).toContain(`Unsent files are kept in ${folder}.`);
+      expect(stderr).not.toContain('hunter2');
+      await server.start();
+      await followAdvice(stderr, { PROFILER_PUSH_URL: `${url}/hunter2` });
+      expect(totals()).toEqual(kept);
+    },
+  );
 
-  test('says what the server called invalid, and only that is deleted', async (context) => {
+  test('says what the server called invalid, and only that is deleted', PORTABLE, async (context) => {
     const { url } = await serve(context, () => faults.pyroscope('invalid_argument', 'bad label'));
     const job = jobFor(context, url);
     const { stderr } = await succeeded(job.run());
@@ -233,7 +238,7 @@ describe.skipIf(!platformHasAddon).concurrent('a program that cannot start an up
   });
 });
 
-describe.skipIf(!platformHasAddon).concurrent('with any umask', () => {
+describe.skipIf(!platformHasAddon).concurrent('with any umask', PORTABLE, () => {
   const unmasked = ['sh', '-c', 'umask 0; exec "$0" "$@"', ...REGISTERED];
   const modeOf = (...path: string[]) => (statSync(join(...path)).mode & 0o777).toString(8);
 

@@ -13,6 +13,7 @@ import { launch, proc, temporaryFolderIn, uploaderOf } from '../push/services';
 import { folderFor, localTotals, profilesIn, serve, until, writePart } from '../push/support';
 import { runCli, runNode, succeeded } from '../support/children';
 import { indexPath, platformHasAddon, registerPath } from '../support/paths';
+import { PORTABLE } from '../support/tags';
 import { canRun } from '../support/tools';
 
 describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
@@ -105,7 +106,7 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     expect(totals()).toEqual(localTotals(host.folder));
   });
 
-  test('under `profiler run`, the service is named after the program', async (context) => {
+  test('under `profiler run`, the service is named after the program', PORTABLE, async (context) => {
     const { url, samples } = await serve(context);
     const cwd = folderFor(context, { 'job.js': 'for (const end = Date.now() + 100; Date.now() < end; );' });
     expect((await runCli(['run', '--push', url, 'job.js'], { cwd, env: { TMPDIR: cwd } })).code).toBe(0);
@@ -128,70 +129,78 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     expect(totals()).toEqual(localTotals(host.folder));
   });
 
-  test('an exit waits no longer than it may for a frozen uploader, and the next run sends what was left', async (context) => {
-    let [isHanging, open] = [true, 0];
-    const hang = {
-      answer: (response: NodeJS.EventEmitter) => void (open++, response.on('close', () => open--)),
-    };
-    const { url, totals, samples, server } = await serve(context, () => (isHanging ? hang : undefined));
-    const first = await launch(context, url, 'live()', {
-      PROFILER_PUSH_LABELS: 'version=1',
-      PROFILER_PUSH_WAIT: '',
-    });
-    await until(() => open > 0);
-    // Frozen, it can neither time out nor exit, so a host that waited without a limit would never end.
-    process.kill(first.uploader, 'SIGSTOP');
-    first.letGo();
-    const { code, stderr } = await first.ended.finally(() => process.kill(first.uploader, 'SIGCONT'));
-    expect([code, open, totals().wall]).toEqual([0, 1, 0]);
-    expect(stderr).toContain(
-      `did not finish in the 5 s that an exit may wait. Unsent files are kept in ${first.folder}.`,
-    );
-    await first.uploaded();
-    expect((await runCli(['push', first.folder, '--status'])).stdout).toContain(') left at exit');
+  test(
+    'an exit waits no longer than it may for a frozen uploader, and the next run sends what was left',
+    PORTABLE,
+    async (context) => {
+      let [isHanging, open] = [true, 0];
+      const hang = {
+        answer: (response: NodeJS.EventEmitter) => void (open++, response.on('close', () => open--)),
+      };
+      const { url, totals, samples, server } = await serve(context, () => (isHanging ? hang : undefined));
+      const first = await launch(context, url, 'live()', {
+        PROFILER_PUSH_LABELS: 'version=1',
+        PROFILER_PUSH_WAIT: '',
+      });
+      await until(() => open > 0);
+      // Frozen, it can neither time out nor exit, so a host that waited without a limit would never end.
+      process.kill(first.uploader, 'SIGSTOP');
+      first.letGo();
+      const { code, stderr } = await first.ended.finally(() => process.kill(first.uploader, 'SIGCONT'));
+      expect([code, open, totals().wall]).toEqual([0, 1, 0]);
+      expect(stderr).toContain(
+        `did not finish in the 5 s that an exit may wait. Unsent files are kept in ${first.folder}.`,
+      );
+      await first.uploaded();
+      expect((await runCli(['push', first.folder, '--status'])).stdout).toContain(') left at exit');
 
-    isHanging = false;
-    const stranger = writePart(first.folder, { run: 'one that does not push' });
-    const second = await launch(context, url, 'live()', {
-      PROFILER_OUTPUT: first.folder,
-      PROFILER_PUSH_LABELS: 'version=2',
-    });
-    second.letGo();
-    await second.uploaded();
-    expect(totals().wall).toBe(localTotals(first.folder).wall - localTotals(stranger).wall);
-    expect(new Set(samples().map(({ labels }) => `${labels.pid} ${labels.version}`))).toEqual(
-      new Set([`${first.pid} 1`, `${second.pid} 2`]),
-    );
-    expect(server.repeats).toBe(0);
-  });
+      isHanging = false;
+      const stranger = writePart(first.folder, { run: 'one that does not push' });
+      const second = await launch(context, url, 'live()', {
+        PROFILER_OUTPUT: first.folder,
+        PROFILER_PUSH_LABELS: 'version=2',
+      });
+      second.letGo();
+      await second.uploaded();
+      expect(totals().wall).toBe(localTotals(first.folder).wall - localTotals(stranger).wall);
+      expect(new Set(samples().map(({ labels }) => `${labels.pid} ${labels.version}`))).toEqual(
+        new Set([`${first.pid} 1`, `${second.pid} 2`]),
+      );
+      expect(server.repeats).toBe(0);
+    },
+  );
 
-  test('an absent server is reported once, and the next run sends what a killed one left', async (context) => {
-    let isAway = true;
-    const { url, samples } = await serve(context, () => (isAway ? faults.reset : undefined));
-    const first = await launch(context, url, 'live()', { PROFILER_OUTPUT: '' });
-    await until(() => first.stderr().includes('Cannot push'));
-    first.process.kill('SIGKILL');
-    const folder = temporaryFolderIn(first.cwd);
-    expect((await first.ended).stderr.replace(/\d+ files?/, 'FILES').split('\n')).toEqual([
-      `profiler: Pushing a profile to ${url} every 1 s. Files wait in ${folder} until they are sent.`,
-      `profiler: Cannot push to ${url}: the request failed with ECONNRESET. It is tried again, with FILES waiting in ${folder}.`,
-      '',
-    ]);
-    await first.uploaded();
-    const kept = localTotals(folder);
-    expect(kept.wall).toBeGreaterThan(0);
+  test(
+    'an absent server is reported once, and the next run sends what a killed one left',
+    PORTABLE,
+    async (context) => {
+      let isAway = true;
+      const { url, samples } = await serve(context, () => (isAway ? faults.reset : undefined));
+      const first = await launch(context, url, 'live()', { PROFILER_OUTPUT: '' });
+      await until(() => first.stderr().includes('Cannot push'));
+      first.process.kill('SIGKILL');
+      const folder = temporaryFolderIn(first.cwd);
+      expect((await first.ended).stderr.replace(/\d+ files?/, 'FILES').split('\n')).toEqual([
+        `profiler: Pushing a profile to ${url} every 1 s. Files wait in ${folder} until they are sent.`,
+        `profiler: Cannot push to ${url}: the request failed with ECONNRESET. It is tried again, with FILES waiting in ${folder}.`,
+        '',
+      ]);
+      await first.uploaded();
+      const kept = localTotals(folder);
+      expect(kept.wall).toBeGreaterThan(0);
 
-    isAway = false;
-    // The file that the kill cut off is left alone until it has been silent for a while.
-    for (const name of profilesIn(folder)) utimesSync(join(folder, name), 0, Date.now() / 1000 - 60);
-    const env = { PROFILER_PUSH_URL: url, PROFILER_PUSH_WAIT: '90s', TMPDIR: join(first.cwd, 'tmp') };
-    await succeeded(runNode(['-r', registerPath, '-e', '0'], { cwd: first.cwd, env }));
-    const ofFirst = samples().filter(({ labels }) => labels.pid === String(first.pid));
-    expect(ofFirst.reduce((sum, { count }) => sum + count, 0)).toBe(kept.wall);
-    expect(profilesIn(temporaryFolderIn(first.cwd))).toEqual([]);
-  });
+      isAway = false;
+      // The file that the kill cut off is left alone until it has been silent for a while.
+      for (const name of profilesIn(folder)) utimesSync(join(folder, name), 0, Date.now() / 1000 - 60);
+      const env = { PROFILER_PUSH_URL: url, PROFILER_PUSH_WAIT: '90s', TMPDIR: join(first.cwd, 'tmp') };
+      await succeeded(runNode(['-r', registerPath, '-e', '0'], { cwd: first.cwd, env }));
+      const ofFirst = samples().filter(({ labels }) => labels.pid === String(first.pid));
+      expect(ofFirst.reduce((sum, { count }) => sum + count, 0)).toBe(kept.wall);
+      expect(profilesIn(temporaryFolderIn(first.cwd))).toEqual([]);
+    },
+  );
 
-  test('is started again when it is killed, and sends nothing twice', async (context) => {
+  test('is started again when it is killed, and sends nothing twice', PORTABLE, async (context) => {
     const { url, totals, server } = await serve(context, ({ index }) =>
       index === 1 ? faults.hang : undefined,
     );
@@ -206,48 +215,56 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     expect([totals(), server.repeats]).toEqual([localTotals(host.folder), 0]);
   });
 
-  test('after stop(), a killed one is started again, and says what it cannot send', async (context) => {
-    const { url, server } = await serve(context, ({ index }) =>
-      index === 0 ? faults.hang : faults.status(401),
-    );
-    const program = `
+  test(
+    'after stop(), a killed one is started again, and says what it cannot send',
+    PORTABLE,
+    async (context) => {
+      const { url, server } = await serve(context, ({ index }) =>
+        index === 0 ? faults.hang : faults.status(401),
+      );
+      const program = `
       const sampler = require(${JSON.stringify(indexPath)}).startContinuous({ push: '${url}' });
       live();
       sampler.stop();`;
-    const host = await launch(context, '', program, {}, []);
-    await until(() => server.requests > 0);
-    process.kill(host.uploader, 'SIGKILL');
-    const folder = temporaryFolderIn(host.cwd);
-    await until(() => host.stderr().includes(`Unsent files are kept in ${folder}.`));
-    host.letGo();
-    expect((await host.ended).stderr.match(/Unsent files/g)).toHaveLength(1);
-    expect(localTotals(folder).wall).toBeGreaterThan(0);
-  });
+      const host = await launch(context, '', program, {}, []);
+      await until(() => server.requests > 0);
+      process.kill(host.uploader, 'SIGKILL');
+      const folder = temporaryFolderIn(host.cwd);
+      await until(() => host.stderr().includes(`Unsent files are kept in ${folder}.`));
+      host.letGo();
+      expect((await host.ended).stderr.match(/Unsent files/g)).toHaveLength(1);
+      expect(localTotals(folder).wall).toBeGreaterThan(0);
+    },
+  );
 
-  test('keeps and names a file that it cannot read, and `profiler push` tries it again', async (context) => {
-    const { url, total, server } = await serve(context);
-    const host = await launch(context, url, 'live()', { PROFILER_OUTPUT: '', PROFILER_ROTATE: '10m' });
-    const folder = temporaryFolderIn(host.cwd);
-    const { run } = await until(() => profilesIn(folder).map((name) => outlineOf(join(folder, name)))[0]);
-    process.kill(host.uploader, 'SIGSTOP');
-    const path = writePart(folder, { run });
-    const whole = readFileSync(path);
-    writeFileSync(
-      path,
-      whole.map((byte, index) => (index === whole.length - 70 ? byte ^ 1 : byte)),
-    );
-    process.kill(host.uploader, 'SIGCONT');
-    host.letGo();
-    expect((await host.ended).stderr).toMatch(
-      /1 file \(samples unknown\) unreadable\..* Unsent files are kept in /,
-    );
-    await host.uploaded();
-    expect([profilesIn(folder), server.violations]).toEqual([[basename(path)], []]);
-    const before = total();
-    writeFileSync(path, whole);
-    await succeeded(runCli(['push', folder, '--url', url]));
-    expect(total() - before).toBe(100);
-  });
+  test(
+    'keeps and names a file that it cannot read, and `profiler push` tries it again',
+    PORTABLE,
+    async (context) => {
+      const { url, total, server } = await serve(context);
+      const host = await launch(context, url, 'live()', { PROFILER_OUTPUT: '', PROFILER_ROTATE: '10m' });
+      const folder = temporaryFolderIn(host.cwd);
+      const { run } = await until(() => profilesIn(folder).map((name) => outlineOf(join(folder, name)))[0]);
+      process.kill(host.uploader, 'SIGSTOP');
+      const path = writePart(folder, { run });
+      const whole = readFileSync(path);
+      writeFileSync(
+        path,
+        whole.map((byte, index) => (index === whole.length - 70 ? byte ^ 1 : byte)),
+      );
+      process.kill(host.uploader, 'SIGCONT');
+      host.letGo();
+      expect((await host.ended).stderr).toMatch(
+        /1 file \(samples unknown\) unreadable\..* Unsent files are kept in /,
+      );
+      await host.uploaded();
+      expect([profilesIn(folder), server.violations]).toEqual([[basename(path)], []]);
+      const before = total();
+      writeFileSync(path, whole);
+      await succeeded(runCli(['push', folder, '--url', url]));
+      expect(total() - before).toBe(100);
+    },
+  );
 
   test('ends at stop() while the program runs on, and trusts what the host trusts', async (context) => {
     context.skip(!canRun('openssl', 'version'));

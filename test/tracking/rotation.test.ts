@@ -9,6 +9,7 @@ import { NameTally } from '../../src/tracking/name-tally';
 import { DirectCallWriter } from '../../src/tracking/call-writer';
 import { runNode, succeeded } from '../support/children';
 import { cliPath, indexPath, platformHasAddon, registerPath } from '../support/paths';
+import { PORTABLE } from '../support/tags';
 import { countsIn, durationsOf, functionsOf, load, ownersOf, runProgram } from './support';
 
 const START = `
@@ -96,7 +97,7 @@ describe.skipIf(!platformHasAddon)('in a rotating recording', () => {
     );
   });
 
-  test('a diff counts the requests of all parts, also where its range cuts one', async () => {
+  test('a diff counts the requests of all parts, also where its range cuts one', PORTABLE, async () => {
     const env = {
       PROFILER_MODE: 'continuous',
       PROFILER_OUTPUT: 'parts',

@@ -45,12 +45,13 @@ describe.runIf(platformHasAddon)('waits', () => {
     expectDisjointWaits(data);
   });
 
-  // Gates, not timers, set the order of events.
+  // Gates, not timers, set the order of events. The profiler's own time is in no wait, and on a busy machine it can
+  // outlast one sleep, so there are two.
   const gates = `
     const gate = () => { let open; return Object.assign(new Promise((resolve) => (open = resolve)), { open }); };
     const [a, b, c] = [gate(), gate(), gate()];
     async function viaA() { await a; } async function viaB() { await b; }
-    async function openInTurn() { for (const one of [a, b, c]) { await sleep(5); one.open(); } }`;
+    async function openInTurn() { for (const one of [a, b, c]) { await sleep(3); await sleep(3); one.open(); } }`;
   test.each([
     [
       'Promise.all',
