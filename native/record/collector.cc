@@ -93,8 +93,9 @@ bool Collector::Drain() {
       stack_.frames.resize(size_t{sample.shared_frames} + sample.new_frames);
       take(stack_.frames.data() + sample.shared_frames, sample.new_frames * sizeof(RawFrame));
     }
+    const Absence absence = absences_.TakeFrom(sample);
     for (auto& [id, recording] : recordings_) {
-      if (!recording->has_ended()) recording->Add(sample, stack_);
+      if (!recording->has_ended()) recording->Add(sample, stack_, absence);
     }
   }
   return true;
@@ -202,8 +203,11 @@ void Collector::Run() {
     const Nanos quiet_interval = recordings_.empty() ? kDormantInterval : kIdleInterval;
     const Nanos next_rotation = NextRotation();
     guard.unlock();
-    wakeup_.Wait(
-        std::min(KickIfTickIsDue(next_rotation), was_busy || is_first ? kBusyInterval : quiet_interval));
+    const Nanos interval =
+        std::min(KickIfTickIsDue(next_rotation), was_busy || is_first ? kBusyInterval : quiet_interval);
+    absences_.BeginSleep(os::Now(), interval);
+    wakeup_.Wait(interval);
+    absences_.EndSleep(os::Now());
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "capture/sample_ring.h"
 #include "platform/signal_timer.h"
+#include "record/absences.h"
 #include "record/recording.h"
 
 namespace profiler {
@@ -99,6 +100,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SignalTimer timer_;
   Costs costs_;
   os::Wakeup wakeup_;
+  Absences absences_;
   std::mutex scavenge_lock_;
   pthread_t thread_{};
   std::atomic<int> thread_id_{0};

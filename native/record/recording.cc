@@ -101,7 +101,7 @@ uint64_t Recording::KeepByChance(uint64_t instants, double chance) {
   return std::binomial_distribution<uint64_t>(instants, chance)(random_);
 }
 
-void Recording::Add(const RawSample& sample, const RawStack& stack) {
+void Recording::Add(const RawSample& sample, const RawStack& stack, const Absence& absence) {
   if (sample.has_stack) resolver_.KeepFrames(sample.shared_frames);
   if (RecentSamples* held = stream_.held(); held != nullptr && held->Compact(&full_collection_.stack)) {
     resolver_.KeepFrames(0);
@@ -140,6 +140,10 @@ void Recording::Add(const RawSample& sample, const RawStack& stack) {
   add(KeepByChance(instants.own, chance), {0, SampleKind::kOwn}, ThreadState::kUser);
   add(KeepByChance(instants.missed, chance), {0, SampleKind::kMissed}, ThreadState::kUser);
   add(KeepByChance(instants.dropped, chance), {0, SampleKind::kDropped}, ThreadState::kUnknown);
+  if (const uint64_t weight = KeepByChance(absence.instants, chance); weight > 0) {
+    stream_.AddSample({std::max(absence.time, time) - start_time_, absence.span, SampleKind::kAbsent,
+                       ThreadState::kUnknown, 0, weight, 0, 0, false});
+  }
 }
 
 void Recording::BeforeFullCollection(const RawStack* stack) {

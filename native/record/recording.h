@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "capture/schedule.h"
+#include "record/absences.h"
 #include "resolve/stack_resolver.h"
 #include "stream/chunk_sink.h"
 #include "stream/rotation.h"
@@ -67,7 +68,7 @@ class Recording {
   void ReleaseTimer();
   bool has_ended() const { return end_time_.has_value(); }
 
-  void Add(const RawSample& sample, const RawStack& stack);
+  void Add(const RawSample& sample, const RawStack& stack, const Absence& absence);
   // `stack` is the stack at which the collection began, or null if that was lost. The samples during the
   // collection will share it.
   void BeforeFullCollection(const RawStack* stack);

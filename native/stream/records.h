@@ -51,6 +51,7 @@ enum class SampleKind : uint8_t {
   kOwn,
   kDropped,
   kMissed,
+  kAbsent,
 };
 enum class ThreadState : uint8_t { kUser, kKernel, kBlocked, kWaitingForCpu, kUnknown };
 

@@ -94,7 +94,8 @@ void StreamBuilder::Write(const SampleRecord& sample) {
   constexpr unsigned kHasContext = 256;
   constexpr unsigned kIsNewTurn = 512;
   constexpr unsigned kHasLabels = 1024;
-  const bool has_weight = sample.weight != 1;
+  // An absence needs its span even at a rate so low that one instant fell in it.
+  const bool has_weight = sample.weight != 1 || sample.kind == SampleKind::kAbsent;
   const int64_t micros = std::max<Nanos>(sample.time, 0) / kMicrosecond;
   samples_.Uint(static_cast<unsigned>(sample.kind) + 16 * static_cast<unsigned>(sample.state) +
                 (has_weight ? kHasWeight : 0) + (sample.context != 0 ? kHasContext : 0) +

@@ -92,13 +92,14 @@ export function wholeRunSentences({ overview, hitsInNodeAlone }: Section): strin
       `Sampling took ${percent(cost.fraction)} of the sampled time${pause}, and ${duration(cost.collectorMs)} of CPU on its own thread.`,
     );
   }
-  const { placed, unplaced, idle, dropped, missed, own } = instants;
+  const { placed, unplaced, idle, dropped, missed, absent, own } = instants;
   const accounts = Object.entries({
     placed,
     unplaced,
     idle,
     dropped,
     missed,
+    ...(absent > 0 && { 'while not running': absent }),
     "in the profiler's own time": own,
   });
   sentences.push(`Instants: ${accounts.map(([name, value]) => `${count(value)} ${name}`).join(', ')}.`);

@@ -11,7 +11,7 @@ export interface ClassifiedFrame {
 export type Tag = Exclude<keyof typeof FunctionKind | keyof typeof SampleKind, 'javascript'>;
 
 const TAGGED =
-  /^\[(builtin|native|regexp|wasm|gc|omitted|unreadable|compile|idle|own|dropped|missed)\](?: |$)/;
+  /^\[(builtin|native|regexp|wasm|gc|omitted|unreadable|compile|idle|own|dropped|missed|absent)\](?: |$)/;
 const V8_REGEXP_PREFIX = 'RegExp: ';
 const FUNCTION_KINDS: Partial<Record<Tag, FunctionKind>> = FunctionKind;
 const SAMPLE_KINDS: Partial<Record<Tag, SampleKind>> = SampleKind;

@@ -157,6 +157,8 @@ export interface Notice {
   /** Stable, unlike the message. */
   readonly code: string;
   readonly message: string;
+  /** It could not change what a reader concludes. Outputs for people fold all such notices into one line. */
+  readonly minor?: true;
 }
 
 export interface ProfileData {

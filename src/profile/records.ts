@@ -65,6 +65,7 @@ export const SampleKind = {
   own: 8,
   dropped: 9,
   missed: 10,
+  absent: 11,
 } as const;
 export type SampleKind = ValueOf<typeof SampleKind>;
 /** Kinds below this number are busy time. */

@@ -29,7 +29,9 @@ export function liveReportOf(data: ProfileData, window: Stretch, top: number): L
   const outsideNode = largestSites(scope.table, top, false);
   return {
     overview,
-    notices: noticesOf(overview, scope.selection).filter(({ code }) => !NEEDLESS_NOTICES.includes(code)),
+    notices: noticesOf(overview, scope.selection).filter(
+      ({ code, minor }) => !minor && !NEEDLESS_NOTICES.includes(code),
+    ),
     sites: outsideNode.length > 0 ? outsideNode : largestSites(scope.table, top, true),
   };
 }

@@ -10,7 +10,7 @@ import { ask, type OptionsOf } from '../query/questions';
 import type { Reader } from '../query/reader';
 import { commandOn, flagsFor, word } from './commands';
 import { histogramChart } from './histogram-chart';
-import { joinBlocks, type Layout, messagesOf } from './layout';
+import { joinBlocks, type Layout, noticeLines } from './layout';
 import { heldUpBlocks, waitingBlocks } from './waiting-blocks';
 
 const NAMES_IN_DETAIL = 3;
@@ -138,7 +138,7 @@ export function callsText(
     ...(more > 0 ? [`--call NAME or --top N shows ${plural(more, 'more name')} in full.`] : []),
   ];
   return joinBlocks([
-    [...layout.title(headline), ...layout.warnings(messagesOf(notices))],
+    [...layout.title(headline), ...noticeLines(notices, layout)],
     rows.length > 1 ? layout.table({ headers: STATS_HEADERS, subject: 'name', rows }) : [],
     ...names.flatMap((calls) => nameBlocks(calls, captures, files, flagsFor(reader.data.range), layout)),
     notes.length > 0 ? layout.note(notes.join(' ')) : [],

@@ -1,6 +1,7 @@
 import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
+import { minorNoticesLine } from '../phrases/notices';
 import type { Notice } from '../profile/model';
 import type { Style } from './terminal';
 
@@ -48,7 +49,7 @@ export interface Layout {
   command(purpose: string, text: string): string[];
 }
 
-export function messagesOf(notices: readonly Notice[], perCode = NOTICES_PER_CODE): string[] {
+function messagesOf(notices: readonly Notice[], perCode: number): string[] {
   return [...new Set(notices.map((notice) => notice.code))].flatMap((code) => {
     const messages = notices.filter((notice) => notice.code === code).map((notice) => notice.message);
     const more = messages.length - perCode;
@@ -57,6 +58,30 @@ export function messagesOf(notices: readonly Notice[], perCode = NOTICES_PER_COD
       ? [...messages.slice(0, perCode), `${more} more like that are in the --json report.`]
       : messages;
   });
+}
+
+/** The notices that could change what the reader concludes. */
+export function warningLines(
+  notices: readonly Notice[],
+  layout: Layout,
+  perCode = NOTICES_PER_CODE,
+): string[] {
+  return layout.warnings(
+    messagesOf(
+      notices.filter(({ minor }) => !minor),
+      perCode,
+    ),
+  );
+}
+
+/** One line for all the other notices. */
+export function minorLines(notices: readonly Notice[], layout: Layout): string[] {
+  const line = minorNoticesLine(notices);
+  return line === undefined ? [] : layout.note(`${line} See "notices" in --json.`);
+}
+
+export function noticeLines(notices: readonly Notice[], layout: Layout): string[] {
+  return [...warningLines(notices, layout), ...minorLines(notices, layout)];
 }
 
 /** A report from its blocks of lines, with a blank line between them. */

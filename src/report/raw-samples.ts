@@ -8,6 +8,7 @@ import { locationOf, nameOf } from '../phrases/sites';
 import { ask, type OptionsOf } from '../query/questions';
 import type { Reader } from '../query/reader';
 import type { Terminal } from './terminal';
+import { noticeLines } from './layout';
 import { TerminalLayout } from './terminal-layout';
 
 function isSameSite(a: SampledFrame, b: SampledFrame | undefined): boolean {
@@ -83,6 +84,5 @@ export function* samplesText(
   const { samples, notices } = ask(reader, 'randomSamples', options);
   const isShown = ({ file }: SampledFrame) => nodeFrames || ownerOf(file ?? '') !== 'node';
   for (const line of rawSampleLines(samples, isShown, terminal)) yield `${line}\n`;
-  for (const line of new TerminalLayout(terminal).warnings(notices.map(({ message }) => message)))
-    yield `${line}\n`;
+  for (const line of noticeLines(notices, new TerminalLayout(terminal))) yield `${line}\n`;
 }

@@ -7,7 +7,7 @@ import { kindPhrases, LONGEST_NAME, statePhrases } from '../phrases/kinds';
 import { labelPhrases } from '../phrases/labels';
 import { locationOf, sharePhrase } from '../phrases/sites';
 import { stretchPhrase, utc } from '../profile/stretch';
-import { joinBlocks, type Layout, messagesOf, type TableRow } from './layout';
+import { joinBlocks, type Layout, noticeLines, type TableRow } from './layout';
 
 const WORTH_SAYING = 0.05;
 const NEAREST_CALLERS = 3;
@@ -122,7 +122,7 @@ export function stallsReport(all: Stalls, layout: Layout): string {
   const opening = [
     ...layout.title(`${found} in ${searched}`),
     ...layout.sentences(period ? [`From ${stretchPhrase(period)}.`] : []),
-    ...layout.warnings(messagesOf(all.notices)),
+    ...noticeLines(all.notices, layout),
   ];
   if (all.count === 0) return joinBlocks([opening]);
   const more = all.count - stalls.length;

@@ -13,7 +13,7 @@ import { ask } from '../query/questions';
 import { Reader } from '../query/reader';
 import type { Group, ReportOptions, Section } from '../query/report';
 import { comparisonBlocks } from './comparison-blocks';
-import { joinBlocks, type Layout, messagesOf } from './layout';
+import { joinBlocks, type Layout, minorLines, warningLines } from './layout';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 import { treeBlocks, viewBlocks } from './view-blocks';
@@ -59,7 +59,7 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
     [
       ...layout.title(headline(overview)),
       ...layout.sentences(periodSentences(section)),
-      ...layout.warnings(messagesOf(notices)),
+      ...warningLines(notices, layout),
     ],
     ...(comparison ? comparisonBlocks(comparison, layout) : []),
     ...findingBlocks(section, options.nodeFrames ?? false, layout, views.length > 0),
@@ -94,10 +94,14 @@ export function reportText(reader: Reader, options: ReportOptions, layout: Layou
         ...sectionBlocks(group, options, layout),
       ])
     : sectionBlocks(report, options, layout);
-  return joinBlocks([...blocks, layout.warnings(messagesOf(report.inputNotices))]);
+  const { notices, inputNotices } = report;
+  return joinBlocks([
+    ...blocks,
+    [...warningLines(inputNotices, layout), ...minorLines([...notices, ...inputNotices], layout)],
+  ]);
 }
 
-/** The headline, notices and findings, without their details. */
+/** The headline, the notices that matter, and the findings without their details. */
 export function briefReport(data: ProfileData, terminal: Terminal): string[] {
   const layout = new TerminalLayout(terminal);
   const report = ask(new Reader(data), 'report', { size: 'brief' });
@@ -116,8 +120,8 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
       ];
   return [
     ...terminal.wrap(`profiler: ${headline(overview)}`),
-    ...layout.warnings(messagesOf(report.notices)),
+    ...warningLines(report.notices, layout),
     ...body,
-    ...layout.warnings(messagesOf(report.inputNotices, 1)),
+    ...warningLines(report.inputNotices, layout, 1),
   ];
 }

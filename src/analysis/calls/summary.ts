@@ -5,6 +5,7 @@ import type { Notice, ProfileData, Stream } from '../../profile/model';
 import { checkOrder, chosenStretch, coverageOf, hull, stretchOf, stretchPhrase } from '../../profile/stretch';
 import { checkTracked, trackedNames, unmatchedNames } from '../select/call-filter';
 import { type Filter, inWindow } from '../select/filter';
+import { absenceNotices } from '../views/absences';
 import { distortionNotices } from '../views/counts';
 import { type Capture, describeCapture, overlapOnAThread, streamsByCapture } from './captures';
 import { Distribution } from './distribution';
@@ -193,6 +194,10 @@ export function callsOf(all: ProfileData, options: CallsOptions = {}): Calls {
       .map((named) => namedCalls(data, captures, named, scale)),
     notices: [
       ...distortionNotices(data.streams),
+      ...absenceNotices(
+        data.streams,
+        'Calls that were open then have that time in their durations and waits.',
+      ),
       ...unmatchedNames(data.streams, options),
       ...recordingNotices(data.streams),
       ...data.notices,

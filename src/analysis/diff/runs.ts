@@ -58,7 +58,7 @@ function hashOf(node: number): number {
 function achievedRateFraction(all: readonly Stream[]): number {
   // A conditional capture keeps only some of its samples.
   const streams = all.filter(({ until }) => until === undefined);
-  const weights = new Float64Array(SampleKind.missed + 1);
+  const weights = new Float64Array(SampleKind.absent + 1);
   for (const { samples } of streams) {
     samples.weight.forEach((weight, row) => (weights[samples.kind[row]] += weight));
   }

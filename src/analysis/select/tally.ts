@@ -10,6 +10,8 @@ export interface OtherInstants {
   own: number;
   dropped: number;
   missed: number;
+  /** The thread was stopped or frozen, or had no CPU for long. */
+  absent: number;
   /** Busy, but blocked or waiting for a CPU. Only under the CPU clock. */
   offCpu: number;
   /** Busy, in a state that is not known. Only under the CPU clock. */
@@ -25,8 +27,8 @@ export interface Tally extends TallyColumns {
   readonly rate: number | null;
 }
 
-const KINDS = SampleKind.missed + 1;
-const NOT_BUSY = ['idle', 'own', 'dropped', 'missed'] as const;
+const KINDS = SampleKind.absent + 1;
+const NOT_BUSY = ['idle', 'own', 'dropped', 'missed', 'absent'] as const;
 /** Scaled weights are rounded to a binary fraction, so that sums of them are exact in any order. */
 const WEIGHT_GRAIN = 2 ** 20;
 
@@ -83,7 +85,15 @@ export function busySamples(streams: readonly Stream[], clock: Clock): number {
 export function tallySamples(streams: readonly Stream[], stackCount: number, clock: Clock): Tally {
   const sampled = streams.filter((stream) => stream.samples.kind.length > 0);
   const rate = slowestRate(sampled.length > 0 ? sampled : streams);
-  const others: OtherInstants = { idle: 0, own: 0, dropped: 0, missed: 0, offCpu: 0, maybeOnCpu: 0 };
+  const others: OtherInstants = {
+    idle: 0,
+    own: 0,
+    dropped: 0,
+    missed: 0,
+    absent: 0,
+    offCpu: 0,
+    maybeOnCpu: 0,
+  };
   const rows = new TallyRows(stackCount);
 
   for (const stream of sampled) {

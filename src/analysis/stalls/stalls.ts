@@ -16,10 +16,11 @@ import { isApproximate } from '../select/tally';
 import { groupStreams } from '../select/usage';
 import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from '../shares/breakdown';
 import type { Selection } from '../shares/selection';
+import { absenceNotices } from '../views/absences';
 import { distortionNotices } from '../views/counts';
 import { causesOf, roundedMs, selectRuns, sitesOf, type StallCause, type StallSite } from './causes';
 import { EntryPoints, outermostCall, type Shape } from './entry-points';
-import { type BusyRun, scanSeries, tellsTurns } from './turns';
+import { type BusyRun, lengthOf, scanSeries, tellsTurns } from './turns';
 
 export interface StallOptions extends Pick<Filter, 'from' | 'to' | 'thread' | 'pid' | 'hide'> {
   /** The least length of a stall, such as `'200ms'` or `'1s'`. By default, 50 ms. */
@@ -97,8 +98,6 @@ interface StallRun extends BusyRun {
   readonly isServing: boolean;
 }
 
-const lengthOf = ({ from, to }: Stretch) => to - from;
-
 /**
  * The stalls that reach into the stretch, longest first. It searches every series of `data` that has a stream in
  * `chosen`. The samples of `data` must not be clipped, so that a stall is measured whole.
@@ -151,7 +150,7 @@ function describe(data: ProfileData, run: StallRun, entryPoints: EntryPoints, hi
   const selection = selectRuns(data, [run], hide);
   const bySet = hitsBySet(selection.streams, 'wall', null);
   bySet.delete(0);
-  const most = run.latest - run.earliest;
+  const most = run.latest - run.earliest - run.absentMs;
   return {
     startedAt: run.from,
     ms: roundedMs(lengthOf(run)),
@@ -223,6 +222,7 @@ function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
   };
   return [
     ...distortionNotices(searched),
+    ...absenceNotices(searched, 'That time is in no stall, though the event loop could not turn.'),
     ...Object.entries(messages).flatMap(([code, message]) => (message ? { code, message } : [])),
     ...Array.from(new Set(searched.flatMap(({ notices }) => notices)), (message) => ({
       code: 'recording',

@@ -2,6 +2,7 @@
 import { timeAt } from '../../profile/metric';
 import type { SampleTable, Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind } from '../../profile/records';
+import { coveredMillis } from '../../profile/stretch';
 import { isNextPart } from '../../profile/threads';
 
 /** Rows of a stream's samples, up to but not including `end`. */
@@ -21,7 +22,11 @@ export interface BusyRun {
   /** It was not held before `earliest`, or after `latest`. Infinite where the samples run out. */
   readonly earliest: number;
   readonly latest: number;
+  /** The time from `from` to `to` in which the thread was absent. It is no part of the run's length. */
+  readonly absentMs: number;
 }
+
+export const lengthOf = ({ from, to, absentMs }: BusyRun) => to - from - absentMs;
 
 export interface Scan {
   readonly runs: BusyRun[];
@@ -59,6 +64,8 @@ class Scanner {
   readonly #last = { part: 0, row: -1 };
   /** The last row before the current run that saw the loop idle, or in another turn. */
   readonly #before = { part: 0, row: -1 };
+  /** The rows of absence since the current run began. */
+  readonly #absences: RowInSeries[] = [];
 
   constructor(
     private readonly parts: readonly Stream[],
@@ -81,6 +88,8 @@ class Scanner {
         this.idleMs += msPerInstant * weight[row];
         before.part = part;
         before.row = row;
+      } else if (kind[row] === SampleKind.absent) {
+        if (first.row >= 0) this.#absences.push({ part, row });
       } else if (kind[row] < BUSY_KINDS) {
         last.part = part;
         last.row = row;
@@ -109,11 +118,16 @@ class Scanner {
     this.#before.part = this.#last.part;
     this.#before.row = this.#last.row;
     this.#first.row = -1;
+    this.#absences.length = 0;
   }
 
   #keep(next: RowInSeries): void {
     const [first, last, before] = [this.#first, this.#last, this.#before];
     const [from, to] = [this.#startOf(first), this.#endOf(last)];
+    const absentMs = coveredMillis(
+      this.#absences.map((row) => ({ from: this.#startOf(row), to: Math.min(to, this.#endOf(row)) })),
+    );
+    if (to - from - absentMs < this.overMs) return;
     this.runs.push({
       slices: this.parts.slice(first.part, last.part + 1).map((stream, index) => ({
         stream,
@@ -122,6 +136,7 @@ class Scanner {
       })),
       from,
       to,
+      absentMs,
       earliest: before.row < 0 ? -Infinity : Math.min(from, this.#endOf(before)),
       latest: next.part < 0 ? Infinity : Math.max(to, this.#freeBy(next)),
     });

@@ -75,10 +75,10 @@ export class CallCounts {
     this.#addGroups(selection);
     // A function's time is its share of all instants, idle ones too. A share of the busy time would give too narrow an
     // interval, since the busy time is itself an estimate.
-    const { idle, own, dropped, missed, offCpu, maybeOnCpu } = tally.others;
+    const { idle, own, absent, dropped, missed, offCpu, maybeOnCpu } = tally.others;
     const lost = dropped + missed + maybeOnCpu;
-    this.#intervals = new ShareIntervals(tally.samples + idle + own + offCpu, lost);
-    this.#instants = tally.samples + idle + own + offCpu + lost;
+    this.#intervals = new ShareIntervals(tally.samples + idle + own + absent + offCpu, lost);
+    this.#instants = tally.samples + idle + own + absent + offCpu + lost;
     const recordedMs = streams.reduce((sum, stream) => sum + stream.durationMicros / 1000, 0);
     this.#time = new Metric('ms', recordedMs, this.#instants);
     this.#possibleHits = selection.weightFlagged(StackFlag.unreadable);

@@ -5,10 +5,12 @@ import type { Notice } from '../../profile/model';
 import { isImported } from '../../profile/unknowns';
 import { samplesForHalfWidth } from '../../stats/share';
 import { isConditional } from '../select/call-filter';
+import { ownerOf } from '../select/code-owner';
 import { isApproximate } from '../select/tally';
 import { importCaveats } from '../shares/imported';
 import type { Selection } from '../shares/selection';
 import { StackFlag } from '../shares/stack-facts';
+import { absenceNotices } from './absences';
 import { countNotices } from './counts';
 import { overflowNotices } from './labels';
 import type { Overview } from './overview';
@@ -19,6 +21,8 @@ const ADVISED_HALF_WIDTH = 0.02;
 /** Missed, unplaced or unknown instants get a notice above this share. The numbers assume that they are rare. */
 const RARE_FRACTION = 0.01;
 const CROWDED_FRACTION = 0.2;
+/** Unplaced samples matter if they could hide a site of this share. */
+const HIDDEN_SITE_FRACTION = 0.05;
 
 type Check = (overview: Overview, selection: Selection) => string[];
 
@@ -145,12 +149,45 @@ const CHECKS: Record<string, Check> = {
   'deep-stacks': deepStacks,
   'label-overflow': (_, selection) => overflowNotices(selection),
   'mixed-rates': mixedRates,
+  absent: (_, { streams }) =>
+    absenceNotices(
+      streams,
+      'That time is in no share, but is in the duration of any call that was open.',
+    ).map(({ message }) => message),
+};
+
+/** Whether so few instants could move a share by no more than chance does, or than a point. */
+function areFew(instants: number, { samples }: Overview): boolean {
+  const share = instants / (samples + instants);
+  return share <= RARE_FRACTION || (share <= USABLE_HALF_WIDTH && samples <= samplesForHalfWidth(share));
+}
+
+/** A site can have missed only the unplaced samples of its own function. Node's own functions get no findings. */
+function cannotHideASite({ samples, unplacedFunctions }: Overview, selection: Selection): boolean {
+  const largest = unplacedFunctions.find(({ file }) => ownerOf(file ?? '') !== 'node')?.hits ?? 0;
+  return largest + selection.weightFlagged(StackFlag.unreadable) < HIDDEN_SITE_FRACTION * samples;
+}
+
+/** By code: whether a notice could not change what the reader concludes. The other codes always could. */
+const IS_MINOR: Record<string, ((overview: Overview, selection: Selection) => boolean) | undefined> = {
+  dropped: (overview) => areFew(overview.instants.dropped, overview),
+  missed: (overview) => areFew(overview.instants.missed, overview),
+  'unknown-state': (overview) => areFew(overview.instants.maybeOnCpu, overview),
+  unplaced: cannotHideASite,
+  'deep-stacks': (overview, selection) => areFew(selection.weightFlagged(StackFlag.cut), overview),
+  'mixed-rates': () => true,
+  // Shares are right without that time, but the durations of calls include it.
+  absent: (_, { streams }) => !streams.some(({ tracked }) => tracked),
 };
 
 /** What to know before trusting a selection's numbers. */
 export function noticesOf(overview: Overview, selection: Selection): Notice[] {
   const checked = Object.entries(CHECKS).flatMap(([code, check]) =>
-    [...new Set(check(overview, selection))].map((message) => ({ code, message })),
+    [...new Set(check(overview, selection))].map((message): Notice => ({
+      code,
+      message,
+      ...(IS_MINOR[code]?.(overview, selection) && { minor: true }),
+    })),
   );
   return [...countNotices(selection), ...checked];
 }

@@ -21,12 +21,15 @@ const COPIED_UP_TO = 250_000;
 const ROWS_AT_A_TIME = 2048;
 const LARGEST_CONTEXT = 2 ** 32 - 1;
 
+/** The addon has the same limit, for the absences that only it can see. */
+const SHORTEST_ABSENCE_MICROS = 250_000;
+
 const kindOf = (head: number): number => head & 15;
 const stateOf = (head: number): number => (head >> 4) & 7;
 
 function readHead(body: ByteReader): number {
   const head = body.uint();
-  if (head >= FIRST_UNKNOWN_HEAD || kindOf(head) > SampleKind.missed || stateOf(head) > ThreadState.unknown) {
+  if (head >= FIRST_UNKNOWN_HEAD || kindOf(head) > SampleKind.absent || stateOf(head) > ThreadState.unknown) {
     throw tooNew(body.input, `it holds a sample of an unknown sort (${head})`);
   }
   return head;
@@ -65,6 +68,18 @@ interface DecodeCursor {
   instants: number;
 }
 
+/**
+ * Whether a thread was kept from running for one long stretch. Its stack then tells only where it happened to be
+ * stopped. A row that has the time of the row before it shares its span with that row, and so is no single stretch.
+ */
+function isAbsence({ state, spanMicros, timeMicros }: Columns, row: number): boolean {
+  return (
+    state[row] === ThreadState.waitingForCpu &&
+    spanMicros[row] >= SHORTEST_ABSENCE_MICROS &&
+    timeMicros[row] !== timeMicros[row - 1]
+  );
+}
+
 /** Decodes up to `ROWS_AT_A_TIME` samples. V8 optimizes a function that is called often better than one long loop. */
 function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, cursor: DecodeCursor): void {
   const { timeMicros, stack, kind, state, weight, spanMicros, context } = table;
@@ -78,7 +93,10 @@ function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, cu
     const stackId = body.optionalId('stack', stacks);
     stack[row] = kindOf(head) < BUSY_KINDS ? stackId - 1 : NONE;
     instants += weight[row] = head & hasWeight ? body.uint() : 1;
-    if (head & hasWeight) spanMicros[row] = body.uint();
+    if (head & hasWeight) {
+      spanMicros[row] = body.uint();
+      if (isAbsence(table, row)) [kind[row], stack[row]] = [SampleKind.absent, NONE];
+    }
     if (head & hasContext) {
       const id = body.uint();
       if (id > LARGEST_CONTEXT) throw damaged(body.input, 'a context id is over 32 bits long');

@@ -1,30 +1,54 @@
 import { count } from '../../base/numbers';
+import { minorNoticesLine } from '../../phrases/notices';
 import type { Notice } from '../../profile/model';
 import { usePage, useStatus } from '../context';
 import { Prose } from './text';
 
 const MOST_UNFOLDED = 4;
 
-/** What to know before trusting the numbers. Beside a picture, which needs the room, all but the first are folded. */
-export function NoticeList({ notices }: { notices: readonly Notice[] }) {
-  const { state } = usePage();
-  const item = ({ code, message }: Notice) => (
-    <li data-code={code}>
-      <Prose text={message} />
-    </li>
+function Items({ notices }: { notices: readonly Notice[] }) {
+  return (
+    <ul>
+      {notices.map(({ code, message }) => (
+        <li data-code={code}>
+          <Prose text={message} />
+        </li>
+      ))}
+    </ul>
   );
+}
+
+/** Beside a picture, which needs the room, all but the first are folded. */
+function Warnings({ notices }: { notices: readonly Notice[] }) {
+  const { state } = usePage();
   const inSight = (state.view ?? 'findings') === 'findings' ? MOST_UNFOLDED : 1;
   if (notices.length === 0) return null;
   return (
     <aside class="notices" aria-label="Before you trust the numbers">
-      <ul>{notices.slice(0, inSight).map(item)}</ul>
+      <Items notices={notices.slice(0, inSight)} />
       {notices.length > inSight && (
         <details>
           <summary>{count(notices.length - inSight)} more</summary>
-          <ul>{notices.slice(inSight).map(item)}</ul>
+          <Items notices={notices.slice(inSight)} />
         </details>
       )}
     </aside>
+  );
+}
+
+/** What to know before trusting the numbers. Minor notices are folded into one quiet line. */
+export function NoticeList({ notices }: { notices: readonly Notice[] }) {
+  const minorLine = minorNoticesLine(notices);
+  return (
+    <>
+      <Warnings notices={notices.filter(({ minor }) => !minor)} />
+      {minorLine && (
+        <details class="minor-notices muted">
+          <summary>{minorLine}</summary>
+          <Items notices={notices.filter(({ minor }) => minor)} />
+        </details>
+      )}
+    </>
   );
 }
 

@@ -105,7 +105,7 @@ describe('notices', () => {
       () => read(fileOf(drawStream('a:1 x500', { rate: 100 }), drawStream('a:1 x9'))),
     ],
   ])('%s: %s', (code, text, data) => {
-    expect(noticesIn(data())).toEqual([{ code, message: expect.stringContaining(text) }]);
+    expect(noticesIn(data())).toMatchObject([{ code, message: expect.stringContaining(text) }]);
   });
 
   test('a sound profile has none', () => {

@@ -104,8 +104,10 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
     api: async (filters) => [profile.findings(filters).remarks, (await printedReport(filters)).remarks],
     state: {},
     page: async (page, filters) => [
-      await page.evaluate("[...document.querySelectorAll('.notices li')].map((item) => item.dataset.code)"),
-      (await printedReport(filters)).notices.map(({ code }) => code),
+      await page.evaluate("[...document.querySelectorAll('li[data-code]')].map((item) => item.dataset.code)"),
+      (await printedReport(filters)).notices
+        .toSorted((a, b) => Number(a.minor ?? 0) - Number(b.minor ?? 0))
+        .map(({ code }) => code),
     ],
   },
   findings: {

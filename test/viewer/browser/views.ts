@@ -32,7 +32,7 @@ browserTest('opens on the findings, with their shares, gains, code and notices',
   expect(await texts(page.locator('.together .share-cell'))).toEqual(
     report.findings.slice(1).map(({ joint }) => sharePhrase(joint)),
   );
-  expect(await page.locator('.notices li').count()).toBe(report.notices.length);
+  expect(await page.locator('li[data-code]').count()).toBe(report.notices.length);
   const own = sites.findIndex(({ file }) => file === SHOP);
   const card = page.locator('.finding').nth(own);
   const marked = await text(card.locator('mark'));
