@@ -2,6 +2,12 @@ import { betaQuantile } from './beta';
 
 export type Interval = [low: number, high: number];
 
+/**
+ * Gives the call-tree nodes that some hits lie under. Hits that are not whole subtrees, such as self time, are given
+ * as the nodes at which their samples end.
+ */
+export type HitNodes = () => ArrayLike<number> | { readonly ends: ArrayLike<number> };
+
 const ALPHA = 0.05;
 const Z = 1.959964;
 
@@ -31,15 +37,15 @@ export class ShareIntervals {
     private readonly samples: number,
     private readonly lost = 0,
     /**
-     * How many samples are worth one independent sample, for a share with this many hits. `tops` gives the call-tree
-     * nodes that the hits lie under.
+     * How many samples are worth one independent sample, for a share with this many hits. `where` says where in the
+     * call tree the hits are.
      */
-    readonly inflationOf: (hits: number, tops?: () => ArrayLike<number>) => number = () => 1,
+    readonly inflationOf: (hits: number, where?: HitNodes) => number = () => 1,
   ) {}
 
   /** `possibleHits` are samples that may or may not have been hits. */
-  of(hits: number, possibleHits = 0, tops?: () => ArrayLike<number>): Interval {
-    const inflation = this.inflationOf(hits, tops);
+  of(hits: number, possibleHits = 0, where?: HitNodes): Interval {
+    const inflation = this.inflationOf(hits, where);
     if (inflation > 1) {
       const worth = (this.samples + this.lost) / inflation;
       const most = (hits + possibleHits + this.lost) / inflation;
@@ -52,8 +58,8 @@ export class ShareIntervals {
   }
 
   /** Like `of`, but widened so that the intervals of `count` shares all hold at once 95% of the time (Bonferroni). */
-  amongMany(count: number, hits: number, possibleHits = 0, tops?: () => ArrayLike<number>): Interval {
-    const inflation = this.inflationOf(hits, tops);
+  amongMany(count: number, hits: number, possibleHits = 0, where?: HitNodes): Interval {
+    const inflation = this.inflationOf(hits, where);
     const worth = (this.samples + this.lost) / inflation;
     const most = (hits + possibleHits + this.lost) / inflation;
     return [lowerBound(hits / inflation, worth, ALPHA / count), upperBound(most, worth, ALPHA / count)];

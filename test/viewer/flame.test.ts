@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Selection } from '../../src/analysis/shares/selection';
 import { treeOf } from '../../src/analysis/views/trees';
+import { endsInBox } from '../../src/viewer/flame/box-samples';
 import { type Box, inverted, topDown } from '../../src/viewer/flame/boxes';
 import { forestOf, type ForestOptions, matchedHits, rowOfBox } from '../../src/viewer/flame/forest';
 import { itemAt, layOut, stepFrom } from '../../src/viewer/flame/layout';
@@ -35,6 +36,22 @@ function graphOf(drawn: readonly [string[], number][], options: ForestOptions, g
   }
   return { selection, rows, forest, root, hitsByPath };
 }
+
+test("the nodes at which a box's samples end hold exactly its hits", () => {
+  fc.assert(
+    fc.property(stacks, fc.boolean(), fc.boolean(), (drawn, folded, isInverted) => {
+      const { selection, forest, root } = graphOf(drawn, { folded }, isInverted ? inverted : topDown);
+      const boxes = [...root.children];
+      for (const box of boxes) {
+        const { ends } = endsInBox(forest, box, isInverted);
+        const own = ends.map((node) => selection.totals[node + 1] - selection.totals[node]);
+        expect(own.reduce((sum, hits) => sum + hits, 0)).toBe(box.hits);
+        boxes.push(...box.children);
+      }
+    }),
+    seeded,
+  );
+});
 
 test.each(Object.entries({ topDown, inverted }))(
   'each box of %s has the samples whose stacks begin with its path',

@@ -3,6 +3,7 @@ import { weightAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { isImported, lacks } from '../../profile/unknowns';
 import { blockInflation, BLOCKS, worstInflation } from '../../stats/blocks';
+import type { HitNodes } from '../../stats/share';
 import { isCounted, type Tally } from '../select/tally';
 import type { CallTree } from './call-tree';
 
@@ -46,23 +47,22 @@ function totalsByBlock({ data, streams, clock, tally, tree }: PartialSelection):
 
 /**
  * Samples at a fixed period are not independent, so their intervals must be widened. The function that this returns
- * says by how much: the number of samples that are worth one independent sample, for a share with these `hits`. `tops`
- * gives the nodes whose subtrees hold the hits. Without `tops`, or if the file does not keep the order of its samples,
- * the worst order is assumed.
+ * says by how much: the number of samples that are worth one independent sample, for a share with these `hits`. Without
+ * `where`, or if the file does not keep the order of its samples, the worst order is assumed.
  */
-export function inflationIn(
-  selection: PartialSelection,
-): (hits: number, tops?: () => ArrayLike<number>) => number {
+export function inflationIn(selection: PartialSelection): (hits: number, where?: HitNodes) => number {
   const { streams, tally, tree } = selection;
   if (!streams.some(isImported)) return () => 1;
   if (lacks(streams, 'counts')) return () => Infinity;
   const hasOrder = !lacks(streams, 'order');
   let blocks: Float64Array[] | undefined;
-  return (hits, tops) => {
-    if (!tops || !hasOrder) return worstInflation(hits, tally.samples);
-    const nodes = Array.from(tops());
+  return (hits, where) => {
+    if (!where || !hasOrder) return worstInflation(hits, tally.samples);
+    const found = where();
+    const nodes = Array.from('ends' in found ? found.ends : found);
+    const endOf = (node: number) => ('ends' in found ? node + 1 : tree.end[node]);
     const hitsByBlock = (blocks ??= totalsByBlock(selection)).map((totals) =>
-      nodes.reduce((sum, node) => sum + totals[tree.end[node]] - totals[node], 0),
+      nodes.reduce((sum, node) => sum + totals[endOf(node)] - totals[node], 0),
     );
     return blockInflation(hitsByBlock, tally.samples);
   };
@@ -80,7 +80,7 @@ function intervalCaveat(streams: readonly Stream[]): string {
     : 'Intervals are widened by how much each share varies over the run. None is guaranteed.';
 }
 
-export function importCaveats({ data, streams, tally, tree }: PartialSelection): string[] {
+export function importCaveats({ data, streams, clock, tally, tree }: PartialSelection): string[] {
   const imported = streams.filter(isImported);
   if (imported.length === 0) return [];
   const formats = [...new Set(imported.map((stream) => stream.engine))].join(' and ');
@@ -88,6 +88,9 @@ export function importCaveats({ data, streams, tally, tree }: PartialSelection):
   return [
     `Approximate: fixed-period sampling, imported from a ${formats} file. ${intervalCaveat(streams)}`,
     hasNoSites && 'It names functions but no lines, so it has no call sites. See --by function.',
+    clock === 'wall' &&
+      imported.some((stream) => stream.clock === 'cpu') &&
+      'A file that holds only CPU time is counted as busy time, so its time spent blocked is missing.',
     lacks(streams, 'rate') &&
       streams.some((stream) => !stream.unknown?.includes('rate')) &&
       'A file that gives no rate is merged with one that does, so their weights may not be comparable.',

@@ -1,5 +1,5 @@
 import { NONE } from '../../profile/model';
-import type { Interval } from '../../stats/share';
+import type { HitNodes, Interval } from '../../stats/share';
 import { unpositionedFrames } from './call-sites';
 import type { Selection } from './selection';
 import { StackFlag } from './stack-facts';
@@ -12,11 +12,11 @@ export interface Share {
 }
 
 /**
- * Turns hits into a share. If the hits are whole subtrees, `tops` gives their roots, which narrows the interval of an
- * imported profile. `unplaced` is the most samples that may be further hits at an unknown position. By default, that is
+ * Turns hits into a share. `where` lets the interval of an imported profile follow the order of its samples, and
+ * so be narrower. `unplaced` is the most samples that may be further hits at an unknown position. By default, that is
  * every sample with an unknown position.
  */
-export type Measure = (hits: number, tops?: () => ArrayLike<number>, unplaced?: number) => Share;
+export type Measure = (hits: number, where?: HitNodes, unplaced?: number) => Share;
 
 /**
  * The high end of each interval allows for every sample with unread frames. With `needsPositions`, as for rows that are
@@ -28,10 +28,10 @@ export function measurer(selection: Selection, needsPositions: boolean): Measure
   const unknown = needsPositions
     ? selection.weightFlagged(StackFlag.unreadable | StackFlag.unpositioned)
     : unreadable;
-  return (hits, tops, unplaced = unknown) => ({
+  return (hits, where, unplaced = unknown) => ({
     hits,
     fraction: samples > 0 ? hits / samples : 0,
-    interval: selection.intervals.of(hits, Math.min(unknown, unreadable + unplaced, samples - hits), tops),
+    interval: selection.intervals.of(hits, Math.min(unknown, unreadable + unplaced, samples - hits), where),
   });
 }
 
@@ -56,4 +56,16 @@ export function unplacedByKey(selection: Selection, keyOfFrame: Int32Array, keyC
     });
   }
   return sums;
+}
+
+/** Lists the indexes at which `keys` holds a key. Only imports need such lists, so they are made on first use. */
+export function indexesByKey(keys: Int32Array): (key: number) => readonly number[] {
+  let lists: Map<number, number[]> | undefined;
+  return (wanted) => {
+    if (!lists) {
+      lists = new Map();
+      for (const [index, key] of keys.entries()) if (!lists.get(key)?.push(index)) lists.set(key, [index]);
+    }
+    return lists.get(wanted) ?? [];
+  };
 }

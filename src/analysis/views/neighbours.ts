@@ -5,7 +5,7 @@ import { matchingFrames, type Pattern } from '../select/pattern';
 import { type GroupBy, groupFrames, type RowSubject } from '../shares/grouping';
 import { Occurrences } from '../shares/occurrences';
 import type { Selection } from '../shares/selection';
-import { measurer, type Share, unplacedByKey } from '../shares/share';
+import { indexesByKey, measurer, type Share, unplacedByKey } from '../shares/share';
 
 export interface Neighbour extends RowSubject {
   /** Samples that hold this call, once each. */
@@ -41,6 +41,8 @@ export function neighboursOf(
     data.functions[data.frames.function[tree.frame[node]]].kind === FunctionKind.builtin;
   const hits = new Float64Array(subjects.length);
   const countedUntil = new Int32Array(subjects.length);
+  /** The row of each node whose subtree is counted in one. */
+  const rowOfNode = new Int32Array(tree.frame.length).fill(NONE);
   let self = 0;
   for (let node = 0; node < tree.frame.length; node++) {
     const matches = isMatch[tree.frame[node]] === 1;
@@ -54,17 +56,28 @@ export function neighboursOf(
     const key = keyOfFrame[tree.frame[matches ? caller : node]];
     if (node < countedUntil[key]) continue;
     countedUntil[key] = tree.end[node];
+    rowOfNode[node] = key;
     hits[key] += totals[tree.end[node]] - totals[node];
   }
   const measure = measurer(selection, true);
   const matchKeys = Int32Array.from(isMatch, (one) => (one ? 0 : NONE));
-  const [total] = new Occurrences(tree, matchKeys, 1).hits(totals);
+  const matched = new Occurrences(tree, matchKeys, 1);
+  const [total] = matched.hits(totals);
+  const topsOf = indexesByKey(rowOfNode);
+  const ends = () => ({ ends: [...tree.frame.keys()].filter((node) => isMatch[tree.frame[node]]) });
   const [unplaced] = unplacedByKey(selection, matchKeys, 1);
   const unplacedRows = unplacedByKey(selection, keyOfFrame, subjects.length);
   const rows = [...hits.keys()]
     .filter((key) => hits[key] > 0)
     .sort((a, b) => hits[b] - hits[a])
     .slice(0, top)
-    .map((key) => ({ ...subjects[key], total: measure(hits[key], undefined, unplaced + unplacedRows[key]) }));
-  return { total: measure(total, undefined, unplaced), self: measure(self, undefined, unplaced), rows };
+    .map((key) => ({
+      ...subjects[key],
+      total: measure(hits[key], () => topsOf(key), unplaced + unplacedRows[key]),
+    }));
+  return {
+    total: measure(total, () => matched.nodesOf(0), unplaced),
+    self: measure(self, ends, unplaced),
+    rows,
+  };
 }

@@ -3,7 +3,7 @@ import { PairTable } from '../../base/pair-table';
 import { NONE } from '../../profile/model';
 import { type GroupBy, groupJavaScript, type RowSubject } from '../shares/grouping';
 import type { Selection } from '../shares/selection';
-import { measurer, type Share } from '../shares/share';
+import { indexesByKey, measurer, type Share } from '../shares/share';
 
 export const DIRECTIONS = ['top-down', 'bottom-up'] as const;
 
@@ -35,6 +35,8 @@ interface FoldedTree {
   readonly key: Int32Array;
   readonly self: Float64Array;
   readonly isRecursive: Uint8Array;
+  /** The path of each node of the call tree. */
+  readonly pathOf: Int32Array;
 }
 
 interface Branch {
@@ -42,6 +44,8 @@ interface Branch {
   readonly total: number;
   readonly self: number;
   readonly recursive: boolean;
+  /** The paths at which the samples of its total or of its self end. */
+  ends(of: 'total' | 'self'): number[];
   children(): Branch[];
 }
 
@@ -73,7 +77,7 @@ export function fold({ tree, totals }: Selection, keyOfNode: Int32Array, keyCoun
     pathOf[node] = path;
     if (path !== NONE) self[path] += totals[node + 1] - totals[node];
   }
-  return { parent: parent.subarray(0, paths.size), key: keys, self, isRecursive };
+  return { parent: parent.subarray(0, paths.size), key: keys, self, isRecursive, pathOf };
 }
 
 function topDown({ parent, key, self, isRecursive }: FoldedTree, least: number): Branch[] {
@@ -84,12 +88,19 @@ function topDown({ parent, key, self, isRecursive }: FoldedTree, least: number):
     if (total[path] >= least)
       (children.get(parent[path]) ?? children.set(parent[path], []).get(parent[path]))?.push(path);
   }
+  const allChildren = indexesByKey(parent);
+  const subtreeOf = (top: number) => {
+    const paths = [top];
+    for (const path of paths) for (const child of allChildren(path)) paths.push(child);
+    return paths;
+  };
   const under = (above: number): Branch[] =>
     (children.get(above) ?? []).map((path) => ({
       key: key[path],
       total: total[path],
       self: self[path],
       recursive: isRecursive[path] === 1,
+      ends: (of) => (of === 'self' ? [path] : subtreeOf(path)),
       children: () => under(path),
     }));
   return under(NONE);
@@ -97,7 +108,7 @@ function topDown({ parent, key, self, isRecursive }: FoldedTree, least: number):
 
 function bottomUp({ parent, key, self, isRecursive }: FoldedTree, least: number): Branch[] {
   /** Samples on their way from where they ended to the root: the path that they have reached, and their weight. */
-  type PathHits = { readonly path: number; readonly weight: number };
+  type PathHits = { readonly end: number; readonly path: number; readonly weight: number };
   const sum = (pathHits: PathHits[]) => pathHits.reduce((total, { weight }) => total + weight, 0);
   const branches = (pathHits: PathHits[]): Branch[] => {
     const byKey = new Map<number, PathHits[]>();
@@ -110,17 +121,19 @@ function bottomUp({ parent, key, self, isRecursive }: FoldedTree, least: number)
         total: sum(group),
         self: sum(group.filter(({ path }) => parent[path] === NONE)),
         recursive: group.some(({ path }) => isRecursive[path] === 1),
+        ends: (of) =>
+          group.filter(({ path }) => of === 'total' || parent[path] === NONE).map(({ end }) => end),
         children: () =>
           branches(
             group
-              .map(({ path, weight }) => ({ path: parent[path], weight }))
+              .map(({ end, path, weight }) => ({ end, path: parent[path], weight }))
               .filter(({ path }) => path !== NONE),
           ),
       }));
   };
   const leaves: PathHits[] = [];
   for (let path = 0; path < parent.length; path++)
-    if (self[path] > 0) leaves.push({ path, weight: self[path] });
+    if (self[path] > 0) leaves.push({ end: path, path, weight: self[path] });
   return branches(leaves);
 }
 
@@ -137,11 +150,14 @@ export function treeOf(selection: Selection, options: TreeOptions): TreeRow[] {
   const keyOfNode = selection.tree.frame.map((frame) => keyOfFrame[frame]);
   const folded = fold(selection, keyOfNode, subjects.length);
   schedule((direction === 'top-down' ? topDown : bottomUp)(folded, least), 0);
+  const nodesOf = indexesByKey(folded.pathOf);
   const rows: TreeRow[] = [];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { branch, depth } = next;
-    const { key, total, self, recursive } = branch;
-    rows.push({ ...subjects[key], depth, total: measure(total), self: measure(self), recursive });
+    const shareOf = (of: 'total' | 'self') =>
+      measure(branch[of], () => ({ ends: branch.ends(of).flatMap(nodesOf) }));
+    const { key, recursive } = branch;
+    rows.push({ ...subjects[key], depth, total: shareOf('total'), self: shareOf('self'), recursive });
     schedule(branch.children(), depth + 1);
   }
   return rows;

@@ -11,7 +11,7 @@ import {
 } from '../shares/grouping';
 import { Occurrences } from '../shares/occurrences';
 import type { Selection } from '../shares/selection';
-import { measurer, type Share, unplacedByKey } from '../shares/share';
+import { indexesByKey, measurer, type Share, unplacedByKey } from '../shares/share';
 import { CallCounts, type CallFigures } from './counts';
 
 /** One way of reaching a row. A row's contexts add up to it. */
@@ -73,25 +73,30 @@ function contextFinder(
   const { tree, totals } = selection;
   const measure = measurer(selection, true);
   return (key: number): Context[] => {
-    const contexts = new Map<string, { parents: number[]; total: number; self: number }>();
+    const contexts = new Map<string, { parents: number[]; total: number; self: number; tops: number[] }>();
     for (const top of occurrences.nodesOf(key)) {
       const parents: number[] = [];
       for (let node = tree.parent[top]; node !== NONE && parents.length < depth; node = tree.parent[node]) {
         if (keyOfFrame[tree.frame[node]] !== NONE) parents.push(keyOfFrame[tree.frame[node]]);
       }
-      const context = contexts.get(parents.join()) ?? { parents, total: 0, self: 0 };
+      const context = contexts.get(parents.join()) ?? { parents, total: 0, self: 0, tops: [] };
       contexts.set(parents.join(), context);
+      context.tops.push(top);
       context.total += totals[tree.end[top]] - totals[top];
       for (let node = top; node < tree.end[top]; node++) {
         if (innermost[node] === key) context.self += totals[node + 1] - totals[node];
       }
     }
+    const endsUnder = (top: number) =>
+      Array.from({ length: tree.end[top] - top }, (_, at) => top + at).filter(
+        (node) => innermost[node] === key,
+      );
     return [...contexts.values()]
       .sort((a, b) => b.total - a.total)
-      .map(({ parents, total, self }) => ({
+      .map(({ parents, total, self, tops }) => ({
         parents: parents.map((parent) => ({ ...subjects[parent] })),
-        total: measure(total),
-        self: measure(self),
+        total: measure(total, () => tops),
+        self: measure(self, () => ({ ends: tops.flatMap(endsUnder) })),
       }));
   };
 }
@@ -185,6 +190,7 @@ export function viewOf(
   const rows = new RowHits(selection, by, nodeFrames);
   const measure = measurer(selection, by === 'site' || by === 'line');
   const unplaced = unplacedByKey(selection, rows.grouping.keyOfFrame, rows.total.length);
+  const endsOf = indexesByKey(rows.innermost);
   const contextsOf = parents
     ? contextFinder(selection, rows, groupJavaScript(selection.data, 'site', nodeFrames), parents)
     : undefined;
@@ -195,7 +201,7 @@ export function viewOf(
     .map(({ subject, fn, key, self, total }) => ({
       ...subject,
       total: measure(total, key === NONE ? undefined : () => rows.occurrences.nodesOf(key), unplaced[key]),
-      self: measure(self, undefined, unplaced[key]),
+      self: measure(self, key === NONE ? undefined : () => ({ ends: endsOf(key) }), unplaced[key]),
       inFunction: total > 0 ? self / total : null,
       ...counts?.figuresOf(fn, self, total),
       ...(contextsOf && { contexts: key === NONE ? [] : contextsOf(key) }),

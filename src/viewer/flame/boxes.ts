@@ -6,6 +6,8 @@ export interface Forest {
   readonly parent: Int32Array;
   readonly key: Int32Array;
   readonly self: Float64Array;
+  /** If recursion is folded: the forest's node for each node of the call tree. Otherwise they are the same. */
+  readonly pathOf?: Int32Array;
 }
 
 interface Branch {

@@ -4,6 +4,7 @@ import { fold } from '../../analysis/views/trees';
 import { CATEGORIES } from '../../html/activity';
 import { NONE } from '../../profile/model';
 import type { Rows } from '../rows';
+import { endsWhere } from './box-samples';
 import type { Forest } from './boxes';
 
 export interface ForestOptions {
@@ -51,15 +52,23 @@ export function forestOf(selection: Selection, rows: Rows, { folded, nodeFrames 
   return fold(selection, key, boxKey(rows.subjects.length, 0));
 }
 
-/** The weight of the samples that have a box whose row matches, once each. */
-export function matchedHits({ parent, key, self }: Forest, isMatch: Uint8Array): number {
+/** 1 for each node that has a box whose row matches, or is below one. */
+function holdsMatch({ parent, key }: Forest, isMatch: Uint8Array): Uint8Array {
   const holds = new Uint8Array(parent.length);
-  let hits = 0;
   for (let node = 0; node < parent.length; node++) {
     const matches = key[node] !== NONE && isMatch[rowOfBox(key[node])] === 1;
-    if (!matches && (parent[node] === NONE || !holds[parent[node]])) continue;
-    holds[node] = 1;
-    hits += self[node];
+    if (matches || (parent[node] !== NONE && holds[parent[node]])) holds[node] = 1;
   }
-  return hits;
+  return holds;
+}
+
+/** The weight of the samples that have a box whose row matches, once each. */
+export function matchedHits(forest: Forest, isMatch: Uint8Array): number {
+  return holdsMatch(forest, isMatch).reduce((hits, holds, node) => hits + holds * forest.self[node], 0);
+}
+
+/** The nodes of the call tree at which those samples end. */
+export function matchedEnds(forest: Forest, isMatch: Uint8Array): { ends: number[] } {
+  const holds = holdsMatch(forest, isMatch);
+  return endsWhere(forest, (node) => holds[node] === 1);
 }

@@ -14,7 +14,8 @@ import { Subject } from '../parts/code';
 import { ShareText } from '../parts/numbers';
 import type { Rows } from '../rows';
 import type { State } from '../state';
-import type { Box } from './boxes';
+import { endsInBox } from './box-samples';
+import type { Box, Forest } from './boxes';
 import { Chart } from './chart';
 import type { Look } from './draw';
 import { isAwaiting, rowOfBox } from './forest';
@@ -73,6 +74,8 @@ export function BoxSubject({
 interface GraphProps {
   readonly label: string;
   readonly root: Box;
+  /** What the boxes were made from. Without it, the intervals of an import are those of the worst order. */
+  readonly forest?: Forest;
   readonly rows: Rows;
   readonly selection: Selection;
   /** What a speedup would shrink. Null to show no speedup. */
@@ -90,6 +93,7 @@ interface GraphProps {
 export function FlameGraph({
   label,
   root,
+  forest,
   rows,
   selection,
   speedupOf,
@@ -121,7 +125,7 @@ export function FlameGraph({
         </p>
       );
     }
-    const share = measure(box.hits);
+    const share = measure(box.hits, forest && (() => endsInBox(forest, box, state.inverted)));
     return (
       <>
         <BoxSubject rows={rows} box={box} withLinks={withLinks} />

@@ -4,7 +4,7 @@ import { usePage, useReport } from '../context';
 import { inverted, topDown } from '../flame/boxes';
 import { rowsInWindow } from '../flame/chart';
 import type { Look } from '../flame/draw';
-import { forestOf, matchedHits } from '../flame/forest';
+import { forestOf, matchedEnds, matchedHits } from '../flame/forest';
 import { FlameGraph } from '../flame/graph';
 import { Search, Segments, Toggle } from '../parts/controls';
 import { ShareText } from '../parts/numbers';
@@ -44,7 +44,9 @@ export function FlameView() {
     // Folding takes frames off paths, and a sample that had one still matches.
     const whole = folded ? forestOf(selection, rows, { nodeFrames }) : forest;
     return {
-      share: measurer(selection, boxes === 'site')(matchedHits(whole, isMatch)),
+      share: measurer(selection, boxes === 'site')(matchedHits(whole, isMatch), () =>
+        matchedEnds(whole, isMatch),
+      ),
       restyle: (look: Look, row: number) => ({ ...look, isFaint: !isMatch[row] }),
     };
   }, [forest, search]);
@@ -92,6 +94,7 @@ export function FlameView() {
         <FlameGraph
           label="All samples"
           root={root}
+          forest={forest}
           rows={rows}
           selection={selection}
           speedupOf={scope.status.overview.speedupOf}
