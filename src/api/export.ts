@@ -1,5 +1,6 @@
 // What a Profile loads when it is first exported.
 import { type CallFilter, choosesCalls } from '../analysis/select/call-filter';
+import { onClock } from '../analysis/select/clock';
 import { type Filter, inCalls, withStacksOf } from '../analysis/select/filter';
 import { defaultClock, isCounted } from '../analysis/select/tally';
 import { croppedToRange } from '../analysis/select/time-window';
@@ -16,10 +17,12 @@ type ExportChoice = CallFilter & Pick<Filter, 'label'> & { readonly regexpPatter
 export function exportPieces(
   all: ProfileData,
   format: ExchangeFormat,
-  clock = defaultClock(all.streams),
+  askedClock?: Clock,
   choice: ExportChoice = {},
 ): Iterable<Uint8Array> {
-  const chosen = withStacksOf(inCalls(croppedToRange(all), choice), { label: choice.label });
+  const clock = askedClock ?? defaultClock(all.streams);
+  const measured = { ...all, streams: onClock(all.streams, askedClock) };
+  const chosen = withStacksOf(inCalls(croppedToRange(measured), choice), { label: choice.label });
   const data = choice.regexpPatterns ? chosen : withoutPatterns(chosen);
   const exported = new Exported(data, clock, (stream, row) => isCounted(stream, row, clock));
   if (!data.streams.some((stream) => stream.samples.kind.some((_, row) => exported.counts(stream, row)))) {

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { ProfilerError } from '../base/errors';
 import { codeOf } from '../base/messages';
 import { count } from '../base/numbers';
-import { EXCHANGE_FORMATS, type Notice, type ProfileData } from '../profile/model';
+import { IMPORT_FORMATS, type Notice, type ProfileData } from '../profile/model';
 import { hasRange } from '../profile/stretch';
 import type { ChunkedFile } from './read/chunks';
 import { type Importer, openFile, quote, unreadable } from './read/files';
 import type { Resolver } from './read/frame-pool';
 import { type MergeOptions, Merger } from './read/merger';
 import { hasRotatedName, type Outline, outlineOf } from './read/rotated-file';
-import { notAProfile, isNotAProfile } from './refusals';
+import { notAProfile, isNotAProfile, UnsupportedFile } from './refusals';
 import * as importer from './import/index';
 
 export interface LoadOptions extends MergeOptions {
@@ -72,14 +72,13 @@ class Loader {
       if (!(hasRotatedName(path) ? this.#tryRotated(path) : this.#tryOurs(path))) skipped.add(path);
     }
     if (skipped.size === paths.length) {
-      const imported = paths.map((path) => ({ path, file: openIfProfile(path, importer) }));
-      const format = EXCHANGE_FORMATS.find((name) =>
-        imported.some(({ file }) => file?.importedFrom === name),
-      );
+      const unsupported: string[] = [];
+      const imported = paths.map((path) => ({ path, file: openIfProfile(path, importer, unsupported) }));
+      const format = IMPORT_FORMATS.find((name) => imported.some(({ file }) => file?.importedFrom === name));
       if (!format)
         throw new ProfilerError(
           'ERR_PROFILER_NOT_A_PROFILE',
-          `The folder ${quote(folder)} holds no profile.`,
+          [`The folder ${quote(folder)} holds no profile.`, ...unsupported.slice(0, 1)].join(' '),
         );
       for (const { path, file } of imported) {
         if (file?.importedFrom !== format) continue;
@@ -157,12 +156,17 @@ class Loader {
 
 /**
  * Undefined for a file that is not a profile or is gone, since a folder may hold other things. A damaged profile is
- * still an error.
+ * still an error. What is said about a file of a known kind is added to `unsupported`.
  */
-function openIfProfile(path: string, withImports?: Importer): ChunkedFile | undefined {
+function openIfProfile(
+  path: string,
+  withImports?: Importer,
+  unsupported?: string[],
+): ChunkedFile | undefined {
   try {
     return openFile(path, withImports);
   } catch (error) {
+    if (error instanceof UnsupportedFile) unsupported?.push(error.message);
     if (isNotAProfile(error) || isGone(error)) return undefined;
     throw error;
   }

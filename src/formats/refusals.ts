@@ -46,26 +46,55 @@ export function notAProfile(input: string, reason: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_NOT_A_PROFILE', `${input} is not a profile: ${reason}.`);
 }
 
+/** For a file of a known kind that is not read. `kind` begins with an article, and `advice` is whole sentences. */
+export function unsupported(input: string, kind: string, advice: string): ProfilerError {
+  return new UnsupportedFile(
+    'ERR_PROFILER_NOT_A_PROFILE',
+    `${input} is ${kind}, which profiler does not read. ${advice}`,
+  );
+}
+
+export class UnsupportedFile extends ProfilerError {}
+
 export function isNotAProfile(error: unknown): boolean {
   return error instanceof ProfilerError && error.code === 'ERR_PROFILER_NOT_A_PROFILE';
 }
 
-export function tooLarge(input: string, excess: string): ProfilerError {
+export const RECORD_LESS = 'Record for less time, or at a lower rate.';
+/** A range of time is applied to a file after it is read, so it helps only where it lets whole files be skipped. */
+const READ_LESS =
+  'Read fewer files at once, or record for less time. In a folder of rotated files, --from and --to choose which are read.';
+
+/** `advice` is whole sentences. It is left out where nothing that the user can do is known to help. */
+export function tooLarge(input: string, excess: string, advice?: string): ProfilerError {
   return new ProfilerError(
     'ERR_PROFILER_TOO_LARGE',
-    `${input} is too large: ${excess}. Give a range of time (--from, --to), read fewer files at once, or record for less time or at a lower rate.`,
+    `${input} is too large: ${excess}.${advice ? ` ${advice}` : ''}`,
   );
 }
 
 /** `things` is a plural noun, such as "frames in a stack". */
-export function pastLimit(input: string, limit: number, things: string): ProfilerError {
-  return tooLarge(input, `it goes past the limit of ${count(limit)} ${things}`);
+export function pastLimit(limit: number, things: string): string {
+  return `it goes past the limit of ${count(limit)} ${things}`;
 }
 
-/** Throws if `found` is more than `LIMITS` allows. */
-export function checkCount(input: string, what: keyof typeof LIMITS, found: number): void {
-  if (found > LIMITS[what]) {
-    const words = what.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-    throw pastLimit(input, LIMITS[what], words);
-  }
+function pastCount(what: keyof typeof LIMITS): string {
+  const words = what.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  return pastLimit(LIMITS[what], words);
+}
+
+/** Throws if one file has more of something than `LIMITS` allows. */
+export function checkCount(
+  input: string,
+  what: keyof typeof LIMITS,
+  found: number,
+  advice = RECORD_LESS,
+): void {
+  if (found > LIMITS[what]) throw tooLarge(input, pastCount(what), advice);
+}
+
+/** The same for the total of all that has been read, of which `input` is the last. */
+export function checkMergedCount(input: string, what: keyof typeof LIMITS, found: number): void {
+  if (found > LIMITS[what])
+    throw tooLarge(input, `with what was read before it, ${pastCount(what)}`, READ_LESS);
 }

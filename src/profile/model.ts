@@ -8,9 +8,12 @@ export const NONE = -1;
 
 export type Clock = 'wall' | 'cpu';
 
-/** Other tools' formats. Where a folder holds several, the earliest in this list is read. */
+/** Other tools' formats that can be both written and read. */
 export const EXCHANGE_FORMATS = ['cpuprofile', 'pprof', 'speedscope', 'folded'] as const;
 export type ExchangeFormat = (typeof EXCHANGE_FORMATS)[number];
+/** Where a folder holds several, the earliest in this list is read. A trace is that of Chrome's DevTools. */
+export const IMPORT_FORMATS = ['trace', ...EXCHANGE_FORMATS] as const;
+export type ImportFormat = (typeof IMPORT_FORMATS)[number];
 
 /**
  * What an imported file may leave unknown: the order of its samples, their times, their number, their rate, and idle
@@ -84,6 +87,10 @@ export interface StreamDescription {
   readonly engineReason?: string;
   /** Only an imported stream has this. */
   readonly unknown?: readonly Unknown[];
+  /** The weight of one sample in the file, for an import whose weights are fractions of samples. By default, 1. */
+  readonly sampleWeight?: number;
+  /** Shared by the two streams that hold the wall column and the CPU column of one imported file. */
+  readonly columnOf?: string;
   readonly rate: number;
   readonly clock: Clock;
   readonly sources: boolean;
@@ -150,6 +157,8 @@ export interface Stream extends StreamDescription {
   readonly notices: readonly string[];
   /** Absent if nothing was tracked. */
   readonly tracked?: TrackedCalls;
+  /** For an import that also measured CPU time: the stream that takes this one's place under the CPU clock. */
+  readonly cpuColumn?: Stream;
 }
 
 /** Something to know before trusting the numbers. */

@@ -10,6 +10,12 @@ export interface SampleLeaf {
   readonly stack: number;
 }
 
+interface NodeLeaves {
+  readonly whole: SampleLeaf;
+  readonly onLines: { readonly leaf: SampleLeaf; left: number }[];
+  readonly atLine?: (line: number) => SampleLeaf;
+}
+
 export function classifyNode({ name, scriptId, url }: V8Node): ClassifiedFrame {
   if (url.startsWith('wasm://')) return classifyTag('wasm', name);
   if (scriptId !== '0') return { name, kind: FunctionKind.javascript, sampleKind: SampleKind.javascript };
@@ -40,11 +46,12 @@ export class V8Stacks {
 
   /**
    * Returns a function that gives the leaf for a node's next sample. V8 says how many of a node's samples fell on
-   * each line, but not which ones. So the lines are handed out in turn, each as often as it was hit.
+   * each line, but not which ones. So the lines are handed out in turn, each as often as it was hit. Only a trace has
+   * each sample's line, which is then passed too.
    */
-  leavesOf(nodes: readonly V8Node[]): (node: number) => SampleLeaf {
+  leavesOf(nodes: readonly V8Node[]): (node: number, line?: number) => SampleLeaf {
     const byId = new Map(nodes.map((node) => [node.id, node]));
-    const leaves = new Map<number, { whole: SampleLeaf; onLines: { leaf: SampleLeaf; left: number }[] }>();
+    const leaves = new Map<number, NodeLeaves>();
     const pending = nodes[0].children.map((id) => ({ id, parent: 0, inOwnWork: false }));
     for (let next; (next = pending.pop());) {
       const { id, parent, inOwnWork } = next;
@@ -70,15 +77,18 @@ export class V8Stacks {
       // V8 can credit a function with the lines of one that it inlined. Lines above its start cannot be its own, and
       // are dropped. Hits on its first line are placed at its start, since minified code has many functions on one
       // line.
-      const lineHits = node.lineHits.filter(({ line }) => kind === SampleKind.javascript && line > node.line);
+      const isOwnLine = (line: number) => kind === SampleKind.javascript && line > node.line;
+      const lineHits = node.lineHits.filter(({ line }) => isOwnLine(line));
       leaves.set(id, {
         whole,
         onLines: lineHits.map(({ line, hits }) => ({ leaf: leafAt(line, 0), left: hits })),
+        atLine: (line) => (isOwnLine(line) ? leafAt(line, 0) : whole),
       });
       for (const child of node.children) pending.push({ id: child, parent: whole.stack, inOwnWork: false });
     }
-    return (node) => {
+    return (node, line) => {
       const found = leaves.get(node);
+      if (line !== undefined && found?.atLine) return found.atLine(line);
       const onLine = found?.onLines.at(-1);
       if (onLine && --onLine.left <= 0) found?.onLines.pop();
       return onLine?.leaf ?? found?.whole ?? { kind: SampleKind.missed, stack: 0 };

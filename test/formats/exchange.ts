@@ -1,6 +1,6 @@
 // What the tests of import and export share.
 import { SiteTable } from '../../src/analysis/shares/call-sites';
-import { Selection } from '../../src/analysis/shares/selection';
+import { type SampleChoice, select } from '../../src/analysis/shares/selection';
 import { noticesOf } from '../../src/analysis/views/notices';
 import { overviewOf } from '../../src/analysis/views/overview';
 import { exportPieces } from '../../src/api/export';
@@ -34,8 +34,8 @@ export function exported(data: ProfileData, format: ExchangeFormat, clock?: Cloc
 }
 
 /** What a report would say. `hits` is by `function file:line:column`. */
-export function seen(data: ProfileData) {
-  const selection = new Selection(data);
+export function seen(data: ProfileData, choice: SampleChoice = {}) {
+  const selection = select(data, choice);
   const table = new SiteTable(selection);
   const sites = table.ranking.map((site) => table.describe(site));
   const overview = overviewOf(selection);

@@ -3,6 +3,7 @@ import { timeAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind } from '../../profile/records';
 import { coveredMillis, hull, stretchOf } from '../../profile/stretch';
+import { isImported } from '../../profile/unknowns';
 import { type Counts, sum } from '../../stats/ratio';
 import { type Filter, filterProfile, inWindow } from '../select/filter';
 import { Selection } from '../shares/selection';
@@ -56,8 +57,8 @@ function hashOf(node: number): number {
  * That matters because the number of instants is random, and a fixed period is often longer than was asked for.
  */
 function achievedRateFraction(all: readonly Stream[]): number {
-  // A conditional capture keeps only some of its samples.
-  const streams = all.filter(({ until }) => until === undefined);
+  // A conditional capture keeps only some of its samples. An import may lack its idle ones, and its rate is measured.
+  const streams = all.filter((stream) => stream.until === undefined && !isImported(stream));
   const weights = new Float64Array(SampleKind.absent + 1);
   for (const { samples } of streams) {
     samples.weight.forEach((weight, row) => (weights[samples.kind[row]] += weight));

@@ -2,7 +2,14 @@
 import { ProfilerError } from '../../base/errors';
 import { duration } from '../../base/numbers';
 import { PairTable } from '../../base/pair-table';
-import { NONE, type Notice, type ProfileData, type SampleTable, type Stream } from '../../profile/model';
+import {
+  type Clock,
+  NONE,
+  type Notice,
+  type ProfileData,
+  type SampleTable,
+  type Stream,
+} from '../../profile/model';
 import { BUSY_KINDS, FunctionKind, SampleKind, ThreadState } from '../../profile/records';
 import { chosenStretch, coverageOf, stretchPhrase, type TimeRange } from '../../profile/stretch';
 import { threadKey } from '../../profile/threads';
@@ -17,6 +24,7 @@ import {
   unmatchedNames,
   wantedCallOfSample,
 } from './call-filter';
+import { onClock } from './clock';
 import { labelTest, UNLABELLED_CALLS } from './label-filter';
 import { matchingFrames, type Pattern } from './pattern';
 import { stacksHolding } from './stacks-holding';
@@ -59,12 +67,13 @@ function noMatch(what: string): Notice {
   return { code: 'no-match', message: `Nothing in the profile matches ${what}.` };
 }
 
-/** The threads and the stretch of time that the filter asks for. */
-export function inWindow(data: ProfileData, filter: Filter): ProfileData {
-  const { thread, pid } = filter;
-  let streams = data.streams.filter(
+/** The threads and the stretch of time that the filter asks for. Of an import, also the column of its clock. */
+export function inWindow(data: ProfileData, filter: Filter & { readonly clock?: Clock }): ProfileData {
+  const { thread, pid, clock } = filter;
+  const chosen = data.streams.filter(
     (one) => (thread?.includes(one.threadId) ?? true) && (pid?.includes(one.pid) ?? true),
   );
+  let streams = onClock(chosen, clock);
   const notices = [...data.notices];
   if (streams.length === 0 && data.streams.length > 0) notices.push(noMatch('that thread or process'));
   const stretch = chosenStretch(data, filter);

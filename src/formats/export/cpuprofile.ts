@@ -91,7 +91,7 @@ export function* cpuProfileText(exported: Exported): Generator<string> {
     );
   }
   const { stacks, counts, total } = timeline(exported);
-  checkCount('The .cpuprofile', 'samples', total);
+  checkCount('The .cpuprofile', 'samples', total, 'Choose pprof or folded, which add up equal stacks.');
   const hits = new Float64Array(exported.stacks.size);
   stacks.forEach((stack, run) => (hits[stack] += counts[run]));
   const period = exported.periodMicros;

@@ -2,7 +2,7 @@
 import * as v from 'valibot';
 import { ProfilerError } from '../../base/errors';
 import { UNKNOWNS } from '../../profile/model';
-import { pastLimit } from '../refusals';
+import { pastLimit, RECORD_LESS, tooLarge } from '../refusals';
 
 /** Stated in docs/exchange.md. They keep what a file becomes in memory within a default heap. */
 const IMPORT_LIMITS = {
@@ -20,13 +20,27 @@ const IMPORT_LIMITS = {
   microseconds: 1e15,
 } as const;
 
-export function checkLimit(input: string, what: keyof typeof IMPORT_LIMITS, count: number): void {
+type Limit = keyof typeof IMPORT_LIMITS;
+
+/** A shorter recording would go past these too. */
+const NOT_OF_LENGTH = new Set<Limit>([
+  'levels of JSON nesting',
+  'frames in a stack',
+  'profiles',
+  'microseconds',
+]);
+
+export function checkLimit(input: string, what: Limit, count: number, advice = RECORD_LESS): void {
   if (count <= IMPORT_LIMITS[what]) return;
-  throw pastLimit(input, IMPORT_LIMITS[what], what);
+  throw tooLarge(input, pastLimit(IMPORT_LIMITS[what], what), NOT_OF_LENGTH.has(what) ? undefined : advice);
 }
 
 export function malformed(input: string, format: string, fault: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_FILE_DAMAGED', `${input} is not valid ${format}: ${fault}.`);
+}
+
+export function has<Key extends string>(value: unknown, key: Key): value is Record<Key, unknown> {
+  return typeof value === 'object' && value !== null && key in value;
 }
 
 export const finite = v.pipe(v.number(), v.finite());

@@ -11,6 +11,9 @@ import {
   PARTS_PER_UNIT,
 } from './imported-stream';
 
+/** The limits apply to each file, and the lines of folded stacks are independent of each other. */
+export const SPLIT_FOLDED =
+  'Split its text into files of whole lines, as `split -C 32m` does, and give them all.';
 /** A comment line. The lookahead spares a stack that starts with a private method, such as `#parse;next 3`. */
 const COMMENT = /^(?:#(?![\w$]+(?:;| \(.*:\d+\)))|\/\/ )/;
 const COUNT = /^\d+(?:\.\d*)?(?:e[+-]?\d+)?$/i;
@@ -65,7 +68,7 @@ export function frameOfLabel(annotated: string): ImportedFrame {
 function* entries(text: string, input: string): Generator<{ number: number; stack: string; count: number }> {
   let number = 0;
   for (const [whole] of text.matchAll(/[^\r\n]*(?:\r*\n|\r+|$)/g)) {
-    checkLimit(input, 'lines', ++number);
+    checkLimit(input, 'lines', ++number, SPLIT_FOLDED);
     const line = trimmed(whole);
     if (line === '' || COMMENT.test(line)) continue;
     const gap = Math.max(line.lastIndexOf(' '), line.lastIndexOf('\t'));
@@ -94,9 +97,9 @@ export function importFolded(text: string, input: string): Uint8Array[] | undefi
     }
     const inStack = stack.split(';', 2 ** 20);
     checkLimit(input, 'frames in a stack', inStack.length);
-    checkLimit(input, 'frames in all stacks', (frames += inStack.length));
+    checkLimit(input, 'frames in all stacks', (frames += inStack.length), SPLIT_FOLDED);
     for (const label of inStack) labels.add(label);
-    checkLimit(input, 'distinct frames', labels.size);
+    checkLimit(input, 'distinct frames', labels.size, SPLIT_FOLDED);
     stacks++;
     areCounts &&= Number.isInteger(count);
     isNested ||= inStack.length > 1;

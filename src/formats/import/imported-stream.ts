@@ -1,5 +1,5 @@
 import { type ClassifiedFrame, classifyLabel } from '../../profile/frame-labels';
-import type { Clock, ExchangeFormat, Unknown } from '../../profile/model';
+import type { Clock, ImportFormat, Unknown } from '../../profile/model';
 import { BUSY_KINDS, FunctionKind, Precision, SampleKind } from '../../profile/records';
 import { withoutSecrets } from '../../wire/script-names';
 import { StreamWriter } from '../../wire/stream-writer';
@@ -10,14 +10,18 @@ import { ANONYMOUS, type FilePosition } from '../site-labels';
 import { checkLimit } from './checks';
 import { ImportedNames } from './imported-names';
 
-interface ImportFacts {
-  readonly format: ExchangeFormat;
-  /** What one unit of weight stands for. Left out if the file does not say. */
+export interface ImportFacts {
+  readonly format: ImportFormat;
+  /** What one sample stands for. Left out if the file does not say. */
   readonly periodMicros?: number;
   readonly unknown: readonly Unknown[];
   /** Whether the file says when each sample was taken. */
   readonly hasTimes?: boolean;
   readonly clock?: Clock;
+  /** These two are as in StreamDescription. */
+  readonly sampleWeight?: number;
+  readonly columnOf?: string;
+  readonly pid?: number;
   readonly threadId?: number;
   readonly startedAt?: number;
   readonly title?: string;
@@ -51,6 +55,7 @@ export function isUsablePeriod(micros: number | undefined): micros is number {
 export class ImportedStream {
   readonly writer: StreamWriter;
   readonly periodMicros: number;
+  readonly #microsPerWeight: number;
   readonly #scripts = new Map<string, number>();
   readonly #functions = new Map<string, number>();
   readonly #frames = new Map<string, number>();
@@ -59,20 +64,25 @@ export class ImportedStream {
 
   constructor(
     private readonly input: string,
-    { format, periodMicros, unknown, hasTimes, clock, threadId = 0, startedAt = 0, title }: ImportFacts,
+    facts: ImportFacts,
     /** Shared by a file's streams. */
     private readonly names = new ImportedNames(),
   ) {
+    const { format, periodMicros, unknown, hasTimes, clock, sampleWeight, columnOf, title } = facts;
+    const { pid = 0, threadId = 0, startedAt = 0 } = facts;
     const hasPeriod = isUsablePeriod(periodMicros);
     this.periodMicros = hasPeriod ? periodMicros : NOMINAL_PERIOD_MICROS;
+    this.#microsPerWeight = this.periodMicros / (sampleWeight ?? 1);
     this.writer = new StreamWriter(
       JSON.stringify({
         engine: format,
         rate: 1e6 / this.periodMicros,
         unknown: [...new Set([...unknown, ...(hasPeriod ? [] : ['rate']), ...(hasTimes ? [] : ['times'])])],
         sources: false,
-        pid: 0,
+        pid,
         clock,
+        sampleWeight,
+        columnOf,
         threadId,
         startedAt,
         main: title && withoutSecrets(title),
@@ -135,9 +145,9 @@ export class ImportedStream {
   sample({ kind, stack }: SampleLeaf, weight: number, timeMicros = this.#timeMicros): void {
     if (weight === 0) return;
     checkCount(this.input, 'instants', (this.#instants += weight));
-    this.#timeMicros = timeMicros + weight * this.periodMicros;
+    this.#timeMicros = timeMicros + weight * this.#microsPerWeight;
     checkLimit(this.input, 'microseconds', this.#timeMicros);
-    const spanMicros = (weight - 1) * this.periodMicros;
+    const spanMicros = (weight - 1) * this.#microsPerWeight;
     this.writer.sample({ kind, stack: kind < BUSY_KINDS ? stack : 0, weight, timeMicros, spanMicros });
   }
 

@@ -1,33 +1,19 @@
 // Recognizes other tools' formats by their content, and converts them into streams of our own format.
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import type { ExchangeFormat } from '../../profile/model';
 import { CHUNK_HEADER_BYTES, STREAM_ID_BYTES } from '../../wire/chunk';
 import type { ChunkedFile } from '../read/chunks';
-import { tooLarge } from '../refusals';
-import { checkLimit, malformed } from './checks';
-import { importCpuProfile } from './cpuprofile';
-import { cannotBeFolded, importFolded } from './folded';
+import { RECORD_LESS, tooLarge } from '../refusals';
+import { cannotBeFolded, importFolded, SPLIT_FOLDED } from './folded';
+import { beginsLikeJson, type Imported, importJson } from './json';
 import { importPprof } from './pprof';
 import { mayBePprof } from './pprof-outline';
-import { importSpeedscope } from './speedscope';
-
-type Imported = [ExchangeFormat, Uint8Array[] | undefined];
+import { refuseKnownKinds } from './unsupported';
 
 const HEAD_BYTES = 4096;
 const LARGEST_MIB = { json: 256, folded: 256, pprof: 64 } as const;
 // eslint-disable-next-line no-control-regex -- Text has none of these, and pprof is full of them.
 const BINARY = /[\0-\x08\x0e-\x19]/;
-const PROFILE_KEY =
-  /"(?:callFrame|functionName|timeDeltas|hitCount)"|speedscope\.app|"shared"\s*:\s*\{\s*"frames"/;
-
-/** Comments, or the fence of a Markdown code block, that may come before pasted JSON. */
-const PREAMBLE = /^(?:\s+|\/\*[^]*?\*\/|(?:\/\/|#|```).*)*/;
-
-function withoutWrapping(text: string): string {
-  const json = text.slice(PREAMBLE.exec(text.slice(0, HEAD_BYTES))![0].length).trim();
-  return json.endsWith('```') ? json.slice(0, -3) : json;
-}
 
 /** docs/exchange.md promises these encodings: UTF-8, UTF-16 with a byte order mark, and otherwise Latin-1. */
 function decode(bytes: Buffer): string {
@@ -40,69 +26,24 @@ function decode(bytes: Buffer): string {
 
 /**
  * The only syntax that a file with these first bytes can have, if any. Throws if `size` is over the limit for that
- * syntax.
+ * syntax, or if the file is of a kind that is known and not read.
  */
 export function sniff(start: Buffer, size: number, input: string): keyof typeof LARGEST_MIB | undefined {
   const head = start.subarray(0, HEAD_BYTES);
   const text = decode(head);
+  refuseKnownKinds(head, text, input);
   let syntax: keyof typeof LARGEST_MIB | undefined;
   if (BINARY.test(text)) syntax = mayBePprof(head) ? 'pprof' : undefined;
-  else if (/^\{\s*["}]/.test(withoutWrapping(text))) syntax = 'json';
+  else if (beginsLikeJson(text)) syntax = 'json';
   else syntax = cannotBeFolded(text, input) ? undefined : 'folded';
   if (syntax && size > LARGEST_MIB[syntax] * 2 ** 20) {
     throw tooLarge(
       input,
       `it is over ${LARGEST_MIB[syntax]} MiB, the limit for a file that is imported as ${syntax}`,
+      syntax === 'folded' ? SPLIT_FOLDED : RECORD_LESS,
     );
   }
   return syntax;
-}
-
-/** Checks the limits before parsing, because running out of memory inside JSON.parse ends the process. */
-function checkJsonSize(text: string, input: string): void {
-  let [depth, containers, values] = [0, 0, 0];
-  for (let at = 0; at < text.length; at++) {
-    switch (text[at]) {
-      case '"':
-        for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === '\\') at++;
-        break;
-      case '{':
-      case '[':
-        checkLimit(input, 'levels of JSON nesting', ++depth);
-        checkLimit(input, 'JSON objects and arrays', ++containers);
-        break;
-      case '}':
-      case ']':
-        depth--;
-        break;
-      case ',':
-        values++;
-    }
-  }
-  checkLimit(input, 'JSON values', values);
-}
-
-const has = <Key extends string>(value: unknown, key: Key): value is Record<Key, unknown> =>
-  typeof value === 'object' && value !== null && key in value;
-
-function importJson(text: string, input: string): Imported | undefined {
-  checkJsonSize(text, input);
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    if (!PROFILE_KEY.test(text)) return undefined;
-    throw malformed(
-      input,
-      'JSON',
-      text.endsWith('}') ? (error as Error).message : 'it is cut off, or other text follows it',
-    );
-  }
-  if (has(json, 'profiles') && has(json, 'shared')) return ['speedscope', importSpeedscope(json, input)];
-  // The inspector's answer to Profiler.stop is often saved whole.
-  const profile = has(json, 'profile') ? json.profile : json;
-  const isV8 = (has(profile, 'nodes') || has(profile, 'head')) && PROFILE_KEY.test(text);
-  return isV8 ? ['cpuprofile', importCpuProfile(profile, input)] : undefined;
 }
 
 function convert(bytes: Buffer, input: string): Imported | undefined {
@@ -110,7 +51,7 @@ function convert(bytes: Buffer, input: string): Imported | undefined {
     case 'pprof':
       return ['pprof', importPprof(bytes, input)];
     case 'json':
-      return importJson(withoutWrapping(decode(bytes)), input);
+      return importJson(decode(bytes), input);
     case 'folded':
       return ['folded', importFolded(decode(bytes), input)];
     default:

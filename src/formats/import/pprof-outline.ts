@@ -10,6 +10,8 @@ const LAST_FIELD = 31;
 const SAMPLE_TYPE = 1;
 const LAST_MESSAGE_FIELD = 5;
 const STRING_TABLE = 6;
+/** A trace of Perfetto's is a list of packets with the same field number as sample types, of which pprof has few. */
+const MOST_SAMPLE_TYPES = 64;
 
 /** Calls `visit` with each length-delimited field, and says how the bytes ended. */
 function walk(
@@ -46,19 +48,21 @@ export function mayBePprof(head: Buffer): boolean {
 }
 
 /**
- * Says whether the bytes are a whole pprof file, a broken one or something else. Throws if they hold more messages
+ * Says whether the bytes are a whole pprof file, a broken one, a Perfetto trace or something else. Throws if they hold more messages
  * than would fit in memory.
  */
-export function outlinePprof(bytes: Buffer, input: string): 'whole' | 'broken' | 'foreign' {
+export function outlinePprof(bytes: Buffer, input: string): 'whole' | 'broken' | 'perfetto' | 'foreign' {
   const seen = new Set<number>();
-  let messages = 0;
+  let [messages, types] = [0, 0];
   const count = () => checkLimit(input, 'pprof messages', ++messages);
   let isWhole = true;
   const ending = walk(bytes, 0, bytes.length, (field, from, to) => {
     seen.add(field);
+    if (field === SAMPLE_TYPE && to > from && ++types > MOST_SAMPLE_TYPES) return;
     count();
     if (field <= LAST_MESSAGE_FIELD && walk(bytes, from, to, count) !== 'whole') isWhole = false;
   });
+  if (types > MOST_SAMPLE_TYPES) return seen.size === 1 ? 'perfetto' : 'foreign';
   if (!seen.has(SAMPLE_TYPE)) return 'foreign';
   return isWhole && ending === 'whole' && seen.has(STRING_TABLE) ? 'whole' : 'broken';
 }

@@ -16,6 +16,7 @@ import {
   NO_STACK,
   PARTS_PER_UNIT,
 } from './imported-stream';
+import { heapProfile } from './unsupported';
 
 const { checkLimit, coordinate, finite, malformed, natural, numbers, optionalText } = checks;
 
@@ -105,8 +106,7 @@ export function importSpeedscope(json: unknown, input: string): Uint8Array[] {
   const frames = file.shared.frames.map(toFrame);
   const idle = idleUnless(frames.map((frame) => frame.name));
   if (file.profiles.length === 0) throw notAProfile(input, 'it is a speedscope file that lists no profile');
-  if (file.profiles.some(({ unit }) => unit === 'bytes'))
-    throw notAProfile(input, 'it measures bytes, not time');
+  if (file.profiles.some(({ unit }) => unit === 'bytes')) throw heapProfile(input, 'speedscope');
 
   const names = new ImportedNames();
   return file.profiles.map((profile, threadId) => {

@@ -111,7 +111,11 @@ export class ByteReader {
       throw damaged(this.input, 'a text has no valid encoding');
     }
     if (bytes.length > LIMITS.textBytes) {
-      throw tooLarge(this.input, `one text in it is over ${LIMITS.textBytes / 2 ** 20} MiB`);
+      throw tooLarge(
+        this.input,
+        `one text in it is over ${LIMITS.textBytes / 2 ** 20} MiB`,
+        'Record with PROFILER_SOURCES=0.',
+      );
     }
     return { bytes, encoding };
   }

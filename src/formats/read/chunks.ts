@@ -1,6 +1,6 @@
 // Splits a file into chunks and sorts them into streams. A chunk that was cut short is torn: its stream ends there, and
 // the rest of the file is still read. Any other fault is damage, and the file is refused.
-import type { ExchangeFormat } from '../../profile/model';
+import type { ImportFormat } from '../../profile/model';
 import { RecordType } from '../../profile/records';
 import { ByteWriter } from '../../wire/byte-writer';
 import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, readChunkHeader, readChunkPayload } from '../../wire/chunk';
@@ -20,7 +20,7 @@ export interface ChunkedFile {
   readonly streams: readonly ChunkedStream[];
   /** Bytes of chunks that were cut short. */
   readonly tornBytes: number;
-  readonly importedFrom?: ExchangeFormat;
+  readonly importedFrom?: ImportFormat;
 }
 
 const FILE_MAGIC_BYTES = Uint8Array.from(FILE_MAGIC);

@@ -13,6 +13,8 @@ const Description = v.object({
   engine: v.string(),
   engineReason: text,
   unknown: v.optional(v.array(v.picklist(UNKNOWNS))),
+  sampleWeight: v.optional(v.pipe(whole, v.minValue(1))),
+  columnOf: text,
   rate: v.pipe(v.number(), v.minValue(1e-3), v.maxValue(1e6)),
   clock: v.optional(v.picklist(['wall', 'cpu']), 'wall'),
   sources: v.optional(v.boolean(), true),

@@ -1,18 +1,10 @@
-// Opens a file: reads it, unpacks gzip, tells its format from its first bytes, and splits it into streams.
+// Opens a file: reads it, unpacks it, tells its format from its first bytes, and splits it into streams.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { constants, gunzipSync } from 'node:zlib';
 import { ProfilerError } from '../../base/errors';
 import { beginsLikeProfile } from '../../wire/file-header';
-import { damaged, notAProfile, LIMITS, tooLarge } from '../refusals';
+import { damaged, notAProfile, LIMITS, RECORD_LESS, tooLarge } from '../refusals';
 import { type ChunkedFile, splitChunks } from './chunks';
-
-/** Enough bytes to recognize a format, so that a huge file that is no profile is refused without being read. */
-const HEAD_BYTES = 4096;
-/** Guards against gzip bombs. Random sample times keep a real profile far below this ratio. Small files are exempt. */
-const LARGEST_GZIP_RATIO = 100;
-const ALWAYS_UNPACKED_BYTES = 64 * 2 ** 20;
-/** Unpacks what a cut-off file holds instead of failing. */
-const TOLERATE_CUT = { finishFlush: constants.Z_SYNC_FLUSH };
+import { HEAD_BYTES, isPacked, unpacked } from './unpack';
 
 const REASONS: Partial<Record<string, string>> = {
   ENOENT: 'there is no such file or folder',
@@ -47,14 +39,10 @@ export function unreadable(path: string, cause: unknown): ProfilerError {
   );
 }
 
-function isGzip(bytes: Buffer): boolean {
-  return bytes[0] === 0x1f && bytes[1] === 0x8b;
-}
-
 function unrecognized(input: string): ProfilerError {
   return notAProfile(
     input,
-    'it does not begin with the signature that profiler writes, and it is not pprof, .cpuprofile, speedscope or folded stacks',
+    'it does not begin with the signature that profiler writes, and it is not pprof, .cpuprofile, a DevTools trace, speedscope or folded stacks',
   );
 }
 
@@ -69,36 +57,6 @@ function checkHead(head: Buffer, size: number, input: string, importer?: Importe
   if (!importer?.sniff(head, size, input)) throw unrecognized(input);
 }
 
-function gunzip(packed: Buffer, input: string, importer?: Importer): Buffer {
-  const limit = Math.min(
-    LIMITS.fileBytes,
-    Math.max(ALWAYS_UNPACKED_BYTES, LARGEST_GZIP_RATIO * packed.length),
-  );
-  try {
-    const head = gunzipSync(packed.subarray(0, HEAD_BYTES), TOLERATE_CUT);
-    if (head.length > 0) checkHead(head, packed.length, input, importer);
-    // Our own format shows where it was cut off. A cut-off import would just seem to have fewer stacks.
-    // A file that ends before its first unpacked byte is let through, and is then refused as empty.
-    const mayBeCut = head.length > 0 ? beginsLikeProfile(head) : packed.length <= HEAD_BYTES;
-    const { buffer, engine } = gunzipSync(packed, {
-      ...(mayBeCut && TOLERATE_CUT),
-      maxOutputLength: limit,
-      info: true,
-    }) as unknown as { buffer: Buffer; engine: { bytesWritten: number } };
-    // zlib stops at a zero byte after the gzip data. The rest is appended, so that no part of a file is silently
-    // ignored.
-    return engine.bytesWritten < packed.length
-      ? Buffer.concat([buffer, packed.subarray(engine.bytesWritten)])
-      : buffer;
-  } catch (error) {
-    if (error instanceof ProfilerError) throw error;
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code === 'Z_BUF_ERROR') throw damaged(input, 'its gzip data is cut off');
-    if (code !== 'ERR_BUFFER_TOO_LARGE') throw damaged(input, `its gzip data is broken (${message})`);
-    throw tooLarge(input, `it unpacks to over ${Math.floor(limit / 2 ** 20)} MiB`);
-  }
-}
-
 /** Reads to the end, whatever size `fstat` gives, since the file may be a pipe or may still be growing. */
 function readAll(fd: number, input: string, importer?: Importer, scratch?: Buffer): Buffer {
   const { size } = fstatSync(fd);
@@ -109,9 +67,9 @@ function readAll(fd: number, input: string, importer?: Importer, scratch?: Buffe
     if (read === 0) return bytes.subarray(0, length);
     length += read;
     if (length < bytes.length) continue;
-    if (!isGzip(bytes)) checkHead(bytes, Math.max(size, length), input, importer);
+    if (!isPacked(bytes)) checkHead(bytes, Math.max(size, length), input, importer);
     if (Math.max(size, length) > LIMITS.fileBytes) {
-      throw tooLarge(input, `it is over ${LIMITS.fileBytes / 2 ** 30} GiB`);
+      throw tooLarge(input, `it is over ${LIMITS.fileBytes / 2 ** 30} GiB`, RECORD_LESS);
     }
     const grown = Buffer.allocUnsafe(Math.min(Math.max(size, 2 * length), LIMITS.fileBytes) + 1);
     bytes.copy(grown);
@@ -119,9 +77,9 @@ function readAll(fd: number, input: string, importer?: Importer, scratch?: Buffe
   }
 }
 
-/** Opens a file's bytes, gzipped or not. */
+/** Opens a file's bytes, compressed or not. */
 export function openBytes(content: Buffer, input: string, importer?: Importer): ChunkedFile {
-  const bytes = isGzip(content) ? gunzip(content, input, importer) : content;
+  const bytes = unpacked(content, input, (head) => checkHead(head, head.length, input, importer));
   checkHead(bytes, bytes.length, input, importer);
   if (beginsLikeProfile(bytes)) return splitChunks(bytes, input);
   const imported = importer?.importFile(bytes, input);

@@ -9,7 +9,7 @@ import type {
   ResolvedSite,
   ScriptPosition,
 } from '../../sources/types';
-import { checkCount } from '../refusals';
+import { checkMergedCount } from '../refusals';
 import { type Folders, ScriptPool } from './script-pool';
 import type { DecodedFrame, DecodedFunction, DecodedStream } from './stream-decoder';
 
@@ -112,9 +112,9 @@ export class FramePool {
         : { index: this.#scriptlessFunction(fn) },
     );
     const frames = stream.frames.map((frame) => this.#frame(frame, functions[frame.function - 1]));
-    checkCount(stream.input, 'scripts', this.#resolvedScripts.length);
-    checkCount(stream.input, 'functions', this.#functions.length);
-    checkCount(stream.input, 'frames', this.#frames.size);
+    checkMergedCount(stream.input, 'scripts', this.#resolvedScripts.length);
+    checkMergedCount(stream.input, 'functions', this.#functions.length);
+    checkMergedCount(stream.input, 'frames', this.#frames.size);
     return frames;
   }
 
@@ -139,8 +139,8 @@ export class FramePool {
         this.#internFunction(info)
       );
     });
-    checkCount(stream.input, 'scripts', this.#resolvedScripts.length);
-    checkCount(stream.input, 'functions', this.#functions.length);
+    checkMergedCount(stream.input, 'scripts', this.#resolvedScripts.length);
+    checkMergedCount(stream.input, 'functions', this.#functions.length);
     return rows;
   }
 

@@ -1,5 +1,5 @@
 import type { LabelSet, SampleTable } from '../../profile/model';
-import { checkCount } from '../refusals';
+import { checkCount, checkMergedCount } from '../refusals';
 import type { ByteReader } from './byte-reader';
 
 interface LabelledStream {
@@ -11,7 +11,13 @@ interface LabelledStream {
 /** If a key is given twice, the later value counts. */
 export function readLabelSet(body: ByteReader): LabelSet {
   const pairs = new Map<string, string>();
-  while (body.remaining > 0) checkCount(body.input, 'labelsOfSet', pairs.set(body.text(), body.text()).size);
+  while (body.remaining > 0)
+    checkCount(
+      body.input,
+      'labelsOfSet',
+      pairs.set(body.text(), body.text()).size,
+      'Record with fewer labels.',
+    );
   return new Map([...pairs].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
@@ -23,7 +29,7 @@ export class LabelSetPool {
   /** Rewrites the stream's `labelSet` column in place, from the stream's own ids to merged rows. */
   add({ input, labelSets, samples: { labelSet: column } }: LabelledStream): void {
     const rows = Uint32Array.from([0, ...labelSets.map((set) => this.#rowOf(set))]);
-    checkCount(input, 'labelSets', this.#sets.length - 1);
+    checkMergedCount(input, 'labelSets', this.#sets.length - 1);
     if (column) for (let row = 0; row < column.length; row++) column[row] = rows[column[row]];
   }
 

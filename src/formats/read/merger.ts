@@ -3,7 +3,7 @@ import { PairTable } from '../../base/pair-table';
 import { EXACT_CALLS } from '../../profile/calls';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import type { TimeRange } from '../../profile/stretch';
-import { checkCount } from '../refusals';
+import { checkMergedCount } from '../refusals';
 import type { ChunkedFile, ChunkedStream } from './chunks';
 import { sortSamples, unmetConditions } from './conditional';
 import { TimeCoverage } from './coverage';
@@ -11,6 +11,7 @@ import { parseDescription } from './description';
 import { FramePool, type Resolver } from './frame-pool';
 import { type BoundaryCalls, joinCalls, noBoundaryCalls } from './joined-calls';
 import { joinWaits, type PartAwaits } from './joined-waits';
+import { toSamples, withCpuColumns } from './imported-columns';
 import { LabelSetPool } from './label-sets';
 import { LeftOutScripts } from './left-out';
 import { removeOwnFrames } from './own-frames';
@@ -116,7 +117,7 @@ export class Merger {
     const named = this.#frames.finish();
     joinWaits(this.#awaits, this.#stacks.firsts);
     const boundaryOf = (stream: Stream) => this.#boundaryCalls.get(stream) ?? noBoundaryCalls();
-    const streams = joinCalls([...this.#streams.values()], boundaryOf).sort(
+    const streams = joinCalls(withCpuColumns([...this.#streams.values()]), boundaryOf).sort(
       (a, b) => a.startedAt - b.startedAt,
     );
     const tracked = new Set([...this.#trackedFrames].map((frame) => named.frames.function[frame]));
@@ -152,6 +153,7 @@ export class Merger {
     const ended = decoded.endMicros !== null;
     const isConditional = description.until !== undefined;
     if (isConditional) sortSamples(samples);
+    toSamples(samples.weight, description);
     const sampled: Stream = {
       ...description,
       // A conditional capture drops samples, and with them the marks of the event loop's turns.
@@ -180,9 +182,9 @@ export class Merger {
     this.#boundaryCalls.set(stream, boundaryCalls);
     this.#streams.set(id, stream);
     this.#samples += samples.kind.length - (earlier?.samples.kind.length ?? 0);
-    checkCount(input, 'streams', this.#streams.size);
-    checkCount(input, 'samples', this.#samples);
-    checkCount(input, 'calls', (this.#calls += callRowsOf(stream) - callRowsOf(earlier)));
+    checkMergedCount(input, 'streams', this.#streams.size);
+    checkMergedCount(input, 'samples', this.#samples);
+    checkMergedCount(input, 'calls', (this.#calls += callRowsOf(stream) - callRowsOf(earlier)));
 
     this.#labelSets.add(decoded);
     this.#leftOut.add(decoded, description);
@@ -198,7 +200,7 @@ export class Merger {
         awaits?.stack,
         awaits?.chargedStack,
       ]);
-    checkCount(input, 'stacks', this.#stacks.size);
+    checkMergedCount(input, 'stacks', this.#stacks.size);
     return true;
   }
 

@@ -3,7 +3,7 @@ import type { CountGroup } from '../../profile/counts';
 import type { Notice, Stream } from '../../profile/model';
 import { RecordType } from '../../profile/records';
 import { TargetStatus } from '../../wire/side-stream';
-import { checkCount, damaged } from '../refusals';
+import { checkMergedCount, damaged } from '../refusals';
 import { type CountStream, groupCounts } from './counts';
 import { parseDescription } from './description';
 import type { FramePool } from './frame-pool';
@@ -53,7 +53,7 @@ export class SideStreams {
   #keepFullest(stream: CountStream): void {
     const { id, input, endMicros } = stream.decoded;
     if ((endMicros ?? -1) > (this.#counted.get(id)?.decoded.endMicros ?? -2)) this.#counted.set(id, stream);
-    checkCount(input, 'streams', this.#counted.size);
+    checkMergedCount(input, 'streams', this.#counted.size);
   }
 
   #readTargets({ sideRecords }: DecodedStream): void {

@@ -92,6 +92,21 @@ describe('.cpuprofile', () => {
     expect(report.notices).toContain('40.0 ms went unobserved');
   });
 
+  test('busy and idle time are what the timestamps say, though each has its own pace', () => {
+    const file = { ...timed([2, 3, 3, 4, 4, 3]), timeDeltas: [0, 400, 400, 700, 1500, 1500] };
+    expect(seen(imported(file))).toMatchObject({ samples: 4, rate: 2000, idleFraction: 0.6 });
+  });
+
+  test.each([
+    ['under a root', (main: object) => ({ functionName: '(root)', children: [main] })],
+    ['with no root', (main: object) => main],
+  ])('a nested file that names no scripts still has its functions, %s', (_, headOf) => {
+    const children = ['parse', '(garbage collector)'].map((functionName) => ({ functionName, hitCount: 2 }));
+    const report = seen(imported({ head: headOf({ functionName: 'main', hitCount: 1, children }) }));
+    expect(report.kinds).toMatchObject({ javascript: 3, gc: 2, native: 0 });
+    expect(report.unplacedFunctions.map((fn) => `${fn.function}=${fn.hits}`)).toEqual(['main=5', 'parse=2']);
+  });
+
   test('without samples, hit counts are used and the order is unknown', () => {
     const report = seen(imported({ nodes, startTime: 0, endTime: 30_000 }));
     expect(report).toMatchObject({ rate: 500, hits: { [MAIN]: 14, [CAFE]: 5 } });
@@ -250,8 +265,8 @@ test.each<[string, Parameters<typeof refusal>[0]]>([
   ['NOT_A_PROFILE: .* not pprof', { name: 'app', nodes: [1] }],
   ['NOT_A_PROFILE: .* not pprof', 'Released in 2020\nby a team\n'],
   ['NOT_A_PROFILE: .* only blank lines and comments', '# nothing\n'],
-  ['NOT_A_PROFILE: .* bytes, not time', sampled('bytes', [1, 2, 3])],
-  ['NOT_A_PROFILE: .* objects, space, not of time', pprof(['objects/count', 'space/bytes'], [1, 8])],
+  ['NOT_A_PROFILE: .* speedscope heap profile', sampled('bytes', [1, 2, 3])],
+  ['NOT_A_PROFILE: .* goroutine, not of time', pprof(['goroutine/count'], [1])],
   ['NOT_A_PROFILE: .* negative values', pprof(['samples/count'], [2n ** 64n - 3n])],
   ['FILE_DAMAGED: .* line 2 does not end in', 'a;b 1\na;c\n'],
   ['FILE_DAMAGED: .* line 2 does not end in', 'a;b 1\na;c -4\n'],

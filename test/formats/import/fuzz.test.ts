@@ -69,6 +69,18 @@ function slotsOf(value: unknown): [Record<string, unknown>, string][] {
 }
 
 const leaf = { id: 2, functionName: 'f', url: 'a.js', lineNumber: 2, hitCount: 2, children: [] };
+const chunk = {
+  cpuProfile: {
+    nodes: ['(root)', '(program)', 'f'].map((functionName, id) => ({
+      id,
+      ...(id > 0 && { parent: 0 }),
+      callFrame: { functionName, ...(id > 1 && { url: 'a.js', lineNumber: 1 }) },
+    })),
+    samples: [2, 1, 2],
+  },
+  timeDeltas: [4, 4, 4],
+  lines: [3, 0, 3],
+};
 const events = [
   { type: 'O', frame: 0, at: 0 },
   { type: 'C', frame: 0, at: 2 },
@@ -86,6 +98,14 @@ test.each([
       samples: [2, 2],
       timestamps: [1e6, 2e6],
     }),
+  ],
+  [
+    'a trace',
+    JSON.stringify([
+      { name: 'RunTask', ph: 'X', pid: 1, tid: 2, ts: 1, dur: 5 },
+      { name: 'Profile', ph: 'P', id: 1, pid: 1, tid: 2, ts: 1, args: { data: {} } },
+      { name: 'ProfileChunk', ph: 'P', id: 1, pid: 1, ts: 2, args: { data: chunk } },
+    ]),
   ],
   [
     'events',
