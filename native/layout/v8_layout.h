@@ -128,6 +128,11 @@ constexpr int kHeader = 2;
 constexpr int kLongestOfBuiltinClosure = 8;
 }  // namespace context_length
 
+// The bits of a SharedFunctionInfo's flags that hold its function kind.
+constexpr uint32_t kFunctionKindMask = 31;
+// The last function kinds are those that V8 makes to set a class's fields. Those for instances come first.
+constexpr int kFirstInitializerKind = 24;
+
 // The bits of a Code object's flags that hold its kind.
 constexpr uint32_t kCodeKindMask = 15;
 // Add it to `V8Layout::baseline_code_kind` for the kind of Maglev code.
@@ -164,6 +169,9 @@ struct VersionLayout {
   int function_context;
   int shared_name_or_scope;
   int shared_script;
+  int shared_flags;
+  // The first function kind for a class's static fields and blocks.
+  int first_static_initializer;
   int bytecode_positions;
   // Where fields begin in a microtask or promise reaction.
   int microtask_fields;

@@ -8,6 +8,15 @@ namespace {
 constexpr size_t kMaxFunctionNameLength = 1024;
 constexpr int kMaxLocals = 1 << 24;
 
+// The name that stack traces give a function that sets a class's fields. Empty for any other kind.
+Text InitializerName(int function_kind, const V8Layout& v8) {
+  Text name;
+  if (function_kind < kFirstInitializerKind) return name;
+  const bool is_static = function_kind >= v8.first_static_initializer;
+  name.Append({is_static ? "<static_initializer>" : "<instance_members_initializer>", Encoding::kLatin1});
+  return name;
+}
+
 }  // namespace
 
 const FunctionInfo* FunctionReader::Read(Address function) {
@@ -21,12 +30,15 @@ const FunctionInfo* FunctionReader::Read(Address function) {
     // This is the wrapper of a WebAssembly export. Its name is only an index, so it is left unnamed.
     if (SmiValue(heap_.Field(script, field::kScriptType)) == kWasmScriptType) return &info;
     info.script = script;
+    // From Node 22, the scope of such a function holds the name of its class.
+    const auto flags = heap_.Field<uint32_t>(function, v8_.shared_flags);
+    info.name = InitializerName(static_cast<int>(flags & kFunctionKindMask), v8_);
   }
 
   const Address name_or_scope = heap_.Field(function, v8_.shared_name_or_scope);
   if (heap_.TypeOf(name_or_scope) == v8_.types.scope_info) {
     ReadScope(name_or_scope, &info);
-  } else {
+  } else if (info.name.empty()) {
     info.name = heap_.String(name_or_scope, kMaxFunctionNameLength).value_or(Text());
   }
   return &info;

@@ -212,7 +212,8 @@ FakeFunction FakeHeap::Function(std::string_view name, Address script, int32_t s
               {v8_.bytecode_data, kFourShortBytecodes}});
   function.shared = Object(v8_.types.shared_function_info, {{field::kSharedFunctionData, function.bytecode},
                                                             {v8_.shared_name_or_scope, scope},
-                                                            {v8_.shared_script, script}});
+                                                            {v8_.shared_script, script},
+                                                            {v8_.shared_flags, 0}});
   function.closure = Object(v8_.types.first_function, {{v8_.function_shared, function.shared}});
   return function;
 }
