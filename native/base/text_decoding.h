@@ -10,6 +10,8 @@
 
 namespace profiler {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 inline bool StartsWith(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
 }
@@ -38,6 +40,27 @@ inline void AppendUtf16(std::u16string_view units, std::string& utf8) {
     for (int shift = 6 * (trailing - 1); shift >= 0; shift -= 6) {
       utf8 += static_cast<char>(0x80 | ((point >> shift) & 0x3F));
     }
+  }
+}
+
+// Calls `visit` with each UTF-16 unit of a text. A broken sequence becomes one U+FFFD, as it does in Node.
+template <typename Visitor>
+void ForEachUtf16Unit(std::string_view utf8, Visitor visit) {
+  for (size_t i = 0; i < utf8.size();) {
+    const auto lead = static_cast<unsigned char>(utf8[i++]);
+    if (lead < 0x80) {
+      visit(char16_t{lead});
+      continue;
+    }
+    const bool is_lead = lead >= 0xC2 && lead <= 0xF4;
+    int missing = is_lead ? 1 + static_cast<int>(lead >= 0xE0) + static_cast<int>(lead >= 0xF0) : 0;
+    uint32_t point = lead & (0x3FU >> missing);
+    for (; missing > 0 && i < utf8.size() && (utf8[i] & 0xC0) == 0x80; --missing) {
+      point = point << 6 | (static_cast<unsigned char>(utf8[i++]) & 0x3FU);
+    }
+    if (!is_lead || missing > 0) point = 0xFFFD;
+    if (point > 0xFFFF) visit(static_cast<char16_t>(0xD7C0 + (point >> 10)));
+    visit(static_cast<char16_t>(point > 0xFFFF ? 0xDC00 | (point & 0x3FF) : point));
   }
 }
 

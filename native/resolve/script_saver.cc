@@ -118,6 +118,7 @@ ScriptSaver::Copy ScriptSaver::Read(Address script, bool is_eval) {
     return heap_.String(heap_.Field(script, offset), max_length).value_or(Text());
   };
   HeapScript read;
+  read.recording_began = began_;
   Text source_url = text(field::kScriptSourceUrl, kMaxSourceLength);
   read.name = SavedName(text(field::kScriptName, kMaxScriptNameLength).ToUtf8());
   read.source_url = SavedName(source_url.ToUtf8());

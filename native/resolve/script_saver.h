@@ -1,6 +1,7 @@
 #ifndef PROFILER_RESOLVE_SCRIPT_SAVER_H_
 #define PROFILER_RESOLVE_SCRIPT_SAVER_H_
 
+#include <chrono>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -67,6 +68,7 @@ class ScriptSaver {
   std::mutex& scavenge_lock_;
   StreamBuilder& stream_;
   const bool keep_sources_;
+  const std::chrono::system_clock::time_point began_ = std::chrono::system_clock::now();
 
   // These four belong to the current stream.
   std::shared_ptr<TextBudget> budget_ = std::make_shared<TextBudget>();

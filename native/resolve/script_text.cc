@@ -12,6 +12,15 @@ namespace {
 // The flags of a `left out` record.
 constexpr unsigned kTextLeftOut = 1;
 constexpr unsigned kPositionsLeftOut = 2;
+// The flags of an `on disk` record.
+constexpr unsigned kFileIsNewer = 1;
+constexpr unsigned kFileOwnsMap = 2;
+
+// docs/source-maps.md states these limits. The second is lower, because a program can name any number of
+// generated scripts after one file.
+constexpr size_t kMaxComparedFileBytes = size_t{64} << 20;
+constexpr size_t kMaxFileBytesForGenerated = size_t{1} << 20;
+constexpr size_t kMaxSavedFileBytes = size_t{16} << 20;
 
 ScriptRecord EndingInText(RecordType type, RecordBody fields, std::string text) {
   fields.TextHeader({text});
@@ -43,18 +52,26 @@ bool IsOnDisk(std::string_view saved_name) {
 
 bool IsSavedAsItIs(const std::string& url) { return SavedName(url) == url; }
 
+RecordBody LinesOfFile(const ScriptFile& file, bool with_byte_order_mark) {
+  LineLengths lengths;
+  if (with_byte_order_mark) lengths.Add(u'\ufeff');
+  ForEachUtf16Unit(file.text, [&](char16_t unit) { lengths.Add(unit); });
+  return lengths.Finish();
+}
+
 }  // namespace
 
 void LineLengths::EndLine() { body_.Uint(std::exchange(length_, 0)); }
 
 void LineLengths::Add(const TextView& piece) {
-  for (size_t i = 0, count = piece.length(); i < count; i++) {
-    const char16_t unit = piece[i];
-    if (is_after_return_ && unit != '\n') EndLine();
-    length_++;
-    is_after_return_ = unit == '\r';
-    if (unit == '\n' || unit == u'\u2028' || unit == u'\u2029') EndLine();
-  }
+  for (size_t i = 0, count = piece.length(); i < count; i++) Add(piece[i]);
+}
+
+void LineLengths::Add(char16_t unit) {
+  if (is_after_return_ && unit != '\n') EndLine();
+  length_++;
+  is_after_return_ = unit == '\r';
+  if (unit == '\n' || unit == u'\u2028' || unit == u'\u2029') EndLine();
 }
 
 RecordBody LineLengths::Finish() {
@@ -75,32 +92,66 @@ ScriptText::ScriptText(HeapScript script)
       is_file_(script_.may_be_file),
       is_reusable_(!script_.is_map_left_out && (script_.source || script_.lines)) {}
 
-void ScriptText::FetchMap(bool wants_text) {
+// Returns whether the map could be read.
+bool ScriptText::FetchMap(const std::string& url, bool wants_text) {
   using Status = CapturedSourceMap::Status;
-  const std::string url = script_.map_url.ToUtf8();
   CapturedSourceMap map =
       CaptureSourceMap(WithoutMark(script_.name), WithoutMark(script_.source_url), url, wants_text);
   const Status bare_status = map.status == Status::kUnreadable ? map.status : Status::kSaved;
   const bool is_bare = !wants_text || map.status == Status::kUnreadable;
   bare_map_ = MapRecord(bare_status, map.location, std::move(is_bare ? map.content : map.bare_content));
-  if (!wants_text) return;
+  if (!wants_text) return map.status != Status::kUnreadable;
   if (UrlScheme(url) == "data" ? map.had_private_names : !IsSavedAsItIs(url)) {
     script_.source->Mask(script_.map_url);
+    is_masked_ = true;
   }
   full_records_.push_back(is_bare ? *bare_map_ : MapRecord(map.status, map.location, std::move(map.content)));
   for (OriginalSource& original : map.originals) full_records_.push_back(RecordOf(std::move(original)));
+  return map.status != Status::kUnreadable;
+}
+
+// Returns whether the script's lines differ in length from the file's, and if so keeps the file's. The reader
+// decides whether the difference moves any position.
+bool ScriptText::CompareWith(const ScriptFile& file, bool owns_map) {
+  LineLengths of_source;
+  if (script_.source) {
+    if (script_.source->view().bytes == file.text) return false;
+    of_source.Add(script_.source->view());
+  } else if (!script_.lines || script_.lines->bytes().empty()) {
+    return false;
+  }
+  const RecordBody own = script_.source ? of_source.Finish() : *script_.lines;
+  RecordBody on_disk = LinesOfFile(file, false);
+  if (own.bytes() == on_disk.bytes()) return false;
+  // Some of Node's loaders keep the mark, and others drop it.
+  if (file.had_byte_order_mark && own.bytes() == LinesOfFile(file, true).bytes()) return false;
+  file_flags_ =
+      (file.changed_at > script_.recording_began ? kFileIsNewer : 0) | (owns_map ? kFileOwnsMap : 0);
+  file_lines_ = std::move(on_disk);
+  return true;
 }
 
 void ScriptText::Prepare(bool wants_text) {
-  if (!script_.map_url.empty()) {
-    FetchMap(wants_text);
-  } else if (wants_text) {
-    auto original = CaptureTypeStrippedOriginal(WithoutMark(script_.name), WithoutMark(script_.source_url));
-    if (original) full_records_.push_back(RecordOf(std::move(*original)));
-  }
+  std::optional<ScriptFile> file =
+      ReadScriptFile(WithoutMark(script_.source_url.empty() ? script_.name : script_.source_url),
+                     is_file_ ? kMaxComparedFileBytes : kMaxFileBytesForGenerated);
+  std::string map_url = script_.map_url.ToUtf8();
+  if (map_url.empty() && file && !script_.is_map_left_out) map_url = file->IgnoredMapUrl();
+  const bool has_map = !map_url.empty() && FetchMap(map_url, wants_text);
+  // A map that the file names too describes the file. Any other was made by the loader that changed the text.
+  const bool file_owns_map = has_map && file && file->Contains(map_url);
+  const bool differs = file && CompareWith(*file, file_owns_map);
   if (wants_text) {
     Text& source = *script_.source;
-    if (!IsSavedAsItIs(script_.source_url_comment.ToUtf8())) source.Mask(script_.source_url_comment);
+    if (!IsSavedAsItIs(script_.source_url_comment.ToUtf8())) {
+      source.Mask(script_.source_url_comment);
+      is_masked_ = true;
+    }
+    // Node's type stripping keeps the lines, but it blanks the types.
+    const bool needs_file = file && (has_map ? differs && file_owns_map : differs || file->is_typescript);
+    if (needs_file && file->is_source_code && file->text.size() <= kMaxSavedFileBytes && !is_masked_) {
+      full_records_.push_back(RecordOf({"", std::move(file->text)}));
+    }
     const Encoding encoding = source.view().encoding;
     const RecordBody fields = RecordBody().TextHeader(source.view());
     full_records_.insert(full_records_.begin(), {RecordType::kSource, fields, Share(source.TakeBytes())});
@@ -128,8 +179,16 @@ bool ScriptText::AddPositions(Allowance& allowance, std::vector<ScriptRecord>* r
   return true;
 }
 
+void ScriptText::AddDifference(Allowance& allowance, std::vector<ScriptRecord>* records) const {
+  if (!file_lines_) return;
+  RecordBody fields = RecordBody().Uint(file_flags_);
+  if (allowance.Take(file_lines_->bytes().size())) fields.Raw(file_lines_->bytes());
+  records->push_back({RecordType::kOnDisk, std::move(fields), nullptr});
+}
+
 void ScriptText::Measure() {
-  size_ = script_.size() + SizeOf(full_records_) + (bare_map_ ? bare_map_->size() : 0);
+  size_ = script_.size() + SizeOf(full_records_) + (bare_map_ ? bare_map_->size() : 0) +
+          (file_lines_ ? file_lines_->bytes().size() : 0);
 }
 
 std::vector<ScriptRecord> ScriptText::RecordsWithin(TextBudget& budget) {
@@ -148,6 +207,7 @@ std::vector<ScriptRecord> ScriptText::RecordsWithin(TextBudget& budget) {
     if (script_.wants_text) left_out |= kTextLeftOut;
     if (!AddPositions(allowances.positions, &records)) left_out |= kPositionsLeftOut;
   }
+  AddDifference(allowances.positions, &records);
   if (left_out != 0) {
     // Without sources, not even a hash of the text is saved.
     const auto hash = static_cast<uint32_t>(script_.wants_text ? script_.hash : 0);

@@ -2,10 +2,12 @@
 #define PROFILER_RESOLVE_SCRIPT_TEXT_H_
 
 #include <atomic>
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sources/script_file.h"
 #include "sources/text_budget.h"
 #include "stream/records.h"
 
@@ -25,6 +27,7 @@ struct ScriptRecord {
 class LineLengths {
  public:
   void Add(const TextView& piece);
+  void Add(char16_t unit);
   RecordBody Finish();
 
  private:
@@ -53,6 +56,7 @@ struct HeapScript {
   std::optional<RecordBody> lines;
   bool is_map_left_out = false;
   uint64_t hash = 0;
+  std::chrono::system_clock::time_point recording_began;
 
   size_t size() const;
 };
@@ -74,7 +78,9 @@ class ScriptText {
 
  private:
   void Prepare(bool wants_text);
-  void FetchMap(bool wants_text);
+  bool FetchMap(const std::string& url, bool wants_text);
+  bool CompareWith(const ScriptFile& file, bool owns_map);
+  void AddDifference(Allowance& allowance, std::vector<ScriptRecord>* records) const;
   bool AddPositions(Allowance& allowance, std::vector<ScriptRecord>* records);
   void Measure();
 
@@ -86,6 +92,11 @@ class ScriptText {
   TextView source_;
   // The map without its sources, for a stream that does not get `full_records_`.
   std::optional<ScriptRecord> bare_map_;
+  // The two parts of an `on disk` record. They are set if the script's lines are not those of its file.
+  unsigned file_flags_ = 0;
+  std::optional<RecordBody> file_lines_;
+  // Whether a comment in the source was overwritten, as it held a secret.
+  bool is_masked_ = false;
 
   std::atomic<size_t> size_;
   std::atomic<bool> is_file_;

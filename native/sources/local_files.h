@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstddef>
+#include <cstdlib>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -82,7 +84,7 @@ inline std::optional<std::string> LocalPath(std::string_view name) {
 }
 
 // Returns the paths that a URL may mean, likeliest first. There can be two, because many tools write a file's
-// name without escaping it.
+// name without escaping it. As in any file URL, a backslash parts folders.
 inline std::vector<std::string> PathsOfUrl(std::string_view url, const std::optional<std::string>& folder) {
   if (url.size() > kMaxFileUrlBytes) return {};
   if (!UrlScheme(url).empty()) {
@@ -91,7 +93,9 @@ inline std::vector<std::string> PathsOfUrl(std::string_view url, const std::opti
   }
   if (!StartsWith(url, "/") && !folder) return {};
   const std::string prefix = StartsWith(url, "/") ? "" : *folder + "/";
-  std::vector<std::string> paths{NormalizePath(prefix + DecodePercents(WithoutQuery(url)))};
+  std::string path(WithoutQuery(url));
+  std::replace(path.begin(), path.end(), '\\', '/');
+  std::vector<std::string> paths{NormalizePath(prefix + DecodePercents(path))};
   std::string literal = NormalizePath(prefix + std::string(url));
   if (literal != paths[0]) paths.push_back(std::move(literal));
   return paths;
@@ -105,6 +109,13 @@ struct FileText {
 inline bool IsRegularFile(const std::string& path) {
   struct stat status {};
   return path.find('\0') == std::string::npos && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+// The target of a link must be source code too.
+inline bool IsSourceCodeFile(const std::string& path) {
+  char target[PATH_MAX];
+  return IsSourceCodeName(path) && IsRegularFile(path) && realpath(path.c_str(), target) != nullptr &&
+         IsSourceCodeName(target);
 }
 
 inline FileText ReadOpenFile(int descriptor, size_t max_bytes) {

@@ -1,9 +1,7 @@
 #include "sources/source_map_capture.h"
 
 #include <algorithm>
-#include <climits>
 #include <cstddef>
-#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -29,13 +27,10 @@ constexpr size_t kMaxOriginalsPerMap = 10000;
 // the script.
 constexpr size_t kMaxWebpackProbes = 8;
 
-// Reads a file only if it is source code, since a map can name any file and profiles get shared. The target
-// of a link must be source code too.
+// Reads a file only if it is source code, since a map can name any file and profiles get shared.
 std::optional<std::string> ReadSourceCode(const std::string& path, size_t& byte_budget) {
-  char target[PATH_MAX];
-  if (!IsSourceCodeName(path) || !IsRegularFile(path)) return std::nullopt;
-  if (realpath(path.c_str(), target) == nullptr || !IsSourceCodeName(target)) return std::nullopt;
-  FileText file = ReadTextFile(target, std::min(byte_budget, kMaxOriginalBytes));
+  if (!IsSourceCodeFile(path)) return std::nullopt;
+  FileText file = ReadTextFile(path, std::min(byte_budget, kMaxOriginalBytes));
   byte_budget -= std::min(byte_budget, file.text.size());
   if (file.error != nullptr || file.text.find('\0') != std::string::npos) return std::nullopt;
   return std::move(file.text);
@@ -57,7 +52,7 @@ FileText DecodeDataUrl(std::string_view url) {
 
 // Drops a byte order mark, and the line with which servers keep a map from running as a script.
 void RemovePreamble(std::string& text) {
-  if (StartsWith(text, "\xEF\xBB\xBF")) text.erase(0, 3);
+  if (StartsWith(text, kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (StartsWith(text, ")]}")) text.erase(0, text.find_first_of("\r\n{"));
 }
 
@@ -110,18 +105,25 @@ void ForEachSource(const JsonOutline& json, const std::vector<Index>& maps, Visi
   }
 }
 
-// Joins the sourceRoot and the entry. The result is empty if it is too long to name a file.
+// Joins the sourceRoot and the entry, as src/wire/source-url.ts does. The result is empty if it is too long
+// to name a file.
 std::string SourceUrl(const JsonOutline& json, const SourceEntry& source) {
   const size_t root_bytes = source.root ? json.Raw(*source.root).size() : 0;
   if (json.Raw(source.entry).size() + root_bytes > kMaxFileUrlBytes) return "";
   std::string entry(WithoutMark(SavedName(json.String(source.entry))));
   const std::string root(source.root ? WithoutMark(SavedName(json.String(*source.root))) : "");
-  if (root.empty() || StartsWith(entry, "/") || !UrlScheme(entry).empty()) return entry;
-  return root + (root.back() == '/' ? "" : "/") + entry;
+  if (root.empty() || !UrlScheme(entry).empty()) return entry;
+  const std::string prefix = root + (root.back() == '/' ? "" : "/");
+  if (!StartsWith(entry, "/")) return prefix + entry;
+  return StartsWith(entry, prefix) ? entry : prefix + entry.substr(1);
 }
 
-// The path in webpack://package/./path?query, where the package's name may be empty or have a scope.
-std::optional<std::string> WebpackPath(std::string_view url) {
+// The path in turbopack:///[project]/path, or in webpack://package/./path?query, where the package's name may
+// be empty or have a scope.
+std::optional<std::string> BundledPath(std::string_view url) {
+  for (const std::string_view project : {"turbopack:///[project]/", "turbopack://[project]/"}) {
+    if (StartsWith(url, project)) return "./" + std::string(url.substr(project.size()));
+  }
   constexpr std::string_view kScheme = "webpack://";
   if (!StartsWith(url, kScheme)) return std::nullopt;
   url = url.substr(0, url.find('?')).substr(kScheme.size());
@@ -133,15 +135,15 @@ std::optional<std::string> WebpackPath(std::string_view url) {
   return std::string(url.substr(slash + 1));
 }
 
-// webpack names sources relative to a context folder, and leaves that folder out of the map. This takes the
-// nearest folder above the script in which one of the sources exists.
+// webpack and Turbopack name sources relative to a context folder, and leave that folder out of the map. This
+// takes the nearest folder above the script in which one of the sources exists.
 std::optional<std::string> FindWebpackContext(const JsonOutline& json, const std::vector<Index>& maps,
                                               const std::string& script) {
   std::optional<std::string> context;
   size_t entries = 0;
   size_t probes = 0;
   ForEachSource(json, maps, [&](const SourceEntry& source) {
-    const std::optional<std::string> path = WebpackPath(SourceUrl(json, source));
+    const std::optional<std::string> path = BundledPath(SourceUrl(json, source));
     // Skip packages and paths that start with "..", since those can be found from more than one folder.
     if (path && StartsWith(*path, "./") && path->find("node_modules/") == std::string::npos) {
       ++probes;
@@ -178,7 +180,7 @@ std::vector<OriginalSource> ReadOriginals(const JsonOutline& json, const std::ve
   std::vector<OriginalSource> originals;
   for (const auto& [entry, url] : url_of_entry) {
     if (!url) continue;
-    const std::optional<std::string> in_webpack = WebpackPath(*url);
+    const std::optional<std::string> in_webpack = BundledPath(*url);
     for (const std::string& path :
          PathsOfUrl(in_webpack.value_or(*url), in_webpack ? webpack_context : folder)) {
       if (std::optional<std::string> content = ReadSourceCode(path, byte_budget)) {
@@ -251,16 +253,6 @@ CapturedSourceMap CaptureSourceMap(std::string_view script_name, std::string_vie
   captured.content = captured.had_private_names ? cleaner.Clean(true) : std::move(file.text);
   if (context) AddWebpackContext(*context, captured.content);
   return captured;
-}
-
-std::optional<OriginalSource> CaptureTypeStrippedOriginal(std::string_view script_name,
-                                                          std::string_view source_url) {
-  const std::optional<std::string> path = ScriptPath(script_name, source_url);
-  if (!path || !HasExtension(*path, {"ts", "mts", "cts"})) return std::nullopt;
-  size_t byte_budget = kMaxOriginalBytes;
-  std::optional<std::string> content = ReadSourceCode(*path, byte_budget);
-  if (!content) return std::nullopt;
-  return OriginalSource{"", std::move(*content)};
 }
 
 }  // namespace profiler

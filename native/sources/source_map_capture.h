@@ -33,15 +33,6 @@ struct CapturedSourceMap {
 CapturedSourceMap CaptureSourceMap(std::string_view script_name, std::string_view source_url,
                                    std::string_view map_url, bool keep_sources);
 
-// Reads the original of a TypeScript file that Node ran directly. Node's type stripping makes no map. It
-// blanks the types, so V8 holds `f   (x     )` for `f<T>(x as T)`.
-//
-// When sources are kept, call this for each script that has no sourceMappingURL. Save the result as an
-// `original` record, whose entry is empty. For any other kind of script it returns nothing, without touching
-// the disk.
-std::optional<OriginalSource> CaptureTypeStrippedOriginal(std::string_view script_name,
-                                                          std::string_view source_url);
-
 }  // namespace profiler
 
 #endif  // PROFILER_SOURCES_SOURCE_MAP_CAPTURE_H_

@@ -27,6 +27,7 @@ enum class RecordType : uint8_t {
   kUsage = 64,
   kNotice,
   kLeftOut,
+  kOnDisk,
 };
 enum class FunctionKind : uint8_t {
   kJavaScript,

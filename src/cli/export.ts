@@ -52,12 +52,15 @@ async function exportProfiles(
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { exportFile, exportPieces } = await import('../api/export.js');
-  const { loadOptionsFor } = await import('../query/questions.js');
+  const { ask, loadOptionsFor } = await import('../query/questions.js');
+  const { Reader } = await import('../query/reader.js');
   const { distortionNotices } = await import('../analysis/views/counts.js');
   const data = loadProfileData(paths, loadOptionsFor('callSites', { from, to, ...choice }));
   if (output === '-') await print(exportPieces(data, format, clock, choice));
   else exportFile(data, output, format, clock, choice);
-  for (const { message } of [...distortionNotices(data.streams), ...data.notices])
+  const notices = data.sourceFaults ? ask(new Reader(data), 'status', {}).notices : [];
+  const onPositions = notices.filter(({ code }) => code === 'source-map' || code === 'changed-code');
+  for (const { message } of [...distortionNotices(data.streams), ...data.notices, ...onPositions])
     process.stderr.write(`profiler: ${printable(message)}\n`);
 }
 

@@ -170,6 +170,20 @@ export interface Notice {
   readonly minor?: true;
 }
 
+/** A script whose positions may not be those of the user's files. */
+export interface SourceFault {
+  /**
+   * `map`: its source map is missing or faulty. Otherwise its text is not that of its file: a loader has `rewritten`
+   * it, or the file was `edited` during the recording.
+   */
+  readonly kind: 'map' | 'rewritten' | 'edited';
+  readonly file: string;
+  /** What is wrong with the map, in whole sentences. Empty for the other kinds. */
+  readonly message: string;
+  /** The rows of `frames` that it affects. */
+  readonly frames: readonly number[];
+}
+
 export interface ProfileData {
   readonly streams: readonly Stream[];
   readonly functions: readonly FunctionInfo[];
@@ -192,6 +206,8 @@ export interface ProfileData {
    * `streams` cover.
    */
   readonly covers?: Stretch;
+  /** Absent if there are none. */
+  readonly sourceFaults?: readonly SourceFault[];
   /** Notices from reading the files. */
   readonly notices: readonly Notice[];
 }

@@ -24,6 +24,7 @@ export const RecordType = {
   usage: 64,
   notice: 65,
   leftOut: 66,
+  onDisk: 67,
   counts: 70,
   target: 71,
 } as const;
@@ -36,6 +37,9 @@ export type MapStatus = ValueOf<typeof MapStatus>;
 
 /** The flags of a `left out` record. */
 export const LeftOut = { text: 1, positions: 2 } as const;
+
+/** The flags of an `on disk` record. */
+export const OnDisk = { isNewer: 1, ownsMap: 2 } as const;
 
 export const FunctionKind = {
   javascript: 0,

@@ -16,7 +16,11 @@ export interface Construct {
   readonly textStart: number;
   /** Of a function or class. */
   readonly name?: string;
+  /** True for a `return`, and for the expression that is an arrow's body. */
+  readonly returns?: boolean;
 }
+
+type ConstructListener = (construct: Construct, node: ast.Node) => void;
 
 /** V8 places a call at its callee's last token if that is a name, and for these words at the parenthesis. */
 const RESERVED_WORDS = new Set(
@@ -47,7 +51,10 @@ class ConstructCollector {
    */
   private readonly loopVariables = new Set<unknown>();
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly onConstruct?: ConstructListener,
+  ) {}
 
   visit(node: ast.Node): void {
     this.names.visit(node);
@@ -74,7 +81,7 @@ class ConstructCollector {
         return this.add('operator', node, { anchor: this.tokenAfter(node.left) });
       case 'ArrowFunctionExpression':
         this.add('function', node, { headEnd: startOf(node.body), name: this.names.of(node) });
-        if (node.body.type !== 'BlockStatement') this.add('statement', node.body);
+        if (node.body.type !== 'BlockStatement') this.add('statement', node.body, { returns: true });
         return;
       case 'FunctionDeclaration':
       case 'FunctionExpression':
@@ -117,8 +124,9 @@ class ConstructCollector {
         return this.add('statement', node, { headEnd: startOf(node.block) });
       case 'VariableDeclaration':
         return this.loopVariables.has(node) ? undefined : this.add('statement', node);
-      case 'ExpressionStatement':
       case 'ReturnStatement':
+        return this.add('statement', node, { returns: true });
+      case 'ExpressionStatement':
       case 'ThrowStatement':
       case 'BreakStatement':
       case 'ContinueStatement':
@@ -128,6 +136,7 @@ class ConstructCollector {
       case 'ExportNamedDeclaration':
       case 'Decorator':
       case 'JSXElement':
+      case 'JSXFragment':
         return this.add('statement', node);
       default:
     }
@@ -137,8 +146,10 @@ class ConstructCollector {
     // Decorators run in the code around what they decorate.
     const decorator = 'decorators' in node ? node.decorators?.at(-1) : undefined;
     const start = decorator ? this.tokenAfter(decorator) : startOf(node);
-    const { anchor = start, headEnd = endOf(node), textStart = start, name } = fields;
-    this.constructs.push({ kind, start, end: endOf(node), anchor, headEnd, textStart, name });
+    const { anchor = start, headEnd = endOf(node), textStart = start, name, returns } = fields;
+    const construct = { kind, start, end: endOf(node), anchor, headEnd, textStart, name, returns };
+    this.constructs.push(construct);
+    this.onConstruct?.(construct, node);
   }
 
   private addFunction(node: ast.Function, label: ast.Node | null | undefined): void {
@@ -176,8 +187,12 @@ class ConstructCollector {
 }
 
 /** The constructs of a parsed text, each before those inside it. */
-export function collectConstructs(program: ast.Program, text: string): Construct[] {
-  const collector = new ConstructCollector(text);
+export function collectConstructs(
+  program: ast.Program,
+  text: string,
+  onConstruct?: ConstructListener,
+): Construct[] {
+  const collector = new ConstructCollector(text, onConstruct);
   const pending: ast.Node[] = [program];
   for (let node = pending.pop(); node; node = pending.pop()) {
     collector.visit(node);

@@ -3,11 +3,11 @@
 import { hash as hashOf } from 'node:crypto';
 import { posix, win32 } from 'node:path';
 import { isDataUrl, savedLocation, shownName } from '../wire/script-names';
+import { URL_SCHEME, WINDOWS_PATH, withSourceRoot } from '../wire/source-url';
 import type { ScriptInput } from './types';
 
-const WINDOWS_PATH = /^(?:[a-z]:[\\/]|\\\\)/i;
-const URL_SCHEME = /^[a-z][a-z\d+.-]+:/i;
 const WEBPACK_URL = /^webpack:\/\/(@[^/]+\/[^/.][^/]*|[^/]*)\/([^?]*)/;
+const TURBOPACK_URL = /^turbopack:\/\/\/?\[(\w+)\]\/(.*)/;
 const OUTPUT_FOLDERS = new Set(['dist', 'build', 'out', '.next', '.webpack']);
 /** Names that Node gives to any number of different scripts. */
 const SHARED_NAMES = new Set(['evalmachine.<anonymous>', '[worker eval]']);
@@ -66,6 +66,11 @@ export function scriptFile(script: ScriptInput): string {
   return `[${maker}${script.evalCaller ? ` in ${script.evalCaller}` : ''}]${fingerprint(script)}`;
 }
 
+/** The name for code that ran under a file's name, but is not in that file. */
+export function generatedName(file: string): string {
+  return `${file} (generated)`;
+}
+
 /**
  * The file that an inline map's entries are relative to. An absolute path is preferred, since a `sourceURL` may be
  * only a label.
@@ -80,7 +85,7 @@ export interface MapOrigin {
   /** The map's file, or for an inline map the script's path or name. */
   readonly file: string;
   readonly cwd: string;
-  /** The folder in which webpack's sources were found while sampling. */
+  /** The folder in which webpack's or Turbopack's sources were found while sampling. */
   readonly webpackContext?: string;
 }
 
@@ -104,12 +109,35 @@ function guessWebpackContext(origin: MapOrigin, packageName: string): string {
   return depth < 0 ? folder : parts.slice(0, depth).join(sep) + sep;
 }
 
+/**
+ * Turbopack names sources relative to the root of the workspace. In a monorepo that is above the project's folder,
+ * whose last parts then start the path.
+ */
+function guessTurbopackRoot(origin: MapOrigin, path: string): string {
+  const project = guessWebpackContext(origin, '');
+  const { sep } = pathStyleOf(project);
+  const parts = project.split(sep).filter((part, index) => part !== '' || index === 0);
+  // The app itself may be in /app, and have a folder of that name. So one shared part is not enough to go by.
+  const depth = parts.findIndex(
+    (_, index) =>
+      index > 0 && index < parts.length - 1 && path.startsWith(`${parts.slice(index).join('/')}/`),
+  );
+  return depth < 0 ? project : parts.slice(0, depth).join(sep) + sep;
+}
+
 /** The path of an entry in a map's `sources`, or its URL if it is not a file. */
 export function originalFile(givenEntry: string, givenRoot: string, origin: MapOrigin): string {
   const [entry, sourceRoot] = [givenEntry, givenRoot].map(savedLocation);
   if (isDataUrl(entry)) return shownName(entry);
-  const standsAlone = sourceRoot === '' || isAbsolute(entry) || URL_SCHEME.test(entry);
-  const source = standsAlone ? entry : `${sourceRoot.replace(/\/$/, '')}/${entry}`;
+  const joined = withSourceRoot(sourceRoot, entry);
+  // Tools on Windows write backslashes, which part folders in a file's URL too.
+  const source = WINDOWS_PATH.test(joined) ? joined : joined.replaceAll('\\', '/');
+  const turbopack = TURBOPACK_URL.exec(source);
+  if (turbopack) {
+    const [, place, path] = turbopack;
+    if (place !== 'project') return `turbopack:[${place}]/${path}`;
+    return joinPath(origin.webpackContext ?? guessTurbopackRoot(origin, path), decodePercents(path));
+  }
   const webpack = WEBPACK_URL.exec(source);
   if (webpack) {
     const [, packageName, path] = webpack;

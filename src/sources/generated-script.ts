@@ -13,12 +13,17 @@ function shifted({ line, column }: types.LineAndColumn, lines: number, columns: 
   return { line: line + lines, column: column > 0 && line === firstLine ? column + columns : column };
 }
 
+/** Whether a function is the script's own code, or what a loader wrapped around it. `start` is from `unwrapped`. */
+export function isTopLevel(fn: types.FunctionInput, start: types.LineAndColumn): boolean {
+  return start.line === 0 || (fn.name === '' && start.line === 1 && start.column === 1);
+}
+
 /** A script as V8 ran it, with positions as `Error.stack` gives them. */
 export class GeneratedScript implements types.ResolvedScript {
   readonly file: string;
   private readonly syntax?: ScriptSyntax;
-  private readonly lineOffset: number;
-  private readonly columnOffset: number;
+  readonly lineOffset: number;
+  readonly columnOffset: number;
   private lineTable?: LineTable;
 
   constructor(
@@ -35,6 +40,12 @@ export class GeneratedScript implements types.ResolvedScript {
     const { source, lineLengths = [] } = this.input;
     return (this.lineTable ??=
       source === undefined ? LineTable.ofLengths(lineLengths) : LineTable.ofText(source));
+  }
+
+  /** The length of what a loader put before the code on its first line. */
+  get wrapperLength(): number {
+    const { source = '', columnOffset } = this.input;
+    return JEST_WRAPPER.exec(source)?.[0].length ?? Math.max(0, -columnOffset);
   }
 
   site(position: types.ScriptPosition, fn: types.FunctionInput): types.ResolvedSite {
@@ -61,14 +72,19 @@ export class GeneratedScript implements types.ResolvedScript {
     return position !== undefined && position <= this.lines.textLength ? position : undefined;
   }
 
+  /** The line in the script's own text, or 0. */
+  lineOf(position: types.ScriptPosition): number {
+    return (
+      (typeof position === 'object' ? this.inText(position) : this.lines.positionAt(position))?.line ?? 0
+    );
+  }
+
   /** The position in the code that a source map describes, which lacks any wrapper that a loader added. */
   unwrapped(position: types.ScriptPosition | undefined): types.LineAndColumn | undefined {
     const at = typeof position === 'object' ? this.inText(position) : this.lines.positionAt(position ?? -1);
     if (!at) return undefined;
     // Negative offsets are there to cancel a wrapper. Positive ones place a script in a larger file.
-    const { source = '', lineOffset, columnOffset } = this.input;
-    const wrapperLength = JEST_WRAPPER.exec(source)?.[0].length ?? Math.max(0, -columnOffset);
-    const inCode = shifted(at, Math.min(0, lineOffset), -wrapperLength);
+    const inCode = shifted(at, Math.min(0, this.input.lineOffset), -this.wrapperLength);
     return inCode.line < 1 || (at.column > 0 && inCode.column < 1) ? UNKNOWN : inCode;
   }
 

@@ -1,5 +1,6 @@
 import type { Construct } from './constructs';
-import type { GeneratedScript } from './generated-script';
+import { generatedName } from './file-names';
+import { type GeneratedScript, isTopLevel } from './generated-script';
 import { type MatchedFunction, UnmappedFunctions } from './unmapped-functions';
 import { originalExpression } from './original-expression';
 import { OriginalFile, topLevelOf } from './original-file';
@@ -9,11 +10,6 @@ import type * as types from './types.js';
 
 function precedes(a: types.LineAndColumn, b: types.LineAndColumn): boolean {
   return a.line < b.line || (a.line === b.line && a.column < b.column);
-}
-
-/** The script's own code, or the function that a loader wrapped around it. */
-function isTopLevel(fn: types.FunctionInput, start: types.LineAndColumn): boolean {
-  return start.line === 0 || (fn.name === '' && start.line === 1 && start.column === 1);
 }
 
 function locationOf({ source, line, column }: Mapping): types.SourceLocation {
@@ -38,7 +34,7 @@ export class MappedScript implements types.ResolvedScript {
   ) {
     this.file = generated.file;
     this.unmappedFunctions = new UnmappedFunctions(map, (source) => this.original(source));
-    this.generatedFile = map.sources.has(this.file) ? `${this.file} (generated)` : this.file;
+    this.generatedFile = map.sources.has(this.file) ? generatedName(this.file) : this.file;
   }
 
   site(position: types.ScriptPosition, fn: types.FunctionInput): types.ResolvedSite {
@@ -48,7 +44,7 @@ export class MappedScript implements types.ResolvedScript {
     if (at && at.line > 0 && at.column === 0) site = this.lineSite(at.line, fn);
     else if (at && at.line === start?.line && at.column === start.column && !isTopLevel(fn, start))
       site = this.entrySite(fn);
-    else if (at) site = this.exactSite(position, at, fn);
+    else if (at) site = this.returnOrAwaitSite(position, fn) ?? this.exactSite(position, at, fn);
     return (
       site ?? { ...this.generated.site(position, fn), file: this.generatedFile, function: this.function(fn) }
     );
@@ -67,11 +63,53 @@ export class MappedScript implements types.ResolvedScript {
     return [...this.faults].map((fault) => `The source map of ${this.file} ${fault}`);
   }
 
+  /**
+   * Two kinds of site are found through another token than the one that V8 places them at. A return is placed just
+   * past its end, where a map has nothing to say, so its start is used. An `await` that a bundler moved may be mapped
+   * to the variable that it replaced, so its operand is used.
+   */
+  private returnOrAwaitSite(
+    position: types.ScriptPosition,
+    fn: types.FunctionInput,
+  ): types.ResolvedSite | undefined {
+    const offset = this.generated.offsetOf(position);
+    const index = offset === undefined ? undefined : this.generated.indexAt(offset, fn);
+    if (offset === undefined || !index) return undefined;
+    const [returned, expression] = [index.returnEndingAt(offset), index.expressionAt(offset)];
+    const target = this.followToken(
+      returned?.start ?? (expression?.kind === 'await' ? expression.headEnd : undefined),
+    );
+    if (!target) return undefined;
+    const { original } = target;
+    const match = original.index
+      ?.around(target.offset)
+      .find(({ kind, returns, start, headEnd }) =>
+        returned ? returns && start === target.offset : kind === 'await' && headEnd === target.offset,
+      );
+    const holder = match && original.functionAround(match.start, match.end);
+    if (!match || !holder) return undefined;
+    const callText = () => excerpt(original.text, match.start, match.end);
+    return { ...original.locate(returned ? match.end : match.anchor), function: holder, callText };
+  }
+
+  /** Where the token at a generated offset leads, if it has a mapping of its own. */
+  private followToken(offset: number | undefined) {
+    const at = offset === undefined ? undefined : this.generated.unwrapped(offset);
+    const mapping = at && this.map.at(at);
+    return mapping && mapping.generated.column === at.column ? this.follow(mapping) : undefined;
+  }
+
   /** The original site of a position that has both a line and a column. */
   private exactSite(position: types.ScriptPosition, at: types.LineAndColumn, fn: types.FunctionInput) {
     const unmapped = this.unmappedFunction(fn);
     if (unmapped) return this.siteInUnmappedFunction(position, fn, unmapped);
-    const mapping = this.map.at(at);
+    const mappings = this.map.allAt(at);
+    const expressionBy = (each: Mapping) => {
+      const found = this.follow(each);
+      const distance = at.column - each.generated.column;
+      return found && this.originalExpressionAt(position, distance, fn, found.original, found.offset);
+    };
+    const mapping = (mappings.length > 1 ? mappings.find(expressionBy) : undefined) ?? mappings.at(0);
     const start = this.generated.unwrapped(fn.start);
     // A mapping from before the function's start belongs to other code. This happens when a bundler's unmapped helper
     // follows mapped code.
@@ -81,7 +119,7 @@ export class MappedScript implements types.ResolvedScript {
     if (!target) return { ...locationOf(mapping), function: this.function(fn), callText: () => undefined };
     const { original } = target;
     const distance = at.column - mapping.generated.column;
-    const expression = this.originalExpressionAt(position, distance, fn, original, target.offset);
+    const expression = expressionBy(mapping);
     if (!expression && this.isMappedByInnerFunction(position, distance, fn)) return undefined;
     const offset = expression?.anchor ?? target.offset;
     return {
@@ -210,7 +248,7 @@ export class MappedScript implements types.ResolvedScript {
     const head = this.map.at(start);
     const headTarget = head && this.follow(head);
     const definition = headTarget?.original.definitionAt(headTarget.offset);
-    if (headTarget && definition) return headTarget.original.describe(definition);
+    if (headTarget && definition) return headTarget.original.describe(definition, fn);
 
     const [next] = this.map.after(start);
     const end = this.generated.unwrapped(fn.end);

@@ -53,6 +53,10 @@ export function originalExpression(
   generated: MappedPoint,
   original: MappedPoint,
 ): Construct | undefined {
+  // A JSX element is compiled to a call, which is none of the calls inside it.
+  const element =
+    original.text[original.offset] === '<' ? original.index.statementAt(original.offset) : undefined;
+  if (expression.kind === 'call' && element?.start === original.offset) return element;
   const only =
     generated.offset < expression.start ? onlyMatchAfter(expression, generated, original) : undefined;
   if (only) return only;

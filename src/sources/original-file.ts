@@ -2,7 +2,7 @@ import { collectConstructs, type Construct } from './constructs';
 import { LineTable } from './line-table';
 import { parseOriginal } from './parse';
 import { excerpt, SyntaxIndex } from './syntax-index';
-import type { CallText, ResolvedFunction, SourceLocation } from './types';
+import type { CallText, FunctionInput, ResolvedFunction, SourceLocation } from './types';
 
 /** A file as its author wrote it. */
 export class OriginalFile {
@@ -40,8 +40,7 @@ export class OriginalFile {
 
   /** The function or class whose parameters, name or keywords are at this offset. */
   definitionAt(offset: number): Construct | undefined {
-    const definition = this.index?.around(offset).find(({ name }) => name !== undefined);
-    return definition && offset < definition.headEnd ? definition : undefined;
+    return this.index?.definitionAt(offset);
   }
 
   /** The function whose code holds all of this range, or else the file's top level. */
@@ -51,8 +50,10 @@ export class OriginalFile {
     return holder ? this.describe(holder) : topLevelOf(this.file);
   }
 
-  describe(definition: Construct): ResolvedFunction {
-    return { name: definition.name ?? '', ...this.locate(definition.anchor) };
+  /** `ran` is the function as V8 knows it. Some versions start the one that sets a class's fields at the class. */
+  describe(definition: Construct, ran?: FunctionInput): ResolvedFunction {
+    const setsFields = definition.kind === 'class' && ran?.name.startsWith('<');
+    return { name: (setsFields ? ran?.name : definition.name) ?? '', ...this.locate(definition.anchor) };
   }
 
   textAt(offset: number): CallText | undefined {

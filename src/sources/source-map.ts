@@ -6,6 +6,7 @@ import type { LineAndColumn } from './types';
 
 /** A limit on memory, since decoding makes an array for every line and every mapping. */
 const MAX_MAPPINGS = 10_000_000;
+const MOST_AT_ONE_POSITION = 8;
 
 export interface MapSource {
   readonly file: string;
@@ -117,6 +118,20 @@ export class SourceMap {
   at(position: LineAndColumn): Mapping | undefined {
     const found = this.find(position);
     return found && this.mapping(found.section, found.line, found.index);
+  }
+
+  /** `at`, then the other mappings of the same generated position. A minifier that inlines a call gives it several. */
+  allAt(position: LineAndColumn): Mapping[] {
+    const found = this.find(position);
+    if (!found || found.index < 0) return [];
+    const { section, line, index } = found;
+    const segments = section.lines[line];
+    return segments
+      .slice(index, index + MOST_AT_ONE_POSITION)
+      .flatMap(
+        ([column], next) =>
+          (column === segments[index][0] && this.mapping(section, line, index + next)) || [],
+      );
   }
 
   /** The mappings after a generated position, in order, to the end of its section. */

@@ -80,12 +80,35 @@ export class SyntaxIndex {
     return around.find(({ kind, anchor }) => kind === 'operator' && anchor === offset);
   }
 
+  /** The function or class whose parameters, name or keywords are at this offset. */
+  definitionAt(offset: number): Construct | undefined {
+    const definition = this.around(offset).find(({ name }) => name !== undefined);
+    return definition && offset < definition.headEnd ? definition : undefined;
+  }
+
+  /** V8 places a return just past its end. In minified code the next statement may start there, and then counts. */
+  returnEndingAt(offset: number): Construct | undefined {
+    if (this.expressionAt(offset) || this.statementAt(offset)?.start === offset) return undefined;
+    return this.around(offset - 1).find(({ returns, end }) => returns && end === offset);
+  }
+
+  /** What a frame at this offset stands at: an expression or an operation, or else a statement. */
+  constructAt(offset: number): Construct | undefined {
+    const operation = this.around(offset).find(
+      ({ kind, anchor }) => kind === 'operator' && anchor === offset,
+    );
+    return this.expressionAt(offset) ?? operation ?? this.statementOfFrameAt(offset);
+  }
+
+  private statementOfFrameAt(offset: number): Construct | undefined {
+    return this.returnEndingAt(offset) ?? this.statementAt(offset) ?? this.statementAt(offset - 1);
+  }
+
   /** The expression at this offset in `text`, or else the statement, without the body of a loop or function. */
   textAt(text: string, offset: number): CallText | undefined {
     const expression = this.expressionAt(offset) ?? this.argumentOperationAt(offset);
     if (expression) return excerpt(text, expression.textStart, expression.end);
-    // V8 places a return just past what is returned.
-    const statement = this.statementAt(offset) ?? this.statementAt(offset - 1);
+    const statement = this.statementOfFrameAt(offset);
     return statement && excerpt(text, statement.textStart, statement.headEnd);
   }
 }

@@ -1,4 +1,4 @@
-/** What a profile holds about one script: records 2 to 6 of docs/format.md. */
+/** What a profile holds about one script: records 2 to 6, 66 and 67 of docs/format.md. */
 export interface ScriptInput {
   /** V8's name for the script: a path, a URL, whatever was given to `vm`, or empty. */
   readonly name: string;
@@ -20,8 +20,19 @@ export interface ScriptInput {
   /** Each line's length with its terminator. Stands in for a source that was left out. */
   readonly lineLengths?: ArrayLike<number>;
   readonly sourceMap?: SourceMapInput;
-  /** Original files, by their entry in the map's `sources`. The empty entry is the script before type stripping. */
+  /** Original files, by their entry in the map's `sources`. The empty entry is the script's own file. */
   readonly originals?: ReadonlyMap<string, string>;
+  /** Set if the lines of the script's file had other lengths than its own when it was saved. */
+  readonly onDisk?: FileOnDisk;
+}
+
+export interface FileOnDisk {
+  /** Whether the file changed after the recording began. */
+  readonly isNewer: boolean;
+  /** Whether the file names the script's source map too. If not, any map was made by a loader. */
+  readonly ownsMap: boolean;
+  /** Empty if they were left out. */
+  readonly lineLengths: readonly number[];
 }
 
 export interface SourceMapInput {
@@ -72,6 +83,8 @@ export interface CallText {
 export interface ResolvedSite extends SourceLocation {
   /** The function that contains the site. */
   readonly function: ResolvedFunction;
+  /** Set if the text that ran here is not that of the file on disk, so that the position is not exact. */
+  readonly mismatch?: 'rewritten' | 'edited';
   /** The call or statement at the site, if its text was saved. This parses, so ask only for what is shown. */
   callText(): CallText | undefined;
 }

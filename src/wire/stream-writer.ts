@@ -107,6 +107,13 @@ export class StreamWriter {
     this.#record(RecordType.leftOut, this.#body.uint(script).uint(what).uint(hash));
   }
 
+  /** Says that the script's file has lines of other lengths. `flags` are those of `OnDisk`. */
+  onDisk(script: number, flags: number, lengths: Iterable<number>): void {
+    this.#body.uint(script).uint(flags);
+    for (const length of lengths) this.#body.uint(length);
+    this.#record(RecordType.onDisk, this.#body);
+  }
+
   function(record: FunctionRecord): number {
     const body = this.#body.uint(record.kind ?? FunctionKind.javascript).uint(record.script ?? 0);
     body.text(record.name).position(record.start).position(record.end);

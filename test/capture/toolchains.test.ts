@@ -8,22 +8,10 @@ import { indexPath, platformHasAddon, projectRoot, registerPath } from '../suppo
 import { type JsonReport, NO_EXIT_REPORT, readReport, runRegistered } from '../support/reports';
 import { PORTABLE } from '../support/tags';
 
+const fixture = (name: string) => readFileSync(join(__dirname, '../sources/fixtures/shop', name), 'utf8');
 // Each expected site is on the stack for 100 ms of CPU time at 1,000 samples a second, so the chance that one
 // gets no sample is about e^-100.
-const SHOP_SITES = [
-  '10:19 Cart: burn(order.cost as number)',
-  '13:12 get total: burn(100)',
-  '20:6 priceAll: .map((order: T) => new Cart(order).total)',
-  '20:24 : new Cart(order)',
-  '20:40 : new Cart(order).total',
-  '23:81 label: burn(cost)',
-  '27:33 loadOrders: burn(100)',
-  '31:18 checkout: await loadOrders()',
-  '32:10 checkout: priceAll<Order>(orders)',
-  '32:48 checkout: label`cost ${100}`',
-];
-
-const fixture = (name: string) => readFileSync(join(__dirname, '../sources/fixtures/shop', name), 'utf8');
+const SHOP_SITES = JSON.parse(fixture('sites.json')) as string[];
 const tool = (path: string) => join(projectRoot, 'node_modules', path);
 
 function shopProject(files: Files = {}): string {
@@ -141,6 +129,33 @@ describe.runIf(platformHasAddon)('one TypeScript file has the same sites', () =>
     });
     await succeeded(runNode([tool('vitest/vitest.mjs'), 'run', '--no-cache'], { cwd: folder }));
     expectShopSites(await readReport(join(folder, 'out.prof')), folder);
+  });
+
+  test("in Vite's module runner, also with no map, as Vitest 5 runs it", PORTABLE, async () => {
+    const folder = shopProject({
+      'run.mjs': `import { runInThisContext } from 'node:vm';
+        import { createServer, createServerModuleRunner } from 'vite';
+        const server = await createServer({ cacheDir: 'cache', server: { middlewareMode: true, ws: false, watch: null } });
+        const withoutMap = {
+          runInlinedModule(context, code, { id }) {
+            const head = \`'use strict';async (\${Object.keys(context)})=>{{\`;
+            const wrapped = head + code.replace(/^\\/\\/# source.*/gm, '') + '\\n}}';
+            return runInThisContext(wrapped, { filename: id, columnOffset: -head.length })(...Object.values(context));
+          },
+        };
+        const options = { hmr: false, evaluator: process.argv[2] ? withoutMap : undefined };
+        await (await createServerModuleRunner(server.environments.ssr, options).import('/src/shop.ts')).checkout();
+        await server.close();`,
+    });
+    const [mapped, matched] = [
+      await profile(folder, ['run.mjs']),
+      await profile(folder, ['run.mjs', 'no map']),
+    ];
+    for (const report of [mapped, matched]) expectShopSites(report, folder);
+    const isToldOf = ({ notices }: JsonReport) => JSON.stringify(notices).includes('changed-code');
+    expect([mapped, matched].map(isToldOf)).toEqual([false, true]);
+    const ownSites = matched.sites.filter(({ file }) => file?.startsWith(join(folder, 'src')));
+    expect(new Set(ownSites.map(({ precision }) => precision))).toEqual(new Set(['approximate']));
   });
 
   test("in Jest, also when all of a module is on its wrapper's line", async () => {

@@ -5,41 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { resolveScript } from '../../src/sources/index';
 import type { ScriptInput } from '../../src/sources/types';
 import { lineLengthsOf, probeFrames, probeSites, savedMap, scriptOf, summarize } from './probe';
-
-const ORIGINAL = `interface Order { id: number }
-function loadOrders<T>(count: number): T {
-  return probe<T>(count as number).delete(1)(2);
-}
-class Cart {
-  items = probe.field(3);
-  constructor(private owner?: string) { new probe.Basket(4); }
-  get total(): number { return any.price + 1; }
-  static pay = (order: Order) => probe!.charge(order.id);
-}
-const table = { render(this: void) { probe.html\`<b>\${5}</b>\`; } };
-loadOrders<Order>(0);
-exports.total = new Cart().total;
-Cart.pay({ id: 6 });
-table.render();
-[7].forEach((n) => probe(n)
-  .filter(8)
-  .catch(9));
-probe['last'](10);
-`;
-const EXPECTED = [
-  '3:10 loadOrders: probe<T>(count as number)',
-  '3:42 loadOrders: probe<T>(count as number).delete(1)',
-  '3:45 loadOrders: probe<T>(count as number).delete(1)(2)',
-  '6:17 <instance_members_initializer>: probe.field(3)',
-  '7:41 Cart: new probe.Basket(4)',
-  '8:36 get total: any.price',
-  '9:41 pay: probe!.charge(order.id)',
-  '11:48 render: probe.html`<b>${5}</b>`',
-  '16:20 : probe(n)',
-  '17:4 : .filter(8)',
-  '18:9 : .catch(9)',
-  "19:14 : probe['last'](10)",
-].map((site) => `/app/src/shop.ts:${site}`);
+import { ORIGINAL, ORIGINAL_SITES } from './shop-text';
 
 interface Build {
   readonly code: string;
@@ -77,21 +43,27 @@ describe('a site has the same position, function and text', () => {
     ['esbuild, from CRLF and a BOM', () => minified(`\ufeff${ORIGINAL.replaceAll('\n', '\r\n')}`)],
   ])('through %s', (_, build) => {
     const built = build();
-    expect(sitesWith(savedMap(built.map), built.code)).toEqual(EXPECTED);
+    expect(sitesWith(savedMap(built.map), built.code)).toEqual(ORIGINAL_SITES);
   });
 
   test.each([
     ['a BOM', `\ufeff${json}`],
     ['a guard line', `)]}'\r\n${json}`],
     ['a sourceRoot', { ...map, sourceRoot: '../src/', sources: ['shop.ts'] }],
+    ['a sourceRoot before a slash', { ...map, sourceRoot: '/app/src', sources: ['/shop.ts'] }],
+    [
+      'a sourceRoot that its source repeats',
+      { ...map, sourceRoot: '/app/src', sources: ['/app/src/shop.ts'] },
+    ],
+    ['backslashes', { ...map, sourceRoot: '..\\src\\', sources: ['.\\shop.ts'] }],
     ['a file: URL', { ...map, sourceRoot: '/ignored', sources: ['file:///app/src/shop.ts'] }],
   ])('from a map with %s', (_, variant) => {
-    expect(sitesWith(savedMap(variant))).toEqual(EXPECTED);
+    expect(sitesWith(savedMap(variant))).toEqual(ORIGINAL_SITES);
   });
 
   test('with the original saved apart from the map', () => {
     const originals = new Map([['../src/shop.ts', ORIGINAL]]);
-    expect(sitesWith({ ...savedMap({ ...map, sourcesContent: [null] }), originals })).toEqual(EXPECTED);
+    expect(sitesWith({ ...savedMap({ ...map, sourcesContent: [null] }), originals })).toEqual(ORIGINAL_SITES);
   });
 
   test.each([
@@ -100,7 +72,9 @@ describe('a site has the same position, function and text', () => {
   ])('from inline map %#', (data) => {
     const decoy = '"//# sourceMappingURL=data:application/json;base64,e30=";';
     const source = `${code}${decoy}\n//# sourceMappingURL=data:application/json${data}\r\n${decoy}\n`;
-    expect(sitesWith({ sourceMap: { status: 1, location: '', content: '' } }, source)).toEqual(EXPECTED);
+    expect(sitesWith({ sourceMap: { status: 1, location: '', content: '' } }, source)).toEqual(
+      ORIGINAL_SITES,
+    );
   });
 
   test('from nested sections', () => {
@@ -109,13 +83,13 @@ describe('a site has the same position, function and text', () => {
       { offset: { line: 0, column: 0 }, map: { version: 3, sources: ['other.ts'], mappings: 'AAAA;AACA' } },
       { offset: { line: 1, column: 2 }, map: inner },
     ];
-    expect(sitesWith(savedMap({ version: 3, sections }), `0;\n0;00;${code}`)).toEqual(EXPECTED);
+    expect(sitesWith(savedMap({ version: 3, sections }), `0;\n0;00;${code}`)).toEqual(ORIGINAL_SITES);
   });
 
   test("inside Jest's wrapper and inside one that a column offset cancels", () => {
     const jest = `({"Object.<anonymous>":function(module,require){${code}\n}})["Object.<anonymous>"]();`;
-    expect(sitesWith(savedMap(map), jest)).toEqual(EXPECTED);
-    expect(sitesWith({ ...savedMap(map), columnOffset: -7 }, `(()=>{ ${code}\n})()`)).toEqual(EXPECTED);
+    expect(sitesWith(savedMap(map), jest)).toEqual(ORIGINAL_SITES);
+    expect(sitesWith({ ...savedMap(map), columnOffset: -7 }, `(()=>{ ${code}\n})()`)).toEqual(ORIGINAL_SITES);
   });
 });
 
@@ -134,13 +108,40 @@ test('a function is named and placed alike with and without a position, and exte
   expect(script.notices()).toEqual([]);
 });
 
+test.each([
+  ['tsc', (text: string) => tsc(ts.ScriptTarget.ES2022, text)],
+  ['minified esbuild', (text: string) => minified(text)],
+])('the end of a return is that of the original, through %s', (_, build) => {
+  const built = build(
+    'export function total(cart: Cart) {\n  log(cart);\n  for (const a of b) {}\n  return cart.sum(1) + cart.tax;\n}',
+  );
+  const end = /\.tax;?/.exec(built.code)!;
+  const site = resolveScript(scriptOf(built.code, savedMap(built.map))).site(end.index + end[0].length, {
+    name: '',
+  });
+  expect(summarize(site)).toBe('/app/src/shop.ts:4:33 total: return cart.sum(1) + cart.tax');
+});
+
+test('an await that a bundler moved, and mapped to the variable that it replaced, is found by its operand', () => {
+  const sourcesContent = ['const a = await f();\ng(a);'];
+  const moved = { version: 3, sources: ['a.js'], sourcesContent, mappings: 'AACA,EAAE,MADc' };
+  const site = resolveScript(scriptOf('g(await f());', savedMap(moved))).site(2, { name: '' });
+  expect(summarize(site)).toBe('/app/dist/a.js:1:11 : await f()');
+});
+
+test('of several mappings for one position, the one that leads to a like expression counts', () => {
+  const sourcesContent = ['return rows;\nload(1);'];
+  const inlined = { version: 3, sources: ['a.js'], sourcesContent, mappings: 'AAAO,AACP' };
+  expect(sitesWith(savedMap(inlined), 'probe(1)')).toEqual(['/app/dist/a.js:2:1 : load(1)']);
+});
+
 test('without sources, the map still gives the file, the line and a minified name', () => {
   const lineLengths = lineLengthsOf(code);
   const script = resolveScript(
     scriptOf(undefined, { ...savedMap({ ...map, sourcesContent: undefined }), lineLengths }),
   );
   const sites = probeFrames(code).map(({ offset, fn }) => script.site(offset, fn));
-  expect(sites.map(({ line }) => line)).toEqual(EXPECTED.map((site) => Number(site.split(':')[1])));
+  expect(sites.map(({ line }) => line)).toEqual(ORIGINAL_SITES.map((site) => Number(site.split(':')[1])));
   expect(summarize(sites[0])).toBe('/app/src/shop.ts:3:10 loadOrders: undefined');
 });
 
@@ -167,6 +168,7 @@ test('code that the map leaves out keeps its generated position, apart from an o
 test.each([
   ['0||probe.push(1)', '!full && list.push(size(1));', '1:15 : list.push(size(1))'],
   ['0||probe.push(1)', '!a.push(0) && b.push(1);', '1:1 : !a.push(0) && b.push(1)'],
+  ['0,probe(1)', '<p>{name(1)}</p>;', '1:1 : <p>{name(1)}</p>'],
   ['probe(1)', 'new Error(1);', '1:1 : new Error(1)'],
 ])('%s, which a minifier made of %s and mapped only at its start, is %s', (source, original, site) => {
   const coarse = { version: 3, sources: ['a.js'], sourcesContent: [original], mappings: 'AAAA' };
@@ -234,6 +236,10 @@ test.each([
   ['webpack:///./src/a.ts', '/srv/api/dist/main.js', '/srv/api/dist', '/srv/api/src/a.ts'],
   ['webpack:///../lib/a.ts', '/srv/api/bundles/main.js', '/srv/api', '/srv/lib/a.ts'],
   ['webpack://shop/webpack/bootstrap', '/srv/main.js', '/srv', 'webpack:webpack/bootstrap'],
+  ['turbopack:///[project]/app/[id]/a.ts', '/app/.next/server/chunks/1.js', '/app', '/app/app/[id]/a.ts'],
+  ['turbopack://[project]/apps/web/a.ts', '/repo/apps/web/.next/server/1.js', '/', '/repo/apps/web/a.ts'],
+  ['turbopack:///[turbopack]/runtime.ts', '/app/.next/1.js', '/app', 'turbopack:[turbopack]/runtime.ts'],
+  ['..\\src\\a.ts', 'C:\\srv\\dist\\main.js', 'C:\\', 'C:\\srv\\src\\a.ts'],
   ['../src/my%20a.ts', '/srv/dist/main.js', '/', '/srv/src/my a.ts'],
   ['../src/a.ts', 'C:\\srv\\dist\\main.js', 'C:\\', 'C:\\srv\\src\\a.ts'],
   ['src/a.ts', 'evalmachine.<anonymous>', '/srv', '/srv/src/a.ts'],
@@ -272,6 +278,13 @@ describe('a map that cannot be used', () => {
     expect(summarize(script.site(2, { name: 'g' }))).toBe('/app/dist/main.js:2:2 g: f(1)');
     expect(script.notices()).toEqual([
       `The source map of /app/dist/main.js (/app/dist/main.js.map) was not used, as ${reason}. Its positions are those of the generated code.`,
+    ]);
+  });
+
+  test('as V8 ignored its comment and it was not saved, is reported', () => {
+    const script = resolveScript(scriptOf('f(1)\n//# sourceMappingURL=my app.js.map\n'));
+    expect(script.notices()).toEqual([
+      expect.stringContaining('the comment that names it could not be followed'),
     ]);
   });
 
@@ -322,6 +335,6 @@ describe('a script whose types Node blanked', () => {
   });
 
   test('shows what ran if the file has changed', () => {
-    expect(sitesOf('other<T>(1 as T);')).toBe('/app/a.ts:1:1 : probe   (1     )');
+    expect(sitesOf('other<T>(1 as T);')).toBe('/app/a.ts (generated):1:1 : probe   (1     )');
   });
 });

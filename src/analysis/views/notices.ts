@@ -14,6 +14,7 @@ import { absenceNotices } from './absences';
 import { countNotices } from './counts';
 import { overflowNotices } from './labels';
 import type { Overview } from './overview';
+import { sourceNotices } from './source-faults';
 
 /** With fewer samples than give intervals this tight, the report says to run for longer. */
 const USABLE_HALF_WIDTH = 0.05;
@@ -189,5 +190,5 @@ export function noticesOf(overview: Overview, selection: Selection): Notice[] {
       ...(IS_MINOR[code]?.(overview, selection) && { minor: true }),
     })),
   );
-  return [...countNotices(selection), ...checked];
+  return [...countNotices(selection), ...checked, ...sourceNotices(selection)];
 }

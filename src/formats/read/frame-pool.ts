@@ -11,6 +11,7 @@ import type {
 } from '../../sources/types';
 import { checkMergedCount } from '../refusals';
 import { type Folders, ScriptPool } from './script-pool';
+import { SourceFaults } from './source-faults';
 import type { DecodedFrame, DecodedFunction, DecodedStream } from './stream-decoder';
 
 /** One distinct script, with the functions that have been resolved in it. */
@@ -30,9 +31,15 @@ interface KnownFunction {
   readonly inScript?: {
     readonly script: ResolvedScript;
     readonly input: FunctionInput;
-    readonly sites: Map<number | string, number>;
+    readonly sites: Map<number | string, KnownSite>;
   };
 }
+
+interface KnownSite extends Pick<ResolvedSite, 'mismatch'> {
+  readonly index: number;
+}
+
+const NO_SITE: KnownSite = { index: NONE };
 
 /** A site as one script resolved it. Several scripts, such as two bundles, can lead to the same original site. */
 interface SiteInScript {
@@ -82,11 +89,11 @@ function startKeyOf({ name, file, line, column }: FunctionInfo): string {
 
 /** Names the frames of any number of streams, and merges functions, sites and frames by content. */
 export class FramePool {
-  readonly #resolvedScripts: ResolvedScript[] = [];
+  #scriptCount = 0;
+  readonly #faults = new SourceFaults();
   readonly #scripts = new ScriptPool<KnownScript>((script) => {
-    const resolved = this.resolve(script);
-    this.#resolvedScripts.push(resolved);
-    return { resolved, functions: new Map(), lastAt: new Map() };
+    this.#scriptCount++;
+    return { resolved: this.resolve(script), functions: new Map(), lastAt: new Map() };
   });
   readonly #functions: FunctionInfo[] = [];
   readonly #functionIndexes = new Map<string, number>();
@@ -112,7 +119,7 @@ export class FramePool {
         : { index: this.#scriptlessFunction(fn) },
     );
     const frames = stream.frames.map((frame) => this.#frame(frame, functions[frame.function - 1]));
-    checkMergedCount(stream.input, 'scripts', this.#resolvedScripts.length);
+    checkMergedCount(stream.input, 'scripts', this.#scriptCount);
     checkMergedCount(stream.input, 'functions', this.#functions.length);
     checkMergedCount(stream.input, 'frames', this.#frames.size);
     return frames;
@@ -139,7 +146,7 @@ export class FramePool {
         this.#internFunction(info)
       );
     });
-    checkMergedCount(stream.input, 'scripts', this.#resolvedScripts.length);
+    checkMergedCount(stream.input, 'scripts', this.#scriptCount);
     checkMergedCount(stream.input, 'functions', this.#functions.length);
     return rows;
   }
@@ -148,9 +155,9 @@ export class FramePool {
     return this.#functions[fn].name;
   }
 
-  finish(): Pick<ProfileData, 'functions' | 'sites' | 'frames' | 'notices'> {
+  finish(): Pick<ProfileData, 'functions' | 'sites' | 'frames' | 'sourceFaults'> {
     const { firsts, seconds } = this.#frames;
-    const mapProblems = new Set(this.#resolvedScripts.flatMap((script) => script.notices()));
+    const sourceFaults = this.#faults.finish();
     return {
       functions: this.#functions,
       sites: this.#sites,
@@ -160,26 +167,29 @@ export class FramePool {
         precision: Uint8Array.from(firsts, (value) => value % AWAITING_FLAG),
         awaiting: Uint8Array.from(firsts, (value) => (value & AWAITING_FLAG ? 1 : 0)),
       },
-      notices: [...mapProblems].map((message) => ({ code: 'source-map', message })),
+      ...(sourceFaults.length > 0 && { sourceFaults }),
     };
   }
 
   #frame(frame: DecodedFrame, fn: KnownFunction): number {
-    const site = frame.position && frame.precision !== Precision.none ? this.#site(frame.position, fn) : NONE;
+    const { index: site, mismatch } =
+      frame.position && frame.precision !== Precision.none ? this.#site(frame.position, fn) : NO_SITE;
     const functionIndex = site === NONE ? fn.index : this.#sites[site].function;
-    const flags = (site === NONE ? Precision.none : frame.precision) + (frame.awaiting ? AWAITING_FLAG : 0);
-    return this.#frames.intern(functionIndex * FLAG_VALUES + flags, site);
+    const precision = site === NONE ? Precision.none : mismatch ? Precision.approximate : frame.precision;
+    const flags = precision + (frame.awaiting ? AWAITING_FLAG : 0);
+    const known = this.#frames.size;
+    const row = this.#frames.intern(functionIndex * FLAG_VALUES + flags, site);
+    if (row === known && fn.inScript) this.#faults.addFrame(row, fn.inScript.script, mismatch);
+    return row;
   }
 
-  #site(position: RecordedPosition, { inScript }: KnownFunction): number {
-    if (!inScript) return NONE;
+  #site(position: RecordedPosition, { inScript }: KnownFunction): KnownSite {
+    if (!inScript) return NO_SITE;
     const key = positionKey(position);
     let site = inScript.sites.get(key);
     if (site === undefined) {
-      site = this.#internSite(
-        inScript.script.site(toScriptPosition(position), inScript.input),
-        inScript.script,
-      );
+      const resolved = inScript.script.site(toScriptPosition(position), inScript.input);
+      site = { index: this.#internSite(resolved, inScript.script), mismatch: resolved.mismatch };
       inScript.sites.set(key, site);
     }
     return site;

@@ -136,7 +136,6 @@ export class Merger {
         ...side.notices,
         ...this.#notices,
         ...this.#leftOut.notices(),
-        ...named.notices,
       ],
     };
   }

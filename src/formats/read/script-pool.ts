@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { StreamDescription } from '../../profile/model';
 import { ownName } from '../../profile/own-files';
+import { OnDisk } from '../../profile/records';
 import type { ScriptInput } from '../../sources/types';
 import { ByteReader, decodeText } from './byte-reader';
 import { NameClashes } from './name-clashes';
@@ -8,9 +9,9 @@ import type { DecodedScript, DecodedStream } from './stream-decoder';
 
 export type Folders = Pick<StreamDescription, 'cwd' | 'home'>;
 
-function contentsOf({ source, lines, map, originals }: DecodedScript): Buffer[] {
+function contentsOf({ source, lines, map, originals, onDisk }: DecodedScript): Buffer[] {
   const texts = [source, map?.content, ...originals.values()].map((text) => text?.bytes);
-  return [...texts, lines].filter((bytes) => bytes !== undefined);
+  return [...texts, lines, onDisk?.lines].filter((bytes) => bytes !== undefined);
 }
 
 function lineLengths(lines: Buffer, input: string): number[] {
@@ -39,13 +40,13 @@ export class ScriptPool<Entry> {
     hasNameClash: boolean,
   ): Entry {
     const name = ownName(script.name, home);
-    const { sourceUrl, lineOffset, columnOffset, isEval, source, lines, map, originals } = script;
+    const { sourceUrl, lineOffset, columnOffset, isEval, source, lines, map, originals, onDisk } = script;
     const evalCaller = script.evalFunction ? stream.functions[script.evalFunction - 1].name : undefined;
     const hash = script.leftOut?.hash || undefined;
     const identity = { name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd, hash };
     const contents = contentsOf(script);
     let key = JSON.stringify([
-      [name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd, hash],
+      [name, sourceUrl, lineOffset, columnOffset, isEval, evalCaller, cwd, hash, onDisk?.flags],
       [source?.encoding, map?.status, map?.location, map?.content.encoding, [...originals.keys()]],
       contents.map((bytes) => bytes.length),
     ]);
@@ -69,6 +70,11 @@ export class ScriptPool<Entry> {
       source: source && decodeText(source),
       lineLengths: lines && lineLengths(lines, stream.input),
       sourceMap: map && { ...map, content: decodeText(map.content) },
+      onDisk: onDisk && {
+        isNewer: (onDisk.flags & OnDisk.isNewer) !== 0,
+        ownsMap: (onDisk.flags & OnDisk.ownsMap) !== 0,
+        lineLengths: lineLengths(onDisk.lines, stream.input),
+      },
       originals: new Map([...originals].map(([file, text]) => [file, decodeText(text)])),
     });
     // The contents are copied, so that the rest of the file's bytes can be freed.

@@ -30,6 +30,8 @@ export interface DecodedScript {
   map?: { readonly status: MapStatus; readonly location: string; readonly content: EncodedText };
   /** What a limit kept out of the stream, as flags of `LeftOut`, and a hash of the text or 0. */
   leftOut?: { readonly what: number; readonly hash: number };
+  /** Set if the script's file has other lines: flags of `OnDisk`, and the lengths of those lines, not yet decoded. */
+  onDisk?: { readonly flags: number; readonly lines: Buffer };
   readonly originals: Map<string, EncodedText>;
 }
 
@@ -119,6 +121,9 @@ export class DecodedStream {
         break;
       case RecordType.leftOut:
         this.#script(body).leftOut = { what: body.uint(), hash: body.uint() };
+        break;
+      case RecordType.onDisk:
+        this.#script(body).onDisk = { flags: body.uint(), lines: body.take(body.remaining) };
         break;
       case RecordType.function:
         this.#readFunction(body);

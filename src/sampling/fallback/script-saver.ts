@@ -1,11 +1,12 @@
 import { crc32 } from 'node:zlib';
-import { LeftOut, MapStatus, RecordType } from '../../profile/records';
+import { LeftOut, MapStatus, OnDisk, RecordType } from '../../profile/records';
 import { ByteWriter } from '../../wire/byte-writer';
 import { savedName, withoutMark } from '../../wire/script-names';
 import type { StreamWriter } from '../../wire/stream-writer';
 import { leftOutWithoutText, lineLengths, sourceWithoutSecrets } from '../../wire/without-text';
+import { differingLines, ignoredMapUrl, readScriptFile, type ScriptFile } from './script-file';
 import type { CompiledScript } from './scripts';
-import { captureBeforeStripping, type CapturedMap, captureSourceMap } from './source-maps';
+import { type CapturedMap, captureSourceMap } from './source-maps';
 import { type Allowance, TextBudget } from './text-budget';
 
 /** A name of up to this length is saved whatever the budget: it costs about as much as a new stack. */
@@ -21,6 +22,7 @@ export class ScriptSaver {
   readonly #budget = new TextBudget();
   readonly #byContent = new Map<string, number>();
   readonly #longNames = new Set<string>();
+  readonly #beganAt = Date.now();
 
   constructor(
     private readonly writer: StreamWriter,
@@ -46,8 +48,17 @@ export class ScriptSaver {
     this.#byContent.set(key, id);
 
     const wantsText = this.keepSources && allowances.text.fits(script.length);
-    const map = script.mapUrl ? captureSourceMap(withoutMark(name), script.mapUrl, wantsText) : undefined;
-    if (wantsText && this.#saveText(id, withoutMark(name), script, map, allowances.text)) return id;
+    const file = readScriptFile(withoutMark(name), allowances.comparedBytes);
+    const mapUrl = script.mapUrl || (file ? ignoredMapUrl(file) : '');
+    const map = mapUrl ? captureSourceMap(withoutMark(name), mapUrl, wantsText) : undefined;
+    const hasMap = map !== undefined && map.status !== MapStatus.unreadable;
+    // A map that the file names too describes the file. Any other was made by the loader that changed the text.
+    const fileOwnsMap = hasMap && file !== undefined && file.text.includes(mapUrl);
+    const differs = file !== undefined && this.#compare(id, script, file, fileOwnsMap, allowances.positions);
+    // Node's type stripping keeps the lines, but it blanks the types.
+    const needsFile = hasMap ? differs && fileOwnsMap : differs || /\.[cm]?ts$/.test(withoutMark(name));
+    const fileText = needsFile && file?.maySave ? file.text : undefined;
+    if (wantsText && this.#saveText(id, script, map, fileText, allowances.text)) return id;
     const hasPositions = this.#savePositions(id, script, map, allowances.positions);
     const missing = LeftOut.text + (hasPositions ? 0 : LeftOut.positions);
     const [flags, textHash] = this.keepSources ? [missing, crc32(hash)] : leftOutWithoutText(missing);
@@ -64,15 +75,35 @@ export class ScriptSaver {
     return name;
   }
 
-  #saveText(
+  /** Saves the lengths of the file's lines if they are not the script's, and returns whether they differ. */
+  #compare(
     id: number,
-    name: string,
     script: CompiledScript,
-    map: CapturedMap | undefined,
+    file: ScriptFile,
+    ownsMap: boolean,
     allowance: Allowance,
   ): boolean {
-    const text = sourceWithoutSecrets(script.text(), script, map?.hadPrivateNames ?? false);
-    const originals = map?.originals ?? captureBeforeStripping(name);
+    const text = script.text();
+    // The inspector gives no text for a script that has been collected.
+    const lengths = text === '' ? undefined : differingLines(file, text);
+    if (!lengths) return false;
+    const flags = (file.changedAt > this.#beganAt ? OnDisk.isNewer : 0) + (ownsMap ? OnDisk.ownsMap : 0);
+    this.writer.onDisk(id, flags, allowance.take(2 * lengths.length) ? lengths : []);
+    return true;
+  }
+
+  #saveText(
+    id: number,
+    script: CompiledScript,
+    map: CapturedMap | undefined,
+    fileText: string | undefined,
+    allowance: Allowance,
+  ): boolean {
+    const unmasked = script.text();
+    const text = sourceWithoutSecrets(unmasked, script, map?.hadPrivateNames ?? false);
+    const originals = new Map(map?.originals);
+    // If a comment in the script holds a secret, the file holds it too.
+    if (fileText !== undefined && text === unmasked) originals.set('', fileText);
     const texts = [text, map?.content ?? '', ...[...originals].flat()];
     if (!allowance.take(texts.reduce((sum, each) => sum + Buffer.byteLength(each), 0))) return false;
     this.writer.source(id, text);

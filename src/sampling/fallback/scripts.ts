@@ -2,7 +2,7 @@ import type { Debugger, Session } from 'node:inspector';
 import { ask, connectInspector } from './inspector';
 
 export interface CompiledScript {
-  /** The text as V8 compiled it. Under a loader such as tsx, that differs from the file. Each call may copy it. */
+  /** The text as V8 compiled it. Under a loader such as tsx, that differs from the file. The first call copies it. */
   readonly text: () => string;
   /** The length of the text. */
   readonly length: number;
@@ -17,8 +17,9 @@ export function compiledScript(
   parsed: Debugger.ScriptParsedEventDataType,
   text: () => string,
 ): CompiledScript {
+  let copy: string | undefined;
   return {
-    text,
+    text: () => (copy ??= text()),
     length: parsed.length ?? 0,
     hash: parsed.hash || parsed.scriptId,
     lineOffset: parsed.startLine,

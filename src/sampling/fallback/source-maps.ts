@@ -5,6 +5,7 @@ import { causeOf } from '../../base/messages';
 import { MapStatus } from '../../profile/records';
 import { cleanMap, parseMap } from '../../wire/clean-map';
 import { decodeDataUrl, isDataUrl, savedLocation, savedName, SOURCE_CODE } from '../../wire/script-names';
+import { withSourceRoot } from '../../wire/source-url';
 import { mapWithoutText } from '../../wire/without-text';
 
 const LARGEST_FILE_BYTES = 64 * 2 ** 20;
@@ -43,7 +44,7 @@ export function readLocal(url: URL): string {
 
 function readOriginals(map: SourceMap, base: () => URL): Map<string, string> {
   const originals = new Map<string, string>();
-  const root = map.sourceRoot ? savedLocation(map.sourceRoot).replace(/\/?$/, '/') : '';
+  const root = savedLocation(map.sourceRoot ?? '');
   let room = LARGEST_FILE_BYTES;
   map.sources?.forEach((given, index) => {
     if (typeof map.sourcesContent?.[index] === 'string' || room <= 0) return;
@@ -51,7 +52,7 @@ function readOriginals(map: SourceMap, base: () => URL): Map<string, string> {
       const entry = savedName(given);
       // A map can name any file, and profiles get shared. So only source code is read, and a link must lead to code
       // too.
-      const url = new URL(root + entry, base());
+      const url = new URL(withSourceRoot(root, entry), base());
       if (originals.has(entry) || !SOURCE_CODE.test(url.pathname) || !SOURCE_CODE.test(realpathSync(url)))
         return;
       const text = readLocal(url);
@@ -64,7 +65,7 @@ function readOriginals(map: SourceMap, base: () => URL): Map<string, string> {
   return originals;
 }
 
-function urlOfScript(name: string): URL {
+export function urlOfScript(name: string): URL {
   return isAbsolute(name) ? pathToFileURL(name) : new URL(name);
 }
 
@@ -99,15 +100,5 @@ export function captureSourceMap(name: string, mapUrl: string, keepSources: bool
       originals: new Map(),
       hadPrivateNames: false,
     };
-  }
-}
-
-/** The text of a TypeScript file before Node stripped its types, keyed by the empty string. Empty for other files. */
-export function captureBeforeStripping(name: string): Map<string, string> {
-  try {
-    return new Map(/\.[cm]?ts$/.test(name) ? [['', readLocal(urlOfScript(name))]] : []);
-  } catch {
-    // The stripped text has the same positions.
-    return new Map();
   }
 }

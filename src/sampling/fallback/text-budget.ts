@@ -33,6 +33,8 @@ export interface ScriptAllowances {
   /** For what maps a sample to a line without the text: line lengths, and source maps without their sources. */
   readonly positions: Allowance;
   readonly longNames: Allowance;
+  /** The largest file to compare a script with. A program can name any number of generated scripts after one file. */
+  readonly comparedBytes: number;
 }
 
 function isOnDisk(name: string): boolean {
@@ -52,12 +54,14 @@ export class TextBudget {
     text: new Allowance(16 * MIB),
     positions: new Allowance(8 * MIB),
     longNames: this.longNames,
+    comparedBytes: MIB,
   };
   readonly #filePositions = new Allowance(64 * MIB);
   readonly #files = {
     text: new Allowance(256 * MIB),
     positions: this.#filePositions,
     longNames: this.#filePositions,
+    comparedBytes: 64 * MIB,
   };
   readonly #paths = new Set<string>();
 

@@ -156,7 +156,9 @@ TEST(ReadsOriginalsThatTheMapLacks) {
   EXPECT_EQ(Originals(CaptureFile(
                 MapOf(R"("a.ts","b c.tsx")", R"(,"sourceRoot":"../src","sourcesContent":["kept",null])"))),
             "b c.tsx=B;");
-  EXPECT_EQ(Originals(CaptureFile(MapOf('"' + b + '"', R"(,"sourceRoot":"/nowhere/")"))), b + "=B;");
+  EXPECT_EQ(Originals(CaptureFile(MapOf(R"("/a.ts")", R"(,"sourceRoot":"../src/")"))), "/a.ts=A;");
+  EXPECT_EQ(Originals(CaptureFile(MapOf('"' + b + '"', R"(,"sourceRoot":")" + Root() + '"'))), b + "=B;");
+  EXPECT_EQ(Originals(CaptureFile(MapOf(R"("..\\src\\a.ts")"))), R"(..\src\a.ts=A;)");
   EXPECT_EQ(Originals(CaptureFile(MapOf(R"("..\/src\/\u00e9\ud83d\ude00.ts")"))),
             "../src/\xC3\xA9\xF0\x9F\x98\x80.ts=E;");
   EXPECT_EQ(Originals(CaptureUrl("data:," + MapOf(R"("../src/a.ts")"))), "../src/a.ts=A;");
@@ -239,15 +241,14 @@ TEST(FindsTheFolderOfWebpackSources) {
             MapOf(R"("webpack:///./src/gone.ts")"));
 }
 
-TEST(ReadsTypeStrippedFiles) {
-  const auto content = [](const std::string& name, const std::string& source_url) {
-    return CaptureTypeStrippedOriginal(name, source_url).value_or(OriginalSource{"", "none"}).content;
-  };
-  const std::string path = Write("src/typed.mts", "let n: number;");
-  EXPECT_EQ(content(path, ""), "let n: number;");
-  EXPECT_EQ(content("", "file://" + path), "let n: number;");
-  EXPECT_EQ(content(Write("src/plain.js", "let n;"), ""), "none");
-  EXPECT_EQ(content(Root() + "/src/gone.ts", ""), "none");
+TEST(FindsTheRootOfTurbopackSources) {
+  Write("src/t.ts", "T");
+  for (const std::string& entry : {"turbopack:///[project]/src/t.ts"s, "turbopack://[project]/src/t.ts"s}) {
+    const std::string sources = R"("turbopack:///[turbopack]/runtime.ts",")" + entry + '"';
+    EXPECT_EQ(Outcome(CaptureFile(MapOf(sources), false)),
+              MapOf(sources, R"(,"x_webpackContext":")" + Root() + '"'));
+    EXPECT_EQ(Originals(CaptureFile(MapOf(sources))), entry + "=T;");
+  }
 }
 
 }  // namespace
