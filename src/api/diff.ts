@@ -1,11 +1,11 @@
 import type { DiffOptions } from '../analysis/diff/diff';
 import type { Diff } from '../analysis/diff/result';
 import { type RunInput, runsIn } from '../analysis/diff/runs';
-import { checkOptions, optionError, PATH } from '../base/options';
+import { optionError, PATH } from '../base/options';
 import { type LoadOptions, loadProfileData } from '../formats/load';
 import type { ChunkedFile } from '../formats/read/chunks';
 import type { TimeRange } from '../profile/stretch';
-import { askDiff, DIFF_RULES } from '../query/diff';
+import { askDiff, checkDiffOptions } from '../query/diff';
 import { modelOf } from './models';
 import type { DiffInput } from './types';
 
@@ -49,7 +49,7 @@ export function runsOf(input: DiffInput, side: string, range: TimeRange = {}): R
 }
 
 export function diffProfiles(before: DiffInput, after: DiffInput, options: DiffOptions = {}): Diff {
-  checkOptions(options, DIFF_RULES);
+  checkDiffOptions(options);
   return askDiff(
     { before: runsOf(before, 'before', options), after: runsOf(after, 'after', options) },
     options,

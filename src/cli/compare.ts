@@ -9,6 +9,7 @@ import { parseCount } from './filter-flags';
 interface CompareFlags extends DiffFlags {
   readonly runs: number;
   readonly margin: number;
+  readonly everySite?: boolean;
   readonly rate?: string;
   readonly output?: string;
 }
@@ -37,9 +38,10 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
     const settings = settingsFromVariables(process.env, given);
     const { runInterleaved } = await import('./interleaved-runs.js');
     const runs = await runInterleaved({ before, after }, flags.runs, settings, flags.output);
-    const { askGate } = await import('../query/diff.js');
-    const diff = askGate(runs, flags.margin, { clock: flags.clock });
-    process.exitCode = diff.gate.passed ? ExitCode.passed : ExitCode.regression;
+    const { askDiff } = await import('../query/diff.js');
+    const { clock, margin, everySite } = flags;
+    const diff = askDiff(runs, { clock, gate: { margin, everySite } });
+    process.exitCode = diff.gate?.passed ? ExitCode.passed : ExitCode.regression;
     await printDiff(diff, flags);
   } catch (error) {
     process.exitCode = ExitCode.cannotCompare;
@@ -61,6 +63,7 @@ export function addCompareCommand(program: Command): void {
         .argParser(parseMargin)
         .default(0.05, '5%'),
     )
+    .option('--every-site', 'fail on a site past the margin even if the total is faster')
     .option('--rate <number>', 'samples a second, from 1 to 10000 (default: 1000)')
     .addOption(
       new Option('--clock <clock>', 'count all busy time, or only time on a CPU (default: wall)').choices([

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DiffOptions } from '../analysis/diff/diff';
-import type { AnyDiff, DiffReportOptions } from '../phrases/diff';
+import type { Diff } from '../analysis/diff/result';
+import type { DiffReportOptions } from '../phrases/diff';
 import type { TimeRange } from '../profile/stretch';
 import { addFilterFlags, parseCount } from './filter-flags';
 import { print } from './output';
@@ -23,10 +24,10 @@ export function addDiffOutputFlags(command: Command): Command {
   return command
     .option('--json', 'print every site that was tested as JSON')
     .addOption(new Option('--markdown', 'print Markdown, for a pull request').conflicts('json'))
-    .option('--top <n>', 'how many sites to list under each heading (default: 10)', parseCount);
+    .option('--top <n>', 'how many changes to list under each heading (default: 5)', parseCount);
 }
 
-export async function printDiff(diff: AnyDiff, flags: DiffFlags): Promise<void> {
+export async function printDiff(diff: Diff, flags: DiffFlags): Promise<void> {
   if (flags.json) {
     const { stringify } = await import('../report/json.js');
     return print([stringify(diff), '\n']);
@@ -67,7 +68,7 @@ async function diff(
 export function addDiffCommand(program: Command): void {
   const command = program
     .command('diff')
-    .description('show which call sites take more or less time after a change')
+    .description('tell whether a change made a program faster or slower, and where')
     .argument('<before>', 'a profile, or a folder with one for each run')
     .argument('[after]', 'the same, after the change (default: the same path, with both ranges)')
     .addOption(
@@ -78,7 +79,7 @@ export function addDiffCommand(program: Command): void {
     )
     .option(
       '--units <before:after>',
-      'the work done in a run of each side, such as jobs done (default: the requests of --track http, or else the same)',
+      'the work done in a run of each side, such as jobs done (default: the requests or calls that were tracked, or else the same)',
       parseUnits,
     );
   addFilterFlags(addDiffOutputFlags(command)).action(diff);

@@ -1,5 +1,5 @@
 // All that the first screen shows. Node works it out for the whole profile, and the page for any other choice.
-import { totalSentence } from '../phrases/diff';
+import { verdictSentence } from '../phrases/diff';
 import type { ProfileData } from '../profile/model';
 import { lacks } from '../profile/unknowns';
 import { askDiff } from '../query/diff';
@@ -23,7 +23,7 @@ export interface Opening extends FindingsScreen {
   /** Null if the samples have no times. */
   readonly activity: Activity | null;
   readonly hasCalls: boolean;
-  /** The total of the diff, if there is one. */
+  /** The verdict of the diff, if there is one. */
   readonly change: readonly string[];
 }
 
@@ -61,6 +61,6 @@ export function openingOf({ data, comparison }: Contents): Opening {
     ...findingsScreenOf(reader, {}),
     activity: hasTimes ? activityOf(data, streams, originOf(streams), range) : null,
     hasCalls: streams.some((stream) => stream.tracked !== undefined),
-    change: comparison ? [totalSentence(askDiff(comparison.runs, { units: comparison.units }))] : [],
+    change: comparison ? [verdictSentence(askDiff(comparison.runs, { units: comparison.units }))] : [],
   };
 }

@@ -1,7 +1,10 @@
 // A diff pairs the sites of an edited file by reading all of it, but a page holds only parts of files. So the sites are
 // paired in Node, when the page is written. The page then gives both sites of a pair the same made-up source text,
 // which no other site has, and its own diff finds the same pairs.
-import { mapSides, matchedSitesOf, Run, type RunInput, type Sides } from '../analysis/diff/runs';
+import { matchedSitesOf } from '../analysis/diff/matched-sites';
+import { Run } from '../analysis/diff/run';
+import { mapSides, type RunInput, type Sides } from '../analysis/diff/runs';
+import { FILTER_KINDS } from '../analysis/select/filter';
 import { NONE, type ProfileData } from '../profile/model';
 
 /** For each side and each of the page's models, a number for each site. Partners have the same number. */
@@ -9,9 +12,9 @@ export type Partners = Sides<readonly Int32Array[]>;
 
 /** `runs` must still have all their text. */
 export function partnersOf(runs: Sides<readonly RunInput[]>, models: readonly ProfileData[]): Partners {
-  // The wall clock with no filter includes every site that any filter on the page could show.
+  // The wall clock with every kind of work includes every site that any filter on the page could show.
   const matched = matchedSitesOf(
-    mapSides(runs, (inputs) => inputs.map((run) => new Run(run, 'wall', {}, 1))),
+    mapSides(runs, (inputs) => inputs.map((run) => new Run(run, 'wall', { kind: FILTER_KINDS }, 1))),
   );
   return mapSides(runs, (inputs, side) => {
     const numbers = models.map(({ sites }) => new Int32Array(sites.length).fill(NONE));

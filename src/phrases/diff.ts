@@ -1,24 +1,20 @@
-// What the terminal and Markdown both say of a diff.
-import type {
-  Change,
-  ChangeCause,
-  Diff,
-  Gate,
-  GatedDiff,
-  SiteChange,
-  SitePosition,
-} from '../analysis/diff/result';
-import { count, factor, plural, span, tidy } from '../base/numbers';
+// What the terminal, Markdown and the page all say of a diff.
+import type { Change, ChangeCause, Diff, Gate, SiteChange, SitePosition } from '../analysis/diff/result';
+import { ownerOf } from '../analysis/select/code-owner';
+import { count, factor, percent, plural, span, tidy } from '../base/numbers';
+import { clip } from '../base/printable';
+import type { Notice } from '../profile/model';
+import { LONGEST_NAME } from './kinds';
 import { locationOf, type Paths } from './sites';
 
 export interface DiffReportOptions {
-  /** How many causes to list. */
+  /** How many changes to list under each heading. */
   readonly top?: number;
 }
 
-export type AnyDiff = Diff & Partial<GatedDiff>;
-
-const DEFAULT_ROWS = 10;
+export const DEFAULT_ROWS = 5;
+/** Less waiting for a CPU than this is not worth a sentence. */
+const NOTABLE_WAITING = 0.05;
 
 /** The time of one unit of work. */
 export const time = (ms: number) => (ms === 0 ? '0' : span(ms));
@@ -49,94 +45,137 @@ export function movedPhrase({ before, after }: SiteChange, paths: Paths): string
   return `was ${before.file === after.file ? `line ${before.line}` : locationOf(before, paths)}`;
 }
 
-export function headline({ clock, unit, counted, before, after, approximate }: Diff): string {
-  const work = (units: number) => (counted ? `${plural(Math.round(units), counted)}, ` : '');
-  const side = ({ runs, samples, units }: Diff['before']) =>
-    `${plural(runs, 'run')} (${work(units)}${plural(samples, 'sample')})`;
-  return `${clock === 'cpu' ? 'CPU' : 'Busy'} time per ${counted ?? unit}, from ${side(before)} before and ${side(after)} after${approximate ? ' (approximate)' : ''}.`;
+/**
+ * The nearest caller is the likeliest to be where the change was made. For a site in a package or in Node, the
+ * program's own call follows.
+ */
+export function shownCallers(cause: ChangeCause): SitePosition[] {
+  const { callers } = cause;
+  const own = callers.findLast(({ file }) => ownerOf(file) === 'program');
+  return [...new Set([...callers.slice(-1), ...(own ? [own] : [])])];
 }
 
-export function totalSentence({ total, runNoiseKnown, notices }: Diff): string {
-  if (notices.some(({ code }) => code === 'no-work-count'))
-    return `Total: ${timesPhrase(total)}, ${ratioPhrase(total)}. With no count of work, this cannot tell which side is faster.`;
-  const known = total.change ?? 'within noise';
-  const verdict = runNoiseKnown
-    ? known
-    : total.change
-      ? 'differs between these runs'
-      : 'within sampling noise';
-  return `Total: ${timesPhrase(total)}, ${ratioPhrase(total)}, ${verdict}.`;
+function unitPhrase({ unit, counted, countedNames }: Diff): string {
+  if (counted !== 'call') return counted ?? unit;
+  return countedNames.length === 1 ? `call of "${clip(countedNames[0], LONGEST_NAME)}"` : 'tracked call';
 }
 
-const marginOf = ({ margin }: Gate) => `${tidy(100 * margin)}% margin`;
+/** A change that explains the verdict: a site, or garbage collection, which has none. */
+export type ListedChange = ChangeCause | Change;
 
-export function gateSentence(gate: Gate): string {
-  if (gate.passed) return `Gate passed: no slowdown past the ${marginOf(gate)} was detected.`;
+export const COLLECTIONS_NAME = 'Garbage collection';
+
+const sizeOf = ({ beforeMs, afterMs }: Change) => Math.abs(afterMs - beforeMs);
+
+function listedChanges({ causes, collections }: Diff): ListedChange[] {
+  return [...causes, ...(collections.change ? [collections] : [])].sort((a, b) => sizeOf(b) - sizeOf(a));
+}
+
+/** As in "Faster in 2 places and slower in 1 place". Empty if no change is listed. */
+function placesPhrase(diff: Diff): string {
+  const directions = listedChanges(diff).map(({ change }) => change);
+  const phrase = [...new Set(directions)]
+    .map((direction) => `${direction} in ${plural(directions.filter((one) => one === direction).length, 'place')}`)
+    .join(' and ');
+  return phrase.charAt(0).toUpperCase() + phrase.slice(1);
+}
+
+export function verdictSentence(diff: Diff): string {
+  const { verdict, total, clock } = diff;
+  const places = placesPhrase(diff);
+  const went =
+    `${clock === 'cpu' ? 'CPU' : 'busy'} time per ${unitPhrase(diff)} went from ${time(total.beforeMs)} ` +
+    `to ${time(total.afterMs)}, ${ratioPhrase(total)}.`;
+  return {
+    faster: `Faster: ${went}`,
+    slower: `Slower: ${went}`,
+    'no-clear-change': places ? `${places}, with no clear change in the total: ${went}` : `No clear change: ${went}`,
+    'cannot-tell': 'Cannot tell which side is faster, as there is no count of their work.',
+  }[verdict];
+}
+
+export function gateSentence(gate: Gate, { verdict }: Diff): string {
+  const margin = `${tidy(100 * gate.margin)}% margin`;
+  if (gate.passed && verdict === 'faster' && !gate.everySite) return 'Gate passed: the total is faster.';
+  if (gate.passed) return `Gate passed: no slowdown past the ${margin} was detected.`;
   const sites = gate.regressions.length > 0 ? [plural(gate.regressions.length, 'call site')] : [];
   const what = [...(gate.totalFailed ? ['the total'] : []), ...sites].join(' and ');
-  return `Gate failed: ${what} slowed down past the ${marginOf(gate)}.${sites.length > 0 ? '' : ' No one site stands out.'}`;
+  return `Gate failed: ${what} slowed down past the ${margin}.`;
 }
 
-export interface CauseList {
+/** Said in place of the lists, if a verdict has no change of its direction to explain it. */
+export function unexplainedSentences(diff: Diff): string[] {
+  const { verdict, sites } = diff;
+  if (sites.length === 0)
+    return ['No call site has enough samples to be tested. `profiler diff --focus NAME` compares the time under one function.'];
+  if (verdict !== 'faster' && verdict !== 'slower') return [];
+  if (listedChanges(diff).some(({ change }) => change === verdict)) return [];
+  return [`No one call is clearly ${verdict}: the change is spread out, or these runs are too few to place it.`];
+}
+
+export interface ChangeList {
   readonly title: string;
-  readonly causes: readonly ChangeCause[];
+  readonly changes: readonly ListedChange[];
   /** How many more there are. */
   readonly more: number;
 }
 
-export function sectionsOf(
-  { causes, gate, runNoiseKnown }: AnyDiff,
-  { top = DEFAULT_ROWS }: DiffReportOptions,
-): CauseList[] {
-  const regressions = gate?.regressions ?? [];
-  const others = (change: Change['change']) =>
-    causes.filter((cause) => cause.change === change && !regressions.includes(cause));
-  const slower = gate ? 'Slower, but not shown to be past the margin' : 'Slower';
-  const lists: [string, ChangeCause[]][] = [
-    ['Past the margin', regressions],
-    [runNoiseKnown ? slower : 'More time after, in these runs', others('slower')],
-    [runNoiseKnown ? 'Faster' : 'Less time after, in these runs', others('faster')],
+/** What fails a gate comes first, and then the list that agrees with the verdict, or else has the largest change. */
+export function sectionsOf(diff: Diff, { top = DEFAULT_ROWS }: DiffReportOptions): ChangeList[] {
+  const regressions: readonly ListedChange[] = diff.gate?.regressions ?? [];
+  const others = listedChanges(diff).filter((change) => !regressions.includes(change));
+  const leading = diff.total.change ?? others.at(0)?.change;
+  const order = leading === 'faster' ? (['faster', 'slower'] as const) : (['slower', 'faster'] as const);
+  const lists = [
+    { title: 'Past the margin', all: regressions },
+    ...order.map((direction) => ({
+      title: `What got ${direction}`,
+      all: others.filter(({ change }) => change === direction),
+    })),
   ];
   return lists
-    .filter(([, list]) => list.length > 0)
-    .map(([title, list]) => ({ title, causes: list.slice(0, top), more: Math.max(0, list.length - top) }));
+    .filter(({ all }) => all.length > 0)
+    .map(({ title, all }) => ({ title, changes: all.slice(0, top), more: Math.max(0, all.length - top) }));
 }
 
 export function moreSentence(more: number): string {
   return `${count(more)} more: see --top and --json.`;
 }
 
-/** How to read the rows, and what finding nothing leaves open. `quote` sets a site's location apart. */
-export function closingSentences(diff: AnyDiff, quote: (position: SitePosition) => string): string[] {
-  const { sites, causes, total, gate, unit, counted } = diff;
-  const changed = sites.filter((site) => site.change).length;
-  const none =
-    sites.length > 0
-      ? `No site changed beyond noise, of ${count(sites.length)} tested.`
-      : 'No call site has enough samples to be tested. `profiler diff --focus NAME` compares the time under one function.';
-  const sentences = [
-    changed === 0
-      ? none
-      : `${count(changed)} of ${plural(sites.length, 'site')} tested changed beyond noise` +
-        (changed > causes.length ? '; those above account for the rest.' : '.'),
-    'Ratios are after over before, with 95% intervals.',
-  ];
-  if (unit === 'run') sentences.push('Each run is taken to do the same work.');
-  if (counted)
-    sentences.push(
-      'Requests are taken to be alike on both sides. --units gives another measure of the work.',
-    );
-  if (unit === 'second')
-    sentences.push(
-      'Each run is taken to have had the same load. If not, give the work of each side with --units.',
-    );
-  if (!gate?.passed) return sentences;
+const NOISE_CODES = new Set(['one-run', 'one-process', 'not-interleaved', 'few-samples']);
+const VERDICT_CODES = new Set(['no-work-count', 'uneven-range', 'call-count', 'request-mix', 'unapplied-filter']);
 
-  const atMost = ({ ratioInterval: [, high] }: Change) => `×${factor(high ?? Infinity, Math.ceil)}`;
-  const loosest = gate.sites.find(({ ratioInterval }) => ratioInterval[1] !== null);
-  const site = loosest ? `, and up to ${atMost(loosest)} at one site (${quote(positionOf(loosest))})` : '';
-  return [
-    ...sentences,
-    `These runs cannot rule out up to ${atMost(total)} in total${site}. More runs narrow that.`,
-  ];
+/** The notices that could overturn the verdict, which go right under it, and the others. That on noise is in neither. */
+export function noticesByPlace({ notices }: Diff): { onVerdict: Notice[]; others: Notice[] } {
+  return {
+    onVerdict: notices.filter(({ code }) => VERDICT_CODES.has(code)),
+    others: notices.filter(({ code }) => !VERDICT_CODES.has(code) && !NOISE_CODES.has(code)),
+  };
+}
+
+/** The one statement on noise. With no verdict it has nothing to qualify. */
+export function noiseSentences({ notices, verdict, gate, total }: Diff): string[] {
+  if (verdict === 'cannot-tell') return [];
+  const noise = notices.find(({ code }) => NOISE_CODES.has(code))?.message ?? 'Noise is measured from the runs.';
+  if (!gate?.passed || verdict === 'faster') return [noise];
+  const atMost = factor(total.ratioInterval[1] ?? Infinity, Math.ceil);
+  return [noise, `They cannot rule out up to ×${atMost} in total. More runs narrow that.`];
+}
+
+/** What was compared, and how to read the numbers. */
+export function basisSentences({ unit, counted, before, after, approximate, verdict }: Diff): string[] {
+  const work = (units: number) => (counted ? `${plural(Math.round(units), counted)}, ` : '');
+  const side = ({ runs, samples, units }: Diff['before']) =>
+    `${plural(runs, 'run')} (${work(units)}${plural(samples, 'sample')})`;
+  const sentences = [`From ${side(before)} before and ${side(after)} after${approximate ? ' (approximate)' : ''}.`];
+  if (verdict === 'cannot-tell') return sentences;
+  sentences.push('Ratios are after over before, with 95% intervals.');
+  if (unit === 'run') sentences.push('Each run is taken to do the same work.');
+  if (counted === 'request') sentences.push('Start-up is left out.');
+  if (unit === 'second')
+    sentences.push('Each run is taken to have had the same load. If not, give the work of each side with --units.');
+  const waiting = [before, after].map((one) => one.waitingForCpuFraction);
+  if (Math.max(...waiting) >= NOTABLE_WAITING)
+    sentences.push(`Waiting for a CPU is left out: ${percent(waiting[0])} of the time before, ${percent(waiting[1])} after.`);
+  return sentences;
 }

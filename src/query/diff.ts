@@ -1,12 +1,13 @@
 // The questions about two sets of runs. They take the same filters as those about one profile.
-import { type DiffOptions, diffRuns, gateRuns } from '../analysis/diff/diff';
-import { tracksRequests } from '../analysis/diff/requests';
+import { tracksRequests } from '../analysis/diff/counted-work';
+import { type DiffOptions, diffRuns } from '../analysis/diff/diff';
+import type { GateOptions } from '../analysis/diff/gate';
 import type { Diff } from '../analysis/diff/result';
-import { profileOfRun, type RunInput, type Sides } from '../analysis/diff/runs';
-import { filterProfile } from '../analysis/select/filter';
+import { comparedSamples } from '../analysis/diff/run';
+import type { RunInput, Sides } from '../analysis/diff/runs';
 import { type SampleChoice, Selection } from '../analysis/shares/selection';
-import { checkOptions, type Rule, type Rules } from '../base/options';
-import type { Clock, Stream } from '../profile/model';
+import { BOOLEAN, checkOptions, isObject, numberFrom, type Rule, type Rules } from '../base/options';
+import type { Stream } from '../profile/model';
 import { stretchOf, type TimeRange } from '../profile/stretch';
 import { FILTER_RULES } from './filters';
 
@@ -21,17 +22,22 @@ export const UNITS: Rule = {
     ['before', 'after'].every((side) => isWork((value as Record<string, unknown> | null)?.[side])),
 };
 
-export const DIFF_RULES: Rules<DiffOptions> = { units: UNITS, ...FILTER_RULES };
+const DIFF_RULES: Rules<DiffOptions> = {
+  units: UNITS,
+  gate: { expected: 'an object, such as { margin: 0.05 }', accepts: isObject },
+  ...FILTER_RULES,
+};
 
-export function askDiff(runs: Runs, options: DiffOptions): Diff {
+const GATE_RULES: Rules<GateOptions> = { margin: numberFrom(0), everySite: BOOLEAN };
+
+export function checkDiffOptions(options: DiffOptions): void {
   checkOptions(options, DIFF_RULES);
-  return diffRuns(runs, options);
+  if (options.gate) checkOptions(options.gate, GATE_RULES, 'gate');
 }
 
-/** A diff with a verdict on whether the second side is slower by more than `margin`, a fraction. */
-export function askGate(runs: Runs, margin: number, options: DiffOptions): ReturnType<typeof gateRuns> {
-  checkOptions(options, DIFF_RULES);
-  return gateRuns(runs, margin, options);
+export function askDiff(runs: Runs, options: DiffOptions): Diff {
+  checkDiffOptions(options);
+  return diffRuns(runs, options);
 }
 
 /** Where an offset falls is not known until all files are read, so it may cut any part. */
@@ -47,14 +53,17 @@ export function diffNeedsCalls(
   range: TimeRange,
   part: Stream,
 ): boolean {
-  // The rows tell how many requests ended in the piece of the part that the range takes.
-  return (call ?? duration) !== undefined || (!units && tracksRequests(part) && mayCut(range, part));
+  if ((call ?? duration) !== undefined) return true;
+  if (units) return false;
+  // The rows tell how many requests ended in the piece of the part that the range takes. Without requests, they tell
+  // which calls are the outermost.
+  return tracksRequests(part) ? mayCut(range, part) : part.samples.context.some((id) => id !== 0);
 }
 
-/** The samples of one side's runs, each filtered by itself. Runs of another model than the first have other stacks, and are left out. */
-export function selectSide(runs: readonly RunInput[], filters: SampleChoice, clock: Clock) {
+/** The samples that a diff compared on one side. Runs of another model than the first have other stacks, and are left out. */
+export function selectSide(runs: readonly RunInput[], filters: SampleChoice, { clock, counted }: Diff) {
   const [{ data }] = runs;
   const included = runs.filter((run) => run.data === data);
-  const streams = included.flatMap((run) => filterProfile(profileOfRun(run), filters).streams);
+  const streams = included.flatMap((run) => comparedSamples(run, filters, counted === 'request').streams);
   return { selection: new Selection({ ...data, streams }, { clock }), included };
 }

@@ -1,56 +1,66 @@
-import type { ChangeCause, SitePosition } from '../analysis/diff/result';
+import type { ChangeCause, Diff, SitePosition } from '../analysis/diff/result';
 import { clip } from '../base/printable';
 import {
-  type AnyDiff,
-  closingSentences,
+  basisSentences,
+  COLLECTIONS_NAME,
   differencePhrase,
   type DiffReportOptions,
   gateSentence,
-  headline,
+  type ListedChange,
   moreSentence,
   movedPhrase,
+  noiseSentences,
+  noticesByPlace,
   positionOf,
   ratioPhrase,
   sectionsOf,
+  shownCallers,
   time,
-  totalSentence,
+  unexplainedSentences,
+  verdictSentence,
 } from '../phrases/diff';
 import { LONGEST_NAME } from '../phrases/kinds';
 import { locationOf, type Paths } from '../phrases/sites';
+import type { Notice } from '../profile/model';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
 
 const HEADERS = ['Change', 'Before', 'After', 'Ratio', 'Call', 'Where'];
 const LONGEST_CALL = 80;
 
-/** For a comment on a pull request. */
-export function diffMarkdown(diff: AnyDiff, options: DiffReportOptions, paths: Paths): string {
-  const quote = (position: SitePosition) => codeSpan(locationOf(position, paths));
+function siteCells(cause: ChangeCause, paths: Paths): string[] {
   const place = (position: SitePosition) =>
-    quote(position) + (position.function && ` in ${codeSpan(clip(position.function, LONGEST_NAME))}`);
-  const cells = (cause: ChangeCause) => [
-    differencePhrase(cause),
-    time(cause.beforeMs),
-    time(cause.afterMs),
-    ratioPhrase(cause),
-    codeSpan(clip(cause.text ?? '', LONGEST_CALL)),
-    [
-      place(positionOf(cause)),
-      escapeMarkdown(movedPhrase(cause, paths)),
-      ...cause.callers.slice(-1).map((caller) => `from ${place(caller)}`),
-    ]
-      .filter(Boolean)
-      .join(', '),
+    codeSpan(locationOf(position, paths)) + (position.function && ` in ${codeSpan(clip(position.function, LONGEST_NAME))}`);
+  const where = [
+    place(positionOf(cause)),
+    escapeMarkdown(movedPhrase(cause, paths)),
+    ...shownCallers(cause).map((caller) => `from ${place(caller)}`),
   ];
+  return [codeSpan(clip(cause.text ?? '', LONGEST_CALL)), where.filter(Boolean).join(', ')];
+}
+
+/** For a comment on a pull request. */
+export function diffMarkdown(diff: Diff, options: DiffReportOptions, paths: Paths): string {
+  const cells = (change: ListedChange) => [
+    differencePhrase(change),
+    time(change.beforeMs),
+    time(change.afterMs),
+    ratioPhrase(change),
+    ...('callers' in change ? siteCells(change, paths) : [COLLECTIONS_NAME, '']),
+  ];
+  const quoted = ({ message }: Notice) => `> ${escapeMarkdown(message)}`;
+  const { onVerdict, others } = noticesByPlace(diff);
   const blocks = [
-    `### ${diff.gate ? gateSentence(diff.gate) : 'Before and after'}`,
-    `${headline(diff)} **${totalSentence(diff)}**`,
-    ...diff.notices.map(({ message }) => `> ${escapeMarkdown(message)}`),
-    ...sectionsOf(diff, options).flatMap(({ title, causes, more }) => [
+    `### ${escapeMarkdown(verdictSentence(diff))}`,
+    ...(diff.gate ? [`**${gateSentence(diff.gate, diff)}**`] : []),
+    ...onVerdict.map(quoted),
+    ...unexplainedSentences(diff),
+    ...sectionsOf(diff, options).flatMap(({ title, changes, more }) => [
       `#### ${title}`,
-      markdownTable(HEADERS, causes.map(cells), 4).join('\n'),
+      markdownTable(HEADERS, changes.map(cells), 4).join('\n'),
       ...(more > 0 ? [moreSentence(more)] : []),
     ]),
-    closingSentences(diff, quote).join(' '),
+    [...noiseSentences(diff), ...basisSentences(diff)].join(' '),
+    ...others.map(quoted),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

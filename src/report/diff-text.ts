@@ -1,30 +1,33 @@
-import type { ChangeCause, SitePosition } from '../analysis/diff/result';
+import type { ChangeCause, Diff, SitePosition } from '../analysis/diff/result';
 import { clip, printable } from '../base/printable';
 import {
-  type AnyDiff,
-  closingSentences,
+  basisSentences,
+  COLLECTIONS_NAME,
   differencePhrase,
   type DiffReportOptions,
   gateSentence,
-  headline,
+  type ListedChange,
   moreSentence,
   movedPhrase,
+  noiseSentences,
+  noticesByPlace,
   positionOf,
   ratioPhrase,
   sectionsOf,
+  shownCallers,
   timesPhrase,
-  totalSentence,
+  unexplainedSentences,
+  verdictSentence,
 } from '../phrases/diff';
 import { LONGEST_NAME } from '../phrases/kinds';
 import { locationOf } from '../phrases/sites';
+import type { Notice } from '../profile/model';
 import { fill, type Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 
 const INDENT = '    ';
-/** The nearest callers are the likeliest to be where the change was made. */
-const MOST_CALLERS = 3;
 
-function causeLines(cause: ChangeCause, terminal: Terminal): string[] {
+function siteLines(cause: ChangeCause, terminal: Terminal): string[] {
   const paths = { path: (file: string) => printable(terminal.path(file)) };
   const room = terminal.columns - INDENT.length;
   const within = ({ function: name }: SitePosition) => (name ? `in ${clip(name, LONGEST_NAME)}` : '');
@@ -32,39 +35,47 @@ function causeLines(cause: ChangeCause, terminal: Terminal): string[] {
   const location = locationOf(position, paths);
   const moved = movedPhrase(cause, paths);
   const place = fill([location, within(position), moved && `(${moved})`].filter(Boolean), room);
-  const details = [
+  return [
     ...(cause.text ? [terminal.paint('bold', clip(cause.text, room))] : []),
     ...place.map((line, index) =>
       index === 0 ? terminal.paint('cyan', location) + line.slice(location.length) : line,
     ),
-    ...cause.callers
-      .slice(-MOST_CALLERS)
-      .reverse()
+    ...shownCallers(cause)
       .flatMap((caller) => fill([`from ${locationOf(caller, paths)}`, within(caller)].filter(Boolean), room))
       .map((line) => terminal.paint('dim', line)),
   ];
-  const numbers = fill(
-    [differencePhrase(cause), timesPhrase(cause), ratioPhrase(cause)],
-    terminal.columns - 2,
-    '   ',
-  );
+}
+
+function changeLines(change: ListedChange, terminal: Terminal): string[] {
+  const numbers = fill([differencePhrase(change), timesPhrase(change), ratioPhrase(change)], terminal.columns - 2, '   ');
+  const details = 'callers' in change ? siteLines(change, terminal) : [terminal.paint('bold', COLLECTIONS_NAME)];
   return [...numbers.map((line) => `  ${line}`), ...details.map((line) => INDENT + line)];
 }
 
-export function diffText(diff: AnyDiff, options: DiffReportOptions, terminal: Terminal): string {
+export function diffText(diff: Diff, options: DiffReportOptions, terminal: Terminal): string {
   const painted = (style: 'bold' | 'dim', text: string) =>
     terminal.wrap(text).map((line) => terminal.paint(style, line));
-  const quote = (position: SitePosition) => locationOf(position, terminal);
-  const warnings = new TerminalLayout(terminal).warnings(diff.notices.map(({ message }) => message));
+  const warnings = (notices: readonly Notice[]) =>
+    new TerminalLayout(terminal).warnings(notices.map(({ message }) => message));
+  const { onVerdict, others } = noticesByPlace(diff);
   const blocks = [
-    [...terminal.wrap(headline(diff)), ...painted('bold', totalSentence(diff)), ...warnings],
-    ...sectionsOf(diff, options).map(({ title, causes, more }) => [
+    [
+      ...painted('bold', verdictSentence(diff)),
+      ...(diff.gate ? painted('bold', gateSentence(diff.gate, diff)) : []),
+      ...warnings(onVerdict),
+      ...unexplainedSentences(diff).flatMap((sentence) => terminal.wrap(sentence)),
+    ],
+    ...sectionsOf(diff, options).map(({ title, changes, more }) => [
       ...painted('bold', `${title}:`),
-      ...causes.flatMap((cause) => causeLines(cause, terminal)),
+      ...changes.flatMap((change) => changeLines(change, terminal)),
       ...(more > 0 ? painted('dim', moreSentence(more)) : []),
     ]),
-    painted('dim', closingSentences(diff, quote).join(' ')),
-    ...(diff.gate ? [painted('bold', gateSentence(diff.gate))] : []),
+    [
+      ...[noiseSentences(diff), basisSentences(diff)].flatMap((sentences) =>
+        sentences.length > 0 ? painted('dim', sentences.join(' ')) : [],
+      ),
+      ...warnings(others),
+    ],
   ];
   return `${blocks.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }

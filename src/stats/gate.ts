@@ -1,10 +1,7 @@
 import { holm } from './multiplicity';
 import type { RatioTest } from './ratio';
 
-/**
- * The significance level. It bounds the chance of a false alarm, or the expected share of flagged changes that are
- * false.
- */
+/** The significance level. It bounds the chance that a comparison of unchanged code raises any alarm. */
 export const LEVEL = 0.05;
 export const FEWEST_GATE_RUNS = 3;
 /** The gate tests only sites with at least this share of all samples, because each further test weakens the others. */

@@ -16,14 +16,11 @@ export function holm(pValues: readonly number[]): number[] {
   return adjusted;
 }
 
-/** Bounds the expected share of rejections that are false. */
-export function benjaminiHochberg(pValues: readonly number[]): number[] {
-  const adjusted = [...pValues];
-  const order = ascending(pValues);
-  let least = 1;
-  for (let rank = order.length; rank >= 1; rank--) {
-    const test = order[rank - 1];
-    adjusted[test] = least = Math.min(least, (pValues[test] * order.length) / rank);
-  }
-  return adjusted;
+/**
+ * Bounds the chance of any false rejection too. Each test gets a share of the level in proportion to its weight, so a
+ * crowd of light tests hardly weakens the heavy ones.
+ */
+export function weightedBonferroni(pValues: readonly number[], weights: readonly number[]): number[] {
+  const all = weights.reduce((sum, weight) => sum + weight, 0);
+  return pValues.map((pValue, test) => (weights[test] > 0 ? Math.min(1, (pValue * all) / weights[test]) : 1));
 }

@@ -6,12 +6,13 @@ export function studentTail(t: number, df: number): number {
   return t > 0 ? beyond : 1 - beyond;
 }
 
-const criticalValues = new Map<number, number>();
+const criticalValues = new Map<string, number>();
 
-/** The t that a two-sided 95% interval reaches. */
-export function studentCritical(df: number): number {
-  let value = criticalValues.get(df);
+/** The t that a two-sided interval reaches, if it misses with a chance of `alpha`. */
+export function studentCritical(df: number, alpha = 0.05): number {
+  const key = `${df} ${alpha}`;
+  let value = criticalValues.get(key);
   if (value === undefined)
-    criticalValues.set(df, (value = Math.sqrt(df / betaQuantile(0.05, df / 2, 0.5) - df)));
+    criticalValues.set(key, (value = Math.sqrt(df / betaQuantile(alpha, df / 2, 0.5) - df)));
   return value;
 }

@@ -1,7 +1,6 @@
 // Above every view: which samples it is about, and the means to choose others.
-import { useMemo } from 'preact/hooks';
 import { FILTER_KINDS, type FilterKind } from '../analysis/select/filter';
-import { type Activity, activityOf, CATEGORIES, type Range, wholeRange } from '../html/activity';
+import { type Activity, CATEGORIES, type Range } from '../html/activity';
 import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
 import { headline } from '../phrases/run';
 import { usePage, useStatus } from './context';
@@ -10,6 +9,7 @@ import { Choice, RangeFields } from './parts/controls';
 import { Legend } from './parts/text';
 import { filterKey, NO_FILTER } from './state';
 import { TimeAxis, Track } from './time/track';
+import { SideStrips, useSideActivities } from './views/diff-strips';
 
 const KINDS: Record<string, string | undefined> = {
   javascript: 'JavaScript',
@@ -88,19 +88,6 @@ function Filters({ range }: { range?: Range }) {
   );
 }
 
-/** A diff takes a range from the start of each run, so there the runs are laid over one another. */
-function useActivity() {
-  const { opening, profile, state } = usePage();
-  const runs = state.view === 'diff' ? profile?.contents.comparison?.runs.after : undefined;
-  return useMemo(() => {
-    if (!runs || runs.length < 2 || !opening.activity) return opening.activity;
-    const streams = runs.flatMap((run) =>
-      run.streams.map((stream) => ({ ...stream, startedAt: stream.startedAt - run.streams[0].startedAt })),
-    );
-    return activityOf(runs[0].data, streams, 0, wholeRange(streams, 0));
-  }, [runs]);
-}
-
 function isVisible({ lanes }: Activity, lane: number): boolean {
   const sum = (values: Float64Array) => values.reduce((a, b) => a + b, 0);
   return sum(lanes[lane]) > 0.002 * sum(Float64Array.from(lanes, sum));
@@ -112,7 +99,8 @@ function Headline() {
 
 export function SampleBar() {
   const { opening, state, go } = usePage();
-  const activity = useActivity();
+  const sides = useSideActivities();
+  const activity = sides?.after ?? opening.activity;
   const hasRange = state.from !== undefined || state.to !== undefined;
   if (opening.status.overview.threads.length === 0) return null;
   return (
@@ -128,7 +116,8 @@ export function SampleBar() {
 
         <Filters range={activity?.range} />
       </div>
-      {activity && (
+      {sides && <SideStrips sides={sides} />}
+      {activity && !sides && (
         <div class="strip">
           <Track
             activity={activity}

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import type { Diff, GatedDiff } from '../../src/analysis/diff/result';
+import type { Diff } from '../../src/analysis/diff/result';
 import { interleavedOrder } from '../../src/cli/interleaved-runs';
 import { runCli, runNode, start, succeeded } from '../support/children';
 import { linkedProject, tempFolder } from '../support/folders';
@@ -22,9 +22,9 @@ describe('compare', () => {
   test.runIf(platformHasAddon)('fails on a regression, names it, and keeps the runs for diff', async () => {
     const cwd = tempFolder(programs);
     const ending = await runCli(['compare', '--json', '-o', 'kept', 'a.js', 'node b.js'], { cwd });
-    const { gate, ...diff } = JSON.parse(ending.stdout) as GatedDiff;
+    const { gate, ...diff } = JSON.parse(ending.stdout) as Diff;
     expect(ending).toMatchObject({ code: 1, stderr: '' });
-    expect(gate.regressions[0]).toMatchObject({
+    expect(gate?.regressions[0]).toMatchObject({
       text: expect.stringContaining('Atomics.wait('),
       before: { line: 4 },
       after: { line: 6, function: 'pause' },
@@ -48,11 +48,11 @@ describe('compare', () => {
 
   test('passes within the margin, prints Markdown, and leaves no file behind', async () => {
     const [cwd, TMPDIR] = [tempFolder(programs), tempFolder()];
-    const flags = ['--runs', '3', '--margin', '100000%', '--markdown'];
+    const flags = ['--runs', '3', '--margin', '100000%', '--every-site', '--markdown'];
     const { stdout } = await succeeded(
       runCli(['compare', ...flags, 'a.js', 'a.js'], { cwd, env: { TMPDIR } }),
     );
-    expect(stdout).toMatch(/^### Gate passed/);
+    expect(stdout).toMatch(/^### .*\n\n\*\*Gate passed: no slowdown past/);
     expect(readdirSync(TMPDIR)).toEqual([]);
   });
 
@@ -115,8 +115,12 @@ describe('run --repeat and diff', () => {
       total: { ratio: expect.closeTo(0.25) },
     });
     const script = `const { diffProfiles, loadProfile } = require('profiler');
-      JSON.stringify(diffProfiles(loadProfile('a.prof'), ['a.prof'], { units: { before: 1, after: 4 } }))`;
-    expect(JSON.parse((await succeeded(runNode(['-p', script], { cwd }))).stdout)).toEqual(diff);
+      JSON.stringify(diffProfiles(loadProfile('a.prof'), ['a.prof'], {
+        units: { before: 1, after: 4 },
+        gate: { margin: 0.1, everySite: true },
+      }))`;
+    const { gate, ...fromApi } = JSON.parse((await succeeded(runNode(['-p', script], { cwd }))).stdout) as Diff;
+    expect([fromApi, gate]).toEqual([diff, expect.objectContaining({ passed: true, margin: 0.1, everySite: true })]);
   });
 
   test('stops repeating at the first failure', async () => {
@@ -151,7 +155,7 @@ describe('run --repeat and diff', () => {
         runNode(['--cpu-prof', '--cpu-prof-dir=runs', `--cpu-prof-name=${name}`, 'app.js'], { cwd }),
       );
     const { stdout } = await succeeded(runCli(['diff', 'runs', 'runs'], { cwd }));
-    expect(stdout).toMatch(/from 2 runs .*\(approximate\)/);
+    expect(stdout).toMatch(/From 2 runs .*\(approximate\)/);
     expect(await runCli(['diff', 'runs/1', 'runs/2'], { cwd })).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('at least 2 runs a side'),

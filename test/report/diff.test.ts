@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { diffRuns, gateRuns } from '../../src/analysis/diff/diff';
-import { runsIn } from '../../src/analysis/diff/runs';
+import { diffRuns } from '../../src/analysis/diff/diff';
+import { type RunInput, runsIn } from '../../src/analysis/diff/runs';
 import { time } from '../../src/phrases/diff';
 import { diffMarkdown } from '../../src/report/diff-markdown';
 import { diffText } from '../../src/report/diff-text';
@@ -13,27 +13,38 @@ const side = (runs: number, ms: number, name = 'sign') =>
     runsIn(draw(`main:2 > ${name}:4@/srv/a.js x${ms + run}\nmain:3 x800`)),
   ).flat();
 
-test('a failed gate names the site, with its times and its caller', () => {
-  const text = diffText(gateRuns({ before: side(5, 198), after: side(5, 398) }, 0.05), {}, terminal());
+const gated = (before: RunInput[], after: RunInput[]) => diffRuns({ before, after }, { gate: {} });
+
+test('a failed gate leads with the verdict, and names the site with its times and its caller', () => {
+  const text = diffText(gated(side(5, 198), side(5, 398)), {}, terminal());
   expect(text).toMatch(
-    /Past the margin:\n +\+200 ms +200 ms → 400 ms +×2\.00 \(1\.8\d–2\.1\d\)\n +a\.js:4:1 in sign\n +from main\.js:2:1/,
+    /^Slower: busy time per run went from 1\.00 s to 1\.20 s.*\nGate failed: the total and 1 call site slowed down past the 5% margin\.\n/,
   );
-  expect(text).toMatch(/Gate failed: the total and 1 call site slowed down past the 5% margin\.\n$/);
+  expect(text).toMatch(
+    /Past the margin:\n +\+200 ms +200 ms → 400 ms +×2\.00 \(1\.\d\d–2\.\d\d\)\n +a\.js:4:1 in sign\n +from main\.js:2:1/,
+  );
 });
 
-test('a passed gate says what it cannot rule out', () => {
-  const text = diffText(gateRuns({ before: side(5, 198), after: side(5, 198) }, 0.05), {}, terminal());
-  expect(text).toMatch(/cannot rule out up to ×1\.01 in total, and up to ×1\.1\d at\sone\ssite\s\(\w+\.js/);
-  expect(text).toContain('Gate passed');
+test('a passed gate says what it cannot rule out, and names no call', () => {
+  const text = diffText(gated(side(5, 198), side(5, 198)), {}, terminal());
+  expect(text).toMatch(/^No clear change: .*\nGate passed[^]*cannot rule out up to ×1\.01 in total/);
+  expect(text).not.toContain('.js');
 });
 
-test('one run a side claims no more than a difference between the runs', () => {
-  const diff = diffRuns({ before: side(1, 200), after: side(1, 400) });
+test('the terminal and Markdown give the verdict, then what agrees with it, then one statement on noise', () => {
+  const run = (fixed: number, grown: number) => runsIn(draw(`main:2 > fixed:4 x${fixed}\nmain:3 > grown:4 x${grown}\nmain:4 > same:4 x900`));
+  const diff = diffRuns({ before: run(5000, 50), after: run(300, 700) });
   for (const text of [diffText(diff, {}, terminal()), diffMarkdown(diff, {}, terminal())]) {
-    expect(text).toContain('differs between these runs');
-    expect(text).toContain('run-to-run noise is unknown');
-    expect(text).not.toMatch(/slower|regression/i);
+    expect(text).toMatch(/^(### )?Faster: [^]*What got faster[^]*fixed\.js[^]*What got slower[^]*grown\.js[^]*noise/);
+    expect(text.match(/noise/g)).toHaveLength(1);
+    expect(text).not.toContain('same.js');
   }
+});
+
+test('a verdict that no call explains says so', () => {
+  const spread = (ms: number) =>
+    [0, 1, 2].flatMap((run) => runsIn(draw(`a:2 x${ms + run}\nb:2 x${ms}\nc:2 x${ms}`)));
+  expect(diffText(diffRuns({ before: spread(300), after: spread(330) }), {}, terminal())).toMatch(/^Slower: .*\nNo one call is clearly slower/);
 });
 
 test('claims nothing of sites that it could not test, nor that lost samples widen its intervals', () => {
@@ -46,7 +57,7 @@ test('claims nothing of sites that it could not test, nor that lost samples wide
 
 test('fits a narrow terminal, and keeps names from the program as text', () => {
   const name = 'x|`<b>\x1b[2J';
-  const diff = gateRuns({ before: side(3, 200, name), after: side(3, 400, name) }, 0.05);
+  const diff = gated(side(3, 200, name), side(3, 800, name));
   const text = diffText(diff, {}, terminal(40));
   expect(text).not.toContain('\x1b');
   expect(text.split('\n').filter((line) => line.length > 40)).toEqual([]);

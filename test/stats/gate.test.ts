@@ -1,9 +1,9 @@
 // Seeded. Each limit is one that a rate as promised would pass with any seed but once in 1e9.
 import { describe, expect, test } from 'vitest';
 import { LEVEL, pastMargin } from '../../src/stats/gate';
-import { benjaminiHochberg, holm } from '../../src/stats/multiplicity';
-import { ratioAcrossRuns, ratioOfTheseRuns, ratioOfTimes, sum } from '../../src/stats/ratio';
-import { type Machine, NOISY, QUIET, Simulation, STILL } from './simulated-runs';
+import { weightedBonferroni } from '../../src/stats/multiplicity';
+import { ratioAcrossRuns, ratioOfTimes, sum } from '../../src/stats/ratio';
+import { type Machine, NOISY, QUIET, Simulation } from './simulated-runs';
 
 /** 5,000 samples in 13 sites. */
 const MEANS = [1500, 1000, 600, 450, 350, 275, 225, 175, 125, 100, 80, 65, 55];
@@ -53,28 +53,13 @@ describe('the gate', () => {
   });
 });
 
-test('one run a side holds its level only where runs do not vary', () => {
-  const flagged = (machine: Machine) =>
-    times((simulation) => {
-      const [before, after] = [MEANS, MEANS].map((means) => simulation.runs(1, means, machine));
-      const pValues = MEANS.map(
-        (_, site) => ratioOfTheseRuns(column(before, site), column(after, site)).pValue,
-      );
-      return holm(pValues).some((pValue) => pValue <= LEVEL);
-    });
-  expect(flagged(STILL)).toBeLessThanOrEqual(AT_MOST_5_PERCENT);
-  expect(flagged(NOISY)).toBeGreaterThan(REPEATS / 2);
-});
-
-test('the interval across runs covers the true ratio, and the one that ignores run noise does not', () => {
-  const missed = (method: typeof ratioAcrossRuns) =>
-    times((simulation) => {
-      const [before, after] = [1000, 1300].map((mean) => column(simulation.runs(5, [mean], QUIET), 0));
-      const [low, high] = method(before, after).interval;
-      return low > 1.3 || high < 1.3;
-    });
-  expect(missed(ratioAcrossRuns)).toBeLessThanOrEqual(AT_MOST_5_PERCENT);
-  expect(missed(ratioOfTheseRuns)).toBeGreaterThan(AT_MOST_5_PERCENT);
+test('the interval across runs covers the true ratio', () => {
+  const missed = times((simulation) => {
+    const [before, after] = [1000, 1300].map((mean) => column(simulation.runs(5, [mean], QUIET), 0));
+    const [low, high] = ratioAcrossRuns(before, after).interval;
+    return low > 1.3 || high < 1.3;
+  });
+  expect(missed).toBeLessThanOrEqual(AT_MOST_5_PERCENT);
 });
 
 test('among 100 unchanged sites the table seldom flags any, and would mostly without its correction', () => {
@@ -87,6 +72,6 @@ test('among 100 unchanged sites the table seldom flags any, and would mostly wit
       );
       return adjust(pValues).some((pValue) => pValue <= LEVEL);
     }, 200);
-  expect(flagged(benjaminiHochberg)).toBeLessThanOrEqual(33);
+  expect(flagged((pValues) => weightedBonferroni(pValues, means))).toBeLessThanOrEqual(33);
   expect(flagged((pValues) => pValues)).toBeGreaterThan(100);
 });

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { benjaminiHochberg, holm } from '../../src/stats/multiplicity';
+import { holm, weightedBonferroni } from '../../src/stats/multiplicity';
 import {
+  allowingFor,
   type Counts,
   dispersion,
   ratioAcrossRuns,
-  ratioOfTheseRuns,
   ratioOfTimes,
 } from '../../src/stats/ratio';
 import { studentCritical, studentTail } from '../../src/stats/student';
@@ -13,22 +13,36 @@ import { studentCritical, studentTail } from '../../src/stats/student';
 const counts = (hits: number[], exposure = 1): Counts => ({ hits, exposures: hits.map(() => exposure) });
 const near = (...values: number[]) => values.map((value) => expect.closeTo(value, 5) as unknown);
 
-describe('one run a side', () => {
-  test('gives the golden values', () => {
-    const { ratio, interval, pValue } = ratioOfTheseRuns(counts([100]), counts([150]));
-    expect([ratio, ...interval]).toEqual(near(1.5, 1.156948, 1.951745));
-    expect(pValue).toBeCloseTo(0.001883, 6);
+describe('with an allowance for noise', () => {
+  const allowance = { perRun: 0.01, perComparison: 0.02 };
+
+  test('one run a side has the variance of sampling and of the allowance', () => {
+    // Sampling gives the logarithm a variance of 4 / 400, and the allowance 2 × 0.01 + 0.02.
+    const { ratio, pValue } = ratioAcrossRuns(counts([100]), counts([300]), allowance);
+    expect([ratio, pValue]).toEqual(near(3, 2 * studentTail(10 / Math.sqrt(5), 12)));
   });
 
-  test('sees no change in twice the hits from twice the exposure', () => {
-    expect(ratioOfTheseRuns(counts([100]), counts([200], 2))).toMatchObject({ ratio: 1, pValue: 1 });
+  test('no number of samples makes a small difference between two runs sure', () => {
+    expect(ratioAcrossRuns(counts([1e8]), counts([1.2e8]), allowance).pValue).toBeGreaterThan(0.3);
+  });
+
+  test('sees no change in twice the hits from twice the exposure, or in no hits', () => {
+    for (const hits of [100, 0])
+      expect(ratioAcrossRuns(counts([hits]), counts([2 * hits], 2), allowance).pValue).toBeCloseTo(1, 6);
   });
 
   test('bounds a site that is on one side only', () => {
-    const come = ratioOfTheseRuns(counts([0]), counts([10]));
+    const come = ratioAcrossRuns(counts([0]), counts([10]), allowance);
     expect([come.ratio, come.interval[1]]).toEqual([Infinity, Infinity]);
-    expect(come.pValue).toBeCloseTo(2 / 1024, 9);
-    expect(ratioOfTheseRuns(counts([10]), counts([0])).interval).toEqual(near(0, 1 / come.interval[0]));
+    expect(ratioAcrossRuns(counts([10]), counts([0]), allowance).interval).toEqual(near(0, 1 / come.interval[0]));
+  });
+
+  test('a factor that may be anywhere in a range widens the interval, and the test with it', () => {
+    const plain = ratioOfTimes([10], [20], { assumed: 0.01 });
+    const widened = allowingFor(plain, [0.5, 1.25]);
+    expect(widened.interval).toEqual(near(plain.interval[0] / 1.25, plain.interval[1] / 0.5));
+    expect(widened.pValue).toBeCloseTo(2 * studentTail(Math.log(1.6) / 0.1, 12), 9);
+    expect(allowingFor(plain, [1, 3]).pValue).toBe(1);
   });
 });
 
@@ -77,11 +91,11 @@ test("Student's t agrees with its closed forms and its tables", () => {
     expect(studentTail(t, 1)).toBeCloseTo(0.5 - Math.atan(t) / Math.PI, 10);
     expect(studentTail(t, 2)).toBeCloseTo(0.5 - t / (2 * Math.sqrt(2 + t * t)), 10);
   }
-  expect([2, 8, 19].map(studentCritical)).toEqual(near(4.302653, 2.306004, 2.093024));
+  expect([2, 8, 19].map((df) => studentCritical(df))).toEqual(near(4.302653, 2.306004, 2.093024));
 });
 
 test('corrects for the number of tests with the golden values', () => {
   expect(holm([0.01, 0.04, 0.03])).toEqual(near(0.03, 0.06, 0.06));
-  expect(benjaminiHochberg([0.01, 0.04, 0.03])).toEqual(near(0.03, 0.04, 0.04));
-  expect([holm([0.6, 0.9]), holm([]), benjaminiHochberg([])]).toEqual([[1, 1], [], []]);
+  expect(weightedBonferroni([0.01, 0.04, 0.3, 0], [1, 8, 1, 0])).toEqual(near(0.1, 0.05, 1, 1));
+  expect([holm([0.6, 0.9]), holm([]), weightedBonferroni([], [])]).toEqual([[1, 1], [], []]);
 });

@@ -8,7 +8,6 @@ export interface Machine {
   readonly slowMode: number;
 }
 
-export const STILL: Machine = { perRun: 0, perSite: 0, slowMode: 0 };
 export const QUIET: Machine = { perRun: 0.03, perSite: 0.05, slowMode: 0 };
 export const NOISY: Machine = { perRun: 0.1, perSite: 0.1, slowMode: 0.1 };
 

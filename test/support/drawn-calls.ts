@@ -79,7 +79,7 @@ export function drawCalls(script: readonly ScriptedCall[], changes: Partial<Stre
       state: new Uint8Array(length),
       weight: new Float64Array(length).fill(1),
       spanMicros: new Float64Array(length),
-      context: new Uint32Array(length),
+      context: Uint32Array.from(callOfSample, (call) => call + 1),
     },
     tracked: {
       durations: names.map((name) => {

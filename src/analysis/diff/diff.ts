@@ -1,66 +1,35 @@
 // Compares time per unit of work, never shares: removing a site of one half doubles every other share.
 import type { Clock } from '../../profile/model';
-import { hasRange } from '../../profile/stretch';
-import { FEWEST_GATE_RUNS, LEAST_GATED_SHARE, LEVEL, pastMargin } from '../../stats/gate';
-import { benjaminiHochberg } from '../../stats/multiplicity';
-import {
-  type Counts,
-  ratioAcrossRuns,
-  ratioOfTheseRuns,
-  ratioOfTimes,
-  type RatioTest,
-  sum,
-} from '../../stats/ratio';
+import { LEVEL } from '../../stats/gate';
+import { weightedBonferroni } from '../../stats/multiplicity';
+import { type RatioTest, sum } from '../../stats/ratio';
 import type { Filter } from '../select/filter';
-import { defaultClock, isApproximate } from '../select/tally';
+import { isApproximate } from '../select/tally';
 import { type Cause, type Direction, findCauses } from './causes';
+import { Comparison, type Tested } from './comparison';
+import { failuresOf, type GateOptions, NO_FAILURES } from './gate';
+import { hitsIn, type MatchedSite, msPerUnit } from './matched-sites';
 import type { SiteInRun } from './matching';
+import { TOTAL_SHARE_OF_LEVEL, waitingFractionOf } from './noise';
 import { diffNotices } from './notices';
-import type { Change, ChangeCause, Diff, GatedDiff, SiteChange, SitePosition } from './result';
-import {
-  countsOf,
-  mapSides,
-  type MatchedSite,
-  matchedSitesOf,
-  msPerUnit,
-  Remainder,
-  Run,
-  type RunInput,
-  secondsOf,
-  type Sides,
-} from './runs';
-import { cannotCompare, type GivenUnits, isRotating, type Work, workOf } from './units';
+import type { Change, ChangeCause, Diff, DiffSide, SiteChange, SitePosition } from './result';
+import type { Run } from './run';
+import { mapSides, type RunInput, type Sides } from './runs';
+import type { GivenUnits } from './units';
 
 export interface DiffOptions extends Filter {
   /** 'wall' compares all busy time, 'cpu' only time on a CPU. By default, the clock that all runs asked for. */
   readonly clock?: Clock;
   /**
    * The work done in a run, such as requests served: one number for all runs of a side, or one for each. For rotating
-   * recordings, one number is the work of the whole side. By default, the requests that were tracked.
+   * recordings, one number is the work of the whole side. By default, the requests or calls that were tracked.
    */
   readonly units?: GivenUnits;
+  /** Adds the gate of `profiler compare` to the result. It needs three runs a side. */
+  readonly gate?: GateOptions;
 }
 
-/** A site with fewer hits on both sides together could not stand out, and testing it would weaken the rest. */
-const FEWEST_HITS = 10;
-
-function checkRuns(inputs: Sides<readonly RunInput[]>): void {
-  mapSides(inputs, (runs, side) => {
-    if (runs.length === 0) throw cannotCompare(`Nothing was recorded ${side} the change.`);
-    if (new Set(runs.map(({ streams }) => streams[0].id)).size < runs.length)
-      throw cannotCompare(`A run is given twice ${side} the change, which would understate the noise.`);
-  });
-  const all = [...inputs.before, ...inputs.after];
-  if (
-    Math.min(inputs.before.length, inputs.after.length) < 2 &&
-    all.some(({ streams }) => streams.some(isApproximate))
-  ) {
-    throw cannotCompare(
-      'Profiles that were imported, or sampled by a fallback engine, have a fixed period, so one run says nothing of ' +
-        'its own error. Give at least 2 runs a side, such as a folder of files for each.',
-    );
-  }
-}
+const DEFAULT_MARGIN = 0.05;
 
 function positionOf({ site: { file, line, column }, function: { name } }: SiteInRun): SitePosition {
   return { file, line, column, function: name };
@@ -70,7 +39,7 @@ const finiteOrNull = (value: number) => (Number.isFinite(value) ? value : null);
 const directionOf = ({ ratio }: RatioTest): Direction => (ratio > 1 ? 'slower' : 'faster');
 const bySize = (a: Change, b: Change) => Math.abs(b.afterMs - b.beforeMs) - Math.abs(a.afterMs - a.beforeMs);
 
-function changeOf(ms: Sides<number>, test: RatioTest, pValue: number, isFlagged = pValue <= LEVEL): Change {
+function changeOf(ms: Sides<number>, test: RatioTest, pValue: number, isFlagged: boolean): Change {
   const [low, high] = test.interval;
   return {
     beforeMs: ms.before,
@@ -80,176 +49,6 @@ function changeOf(ms: Sides<number>, test: RatioTest, pValue: number, isFlagged 
     pValue,
     change: isFlagged ? directionOf(test) : null,
   };
-}
-
-/** Sites that hold the very same samples, as the links of a call chain do. They are tested once. */
-interface SiteGroup {
-  readonly members: MatchedSite[];
-  readonly counts: Sides<Counts>;
-  readonly test: RatioTest;
-}
-
-const hitsIn = ({ before, after }: Sides<Counts>) => sum(before.hits) + sum(after.hits);
-
-class Comparison {
-  readonly #runs: Sides<Run[]>;
-  readonly #work: Work;
-  readonly #clock: Clock;
-  readonly #test: (before: Counts, after: Counts) => RatioTest;
-  readonly #groups: SiteGroup[];
-  readonly #total: { ms: Sides<number>; test: RatioTest };
-
-  constructor(given: Sides<readonly RunInput[]>, options: DiffOptions, isFixedWork = false) {
-    const inputs = isRotating(given)
-      ? mapSides(given, (runs) => runs.filter((run) => secondsOf(run, options) > 0))
-      : given;
-    checkRuns(inputs);
-    this.#work = workOf(inputs, options, isFixedWork);
-    const { unit, units } = this.#work;
-    if (
-      unit === 'iteration' &&
-      (hasRange(options) || [...inputs.before, ...inputs.after].some(({ data }) => data.range))
-    )
-      throw cannotCompare(
-        "A benchmark's iterations are known only for the whole of it, not for a range of time.",
-      );
-    const streams = [...inputs.before, ...inputs.after].flatMap((run) => run.streams);
-    this.#clock = options.clock ?? defaultClock(streams);
-    this.#runs = mapSides(inputs, (runs, side) =>
-      runs.map((run, at) => new Run(run, this.#clock, options, units[side][at])),
-    );
-    mapSides(this.#runs, (runs, side) => {
-      if (runs.every((run) => run.samples === 0))
-        throw cannotCompare(`There is no busy sample to compare ${side} the change.`);
-    });
-    this.#test = Math.min(inputs.before.length, inputs.after.length) > 1 ? ratioAcrossRuns : ratioOfTheseRuns;
-    this.#groups = this.#groupSites();
-    this.#total = this.#testTotal();
-  }
-
-  diff(): Diff {
-    return this.#describe(new Set()).diff;
-  }
-
-  gated(margin: number): GatedDiff {
-    const runs = this.#runs;
-    if (Math.min(runs.before.length, runs.after.length) < FEWEST_GATE_RUNS)
-      throw cannotCompare(`A gate needs at least ${FEWEST_GATE_RUNS} runs a side.`);
-    const samples = sum([...runs.before, ...runs.after].map((run) => run.samples));
-    const gated = this.#groups.filter(({ counts }) => hitsIn(counts) >= LEAST_GATED_SHARE * samples);
-    const removed = this.#removedCode();
-    // A renamed or rewritten call looks new. So a new site is a regression only if it costs more than the sites that
-    // are gone.
-    const isNew = ({ members }: SiteGroup) => members[0].info.before === undefined;
-    const tests = gated.map((group) => (isNew(group) ? this.#test(removed, group.counts.after) : group.test));
-    const [totalFailed, ...failed] = pastMargin([this.#total.test, ...tests], margin);
-    const failing = new Set(gated.filter((_, index) => failed[index]).flatMap(({ members }) => members));
-    const { diff, causes, changes } = this.#describe(failing, totalFailed);
-
-    const isPastMargin = ({ ratioInterval }: Change) => ratioInterval[0] > 1 + margin;
-    const regressions = [...causes]
-      .filter(
-        ([{ explains }, cause]) =>
-          explains.some((matched) => failing.has(matched)) || (totalFailed && isPastMargin(cause)),
-      )
-      .map(([, cause]) => cause)
-      .sort(bySize);
-    const bound = ({ ratioInterval }: Change) => ratioInterval[1] ?? Number.MAX_VALUE;
-    const sites = gated.flatMap(({ members }) => members.flatMap((matched) => changes.get(matched) ?? []));
-    sites.sort((a, b) => bound(b) - bound(a));
-    return {
-      ...diff,
-      gate: { passed: !totalFailed && failing.size === 0, margin, totalFailed, regressions, sites },
-    };
-  }
-
-  #groupSites(): SiteGroup[] {
-    const groups = new Map<string, SiteGroup>();
-    for (const matched of matchedSitesOf(this.#runs)) {
-      const counts = countsOf(matched, this.#runs);
-      if (hitsIn(counts) < FEWEST_HITS) continue;
-      const { before, after } = countsOf(matched, this.#runs, (run) => run.fingerprints);
-      const key = [...before.hits, ...after.hits].join();
-      const group = groups.get(key) ?? { members: [], counts, test: this.#test(counts.before, counts.after) };
-      group.members.push(matched);
-      groups.set(key, group);
-    }
-    return [...groups.values()];
-  }
-
-  #testTotal(): { ms: Sides<number>; test: RatioTest } {
-    const counts = mapSides(this.#runs, (runs) => ({
-      hits: runs.map((run) => run.samples),
-      exposures: runs.map((run) => run.exposure),
-    }));
-    const times = mapSides(this.#runs, (runs) => runs.map((run) => run.samples / run.exposure));
-    if (this.#test === ratioOfTheseRuns || [...times.before, ...times.after].includes(0))
-      return { ms: mapSides(counts, msPerUnit), test: this.#test(counts.before, counts.after) };
-    const geometricMean = (values: number[]) => Math.exp(sum(values.map(Math.log)) / values.length);
-    return { ms: mapSides(times, geometricMean), test: ratioOfTimes(times.before, times.after) };
-  }
-
-  /**
-   * Counts the samples before the change that hold a site which is gone after it. Sites with too few hits to test do
-   * not count, since they may be missing by chance.
-   */
-  #removedCode(): Counts {
-    const gone = this.#groups.flatMap(({ members }) => members).filter(({ info }) => !info.after);
-    const hits = this.#runs.before.map((run, index) => {
-      const remainder = new Remainder(run);
-      for (const { sites } of gone) remainder.take(sites.before[index]);
-      return remainder.takenSamples;
-    });
-    return { hits, exposures: this.#runs.before.map((run) => run.exposure) };
-  }
-
-  /** A site that fails a gate counts as changed, even if its two-sided test would not flag it. */
-  #describe(failing: ReadonlySet<MatchedSite>, totalFailed = false) {
-    const pValues = benjaminiHochberg(this.#groups.map(({ test }) => test.pValue));
-    const changes = new Map<MatchedSite, SiteChange>();
-    this.#groups.forEach(({ members, counts, test }, index) => {
-      const isFlagged = pValues[index] <= LEVEL || failing.has(members[0]);
-      const change = changeOf(mapSides(counts, msPerUnit), test, pValues[index], isFlagged);
-      for (const matched of members) changes.set(matched, siteChange(matched, change));
-    });
-
-    const causes = new Map<Cause, ChangeCause>();
-    for (const [direction, side] of [
-      ['slower', 'after'],
-      ['faster', 'before'],
-    ] as const) {
-      const changed = [...changes]
-        .filter(([, { change }]) => change === direction)
-        .map(([matched]) => matched);
-      for (const cause of findCauses(changed, this.#runs, direction, this.#test)) {
-        const callers = cause.callers.flatMap(({ info }) => (info[side] ? positionOf(info[side]) : []));
-        causes.set(cause, { ...changes.get(cause.matched)!, callers });
-      }
-    }
-
-    const runs = [...this.#runs.before, ...this.#runs.after];
-    const { ms, test } = this.#total;
-    const diff = {
-      unit: this.#work.unit,
-      counted: this.#work.counted,
-      clock: this.#clock,
-      runNoiseKnown: this.#test === ratioAcrossRuns,
-      approximate: runs.some(({ selection }) => selection.streams.some(isApproximate)),
-      ...mapSides(this.#runs, (side) => ({
-        runs: side.length,
-        samples: sum(side.map((run) => run.samples)),
-        units: sum(side.map((run) => run.units)),
-      })),
-      total: changeOf(ms, test, test.pValue, test.pValue <= LEVEL || totalFailed),
-      causes: [...causes.values()].sort(bySize),
-      sites: [...changes.values()].sort(bySize),
-    };
-    return {
-      diff: { ...diff, notices: [...this.#work.notices, ...diffNotices(diff, this.#runs)] },
-      causes,
-      changes,
-    };
-  }
 }
 
 function siteChange({ info }: MatchedSite, change: Change): SiteChange {
@@ -264,15 +63,95 @@ function siteChange({ info }: MatchedSite, change: Change): SiteChange {
   };
 }
 
-export function diffRuns(runs: Sides<readonly RunInput[]>, options: DiffOptions = {}): Diff {
-  return new Comparison(runs, options).diff();
+function totalOf({ total: { ms, test }, work }: Comparison): Change {
+  const pValue = Math.min(1, test.pValue / TOTAL_SHARE_OF_LEVEL);
+  return changeOf(ms, test, pValue, pValue <= LEVEL && !work.isUnknown);
 }
 
-/** For runs that were interleaved in random order, and do the same work. `margin` is the slowdown allowed, as a fraction. */
-export function gateRuns(
-  runs: Sides<readonly RunInput[]>,
-  margin: number,
-  options: DiffOptions = {},
-): GatedDiff {
-  return new Comparison(runs, options, true).gated(margin);
+/** A site that fails a gate counts as changed, even if its two-sided test would not flag it. */
+function partsOf({ collections, groups, work }: Comparison, failing: ReadonlySet<MatchedSite>) {
+  const parts = [collections, ...groups];
+  const pValues = weightedBonferroni(
+    parts.map(({ test }) => test.pValue / (1 - TOTAL_SHARE_OF_LEVEL)),
+    parts.map(({ counts }) => hitsIn(counts)),
+  );
+  const changeAt = ({ counts, test }: Tested, index: number, isFailing = false) => {
+    // An unknown load can multiply any time, but it cannot make code appear or vanish.
+    const canTell = !work.isUnknown || test.ratio === 0 || test.ratio === Infinity;
+    return changeOf(mapSides(counts, msPerUnit), test, pValues[index], isFailing || (canTell && pValues[index] <= LEVEL));
+  };
+  const sites = new Map<MatchedSite, SiteChange>();
+  groups.forEach((group, index) => {
+    const change = changeAt(group, index + 1, failing.has(group.members[0]));
+    for (const matched of group.members) sites.set(matched, siteChange(matched, change));
+  });
+  return { collections: changeAt(collections, 0), sites };
+}
+
+function causesOf(comparison: Comparison, sites: ReadonlyMap<MatchedSite, SiteChange>, failing: ReadonlySet<MatchedSite>): Map<Cause, ChangeCause> {
+  const tested = [...sites.keys()];
+  const evidence = { runs: comparison.runs, tested, failing, test: comparison.testSite.bind(comparison) };
+  const causes = new Map<Cause, ChangeCause>();
+  for (const [direction, side] of [
+    ['slower', 'after'],
+    ['faster', 'before'],
+  ] as const) {
+    const changed = tested.filter((matched) => sites.get(matched)!.change === direction);
+    for (const cause of findCauses(changed, direction, evidence)) {
+      const callers = cause.callers.flatMap(({ info }) => (info[side] ? positionOf(info[side]) : []));
+      causes.set(cause, { ...sites.get(cause.matched)!, callers });
+    }
+  }
+  return causes;
+}
+
+function sideOf(runs: readonly Run[]): DiffSide {
+  return {
+    runs: runs.length,
+    samples: sum(runs.map((run) => run.samples)),
+    units: sum(runs.map((run) => run.units)),
+    waitingForCpuFraction: waitingFractionOf(runs),
+  };
+}
+
+export function diffRuns(inputs: Sides<readonly RunInput[]>, options: DiffOptions = {}): Diff {
+  const { margin = DEFAULT_MARGIN, everySite = false } = options.gate ?? {};
+  const comparison = new Comparison(inputs, options, options.gate !== undefined);
+  const { runs, work, clock, noise } = comparison;
+  const total = totalOf(comparison);
+  const { totalFailed, held, failing } = options.gate
+    ? failuresOf(comparison, margin, everySite || total.change !== 'faster')
+    : NO_FAILURES;
+  if (totalFailed) total.change = 'slower';
+  const { collections, sites } = partsOf(comparison, failing);
+  const causes = causesOf(comparison, sites, failing);
+  const described: Omit<Diff, 'notices'> = {
+    verdict: work.isUnknown ? 'cannot-tell' : (total.change ?? 'no-clear-change'),
+    unit: work.unit,
+    counted: work.counted,
+    countedNames: [...work.countedNames],
+    clock,
+    runNoiseKnown: noise.design !== 'one-run',
+    approximate: [...runs.before, ...runs.after].some(({ selection }) => selection.streams.some(isApproximate)),
+    ...mapSides(runs, sideOf),
+    total,
+    collections,
+    causes: [...causes.values()].sort(bySize),
+    sites: [...sites.values()].sort(bySize),
+  };
+  const diff = { ...described, notices: [...work.notices, ...diffNotices(described, runs, noise.design)] };
+  if (!options.gate) return diff;
+
+  const isRegression = ([{ explains }, { ratioInterval }]: [Cause, ChangeCause]) =>
+    explains.some((matched) => failing.has(matched)) || (totalFailed && ratioInterval[0] > 1 + margin);
+  const bound = ({ ratioInterval }: Change) => ratioInterval[1] ?? Number.MAX_VALUE;
+  const gate = {
+    passed: !totalFailed && failing.size === 0,
+    margin,
+    everySite,
+    totalFailed,
+    regressions: [...causes].filter(isRegression).map(([, cause]) => cause).sort(bySize),
+    sites: held.map((matched) => sites.get(matched)!).sort((a, b) => bound(b) - bound(a)),
+  };
+  return { ...diff, gate };
 }

@@ -3,41 +3,54 @@ import type { Notice } from '../../profile/model';
 import { samplesForHalfWidth } from '../../stats/share';
 import { noticesOf } from '../views/notices';
 import { overviewOf } from '../views/overview';
+import type { Design } from './noise';
 import type { Diff } from './result';
-import { mapSides, type Run, type Sides } from './runs';
+import type { Run } from './run';
+import { mapSides, type Sides } from './runs';
 
-type Check = (diff: Omit<Diff, 'notices'>, runs: Sides<readonly Run[]>) => string | false;
+type Check = (runs: Sides<readonly Run[]>) => string | false;
 
 const streamsOf = (runs: readonly Run[]) => runs.flatMap((run) => run.selection.streams);
 
 /** With fewer samples on a side, even a site of a tenth of the time must double to be seen. */
 const FEWEST_SAMPLES = samplesForHalfWidth(0.05);
+/** With more of the time spent waiting for a CPU, the machine counts as busy. */
+const CROWDED_FRACTION = 0.2;
+
+const NOISE_ADVICE: Record<Design, string | undefined> = {
+  'one-run':
+    'With one run on a side, the noise between runs is assumed and not measured, so only large changes can show. ' +
+    'For smaller ones, record several runs with `profiler run --repeat 5`, or use `profiler compare`.',
+  'one-process':
+    "A side's runs shared one process, so the noise between processes is assumed and not measured. " +
+    'For smaller changes, save each run from a fresh process.',
+  'not-interleaved':
+    'Noise is measured from the runs, and widened because the machine may have drifted between the two sides. ' +
+    'For smaller changes, use `profiler compare`, which runs them by turns.',
+  interleaved: undefined,
+};
+
+const ONE_INSTANCE_ADVICE =
+  'With one instance on a side, the noise between instances is assumed and not measured, so only large changes can ' +
+  'show. For smaller ones, compare the files of several instances.';
+
+/** At most one notice: what limits the changes that these runs can show, and how to see smaller ones. */
+function noiseNotices({ before, after }: Omit<Diff, 'notices'>, runs: Sides<readonly Run[]>, design: Design): Notice[] {
+  const isService = streamsOf([...runs.before, ...runs.after]).some(({ series }) => series !== undefined);
+  const advice = design === 'one-run' && isService ? ONE_INSTANCE_ADVICE : NOISE_ADVICE[design];
+  const isFew = Math.min(before.samples, after.samples) < FEWEST_SAMPLES;
+  const few = `A side has under ${count(FEWEST_SAMPLES)} samples`;
+  if (advice) {
+    const isCrowded = Math.max(before.waitingForCpuFraction, after.waitingForCpuFraction) > CROWDED_FRACTION;
+    const more = [isCrowded && 'The machine was busy, which widens the intervals.', isFew && `${few}: run for longer too.`];
+    return [{ code: design, message: [advice, ...more].filter(Boolean).join(' ') }];
+  }
+  const message = `${few}, so only large changes can show. Run for longer, or raise the rate.`;
+  return isFew ? [{ code: 'few-samples', message }] : [];
+}
 
 const CHECKS: Record<string, Check> = {
-  'one-run': ({ runNoiseKnown }, { before, after }) =>
-    !runNoiseKnown &&
-    'With one run on a side, run-to-run noise is unknown: identical code often differs like this. ' +
-      (streamsOf([...before, ...after]).some(({ series }) => series !== undefined)
-        ? 'Each instance of a service is a run, so compare the files of several.'
-        : 'Record several with `profiler run --repeat 5`, or use `profiler compare`.'),
-  'not-interleaved': ({ runNoiseKnown }, runs) => {
-    const { before, after } = mapSides(runs, (side) => side.map((run) => run.origin.startedAt));
-    const isApart = Math.max(...before) < Math.min(...after) || Math.max(...after) < Math.min(...before);
-    return (
-      runNoiseKnown &&
-      isApart &&
-      'All runs of one side came before those of the other, so a drift of the machine would look like a change.'
-    );
-  },
-  'one-process': ({ runNoiseKnown, unit }, { before, after }) =>
-    runNoiseKnown &&
-    unit === 'iteration' &&
-    [before, after].some((side) => new Set(streamsOf(side).map(({ pid }) => pid)).size === 1) &&
-    "A side's runs shared one process, so they do not show how optimized code varies between processes.",
-  'few-samples': ({ before, after }) =>
-    Math.min(before.samples, after.samples) < FEWEST_SAMPLES &&
-    `With under ${count(FEWEST_SAMPLES)} samples on a side, only large changes can show. Run for longer, or raise the rate.`,
-  'mixed-recordings': (_, { before, after }) => {
+  'mixed-recordings': ({ before, after }) => {
     const streams = streamsOf([...before, ...after]);
     const differing = (['engine', 'rate', 'node', 'arch'] as const).filter(
       (key) =>
@@ -49,10 +62,10 @@ const CHECKS: Record<string, Check> = {
       `The recordings differ in ${differing.join(' and ').replace('node', 'Node version')}, which can change times by itself.`
     );
   },
-  'unknown-period': (_, { before, after }) =>
+  'unknown-period': ({ before, after }) =>
     streamsOf([...before, ...after]).some((stream) => stream.unknown?.includes('rate')) &&
     'A file does not give its sampling period, so times are nominal. Ratios hold only if all runs had the same period.',
-  'no-sources': (_, { before, after }) =>
+  'no-sources': ({ before, after }) =>
     streamsOf([...before, ...after]).some((stream) => !stream.sources) &&
     'Without source text, a site that moved within its function reads as one gone and one new.',
 };
@@ -81,11 +94,12 @@ function noticesOfSide(runs: readonly Run[], side: string): Notice[] {
     }));
 }
 
-export function diffNotices(diff: Omit<Diff, 'notices'>, runs: Sides<readonly Run[]>): Notice[] {
+export function diffNotices(diff: Omit<Diff, 'notices'>, runs: Sides<readonly Run[]>, design: Design): Notice[] {
   const { before, after } = mapSides(runs, noticesOfSide);
   return [
+    ...noiseNotices(diff, runs, design),
     ...Object.entries(CHECKS).flatMap(([code, check]) => {
-      const message = check(diff, runs);
+      const message = check(runs);
       return message ? { code, message } : [];
     }),
     ...before,

@@ -1,12 +1,15 @@
 // Chooses what a diff's times are per, and how much of that each run did.
 import { ProfilerError } from '../../base/errors';
+import { count } from '../../base/numbers';
 import type { Notice } from '../../profile/model';
 import { sum } from '../../stats/ratio';
+import type { Interval } from '../../stats/share';
 import type { Filter } from '../select/filter';
+import { type CountedWork, countedWorkOf, type Uncounted } from './counted-work';
 import { areServers, lastAboutEquallyLong } from './load-tests';
-import { requestsOf } from './requests';
+import { rangeCutNotices } from './range-cuts';
 import type { Diff } from './result';
-import { mapSides, type RunInput, secondsOf, type Sides } from './runs';
+import { isRotating, mapSides, type RunInput, secondsOf, type Sides } from './runs';
 
 export interface GivenUnits {
   readonly before: number | readonly number[];
@@ -16,6 +19,11 @@ export interface GivenUnits {
 export interface Work extends Pick<Diff, 'unit' | 'counted'> {
   /** For each run. */
   readonly units: Sides<number[]>;
+  readonly countedNames: readonly string[];
+  /** Whether the sides are servers that did unknown amounts of work, so that their times cannot be compared. */
+  readonly isUnknown: boolean;
+  /** The ratios that unchanged work outside the counted calls can have. */
+  readonly uncountedRatios: Interval;
   readonly notices: readonly Notice[];
 }
 
@@ -25,12 +33,7 @@ export function cannotCompare(message: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_CANNOT_COMPARE', message);
 }
 
-/** Whether any run is a rotating recording. Such a run does no fixed amount of work: it lasts until the next deploy. */
-export function isRotating({ before, after }: Sides<readonly RunInput[]>): boolean {
-  return [...before, ...after].some(({ streams }) => streams.some(({ series }) => series !== undefined));
-}
-
-/** The unit to use if requests are not counted, and how many of it each run did. */
+/** The unit to use if no calls are counted, and how many of it each run did. */
 function plainUnitsOf(inputs: Sides<readonly RunInput[]>, options: Options): [Diff['unit'], Sides<number[]>] {
   const given = options.units;
   const seconds =
@@ -56,17 +59,15 @@ function plainUnitsOf(inputs: Sides<readonly RunInput[]>, options: Options): [Di
   throw cannotCompare('Only some of the runs are benchmarks. Give the units of work in a run of each side.');
 }
 
-/**
- * Notices for a diff whose times are not per request. If requests were tracked, `obstacle` is why they were not used.
- */
-function uncountedNotices(isLoadTest: boolean, unit: Diff['unit'], obstacle: string | undefined): Notice[] {
-  const notCounted = `Times are not per request, as ${obstacle}.`;
-  if (!isLoadTest) return obstacle ? [{ code: 'requests-not-counted', message: notCounted }] : [];
+/** Notices for a diff whose times are not per request or call. `uncounted` says why what was tracked was not used. */
+function uncountedNotices(isLoadTest: boolean, unit: Diff['unit'], uncounted: Uncounted | undefined): Notice[] {
+  const notCounted = uncounted && `Times are not per ${uncounted.counted}, as ${uncounted.obstacle}.`;
+  if (!isLoadTest) return notCounted ? [{ code: 'requests-not-counted', message: notCounted }] : [];
   const problem =
     unit === 'second'
-      ? 'Both sides are servers, with no count of their work. Totals cannot tell faster code from less load.'
-      : 'Both sides look like servers under a load of fixed length, where faster code serves more requests in the same time. Totals cannot tell which is faster, and code that did not change gets more time on the side that served more.';
-  const remedy = obstacle ? `${notCounted} Give` : 'Record both with --track http, or give';
+      ? 'Both sides are servers, and their times cannot tell faster code from less load.'
+      : 'Both sides look like servers under a load of fixed length, where faster code serves more requests in the same time.';
+  const remedy = notCounted ? `${notCounted} Give` : 'Record both with --track http, or give';
   const ifSame = unit === 'run' ? ' If each run did the same work, say so with --units 1.' : '';
   return [
     {
@@ -76,14 +77,57 @@ function uncountedNotices(isLoadTest: boolean, unit: Diff['unit'], obstacle: str
   ];
 }
 
-/** With `isFixedWork`, every run is known to do the same work, so times are never divided by the requests served. */
-export function workOf(inputs: Sides<readonly RunInput[]>, options: Options, isFixedWork: boolean): Work {
+/** Work outside the counted calls may grow with their number, be done once in a run, or grow with a run's length. */
+function uncountedRatiosOf(inputs: Sides<readonly RunInput[]>, counts: Sides<number[]>, range: Filter): Interval {
+  const { before, after } = mapSides(inputs, (runs, side) =>
+    [runs.length, sum(runs.map((run) => secondsOf(run, range)))].map((amount) => amount / sum(counts[side])),
+  );
+  const ratios = [1, after[0] / before[0], after[1] / before[1]];
+  return [Math.min(...ratios), Math.max(...ratios)];
+}
+
+/** If the runs were not of one length, a count of calls that differs may be the change itself, and not the load. */
+function callCountNotices(inputs: Sides<readonly RunInput[]>, { counted, counts }: CountedWork, range: Filter): Notice[] {
+  const { before, after } = mapSides(counts, (side) => sum(side) / side.length);
+  if (counted !== 'call' || before === after || isRotating(inputs) || lastAboutEquallyLong(inputs, range)) return [];
+  const message =
+    `A run made ${count(before)} of these calls before and ${count(after)} after. If the change is what altered that, ` +
+    'and each run did the same work, compare whole runs with --units 1.';
+  return [{ code: 'call-count', message }];
+}
+
+const isSameInEveryRun = ({ before, after }: Sides<number[]>) => [before, after].every((side) => new Set(side).size === 1);
+
+/**
+ * The commands of a gate do fixed work, unless their counts vary from run to run. Fixed work is compared by the run, so
+ * that a change which adds calls cannot hide in the time per call.
+ */
+export function workOf(inputs: Sides<readonly RunInput[]>, options: Options, isGate: boolean): Work {
   const [unit, units] = plainUnitsOf(inputs, options);
-  if (isFixedWork || unit === 'unit' || unit === 'iteration')
-    return { unit, counted: null, units, notices: [] };
-  const requests = requestsOf(inputs, options);
-  if (requests && 'counts' in requests)
-    return { unit: 'unit', counted: 'request', units: requests.counts, notices: requests.notices };
-  const isLoadTest = (unit === 'second' || lastAboutEquallyLong(inputs, options)) && areServers(inputs);
-  return { unit, counted: null, units, notices: uncountedNotices(isLoadTest, unit, requests?.obstacle) };
+  const plain: Work = {
+    unit,
+    units,
+    counted: null,
+    countedNames: [],
+    isUnknown: false,
+    uncountedRatios: [1, 1],
+    notices: isRotating(inputs) ? [] : rangeCutNotices(inputs, options),
+  };
+  if (unit === 'unit' || unit === 'iteration') return plain;
+  const tracked = countedWorkOf(inputs, options);
+  if (tracked && 'counts' in tracked) {
+    if (isGate && isSameInEveryRun(tracked.counts)) return plain;
+    return {
+      unit: 'unit',
+      units: tracked.counts,
+      counted: tracked.counted,
+      countedNames: tracked.names,
+      isUnknown: false,
+      uncountedRatios: uncountedRatiosOf(inputs, tracked.counts, options),
+      notices: [...callCountNotices(inputs, tracked, options), ...tracked.notices],
+    };
+  }
+  if (isGate) return plain;
+  const isUnknown = (unit === 'second' || lastAboutEquallyLong(inputs, options)) && areServers(inputs);
+  return { ...plain, isUnknown, notices: [...plain.notices, ...uncountedNotices(isUnknown, unit, tracked)] };
 }

@@ -26,7 +26,7 @@ function SideFlame({ diff, choice, side }: SideProps) {
   const { profile } = useReport();
   const runs = profile.contents.comparison!.runs[side];
   const graph = useMemo(() => {
-    const { selection, included } = selectSide(runs, choice, diff.clock);
+    const { selection, included } = selectSide(runs, choice, diff);
     const rows = Rows.of(selection.data, 'site');
     // Runs of one side may have been in different folders.
     const folders = [...new Set(runs.map(({ streams }) => streams[0].cwd))];
@@ -53,7 +53,7 @@ function SideFlame({ diff, choice, side }: SideProps) {
       return (
         <p>
           This call, on all its stacks: {timesPhrase(site)}, {ratioPhrase(site)}
-          {site.change ? '' : ', within noise'}
+          {site.change ? '' : ', no clear change'}
         </p>
       );
     };
@@ -78,10 +78,10 @@ export function DiffFlames({ diff, choice }: Omit<SideProps, 'side'>) {
           <ZoomOut />
         </div>
         <Legend of={[]}>
-          <Swatch of="slower">▲ More time</Swatch>
-          <Swatch of="faster">▼ Less time</Swatch>
+          <Swatch of="slower">▲ Slower</Swatch>
+          <Swatch of="faster">▼ Faster</Swatch>
           <Swatch of="slower-pale">Pale: follows from another call</Swatch>
-          <Swatch of="unchanged">Within noise, or not tested</Swatch>
+          <Swatch of="unchanged">No clear change</Swatch>
         </Legend>
       </div>
       <div class="side-by-side">

@@ -1,17 +1,22 @@
 import { useMemo, useState } from 'preact/hooks';
-import type { Change, Diff, SiteChange } from '../../analysis/diff/result';
-import { count } from '../../base/numbers';
+import type { Change, ChangeCause, Diff, SiteChange } from '../../analysis/diff/result';
+import { count, plural } from '../../base/numbers';
 import { frameAt } from '../../html/opening';
 import {
-  closingSentences,
+  basisSentences,
+  COLLECTIONS_NAME,
+  DEFAULT_ROWS,
   differencePhrase,
-  headline,
   movedPhrase,
+  noiseSentences,
+  noticesByPlace,
   positionOf,
   ratioPhrase,
   sectionsOf,
+  shownCallers,
   timesPhrase,
-  totalSentence,
+  unexplainedSentences,
+  verdictSentence,
 } from '../../phrases/diff';
 import { askDiff } from '../../query/diff';
 import { type FilterLimit, unappliedNotices } from '../../query/filters';
@@ -21,12 +26,12 @@ import { LocationLink } from '../parts/code';
 import { Search } from '../parts/controls';
 import { NoticeList } from '../parts/notices';
 import { cssPercent, WithInterval } from '../parts/numbers';
-import { Heading, Prose } from '../parts/text';
+import { Prose } from '../parts/text';
 import { logScale } from '../scale';
 import { ARROWS, DiffFlames } from './diff-flame';
 
-const ROWS_AT_A_TIME = 15;
-const OWN_PIDS: FilterLimit = { filters: ['pid'], reason: 'each side has processes of its own' };
+const TESTED_ROWS = 15;
+const OWN_PIDS: FilterLimit = { filters: ['pid'], reason: 'each run has processes of its own, so all of them are compared' };
 const RATIOS = logScale(1 / 8, 8);
 
 /** The ratio's interval, either side of a line at no change. */
@@ -43,13 +48,35 @@ function RatioBar({ change: { ratio, ratioInterval } }: { change: Change }) {
   );
 }
 
-function Changes({ title, sites, diff }: { title: string; sites: readonly SiteChange[]; diff: Diff }) {
+function SiteSubject({ site }: { site: SiteChange | ChangeCause }) {
   const { scope, names } = useReport();
-  const [limit, setLimit] = useState(ROWS_AT_A_TIME);
-  const verdictOf = ({ change }: Change) => {
-    if (!change) return 'within noise';
-    return `${ARROWS[change]} ${diff.runNoiseKnown ? change : change === 'slower' ? 'more time' : 'less time'}`;
-  };
+  const position = positionOf(site);
+  const moved = movedPhrase(site, names);
+  const name = shown(site.text ?? (position.function || '(anonymous)'));
+  return (
+    <div class="subject plain">
+      <div class="name">
+        <code title={name}>{name}</code>
+      </div>
+      <div class="where">
+        <LocationLink at={position} frame={site.after ? frameAt(scope.data, site.after) : undefined} />
+        {site.text !== null && position.function !== '' && <span>in {shown(position.function)}</span>}
+        {moved && <span>({shown(moved)})</span>}
+        {'callers' in site && shownCallers(site).map((caller) => <span>from {names.location(caller)}</span>)}
+      </div>
+    </div>
+  );
+}
+
+interface ChangesProps {
+  readonly title: string;
+  readonly changes: readonly (SiteChange | Change)[];
+  /** How many rows to show at first. */
+  readonly rows: number;
+}
+
+function Changes({ title, changes, rows }: ChangesProps) {
+  const [limit, setLimit] = useState(rows);
   return (
     <section class="card" aria-label={title}>
       <table class="rows changes">
@@ -62,60 +89,35 @@ function Changes({ title, sites, diff }: { title: string; sites: readonly SiteCh
           </tr>
         </thead>
         <tbody>
-          {sites.slice(0, limit).map((site) => {
-            const position = positionOf(site);
-            const moved = movedPhrase(site, names);
-            const name = shown(site.text ?? (position.function || '(anonymous)'));
-            return (
-              <tr class={`row ${site.change ?? ''}`}>
-                <td class="name">
-                  <div class="subject plain">
-                    <div class="name">
-                      <code title={name}>{name}</code>
-                    </div>
-                    <div class="where">
-                      <LocationLink
-                        at={position}
-                        frame={site.after ? frameAt(scope.data, site.after) : undefined}
-                      />
-                      {site.text !== null && position.function !== '' && (
-                        <span>in {shown(position.function)}</span>
-                      )}
-                      {moved && <span>({shown(moved)})</span>}
-                    </div>
-                  </div>
-                </td>
-                <td class="times">{timesPhrase(site)}</td>
-                <td class="difference">
-                  <b>{differencePhrase(site)}</b> <small>{verdictOf(site)}</small>
-                </td>
-                <td class="ratio">
-                  <WithInterval phrase={ratioPhrase(site)} />
-                  <RatioBar change={site} />
-                </td>
-              </tr>
-            );
-          })}
+          {changes.slice(0, limit).map((one) => (
+            <tr class={`row ${one.change ?? ''}`}>
+              <td class="name">{'text' in one ? <SiteSubject site={one} /> : COLLECTIONS_NAME}</td>
+              <td class="times">{timesPhrase(one)}</td>
+              <td class="difference">
+                <b>{differencePhrase(one)}</b>{' '}
+                <small>{one.change ? `${ARROWS[one.change]} ${one.change}` : 'no clear change'}</small>
+              </td>
+              <td class="ratio">
+                <WithInterval phrase={ratioPhrase(one)} />
+                <RatioBar change={one} />
+              </td>
+            </tr>
+          ))}
         </tbody>
       </table>
-      {sites.length > limit && (
+      {changes.length > limit && (
         <button class="more" onClick={() => setLimit(3 * limit)}>
-          Show more of {count(sites.length)}
+          Show more of {count(changes.length)}
         </button>
       )}
     </section>
   );
 }
 
-export function DiffView() {
-  const { profile, scope, state, names } = useReport();
-  const { runs, units } = profile.contents.comparison!;
-  const { filters } = scope.samples;
-  const isOnBothSides = [runs.before, runs.after].every((side) =>
-    side.some(({ streams }) => streams.some(({ pid }) => pid === state.pid)),
-  );
-  const choice = isOnBothSides ? filters : { ...filters, pid: undefined };
-  const diff = scope.results.get('diff', () => askDiff(runs, { ...choice, units }));
+/** Folded, since most of these sites did not change. */
+function TestedSites({ diff }: { diff: Diff }) {
+  const { state, names } = useReport();
+  const [isOpen, setOpen] = useState(state.search !== undefined);
   const matching = useMemo(() => {
     const wanted = state.search?.trim().toLowerCase() ?? '';
     const textsOf = (site: SiteChange) => [
@@ -128,38 +130,49 @@ export function DiffView() {
     );
   }, [diff, state.search]);
   return (
-    <>
-      <NoticeList
-        notices={[...(isOnBothSides ? [] : unappliedNotices(filters, OWN_PIDS)), ...diff.notices]}
-      />
-      <Heading title="Before and after">
-        {headline(diff)} Only a change beyond noise has colour, and the first lists are where changes begin.
-      </Heading>
-      <div class="stack">
-        <div class={`card verdict ${diff.total.change ?? ''}`}>
-          <h3>{totalSentence(diff)}</h3>
-          <p class="muted">
-            <Prose
-              text={closingSentences(diff, (position) => names.location(position))
-                .join(' ')
-                .replace('those above', 'those listed first')}
-            />
-          </p>
-        </div>
-        {sectionsOf(diff, { top: Infinity }).map(({ title, causes }) => (
-          <Changes key={title} title={title} sites={causes} diff={diff} />
-        ))}
-        <DiffFlames diff={diff} choice={choice} />
-        {diff.sites.length > 0 && (
-          <>
-            <div class="toolbar">
-              <span class="grow" />
-              <Search />
-            </div>
-            <Changes title="Every site tested" sites={matching} diff={diff} />
-          </>
-        )}
+    <details class="tested" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>Look up any of the {plural(diff.sites.length, 'site')} tested</summary>
+      <div class="toolbar">
+        <span class="grow" />
+        <Search />
       </div>
-    </>
+      <Changes title="Every site tested" changes={matching} rows={TESTED_ROWS} />
+    </details>
+  );
+}
+
+export function DiffView() {
+  const { profile, scope, state } = useReport();
+  const { runs, units } = profile.contents.comparison!;
+  const { filters } = scope.samples;
+  const isInEveryRun = [...runs.before, ...runs.after].every(({ streams }) =>
+    streams.some(({ pid }) => pid === state.pid),
+  );
+  const choice = isInEveryRun ? filters : { ...filters, pid: undefined };
+  const diff = scope.results.get('diff', () => askDiff(runs, { ...choice, units }));
+  const { onVerdict, others } = noticesByPlace(diff);
+  const caveats = [...(isInEveryRun ? [] : unappliedNotices(filters, OWN_PIDS)), ...onVerdict];
+  return (
+    <div class="stack">
+      <div class={`card verdict ${diff.total.change ?? ''}`}>
+        <h2>{shown(verdictSentence(diff))}</h2>
+        {caveats.map((notice) => (
+          <NoticeList key={notice.message} notices={[notice]} />
+        ))}
+        {[unexplainedSentences(diff), noiseSentences(diff), basisSentences(diff)]
+          .filter((sentences) => sentences.length > 0)
+          .map((sentences) => (
+            <p class="muted">
+              <Prose text={sentences.join(' ')} />
+            </p>
+          ))}
+      </div>
+      {sectionsOf(diff, { top: Infinity }).map(({ title, changes }) => (
+        <Changes key={title} title={title} changes={changes} rows={DEFAULT_ROWS} />
+      ))}
+      <NoticeList notices={others} />
+      <DiffFlames diff={diff} choice={choice} />
+      {diff.sites.length > 0 && <TestedSites diff={diff} />}
+    </div>
   );
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { diffRuns, gateRuns } from '../../../src/analysis/diff/diff';
-import type { SiteChange } from '../../../src/analysis/diff/result';
+import { diffRuns } from '../../../src/analysis/diff/diff';
+import type { GateOptions } from '../../../src/analysis/diff/gate';
+import type { Diff, SiteChange } from '../../../src/analysis/diff/result';
 import { runsIn } from '../../../src/analysis/diff/runs';
 import { QUIET, Simulation } from '../../stats/simulated-runs';
 import { draw, drawStream, fileOf, read } from '../../support/drawn';
@@ -40,30 +41,20 @@ describe('diff', () => {
     });
   });
 
-  test('gives the golden values through a whole profile', () => {
-    const side = (hits: number[]) => hits.flatMap((ms) => runOf({ 'main:2': ms }));
-    const { sites } = diffRuns({
-      before: side([100, 110, 90, 105, 95]),
-      after: side([130, 160, 120, 150, 140]),
-    });
-    expect(sites[0].ratioInterval).toEqual([expect.closeTo(1.207274, 5), expect.closeTo(1.623493, 5)]);
-  });
-
-  test('tests a chain of calls once, and says what one run cannot tell', () => {
-    const chain = 'a:2 > b:2 > c:2 > d:2';
-    const diff = diffRuns({ before: runOf({ [chain]: 100 }), after: runOf({ [chain]: 150 }) });
-    expect(diff.sites.map(({ pValue }) => pValue)).toEqual(Array(4).fill(expect.closeTo(0.001883, 6)));
-    expect(diff.runNoiseKnown).toBe(false);
-    expect(codesOf(diff)).toContain('one-run');
+  test('tests a chain of calls once, and names it once', () => {
+    const diffOf = (chain: string) => diffRuns({ before: runOf({ ...shop, [chain]: 100 }), after: runOf({ ...shop, [chain]: 600 }) });
+    const [short, long] = ['c:2 > d:2', 'a:2 > b:2 > c:2 > d:2'].map(diffOf);
+    expect(long.causes).toMatchObject([{ after: { function: 'd' }, pValue: short.causes[0].pValue }]);
+    expect(long.causes[0].callers.map((caller) => caller.function)).toEqual(['a', 'b', 'c']);
   });
 
   test('corrects for the number of sites', () => {
-    const others = Object.fromEntries(Array.from({ length: 99 }, (_, site) => [`other${site}:2`, 50]));
-    const { sites } = diffRuns({
-      before: runOf({ ...others, 'a:2': 100 }),
-      after: runOf({ ...others, 'a:2': 150 }),
-    });
-    expect(sites[0]).toMatchObject({ pValue: expect.closeTo(0.1883, 3), change: null });
+    const pValueAmong = (sites: number) => {
+      const others = Object.fromEntries(Array.from({ length: sites }, (_, site) => [`other${site}:2`, 50]));
+      const [before, after] = [100, 400].map((ms) => runOf({ ...others, 'a:2 > b:2': ms }));
+      return diffRuns({ before, after }).sites[0].pValue;
+    };
+    expect(pValueAmong(200)).toBeGreaterThan(5 * pValueAmong(20));
   });
 
   test('divides by the units of work, given or recorded', () => {
@@ -114,17 +105,143 @@ describe('diff', () => {
     expect(diffRuns({ before, after: before.slice(0, 2) }).approximate).toBe(true);
   });
 
-  test('warns of runs that were not interleaved, and of differing recordings', () => {
+  test('says one thing of noise, and warns of differing recordings', () => {
     const before = runsOf(shop, { node: '20.0.0' });
     expect(codesOf(diffRuns({ before, after: before }))).toEqual([]);
     const after = runsOf(shop, { node: '22.0.0', startedAt: 1_800_000_000_000 });
     expect(codesOf(diffRuns({ before, after }))).toEqual(['not-interleaved', 'mixed-recordings']);
+    const short = runOf({ 'a:2': 50 });
+    expect(diffRuns({ before: short, after: short })).toMatchObject({
+      runNoiseKnown: false,
+      notices: [{ code: 'one-run', message: expect.stringContaining('under 405 samples') }],
+    });
+  });
+
+  test('says so if a range of time cuts the sides unequally', () => {
+    const lines = (seconds: number) => Array<string>(10 * seconds).fill('a:2 x100').join('\n');
+    const sides = { before: runsIn(draw(lines(3))), after: runsIn(draw(lines(2))) };
+    expect(diffRuns(sides, { to: 2 }).notices[0]).toEqual({
+      code: 'uneven-range',
+      message: expect.stringContaining('leaves out 1.0 s of a run before and nothing of a run after'),
+    });
+    for (const range of [{}, { from: 0.5 }, { to: 3 }]) expect(codesOf(diffRuns(sides, range))).toEqual(['one-run']);
+  });
+});
+
+describe('what did not change is never named', () => {
+  const scaled = (program: Program, factor: number) =>
+    Object.fromEntries(Object.entries(program).map(([stack, ms]) => [stack, factor * ms]));
+  const flaggedIn = ({ total, collections, sites }: Diff) => [total, collections, ...sites].filter(({ change }) => change);
+
+  test('on a machine that ran a quarter slower, however long the runs', () => {
+    const diff = diffRuns({ before: runOf(scaled(shop, 1000)), after: runOf(scaled(shop, 1250)) });
+    expect([diff.verdict, flaggedIn(diff)]).toEqual(['no-clear-change', []]);
+  });
+
+  test('after a drift between two batches, which runs by turns would not have had', () => {
+    const verdict = (startedAt: number) =>
+      diffRuns({ before: runsOf(shop, { startedAt: 1e12 }), after: runsOf(scaled(shop, 1.07), { startedAt }) }).verdict;
+    expect([verdict(2e12), verdict(1e12)]).toEqual(['no-clear-change', 'slower']);
+  });
+
+  test('while the thread waited for a CPU, unless that is asked for', () => {
+    const crowded = (waitingMs: number) => runsIn(draw(`${SIGN} x1000\n${PARSE} x1000\n${SIGN} x${waitingMs} javascript waitingForCpu`));
+    const sides = { before: crowded(500), after: crowded(6000) };
+    const diff = diffRuns(sides);
+    expect([diff.total.ratio, flaggedIn(diff), diff.after.waitingForCpuFraction]).toEqual([1, [], 0.75]);
+    expect(diffRuns(sides, { kind: ['waitingForCpu'] }).total.ratio).toBeCloseTo(12);
+  });
+
+  test('when collections move to it, or when its function is compiled anew', () => {
+    const run = (gcAt: string, [first, second]: number[]) =>
+      runsIn(draw(`${SIGN} x100\n${PARSE} x100\n${gcAt} > gc/scavenge x900 gc\nmain:3 > loop:2 x${first}\nmain:3 > loop:3 x${second}\ntop:2 x${first}\ntop:3 x${second}`));
+    const sides = { before: run(SIGN, [800, 200]), after: run(PARSE, [200, 800]) };
+    const diff = diffRuns(sides);
+    expect([diff.collections.beforeMs, diff.total.beforeMs, flaggedIn(diff)]).toEqual([900, 3100, []]);
+    expect(diffRuns(sides, { kind: ['gc'] }).sites.map(nameOf)).toContain('parse:2');
+  });
+
+  test('after a short wait for a lock, though a long new wait is named', () => {
+    const run = (ms: number) => runsIn(draw(`${SIGN} x500\n${PARSE} x500\nmain:3 > lock:2 x${ms} native blocked`));
+    const named = (ms: number) => diffRuns({ before: run(1), after: run(ms) }).causes.map(nameOf);
+    expect([named(70), named(800)]).toEqual([[], ['lock:2']]);
+  });
+
+  test('on a busy machine, whose speed varies more', () => {
+    const run = (ms: number, waitingMs: number) => runsIn(draw(`${SIGN} x${ms}\n${SIGN} x${waitingMs} javascript waitingForCpu`));
+    const verdict = (waitingMs: number) => diffRuns({ before: run(1800, waitingMs), after: run(1000, 1) }).verdict;
+    expect([verdict(1), verdict(5000)]).toEqual(['faster', 'no-clear-change']);
+  });
+
+  // Seeded. A true rate of 5% would pass 33 of 200 but once in 1e9.
+  test.each([1, 3])('in all but 1 of 20 comparisons on a noisy machine, with %i runs a side', (runs) => {
+    const simulation = new Simulation(7);
+    const means = [3000, 2000, 1200, 800, 500, 300, 200, 100];
+    const side = () =>
+      simulation
+        .runs(runs, means, { perRun: 0.1, perSite: 0.08, slowMode: 0.01 })
+        .flatMap((hits) => runOf(Object.fromEntries(hits.map((ms, site) => [`main:${site + 1} > work${site}:2`, ms]))));
+    const diffs = Array.from({ length: 200 }, () => diffRuns({ before: side(), after: side() }));
+    expect(diffs.filter((diff) => flaggedIn(diff).length > 0).length).toBeLessThanOrEqual(33);
+  });
+});
+
+describe('the changes that explain a verdict', () => {
+  const causesOf = (before: Program, after: Program) => diffRuns({ before: runsOf(before), after: runsOf(after) }).causes;
+  const inPackage = (name: string) => `${name}:9@/srv/node_modules/lib/${name}.js`;
+
+  test('one run a side finds a large change, under any number of frames of Node', () => {
+    const loader = Array.from({ length: 15 }, (_, at) => `load${at}:2@node:internal/modules/cjs/loader`).join(' > ');
+    const run = (ms: number) => runOf({ [`${loader} > ${SIGN}`]: ms, [`${loader} > ${PARSE}`]: 500 });
+    const diff = diffRuns({ before: run(1500), after: run(200) });
+    expect([diff.verdict, diff.causes.map(nameOf)]).toEqual(['faster', ['hash:5']]);
+  });
+
+  test("a loop in a callback is named, and never the frame of Node's that calls it", () => {
+    const run = (lines: number, ms: number) =>
+      runOf({
+        ...shop,
+        ...Object.fromEntries(Array.from({ length: lines }, (_, at) => [`timers:5@node:timers > tick:${at + 2}`, ms / lines])),
+      });
+    const named = (lines: number) => diffRuns({ before: run(lines, 200), after: run(lines, 1000) }).causes.map(nameOf);
+    expect([named(2), named(100)]).toEqual([['tick:2', 'tick:3'], []]);
+  });
+
+  test("several changes in a package are the program's one call to it", () => {
+    const program = (ms: number) => ({
+      ...shop,
+      [`main:3 > ${inPackage('lex')}`]: ms,
+      [`main:3 > ${inPackage('emit')}`]: ms,
+      [`main:3 > ${inPackage('check')}`]: 200,
+    });
+    expect(causesOf(program(100), program(400)).map(nameOf)).toEqual(['main:3']);
+  });
+
+  test("a change too small to show in the program's call still leads back to it", () => {
+    const program = (ms: number) => ({ [`main:3 > ${inPackage('lex')} > ${inPackage('next')}`]: ms, [`main:3 > ${inPackage('check')}`]: 9000 });
+    expect(causesOf(program(100), program(400))).toMatchObject([
+      { after: { function: 'next' }, callers: [{ function: 'main', line: 3 }, { function: 'lex' }] },
+    ]);
+  });
+
+  test('a caller is not named beside a change within it', () => {
+    const program = (inner: number, rest: number) => ({ 'main:2 > work:2': inner, 'main:2': rest, 'main:3': 5000 });
+    expect(causesOf(program(100, 1000), program(3000, 2000)).map(nameOf)).toEqual(['work:2']);
+  });
+
+  test('garbage collection is a change of its own', () => {
+    const side = (ms: number) => [0, 1, 2, 3, 4].flatMap((run) => runsIn(draw(`${SIGN} x500\n${SIGN} > gc/scavenge x${ms + run} gc`)));
+    expect(diffRuns({ before: side(500), after: side(50) })).toMatchObject({
+      verdict: 'faster',
+      collections: { change: 'faster', beforeMs: 502, afterMs: 52 },
+      causes: [],
+    });
   });
 });
 
 describe('the gate', () => {
-  const gate = (before: Program, after: Program, margin = 0.05) =>
-    gateRuns({ before: runsOf(before), after: runsOf(after) }, margin).gate;
+  const gate = (before: Program, after: Program, options: GateOptions = {}) =>
+    diffRuns({ before: runsOf(before), after: runsOf(after) }, { gate: options }).gate!;
   const named = (before: Program, after: Program) => gate(before, after).regressions.map(nameOf);
 
   test('names the call, and neither its callers nor the helper that it shares', () => {
@@ -169,6 +286,13 @@ describe('the gate', () => {
     });
   });
 
+  test('passes a faster total with a slower site in it, unless every site is to be held', () => {
+    const fixed = { [SIGN]: 400, [CACHE]: 50, [PARSE]: 50 };
+    expect(gate(shop, fixed)).toMatchObject({ passed: true, regressions: [], sites: [] });
+    const strict = gate(shop, fixed, { everySite: true });
+    expect([strict.passed, strict.regressions.map(nameOf)]).toEqual([false, ['sign:4']]);
+  });
+
   test('fails new work, but not a rename', () => {
     expect(named(shop, { ...shop, 'main:2 > handle:9 > audit:2': 40 })).toEqual(['audit:2']);
     const renamed = { [SIGN]: 200, [CACHE]: 300, 'main:2 > handle:7 > decode:2': 500 };
@@ -182,8 +306,8 @@ describe('the gate', () => {
   });
 
   test('allows the margin, and needs three runs a side', () => {
-    expect(gate(shop, { ...shop, [SIGN]: 400 }, 1.5)).toMatchObject({ passed: true, regressions: [] });
-    expect(() => gateRuns({ before: runsOf(shop).slice(3), after: runsOf(shop) }, 0.05)).toThrow(
+    expect(gate(shop, { ...shop, [SIGN]: 400 }, { margin: 1.5 })).toMatchObject({ passed: true, regressions: [] });
+    expect(() => diffRuns({ before: runsOf(shop).slice(3), after: runsOf(shop) }, { gate: {} })).toThrow(
       'at least 3',
     );
   });
@@ -197,7 +321,7 @@ describe('the gate', () => {
         .runs(5, [120 * factor, 80 * factor, 180, 120, 500], QUIET)
         .flatMap((hits) => runOf(Object.fromEntries(stacks.map((stack, site) => [stack, hits[site]]))));
     const gates = (factor: number) =>
-      Array.from({ length: 100 }, () => gateRuns({ before: side(1), after: side(factor) }, 0.05).gate);
+      Array.from({ length: 100 }, () => diffRuns({ before: side(1), after: side(factor) }, { gate: {} }).gate!);
     expect(gates(1).filter(({ passed }) => passed).length).toBeGreaterThanOrEqual(78);
     expect(
       gates(2).filter(({ regressions }) => regressions.map(nameOf).join() === 'sign:4').length,

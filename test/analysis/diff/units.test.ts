@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { type DiffOptions, diffRuns, gateRuns } from '../../../src/analysis/diff/diff';
+import { type DiffOptions, diffRuns } from '../../../src/analysis/diff/diff';
 import type { Diff } from '../../../src/analysis/diff/result';
 import { type RunInput, runsIn } from '../../../src/analysis/diff/runs';
-import { headline, totalSentence } from '../../../src/phrases/diff';
+import { basisSentences, verdictSentence } from '../../../src/phrases/diff';
 import type { Stream } from '../../../src/profile/model';
 import { draw } from '../../support/drawn';
 import { drawCalls, durationsOf, type ScriptedCall } from '../../support/drawn-calls';
@@ -21,7 +21,7 @@ function load(priceMs: number, nameOf: (index: number) => string | null = () => 
     at: index * (priceMs + 2),
     steps: [
       ['run', `${HANDLE} > price:3`, priceMs],
-      ['run', `${HANDLE} > render:4`, 2],
+      ['run', 'parserOnIncoming:9@node:_http_server > handle:3 > render:4', 2],
     ],
   }));
 }
@@ -40,15 +40,36 @@ describe('with tracked requests', () => {
     expect(unitsOf(result)).toEqual(['unit', 'request', 200, 400]);
     expect(result.total).toMatchObject({ beforeMs: 10, afterMs: 5, change: 'faster' });
     expect(result.causes).toMatchObject([{ after: { function: 'price' }, change: 'faster' }]);
-    expect(headline(result)).toContain('time per request, from 1 run (200 requests, 2,000 samples) before');
+    expect(verdictSentence(result)).toContain('Faster: busy time per request went from 10.0 ms to 5.00 ms');
+    expect(basisSentences(result)[0]).toContain('1 run (200 requests, 2,000 samples) before');
     expect(noticeOf(result, 'no-work-count')).toBeUndefined();
   });
 
-  test('given units overrule them, and a gate keeps to whole runs', () => {
+  test('given units overrule them', () => {
     expect(unitsOf(diff(slow, fast, { units: { before: 1, after: 1 } }))).toEqual(['unit', null, 1, 1]);
-    const side = (priceMs: number) => [0, 1, 2].flatMap(() => runOf(load(priceMs)));
-    const gated = gateRuns({ before: side(8), after: side(3) }, 0.05);
-    expect([gated.unit, noticeOf(gated, 'no-work-count')]).toEqual(['run', undefined]);
+  });
+
+  test('a gate counts them only if their number varies, as it does under a load of fixed length', () => {
+    const side = (priceMs: number, fewer: number[]) => fewer.flatMap((from) => runOf(load(priceMs).slice(from)));
+    const gated = (fewer: number[]) => diff(side(3, fewer), side(8, fewer), { gate: {} });
+    expect(gated([0, 0, 0])).toMatchObject({ unit: 'run', verdict: 'no-clear-change' });
+    expect(gated([0, 1, 2])).toMatchObject({ counted: 'request', gate: { passed: false } });
+  });
+
+  test('neither start-up nor a timer gets faster because more requests were served', () => {
+    const served = (requests: number) =>
+      runOf([
+        { name: null, at: 0, steps: [['run', 'boot:2', 1000]] },
+        ...load(3).slice(0, requests).map((call) => ({ ...call, at: 1000 + call.at })),
+        { name: null, at: 3000, steps: [['run', 'tick:2 > flush:2', 1000]] },
+      ]);
+    const result = diff(served(50), served(400));
+    expect(result).toMatchObject({ verdict: 'no-clear-change', total: { beforeMs: 25, afterMs: 7.5 } });
+    expect(result.sites.filter(({ change }) => change)).toEqual([]);
+  });
+
+  test('a label is said not to choose among them', () => {
+    expect(noticeOf(diff(slow, fast, { label: ['tenant='] }), 'unapplied-filter')).toContain('divided by all');
   });
 
   test('a helper inside them is not counted', () => {
@@ -111,6 +132,63 @@ describe('with tracked requests', () => {
   });
 });
 
+describe('with other tracked calls', () => {
+  const jobs = (count: number, priceMs: number, name = 'job'): ScriptedCall[] =>
+    Array.from({ length: count }, (_, index) => ({
+      name,
+      at: index * (priceMs + 2),
+      steps: [
+        ['run', 'work:2 > price:3', priceMs],
+        ['run', 'work:3 > render:4', 2],
+      ],
+    }));
+  const worker = (script: ScriptedCall[]) => runOf(script, {});
+
+  test('those that hold most of the time count the work', () => {
+    const result = diff(worker(jobs(100, 18)), worker(jobs(400, 3)));
+    expect(unitsOf(result)).toEqual(['unit', 'call', 100, 400]);
+    expect(verdictSentence(result)).toContain('Faster: busy time per call of "job" went from 20.0 ms to 5.00 ms');
+    expect(result.causes).toMatchObject([{ after: { function: 'price' } }]);
+    expect(noticeOf(result, 'call-count')).toBeUndefined();
+  });
+
+  test('a count that the change itself may have altered is told of', () => {
+    expect(noticeOf(diff(worker(jobs(400, 3)), worker(jobs(100, 3))), 'call-count')).toMatch(/400 .* 100 .*--units 1/);
+  });
+
+  test('calls inside them are not counted', () => {
+    const withQueries = (each: number) =>
+      worker(
+        jobs(100, 8).flatMap((job, index) => [
+          job,
+          ...Array.from({ length: each }, (_, query): ScriptedCall => ({
+            name: 'query',
+            at: job.at + query,
+            parent: index * (each + 1),
+            steps: [['run', 'work:2 > price:3', 1]],
+          })),
+        ]),
+      );
+    expect(diff(withQueries(8), withQueries(2))).toMatchObject({
+      countedNames: ['job'],
+      before: { units: 100 },
+      after: { units: 100 },
+    });
+  });
+
+  test('a helper that holds less of the time is not counted, nor are names that differ between the sides', () => {
+    const program = (calls: number) =>
+      worker([...jobs(calls, 3, 'app.js:price'), { name: null, at: 5 * calls, steps: [['run', 'main:9', 1500]] }]);
+    expect(unitsOf(diff(program(200), program(20)))).toEqual(PER_RUN);
+    expect(unitsOf(diff(worker(jobs(100, 3)), worker(jobs(200, 3, 'other'))))).toEqual(PER_RUN);
+  });
+
+  test('a gate fails fixed work that makes more of them', () => {
+    const side = (calls: number) => [0, 1, 2].flatMap(() => worker(jobs(calls, 3)));
+    expect(diff(side(100), side(200), { gate: {} })).toMatchObject({ unit: 'run', gate: { passed: false } });
+  });
+});
+
 describe('with no count of work', () => {
   const untracked = (priceMs: number) =>
     runOf(
@@ -118,18 +196,10 @@ describe('with no count of work', () => {
       {},
     );
 
-  test('calls of a function are not taken for one', () => {
-    const helper = (priceMs: number) =>
-      runOf(
-        load(priceMs, () => 'app.js:price'),
-        { track: ['app.js:price'] },
-      );
-    expect(unitsOf(diff(helper(8), helper(3)))).toEqual(PER_RUN);
-  });
-
   test('servers that ran equally long get no verdict, and are told how to get one', () => {
     const result = diff(untracked(8), untracked(3));
-    expect(totalSentence(result)).toContain('cannot tell which side is faster');
+    expect(result).toMatchObject({ verdict: 'cannot-tell', total: { change: null }, causes: [] });
+    expect(diff(untracked(98), untracked(3)).sites.filter(({ change }) => change)).toEqual([]);
     expect(noticeOf(result, 'no-work-count')).toMatch(/--track http.*--units/);
     expect(noticeOf(diff(runOf(load(8)), untracked(3)), 'no-work-count')).toContain('only some runs');
   });

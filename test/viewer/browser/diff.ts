@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import type { Diff } from '../../../src/analysis/diff/result';
-import { ratioPhrase, timesPhrase, totalSentence } from '../../../src/phrases/diff';
+import { ratioPhrase, sectionsOf, timesPhrase, verdictSentence } from '../../../src/phrases/diff';
 import { drawStream, fileOf } from '../../support/drawn';
 import { coloursAt, pointAt } from './canvas';
 import { browserTest, click, drag, json, open, stateOf, text, texts, visit, writePage } from './session';
@@ -21,11 +21,15 @@ function side(pid: number, [grows, shrinks]: number[]): Buffer {
 browserTest(
   'the diff has the terminal’s changes, with colour only beyond noise, and follows a range',
   async () => {
-    const files = { 'after.prof': side(20, [400, 100]), 'before.prof': side(10, [200, 300]) };
+    const files = { 'after.prof': side(20, [440, 60]), 'before.prof': side(10, [140, 360]) };
     const page = await open(await writePage('diff.html', files, '--before', 'before.prof'), 'view=diff');
     const expectDiff = async (diff: Diff) => {
-      const table = page.getByRole('region', { name: 'Every site tested' });
-      expect(await text(page.locator('.verdict h3'))).toBe(totalSentence(diff));
+      const table = page.locator('.tested');
+      expect(await text(page.locator('.verdict h2'))).toBe(verdictSentence(diff));
+      expect(await texts(page.locator('[aria-label^="What got"] td.ratio'))).toEqual(
+        sectionsOf(diff, {}).flatMap(({ changes }) => changes.map(ratioPhrase)),
+      );
+      expect(await table.locator('table').isVisible()).toBe(false);
       expect(await texts(table.locator('td.times'))).toEqual(diff.sites.map(timesPhrase));
       expect(await texts(table.locator('td.ratio'))).toEqual(diff.sites.map(ratioPhrase));
       for (const change of ['slower', 'faster'])
@@ -38,7 +42,7 @@ browserTest(
     await expectDiff(diff);
 
     const [steady, grown, shrunk] = await Promise.all(
-      [0.4, 0.8, 0.95].map((across) => coloursAt(page, across, 2, 1)),
+      [0.4, 0.8, 0.97].map((across) => coloursAt(page, across, 2, 1)),
     );
     const [red, blue] = [0, 2].map(
       (channel) => (colours: string[]) => Number(colours[0].split(',')[channel]),
@@ -46,13 +50,13 @@ browserTest(
     expect(Math.abs(red(steady) - blue(steady))).toBeLessThan(16);
     expect(red(grown) - blue(grown)).toBeGreaterThan(100);
     expect(blue(shrunk) - red(shrunk)).toBeGreaterThan(100);
-    expect(await coloursAt(page, 0.7, 2, 0)).toEqual(shrunk);
+    expect(await coloursAt(page, 0.8, 2, 0)).toEqual(shrunk);
     await pointAt(page, 0.8, 2, 1);
     expect(await text(page.locator('.tip'))).toContain(
       ratioPhrase(diff.sites.find(({ after }) => after?.function === 'grows')!),
     );
 
-    await drag(page.locator('.strip .range-drag'), 0.3, 0.99);
+    await drag(page.locator('.strip .range-drag').first(), 0.3, 0.98);
     const { from, to } = await stateOf(page);
     expect(to).toBeLessThan(1.1);
     await expectDiff(
@@ -66,3 +70,34 @@ browserTest(
     await expectDiff(diff);
   },
 );
+
+/** A run of so many seconds, in a process and its child. */
+function lasting(seconds: number, pid: number): Buffer {
+  const drawing = Array<string>(20 * seconds).fill('main:1 > work:1 x50').join('\n');
+  return fileOf(drawStream(drawing, { pid }), drawStream('child:1 x50', { pid: pid + 1 }));
+}
+
+for (const [longer, before, after] of [
+  ['before', 4, 2],
+  ['after', 2, 4],
+] as const) {
+  browserTest(`where the run ${longer} is the longer, the whole strip is no range, and a cut is told of`, async () => {
+    const files = { [`${longer}-b.prof`]: lasting(after, 20), [`${longer}-a.prof`]: lasting(before, 10) };
+    const page = await open(await writePage(`${longer}.html`, files, '--before', `${longer}-a.prof`), 'view=diff');
+    const [verdict, cut] = [page.locator('.verdict h2'), page.locator('.verdict [data-code=uneven-range]')];
+    const whole = verdictSentence(await json<Diff>('diff', `${longer}-a.prof`, `${longer}-b.prof`));
+    expect(whole).toContain(longer === 'before' ? '×0.51' : '×1.98');
+
+    for (const strip of await page.locator('.strip .range-drag').all()) {
+      await drag(strip, 0.002, 0.5);
+      expect((await stateOf(page)).to).toBeCloseTo(2, 1);
+      expect(await text(cut)).toMatch(new RegExp(`2\\.0 s of a run ${longer}`));
+      await drag(strip, 0.998, 0.002);
+      expect([await text(verdict), await cut.count(), await stateOf(page)]).toEqual([whole, 0, { view: 'diff' }]);
+    }
+
+    await visit(page, 'view=diff&pid=21');
+    expect(await text(verdict)).toBe(whole);
+    expect(await page.locator('.verdict [data-code=unapplied-filter]').isVisible()).toBe(true);
+  });
+}

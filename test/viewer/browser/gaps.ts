@@ -35,7 +35,7 @@ browserTest('the source marks its gaps, and no view shows what was left out', as
   await visit(page, 'view=diff');
   const { sites } = await json<Diff>('diff', 'gaps-before.prof', 'gaps.prof');
   expect(sites.map((site) => site.text)).toEqual(['first()', 'second()']);
-  const tested = page.getByRole('region', { name: 'Every site tested' });
+  const tested = page.locator('.tested');
   expect(await texts(tested.locator('td.name code'))).toEqual(['first()', 'second()']);
 });
 
