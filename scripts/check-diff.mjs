@@ -26,7 +26,8 @@ const folderOf = (workload) => resolve(values.folder, workload);
 async function record() {
   const missing = workloads.filter((workload) => !existsSync(folderOf(workload)));
   const entries = new Map();
-  for (const workload of missing) entries.set(workload, await calibratedEntries(workload, folderOf(workload)));
+  for (const workload of missing)
+    entries.set(workload, await calibratedEntries(workload, folderOf(workload)));
   // The workloads take turns, so minutes pass between the batches of each, as they do while someone edits code.
   for (const [batch, factor] of missing.length > 0 ? Object.entries(BATCHES) : []) {
     for (const workload of missing)
@@ -37,8 +38,10 @@ async function record() {
 
 /** Ways to take two sides from two batches. Each gives a list of [before, after]. */
 const DESIGNS = {
-  '1 run': (first, second) => first.flatMap((run, at) => [0, 1].map((step) => [[run], [second[(at + step) % BATCH_RUNS]]])),
-  '3 runs': (first, second) => [0, 2].map((from) => [first, second].map((runs) => runs.slice(from, from + 3))),
+  '1 run': (first, second) =>
+    first.flatMap((run, at) => [0, 1].map((step) => [[run], [second[(at + step) % BATCH_RUNS]]])),
+  '3 runs': (first, second) =>
+    [0, 2].map((from) => [first, second].map((runs) => runs.slice(from, from + 3))),
   '5 runs': (first, second) => [[first, second]],
 };
 
@@ -55,7 +58,9 @@ function measure(workload) {
   const { askDiff } = require(join(root, 'dist/query/diff.js'));
   const files = readdirSync(folderOf(workload)).sort();
   const runsOf = (batch) =>
-    loadRuns(files.filter((name) => name.startsWith(`${batch}-`)).map((name) => join(folderOf(workload), name)));
+    loadRuns(
+      files.filter((name) => name.startsWith(`${batch}-`)).map((name) => join(folderOf(workload), name)),
+    );
   const batches = Object.entries(BATCHES).map(([batch, factor]) => ({ factor, runs: runsOf(batch) }));
   const unchanged = batches.filter(({ factor }) => factor === 1).map(({ runs }) => runs);
   const pairs = unchanged.flatMap((first, at) => unchanged.slice(at + 1).map((second) => [first, second]));
@@ -64,16 +69,20 @@ function measure(workload) {
 
   const alarms = Object.entries({ ...DESIGNS, '5 by turns': interleavings }).map(([name, design]) => {
     const diffs = diffsOf(design, pairs);
-    const isAlarm = ({ total, collections, sites }) => [total, collections, ...sites].some(({ change }) => change);
+    const isAlarm = ({ total, collections, sites }) =>
+      [total, collections, ...sites].some(({ change }) => change);
     return { name, count: diffs.filter(isAlarm).length, of: diffs.length };
   });
   console.log(`\n${workload}\n  unchanged, names a change: ${alarms.map(tally).join(', ')}`);
 
-  for (const { factor, runs } of batches.filter(({ factor }) => factor > 1).sort((a, b) => a.factor - b.factor)) {
+  for (const { factor, runs } of batches
+    .filter(({ factor }) => factor > 1)
+    .sort((a, b) => a.factor - b.factor)) {
     const againstUnchanged = unchanged.slice(1, 4).map((before) => [before, runs]);
     const results = ['1 run', '5 runs'].map((name) => {
       const diffs = diffsOf(DESIGNS[name], againstUnchanged);
-      const isRight = (cause) => cause.change === 'slower' && (isPlanted(cause) || cause.after?.file.endsWith('audit.cjs'));
+      const isRight = (cause) =>
+        cause.change === 'slower' && (isPlanted(cause) || cause.after?.file.endsWith('audit.cjs'));
       const countOf = (holds) => diffs.filter(holds).length;
       const found = tally({ name, count: countOf(({ causes }) => causes.some(isRight)), of: diffs.length });
       const slower = countOf(({ verdict }) => verdict === 'slower');
@@ -93,7 +102,9 @@ await main(async () => {
   if (values['record-only']) return;
   const totals = workloads
     .map(measure)
-    .reduce((all, more) => all.map((one, at) => ({ ...one, count: one.count + more[at].count, of: one.of + more[at].of })));
+    .reduce((all, more) =>
+      all.map((one, at) => ({ ...one, count: one.count + more[at].count, of: one.of + more[at].of })),
+    );
   console.log(`\nFalse alarms in all: ${totals.map(tally).join(', ')}`);
   if (totals.some(({ count, of }) => count > MOST_FALSE_ALARMS * of)) throw new Error('over 1 in 20');
 });

@@ -69,5 +69,6 @@ export async function calibratedEntries(workload, folder) {
 }
 
 export async function recordBatch(workload, entries, folder, batch) {
-  for (let run = 0; run < BATCH_RUNS; run++) await recordRun(workload, entries, folder, `${batch}-${run}.prof`);
+  for (let run = 0; run < BATCH_RUNS; run++)
+    await recordRun(workload, entries, folder, `${batch}-${run}.prof`);
 }

@@ -75,7 +75,10 @@ function listedChanges({ causes, collections }: Diff): ListedChange[] {
 function placesPhrase(diff: Diff): string {
   const directions = listedChanges(diff).map(({ change }) => change);
   const phrase = [...new Set(directions)]
-    .map((direction) => `${direction} in ${plural(directions.filter((one) => one === direction).length, 'place')}`)
+    .map(
+      (direction) =>
+        `${direction} in ${plural(directions.filter((one) => one === direction).length, 'place')}`,
+    )
     .join(' and ');
   return phrase.charAt(0).toUpperCase() + phrase.slice(1);
 }
@@ -89,7 +92,9 @@ export function verdictSentence(diff: Diff): string {
   return {
     faster: `Faster: ${went}`,
     slower: `Slower: ${went}`,
-    'no-clear-change': places ? `${places}, with no clear change in the total: ${went}` : `No clear change: ${went}`,
+    'no-clear-change': places
+      ? `${places}, with no clear change in the total: ${went}`
+      : `No clear change: ${went}`,
     'cannot-tell': 'Cannot tell which side is faster, as there is no count of their work.',
   }[verdict];
 }
@@ -107,10 +112,14 @@ export function gateSentence(gate: Gate, { verdict }: Diff): string {
 export function unexplainedSentences(diff: Diff): string[] {
   const { verdict, sites } = diff;
   if (sites.length === 0)
-    return ['No call site has enough samples to be tested. `profiler diff --focus NAME` compares the time under one function.'];
+    return [
+      'No call site has enough samples to be tested. `profiler diff --focus NAME` compares the time under one function.',
+    ];
   if (verdict !== 'faster' && verdict !== 'slower') return [];
   if (listedChanges(diff).some(({ change }) => change === verdict)) return [];
-  return [`No one call is clearly ${verdict}: the change is spread out, or these runs are too few to place it.`];
+  return [
+    `No one call is clearly ${verdict}: the change is spread out, or these runs are too few to place it.`,
+  ];
 }
 
 export interface ChangeList {
@@ -143,7 +152,13 @@ export function moreSentence(more: number): string {
 }
 
 const NOISE_CODES = new Set(['one-run', 'one-process', 'not-interleaved', 'few-samples']);
-const VERDICT_CODES = new Set(['no-work-count', 'uneven-range', 'call-count', 'request-mix', 'unapplied-filter']);
+const VERDICT_CODES = new Set([
+  'no-work-count',
+  'uneven-range',
+  'call-count',
+  'request-mix',
+  'unapplied-filter',
+]);
 
 /** The notices that could overturn the verdict, which go right under it, and the others. That on noise is in neither. */
 export function noticesByPlace({ notices }: Diff): { onVerdict: Notice[]; others: Notice[] } {
@@ -156,7 +171,8 @@ export function noticesByPlace({ notices }: Diff): { onVerdict: Notice[]; others
 /** The one statement on noise. With no verdict it has nothing to qualify. */
 export function noiseSentences({ notices, verdict, gate, total }: Diff): string[] {
   if (verdict === 'cannot-tell') return [];
-  const noise = notices.find(({ code }) => NOISE_CODES.has(code))?.message ?? 'Noise is measured from the runs.';
+  const noise =
+    notices.find(({ code }) => NOISE_CODES.has(code))?.message ?? 'Noise is measured from the runs.';
   if (!gate?.passed || verdict === 'faster') return [noise];
   const atMost = factor(total.ratioInterval[1] ?? Infinity, Math.ceil);
   return [noise, `They cannot rule out up to ×${atMost} in total. More runs narrow that.`];
@@ -167,15 +183,21 @@ export function basisSentences({ unit, counted, before, after, approximate, verd
   const work = (units: number) => (counted ? `${plural(Math.round(units), counted)}, ` : '');
   const side = ({ runs, samples, units }: Diff['before']) =>
     `${plural(runs, 'run')} (${work(units)}${plural(samples, 'sample')})`;
-  const sentences = [`From ${side(before)} before and ${side(after)} after${approximate ? ' (approximate)' : ''}.`];
+  const sentences = [
+    `From ${side(before)} before and ${side(after)} after${approximate ? ' (approximate)' : ''}.`,
+  ];
   if (verdict === 'cannot-tell') return sentences;
   sentences.push('Ratios are after over before, with 95% intervals.');
   if (unit === 'run') sentences.push('Each run is taken to do the same work.');
   if (counted === 'request') sentences.push('Start-up is left out.');
   if (unit === 'second')
-    sentences.push('Each run is taken to have had the same load. If not, give the work of each side with --units.');
+    sentences.push(
+      'Each run is taken to have had the same load. If not, give the work of each side with --units.',
+    );
   const waiting = [before, after].map((one) => one.waitingForCpuFraction);
   if (Math.max(...waiting) >= NOTABLE_WAITING)
-    sentences.push(`Waiting for a CPU is left out: ${percent(waiting[0])} of the time before, ${percent(waiting[1])} after.`);
+    sentences.push(
+      `Waiting for a CPU is left out: ${percent(waiting[0])} of the time before, ${percent(waiting[1])} after.`,
+    );
   return sentences;
 }

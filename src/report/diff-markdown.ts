@@ -20,6 +20,7 @@ import {
   verdictSentence,
 } from '../phrases/diff';
 import { LONGEST_NAME } from '../phrases/kinds';
+import { minorNoticesLine } from '../phrases/notices';
 import { locationOf, type Paths } from '../phrases/sites';
 import type { Notice } from '../profile/model';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
@@ -29,7 +30,8 @@ const LONGEST_CALL = 80;
 
 function siteCells(cause: ChangeCause, paths: Paths): string[] {
   const place = (position: SitePosition) =>
-    codeSpan(locationOf(position, paths)) + (position.function && ` in ${codeSpan(clip(position.function, LONGEST_NAME))}`);
+    codeSpan(locationOf(position, paths)) +
+    (position.function && ` in ${codeSpan(clip(position.function, LONGEST_NAME))}`);
   const where = [
     place(positionOf(cause)),
     escapeMarkdown(movedPhrase(cause, paths)),
@@ -49,6 +51,7 @@ export function diffMarkdown(diff: Diff, options: DiffReportOptions, paths: Path
   ];
   const quoted = ({ message }: Notice) => `> ${escapeMarkdown(message)}`;
   const { onVerdict, others } = noticesByPlace(diff);
+  const minorLine = minorNoticesLine(others);
   const blocks = [
     `### ${escapeMarkdown(verdictSentence(diff))}`,
     ...(diff.gate ? [`**${gateSentence(diff.gate, diff)}**`] : []),
@@ -60,7 +63,8 @@ export function diffMarkdown(diff: Diff, options: DiffReportOptions, paths: Path
       ...(more > 0 ? [moreSentence(more)] : []),
     ]),
     [...noiseSentences(diff), ...basisSentences(diff)].join(' '),
-    ...others.map(quoted),
+    ...others.filter(({ minor }) => !minor).map(quoted),
+    ...(minorLine ? [escapeMarkdown(minorLine)] : []),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

@@ -22,6 +22,7 @@ import {
 import { LONGEST_NAME } from '../phrases/kinds';
 import { locationOf } from '../phrases/sites';
 import type { Notice } from '../profile/model';
+import { noticeLines } from './layout';
 import { fill, type Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 
@@ -47,16 +48,20 @@ function siteLines(cause: ChangeCause, terminal: Terminal): string[] {
 }
 
 function changeLines(change: ListedChange, terminal: Terminal): string[] {
-  const numbers = fill([differencePhrase(change), timesPhrase(change), ratioPhrase(change)], terminal.columns - 2, '   ');
-  const details = 'callers' in change ? siteLines(change, terminal) : [terminal.paint('bold', COLLECTIONS_NAME)];
+  const numbers = fill(
+    [differencePhrase(change), timesPhrase(change), ratioPhrase(change)],
+    terminal.columns - 2,
+    '   ',
+  );
+  const details =
+    'callers' in change ? siteLines(change, terminal) : [terminal.paint('bold', COLLECTIONS_NAME)];
   return [...numbers.map((line) => `  ${line}`), ...details.map((line) => INDENT + line)];
 }
 
 export function diffText(diff: Diff, options: DiffReportOptions, terminal: Terminal): string {
   const painted = (style: 'bold' | 'dim', text: string) =>
     terminal.wrap(text).map((line) => terminal.paint(style, line));
-  const warnings = (notices: readonly Notice[]) =>
-    new TerminalLayout(terminal).warnings(notices.map(({ message }) => message));
+  const warnings = (notices: readonly Notice[]) => noticeLines(notices, new TerminalLayout(terminal));
   const { onVerdict, others } = noticesByPlace(diff);
   const blocks = [
     [

@@ -97,7 +97,8 @@ export function ratioAcrossRuns(before: Counts, after: Counts, allowance?: Allow
   let spread = dispersion(before, after);
   if (allowance) {
     const samplingVariance = 1 / (all * shareAt(1) * (1 - shareAt(1)));
-    const assumed = 1 + (allowance.perRun * (1 / before.hits.length + 1 / after.hits.length)) / samplingVariance;
+    const assumed =
+      1 + (allowance.perRun * (1 / before.hits.length + 1 / after.hits.length)) / samplingVariance;
     const blended = (seenDf * spread + ALLOWANCE_DF * assumed) / df;
     spread = Math.max(spread, blended) + allowance.perComparison / samplingVariance;
   }

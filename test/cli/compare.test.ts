@@ -119,8 +119,13 @@ describe('run --repeat and diff', () => {
         units: { before: 1, after: 4 },
         gate: { margin: 0.1, everySite: true },
       }))`;
-    const { gate, ...fromApi } = JSON.parse((await succeeded(runNode(['-p', script], { cwd }))).stdout) as Diff;
-    expect([fromApi, gate]).toEqual([diff, expect.objectContaining({ passed: true, margin: 0.1, everySite: true })]);
+    const { gate, ...fromApi } = JSON.parse(
+      (await succeeded(runNode(['-p', script], { cwd }))).stdout,
+    ) as Diff;
+    expect([fromApi, gate]).toEqual([
+      diff,
+      expect.objectContaining({ passed: true, margin: 0.1, everySite: true }),
+    ]);
   });
 
   test('stops repeating at the first failure', async () => {

@@ -32,10 +32,13 @@ test('a passed gate says what it cannot rule out, and names no call', () => {
 });
 
 test('the terminal and Markdown give the verdict, then what agrees with it, then one statement on noise', () => {
-  const run = (fixed: number, grown: number) => runsIn(draw(`main:2 > fixed:4 x${fixed}\nmain:3 > grown:4 x${grown}\nmain:4 > same:4 x900`));
+  const run = (fixed: number, grown: number) =>
+    runsIn(draw(`main:2 > fixed:4 x${fixed}\nmain:3 > grown:4 x${grown}\nmain:4 > same:4 x900`));
   const diff = diffRuns({ before: run(5000, 50), after: run(300, 700) });
   for (const text of [diffText(diff, {}, terminal()), diffMarkdown(diff, {}, terminal())]) {
-    expect(text).toMatch(/^(### )?Faster: [^]*What got faster[^]*fixed\.js[^]*What got slower[^]*grown\.js[^]*noise/);
+    expect(text).toMatch(
+      /^(### )?Faster: [^]*What got faster[^]*fixed\.js[^]*What got slower[^]*grown\.js[^]*noise/,
+    );
     expect(text.match(/noise/g)).toHaveLength(1);
     expect(text).not.toContain('same.js');
   }
@@ -44,7 +47,9 @@ test('the terminal and Markdown give the verdict, then what agrees with it, then
 test('a verdict that no call explains says so', () => {
   const spread = (ms: number) =>
     [0, 1, 2].flatMap((run) => runsIn(draw(`a:2 x${ms + run}\nb:2 x${ms}\nc:2 x${ms}`)));
-  expect(diffText(diffRuns({ before: spread(300), after: spread(330) }), {}, terminal())).toMatch(/^Slower: .*\nNo one call is clearly slower/);
+  expect(diffText(diffRuns({ before: spread(300), after: spread(330) }), {}, terminal())).toMatch(
+    /^Slower: .*\nNo one call is clearly slower/,
+  );
 });
 
 test('claims nothing of sites that it could not test, nor that lost samples widen its intervals', () => {

@@ -7,6 +7,8 @@ import { type Machine, NOISY, QUIET, Simulation } from './simulated-runs';
 
 /** 5,000 samples in 13 sites. */
 const MEANS = [1500, 1000, 600, 450, 350, 275, 225, 175, 125, 100, 80, 65, 55];
+/** What a diff allows a site that calls others, in runs by turns. */
+const ALLOWANCE = { perRun: 0.08 ** 2, perComparison: 0 };
 const REPEATS = 1000;
 /** Of 1,000, at a true rate of 5% and of 1.5%. */
 const AT_MOST_5_PERCENT = 96;
@@ -25,7 +27,9 @@ function times(happens: (simulation: Simulation) => boolean, repeats = REPEATS):
 function failedGates(runs: number, machine: Machine, slowed: number[]): number {
   return times((simulation) => {
     const [before, after] = [MEANS, slowed].map((means) => simulation.runs(runs, means, machine));
-    const sites = MEANS.map((_, site) => ratioAcrossRuns(column(before, site), column(after, site)));
+    const sites = MEANS.map((_, site) =>
+      ratioAcrossRuns(column(before, site), column(after, site), ALLOWANCE),
+    );
     return pastMargin([ratioOfTimes(before.map(sum), after.map(sum)), ...sites], 0.05).includes(true);
   });
 }

@@ -1,13 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { holm, weightedBonferroni } from '../../src/stats/multiplicity';
-import {
-  allowingFor,
-  type Counts,
-  dispersion,
-  ratioAcrossRuns,
-  ratioOfTimes,
-} from '../../src/stats/ratio';
+import { allowingFor, type Counts, dispersion, ratioAcrossRuns, ratioOfTimes } from '../../src/stats/ratio';
 import { studentCritical, studentTail } from '../../src/stats/student';
 
 const counts = (hits: number[], exposure = 1): Counts => ({ hits, exposures: hits.map(() => exposure) });
@@ -34,7 +28,9 @@ describe('with an allowance for noise', () => {
   test('bounds a site that is on one side only', () => {
     const come = ratioAcrossRuns(counts([0]), counts([10]), allowance);
     expect([come.ratio, come.interval[1]]).toEqual([Infinity, Infinity]);
-    expect(ratioAcrossRuns(counts([10]), counts([0]), allowance).interval).toEqual(near(0, 1 / come.interval[0]));
+    expect(ratioAcrossRuns(counts([10]), counts([0]), allowance).interval).toEqual(
+      near(0, 1 / come.interval[0]),
+    );
   });
 
   test('a factor that may be anywhere in a range widens the interval, and the test with it', () => {

@@ -12,4 +12,6 @@ function iteration() {
   return program;
 }
 
-sampleBenchmark(iteration, { precision: 0.035, clock: 'cpu' }).then((profile) => profile.save(process.argv[2]));
+sampleBenchmark(iteration, { precision: 0.035, clock: 'cpu' }).then((profile) =>
+  profile.save(process.argv[2]),
+);

@@ -14,5 +14,8 @@ exports.orders = (length) =>
   Array.from({ length }, (_, id) => ({
     id,
     customer: `Customer ${(id * 7919) % 1000} <c${id % 97}@example.com>`,
-    items: Array.from({ length: 1 + (id % 7) }, (_, at) => ({ sku: `sku-${(id * at) % 311}`, cents: id % 990 })),
+    items: Array.from({ length: 1 + (id % 7) }, (_, at) => ({
+      sku: `sku-${(id * at) % 311}`,
+      cents: id % 990,
+    })),
   }));

@@ -13,11 +13,16 @@ const archive = track('archive', async (page) => {
   writeFileSync('page.gz', gzipSync(page));
   await nextTurn();
   const words = new Set(gunzipSync(readFileSync('page.gz')).toString().toLowerCase().split(/\W+/));
-  audit(createHash('sha256').update([...words].sort().join()).digest('hex'));
+  audit(
+    createHash('sha256')
+      .update([...words].sort().join())
+      .digest('hex'),
+  );
 });
 
 async function main() {
-  for (let job = 0, end = Date.now() + 2000; Date.now() < end; job++) await archive(pages[job % pages.length]);
+  for (let job = 0, end = Date.now() + 2000; Date.now() < end; job++)
+    await archive(pages[job % pages.length]);
 }
 
 main();

@@ -90,8 +90,12 @@ class CauseFinder {
         explains: [...explains, ...parts.flatMap((part) => part.explains)],
       });
     }
-    return [...causes, ...unexplained.map((matched) => ({ matched, callers: [], explains: [matched] }))].filter(
-      ({ matched, explains }) => explains.some((site) => this.evidence.failing.has(site)) || !this.#onlyRunsTheProgram(matched),
+    return [
+      ...causes,
+      ...unexplained.map((matched) => ({ matched, callers: [], explains: [matched] })),
+    ].filter(
+      ({ matched, explains }) =>
+        explains.some((site) => this.evidence.failing.has(site)) || !this.#onlyRunsTheProgram(matched),
     );
   }
 
@@ -102,7 +106,8 @@ class CauseFinder {
       let hits = 0;
       for (const top of sites.nodesOf(site))
         for (let node = top; node < tree.end[top]; node++)
-          if (facts.lastSiteOutsideNode[node] !== facts.lastSiteOutsideNode[top]) hits += totals[node + 1] - totals[node];
+          if (facts.lastSiteOutsideNode[node] !== facts.lastSiteOutsideNode[top])
+            hits += totals[node + 1] - totals[node];
       return hits;
     });
     return handedOn > this.#overRuns(matched, (run, site) => run.hits[site]) / 2;
@@ -187,9 +192,7 @@ class CauseFinder {
     const remaining = this.#remaining(matched);
     const share = this.#growth(remaining) / this.#growth(this.#all(matched));
     if (share <= NEGLIGIBLE_SHARE) return true;
-    return (
-      share <= 1 - EXPLAINED_SHARE && this.evidence.test(matched, remaining).pValue > NOISE_P_VALUE
-    );
+    return share <= 1 - EXPLAINED_SHARE && this.evidence.test(matched, remaining).pValue > NOISE_P_VALUE;
   }
 
   #rank(matched: MatchedSite): number {
@@ -227,6 +230,10 @@ class CauseFinder {
 }
 
 /** The few sites that account for `changed`, all of which changed in `direction`. */
-export function findCauses(changed: readonly MatchedSite[], direction: Direction, evidence: Evidence): Cause[] {
+export function findCauses(
+  changed: readonly MatchedSite[],
+  direction: Direction,
+  evidence: Evidence,
+): Cause[] {
   return changed.length > 0 ? new CauseFinder(evidence, direction).find(changed) : [];
 }

@@ -52,7 +52,11 @@ export class Comparison {
   readonly groups: SiteGroup[];
   readonly #unsteadyShares: ReadonlyMap<MatchedSite, number>;
 
-  constructor(given: Sides<readonly RunInput[]>, options: SampleChoice & { units?: GivenUnits }, isGate: boolean) {
+  constructor(
+    given: Sides<readonly RunInput[]>,
+    options: SampleChoice & { units?: GivenUnits },
+    isGate: boolean,
+  ) {
     const inputs = isRotating(given)
       ? mapSides(given, (runs) => runs.filter((run) => secondsOf(run, options) > 0))
       : given;
@@ -74,7 +78,9 @@ export class Comparison {
     this.noise = new Noise(this.runs, designOf(this.runs, unit === 'iteration'), uncountedRatios);
 
     const sumBefore = (measure: (run: Run) => number) => sum(this.runs.before.map(measure));
-    const uncountedShare = counted ? sumBefore((run) => run.outsideCalls.samples) / sumBefore((run) => run.samples) : 0;
+    const uncountedShare = counted
+      ? sumBefore((run) => run.outsideCalls.samples) / sumBefore((run) => run.samples)
+      : 0;
     this.total = this.noise.testTotal(uncountedShare);
     const counts = mapSides(this.runs, (runs) => ({
       hits: runs.map((run) => run.collectionSamples),
@@ -112,7 +118,9 @@ export class Comparison {
     return Array.from(groups.values(), ({ members, counts }) => {
       // Only the innermost has time of its own. The samples of its callers do not depend on how that is shared out.
       const unsteadyShare = (matched: MatchedSite) => this.#unsteadyShares.get(matched)!;
-      const steadiest = members.reduce((best, next) => (unsteadyShare(next) < unsteadyShare(best) ? next : best));
+      const steadiest = members.reduce((best, next) =>
+        unsteadyShare(next) < unsteadyShare(best) ? next : best,
+      );
       return { members, counts, test: this.testSite(steadiest, counts) };
     });
   }

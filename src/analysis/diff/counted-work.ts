@@ -129,7 +129,11 @@ function mixNotices(served: Sides<readonly Served[]>, counted: CountedUnit): Not
   return [{ code: 'request-mix', message }];
 }
 
-function workIn(served: Sides<readonly Served[]>, counted: CountedUnit, filter: Filter): CountedWork | Uncounted {
+function workIn(
+  served: Sides<readonly Served[]>,
+  counted: CountedUnit,
+  filter: Filter,
+): CountedWork | Uncounted {
   const sides = [served.before, served.after];
   if (sides.flat().some(({ count }) => count === 0)) return { counted, obstacle: 'a run has none' };
   if (sides.some((side) => totalOf(side, 'count') < FEWEST_UNITS))
@@ -163,13 +167,20 @@ function workIn(served: Sides<readonly Served[]>, counted: CountedUnit, filter: 
 }
 
 /** Requests come first, and then other main calls. Undefined if neither was tracked. */
-export function countedWorkOf(inputs: Sides<readonly RunInput[]>, filter: Filter): CountedWork | Uncounted | undefined {
+export function countedWorkOf(
+  inputs: Sides<readonly RunInput[]>,
+  filter: Filter,
+): CountedWork | Uncounted | undefined {
   const runs = [...inputs.before, ...inputs.after];
   const streams = runs.flatMap((run) => run.streams);
   // A conditional capture counts every call, but has the samples of only a few.
   if (streams.some(isConditional)) return undefined;
   const count = (counted: CountedUnit, isWork: (name: string) => boolean) =>
-    workIn(mapSides(inputs, (side) => side.map((run) => servedBy(run, filter, isWork))), counted, filter);
+    workIn(
+      mapSides(inputs, (side) => side.map((run) => servedBy(run, filter, isWork))),
+      counted,
+      filter,
+    );
   const countRequests = (): CountedWork | Uncounted => {
     if (!runs.every((run) => run.streams.some(tracksRequests)))
       return { counted: 'request', obstacle: 'only some runs were recorded with --track http' };

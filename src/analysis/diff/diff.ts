@@ -78,7 +78,12 @@ function partsOf({ collections, groups, work }: Comparison, failing: ReadonlySet
   const changeAt = ({ counts, test }: Tested, index: number, isFailing = false) => {
     // An unknown load can multiply any time, but it cannot make code appear or vanish.
     const canTell = !work.isUnknown || test.ratio === 0 || test.ratio === Infinity;
-    return changeOf(mapSides(counts, msPerUnit), test, pValues[index], isFailing || (canTell && pValues[index] <= LEVEL));
+    return changeOf(
+      mapSides(counts, msPerUnit),
+      test,
+      pValues[index],
+      isFailing || (canTell && pValues[index] <= LEVEL),
+    );
   };
   const sites = new Map<MatchedSite, SiteChange>();
   groups.forEach((group, index) => {
@@ -88,7 +93,11 @@ function partsOf({ collections, groups, work }: Comparison, failing: ReadonlySet
   return { collections: changeAt(collections, 0), sites };
 }
 
-function causesOf(comparison: Comparison, sites: ReadonlyMap<MatchedSite, SiteChange>, failing: ReadonlySet<MatchedSite>): Map<Cause, ChangeCause> {
+function causesOf(
+  comparison: Comparison,
+  sites: ReadonlyMap<MatchedSite, SiteChange>,
+  failing: ReadonlySet<MatchedSite>,
+): Map<Cause, ChangeCause> {
   const tested = [...sites.keys()];
   const evidence = { runs: comparison.runs, tested, failing, test: comparison.testSite.bind(comparison) };
   const causes = new Map<Cause, ChangeCause>();
@@ -132,7 +141,9 @@ export function diffRuns(inputs: Sides<readonly RunInput[]>, options: DiffOption
     countedNames: [...work.countedNames],
     clock,
     runNoiseKnown: noise.design !== 'one-run',
-    approximate: [...runs.before, ...runs.after].some(({ selection }) => selection.streams.some(isApproximate)),
+    approximate: [...runs.before, ...runs.after].some(({ selection }) =>
+      selection.streams.some(isApproximate),
+    ),
     ...mapSides(runs, sideOf),
     total,
     collections,
@@ -150,7 +161,10 @@ export function diffRuns(inputs: Sides<readonly RunInput[]>, options: DiffOption
     margin,
     everySite,
     totalFailed,
-    regressions: [...causes].filter(isRegression).map(([, cause]) => cause).sort(bySize),
+    regressions: [...causes]
+      .filter(isRegression)
+      .map(([, cause]) => cause)
+      .sort(bySize),
     sites: held.map((matched) => sites.get(matched)!).sort((a, b) => bound(b) - bound(a)),
   };
   return { ...diff, gate };

@@ -28,7 +28,8 @@ function outermostShares(streams: readonly Stream[]): Map<string, number> {
       if (nesting.outermost(call, start) !== call) nested.add(nameOf(call));
     });
     tracked.callOfSample.forEach((call, row) => {
-      if (call !== NONE) addTo(hits, nameOf(nesting.outermost(call, samples.timeMicros[row])), busyWeights[row]);
+      if (call !== NONE)
+        addTo(hits, nameOf(nesting.outermost(call, samples.timeMicros[row])), busyWeights[row]);
     });
   }
   return new Map([...hits].filter(([name]) => !nested.has(name)).map(([name, own]) => [name, own / busy]));

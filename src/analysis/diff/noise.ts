@@ -98,7 +98,11 @@ export class Noise {
 
   testTotal(uncountedShare: number): { ms: Sides<number>; test: RatioTest } {
     const [counts, times] = [this.#whole, this.#times];
-    if (!times) return { ms: mapSides(counts, msPerUnit), test: this.testPart({ counts, unsteadyShare: 0, uncountedShare }) };
+    if (!times)
+      return {
+        ms: mapSides(counts, msPerUnit),
+        test: this.testPart({ counts, unsteadyShare: 0, uncountedShare }),
+      };
     // With several runs, their spread includes the error of sampling.
     const sampling = this.design === 'one-run' ? 1 / sum(counts.before.hits) + 1 / sum(counts.after.hits) : 0;
     const options = { assumed: this.#drift + sampling, alpha: LEVEL * TOTAL_SHARE_OF_LEVEL };

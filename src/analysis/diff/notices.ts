@@ -35,14 +35,21 @@ const ONE_INSTANCE_ADVICE =
   'show. For smaller ones, compare the files of several instances.';
 
 /** At most one notice: what limits the changes that these runs can show, and how to see smaller ones. */
-function noiseNotices({ before, after }: Omit<Diff, 'notices'>, runs: Sides<readonly Run[]>, design: Design): Notice[] {
+function noiseNotices(
+  { before, after }: Omit<Diff, 'notices'>,
+  runs: Sides<readonly Run[]>,
+  design: Design,
+): Notice[] {
   const isService = streamsOf([...runs.before, ...runs.after]).some(({ series }) => series !== undefined);
   const advice = design === 'one-run' && isService ? ONE_INSTANCE_ADVICE : NOISE_ADVICE[design];
   const isFew = Math.min(before.samples, after.samples) < FEWEST_SAMPLES;
   const few = `A side has under ${count(FEWEST_SAMPLES)} samples`;
   if (advice) {
     const isCrowded = Math.max(before.waitingForCpuFraction, after.waitingForCpuFraction) > CROWDED_FRACTION;
-    const more = [isCrowded && 'The machine was busy, which widens the intervals.', isFew && `${few}: run for longer too.`];
+    const more = [
+      isCrowded && 'The machine was busy, which widens the intervals.',
+      isFew && `${few}: run for longer too.`,
+    ];
     return [{ code: design, message: [advice, ...more].filter(Boolean).join(' ') }];
   }
   const message = `${few}, so only large changes can show. Run for longer, or raise the rate.`;
@@ -78,23 +85,28 @@ const REWORDED: Partial<Record<string, string>> = {
   unplaced: 'Some frames have no position, so the sites that they stood at are undercounted.',
 };
 
-/** What each side's own report would warn of, once for each kind of trouble. */
+/** What a side's own reports would warn of. */
 function noticesOfSide(runs: readonly Run[], side: string): Notice[] {
-  const all = runs.flatMap(({ selection }) => [
-    ...noticesOf(overviewOf(selection), selection).filter(
-      ({ code }) => code !== 'few-samples' && code !== 'counts',
-    ),
-    ...selection.data.notices,
-  ]);
-  return all
-    .filter(({ code }, index) => all.findIndex((first) => first.code === code) === index)
-    .map(({ code, message }) => ({
-      code,
-      message: `${runs.length > 1 ? 'In a run' : 'In the run'} ${side}: ${REWORDED[code] ?? message}`,
+  return runs
+    .flatMap(({ selection }) => [...noticesOf(overviewOf(selection), selection), ...selection.data.notices])
+    .filter(({ code }) => code !== 'few-samples' && code !== 'counts')
+    .map((notice) => ({
+      ...notice,
+      message: `${runs.length > 1 ? 'In a run' : 'In the run'} ${side}: ${REWORDED[notice.code] ?? notice.message}`,
     }));
 }
 
-export function diffNotices(diff: Omit<Diff, 'notices'>, runs: Sides<readonly Run[]>, design: Design): Notice[] {
+/** One notice for each kind of trouble. It is minor only if all of that kind are. */
+function onePerCode(notices: readonly Notice[]): Notice[] {
+  const gravestFirst = notices.toSorted((a, b) => Number(a.minor ?? false) - Number(b.minor ?? false));
+  return gravestFirst.filter(({ code }, at) => gravestFirst.findIndex((first) => first.code === code) === at);
+}
+
+export function diffNotices(
+  diff: Omit<Diff, 'notices'>,
+  runs: Sides<readonly Run[]>,
+  design: Design,
+): Notice[] {
   const { before, after } = mapSides(runs, noticesOfSide);
   return [
     ...noiseNotices(diff, runs, design),
@@ -102,7 +114,6 @@ export function diffNotices(diff: Omit<Diff, 'notices'>, runs: Sides<readonly Ru
       const message = check(runs);
       return message ? { code, message } : [];
     }),
-    ...before,
-    ...after.filter(({ code }) => !before.some((told) => told.code === code && code !== 'source-map')),
+    ...onePerCode([...before, ...after]),
   ];
 }

@@ -10,11 +10,13 @@ const NEGLIGIBLE_SHARE = 0.01;
 /** Warns if a range of time takes more from one side's runs than from the other's, which biases time per run. */
 export function rangeCutNotices(inputs: Sides<readonly RunInput[]>, range: TimeRange): Notice[] {
   const { before, after } = mapSides(inputs, (runs) => {
-    const meanMs = (within: TimeRange) => (1000 * sum(runs.map((run) => secondsOf(run, within)))) / runs.length;
+    const meanMs = (within: TimeRange) =>
+      (1000 * sum(runs.map((run) => secondsOf(run, within)))) / runs.length;
     const keptMs = meanMs(range);
     return { keptMs, cutMs: meanMs({}) - keptMs };
   });
-  if (Math.abs(before.cutMs - after.cutMs) <= NEGLIGIBLE_SHARE * Math.max(before.keptMs, after.keptMs)) return [];
+  if (Math.abs(before.cutMs - after.cutMs) <= NEGLIGIBLE_SHARE * Math.max(before.keptMs, after.keptMs))
+    return [];
   const amount = ({ cutMs }: typeof before) => (cutMs > 0 ? duration(cutMs) : 'nothing');
   const message =
     `The range of time leaves out ${amount(before)} of a run before and ${amount(after)} of a run after, ` +

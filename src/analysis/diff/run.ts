@@ -36,7 +36,12 @@ function achievedRateFraction(all: readonly Stream[]): number {
 /** Waiting for a CPU measures what else the machine ran, and not the code. It stays only if the filter asks for it. */
 function withoutWaiting(data: ProfileData, { kind }: Filter): ProfileData {
   if (kind?.includes('waitingForCpu')) return data;
-  return withoutSamplesWhere(data, ({ samples }) => (row) => samples.state[row] === ThreadState.waitingForCpu);
+  return withoutSamplesWhere(
+    data,
+    ({ samples }) =>
+      (row) =>
+        samples.state[row] === ThreadState.waitingForCpu,
+  );
 }
 
 /** Leaves out what each thread did before its first tracked call. */
@@ -117,7 +122,8 @@ export class Run {
       if (node === NONE || facts.selfSite[node] === NONE || tally.kind[row] !== SampleKind.javascript) return;
       const [site, parent] = [facts.selfSite[node], tree.parent[node]];
       this.selfHits[site] += weight;
-      if (parent === NONE || facts.lastSiteOutsideNode[parent] === NONE) this.outermostSelfHits[site] += weight;
+      if (parent === NONE || facts.lastSiteOutsideNode[parent] === NONE)
+        this.outermostSelfHits[site] += weight;
     });
     this.collectionSamples = tally.weight.reduce((all, weight, row) => all + isApart[row] * weight, 0);
     const hashTotals = new Float64Array(totals.length);
@@ -144,12 +150,18 @@ export class Run {
 
   #countOutsideCalls() {
     const { data, clock, tally, tree, sites } = this.selection;
-    const { streams } = withoutSamplesWhere(data, ({ samples }) => (row) => samples.context[row] !== 0);
+    const { streams } = withoutSamplesWhere(
+      data,
+      ({ samples }) =>
+        (row) =>
+          samples.context[row] !== 0,
+    );
     const outside = tallySamples(streams, data.stacks.frame.length, clock);
     const nodeOfStack = new Map(Array.from(tally.stack, (stack, row) => [stack, tree.nodeOfRow[row]]));
     const totals = new Float64Array(this.totals.length);
     outside.stack.forEach((stack, row) => {
-      if (stack !== NONE && !this.#isApart(outside.kind[row])) totals[nodeOfStack.get(stack)! + 1] += outside.weight[row];
+      if (stack !== NONE && !this.#isApart(outside.kind[row]))
+        totals[nodeOfStack.get(stack)! + 1] += outside.weight[row];
     });
     for (let node = 1; node < totals.length; node++) totals[node] += totals[node - 1];
     return { samples: outside.samples, hits: sites.hits(totals) };

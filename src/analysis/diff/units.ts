@@ -60,7 +60,11 @@ function plainUnitsOf(inputs: Sides<readonly RunInput[]>, options: Options): [Di
 }
 
 /** Notices for a diff whose times are not per request or call. `uncounted` says why what was tracked was not used. */
-function uncountedNotices(isLoadTest: boolean, unit: Diff['unit'], uncounted: Uncounted | undefined): Notice[] {
+function uncountedNotices(
+  isLoadTest: boolean,
+  unit: Diff['unit'],
+  uncounted: Uncounted | undefined,
+): Notice[] {
   const notCounted = uncounted && `Times are not per ${uncounted.counted}, as ${uncounted.obstacle}.`;
   if (!isLoadTest) return notCounted ? [{ code: 'requests-not-counted', message: notCounted }] : [];
   const problem =
@@ -78,7 +82,11 @@ function uncountedNotices(isLoadTest: boolean, unit: Diff['unit'], uncounted: Un
 }
 
 /** Work outside the counted calls may grow with their number, be done once in a run, or grow with a run's length. */
-function uncountedRatiosOf(inputs: Sides<readonly RunInput[]>, counts: Sides<number[]>, range: Filter): Interval {
+function uncountedRatiosOf(
+  inputs: Sides<readonly RunInput[]>,
+  counts: Sides<number[]>,
+  range: Filter,
+): Interval {
   const { before, after } = mapSides(inputs, (runs, side) =>
     [runs.length, sum(runs.map((run) => secondsOf(run, range)))].map((amount) => amount / sum(counts[side])),
   );
@@ -87,16 +95,22 @@ function uncountedRatiosOf(inputs: Sides<readonly RunInput[]>, counts: Sides<num
 }
 
 /** If the runs were not of one length, a count of calls that differs may be the change itself, and not the load. */
-function callCountNotices(inputs: Sides<readonly RunInput[]>, { counted, counts }: CountedWork, range: Filter): Notice[] {
+function callCountNotices(
+  inputs: Sides<readonly RunInput[]>,
+  { counted, counts }: CountedWork,
+  range: Filter,
+): Notice[] {
   const { before, after } = mapSides(counts, (side) => sum(side) / side.length);
-  if (counted !== 'call' || before === after || isRotating(inputs) || lastAboutEquallyLong(inputs, range)) return [];
+  if (counted !== 'call' || before === after || isRotating(inputs) || lastAboutEquallyLong(inputs, range))
+    return [];
   const message =
     `A run made ${count(before)} of these calls before and ${count(after)} after. If the change is what altered that, ` +
     'and each run did the same work, compare whole runs with --units 1.';
   return [{ code: 'call-count', message }];
 }
 
-const isSameInEveryRun = ({ before, after }: Sides<number[]>) => [before, after].every((side) => new Set(side).size === 1);
+const isSameInEveryRun = ({ before, after }: Sides<number[]>) =>
+  [before, after].every((side) => new Set(side).size === 1);
 
 /**
  * The commands of a gate do fixed work, unless their counts vary from run to run. Fixed work is compared by the run, so

@@ -12,7 +12,10 @@ function functionOf({ info }: MatchedSite): string {
 }
 
 /** For each site, the share of its samples that another compilation could have put at another site. */
-export function unsteadyShares(sites: readonly MatchedSite[], runs: Sides<readonly Run[]>): Map<MatchedSite, number> {
+export function unsteadyShares(
+  sites: readonly MatchedSite[],
+  runs: Sides<readonly Run[]>,
+): Map<MatchedSite, number> {
   const selfOf = (matched: MatchedSite) => countsOf(matched, runs, (run) => run.selfHits);
   const growthOf = (matched: MatchedSite) => {
     const { before, after } = selfOf(matched);
@@ -23,7 +26,10 @@ export function unsteadyShares(sites: readonly MatchedSite[], runs: Sides<readon
   const shareOf = (matched: MatchedSite) => {
     // A function that Node calls has no such call in the program. Its sites are steady if it changed as a whole.
     const outermost = hitsIn(countsOf(matched, runs, (run) => run.outermostSelfHits));
-    const confirmed = Math.max(0, Math.min(1, growthByFunction.get(functionOf(matched))! / growthOf(matched) || 0));
+    const confirmed = Math.max(
+      0,
+      Math.min(1, growthByFunction.get(functionOf(matched))! / growthOf(matched) || 0),
+    );
     return (hitsIn(selfOf(matched)) - confirmed * outermost) / hitsIn(countsOf(matched, runs));
   };
   return new Map(sites.map((matched) => [matched, shareOf(matched)]));

@@ -31,7 +31,10 @@ import { logScale } from '../scale';
 import { ARROWS, DiffFlames } from './diff-flame';
 
 const TESTED_ROWS = 15;
-const OWN_PIDS: FilterLimit = { filters: ['pid'], reason: 'each run has processes of its own, so all of them are compared' };
+const OWN_PIDS: FilterLimit = {
+  filters: ['pid'],
+  reason: 'each run has processes of its own, so all of them are compared',
+};
 const RATIOS = logScale(1 / 8, 8);
 
 /** The ratio's interval, either side of a line at no change. */

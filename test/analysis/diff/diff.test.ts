@@ -42,7 +42,8 @@ describe('diff', () => {
   });
 
   test('tests a chain of calls once, and names it once', () => {
-    const diffOf = (chain: string) => diffRuns({ before: runOf({ ...shop, [chain]: 100 }), after: runOf({ ...shop, [chain]: 600 }) });
+    const diffOf = (chain: string) =>
+      diffRuns({ before: runOf({ ...shop, [chain]: 100 }), after: runOf({ ...shop, [chain]: 600 }) });
     const [short, long] = ['c:2 > d:2', 'a:2 > b:2 > c:2 > d:2'].map(diffOf);
     expect(long.causes).toMatchObject([{ after: { function: 'd' }, pValue: short.causes[0].pValue }]);
     expect(long.causes[0].callers.map((caller) => caller.function)).toEqual(['a', 'b', 'c']);
@@ -118,20 +119,25 @@ describe('diff', () => {
   });
 
   test('says so if a range of time cuts the sides unequally', () => {
-    const lines = (seconds: number) => Array<string>(10 * seconds).fill('a:2 x100').join('\n');
+    const lines = (seconds: number) =>
+      Array<string>(10 * seconds)
+        .fill('a:2 x100')
+        .join('\n');
     const sides = { before: runsIn(draw(lines(3))), after: runsIn(draw(lines(2))) };
     expect(diffRuns(sides, { to: 2 }).notices[0]).toEqual({
       code: 'uneven-range',
       message: expect.stringContaining('leaves out 1.0 s of a run before and nothing of a run after'),
     });
-    for (const range of [{}, { from: 0.5 }, { to: 3 }]) expect(codesOf(diffRuns(sides, range))).toEqual(['one-run']);
+    for (const range of [{}, { from: 0.5 }, { to: 3 }])
+      expect(codesOf(diffRuns(sides, range))).toEqual(['one-run']);
   });
 });
 
 describe('what did not change is never named', () => {
   const scaled = (program: Program, factor: number) =>
     Object.fromEntries(Object.entries(program).map(([stack, ms]) => [stack, factor * ms]));
-  const flaggedIn = ({ total, collections, sites }: Diff) => [total, collections, ...sites].filter(({ change }) => change);
+  const flaggedIn = ({ total, collections, sites }: Diff) =>
+    [total, collections, ...sites].filter(({ change }) => change);
 
   test('on a machine that ran a quarter slower, however long the runs', () => {
     const diff = diffRuns({ before: runOf(scaled(shop, 1000)), after: runOf(scaled(shop, 1250)) });
@@ -140,12 +146,16 @@ describe('what did not change is never named', () => {
 
   test('after a drift between two batches, which runs by turns would not have had', () => {
     const verdict = (startedAt: number) =>
-      diffRuns({ before: runsOf(shop, { startedAt: 1e12 }), after: runsOf(scaled(shop, 1.07), { startedAt }) }).verdict;
+      diffRuns({
+        before: runsOf(shop, { startedAt: 1e12 }),
+        after: runsOf(scaled(shop, 1.07), { startedAt }),
+      }).verdict;
     expect([verdict(2e12), verdict(1e12)]).toEqual(['no-clear-change', 'slower']);
   });
 
   test('while the thread waited for a CPU, unless that is asked for', () => {
-    const crowded = (waitingMs: number) => runsIn(draw(`${SIGN} x1000\n${PARSE} x1000\n${SIGN} x${waitingMs} javascript waitingForCpu`));
+    const crowded = (waitingMs: number) =>
+      runsIn(draw(`${SIGN} x1000\n${PARSE} x1000\n${SIGN} x${waitingMs} javascript waitingForCpu`));
     const sides = { before: crowded(500), after: crowded(6000) };
     const diff = diffRuns(sides);
     expect([diff.total.ratio, flaggedIn(diff), diff.after.waitingForCpuFraction]).toEqual([1, [], 0.75]);
@@ -154,7 +164,11 @@ describe('what did not change is never named', () => {
 
   test('when collections move to it, or when its function is compiled anew', () => {
     const run = (gcAt: string, [first, second]: number[]) =>
-      runsIn(draw(`${SIGN} x100\n${PARSE} x100\n${gcAt} > gc/scavenge x900 gc\nmain:3 > loop:2 x${first}\nmain:3 > loop:3 x${second}\ntop:2 x${first}\ntop:3 x${second}`));
+      runsIn(
+        draw(
+          `${SIGN} x100\n${PARSE} x100\n${gcAt} > gc/scavenge x900 gc\nmain:3 > loop:2 x${first}\nmain:3 > loop:3 x${second}\ntop:2 x${first}\ntop:3 x${second}`,
+        ),
+      );
     const sides = { before: run(SIGN, [800, 200]), after: run(PARSE, [200, 800]) };
     const diff = diffRuns(sides);
     expect([diff.collections.beforeMs, diff.total.beforeMs, flaggedIn(diff)]).toEqual([900, 3100, []]);
@@ -162,14 +176,17 @@ describe('what did not change is never named', () => {
   });
 
   test('after a short wait for a lock, though a long new wait is named', () => {
-    const run = (ms: number) => runsIn(draw(`${SIGN} x500\n${PARSE} x500\nmain:3 > lock:2 x${ms} native blocked`));
+    const run = (ms: number) =>
+      runsIn(draw(`${SIGN} x500\n${PARSE} x500\nmain:3 > lock:2 x${ms} native blocked`));
     const named = (ms: number) => diffRuns({ before: run(1), after: run(ms) }).causes.map(nameOf);
     expect([named(70), named(800)]).toEqual([[], ['lock:2']]);
   });
 
   test('on a busy machine, whose speed varies more', () => {
-    const run = (ms: number, waitingMs: number) => runsIn(draw(`${SIGN} x${ms}\n${SIGN} x${waitingMs} javascript waitingForCpu`));
-    const verdict = (waitingMs: number) => diffRuns({ before: run(1800, waitingMs), after: run(1000, 1) }).verdict;
+    const run = (ms: number, waitingMs: number) =>
+      runsIn(draw(`${SIGN} x${ms}\n${SIGN} x${waitingMs} javascript waitingForCpu`));
+    const verdict = (waitingMs: number) =>
+      diffRuns({ before: run(1800, waitingMs), after: run(1000, 1) }).verdict;
     expect([verdict(1), verdict(5000)]).toEqual(['faster', 'no-clear-change']);
   });
 
@@ -180,18 +197,23 @@ describe('what did not change is never named', () => {
     const side = () =>
       simulation
         .runs(runs, means, { perRun: 0.1, perSite: 0.08, slowMode: 0.01 })
-        .flatMap((hits) => runOf(Object.fromEntries(hits.map((ms, site) => [`main:${site + 1} > work${site}:2`, ms]))));
+        .flatMap((hits) =>
+          runOf(Object.fromEntries(hits.map((ms, site) => [`main:${site + 1} > work${site}:2`, ms]))),
+        );
     const diffs = Array.from({ length: 200 }, () => diffRuns({ before: side(), after: side() }));
     expect(diffs.filter((diff) => flaggedIn(diff).length > 0).length).toBeLessThanOrEqual(33);
   });
 });
 
 describe('the changes that explain a verdict', () => {
-  const causesOf = (before: Program, after: Program) => diffRuns({ before: runsOf(before), after: runsOf(after) }).causes;
+  const causesOf = (before: Program, after: Program) =>
+    diffRuns({ before: runsOf(before), after: runsOf(after) }).causes;
   const inPackage = (name: string) => `${name}:9@/srv/node_modules/lib/${name}.js`;
 
   test('one run a side finds a large change, under any number of frames of Node', () => {
-    const loader = Array.from({ length: 15 }, (_, at) => `load${at}:2@node:internal/modules/cjs/loader`).join(' > ');
+    const loader = Array.from({ length: 15 }, (_, at) => `load${at}:2@node:internal/modules/cjs/loader`).join(
+      ' > ',
+    );
     const run = (ms: number) => runOf({ [`${loader} > ${SIGN}`]: ms, [`${loader} > ${PARSE}`]: 500 });
     const diff = diffRuns({ before: run(1500), after: run(200) });
     expect([diff.verdict, diff.causes.map(nameOf)]).toEqual(['faster', ['hash:5']]);
@@ -201,9 +223,12 @@ describe('the changes that explain a verdict', () => {
     const run = (lines: number, ms: number) =>
       runOf({
         ...shop,
-        ...Object.fromEntries(Array.from({ length: lines }, (_, at) => [`timers:5@node:timers > tick:${at + 2}`, ms / lines])),
+        ...Object.fromEntries(
+          Array.from({ length: lines }, (_, at) => [`timers:5@node:timers > tick:${at + 2}`, ms / lines]),
+        ),
       });
-    const named = (lines: number) => diffRuns({ before: run(lines, 200), after: run(lines, 1000) }).causes.map(nameOf);
+    const named = (lines: number) =>
+      diffRuns({ before: run(lines, 200), after: run(lines, 1000) }).causes.map(nameOf);
     expect([named(2), named(100)]).toEqual([['tick:2', 'tick:3'], []]);
   });
 
@@ -218,19 +243,27 @@ describe('the changes that explain a verdict', () => {
   });
 
   test("a change too small to show in the program's call still leads back to it", () => {
-    const program = (ms: number) => ({ [`main:3 > ${inPackage('lex')} > ${inPackage('next')}`]: ms, [`main:3 > ${inPackage('check')}`]: 9000 });
+    const program = (ms: number) => ({
+      [`main:3 > ${inPackage('lex')} > ${inPackage('next')}`]: ms,
+      [`main:3 > ${inPackage('check')}`]: 9000,
+    });
     expect(causesOf(program(100), program(400))).toMatchObject([
       { after: { function: 'next' }, callers: [{ function: 'main', line: 3 }, { function: 'lex' }] },
     ]);
   });
 
   test('a caller is not named beside a change within it', () => {
-    const program = (inner: number, rest: number) => ({ 'main:2 > work:2': inner, 'main:2': rest, 'main:3': 5000 });
+    const program = (inner: number, rest: number) => ({
+      'main:2 > work:2': inner,
+      'main:2': rest,
+      'main:3': 5000,
+    });
     expect(causesOf(program(100, 1000), program(3000, 2000)).map(nameOf)).toEqual(['work:2']);
   });
 
   test('garbage collection is a change of its own', () => {
-    const side = (ms: number) => [0, 1, 2, 3, 4].flatMap((run) => runsIn(draw(`${SIGN} x500\n${SIGN} > gc/scavenge x${ms + run} gc`)));
+    const side = (ms: number) =>
+      [0, 1, 2, 3, 4].flatMap((run) => runsIn(draw(`${SIGN} x500\n${SIGN} > gc/scavenge x${ms + run} gc`)));
     expect(diffRuns({ before: side(500), after: side(50) })).toMatchObject({
       verdict: 'faster',
       collections: { change: 'faster', beforeMs: 502, afterMs: 52 },
@@ -306,7 +339,10 @@ describe('the gate', () => {
   });
 
   test('allows the margin, and needs three runs a side', () => {
-    expect(gate(shop, { ...shop, [SIGN]: 400 }, { margin: 1.5 })).toMatchObject({ passed: true, regressions: [] });
+    expect(gate(shop, { ...shop, [SIGN]: 400 }, { margin: 1.5 })).toMatchObject({
+      passed: true,
+      regressions: [],
+    });
     expect(() => diffRuns({ before: runsOf(shop).slice(3), after: runsOf(shop) }, { gate: {} })).toThrow(
       'at least 3',
     );
@@ -321,7 +357,10 @@ describe('the gate', () => {
         .runs(5, [120 * factor, 80 * factor, 180, 120, 500], QUIET)
         .flatMap((hits) => runOf(Object.fromEntries(stacks.map((stack, site) => [stack, hits[site]]))));
     const gates = (factor: number) =>
-      Array.from({ length: 100 }, () => diffRuns({ before: side(1), after: side(factor) }, { gate: {} }).gate!);
+      Array.from(
+        { length: 100 },
+        () => diffRuns({ before: side(1), after: side(factor) }, { gate: {} }).gate!,
+      );
     expect(gates(1).filter(({ passed }) => passed).length).toBeGreaterThanOrEqual(78);
     expect(
       gates(2).filter(({ regressions }) => regressions.map(nameOf).join() === 'sign:4').length,

@@ -50,7 +50,8 @@ describe('with tracked requests', () => {
   });
 
   test('a gate counts them only if their number varies, as it does under a load of fixed length', () => {
-    const side = (priceMs: number, fewer: number[]) => fewer.flatMap((from) => runOf(load(priceMs).slice(from)));
+    const side = (priceMs: number, fewer: number[]) =>
+      fewer.flatMap((from) => runOf(load(priceMs).slice(from)));
     const gated = (fewer: number[]) => diff(side(3, fewer), side(8, fewer), { gate: {} });
     expect(gated([0, 0, 0])).toMatchObject({ unit: 'run', verdict: 'no-clear-change' });
     expect(gated([0, 1, 2])).toMatchObject({ counted: 'request', gate: { passed: false } });
@@ -60,7 +61,9 @@ describe('with tracked requests', () => {
     const served = (requests: number) =>
       runOf([
         { name: null, at: 0, steps: [['run', 'boot:2', 1000]] },
-        ...load(3).slice(0, requests).map((call) => ({ ...call, at: 1000 + call.at })),
+        ...load(3)
+          .slice(0, requests)
+          .map((call) => ({ ...call, at: 1000 + call.at })),
         { name: null, at: 3000, steps: [['run', 'tick:2 > flush:2', 1000]] },
       ]);
     const result = diff(served(50), served(400));
@@ -69,7 +72,9 @@ describe('with tracked requests', () => {
   });
 
   test('a label is said not to choose among them', () => {
-    expect(noticeOf(diff(slow, fast, { label: ['tenant='] }), 'unapplied-filter')).toContain('divided by all');
+    expect(noticeOf(diff(slow, fast, { label: ['tenant='] }), 'unapplied-filter')).toContain(
+      'divided by all',
+    );
   });
 
   test('a helper inside them is not counted', () => {
@@ -147,13 +152,17 @@ describe('with other tracked calls', () => {
   test('those that hold most of the time count the work', () => {
     const result = diff(worker(jobs(100, 18)), worker(jobs(400, 3)));
     expect(unitsOf(result)).toEqual(['unit', 'call', 100, 400]);
-    expect(verdictSentence(result)).toContain('Faster: busy time per call of "job" went from 20.0 ms to 5.00 ms');
+    expect(verdictSentence(result)).toContain(
+      'Faster: busy time per call of "job" went from 20.0 ms to 5.00 ms',
+    );
     expect(result.causes).toMatchObject([{ after: { function: 'price' } }]);
     expect(noticeOf(result, 'call-count')).toBeUndefined();
   });
 
   test('a count that the change itself may have altered is told of', () => {
-    expect(noticeOf(diff(worker(jobs(400, 3)), worker(jobs(100, 3))), 'call-count')).toMatch(/400 .* 100 .*--units 1/);
+    expect(noticeOf(diff(worker(jobs(400, 3)), worker(jobs(100, 3))), 'call-count')).toMatch(
+      /400 .* 100 .*--units 1/,
+    );
   });
 
   test('calls inside them are not counted', () => {
@@ -178,7 +187,10 @@ describe('with other tracked calls', () => {
 
   test('a helper that holds less of the time is not counted, nor are names that differ between the sides', () => {
     const program = (calls: number) =>
-      worker([...jobs(calls, 3, 'app.js:price'), { name: null, at: 5 * calls, steps: [['run', 'main:9', 1500]] }]);
+      worker([
+        ...jobs(calls, 3, 'app.js:price'),
+        { name: null, at: 5 * calls, steps: [['run', 'main:9', 1500]] },
+      ]);
     expect(unitsOf(diff(program(200), program(20)))).toEqual(PER_RUN);
     expect(unitsOf(diff(worker(jobs(100, 3)), worker(jobs(200, 3, 'other'))))).toEqual(PER_RUN);
   });

@@ -73,7 +73,9 @@ browserTest(
 
 /** A run of so many seconds, in a process and its child. */
 function lasting(seconds: number, pid: number): Buffer {
-  const drawing = Array<string>(20 * seconds).fill('main:1 > work:1 x50').join('\n');
+  const drawing = Array<string>(20 * seconds)
+    .fill('main:1 > work:1 x50')
+    .join('\n');
   return fileOf(drawStream(drawing, { pid }), drawStream('child:1 x50', { pid: pid + 1 }));
 }
 
@@ -81,23 +83,33 @@ for (const [longer, before, after] of [
   ['before', 4, 2],
   ['after', 2, 4],
 ] as const) {
-  browserTest(`where the run ${longer} is the longer, the whole strip is no range, and a cut is told of`, async () => {
-    const files = { [`${longer}-b.prof`]: lasting(after, 20), [`${longer}-a.prof`]: lasting(before, 10) };
-    const page = await open(await writePage(`${longer}.html`, files, '--before', `${longer}-a.prof`), 'view=diff');
-    const [verdict, cut] = [page.locator('.verdict h2'), page.locator('.verdict [data-code=uneven-range]')];
-    const whole = verdictSentence(await json<Diff>('diff', `${longer}-a.prof`, `${longer}-b.prof`));
-    expect(whole).toContain(longer === 'before' ? '×0.51' : '×1.98');
+  browserTest(
+    `where the run ${longer} is the longer, the whole strip is no range, and a cut is told of`,
+    async () => {
+      const files = { [`${longer}-b.prof`]: lasting(after, 20), [`${longer}-a.prof`]: lasting(before, 10) };
+      const page = await open(
+        await writePage(`${longer}.html`, files, '--before', `${longer}-a.prof`),
+        'view=diff',
+      );
+      const [verdict, cut] = [page.locator('.verdict h2'), page.locator('.verdict [data-code=uneven-range]')];
+      const whole = verdictSentence(await json<Diff>('diff', `${longer}-a.prof`, `${longer}-b.prof`));
+      expect(whole).toContain(longer === 'before' ? '×0.51' : '×1.98');
 
-    for (const strip of await page.locator('.strip .range-drag').all()) {
-      await drag(strip, 0.002, 0.5);
-      expect((await stateOf(page)).to).toBeCloseTo(2, 1);
-      expect(await text(cut)).toMatch(new RegExp(`2\\.0 s of a run ${longer}`));
-      await drag(strip, 0.998, 0.002);
-      expect([await text(verdict), await cut.count(), await stateOf(page)]).toEqual([whole, 0, { view: 'diff' }]);
-    }
+      for (const strip of await page.locator('.strip .range-drag').all()) {
+        await drag(strip, 0.002, 0.5);
+        expect((await stateOf(page)).to).toBeCloseTo(2, 1);
+        expect(await text(cut)).toMatch(new RegExp(`2\\.0 s of a run ${longer}`));
+        await drag(strip, 0.998, 0.002);
+        expect([await text(verdict), await cut.count(), await stateOf(page)]).toEqual([
+          whole,
+          0,
+          { view: 'diff' },
+        ]);
+      }
 
-    await visit(page, 'view=diff&pid=21');
-    expect(await text(verdict)).toBe(whole);
-    expect(await page.locator('.verdict [data-code=unapplied-filter]').isVisible()).toBe(true);
-  });
+      await visit(page, 'view=diff&pid=21');
+      expect(await text(verdict)).toBe(whole);
+      expect(await page.locator('.verdict [data-code=unapplied-filter]').isVisible()).toBe(true);
+    },
+  );
 }
