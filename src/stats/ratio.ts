@@ -25,6 +25,8 @@ export interface Allowance {
   readonly perRun: number;
   /** Of the ratio, however many runs there are. */
   readonly perComparison: number;
+  /** Whether it can only widen an interval. Otherwise it also stands in for runs that are missing. */
+  readonly onlyWidens?: boolean;
 }
 
 /** An allowance is a judgement, so it is trusted only as much as a variance with these degrees of freedom. */
@@ -93,13 +95,13 @@ function wilson(hits: number, trials: number, z: number): Interval {
 export function ratioAcrossRuns(before: Counts, after: Counts, allowance?: Allowance): RatioTest {
   const { later, all, ratio, shareAt, ratiosAt } = pool(before, after);
   const seenDf = before.hits.length + after.hits.length - 2;
-  const df = seenDf + (allowance ? ALLOWANCE_DF : 0);
+  const df = seenDf + (allowance && !allowance.onlyWidens ? ALLOWANCE_DF : 0);
   let spread = dispersion(before, after);
   if (allowance) {
     const samplingVariance = 1 / (all * shareAt(1) * (1 - shareAt(1)));
     const assumed =
       1 + (allowance.perRun * (1 / before.hits.length + 1 / after.hits.length)) / samplingVariance;
-    const blended = (seenDf * spread + ALLOWANCE_DF * assumed) / df;
+    const blended = (seenDf * spread + ALLOWANCE_DF * assumed) / (seenDf + ALLOWANCE_DF);
     spread = Math.max(spread, blended) + allowance.perComparison / samplingVariance;
   }
   return testWith(ratio, ratiosAt(wilson(later / spread, all / spread, studentCritical(df))), (limit) => {

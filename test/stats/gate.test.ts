@@ -8,7 +8,7 @@ import { type Machine, NOISY, QUIET, Simulation } from './simulated-runs';
 /** 5,000 samples in 13 sites. */
 const MEANS = [1500, 1000, 600, 450, 350, 275, 225, 175, 125, 100, 80, 65, 55];
 /** What a diff allows a site that calls others, in runs by turns. */
-const ALLOWANCE = { perRun: 0.08 ** 2, perComparison: 0 };
+const ALLOWANCE = { perRun: 0.08 ** 2, perComparison: 0, onlyWidens: true };
 const REPEATS = 1000;
 /** Of 1,000, at a true rate of 5% and of 1.5%. */
 const AT_MOST_5_PERCENT = 96;

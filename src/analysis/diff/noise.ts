@@ -117,6 +117,8 @@ export class Noise {
     const { factor, variance } = this.#driftShownBesides(counts);
     const test = ratioAcrossRuns(counts.before, counts.after, {
       perRun: luck + waits,
+      // Runs by turns show all their noise. A gate must hold its level even where that is more than is assumed.
+      onlyWidens: this.design === 'interleaved',
       // The runs of one process share one compilation, so its luck does not average out.
       perComparison: variance + (this.design === 'one-process' ? 2 * luck : 0),
     });
