@@ -68,8 +68,21 @@ function totalOf({ total: { ms, test }, work }: Comparison): Change {
   return changeOf(ms, test, pValue, pValue <= LEVEL && !work.isUnknown);
 }
 
+/**
+ * Whether a part holds most of a clear change in the total. It then needs no correction for the number of tests: on
+ * unchanged code it can be named only where the total has already raised the alarm.
+ */
+function explainsTotal(ms: Sides<number>, test: RatioTest, total: Change): boolean {
+  const share = (ms.after - ms.before) / (total.afterMs - total.beforeMs);
+  return total.change !== null && share > 0.5 && test.pValue <= LEVEL;
+}
+
 /** A site that fails a gate counts as changed, even if its two-sided test would not flag it. */
-function partsOf({ collections, groups, work }: Comparison, failing: ReadonlySet<MatchedSite>) {
+function partsOf(
+  { collections, groups, work }: Comparison,
+  total: Change,
+  failing: ReadonlySet<MatchedSite>,
+) {
   const parts = [collections, ...groups];
   const pValues = weightedBonferroni(
     parts.map(({ test }) => test.pValue / (1 - TOTAL_SHARE_OF_LEVEL)),
@@ -78,12 +91,9 @@ function partsOf({ collections, groups, work }: Comparison, failing: ReadonlySet
   const changeAt = ({ counts, test }: Tested, index: number, isFailing = false) => {
     // An unknown load can multiply any time, but it cannot make code appear or vanish.
     const canTell = !work.isUnknown || test.ratio === 0 || test.ratio === Infinity;
-    return changeOf(
-      mapSides(counts, msPerUnit),
-      test,
-      pValues[index],
-      isFailing || (canTell && pValues[index] <= LEVEL),
-    );
+    const ms = mapSides(counts, msPerUnit);
+    const isFlagged = isFailing || (canTell && pValues[index] <= LEVEL) || explainsTotal(ms, test, total);
+    return changeOf(ms, test, pValues[index], isFlagged);
   };
   const sites = new Map<MatchedSite, SiteChange>();
   groups.forEach((group, index) => {
@@ -132,7 +142,7 @@ export function diffRuns(inputs: Sides<readonly RunInput[]>, options: DiffOption
     ? failuresOf(comparison, margin, everySite || total.change !== 'faster')
     : NO_FAILURES;
   if (totalFailed) total.change = 'slower';
-  const { collections, sites } = partsOf(comparison, failing);
+  const { collections, sites } = partsOf(comparison, total, failing);
   const causes = causesOf(comparison, sites, failing);
   const described: Omit<Diff, 'notices'> = {
     verdict: work.isUnknown ? 'cannot-tell' : (total.change ?? 'no-clear-change'),
