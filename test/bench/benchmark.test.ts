@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import type { Diff, DiffSide } from '../../src/analysis/diff/result';
 import type { CallSite } from '../../src/analysis/shares/call-sites';
 import { clopperPearson, samplesForHalfWidth } from '../../src/stats/share';
 import { runNode, succeeded } from '../support/children';
@@ -114,7 +115,7 @@ describe.runIf(platformHasAddon)('sampleBenchmark', () => {
 
   test('saves its iterations, so that a diff is per iteration', PORTABLE, async () => {
     const { diff, ms, saved, sites } = await evaluate<{
-      diff: object;
+      diff: Diff;
       ms: number[];
       saved: object;
       sites: object;
@@ -124,11 +125,14 @@ describe.runIf(platformHasAddon)('sampleBenchmark', () => {
       after.save('after.prof');
       const ms = [before.msPerIteration, after.msPerIteration];
       return { diff: diffProfiles(before, 'after.prof'), ms, saved: loadProfile('after.prof').callSites(), sites: after.callSites() };`);
-    const near = (value: number) =>
-      expect.toSatisfy((other: number) => other > value / 3 && other < value * 3) as unknown;
+    // The clock also ran while the thread waited for a CPU, which a diff leaves out.
+    const near = (clockMs: number, { waitingForCpuFraction }: DiffSide) => {
+      const value = clockMs * (1 - waitingForCpuFraction);
+      return expect.toSatisfy((other: number) => other > value / 3 && other < value * 3) as unknown;
+    };
     expect(diff).toMatchObject({
       unit: 'iteration',
-      total: { beforeMs: near(ms[0]), afterMs: near(ms[1]), change: 'slower' },
+      total: { beforeMs: near(ms[0], diff.before), afterMs: near(ms[1], diff.after), change: 'slower' },
     });
     expect(saved).toEqual(sites);
   });
