@@ -30,6 +30,7 @@ export interface DiffOptions extends Filter {
 }
 
 const DEFAULT_MARGIN = 0.05;
+const NEARLY_WHOLE = 0.9;
 
 function positionOf({ site: { file, line, column }, function: { name } }: SiteInRun): SitePosition {
   return { file, line, column, function: name };
@@ -69,12 +70,13 @@ function totalOf({ total: { ms, test }, work }: Comparison): Change {
 }
 
 /**
- * Whether a part holds most of a clear change in the total. It then needs no correction for the number of tests: on
- * unchanged code it can be named only where the total has already raised the alarm.
+ * Whether a part is nearly the whole of a total that clearly changed. It then needs no correction for the number of
+ * tests: on unchanged code it can be named only where the total has already raised the alarm.
  */
 function explainsTotal(ms: Sides<number>, test: RatioTest, total: Change): boolean {
-  const share = (ms.after - ms.before) / (total.afterMs - total.beforeMs);
-  return total.change !== null && share > 0.5 && test.pValue <= LEVEL;
+  const isNearlyWhole =
+    ms.before >= NEARLY_WHOLE * total.beforeMs && ms.after >= NEARLY_WHOLE * total.afterMs;
+  return isNearlyWhole && directionOf(test) === total.change && test.pValue <= LEVEL;
 }
 
 /** A site that fails a gate counts as changed, even if its two-sided test would not flag it. */

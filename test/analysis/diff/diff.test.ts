@@ -219,7 +219,7 @@ describe('the changes that explain a verdict', () => {
     expect([diff.verdict, diff.causes.map(nameOf)]).toEqual(['faster', ['hash:5']]);
   });
 
-  test('a call that holds most of a clear change in the total needs no more evidence than the total', () => {
+  test('a call that is nearly the whole of a changed total needs no more evidence than the total', () => {
     const run = (ms: number) => runOf({ 'a:2 > b:2': 0.9 * ms, 'a:2 > b:3': 0.1 * ms });
     const { verdict, causes } = diffRuns({ before: run(100), after: run(50) });
     expect([verdict, causes.length, causes[0].pValue > 0.05]).toEqual(['faster', 1, true]);
