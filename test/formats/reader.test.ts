@@ -13,7 +13,7 @@ import {
   Precision,
   RecordType,
   SampleKind,
-  type ThreadState,
+  ThreadState,
 } from '../../src/profile/records';
 import { Terminal } from '../../src/report/terminal';
 import { ByteWriter } from '../../src/wire/byte-writer';
@@ -103,14 +103,17 @@ describe('a sound file', () => {
   });
 
   test('gives back any samples and names that were written', () => {
-    const sample = fc.record({
-      kind: fc.nat(10).map((kind) => kind as SampleKind),
-      state: fc.nat(4).map((state) => state as ThreadState),
-      timeMicros: fc.integer({ min: 0, max: 2 ** 50 }),
-      weight: fc.oneof(fc.constant(1), fc.integer({ min: 0, max: 2 ** 33 })),
-      spanMicros: fc.oneof(fc.constant(0), fc.maxSafeNat()),
-      context: fc.oneof(fc.constant(0), fc.integer({ min: 0, max: 2 ** 32 - 1 })),
-    });
+    const sample = fc
+      .record({
+        kind: fc.nat(11).map((kind) => kind as SampleKind),
+        state: fc.nat(4).map((state) => state as ThreadState),
+        timeMicros: fc.integer({ min: 0, max: 2 ** 50 }),
+        weight: fc.oneof(fc.constant(1), fc.integer({ min: 0, max: 2 ** 33 })),
+        spanMicros: fc.oneof(fc.constant(0), fc.maxSafeNat()),
+        context: fc.oneof(fc.constant(0), fc.integer({ min: 0, max: 2 ** 32 - 1 })),
+      })
+      // A long wait for a CPU is read as an absence.
+      .filter(({ state, spanMicros }) => state !== ThreadState.waitingForCpu || spanMicros < 250_000);
     const anyText = fc.string({ unit: fc.nat(0xffff).map((code) => String.fromCharCode(code)) });
     const property = fc.property(fc.array(fc.array(sample), { minLength: 1 }), anyText, (batches, name) => {
       const writer = new StreamWriter(describeStream());
@@ -230,7 +233,7 @@ describe('refusals', () => {
     ['FILE_DAMAGED: .* middle of a value', withRecords([[RecordType.samples, 0, 0]])],
     ['FORMAT_TOO_NEW: .* format 2', Buffer.from(whole.with(8, 2))],
     ['FORMAT_TOO_NEW: .* type 63', withRecords([[63]])],
-    ['FORMAT_TOO_NEW: .* sample of an unknown sort', withRecords([[RecordType.samples, 11, 0, 0]])],
+    ['FORMAT_TOO_NEW: .* sample of an unknown sort', withRecords([[RecordType.samples, 12, 0, 0]])],
     ['TOO_LARGE: .* instants', withRecords([[RecordType.samples, 128, 0, 0, 2 ** 52, 0]])],
   ])('%s', (expected, bytes) => {
     expect(refusal(() => read(bytes))).toMatch(new RegExp(`^${expected}`));
