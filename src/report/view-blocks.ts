@@ -73,11 +73,15 @@ function neighbourBlocks(
   { pattern, neighbours }: NeighbourView,
   layout: Layout,
 ): string[][] {
-  const { total, self, rows } = neighbours;
+  const { total, self, noCaller, rows } = neighbours;
+  const rest =
+    side === 'callers' && noCaller.hits > 0
+      ? ` In ${sharePhrase(noCaller)} it has no caller on the stack, as happens after an await.`
+      : '';
   const summary =
     total.hits === 0
       ? 'No sample has such a frame. Give a whole function name, a path, a path:line:column or a /regexp/.'
-      : `It is on the stack in ${sharePhrase(total)} of the samples, and at the end of it in ${sharePhrase(self)}.`;
+      : `It is on the stack in ${sharePhrase(total)} of the samples, and at the end of it in ${sharePhrase(self)}.${rest}`;
   const tableRows = rows.map((row) =>
     rowOf(row, [sharePhrase(row.total), percent(row.total.hits / total.hits)], layout),
   );

@@ -18,6 +18,8 @@ export interface Neighbours {
   total: Share;
   /** Samples in which the innermost frame of any kind matches. */
   self: Share;
+  /** Samples in which a matching frame has no caller, as when the event loop resumes it after an `await`. */
+  noCaller: Share;
   rows: Neighbour[];
 }
 
@@ -39,6 +41,12 @@ export function neighboursOf(
   const { keyOfFrame, subjects } = groupFrames(data, by, 'all');
   const isBuiltin = (node: number) =>
     data.functions[data.frames.function[tree.frame[node]]].kind === FunctionKind.builtin;
+  /** A callback's caller is the `items.map(…)`, not the builtin in between. */
+  const callerOf = (node: number) => {
+    let caller = tree.parent[node];
+    while (caller !== NONE && !isMatch[tree.frame[caller]] && isBuiltin(caller)) caller = tree.parent[caller];
+    return caller;
+  };
   const hits = new Float64Array(subjects.length);
   const countedUntil = new Int32Array(subjects.length);
   /** The row of each node whose subtree is counted in one. */
@@ -48,10 +56,7 @@ export function neighboursOf(
     const matches = isMatch[tree.frame[node]] === 1;
     if (matches) self += totals[node + 1] - totals[node];
     if (matches !== (side === 'callers')) continue;
-    let caller = tree.parent[node];
-    // A callback's caller is the `items.map(…)`, not the builtin in between.
-    while (matches && caller !== NONE && !isMatch[tree.frame[caller]] && isBuiltin(caller))
-      caller = tree.parent[caller];
+    const caller = matches ? callerOf(node) : tree.parent[node];
     if (caller === NONE || isMatch[tree.frame[caller]] === isMatch[tree.frame[node]]) continue;
     const key = keyOfFrame[tree.frame[matches ? caller : node]];
     if (node < countedUntil[key]) continue;
@@ -63,6 +68,8 @@ export function neighboursOf(
   const matchKeys = Int32Array.from(isMatch, (one) => (one ? 0 : NONE));
   const matched = new Occurrences(tree, matchKeys, 1);
   const [total] = matched.hits(totals);
+  const uncalled = matched.nodesOf(0).filter((node) => callerOf(node) === NONE);
+  const uncalledHits = uncalled.reduce((sum, node) => sum + totals[tree.end[node]] - totals[node], 0);
   const topsOf = indexesByKey(rowOfNode);
   const ends = () => ({ ends: [...tree.frame.keys()].filter((node) => isMatch[tree.frame[node]]) });
   const [unplaced] = unplacedByKey(selection, matchKeys, 1);
@@ -78,6 +85,7 @@ export function neighboursOf(
   return {
     total: measure(total, () => matched.nodesOf(0), unplaced),
     self: measure(self, ends, unplaced),
+    noCaller: measure(uncalledHits, () => uncalled, unplaced),
     rows,
   };
 }

@@ -80,13 +80,14 @@ describe('against counting stacks one by one', () => {
         ['callers', 1],
         ['callees', -1],
       ] as const) {
-        const { rows, total } = neighboursOf(selected(drawn), side, pattern, { by: 'site' });
+        const { rows, total, noCaller } = neighboursOf(selected(drawn), side, pattern, { by: 'site' });
         expect(hitsBy(rows, (row) => [siteName(row), row.total.hits])).toEqual(
           countBy(drawn, (frames) =>
             frames.filter((frame, at) => !matches(frame) && matches(frames[at + step])),
           ),
         );
         expect(total.hits).toBe(countBy(drawn, (frames) => [`${frames.some(matches)}`]).true ?? 0);
+        expect(noCaller.hits).toBe(countBy(drawn, (frames) => [`${matches(frames[0])}`]).true ?? 0);
       }
     });
   });
