@@ -4,8 +4,20 @@ import { slowestRate, timeAt } from '../profile/metric';
 import { type FunctionInfo, NONE, type ProfileData, type Stream } from '../profile/model';
 import { FunctionKind, SampleKind } from '../profile/records';
 
-/** Whose code ran, or that none did. `unknown` is for what was not read or was lost. The profiler's own time is left out. */
-export const CATEGORIES = ['program', 'package', 'node', 'native', 'gc', 'unknown', 'idle'] as const;
+/**
+ * Whose code ran, or that none did. `unknown` is for what was not read or was lost, and `filtered` for work that the
+ * filters leave out. The profiler's own time is in none.
+ */
+export const CATEGORIES = [
+  'program',
+  'package',
+  'node',
+  'native',
+  'gc',
+  'unknown',
+  'filtered',
+  'idle',
+] as const;
 export type Category = (typeof CATEGORIES)[number];
 
 /** Seconds since the first recording began. */
@@ -50,11 +62,13 @@ export function wholeRange(streams: readonly Stream[], origin = originOf(streams
 
 const lanesOfFunctions = new WeakMap<ProfileData['functions'], Uint8Array>();
 
+/** `passing` has the same streams, with a weight of 0 for each sample that the filters leave out. */
 export function activityOf(
   { functions, frames, stacks }: ProfileData,
   streams: readonly Stream[],
   origin: number,
   range: Range,
+  passing = streams,
 ): Activity {
   const [from, to] = range;
   const instants = timeAt(slowestRate(streams), 's').hitsIn(to - from);
@@ -64,7 +78,9 @@ export function activityOf(
   const laneOfFunction =
     lanesOfFunctions.get(functions) ?? Uint8Array.from(functions, (fn) => CATEGORIES.indexOf(categoryOf(fn)));
   lanesOfFunctions.set(functions, laneOfFunction);
-  const [native, unknown] = [CATEGORIES.indexOf('native'), CATEGORIES.indexOf('unknown')];
+  const [native, unknown, filtered] = (['native', 'unknown', 'filtered'] as const).map((name) =>
+    CATEGORIES.indexOf(name),
+  );
   const laneOfStack = (leaf: number) => {
     let lane = unknown;
     for (let at = leaf; at !== NONE && (at === leaf || lane === native); at = stacks.parent[at])
@@ -73,15 +89,16 @@ export function activityOf(
   };
   const binsPerMicro = bins / (to - from) / 1e6;
 
-  for (const stream of streams) {
+  for (const [index, stream] of streams.entries()) {
     const { timeMicros, spanMicros, weight, kind, stack } = stream.samples;
+    const passingWeight = passing[index].samples.weight;
     const time = timeAt(stream.rate, 's');
     const shiftMicros = 1e3 * (stream.startedAt - origin) - 1e6 * from;
     for (let row = 0; row < kind.length; row++) {
       const start = (timeMicros[row] + shiftMicros) * binsPerMicro;
       const end = start + spanMicros[row] * binsPerMicro;
       if (!(end >= 0 && start < bins) || kind[row] === SampleKind.own) continue;
-      let lane = laneOfKind[kind[row]];
+      let lane = passingWeight[row] === 0 ? filtered : laneOfKind[kind[row]];
       if (lane < 0) lane = laneOfStack(stack[row]);
       const seconds = time.amountOf(weight[row]);
       if (end === start) lanes[lane][Math.floor(start)] += seconds;

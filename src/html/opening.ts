@@ -1,8 +1,11 @@
 // All that the first screen shows. Node works it out for the whole profile, and the page for any other choice.
+import { groupStreams } from '../analysis/select/usage';
+import type { Origin } from '../analysis/shares/site-origins';
 import { verdictSentence } from '../phrases/diff';
 import type { ProfileData } from '../profile/model';
 import { lacks } from '../profile/unknowns';
 import { askDiff } from '../query/diff';
+import { originsOfSite } from '../query/follow-ups';
 import { ask, type OptionsOf, type Status } from '../query/questions';
 import { Reader } from '../query/reader';
 import type { Report } from '../query/report';
@@ -10,10 +13,18 @@ import { type Activity, activityOf, originOf, wholeRange } from './activity';
 import type { Contents } from './contents';
 import { type SourceLine, SourceText } from './source-lines';
 
+export interface FindingSource {
+  /** A frame at the finding's site. */
+  readonly frame: number;
+  readonly excerpt: readonly SourceLine[];
+  /** The processes that it ran in, or the threads if there is one process. Empty if there is one thread. */
+  readonly origins: readonly Origin[];
+}
+
 export interface FindingsScreen {
   readonly report: Report;
-  /** For each finding that is worth showing: a frame at its site, and the code around it. */
-  readonly sources: readonly { readonly frame: number; readonly excerpt: readonly SourceLine[] }[];
+  /** One for each finding that is worth showing. */
+  readonly sources: readonly FindingSource[];
 }
 
 export interface Opening extends FindingsScreen {
@@ -39,12 +50,14 @@ export function frameAt(
 export function findingsScreenOf(reader: Reader, options: OptionsOf<'findings'>): FindingsScreen {
   const { data } = reader;
   const report = ask(reader, 'report', { ...options, size: 'brief' });
+  const split = (['process', 'thread'] as const).find((one) => groupStreams(data.streams, one).length > 1);
   const sources = report.findings.slice(0, report.worthShowing).map((finding) => {
     const frame = frameAt(data, finding.site);
     const site = data.frames.site[frame];
     const source = SourceText.of(data.sites, site);
     const mark = source?.markOf(site, data.sites[site]);
-    return { frame, excerpt: source && mark ? source.excerpt(mark) : [] };
+    const origins = split ? originsOfSite(reader.scope(options), site, split) : [];
+    return { frame, excerpt: source && mark ? source.excerpt(mark) : [], origins };
   });
   return { report, sources };
 }

@@ -1,5 +1,5 @@
 // Lines of source, cut into pieces at the calls on them.
-import type { SiteInfo } from '../profile/model';
+import { NONE, type SiteInfo } from '../profile/model';
 import { LineTable } from '../sources/line-table';
 
 /** The part of a site's call that is on the site's own line. A callback's body is no part of it. */
@@ -124,6 +124,17 @@ export class SourceText {
       };
     });
     return { number, pieces };
+  }
+
+  /** The line that a site is on. */
+  lineOf(site: Pick<SiteInfo, 'line' | 'extent'>): number {
+    return this.markOf(NONE, site)?.line ?? Math.min(this.lineCount, site.line);
+  }
+
+  /** The code on a line, without its indentation. Empty if the page holds none of it. */
+  codeOn(line: number): string {
+    const text = this.#textOf(line).trim();
+    return text === LEFT_OUT ? '' : text.replaceAll(LEFT_OUT, '…');
   }
 
   /** A call with the lines around it, up to any that is blank or was left out. */

@@ -1,10 +1,16 @@
 import { selectCalls } from '../analysis/calls/comparison';
 import type { Gain } from '../analysis/findings/findings';
 import { jointGain } from '../analysis/findings/joint-gain';
-import type { RowSubject } from '../analysis/shares/grouping';
+import { withoutSamplesWhere, withStacksOf } from '../analysis/select/filter';
+import { isCounted } from '../analysis/select/tally';
+import type { Grouping, RowSubject } from '../analysis/shares/grouping';
+import { hottestFrames } from '../analysis/shares/hottest';
+import { type Origin, originsOf } from '../analysis/shares/site-origins';
+import { stallsInBrief, type StallSummary } from '../analysis/stalls/stalls';
 import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
 import { type RawSample, samplesAt } from '../analysis/views/random-samples';
 import { viewOf, type ViewOptions, type ViewRow } from '../analysis/views/views';
+import type { Stream } from '../profile/model';
 import type { Scope } from './reader';
 
 // What the page asks when its reader opens a row. These name frames and sites by their numbers in the profile's
@@ -28,6 +34,11 @@ export function rowsWhere(
   return viewOf(selection, options, test);
 }
 
+/** For each row, a frame on its hottest line, or NONE. */
+export function hottestOfRows({ selection }: Scope, rows: Grouping): Int32Array {
+  return hottestFrames(selection, rows);
+}
+
 export function gainFromSites({ table }: Scope, sites: readonly number[]): Gain {
   return jointGain(table, sites);
 }
@@ -44,4 +55,24 @@ export function samplesInOrder({ selection }: Scope, first: number, count: numbe
 /** The samples of the chosen calls and of the typical ones, to draw side by side. */
 export function samplesOfCalls({ data, filters }: Scope): ReturnType<typeof selectCalls> {
   return selectCalls(data, filters);
+}
+
+export function originsOfSite({ selection }: Scope, site: number, split: 'process' | 'thread'): Origin[] {
+  return originsOf(selection, site, split);
+}
+
+/** The stalls that a report counts: those of a server's main threads, after start-up. */
+export function stallsInReport({ data, selection, filters }: Scope): StallSummary | null {
+  return stallsInBrief(data, selection, filters);
+}
+
+/** The same streams, in which each busy sample that the clock, the kind or a label leaves out has a weight of 0. */
+export function streamsAsFiltered(
+  { data, filters, selection }: Scope,
+  streams: readonly Stream[],
+): readonly Stream[] {
+  const { clock } = selection;
+  const passing = withStacksOf({ ...data, streams }, { kind: filters.kind, label: filters.label });
+  if (clock === 'wall') return passing.streams;
+  return withoutSamplesWhere(passing, (stream) => (row) => !isCounted(stream, row, clock)).streams;
 }

@@ -80,12 +80,12 @@ const neighbours = (side: 'callers' | 'callees') =>
       neighboursOf(selection, side, options.pattern, options),
   });
 
-const DURATIONS_LIMIT: FilterLimit = {
+export const DURATIONS_LIMIT: FilterLimit = {
   filters: ['clock', 'kind', 'label', 'focus', 'hide', 'duration'],
   reason: 'durations are clocked, and are kept only by name, thread and file',
 };
 
-const STALLS_LIMIT: FilterLimit = {
+export const STALLS_LIMIT: FilterLimit = {
   filters: ['clock', 'kind', 'label', 'focus', 'call', 'duration'],
   reason: 'a stall is all the time for which the event loop was held, whatever ran',
 };

@@ -9,7 +9,8 @@ import { Notices } from './parts/notices';
 import { Empty } from './parts/text';
 import { SampleBar } from './sample-bar';
 import type { LoadedProfile } from './scope';
-import { filterKey, formatState, NO_FILTER, type State, type View, withChange } from './state';
+import { useScrolling } from './scrolling';
+import { filterKey, formatState, type State, type View, withChange } from './state';
 import { CallsView } from './views/calls';
 import { DiffView } from './views/diff';
 import { FindingsView } from './views/findings';
@@ -39,11 +40,12 @@ const COMPONENTS: Record<View, FunctionComponent> = {
 function Refusals({ address, children }: { address: string; children: ComponentChildren }) {
   const [error, retry] = useErrorBoundary() as [Error | undefined, () => void];
   useEffect(() => error && retry(), [address]);
-  const { href } = usePage();
+  const { view, theme } = usePage().state;
   if (!error) return <>{children}</>;
+  // Any choice may be the cause, such as a range of durations, so the link drops them all.
   return (
     <Empty title="This cannot be shown" role="alert">
-      {shown(error.message)} <a href={href(NO_FILTER)}>Clear the filters</a>
+      {shown(error.message)} <a href={formatState({ view, theme })}>Clear the filters</a>
     </Empty>
   );
 }
@@ -72,7 +74,7 @@ function allowedIn({ activity }: Opening, views: readonly View[], state: State):
 }
 
 export function App({ opening, profile }: { opening: Opening; profile?: LoadedProfile }) {
-  const { wanted, state: given, isBehind, go } = useAddress();
+  const { wanted, state: given, visit, isBehind, go } = useAddress();
   const views = useMemo(() => tabsOf(opening), [opening]);
   const names = useMemo(() => new Names(opening.cwd), [opening]);
   const theme = useTheme(wanted.theme);
@@ -82,15 +84,12 @@ export function App({ opening, profile }: { opening: Opening; profile?: LoadedPr
   const page = useMemo((): Page => {
     const state = allowedIn(opening, views, given);
     const href = (change: State) => formatState(withChange(state, change));
-    return { opening, profile, state, names, theme, go, href };
-  }, [address, profile, theme]);
+    return { opening, profile, state, visit, names, theme, go, href };
+  }, [visit, profile, theme]);
   const { view = 'findings', nodeFrames } = page.state;
-  useEffect(() => {
-    // A table brings its open row into sight by itself.
-    if (!document.querySelector('.row.open')) scrollTo(0, 0);
-  }, [view]);
   const isFirstScreen = view === 'findings' && !nodeFrames && filterKey(page.state) === '';
   const canShow = profile !== undefined || isFirstScreen;
+  useScrolling(canShow ? visit : undefined, page.state);
   // The same element is not rendered again, so nothing slow runs while the page only says that it is working.
   const content = useMemo(() => {
     const Current = COMPONENTS[view];

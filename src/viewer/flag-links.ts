@@ -15,7 +15,7 @@ const LINKS = new Map<string, Part>([
   ['--hide', { text: 'In a terminal, profiler report --hide' }],
   ['--tree top-down', { text: 'the flame graph', link: { view: 'flame' } }],
   ['--by function', { text: 'the table of functions', link: { view: 'functions', by: undefined } }],
-  ['--node-frames', { text: 'the findings with Node’s code', link: { nodeFrames: true } }],
+  ['--node-frames', { text: 'the findings with Node’s code', link: { view: 'findings', nodeFrames: true } }],
   ['--duration', { text: 'a range of durations', link: { view: 'calls' } }],
 ]);
 const FLAG = new RegExp(`(?<=^| )(${[...LINKS.keys()].join('|').replace(/[()]/g, '\\$&')})(?=[ .]|$)`);

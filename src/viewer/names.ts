@@ -15,6 +15,7 @@ export const CATEGORY_NAMES: Record<Category, string> = {
   native: 'Native and V8',
   gc: 'Garbage collection',
   unknown: 'Unknown',
+  filtered: 'Filtered out',
   idle: 'Idle',
 };
 
@@ -33,6 +34,11 @@ export function threadName(
 ): string {
   const process = ` of ${pid}${host ? ` on ${shown(host)}` : ''}`;
   return `${threadId === 0 ? 'Main thread' : `Worker ${threadId}`}${withPid ? process : ''}`;
+}
+
+/** Given the process's main thread. */
+export function processName({ pid, main }: { pid: number; main?: string | null }): string {
+  return `${main ? shown(lastPart(main)) : 'Process'} (pid ${pid})`;
 }
 
 export class Names implements Paths {

@@ -1,7 +1,10 @@
 // Assigns every frame of a profile to a row. The views share these rows, so that one view can link to another.
 import { type GroupBy, groupFrames, type Grouping, type RowSubject } from '../analysis/shares/grouping';
 import { type Category, categoryOf } from '../html/activity';
+import { SourceText } from '../html/source-lines';
+import { KIND_LABELS } from '../phrases/kinds';
 import { NONE, type ProfileData } from '../profile/model';
+import { type Names, shown } from './names';
 
 const identityOf = (subject: RowSubject) =>
   JSON.stringify([
@@ -21,6 +24,7 @@ export class Rows implements Grouping {
   readonly frameOfKey: Int32Array;
   readonly #categories: (Category | undefined)[];
   #keys: Map<string, number> | undefined;
+  #searchedTexts: string[] | undefined;
 
   static of(data: ProfileData, by: GroupBy): Rows {
     const known = Rows.#known.get(data.frames) ?? new Map<GroupBy, Rows>();
@@ -55,8 +59,13 @@ export class Rows implements Grouping {
     return this.by === 'site' && key !== undefined ? this.data.frames.site[this.frameOfKey[key]] : NONE;
   }
 
+  /** The code of a site or a line. */
   textOf(key: number | undefined): string | null {
-    return this.data.sites[this.siteOf(key)]?.text() ?? null;
+    const { sites, frames } = this.data;
+    if (this.by !== 'line' || key === undefined) return sites[this.siteOf(key)]?.text() ?? null;
+    const site = frames.site[this.frameOfKey[key]];
+    const source = site === NONE ? undefined : SourceText.of(sites, site);
+    return source?.codeOn(source.lineOf(sites[site])) || null;
   }
 
   categoryOf(key: number): Category {
@@ -69,16 +78,30 @@ export class Rows implements Grouping {
     return Uint8Array.from(this.keyOfFrame, (one) => Number(one === key));
   }
 
-  /** Returns a test of whether a row's name, location or call contains the text, ignoring case. */
-  matcher(search: string): (subject: RowSubject, key?: number) => boolean {
-    const wanted = search.trim().toLowerCase();
-    return (subject, key = this.by === 'site' ? this.keyOf(subject) : undefined) => {
-      const location = [subject.file ?? subject.package, subject.line, subject.column].filter(
-        (part) => part !== null,
-      );
-      return [subject.function, location.join(':'), this.textOf(key)].some((text) =>
-        text?.toLowerCase().includes(wanted),
-      );
-    };
+  /** All that the page shows of a row, in lower case, with its whole name where that is shown cut short. */
+  #searchedTextOf(subject: RowSubject, key: number | undefined, names: Names): string {
+    const texts = [this.textOf(key), subject.function].map((text) => shown(text ?? ''));
+    return [...texts, names.title(subject), names.location(subject)].join('\n').toLowerCase();
+  }
+
+  /** Whether a row holds what `wantedBy` gave. A kind of work, as Findings words it, matches its frames too. */
+  matches(subject: RowSubject, wanted: string, names: Names, key = this.keyOf(subject)): boolean {
+    const text =
+      key === undefined
+        ? this.#searchedTextOf(subject, key, names)
+        : ((this.#searchedTexts ??= this.subjects.map(() => ''))[key] ||= this.#searchedTextOf(
+            subject,
+            key,
+            names,
+          ));
+    const kind = (KIND_LABELS as Record<string, string | undefined>)[subject.kind];
+    return text.includes(wanted) || kind?.toLowerCase() === wanted;
+  }
+
+  /** 1 for each row that matches. */
+  matching(wanted: string, names: Names): Uint8Array {
+    return Uint8Array.from(this.subjects, (subject, key) =>
+      Number(this.matches(subject, wanted, names, key)),
+    );
   }
 }

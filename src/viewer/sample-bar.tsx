@@ -1,100 +1,25 @@
 // Above every view: which samples it is about, and the means to choose others.
-import { FILTER_KINDS, type FilterKind } from '../analysis/select/filter';
-import { type Activity, CATEGORIES, type Range } from '../html/activity';
-import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
+import { plural } from '../base/numbers';
+import { type Activity, CATEGORIES } from '../html/activity';
 import { headline } from '../phrases/run';
 import { usePage, useStatus } from './context';
-import { shown, threadName } from './names';
-import { Choice, RangeFields } from './parts/controls';
+import { FilterMenus } from './filter-menus';
 import { Legend } from './parts/text';
-import { filterKey, NO_FILTER } from './state';
 import { TimeAxis, Track } from './time/track';
 import { SideStrips, useSideActivities } from './views/diff-strips';
-
-const KINDS: Record<string, string | undefined> = {
-  javascript: 'JavaScript',
-  ...KIND_LABELS,
-  ...STATE_LABELS,
-};
-
-function Filters({ range }: { range?: Range }) {
-  const { opening, state, go, href } = usePage();
-  const { threads: all, clock, kinds, states, approximate } = opening.status.overview;
-  const hits: Record<FilterKind, number> = { ...kinds, ...states };
-  // Each run of a diff has process ids of its own.
-  const withPid = state.view !== 'diff' && all.some(({ pid }) => pid !== all[0].pid);
-  const threads = withPid ? all : [...new Map(all.map((one) => [one.threadId, one])).values()];
-  const thread = threads.findIndex(
-    ({ pid, threadId }) => threadId === state.thread && (!withPid || pid === state.pid),
-  );
-  return (
-    <div class="filters">
-      {filterKey(state) !== '' && <a href={href(NO_FILTER)}>Clear filters</a>}
-      {state.label?.map((item, _, all) => (
-        <a
-          class="chip"
-          href={href({ label: all.filter((other) => other !== item) })}
-          title={`Remove the filter ${shown(item)}`}
-        >
-          <span>{shown(item.indexOf('=') === item.length - 1 ? `no ${item.slice(0, -1)}` : item)}</span>
-          <span aria-hidden="true">×</span>
-        </a>
-      ))}
-      {range && (
-        <RangeFields
-          what="time"
-          unit="s"
-          values={[state.from, state.to]}
-          limits={range}
-          onChange={(from, to) => go({ from, to })}
-        />
-      )}
-      {(threads.length > 1 || thread >= 0) && (
-        <Choice
-          label="Thread"
-          value={thread}
-          options={[
-            [-1, 'All threads'],
-            ...threads.map((one, at) => [at, threadName(one, withPid)] as const),
-          ]}
-          onChange={(at) =>
-            go({ pid: withPid ? threads[at]?.pid : undefined, thread: threads[at]?.threadId })
-          }
-        />
-      )}
-      <Choice<FilterKind | undefined>
-        label="Kind of work"
-        value={state.kind}
-        options={[
-          [undefined, 'All work'],
-          ...FILTER_KINDS.filter((kind) => hits[kind] > 0 || kind === state.kind).map(
-            (kind) => [kind, `Only ${KINDS[kind]}`] as const,
-          ),
-        ]}
-        onChange={(kind) => go({ kind })}
-      />
-      {!approximate && (
-        <Choice
-          label="Clock"
-          value={state.clock ?? clock}
-          options={[
-            ['wall', 'Busy time'],
-            ['cpu', 'CPU time'],
-          ]}
-          onChange={(chosen) => go({ clock: chosen === clock ? undefined : chosen })}
-        />
-      )}
-    </div>
-  );
-}
 
 function isVisible({ lanes }: Activity, lane: number): boolean {
   const sum = (values: Float64Array) => values.reduce((a, b) => a + b, 0);
   return sum(lanes[lane]) > 0.002 * sum(Float64Array.from(lanes, sum));
 }
 
+/** What the view's figures are about. Those of Durations are not samples. */
 function Headline() {
-  return <>{headline(useStatus().overview)}</>;
+  const { profile, state } = usePage();
+  const { overview } = useStatus();
+  if (state.view !== 'calls') return <>{headline(overview)}</>;
+  const { count, nameCount } = profile!.scope(state).ask('callTotals', { top: 1 });
+  return <>{`${plural(count, 'tracked call')} of ${plural(nameCount, 'name')}`}</>;
 }
 
 export function SampleBar() {
@@ -114,7 +39,7 @@ export function SampleBar() {
           )}
         </p>
 
-        <Filters range={activity?.range} />
+        <FilterMenus range={activity?.range} />
       </div>
       {sides && <SideStrips sides={sides} />}
       {activity && !sides && (

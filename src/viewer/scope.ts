@@ -3,9 +3,11 @@ import type { SampleChoice } from '../analysis/shares/selection';
 import { Recent } from '../base/recent';
 import type { Contents } from '../html/contents';
 import { type FindingsScreen, findingsScreenOf, type Opening } from '../html/opening';
-import type { ProfileData } from '../profile/model';
+import { NONE, type ProfileData } from '../profile/model';
+import { hottestOfRows } from '../query/follow-ups';
 import { type AnswerTo, ask, type OptionsOf, type QuestionName, type Status } from '../query/questions';
 import { Reader, type Scope } from '../query/reader';
+import type { Rows } from './rows';
 import { filterKey, type State } from './state';
 
 function filtersOf({ from, to, pid, thread, clock, kind, label }: State): SampleChoice {
@@ -17,6 +19,7 @@ function filtersOf({ from, to, pid, thread, clock, kind, label }: State): Sample
 export class PageScope {
   readonly results = new Recent(12);
   readonly samples: Scope;
+  readonly #hottest = new Map<Rows, Int32Array>();
 
   /** `opening` is given if it is about these very samples. */
   constructor(
@@ -39,6 +42,25 @@ export class PageScope {
     return this.results.get(`${name} ${JSON.stringify(options)}`, () =>
       ask(this.reader, name, { ...this.samples.filters, ...options }),
     );
+  }
+
+  /** The frame by which links name a row: one on its hottest line, if any sample tells a line. */
+  frameOf(rows: Rows, key: number): number {
+    if (rows.by === 'site') return rows.frameOfKey[key];
+    if (!this.#hottest.has(rows)) this.#hottest.set(rows, hottestOfRows(this.samples, rows));
+    const hottest = this.#hottest.get(rows)![key];
+    return hottest === NONE ? rows.frameOfKey[key] : hottest;
+  }
+
+  /** A link to the table in which a site or a function has its row, with the row open. */
+  linkToRow(rows: Rows, key: number): State {
+    return {
+      view: rows.by === 'site' ? 'sites' : 'functions',
+      by: undefined,
+      search: undefined,
+      at: this.frameOf(rows, key),
+      ...(rows.categoryOf(key) === 'node' && { nodeFrames: true }),
+    };
   }
 
   /** The page's samples under some more filters. */

@@ -55,11 +55,13 @@ const FIELDS = {
   kind: oneOf(FILTER_KINDS),
   /** As for `--label`. */
   label: labels,
-  nodeFrames: flag,
 
+  nodeFrames: flag,
   search: words,
   /** The frame whose row is open, or whose source is shown. */
   at: whole,
+  /** The line to show of that frame's file, if not the frame's own. */
+  line: whole,
   by: oneOf(['function', 'line', 'file', 'package']),
   sort: oneOf([...SORTS, 'name']),
   reversed: flag,
@@ -92,7 +94,14 @@ export type State = { readonly [Key in keyof typeof FIELDS]?: ReturnType<(typeof
 const KEYS = Object.keys(FIELDS) as (keyof State)[];
 const FILTER_KEYS = ['from', 'to', 'pid', 'thread', 'clock', 'kind', 'label'] as const;
 /** These mean something else in another view. */
-const LEFT_BEHIND: State = { search: undefined, sort: undefined, reversed: undefined, zoom: undefined };
+const LEFT_BEHIND: State = {
+  search: undefined,
+  sort: undefined,
+  reversed: undefined,
+  zoom: undefined,
+  line: undefined,
+  nodeFrames: undefined,
+};
 
 export const NO_FILTER: State = Object.fromEntries(FILTER_KEYS.map((key) => [key, undefined]));
 

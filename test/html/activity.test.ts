@@ -22,7 +22,16 @@ test('a sample goes to the owner of its innermost JavaScript, unless native code
   const ms = Object.fromEntries(
     Object.entries(seconds).map(([name, value]) => [name, Math.round(1000 * value)]),
   );
-  expect(ms).toEqual({ program: 3, package: 4, node: 8, native: 16, gc: 32, idle: 64, unknown: 128 });
+  expect(ms).toEqual({
+    program: 3,
+    package: 4,
+    node: 8,
+    native: 16,
+    gc: 32,
+    idle: 64,
+    unknown: 128,
+    filtered: 0,
+  });
 });
 
 test('streams lie where they began', () => {

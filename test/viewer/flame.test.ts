@@ -6,6 +6,7 @@ import { endsInBox } from '../../src/viewer/flame/box-samples';
 import { type Box, inverted, topDown } from '../../src/viewer/flame/boxes';
 import { forestOf, type ForestOptions, matchedHits, rowOfBox } from '../../src/viewer/flame/forest';
 import { itemAt, layOut, stepFrom } from '../../src/viewer/flame/layout';
+import { wideMatch, zoomToSee } from '../../src/viewer/flame/matches';
 import { Rows } from '../../src/viewer/rows';
 import { stackChart, stacksByColumn } from '../../src/viewer/time/stack-chart';
 import { draw } from '../support/drawn';
@@ -75,6 +76,25 @@ test.each(Object.entries({ topDown, inverted }))(
             Uint8Array.from(rows.subjects, (label) => Number(label.function === 'a')),
           ),
         ).toBe(withA);
+      }),
+      seeded,
+    );
+  },
+);
+
+test.each(Object.entries({ topDown, inverted }))(
+  'in %s, a search leads to a matching box that is drawn',
+  (_, grow) => {
+    fc.assert(
+      fc.property(stacks, fc.boolean(), (drawn, folded) => {
+        const { hitsByPath, forest, rows, root } = graphOf([...drawn, [['a:1'], 5000]], { folded }, grow);
+        const isMatch = Uint8Array.from(rows.subjects, (label) => Number(label.function === 'c'));
+        const box = wideMatch(forest, root, grow === inverted, isMatch);
+        expect(box !== undefined).toBe(Object.keys(hitsByPath).some((path) => path.endsWith('c')));
+        if (!box) return;
+        expect(isMatch[rowOfBox(box.key)]).toBe(1);
+        const row = layOut(root.follow(zoomToSee(box, root) ?? []), 300, 20)[box.depth];
+        expect(row.map(({ item }) => item)).toContain(box);
       }),
       seeded,
     );

@@ -37,8 +37,8 @@ test('what is not valid in a fragment is dropped', () => {
   expect(formatState({ folded: false, search: '', ticked: [], thread: 0 })).toBe('#thread=0');
 });
 
-test('another view keeps the filters and the chosen frame, and forgets the search and zoom', () => {
-  const state: State = { view: 'flame', from: 1, at: 4, search: 'x', zoom: [1] };
+test('another view keeps the filters and the chosen frame, and forgets the search, the zoom and Node’s frames', () => {
+  const state: State = { view: 'flame', from: 1, at: 4, search: 'x', zoom: [1], nodeFrames: true };
   expect(withChange(state, { view: 'flame' })).toEqual(state);
   expect(withChange(state, { view: 'sites' })).toEqual({ view: 'sites', from: 1, at: 4 });
   expect([filterKey(state), filterKey({ view: 'diff' })]).toEqual(['from=1', '']);

@@ -22,6 +22,8 @@ interface ChartProps<Item> {
   readonly describe: (item: Item, withLinks: boolean) => ComponentChildren;
   /** The item that is scrolled to and described, until the reader moves on. */
   readonly start?: Item;
+  /** Whether a search led to `start`. It is then outlined and brought into sight. */
+  readonly isFound?: boolean;
   readonly onPick: (item: Item) => void;
   readonly onEscape: () => void;
   readonly mostRows: number;
@@ -38,16 +40,21 @@ function Tip({ x, y, children }: { x: number; y: number; children: ComponentChil
 }
 
 export function Chart<Item extends { readonly depth: number }>(props: ChartProps<Item>) {
-  const { label, layOut, lookOf, describe, start, onPick, onEscape, mostRows } = props;
-  const { theme } = usePage();
+  const { label, layOut, lookOf, describe, start, isFound, onPick, onEscape, mostRows } = props;
+  const { theme, visit } = usePage();
   const [scroller, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
   const width = useWidth(scroller);
   // The scroll position, cursor and hover are tagged with the layout that they belong to, and ignored in any other.
   const [moved, setMoved] = useState<{ in: unknown; scrolled: number; cursor?: Item }>();
   const [hover, setHover] = useState<{ in: unknown; item: Item; x: number; y: number }>();
   const startRow = Math.max(0, (start?.depth ?? 0) - CALLERS_IN_SIGHT);
-  const position =
-    moved?.in === layOut ? moved : { in: layOut, scrolled: startRow * ROW_HEIGHT, cursor: start };
+  const { kept } = visit.memory;
+  const first = useMemo(() => {
+    const left = visit.how === 'returned' ? (kept.get(label) as number | undefined) : undefined;
+    return { scrolled: left ?? startRow * ROW_HEIGHT, cursor: start };
+  }, [layOut, start, kept]);
+  const position = moved?.in === first ? moved : { in: first, ...first };
+  kept.set(label, position.scrolled);
 
   const rowsAbove = Math.ceil(position.scrolled / ROW_HEIGHT);
   const rowCount = mostRows + rowsAbove + (rowsAbove > startRow ? ROWS_AHEAD.scrolling : ROWS_AHEAD.atFirst);
@@ -85,7 +92,7 @@ export function Chart<Item extends { readonly depth: number }>(props: ChartProps
         : layout[0]?.[0].item;
       const top = (next?.depth ?? 0) * ROW_HEIGHT;
       setMoved({
-        in: layOut,
+        in: first,
         cursor: next,
         scrolled: Math.min(top, Math.max(scrolled, top + ROW_HEIGHT - height)),
       });
@@ -99,7 +106,11 @@ export function Chart<Item extends { readonly depth: number }>(props: ChartProps
       (length) => `${length}px`,
     );
     return (
-      <i class={`outline ${className}`} style={{ left, top, width: wide, height: `${ROW_HEIGHT - 1}px` }} />
+      <i
+        class={`outline ${className}`}
+        data-followed={(isFound && item === start) || undefined}
+        style={{ left, top, width: wide, height: `${ROW_HEIGHT - 1}px` }}
+      />
     );
   };
   const hovered = hover?.in === layout ? hover : undefined;

@@ -52,18 +52,16 @@ export function BoxSubject({
   box: { key: number };
   withLinks: boolean;
 }) {
-  const { href, profile } = usePage();
+  const { href, profile, state } = usePage();
   const row = rowOfBox(box.key);
   const subject = rows.subjects[row];
   const hasRow =
     withLinks && subject.kind === 'javascript' && rows.data.frames === profile?.contents.data.frames;
-  const view = rows.by === 'site' ? 'sites' : 'functions';
-  const nodeFrames = rows.categoryOf(row) === 'node' ? { nodeFrames: true } : {};
   return (
     <Subject rows={rows} label={subject}>
       {isAwaiting(box.key) && <span class="tag">awaiting</span>}
       {hasRow && (
-        <a class="aside" href={href({ view, by: undefined, at: rows.frameOfKey[row], ...nodeFrames })}>
+        <a class="aside" href={href(profile.scope(state).linkToRow(rows, row))}>
           Callers and callees
         </a>
       )}
@@ -87,6 +85,8 @@ interface GraphProps {
   readonly side?: State['side'];
   /** Changes how a row's boxes look. It must be memoized, since a new function makes the graph draw again. */
   readonly restyle?: (look: Look, row: number) => Look;
+  /** The box that a search led to. */
+  readonly found?: Box;
   readonly moreAbout?: (row: number) => ComponentChildren;
 }
 
@@ -101,6 +101,7 @@ export function FlameGraph({
   restyle,
   moreAbout,
   side,
+  found,
 }: GraphProps) {
   const { state, names, go } = usePage();
   const zoomed = root.follow((!side || side === state.side ? state.zoom : undefined) ?? []);
@@ -154,7 +155,8 @@ export function FlameGraph({
       layOut={useCallback((width: number, rowCount: number) => layOut(zoomed, width, rowCount), [zoomed])}
       lookOf={lookOf}
       describe={describe}
-      start={zoomed}
+      start={found ?? zoomed}
+      isFound={found !== undefined}
       onPick={(box) => go({ zoom: box.path, side })}
       onEscape={() => go({ zoom: undefined })}
       mostRows={mostRows}

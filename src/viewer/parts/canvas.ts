@@ -12,7 +12,8 @@ export function useWidth(element: RefObject<HTMLElement | null>): number {
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
     const measure = () => setWidth(element.current?.clientWidth ?? 0);
-    const observer = new ResizeObserver(measure);
+    // A new width can change the element's height, which a browser reports as an error while it notifies observers.
+    const observer = new ResizeObserver(() => requestAnimationFrame(measure));
     observer.observe(element.current!);
     measure();
     return () => observer.disconnect();

@@ -3,10 +3,11 @@ import type { ComponentChildren } from 'preact';
 import type { RowSubject } from '../../analysis/shares/grouping';
 import { printable } from '../../base/printable';
 import { LEFT_OUT, type SourceLine } from '../../html/source-lines';
-import { NONE } from '../../profile/model';
+import { NONE, type SiteInfo } from '../../profile/model';
 import { usePage } from '../context';
 import { lastPart, shown } from '../names';
 import type { Rows } from '../rows';
+import type { State } from '../state';
 import { colourLine } from '../syntax';
 
 function Cut() {
@@ -60,9 +61,12 @@ export function Excerpt({ lines }: { lines: readonly SourceLine[] }) {
 export function LocationLink({
   at,
   frame,
+  filters,
 }: {
   at: Pick<RowSubject, 'file' | 'line' | 'column'>;
   frame?: number;
+  /** Changes the filters to those of the figures beside the link. */
+  filters?: State;
 }) {
   const { names, href } = usePage();
   const location = names.location(at);
@@ -83,7 +87,7 @@ export function LocationLink({
       {parts}
     </span>
   ) : (
-    <a class="place" title={location} href={href({ view: 'source', at: frame })}>
+    <a class="place" title={location} href={href({ ...filters, view: 'source', at: frame, line: undefined })}>
       {parts}
     </a>
   );
@@ -99,14 +103,19 @@ interface SubjectProps {
 
 /** What a row is about: the call or the name, with its location under it. */
 export function Subject({ rows, label: subject, wrap = (name) => name, children }: SubjectProps) {
-  const { names, profile } = usePage();
+  const { names, profile, state } = usePage();
   const key = rows.keyOf(subject);
   const text = rows.textOf(key);
   const category = key === undefined ? 'unknown' : rows.categoryOf(key);
   const name = text === null ? names.title(subject) : shown(text);
   // The source view is of the page's own profile, not of the one before a change.
   const hasSource = key !== undefined && rows.data.frames === profile?.contents.data.frames;
-  const isUnplaced = rows.by === 'site' && subject.kind === 'javascript' && subject.line === null;
+  const frame =
+    hasSource && subject.kind === 'javascript' ? profile.scope(state).frameOf(rows, key) : undefined;
+  const isUnplaced =
+    ['site', 'line'].includes(rows.by) && subject.kind === 'javascript' && subject.line === null;
+  const isFileOrPackage = rows.by === 'file' || rows.by === 'package';
+  const hottest = rows.data.sites[rows.data.frames.site[frame ?? NONE]] as SiteInfo | undefined;
   return (
     <div class="subject">
       <i class={`swatch ${category}`} />
@@ -114,10 +123,16 @@ export function Subject({ rows, label: subject, wrap = (name) => name, children 
         {wrap(<code title={name}>{name}</code>)}
         {children}
       </div>
-      {subject.function !== null && subject.file !== null && (
+      {isFileOrPackage && hottest && (
         <div class="where">
-          <LocationLink at={subject} frame={hasSource ? rows.frameOfKey[key] : undefined} />
-          {text !== null && subject.function !== '' && <span>in {shown(subject.function)}</span>}
+          <span class="lead-in">Hottest line</span>
+          <LocationLink at={{ ...hottest, column: null }} frame={frame} />
+        </div>
+      )}
+      {!isFileOrPackage && subject.file !== null && (
+        <div class="where">
+          <LocationLink at={subject} frame={frame} />
+          {text !== null && subject.function && <span>in {shown(subject.function)}</span>}
           {isUnplaced && <span>at an unknown position</span>}
         </div>
       )}

@@ -1,7 +1,8 @@
 import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { useId } from 'preact/hooks';
 import { usePage } from '../context';
 import type { State } from '../state';
+import { useField } from './field';
 
 interface ChoiceProps<Value> {
   readonly label: string;
@@ -10,9 +11,14 @@ interface ChoiceProps<Value> {
   readonly onChange: (value: Value) => void;
 }
 
-export function Choice<const Value>({ label, value, options, onChange }: ChoiceProps<Value>) {
+export function Choice<const Value>(props: ChoiceProps<Value> & { readonly class?: string }) {
+  const { label, value, options, onChange } = props;
   return (
-    <select aria-label={label} onChange={(event) => onChange(options[event.currentTarget.selectedIndex][0])}>
+    <select
+      class={props.class}
+      aria-label={label}
+      onChange={(event) => onChange(options[event.currentTarget.selectedIndex][0])}
+    >
       {options.map(([one, text]) => (
         <option selected={one === value}>{text}</option>
       ))}
@@ -52,16 +58,14 @@ export function Toggle({ of, children }: { of: Flag; children: ComponentChildren
   );
 }
 
-/** Keeps an input's value equal to `text`, except while it has the focus: the state lags behind typing. */
-function useField(text: string) {
-  const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => {
-    if (document.activeElement !== field.current) field.current!.value = text;
-  });
-  return field;
+interface SearchProps {
+  readonly placeholder?: string;
+  /** The change that brings a match into sight. */
+  readonly lead?: (search: string) => State;
+  readonly onEnter?: () => void;
 }
 
-export function Search({ placeholder = 'Search names, files and code' }) {
+export function Search({ placeholder = 'Search names, files and code', lead, onEnter }: SearchProps) {
   const { state, go } = usePage();
   return (
     <input
@@ -70,48 +74,8 @@ export function Search({ placeholder = 'Search names, files and code' }) {
       aria-label="Search"
       placeholder={placeholder}
       spellcheck={false}
-      onInput={(event) => go({ search: event.currentTarget.value }, 'replace')}
+      onInput={({ currentTarget: { value } }) => go({ search: value, ...lead?.(value) }, 'replace')}
+      onKeyDown={({ key }) => key === 'Enter' && onEnter?.()}
     />
-  );
-}
-
-type End = number | undefined;
-
-interface RangeFieldsProps {
-  readonly what: string;
-  readonly unit: string;
-  readonly values: readonly [End, End];
-  readonly limits: readonly [number, number];
-  readonly onChange: (low: End, high: End) => void;
-}
-
-/** Two number fields that choose a range as a drag does, for the keyboard and for exact numbers. */
-export function RangeFields({ what, unit, values, limits, onChange }: RangeFieldsProps) {
-  const fields = [useField(String(values[0] ?? '')), useField(String(values[1] ?? ''))];
-  const change = () => {
-    const [low, high] = fields.map(({ current }) =>
-      current!.value === '' ? undefined : current!.valueAsNumber,
-    );
-    const isValid = (low ?? 0) >= 0 && (low ?? 0) < (high ?? Infinity);
-    for (const { current } of fields)
-      current!.setCustomValidity(isValid ? '' : 'The range must end after it starts.');
-    if (isValid) onChange(low, high);
-  };
-  const field = (end: number) => (
-    <input
-      type="number"
-      min="0"
-      step="any"
-      ref={fields[end]}
-      aria-label={`${end === 0 ? 'From' : 'To'} ${what}, in ${unit}`}
-      placeholder={String(Number(limits[end].toPrecision(3)))}
-      onChange={change}
-    />
-  );
-  return (
-    <span class="range-fields">
-      {field(0)}–{field(1)}
-      {unit}
-    </span>
   );
 }

@@ -33,15 +33,25 @@ export function Empty({
   );
 }
 
+/** The way out of a view that the filters leave empty. */
+export function Widen() {
+  const { href } = usePage();
+  return (
+    <>
+      Choose a wider range, or <a href={href(NO_FILTER)}>clear the filters</a>.
+    </>
+  );
+}
+
 export function NoSamples() {
-  const { state, href } = usePage();
+  const { state } = usePage();
   return filterKey(state) === '' ? (
     <Empty title="Nothing to show">
       The program was never caught working. Record it again under load, for a few seconds or more.
     </Empty>
   ) : (
     <Empty title="No busy sample passes the filters">
-      Choose a wider range, or <a href={href(NO_FILTER)}>clear the filters</a>.
+      <Widen />
     </Empty>
   );
 }

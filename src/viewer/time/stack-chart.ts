@@ -18,7 +18,7 @@ export interface Stretch {
 /** A column is left empty if it is over this many mean gaps from any sample. A random gap is rarely that long. */
 const REACH_IN_GAPS = 5;
 
-/** For each column, the stack of the sample nearest to its middle; NONE if that was not busy. */
+/** For each column, the stack of the sample nearest to its middle; NONE if that was not busy, or is filtered out. */
 export function stacksByColumn(
   streams: readonly Stream[],
   origin: number,
@@ -29,7 +29,7 @@ export function stacksByColumn(
   const distances = new Float64Array(columns).fill(Infinity);
   const columnsPerMicro = columns / (to - from) / 1e6;
   for (const { samples, startedAt, rate, durationMicros } of streams) {
-    const { timeMicros, spanMicros, kind, stack } = samples;
+    const { timeMicros, spanMicros, kind, stack, weight } = samples;
     const shiftMicros = 1e3 * (startedAt - origin) - 1e6 * from;
     const columnOf = (micros: number) => (micros + shiftMicros) * columnsPerMicro - 0.5;
     const reach = timeAt(rate, 'µs').amountOf(REACH_IN_GAPS) * columnsPerMicro;
@@ -48,7 +48,7 @@ export function stacksByColumn(
         const distance = Math.max(0, start - column, column - end);
         if (distance >= distances[column]) continue;
         distances[column] = distance;
-        stacks[column] = kind[row] < BUSY_KINDS ? stack[row] : NONE;
+        stacks[column] = kind[row] < BUSY_KINDS && weight[row] > 0 ? stack[row] : NONE;
       }
     }
   }

@@ -6,15 +6,20 @@ import { outlierSentence, quantileName } from '../../phrases/calls';
 import { parseRange } from '../../profile/duration-range';
 import { useReport, useStatus } from '../context';
 import { shown } from '../names';
-import { Choice, RangeFields, Segments } from '../parts/controls';
+import { Choice, Segments } from '../parts/controls';
 import { NoticeList } from '../parts/notices';
-import { Empty, Heading, Legend, Swatch } from '../parts/text';
+import { RangeFields } from '../parts/range-fields';
+import { Empty, Heading, Legend, Swatch, Widen } from '../parts/text';
 import { Captures, Figures, knownQuantiles } from './call-figures';
 import { ChosenCalls } from './chosen-calls';
 import { Histogram } from './histogram';
-import { Waits } from './waits';
+import { Waits, WaitsHaveNoLabels } from './waits';
 
 const ANY_DURATION = { shortest: undefined, longest: undefined };
+/** In milliseconds: over thirty years. */
+const LONGEST_TO_TYPE = { value: 1e12, message: 'No call can take that long.' };
+/** The notices that say which filters the histogram does not apply. They are never folded. */
+const ABOUT_FILTERS = ['unapplied-filter', 'whole-files'];
 
 function Remarks({ named }: { named: NamedCalls }) {
   const { href } = useReport();
@@ -55,7 +60,7 @@ export function CallsView() {
   if (!named) {
     return (
       <Empty title="No tracked call was made">
-        Nothing that was tracked ran in the threads and the time that are chosen.
+        Nothing that was tracked ran in the threads and the time that are chosen. <Widen />
       </Empty>
     );
   }
@@ -66,7 +71,8 @@ export function CallsView() {
   );
   return (
     <>
-      <NoticeList notices={notices.filter(({ code }) => !told.has(code))} />
+      {notices.map((notice) => ABOUT_FILTERS.includes(notice.code) && <NoticeList notices={[notice]} />)}
+      <NoticeList notices={notices.filter(({ code }) => !told.has(code) && !ABOUT_FILTERS.includes(code))} />
       <Heading title="Durations">
         Each bar counts the calls that took that long. Drag across the bars to see what those calls did that
         typical ones did not.
@@ -98,6 +104,7 @@ export function CallsView() {
           unit="ms"
           values={[inMs(shortest), inMs(longest)]}
           limits={[named.shortestMs ?? 0, named.longestMs ?? 0]}
+          most={LONGEST_TO_TYPE}
           onChange={(low, high) => go({ shortest: inMicros(low), longest: inMicros(high), zoom: undefined })}
         />
       </div>
@@ -126,7 +133,12 @@ export function CallsView() {
         {hasRange || captures.some(({ until }) => until !== null) ? (
           <ChosenCalls name={named.name} range={hasRange ? range : undefined} />
         ) : (
-          named.waiting && <Waits title="Running and waiting, in all calls" waiting={named.waiting} />
+          named.waiting &&
+          (state.label ? (
+            <WaitsHaveNoLabels />
+          ) : (
+            <Waits title="Running and waiting, in all calls" waiting={named.waiting} />
+          ))
         )}
       </div>
     </>

@@ -14,16 +14,17 @@ import { FlameGraph } from '../flame/graph';
 import { shown } from '../names';
 import { LocationLink } from '../parts/code';
 import { ShareCell } from '../parts/numbers';
-import { Empty } from '../parts/text';
+import { Empty, Widen } from '../parts/text';
 import { Rows } from '../rows';
-import { untilCommand } from '../until-command';
+import { filterKey } from '../state';
+import { type UntilCommand, untilCommand } from '../until-command';
 import { FlameLegend, ZoomOut } from './flame';
-import { SiteSubject, Waits } from './waits';
+import { SiteSubject, Waits, WaitsHaveNoLabels } from './waits';
 
 /** A function in which a site's samples end is named from this share of them. */
 const NOTABLE_BELOW = 0.25;
 
-function Command({ text }: { text: string }) {
+function Command({ text, advice }: UntilCommand) {
   const code = useRef<HTMLElement>(null);
   const [copied, setCopied] = useState<string>();
   const copy = async () => {
@@ -39,6 +40,7 @@ function Command({ text }: { text: string }) {
       <button onClick={() => void copy().catch(() => undefined)}>
         {copied === text ? 'Copied' : 'Copy'}
       </button>
+      <p class="muted">{advice}</p>
     </div>
   );
 }
@@ -111,7 +113,7 @@ function CallsFlame({ title, selection }: { title: string; selection: Selection 
 }
 
 export function ChosenCalls({ name, range }: { name: string; range?: DurationRange }) {
-  const { scope, names } = useReport();
+  const { scope, state, href } = useReport();
   const { data } = scope;
   const duration = range && formatRange(range);
   const { comparison, selections } = useMemo(() => {
@@ -123,11 +125,32 @@ export function ChosenCalls({ name, range }: { name: string; range?: DurationRan
   }, [scope, name, duration]);
   const { chosen, typical } = comparison;
   const label = labelOfChosen(comparison).replace(/^./, (first) => first.toUpperCase());
-  const command = range && <Command text={untilCommand(data, name, range, names)} />;
+  const command = range && <Command {...untilCommand(data, name, range)} />;
   if (comparison.names.length === 0) {
     return (
       <section class="card chosen-calls" aria-label="Chosen calls">
-        <h3>{range ? 'No call took that long' : shown(comparisonTitle(comparison))}</h3>
+        <h3 data-followed={range && true}>
+          {range ? 'No call took that long' : shown(comparisonTitle(comparison))}
+        </h3>
+        {range && (
+          <p class="muted">
+            Drag across the bars, or{' '}
+            <a href={href({ shortest: undefined, longest: undefined })}>see all calls</a>.
+          </p>
+        )}
+        {command}
+      </section>
+    );
+  }
+  const isFiltered = filterKey(state) !== '';
+  const hasWaits = chosen.waiting !== null && !state.label;
+  if (isFiltered && chosen.samples === 0 && !hasWaits) {
+    return (
+      <section class="card chosen-calls" aria-label="Chosen calls">
+        <h3 data-followed={range && true}>No sample of such a call passes the filters</h3>
+        <p class="muted">
+          <Widen />
+        </p>
         {command}
       </section>
     );
@@ -135,10 +158,17 @@ export function ChosenCalls({ name, range }: { name: string; range?: DurationRan
   return (
     <>
       <section class="card chosen-calls" aria-label="Chosen calls">
-        <h3>{shown(comparisonTitle(comparison))}</h3>
-        <p class="muted">{comparisonSentences(comparison).join(' ')}</p>
+        <h3 data-followed={range && true}>{shown(comparisonTitle(comparison))}</h3>
+        <p class="muted">
+          {comparisonSentences(comparison).join(' ')}
+          {isFiltered && ' These samples pass every filter.'}
+        </p>
         {comparison.onlyWaited && chosen.waiting && (
-          <p class="conclusion">{onlyWaitedSentence(chosen.waiting)}</p>
+          <p class="conclusion">
+            {hasWaits
+              ? onlyWaitedSentence(chosen.waiting)
+              : 'Under all labels together, these calls only waited, so no site is to blame.'}
+          </p>
         )}
         {comparison.mostlyWaited && !comparison.onlyWaited && (
           <p class="muted">
@@ -164,10 +194,11 @@ export function ChosenCalls({ name, range }: { name: string; range?: DurationRan
         </div>
       </div>
       <div class="side-by-side">
-        {chosen.waiting && (
+        {chosen.waiting && !hasWaits && <WaitsHaveNoLabels />}
+        {chosen.waiting && hasWaits && (
           <Waits title={`Running and waiting, in ${label.toLowerCase()} calls`} waiting={chosen.waiting} />
         )}
-        {typical?.waiting && (
+        {typical?.waiting && !state.label && (
           <Waits title="Running and waiting, in typical calls" waiting={typical.waiting} />
         )}
       </div>

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import type { Finding } from '../../analysis/findings/findings';
+import { ownerOf, packageOf } from '../../analysis/select/code-owner';
 import type { Overview } from '../../analysis/views/overview';
-import { percent } from '../../base/numbers';
-import type { FindingsScreen } from '../../html/opening';
+import { count, percent } from '../../base/numbers';
+import type { FindingSource } from '../../html/opening';
 import {
   labelPassage,
   periodSentences,
@@ -12,7 +13,7 @@ import {
 } from '../../phrases/run';
 import { detailsOf, intervalPhrase, numberOf, speedupPhrase } from '../../phrases/sites';
 import { usePage } from '../context';
-import { shown } from '../names';
+import { CATEGORY_NAMES, processName, shown, threadName } from '../names';
 import { Excerpt, LocationLink } from '../parts/code';
 import { Toggle } from '../parts/controls';
 import { ErrorBar, ShareCell, WithInterval } from '../parts/numbers';
@@ -31,13 +32,39 @@ const DETAIL_NAMES: Record<string, string | undefined> = {
 interface CardProps {
   readonly finding: Finding;
   readonly number: string;
-  readonly source: FindingsScreen['sources'][number];
+  readonly source: FindingSource;
   readonly overview: Overview;
 }
 
-function FindingCard({ finding, number, source: { frame, excerpt }, overview }: CardProps) {
+const MOST_ORIGINS = 3;
+
+/** The processes or threads that a finding ran in. Each links to its own findings. */
+function Origins({ origins }: Pick<FindingSource, 'origins'>) {
+  const { opening, href } = usePage();
+  const isByProcess = opening.status.overview.processes > 1;
+  return (
+    <div class="origins">
+      <dt>{isByProcess ? 'Process' : 'Thread'}</dt>
+      <dd>
+        {origins.slice(0, MOST_ORIGINS).map((origin, at) => (
+          <>
+            {at > 0 && ' · '}
+            <a href={href(isByProcess ? { pid: origin.pid } : { thread: origin.threadId })}>
+              {isByProcess ? processName(origin) : threadName(origin, false)}
+            </a>
+            {origins.length > 1 && ` ${percent(origin.fraction)}`}
+          </>
+        ))}
+        {origins.length > MOST_ORIGINS && ` and ${count(origins.length - MOST_ORIGINS)} more`}
+      </dd>
+    </div>
+  );
+}
+
+function FindingCard({ finding, number, source: { frame, excerpt, origins }, overview }: CardProps) {
   const { names, href } = usePage();
   const { site } = finding;
+  const owner = ownerOf(site.file);
   const name = shown(site.text ?? (site.function || '(anonymous)'));
   return (
     <li class="card finding">
@@ -63,9 +90,15 @@ function FindingCard({ finding, number, source: { frame, excerpt }, overview }: 
           {site.awaiting && <span class="tag">awaiting</span>}
         </h3>
         <div class="where">
+          <span class="tag owner">
+            <i class={`swatch ${owner}`} />
+            <span>
+              {owner === 'package' ? shown(packageOf(site.file) ?? 'Package') : CATEGORY_NAMES[owner]}
+            </span>
+          </span>
           <LocationLink at={site} frame={frame} />
           {site.function !== '' && site.text !== null && <span>in {shown(site.function)}</span>}
-          <a class="aside" href={href({ view: 'sites', at: frame })}>
+          <a class="aside" href={href({ view: 'sites', at: frame, nodeFrames: owner === 'node' })}>
             Callers and callees
           </a>
         </div>
@@ -77,6 +110,7 @@ function FindingCard({ finding, number, source: { frame, excerpt }, overview }: 
               <dd>{phrases.map(shown).join(separator)}</dd>
             </div>
           ))}
+          {origins.length > 0 && <Origins origins={origins} />}
         </dl>
       </div>
     </li>

@@ -1,7 +1,6 @@
 import { useMemo } from 'preact/hooks';
 import { measurer } from '../../analysis/shares/share';
 import { usePage, useReport } from '../context';
-import { inverted, topDown } from '../flame/boxes';
 import { rowsInWindow } from '../flame/chart';
 import type { Look } from '../flame/draw';
 import { forestOf, matchedEnds, matchedHits } from '../flame/forest';
@@ -9,7 +8,8 @@ import { FlameGraph } from '../flame/graph';
 import { Search, Segments, Toggle } from '../parts/controls';
 import { ShareText } from '../parts/numbers';
 import { Heading, Legend, NoSamples, Swatch } from '../parts/text';
-import { Rows } from '../rows';
+import { wantedBy } from '../search';
+import { graphOf, leadOf } from './flame-search';
 
 export function FlameLegend({ awaiting }: { awaiting: Uint8Array }) {
   return (
@@ -27,20 +27,15 @@ export function ZoomOut() {
 }
 
 export function FlameView() {
-  const { scope, state, go } = useReport();
-  const { boxes = 'function', folded, nodeFrames, search = '' } = state;
-  const { data, results } = scope;
+  const { scope, state, names, go, href } = useReport();
+  const { boxes = 'function', folded, nodeFrames } = state;
+  const { data } = scope;
   const { selection } = scope.samples;
-  const rows = Rows.of(data, boxes);
-  const variant = `${boxes} ${folded} ${nodeFrames}`;
-  const forest = results.get(`forest ${variant}`, () => forestOf(selection, rows, state));
-  const root = results.get(`boxes ${variant} ${state.inverted}`, () =>
-    (state.inverted ? inverted : topDown)(forest, selection.tally.samples),
-  );
+  const { rows, forest, root } = graphOf(scope, state);
+  const wanted = wantedBy(state.search, names);
   const found = useMemo(() => {
-    if (search.trim() === '') return undefined;
-    const matches = rows.matcher(search);
-    const isMatch = Uint8Array.from(rows.subjects, (label, row) => Number(matches(label, row)));
+    if (wanted === '') return undefined;
+    const isMatch = rows.matching(wanted, names);
     // Folding takes frames off paths, and a sample that had one still matches.
     const whole = folded ? forestOf(selection, rows, { nodeFrames }) : forest;
     return {
@@ -48,8 +43,11 @@ export function FlameView() {
         matchedEnds(whole, isMatch),
       ),
       restyle: (look: Look, row: number) => ({ ...look, isFaint: !isMatch[row] }),
+      lead: leadOf(scope, state, names),
     };
-  }, [forest, search]);
+  }, [root, wanted]);
+  const lead = found?.lead;
+  const isAtLead = lead?.isInGraph && String(lead.change.zoom) === String(state.zoom);
   if (root.hits === 0) return <NoSamples />;
   return (
     <>
@@ -83,11 +81,20 @@ export function FlameView() {
         <ZoomOut />
         <span class="grow" />
         {found && (
-          <p class="matched" aria-live="polite">
-            Matched: <ShareText share={found.share} />
+          <p class="matched" aria-live="polite" data-followed>
+            {found.share.hits > 0 ? (
+              <>
+                Matched: <ShareText share={found.share} />
+              </>
+            ) : (
+              `No box matches${lead ? ' in this graph.' : ''}`
+            )}{' '}
+            {lead && !isAtLead && <a href={href(lead.change)}>Show a match</a>}
           </p>
         )}
-        <Search />
+        <Search
+          lead={(search) => ({ zoom: undefined, ...leadOf(scope, { ...state, search }, names)?.change })}
+        />
       </div>
       <div class="card">
         <FlameLegend awaiting={data.frames.awaiting} />
@@ -100,6 +107,7 @@ export function FlameView() {
           speedupOf={scope.status.overview.speedupOf}
           mostRows={rowsInWindow(400)}
           restyle={found?.restyle}
+          found={isAtLead ? lead.box : undefined}
         />
       </div>
     </>

@@ -1,19 +1,19 @@
-import { useState } from 'preact/hooks';
 import { parseLabel } from '../../analysis/select/label-filter';
 import type { LabelRow } from '../../analysis/views/labels';
 import { count, plural } from '../../base/numbers';
 import { rowsByKey, valueName } from '../../phrases/labels';
-import { useReport } from '../context';
+import { useKept, useReport } from '../context';
 import { shown } from '../names';
 import { Search } from '../parts/controls';
 import { ShareCell } from '../parts/numbers';
-import { Empty, Heading, NoSamples } from '../parts/text';
+import { Empty, Heading, NoSamples, Widen } from '../parts/text';
+import { anyHolds, wantedBy } from '../search';
 
 const FIRST_ROWS = 12;
 
 function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
   const { state, href } = useReport();
-  const [limit, setLimit] = useState(FIRST_ROWS);
+  const [limit, setLimit] = useKept(`values of ${name}`, FIRST_ROWS);
   const otherKeys = (state.label ?? []).filter((item) => parseLabel(item).key !== name);
   return (
     <section class="card labels" aria-label={shown(name)}>
@@ -41,12 +41,19 @@ function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
 }
 
 export function LabelsView() {
-  const { scope, state } = useReport();
+  const { scope, state, names } = useReport();
   const all = scope.ask('labels', {});
   if (scope.status.overview.samples === 0) return <NoSamples />;
-  if (all.length === 0) return <Empty title="None of these samples has a label" />;
-  const search = state.search?.toLowerCase() ?? '';
-  const found = all.filter(({ key, value }) => `${key}=${valueName(value)}`.toLowerCase().includes(search));
+  if (all.length === 0)
+    return (
+      <Empty title="None of these samples has a label">
+        <Widen />
+      </Empty>
+    );
+  const wanted = wantedBy(state.search, names);
+  const found = all.filter(({ key, value }) =>
+    anyHolds([`${shown(key)}=${shown(valueName(value))}`], wanted),
+  );
   return (
     <>
       <Heading title="Labels">

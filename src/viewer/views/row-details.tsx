@@ -1,11 +1,11 @@
 // What an open row of a table shows: its callers, its callees, and the ways by which it is reached.
 import type { ComponentChildren } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { RowSubject } from '../../analysis/shares/grouping';
 import type { Share } from '../../analysis/shares/share';
 import { count } from '../../base/numbers';
 import { neighboursOfFrames, rowsWhere } from '../../query/follow-ups';
-import { useReport } from '../context';
+import { useKept, useReport } from '../context';
 import { Subject } from '../parts/code';
 import { Choice } from '../parts/controls';
 import { ShareCell } from '../parts/numbers';
@@ -19,18 +19,19 @@ interface ListProps<Item> {
   readonly control?: ComponentChildren;
   readonly items: readonly Item[];
   readonly full: number;
-  readonly none: string;
+  /** The part of the row that no item has. */
+  readonly rest?: { readonly name: string; readonly share: Share };
   readonly show: (item: Item) => ComponentChildren;
 }
 
-function List<Item extends { total: Share }>({ title, control, items, full, none, show }: ListProps<Item>) {
-  const [limit, setLimit] = useState(ITEMS_AT_A_TIME);
+function List<Item extends { total: Share }>({ title, control, items, full, rest, show }: ListProps<Item>) {
+  const { at } = useReport().state;
+  const [limit, setLimit] = useKept(`${title} of ${at}`, ITEMS_AT_A_TIME);
   return (
     <section aria-label={title}>
       <h4>
         {title} {control}
       </h4>
-      {items.length === 0 && <p class="muted">{none}</p>}
       <ul class="measured">
         {items.slice(0, limit).map((item) => (
           <li>
@@ -44,6 +45,14 @@ function List<Item extends { total: Share }>({ title, control, items, full, none
           {count(items.length - limit)} more
         </button>
       )}
+      {rest && rest.share.hits > 0 && (
+        <ul class="measured rest">
+          <li>
+            <p class="muted">{rest.name}</p>
+            <ShareCell share={rest.share} full={full} />
+          </li>
+        </ul>
+      )}
     </section>
   );
 }
@@ -54,13 +63,7 @@ function Linked({ by, label }: { by: 'site' | 'function'; label: RowSubject }) {
   const rows = Rows.of(scope.data, by);
   const key = rows.keyOf(label);
   if (key === undefined || label.kind !== 'javascript') return <Subject rows={rows} label={label} />;
-  const target = href({
-    view: by === 'site' ? 'sites' : 'functions',
-    by: undefined,
-    search: undefined,
-    at: rows.frameOfKey[key],
-    ...(rows.categoryOf(key) === 'node' && { nodeFrames: true }),
-  });
+  const target = href(scope.linkToRow(rows, key));
   return <Subject rows={rows} label={label} wrap={(name) => <a href={target}>{name}</a>} />;
 }
 
@@ -71,7 +74,7 @@ export function RowDetails({ rows, rowKey, full }: { rows: Rows; rowKey: number;
   const parents = state.parents || 2;
   const [callers, callees] = useMemo(() => {
     const frames = rows.framesOf(rowKey);
-    return (['callers', 'callees'] as const).map((side) => neighboursOfFrames(samples, side, frames).rows);
+    return (['callers', 'callees'] as const).map((side) => neighboursOfFrames(samples, side, frames));
   }, [samples, rows, rowKey]);
   const contexts = useMemo(
     () => rowsWhere(samples, { by: rows.by, parents, nodeFrames }, (label) => rows.keyOf(label) === rowKey),
@@ -84,16 +87,16 @@ export function RowDetails({ rows, rowKey, full }: { rows: Rows; rowKey: number;
     <div class="row-details">
       <List
         title="Callers"
-        items={callers}
+        items={callers.rows}
         full={full}
-        none="Nothing on the stack called it."
+        rest={{ name: 'No caller on the stack, as after an await', share: callers.noCaller }}
         show={(label) => <Linked by="site" label={label} />}
       />
       <List
         title="Callees"
-        items={callees}
+        items={callees.rows}
         full={full}
-        none="It was never seen to call anything."
+        rest={{ name: 'No callee: the stack ended in it', share: callees.self }}
         show={(label) => <Linked by="function" label={label} />}
       />
       <List
@@ -108,7 +111,6 @@ export function RowDetails({ rows, rowKey, full }: { rows: Rows; rowKey: number;
         }
         items={contexts ?? []}
         full={full}
-        none="It has none."
         show={(context) =>
           context.parents.length === 0 ? (
             <span class="muted">No call above it{nodeFrames ? '' : ' outside Node'}</span>

@@ -1,15 +1,12 @@
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { count, percent, plural } from '../../base/numbers';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { percent, plural } from '../../base/numbers';
 import { type Mark, type Row, SourceText } from '../../html/source-lines';
-import { sharePhrase, speedupPhrase } from '../../phrases/sites';
+import { sharePhrase } from '../../phrases/sites';
 import { rowsWhere } from '../../query/follow-ups';
-import { useReport } from '../context';
-import { boxKey } from '../flame/forest';
-import { BoxSubject } from '../flame/graph';
+import { useKept, useReport } from '../context';
 import { piecesOf } from '../parts/code';
-import { ShareText } from '../parts/numbers';
 import { Empty } from '../parts/text';
-import { Rows } from '../rows';
+import { SiteReadout } from './source-readout';
 
 /** On each side of the chosen call, and for each press of a button. A bundle can have 200,000. */
 const ROWS_AT_A_TIME = 200;
@@ -26,13 +23,24 @@ interface ListingProps {
   readonly site: number;
   readonly sites: readonly number[];
   readonly frameOfSite: Int32Array;
+  readonly matchingLines: ReadonlySet<number>;
 }
 
-function Gap({ first, last }: Row) {
-  return <div class="gap">{first === last ? `Line ${first} is` : `Lines ${first}–${last} are`} left out</div>;
+interface LinesProps extends ListingProps {
+  readonly source: SourceText;
+  /** The line to show. */
+  readonly middle: number;
 }
 
-function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: SourceText }) {
+function Gap({ first, last, isCurrent }: Row & { readonly isCurrent: boolean }) {
+  return (
+    <div class={isCurrent ? 'gap current' : 'gap'} data-followed={isCurrent || undefined}>
+      {first === last ? `Line ${first} is` : `Lines ${first}–${last} are`} left out
+    </div>
+  );
+}
+
+function Lines({ site, sites, frameOfSite, matchingLines, source, middle }: LinesProps) {
   const { scope, go } = useReport();
   const { data, table, selection } = scope.samples;
   const { file } = data.sites[site];
@@ -50,13 +58,15 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
     return new Map(lines.map(({ line, total }) => [line, total]));
   }, [selection, file]);
 
-  const middle =
-    source.markOf(site, data.sites[site])?.line ?? Math.min(source.lineCount, data.sites[site].line);
   const rows = useMemo(() => source.rows(), [source]);
   const middleRow = rows.findIndex(({ last }) => last >= middle);
   const around = { start: middleRow - ROWS_AT_A_TIME, end: middleRow + ROWS_AT_A_TIME + 1 };
-  const [opened, setOpened] = useState(around);
+  const [opened, setOpened] = useKept(`lines of ${file}`, { start: 0, end: 0 });
   const span = middleRow >= opened.start && middleRow < opened.end ? opened : around;
+  // The same rows must stay while the reader picks other calls among them, or the listing would jump.
+  useLayoutEffect(() => {
+    if (span !== opened && middleRow >= 0) setOpened(span);
+  });
   const [start, end] = [Math.max(0, span.start), Math.min(rows.length, span.end)];
   const listing = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -64,10 +74,10 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
     const top = box.querySelector<HTMLElement>('.current')?.offsetTop ?? 0;
     if (top < box.scrollTop + 40 || top > box.scrollTop + box.clientHeight - 60)
       box.scrollTop = top - box.clientHeight / 3;
-  }, [site]);
+  }, [middle]);
 
   const fractionOf = (one: number) => table.hits[one] / selection.tally.samples;
-  const choose = (one: number) => go({ at: frameOfSite[one] }, 'replace');
+  const choose = (one: number) => go({ at: frameOfSite[one], line: undefined }, 'replace');
   const titleOf = (one: number) =>
     `Column ${data.sites[one].column ?? 'unknown'}: ${sharePhrase(table.describe(one))}`;
   const badge = (one: number) => (
@@ -83,11 +93,18 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
   const lineAt = (number: number) => {
     const marks = marksByLine.get(number);
     const line = source.line(number, marks);
+    // On a long line, the chosen call may lie far to the right.
+    const firstPicked = number === middle ? line.pieces.findIndex((piece) => piece.site === site) : -1;
     const total = marks && shareOfLine.get(data.sites[marks[0].site].line);
     return (
-      <div key={number} class={number === middle ? 'line current' : 'line'}>
+      <div
+        key={number}
+        class={`line${number === middle ? ' current' : ''}${matchingLines.has(number) ? ' matching' : ''}`}
+      >
         <span class="line-share">{total && percent(total.fraction)}</span>
-        <span class="number">{number}</span>
+        <span class="number" data-followed={(number === middle && firstPicked < 0) || undefined}>
+          {number}
+        </span>
         <code>
           {piecesOf(line).map((text, at) => {
             const { site: one, ends } = line.pieces[at];
@@ -96,6 +113,7 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
               <>
                 <mark
                   class={`${heatOf(fractionOf(one))}${one === site ? ' picked' : ''}`}
+                  data-followed={at === firstPicked || undefined}
                   title={titleOf(one)}
                   onClick={() => choose(one)}
                 >
@@ -118,7 +136,13 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
       )}
       {rows
         .slice(start, end)
-        .map((row) => (row.isGap ? <Gap key={row.first} {...row} /> : lineAt(row.first)))}
+        .map((row) =>
+          row.isGap ? (
+            <Gap key={row.first} {...row} isCurrent={row === rows[middleRow]} />
+          ) : (
+            lineAt(row.first)
+          ),
+        )}
       {end < rows.length && (
         <button class="more" onClick={() => setOpened({ ...span, end: end + ROWS_AT_A_TIME })}>
           Show more of the {plural(source.lineCount - rows[end - 1].last, 'line')} below
@@ -128,27 +152,23 @@ function Lines({ site, sites, frameOfSite, source }: ListingProps & { source: So
   );
 }
 
-export function SourceListing(props: ListingProps) {
-  const { scope } = useReport();
-  const { data, table } = scope.samples;
-  const source = SourceText.of(data.sites, props.site);
-  const rows = Rows.of(data, 'site');
-  const site = table.describe(props.site);
-  const box = { key: boxKey(rows.keyOfFrame[props.frameOfSite[props.site]], Number(site.awaiting)) };
+export function SourceListing({ line, ...props }: ListingProps & { readonly line?: number }) {
+  const { sites } = useReport().scope.data;
+  const source = SourceText.of(sites, props.site);
+  const isOnLine = !source || source.lineOf(sites[props.site]) === line;
   return (
     <div class="card source">
-      {source ? <Lines {...props} source={source} /> : <Empty title="The text of this file was not saved" />}
-      <div class="readout" aria-live="polite">
-        <BoxSubject rows={rows} box={box} withLinks />
-        <div class="facts">
-          <p>
-            <ShareText share={site} />{' '}
-            <span class="muted">
-              {plural(site.hits, 'sample')}, {count(site.selfHits)} of them self
-            </span>
-          </p>
-          <p>Without it: {speedupPhrase(site, scope.status.overview.speedupOf)}</p>
-        </div>
+      {source ? (
+        <Lines {...props} source={source} middle={line!} />
+      ) : (
+        <Empty title="The text of this file was not saved" />
+      )}
+      <div class="readout" aria-live="polite" data-followed>
+        {isOnLine ? (
+          <SiteReadout frame={props.frameOfSite[props.site]} />
+        ) : (
+          <p class="muted">No sample has a call on line {line}.</p>
+        )}
       </div>
     </div>
   );

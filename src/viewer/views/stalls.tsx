@@ -1,27 +1,36 @@
-import { useState } from 'preact/hooks';
 import type { Stall } from '../../analysis/stalls/stalls';
 import { bound, count, duration, percent, plural } from '../../base/numbers';
 import { originOf } from '../../html/activity';
 import { labelPhrases } from '../../phrases/labels';
-import { useReport } from '../context';
+import { stallsInReport } from '../../query/follow-ups';
+import { appliedIn, withoutUnapplied } from '../applied-filters';
+import { useKept, useReport, useStatus } from '../context';
 import { shown, threadName } from '../names';
 import { NoticeList } from '../parts/notices';
 import { cssPercent, ShareCell } from '../parts/numbers';
 import { Heading } from '../parts/text';
-import type { State } from '../state';
+import { filterKey, type State } from '../state';
 import { SiteSubject } from './waits';
 
 const FIRST_ROWS = 20;
 
-/** The filters that keep just a stall's samples. The range is rounded outward, and ends after the last of them. */
-function choiceOf({ startedAt, ms, pid, threadId }: Stall, origin: number, hasThreads: boolean): State {
-  const start = startedAt - origin;
+/** The filters that keep a stall's samples, all and only. The range is rounded outward, and ends after the last. */
+function choiceOf(
+  { startedAt, ms, pid, threadId }: Stall,
+  { opening, scope, state }: ReturnType<typeof useReport>,
+): State {
+  const start = startedAt - originOf(scope.data.streams);
+  const { threads, processes } = opening.status.overview;
   return {
+    ...withoutUnapplied(state),
     from: Math.max(0, Math.floor(start)) / 1000,
     to: (Math.floor(start + ms) + 1) / 1000,
-    ...(hasThreads && { pid, thread: threadId }),
+    pid: processes > 1 ? pid : undefined,
+    thread: threads.length > 1 ? threadId : undefined,
   };
 }
+
+const isChosenIn = (state: State, choice: State) => filterKey(state) === filterKey(choice);
 
 function factsOf({ startUp, ongoing, shape, samples, states, calls, labels }: Stall): string[] {
   const isMost = ({ hits }: { hits: number }) => hits > samples / 2;
@@ -38,10 +47,11 @@ function factsOf({ startUp, ongoing, shape, samples, states, calls, labels }: St
 }
 
 function StallRow({ stall, longestMs, isOutside }: { stall: Stall; longestMs: number; isOutside: boolean }) {
-  const { opening, scope, state, href } = useReport();
+  const report = useReport();
+  const { opening, state, href } = report;
   const { threads, processes } = opening.status.overview;
-  const choice = choiceOf(stall, originOf(scope.data.streams), threads.length > 1);
-  const isChosen = Object.entries(choice).every(([key, value]) => state[key as keyof State] === value);
+  const choice = choiceOf(stall, report);
+  const isChosen = isChosenIn(state, choice);
   const facts = [...(threads.length > 1 ? [threadName(stall, processes > 1)] : []), ...factsOf(stall)];
   return (
     <li class={isOutside ? 'outside' : undefined} aria-current={isChosen || undefined}>
@@ -56,7 +66,7 @@ function StallRow({ stall, longestMs, isOutside }: { stall: Stall; longestMs: nu
         <ul class="measured">
           {stall.sites.slice(0, isChosen ? undefined : 1).map((site) => (
             <li>
-              <SiteSubject site={site} />
+              <SiteSubject site={site} filters={choice} />
               <ShareCell share={site} />
             </li>
           ))}
@@ -78,22 +88,30 @@ const isSame = (a: Stall, b: Stall) =>
   a.startedAt === b.startedAt && a.pid === b.pid && a.threadId === b.threadId && a.host === b.host;
 
 export function StallsView() {
-  const { profile, scope } = useReport();
-  const [top, setTop] = useState(FIRST_ROWS);
+  const report = useReport();
+  const { profile, scope, state } = report;
+  const [top, setTop] = useKept('stalls', FIRST_ROWS);
   const passing = scope.ask('stalls', { top });
   // Those outside the filters are listed too, so that choosing one stall leaves the others in reach.
   const all = profile.scope({}).ask('stalls', { top });
   const outside = all.stalls.filter((stall) => !passing.stalls.some((one) => isSame(one, stall)));
-  const rows = [...passing.stalls, ...outside].sort((a, b) => b.ms - a.ms || a.startedAt - b.startedAt);
-  const told = new Set(scope.status.notices.map(({ code }) => code));
+  const rows = [...passing.stalls, ...outside];
+  // A row stays in its place when it is chosen. Under any other filter, the stalls that pass come first.
+  if (passing.stalls.some((stall) => isChosenIn(state, choiceOf(stall, report))))
+    rows.sort((a, b) => b.ms - a.ms || a.startedAt - b.startedAt);
+  const told = new Set(useStatus().notices.map(({ code }) => code));
+  const applied = profile.scope(appliedIn(state));
+  const counted = applied.results.get('stalls in a report', () => stallsInReport(applied.samples)) ?? passing;
   return (
     <>
       <NoticeList notices={passing.notices.filter(({ code }) => !told.has(code))} />
       <Heading title="Stalls of the event loop">
         {passing.count < all.count ? 'The chosen time and threads have' : 'The whole recording has'}{' '}
-        {plural(passing.count, 'stall')} of {duration(passing.overMs)} or more, {duration(passing.totalMs)} in
-        all.
-        {outside.length > 0 && ' The other stalls are faded.'} Each lasted at least as long as shown. Choose
+        {plural(counted.count, 'stall')} of {duration(passing.overMs)} or more, {duration(counted.totalMs)} in
+        all
+        {passing.count > counted.count &&
+          `, and ${count(passing.count - counted.count)} more at start-up, in a worker or in a script`}
+        .{outside.length > 0 && ' The other stalls are faded.'} Each lasted at least as long as shown. Choose
         one to narrow the other views to it.
       </Heading>
       <div class="card stalls">

@@ -41,7 +41,8 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
   // A site's own interval allows only for the unplaced samples that could be its own, as in the findings.
   const site = index === NONE ? undefined : scope.samples.table.describe(index);
   const { ticked = [] } = state;
-  const toggle = () => key !== undefined && go({ at: isOpen ? undefined : rows.frameOfKey[key] }, 'replace');
+  const toggle = () =>
+    key !== undefined && go({ at: isOpen ? undefined : scope.frameOf(rows, key) }, 'replace');
   const opener = (name: ComponentChildren) => <button aria-expanded={isOpen}>{name}</button>;
   const onClick = ({ target }: MouseEvent) => {
     if (!(target as Element).closest('a, label') && getSelection()?.isCollapsed !== false) toggle();
@@ -49,7 +50,7 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
   const hasCounts = row.calls !== undefined;
   return (
     <>
-      <tr class={isOpen ? 'row open' : 'row'} onClick={onClick}>
+      <tr class={isOpen ? 'row open' : 'row'} data-followed={isOpen || undefined} onClick={onClick}>
         {rows.by === 'site' && (
           <td class="tick">
             {site && (
@@ -90,7 +91,7 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
         )}
       </tr>
       {isOpen && key !== undefined && (
-        <tr class="opened">
+        <tr class="opened" data-followed>
           <td colSpan={(rows.by === 'site' ? 1 : 0) + (hasCounts ? 6 : 4)}>
             <RowDetails rows={rows} rowKey={key} full={full} />
           </td>

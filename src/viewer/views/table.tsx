@@ -1,15 +1,16 @@
 // The tables of call sites and of functions.
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { GroupBy } from '../../analysis/shares/grouping';
 import { sortOf, type ViewRow } from '../../analysis/views/views';
 import { count, plural } from '../../base/numbers';
 import { sharePhrase, speedupPhrase } from '../../phrases/sites';
 import { gainFromSites } from '../../query/follow-ups';
-import { usePage, useReport } from '../context';
+import { useKept, usePage, useReport } from '../context';
 import { Search, Segments, Toggle } from '../parts/controls';
 import { Empty, Heading, NoSamples } from '../parts/text';
 import { Rows } from '../rows';
+import { wantedBy } from '../search';
 import type { State } from '../state';
 import { TableRow } from './table-row';
 
@@ -70,24 +71,19 @@ function useSortedRows(rows: Rows): { all: ViewRow[]; sort: Sort; hasCounts: boo
 }
 
 function Table({ by, children }: { by: GroupBy; children?: ComponentChildren }) {
-  const { scope, state, href } = useReport();
+  const { scope, state, names, href } = useReport();
   const rows = Rows.of(scope.data, by);
   const { all, sort, hasCounts } = useSortedRows(rows);
   const matching = useMemo(() => {
-    const matches = rows.matcher(state.search ?? '');
-    return state.search ? all.filter((row) => matches(row)) : all;
+    const wanted = wantedBy(state.search, names);
+    return wanted ? all.filter((row) => rows.matches(row, wanted, names)) : all;
   }, [all, state.search]);
-  const [limit, setLimit] = useState(ROWS_AT_A_TIME);
+  const [limit, setLimit] = useKept(`rows by ${by}`, ROWS_AT_A_TIME);
   const openKey = rows.keyOfFrame[state.at ?? -1] as number | undefined;
   const open = openKey === undefined ? undefined : matching.find((row) => rows.keyOf(row) === openKey);
   const listed = matching.slice(0, limit);
   // A link may lead to a row that is far down.
   if (open && !listed.includes(open)) listed.push(open);
-  const body = useRef<HTMLTableSectionElement>(null);
-  useLayoutEffect(() => {
-    for (const row of ['.opened', '.open'])
-      body.current?.querySelector(row)?.scrollIntoView({ block: 'nearest' });
-  }, [by]);
   const full = all.reduce((most, { total }) => Math.max(most, total.interval[1]), 0);
   return (
     <>
@@ -106,7 +102,12 @@ function Table({ by, children }: { by: GroupBy; children?: ComponentChildren }) 
           The <a href={href({ view: 'flame' })}>flame graph</a> shows all that was.
         </Empty>
       )}
-      {all.length > 0 && matching.length === 0 && <Empty title="Nothing matches the search" />}
+      {all.length > 0 && matching.length === 0 && (
+        <Empty title={`No ${by} matches the search`}>
+          The <a href={href({ view: 'flame', search: state.search })}>flame graph</a> also searches calls,
+          Node’s own code, native code and garbage collection.
+        </Empty>
+      )}
       {matching.length > 0 && (
         <div class="card">
           <table class={`rows by-${by}${hasCounts ? ' with-counts' : ''}`}>
@@ -138,7 +139,7 @@ function Table({ by, children }: { by: GroupBy; children?: ComponentChildren }) 
                 )}
               </tr>
             </thead>
-            <tbody ref={body}>
+            <tbody>
               {listed.map((row) => (
                 <TableRow
                   key={rows.keyOf(row) ?? row}
@@ -166,7 +167,7 @@ export function SitesView() {
   return (
     <>
       <Heading title="Call sites">
-        Total is the time with the call on the stack, so rows overlap; self leaves out the JavaScript that it
+        Total is the time with the call on the stack, so rows overlap; self leaves out the other rows that it
         calls. Whiskers are 95% intervals. Tick sites to see their joint gain.
       </Heading>
       <Table by="site" />

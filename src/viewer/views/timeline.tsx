@@ -1,27 +1,22 @@
-import { useCallback, useMemo, useState } from 'preact/hooks';
+import { useCallback, useMemo } from 'preact/hooks';
 import { groupStreams } from '../../analysis/select/usage';
 import { count } from '../../base/numbers';
 import { Recent } from '../../base/recent';
-import { activityOf, originOf, type Range } from '../../html/activity';
+import { activityOf, CATEGORIES, originOf, type Range } from '../../html/activity';
 import type { Stream } from '../../profile/model';
-import { type FilterLimit, unappliedNotices } from '../../query/filters';
-import { useReport } from '../context';
+import { streamsAsFiltered } from '../../query/follow-ups';
+import { useKept, useReport } from '../context';
 import { Chart, rowsInWindow } from '../flame/chart';
 import { BoxSubject, lookOfKey } from '../flame/graph';
 import { lastPart, shown, threadName } from '../names';
 import { Toggle } from '../parts/controls';
-import { NoticeList } from '../parts/notices';
-import { Empty, Heading, Legend } from '../parts/text';
+import { Empty, Heading, Legend, Widen } from '../parts/text';
 import { Rows } from '../rows';
 import { linearScale, roundValueAt } from '../scale';
 import { stackChart, stacksByColumn, type Stretch } from '../time/stack-chart';
 import { TimeAxis, Track } from '../time/track';
 
 const TRACKS_AT_A_TIME = 12;
-const WHOLE_THREADS: FilterLimit = {
-  filters: ['clock', 'kind', 'label'],
-  reason: 'a timeline shows all that a thread did',
-};
 
 interface ThreadProps {
   readonly streams: readonly Stream[];
@@ -39,10 +34,15 @@ function Stacks({ streams, range }: ThreadProps) {
     const last = new Recent(1);
     return (width: number) =>
       last.get(String(width), () => {
-        const stacks = stacksByColumn(streams, originOf(data.streams), range, width);
+        const stacks = stacksByColumn(
+          streamsAsFiltered(scope.samples, streams),
+          originOf(data.streams),
+          range,
+          width,
+        );
         return stackChart(data, rows, stacks, range, state.nodeFrames ?? false);
       });
-  }, [streams, range, state.nodeFrames]);
+  }, [scope, streams, range, state.nodeFrames]);
   const describe = (stretch: Stretch, withLinks: boolean) => (
     <>
       <BoxSubject rows={rows} box={stretch} withLinks={withLinks} />
@@ -67,7 +67,10 @@ function Stacks({ streams, range }: ThreadProps) {
 function ThreadTrack({ streams, range }: ThreadProps) {
   const { scope, go } = useReport();
   const { data } = scope;
-  const activity = useMemo(() => activityOf(data, streams, originOf(data.streams), range), [streams, range]);
+  const activity = useMemo(
+    () => activityOf(data, streams, originOf(data.streams), range, streamsAsFiltered(scope.samples, streams)),
+    [scope, streams, range],
+  );
   return (
     <Track
       activity={activity}
@@ -87,7 +90,7 @@ export function TimelineView() {
     (): Range => [state.from ?? 0, Math.min(end, state.to ?? end)],
     [state.from, state.to],
   );
-  const [limit, setLimit] = useState(TRACKS_AT_A_TIME);
+  const [limit, setLimit] = useKept('tracks', TRACKS_AT_A_TIME);
   if (!opening.activity) {
     return (
       <Empty title="This profile has no timeline">
@@ -95,22 +98,27 @@ export function TimelineView() {
       </Empty>
     );
   }
-  if (range[0] >= range[1]) return <Empty title="The recording ended before this range" />;
+  if (range[0] >= range[1])
+    return (
+      <Empty title="The recording ended before this range">
+        <Widen />
+      </Empty>
+    );
   const chosen = threads.filter(
     ([{ pid, threadId }]) => (state.pid ?? pid) === pid && (state.thread ?? threadId) === threadId,
   );
   const open = chosen.find((thread) => thread === threads[state.track ?? -1]) ?? chosen[0];
   const withPid = streams.some(({ pid }) => pid !== streams[0].pid);
+  const leavesOut = (state.kind ?? state.label) !== undefined || scope.status.overview.clock === 'cpu';
   return (
     <>
-      <NoticeList notices={unappliedNotices(scope.samples.filters, WHOLE_THREADS)} />
       <Heading title="Timeline">
         Time runs left to right. Tracks show whose code ran, and stacks have callers on top. Drag a track to
         choose a range for every view.
       </Heading>
       <div class="card timeline">
         <div class="spread">
-          <Legend of={['program', 'package', 'node', 'native', 'gc', 'idle', 'unknown']} />
+          <Legend of={CATEGORIES.filter((one) => one !== 'filtered' || leavesOut)} />
           <Toggle of="nodeFrames">All of Node’s frames</Toggle>
         </div>
         <div class="gutter above">

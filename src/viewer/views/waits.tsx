@@ -8,10 +8,17 @@ import { useReport } from '../context';
 import { shown } from '../names';
 import { LocationLink } from '../parts/code';
 import { cssPercent } from '../parts/numbers';
+import type { State } from '../state';
 
 const MOST_AWAITS = 8;
 
-export function SiteSubject({ site, children }: { site: SourceSite; children?: ComponentChildren }) {
+interface SiteProps {
+  readonly site: SourceSite;
+  readonly filters?: State;
+  readonly children?: ComponentChildren;
+}
+
+export function SiteSubject({ site, filters, children }: SiteProps) {
   const name = shown(site.text ?? (site.function || '(anonymous)'));
   return (
     <div class="subject plain">
@@ -19,7 +26,7 @@ export function SiteSubject({ site, children }: { site: SourceSite; children?: C
         <code title={name}>{name}</code>
       </div>
       <div class="where">
-        <LocationLink at={site} frame={frameAt(useReport().scope.data, site)} />
+        <LocationLink at={site} frame={frameAt(useReport().scope.data, site)} filters={filters} />
         {site.text !== null && site.function !== '' && <span>in {shown(site.function)}</span>}
         {children}
       </div>
@@ -41,6 +48,20 @@ function Part({ fraction, ms, children }: { fraction: number; ms?: number; child
         </span>
       </span>
     </li>
+  );
+}
+
+/** In place of the waits while a label is chosen, since those of other labels would be among them. */
+export function WaitsHaveNoLabels() {
+  const { href } = useReport();
+  return (
+    <section class="card waits" aria-label="Running and waiting">
+      <h3>Running and waiting</h3>
+      <p class="muted">
+        Waits have no labels, so those of one label cannot be shown.{' '}
+        <a href={href({ label: undefined })}>See the waits under all labels</a>
+      </p>
+    </section>
   );
 }
 

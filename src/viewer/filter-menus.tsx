@@ -1,0 +1,120 @@
+// The controls that choose which samples every view is about.
+import { FILTER_KINDS, type FilterKind } from '../analysis/select/filter';
+import type { ThreadSummary } from '../analysis/views/overview';
+import { duration } from '../base/numbers';
+import type { Range } from '../html/activity';
+import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
+import { withoutUnapplied } from './applied-filters';
+import { usePage } from './context';
+import { processName, shown, threadName } from './names';
+import { Choice } from './parts/controls';
+import { RangeFields } from './parts/range-fields';
+import { filterKey, NO_FILTER, type State } from './state';
+
+const KINDS: Record<string, string | undefined> = {
+  javascript: 'JavaScript',
+  ...KIND_LABELS,
+  ...STATE_LABELS,
+};
+
+type ThreadChoice = Pick<State, 'pid' | 'thread'> & { readonly name: string };
+
+function threadChoices(threads: readonly ThreadSummary[], withPid: boolean): ThreadChoice[] {
+  if (!withPid) {
+    const distinct = [...new Map(threads.map((one) => [one.threadId, one])).values()];
+    return distinct.length > 1
+      ? distinct.map((one) => ({ thread: one.threadId, name: threadName(one, false) }))
+      : [];
+  }
+  return [...new Set(threads.map(({ pid }) => pid))].flatMap((pid) => {
+    const own = threads.filter((one) => one.pid === pid);
+    const process = { pid, name: processName(own.find(({ threadId }) => threadId === 0) ?? own[0]) };
+    const each = own.map((one) => ({ pid, thread: one.threadId, name: threadName(one, true) }));
+    return own.length > 1 ? [process, ...each] : [process];
+  });
+}
+
+function ThreadMenu() {
+  const { opening, state, go } = usePage();
+  const { threads } = opening.status.overview;
+  // Each run of a diff has process ids of its own.
+  const withPid = state.view !== 'diff' && threads.some(({ pid }) => pid !== threads[0].pid);
+  const choices: ThreadChoice[] = [{ name: 'All threads' }, ...threadChoices(threads, withPid)];
+  const { pid, thread } = state;
+  const isChosen = (one: ThreadChoice) => one.pid === pid && one.thread === thread;
+  // A link or another view may have made a choice that this menu does not offer.
+  if (!choices.some(isChosen)) {
+    const name =
+      thread === undefined
+        ? `Process ${pid}`
+        : threadName({ pid: pid!, threadId: thread }, pid !== undefined);
+    choices.push({ pid, thread, name });
+  }
+  if (choices.length === 1) return null;
+  return (
+    <Choice
+      label="Thread"
+      value={choices.find(isChosen)!}
+      options={choices.map((one) => [one, one.name])}
+      onChange={(one) => go({ pid: one.pid, thread: one.thread })}
+    />
+  );
+}
+
+export function FilterMenus({ range }: { range?: Range }) {
+  const { opening, state, go, href } = usePage();
+  const { clock, kinds, states, approximate } = opening.status.overview;
+  const hits: Record<FilterKind, number> = { ...kinds, ...states };
+  const classOf = (key: keyof State) =>
+    key in withoutUnapplied(state) && state[key] !== undefined ? 'unapplied' : '';
+  return (
+    <div class="filters">
+      {filterKey(state) !== '' && <a href={href(NO_FILTER)}>Clear filters</a>}
+      {state.label?.map((item, _, all) => (
+        <a
+          class={`chip ${classOf('label')}`}
+          href={href({ label: all.length > 1 ? all.filter((other) => other !== item) : undefined })}
+          title={`Remove the filter ${shown(item)}`}
+        >
+          <span>{shown(item.indexOf('=') === item.length - 1 ? `no ${item.slice(0, -1)}` : item)}</span>
+          <span aria-hidden="true">×</span>
+        </a>
+      ))}
+      {range && (
+        <RangeFields
+          what="time"
+          unit="s"
+          values={[state.from, state.to]}
+          limits={range}
+          most={{ value: range[1], message: `The recording ends at ${duration(1000 * range[1])}.` }}
+          onChange={(from, to) => go({ from, to })}
+        />
+      )}
+      <ThreadMenu />
+      <Choice<FilterKind | undefined>
+        label="Kind of work"
+        class={classOf('kind')}
+        value={state.kind}
+        options={[
+          [undefined, 'All work'],
+          ...FILTER_KINDS.filter((kind) => hits[kind] > 0 || kind === state.kind).map(
+            (kind) => [kind, `Only ${KINDS[kind]}`] as const,
+          ),
+        ]}
+        onChange={(kind) => go({ kind })}
+      />
+      {!approximate && (
+        <Choice
+          label="Clock"
+          class={classOf('clock')}
+          value={state.clock ?? clock}
+          options={[
+            ['wall', 'Busy time'],
+            ['cpu', 'CPU time'],
+          ]}
+          onChange={(chosen) => go({ clock: chosen === clock ? undefined : chosen })}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+// Gives each entry of the browser's history a memory of how the reader left it.
+import { parseState } from './state';
+
+export interface Memory {
+  /** What the view's components keep, by name. */
+  readonly kept: Map<string, unknown>;
+  /** Puts the page back as it was scrolled and unfolded when the reader left. */
+  restore?: () => void;
+}
+
+/** One arrival at an entry of the history. */
+export interface Visit {
+  readonly memory: Memory;
+  /** 'returned' is by Back or Forward. 'replaced' is a change that made no new entry. */
+  readonly how: 'new' | 'replaced' | 'returned';
+}
+
+/** By the key in each entry's `history.state`. */
+const memories = new Map<unknown, Memory>();
+let current: { readonly memory: Memory; readonly fragment: string } | undefined;
+
+function giveToEntry(memory: Memory): void {
+  // Entries outlive a reload, so a counter would repeat their keys.
+  const key = Math.random();
+  memories.set(key, memory);
+  // The browser would restore the position before the view is there. WebKit must be told so for each entry.
+  history.scrollRestoration = 'manual';
+  try {
+    history.replaceState(key, '');
+  } catch {
+    // Safari allows 100 of these in a few seconds. Past that, Back finds this entry without its memory.
+  }
+}
+
+/** Call it whenever the address may have changed. Undefined if the page is still at the same entry. */
+export function arrive(isReplacing: boolean): Visit | undefined {
+  const [last, fragment] = [current, location.hash];
+  const known = memories.get(history.state);
+  if (known && known === last?.memory && fragment === last.fragment) return undefined;
+  if (known && known !== last?.memory) {
+    current = { memory: known, fragment };
+    return { memory: known, how: 'returned' };
+  }
+  // A link to the address that is showing makes no new entry either.
+  const isSameEntry = last !== undefined && (isReplacing || fragment === last.fragment);
+  const viewAt = (address: string) => parseState(address).view ?? 'findings';
+  const inherited = last && viewAt(last.fragment) === viewAt(fragment) ? last.memory.kept : [];
+  current = { memory: isSameEntry ? last.memory : { kept: new Map(inherited) }, fragment };
+  giveToEntry(current.memory);
+  return { memory: current.memory, how: isSameEntry ? 'replaced' : 'new' };
+}
