@@ -18,7 +18,10 @@ export default defineConfig({
         },
       },
     ],
-    tags: [{ name: 'portable', description: 'Cannot differ between Node majors, and so runs on one.' }],
+    tags: [
+      { name: 'portable', description: 'Cannot differ between Node majors, and so runs on one.' },
+      { name: 'by-browser', description: 'Can differ between browsers, and so runs in each.' },
+    ],
     // Starting a worker and importing src/ anew for each file would take longer than most files' tests.
     isolate: false,
     // Time limits only catch hangs, so they allow for a busy machine.

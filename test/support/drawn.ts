@@ -24,9 +24,14 @@ function once<Value>(make: (key: string) => Value): (key: string) => Value {
 export function drawSamples(
   drawing: string,
   description: object,
+  sources: Readonly<Record<string, string>> = {},
 ): { writer: StreamWriter; endMicros: number } {
   const writer = new StreamWriter(describeStream(description));
-  const script = once((name) => writer.script({ name }));
+  const script = once((name) => {
+    const id = writer.script({ name });
+    if (Object.hasOwn(sources, name)) writer.source(id, sources[name]);
+    return id;
+  });
   const fn = once((key) => {
     const [name, file] = JSON.parse(key) as string[];
     return writer.function({ name, script: script(file), start: { line: 1, column: 1 } });
@@ -74,8 +79,13 @@ export function drawSamples(
   return { writer, endMicros: timeMicros };
 }
 
-export function drawStream(drawing: string, description: object = {}): StreamWriter {
-  const { writer, endMicros } = drawSamples(drawing, description);
+/** `sources` has the text of files, by path. */
+export function drawStream(
+  drawing: string,
+  description: object = {},
+  sources?: Record<string, string>,
+): StreamWriter {
+  const { writer, endMicros } = drawSamples(drawing, description, sources);
   writer.end(endMicros);
   return writer;
 }

@@ -1,4 +1,4 @@
-// The suites of browser/ are one test file, so that they share one Chromium and one recording.
+// The suites of browser/ are one test file, so that they share one browser and one recording.
 import './browser/views';
 import './browser/flame';
 import './browser/drags';
@@ -7,4 +7,9 @@ import './browser/gaps';
 import './browser/hostile';
 import './browser/edges';
 import './browser/labels';
+import './browser/following';
+import './browser/history';
+import './browser/search';
+import './browser/filters';
+import './browser/widths';
 import './browser/one-answer';

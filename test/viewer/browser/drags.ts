@@ -11,6 +11,7 @@ import { formatRange, parseCondition } from '../../../src/profile/duration-range
 import { run, succeeded } from '../../support/children';
 import { drawStream, fileOf } from '../../support/drawn';
 import { indexPath } from '../../support/paths';
+import { BY_BROWSER } from '../../support/tags';
 import { pointAt, tipAt } from './canvas';
 import {
   browserTest,
@@ -56,45 +57,49 @@ browserTest('a range dragged on the strip filters every view as --from and --to 
   expect(await text(page.locator('.headline'))).toBe(headline(await json('report', 'shop.prof')));
 });
 
-browserTest('the timeline has a track a thread, stacks in order of time, and drags of its own', async () => {
-  const main = drawStream(
-    `${'first:1 x1\n'.repeat(400)}${'- x1 idle\n'.repeat(200)}${'last:1 > gc/scavenge x1 gc\n'.repeat(400)}`,
-  );
-  const worker = drawStream('helper:1 x1\n'.repeat(1000), { threadId: 1 });
-  const page = await open(
-    await writePage('time.html', { 'time.prof': fileOf(main, worker) }),
-    'view=timeline',
-  );
-  const tracks = page.locator('.timeline .range-drag');
-  const colours = await page.evaluate<string[]>(`(() => {
+browserTest(
+  'the timeline has a track a thread, stacks in order of time, and drags of its own',
+  BY_BROWSER,
+  async () => {
+    const main = drawStream(
+      `${'first:1 x1\n'.repeat(400)}${'- x1 idle\n'.repeat(200)}${'last:1 > gc/scavenge x1 gc\n'.repeat(400)}`,
+    );
+    const worker = drawStream('helper:1 x1\n'.repeat(1000), { threadId: 1 });
+    const page = await open(
+      await writePage('time.html', { 'time.prof': fileOf(main, worker) }),
+      'view=timeline',
+    );
+    const tracks = page.locator('.timeline .range-drag');
+    const colours = await page.evaluate<string[]>(`(() => {
     const canvas = document.querySelector('.timeline .range-drag canvas');
     const { data } = canvas.getContext('2d').getImageData(0, 10, canvas.width, 1);
     const hex = (x) => '#' + [...data.slice(4 * x, 4 * x + 3)].map((byte) => byte.toString(16).padStart(2, '0')).join('');
     const named = (colour) => ['program', 'idle', 'gc'].find((name) => getComputedStyle(canvas).getPropertyValue('--' + name) === colour);
     return [0.2, 0.5, 0.8].map((across) => named(hex(Math.round(across * canvas.width))));
   })()`);
-  expect([await tracks.count(), colours]).toEqual([2, ['program', 'idle', 'gc']]);
-  expect([(await tipAt(page, 0.39, 0))[0], (await tipAt(page, 0.61, 0))[0]]).toEqual(['first', 'last']);
-  await pointAt(page, 0.5, 0);
-  expect(await page.locator('.tip').count()).toBe(0);
-  await click(page.getByRole('button', { name: 'Worker 1' }));
-  expect((await tipAt(page, 0.5, 0))[0]).toBe('helper');
+    expect([await tracks.count(), colours]).toEqual([2, ['program', 'idle', 'gc']]);
+    expect([(await tipAt(page, 0.39, 0))[0], (await tipAt(page, 0.61, 0))[0]]).toEqual(['first', 'last']);
+    await pointAt(page, 0.5, 0);
+    expect(await page.locator('.tip').count()).toBe(0);
+    await click(page.getByRole('button', { name: 'Worker 1' }));
+    expect((await tipAt(page, 0.5, 0))[0]).toBe('helper');
 
-  // The second drag is within the range of the first.
-  await drag(tracks.first(), 0.5, 1.01);
-  await drag(tracks.first(), 0.1, 0.6);
-  const { from, to } = await stateOf(page);
-  expect([from, to]).toEqual([expect.closeTo(0.55, 2), expect.closeTo(0.8, 2)]);
-  await page.getByLabel('Thread', { exact: true }).selectOption('Main thread');
-  await page.getByLabel('From time').fill('0.3');
-  await page.getByLabel('To time').fill('0.7');
-  await press(page, 'Enter');
-  const report = await json('report', 'time.prof', '--from', '0.3', '--to', '0.7', '--thread', '0');
-  expect([report.samples, await text(page.locator('.headline'))]).toEqual([200, headline(report)]);
-  await press(page, 'Tab');
-  await click(page.getByRole('link', { name: 'Flame graph' }));
-  expect(await tipAt(page, 0.25, 1)).toEqual(['first', sharePhrase(report.sites[0])]);
-});
+    // The second drag is within the range of the first.
+    await drag(tracks.first(), 0.5, 1.01);
+    await drag(tracks.first(), 0.1, 0.6);
+    const { from, to } = await stateOf(page);
+    expect([from, to]).toEqual([expect.closeTo(0.55, 2), expect.closeTo(0.8, 2)]);
+    await page.getByLabel('Thread', { exact: true }).selectOption('Main thread');
+    await page.getByLabel('From time').fill('0.3');
+    await page.getByLabel('To time').fill('0.7');
+    await press(page, 'Enter');
+    const report = await json('report', 'time.prof', '--from', '0.3', '--to', '0.7', '--thread', '0');
+    expect([report.samples, await text(page.locator('.headline'))]).toEqual([200, headline(report)]);
+    await press(page, 'Tab');
+    await click(page.getByRole('link', { name: 'Flame graph' }));
+    expect(await tipAt(page, 0.25, 1)).toEqual(['first', sharePhrase(report.sites[0])]);
+  },
+);
 
 browserTest(
   'the histogram has the terminal’s buckets and quantiles, with a later capture over the first',
@@ -161,6 +166,8 @@ browserTest(
     const [flag, condition, script] = (await succeeded(run('sh', ['-c', command]))).stdout.split('\n');
     expect([flag, script]).toEqual(['--until', SHOP]);
     expect(parseCondition(condition, '--until')).toEqual({ name: printable(hostile.name), ...range });
+
+    expect(await text(page.locator('.command p'))).toContain('Add any arguments');
 
     await page.getByLabel('From duration').fill('1e9');
     await press(page, 'Enter');

@@ -1,11 +1,13 @@
 // Profiles with little in them, files that were altered, and small screens.
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { VIEWS } from '../../../src/viewer/state';
 import { drawStream, fileOf } from '../../support/drawn';
+import { BY_BROWSER } from '../../support/tags';
 import {
   browserTest,
+  chromiumTest,
   click,
   json,
   open,
@@ -72,6 +74,10 @@ browserTest('any address shows something sound', async () => {
   );
   expect(await emptyViews(page, `${absurd.join('&')}&sort=calls&ordered=1&from=x`)).toEqual({});
   expect(Object.keys(await emptyViews(page, `from=${large}`))).toHaveLength(7);
+  await visit(page, 'view=functions&search=spin');
+  const address = await page.locator('a.place').first().getAttribute('href');
+  await visit(page, `${address}&from=${large}`);
+  expect(await text(page.locator('.readout'))).toContain('the filters leave it out');
 });
 
 browserTest('without sources, the numbers stay', async () => {
@@ -82,36 +88,22 @@ browserTest('without sources, the numbers stay', async () => {
   expect(await emptyViews(bare)).toEqual({ source: NO_SOURCE });
 });
 
-browserTest('a page saved with a BOM and CRLF works, and one that is cut short says so', async () => {
-  const html = readFileSync(pathOf('shop.html'), 'utf8');
-  write({ 'crlf.html': `\ufeff${html.replaceAll('\n', '\r\n')}`, 'cut.html': html.slice(0, -200) });
-  expect(await (await open('crlf.html')).locator('.finding').count()).toBeGreaterThan(0);
-  const { page } = await openUnsettled('cut.html');
-  expect(await page.getByRole('alert').textContent()).toContain('cut short');
-});
+browserTest(
+  'a page saved with a BOM and CRLF works, and one that is cut short says so',
+  BY_BROWSER,
+  async () => {
+    const html = readFileSync(pathOf('shop.html'), 'utf8');
+    write({ 'crlf.html': `\ufeff${html.replaceAll('\n', '\r\n')}`, 'cut.html': html.slice(0, -200) });
+    expect(await (await open('crlf.html')).locator('.finding').count()).toBeGreaterThan(0);
+    const { page } = await openUnsettled('cut.html');
+    expect(await page.getByRole('alert').textContent()).toContain('cut short');
+  },
+);
 
-/** What reaches past the window's right edge. A part that scrolls or shortens its own contents may hold more. */
-const STICKING_OUT = `[...document.querySelectorAll('#app *')].filter((element) => {
-  for (let box = element.parentElement; box.id !== 'app'; box = box.parentElement)
-    if (getComputedStyle(box).overflowX !== 'visible' && !box.matches('.card')) return false;
-  return element.getBoundingClientRect().right > innerWidth + 0.5;
-}).map((element) => element.parentElement.className + ' > ' + element.localName)`;
-
-browserTest.for([
-  ['this machine’s font', ''],
-  ['a very wide font', ':root { --sans: monospace } * { letter-spacing: 3px !important }'],
-])('on a dark phone, every view fits the width in %s', async ([, style]) => {
-  const page = await open('every-view.html', '', { width: 360, height: 740, colorScheme: 'dark' });
-  expect(await page.locator('html').getAttribute('data-theme')).toBe('dark');
-  await page.evaluate(`{
-    document.adoptedStyleSheets = [new CSSStyleSheet()];
-    document.adoptedStyleSheets[0].replaceSync(${JSON.stringify(style)});
-  }`);
-  // The gain of many ticked sites has other wording than that of one.
-  const all = Array.from({ length: 200 }, (_, site) => site).join();
-  for (const address of [...VIEWS.map((view) => `view=${view}&ticked=1`), `view=sites&ticked=${all}`]) {
-    await visit(page, `${address}&shortest=20000`);
-    const width = await page.evaluate('document.documentElement.scrollWidth');
-    expect([address, width, await page.evaluate(STICKING_OUT)]).toEqual([address, 360, []]);
-  }
+chromiumTest('the theme follows the system’s', async () => {
+  const page = await open('shop.html');
+  onTestFinished(() => page.emulateMedia({ colorScheme: 'light' }));
+  expect(await page.locator('html').getAttribute('data-theme')).toBe('light');
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await expect.poll(() => page.locator('html').getAttribute('data-theme'), { timeout: 60_000 }).toBe('dark');
 });

@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { sharePhrase } from '../../../src/phrases/sites';
 import { ROW_HEIGHT } from '../../../src/viewer/flame/layout';
 import { drawStream, fileOf } from '../../support/drawn';
+import { BY_BROWSER } from '../../support/tags';
 import { coloursAt, pointAt, tipAt } from './canvas';
 import { browserTest, click, json, open, press, settled, stateOf, text, visit, writePage } from './session';
 
@@ -29,7 +30,7 @@ browserTest('a box is as wide as its share, and its tip has the share, interval 
   expect(await text(page.locator('.tip'))).toMatch(/walk\.js:5:1.*10%/);
 });
 
-browserTest('each owner has a colour, and awaiting callers are striped', async () => {
+browserTest('each owner has a colour, and awaiting callers are striped', BY_BROWSER, async () => {
   const page = await open(await drawnPage(), 'view=flame');
   const boxes = [[0.4, 2], [0.6, 2], [0.75, 2], [0.75, 3], [0.83, 2]]; // prettier-ignore
   const colours = await Promise.all(boxes.map(([across, row]) => coloursAt(page, across, row)));
@@ -57,7 +58,7 @@ browserTest('folded and inverted graphs have the terminal’s trees', async () =
     expect(await tipAt(page, 0.45, depth + 1)).toEqual([name, sharePhrase(total)]);
 });
 
-browserTest('a click or Enter zooms, the address keeps it, and Escape undoes it', async () => {
+browserTest('a click or Enter zooms, the address keeps it, and Escape undoes it', BY_BROWSER, async () => {
   const page = await open(await drawnPage(), 'view=flame');
   await pointAt(page, 0.6, 2);
   await page.mouse.down();

@@ -4,7 +4,7 @@ import type { Diff } from '../../../src/analysis/diff/result';
 import { VIEWS } from '../../../src/viewer/state';
 import { sampledScripts } from '../../html/planted';
 import { fileOf } from '../../support/drawn';
-import { browserTest, click, json, open, text, texts, visit, writePage } from './session';
+import { browserTest, click, json, open, settled, text, texts, visit, writePage } from './session';
 
 const SECRETS = '// SECRET\n'.repeat(500);
 const NEAR = '//\n//\n';
@@ -26,6 +26,13 @@ browserTest('the source marks its gaps, and no view shows what was left out', as
   expect(await text(page.locator('.toolbar .muted'))).toContain('--whole-files');
   await click(page.locator('mark', { hasText: 'second()' }));
   expect(await text(page.locator('.current .number'))).toBe('1008');
+  await page.reload();
+  await settled(page);
+  const [box, call] = [
+    await page.locator('.listing').boundingBox(),
+    await page.locator('.picked').boundingBox(),
+  ];
+  expect(call!.x + call!.width).toBeLessThanOrEqual(box!.x + box!.width + 1);
   expect(await texts(page.locator('.current .cut'))).toEqual(['…', '…']);
 
   for (const view of VIEWS) {

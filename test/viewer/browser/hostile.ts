@@ -8,6 +8,7 @@ import { drawStream, fileOf } from '../../support/drawn';
 import { tipAt } from './canvas';
 import {
   browserTest,
+  chromiumTest,
   click,
   open,
   openUnsettled,
@@ -58,7 +59,7 @@ browserTest('so do a hostile entry script, version and notice', async () => {
   expect((await tipAt(page, 0.5, 1))[0]).toBe('__proto__');
 });
 
-browserTest('the policy stops a script that is not ours, and any request', async () => {
+chromiumTest('the policy stops a script that is not ours, and any request', async () => {
   const html = readFileSync(pathOf('shop.html'), 'utf8');
   const added = '<script>document.title = "ran"</script><img src="other.png">';
   write({ 'altered.html': html.replace('<body>', `<body>${added}`) });

@@ -81,8 +81,12 @@ const neighbours = (side: 'callers' | 'callees'): Ways => ({
     await page.getByRole('button', { name: 'burn', exact: true }).click();
     const list = page.getByRole('region', { name: side });
     await list.waitFor();
-    const { rows } = (await printedReport(filters))[side];
-    return [await texts(list.locator('.share')), shares(rows.slice(0, FIRST.neighbours))];
+    const { rows, noCaller, self } = (await printedReport(filters))[side];
+    const rest = [side === 'callers' ? noCaller : self].filter(({ hits }) => hits > 0);
+    return [
+      await texts(list.locator('.share')),
+      [...shares(rows.slice(0, FIRST.neighbours)), ...rest.map(sharePhrase)],
+    ];
   },
 });
 

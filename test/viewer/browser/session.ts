@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Browser, Locator, Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { findChromium, launchChromium } from '../../../scripts/lib/chromium.mjs';
 import type { Findings } from '../../../src/analysis/findings/findings';
 import type { CallSite } from '../../../src/analysis/shares/call-sites';
 import type { Neighbours } from '../../../src/analysis/views/neighbours';
@@ -14,6 +13,7 @@ import { formatState, parseState } from '../../../src/viewer/state';
 import { runCli, succeeded } from '../../support/children';
 import { type Files, makeFolder, removeFolder, writeFiles } from '../../support/folders';
 import { canUse } from '../../support/tools';
+import { browser, browserName, type Tab } from './drivers/launch';
 
 export interface Report extends Overview, Findings {
   readonly notices: Notice[];
@@ -24,22 +24,31 @@ export interface Report extends Overview, Findings {
   readonly callees: Neighbours;
 }
 
-const isSkipped = !canUse('a Chromium on PATH or in CHROMIUM', findChromium() !== undefined);
+const isSkipped = !canUse(browser.needs, browser.isPresent);
 
 export const browserTest = test.skipIf(isSkipped);
+/** For what only Chromium's driver can do: to read the console, and to choose the system's theme. */
+export const chromiumTest = test.skipIf(isSkipped || browserName !== 'chromium');
 export const SHOP = join(__dirname, '..', 'programs', 'shop.cjs');
 
-let browser: Browser | undefined;
 let folder: string | undefined;
 /** One for all tests, as a new one takes longer than most of them do. It is offline. */
-let tab: Page;
+let tab: Tab | undefined;
 const faults: string[] = [];
 
-const LAPTOP = { width: 1300, height: 1000, colorScheme: 'light' as 'light' | 'dark' };
+const LAPTOP = { width: 1300, height: 1000 };
+export const PHONE = { width: 360, height: 740 };
 /** Without this, a test that reads a canvas twice makes Chromium log advice on speed. */
 const READABLE_CANVASES = `{
   const get = HTMLCanvasElement.prototype.getContext;
   HTMLCanvasElement.prototype.getContext = function (sort) { return get.call(this, sort, { willReadFrequently: true }); };
+}`;
+
+/** Classic WebDriver reports nothing that happens in a page, so there the page notes its own faults once it is loaded. */
+const NOTE_FAULTS = `{
+  window.faults = [];
+  for (const name of ['error', 'unhandledrejection', 'securitypolicyviolation'])
+    addEventListener(name, (event) => window.faults.push(String(event.message ?? event.reason ?? event.violatedDirective)));
 }`;
 
 export const profiler = (...args: string[]) => succeeded(runCli(args, { cwd: folder }));
@@ -67,26 +76,40 @@ export async function writePage(name: string, files: Files, ...flags: string[]):
   return name;
 }
 
+let service: Promise<unknown> | undefined;
+
+/** The page of a saved recording that has every view: two threads, labels, tracked calls, stalls and a diff. */
+export async function servicePage(): Promise<string> {
+  const [file, other] = ['before.prof', 'after.prof'].map((name) =>
+    join(__dirname, '../../golden/fixtures', name),
+  );
+  await (service ??= profiler('html', file, '--before', other, '-o', 'saved-service.html'));
+  return 'saved-service.html';
+}
+
+async function watchForFaults(page: Page): Promise<void> {
+  page.setDefaultTimeout(60_000);
+  await page.addInitScript(READABLE_CANVASES);
+  page.on('console', (message) => faults.push(message.text()));
+  page.on('pageerror', (error) => faults.push(String(error.stack)));
+  page.on('dialog', (dialog) => void (faults.push(dialog.message()), dialog.dismiss()));
+  page.on('request', (request) => {
+    if (!request.isNavigationRequest() || !request.url().startsWith('file:')) faults.push(request.url());
+  });
+}
+
 beforeAll(async () => {
   if (isSkipped) return;
   folder = makeFolder();
-  browser = await launchChromium();
-  tab = await browser.newPage({ offline: true, reducedMotion: 'reduce' });
-  tab.setDefaultTimeout(60_000);
-  await tab.addInitScript(READABLE_CANVASES);
-  tab.on('console', (message) => faults.push(message.text()));
-  tab.on('pageerror', (error) => faults.push(String(error.stack)));
-  tab.on('dialog', (dialog) => void (faults.push(dialog.message()), dialog.dismiss()));
-  tab.on('request', (request) => {
-    if (!request.isNavigationRequest() || !request.url().startsWith('file:')) faults.push(request.url());
-  });
+  tab = await browser.launch();
+  if (browserName === 'chromium') await watchForFaults(tab.page);
   await profiler('run', '-o', 'shop.prof', SHOP);
   await profiler('html', 'shop.prof');
   await profiler('html', 'shop.prof', '--before', 'shop.prof', '-o', 'every-view.html');
 });
 
 afterAll(async () => {
-  await browser?.close();
+  await tab?.close();
   if (folder) removeFolder(folder);
 });
 
@@ -104,13 +127,17 @@ export async function stateOf(page: Page) {
 }
 
 /** Loads a file afresh. The test fails if the page logs anything, throws, opens a dialog or asks for anything. */
-export async function openUnsettled(name: string, fragment = '', { width, height, colorScheme } = LAPTOP) {
-  await tab.goto('about:blank');
-  await tab.setViewportSize({ width, height });
-  await tab.emulateMedia({ colorScheme });
-  onTestFinished(() => expect(faults.splice(0)).toEqual([]));
-  await tab.goto(`${pathToFileURL(pathOf(name)).href}#${fragment}`);
-  return { page: tab, faults };
+export async function openUnsettled(name: string, fragment = '', screen: typeof LAPTOP = LAPTOP) {
+  const { page } = tab!;
+  await page.goto('about:blank');
+  await page.setViewportSize(screen);
+  onTestFinished(async () => {
+    const noted = await page.evaluate<string[]>('window.faults ?? []');
+    expect([...faults.splice(0), ...noted]).toEqual([]);
+  });
+  await page.goto(`${pathToFileURL(pathOf(name)).href}#${fragment}`);
+  if (browserName !== 'chromium') await page.evaluate(NOTE_FAULTS);
+  return { page, faults };
 }
 
 export async function open(...args: Parameters<typeof openUnsettled>): Promise<Page> {
@@ -134,6 +161,26 @@ export async function press(page: Page, ...keys: string[]): Promise<void> {
 export async function visit(page: Page, fragment: string): Promise<void> {
   await page.evaluate(`location.hash = ${JSON.stringify(fragment)}`);
   await settled(page);
+}
+
+/** Goes back for a negative number of steps, as the browser's button does, and else forward. */
+export async function stepInHistory(page: Page, steps: number): Promise<void> {
+  await page.evaluate(`new Promise((resolve) => {
+    addEventListener('popstate', () => resolve(), { once: true });
+    history.go(${steps});
+  })`);
+  await settled(page);
+}
+
+/** Whether the element's top and bottom are in the window, and not scrolled out of their box or under the header. */
+export function isInView(page: Page, selector: string): Promise<boolean> {
+  return page.evaluate(`(() => {
+    const element = document.querySelector(${JSON.stringify(selector)});
+    const { top, bottom } = element.getBoundingClientRect();
+    const box = element.closest('.listing, .scroller')?.getBoundingClientRect() ?? { top, bottom };
+    const header = document.querySelector('header').getBoundingClientRect();
+    return top >= Math.max(0, header.bottom, box.top) - 1 && bottom <= Math.min(innerHeight, box.bottom) + 1;
+  })()`);
 }
 
 /** Drags between two places across an element, as shares of its width. */

@@ -5,6 +5,7 @@ import type { RawSample } from '../../../src/analysis/views/random-samples';
 import { count, percent } from '../../../src/base/numbers';
 import { headline } from '../../../src/phrases/run';
 import { sharePhrase, speedupPhrase } from '../../../src/phrases/sites';
+import { BY_BROWSER } from '../../support/tags';
 import {
   browserTest,
   click,
@@ -15,12 +16,13 @@ import {
   settled,
   SHOP,
   stateOf,
+  stepInHistory,
   text,
   texts,
   write,
 } from './session';
 
-browserTest('opens on the findings, with their shares, gains, code and notices', async () => {
+browserTest('opens on the findings, with their shares, gains, code and notices', BY_BROWSER, async () => {
   const [page, report] = [await open('shop.html'), await json('report', 'shop.prof')];
   const sites = report.findings.map(({ site }) => site);
   expect(sites.length).toBeGreaterThan(1);
@@ -40,7 +42,7 @@ browserTest('opens on the findings, with their shares, gains, code and notices',
 
   await click(card.locator('a.place'));
   expect(await text(page.locator('.source .readout .share'))).toBe(sharePhrase(sites[own]));
-  await page.goBack();
+  await stepInHistory(page, -1);
   expect(await stateOf(page)).toEqual({});
 });
 
@@ -126,7 +128,7 @@ browserTest('a function opens, by keyboard, to its callers, callees and contexts
   };
   expect(lists.Callers.length).toBeGreaterThan(3);
   for (const [name, rows] of Object.entries(lists)) {
-    const shown = await texts(page.getByRole('region', { name }).locator('.share'));
+    const shown = await texts(page.getByRole('region', { name }).locator('ul:not(.rest) .share'));
     expect(shown).toEqual(rows.slice(0, 6).map(({ total }) => sharePhrase(total)));
   }
 
