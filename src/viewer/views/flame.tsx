@@ -49,6 +49,8 @@ export function FlameView() {
   const lead = found?.lead;
   const isAtLead = lead?.isInGraph && String(lead.change.zoom) === String(state.zoom);
   if (root.hits === 0) return <NoSamples />;
+  // The first link to a row's source finds the hottest line of every row. Here that slows no zoom.
+  scope.frameOf(rows, 0);
   return (
     <>
       <Heading title="Flame graph">

@@ -3,7 +3,6 @@ import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { formatState, type State, VIEWS } from '../../../src/viewer/state';
 import { drawStream, fileOf } from '../../support/drawn';
-import { BY_BROWSER } from '../../support/tags';
 import { pointAt } from './canvas';
 import {
   browserTest,
@@ -127,7 +126,7 @@ async function typeRange(page: Page, what: string, from: string, to: string): Pr
   return text(page.getByRole('alert'));
 }
 
-browserTest('a range that cannot be is refused in words, and can be undone', BY_BROWSER, async () => {
+browserTest('a range that cannot be is refused in words, and can be undone', async () => {
   const page = await open(await servicePage(), 'view=calls');
   const marked = () => page.locator('[aria-invalid=true]').count();
   expect(await typeRange(page, 'time', '0.9', '0.5')).toBe('The range must end after it starts. Undo');

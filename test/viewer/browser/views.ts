@@ -5,7 +5,6 @@ import type { RawSample } from '../../../src/analysis/views/random-samples';
 import { count, percent } from '../../../src/base/numbers';
 import { headline } from '../../../src/phrases/run';
 import { sharePhrase, speedupPhrase } from '../../../src/phrases/sites';
-import { BY_BROWSER } from '../../support/tags';
 import {
   browserTest,
   click,
@@ -22,7 +21,7 @@ import {
   write,
 } from './session';
 
-browserTest('opens on the findings, with their shares, gains, code and notices', BY_BROWSER, async () => {
+browserTest('opens on the findings, with their shares, gains, code and notices', async () => {
   const [page, report] = [await open('shop.html'), await json('report', 'shop.prof')];
   const sites = report.findings.map(({ site }) => site);
   expect(sites.length).toBeGreaterThan(1);
