@@ -20,7 +20,7 @@ import {
 } from '../../phrases/diff';
 import { askDiff } from '../../query/diff';
 import { type FilterLimit, unappliedNotices } from '../../query/filters';
-import { useReport } from '../context';
+import { useKept, useReport } from '../context';
 import { shown } from '../names';
 import { LocationLink } from '../parts/code';
 import { Search } from '../parts/controls';
@@ -28,6 +28,7 @@ import { NoticeList } from '../parts/notices';
 import { cssPercent, WithInterval } from '../parts/numbers';
 import { Prose } from '../parts/text';
 import { logScale } from '../scale';
+import { anyHolds, wantedBy } from '../search';
 import { ARROWS, DiffFlames } from './diff-flame';
 
 const TESTED_ROWS = 15;
@@ -79,7 +80,7 @@ interface ChangesProps {
 }
 
 function Changes({ title, changes, rows }: ChangesProps) {
-  const [limit, setLimit] = useState(rows);
+  const [limit, setLimit] = useKept(title, rows);
   return (
     <section class="card" aria-label={title}>
       <table class="rows changes">
@@ -122,15 +123,13 @@ function TestedSites({ diff }: { diff: Diff }) {
   const { state, names } = useReport();
   const [isOpen, setOpen] = useState(state.search !== undefined);
   const matching = useMemo(() => {
-    const wanted = state.search?.trim().toLowerCase() ?? '';
+    const wanted = wantedBy(state.search, names);
     const textsOf = (site: SiteChange) => [
       site.text ?? '',
-      positionOf(site).function,
+      positionOf(site).function || '(anonymous)',
       names.location(positionOf(site)),
     ];
-    return diff.sites.filter(
-      (site) => !wanted || textsOf(site).some((text) => text.toLowerCase().includes(wanted)),
-    );
+    return diff.sites.filter((site) => !wanted || anyHolds(textsOf(site).map(shown), wanted));
   }, [diff, state.search]);
   return (
     <details class="tested" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>

@@ -2,7 +2,7 @@
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { BY_BROWSER } from '../../support/tags';
-import { browserTest, click, open, press, settled, stepInHistory, text, texts } from './session';
+import { browserTest, click, open, press, profiler, settled, stepInHistory, text, texts } from './session';
 import { storePage } from './store';
 
 /** How far the window and each box are scrolled, and how long the lists are. */
@@ -94,4 +94,18 @@ browserTest('Back returns to the same place on the first screen', async () => {
   await click(link);
   await stepInHistory(page, -1);
   expect([await placeIn(page), await texts(page.locator('.finding'))]).toEqual([near(first), findings]);
+});
+
+browserTest('Back returns to the same place in a diff, with its list of sites unfolded', async () => {
+  await storePage();
+  await profiler('html', 'store.prof', '--before', 'store.prof', '-o', 'store-diff.html');
+  const page = await open('store-diff.html', 'view=diff');
+  await click(page.locator('.tested summary'));
+  await click(page.locator('.tested .more'));
+  const link = page.locator('.tested a.place').last();
+  await link.scrollIntoViewIfNeeded();
+  const inDiff = await placeIn(page);
+  await click(link);
+  await stepInHistory(page, -1);
+  expect([await placeIn(page), await link.isVisible()]).toEqual([near(inDiff), true]);
 });
