@@ -57,6 +57,7 @@ browserTest(
     expect(unapplied).toEqual([
       ...['stalls label', 'stalls kind', 'stalls clock'],
       ...['calls label', 'calls kind', 'calls clock', 'calls from'],
+      'diff label',
     ]);
   },
 );
