@@ -36,5 +36,15 @@ await main(() => {
   const majors = positionals.length > 0 ? chosenMajors(positionals) : otherMajors();
   // One dist/ serves every major.
   run(process.execPath, ['scripts/setup.mjs', '--no-addon']);
-  for (const major of majors) testOn(major, values.all ? [] : filtersOfWhatCanDiffer());
+  const failed = majors.filter((major) => {
+    try {
+      testOn(major, values.all ? [] : filtersOfWhatCanDiffer());
+      return false;
+    } catch (error) {
+      // The other majors still run, since it helps to know which of them share the failure.
+      console.error(error.message);
+      return true;
+    }
+  });
+  if (failed.length > 0) throw new Error(`the tests failed on Node ${failed.join(', ')}`);
 });
