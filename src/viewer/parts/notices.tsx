@@ -1,6 +1,7 @@
 import { count } from '../../base/numbers';
 import { minorNoticesLine } from '../../phrases/notices';
 import type { Notice } from '../../profile/model';
+import { withoutUnapplied } from '../applied-filters';
 import { usePage, useStatus } from '../context';
 import { Prose } from './text';
 
@@ -53,5 +54,13 @@ export function NoticeList({ notices }: { notices: readonly Notice[] }) {
 }
 
 export function Notices() {
-  return <NoticeList notices={useStatus().notices} />;
+  // That notice advises the CPU clock. The views that ignore the clock give the time without a CPU themselves.
+  const ignoresClock = 'clock' in withoutUnapplied(usePage().state);
+  const notices = useStatus().notices.filter(({ code }) => !(ignoresClock && code === 'crowded'));
+  return <NoticeList notices={notices} />;
+}
+
+/** The codes of the notices that the top of the page shows in full, and that a view need not repeat. */
+export function useToldCodes(): ReadonlySet<string> {
+  return new Set(useStatus().notices.flatMap(({ code, minor }) => (minor ? [] : code)));
 }

@@ -4,10 +4,10 @@ import { trackedNames } from '../../analysis/select/call-filter';
 import { plural, tidy } from '../../base/numbers';
 import { outlierSentence, quantileName } from '../../phrases/calls';
 import { parseRange } from '../../profile/duration-range';
-import { useReport, useStatus } from '../context';
+import { useReport } from '../context';
 import { shown } from '../names';
 import { Choice, Segments } from '../parts/controls';
-import { NoticeList } from '../parts/notices';
+import { NoticeList, useToldCodes } from '../parts/notices';
 import { RangeFields } from '../parts/range-fields';
 import { Empty, Heading, Legend, Swatch, Widen } from '../parts/text';
 import { Captures, Figures, knownQuantiles } from './call-figures';
@@ -53,7 +53,7 @@ export function CallsView() {
   const { scope, state, go } = useReport();
   const { scale = 'linear', shortest, longest } = state;
   const { captures, names, notices } = scope.ask('calls', { scale });
-  const told = new Set(useStatus().notices.map(({ code }) => code));
+  const told = useToldCodes();
   // The address holds a name's place among all, which no filter changes.
   const allNames = trackedNames(scope.data.streams);
   const named = names.find(({ name }) => name === allNames[state.name ?? -1]) ?? names.at(0);

@@ -4,9 +4,9 @@ import { originOf } from '../../html/activity';
 import { labelPhrases } from '../../phrases/labels';
 import { stallsInReport } from '../../query/follow-ups';
 import { appliedIn, withoutUnapplied } from '../applied-filters';
-import { useKept, useReport, useStatus } from '../context';
+import { useKept, useReport } from '../context';
 import { shown, threadName } from '../names';
-import { NoticeList } from '../parts/notices';
+import { NoticeList, useToldCodes } from '../parts/notices';
 import { cssPercent, ShareCell } from '../parts/numbers';
 import { Heading } from '../parts/text';
 import { filterKey, type State } from '../state';
@@ -99,7 +99,7 @@ export function StallsView() {
   // A row stays in its place when it is chosen. Under any other filter, the stalls that pass come first.
   if (passing.stalls.some((stall) => isChosenIn(state, choiceOf(stall, report))))
     rows.sort((a, b) => b.ms - a.ms || a.startedAt - b.startedAt);
-  const told = new Set(useStatus().notices.map(({ code }) => code));
+  const told = useToldCodes();
   const applied = profile.scope(appliedIn(state));
   const counted = applied.results.get('stalls in a report', () => stallsInReport(applied.samples)) ?? passing;
   return (
