@@ -12,6 +12,7 @@ import {
   varianceOfTimes,
 } from '../../stats/ratio';
 import type { Interval } from '../../stats/share';
+import { machineSlowdown } from './machine-speed';
 import { hitsIn, msPerUnit } from './matched-sites';
 import type { Run } from './run';
 import { mapSides, type Sides } from './runs';
@@ -72,6 +73,8 @@ export class Noise {
   readonly #times: Sides<number[]> | undefined;
   /** The variance of the logarithm of a factor on all times of one side, which the runs do not show. */
   readonly #drift: number;
+  /** A factor on the total that may be the machine's doing. Runs by turns share the machine's speed, and have none. */
+  readonly #slowdown: number;
 
   /** Work outside the counted calls need not grow with their number. `uncountedRatios` bounds its ratio if unchanged. */
   constructor(
@@ -94,6 +97,10 @@ export class Noise {
       'not-interleaved': BATCH_DRIFT ** 2 + spread + crowding,
       interleaved: 0,
     }[design];
+    this.#slowdown =
+      design === 'interleaved'
+        ? 1
+        : machineSlowdown(mapSides(runs, (side) => side.flatMap((run) => run.streams)));
   }
 
   testTotal(uncountedShare: number): { ms: Sides<number>; test: RatioTest } {
@@ -107,7 +114,10 @@ export class Noise {
     const sampling = this.design === 'one-run' ? 1 / sum(counts.before.hits) + 1 / sum(counts.after.hits) : 0;
     const options = { assumed: this.#drift + sampling, alpha: LEVEL * TOTAL_SHARE_OF_LEVEL };
     const test = ratioOfTimes(times.before, times.after, options);
-    return { ms: mapSides(times, geometricMean), test: allowingFor(test, this.#loadFactors(uncountedShare)) };
+    return {
+      ms: mapSides(times, geometricMean),
+      test: this.#allowingFor(test, this.#slowdown, uncountedShare),
+    };
   }
 
   testPart({ counts, unsteadyShare, blockedShare = 0, uncountedShare }: Part): RatioTest {
@@ -122,13 +132,14 @@ export class Noise {
       // The runs of one process share one compilation, so its luck does not average out.
       perComparison: variance + (this.design === 'one-process' ? 2 * luck : 0),
     });
-    const [least, most] = this.#loadFactors(uncountedShare);
     // The rest may have moved by a real change and not by drift, so the part must differ both from it and from 1.
-    return allowingFor(test, [least * Math.min(1, factor), most * Math.max(1, factor)]);
+    return this.#allowingFor(test, factor, uncountedShare);
   }
 
-  #loadFactors(uncountedShare: number): Interval {
-    return this.uncountedRatios.map((ratio) => 1 + uncountedShare * (ratio - 1)) as Interval;
+  /** Widens a test so that neither the load, nor any drift from 1 to `factor`, counts as a change. */
+  #allowingFor(test: RatioTest, factor: number, uncountedShare: number): RatioTest {
+    const [least, most] = this.uncountedRatios.map((ratio) => 1 + uncountedShare * (ratio - 1));
+    return allowingFor(test, [least * Math.min(1, factor), most * Math.max(1, factor)]);
   }
 
   /** The drift as the samples outside a part show it, and the variance of its logarithm that is then left. */

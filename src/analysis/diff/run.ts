@@ -73,6 +73,8 @@ function shareOfWaiting(streams: readonly Stream[]): number {
 export class Run {
   /** The first of its streams, whatever the filter keeps. */
   readonly origin: Stream;
+  /** All of its streams, whatever the filter keeps. */
+  readonly streams: readonly Stream[];
   readonly selection: Selection;
   /**
    * The call tree's running totals, without garbage collection. A collection lands on whichever call happens to
@@ -106,6 +108,7 @@ export class Run {
     isPerRequest = false,
   ) {
     this.origin = input.streams[0];
+    this.streams = input.streams;
     this.selection = new Selection(comparedSamples(input, filter, isPerRequest), { clock });
     const { sites, tally, tree, facts } = this.selection;
     this.waitingFraction = shareOfWaiting(input.streams);

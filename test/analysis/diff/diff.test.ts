@@ -3,6 +3,7 @@ import { diffRuns } from '../../../src/analysis/diff/diff';
 import type { GateOptions } from '../../../src/analysis/diff/gate';
 import type { Diff, SiteChange } from '../../../src/analysis/diff/result';
 import { runsIn } from '../../../src/analysis/diff/runs';
+import { type Usage, USAGE_FIELDS } from '../../../src/profile/records';
 import { QUIET, Simulation } from '../../stats/simulated-runs';
 import { draw, drawStream, fileOf, read } from '../../support/drawn';
 
@@ -23,6 +24,8 @@ function runsOf(program: Program, description?: object) {
 
 const nameOf = ({ before, after }: SiteChange) => `${(after ?? before)!.function}:${(after ?? before)!.line}`;
 const codesOf = ({ notices }: { notices: { code: string }[] }) => notices.map(({ code }) => code);
+
+const NO_USAGE = Object.fromEntries(USAGE_FIELDS.map((field) => [field, 0])) as unknown as Usage;
 
 const SIGN = 'main:2 > handle:3 > sign:4 > hash:5';
 const CACHE = 'main:2 > handle:4 > cache:4 > hash:5';
@@ -134,6 +137,21 @@ describe('diff', () => {
 });
 
 describe('what did not change is never named', () => {
+  test("a total that grew as much as the signal handler's time did", () => {
+    const runAt = (work: number, handlerMicros: number) => {
+      const data = draw(`${PARSE} x${1000 * work}`);
+      const usage = { ...NO_USAGE, signals: 1000, handlerMicros };
+      return runsIn({ ...data, streams: data.streams.map((stream) => ({ ...stream, usage })) });
+    };
+    const verdictAt = (handlerMicros: number) =>
+      diffRuns({ before: runAt(1, 4000), after: runAt(2, handlerMicros) }).verdict;
+    expect([verdictAt(4000), verdictAt(7500), verdictAt(2000)]).toEqual([
+      'slower',
+      'no-clear-change',
+      'slower',
+    ]);
+  });
+
   const scaled = (program: Program, factor: number) =>
     Object.fromEntries(Object.entries(program).map(([stack, ms]) => [stack, factor * ms]));
   const flaggedIn = ({ total, collections, sites }: Diff) =>
