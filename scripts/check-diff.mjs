@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { BATCH_RUNS, calibratedEntries, isPlanted, recordBatch } from './diff/record.mjs';
 import { main, require, root } from './lib/project.mjs';
 
-/** The allowances for noise were chosen on the first four. The others were kept back to test them. */
+/** The allowances for noise were chosen on the first four. */
 const WORKLOADS = ['compiler', 'json', 'service', 'benchmark', 'markdown', 'linter', 'queue'];
 /** Batches in the order that they are recorded, each with the factor on the work of the planted step. */
 const BATCHES = { a: 1, x2: 2, b: 1, x3: 3, c: 1, 'x1.5': 1.5, d: 1, x5: 5, e: 1 };
