@@ -71,8 +71,6 @@ function shareOfWaiting(streams: readonly Stream[]): number {
 }
 
 export class Run {
-  /** The first of its streams, whatever the filter keeps. */
-  readonly origin: Stream;
   /** All of its streams, whatever the filter keeps. */
   readonly streams: readonly Stream[];
   readonly selection: Selection;
@@ -107,7 +105,6 @@ export class Run {
     readonly units: number,
     isPerRequest = false,
   ) {
-    this.origin = input.streams[0];
     this.streams = input.streams;
     this.selection = new Selection(comparedSamples(input, filter, isPerRequest), { clock });
     const { sites, tally, tree, facts } = this.selection;
@@ -136,6 +133,11 @@ export class Run {
     this.exposure = timeAt(tally.rate ?? this.origin.rate, 'ms').hitsIn(
       units * achievedRateFraction(input.streams),
     );
+  }
+
+  /** The first of its streams. */
+  get origin(): Stream {
+    return this.streams[0];
   }
 
   get samples(): number {

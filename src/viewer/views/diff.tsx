@@ -1,7 +1,6 @@
 import { useMemo, useState } from 'preact/hooks';
 import type { Change, ChangeCause, Diff, SiteChange } from '../../analysis/diff/result';
 import { count, plural } from '../../base/numbers';
-import { frameAt } from '../../html/opening';
 import {
   basisSentences,
   COLLECTIONS_NAME,
@@ -22,7 +21,6 @@ import { askDiff } from '../../query/diff';
 import { type FilterLimit, unappliedNotices } from '../../query/filters';
 import { useKept, useReport } from '../context';
 import { shown } from '../names';
-import { LocationLink } from '../parts/code';
 import { Search } from '../parts/controls';
 import { NoticeList } from '../parts/notices';
 import { cssPercent, WithInterval } from '../parts/numbers';
@@ -30,6 +28,7 @@ import { Prose } from '../parts/text';
 import { logScale } from '../scale';
 import { anyHolds, wantedBy } from '../search';
 import { ARROWS, DiffFlames } from './diff-flame';
+import { SiteSubject } from './waits';
 
 const TESTED_ROWS = 15;
 const OWN_PIDS: FilterLimit = {
@@ -52,23 +51,14 @@ function RatioBar({ change: { ratio, ratioInterval } }: { change: Change }) {
   );
 }
 
-function SiteSubject({ site }: { site: SiteChange | ChangeCause }) {
-  const { scope, names } = useReport();
-  const position = positionOf(site);
+function ChangedSite({ site }: { site: SiteChange | ChangeCause }) {
+  const { names } = useReport();
   const moved = movedPhrase(site, names);
-  const name = shown(site.text ?? (position.function || '(anonymous)'));
   return (
-    <div class="subject plain">
-      <div class="name">
-        <code title={name}>{name}</code>
-      </div>
-      <div class="where">
-        <LocationLink at={position} frame={site.after ? frameAt(scope.data, site.after) : undefined} />
-        {site.text !== null && position.function !== '' && <span>in {shown(position.function)}</span>}
-        {moved && <span>({shown(moved)})</span>}
-        {'callers' in site && shownCallers(site).map((caller) => <span>from {names.location(caller)}</span>)}
-      </div>
-    </div>
+    <SiteSubject site={{ ...positionOf(site), text: site.text }} isGone={!site.after}>
+      {moved && <span>({shown(moved)})</span>}
+      {'callers' in site && shownCallers(site).map((caller) => <span>from {names.location(caller)}</span>)}
+    </SiteSubject>
   );
 }
 
@@ -95,7 +85,7 @@ function Changes({ title, changes, rows }: ChangesProps) {
         <tbody>
           {changes.slice(0, limit).map((one) => (
             <tr class={`row ${one.change ?? ''}`}>
-              <td class="name">{'text' in one ? <SiteSubject site={one} /> : COLLECTIONS_NAME}</td>
+              <td class="name">{'text' in one ? <ChangedSite site={one} /> : COLLECTIONS_NAME}</td>
               <td class="times">{timesPhrase(one)}</td>
               <td class="difference">
                 <b>{differencePhrase(one)}</b>{' '}

@@ -15,10 +15,13 @@ const MOST_AWAITS = 8;
 interface SiteProps {
   readonly site: SourceSite;
   readonly filters?: State;
+  /** Whether it is a site of the profile before a change, whose source the page does not show. */
+  readonly isGone?: boolean;
   readonly children?: ComponentChildren;
 }
 
-export function SiteSubject({ site, filters, children }: SiteProps) {
+export function SiteSubject({ site, filters, isGone, children }: SiteProps) {
+  const { data } = useReport().scope;
   const name = shown(site.text ?? (site.function || '(anonymous)'));
   return (
     <div class="subject plain">
@@ -26,7 +29,7 @@ export function SiteSubject({ site, filters, children }: SiteProps) {
         <code title={name}>{name}</code>
       </div>
       <div class="where">
-        <LocationLink at={site} frame={frameAt(useReport().scope.data, site)} filters={filters} />
+        <LocationLink at={site} frame={isGone ? undefined : frameAt(data, site)} filters={filters} />
         {site.text !== null && site.function !== '' && <span>in {shown(site.function)}</span>}
         {children}
       </div>
