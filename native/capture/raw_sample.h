@@ -82,6 +82,20 @@ struct RawLeaf {
   std::array<char16_t, kPatternLength> pattern{};
 };
 
+// One sampled allocation.
+struct RawAllocation {
+  // Counts the samples of one thread, from 1.
+  uint64_t number = 0;
+  uint64_t size = 0;
+  // The mean bytes between samples when it was taken, which is that of the recording with the smallest.
+  uint64_t gap = 0;
+  bool is_off_heap = false;
+  // Whether generated code asked for bare memory, to fill in by itself. Such a call may lack a position.
+  bool is_inline = false;
+  // Whether optimized code may still reserve one block for objects from several sites.
+  bool may_be_folded = false;
+};
+
 struct RawSample {
   Nanos time = 0;
   Nanos span = 0;
@@ -96,6 +110,8 @@ struct RawSample {
   Activity activity = Activity::kRunning;
   // If not 0, the record has no instants, and its stack is that of the `await` with this number.
   uint64_t await_number = 0;
+  // If its number is not 0, the record has no instants, and its stack is that of this allocation.
+  RawAllocation allocation;
 
   // With a stack, a RawLeaf follows in the ring, and then `new_frames` frames, outermost first. The stack is
   // the first `shared_frames` frames of the stack before, followed by the new ones. If a record has busy

@@ -37,6 +37,7 @@ class Addon : public Napi::Addon<Addon> {
          InstanceMethod("part", &Addon::Part), InstanceMethod("millisToRotation", &Addon::MillisToRotation),
          InstanceMethod("defineLabels", &Addon::DefineLabels), InstanceMethod("standBy", &Addon::StandBy),
          InstanceMethod("release", &Addon::Release), InstanceMethod("markAwait", &Addon::MarkAwait),
+         InstanceMethod("collectGarbage", &Addon::CollectGarbage),
          InstanceValue("isPending", Napi::Function::New<IsPending>(env)),
          InstanceMethod("giveUpProfilingSignal", &Addon::GiveUpProfilingSignal)});
     // A terminated worker runs no more JavaScript. It does run this hook, while its heap is still intact.
@@ -74,9 +75,11 @@ class Addon : public Napi::Addon<Addon> {
                           std::max<Nanos>(info[7].As<Napi::Number>().Int64Value(), 1) * kMillisecond,
                           static_cast<uint64_t>(info[8].As<Napi::Number>().Int64Value())};
     }
+    if (info[9].IsNumber()) options.memory_gap = info[9].As<Napi::Number>().Uint32Value();
     if (env.IsExceptionPending()) return {};
     std::string failure = options.rate >= 1 && options.rate <= kMaxRate ? "" : "the rate is out of range";
     if (failure.empty() && !sampler_) failure = OpenSampler(env);
+    if (failure.empty() && options.memory_gap > 0) failure = sampler_->PrepareForMemory();
     // Node closes a worker's descriptors when the worker exits, so the stream gets its own duplicate.
     if (failure.empty() && options.fd >= 0 && (options.fd = fcntl(options.fd, F_DUPFD_CLOEXEC, 3)) < 0) {
       failure = "the output file could not be kept open: " + os::ErrorText(errno);
@@ -158,6 +161,12 @@ class Addon : public Napi::Addon<Addon> {
     double millis = 0;
     napi_get_value_double(info.Env(), info[1], &millis);
     if (sampler_) sampler_->Release(IdIn(info), static_cast<Nanos>(millis * kMillisecond));
+  }
+
+  void CollectGarbage(const Napi::CallbackInfo& info) {
+    int64_t largest_heap = 0;
+    napi_get_value_int64(info.Env(), info[0], &largest_heap);
+    if (sampler_) sampler_->CollectGarbage(static_cast<size_t>(largest_heap));
   }
 
   Napi::Value MarkAwait(const Napi::CallbackInfo& info) {

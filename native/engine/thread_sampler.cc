@@ -24,11 +24,20 @@ cpu::Registers RegistersIn(const Wait& wait) {
   return registers;
 }
 
+// The registers from which the walker takes V8's frames alone. It must be inlined for the frame to stay valid.
+[[gnu::always_inline]] inline cpu::Registers RegistersHere() {
+  cpu::Registers registers;
+  registers.sp = registers.fp = AddressOf(__builtin_frame_address(0));
+  return registers;
+}
+
 void Add(std::atomic<Nanos>& total, Nanos amount) {
   total.store(total.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
 }
 
 }  // namespace
+
+thread_local ThreadSampler* ThreadSampler::current_ = nullptr;
 
 // Marks and times the profiler's work on the sampled thread, outside the handler.
 class ThreadSampler::OwnTime {
@@ -69,6 +78,8 @@ ThreadSampler::ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout
       control_(control),
       collector_(std::make_shared<Collector>(layout, std::move(labels))),
       walker_(layout),
+      memory_(isolate, layout, collector_->memory_log(),
+              [this](const RawAllocation& allocation) { return RecordBirth(allocation); }),
       schedule_(os::RandomSeed()) {}
 
 std::string ThreadSampler::Open() {
@@ -81,6 +92,9 @@ std::string ThreadSampler::Open() {
   if (!failure.empty()) return failure;
   isolate_->AddGCPrologueCallback(OnPrologue, this, kCollections);
   isolate_->AddGCEpilogueCallback(OnEpilogue, this, kCollections);
+  isolate_->AddGCPrologueCallback(OnMarkingStart, this, v8::kGCTypeIncrementalMarking);
+  current_ = this;
+  collector_->SetInterrupt([isolate = isolate_] { isolate->RequestInterrupt(OnInterrupt, nullptr); });
   is_open_ = true;
   Resume();
   return {};
@@ -89,7 +103,10 @@ std::string ThreadSampler::Open() {
 ThreadSampler::~ThreadSampler() {
   if (is_open_) {
     collector_->Close();
+    current_ = nullptr;
     while (const int id = collector_->AnyRecording()) Stop(id);
+    memory_.SetGap(0);
+    isolate_->RemoveGCPrologueCallback(OnMarkingStart, this);
     isolate_->RemoveGCPrologueCallback(OnPrologue, this);
     isolate_->RemoveGCEpilogueCallback(OnEpilogue, this);
   }
@@ -142,11 +159,13 @@ int ThreadSampler::Start(const RecordingOptions& options) {
   const int id = collector_->Add(options);
   if (rate_ == 0) collector_->timer().CheckSignal();
   Resume();
+  memory_.SetGap(collector_->wanted_gap());
   return id;
 }
 
 std::shared_ptr<ChunkSink> ThreadSampler::Snapshot(int id) {
   const OwnTime own_time(*this);
+  memory_.LookAtObjects();
   Pause();
   Resume();
   return collector_->Flush(id);
@@ -154,10 +173,62 @@ std::shared_ptr<ChunkSink> ThreadSampler::Snapshot(int id) {
 
 std::shared_ptr<ChunkSink> ThreadSampler::Stop(int id) {
   const OwnTime own_time(*this);
+  memory_.LookAtObjects();
   collector_->ReleaseTimer(id);
   Pause();
   Resume();
-  return collector_->Finish(id);
+  std::shared_ptr<ChunkSink> sink = collector_->Finish(id);
+  memory_.SetGap(collector_->wanted_gap());
+  return sink;
+}
+
+void ThreadSampler::CollectGarbage(size_t largest_heap) {
+  v8::HeapStatistics heap;
+  isolate_->GetHeapStatistics(&heap);
+  if (heap.used_heap_size() > largest_heap) return;
+  // The collection's own callbacks use OwnTime, which does not nest.
+  const Nanos start = os::Now();
+  control_.own_time_depth++;
+  isolate_->MemoryPressureNotification(v8::MemoryPressureLevel::kCritical);
+  control_.own_time_depth--;
+  Add(collector_->costs().other_time, os::Now() - start);
+}
+
+// Returns false if the allocation is the profiler's own, and so is left out.
+bool ThreadSampler::RecordBirth(const RawAllocation& allocation) {
+  if (IsInOwnTime() || collection_ != Activity::kRunning) return false;
+  collector_->timer().EndAbandonedWait();
+  is_in_own_code_ = true;
+  RawSample sample;
+  sample.time = os::Now();
+  sample.allocation = allocation;
+  sample.context = control_.context.load(std::memory_order_relaxed);
+  sample.labels = control_.labels.load(std::memory_order_relaxed);
+  // Unlike the signal handler, this can wait for room, so no allocation is ever dropped.
+  while (!walker_.Capture(RegistersHere(), sample, collector_->ring())) collector_->DrainNow();
+  collector_->WakeIfFilling();
+  const Nanos time = os::Now() - sample.time;
+  Add(collector_->costs().other_time, time);
+  AddOwnTime(time);
+  is_in_own_code_ = false;
+  return true;
+}
+
+// Acts on what another thread has asked for.
+void ThreadSampler::FollowMemoryWants() {
+  const OwnTime own_time(*this);
+  const uint64_t gap = collector_->wanted_gap();
+  const std::string failure = gap > 0 ? memory_.Prepare() : "";
+  if (!failure.empty()) return collector_->AddNotice("Allocations are not sampled: " + failure + ".");
+  memory_.SetGap(gap);
+}
+
+void ThreadSampler::OnInterrupt(v8::Isolate* isolate, void*) {
+  if (current_ == nullptr || current_->isolate_ != isolate) return;
+  current_->FollowMemoryWants();
+  // This starts marking in the background, and does not stop the program for it.
+  if (current_->collector_->TakeCollectionRequest())
+    isolate->MemoryPressureNotification(v8::MemoryPressureLevel::kModerate);
 }
 
 bool ThreadSampler::Append(int id, std::string_view records, std::optional<uint64_t> part) {
@@ -397,10 +468,10 @@ void ThreadSampler::BeforeCollection(v8::GCType type) {
   if (collection_ != Activity::kRunning) return;
   const OwnTime own_time(*this);
   const bool is_full = type == v8::kGCTypeMarkSweepCompact;
-  cpu::Registers registers;
-  registers.sp = registers.fp = AddressOf(__builtin_frame_address(0));
-  has_collection_stack_ = rate_ > 0 && walker_.Capture(registers, {}, collector_->ring());
+  memory_.BeforeCollection(is_full);
+  has_collection_stack_ = rate_ > 0 && walker_.Capture(RegistersHere(), {}, collector_->ring());
   if (is_full) {
+    if (marking_began_ == 0) marking_began_ = os::Now();
     collector_->BeforeFullCollection(has_collection_stack_);
     walker_.ForgetAddresses();
   } else {
@@ -414,7 +485,22 @@ void ThreadSampler::BeforeCollection(v8::GCType type) {
 void ThreadSampler::AfterCollection() {
   const Activity ended = collection_.exchange(Activity::kRunning);
   if (ended == Activity::kMinorGc) collector_->scavenge_lock().unlock();
-  if (ended == Activity::kMajorGc) collector_->AfterFullCollection();
+  if (ended != Activity::kRunning) memory_.AfterCollection(ended == Activity::kMajorGc);
+  if (ended != Activity::kMajorGc) return;
+
+  const OwnTime own_time(*this);
+  v8::HeapStatistics heap;
+  isolate_->GetHeapStatistics(&heap);
+  // This reads a file, which plain sampling never does on the sampled thread.
+  size_t resident = 0;
+  if (memory_.is_sampling() && uv_resident_set_memory(&resident) != 0) resident = 0;
+  collector_->AfterFullCollection(
+      {std::exchange(marking_began_, 0), os::Now(), heap.used_heap_size(), heap.external_memory(), resident});
+}
+
+void ThreadSampler::OnMarkingStart(v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* self) {
+  Nanos& began = static_cast<ThreadSampler*>(self)->marking_began_;
+  if (began == 0) began = os::Now();
 }
 
 void ThreadSampler::OnPrologue(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* self) {

@@ -9,6 +9,7 @@
 
 #include "capture/schedule.h"
 #include "capture/stack_walker.h"
+#include "engine/memory_sampler.h"
 #include "record/collector.h"
 #include "record/remote_sampler.h"
 
@@ -37,10 +38,15 @@ class ThreadSampler {
   // Returns why it failed, or nothing.
   std::string Open();
 
+  // Returns why allocations cannot be sampled on this thread, or nothing.
+  std::string PrepareForMemory() { return memory_.Prepare(); }
+
   int Start(const RecordingOptions& options);
   // Both give null for an unknown id.
   std::shared_ptr<ChunkSink> Snapshot(int id);
   std::shared_ptr<ChunkSink> Stop(int id);
+  // Makes one full collection, unless the heap holds more bytes than this.
+  void CollectGarbage(size_t largest_heap);
   bool is_recording() const { return collector_->wanted_rate() > 0; }
   std::shared_ptr<RemoteSampler> MakeRemote() const { return MakeRemoteSampler(collector_); }
 
@@ -74,12 +80,20 @@ class ThreadSampler {
   void AddOwnTime(Nanos time);
   void NotePause(Nanos cpu_time);
 
+  bool RecordBirth(const RawAllocation& allocation);
+  void FollowMemoryWants();
+  static void OnInterrupt(v8::Isolate* isolate, void* unused);
+
   void Pause();
   void Resume();
   void BeforeCollection(v8::GCType type);
   void AfterCollection();
   static void OnPrologue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
   static void OnEpilogue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
+  static void OnMarkingStart(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
+
+  // An interrupt may run after its sampler has gone, so it looks for the sampler here.
+  static thread_local ThreadSampler* current_;
 
   v8::Isolate* const isolate_;
   uv_loop_s* const loop_;
@@ -89,7 +103,10 @@ class ThreadSampler {
   ControlWords& control_;
   const std::shared_ptr<Collector> collector_;
   StackWalker walker_;
+  MemorySampler memory_;
   bool is_open_ = false;
+  // When V8 began to mark for the full collection that is to come or under way, or 0.
+  Nanos marking_began_ = 0;
 
   // These belong to the handler. Other code changes them only while the timer is paused.
   Schedule schedule_;

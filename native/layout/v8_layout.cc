@@ -40,8 +40,10 @@ constexpr Row<int> kNumbers[] = {
     {&VersionLayout::exit_fp_to_handler,        { 8,136,136,136}},
     {&VersionLayout::regexp_code_kind,          { 3,  3,  3,  4}},
     {&VersionLayout::first_deopt_relocation,    {14, 15, 17, 17}},
+    {&VersionLayout::heap_profiler_sampler,     {104,104,72, 72}},
 };
 constexpr Row<bool> kSwitches[] = {
+    {&VersionLayout::turbofan_places_allocations,  {false, true,  true,  true}},
     {&VersionLayout::has_scope_positions_first,    {false, false, true,  true}},
     {&VersionLayout::has_unsigned_code_offsets,    {false, false, false, true}},
     {&VersionLayout::entry_frames_save_fast_calls, {false, false, true,  true}},
@@ -125,6 +127,13 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
       constants.Required({"type_AsyncGeneratorRequest__ASYNC_GENERATOR_REQUEST_TYPE"});
   types.regexp = constants.Required({"type_JSRegExp__JS_REG_EXP_TYPE"});
   types.regexp_data = constants.Optional({"type_IrRegExpData__IR_REG_EXP_DATA_TYPE"});
+  types.map = constants.Required({"type_Map__MAP_TYPE"});
+  types.heap_number = constants.Required({"type_HeapNumber__HEAP_NUMBER_TYPE"});
+  types.symbol = constants.Required({"type_Symbol__SYMBOL_TYPE"});
+  types.fixed_array = constants.Required({"type_FixedArray__FIXED_ARRAY_TYPE"});
+  types.fixed_double_array = constants.Required({"type_FixedDoubleArray__FIXED_DOUBLE_ARRAY_TYPE"});
+  types.property_array = constants.Required({"type_PropertyArray__PROPERTY_ARRAY_TYPE"});
+  types.first_object = constants.Required({"type_JSProxy__JS_PROXY_TYPE"});
   return types;
 }
 
@@ -155,6 +164,13 @@ std::string FindContradiction(const VersionLayout& version, const DebugConstantF
 
       {"class_HeapObject__map__Map", field::kMap},
       {"class_Map__instance_type__uint16_t", field::kMapInstanceType},
+      {"class_Map__instance_size_in_words__char", field::kMapInstanceWords},
+      {"class_Map__prototype__Object", field::kMapPrototype},
+      {"class_Map__constructor_or_back_pointer__Object", field::kMapConstructorOrParent},
+      {"class_Map__constructor_or_back_pointer__Tagged_Object_", field::kMapConstructorOrParent},
+      {"class_Map__instance_descriptors_offset", field::kMapDescriptors},
+      {"class_JSReceiver__raw_properties_or_hash__Object", field::kObjectProperties},
+      {"class_JSReceiver__raw_properties_or_hash__Tagged_Object_", field::kObjectProperties},
       {"class_FixedArrayBase__length__SMI", field::kArrayLength},
       {"class_FixedArray__data__uintptr_t", field::kArrayData},
       {"class_BytecodeArray__length__SMI", field::kArrayLength},

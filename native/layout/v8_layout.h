@@ -18,7 +18,13 @@ namespace profiler {
 // Byte offsets that are the same in every supported V8.
 namespace field {
 constexpr int kMap = 0;
+constexpr int kMapInstanceWords = 8;
 constexpr int kMapInstanceType = 12;
+constexpr int kMapPrototype = 24;
+constexpr int kMapConstructorOrParent = 32;
+constexpr int kMapDescriptors = 40;
+constexpr int kObjectProperties = 8;
+constexpr int kFunctionPrototypeOrMap = 56;
 constexpr int kArrayLength = 8;
 constexpr int kArrayData = 16;
 
@@ -120,6 +126,13 @@ constexpr uint32_t kHasFunctionVariable = 3U << 12;
 constexpr uint32_t kHasInferredName = 1U << 14;
 }  // namespace scope_info
 
+// Byte offsets in V8's SamplingHeapProfiler.
+namespace heap_sampler_field {
+constexpr int kIsolate = 0;
+constexpr int kObserver = 32;
+constexpr int kObserverGap = 40;
+}  // namespace heap_sampler_field
+
 // Lengths of a context, in slots.
 namespace context_length {
 // The slots that every context begins with.
@@ -145,6 +158,9 @@ constexpr int kGeneratorExecuting = -2;
 constexpr size_t kFixedFrameSlots = 5;
 // How many arguments the runtime function RegExpExec takes. The expression is the one farthest from fp.
 constexpr int kRegExpExecArguments = 4;
+
+// How many instance types after that of a FixedArray are those of hash tables.
+constexpr int kHashTableTypes = 11;
 
 // The fields of an isolate that V8's generated code reads lie within this many bytes of its start.
 constexpr size_t kIsolateFieldBytes = 4096;
@@ -181,6 +197,10 @@ struct VersionLayout {
   // The number of the relocation mode DEOPT_SCRIPT_OFFSET. The modes for the inlining id, reason, id and node
   // id follow it.
   int first_deopt_relocation;
+  // The offset in a HeapProfiler of the pointer to its SamplingHeapProfiler.
+  int heap_profiler_sampler;
+  // Whether TurboFan gives its slow path for an allocation the position of that allocation.
+  bool turbofan_places_allocations;
   bool has_scope_positions_first;
   bool has_unsigned_code_offsets;
   bool entry_frames_save_fast_calls;
@@ -218,6 +238,14 @@ struct InstanceTypes {
   int async_generator_request;
   int regexp;
   int regexp_data;
+  int map;
+  int heap_number;
+  int symbol;
+  int fixed_array;
+  int fixed_double_array;
+  int property_array;
+  // Every type from this one up is that of a JavaScript object.
+  int first_object;
 };
 
 // V8 exports integers for post-mortem debuggers, under names that start with `v8dbg_`. This takes the rest of

@@ -76,11 +76,23 @@ Usage Collector::ReadUsage() const {
 }
 
 bool Collector::Drain() {
-  // Take only what is in the ring now, so that a fast writer cannot keep the lock held for ever.
-  size_t left = ring_.used();
-  if (left == 0) return false;
+  // Take the log first. A birth is in the ring before any event about it is in the log.
+  const MemoryLog::Entries log = memory_log_->Take();
+  if (ring_.used() == 0 && log.is_empty()) return false;
   has_new_samples_ = true;
   heap_.ForgetPages();
+  DrainRing();
+  for (auto& [id, recording] : recordings_) {
+    if (recording->has_ended()) continue;
+    for (const ObjectEvent& event : log.events) recording->Add(event);
+    for (const FullCollection& collection : log.collections) recording->Add(collection);
+  }
+  return true;
+}
+
+void Collector::DrainRing() {
+  // Take only what is in the ring now, so that a fast writer cannot keep the lock held for ever.
+  size_t left = ring_.used();
   const auto take = [&](void* to, size_t size) {
     ring_.Take(to, size);
     left -= size;
@@ -98,7 +110,6 @@ bool Collector::Drain() {
       if (!recording->has_ended()) recording->Add(sample, stack_, absence);
     }
   }
-  return true;
 }
 
 void Collector::ShareLongestPause() {
@@ -179,7 +190,10 @@ void Collector::Run() {
   std::shared_ptr<const SymbolFile> node_symbols;
   for (bool is_first = true;; is_first = false) {
     const bool has_lost_both_signals = wanted_rate_ > 0 && timer_.RecoverFromReplacedHandler();
-    if (has_lost_both_signals) os::Warn(std::string(kSignalsTakenNotice));
+    if (has_lost_both_signals) {
+      os::Warn(std::string(kSignalsTakenNotice));
+      AddNotice(kSignalsTakenNotice);
+    }
     timer_.VisitLongWait();
     // Read Node's symbols before taking the lock, so that no collection waits for that.
     if (!is_first && !node_symbols && ring_.used() > 0) {
@@ -188,13 +202,11 @@ void Collector::Run() {
 
     std::unique_lock guard(lock_);
     if (should_stop_) return WritePending(guard);
-    for (auto& [id, recording] : recordings_) {
-      if (has_lost_both_signals) recording->AddNotice(kSignalsTakenNotice);
-    }
     // Read the time before draining, so that the drain takes every sample up to it. Do not rotate during a
     // full collection, whose samples share one stack and so must share one stream.
     const Nanos complete_until = is_in_full_collection_ ? 0 : last_tick_.load();
     const bool was_busy = Drain();
+    AskForCollectionIfDue();
     std::vector<PendingWrite> final_writes = Rotate(complete_until);
     if (!was_busy || !final_writes.empty() || flushes_asked_ != flushes_done_ ||
         os::Now() - last_write_ >= kWriteInterval) {
@@ -225,31 +237,52 @@ int Collector::Add(const RecordingOptions& options) {
   recordings_[id] =
       std::make_unique<Recording>(options, layout_, heap_, scavenge_lock_, *labels_, ReadUsage());
   if (wanted_rate_ == 0) wanted_since_ = recordings_[id]->start_time();
-  UpdateWantedRate();
+  UpdateWants();
   last_write_ = 0;
   // Write the stream's description now, so that even a process that is killed at once leaves it.
   wakeup_.Notify();
   return id;
 }
 
-void Collector::UpdateWantedRate() {
+void Collector::UpdateWants() {
   double fastest = 0;
+  uint64_t gap = 0;
   for (const auto& [id, recording] : recordings_) {
     if (recording->wants_ticks()) fastest = std::max(fastest, recording->rate());
+    if (const uint64_t wanted = recording->wanted_gap(); wanted > 0 && (gap == 0 || wanted < gap)) gap = wanted;
   }
   wanted_rate_ = fastest;
+  const uint64_t gap_before = wanted_gap_.exchange(gap);
+  if (gap_before == 0) last_collection_ = os::Now();
+  if (gap != gap_before && interrupt_) interrupt_();
+}
+
+void Collector::AskForCollectionIfDue() {
+  for (const auto& [id, recording] : recordings_) {
+    const Nanos within = recording->collect_within();
+    if (within == 0 || os::Now() - last_collection_ < within) continue;
+    last_collection_ = os::Now();
+    // An idle thread does not answer, and V8 would queue each further interrupt.
+    if (!wants_collection_.exchange(true) && interrupt_) interrupt_();
+  }
+}
+
+void Collector::SetInterrupt(std::function<void()> interrupt) {
+  const std::lock_guard guard(lock_);
+  interrupt_ = std::move(interrupt);
 }
 
 void Collector::ReleaseTimer(int id) {
   WithRecording(id, false, [this](Recording& recording) {
     recording.ReleaseTimer();
-    UpdateWantedRate();
+    UpdateWants();
   });
 }
 
 void Collector::Close() {
   const std::lock_guard guard(lock_);
   is_closed_ = true;
+  interrupt_ = nullptr;
   progress_.notify_all();
 }
 
@@ -259,6 +292,11 @@ void Collector::WithRecording(int id, bool needs_samples, const std::function<vo
   if (entry == recordings_.end() || entry->second->has_ended()) return;
   if (needs_samples) Drain();
   use(*entry->second);
+}
+
+void Collector::AddNotice(std::string_view text) {
+  const std::lock_guard guard(lock_);
+  for (auto& [id, recording] : recordings_) recording->AddNotice(text);
 }
 
 int Collector::AnyRecording() {
@@ -277,7 +315,7 @@ std::shared_ptr<ChunkSink> Collector::WaitUntilWritten(int id, bool should_end) 
   if (should_end) {
     Drain();
     entry->second->End();
-    UpdateWantedRate();
+    UpdateWants();
   }
   const uint64_t ticket = ++flushes_asked_;
   wakeup_.Notify();
@@ -299,6 +337,22 @@ void Collector::BeforeFullCollection(bool has_stack) {
     if (!recording->has_ended()) recording->BeforeFullCollection(has_stack ? &stack_ : nullptr);
   }
   heap_.ForgetMaps();
+  WriteSoonIfSamplingMemory();
+}
+
+void Collector::AfterFullCollection(const FullCollection& collection) {
+  memory_log_->Add(collection);
+  last_collection_ = collection.ended;
+  is_in_full_collection_ = false;
+  WriteSoonIfSamplingMemory();
+}
+
+// A process that runs out of heap dies right after a full collection, so what is alive must not wait for the
+// next regular write.
+void Collector::WriteSoonIfSamplingMemory() {
+  if (wanted_gap_ == 0) return;
+  last_write_ = 0;
+  wakeup_.Notify();
 }
 
 }  // namespace profiler

@@ -10,6 +10,7 @@
 #include "capture/sample_ring.h"
 #include "platform/signal_timer.h"
 #include "record/absences.h"
+#include "record/memory_log.h"
 #include "record/recording.h"
 
 namespace profiler {
@@ -40,6 +41,15 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SignalTimer& timer() { return timer_; }
   Costs& costs() { return costs_; }
   std::mutex& scavenge_lock() { return scavenge_lock_; }
+  const std::shared_ptr<MemoryLog>& memory_log() { return memory_log_; }
+
+  // Sets how to have the sampled thread look at `wanted_gap` and `TakeCollectionRequest` soon. Any thread may
+  // call `interrupt`, until `Close`.
+  void SetInterrupt(std::function<void()> interrupt);
+  // The smallest gap between sampled allocations that a recording wants, or 0 if none wants any.
+  uint64_t wanted_gap() const { return wanted_gap_; }
+  // Whether a recording has waited too long for a full collection.
+  bool TakeCollectionRequest() { return wants_collection_.exchange(false); }
 
   // Signal context: after each push.
   void WakeIfFilling();
@@ -69,17 +79,20 @@ class Collector : public std::enable_shared_from_this<Collector> {
   // Calls `use` under the lock, unless the recording has ended. With `needs_samples`, it drains the ring
   // first.
   void WithRecording(int id, bool needs_samples, const std::function<void(Recording&)>& use);
+  // Adds a notice to every recording.
+  void AddNotice(std::string_view text);
   // Returns the id of a recording that has not ended, or 0.
   int AnyRecording();
 
   // `has_stack` says whether the last stack in the ring is the collection's.
   void BeforeFullCollection(bool has_stack);
-  void AfterFullCollection() { is_in_full_collection_ = false; }
+  void AfterFullCollection(const FullCollection& collection);
 
  private:
   void Run();
-  // Returns whether the ring held anything.
+  // Returns whether the ring or the memory log held anything.
   bool Drain();
+  void DrainRing();
   // Rotates the recordings that are due. Returns the last write of each stream that it ended.
   std::vector<PendingWrite> Rotate(Nanos complete_until);
   // Writes `writes`, and then what each recording has ready. It releases the lock while it writes.
@@ -88,7 +101,9 @@ class Collector : public std::enable_shared_from_this<Collector> {
   // Kicks the timer if a rotation or `AskForTick` is waiting for a tick. Returns the longest that the
   // collector may sleep.
   Nanos KickIfTickIsDue(Nanos next_rotation);
-  void UpdateWantedRate();
+  void UpdateWants();
+  void AskForCollectionIfDue();
+  void WriteSoonIfSamplingMemory();
   void ShareLongestPause();
   Usage ReadUsage() const;
   std::shared_ptr<ChunkSink> WaitUntilWritten(int id, bool should_end);
@@ -101,24 +116,31 @@ class Collector : public std::enable_shared_from_this<Collector> {
   Costs costs_;
   os::Wakeup wakeup_;
   Absences absences_;
+  const std::shared_ptr<MemoryLog> memory_log_ = std::make_shared<MemoryLog>();
   std::mutex scavenge_lock_;
   pthread_t thread_{};
   std::atomic<int> thread_id_{0};
   std::atomic<double> wanted_rate_{0};
   std::atomic<Nanos> wanted_since_{0};
+  std::atomic<uint64_t> wanted_gap_{0};
+  std::atomic<bool> wants_collection_{false};
+  // The last time that a full collection ended or was asked for, or that allocations began to be sampled.
+  std::atomic<Nanos> last_collection_{0};
+  std::atomic<Nanos> last_write_{0};
   std::atomic<Nanos> last_tick_{0};
   std::atomic<Nanos> tick_asked_at_{0};
   std::atomic<bool> is_in_full_collection_{false};
 
-  // Guards all the members below. No thread waits for a file, or calls V8, while it holds this lock.
+  // Guards all the members below. No thread waits for a file while it holds this lock, or calls V8 except
+  // through `interrupt_`.
   std::mutex lock_;
   std::condition_variable progress_;
+  std::function<void()> interrupt_;
   HeapReader heap_;
   RawStack stack_;
   std::map<int, std::unique_ptr<Recording>> recordings_;
   uint64_t flushes_asked_ = 0;
   uint64_t flushes_done_ = 0;
-  Nanos last_write_ = 0;
   Nanos last_usage_ = 0;
   bool has_new_samples_ = false;
   bool is_closed_ = false;

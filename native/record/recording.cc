@@ -34,6 +34,7 @@ void PendingWrite::Write() {
 Recording::Recording(const RecordingOptions& options, const Layout& layout, HeapReader& heap,
                      std::mutex& scavenge_lock, const LabelTable& labels, const Usage& usage)
     : rate_(options.rate),
+      collect_within_(options.collect_within),
       description_(
           WithFields(options.description, options.holds_samples ? R"("turns":false)" : R"("turns":true)")),
       labels_(labels),
@@ -46,6 +47,10 @@ Recording::Recording(const RecordingOptions& options, const Layout& layout, Heap
       random_(os::RandomSeed()) {
   BeginStream();
   if (options.holds_samples) stream_.HoldSamples();
+  if (options.memory_gap == 0 || options.holds_samples) return;
+  memory_.emplace(options.memory_gap, stream_, resolver_, labels,
+                  TypeNamer(layout.v8, heap, scavenge_lock, resolver_.functions()));
+  if (rotation_) resolver_.scripts().RememberDefinitions();
 }
 
 void Recording::BeginStream() {
@@ -77,9 +82,10 @@ PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
   if (std::abs(offset - wall_clock_offset_) > kMillisecond) wall_clock_offset_ = offset;
   usage_at_start_ = usage;
   longest_pause_ = 0;
-  stream_ = StreamBuilder();
+  const StreamBuilder ended = std::exchange(stream_, {});
   full_collection_ = {0, SampleKind::kDropped};
   BeginStream();
+  if (memory_) memory_->CarryOver(ended, start_time_);
   return rest;
 }
 
@@ -108,6 +114,10 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
   }
   if (sample.await_number != 0) {
     return stream_.AddAwait({sample.time - start_time_, sample.await_number, resolver_.ResolveAwait(stack)});
+  }
+  if (sample.allocation.number != 0) {
+    if (memory_) memory_->AddBirth(sample, stack, start_time_);
+    return;
   }
   const double chance = ChanceToKeep(sample);
   const Nanos time = std::max(sample.time, start_time_);
@@ -146,10 +156,24 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
   }
 }
 
+void Recording::Add(const ObjectEvent& event) {
+  if (memory_) memory_->Add(event, start_time_);
+}
+
+void Recording::Add(const FullCollection& collection) {
+  // A conditional capture may wait for days, and its file must not grow meanwhile.
+  if (stream_.held() != nullptr) return;
+  RecordBody body;
+  body.Int((collection.began - start_time_) / kMicrosecond).Int((collection.ended - start_time_) / kMicrosecond);
+  body.Uint(collection.heap_bytes).Uint(collection.external_bytes).Uint(collection.resident_bytes);
+  stream_.Add(RecordType::kCollection, body);
+}
+
 void Recording::BeforeFullCollection(const RawStack* stack) {
   full_collection_ = stack == nullptr ? ResolvedStack{0, SampleKind::kDropped}
                                       : resolver_.Resolve(*stack, Activity::kMajorGc);
   resolver_.ForgetAddresses();
+  if (memory_) memory_->ForgetAddresses();
 }
 
 void Recording::AddRecords(std::string_view records) {
@@ -189,9 +213,9 @@ void Recording::AddUsage(const Usage& usage) {
 }
 
 PendingWrite Recording::TakePendingWrite() {
-  if (!should_write()) return {nullptr, {}, resolver_.TakePendingScripts(), script_payloads_, {}};
+  if (!should_write()) return {nullptr, {}, resolver_.scripts().TakePending(), script_payloads_, {}};
   is_write_due_ = false;
-  PendingWrite pending{sink_, stream_.TakePayloads(), resolver_.TakePendingScripts(), script_payloads_,
+  PendingWrite pending{sink_, stream_.TakePayloads(), resolver_.scripts().TakePending(), script_payloads_,
                        end_time_};
   if (rotation_) rotation_->NoteGrowth(os::Now(), stream_.size(), stream_.stack_count());
   return pending;

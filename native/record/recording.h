@@ -6,6 +6,7 @@
 
 #include "capture/schedule.h"
 #include "record/absences.h"
+#include "record/memory_recording.h"
 #include "resolve/stack_resolver.h"
 #include "stream/chunk_sink.h"
 #include "stream/rotation.h"
@@ -24,6 +25,11 @@ struct RecordingOptions {
   bool holds_samples = false;
   // If this is set, the recording writes a series of files, and does not use `fd`.
   std::optional<RotationOptions> rotation = {};
+  // The mean bytes between sampled allocations, or 0 to sample none. It cannot go with `holds_samples`.
+  uint64_t memory_gap = 0;
+  // While allocations are sampled, V8 is asked for a full collection when none has come for this long. Until
+  // one comes, old garbage cannot be told from a leak.
+  Nanos collect_within = 60 * kSecond;
 };
 
 // Adds members, such as `"a":1,"b":2`, to a JSON object.
@@ -65,10 +71,15 @@ class Recording {
   uint64_t part() const { return rotation_ ? rotation_->part() : 0; }
   // Whether this recording still needs the timer.
   bool wants_ticks() const { return !has_released_timer_ && !has_ended(); }
+  // Both are 0 unless this recording still needs allocations.
+  uint64_t wanted_gap() const { return memory_ && wants_ticks() ? memory_->gap() : 0; }
+  Nanos collect_within() const { return wanted_gap() > 0 ? collect_within_ : 0; }
   void ReleaseTimer();
   bool has_ended() const { return end_time_.has_value(); }
 
   void Add(const RawSample& sample, const RawStack& stack, const Absence& absence);
+  void Add(const ObjectEvent& event);
+  void Add(const FullCollection& collection);
   // `stack` is the stack at which the collection began, or null if that was lost. The samples during the
   // collection will share it.
   void BeforeFullCollection(const RawStack* stack);
@@ -96,6 +107,7 @@ class Recording {
   uint64_t KeepByChance(uint64_t instants, double chance);
 
   const double rate_;
+  const Nanos collect_within_;
   const std::string description_;
   const LabelTable& labels_;
   std::optional<Rotation> rotation_;
@@ -109,6 +121,8 @@ class Recording {
   std::shared_ptr<ChunkSink> sink_;
   StreamBuilder stream_;
   StackResolver resolver_;
+  // Empty unless allocations are sampled.
+  std::optional<MemoryRecording> memory_;
   const std::shared_ptr<std::vector<Payload>> script_payloads_ = std::make_shared<std::vector<Payload>>();
   Random random_;
   ResolvedStack full_collection_{0, SampleKind::kDropped};

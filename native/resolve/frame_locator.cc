@@ -129,6 +129,31 @@ void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* lo
   ExpandInlining({}, frame.function, {is_entering ? info->start : kNoOffset}, Precision::kExact, locations);
 }
 
+size_t FrameLocator::LocateInlineAllocation(const std::vector<RawFrame>& frames, const RawAllocation& allocation,
+                                            std::vector<Location>* locations) {
+  const size_t count = frames.size();
+  if (count == 0) return count;
+  const RawFrame& last = frames[count - 1];
+  if (!IsHeapObject(last.function)) {
+    // One stub under an interpreted frame is a bytecode's handler. The interpreter saves its position before
+    // a call but not before an allocation, so the frame holds the position of some earlier call.
+    if (count == 1) return count;
+    const RawFrame& caller = frames[count - 2];
+    if (!IsHeapObject(caller.function) || FunctionCodeAt(caller.pc - 1) != nullptr || !IsInterpreted(caller))
+      return count;
+    locations->push_back({caller.function});
+    return count - 2;
+  }
+
+  CompiledCode* code = FunctionCodeAt(last.pc - 1);
+  if (code == nullptr || code->kind != CompiledCode::Kind::kOptimized || !Owns(*code, last)) return count;
+  if (allocation.may_be_folded || (!code->is_maglev && !layout_.v8.turbofan_places_allocations)) {
+    locations->push_back({last.function});
+    return count - 1;
+  }
+  return count;
+}
+
 // Whether `pc` may be among a function's first or last instructions, where fp is its caller's.
 bool FrameLocator::HasLeftFrame(const CompiledCode& code, Address pc) {
   const size_t offset = pc - code.instructions.start;

@@ -34,6 +34,11 @@ class FrameLocator {
 
   void LocateCaller(const RawFrame& frame, std::vector<Location>* locations);
   void LocateTop(const RawLeaf& leaf, std::vector<Location>* locations);
+  // For a stack that ends in an inline allocation, where `LocateCaller` could give the position of a
+  // neighbour. Locates the frame that allocated, and returns its index. Returns the number of frames, and
+  // appends nothing, if `LocateCaller` is right.
+  size_t LocateInlineAllocation(const std::vector<RawFrame>& frames, const RawAllocation& allocation,
+                                std::vector<Location>* locations);
 
   CodeFinder& code() { return code_; }
   FunctionReader& functions() { return functions_; }

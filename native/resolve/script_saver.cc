@@ -53,6 +53,7 @@ void ScriptSaver::BeginPart(uint64_t disk_cap) {
   budget_ = std::make_shared<TextBudget>(disk_cap);
   by_v8_id_.clear();
   by_content_.clear();
+  earlier_definitions_ = std::exchange(definitions_, {});
   std::vector<std::pair<uint64_t, int32_t>> by_age;
   for (const auto& [v8_id, copy] : copies_) by_age.emplace_back(parts_begun_ - copy.last_part, v8_id);
   std::sort(by_age.begin(), by_age.end());
@@ -73,8 +74,7 @@ Id ScriptSaver::Save(Address script, bool is_eval, Id evaluated_by) {
   const bool is_reused = kept && kept.mapped().text->is_reusable();
   Copy copy = is_reused ? std::move(kept.mapped()) : Read(script, is_eval);
 
-  // Test runners and template engines compile the same text again and again.
-  Id& id = by_content_[Hash(copy.hash, RecordBody().Uint(is_eval).Uint(evaluated_by).bytes())];
+  Id& id = IdByContent(copy, is_eval, evaluated_by);
   const bool is_new = id == 0;
   if (is_new) id = Define(copy, is_eval, evaluated_by);
   copy.last_part = parts_begun_;
@@ -82,7 +82,20 @@ Id ScriptSaver::Save(Address script, bool is_eval, Id evaluated_by) {
   return by_v8_id_[v8_id] = id;
 }
 
+Id ScriptSaver::SaveAgain(Id script, Id evaluated_by) {
+  const Definition& earlier = earlier_definitions_[script - 1];
+  Id& id = IdByContent(earlier.copy, earlier.is_eval, evaluated_by);
+  if (id == 0) id = Define(earlier.copy, earlier.is_eval, evaluated_by);
+  return id;
+}
+
+// Test runners and template engines compile the same text again and again.
+Id& ScriptSaver::IdByContent(const Copy& copy, bool is_eval, Id evaluated_by) {
+  return by_content_[Hash(copy.hash, RecordBody().Uint(is_eval).Uint(evaluated_by).bytes())];
+}
+
 Id ScriptSaver::Define(const Copy& copy, bool is_eval, Id evaluated_by) {
+  if (remembers_definitions_) definitions_.push_back({copy, is_eval, evaluated_by});
   const bool is_file = copy.text->is_file();
   RecordBody body;
   body.Utf8(WithinBudget(copy.name, is_file)).Utf8(WithinBudget(copy.source_url, is_file));

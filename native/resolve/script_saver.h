@@ -45,6 +45,13 @@ class ScriptSaver {
   // reading a script from the heap delays collections.
   void BeginPart(uint64_t disk_cap);
 
+  // From now on, remembers each script of a stream, so that the next stream can define it again.
+  void RememberDefinitions() { remembers_definitions_ = true; }
+  // Both take the id that a script had in the stream before. `EvaluatorBefore` gives an id in that stream too.
+  Id EvaluatorBefore(Id script) const { return earlier_definitions_[script - 1].evaluated_by; }
+  Id SaveAgain(Id script, Id evaluated_by);
+  void ForgetStreamBefore() { earlier_definitions_ = {}; }
+
   std::vector<PendingScript> TakePending() { return std::move(pending_); }
 
  private:
@@ -57,9 +64,16 @@ class ScriptSaver {
     uint64_t last_part = 0;
   };
 
+  struct Definition {
+    Copy copy;
+    bool is_eval;
+    Id evaluated_by;
+  };
+
   int32_t V8Id(Address script) { return SmiValue(heap_.Field(script, field::kScriptId)); }
   Copy Read(Address script, bool is_eval);
   void ReadText(Address script, HeapScript* into);
+  Id& IdByContent(const Copy& copy, bool is_eval, Id evaluated_by);
   Id Define(const Copy& copy, bool is_eval, Id evaluated_by);
   std::string WithinBudget(const std::string& name, bool is_file);
   bool CountAsKept(const Copy& copy);
@@ -70,11 +84,15 @@ class ScriptSaver {
   const bool keep_sources_;
   const std::chrono::system_clock::time_point began_ = std::chrono::system_clock::now();
 
-  // These four belong to the current stream.
+  // These five belong to the current stream.
   std::shared_ptr<TextBudget> budget_ = std::make_shared<TextBudget>();
   std::unordered_map<int32_t, Id> by_v8_id_;
   std::unordered_map<uint64_t, Id> by_content_;
   std::vector<PendingScript> pending_;
+  std::vector<Definition> definitions_;
+
+  bool remembers_definitions_ = false;
+  std::vector<Definition> earlier_definitions_;
 
   std::unordered_map<int32_t, Copy> copies_;
   size_t copied_file_bytes_ = 0;

@@ -146,6 +146,22 @@ Id StackResolver::ResolveAwait(const RawStack& raw) {
   return 0;
 }
 
+std::optional<Id> StackResolver::ResolveAllocation(const RawStack& raw, const RawAllocation& allocation) {
+  const uint64_t overflows = stream_.overflows();
+  Id stack = ResolveCallers(raw);
+  if (allocation.is_inline) {
+    const size_t relocated = locator_.LocateInlineAllocation(raw.frames, allocation, &locations_);
+    if (relocated < raw.frames.size()) {
+      frames_.clear();
+      AppendLocations(false, &frames_);
+      stack = Extend(relocated == 0 ? 0 : stacks_[relocated - 1], frames_);
+    }
+  }
+  if (stream_.overflows() == overflows) return stack;
+  stacks_.clear();
+  return std::nullopt;
+}
+
 ResolvedStack StackResolver::Resolve(const RawStack& raw, Activity activity) {
   const uint64_t overflows = stream_.overflows();
   Id stack = ResolveCallers(raw);

@@ -40,8 +40,11 @@ class StackResolver {
   ResolvedStack Resolve(const RawStack& raw, Activity activity);
   // Resolves a stack that has only awaiting frames. Returns 0 if the stack table is full.
   Id ResolveAwait(const RawStack& raw);
+  // Resolves the stack at an allocation. Nothing if the stack table is full.
+  std::optional<Id> ResolveAllocation(const RawStack& raw, const RawAllocation& allocation);
 
-  std::vector<PendingScript> TakePendingScripts() { return scripts_.TakePending(); }
+  ScriptSaver& scripts() { return scripts_; }
+  FunctionReader& functions() { return locator_.functions(); }
 
  private:
   void ForgetIds();

@@ -19,6 +19,8 @@ struct Request {
   std::string clock;
   bool wants_sources = false;
   std::string run;
+  // The mean bytes between sampled allocations, or 0 to sample none.
+  int64_t memory_gap = 0;
 
   // The JSON members that this request adds to a stream's description.
   std::string Fields(bool keeps_sources) const;

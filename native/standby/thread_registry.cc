@@ -47,6 +47,9 @@ class ThreadRegistry::Member {
     options.rate = static_cast<double>(request.millihertz) / 1000;
     options.keep_sources = may_keep_sources_ && request.wants_sources;
     options.description = WithFields(description_, request.Fields(options.keep_sources));
+    options.memory_gap = static_cast<uint64_t>(request.memory_gap);
+    // No collection can be forced at the end from this thread, so even a short capture asks for a few.
+    options.collect_within = std::clamp(request.duration / 4, kSecond, options.collect_within);
     if (const int id = sampler_->Start(options); id != 0) {
       recordings_[capture] = id;
     } else {

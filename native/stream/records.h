@@ -28,6 +28,11 @@ enum class RecordType : uint8_t {
   kNotice,
   kLeftOut,
   kOnDisk,
+  kCollection = 72,
+  kTypeName,
+  kAllocations,
+  kTypes,
+  kDeaths,
 };
 enum class FunctionKind : uint8_t {
   kJavaScript,
@@ -56,7 +61,7 @@ enum class SampleKind : uint8_t {
 };
 enum class ThreadState : uint8_t { kUser, kKernel, kBlocked, kWaitingForCpu, kUnknown };
 
-// The id of a script, function, frame, stack or label set in a stream. 0 means none.
+// The id of a script, function, frame, stack, label set or type in a stream. 0 means none.
 using Id = uint32_t;
 
 class RecordBody {

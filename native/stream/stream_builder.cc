@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/byte_cursor.h"
+
 namespace profiler {
 namespace {
 
@@ -11,6 +13,16 @@ RecordBody BodyOf(const FunctionRecord& function) {
   body.Uint(function.kind).Uint(function.script).String(function.name);
   body.Offset(function.start).Offset(function.end).Utf8(function.library);
   return body;
+}
+
+TextView TakeText(ByteCursor& body) {
+  const uint64_t header = body.Varint();
+  return {body.Take(header / 4), static_cast<Encoding>(header % 4)};
+}
+
+int32_t TakeOffset(ByteCursor& body) {
+  const uint64_t position = body.Varint();
+  return position == 0 ? -1 : static_cast<int32_t>(position / 2);
 }
 
 }  // namespace
@@ -27,15 +39,34 @@ bool StreamBuilder::HasFunction(const FunctionRecord& function) const {
 Id StreamBuilder::Function(const FunctionRecord& function) {
   const RecordBody body = BodyOf(function);
   const auto [entry, is_new] = functions_.try_emplace(body.bytes(), functions_.size() + 1);
-  if (is_new) Add(RecordType::kFunction, body);
+  if (is_new) {
+    Add(RecordType::kFunction, body);
+    function_bodies_.push_back(&entry->first);
+  }
   return entry->second;
+}
+
+FunctionRecord StreamBuilder::function(Id id) const {
+  ByteCursor body(*function_bodies_[id - 1]);
+  // The items of a braced list are evaluated in order.
+  return {static_cast<FunctionKind>(body.Varint()), static_cast<Id>(body.Varint()), TakeText(body), TakeOffset(body),
+          TakeOffset(body), TakeText(body).bytes};
 }
 
 Id StreamBuilder::Frame(Id function, int32_t offset, Precision precision, bool is_awaiting) {
   const uint64_t flags = static_cast<uint64_t>(precision) + (is_awaiting ? 4 : 0);
   const uint64_t key = (uint64_t{function} << 35) | (flags << 32) | static_cast<uint32_t>(offset);
   const auto [entry, is_new] = frames_.try_emplace(key, frames_.size() + 1);
-  if (is_new) Add(RecordType::kFrame, RecordBody().Uint(function).Uint(flags).Offset(offset));
+  if (is_new) {
+    Add(RecordType::kFrame, RecordBody().Uint(function).Uint(flags).Offset(offset));
+    frame_records_.push_back({function, offset, precision, is_awaiting});
+  }
+  return entry->second;
+}
+
+Id StreamBuilder::Type(const std::string& name) {
+  const auto [entry, is_new] = types_.try_emplace(name, types_.size() + 1);
+  if (is_new) Add(RecordType::kTypeName, RecordBody().Utf8(name));
   return entry->second;
 }
 
@@ -126,6 +157,7 @@ std::vector<Payload> StreamBuilder::TakePayloads() {
   if (!stack_runs_.bytes().empty()) Add(RecordType::kStacks, stack_runs_);
   if (has_samples()) Add(RecordType::kSamples, samples_);
   if (!awaits_.bytes().empty()) Add(RecordType::kAwaits, awaits_);
+  allocations_.Take([this](RecordType type, const RecordBody& body) { Add(type, body); });
   awaits_.Clear();
   stack_runs_.Clear();
   samples_.Clear();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "platform/os.h"
+#include "stream/allocation_records.h"
 #include "stream/label_table.h"
 #include "stream/recent_samples.h"
 #include "stream/records.h"
@@ -20,6 +21,13 @@ struct FunctionRecord {
   int32_t start = -1;
   int32_t end = -1;
   std::string_view library = {};
+};
+
+struct FrameRecord {
+  Id function;
+  int32_t offset;
+  Precision precision;
+  bool is_awaiting;
 };
 
 // Builds the records of one stream. It gives ids to scripts, functions, frames, stacks and label sets, and
@@ -42,7 +50,16 @@ class StreamBuilder {
   size_t stack_count() const { return stacks_.end() - 1; }
   // Turns an id in the table into this stream's id for that label set, or 0.
   Id Labels(uint32_t id, const LabelTable& table);
+  // Turns a name into this stream's id for that type.
+  Id Type(const std::string& name);
 
+  // The definitions behind ids, for copying them into the next stream.
+  const StackTable::Row& stack(Id id) const { return stacks_[id]; }
+  const FrameRecord& frame(Id id) const { return frame_records_[id - 1]; }
+  // Its text is valid for as long as this builder.
+  FunctionRecord function(Id id) const;
+
+  AllocationRecords& allocations() { return allocations_; }
   void AddSample(const SampleRecord& sample);
   void AddAwait(const AwaitRecord& await);
   void Add(RecordType type, const RecordBody& body, SharedBytes ending = nullptr);
@@ -67,7 +84,11 @@ class StreamBuilder {
 
   Id script_count_ = 0;
   std::unordered_map<std::string, Id> functions_;
+  // Each points to a key of `functions_`.
+  std::vector<const std::string*> function_bodies_;
   std::unordered_map<uint64_t, Id> frames_;
+  std::vector<FrameRecord> frame_records_;
+  std::unordered_map<std::string, Id> types_;
   std::unordered_map<uint32_t, Id> labels_;
   StackTable stacks_;
   std::unique_ptr<RecentSamples> held_;
@@ -81,6 +102,7 @@ class StreamBuilder {
   std::vector<Id> last_callees_;
   RecordBody samples_;
   RecordBody awaits_;
+  AllocationRecords allocations_;
   int64_t last_sample_micros_ = 0;
 };
 

@@ -45,6 +45,28 @@ export function factor(value: number, round: Round = Math.round): string {
   return fixed(value, decimalsFor(value || 1, 3), round);
 }
 
+const SIZE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
+
+/** Writes sizes without their unit, all in the unit and with the decimals that give `likeBytes` three digits. */
+function sizeWriterLike(likeBytes: number) {
+  let power = 0;
+  while (likeBytes / 1000 ** power >= 999.5 && power < SIZE_UNITS.length - 1) power++;
+  const decimals = power === 0 ? 0 : decimalsFor(likeBytes / 1000 ** power, 3);
+  return { unit: SIZE_UNITS[power], write: (bytes: number, round?: Round) => fixed(bytes / 1000 ** power, decimals, round) };
+}
+
+/** A number of bytes, as in "1.25 MB". A KB is 1,000 bytes, as in the sizes that users type. */
+export function size(bytes: number): string {
+  const { unit, write } = sizeWriterLike(bytes);
+  return `${write(bytes)} ${unit}`;
+}
+
+/** A number of bytes and its interval, as in "12.0 MB (10.3–15.1)". */
+export function sizeWithin(bytes: number, [low, high]: readonly [number, number]): string {
+  const { unit, write } = sizeWriterLike(bytes);
+  return `${write(bytes)} ${unit} (${write(low, Math.floor)}–${write(high, Math.ceil)})`;
+}
+
 /** Largest first. Each is used from `fromMs` on, which allows for rounding up to it. */
 const TIME_UNITS = [
   { name: 'h', ms: 3_600_000, fromMs: 7_200_000 },

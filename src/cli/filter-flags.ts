@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { FILTER_KINDS } from '../analysis/select/filter';
 import { parseRange } from '../profile/duration-range';
+import { METRICS } from '../profile/memory';
 import type { FilterName } from '../query/filters';
 import { addTimeFlags } from './time-flags';
 
@@ -83,7 +84,9 @@ export function addFilterFlags(
     '--clock <clock>',
     'count all busy time, or only time on a CPU (default: as recorded)',
   );
-  addTimeFlags(command.optionsGroup(heading).addOption(clock.choices(['wall', 'cpu'])))
+  const metric = new Option('--metric <metric>', 'count time, bytes allocated, or bytes still alive (default: time)');
+  command.optionsGroup(heading).addOption(metric.choices(METRICS));
+  addTimeFlags(command.addOption(clock.choices(['wall', 'cpu'])))
     .option('--thread <ids>', 'only these threads; 0 is the main thread', listOf(parseId))
     .option('--pid <ids>', 'only these processes', listOf(parseId))
     .addOption(labelFlag())

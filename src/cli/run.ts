@@ -32,6 +32,7 @@ interface RunFlags extends ModeFlags, SamplingFlags {
   readonly open?: boolean;
   readonly track?: readonly string[];
   readonly counts?: boolean;
+  readonly memory?: boolean;
   readonly append?: boolean;
 }
 
@@ -39,10 +40,10 @@ export const SCRIPT_NAME = /\.[cm]?[jt]sx?$/;
 const PROGRESS_EVERY_MS = 1000;
 
 function settingsFrom(flags: RunFlags): Settings {
-  const { track, counts } = flags;
+  const { track, counts, memory } = flags;
   // Without --no-sources, PROFILER_SOURCES decides.
   const sources = flags.sources ? undefined : false;
-  return settingsFromVariables(process.env, { ...optionsFromFlags(flags), sources, track, counts });
+  return settingsFromVariables(process.env, { ...optionsFromFlags(flags), sources, track, counts, memory });
 }
 
 function nodeCanFind(path: string): boolean {
@@ -203,6 +204,7 @@ export function addRunCommand(program: Command): void {
       'time every call of file:function, or every HTTP request with "http"; may be repeated',
       (target: string, earlier: string[] = []) => [...earlier, target],
     )
+    .option('--memory', "sample allocations too, to find leaks; this changes V8's flags")
     .option('--counts', "count every function's calls, by running the program a second time")
     .option('--until <condition>', "keep only a tracked call that meets this, such as 'http>50ms'")
     .option('--captures <n>', 'how many such calls to keep before sampling stops (default: 1)')

@@ -11,6 +11,8 @@ export const LIMITS = {
   textBytes: 2 ** 28,
   samples: 50_000_000,
   instants: 1e12,
+  allocations: 20_000_000,
+  types: 1_000_000,
   stacks: 20_000_000,
   frames: 4_000_000,
   functions: 2_000_000,

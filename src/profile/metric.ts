@@ -1,11 +1,11 @@
-// The one place that turns a number of samples into a quantity. Another kind of sample, such as bytes allocated,
-// needs only a unit and a function that makes its metric.
+// The one place that turns a number of samples into a quantity: a time, or bytes.
 import type { Stream } from './model';
 import { lacks } from './unknowns';
 
 const IN_A_SECOND = { s: 1, ms: 1e3, µs: 1e6, ns: 1e9 };
 
-export type Unit = keyof typeof IN_A_SECOND;
+type TimeUnit = keyof typeof IN_A_SECOND;
+export type Unit = TimeUnit | 'B';
 
 type Interval = [low: number, high: number];
 
@@ -49,8 +49,25 @@ export class Metric {
 }
 
 /** Time, for samples that were taken at this rate. */
-export function timeAt(rate: number, unit: Unit): Metric {
+export function timeAt(rate: number, unit: TimeUnit): Metric {
   return new Metric(unit, IN_A_SECOND[unit], rate);
+}
+
+/** Bytes, for allocations that were sampled at this many samples a byte. */
+export function bytesAt(rate: number): Metric {
+  return new Metric('B', 1, rate);
+}
+
+/** Whether the streams' samples stand for bytes. */
+export function countsBytes(streams: readonly Stream[]): boolean {
+  return streams.some((stream) => stream.metric !== undefined);
+}
+
+/** What the streams' samples stand for, when counted at `rate`: milliseconds or bytes. Null if that is not known. */
+export function metricOf(streams: readonly Stream[], rate: number | null): Metric | null {
+  if (rate === null) return null;
+  if (countsBytes(streams)) return bytesAt(rate);
+  return tellsTime(streams) ? timeAt(rate, 'ms') : null;
 }
 
 /** The rate at which streams are counted together. Infinity if there are none. */
@@ -65,5 +82,5 @@ export function weightAt(rate: number | null, stream: Stream): number {
 
 /** Whether the streams' samples stand for a known time. Another tool's file may not say. */
 export function tellsTime(streams: readonly Stream[]): boolean {
-  return !lacks(streams, 'rate') && !lacks(streams, 'counts');
+  return !countsBytes(streams) && !lacks(streams, 'rate') && !lacks(streams, 'counts');
 }

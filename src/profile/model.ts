@@ -1,6 +1,7 @@
 // The one model behind every view. Readers build it; analysis and reports only read it.
 import type { TrackedCalls } from './calls';
 import type { CountGroup } from './counts';
+import type { Allocations, FullCollection, MemoryMetric } from './memory';
 import type { FunctionKind, Usage } from './records';
 
 /** In an index column: no row. */
@@ -77,6 +78,8 @@ export interface SampleTable {
   readonly newTurn?: Uint8Array;
   /** A row of `ProfileData.labelSets`. Absent if all are 0. */
   readonly labelSet?: Uint32Array;
+  /** The variance of a row's weight, over that weight. Absent if all are 1, as they are for samples of time. */
+  readonly dispersion?: Float64Array;
 }
 
 /** Values by key, in the order of the keys. */
@@ -129,6 +132,8 @@ export interface StreamDescription {
   readonly rotate?: number;
   /** Whether the samples mark where each turn of the event loop begins. */
   readonly turns?: boolean;
+  /** The mean bytes between sampled allocations. Absent if none were sampled. */
+  readonly memoryGap?: number;
 }
 
 /** In Unix milliseconds. An open end is infinite. */
@@ -157,6 +162,12 @@ export interface Stream extends StreamDescription {
   readonly notices: readonly string[];
   /** Absent if nothing was tracked. */
   readonly tracked?: TrackedCalls;
+  /** Present if the description has a `memoryGap`. */
+  readonly allocations?: Allocations;
+  /** In order of time. Absent if there was none. */
+  readonly collections?: readonly FullCollection[];
+  /** Set if `samples` have been made from the allocations, to count this metric. `rate` is then samples a byte. */
+  readonly metric?: MemoryMetric;
   /** For an import that also measured CPU time: the stream that takes this one's place under the CPU clock. */
   readonly cpuColumn?: Stream;
 }

@@ -27,6 +27,11 @@ export const RecordType = {
   onDisk: 67,
   counts: 70,
   target: 71,
+  collection: 72,
+  typeName: 73,
+  allocations: 74,
+  types: 75,
+  deaths: 76,
 } as const;
 export const FIRST_SKIPPABLE_RECORD = 64;
 
@@ -86,6 +91,8 @@ export const SampleHead = {
   newTurn: 512,
   hasLabels: 1024,
 } as const;
+
+export const AllocationFlag = { offHeap: 1, carried: 2, hasContext: 4, hasLabels: 8, isSum: 16 } as const;
 
 export const CallFlag = { ended: 1, clocked: 2, captured: 4 } as const;
 /** A clocked call's weight is multiplied by this and written as a whole number. */

@@ -2,6 +2,7 @@
 import { FILTER_KINDS } from '../analysis/select/filter';
 import type { SampleChoice } from '../analysis/shares/selection';
 import { listOf, oneOf, type Rule, type Rules, textRule, wholeNumberFrom } from '../base/options';
+import { METRICS } from '../profile/memory';
 import type { Notice } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
 
@@ -24,6 +25,7 @@ export const PATTERN: Rule = {
 export const RANGE_RULES: Rules<TimeRange> = { from: TIME, to: TIME };
 
 export const FILTER_RULES: Rules<SampleChoice> = {
+  metric: oneOf(METRICS),
   clock: oneOf(['wall', 'cpu']),
   ...RANGE_RULES,
   thread: listOf(wholeNumberFrom(0)),

@@ -81,12 +81,12 @@ const neighbours = (side: 'callers' | 'callees') =>
   });
 
 export const DURATIONS_LIMIT: FilterLimit = {
-  filters: ['clock', 'kind', 'label', 'focus', 'hide', 'duration'],
+  filters: ['metric', 'clock', 'kind', 'label', 'focus', 'hide', 'duration'],
   reason: 'durations are clocked, and are kept only by name, thread and file',
 };
 
 export const STALLS_LIMIT: FilterLimit = {
-  filters: ['clock', 'kind', 'label', 'focus', 'call', 'duration'],
+  filters: ['metric', 'clock', 'kind', 'label', 'focus', 'call', 'duration'],
   reason: 'a stall is all the time for which the event loop was held, whatever ran',
 };
 

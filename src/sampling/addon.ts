@@ -16,6 +16,7 @@ export interface Addon extends Probe {
     folder?: string,
     everyMillis?: number,
     maxBytes?: number,
+    memoryGap?: number,
   ): number;
   /** For the rest of the thread's life, lets `profiler attach` start recordings. */
   standBy(description: string, mayKeepSources: boolean): void;
@@ -24,6 +25,8 @@ export interface Addon extends Probe {
   elapsedMillis(id: number): number;
   append(id: number, records: Uint8Array, part?: number): boolean;
   release(id: number, fromMillis: number): void;
+  /** Makes one full collection, unless the heap holds more bytes than this. */
+  collectGarbage(largestHeap: number): void;
   snapshot(id: number): Uint8Array;
   stop(id: number): Uint8Array;
   giveUpProfilingSignal(): void;

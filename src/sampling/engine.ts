@@ -10,6 +10,8 @@ export interface RecordingRequest {
   readonly description: string;
   /** Whether samples are held in bounded memory, and written only when released. */
   readonly holdsSamples?: boolean;
+  /** The mean bytes between sampled allocations. Without it, none are sampled. */
+  readonly memoryGap?: number;
   /**
    * A file opened for appending, whose header is already written. The engine writes chunks to it as the run
    * goes, and closes it. Without one, chunks are kept in memory.

@@ -3,6 +3,9 @@ import { type Addon, loadAddon } from './addon';
 import type { Engine, Probe } from './engine';
 import { useControlWords } from './own-time';
 
+/** A full collection stops the program, for about a millisecond a megabyte at worst. */
+const LARGEST_HEAP_TO_COLLECT = 256 * 2 ** 20;
+
 const processEvents: NodeJS.EventEmitter = process;
 let timerUsers = 0;
 
@@ -40,7 +43,7 @@ export function standByNatively(description: string, mayKeepSources: boolean): P
 
 export const nativeEngine: Engine = {
   name: 'native',
-  start({ rate, sources, description, output, rotation, holdsSamples = false }) {
+  start({ rate, sources, description, output, rotation, memoryGap, holdsSamples = false }) {
     const addon = loadAddon();
     useControlWords(addon.controlWords);
     const id = addon.start(
@@ -53,6 +56,7 @@ export const nativeEngine: Engine = {
       rotation?.folder,
       rotation?.everyMillis,
       rotation?.maxBytes,
+      memoryGap,
     );
     if (output) closeSync(output.fd);
     holdTimer();
@@ -64,7 +68,11 @@ export const nativeEngine: Engine = {
       append: (records, part) => addon.append(id, records, part),
       release: (fromMillis) => addon.release(id, fromMillis),
       snapshot: () => addon.snapshot(id),
-      stop: () => stop(addon, id),
+      stop() {
+        // Without a last collection, recent garbage could not be told from what is retained.
+        if (memoryGap) addon.collectGarbage(LARGEST_HEAP_TO_COLLECT);
+        return stop(addon, id);
+      },
     };
   },
 };

@@ -11,6 +11,7 @@ import {
   textRule,
   wholeNumberFrom,
 } from '../base/options';
+import { bytesIn, sizeFrom } from '../base/sizes';
 
 export interface SamplingOptions {
   /** Mean samples a second, from 1 to 10,000. The default is 1,000. */
@@ -19,6 +20,10 @@ export interface SamplingOptions {
   readonly clock?: 'wall' | 'cpu';
   /** Whether the profile keeps the text of the scripts that ran. The default is `true`. */
   readonly sources?: boolean;
+  /** Whether allocations are sampled too. This changes V8's flags for the rest of the process. */
+  readonly memory?: boolean;
+  /** With `memory`: the mean bytes between samples, from `'4KB'` to `'64MB'`. The default is `'250KB'`. */
+  readonly memoryEvery?: string;
   /** Whether every function's calls are counted too, which slows the program unevenly. */
   readonly counts?: boolean;
   /** Keeps only the samples of a tracked call that meets this condition, such as `'checkout>50ms'`. */
@@ -45,6 +50,8 @@ export const SAMPLING_RULES: Rules<SamplingOptions> = {
   rate: { ...RATE, expected: `${RATE.expected} (samples a second)` },
   clock: oneOf(['wall', 'cpu']),
   sources: BOOLEAN,
+  memory: BOOLEAN,
+  memoryEvery: sizeFrom('4KB', '64MB', '50KB or 1MB'),
   counts: BOOLEAN,
   until: textRule('a condition such as "name>50ms"'),
   captures: wholeNumberFrom(1, 1000),
@@ -60,7 +67,14 @@ const SAMPLES_PER_CAPTURE = 100;
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not run it.
 const ranges = () => require('../profile/duration-range') as typeof import('../profile/duration-range');
 
+/** The mean bytes between sampled allocations, or undefined if none are to be sampled. */
+export function memoryGapOf({ memory, memoryEvery = '250KB' }: SamplingOptions): number | undefined {
+  return memory ? bytesIn(memoryEvery) : undefined;
+}
+
 function withDefaults(given: RunOptions, untilLabel: string): Settings {
+  if (given.memory && given.until !== undefined)
+    throw optionError(`${untilLabel} keeps the samples of a few calls, so it cannot go with sampling memory.`);
   if (given.until === undefined) {
     if (given.captures === undefined) return { ...DEFAULTS, ...given };
     throw optionError(`${untilLabel} must be given too, to say which calls to capture.`);
@@ -124,7 +138,7 @@ export function settingsFromVariables(
 ): Settings {
   const settings: RunOptions = {};
   for (const name of NAMES) {
-    const variable = `PROFILER_${name.toUpperCase()}`;
+    const variable = `PROFILER_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
     const text = env[variable];
     const value = given[name] ?? (text ? parseSetting(name, text, variable) : undefined);
     if (value !== undefined) Object.assign(settings, { [name]: value });

@@ -6,7 +6,7 @@ import { causeOf, codeOf, say } from '../base/messages';
 import type { Engine, Recording, RecordingRequest } from './engine';
 import { currentFolder } from '../base/current-folder';
 import { homeFolder, isBundled, mainScript } from './location';
-import type { Settings } from './options';
+import { memoryGapOf, type Settings } from './options';
 import { type RunningRecording, registerRecording } from './running';
 
 // The path goes through `..`, so that it also works from the joined preload in modes/.
@@ -43,17 +43,18 @@ export function sayOnce(message: string): void {
 
 /** The JSON of a stream's first record, which says how and where it was sampled. */
 export function describeStream(
-  { rate, clock, sources, until, track, run, counts, host }: Partial<RecorderRequest>,
+  request: Partial<RecorderRequest>,
   engine: Engine['name'],
   engineReason?: string,
 ): string {
+  const { rate, clock, sources, until, track, run, counts, host } = request;
   const cwd = currentFolder();
   const { pid, ppid: parentPid, platform, arch } = process;
   // The native engine adds the start time itself, as its streams may begin while JavaScript is stuck.
   const startedAt = engine === 'native' ? undefined : Date.now();
   return JSON.stringify({
     ...{ engine, engineReason, rate, sources, until, track, clock: engine === 'native' ? clock : 'wall' },
-    ...{ pid, parentPid, threadId, run, host, startedAt, counting: counts || undefined },
+    ...{ pid, parentPid, threadId, run, host, startedAt, counting: counts || undefined, memoryGap: memoryGapOf(request) },
     ...{ node: process.versions.node, platform, arch, cwd, main: mainScript(), home: homeFolder() },
   });
 }
@@ -68,6 +69,7 @@ export function startEngine(name: Engine['name'], request: RecorderRequest, reas
     rotation,
     description,
     holdsSamples: until !== undefined,
+    memoryGap: memoryGapOf(request),
   });
   return registerRecording({ stream, until, captures, onCapture });
 }

@@ -88,6 +88,23 @@ class SymbolFile {
     return {};
   }
 
+  // Returns the function's offset in the image, or 0.
+  Address StartOf(const std::string& mangled_name) const {
+    // Node's names take over 10 MB, so they are searched in pieces. The pieces overlap by one name's length.
+    constexpr size_t kPieceSize = size_t{256} << 10;
+    const std::string wanted = mangled_name + '\0';
+    std::string piece(kPieceSize + wanted.size(), '\0');
+    for (size_t from = 0; from < names_size_; from += kPieceSize) {
+      if (ReadAt(names_offset_ + from, piece.data(), piece.size()) <= 0) break;
+      for (size_t at = piece.find(wanted); at != std::string::npos; at = piece.find(wanted, at + 1)) {
+        const auto function = std::find_if(functions_.begin(), functions_.end(),
+                                           [&](const Function& one) { return one.name == from + at; });
+        if (function != functions_.end()) return function->start;
+      }
+    }
+    return 0;
+  }
+
  private:
   static constexpr size_t kBucketSize = 4096;
   static constexpr size_t kMaxNameLength = 1024;
@@ -123,6 +140,7 @@ class SymbolFile {
     }
     if (table == nullptr || table->sh_link >= sections.size()) return;
     names_offset_ = sections[table->sh_link].sh_offset;
+    names_size_ = sections[table->sh_link].sh_size;
 
     constexpr size_t kBatch = 2048;
     const size_t count = std::min<size_t>(table->sh_size / sizeof(Elf64_Sym), kMaxSymbols);
@@ -157,6 +175,7 @@ class SymbolFile {
   mutable std::mutex file_lock_;
   mutable os::Descriptor file_;
   uint64_t names_offset_ = 0;
+  uint64_t names_size_ = 0;
   std::vector<Function> functions_;
   // Where each bucket starts in `functions_`.
   std::vector<uint32_t> buckets_;
@@ -179,6 +198,12 @@ std::shared_ptr<const SymbolFile> OpenShared(const std::string& path) {
 std::shared_ptr<const SymbolFile> Symbols::Preload(Address pc) {
   const std::optional<Image> image = FindImage(pc);
   return image ? OpenShared(image->path) : nullptr;
+}
+
+Address Symbols::FindFunction(Address pc, const std::string& mangled_name) {
+  const std::optional<Image> image = FindImage(pc);
+  const Address start = image ? OpenShared(image->path)->StartOf(mangled_name) : 0;
+  return start == 0 ? 0 : image->base + start;
 }
 
 std::optional<Symbol> Symbols::Find(Address pc) {

@@ -2,6 +2,7 @@
 import { ProfilerError } from '../../base/errors';
 import { duration } from '../../base/numbers';
 import { PairTable } from '../../base/pair-table';
+import type { MetricName } from '../../profile/memory';
 import {
   type Clock,
   NONE,
@@ -26,6 +27,7 @@ import {
 } from './call-filter';
 import { onClock } from './clock';
 import { labelTest, UNLABELLED_CALLS } from './label-filter';
+import { onMetric } from './on-metric';
 import { matchingFrames, type Pattern } from './pattern';
 import { stacksHolding } from './stacks-holding';
 import { clippedTo } from './time-window';
@@ -67,16 +69,19 @@ function noMatch(what: string): Notice {
   return { code: 'no-match', message: `Nothing in the profile matches ${what}.` };
 }
 
-/** The threads and the stretch of time that the filter asks for. Of an import, also the column of its clock. */
-export function inWindow(data: ProfileData, filter: Filter & { readonly clock?: Clock }): ProfileData {
-  const { thread, pid, clock } = filter;
+/** The threads and the stretch of time that the filter asks for, with the samples of its metric and clock. */
+export function inWindow(
+  data: ProfileData,
+  filter: Filter & { readonly clock?: Clock; readonly metric?: MetricName },
+): ProfileData {
+  const { thread, pid, clock, metric = 'time' } = filter;
   const chosen = data.streams.filter(
     (one) => (thread?.includes(one.threadId) ?? true) && (pid?.includes(one.pid) ?? true),
   );
-  let streams = onClock(chosen, clock);
+  const stretch = chosenStretch(data, filter);
+  let streams = metric === 'time' ? onClock(chosen, clock) : onMetric(data, chosen, metric, stretch);
   const notices = [...data.notices];
   if (streams.length === 0 && data.streams.length > 0) notices.push(noMatch('that thread or process'));
-  const stretch = chosenStretch(data, filter);
   const covers = coverageOf(data);
   if (stretch) {
     if (lacks(streams, 'times')) {

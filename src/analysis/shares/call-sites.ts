@@ -2,13 +2,14 @@ import { NONE } from '../../profile/model';
 import { FunctionKind, Precision } from '../../profile/records';
 import { type Interval, speedupOf } from '../../stats/share';
 import { byKind, byState, type HitsByKind, type HitsByState, mapValues } from './breakdown';
+import { type Bytes, bytesOfSites } from './bytes';
 import { type Leaf, leavesBySite } from './leaves';
 import { Occurrences } from './occurrences';
 import type { Selection } from './selection';
 import { StackFlag } from './stack-facts';
 
 /** A source position at which a frame stood, and the share of busy time that it was on the stack. */
-export interface CallSite {
+export interface CallSite extends Partial<Bytes> {
   /** A path for a file, and otherwise the script's name. */
   file: string;
   /** 1-based, as in `Error.stack`. */
@@ -90,12 +91,14 @@ export class SiteTable {
   readonly #kinds: Record<keyof HitsByKind, Float64Array>;
   readonly #states: Record<keyof HitsByState, Float64Array>;
   readonly #leaves: Map<number, Leaf[]>;
+  readonly #bytesOf: ReturnType<typeof bytesOfSites>;
 
   constructor(readonly selection: Selection) {
     const { data, tree, totals, tally, facts } = selection;
     const hits = (this.hits = selection.sites.hits(totals));
     this.possibleHits = possibleHits(selection, hits);
     this.#leaves = leavesBySite(selection);
+    this.#bytesOf = bytesOfSites(selection);
     // Kind 0 (JavaScript) and state 0 (user) are the commonest. To save a pass over the tree, each starts as all the
     // hits, and the other kinds or states are subtracted. That loses nothing, as sums of weights are exact.
     const hitsOrAll = (column: Uint8Array, value: number) =>
@@ -152,6 +155,7 @@ export class SiteTable {
       selfHits: this.#selfHits[site],
       fraction,
       interval,
+      ...this.#bytesOf?.(site, hits, this.possibleHits[site]),
       speedup: speedupOf(fraction),
       speedupInterval: [1 / (1 - interval[0]), speedupOf(interval[1])],
       awaiting: this.#awaiting[site] === 1,

@@ -1,4 +1,5 @@
-import { type Metric, tellsTime, timeAt } from '../../profile/metric';
+import type { MetricName } from '../../profile/memory';
+import { type Metric, metricOf } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
 import { checkOrder, coverageOf } from '../../profile/stretch';
@@ -21,6 +22,8 @@ export interface SelectionOptions {
 }
 
 export interface SampleChoice extends Filter {
+  /** What is counted: time (the default), the bytes that were allocated, or those that are still retained. */
+  readonly metric?: MetricName;
   /** 'wall' counts all busy time, 'cpu' only time on a CPU. By default, the clock given to the sampler. */
   readonly clock?: Clock;
 }
@@ -51,7 +54,7 @@ export class Selection {
     this.clock = clock ?? defaultClock(data.streams);
     this.streams = streams;
     this.tally = tallySamples(streams, data.stacks.frame.length, this.clock);
-    this.metric = this.tally.rate !== null && tellsTime(streams) ? timeAt(this.tally.rate, 'ms') : null;
+    this.metric = metricOf(streams, this.tally.rate);
     this.tree = new CallTree(data.stacks, this.tally);
     this.facts = stackFacts(data, this.tree);
     this.rowFlags = this.tally.kind.map((_, row) => this.#flagsOf(row));

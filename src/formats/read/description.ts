@@ -36,6 +36,7 @@ const Description = v.object({
   series: text,
   part: v.optional(whole),
   rotate: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
+  memoryGap: v.optional(v.pipe(whole, v.minValue(1))),
   turns: v.optional(v.boolean()),
   iterations: v.optional(v.pipe(whole, v.minValue(1))),
 });

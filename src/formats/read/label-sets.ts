@@ -1,11 +1,10 @@
-import type { LabelSet, SampleTable } from '../../profile/model';
+import type { LabelSet } from '../../profile/model';
 import { checkCount, checkMergedCount } from '../refusals';
 import type { ByteReader } from './byte-reader';
 
 interface LabelledStream {
   readonly input: string;
   readonly labelSets: readonly LabelSet[];
-  readonly samples: SampleTable;
 }
 
 /** If a key is given twice, the later value counts. */
@@ -26,11 +25,13 @@ export class LabelSetPool {
   readonly #sets: LabelSet[] = [new Map()];
   readonly #rows = new Map([['[]', 0]]);
 
-  /** Rewrites the stream's `labelSet` column in place, from the stream's own ids to merged rows. */
-  add({ input, labelSets, samples: { labelSet: column } }: LabelledStream): void {
+  /** Rewrites `columns` in place, from the stream's own ids to merged rows. */
+  add({ input, labelSets }: LabelledStream, columns: readonly (Uint32Array | undefined)[]): void {
     const rows = Uint32Array.from([0, ...labelSets.map((set) => this.#rowOf(set))]);
     checkMergedCount(input, 'labelSets', this.#sets.length - 1);
-    if (column) for (let row = 0; row < column.length; row++) column[row] = rows[column[row]];
+    for (const column of columns) {
+      if (column) for (let row = 0; row < column.length; row++) column[row] = rows[column[row]];
+    }
   }
 
   finish(): { labelSets?: readonly LabelSet[] } {

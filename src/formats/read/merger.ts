@@ -41,6 +41,7 @@ function durationOf({ endMicros, usage, samples }: DecodedStream): number {
   );
 }
 
+const allocationsOf = (stream?: Stream) => stream?.allocations?.rows.bytes.length ?? 0;
 const callRowsOf = (stream?: Stream) => stream?.tracked?.calls.name.length ?? 0;
 
 /** Of two copies of a stream, such as a snapshot and the finished run, whether the first says more. */
@@ -68,6 +69,7 @@ export class Merger {
   readonly #awaits = new Map<Stream, PartAwaits>();
   readonly #coverage: TimeCoverage;
   #samples = 0;
+  #allocations = 0;
   #calls = 0;
   #bins = 0;
 
@@ -153,6 +155,8 @@ export class Merger {
     const isConditional = description.until !== undefined;
     if (isConditional) sortSamples(samples);
     toSamples(samples.weight, description);
+    const allocations = decoded.memory.allocationsAt(description.memoryGap);
+    const { collections } = decoded.memory;
     const sampled: Stream = {
       ...description,
       // A conditional capture drops samples, and with them the marks of the event loop's turns.
@@ -164,10 +168,12 @@ export class Merger {
       ...(!ended && mayBeInProgress(description, durationMicros) && { inProgress: true }),
       usage,
       notices,
+      ...(allocations && { allocations }),
+      ...(collections.length > 0 && { collections }),
     };
     const isPart = description.series !== undefined;
     if (!isPart || (this.options.needsCalls?.(sampled) ?? true)) decoded.calls.readSingleCalls();
-    const trackedFrames = removeOwnFrames(decoded);
+    const trackedFrames = removeOwnFrames(decoded, allocations?.rows);
     const boundaryCalls = noBoundaryCalls();
     const awaits = isPart ? awaitsOfPart(decoded) : undefined;
     const exactCalls = isPart && this.#bins > MOST_EXACT_BINS ? 0 : EXACT_CALLS;
@@ -183,9 +189,10 @@ export class Merger {
     this.#samples += samples.kind.length - (earlier?.samples.kind.length ?? 0);
     checkMergedCount(input, 'streams', this.#streams.size);
     checkMergedCount(input, 'samples', this.#samples);
+    checkMergedCount(input, 'allocations', (this.#allocations += allocationsOf(stream) - allocationsOf(earlier)));
     checkMergedCount(input, 'calls', (this.#calls += callRowsOf(stream) - callRowsOf(earlier)));
 
-    this.#labelSets.add(decoded);
+    this.#labelSets.add(decoded, [samples.labelSet, allocations?.rows.labelSet]);
     this.#leftOut.add(decoded, description);
     const frames = this.#frames.add(decoded, stream);
     for (const frame of trackedFrames) this.#trackedFrames.add(frames[frame - 1]);
@@ -195,6 +202,7 @@ export class Merger {
     else
       this.#mergeStacks(decoded, frames, [
         samples.stack,
+        allocations?.rows.stack,
         tracked?.waits.stack,
         awaits?.stack,
         awaits?.chargedStack,

@@ -1,4 +1,5 @@
 import { PairTable } from '../../base/pair-table';
+import type { AllocationTable } from '../../profile/memory';
 import { NONE } from '../../profile/model';
 import { nameUnder, OWN_SCHEME } from '../../profile/own-files';
 import { FunctionKind, SampleKind } from '../../profile/records';
@@ -42,9 +43,9 @@ function roleOf(scriptName: string, folders: readonly string[]): number {
 
 /**
  * Takes the code of tracking and labels out of a stream's stacks: its wrappers vanish, and samples in the rest of it become the
- * profiler's own time. Returns the frames that stood directly under a tracked call's wrapper.
+ * profiler's own time. What it allocated counts for nothing. Returns the frames that stood directly under a tracked call's wrapper.
  */
-export function removeOwnFrames(stream: DecodedStream): Set<number> {
+export function removeOwnFrames(stream: DecodedStream, allocations?: AllocationTable): Set<number> {
   const { calls, stackParents, stackFrames, samples } = stream;
   const trackedFrames = new Set<number>();
   const folders = ownFoldersOf(stream);
@@ -78,10 +79,15 @@ export function removeOwnFrames(stream: DecodedStream): Set<number> {
     endsInWrapper[id] = Number(role === Role.passThrough);
   }
 
+  const isOwnStack = (row: number) => newIds[row + 1] === OWN || endsInWrapper[row + 1] === 1;
+  allocations?.stack.forEach((stack, row) => {
+    if (isOwnStack(stack)) allocations.bytes[row] = allocations.objects[row] = 0;
+    allocations.stack[row] = isOwnStack(stack) ? NONE : newIds[stack + 1] - 1;
+  });
   const { stack, kind, context } = samples;
   for (let row = 0; row < stack.length; row++) {
     if (stack[row] === NONE) continue;
-    const isOwn = newIds[stack[row] + 1] === OWN || endsInWrapper[stack[row] + 1] === 1;
+    const isOwn = isOwnStack(stack[row]);
     stack[row] = isOwn ? NONE : newIds[stack[row] + 1] - 1;
     if (isOwn) kind[row] = SampleKind.own;
     if (isOwn) context[row] = 0;

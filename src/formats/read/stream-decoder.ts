@@ -15,6 +15,7 @@ import { type ByteReader, type EncodedText, type RecordBody, recordsOf } from '.
 import { DecodedCalls } from './call-decoder';
 import type { ChunkedStream } from './chunks';
 import { readLabelSet } from './label-sets';
+import { DecodedMemory } from './memory-decoder';
 import { decodeSamples, type SampleBatch } from './samples';
 
 export interface DecodedScript {
@@ -68,6 +69,7 @@ export class DecodedStream {
   readonly labelSets: LabelSet[] = [];
   readonly samples: SampleTable;
   readonly calls: DecodedCalls;
+  readonly memory: DecodedMemory;
   readonly notices: string[] = [];
   /** The records of counts and targets, which side-streams.ts decodes. */
   readonly sideRecords: RecordBody[] = [];
@@ -91,6 +93,7 @@ export class DecodedStream {
     }
     this.id = id;
     this.calls = new DecodedCalls(input);
+    this.memory = new DecodedMemory(input);
     this.description = first.value.body.text();
     for (const { type, body } of records) this.#read(type, body);
     this.samples = decodeSamples(this.#batches, input);
@@ -156,6 +159,7 @@ export class DecodedStream {
         break;
       default:
         if (this.calls.read(type, body, this.stackFrames.length)) break;
+        if (this.memory.read(type, body, this.stackFrames.length, this.labelSets.length)) break;
         if (type === 0) throw damaged(this.input, 'a record has type 0');
         if (type < FIRST_SKIPPABLE_RECORD) throw tooNew(this.input, `it holds a record of type ${type}`);
     }

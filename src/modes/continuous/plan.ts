@@ -7,6 +7,7 @@ import { ProfilerError } from '../../base/errors';
 import { causeOf, codeOf } from '../../base/messages';
 import { checkValue, type Rule } from '../../base/options';
 import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
+import { bytesIn, sizeFrom } from '../../base/sizes';
 import type { Rotation } from '../../sampling/engine';
 import type { Settings } from '../../sampling/options';
 import type { PushSettings } from '../pushing/settings';
@@ -34,28 +35,7 @@ export interface ContinuousRequest {
   readonly push: PushSettings | undefined;
 }
 
-const BYTES_IN = {
-  kb: 1e3,
-  mb: 1e6,
-  gb: 1e9,
-  tb: 1e12,
-  kib: 2 ** 10,
-  mib: 2 ** 20,
-  gib: 2 ** 30,
-  tib: 2 ** 40,
-};
-
-/** The bytes in a size such as `500MB` or `2 GiB`. NaN for anything else. */
-function bytesIn(text: unknown): number {
-  const [, amount, unit = ''] =
-    (typeof text === 'string' && /^(\d+(?:\.\d+)?) ?([kmgt]i?b)$/i.exec(text)) || [];
-  return Math.round(Number(amount) * BYTES_IN[unit.toLowerCase() as keyof typeof BYTES_IN]);
-}
-
-export const DISK_CAP: Rule = {
-  expected: 'a size such as 500MB or 2GB, from 1MB to 1TB',
-  accepts: (value) => bytesIn(value) >= BYTES_IN.mb && bytesIn(value) <= BYTES_IN.tib,
-};
+export const DISK_CAP = sizeFrom('1MB', '1TiB', '500MB or 2GB');
 
 function periodRule(isPushed: boolean): Rule {
   if (!isPushed) return durationFrom('1s', '24h');

@@ -1,0 +1,157 @@
+#include "engine/buffer_observer.h"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+
+namespace profiler {
+namespace {
+
+// The sampled buffers of all threads that are still alive. A buffer can be sent to another thread, and V8
+// frees most of them on its helper threads.
+class SampledBuffers {
+ public:
+  void Add(void* data, uint64_t number, MemoryLog* log) {
+    const std::lock_guard guard(lock_);
+    if (buffers_.insert_or_assign(data, Sampled{number, log}).second) CountFor(data)++;
+  }
+
+  void NoteFreed(void* data) {
+    if (CountFor(data).load(std::memory_order_relaxed) == 0) return;
+    const std::lock_guard guard(lock_);
+    const auto buffer = buffers_.extract(data);
+    if (!buffer) return;
+    CountFor(data)--;
+    buffer.mapped().log->AddDeath(buffer.mapped().number, os::Now());
+  }
+
+  void ForgetThoseOf(const MemoryLog* log) {
+    const std::lock_guard guard(lock_);
+    for (auto buffer = buffers_.begin(); buffer != buffers_.end();) {
+      if (buffer->second.log == log) CountFor(buffer->first)--;
+      buffer = buffer->second.log == log ? buffers_.erase(buffer) : std::next(buffer);
+    }
+  }
+
+ private:
+  struct Sampled {
+    uint64_t number;
+    MemoryLog* log;
+  };
+  static constexpr int kHashBits = 14;
+
+  std::atomic<uint32_t>& CountFor(void* data) {
+    return counts_[(AddressOf(data) * 0x9e3779b97f4a7c15) >> (64 - kHashBits)];
+  }
+
+  // How many of the buffers have each hash. Most frees find 0 here, and take no lock.
+  std::array<std::atomic<uint32_t>, size_t{1} << kHashBits> counts_{};
+  std::mutex lock_;
+  std::unordered_map<void*, Sampled> buffers_;
+};
+
+// Never destroyed, as buffers may be freed during `exit`.
+SampledBuffers& AllSampledBuffers() {
+  static auto* const buffers = new SampledBuffers();
+  return *buffers;
+}
+
+thread_local BufferObserver* buffer_observer = nullptr;
+
+// Places in the table of an allocator's virtual methods. The two destructors come first.
+constexpr size_t kAllocate = 2;
+constexpr size_t kAllocateUninitialized = 3;
+constexpr size_t kFree = 4;
+constexpr size_t kReallocate = 5;
+constexpr bool kHasReallocate = V8_MAJOR_VERSION < 13;
+// The C++ ABI keeps two words about the class just before its methods.
+constexpr size_t kWordsBeforeMethods = 2;
+// More than Node's allocator has.
+constexpr size_t kMostMethods = 16;
+
+// Every isolate of Node has an allocator of the same class, so one pair of tables serves them all.
+const Address* original_methods = nullptr;
+std::array<Address, kWordsBeforeMethods + kMostMethods> hooked_table;
+
+template <size_t kMethod, typename Result, typename... Arguments>
+Result CallOriginal(Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(original_methods[kMethod])(arguments...);
+}
+
+void* Observed(void* data, size_t size) {
+  if (buffer_observer != nullptr && data != nullptr) buffer_observer->NoteAllocated(data, size);
+  return data;
+}
+
+template <size_t kMethod>
+void* HookedAllocate(void* allocator, size_t size) {
+  return Observed(CallOriginal<kMethod, void*>(allocator, size), size);
+}
+
+// The death is noted first. Once the memory is free, another thread may be given the same address.
+void HookedFree(void* allocator, void* data, size_t size) {
+  AllSampledBuffers().NoteFreed(data);
+  CallOriginal<kFree, void>(allocator, data, size);
+}
+
+// V8's own version of this method calls the other three. Those calls must not count a second time.
+void* HookedReallocate(void* allocator, void* data, size_t old_size, size_t size) {
+  AllSampledBuffers().NoteFreed(data);
+  BufferObserver* const observer = std::exchange(buffer_observer, nullptr);
+  void* moved = CallOriginal<kReallocate, void*>(allocator, data, old_size, size);
+  buffer_observer = observer;
+  return Observed(moved, size);
+}
+
+void MakeHookedTable(const Address* methods) {
+  original_methods = methods;
+  const Address* table = methods - kWordsBeforeMethods;
+  for (size_t i = 0; i < hooked_table.size() && os::IsReadable(AddressOf(table + i)); i++)
+    hooked_table[i] = table[i];
+  Address* hooked = &hooked_table[kWordsBeforeMethods];
+  hooked[kAllocate] = reinterpret_cast<Address>(&HookedAllocate<kAllocate>);
+  hooked[kAllocateUninitialized] = reinterpret_cast<Address>(&HookedAllocate<kAllocateUninitialized>);
+  hooked[kFree] = reinterpret_cast<Address>(&HookedFree);
+  if (kHasReallocate) hooked[kReallocate] = reinterpret_cast<Address>(&HookedReallocate);
+}
+
+}  // namespace
+
+bool BufferObserver::HookAllocatorOf(v8::Isolate* isolate) {
+  // Another copy of this addon may have put its own table over ours since.
+  static thread_local bool is_hooked = false;
+  if (is_hooked) return true;
+  static std::mutex lock;
+  const std::lock_guard guard(lock);
+  auto& methods = *reinterpret_cast<std::atomic<const Address*>*>(isolate->GetArrayBufferAllocator());
+  const Address* hooked = &hooked_table[kWordsBeforeMethods];
+  if (original_methods == nullptr) MakeHookedTable(methods);
+  if (methods == original_methods) methods = hooked;
+  return is_hooked = methods == hooked;
+}
+
+BufferObserver::BufferObserver(uint64_t gap, std::shared_ptr<MemoryLog> log, Listener listener)
+    : log_(std::move(log)), listener_(std::move(listener)) {
+  SetGap(gap);
+  buffer_observer = this;
+}
+
+BufferObserver::~BufferObserver() {
+  buffer_observer = nullptr;
+  AllSampledBuffers().ForgetThoseOf(log_.get());
+}
+
+void BufferObserver::SetGap(uint64_t gap) {
+  gap_ = static_cast<double>(gap);
+  bytes_until_sample_ = gap_ * random_.Exponential();
+}
+
+void BufferObserver::NoteAllocated(void* data, size_t size) {
+  if ((bytes_until_sample_ -= static_cast<double>(size)) > 0) return;
+  bytes_until_sample_ = gap_ * random_.Exponential();
+  if (const uint64_t number = listener_(size); number != 0) AllSampledBuffers().Add(data, number, log_.get());
+}
+
+}  // namespace profiler

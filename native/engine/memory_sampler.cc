@@ -1,0 +1,85 @@
+#include "engine/memory_sampler.h"
+
+#include <utility>
+
+#include "engine/allocation_folding.h"
+#include "engine/heap_observer.h"
+
+namespace profiler {
+
+MemorySampler::MemorySampler(v8::Isolate* isolate, const Layout& layout, std::shared_ptr<MemoryLog> log,
+                             RecordBirth record_birth)
+    : isolate_(isolate),
+      layout_(layout),
+      log_(std::move(log)),
+      record_birth_(std::move(record_birth)),
+      objects_(isolate, *log_) {}
+
+std::string MemorySampler::Prepare() {
+  if (!failure_) failure_ = FindFailure();
+  return *failure_;
+}
+
+std::string MemorySampler::FindFailure() {
+  constexpr uint64_t kTrialGap = uint64_t{1} << 20;
+  if (!objects_.FindMaps(layout_)) return "V8's maps for free memory were not found";
+  std::string failure = Observe(kTrialGap);
+  heap_observer::Stop(isolate_, layout_.v8);
+  if (!failure.empty()) return failure;
+  if (!BufferObserver::HookAllocatorOf(isolate_)) return "other code has replaced the allocator of ArrayBuffers";
+  may_be_folded_ = !StopFoldingAllocations(isolate_, layout_);
+  return {};
+}
+
+std::string MemorySampler::Observe(uint64_t gap) {
+  const auto listener = [](void* self, Address object, size_t size) {
+    static_cast<MemorySampler*>(self)->OnHeapAllocation(object, size);
+  };
+  return heap_observer::Start(isolate_, layout_.v8, gap, listener, this);
+}
+
+void MemorySampler::SetGap(uint64_t gap) {
+  if (gap == gap_ || !failure_ || !failure_->empty()) return;
+  gap_ = gap;
+  if (gap == 0) {
+    heap_observer::Stop(isolate_, layout_.v8);
+    buffers_.reset();
+    return objects_.Clear();
+  }
+  Observe(gap);
+  if (buffers_) return buffers_->SetGap(gap);
+  buffers_.emplace(gap, log_, [this](size_t size) {
+    RawAllocation allocation;
+    allocation.size = size;
+    allocation.is_off_heap = true;
+    return Record(allocation);
+  });
+}
+
+void MemorySampler::AfterCollection(bool is_full) {
+  if (is_sampling()) objects_.LogDeaths(is_full);
+}
+
+uint64_t MemorySampler::Record(RawAllocation allocation) {
+  allocation.number = last_number_ + 1;
+  allocation.gap = gap_;
+  return record_birth_(allocation) ? ++last_number_ : 0;
+}
+
+// Generated code gets bare memory from a runtime function whose two arguments are the size and some flags.
+bool MemorySampler::IsInlineAllocation(size_t size) const {
+  const Address exit_fp = Load(layout_.isolate.exit_fp_slot);
+  const Address size_slot = exit_fp + field::kFrameArguments + kWordSize;
+  return layout_.isolate.stack.Contains(exit_fp) && layout_.isolate.stack.Contains(size_slot) &&
+         Load(size_slot) == Address{size} << kSmiShift;
+}
+
+void MemorySampler::OnHeapAllocation(Address object, size_t size) {
+  RawAllocation allocation;
+  allocation.size = size;
+  allocation.is_inline = IsInlineAllocation(size);
+  allocation.may_be_folded = may_be_folded_;
+  if (const uint64_t number = Record(allocation); number != 0) objects_.Add(number, object, size);
+}
+
+}  // namespace profiler

@@ -1,0 +1,105 @@
+// Puts a stream's allocations in the place of its samples of time, so that every filter and view works on bytes.
+import { ProfilerError } from '../../base/errors';
+import { type Allocations, type MemoryMetric, varianceOf } from '../../profile/memory';
+import { NONE, type ProfileData, type SampleTable, type Stream, type Stretch } from '../../profile/model';
+import { FunctionKind, SampleKind } from '../../profile/records';
+import { ALL_TIME } from '../../profile/stretch';
+import { seriesOf } from '../../profile/threads';
+
+export type MemoryStream = Stream & { readonly allocations: Allocations };
+
+export function hasAllocations(stream: Stream): stream is MemoryStream {
+  return stream.allocations !== undefined;
+}
+
+/** A time in a stream, as Unix time in milliseconds. */
+export function unixTime({ startedAt }: Stream, micros: number): number {
+  return startedAt + micros / 1000;
+}
+
+/**
+ * An object is retained only if it was born before this time. That is the start of the last full collection, as a
+ * younger object may be garbage that nothing has looked at yet. It is Infinity if there was no such collection. So it
+ * is for a process that was killed, since its newest objects may be what filled its memory.
+ */
+export function retainedIfBornBefore(parts: readonly Stream[], to: number): number {
+  const last = parts[parts.length - 1];
+  if (!last.ended && !last.inProgress && to >= unixTime(last, last.durationMicros)) return Infinity;
+  for (const part of parts.toReversed()) {
+    const collection = part.collections?.findLast(({ endedMicros }) => unixTime(part, endedMicros) <= to);
+    if (collection) return unixTime(part, collection.beganMicros);
+  }
+  return Infinity;
+}
+
+function kindOf({ stacks, frames, functions }: ProfileData, stack: number): SampleKind {
+  if (stack === NONE) return SampleKind.native;
+  const { kind } = functions[frames.function[stacks.frame[stack]]];
+  if (kind === FunctionKind.builtin) return SampleKind.builtin;
+  return kind === FunctionKind.wasm ? SampleKind.wasm : SampleKind.javascript;
+}
+
+/** A weight of 1 stands for one gap of bytes. */
+function asSamples(data: ProfileData, allocations: Allocations, keeps: (row: number) => boolean): SampleTable {
+  const { rows, gap } = allocations;
+  const kept = new Int32Array(rows.bytes.length).map((_, row) => row).filter((row) => rows.bytes[row] > 0 && keeps(row));
+  const numbers = (valueAt: (row: number) => number) => new Float64Array(kept).map(valueAt);
+  const stack = kept.map((row) => rows.stack[row]);
+  return {
+    timeMicros: numbers((row) => Math.max(0, rows.bornMicros[row])),
+    stack,
+    kind: new Uint8Array(stack.map((one) => kindOf(data, one))),
+    state: new Uint8Array(kept.length),
+    weight: numbers((row) => rows.bytes[row] / gap),
+    dispersion: numbers((row) => varianceOf(allocations, row) / (rows.bytes[row] * gap)),
+    spanMicros: new Float64Array(kept.length),
+    context: new Uint32Array(kept).map((row) => rows.context[row]),
+    labelSet: new Uint32Array(kept).map((row) => rows.labelSet[row]),
+  };
+}
+
+/** For each part of one recording, a test of which of its allocations count. */
+function rowTests(parts: readonly MemoryStream[], metric: MemoryMetric, { from, to }: Stretch) {
+  if (metric === 'allocated') {
+    return (part: MemoryStream) => (row: number) => part.allocations.rows.carried[row] === 0;
+  }
+  // Each part lists all that is alive in it, so the last one in the range is enough.
+  const begun = parts.filter(({ startedAt }) => startedAt < to);
+  const bornBefore = begun.length > 0 ? retainedIfBornBefore(begun, to) : -Infinity;
+  return (part: MemoryStream) => (row: number) => {
+    if (part !== begun.at(-1)) return false;
+    const { bornMicros, diedMicros } = part.allocations.rows;
+    const born = unixTime(part, bornMicros[row]);
+    return born >= from && born < bornBefore && unixTime(part, diedMicros[row]) >= to;
+  };
+}
+
+/**
+ * Those of the streams that sampled allocations, counting this metric. `retained` counts what was born in the stretch
+ * and is alive at its end. Throws if nothing in the profile sampled allocations.
+ */
+export function onMetric(
+  data: ProfileData,
+  streams: readonly Stream[],
+  metric: MemoryMetric,
+  stretch = ALL_TIME,
+): Stream[] {
+  if (!data.streams.some(hasAllocations)) {
+    throw new ProfilerError(
+      'ERR_PROFILER_INVALID_OPTION',
+      `The profile has no allocations, so the metric "${metric}" cannot be counted. Record with --memory, PROFILER_MEMORY=1 or { memory: true }.`,
+    );
+  }
+  const converted = seriesOf(streams.filter(hasAllocations)).flatMap((parts) => {
+    const testFor = rowTests(parts, metric, stretch);
+    return parts.map((part) => ({
+      ...part,
+      metric,
+      rate: 1 / part.allocations.gap,
+      samples: asSamples(data, part.allocations, testFor(part)),
+      turns: false,
+      tracked: undefined,
+    }));
+  });
+  return converted.sort((a, b) => a.startedAt - b.startedAt);
+}

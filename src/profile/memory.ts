@@ -1,0 +1,61 @@
+// Sampled allocations, and the collections that decide which of them are still alive.
+
+export const METRICS = ['time', 'allocated', 'retained'] as const;
+export type MetricName = (typeof METRICS)[number];
+export type MemoryMetric = Exclude<MetricName, 'time'>;
+
+/** One row for each sampled allocation. Times are since the stream began. */
+export interface AllocationTable {
+  /** Rises from row to row. An allocation keeps its number in every part of a series. */
+  readonly number: Float64Array;
+  readonly bornMicros: Float64Array;
+  /** When its death was seen, which is at a collection. Infinity if that was not seen in this stream. */
+  readonly diedMicros: Float64Array;
+  /** The bytes and objects that the row stands for, with those that were not sampled. 0 for the profiler's own. */
+  readonly bytes: Float64Array;
+  readonly objects: Float64Array;
+  readonly stack: Int32Array;
+  /** A row of `Allocations.types`, or NONE if the recording ended before the type was known. */
+  readonly type: Int32Array;
+  /** 1 for the memory behind an ArrayBuffer, which is outside V8's heap. */
+  readonly offHeap: Uint8Array;
+  /** 1 if it was born in an earlier part of the series, and was alive when this part began. */
+  readonly carried: Uint8Array;
+  /** As in `SampleTable`. */
+  readonly context: Uint32Array;
+  readonly labelSet: Uint32Array;
+}
+
+export interface Allocations {
+  /** The mean bytes between samples. */
+  readonly gap: number;
+  readonly rows: AllocationTable;
+  /** Each is a constructor's name, or a kind in brackets such as "(string)". */
+  readonly types: readonly string[];
+}
+
+/** A collection of the whole heap. Times are since the stream began. */
+export interface FullCollection {
+  /** When marking began. Only an object that was born before then is shown to be alive by surviving. */
+  readonly beganMicros: number;
+  readonly endedMicros: number;
+  readonly heapBytes: number;
+  /** What objects hold outside the heap, as V8 counts it. It can include Buffers that this collection found dead. */
+  readonly externalBytes: number;
+  /** Of the whole process. Null unless allocations were being sampled. */
+  readonly residentBytes: number | null;
+}
+
+/** The chance that an allocation of this size is sampled. */
+export function chanceOfSampling(size: number, gap: number): number {
+  return -Math.expm1(-size / gap);
+}
+
+/**
+ * The variance of a row's bytes, in bytes squared. It is about `gap` times the bytes for small objects. It falls to 0
+ * for objects much larger than the gap, as those are always sampled.
+ */
+export function varianceOf({ rows, gap }: Allocations, row: number): number {
+  const size = rows.bytes[row] / rows.objects[row];
+  return size > 0 ? (rows.bytes[row] * size) / Math.expm1(size / gap) : 0;
+}
