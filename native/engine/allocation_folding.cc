@@ -11,6 +11,8 @@ using DeoptimizeAll = void (*)(v8::Isolate*);
 DeoptimizeAll TurnOffFolding(const Layout& layout) {
   v8::V8::SetFlagsFromString("--no-turbo-allocation-folding");
   if (V8_MAJOR_VERSION >= 13) v8::V8::SetFlagsFromString("--maglev-allocation-folding=0");
+  // Maglev gives all that is in a peeled loop the position of the loop itself.
+  if (V8_MAJOR_VERSION >= 12) v8::V8::SetFlagsFromString("--no-maglev-loop-peeling");
   return reinterpret_cast<DeoptimizeAll>(Symbols::FindFunction(
       layout.isolate.builtins.start, "_ZN2v88internal11Deoptimizer13DeoptimizeAllEPNS0_7IsolateE"));
 }

@@ -19,7 +19,8 @@ class BufferObserver {
   using Listener = std::function<uint64_t(size_t size)>;
 
   // Returns false if other code has replaced the allocator's methods in a way that cannot be followed. The
-  // methods are never put back, as other threads may be inside them. With no observer they only pass calls on.
+  // methods are never put back, as other threads may be inside them. With no observer they only pass calls
+  // on.
   static bool HookAllocatorOf(v8::Isolate* isolate);
 
   // Observes the calling thread until it is destroyed. `log` gets the deaths, from whichever thread frees the

@@ -26,7 +26,8 @@ std::string MemorySampler::FindFailure() {
   std::string failure = Observe(kTrialGap);
   heap_observer::Stop(isolate_, layout_.v8);
   if (!failure.empty()) return failure;
-  if (!BufferObserver::HookAllocatorOf(isolate_)) return "other code has replaced the allocator of ArrayBuffers";
+  if (!BufferObserver::HookAllocatorOf(isolate_))
+    return "other code has replaced the allocator of ArrayBuffers";
   may_be_folded_ = !StopFoldingAllocations(isolate_, layout_);
   return {};
 }

@@ -24,7 +24,8 @@ cpu::Registers RegistersIn(const Wait& wait) {
   return registers;
 }
 
-// The registers from which the walker takes V8's frames alone. It must be inlined for the frame to stay valid.
+// The registers from which the walker takes V8's frames alone. It must be inlined for the frame to stay
+// valid.
 [[gnu::always_inline]] inline cpu::Registers RegistersHere() {
   cpu::Registers registers;
   registers.sp = registers.fp = AddressOf(__builtin_frame_address(0));

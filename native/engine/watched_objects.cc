@@ -70,9 +70,9 @@ void WatchedObjects::Clear() {
   old_.clear();
 }
 
-// `Array.prototype.shift` moves the start of an array's elements, and leaves fillers behind. V8 does not update
-// handles for that, and a handle to a filler would dangle after a full collection. So this moves the handle on
-// to the new start.
+// `Array.prototype.shift` moves the start of an array's elements, and leaves fillers behind. V8 does not
+// update handles for that, and a handle to a filler would dangle after a full collection. So this moves the
+// handle on to the new start.
 void WatchedObjects::Look(Watched& watched) {
   if (watched.handle.IsEmpty() || (watched.is_map_logged && !watched.is_array)) return;
   Address start = FieldAddress(ObjectIn(watched.handle), field::kMap);

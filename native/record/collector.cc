@@ -249,7 +249,8 @@ void Collector::UpdateWants() {
   uint64_t gap = 0;
   for (const auto& [id, recording] : recordings_) {
     if (recording->wants_ticks()) fastest = std::max(fastest, recording->rate());
-    if (const uint64_t wanted = recording->wanted_gap(); wanted > 0 && (gap == 0 || wanted < gap)) gap = wanted;
+    if (const uint64_t wanted = recording->wanted_gap(); wanted > 0 && (gap == 0 || wanted < gap))
+      gap = wanted;
   }
   wanted_rate_ = fastest;
   const uint64_t gap_before = wanted_gap_.exchange(gap);

@@ -6,8 +6,8 @@
 
 namespace profiler {
 
-// Another recording may want a smaller gap. This keeps each of its samples with the chance that makes the rest
-// a sample at this recording's gap.
+// Another recording may want a smaller gap. This keeps each of its samples with the chance that makes the
+// rest a sample at this recording's gap.
 bool MemoryRecording::KeepsByChance(const RawAllocation& allocation) {
   if (allocation.gap >= gap_) return allocation.gap == gap_;
   const auto chance_at = [&](uint64_t gap) {

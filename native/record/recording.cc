@@ -164,7 +164,8 @@ void Recording::Add(const FullCollection& collection) {
   // A conditional capture may wait for days, and its file must not grow meanwhile.
   if (stream_.held() != nullptr) return;
   RecordBody body;
-  body.Int((collection.began - start_time_) / kMicrosecond).Int((collection.ended - start_time_) / kMicrosecond);
+  body.Int((collection.began - start_time_) / kMicrosecond)
+      .Int((collection.ended - start_time_) / kMicrosecond);
   body.Uint(collection.heap_bytes).Uint(collection.external_bytes).Uint(collection.resident_bytes);
   stream_.Add(RecordType::kCollection, body);
 }

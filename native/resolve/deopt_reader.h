@@ -27,7 +27,8 @@ class DeoptReader {
   // Corrects the positions at which Maglev code made the calls that it inlined.
   void RepairInlinedCalls(CompiledCode& code);
 
-  // For Maglev code that has no position table. Null for code from another compiler.
+  // What the branches of Maglev code tell where its position table does not. Null for code from another
+  // compiler.
   const MaglevPositions* InferredPositions(CompiledCode& code);
 
  private:

@@ -129,7 +129,8 @@ void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* lo
   ExpandInlining({}, frame.function, {is_entering ? info->start : kNoOffset}, Precision::kExact, locations);
 }
 
-size_t FrameLocator::LocateInlineAllocation(const std::vector<RawFrame>& frames, const RawAllocation& allocation,
+size_t FrameLocator::LocateInlineAllocation(const std::vector<RawFrame>& frames,
+                                            const RawAllocation& allocation,
                                             std::vector<Location>* locations) {
   const size_t count = frames.size();
   if (count == 0) return count;
@@ -147,11 +148,17 @@ size_t FrameLocator::LocateInlineAllocation(const std::vector<RawFrame>& frames,
 
   CompiledCode* code = FunctionCodeAt(last.pc - 1);
   if (code == nullptr || code->kind != CompiledCode::Kind::kOptimized || !Owns(*code, last)) return count;
-  if (allocation.may_be_folded || (!code->is_maglev && !layout_.v8.turbofan_places_allocations)) {
+  if (!allocation.may_be_folded && !code->is_maglev && layout_.v8.turbofan_places_allocations) return count;
+  // Maglev's slow path for an allocation lies after the main body, where its table has no positions.
+  const auto slow_path = static_cast<int32_t>(last.pc - 1 - code->instructions.start);
+  const MaglevPositions* maglev = allocation.may_be_folded ? nullptr : deopts_.InferredPositions(*code);
+  const int32_t fast_path = maglev == nullptr ? slow_path : maglev->InMainBody(slow_path);
+  if (fast_path == slow_path) {
     locations->push_back({last.function});
-    return count - 1;
+  } else {
+    LocateInCode(*code, last.function, code->instructions.start + fast_path, At::kInstruction, locations);
   }
-  return count;
+  return count - 1;
 }
 
 // Whether `pc` may be among a function's first or last instructions, where fp is its caller's.

@@ -24,10 +24,10 @@ int32_t CommonCaller(int32_t a, int32_t b, const std::vector<InlinedCall>& calls
 
 MaglevPositions::MaglevPositions(std::string_view code, const std::vector<Safepoint>& safepoints,
                                  const PositionTable& exits, const std::vector<InlinedCall>& inlined_calls) {
-  if (inlined_calls.empty()) return;
-
   const std::vector<cpu::Branch> branches = cpu::FindBranches(code);
   FindDeferredBlocks(branches);
+  if (inlined_calls.empty()) return;
+
   for (const Safepoint& safepoint : safepoints) {
     if (const PositionEntry* exit = FindExactly(exits, safepoint.deopt_exit_offset)) {
       known_points_.push_back({InMainBody(safepoint.return_offset - 1), exit->position});

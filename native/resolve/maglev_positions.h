@@ -21,6 +21,8 @@ class MaglevPositions {
                   const std::vector<InlinedCall>& inlined_calls);
 
   int32_t InliningIdAt(int32_t code_offset, const std::vector<InlinedCall>& inlined_calls) const;
+  // For out-of-line code, the instruction of the main body that it belongs to. Otherwise the offset itself.
+  int32_t InMainBody(int32_t code_offset) const;
 
  private:
   // A block of out-of-line code. It counts as the place that it jumps back to.
@@ -31,7 +33,6 @@ class MaglevPositions {
   };
 
   void FindDeferredBlocks(const std::vector<cpu::Branch>& branches);
-  int32_t InMainBody(int32_t code_offset) const;
 
   PositionTable known_points_;
   std::vector<DeferredBlock> deferred_;

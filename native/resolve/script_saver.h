@@ -47,7 +47,8 @@ class ScriptSaver {
 
   // From now on, remembers each script of a stream, so that the next stream can define it again.
   void RememberDefinitions() { remembers_definitions_ = true; }
-  // Both take the id that a script had in the stream before. `EvaluatorBefore` gives an id in that stream too.
+  // Both take the id that a script had in the stream before. `EvaluatorBefore` gives an id in that stream
+  // too.
   Id EvaluatorBefore(Id script) const { return earlier_definitions_[script - 1].evaluated_by; }
   Id SaveAgain(Id script, Id evaluated_by);
   void ForgetStreamBefore() { earlier_definitions_ = {}; }

@@ -21,7 +21,8 @@ class StackCopier {
     Id copy = stacks_[stack];
     for (; !path.empty(); path.pop_back()) {
       const FrameRecord& frame = from_.frame(from_.stack(path.back()).frame);
-      copy = to_.Stack(copy, to_.Frame(Function(frame.function), frame.offset, frame.precision, frame.is_awaiting));
+      copy = to_.Stack(copy,
+                       to_.Frame(Function(frame.function), frame.offset, frame.precision, frame.is_awaiting));
       stacks_[path.back()] = copy;
     }
     return copy;

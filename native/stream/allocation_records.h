@@ -62,7 +62,9 @@ class AllocationRecords {
     RecordBody& Begin(uint64_t number) {
       return body.Int(static_cast<int64_t>(number - std::exchange(last_number, number)));
     }
-    int64_t StepTo(Nanos time) { return time / kMicrosecond - std::exchange(last_micros, time / kMicrosecond); }
+    int64_t StepTo(Nanos time) {
+      return time / kMicrosecond - std::exchange(last_micros, time / kMicrosecond);
+    }
   };
 
   Entries births_;

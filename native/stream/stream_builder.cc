@@ -49,8 +49,12 @@ Id StreamBuilder::Function(const FunctionRecord& function) {
 FunctionRecord StreamBuilder::function(Id id) const {
   ByteCursor body(*function_bodies_[id - 1]);
   // The items of a braced list are evaluated in order.
-  return {static_cast<FunctionKind>(body.Varint()), static_cast<Id>(body.Varint()), TakeText(body), TakeOffset(body),
-          TakeOffset(body), TakeText(body).bytes};
+  return {static_cast<FunctionKind>(body.Varint()),
+          static_cast<Id>(body.Varint()),
+          TakeText(body),
+          TakeOffset(body),
+          TakeOffset(body),
+          TakeText(body).bytes};
 }
 
 Id StreamBuilder::Frame(Id function, int32_t offset, Precision precision, bool is_awaiting) {

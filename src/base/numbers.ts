@@ -52,7 +52,10 @@ function sizeWriterLike(likeBytes: number) {
   let power = 0;
   while (likeBytes / 1000 ** power >= 999.5 && power < SIZE_UNITS.length - 1) power++;
   const decimals = power === 0 ? 0 : decimalsFor(likeBytes / 1000 ** power, 3);
-  return { unit: SIZE_UNITS[power], write: (bytes: number, round?: Round) => fixed(bytes / 1000 ** power, decimals, round) };
+  return {
+    unit: SIZE_UNITS[power],
+    write: (bytes: number, round?: Round) => fixed(bytes / 1000 ** power, decimals, round),
+  };
 }
 
 /** A number of bytes, as in "1.25 MB". A KB is 1,000 bytes, as in the sizes that users type. */

@@ -84,7 +84,10 @@ export function addFilterFlags(
     '--clock <clock>',
     'count all busy time, or only time on a CPU (default: as recorded)',
   );
-  const metric = new Option('--metric <metric>', 'count time, bytes allocated, or bytes still alive (default: time)');
+  const metric = new Option(
+    '--metric <metric>',
+    'count time, bytes allocated, or bytes still alive (default: time)',
+  );
   command.optionsGroup(heading).addOption(metric.choices(METRICS));
   addTimeFlags(command.addOption(clock.choices(['wall', 'cpu'])))
     .option('--thread <ids>', 'only these threads; 0 is the main thread', listOf(parseId))

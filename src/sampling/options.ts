@@ -74,7 +74,9 @@ export function memoryGapOf({ memory, memoryEvery = '250KB' }: SamplingOptions):
 
 function withDefaults(given: RunOptions, untilLabel: string): Settings {
   if (given.memory && given.until !== undefined)
-    throw optionError(`${untilLabel} keeps the samples of a few calls, so it cannot go with sampling memory.`);
+    throw optionError(
+      `${untilLabel} keeps the samples of a few calls, so it cannot go with sampling memory.`,
+    );
   if (given.until === undefined) {
     if (given.captures === undefined) return { ...DEFAULTS, ...given };
     throw optionError(`${untilLabel} must be given too, to say which calls to capture.`);

@@ -54,7 +54,16 @@ export function describeStream(
   const startedAt = engine === 'native' ? undefined : Date.now();
   return JSON.stringify({
     ...{ engine, engineReason, rate, sources, until, track, clock: engine === 'native' ? clock : 'wall' },
-    ...{ pid, parentPid, threadId, run, host, startedAt, counting: counts || undefined, memoryGap: memoryGapOf(request) },
+    ...{
+      pid,
+      parentPid,
+      threadId,
+      run,
+      host,
+      startedAt,
+      counting: counts || undefined,
+      memoryGap: memoryGapOf(request),
+    },
     ...{ node: process.versions.node, platform, arch, cwd, main: mainScript(), home: homeFolder() },
   });
 }

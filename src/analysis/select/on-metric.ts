@@ -40,9 +40,15 @@ function kindOf({ stacks, frames, functions }: ProfileData, stack: number): Samp
 }
 
 /** A weight of 1 stands for one gap of bytes. */
-function asSamples(data: ProfileData, allocations: Allocations, keeps: (row: number) => boolean): SampleTable {
+function asSamples(
+  data: ProfileData,
+  allocations: Allocations,
+  keeps: (row: number) => boolean,
+): SampleTable {
   const { rows, gap } = allocations;
-  const kept = new Int32Array(rows.bytes.length).map((_, row) => row).filter((row) => rows.bytes[row] > 0 && keeps(row));
+  const kept = new Int32Array(rows.bytes.length)
+    .map((_, row) => row)
+    .filter((row) => rows.bytes[row] > 0 && keeps(row));
   const numbers = (valueAt: (row: number) => number) => new Float64Array(kept).map(valueAt);
   const stack = kept.map((row) => rows.stack[row]);
   return {

@@ -23,7 +23,8 @@ function runningVariances({ data, streams, tally, tree }: Selection): Float64Arr
     const { stack, weight, dispersion } = stream.samples;
     const scale = weightAt(tally.rate, stream) ** 2;
     for (let row = 0; row < stack.length; row++) {
-      if (stack[row] !== NONE) totals[nodeOfStack[stack[row]] + 1] += scale * weight[row] * (dispersion?.[row] ?? 1);
+      if (stack[row] !== NONE)
+        totals[nodeOfStack[stack[row]] + 1] += scale * weight[row] * (dispersion?.[row] ?? 1);
     }
   }
   for (let node = 1; node < totals.length; node++) totals[node] += totals[node - 1];

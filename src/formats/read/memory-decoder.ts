@@ -62,13 +62,16 @@ export class DecodedMemory {
    * their label sets its own ids. The merger renumbers both.
    */
   allocationsAt(gap: number | undefined): Allocations | undefined {
-    const { number, bornMicros, diedMicros, flags, size, objects, stack, type, context, labelSet } = this.#rows;
+    const { number, bornMicros, diedMicros, flags, size, objects, stack, type, context, labelSet } =
+      this.#rows;
     if (gap === undefined) {
       if (number.length > 0) throw damaged(this.input, 'a stream has allocations but no "memoryGap"');
       return undefined;
     }
     const flagged = (flag: number) => new Uint8Array(flags.map((all) => Number((all & flag) !== 0)));
-    const scale = size.map((bytes, row) => (flags[row] & AllocationFlag.isSum ? 1 : 1 / chanceOfSampling(bytes, gap)));
+    const scale = size.map((bytes, row) =>
+      flags[row] & AllocationFlag.isSum ? 1 : 1 / chanceOfSampling(bytes, gap),
+    );
     const offHeap = flagged(AllocationFlag.offHeap);
     const rows = {
       number: new Float64Array(number),
@@ -91,10 +94,16 @@ export class DecodedMemory {
     for (let number = 0, time = 0; body.remaining > 0;) {
       number += body.int();
       if (number <= (rows.number.at(-1) ?? 0)) throw damaged(this.input, 'its allocations are out of order');
-      checkCount(this.input, 'allocations', rows.number.push(number), 'Record for less time, or raise --memory-every.');
+      checkCount(
+        this.input,
+        'allocations',
+        rows.number.push(number),
+        'Record for less time, or raise --memory-every.',
+      );
       rows.bornMicros.push((time += body.int()));
       const [flags, size] = [body.uint(), body.uint()];
-      if (flags >= FIRST_UNKNOWN_FLAGS) throw tooNew(this.input, `it holds an allocation of an unknown sort (${flags})`);
+      if (flags >= FIRST_UNKNOWN_FLAGS)
+        throw tooNew(this.input, `it holds an allocation of an unknown sort (${flags})`);
       rows.stack.push(body.optionalId('stack', stacks) - 1);
       rows.context.push(flags & AllocationFlag.hasContext ? body.uint() : 0);
       rows.labelSet.push(flags & AllocationFlag.hasLabels ? body.optionalId('label set', labelSets) : 0);

@@ -189,7 +189,11 @@ export class Merger {
     this.#samples += samples.kind.length - (earlier?.samples.kind.length ?? 0);
     checkMergedCount(input, 'streams', this.#streams.size);
     checkMergedCount(input, 'samples', this.#samples);
-    checkMergedCount(input, 'allocations', (this.#allocations += allocationsOf(stream) - allocationsOf(earlier)));
+    checkMergedCount(
+      input,
+      'allocations',
+      (this.#allocations += allocationsOf(stream) - allocationsOf(earlier)),
+    );
     checkMergedCount(input, 'calls', (this.#calls += callRowsOf(stream) - callRowsOf(earlier)));
 
     this.#labelSets.add(decoded, [samples.labelSet, allocations?.rows.labelSet]);
