@@ -1,8 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
+import { FailureLog } from './test/support/failure-log.mts';
 import { quickFiles } from './test/support/quick-files.mts';
 
 const quick = quickFiles(import.meta.dirname);
+const { FAILURE_LOG } = process.env;
 
 // Tests that sample run the built package in child processes of the Node that runs Vitest.
 export default defineConfig({
@@ -18,6 +20,9 @@ export default defineConfig({
         },
       },
     ],
+    // CI runs the tests beside the linters, on two cores. A test that samples a real process can be upset by that, so
+    // it gets a second try, and is named in the log if it needed one.
+    ...(FAILURE_LOG && { retry: 1, reporters: ['default', new FailureLog(FAILURE_LOG)] }),
     tags: [
       { name: 'portable', description: 'Cannot differ between Node majors, and so runs on one.' },
       { name: 'by-browser', description: 'Can differ between browsers, and so runs in each.' },

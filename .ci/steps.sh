@@ -1,6 +1,8 @@
 # Runs the steps of .ci/run, and prints their times when it exits. A step that fails does not end the run by itself.
 
 records=$(mktemp -d)
+# Vitest notes here each test that failed, or that needed a second try.
+export FAILURE_LOG="$records/failures"
 names=()
 # The process id of each background step that has not been waited for, by the step's number.
 background=()
@@ -71,6 +73,7 @@ finish() {
   for pid in "${background[@]}"; do kill -- "-$pid" 2>/dev/null || true; done
   wait_for_background
   print_times
+  if [[ -f $FAILURE_LOG ]]; then printf '\n%s\n' "$(head -n 60 "$FAILURE_LOG")"; fi
   rm -rf "$records"
 }
 trap finish EXIT

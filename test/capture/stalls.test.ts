@@ -13,8 +13,8 @@ test('the stalls of a real server are those that it clocked', async () => {
   const { stalls } = JSON.parse(
     (await succeeded(runCli(['stalls', 'profiles', '--json'], { cwd }))).stdout,
   ) as Stalls;
-  const during = (route: string) =>
-    stalls.filter(({ labels }) => labels.some((one) => one.labels.route === route));
+  // A timer that began under another route may run in the same turn, so only the largest label counts.
+  const during = (route: string) => stalls.filter(({ labels }) => labels.at(0)?.labels.route === route);
 
   const causes = {
     syncLoop: /^burn/,

@@ -149,7 +149,8 @@ browserTest('a choice that leaves nothing to show has a link back', async () => 
   for (const address of [...empties, 'view=timeline&from=99', 'view=labels&label=["tenant=","route="]']) {
     await visit(page, address);
     await click(page.locator('.empty a, .chosen-calls > p a').first());
-    expect([address, await page.locator('.empty').count()]).toEqual([address, 0]);
+    // A flame graph of very short calls may be empty by chance. Only what a choice has emptied offers a link.
+    expect([address, await page.locator('.empty a').count()]).toEqual([address, 0]);
     expect(formatState(await stateOf(page))).not.toBe(`#${address}`);
   }
 });
