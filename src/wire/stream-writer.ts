@@ -184,19 +184,19 @@ export class StreamWriter {
   }
 
   end(timeMicros: number): void {
-    this.#recordBatches();
+    this.recordBatches();
     this.#record(RecordType.end, this.#body.uint(Math.round(timeMicros)));
   }
 
   /** Everything since the last flush as one chunk, or no bytes if there is nothing new. */
   flush(): Uint8Array {
-    this.#recordBatches();
+    this.recordBatches();
     if (this.#payload.length === 0) return new Uint8Array();
     return encodeChunk(this.#streamId, this.#chunks++, this.#payload.take());
   }
 
   /** Stacks and samples are gathered between flushes, and each kind is written as one record. */
-  #recordBatches(): void {
+  recordBatches(): void {
     if (this.#stackRuns.length > 0) this.#record(RecordType.stacks, this.#stackRuns);
     if (this.#samples.length > 0) this.#record(RecordType.samples, this.#samples);
   }

@@ -11,6 +11,9 @@ export function describeStream(changes: object = {}): string {
   return JSON.stringify({ ...usual, startedAt: 1_700_000_000_000, cwd: '/srv', ...changes });
 }
 
+/** The id in a stream of what this text draws. */
+type IdOf = (text: string) => number;
+
 function once<Value>(make: (key: string) => Value): (key: string) => Value {
   const made = new Map<string, Value>();
   return (key) => made.get(key) ?? made.set(key, make(key)).get(key)!;
@@ -25,7 +28,7 @@ export function drawSamples(
   drawing: string,
   description: object,
   sources: Readonly<Record<string, string>> = {},
-): { writer: StreamWriter; endMicros: number } {
+): { writer: StreamWriter; endMicros: number; stackOf: IdOf; labelSetOf: IdOf } {
   const writer = new StreamWriter(describeStream(description));
   const script = once((name) => {
     const id = writer.script({ name });
@@ -57,6 +60,8 @@ export function drawSamples(
   const labelSet = once((text) =>
     writer.labels(text.split(',').map((pair) => pair.split('=') as [string, string])),
   );
+  const stackOf = (frames: string) =>
+    frames === '-' ? 0 : frames.split(' > ').reduce((parent, text) => writer.stack(parent, frame(text)), 0);
   const gapMicros = 1e6 / ((description as { rate?: number }).rate ?? 1000);
   let timeMicros = 0;
   for (const line of drawing.split('\n').filter((text) => text.trim() !== '')) {
@@ -65,10 +70,7 @@ export function drawSamples(
     writer.sample({
       kind: SampleKind[kind as keyof typeof SampleKind],
       state: ThreadState[state as keyof typeof ThreadState],
-      stack:
-        frames === '-'
-          ? 0
-          : frames.split(' > ').reduce((parent, text) => writer.stack(parent, frame(text)), 0),
+      stack: stackOf(frames),
       weight: Number(weight),
       timeMicros,
       newTurn: Boolean(turn),
@@ -76,7 +78,7 @@ export function drawSamples(
     });
     timeMicros += gapMicros * Number(weight);
   }
-  return { writer, endMicros: timeMicros };
+  return { writer, endMicros: timeMicros, stackOf, labelSetOf: labelSet };
 }
 
 /** `sources` has the text of files, by path. */
