@@ -28,6 +28,8 @@ export type {
 };
 export type { TimeRange };
 export type { LabelRow } from './analysis/views/labels';
+export type { Leak } from './analysis/memory/leaks';
+export type { MemoryAccount, MemoryOptions } from './analysis/memory/memory-account';
 export type { Stall, StallOptions, Stalls } from './analysis/stalls/stalls';
 export type { PushOptions } from './modes/pushing/settings';
 export type { Finding, Findings } from './analysis/findings/findings';

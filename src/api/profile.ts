@@ -78,6 +78,10 @@ class LazyProfile implements Profile {
     return this.#ask('compareCalls', options);
   }
 
+  memory(options: OptionsOf<'memory'> = {}) {
+    return this.#ask('memory', options);
+  }
+
   stalls(options: OptionsOf<'stalls'> = {}) {
     return this.#ask('stalls', options);
   }

@@ -4,6 +4,7 @@ import type { DiffOptions } from '../analysis/diff/diff';
 import type { FindingOptions, Findings } from '../analysis/findings/findings';
 import type { CallFilter } from '../analysis/select/call-filter';
 import type { Pattern } from '../analysis/select/pattern';
+import type { MemoryAccount, MemoryOptions } from '../analysis/memory/memory-account';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { SampleChoice } from '../analysis/shares/selection';
 import type { StallOptions, Stalls } from '../analysis/stalls/stalls';
@@ -78,6 +79,8 @@ export interface Profile {
   calls(options?: CallsOptions & CallSiteOptions): Calls;
   /** Why the tracked calls that `duration` and `call` choose took as long as they did, beside typical calls. */
   compareCalls(options?: CallSiteOptions): CallComparison;
+  /** Leaks, the largest allocators, and live bytes over time. Throws if the profile has no allocations. */
+  memory(options?: MemoryOptions & CallSiteOptions): MemoryAccount;
   /** When the event loop was blocked, and by what. Throws if the profile does not tell the loop's turns. */
   stalls(options?: StallOptions & CallSiteOptions): Stalls;
   /** Writes the profile to a file. If that fails, a file already there is left as it was. */

@@ -1,6 +1,7 @@
 // Cuts a file down to the lines with samples and a few around them.
+import { partitionPoint } from '../base/search';
 import { NONE, type SiteInfo } from '../profile/model';
-import { LineTable, partitionPoint } from '../sources/line-table';
+import { LineTable } from '../sources/line-table';
 import { excerpt } from '../sources/syntax-index';
 import { LEFT_OUT, type Mark, SourceText, withoutGapMarks } from './source-lines';
 

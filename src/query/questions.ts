@@ -26,6 +26,7 @@ import type { Notice, Stream } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
 import { FILTER_RULES, type FilterLimit, type FilterName, PATTERN, unappliedNotices } from './filters';
 import { judgedFindings } from './findings';
+import { askMemory, MEMORY_LIMIT } from './memory';
 import type { Reader, Scope } from './reader';
 import { allSites, type Report, REPORT_SIZES, reportOf, type ReportOptions } from './report';
 
@@ -152,6 +153,7 @@ const QUESTIONS = {
       callTotalsOf(data, { ...options, ...filters }),
   }),
   compareCalls: question({ rules: {}, answer: ({ data, filters }) => compareCalls(data, filters) }),
+  memory: limited(MEMORY_LIMIT, { rules: { top }, answer: askMemory }),
   stalls: limited<OwnOptions<StallOptions>, Stalls>(STALLS_LIMIT, {
     rules: { over: textRule("a duration such as '50ms'"), top },
     needsCalls: (options) => (part) => mayHoldStall(part, options),

@@ -3,6 +3,8 @@ import type { CallComparison } from '../analysis/calls/comparison';
 import { type CallTotals, callTotalsOf } from '../analysis/calls/summary';
 import type { Finding, Findings } from '../analysis/findings/findings';
 import { SiteRoles } from '../analysis/findings/site-roles';
+import { heapGrowthRemarks } from '../analysis/memory/heap-growth';
+import type { MemoryAccount } from '../analysis/memory/memory-account';
 import { narrows } from '../analysis/select/filter';
 import { groupStreams } from '../analysis/select/usage';
 import type { SiteTable } from '../analysis/shares/call-sites';
@@ -16,6 +18,7 @@ import { noticesOf } from '../analysis/views/notices';
 import type { Overview } from '../analysis/views/overview';
 import { NONE, type Notice, type Stream } from '../profile/model';
 import { judgedFindings } from './findings';
+import { memoryInReport } from './memory';
 import type { Scope } from './reader';
 import { type TreeView, treeView, type ViewChoice, type Views, viewsOf } from './views';
 
@@ -37,6 +40,8 @@ export interface Section extends Findings {
   readonly overview: Overview;
   /** What to know before trusting these samples. */
   readonly notices: Notice[];
+  /** Null unless the native engine sampled allocations, or under a filter that they cannot apply. */
+  readonly memory: MemoryAccount | null;
   readonly comparison: CallComparison | null;
   /** Null if there were none, or under a filter that stalls cannot apply. */
   readonly stalls: StallSummary | null;
@@ -149,6 +154,11 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
     overview,
     notices: noticesOf(overview, selection).filter(({ code }) => showsShares || code !== 'few-samples'),
     ...found,
+    remarks: [
+      ...found.remarks,
+      ...heapGrowthRemarks(selection.streams, overview.kinds.gc / (overview.samples || 1)),
+    ],
+    memory: isComplete || !hasView ? memoryInReport(scope, { top }) : null,
     comparison,
     stalls: stallsInBrief(data, selection, filters),
     tracked: trackedIn(scope),

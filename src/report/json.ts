@@ -1,3 +1,4 @@
+import type { MemoryAccount } from '../analysis/memory/memory-account';
 import { safeJson } from '../base/unsafe-text';
 import type { Notice } from '../profile/model';
 import { ask, type OptionsOf } from '../query/questions';
@@ -44,14 +45,35 @@ function* document(object: object): Generator<string> {
   yield '\n';
 }
 
+function memoryKeys({
+  leaks,
+  judgedMs,
+  allocatedBytes,
+  collectionMs,
+  allocators,
+  live,
+  resident,
+}: MemoryAccount): object {
+  const memory = {
+    judgedMs,
+    allocatedBytes,
+    collectionMs,
+    resident,
+    allocators: new Lines(allocators),
+    live,
+  };
+  return { leaks: new Lines(leaks), memory: new Keys(memory) };
+}
+
 /** The keys of docs/reports.md, in its order. */
 function sectionKeys(section: Section, inputNotices: readonly Notice[]): object {
   const { overview, remarks, stalls, findings, worthShowing, labels, views, sites, comparison } = section;
   const noLabels = views.labels?.whyEmpty ? [{ code: 'no-match', message: views.labels.whyEmpty }] : [];
   return {
     ...overview,
-    notices: [...section.notices, ...inputNotices, ...noLabels],
+    notices: [...section.notices, ...(section.memory?.notices ?? []), ...inputNotices, ...noLabels],
     remarks,
+    ...(section.memory && memoryKeys(section.memory)),
     stalls,
     worthShowing,
     findings: new Lines(findings),

@@ -2,6 +2,7 @@ import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { minorNoticesLine } from '../phrases/notices';
+import type { Detail } from '../phrases/sites';
 import type { Notice } from '../profile/model';
 import type { Style } from './terminal';
 
@@ -22,6 +23,16 @@ export interface Table {
   readonly rows: readonly TableRow[];
 }
 
+/** One numbered item about a place in the code, such as a leak. */
+export interface Entry {
+  readonly number: string;
+  readonly amount: string;
+  readonly call: string;
+  readonly location: string;
+  readonly context: string;
+  readonly details: readonly Detail[];
+}
+
 /** The room and the colours that a drawing in text has. */
 export interface Canvas {
   readonly columns: number;
@@ -40,6 +51,7 @@ export interface Layout {
   /** Brief ones have no details. */
   findings(findings: readonly Finding[], overview: Overview, isBrief: boolean): string[];
   sites(sites: readonly CallSite[], overview: Overview): string[];
+  entries(entries: readonly Entry[]): string[];
   table(table: Table): string[];
   /** Lines drawn on the canvas. They hold no text from a profile. */
   drawing(lines: readonly string[]): string[];

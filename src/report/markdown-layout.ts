@@ -3,7 +3,7 @@ import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip } from '../base/printable';
 import { detailsOf, locationOf, numberOf, type Paths, sharePhrase, speedupPhrase } from '../phrases/sites';
-import type { Canvas, Layout, Table } from './layout';
+import type { Canvas, Entry, Layout, Table } from './layout';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
 
 const LONGEST_CODE = 100;
@@ -70,6 +70,16 @@ export class MarkdownLayout implements Layout {
       this.#place(site),
     ]);
     return rows.length > 0 ? markdownTable(['share', 'gain', 'call', 'where'], rows, 2) : [];
+  }
+
+  entries(entries: readonly Entry[]): string[] {
+    return entries.flatMap(({ number, amount, call, location, context, details }) => [
+      `${number} **${amount}** ${codeSpan(clip(call, LONGEST_CODE))}`.trimEnd(),
+      ...[
+        `${codeSpan(location)} ${escapeMarkdown(clip(context, LONGEST_CODE))}`.trimEnd(),
+        ...details.map(({ label, phrases, separator }) => `${label}: ${codeSpan(phrases.join(separator))}`),
+      ].map((line) => `${' '.repeat(number.length)} - ${line}`),
+    ]);
   }
 
   table({ headers, subject, rows }: Table): string[] {

@@ -4,6 +4,7 @@ import { percent } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
 import { LONGEST_NAME } from '../phrases/kinds';
 import { type Detail, intervalPhrase, locationOf, speedupPhrase } from '../phrases/sites';
+import type { Entry } from './layout';
 import { fill, type Terminal } from './terminal';
 
 export interface SiteRow {
@@ -57,6 +58,26 @@ export class SiteRows {
     ]);
   }
 
+  entries(entries: readonly Entry[]): string[] {
+    return entries.flatMap(({ number, amount, call, location, context, details }, index) => {
+      const isInline =
+        widthOf(`${number} ${amount}  `) + Math.min(widthOf(call), NARROW) <= this.terminal.columns;
+      const below = [
+        ...this.#placeLines(location, context),
+        ...details.flatMap((detail) => this.#detail(detail)),
+      ];
+      const start = this.terminal.paint('bold', `${number} ${amount}`);
+      const bold = (width: number) => this.terminal.paint('bold', clip(call, width));
+      return [
+        ...(index > 0 ? [''] : []),
+        ...(isInline
+          ? [`${start}  ${bold(this.terminal.columns - widthOf(`${number} ${amount}  `))}`]
+          : [start, this.#indent + bold(this.#room)]),
+        ...below.map((line) => this.#indent + line),
+      ];
+    });
+  }
+
   get #room(): number {
     return this.terminal.columns - this.#indent.length;
   }
@@ -76,11 +97,15 @@ export class SiteRows {
     return this.terminal.wrap(text, this.#indent.length).map((line) => this.#indent + line);
   }
 
-  /** The location is never cut, so that it can be clicked. */
   #place(site: CallSite): string[] {
-    const location = printable(locationOf(site, this.terminal));
     const words = [site.awaiting ? 'awaiting' : '', site.function ? `in ${site.function}` : ''];
-    const context = clip(words.join(' ').trim(), Math.min(this.#room, 2 * LONGEST_NAME));
+    return this.#placeLines(locationOf(site, this.terminal), words.join(' ').trim());
+  }
+
+  /** The location is never cut, so that it can be clicked. */
+  #placeLines(rawLocation: string, rawContext: string): string[] {
+    const location = printable(rawLocation);
+    const context = clip(rawContext, Math.min(this.#room, 2 * LONGEST_NAME));
     const link = this.terminal.paint('cyan', location);
     if (context === '') return [link];
     return widthOf(`${location} ${context}`) <= this.#room ? [`${link} ${context}`] : [link, context];

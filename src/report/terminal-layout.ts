@@ -3,7 +3,7 @@ import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip, printable, widthOf } from '../base/printable';
 import { detailsOf, numberOf } from '../phrases/sites';
-import type { Canvas, Layout, Table } from './layout';
+import type { Canvas, Entry, Layout, Table } from './layout';
 import { SiteRows, widest } from './site-rows';
 import type { Terminal } from './terminal';
 
@@ -67,6 +67,10 @@ export class TerminalLayout implements Layout {
       sites.map((site) => ({ site })),
       overview.speedupOf,
     );
+  }
+
+  entries(entries: readonly Entry[]): string[] {
+    return new SiteRows(this.terminal).entries(entries);
   }
 
   table({ headers, subject, rows }: Table): string[] {

@@ -14,6 +14,7 @@ import { Reader } from '../query/reader';
 import type { Group, ReportOptions, Section } from '../query/report';
 import { comparisonBlocks } from './comparison-blocks';
 import { joinBlocks, type Layout, minorLines, warningLines } from './layout';
+import { allocatorBlocks, leakBlocks, leakLines, liveBlocks } from './memory-blocks';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 import { treeBlocks, viewBlocks } from './view-blocks';
@@ -35,6 +36,15 @@ function findingBlocks(section: Section, nodeFrames: boolean, layout: Layout, is
     layout.findings(findings, overview, isBrief),
     layout.sentences(jointPhrases(findings, overview.speedupOf)),
     layout.sentences(remarks.map((remark) => remark.message)),
+  ];
+}
+
+/** With a metric, the findings take the place of the allocators and the live bytes. */
+function memoryBlocks({ memory }: Section, { metric }: ReportOptions, layout: Layout): string[][] {
+  if (!memory || metric === 'time') return [];
+  return [
+    ...leakBlocks(memory, layout),
+    ...(metric ? [] : [...allocatorBlocks(memory, layout), ...liveBlocks(memory, layout)]),
   ];
 }
 
@@ -61,6 +71,7 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
       ...layout.sentences(periodSentences(section)),
       ...warningLines(notices, layout),
     ],
+    ...memoryBlocks(section, options, layout),
     ...(comparison ? comparisonBlocks(comparison, layout) : []),
     ...findingBlocks(section, options.nodeFrames ?? false, layout, views.length > 0),
   ];
@@ -105,7 +116,7 @@ export function reportText(reader: Reader, options: ReportOptions, layout: Layou
 export function briefReport(data: ProfileData, terminal: Terminal): string[] {
   const layout = new TerminalLayout(terminal);
   const report = ask(new Reader(data), 'report', { size: 'brief' });
-  const { overview, comparison, findings, remarks } = report;
+  const { overview, memory, comparison, findings, remarks } = report;
   const body = comparison
     ? comparisonBlocks(comparison, layout).flat()
     : [
@@ -121,6 +132,8 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
   return [
     ...terminal.wrap(`profiler: ${headline(overview)}`),
     ...warningLines(report.notices, layout),
+    ...(memory?.leaks.length ? layout.title('Leaks:') : []),
+    ...(memory ? [...leakLines(memory, layout), ...layout.title('Time:')] : []),
     ...body,
     ...warningLines(report.inputNotices, layout, 1),
   ];

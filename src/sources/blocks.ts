@@ -1,5 +1,5 @@
 // Finds a script's braces without parsing it, so that most of a huge function can be left out of a parse.
-import { partitionPoint } from './line-table';
+import { partitionPoint } from '../base/search';
 
 export type OffsetRange = readonly [start: number, end: number];
 

@@ -1,16 +1,5 @@
+import { partitionPoint } from '../base/search';
 import type { LineAndColumn } from './types';
-
-/** The number of leading items for which `holds` is true, given that it is true of a prefix. */
-export function partitionPoint(count: number, holds: (index: number) => boolean): number {
-  let low = 0;
-  let high = count;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (holds(middle)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 /** Converts between UTF-16 offsets and 1-based lines and columns, with JavaScript's line terminators. */
 export class LineTable {

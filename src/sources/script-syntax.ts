@@ -1,6 +1,6 @@
+import { partitionPoint } from '../base/search';
 import { BraceIndex, type OffsetRange } from './blocks';
 import { collectConstructs } from './constructs';
-import { partitionPoint } from './line-table';
 import { parseJavaScript } from './parse';
 import { SyntaxIndex } from './syntax-index';
 

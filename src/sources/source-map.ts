@@ -1,7 +1,7 @@
+import { partitionPoint } from '../base/search';
 import type * as TraceMapping from '@jridgewell/trace-mapping';
 import { isObject, parseMap } from '../wire/clean-map';
 import { type MapOrigin, originalFile } from './file-names';
-import { partitionPoint } from './line-table';
 import type { LineAndColumn } from './types';
 
 /** A limit on memory, since decoding makes an array for every line and every mapping. */

@@ -1,5 +1,5 @@
+import { partitionPoint } from '../base/search';
 import type { Construct } from './constructs';
-import { partitionPoint } from './line-table';
 import type { CallText } from './types';
 
 const MAX_TEXT_LENGTH = 200;

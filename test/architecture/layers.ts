@@ -9,7 +9,7 @@ function inOrder(folders: readonly string[], below: readonly string[]): Record<s
 }
 
 const IN_THE_HOST = ['labels', 'tracking', 'counting', 'instrument'];
-const ANALYSIS = ['select', 'shares', 'views', 'findings', 'calls', 'stalls', 'diff'].map(
+const ANALYSIS = ['select', 'shares', 'views', 'findings', 'memory', 'calls', 'stalls', 'diff'].map(
   (folder) => `analysis/${folder}`,
 );
 

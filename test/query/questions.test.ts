@@ -32,12 +32,16 @@ const OWN_OPTIONS = {
 // Hiding frames leaves every sample counted, and with its labels.
 const isExempt = (name: string, filter: SampleChoice) => filter.hide && ['status', 'labels'].includes(name);
 
-test.for(QUESTION_NAMES)('the answer to %s applies each filter, or says that it does not', (name) => {
-  const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
-  const answer = (filter: SampleChoice) => JSON.stringify(ask(reader, name, { ...own, ...filter }));
-  const dropped = FILTERS.filter((filter) => !isExempt(name, filter) && answer(filter) === answer({}));
-  expect(dropped).toEqual([]);
-});
+// test/analysis/memory/ has the filters of the question on memory, which this profile cannot answer.
+test.for(QUESTION_NAMES.filter((name) => name !== 'memory'))(
+  'the answer to %s applies each filter, or says that it does not',
+  (name) => {
+    const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
+    const answer = (filter: SampleChoice) => JSON.stringify(ask(reader, name, { ...own, ...filter }));
+    const dropped = FILTERS.filter((filter) => !isExempt(name, filter) && answer(filter) === answer({}));
+    expect(dropped).toEqual([]);
+  },
+);
 
 test('a notice names every filter that was not applied, and the figures are those without them', () => {
   const { notices, ...figures } = ask(reader, 'stalls', { label: ['tenant=a'], clock: 'cpu', thread: [0] });

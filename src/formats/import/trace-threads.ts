@@ -1,4 +1,5 @@
 // What a trace's other events say about its threads: their names, and when they ran tasks.
+import { partitionPoint } from '../../base/search';
 import * as v from 'valibot';
 import { finite, has } from './checks';
 
@@ -50,12 +51,7 @@ export class TraceThreads {
   /** False before the thread's first task, since a task that began before the trace is not in it. */
   isBetweenTasks(thread: TraceThread, micros: number): boolean {
     const tasks = this.#tasks.get(threadKey(thread)) ?? [];
-    let [begun, notBegun] = [0, tasks.length];
-    while (begun < notBegun) {
-      const middle = (begun + notBegun) >> 1;
-      if (tasks[middle].from <= micros) begun = middle + 1;
-      else notBegun = middle;
-    }
+    const begun = partitionPoint(tasks.length, (task) => tasks[task].from <= micros);
     return begun > 0 && tasks[begun - 1].to < micros;
   }
 }

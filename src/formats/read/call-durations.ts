@@ -1,5 +1,6 @@
 // Adds up the durations records of one name into a single histogram. The records hold bins of various widths, which may
 // overlap. The histogram's cells do not.
+import { partitionPoint } from '../../base/search';
 import { type Durations, EXACT_CALLS } from '../../profile/calls';
 import { widthOfBin } from '../../wire/duration-bins';
 import { checkCount, damaged } from '../refusals';
@@ -83,13 +84,7 @@ class ExactCells implements Cells {
   }
 
   cellOf(nanos: number): number {
-    let [from, to] = [0, this.low.length - 1];
-    while (from < to) {
-      const middle = (from + to) >> 1;
-      if (this.low[middle] < nanos) from = middle + 1;
-      else to = middle;
-    }
-    return from;
+    return partitionPoint(this.low.length - 1, (cell) => this.low[cell] < nanos);
   }
 }
 

@@ -1,4 +1,5 @@
 // Decodes a stream's records of allocations and collections.
+import { countUpTo } from '../../base/search';
 import { type Allocations, chanceOfSampling, type FullCollection } from '../../profile/memory';
 import { NONE } from '../../profile/model';
 import { AllocationFlag, RecordType } from '../../profile/records';
@@ -122,13 +123,8 @@ export class DecodedMemory {
     // Most objects die young, and numbers seldom skip, so counting back from the last row nearly always finds it.
     const guess = number.length - 1 - (number[number.length - 1] - wanted);
     if (number[guess] === wanted) return guess;
-    let [low, high] = [0, number.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (number[middle] < wanted) low = middle + 1;
-      else high = middle;
-    }
-    if (number[low] === wanted) return low;
+    const row = countUpTo(number, wanted) - 1;
+    if (number[row] === wanted) return row;
     throw damaged(this.input, `a record refers to allocation ${wanted}, which is not defined`);
   }
 }

@@ -22,8 +22,8 @@ function busyIfNearlyEmpty({ streams, input, tornBytes }: ChunkedFile): number |
   let busy = 0;
   for (const stream of streams) {
     const { samples, notices, description } = new DecodedStream(stream, input);
-    // Counts, targets and a condition have something to say however short the run.
-    if (/"(holds|until)":/.test(description)) return undefined;
+    // Counts, targets, a condition and allocations have something to say however short the run.
+    if (/"(holds|until|memoryGap)":/.test(description)) return undefined;
     busy += samples.weight.reduce(
       (sum, weight, row) => (samples.kind[row] < BUSY_KINDS ? sum + weight : sum),
       0,

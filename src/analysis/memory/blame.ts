@@ -1,0 +1,83 @@
+// Which site answers for an allocation: the innermost one that the user can change.
+import { NONE, type ProfileData } from '../../profile/model';
+import { FunctionKind } from '../../profile/records';
+import { isModuleLoader, OWNER_RANK, ownerOf } from '../select/code-owner';
+import { type SourceSite, sourceSiteOf } from '../shares/source-site';
+
+/** A site, or a whole function where the position in it is not known. */
+export interface MemorySite extends Omit<SourceSite, 'line'> {
+  /** Null for a whole function. So are `column` and `text`. */
+  line: number | null;
+  /** Where the function starts. */
+  functionLine: number | null;
+}
+
+/** A site's row, or for a whole function, -2 minus its row. NONE if there is no JavaScript to blame. */
+export type BlameKey = number;
+
+const keyOfFunction = (fn: number): BlameKey => -2 - fn;
+
+export class Blame {
+  /** For each stack, its innermost frame in the program. Failing that in a package, and failing that in Node. */
+  readonly #blamed: Int32Array;
+  /** For each stack, its innermost frame outside Node. */
+  readonly #innermost: Int32Array;
+  /** For each stack, 1 if Node's module loader runs below the blamed frame. */
+  readonly #isLoading: Uint8Array;
+
+  constructor(private readonly data: ProfileData) {
+    const { stacks, frames, functions } = data;
+    const rankOfFunction = functions.map(({ kind, file }) =>
+      kind === FunctionKind.javascript && file !== null ? OWNER_RANK[ownerOf(file)] : NONE,
+    );
+    const isLoader = functions.map(({ file }) => file !== null && isModuleLoader(file));
+    const rankOf = (frame: number) =>
+      frame === NONE ? OWNER_RANK.node : rankOfFunction[frames.function[frame]];
+    const count = stacks.frame.length;
+    [this.#blamed, this.#innermost] = [new Int32Array(count), new Int32Array(count)];
+    this.#isLoading = new Uint8Array(count);
+    for (let stack = 0; stack < count; stack++) {
+      const [frame, parent] = [stacks.frame[stack], stacks.parent[stack]];
+      const above = (column: Int32Array) => (parent === NONE ? NONE : column[parent]);
+      const takesOver = rankOf(frame) >= rankOf(above(this.#blamed));
+      this.#blamed[stack] = takesOver ? frame : above(this.#blamed);
+      this.#innermost[stack] = rankOf(frame) > OWNER_RANK.node ? frame : above(this.#innermost);
+      const staysLoading =
+        this.#isLoading[parent] === 1 && !(takesOver && rankOf(frame) === OWNER_RANK.program);
+      this.#isLoading[stack] = Number(isLoader[frames.function[frame]] || staysLoading);
+    }
+  }
+
+  keyOf(stack: number): BlameKey {
+    return stack === NONE ? NONE : this.#keyOfFrame(this.#blamed[stack]);
+  }
+
+  functionKeyOf(stack: number): BlameKey {
+    const frame = stack === NONE ? NONE : this.#blamed[stack];
+    return frame === NONE ? NONE : keyOfFunction(this.data.frames.function[frame]);
+  }
+
+  /** The site that made the allocation, even if it is in a package. */
+  innermostKeyOf(stack: number): BlameKey {
+    return stack === NONE ? NONE : this.#keyOfFrame(this.#innermost[stack]);
+  }
+
+  /** Whether the allocation was part of loading a package or compiling a module, which happens once. */
+  isLoading(stack: number): boolean {
+    return this.#isLoading[stack] === 1;
+  }
+
+  describe(key: BlameKey): MemorySite {
+    const { sites, functions } = this.data;
+    if (key >= 0)
+      return { ...sourceSiteOf(this.data, key), functionLine: functions[sites[key].function].line };
+    const { file, line, name } = functions[keyOfFunction(key)];
+    return { file: file ?? '', line: null, column: null, function: name, text: null, functionLine: line };
+  }
+
+  #keyOfFrame(frame: number): BlameKey {
+    if (frame === NONE) return NONE;
+    const { site, function: fn } = this.data.frames;
+    return site[frame] === NONE ? keyOfFunction(fn[frame]) : site[frame];
+  }
+}

@@ -1,0 +1,115 @@
+// The verdict on leaks: the sites whose surviving bytes keep growing.
+import { addTo, groupBy } from '../../base/sums';
+import { NONE } from '../../profile/model';
+import { coveredMillis } from '../../profile/stretch';
+import type { Interval } from '../../stats/share';
+import { gammaInterval } from '../../stats/weighted-count';
+import type { Blame, BlameKey, MemorySite } from './blame';
+import { type Growth, growthOf, type JudgedStretch, replacesUnseenObjects } from './growth';
+import { bytesOf, type Life, typeOf } from './lives';
+
+/** docs/memory.md describes each key. */
+export interface Leak {
+  site: MemorySite;
+  bytesPerSecond: number;
+  /** The 95% confidence interval of `bytesPerSecond`. */
+  interval: Interval;
+  /** The types of what piles up, most bytes first. */
+  types: { name: string; fraction: number }[];
+  /** Its bytes that the last full collection found alive. */
+  retainedBytes: number;
+  /** Where most of it is allocated, if that is inside a package that the site calls, or a whole function is named. */
+  mostlyAt: MemorySite | null;
+  /** The path from a root to one of its objects, if that was searched for and found. */
+  holder: string | null;
+}
+
+/** The chance of naming any site of a thread whose objects only come and go. */
+const FALSE_ALARMS = 0.004;
+const SMALLEST_TYPE = 0.02;
+
+interface LeakInThread {
+  readonly key: BlameKey;
+  readonly growth: Growth;
+  readonly lives: readonly Life[];
+  readonly stretch: JudgedStretch;
+}
+
+function growingGroups(groups: Map<BlameKey, Life[]>, stretch: JudgedStretch): LeakInThread[] {
+  const candidates = [...groups].flatMap(([key, lives]) => {
+    const growth = key === NONE ? null : growthOf(lives, stretch);
+    return growth ? [{ key, growth, lives, stretch }] : [];
+  });
+  // Half of the chance is for sites, and half for functions. A group too small to pass by itself takes no part of it.
+  const tested = candidates.filter(({ growth }) => growth.pValue <= FALSE_ALARMS / 2);
+  return tested.filter(
+    ({ growth }) =>
+      growth.pValue * tested.length <= FALSE_ALARMS / 2 && !replacesUnseenObjects(growth, stretch),
+  );
+}
+
+/** A slow leak that is spread over several sites of one function may show only in their sum. */
+function leaksInThread(stretch: JudgedStretch, blame: Blame): LeakInThread[] {
+  const lives = stretch.recording.lives.filter(({ stack }) => !blame.isLoading(stack));
+  const atSites = growingGroups(
+    groupBy(lives, ({ stack }) => blame.keyOf(stack)),
+    stretch,
+  );
+  const named = new Set(atSites.map(({ key }) => key));
+  const others = lives.filter(({ stack }) => !named.has(blame.keyOf(stack)));
+  return [
+    ...atSites,
+    ...growingGroups(
+      groupBy(others, ({ stack }) => blame.functionKeyOf(stack)),
+      stretch,
+    ),
+  ];
+}
+
+/** The keys of some objects, with each one's share of their bytes, largest first. */
+function sharesBy<Key>(lives: readonly Life[], keyOf: (life: Life) => Key): [Key, number][] {
+  const [sums, all] = [new Map<Key, number>(), bytesOf(lives)];
+  for (const life of lives) addTo(sums, keyOf(life), life.bytes / all);
+  return [...sums].sort((a, b) => b[1] - a[1]);
+}
+
+/** The rates of threads that run at once add up, and those of runs that follow each other are averaged. */
+function rateOf(inThreads: readonly LeakInThread[]): Pick<Leak, 'bytesPerSecond' | 'interval'> {
+  const stretches = [...new Set(inThreads.map(({ stretch }) => stretch))];
+  const covered = coveredMillis(stretches.map(({ start, end }) => ({ from: start, to: end })));
+  let [rate, variance, heaviest] = [0, 0, 0];
+  for (const { growth, stretch } of inThreads) {
+    const perSecond = ((stretch.end - stretch.start) / covered) * (1000 / growth.activeMs);
+    rate += growth.bytes * perSecond;
+    variance += growth.variance * perSecond ** 2;
+    heaviest = Math.max(heaviest, stretch.recording.gap * perSecond);
+  }
+  const [low, high] = gammaInterval(rate, variance, heaviest);
+  return { bytesPerSecond: Math.round(rate), interval: [Math.floor(low), Math.ceil(high)] };
+}
+
+function describeLeak(key: BlameKey, inThreads: readonly LeakInThread[], blame: Blame): Leak {
+  const survivors = inThreads.flatMap(({ growth }) => growth.survivors);
+  const retained = inThreads.flatMap(({ lives, stretch }) =>
+    lives.filter(({ born, died }) => born < stretch.end && died === Infinity),
+  );
+  const [[mostlyAt]] = sharesBy(survivors, ({ stack }) => blame.innermostKeyOf(stack));
+  return {
+    site: blame.describe(key),
+    ...rateOf(inThreads),
+    types: sharesBy(survivors, typeOf).flatMap(([name, fraction]) =>
+      name !== null && fraction >= SMALLEST_TYPE ? { name, fraction: Math.min(1, fraction) } : [],
+    ),
+    retainedBytes: Math.round(bytesOf(retained)),
+    mostlyAt: mostlyAt === key || mostlyAt === NONE ? null : blame.describe(mostlyAt),
+    holder: null,
+  };
+}
+
+/** Worst first. */
+export function leaksOf(stretches: readonly JudgedStretch[], blame: Blame): Leak[] {
+  const found = stretches.flatMap((stretch) => leaksInThread(stretch, blame));
+  return [...groupBy(found, ({ key }) => key)]
+    .map(([key, inThreads]) => describeLeak(key, inThreads, blame))
+    .sort((a, b) => b.bytesPerSecond - a.bytesPerSecond);
+}

@@ -1,0 +1,154 @@
+// Follows each sampled allocation from birth to death, through the parts of a series. Times are Unix milliseconds.
+import { countUpTo } from '../../base/search';
+import type { FullCollection } from '../../profile/memory';
+import { NONE, type Stream, type Stretch } from '../../profile/model';
+import { type MemoryStream, unixTime } from '../select/on-metric';
+
+export interface Life {
+  readonly born: number;
+  /** When its death was seen. Infinity if it was not. */
+  died: number;
+  readonly bytes: number;
+  readonly stack: number;
+  readonly isOffHeap: boolean;
+  /** The last part that lists it, and its row there. */
+  part: MemoryStream;
+  row: number;
+}
+
+export interface Collection extends Omit<FullCollection, 'beganMicros' | 'endedMicros'> {
+  readonly began: number;
+  readonly ended: number;
+}
+
+/** What one thread allocated in one recording. */
+export interface Lives extends Stretch {
+  readonly parts: readonly MemoryStream[];
+  readonly gap: number;
+  /** The samples that pass the filters, without most of those that died young. In order of birth. */
+  readonly lives: readonly Life[];
+  /** When every sample was born, whatever the filters. In rising order. */
+  readonly births: Float64Array;
+  readonly fullCollections: readonly Collection[];
+  /** When any collection is known to have ended, in rising order. A scavenge is known only by the deaths in it. */
+  readonly collectionTimes: Float64Array;
+}
+
+/** A part, with the stack of each of its allocations after the filters. The weight is 0 for those left out. */
+export interface FilteredPart {
+  readonly part: MemoryStream;
+  readonly stack: Int32Array;
+  readonly weight: Float64Array;
+}
+
+/** V8 frees dead buffers on another thread, just after the collection that found them. */
+const BUFFERS_FREED_WITHIN_MS = 100;
+/** An object that dies in its first collection is not kept as a Life, unless it lasted for this share of the time. */
+const SHORT_LIFE = 0.01;
+
+export function fullCollectionsOf(parts: readonly Stream[], { from, to }: Stretch): Collection[] {
+  return parts
+    .flatMap((part) =>
+      (part.collections ?? []).map(({ beganMicros, endedMicros, ...sizes }) => ({
+        began: unixTime(part, beganMicros),
+        ended: unixTime(part, endedMicros),
+        ...sizes,
+      })),
+    )
+    .filter(({ ended }) => ended >= from && ended <= to);
+}
+
+function collectionTimesOf(parts: readonly MemoryStream[], full: readonly Collection[]): Float64Array {
+  const times = new Set<number>();
+  for (const part of parts) {
+    const { diedMicros, offHeap } = part.allocations.rows;
+    diedMicros.forEach((died, row) => {
+      if (died < Infinity && !offHeap[row]) times.add(unixTime(part, died));
+    });
+  }
+  // The deaths in a full collection are stamped just before its end, and must not count as a second collection.
+  const ends = full.map(({ ended }) => ended);
+  const isJustBeforeAnEnd = (time: number) => ends[countUpTo(ends, time)] - time < 1;
+  return Float64Array.from(
+    new Set([...[...times].filter((time) => !isJustBeforeAnEnd(time)), ...ends]),
+  ).sort();
+}
+
+/** Joins the parts of one series, as far as they lie in `stretch`. */
+export function livesOf(filtered: readonly FilteredPart[], stretch: Stretch): Lives {
+  const parts = filtered.map(({ part }) => part);
+  const last = parts[parts.length - 1];
+  const from = Math.max(stretch.from, parts[0].startedAt);
+  const to = Math.min(stretch.to, unixTime(last, last.durationMicros));
+  const fullCollections = fullCollectionsOf(parts, stretch);
+  const collectionTimes = collectionTimesOf(parts, fullCollections);
+
+  const deathOf = (part: MemoryStream, row: number, born: number) => {
+    const seen = unixTime(part, part.allocations.rows.diedMicros[row]);
+    const collected = collectionTimes[countUpTo(collectionTimes, seen) - 1];
+    const isLate =
+      part.allocations.rows.offHeap[row] && collected > born && seen - collected < BUFFERS_FREED_WITHIN_MS;
+    const died = isLate ? collected : seen;
+    return died > stretch.to ? Infinity : died;
+  };
+  const diedYoung = (born: number, died: number) =>
+    died - born < SHORT_LIFE * (to - from) && !(collectionTimes[countUpTo(collectionTimes, born)] < died);
+
+  const [lives, births]: [Life[], number[]] = [[], []];
+  let living = new Map<number, Life>();
+  for (const { part, stack, weight } of filtered) {
+    const { rows } = part.allocations;
+    const earlier = living;
+    living = new Map();
+    for (let row = 0; row < weight.length; row++) {
+      const born = unixTime(part, rows.bornMicros[row]);
+      if (born > stretch.to) continue;
+      if (born >= from && !rows.carried[row]) births.push(born);
+      const died = deathOf(part, row, born);
+      let life = earlier.get(rows.number[row]);
+      earlier.delete(rows.number[row]);
+      if (life) Object.assign(life, { died, part, row });
+      else if (weight[row] > 0 && died > from && !diedYoung(born, died)) {
+        const isOffHeap = rows.offHeap[row] === 1;
+        lives.push((life = { born, died, bytes: rows.bytes[row], stack: stack[row], isOffHeap, part, row }));
+      }
+      if (life && died === Infinity) living.set(rows.number[row], life);
+    }
+    // These died in a part that is missing.
+    for (const life of earlier.values()) life.died = part.startedAt;
+  }
+  const { gap } = last.allocations;
+  return {
+    parts,
+    gap,
+    from,
+    to,
+    lives,
+    births: Float64Array.from(births).sort(),
+    fullCollections,
+    collectionTimes,
+  };
+}
+
+export function typeOf({ part: { allocations }, row }: Life): string | null {
+  const type = allocations.rows.type[row];
+  return type === NONE ? null : allocations.types[type];
+}
+
+export function bytesOf(lives: readonly Life[]): number {
+  return lives.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+/** Those that were born by `time`, and were not yet seen to be dead. */
+export function aliveAt(lives: readonly Life[], time: number): Life[] {
+  return lives.filter(({ born, died }) => born <= time && died > time);
+}
+
+/** How many collections, of any kind, it lived through. */
+export function collectionsSurvived({ born, died }: Life, { collectionTimes, to }: Lives): number {
+  const until = Math.min(died, to + 1);
+  const ended =
+    countUpTo(collectionTimes, until) -
+    Number(collectionTimes[countUpTo(collectionTimes, until) - 1] === died);
+  return Math.max(0, ended - countUpTo(collectionTimes, born));
+}

@@ -1,0 +1,122 @@
+// All that is said about memory, apart from the shares of the metrics.
+import { duration, plural } from '../../base/numbers';
+import type { Notice, ProfileData, Stream } from '../../profile/model';
+import { ALL_TIME, chosenStretch, overlaps, stretchOf } from '../../profile/stretch';
+import { seriesOf } from '../../profile/threads';
+import { type Filter, withStacksOf } from '../select/filter';
+import { hasAllocations, type MemoryStream } from '../select/on-metric';
+import { isApproximate } from '../select/tally';
+import { type Allocators, allocatorsOf } from './allocators';
+import { Blame } from './blame';
+import { judgedStretchOf, type JudgedStretch } from './growth';
+import { type Leak, leaksOf } from './leaks';
+import { type LiveBytes, liveBytesOf } from './live-bytes';
+import { livesOf } from './lives';
+import { largestResident, type Resident } from './resident';
+
+/** docs/memory.md describes each key. */
+export interface MemoryAccount extends Allocators {
+  leaks: Leak[];
+  /** The longest time over which a thread was searched for leaks. 0 if none could be. */
+  judgedMs: number;
+  live: LiveBytes;
+  resident: Resident | null;
+  notices: Notice[];
+}
+
+export interface MemoryOptions {
+  /** How many allocators, and how many sites of `live`. */
+  readonly top?: number;
+}
+
+export type MemoryFilter = Pick<Filter, 'from' | 'to' | 'thread' | 'pid' | 'label' | 'focus' | 'hide'>;
+
+const DEFAULT_SITES = 5;
+/** What came after the last full collection gets a notice if it is more than this share of the time. */
+const NOTABLE_UNJUDGED = 0.2;
+
+/** Whether the stream tells when each allocation was born and died. V8's own sampler and other tools' files do not. */
+export function tellsLives(stream: Stream): stream is MemoryStream {
+  return hasAllocations(stream) && !isApproximate(stream);
+}
+
+/** Runs the filters on a table that has one sample for each allocation, so that rows keep their numbers. */
+function withFilteredAllocations(
+  data: ProfileData,
+  parts: readonly MemoryStream[],
+  { label, focus, hide }: MemoryFilter,
+) {
+  const streams = parts.map((part): Stream => {
+    const { bornMicros: timeMicros, stack, bytes: weight, context, labelSet } = part.allocations.rows;
+    const zeros = new Uint8Array(stack.length);
+    const samples = {
+      timeMicros,
+      stack,
+      weight,
+      context,
+      labelSet,
+      kind: zeros,
+      state: zeros,
+      spanMicros: timeMicros,
+    };
+    return { ...part, samples, tracked: undefined };
+  });
+  return withStacksOf({ ...data, streams, notices: [] }, { label, focus, hide });
+}
+
+function noticesOn(stretches: readonly (JudgedStretch | null)[]): Notice[] {
+  const judged = stretches.filter((stretch) => stretch !== null);
+  const unjudged = stretches.length - judged.length;
+  if (judged.length === 0) {
+    const message =
+      'Leaks cannot be judged. That needs half a second of work, and a full collection in the second half of the ' +
+      'recording. Record for longer, or end the recording before the process is killed.';
+    return [{ code: 'leaks-unjudged', message }];
+  }
+  const notices: Notice[] = [];
+  if (unjudged > 0) {
+    const message = `Leaks cannot be judged in ${plural(unjudged, 'thread')}, for lack of time or of a late full collection.`;
+    notices.push({ code: 'leaks-unjudged', message, minor: true });
+  }
+  const early = judged.find(({ clock, end }) => clock.at(end) < (1 - NOTABLE_UNJUDGED) * clock.length);
+  if (early) {
+    const message = `Leaks are judged up to the last full collection, ${duration(early.recording.to - early.end)} before the end.`;
+    notices.push({ code: 'leaks-judged-early', message });
+  }
+  return notices;
+}
+
+/** Null if none of the chosen threads tells the lives of its allocations. */
+export function memoryAccountOf(
+  data: ProfileData,
+  filter: MemoryFilter,
+  { top = DEFAULT_SITES }: MemoryOptions = {},
+): MemoryAccount | null {
+  const { thread, pid, label, focus } = filter;
+  const stretch = chosenStretch(data, filter) ?? ALL_TIME;
+  const parts = data.streams
+    .filter(tellsLives)
+    .filter((part) => (thread?.includes(part.threadId) ?? true) && (pid?.includes(part.pid) ?? true))
+    .filter((part) => overlaps(stretchOf(part), stretch));
+  if (parts.length === 0) return null;
+
+  const narrowed = withFilteredAllocations(data, parts, filter);
+  const samplesOf = new Map(parts.map((part, index) => [part, narrowed.streams[index].samples]));
+  const recorded = seriesOf(parts).map((series) => {
+    const filtered = series.map((part) => ({ part, ...samplesOf.get(part)! }));
+    return { filtered, recording: livesOf(filtered, stretch) };
+  });
+  const recordings = recorded.map(({ recording }) => recording);
+  const stretches = recordings.map(judgedStretchOf);
+  const judged = stretches.filter((one) => one !== null);
+  const blame = new Blame(narrowed);
+  const hasAllAllocations = (label ?? focus) === undefined;
+  return {
+    leaks: leaksOf(judged, blame),
+    judgedMs: judged.reduce((most, { recording, end }) => Math.max(most, end - recording.from), 0),
+    ...allocatorsOf(data, recorded, blame, { stretch, top, hasAllAllocations }),
+    live: liveBytesOf(recordings, blame, top),
+    resident: hasAllAllocations ? largestResident(recordings) : null,
+    notices: noticesOn(stretches),
+  };
+}
