@@ -17,7 +17,7 @@ export interface Allocator {
   bytesInterval: Interval;
   /** Of all the bytes that were allocated. */
   fraction: number;
-  /** The share of its bytes that lived through a collection. */
+  /** The share of its bytes that did not die in their first collection. */
   survivingFraction: number;
   /** An estimate of its part of the time in collections. Null under a filter that leaves allocations out. */
   collectionMs: number | null;
@@ -80,7 +80,9 @@ class Sums {
     for (const life of recording.lives) {
       const survived = life.born < recording.from ? 0 : collectionsSurvived(life, recording);
       const key = this.blame.keyOf(life.stack);
-      if (survived > 0) addTo(this.surviving, key, life.bytes);
+      // One that has met no collection yet has not died in any.
+      const isSurvivor = life.born >= recording.from && (survived > 0 || life.died === Infinity);
+      if (isSurvivor) addTo(this.surviving, key, life.bytes);
       if (!life.isOffHeap) addTo(work, key, Math.min(survived, SCAVENGE.copies) * life.bytes);
     }
     this.#divide(

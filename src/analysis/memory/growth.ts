@@ -138,10 +138,8 @@ const REGROWTHS = 4;
  * One table, such as an array of numbers, that is replaced by a larger one again and again. Each replacement must take
  * longer than the last, as it does when entries come at a steady rate.
  */
-function regrowing(lives: readonly Life[], { recording, clock, late, end }: JudgedStretch): Growth | null {
-  const tables = lives
-    .filter(({ born, bytes }) => born < end && bytes >= 2 * recording.gap)
-    .slice(-REGROWTHS);
+function regrowing(large: readonly Life[], { clock, late, end }: JudgedStretch): Growth | null {
+  const tables = large.filter(({ born }) => born < end).slice(-REGROWTHS);
   const [first, last] = [tables[0], tables[REGROWTHS - 1]];
   const replaces = (table: Life, index: number) =>
     index === 0 || (table.bytes >= REGROWTH * tables[index - 1].bytes && tables[index - 1].died < Infinity);
@@ -154,9 +152,29 @@ function regrowing(lives: readonly Life[], { recording, clock, late, end }: Judg
   return { bytes, variance: (bytes / REGROWTHS) ** 2, activeMs, pValue: 0, survivors: [last] };
 }
 
+function sumOf(first: Growth, second: Growth): Growth {
+  const scale = first.activeMs / second.activeMs;
+  return {
+    bytes: first.bytes + scale * second.bytes,
+    variance: first.variance + scale ** 2 * second.variance,
+    activeMs: first.activeMs,
+    pValue: Math.min(first.pValue, second.pValue),
+    survivors: [...first.survivors, ...second.survivors],
+  };
+}
+
 /** Null unless the objects, which are in order of birth, keep growing to the end of the stretch. */
 export function growthOf(lives: readonly Life[], stretch: JudgedStretch): Growth | null {
-  return regrowing(lives, stretch) ?? pilingUp(lives, stretch);
+  // One site often makes both the entries and the table that holds them, and the table's steps would drown the entries.
+  const isLarge = ({ bytes }: Life) => bytes >= 2 * stretch.recording.gap;
+  const table = regrowing(lives.filter(isLarge), stretch);
+  const entries = pilingUp(
+    lives.filter((life) => !isLarge(life)),
+    stretch,
+  );
+  if (table) return entries && entries.pValue < SURE ? sumOf(entries, table) : table;
+  const all = lives.some(isLarge) ? pilingUp(lives, stretch) : entries;
+  return all && (!entries || all.pValue <= Math.max(entries.pValue, SURE / 100)) ? all : entries;
 }
 
 /** Twice what a fresh Node holds. A heap with more that was never sampled was in use before the recording began. */

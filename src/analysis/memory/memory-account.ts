@@ -78,9 +78,11 @@ function noticesOn(stretches: readonly (JudgedStretch | null)[]): Notice[] {
     const message = `Leaks cannot be judged in ${plural(unjudged, 'thread')}, for lack of time or of a late full collection.`;
     notices.push({ code: 'leaks-unjudged', message, minor: true });
   }
-  const early = judged.find(({ clock, end }) => clock.at(end) < (1 - NOTABLE_UNJUDGED) * clock.length);
+  const unjudgedMs = ({ recording, clock }: JudgedStretch) =>
+    clock.length - clock.at(recording.fullCollections.at(-1)!.ended);
+  const early = judged.find((stretch) => unjudgedMs(stretch) > NOTABLE_UNJUDGED * stretch.clock.length);
   if (early) {
-    const message = `Leaks are judged up to the last full collection, ${duration(early.recording.to - early.end)} before the end.`;
+    const message = `Leaks are judged up to the last full collection. The ${duration(unjudgedMs(early))} of work after it are left out.`;
     notices.push({ code: 'leaks-judged-early', message });
   }
   return notices;

@@ -117,6 +117,11 @@ describe('a leak is found, at its site and with its rate,', () => {
       service({ bytesPerSecond: (time) => (time % 30 < 1.2 ? 5 * MB : 0), life: forever }),
       NaN,
     ],
+    [
+      'of objects and the array that holds them',
+      service({ bytesPerSecond: 50e3, life: forever }, { objects: regrownArray(600) }),
+      100e3,
+    ],
     ['of numbers in one array', service({ bytesPerSecond: 0 }, { objects: regrownArray(600) }), 50e3],
     [
       'when the process idles before and after its load',
