@@ -36,6 +36,7 @@ export type { Finding, Findings } from './analysis/findings/findings';
 export type { Neighbours } from './analysis/views/neighbours';
 export type { RawSample } from './analysis/views/random-samples';
 export type { TreeRow } from './analysis/views/trees';
+export type { TypeRow } from './analysis/views/types';
 export type { ViewRow } from './analysis/views/views';
 
 /** Samples the thread that started it. */

@@ -54,6 +54,10 @@ class LazyProfile implements Profile {
     return this.#ask('labels', options);
   }
 
+  types(options: OptionsOf<'types'> = {}) {
+    return this.#ask('types', options);
+  }
+
   callers(pattern: Pattern, options = {}) {
     return this.#neighbours('callers', pattern, options);
   }

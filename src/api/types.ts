@@ -12,7 +12,9 @@ import type { LabelOptions, LabelRow } from '../analysis/views/labels';
 import type { NeighbourOptions, Neighbours } from '../analysis/views/neighbours';
 import type { RandomSampleOptions, RawSample } from '../analysis/views/random-samples';
 import type { TreeOptions, TreeRow } from '../analysis/views/trees';
+import type { TypeOptions, TypeRow } from '../analysis/views/types';
 import type { ViewOptions, ViewRow } from '../analysis/views/views';
+import type { MemoryMetric } from '../profile/memory';
 import type { Clock, ExchangeFormat, Notice } from '../profile/model';
 
 // A Profile, and the options of its methods.
@@ -67,6 +69,8 @@ export interface Profile {
   view(options?: ViewOptions & CallSiteOptions): ViewRow[];
   /** The share of each value of each label. */
   labels(options?: LabelOptions & CallSiteOptions): LabelRow[];
+  /** The bytes of each constructor or kind, most first. */
+  types(options: TypeOptions & CallSiteOptions & { readonly metric: MemoryMetric }): TypeRow[];
   /** The calls into the frames that match. */
   callers(pattern: Pattern, options?: NeighbourOptions & CallSiteOptions): Neighbours;
   /** The calls out of the frames that match. */

@@ -101,7 +101,7 @@ export function addFilterFlags(
       'only stacks with this function, path, path:line:column or /regexp/',
       addPattern,
     )
-    .option('--hide <pattern>', 'give the time of matching frames to their callers', addPattern);
+    .option('--hide <pattern>', 'give the samples of matching frames to their callers', addPattern);
   for (const flag of command.options.slice(earlier))
     flag.hideHelp(applied !== undefined && !applied.includes(flag.name() as FilterName));
   return command;

@@ -6,11 +6,12 @@ import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
 
-type Flags = Omit<ReportOptions, 'by'> & Format & { by?: GroupBy | NonNullable<ReportOptions['byLabel']> };
+type Flags = Omit<ReportOptions, 'by'> & Format & { by?: GroupBy | 'type' | NonNullable<ReportOptions['byLabel']> };
 
-const UNITS = `${GROUPINGS.join(', ')}, label or label:KEY`;
+const UNITS = `${GROUPINGS.join(', ')}, type, label or label:KEY`;
 
 function parseUnit(text: string): Flags['by'] {
+  if (text === 'type') return text;
   if (text === 'label') return {};
   if (/^label:./s.test(text)) return { key: text.slice('label:'.length) };
   const unit = GROUPINGS.find((one) => one === text);
@@ -29,11 +30,15 @@ async function report(
   { by, json, markdown, ...flags }: Flags,
   command: Command,
 ): Promise<void> {
-  const options = typeof by === 'object' ? { ...flags, byLabel: by } : { ...flags, by };
+  const options = { ...flags, ...(typeof by === 'object' ? { byLabel: by } : by === 'type' ? { byType: true } : { by }) };
   const ofFrames = (['sort', 'parents', 'callers', 'callees', 'tree'] as const).find((key) => key in flags);
   if (typeof by === 'object' && ofFrames)
     command.error(
       `error: option '--by label' cannot be used with option '--${ofFrames}'. --label key=value narrows that to one label.`,
+    );
+  if (by === 'type' && ofFrames)
+    command.error(
+      `error: option '--by type' cannot be used with option '--${ofFrames}'. --focus narrows it to one function.`,
     );
   if (options.min !== undefined && !options.tree)
     command.error("error: option '--min' needs option '--tree'");

@@ -1,5 +1,5 @@
 import type { Overview } from '../analysis/views/overview';
-import { bound, count, duration, percent, plural, span } from '../base/numbers';
+import { bound, count, duration, percent, plural, size, span } from '../base/numbers';
 import { timeAt } from '../profile/metric';
 import { stretchPhrase } from '../profile/stretch';
 import { amountPhrase } from './amounts';
@@ -7,7 +7,7 @@ import { countPhrase } from './calls';
 import type { Section } from '../query/report';
 import { kindPhrases, leafPhrases, statePhrases } from './kinds';
 import { rowsByKey, valueName } from './labels';
-import { locationOf, type Paths } from './sites';
+import { bytesPhrase, hasBytes, locationOf, type Paths } from './sites';
 
 // What reports say about a run as a whole.
 
@@ -21,19 +21,30 @@ export interface Passage {
   readonly hint: string;
 }
 
-export function headline(overview: Overview): string {
-  const { samples, clock, rate, idleFraction, instants, threads, approximate, filteredOut } = overview;
+/** What was counted, and how much of it there is. */
+function totalPhrase(overview: Overview): string {
+  const { samples, clock, rate, metric, sampledAllocations = 0 } = overview;
+  if (hasBytes(overview)) {
+    const amount = samples > 0 ? bytesPhrase(overview) : `Under ${size(overview.bytesInterval[1])}`;
+    return `${overview.bytesPerHit ? amount : 'No bytes'} ${metric}, from ${plural(sampledAllocations, 'sample')}`;
+  }
   const time = rate === null ? '' : ` (${amountPhrase(timeAt(rate, 'ms'), samples)})`;
+  return `${plural(samples, 'sample')} of ${clock === 'cpu' ? 'CPU' : 'busy'} time${time}`;
+}
+
+export function headline(overview: Overview): string {
+  const { samples, idleFraction, instants, threads, approximate, filteredOut, bytesPerHit } = overview;
   const { processes } = overview;
   const where =
     threads.length > 1
       ? ` on ${threads.length} threads${processes > 1 ? ` in ${processes} processes` : ''}`
       : '';
-  const parts = [`${plural(samples, 'sample')} of ${clock === 'cpu' ? 'CPU' : 'busy'} time${time}${where}`];
+  const parts = [totalPhrase(overview) + where];
   if (filteredOut !== null) {
+    const all = samples + filteredOut;
     parts.push(
       filteredOut > 0
-        ? `filtered to ${percent(samples / (samples + filteredOut))} of ${count(samples + filteredOut)}`
+        ? `filtered to ${percent(samples / all)} of ${bytesPerHit ? size(all * bytesPerHit) : count(all)}`
         : 'filtered',
     );
   }
@@ -51,12 +62,12 @@ export function periodSentences({ overview: { period }, rotation }: Section): st
   ];
 }
 
-/** Where the time went as a whole, including what has no site. */
+/** Where the time or the bytes went as a whole, including what has no site. */
 export function wholeRunSentences({ overview, hitsInNodeAlone }: Section): string[] {
   const { samples, kinds, states, outsideJavaScript, cpu, cost, instants } = overview;
   const least = Math.max(Number.MIN_VALUE, SMALLEST_SHARE * samples);
   const sentences: string[] = [];
-  if (samples > 0) {
+  if (samples > 0 && !overview.metric) {
     const running = [
       `JavaScript ${percent(kinds.javascript / samples)}`,
       ...kindPhrases(kinds, least, samples),
@@ -79,6 +90,7 @@ export function wholeRunSentences({ overview, hitsInNodeAlone }: Section): strin
       `Outside JavaScript: ${percent(outsideJavaScript.hits / samples)}${leaves && `, with ${leaves}`}.`,
     );
   }
+  if (overview.metric) return sentences;
   if (cpu) {
     const others =
       cpu.otherThreadsMs === null

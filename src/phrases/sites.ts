@@ -2,10 +2,11 @@
 import type { Step } from '../analysis/findings/finding-context';
 import type { Finding, Gain } from '../analysis/findings/findings';
 import { ownerOf } from '../analysis/select/code-owner';
+import type { Bytes } from '../analysis/shares/bytes';
 import type { RowSubject } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
-import { fixed, percent, points } from '../base/numbers';
+import { fixed, percent, points, sizeWithin } from '../base/numbers';
 import { clip } from '../base/printable';
 import { kindPhrases, leafName, leafPhrases, LONGEST_NAME, statePhrases } from './kinds';
 
@@ -35,6 +36,21 @@ export function sharePhrase(share: Share): string {
   return `${percent(share.fraction)} ${intervalPhrase(share)}`;
 }
 
+export function bytesPhrase({ bytes, bytesInterval }: Bytes): string {
+  return sizeWithin(bytes, bytesInterval);
+}
+
+export function hasBytes<Measured extends Partial<Bytes>>(share: Measured): share is Measured & Bytes {
+  return share.bytes !== undefined;
+}
+
+export const typeName = (type: string | null) => type ?? '(unknown)';
+
+/** What removing it would save: bytes, or time. */
+export function gainPhrase(gain: Gain, of: Overview['speedupOf']): string {
+  return hasBytes(gain) ? bytesPhrase(gain) : speedupPhrase(gain, of);
+}
+
 export function speedupPhrase(
   { speedup, speedupInterval: [low, high] }: Gain,
   of: Overview['speedupOf'],
@@ -58,7 +74,8 @@ export function jointPhrases(findings: readonly Finding[], of: Overview['speedup
     .filter((count) => count > 1 && count <= findings.length)
     .map((count) => {
       const { joint } = findings[count - 1];
-      return `Fixing 1 ${count === 2 ? 'and' : 'to'} ${count} together: ${sharePhrase(joint)}, ${speedupPhrase(joint, of)}.`;
+      const which = `${hasBytes(joint) ? 'Findings' : 'Fixing'} 1 ${count === 2 ? 'and' : 'to'} ${count}`;
+      return `${which} together: ${sharePhrase(joint)}, ${gainPhrase(joint, of)}.`;
     });
 }
 
@@ -110,26 +127,41 @@ export interface Detail {
 }
 
 export function detailsOf(finding: Finding, overview: Overview, paths: Paths): Detail[] {
-  const { site, below, leaves, addedHits } = finding;
+  const { site, below, leaves, addedHits, ownHits = site.hits, types = [], unplaced = [] } = finding;
   const { samples } = overview;
   const least = Math.max(2, NOTABLE_IN_SITE * site.hits, NOTABLE_IN_ALL * samples);
   const list = (label: string, phrases: string[], separator = ' · ') =>
     phrases.length > 0 ? [{ label, phrases, separator }] : [];
   const inside = below.filter((step, index) => step.hits >= (index === 0 ? 2 : least)).slice(0, MOST_BELOW);
+  const kinds = [
+    ...kindPhrases(unusual(site.kinds, overview.kinds, site), least, samples),
+    ...statePhrases(unusual(site.states, overview.states, site), least, samples),
+  ];
   return [
     ...list(
       'adds',
-      site.hits - addedHits >= least ? [`${percent(addedHits / samples)} to the findings above`] : [],
+      site.hits - addedHits >= least && !overview.metric ? [`${percent(addedHits / samples)} to the findings above`] : [],
     ),
+    ...list('self', site.hits - ownHits >= least ? [`${percent(ownHits / samples)}, and the rest is from other lines below it`] : []),
     ...list('from', pathPhrases(finding, samples, paths), ' ‹ '),
     ...list(
       'into',
       inside.map((step) => `${stepPhrase(step, site.file, paths)} ${percent(step.hits / samples)}`),
     ),
-    ...list('time', [
-      ...kindPhrases(unusual(site.kinds, overview.kinds, site), least, samples),
-      ...statePhrases(unusual(site.states, overview.states, site), least, samples),
-    ]),
+    ...list('time', overview.metric ? [] : kinds),
+    ...list(
+      'unplaced',
+      unplaced
+        .filter(({ hits }) => hits >= least)
+        .slice(0, MOST_BELOW)
+        .map((one) => `in ${clip(one.function || '(anonymous)', LONGEST_NAME)} ${percent(one.hits / samples)}`),
+    ),
+    ...list(
+      'type',
+      types
+        .filter(({ total }) => total.hits >= NOTABLE_IN_SITE * site.hits)
+        .map(({ type, total }) => `${clip(typeName(type), LONGEST_NAME)} ${percent(total.fraction)}`),
+    ),
     ...list('runs', leafPhrases(leaves, least, samples)),
     ...(finding.advice ?? []).flatMap(({ message }) => list('hint', [message])),
   ];

@@ -86,4 +86,6 @@ export interface TrackedCalls {
   readonly waits: WaitTable;
   /** For each row of the stream's samples, the innermost call that it belongs to, or NONE. */
   readonly callOfSample: Int32Array;
+  /** The same for each row of the stream's allocations. Absent if it has none. */
+  readonly callOfAllocation?: Int32Array;
 }

@@ -4,6 +4,11 @@ export const METRICS = ['time', 'allocated', 'retained'] as const;
 export type MetricName = (typeof METRICS)[number];
 export type MemoryMetric = Exclude<MetricName, 'time'>;
 
+/** Undefined for time, which is the default. */
+export function memoryMetricOf({ metric }: { readonly metric?: MetricName }): MemoryMetric | undefined {
+  return metric === 'time' ? undefined : metric;
+}
+
 /** One row for each sampled allocation. Times are since the stream began. */
 export interface AllocationTable {
   /** Rises from row to row. An allocation keeps its number in every part of a series. */

@@ -80,6 +80,8 @@ export interface SampleTable {
   readonly labelSet?: Uint32Array;
   /** The variance of a row's weight, over that weight. Absent if all are 1, as they are for samples of time. */
   readonly dispersion?: Float64Array;
+  /** For samples that were made from allocations: the row of each in the stream's `allocations`. */
+  readonly allocation?: Int32Array;
 }
 
 /** Values by key, in the order of the keys. */
@@ -168,6 +170,11 @@ export interface Stream extends StreamDescription {
   readonly collections?: readonly FullCollection[];
   /** Set if `samples` have been made from the allocations, to count this metric. `rate` is then samples a byte. */
   readonly metric?: MemoryMetric;
+  /**
+   * On the part that counts what is retained: only objects born before this Unix time count. It is Infinity if objects
+   * count that no full collection has checked.
+   */
+  readonly retainedBefore?: number;
   /** For an import that also measured CPU time: the stream that takes this one's place under the CPU clock. */
   readonly cpuColumn?: Stream;
 }

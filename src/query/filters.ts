@@ -1,8 +1,8 @@
 // The filters that every question takes, and what an answer says about those that it could not apply.
-import { FILTER_KINDS } from '../analysis/select/filter';
+import { FILTER_KINDS, type FilterKind } from '../analysis/select/filter';
 import type { SampleChoice } from '../analysis/shares/selection';
-import { listOf, oneOf, type Rule, type Rules, textRule, wholeNumberFrom } from '../base/options';
-import { METRICS } from '../profile/memory';
+import { listOf, oneOf, optionError, type Rule, type Rules, textRule, wholeNumberFrom } from '../base/options';
+import { memoryMetricOf, METRICS } from '../profile/memory';
 import type { Notice } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
 
@@ -38,6 +38,23 @@ export const FILTER_RULES: Rules<SampleChoice> = {
   duration: textRule("a range such as '50ms..', '..2ms' or '10ms..1s'"),
 };
 
+/** The innermost frame of an allocation is of one of these kinds. */
+const KINDS_OF_BYTES: readonly FilterKind[] = ['javascript', 'builtin', 'native', 'wasm'];
+
+/** Throws if a filter has no meaning for the metric. Many answers are plain lists, with no place for a notice. */
+export function checkSuitsMetric(options: SampleChoice): void {
+  const metric = memoryMetricOf(options);
+  if (!metric) return;
+  if (options.clock !== undefined)
+    throw optionError(`The metric "${metric}" counts bytes, so no clock applies. Leave out the filter "clock".`);
+  const kind = options.kind?.find((one) => !KINDS_OF_BYTES.includes(one));
+  if (kind) {
+    throw optionError(
+      `The metric "${metric}" counts bytes, and none are of the kind "${kind}". Their kinds are ${KINDS_OF_BYTES.join(', ')}.`,
+    );
+  }
+}
+
 const FILTER_NAMES = Object.keys(FILTER_RULES) as FilterName[];
 
 /** The filters among some options, copied so that later changes to the options do not reach them. */
@@ -65,7 +82,9 @@ export interface FilterLimit {
 
 /** Empty if the options have none of those filters. */
 export function unappliedNotices(options: SampleChoice, { filters, reason }: FilterLimit): Notice[] {
-  const given = filters.filter((name) => options[name] !== undefined).map((name) => `"${name}"`);
+  // Time is what the answer counts anyway.
+  const asked = { ...options, metric: memoryMetricOf(options) };
+  const given = filters.filter((name) => asked[name] !== undefined).map((name) => `"${name}"`);
   if (given.length === 0) return [];
   const subject =
     given.length > 1

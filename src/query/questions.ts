@@ -12,6 +12,7 @@ import { noticesOf } from '../analysis/views/notices';
 import type { Overview } from '../analysis/views/overview';
 import { type RandomSampleOptions, randomSamplesOf } from '../analysis/views/random-samples';
 import { DIRECTIONS, treeOf, type TreeOptions } from '../analysis/views/trees';
+import { type TypeOptions, typeRowsOf } from '../analysis/views/types';
 import { SORTS, viewOf, type ViewOptions } from '../analysis/views/views';
 import {
   BOOLEAN,
@@ -24,7 +25,7 @@ import {
 } from '../base/options';
 import type { Notice, Stream } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
-import { FILTER_RULES, type FilterLimit, type FilterName, PATTERN, unappliedNotices } from './filters';
+import { checkSuitsMetric, FILTER_RULES, type FilterLimit, type FilterName, PATTERN, unappliedNotices } from './filters';
 import { judgedFindings } from './findings';
 import { askMemory, MEMORY_LIMIT } from './memory';
 import type { Reader, Scope } from './reader';
@@ -38,6 +39,8 @@ interface Question<Own, Answer> {
   readonly rules: Rules<Own>;
   /** By default, the rows of calls are needed only under a filter by call. */
   readonly needsCalls?: (options: Own) => NeedsCalls;
+  /** The filters that it does not apply. */
+  readonly limit?: FilterLimit;
   readonly answer: (scope: Scope, options: Own) => Answer;
 }
 
@@ -50,6 +53,7 @@ function limited<Own, Answer extends { notices: Notice[] }>(
 ): Question<Own, Answer> {
   return {
     ...entry,
+    limit,
     answer(scope, options) {
       const answer = entry.answer(scope, options);
       return { ...answer, notices: [...unappliedNotices(scope.filters, limit), ...answer.notices] };
@@ -91,6 +95,11 @@ export const STALLS_LIMIT: FilterLimit = {
   reason: 'a stall is all the time for which the event loop was held, whatever ran',
 };
 
+const COMPARISON_LIMIT: FilterLimit = {
+  filters: ['metric'],
+  reason: 'calls are compared by where their time went',
+};
+
 const QUESTIONS = {
   /** How many samples there are, and how far to trust them. */
   status: question({
@@ -108,6 +117,7 @@ const QUESTIONS = {
       nodeFrames,
       by,
       byLabel: { expected: 'an object', accepts: (value) => typeof value === 'object' },
+      byType: BOOLEAN,
       sort,
       parents,
       callers: PATTERN,
@@ -126,6 +136,10 @@ const QUESTIONS = {
   labels: question({
     rules: { top, key: textRule("a label's key", /^./s) },
     answer: ({ selection }, options: LabelOptions) => labelRowsOf(selection, options),
+  }),
+  types: question({
+    rules: { top },
+    answer: ({ selection }, options: TypeOptions) => typeRowsOf(selection, options),
   }),
   callers: neighbours('callers'),
   callees: neighbours('callees'),
@@ -152,7 +166,10 @@ const QUESTIONS = {
     answer: ({ data, filters }, options: Pick<CallsOptions, 'top'>) =>
       callTotalsOf(data, { ...options, ...filters }),
   }),
-  compareCalls: question({ rules: {}, answer: ({ data, filters }) => compareCalls(data, filters) }),
+  compareCalls: limited(COMPARISON_LIMIT, {
+    rules: {},
+    answer: ({ data, filters }) => compareCalls(data, { ...filters, metric: undefined }),
+  }),
   memory: limited(MEMORY_LIMIT, { rules: { top }, answer: askMemory }),
   stalls: limited<OwnOptions<StallOptions>, Stalls>(STALLS_LIMIT, {
     rules: { over: textRule("a duration such as '50ms'"), top },
@@ -177,8 +194,9 @@ export function ask<Name extends QuestionName>(
   name: Name,
   options: OptionsOf<Name>,
 ): AnswerTo<Name> {
-  const { rules, answer } = entryOf(name);
+  const { rules, limit, answer } = entryOf(name);
   checkOptions(options, { ...rules, ...FILTER_RULES });
+  if (!limit?.filters.includes('metric')) checkSuitsMetric(options);
   return answer(reader.scope(options), options);
 }
 

@@ -5,6 +5,7 @@ import type { Selection } from '../analysis/shares/selection';
 import { type SampleChoice, select } from '../analysis/shares/selection';
 import { type Overview, overviewOf } from '../analysis/views/overview';
 import { Recent } from '../base/recent';
+import { memoryMetricOf } from '../profile/memory';
 import type { ProfileData, Stream } from '../profile/model';
 import { filterKeyOf, filtersIn } from './filters';
 
@@ -38,8 +39,9 @@ export class Scope {
     return (this.#overview ??= overviewOf(this.selection));
   }
 
-  /** The chosen calls beside the typical ones. Null unless the samples are those of some tracked calls. */
+  /** The chosen calls beside the typical ones. Null unless the samples are the time of some tracked calls. */
   get comparison(): CallComparison | null {
+    if (memoryMetricOf(this.filters)) return null;
     if (this.#comparison === undefined) this.#comparison = comparisonFor(this.data, this.filters) ?? null;
     return this.#comparison;
   }

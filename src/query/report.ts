@@ -43,9 +43,9 @@ export interface Section extends Findings {
   /** Null unless the native engine sampled allocations, or under a filter that they cannot apply. */
   readonly memory: MemoryAccount | null;
   readonly comparison: CallComparison | null;
-  /** Null if there were none, or under a filter that stalls cannot apply. */
+  /** Null if there were none, for bytes, or under a filter that stalls cannot apply. */
   readonly stalls: StallSummary | null;
-  /** Null if nothing was tracked, or under a filter that durations cannot apply. */
+  /** Null if nothing was tracked, for bytes, or under a filter that durations cannot apply. */
   readonly tracked: CallTotals | null;
   /** In a complete report, `top` values of each key. Otherwise the few largest. */
   readonly labels: LabelRow[];
@@ -160,8 +160,8 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
     ],
     memory: isComplete || !hasView ? memoryInReport(scope, { top }) : null,
     comparison,
-    stalls: stallsInBrief(data, selection, filters),
-    tracked: trackedIn(scope),
+    stalls: overview.metric ? null : stallsInBrief(data, selection, filters),
+    tracked: overview.metric ? null : trackedIn(scope),
     labels: labelRowsOf(selection, isComplete ? { ...byLabel, top } : { top: READABLE.labelValues }),
     rotation: rotationOf(selection.streams),
     hitsInNodeAlone: nodeFrames ? 0 : hitsInNodeAlone(selection),

@@ -5,6 +5,7 @@ import type { Selection } from '../analysis/shares/selection';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
 import { DEFAULT_MIN_FRACTION, treeOf, type TreeOptions, type TreeRow } from '../analysis/views/trees';
+import { type TypeRow, typeRowsOf } from '../analysis/views/types';
 import { type Sort, sortOf, viewOf, type ViewRow } from '../analysis/views/views';
 
 // The tables and trees that a report can be asked to add.
@@ -13,6 +14,8 @@ export interface ViewChoice {
   readonly by?: GroupBy;
   /** Asks for a table of one key's values, or of every key's. */
   readonly byLabel?: { readonly key?: string };
+  /** Asks for a table of the types that were allocated. */
+  readonly byType?: boolean;
   readonly sort?: Sort;
   readonly parents?: number;
   readonly callers?: string;
@@ -51,6 +54,8 @@ export interface TreeView extends Required<Omit<TreeOptions, 'nodeFrames'>> {
 /** Each key is there only if its view was asked for. */
 export interface Views {
   readonly labels?: LabelView;
+  /** Every type, so that those past a layout's limit can be summed. */
+  readonly types?: TypeRow[];
   readonly table?: TableView;
   readonly callers?: NeighbourView;
   readonly callees?: NeighbourView;
@@ -91,6 +96,7 @@ export function viewsOf(selection: Selection, choice: ViewChoice, defaultRows: n
   });
   return {
     ...(byLabel && { labels: labelView(selection, byLabel.key) }),
+    ...(choice.byType && { types: typeRowsOf(selection, {}) }),
     ...(wantsTable && {
       table: {
         by: by ?? 'function',

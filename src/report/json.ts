@@ -66,7 +66,7 @@ function memoryKeys({
 }
 
 /** The keys of docs/reports.md, in its order. */
-function sectionKeys(section: Section, inputNotices: readonly Notice[]): object {
+function sectionKeys(section: Section, inputNotices: readonly Notice[], top: number | undefined): object {
   const { overview, remarks, stalls, findings, worthShowing, labels, views, sites, comparison } = section;
   const noLabels = views.labels?.whyEmpty ? [{ code: 'no-match', message: views.labels.whyEmpty }] : [];
   return {
@@ -78,6 +78,7 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[]): object 
     worthShowing,
     findings: new Lines(findings),
     labels: labels.length > 0 || views.labels ? new Lines(labels) : undefined,
+    types: views.types && new Lines(views.types.slice(0, top)),
     view: views.table && new Lines(views.table.rows),
     callers: views.callers?.neighbours,
     callees: views.callees?.neighbours,
@@ -89,8 +90,8 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[]): object 
 
 export function reportJson(reader: Reader, options: ReportOptions): Iterable<string> {
   const report = ask(reader, 'report', { ...options, size: 'complete' });
-  const groups = report.groups?.map((group) => new Keys(sectionKeys(group, [])));
-  return document({ ...sectionKeys(report, report.inputNotices), groups: groups && new Lines(groups) });
+  const groups = report.groups?.map((group) => new Keys(sectionKeys(group, [], options.top)));
+  return document({ ...sectionKeys(report, report.inputNotices, options.top), groups: groups && new Lines(groups) });
 }
 
 export function callsJson(reader: Reader, options: OptionsOf<'calls'>): Iterable<string> {

@@ -2,7 +2,7 @@ import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip } from '../base/printable';
-import { detailsOf, locationOf, numberOf, type Paths, sharePhrase, speedupPhrase } from '../phrases/sites';
+import { detailsOf, gainPhrase, locationOf, numberOf, type Paths, sharePhrase } from '../phrases/sites';
 import type { Canvas, Entry, Layout, Table } from './layout';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
 
@@ -56,20 +56,20 @@ export class MarkdownLayout implements Layout {
         ({ label, phrases, separator }) => `${label}: ${codeSpan(phrases.join(separator))}`,
       );
       return [
-        `${item}**${sharePhrase(site)}**${tie}, ${speedupPhrase(site, overview.speedupOf)} ${this.#call(site)}`.trimEnd(),
+        `${item}**${sharePhrase(site)}**${tie}, ${gainPhrase(site, overview.speedupOf)} ${this.#call(site)}`.trimEnd(),
         ...[this.#place(site), ...details].map((line) => `${' '.repeat(item.length)}- ${line}`),
       ];
     });
   }
 
-  sites(sites: readonly CallSite[], { speedupOf }: Overview): string[] {
+  sites(sites: readonly CallSite[], { speedupOf, metric }: Overview): string[] {
     const rows = sites.map((site) => [
       sharePhrase(site),
-      speedupPhrase(site, speedupOf),
+      gainPhrase(site, speedupOf),
       this.#call(site),
       this.#place(site),
     ]);
-    return rows.length > 0 ? markdownTable(['share', 'gain', 'call', 'where'], rows, 2) : [];
+    return rows.length > 0 ? markdownTable(['share', metric ?? 'gain', 'call', 'where'], rows, 2) : [];
   }
 
   entries(entries: readonly Entry[]): string[] {

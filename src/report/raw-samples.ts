@@ -1,10 +1,11 @@
 import { ownerOf } from '../analysis/select/code-owner';
 import type { RawSample, SampledFrame } from '../analysis/views/random-samples';
-import { plural } from '../base/numbers';
+import { plural, size } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
 import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
 import { labelPhrases } from '../phrases/labels';
-import { locationOf, nameOf } from '../phrases/sites';
+import { locationOf, nameOf, typeName } from '../phrases/sites';
+import { memoryMetricOf } from '../profile/memory';
 import { ask, type OptionsOf } from '../query/questions';
 import type { Reader } from '../query/reader';
 import type { Terminal } from './terminal';
@@ -42,19 +43,17 @@ function* rawSampleLines(
   terminal: Terminal,
 ): Generator<string> {
   const count = samples.length;
-  if (count === 0) {
-    yield 'There is no busy sample to pick.';
-    return;
-  }
+  const how = samples[0].size === undefined ? 'at random' : 'at random bytes';
   yield* terminal.wrap(
-    `${plural(count, 'sample')} at random, innermost frame first. A mark such as 2/${Math.max(2, count)} counts ` +
+    `${plural(count, 'sample')} ${how}, innermost frame first. A mark such as 2/${Math.max(2, count)} counts ` +
       'the samples that have the same site. A call that you could avoid is worth a look if it is in two or more.',
   );
   const hasThreads = samples.some(({ pid, threadId }) => pid !== samples[0].pid || threadId !== 0);
-  for (const [index, { time, pid, threadId, kind, state, labels, frames }] of samples.entries()) {
+  for (const [index, sample] of samples.entries()) {
+    const { time, pid, threadId, kind, state, labels, frames } = sample;
     const facts = [
       hasThreads && `process ${pid}, thread ${threadId}`,
-      KIND_LABELS[kind],
+      sample.size === undefined ? KIND_LABELS[kind] : `${typeName(sample.type ?? null)} of ${size(sample.size)}`,
       STATE_LABELS[state],
       ...labelPhrases(labels),
     ];
@@ -83,6 +82,8 @@ export function* samplesText(
 ): Generator<string> {
   const { samples, notices } = ask(reader, 'randomSamples', options);
   const isShown = ({ file }: SampledFrame) => nodeFrames || ownerOf(file ?? '') !== 'node';
-  for (const line of rawSampleLines(samples, isShown, terminal)) yield `${line}\n`;
+  if (samples.length === 0)
+    yield `There is no ${memoryMetricOf(options) ? 'sampled allocation' : 'busy sample'} to pick.\n`;
+  else for (const line of rawSampleLines(samples, isShown, terminal)) yield `${line}\n`;
   for (const line of noticeLines(notices, new TerminalLayout(terminal))) yield `${line}\n`;
 }

@@ -3,7 +3,7 @@ import type { Overview } from '../analysis/views/overview';
 import { percent } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
 import { LONGEST_NAME } from '../phrases/kinds';
-import { type Detail, intervalPhrase, locationOf, speedupPhrase } from '../phrases/sites';
+import { type Detail, gainPhrase, intervalPhrase, locationOf } from '../phrases/sites';
 import type { Entry } from './layout';
 import { fill, type Terminal } from './terminal';
 
@@ -44,7 +44,7 @@ export class SiteRows {
       ({ site }, row) => numbers[row] + percent(site.fraction).padStart(isNarrow ? 0 : SHARE_WIDTH - 2),
     );
     const intervals = column(rows.map(({ site }) => intervalPhrase(site)));
-    const speedups = column(rows.map(({ site }) => speedupPhrase(site, speedupOf)));
+    const speedups = column(rows.map(({ site }) => gainPhrase(site, speedupOf)));
     const isInline = rows.every(({ site }, row) => {
       const room = this.terminal.columns - `${shares[row]} ${intervals[row]}  ${speedups[row]}  `.length;
       return room >= Math.min(site.text?.length ?? 0, NARROW);

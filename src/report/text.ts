@@ -8,6 +8,7 @@ import {
   wholeRunSentences,
 } from '../phrases/run';
 import { jointPhrases } from '../phrases/sites';
+import type { MetricName } from '../profile/memory';
 import type { ProfileData } from '../profile/model';
 import { ask } from '../query/questions';
 import { Reader } from '../query/reader';
@@ -17,9 +18,16 @@ import { joinBlocks, type Layout, minorLines, warningLines } from './layout';
 import { allocatorBlocks, leakBlocks, leakLines, liveBlocks } from './memory-blocks';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
+import { unplacedBlocks } from './byte-blocks';
 import { treeBlocks, viewBlocks } from './view-blocks';
 
 // Lays out a report for people: in a terminal, as Markdown, and in brief at the end of a run.
+
+const FINDINGS_ARE: Record<MetricName, string> = {
+  time: 'The calls most worth changing: the share of time that each takes, and the gain from removing it',
+  allocated: 'The lines that allocate most, themselves or through a library: their share and their bytes',
+  retained: 'The lines that allocated most of what is still alive: their share and their bytes',
+};
 
 function findingBlocks(section: Section, nodeFrames: boolean, layout: Layout, isBrief: boolean): string[][] {
   const { overview, comparison, remarks } = section;
@@ -29,7 +37,7 @@ function findingBlocks(section: Section, nodeFrames: boolean, layout: Layout, is
   const explanation =
     findings.length === 0
       ? `None: no call site${nodeFrames ? '' : " outside Node's own code"} stands out.`
-      : 'The calls most worth changing: the share of time that each takes, and the gain from removing it, ' +
+      : `${FINDINGS_ARE[overview.metric ?? 'time']}, ` +
         `with 95% intervals.${hasTies ? ' Ties (=) are too close to put in order.' : ''}`;
   return [
     layout.heading('Findings', explanation),
@@ -80,6 +88,7 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
     return [...opening, ...views, ...(callGraph ? treeBlocks(callGraph, layout) : [])];
   return [
     ...opening,
+    ...unplacedBlocks(overview, layout),
     ...otherSiteBlocks(section, layout),
     layout.sentences(withHintInline(stallPassage(section, layout))),
     layout.sentences(withHintBelow(trackedPassage(section))),

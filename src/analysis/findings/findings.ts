@@ -1,18 +1,22 @@
 import type { ProfileData } from '../../profile/model';
-import { type Interval, speedupOf } from '../../stats/share';
+import type { Interval } from '../../stats/share';
 import { signTest, tiedRanks } from '../../stats/ties';
 import { ownerOf } from '../select/code-owner';
 import type { CallSite, SiteTable } from '../shares/call-sites';
+import { type Gain, gainIn } from '../shares/gain';
 import { type Leaf, leavesBelow } from '../shares/leaves';
 import { SampleSet } from '../shares/sample-set';
+import { type TypeRow, typeRowsOf } from '../views/types';
+import { type UnplacedFunction, unplacedFunctionsOf } from '../views/unplaced';
 import { type Advice, Adviser } from './advice';
+import { largestAllocators, ownHitsOfSites } from './allocators';
 import { functionsBelow, pathTo, type Step } from './finding-context';
 import type { Remark } from './remark';
 import { remarksOn } from './remarks';
 import { Reach, SiteRoles } from './site-roles';
 import { type Suspect, Suspects } from './suspects';
 
-export type Gain = Pick<CallSite, 'hits' | 'fraction' | 'interval' | 'speedup' | 'speedupInterval'>;
+export { type Gain, gainOf } from '../shares/gain';
 
 /** A call site that is worth changing. docs/reports.md describes each key. */
 export interface Finding {
@@ -33,6 +37,12 @@ export interface Finding {
   leaves: Leaf[];
   /** What the counts suggest. Only in a profile that has them. */
   advice?: Advice[];
+  /** This and the rest are only for bytes. Its samples that no other site of the user's below it allocated. */
+  ownHits?: number;
+  /** The largest types among its samples. */
+  types?: TypeRow[];
+  /** The functions below it that allocated at no known position. */
+  unplaced?: UnplacedFunction[];
 }
 
 export interface Findings {
@@ -58,6 +68,7 @@ const HEAVY_SHARES = [0.01, SMALLEST_SHARE];
 /** At this coarser share, parts are joined into one finding, but only if they come down to a few functions. */
 const COARSE_SHARE = 0.02;
 const MOST_LEAVES = 20;
+const MOST_TYPES = 5;
 
 /** Takes the suspect that adds the most samples, again and again. One that mostly repeats the others is dropped. */
 function* byGain(table: SiteTable, suspects: readonly Suspect[], least: number): Generator<number> {
@@ -96,30 +107,30 @@ function isInProgram({ sites }: ProfileData, site: number): boolean {
   return ownerOf(sites[site].file) === 'program';
 }
 
-/** The first `count` sites. By default, the program's best follows if those are all in packages. */
-function chooseSites(table: SiteTable, roles: SiteRoles, count: number | undefined): number[] {
-  const { data, tally } = table.selection;
-  const atLeast = (share: number) => Math.max(FEWEST_HITS, share * tally.samples);
+function hitsAtShare({ selection }: SiteTable, share: number): number {
+  return Math.max(FEWEST_HITS, share * selection.tally.samples);
+}
+
+function slowestSites(table: SiteTable, roles: SiteRoles): Iterable<number> {
   const finder = new Suspects(table, roles);
   const isNarrow = ({ site }: Suspect) =>
     functionsBelow(table.selection, site).reduce((sum, { hits }) => sum + hits, 0) >= table.hits[site] / 2;
   const suspects = distinct([
-    ...finder.heavierThan(atLeast(COARSE_SHARE)).filter(isNarrow),
-    ...HEAVY_SHARES.flatMap((share) => finder.heavierThan(atLeast(share))),
+    ...finder.heavierThan(hitsAtShare(table, COARSE_SHARE)).filter(isNarrow),
+    ...HEAVY_SHARES.flatMap((share) => finder.heavierThan(hitsAtShare(table, share))),
   ]);
+  return byGain(table, suspects, hitsAtShare(table, SMALLEST_SHARE));
+}
+
+/** The first `count` sites. By default, the program's best follows if those are all in packages. */
+function firstSites(data: ProfileData, ranked: Iterable<number>, count: number | undefined): number[] {
   const chosen: number[] = [];
-  for (const site of byGain(table, suspects, atLeast(SMALLEST_SHARE))) {
+  for (const site of ranked) {
     if (chosen.length < (count ?? DEFAULT_COUNT) || isInProgram(data, site)) chosen.push(site);
     const needsOwn = count === undefined && !chosen.some((one) => isInProgram(data, one));
     if (chosen.length >= (count ?? DEFAULT_COUNT) && !needsOwn) break;
   }
   return chosen;
-}
-
-export function gainOf(hits: number, samples: number, interval: Interval): Gain {
-  const fraction = hits / samples;
-  const speedupInterval: Gain['speedupInterval'] = [1 / (1 - interval[0]), speedupOf(interval[1])];
-  return { hits, fraction, interval, speedup: speedupOf(fraction), speedupInterval };
 }
 
 /** The few independent sites most worth changing, and what to know about the run as a whole. */
@@ -131,10 +142,15 @@ export function findingsOf(
   const { selection, hits } = table;
   const { tally, totals, intervals } = selection;
   const roles = SiteRoles.of(table, nodeFrames);
-  const sites = chooseSites(table, roles, top);
+  const ownHits = selection.memoryMetric && ownHitsOfSites(selection, roles);
+  const ranked = ownHits
+    ? largestAllocators(table, ownHits, hitsAtShare(table, SMALLEST_SHARE))
+    : slowestSites(table, roles);
+  const sites = firstSites(selection.data, ranked, top);
   const covered = new SampleSet(selection);
   const topsOf = (site: number) => () => selection.sites.nodesOf(site);
   const ranks = tiedRanks(sites, (leader, other) => {
+    if (ownHits) return signTest(ownHits[leader], ownHits[other]);
     const shared = selection.sites.sharedHits(leader, other, totals);
     const inflation = Math.max(
       ...[leader, other].map((site) => intervals.inflationOf(hits[site], topsOf(site))),
@@ -157,15 +173,16 @@ export function findingsOf(
         topsOf(site),
       ),
       addedHits,
-      joint: gainOf(
-        covered.hits,
-        tally.samples,
-        intervals.of(covered.hits, possibleHits, () => covered.tops),
-      ),
+      joint: gainIn(selection, covered.hits, possibleHits, () => covered.tops),
       path: pathTo(selection, site, (one) => roles.reach[one] !== Reach.none),
       below: functionsBelow(selection, site),
       leaves: leavesBelow(selection, site).slice(0, MOST_LEAVES),
       ...(adviser && { advice: adviser.on(site) }),
+      ...(ownHits && {
+        ownHits: ownHits[site],
+        types: typeRowsOf(selection, { top: MOST_TYPES }, site),
+        unplaced: unplacedFunctionsOf(selection, site),
+      }),
     };
   });
   const largest = sites.reduce((most, site) => Math.max(most, hits[site]), 0);

@@ -45,6 +45,7 @@ export function remarksOn(
 ): Remark[] {
   const { tally, intervals, facts, totals } = selection;
   const remarks: Remark[] = [];
+  const isBytes = selection.memoryMetric !== undefined;
   const remark = (code: string, hits: number, message: (share: string) => string) => {
     const fraction = hits / tally.samples;
     remarks.push({ code, message: message(percent(fraction)), fraction });
@@ -74,14 +75,14 @@ export function remarksOn(
     'module-loading',
     loadingHits(selection),
     (share) =>
-      `Loading modules takes ${share}. Load fewer, load them later, or bundle them. --from leaves out the start of a run.`,
+      `Loading modules takes ${share}${isBytes ? ' of the bytes' : ''}. Load fewer, load them later, or bundle them. --from leaves out the start of a run.`,
   );
   if (mainPackage) {
     remark(
       'main-package',
       mainPackage.hits,
       (share) =>
-        `${share} of the time is inside ${mainPackage.name}, so the findings look inside it. --hide ${mainPackage.name} shows your calls to it.`,
+        `${share} of the ${isBytes ? 'bytes are' : 'time is'} inside ${mainPackage.name}, so the findings look inside it. --hide ${mainPackage.name} shows your calls to it.`,
     );
   }
   const underSites = facts.lastSiteOutsideNode.reduce(
@@ -97,8 +98,8 @@ export function remarksOn(
       'spread',
       largestHits,
       () =>
-        `The time is spread evenly: no finding reaches ${100 * SPREAD_SHARE}%. Look for a whole step to skip, with --tree top-down.`,
+        `The ${isBytes ? 'bytes are' : 'time is'} spread evenly: no finding reaches ${100 * SPREAD_SHARE}%. Look for a whole step to skip, with --tree top-down.`,
     );
   }
-  return [...remarks, ...trackHints(selection, findings)];
+  return isBytes ? remarks : [...remarks, ...trackHints(selection, findings)];
 }

@@ -136,3 +136,13 @@ export function shortCutOff(streams: readonly Stream[], filter: CallFilter): Not
     'calls past it, so these shares may be biased. Choose a longer one.';
   return [{ code: 'short-cut-off', message }];
 }
+
+/** A part knows only its own calls, and so not the call in which an object from an earlier part was born. */
+export function carriedCallNotices(streams: readonly Stream[]): Notice[] {
+  const hasCarried = streams.some(({ samples, allocations }) =>
+    samples.allocation?.some((row) => allocations!.rows.carried[row] === 1),
+  );
+  const message =
+    'Objects that were born before the last file began are left out, as their calls are not known. A label finds them.';
+  return hasCarried ? [{ code: 'carried-calls', message }] : [];
+}

@@ -1,8 +1,9 @@
 // Applies the filters of docs/reports.md. Each step takes a profile and returns a narrower one.
 import { ProfilerError } from '../../base/errors';
-import { duration } from '../../base/numbers';
+import { count, duration } from '../../base/numbers';
 import { PairTable } from '../../base/pair-table';
 import type { MetricName } from '../../profile/memory';
+import { countsBytes } from '../../profile/metric';
 import {
   type Clock,
   NONE,
@@ -18,6 +19,7 @@ import { lacks } from '../../profile/unknowns';
 import {
   type CallFilter,
   callTest,
+  carriedCallNotices,
   checkTracked,
   choosesCalls,
   isConditional,
@@ -27,7 +29,7 @@ import {
 } from './call-filter';
 import { onClock } from './clock';
 import { labelTest, UNLABELLED_CALLS } from './label-filter';
-import { onMetric } from './on-metric';
+import { hasAllocations, onMetric } from './on-metric';
 import { matchingFrames, type Pattern } from './pattern';
 import { stacksHolding } from './stacks-holding';
 import { clippedTo } from './time-window';
@@ -69,6 +71,17 @@ function noMatch(what: string): Notice {
   return { code: 'no-match', message: `Nothing in the profile matches ${what}.` };
 }
 
+/** A notice if some of these streams have no allocations, since a metric of memory leaves those out. */
+function unsampledMemoryNotices(streams: readonly Stream[]): Notice[] {
+  const without = streams.filter((stream) => !hasAllocations(stream)).length;
+  if (without === 0) return [];
+  const message =
+    without === streams.length
+      ? 'That thread or process was recorded without --memory.'
+      : `${count(without)} of ${count(streams.length)} recordings ${without > 1 ? 'were' : 'was'} made without --memory, so the bytes are only those of the rest.`;
+  return [{ code: 'no-allocations', message }];
+}
+
 /** The threads and the stretch of time that the filter asks for, with the samples of its metric and clock. */
 export function inWindow(
   data: ProfileData,
@@ -80,8 +93,8 @@ export function inWindow(
   );
   const stretch = chosenStretch(data, filter);
   let streams = metric === 'time' ? onClock(chosen, clock) : onMetric(data, chosen, metric, stretch);
-  const notices = [...data.notices];
-  if (streams.length === 0 && data.streams.length > 0) notices.push(noMatch('that thread or process'));
+  const notices = [...data.notices, ...(metric === 'time' ? [] : unsampledMemoryNotices(chosen))];
+  if (chosen.length === 0 && data.streams.length > 0) notices.push(noMatch('that thread or process'));
   const covers = coverageOf(data);
   if (stretch) {
     if (lacks(streams, 'times')) {
@@ -157,7 +170,8 @@ export function inCalls(
     ...data.notices,
     ...unmatchedNames(data.streams, filter),
     ...shortCutOff(whole.streams, filter),
-    ...(filter.label ? [UNLABELLED_CALLS] : []),
+    ...(filter.label && !countsBytes(data.streams) ? [UNLABELLED_CALLS] : []),
+    ...carriedCallNotices(data.streams),
   ];
   return withoutSamplesWhere({ ...data, notices }, (stream) => {
     const calls = wantedCallOfSample(stream, callTest(filter));

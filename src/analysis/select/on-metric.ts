@@ -2,7 +2,7 @@
 import { ProfilerError } from '../../base/errors';
 import { type Allocations, type MemoryMetric, varianceOf } from '../../profile/memory';
 import { NONE, type ProfileData, type SampleTable, type Stream, type Stretch } from '../../profile/model';
-import { FunctionKind, SampleKind } from '../../profile/records';
+import { FunctionKind, SampleKind, ThreadState } from '../../profile/records';
 import { ALL_TIME } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
 
@@ -44,7 +44,7 @@ function asSamples(
   data: ProfileData,
   allocations: Allocations,
   keeps: (row: number) => boolean,
-): SampleTable {
+): SampleTable & { readonly allocation: Int32Array } {
   const { rows, gap } = allocations;
   const kept = new Int32Array(rows.bytes.length)
     .map((_, row) => row)
@@ -55,29 +55,54 @@ function asSamples(
     timeMicros: numbers((row) => Math.max(0, rows.bornMicros[row])),
     stack,
     kind: new Uint8Array(stack.map((one) => kindOf(data, one))),
-    state: new Uint8Array(kept.length),
+    state: new Uint8Array(kept.length).fill(ThreadState.unknown),
     weight: numbers((row) => rows.bytes[row] / gap),
     dispersion: numbers((row) => varianceOf(allocations, row) / (rows.bytes[row] * gap)),
     spanMicros: new Float64Array(kept.length),
     context: new Uint32Array(kept).map((row) => rows.context[row]),
     labelSet: new Uint32Array(kept).map((row) => rows.labelSet[row]),
+    allocation: kept,
   };
 }
 
-/** For each part of one recording, a test of which of its allocations count. */
-function rowTests(parts: readonly MemoryStream[], metric: MemoryMetric, { from, to }: Stretch) {
-  if (metric === 'allocated') {
-    return (part: MemoryStream) => (row: number) => part.allocations.rows.carried[row] === 0;
-  }
+function withSamplesOf(
+  data: ProfileData,
+  part: MemoryStream,
+  metric: MemoryMetric,
+  keeps: (row: number) => boolean,
+): Stream {
+  const { allocations, tracked } = part;
+  const samples = asSamples(data, allocations, keeps);
+  const callOf = (row: number) => tracked?.callOfAllocation?.[row] ?? NONE;
+  return {
+    ...part,
+    metric,
+    rate: 1 / allocations.gap,
+    samples,
+    turns: false,
+    tracked: tracked && { ...tracked, callOfSample: samples.allocation.map(callOf) },
+  };
+}
+
+function allocatedIn(data: ProfileData, parts: readonly MemoryStream[]): Stream[] {
+  return parts.map((part) =>
+    withSamplesOf(data, part, 'allocated', (row) => part.allocations.rows.carried[row] === 0),
+  );
+}
+
+function retainedIn(data: ProfileData, parts: readonly MemoryStream[], { from, to }: Stretch): Stream[] {
   // Each part lists all that is alive in it, so the last one in the range is enough.
   const begun = parts.filter(({ startedAt }) => startedAt < to);
-  const bornBefore = begun.length > 0 ? retainedIfBornBefore(begun, to) : -Infinity;
-  return (part: MemoryStream) => (row: number) => {
-    if (part !== begun.at(-1)) return false;
+  return parts.map((part) => {
+    if (part !== begun.at(-1)) return withSamplesOf(data, part, 'retained', () => false);
+    const retainedBefore = retainedIfBornBefore(begun, to);
     const { bornMicros, diedMicros } = part.allocations.rows;
-    const born = unixTime(part, bornMicros[row]);
-    return born >= from && born < bornBefore && unixTime(part, diedMicros[row]) >= to;
-  };
+    const isRetained = (row: number) => {
+      const born = unixTime(part, bornMicros[row]);
+      return born >= from && born < retainedBefore && unixTime(part, diedMicros[row]) >= to;
+    };
+    return { ...withSamplesOf(data, part, 'retained', isRetained), retainedBefore };
+  });
 }
 
 /**
@@ -96,16 +121,8 @@ export function onMetric(
       `The profile has no allocations, so the metric "${metric}" cannot be counted. Record with --memory, PROFILER_MEMORY=1 or { memory: true }.`,
     );
   }
-  const converted = seriesOf(streams.filter(hasAllocations)).flatMap((parts) => {
-    const testFor = rowTests(parts, metric, stretch);
-    return parts.map((part) => ({
-      ...part,
-      metric,
-      rate: 1 / part.allocations.gap,
-      samples: asSamples(data, part.allocations, testFor(part)),
-      turns: false,
-      tracked: undefined,
-    }));
-  });
+  const converted = seriesOf(streams.filter(hasAllocations)).flatMap((parts) =>
+    metric === 'allocated' ? allocatedIn(data, parts) : retainedIn(data, parts, stretch),
+  );
   return converted.sort((a, b) => a.startedAt - b.startedAt);
 }

@@ -47,6 +47,8 @@ function whyLeftOut(
   clock: Clock,
   stream: Stream,
 ): keyof OtherInstants | undefined {
+  // No clock applies to bytes.
+  if (stream.metric) return undefined;
   const isOffCpu = clock === 'cpu' && (state === ThreadState.blocked || state === ThreadState.waitingForCpu);
   if (kind >= BUSY_KINDS) return NOT_BUSY[kind - SampleKind.idle];
   if (isOffCpu) return 'offCpu';

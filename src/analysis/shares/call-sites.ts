@@ -1,8 +1,8 @@
 import { NONE } from '../../profile/model';
 import { FunctionKind, Precision } from '../../profile/records';
-import { type Interval, speedupOf } from '../../stats/share';
 import { byKind, byState, type HitsByKind, type HitsByState, mapValues } from './breakdown';
-import { type Bytes, bytesOfSites } from './bytes';
+import type { Bytes } from './bytes';
+import { gainIn } from './gain';
 import { type Leaf, leavesBySite } from './leaves';
 import { Occurrences } from './occurrences';
 import type { Selection } from './selection';
@@ -28,7 +28,7 @@ export interface CallSite extends Partial<Bytes> {
   fraction: number;
   /** The 95% confidence interval of `fraction`. */
   interval: [low: number, high: number];
-  /** By what factor busy time would shrink without the site. Null stands for no limit. */
+  /** By what factor busy time would shrink without the site. Null stands for no limit. Always null for bytes. */
   speedup: number | null;
   speedupInterval: [low: number, high: number | null];
   /** Whether, in any sample, it was suspended at an `await` while the work below it ran. */
@@ -91,14 +91,12 @@ export class SiteTable {
   readonly #kinds: Record<keyof HitsByKind, Float64Array>;
   readonly #states: Record<keyof HitsByState, Float64Array>;
   readonly #leaves: Map<number, Leaf[]>;
-  readonly #bytesOf: ReturnType<typeof bytesOfSites>;
 
   constructor(readonly selection: Selection) {
     const { data, tree, totals, tally, facts } = selection;
     const hits = (this.hits = selection.sites.hits(totals));
     this.possibleHits = possibleHits(selection, hits);
     this.#leaves = leavesBySite(selection);
-    this.#bytesOf = bytesOfSites(selection);
     // Kind 0 (JavaScript) and state 0 (user) are the commonest. To save a pass over the tree, each starts as all the
     // hits, and the other kinds or states are subtracted. That loses nothing, as sums of weights are exact.
     const hitsOrAll = (column: Uint8Array, value: number) =>
@@ -136,13 +134,9 @@ export class SiteTable {
    * The result's `text` is looked up only when it is read, since that parses the script. `findText` wraps the lookup.
    */
   describe(site: number, findText = (find: () => string | null) => find()): CallSite {
-    const { data, tally, intervals } = this.selection;
+    const { data, sites } = this.selection;
     const { file, line, column, function: fn, text } = data.sites[site];
-    const hits = this.hits[site];
-    const fraction = hits / tally.samples;
-    const interval: Interval = intervals.of(hits, this.possibleHits[site], () =>
-      this.selection.sites.nodesOf(site),
-    );
+    const { hits, ...gain } = gainIn(this.selection, this.hits[site], this.possibleHits[site], () => sites.nodesOf(site));
     return {
       file,
       line,
@@ -153,11 +147,7 @@ export class SiteTable {
       },
       hits,
       selfHits: this.#selfHits[site],
-      fraction,
-      interval,
-      ...this.#bytesOf?.(site, hits, this.possibleHits[site]),
-      speedup: speedupOf(fraction),
-      speedupInterval: [1 / (1 - interval[0]), speedupOf(interval[1])],
+      ...gain,
       awaiting: this.#awaiting[site] === 1,
       precision: PRECISION_NAMES[this.#precision[site]],
       kinds: mapValues(this.#kinds, (column) => column[site]),

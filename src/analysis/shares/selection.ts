@@ -1,4 +1,4 @@
-import type { MetricName } from '../../profile/memory';
+import { type MemoryMetric, memoryMetricOf, type MetricName } from '../../profile/memory';
 import { type Metric, metricOf } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
@@ -19,6 +19,8 @@ export interface SelectionOptions {
   readonly streams?: readonly Stream[];
   /** If a filter has left samples out: the streams before their kinds and stacks were filtered. */
   readonly unfiltered?: readonly Stream[];
+  /** By default, that of the streams. A filter may have left none. */
+  readonly memoryMetric?: MemoryMetric;
 }
 
 export interface SampleChoice extends Filter {
@@ -35,6 +37,8 @@ export class Selection {
   readonly tally: Tally;
   /** What the tally's samples stand for. Null if that is not known. */
   readonly metric: Metric | null;
+  /** Undefined if the samples are of time. */
+  readonly memoryMetric: MemoryMetric | undefined;
   readonly tree: CallTree;
   readonly facts: StackFacts;
   /** The tree's running totals over all rows. */
@@ -49,10 +53,11 @@ export class Selection {
 
   constructor(
     readonly data: ProfileData,
-    { clock, streams = data.streams, unfiltered }: SelectionOptions = {},
+    { clock, streams = data.streams, unfiltered, memoryMetric }: SelectionOptions = {},
   ) {
     this.clock = clock ?? defaultClock(data.streams);
     this.streams = streams;
+    this.memoryMetric = memoryMetric ?? streams.at(0)?.metric;
     this.tally = tallySamples(streams, data.stacks.frame.length, this.clock);
     this.metric = metricOf(streams, this.tally.rate);
     this.tree = new CallTree(data.stacks, this.tally);
@@ -70,7 +75,8 @@ export class Selection {
 
   /** The same choice of samples, in some of the streams. */
   of(streams: readonly Stream[]): Selection {
-    return new Selection(this.data, { clock: this.clock, streams, unfiltered: this.#unfiltered });
+    const { data, clock, memoryMetric } = this;
+    return new Selection(data, { clock, streams, unfiltered: this.#unfiltered, memoryMetric });
   }
 
   #flagsOf(row: number): number {
@@ -97,6 +103,7 @@ export function select(data: ProfileData, choice: SampleChoice): Selection {
   const window = inWindow(data, choice);
   return new Selection(withStacksOf(inCalls(window, choice, data), choice), {
     clock,
+    memoryMetric: memoryMetricOf(choice),
     unfiltered:
       narrows(choice) || data.range || choosesCalls(window.streams, choice) ? window.streams : undefined,
   });

@@ -1,10 +1,11 @@
 import { NONE } from '../../profile/model';
 import type { HitNodes, Interval } from '../../stats/share';
+import { ByteMeter, type Bytes } from './bytes';
 import { unpositionedFrames } from './call-sites';
 import type { Selection } from './selection';
 import { StackFlag } from './stack-facts';
 
-export interface Share {
+export interface Share extends Partial<Bytes> {
   hits: number;
   fraction: number;
   /** The 95% confidence interval of `fraction`. */
@@ -28,11 +29,16 @@ export function measurer(selection: Selection, needsPositions: boolean): Measure
   const unknown = needsPositions
     ? selection.weightFlagged(StackFlag.unreadable | StackFlag.unpositioned)
     : unreadable;
-  return (hits, where, unplaced = unknown) => ({
-    hits,
-    fraction: samples > 0 ? hits / samples : 0,
-    interval: selection.intervals.of(hits, Math.min(unknown, unreadable + unplaced, samples - hits), where),
-  });
+  const meter = ByteMeter.of(selection);
+  return (hits, where, unplaced = unknown) => {
+    const possibleHits = Math.min(unknown, unreadable + unplaced, samples - hits);
+    return {
+      hits,
+      fraction: samples > 0 ? hits / samples : 0,
+      interval: selection.intervals.of(hits, possibleHits, where),
+      ...meter?.at(hits, possibleHits, where),
+    };
+  };
 }
 
 /** For each key, the most samples that may have held it unseen, because one of its functions had no position. */
@@ -58,7 +64,7 @@ export function unplacedByKey(selection: Selection, keyOfFrame: Int32Array, keyC
   return sums;
 }
 
-/** Lists the indexes at which `keys` holds a key. Only imports need such lists, so they are made on first use. */
+/** Lists the indexes at which `keys` holds a key. Only imports and bytes need such lists, so they are made on first use. */
 export function indexesByKey(keys: Int32Array): (key: number) => readonly number[] {
   let lists: Map<number, number[]> | undefined;
   return (wanted) => {

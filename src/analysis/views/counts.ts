@@ -62,8 +62,9 @@ export class CallCounts {
   /** Why other counts are missing, in sentences. */
   readonly gaps = new Set<string>();
 
-  /** Undefined for a profile with no counts. */
+  /** Undefined for a profile with no counts, and for bytes. */
   static of(selection: Selection): CallCounts | undefined {
+    if (selection.memoryMetric) return undefined;
     if (selection.data.counts && !cache.has(selection)) cache.set(selection, new CallCounts(selection));
     return cache.get(selection);
   }
@@ -158,6 +159,7 @@ export function distortionNotices(streams: readonly Stream[]): Notice[] {
 
 /** What to know before trusting a selection's counts, or times that were taken beside them. */
 export function countNotices(selection: Selection): Notice[] {
+  if (selection.memoryMetric) return [];
   const counts = CallCounts.of(selection);
   const messages = [...(counts?.gaps ?? [])];
   if (counts?.used.some((group) => group.isFromSecondRun)) {

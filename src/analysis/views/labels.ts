@@ -6,6 +6,7 @@ import type { LabelSet } from '../../profile/model';
 import { hitsBySet, hitsByValue, keysOf } from '../select/label-hits';
 import { isApproximate } from '../select/tally';
 import { groupStreams } from '../select/usage';
+import { ByteMeter } from '../shares/bytes';
 import type { Selection } from '../shares/selection';
 import type { Share } from '../shares/share';
 
@@ -56,7 +57,7 @@ function hitsWhere(selection: Selection, test: (set: LabelSet) => boolean): numb
 }
 
 function rowsOfKey(selection: Selection, key: string, top: number | undefined): LabelRow[] {
-  const { data, tally, intervals } = selection;
+  const { data, clock, tally, intervals } = selection;
   const { threads, all, unrecorded } = labelHitsOf(selection);
   const hits = hitsByValue(data, all, key);
   // `other` counts the samples whose value reads as OTHER. `lost` counts those among them that may lack the key.
@@ -75,6 +76,8 @@ function rowsOfKey(selection: Selection, key: string, top: number | undefined): 
       if (value !== null) addTo(ruledOut, value, overflowHits);
   }
 
+  const meter = ByteMeter.of(selection);
+  const variances = meter && hitsByValue(data, hitsBySet(meter.varianceStreams, clock, tally.rate), key);
   return [...hits]
     .sort(([a, aHits], [b, bHits]) => bHits - aHits || (String(a) < String(b) ? -1 : 1))
     .slice(0, top)
@@ -83,7 +86,8 @@ function rowsOfKey(selection: Selection, key: string, top: number | undefined): 
       const unknown = value === null ? unrecorded : 0;
       const possible = Math.max(0, Math.min(hidden + unrecorded, tally.samples - hits + unknown));
       const interval = intervals.of(hits - unknown, possible);
-      return { key, value, total: { hits, fraction: Math.min(1, hits / tally.samples), interval } };
+      const bytes = meter?.withVariance(hits, variances!.get(value) ?? 0, possible);
+      return { key, value, total: { hits, fraction: Math.min(1, hits / tally.samples), interval, ...bytes } };
     });
 }
 

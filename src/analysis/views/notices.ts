@@ -13,6 +13,7 @@ import { StackFlag } from '../shares/stack-facts';
 import { absenceNotices } from './absences';
 import { countNotices } from './counts';
 import { overflowNotices } from './labels';
+import { fewAllocations, oldCollection, uncheckedObjects, unplacedBytes } from './memory-notices';
 import type { Overview } from './overview';
 import { sourceNotices } from './source-faults';
 
@@ -27,9 +28,11 @@ const HIDDEN_SITE_FRACTION = 0.05;
 
 type Check = (overview: Overview, selection: Selection) => string[];
 
-const fewSamples: Check = ({ samples, filteredOut, threads, rate }, { streams }) => {
-  if (samples === 0 && filteredOut !== null) return ['No busy sample passes the filter.'];
+const fewSamples: Check = (overview, { streams }) => {
+  const { samples, filteredOut, threads, rate } = overview;
   if (samples >= samplesForHalfWidth(USABLE_HALF_WIDTH)) return [];
+  if (overview.metric) return fewAllocations(overview);
+  if (samples === 0 && filteredOut !== null) return ['No busy sample passes the filter.'];
   if (streams.some(isConditional))
     return ['Too few samples to rank sites closely. Capture more calls (--captures), or raise the rate.'];
   if (samples === 0) return ['No busy sample was taken. Record while the program is working.'];
@@ -56,7 +59,7 @@ const approximateEngine: Check = ({ clock }, { streams }) =>
     });
 
 const cutOff: Check = ({ threads }, { data }) => {
-  if (threads.length === 0 && data.notices.some(({ code }) => code === 'no-match')) return [];
+  if (threads.length === 0 && data.notices.some(({ code }) => code === 'no-match' || code === 'no-allocations')) return [];
   if (threads.length === 0) return ['The recording was cut off before anything was written.'];
   const cut = threads.filter((thread) => thread.cutOff).length;
   const which = threads.length > 1 ? ` in ${cut} of ${threads.length} threads` : '';
@@ -100,8 +103,10 @@ const unknownState: Check = ({ samples, instants }) =>
       ]
     : [];
 
-const unplaced: Check = ({ samples, instants, unplacedFunctions }) => {
+const unplaced: Check = (overview, selection) => {
+  const { samples, instants, unplacedFunctions } = overview;
   if (instants.unplaced <= RARE_FRACTION * samples) return [];
+  if (overview.metric) return unplacedBytes(overview, selection);
   const top = unplacedFunctions.at(0);
   const where = top?.file ? ` (${top.file}${top.line === null ? '' : `:${top.line}`})` : '';
   const most = top
@@ -141,6 +146,8 @@ const CHECKS: Record<string, Check> = {
   ],
   'first-call': firstCall,
   'cut-off': cutOff,
+  'unchecked-objects': uncheckedObjects,
+  'old-collection': oldCollection,
   recording: (_, { streams }) => streams.flatMap((stream) => stream.notices),
   dropped,
   missed,

@@ -1,3 +1,4 @@
+import type { MemoryMetric } from '../../profile/memory';
 import { tellsTime } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
 import { hull, stretchOf } from '../../profile/stretch';
@@ -6,10 +7,11 @@ import { isConditional } from '../select/call-filter';
 import { isApproximate, type OtherInstants } from '../select/tally';
 import { type CpuUse, cpuUse, groupStreams, type SamplingCost, samplingCost } from '../select/usage';
 import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from '../shares/breakdown';
-import { unpositionedFrames } from '../shares/call-sites';
+import { ByteMeter, type Bytes } from '../shares/bytes';
 import { type Leaf, leavesOutsideJavaScript } from '../shares/leaves';
 import type { Selection } from '../shares/selection';
 import { StackFlag } from '../shares/stack-facts';
+import { type UnplacedFunction, unplacedFunctionsOf } from './unplaced';
 
 export interface ThreadSummary {
   host: string | null;
@@ -18,29 +20,32 @@ export interface ThreadSummary {
   main: string | null;
   node: string | null;
   engine: string;
-  rate: number;
+  /** Null for bytes. */
+  rate: number | null;
   startedAt: number;
   durationMs: number;
   cutOff: boolean;
 }
 
-/** A function that was on the stack at no known position. */
-export interface UnplacedFunction {
-  function: string;
-  file: string | null;
-  line: number | null;
-  hits: number;
+/** The keys that an overview has only under a metric of memory. */
+interface MemoryOverview extends Bytes {
+  metric: MemoryMetric;
+  /** The bytes that one hit stands for. Null if nothing was recorded. */
+  bytesPerHit: number | null;
+  /** How many of the counted allocations were sampled. A large one is worth many hits. */
+  sampledAllocations: number;
 }
 
 /** All that a report says apart from its sites. docs/reports.md describes each key. */
-export interface Overview {
+export interface Overview extends Partial<MemoryOverview> {
   engine: string | null;
   approximate: boolean;
-  clock: Clock;
+  /** This, `rate`, `idleFraction`, `speedupOf` and `cpu` are null for bytes. */
+  clock: Clock | null;
   rate: number | null;
   samples: number;
   idleFraction: number | null;
-  speedupOf: 'run' | 'busy time' | 'CPU time' | 'selected time';
+  speedupOf: 'run' | 'busy time' | 'CPU time' | 'selected time' | null;
   filteredOut: number | null;
   instants: { placed: number; unplaced: number } & OtherInstants;
   callerColumnFraction: number | null;
@@ -60,20 +65,12 @@ export interface Overview {
 const WHOLE_RUN_SHARE = 0.95;
 
 function summarizeThread(streams: readonly Stream[]): ThreadSummary {
-  const { host = null, pid, threadId, main = null, node = null, engine, rate } = streams[0];
+  const { host = null, pid, threadId, main = null, node = null, engine, metric } = streams[0];
+  const rate = metric ? null : streams[0].rate;
   const startedAt = stretchOf(streams[0]).from;
   const durationMs = streams.reduce((sum, stream) => sum + stream.durationMicros, 0) / 1000;
   const cutOff = streams.some((stream) => !stream.ended && !stream.inProgress);
   return { host, pid, threadId, main, node, engine, rate, startedAt, durationMs, cutOff };
-}
-
-function unplacedFunctions(selection: Selection): UnplacedFunction[] {
-  const hits = unpositionedFrames(selection).hits(selection.totals);
-  return selection.data.functions
-    .flatMap(({ name, file, line }, fn) =>
-      hits[fn] > 0 ? { function: name, file, line, hits: hits[fn] } : [],
-    )
-    .sort((a, b) => b.hits - a.hits);
 }
 
 export function engineOf(streams: readonly Stream[]): string | null {
@@ -81,7 +78,7 @@ export function engineOf(streams: readonly Stream[]): string | null {
   return streams.every((stream) => stream.engine === engine) ? engine : 'mixed';
 }
 
-export function overviewOf(selection: Selection): Overview {
+function overviewOfSamples(selection: Selection): Overview {
   const { streams, tally, clock } = selection;
   // A conditional capture leaves samples out, as a filter does, but does not record how many.
   const isPartial = streams.some(isConditional);
@@ -118,11 +115,26 @@ export function overviewOf(selection: Selection): Overview {
     kinds: byKind(tally, (column, value) => weightWhere(tally, column, value)),
     states: byState(tally, (column, value) => weightWhere(tally, column, value)),
     outsideJavaScript: { hits: samples - maybeJavaScript, leaves: leavesOutsideJavaScript(selection) },
-    unplacedFunctions: unplacedFunctions(selection),
+    unplacedFunctions: unplacedFunctionsOf(selection),
     cpu: filteredOut === null ? cpuUse(streams, selection.data.streams) : null,
     cost: samplingCost(streams),
     period: timed.length > 0 && !lacks(streams, 'times') ? hull(timed.map(stretchOf)) : null,
     processes: groupStreams(streams, 'process').length,
     threads,
+  };
+}
+
+export function overviewOf(selection: Selection): Overview {
+  const overview = overviewOfSamples(selection);
+  const { memoryMetric, metric, streams } = selection;
+  if (!memoryMetric) return overview;
+  const sampledIn = ({ samples }: Stream) => samples.weight.reduce((sum, hits) => sum + Number(hits > 0), 0);
+  return {
+    metric: memoryMetric,
+    ...ByteMeter.of(selection)!.total,
+    bytesPerHit: metric && Math.round(metric.amountOf(1)),
+    sampledAllocations: streams.reduce((sum, stream) => sum + sampledIn(stream), 0),
+    ...overview,
+    ...{ clock: null, rate: null, idleFraction: null, speedupOf: null, cpu: null },
   };
 }

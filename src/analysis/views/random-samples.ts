@@ -2,7 +2,7 @@
 import { ProfilerError } from '../../base/errors';
 import { addTo } from '../../base/sums';
 import { weightAt } from '../../profile/metric';
-import { NONE } from '../../profile/model';
+import { NONE, type Stream } from '../../profile/model';
 import { SampleKind, ThreadState } from '../../profile/records';
 import { coverageOf } from '../../profile/stretch';
 import { lacks } from '../../profile/unknowns';
@@ -10,6 +10,7 @@ import { isCounted } from '../select/tally';
 import type { HitsByKind, HitsByState } from '../shares/breakdown';
 import { type RowSubject, subjectOf } from '../shares/grouping';
 import type { Selection } from '../shares/selection';
+import { typeOfAllocation } from './types';
 
 export interface SampledFrame extends RowSubject {
   /** The source at the site, if the profile holds it. */
@@ -28,6 +29,10 @@ export interface RawSample {
   state: keyof HitsByState;
   /** By key. Absent if it has none. */
   labels?: Record<string, string>;
+  /** This and `size` are only for bytes: the type of what was allocated, if it was recorded. */
+  type?: string | null;
+  /** The object's own bytes. */
+  size?: number;
   /** Innermost first. */
   frames: SampledFrame[];
 }
@@ -63,6 +68,13 @@ function distinctBelow(size: number, count: number, random: () => number): numbe
     chosen.add(chosen.has(pick) ? limit : pick);
   }
   return [...chosen].sort((a, b) => a - b);
+}
+
+function objectOf(stream: Stream, sample: number): Pick<RawSample, 'type' | 'size'> {
+  const row = stream.samples.allocation?.[sample];
+  if (row === undefined) return {};
+  const { bytes, objects } = stream.allocations!.rows;
+  return { type: typeOfAllocation(stream, row), size: Math.round(bytes[row] / objects[row]) };
 }
 
 /** Picks among instants and not rows, so a row that stands for many instants is that much more likely. */
@@ -103,7 +115,7 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
         const set = stream.samples.labelSet?.[row];
         const labels = set ? { labels: Object.fromEntries(data.labelSets![set]) } : {};
         chosen.push({
-          sample: { time, pid, threadId, kind: KINDS[kind[row]], state: STATES[state[row]], ...labels },
+          sample: { time, pid, threadId, kind: KINDS[kind[row]], state: STATES[state[row]], ...labels, ...objectOf(stream, row) },
           frames,
         });
       }

@@ -181,8 +181,9 @@ export function viewOf(
   const sort = sortOf(options);
   const counts = by === 'function' ? CallCounts.of(selection) : undefined;
   if (!counts && sort !== 'self' && sort !== 'total') {
-    const why =
-      by === 'function'
+    const why = selection.memoryMetric
+      ? 'counts are not given beside bytes'
+      : by === 'function'
         ? 'this profile has no counts. Record it with `profiler run --counts`'
         : 'only the view by function has counts';
     throw new ProfilerError('ERR_PROFILER_INVALID_OPTION', `Cannot sort by ${sort}: ${why}.`);

@@ -27,7 +27,7 @@ const NO_VALUES = new Float64Array();
 const NO_CALLS = { count: 0, totalMicros: 0, shortestMicros: 0, longestMicros: 0, open: 0 };
 
 /** Empty tables, for a part that recorded no calls. */
-function untracked(samples: number): TrackedCalls {
+function untracked({ samples, allocations }: Stream): TrackedCalls {
   const [rows, times] = [new Int32Array(), NO_VALUES];
   return {
     durations: [],
@@ -41,7 +41,8 @@ function untracked(samples: number): TrackedCalls {
       weight: times,
     },
     waits: { call: rows, stack: rows, startMicros: times, durationMicros: times },
-    callOfSample: new Int32Array(samples).fill(NONE),
+    callOfSample: new Int32Array(samples.kind.length).fill(NONE),
+    callOfAllocation: allocations && new Int32Array(allocations.rows.context.length).fill(NONE),
   };
 }
 
@@ -77,6 +78,7 @@ function withParentsFirst(tracked: TrackedCalls): TrackedCalls {
     calls: { ...moved, parent },
     waits: { ...waits, call: waits.call.map(renumber) },
     callOfSample: callOfSample.map(renumber),
+    callOfAllocation: tracked.callOfAllocation?.map(renumber),
   };
 }
 
@@ -89,7 +91,7 @@ function withLaterEnds(
   boundary: BoundaryCalls,
   endedCalls: ReadonlyMap<number, EndedCall>,
 ): Stream {
-  const { tracked = untracked(part.samples.kind.length), startedAt, samples } = part;
+  const { tracked = untracked(part), startedAt, samples, allocations } = part;
   const rows = new Map(boundary.rows);
   let count = tracked.calls.name.length;
   const known = count;
@@ -114,11 +116,12 @@ function withLaterEnds(
     calls.startMicros[row] = Math.round(1000 * (ended.startedAt - startedAt));
   }
   for (const [row, context] of boundary.missingParents) calls.parent[row] = rows.get(context) ?? NONE;
-  const { callOfSample } = tracked;
-  for (let sample = 0; count > known && sample < callOfSample.length; sample++) {
-    if (callOfSample[sample] === NONE && samples.context[sample] !== 0)
-      callOfSample[sample] = rows.get(samples.context[sample]) ?? NONE;
-  }
+  const findAddedCalls = (callOf: Int32Array, context: Uint32Array) => {
+    for (let row = 0; count > known && row < callOf.length; row++)
+      if (callOf[row] === NONE && context[row] !== 0) callOf[row] = rows.get(context[row]) ?? NONE;
+  };
+  findAddedCalls(tracked.callOfSample, samples.context);
+  if (allocations) findAddedCalls(tracked.callOfAllocation!, allocations.rows.context);
   return { ...part, tracked: withParentsFirst({ ...tracked, durations, calls }) };
 }
 

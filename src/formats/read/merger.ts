@@ -177,7 +177,7 @@ export class Merger {
     const boundaryCalls = noBoundaryCalls();
     const awaits = isPart ? awaitsOfPart(decoded) : undefined;
     const exactCalls = isPart && this.#bins > MOST_EXACT_BINS ? 0 : EXACT_CALLS;
-    const tracked = trackedCallsOf(decoded, description, exactCalls, boundaryCalls, awaits?.unplaced);
+    const tracked = trackedCallsOf(decoded, sampled, exactCalls, boundaryCalls, awaits?.unplaced);
     for (const { bins } of tracked?.durations ?? []) this.#bins += bins.count.length;
     const stream = tracked ? { ...sampled, tracked } : sampled;
     const earlier = this.#streams.get(id);

@@ -1,6 +1,7 @@
 // Builds the model's tables of tracked calls and waits from one stream's records.
 import { type CallTable, Kept, SLOWEST_KEPT, type TrackedCalls, type WaitTable } from '../../profile/calls';
-import { NONE, type SampleTable, type StreamDescription } from '../../profile/model';
+import type { AllocationTable } from '../../profile/memory';
+import { NONE, type SampleTable, type Stream } from '../../profile/model';
 import type { DecodedCall } from './call-decoder';
 import { durationsOf } from './call-durations';
 import type { BoundaryCalls } from './joined-calls';
@@ -63,7 +64,7 @@ function markSlowest({ name, durationMicros, kept }: CallTable, names: number): 
 
 /** The row of the call that each sample fell in. It also sets `Kept.sampled` on those calls. */
 function callsOfSamples(
-  { context }: SampleTable,
+  { context }: SampleTable | AllocationTable,
   rowOf: Map<number, number>,
   { kept }: CallTable,
 ): Int32Array {
@@ -148,7 +149,7 @@ function waitTable(
  */
 export function trackedCallsOf(
   stream: DecodedStream,
-  { until, part }: StreamDescription,
+  { until, part, allocations }: Pick<Stream, 'until' | 'part' | 'allocations'>,
   exactCalls: number,
   boundary: BoundaryCalls,
   unplaced?: UnplacedCall[],
@@ -175,5 +176,11 @@ export function trackedCallsOf(
   // A conditional capture has rows only from inside its captured calls, so the slowest of all are not known.
   if (until === undefined) markSlowest(calls, durations.length);
   const callOfSample = callsOfSamples(stream.samples, rowOf, calls);
-  return { durations, calls, waits: waitTable(rows, calls, stream, unplaced), callOfSample };
+  return {
+    durations,
+    calls,
+    waits: waitTable(rows, calls, stream, unplaced),
+    callOfSample,
+    ...(allocations && { callOfAllocation: callsOfSamples(allocations.rows, rowOf, calls) }),
+  };
 }
