@@ -1,5 +1,5 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Importing this package loads nothing until it is used. */
-import type { Diff, DiffOptions } from './api/diff';
+import type { AnyDiff, AnyDiffOptions, Diff, DiffOptions, MemoryDiff, MemoryDiffOptions } from './api/diff';
 import type { DiffInput, Profile } from './api/types';
 import type { BenchmarkOptions, BenchmarkProfile } from './bench/benchmark';
 import type { ThreadLabels } from './labels/thread-labels';
@@ -24,6 +24,8 @@ export type {
   ContinuousSampler,
   Diff,
   DiffOptions,
+  MemoryDiff,
+  MemoryDiffOptions,
   SamplingOptions,
 };
 export type { TimeRange };
@@ -152,7 +154,10 @@ export async function sampleBenchmark(
 }
 
 /** Compares time per unit of work, site by site. Each side is a profile, a path, or a list of either. */
-export function diffProfiles(before: DiffInput, after: DiffInput, options?: DiffOptions): Diff {
+export function diffProfiles(before: DiffInput, after: DiffInput, options?: DiffOptions): Diff;
+/** Compares bytes per unit of work. */
+export function diffProfiles(before: DiffInput, after: DiffInput, options: MemoryDiffOptions): MemoryDiff;
+export function diffProfiles(before: DiffInput, after: DiffInput, options?: AnyDiffOptions): AnyDiff {
   return asOwnWork(() =>
     (require('./api/diff') as typeof import('./api/diff')).diffProfiles(before, after, options),
   );

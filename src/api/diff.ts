@@ -1,5 +1,5 @@
-import type { DiffOptions } from '../analysis/diff/diff';
-import type { Diff } from '../analysis/diff/result';
+import type { AnyDiffOptions, DiffOptions, MemoryDiffOptions } from '../analysis/diff/diff';
+import type { AnyDiff, Diff, MemoryDiff } from '../analysis/diff/result';
 import { type RunInput, runsIn } from '../analysis/diff/runs';
 import { optionError, PATH } from '../base/options';
 import { type LoadOptions, loadProfileData } from '../formats/load';
@@ -9,7 +9,7 @@ import { askDiff, checkDiffOptions } from '../query/diff';
 import { modelOf } from './models';
 import type { DiffInput } from './types';
 
-export type { Diff, DiffOptions };
+export type { AnyDiff, AnyDiffOptions, Diff, DiffOptions, MemoryDiff, MemoryDiffOptions };
 
 /**
  * The files are read into one model, so that a script is held and parsed once for all runs.
@@ -48,7 +48,7 @@ export function runsOf(input: DiffInput, side: string, range: TimeRange = {}): R
   ];
 }
 
-export function diffProfiles(before: DiffInput, after: DiffInput, options: DiffOptions = {}): Diff {
+export function diffProfiles(before: DiffInput, after: DiffInput, options: AnyDiffOptions = {}): AnyDiff {
   checkDiffOptions(options);
   return askDiff(
     { before: runsOf(before, 'before', options), after: runsOf(after, 'after', options) },

@@ -7,7 +7,9 @@ import { parseDescription } from '../formats/read/description';
 import { recordInMemory } from '../modes/sampler';
 import { SampleKind } from '../profile/records';
 import type { Recording } from '../sampling/engine';
-import { clopperPearson, samplesForHalfWidth } from '../stats/share';
+import type { Settings } from '../sampling/options';
+import { clopperPearson, type Interval, samplesForHalfWidth } from '../stats/share';
+import { bytesAllocatedIn, gapFor } from './bytes';
 import { ASYNC_LOOP, DRIVER, isThenable, kept, loops, primeLoops, SYNC_LOOP } from './loops';
 import { type BenchmarkOptions, benchmarkSettings, type BenchmarkSettings } from './options';
 import { Progress } from './progress';
@@ -20,6 +22,10 @@ export interface BenchmarkProfile extends Profile {
   readonly iterations: number;
   /** The mean time that a call took by the clock, waiting included, less the profiler's and the harness's own. */
   readonly msPerIteration: number;
+  /** Only with `memory`: the mean bytes that a call allocated, without the harness's own. */
+  readonly bytesPerIteration?: number;
+  /** Its 95% confidence interval. */
+  readonly bytesPerIterationInterval?: [low: number, high: number];
   /** The half-width of the widest interval, which is that of a share of 50%. */
   readonly precision: number;
   /** Whether the time limit came before the precision that was asked for. */
@@ -75,14 +81,23 @@ class Benchmark {
    * Runs the benchmark. The name marks it on a stack: what runs under it, outside the loops, is left out of the shares.
    */
   async 'profiler: benchmark'(): Promise<BenchmarkProfile> {
-    const { warmupMs, timeLimitMs, precision, sampling } = this.settings;
+    const { warmupMs, timeLimitMs, precision } = this.settings;
+    let { sampling } = this.settings;
     // The number of samples is fixed beforehand. Stopping on what they show would spoil the intervals.
     const wanted = samplesForHalfWidth(precision);
     let recording: Recording | undefined;
     try {
       await primeLoops();
+      // Sampling memory changes how V8 compiles, so it must have been on before the code is warmed up.
+      if (sampling.memory) recording = this.asOwnWork(() => recordInMemory({ ...sampling, memoryEvery: undefined }));
       const warmupBegan = performance.now();
-      while (performance.now() - warmupBegan < warmupMs) {
+      for (let elapsedMs = 0; elapsedMs < warmupMs || recording; elapsedMs = performance.now() - warmupBegan) {
+        if (recording && elapsedMs >= warmupMs / 2) {
+          const trial = recording;
+          recording = undefined;
+          sampling = this.asOwnWork(() => this.#withGap(trial.stop(), elapsedMs));
+          continue;
+        }
         const pending = this.#runBatch();
         if (pending) await pending;
         this.#progress.show('warming up', 0);
@@ -111,6 +126,15 @@ class Benchmark {
       kept.result = undefined;
       this.#progress.clear();
     }
+  }
+
+  /** The settings, with a gap that suits what the function allocated in a trial of this length. */
+  #withGap(trial: Uint8Array, elapsedMs: number): Settings {
+    const { sampling } = this.settings;
+    if (sampling.memoryEvery !== undefined || this.#iterations === 0) return sampling;
+    const profile = profileFromChunks(new BenchmarkRecording(trial, this.#isBuiltin).chunks(this.#iterations));
+    const bytesPerMs = (bytesAllocatedIn(profile)?.bytes ?? 0) / elapsedMs;
+    return { ...sampling, memoryEvery: gapFor(bytesPerMs, this.settings) };
   }
 
   #samplesIn(recording: Recording): number {
@@ -142,9 +166,16 @@ class Benchmark {
     const recording = new BenchmarkRecording(chunks, this.#isBuiltin);
     const samples = busySamples(recording);
     const ownShare = totalWeight(recording, SampleKind.own) / totalWeight(recording) || 0;
-    return Object.assign(profileFromChunks(recording.chunks(this.#iterations)), {
-      iterations: this.#iterations,
-      msPerIteration: (elapsedMs * (1 - ownShare)) / this.#iterations,
+    const iterations = this.#iterations;
+    const profile = profileFromChunks(recording.chunks(iterations));
+    const allocated = this.settings.sampling.memory ? bytesAllocatedIn(profile) : undefined;
+    return Object.assign(profile, {
+      iterations,
+      msPerIteration: (elapsedMs * (1 - ownShare)) / iterations,
+      ...(allocated && {
+        bytesPerIteration: allocated.bytes / iterations,
+        bytesPerIterationInterval: allocated.bytesInterval.map((bytes) => bytes / iterations) as Interval,
+      }),
       precision: 0.5 - clopperPearson(samples / 2, samples)[0],
       timedOut: samples < wanted,
     });

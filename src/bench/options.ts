@@ -7,7 +7,9 @@ import {
   settingsFromOptions,
 } from '../sampling/options';
 
-export interface BenchmarkOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources'> {
+export interface BenchmarkOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources' | 'memory'> {
+  /** With `memory`: the mean bytes between samples. By default it is chosen to suit the function and `precision`. */
+  readonly memoryEvery?: string;
   /** How far any share's interval may reach on each side, from 0.001 to 0.25. The default, 0.02, is ±2 points. */
   readonly precision?: number;
   /** How long the function runs before sampling starts: milliseconds, or a time such as `'2s'`. The default is 500. */
@@ -39,6 +41,8 @@ const RULES: Rules<BenchmarkOptions> = {
   rate: SAMPLING_RULES.rate,
   clock: SAMPLING_RULES.clock,
   sources: SAMPLING_RULES.sources,
+  memory: SAMPLING_RULES.memory,
+  memoryEvery: SAMPLING_RULES.memoryEvery,
 };
 
 const asMillis = (value: number | string) => (typeof value === 'number' ? value : millisIn(value));
@@ -49,11 +53,11 @@ export function benchmarkSettings(fn: unknown, options: unknown = {}): Benchmark
   if (/GeneratorFunction]$/.test(Object.prototype.toString.call(fn)))
     throw optionError('A generator does no work when it is called. Give a function that runs it to its end.');
   checkOptions<BenchmarkOptions>(options, RULES);
-  const { precision = 0.02, warmupMs = 500, timeLimitMs = 30_000, rate, clock, sources } = options;
+  const { precision = 0.02, warmupMs = 500, timeLimitMs = 30_000, ...sampling } = options;
   return {
     precision,
     warmupMs: asMillis(warmupMs),
     timeLimitMs: asMillis(timeLimitMs),
-    sampling: settingsFromOptions({ rate, clock, sources }),
+    sampling: settingsFromOptions(sampling),
   };
 }

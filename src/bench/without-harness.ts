@@ -4,11 +4,12 @@ import { type ChunkedStream, splitChunks } from '../formats/read/chunks';
 import { DecodedStream } from '../formats/read/stream-decoder';
 import { NONE, type SampleTable } from '../profile/model';
 import { BUSY_KINDS, FunctionKind, RecordType, SampleKind, type ThreadState } from '../profile/records';
+import { MemoryWriter } from '../wire/memory-writer';
 import { StreamWriter } from '../wire/stream-writer';
 import { ASYNC_LOOP, DRIVER, SYNC_LOOP } from './loops';
 
 const INPUT = 'The benchmark';
-const REWRITTEN = new Set<number>([RecordType.stream, RecordType.stacks, RecordType.samples, RecordType.end]);
+const REWRITTEN = new Set<number>([RecordType.stream, RecordType.stacks, RecordType.samples, RecordType.end, RecordType.typeName, RecordType.allocations, RecordType.types, RecordType.deaths]);
 
 /** Whose code the innermost frame of a stack is. `calledByLoop` is V8's work for the loop, such as a builtin. */
 const Zone = { elsewhere: 0, driver: 1, loop: 2, calledByLoop: 3, benchmark: 4 } as const;
@@ -41,10 +42,8 @@ export class BenchmarkRecording {
       }
       zones[row + 1] = zone;
     });
-    const isHarness = (stack: number) =>
-      zones[stack + 1] !== Zone.elsewhere && zones[stack + 1] !== Zone.benchmark;
     const kind = samples.kind.map((one, row) =>
-      one < BUSY_KINDS && isHarness(samples.stack[row]) ? SampleKind.own : one,
+      one < BUSY_KINDS && this.#isHarness(samples.stack[row] + 1) ? SampleKind.own : one,
     );
     this.samples = { ...samples, kind };
   }
@@ -61,19 +60,31 @@ export class BenchmarkRecording {
     const writer = new StreamWriter(JSON.stringify(description), streamId);
     for (const { type, body } of recordsOf(payloads, INPUT))
       if (!REWRITTEN.has(type)) writer.copy(type, body.take(body.remaining));
-    this.#writeSamples(writer);
+    const newIds = this.#writeStacks(writer);
+    this.#writeSamples(writer, newIds);
+    const memory = new MemoryWriter(writer);
+    for (const allocation of this.#stream.memory.records())
+      if (!this.#isHarness(allocation.stack)) memory.allocation({ ...allocation, stack: newIds[allocation.stack] });
     writer.end(this.#stream.endMicros ?? 0);
     return writer.flush();
   }
 
-  #writeSamples(writer: StreamWriter): void {
+  #isHarness(stackId: number): boolean {
+    return this.#zones[stackId] !== Zone.elsewhere && this.#zones[stackId] !== Zone.benchmark;
+  }
+
+  /** Returns the new id of each stack, by its old id. */
+  #writeStacks(writer: StreamWriter): Int32Array {
     const { stackParents, stackFrames } = this.#stream;
     const newIds = new Int32Array(stackFrames.length + 1);
     stackFrames.forEach((frame, row) => {
-      const zone = this.#zones[row + 1];
-      if (zone === Zone.elsewhere || zone === Zone.benchmark)
+      if (!this.#isHarness(row + 1))
         newIds[row + 1] = writer.stack(newIds[stackParents[row]], frame);
     });
+    return newIds;
+  }
+
+  #writeSamples(writer: StreamWriter, newIds: Int32Array): void {
     const { kind, state, stack, weight, timeMicros, spanMicros, context } = this.samples;
     for (let row = 0; row < kind.length; row++) {
       writer.sample({

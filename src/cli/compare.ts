@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ProfilerError } from '../base/errors';
+import { optionError } from '../base/options';
 import { printable } from '../base/printable';
+import { memoryMetricOf, METRICS } from '../profile/memory';
 import { optionsFromFlags, settingsFromVariables } from '../sampling/options';
 import { FEWEST_GATE_RUNS } from '../stats/gate';
 import { addDiffOutputFlags, type DiffFlags, printDiff } from './diff';
@@ -11,6 +13,7 @@ interface CompareFlags extends DiffFlags {
   readonly margin: number;
   readonly everySite?: boolean;
   readonly rate?: string;
+  readonly memoryEvery?: string;
   readonly output?: string;
 }
 
@@ -34,13 +37,19 @@ function parseMargin(text: string): number {
 
 async function compare(before: string, after: string, flags: CompareFlags): Promise<void> {
   try {
-    const given = optionsFromFlags({ rate: flags.rate, clock: flags.clock });
-    const settings = settingsFromVariables(process.env, given);
+    const { rate, clock, metric, memoryEvery, margin, everySite } = flags;
+    const options = { metric, clock, gate: { margin, everySite } };
+    const { askDiff, checkDiffOptions } = await import('../query/diff.js');
+    // A mistake should show before the runs, which take long.
+    checkDiffOptions(options);
+    const memory = memoryMetricOf(flags) && true;
+    if (memoryEvery !== undefined && !memory)
+      throw optionError('--memory-every needs --metric allocated or --metric retained.');
+    const given = optionsFromFlags({ rate, clock, memoryEvery });
+    const settings = settingsFromVariables(process.env, { ...given, memory });
     const { runInterleaved } = await import('./interleaved-runs.js');
     const runs = await runInterleaved({ before, after }, flags.runs, settings, flags.output);
-    const { askDiff } = await import('../query/diff.js');
-    const { clock, margin, everySite } = flags;
-    const diff = askDiff(runs, { clock, gate: { margin, everySite } });
+    const diff = askDiff(runs, options);
     process.exitCode = diff.gate?.passed ? ExitCode.passed : ExitCode.regression;
     await printDiff(diff, flags);
   } catch (error) {
@@ -54,16 +63,20 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
 export function addCompareCommand(program: Command): void {
   const command = program
     .command('compare')
-    .description('run two commands by turns, and fail if the second is slower')
+    .description('run two commands by turns, and fail if the second is slower, or takes more memory')
     .argument('<before>', 'a script, or a shell command in quotes')
     .argument('<after>', 'the same, after the change')
     .option('--runs <n>', 'runs of each; 5 will do on a quiet machine', parseRuns, 10)
     .addOption(
-      new Option('--margin <percent>', 'the slowdown to allow, in total and at any site')
+      new Option('--margin <percent>', 'the slowdown or growth to allow, in total and at any site')
         .argParser(parseMargin)
         .default(0.05, '5%'),
     )
-    .option('--every-site', 'fail on a site past the margin even if the total is faster')
+    .option('--every-site', 'fail on a site past the margin even if the total is better')
+    .addOption(
+      new Option('--metric <metric>', 'compare time, bytes allocated, or bytes still alive (default: time)').choices(METRICS),
+    )
+    .option('--memory-every <size>', 'the mean bytes between sampled allocations (default: 250KB)')
     .option('--rate <number>', 'samples a second, from 1 to 10000 (default: 1000)')
     .addOption(
       new Option('--clock <clock>', 'count all busy time, or only time on a CPU (default: wall)').choices([

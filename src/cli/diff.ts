@@ -1,18 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { DiffOptions } from '../analysis/diff/diff';
-import type { Diff } from '../analysis/diff/result';
+import type { AnyDiffOptions } from '../analysis/diff/diff';
+import type { AnyDiff } from '../analysis/diff/result';
 import type { DiffReportOptions } from '../phrases/diff';
 import type { TimeRange } from '../profile/stretch';
 import { addFilterFlags, parseCount } from './filter-flags';
 import { print } from './output';
 import { rangeFlag } from './time-flags';
 
-export interface DiffFlags extends DiffOptions, DiffReportOptions {
+export interface DiffFlags extends AnyDiffOptions, DiffReportOptions {
   readonly json?: boolean;
   readonly markdown?: boolean;
 }
 
-export function parseUnits(text: string): DiffOptions['units'] {
+export function parseUnits(text: string): AnyDiffOptions['units'] {
   const sides = text.split(':').map((side) => side.split(',').map(Number));
   if (sides.length > 2 || !sides.flat().every((count) => count > 0 && count < Infinity))
     throw new InvalidArgumentError('Give the work in a run before and after, such as 5000:6200.');
@@ -27,7 +27,7 @@ export function addDiffOutputFlags(command: Command): Command {
     .option('--top <n>', 'how many changes to list under each heading (default: 5)', parseCount);
 }
 
-export async function printDiff(diff: Diff, flags: DiffFlags): Promise<void> {
+export async function printDiff(diff: AnyDiff, flags: DiffFlags): Promise<void> {
   if (flags.json) {
     const { stringify } = await import('../report/json.js');
     return print([stringify(diff), '\n']);
@@ -68,7 +68,7 @@ async function diff(
 export function addDiffCommand(program: Command): void {
   const command = program
     .command('diff')
-    .description('tell whether a change made a program faster or slower, and where')
+    .description('tell whether a change made a program faster or slower, or changed its bytes, and where')
     .argument('<before>', 'a profile, or a folder with one for each run')
     .argument('[after]', 'the same, after the change (default: the same path, with both ranges)')
     .addOption(

@@ -1,7 +1,7 @@
 // What the terminal, Markdown and the page all say of a diff.
-import type { Change, ChangeCause, Diff, Gate, SiteChange, SitePosition } from '../analysis/diff/result';
+import { amountsOf, type AnyChange, type AnyDiff, type ChangeCause, directionsOf, type Gate, type SiteChange, type SitePosition, sizeOfChange } from '../analysis/diff/result';
 import { ownerOf } from '../analysis/select/code-owner';
-import { count, factor, percent, plural, span, tidy } from '../base/numbers';
+import { count, factor, percent, plural, size, span, tidy } from '../base/numbers';
 import { clip } from '../base/printable';
 import type { Notice } from '../profile/model';
 import { LONGEST_NAME } from './kinds';
@@ -16,30 +16,39 @@ export const DEFAULT_ROWS = 5;
 /** Less waiting for a CPU than this is not worth a sentence. */
 const NOTABLE_WAITING = 0.05;
 
-/** The time of one unit of work. */
-export const time = (ms: number) => (ms === 0 ? '0' : span(ms));
-
-export function timesPhrase({ beforeMs, afterMs }: Change): string {
-  return `${time(beforeMs)} → ${time(afterMs)}`;
+/** An amount per unit of work, in the unit of the change. */
+function amountIn(change: AnyChange, amount: number): string {
+  if (amount === 0) return '0';
+  return 'beforeBytes' in change ? size(amount) : span(amount);
 }
 
-export function differencePhrase({ beforeMs, afterMs }: Change): string {
-  return `${afterMs < beforeMs ? '−' : '+'}${time(Math.abs(afterMs - beforeMs))}`;
+export function amountPhrases(change: AnyChange): [before: string, after: string] {
+  const { before, after } = amountsOf(change);
+  return [amountIn(change, before), amountIn(change, after)];
+}
+
+export function timesPhrase(change: AnyChange): string {
+  return amountPhrases(change).join(' → ');
+}
+
+export function differencePhrase(change: AnyChange): string {
+  const { before, after } = amountsOf(change);
+  return `${after < before ? '−' : '+'}${amountIn(change, sizeOfChange(change))}`;
 }
 
 /** Bounds are rounded outward, so that what is printed covers what was computed. */
-export function ratioPhrase({ ratio, ratioInterval: [low, high] }: Change): string {
+export function ratioPhrase({ ratio, ratioInterval: [low, high] }: AnyChange): string {
   if (ratio === null || high === null) return 'new';
   if (ratio === 0) return 'gone';
   return `×${factor(ratio)} (${factor(low, Math.floor)}–${factor(high, Math.ceil)})`;
 }
 
-export function positionOf({ before, after }: SiteChange): SitePosition {
+export function positionOf({ before, after }: SiteChange<AnyChange>): SitePosition {
   return (after ?? before)!;
 }
 
 /** Where the site stood before, if that is not plain from where it is shown. */
-export function movedPhrase({ before, after }: SiteChange, paths: Paths): string {
+export function movedPhrase({ before, after }: SiteChange<AnyChange>, paths: Paths): string {
   if (!after) return 'in the code before';
   if (!before || (before.line === after.line && before.file === after.file)) return '';
   return `was ${before.file === after.file ? `line ${before.line}` : locationOf(before, paths)}`;
@@ -49,30 +58,28 @@ export function movedPhrase({ before, after }: SiteChange, paths: Paths): string
  * The nearest caller is the likeliest to be where the change was made. For a site in a package or in Node, the
  * program's own call follows.
  */
-export function shownCallers(cause: ChangeCause): SitePosition[] {
+export function shownCallers(cause: ChangeCause<AnyChange>): SitePosition[] {
   const { callers } = cause;
   const own = callers.findLast(({ file }) => ownerOf(file) === 'program');
   return [...new Set([...callers.slice(-1), ...(own ? [own] : [])])];
 }
 
-function unitPhrase({ unit, counted, countedNames }: Diff): string {
+function unitPhrase({ unit, counted, countedNames }: AnyDiff): string {
   if (counted !== 'call') return counted ?? unit;
   return countedNames.length === 1 ? `call of "${clip(countedNames[0], LONGEST_NAME)}"` : 'tracked call';
 }
 
 /** A change that explains the verdict: a site, or garbage collection, which has none. */
-export type ListedChange = ChangeCause | Change;
+export type ListedChange = ChangeCause<AnyChange> | AnyChange;
 
 export const COLLECTIONS_NAME = 'Garbage collection';
 
-const sizeOf = ({ beforeMs, afterMs }: Change) => Math.abs(afterMs - beforeMs);
-
-function listedChanges({ causes, collections }: Diff): ListedChange[] {
-  return [...causes, ...(collections.change ? [collections] : [])].sort((a, b) => sizeOf(b) - sizeOf(a));
+function listedChanges({ causes, collections }: AnyDiff): ListedChange[] {
+  return [...causes, ...(collections?.change ? [collections] : [])].sort((a, b) => sizeOfChange(b) - sizeOfChange(a));
 }
 
 /** As in "Faster in 2 places and slower in 1 place". Empty if no change is listed. */
-function placesPhrase(diff: Diff): string {
+function placesPhrase(diff: AnyDiff): string {
   const directions = listedChanges(diff).map(({ change }) => change);
   const phrase = [...new Set(directions)]
     .map(
@@ -83,42 +90,48 @@ function placesPhrase(diff: Diff): string {
   return phrase.charAt(0).toUpperCase() + phrase.slice(1);
 }
 
-export function verdictSentence(diff: Diff): string {
-  const { verdict, total, clock } = diff;
+export function verdictSentence(diff: AnyDiff): string {
+  const { verdict, total, clock, metric } = diff;
+  if (metric && diff.before.samples + diff.after.samples === 0)
+    return `No clear change: no sampled bytes were ${metric} on either side.`;
   const places = placesPhrase(diff);
-  const went =
-    `${clock === 'cpu' ? 'CPU' : 'busy'} time per ${unitPhrase(diff)} went from ${time(total.beforeMs)} ` +
-    `to ${time(total.afterMs)}, ${ratioPhrase(total)}.`;
+  const what = metric ? `bytes ${metric}` : `${clock === 'cpu' ? 'CPU' : 'busy'} time`;
+  const ratio = metric && (total.ratio ?? 0) === 0 ? '' : `, ${ratioPhrase(total)}`;
+  const went = `${what} per ${unitPhrase(diff)} went from ${amountPhrases(total).join(' to ')}${ratio}.`;
   return {
     faster: `Faster: ${went}`,
     slower: `Slower: ${went}`,
+    less: `Less memory: ${went}`,
+    more: `More memory: ${went}`,
     'no-clear-change': places
       ? `${places}, with no clear change in the total: ${went}`
       : `No clear change: ${went}`,
-    'cannot-tell': 'Cannot tell which side is faster, as there is no count of their work.',
+    'cannot-tell': `Cannot tell which side ${metric ? 'allocates less' : 'is faster'}, as there is no count of their work.`,
   }[verdict];
 }
 
-export function gateSentence(gate: Gate, { verdict }: Diff): string {
+export function gateSentence(gate: Gate<AnyChange>, { verdict, metric }: AnyDiff): string {
   const margin = `${tidy(100 * gate.margin)}% margin`;
-  if (gate.passed && verdict === 'faster' && !gate.everySite) return 'Gate passed: the total is faster.';
-  if (gate.passed) return `Gate passed: no slowdown past the ${margin} was detected.`;
+  const [better, rise, rose] = metric ? ['smaller', 'growth', 'grew'] : ['faster', 'slowdown', 'slowed down'];
+  if (gate.passed && verdict === directionsOf(metric).down && !gate.everySite)
+    return `Gate passed: the total is ${better}.`;
+  if (gate.passed) return `Gate passed: no ${rise} past the ${margin} was detected.`;
   const sites = gate.regressions.length > 0 ? [plural(gate.regressions.length, 'call site')] : [];
   const what = [...(gate.totalFailed ? ['the total'] : []), ...sites].join(' and ');
-  return `Gate failed: ${what} slowed down past the ${margin}.`;
+  return `Gate failed: ${what} ${rose} past the ${margin}.`;
 }
 
 /** Said in place of the lists, if a verdict has no change of its direction to explain it. */
-export function unexplainedSentences(diff: Diff): string[] {
-  const { verdict, sites } = diff;
+export function unexplainedSentences(diff: AnyDiff): string[] {
+  const { verdict, sites, metric } = diff;
   if (sites.length === 0)
     return [
-      'No call site has enough samples to be tested. `profiler diff --focus NAME` compares the time under one function.',
+      `No call site has enough samples to be tested. \`profiler diff --focus NAME\` compares the ${metric ? 'bytes' : 'time'} under one function.`,
     ];
-  if (verdict !== 'faster' && verdict !== 'slower') return [];
+  if (verdict === 'no-clear-change' || verdict === 'cannot-tell') return [];
   if (listedChanges(diff).some(({ change }) => change === verdict)) return [];
   return [
-    `No one call is clearly ${verdict}: the change is spread out, or these runs are too few to place it.`,
+    `No one call ${metric ? 'clearly has' : 'is clearly'} ${verdict}: the change is spread out, or these runs are too few to place it.`,
   ];
 }
 
@@ -130,15 +143,16 @@ export interface ChangeList {
 }
 
 /** What fails a gate comes first, and then the list that agrees with the verdict, or else has the largest change. */
-export function sectionsOf(diff: Diff, { top = DEFAULT_ROWS }: DiffReportOptions): ChangeList[] {
+export function sectionsOf(diff: AnyDiff, { top = DEFAULT_ROWS }: DiffReportOptions): ChangeList[] {
   const regressions: readonly ListedChange[] = diff.gate?.regressions ?? [];
   const others = listedChanges(diff).filter((change) => !regressions.includes(change));
   const leading = diff.total.change ?? others.at(0)?.change;
-  const order = leading === 'faster' ? (['faster', 'slower'] as const) : (['slower', 'faster'] as const);
+  const { up, down } = directionsOf(diff.metric);
+  const order = leading === down ? [down, up] : [up, down];
   const lists = [
     { title: 'Past the margin', all: regressions },
     ...order.map((direction) => ({
-      title: `What got ${direction}`,
+      title: diff.metric ? `What ${diff.metric === 'allocated' ? 'allocates' : 'retains'} ${direction}` : `What got ${direction}`,
       all: others.filter(({ change }) => change === direction),
     })),
   ];
@@ -161,7 +175,7 @@ const VERDICT_CODES = new Set([
 ]);
 
 /** The notices that could overturn the verdict, which go right under it, and the others. That on noise is in neither. */
-export function noticesByPlace({ notices }: Diff): { onVerdict: Notice[]; others: Notice[] } {
+export function noticesByPlace({ notices }: AnyDiff): { onVerdict: Notice[]; others: Notice[] } {
   return {
     onVerdict: notices.filter(({ code }) => VERDICT_CODES.has(code)),
     others: notices.filter(({ code }) => !VERDICT_CODES.has(code) && !NOISE_CODES.has(code)),
@@ -169,19 +183,19 @@ export function noticesByPlace({ notices }: Diff): { onVerdict: Notice[]; others
 }
 
 /** The one statement on noise. With no verdict it has nothing to qualify. */
-export function noiseSentences({ notices, verdict, gate, total }: Diff): string[] {
+export function noiseSentences({ notices, verdict, gate, total, metric }: AnyDiff): string[] {
   if (verdict === 'cannot-tell') return [];
   const noise =
     notices.find(({ code }) => NOISE_CODES.has(code))?.message ?? 'Noise is measured from the runs.';
-  if (!gate?.passed || verdict === 'faster') return [noise];
-  const atMost = factor(total.ratioInterval[1] ?? Infinity, Math.ceil);
+  if (!gate?.passed || verdict === directionsOf(metric).down || total.ratioInterval[1] === null) return [noise];
+  const atMost = factor(total.ratioInterval[1], Math.ceil);
   return [noise, `They cannot rule out up to ×${atMost} in total. More runs narrow that.`];
 }
 
 /** What was compared, and how to read the numbers. */
-export function basisSentences({ unit, counted, before, after, approximate, verdict }: Diff): string[] {
+export function basisSentences({ unit, counted, before, after, approximate, verdict }: AnyDiff): string[] {
   const work = (units: number) => (counted ? `${plural(Math.round(units), counted)}, ` : '');
-  const side = ({ runs, samples, units }: Diff['before']) =>
+  const side = ({ runs, samples, units }: AnyDiff['before']) =>
     `${plural(runs, 'run')} (${work(units)}${plural(samples, 'sample')})`;
   const sentences = [
     `From ${side(before)} before and ${side(after)} after${approximate ? ' (approximate)' : ''}.`,

@@ -1,15 +1,15 @@
 // The questions about two sets of runs. They take the same filters as those about one profile.
 import { tracksRequests } from '../analysis/diff/counted-work';
-import { type DiffOptions, diffRuns } from '../analysis/diff/diff';
+import { type AnyDiffOptions, diffRuns } from '../analysis/diff/diff';
 import type { GateOptions } from '../analysis/diff/gate';
-import type { Diff } from '../analysis/diff/result';
+import type { AnyDiff } from '../analysis/diff/result';
 import { comparedSamples } from '../analysis/diff/run';
 import type { RunInput, Sides } from '../analysis/diff/runs';
 import { type SampleChoice, Selection } from '../analysis/shares/selection';
 import { BOOLEAN, checkOptions, isObject, numberFrom, type Rule, type Rules } from '../base/options';
 import type { Stream } from '../profile/model';
 import { stretchOf, type TimeRange } from '../profile/stretch';
-import { FILTER_RULES } from './filters';
+import { checkSuitsMetric, FILTER_RULES } from './filters';
 
 type Runs = Sides<readonly RunInput[]>;
 
@@ -22,7 +22,7 @@ export const UNITS: Rule = {
     ['before', 'after'].every((side) => isWork((value as Record<string, unknown> | null)?.[side])),
 };
 
-const DIFF_RULES: Rules<DiffOptions> = {
+const DIFF_RULES: Rules<AnyDiffOptions> = {
   units: UNITS,
   gate: { expected: 'an object, such as { margin: 0.05 }', accepts: isObject },
   ...FILTER_RULES,
@@ -30,12 +30,13 @@ const DIFF_RULES: Rules<DiffOptions> = {
 
 const GATE_RULES: Rules<GateOptions> = { margin: numberFrom(0), everySite: BOOLEAN };
 
-export function checkDiffOptions(options: DiffOptions): void {
+export function checkDiffOptions(options: AnyDiffOptions): void {
   checkOptions(options, DIFF_RULES);
+  checkSuitsMetric(options);
   if (options.gate) checkOptions(options.gate, GATE_RULES, 'gate');
 }
 
-export function askDiff(runs: Runs, options: DiffOptions): Diff {
+export function askDiff(runs: Runs, options: AnyDiffOptions): AnyDiff {
   checkDiffOptions(options);
   return diffRuns(runs, options);
 }
@@ -49,19 +50,19 @@ function mayCut({ from, to }: TimeRange, part: Stream): boolean {
 
 /** Whether a diff needs a part's rows of tracked calls. `range` is the time that is taken from the part's side. */
 export function diffNeedsCalls(
-  { call, duration, units }: DiffOptions,
+  { call, duration, units, metric }: AnyDiffOptions,
   range: TimeRange,
   part: Stream,
 ): boolean {
   if ((call ?? duration) !== undefined) return true;
-  if (units) return false;
+  if (units || metric === 'retained') return false;
   // The rows tell how many requests ended in the piece of the part that the range takes. Without requests, they tell
   // which calls are the outermost.
   return tracksRequests(part) ? mayCut(range, part) : part.samples.context.some((id) => id !== 0);
 }
 
 /** The samples that a diff compared on one side. Runs of another model than the first have other stacks, and are left out. */
-export function selectSide(runs: readonly RunInput[], filters: SampleChoice, { clock, counted }: Diff) {
+export function selectSide(runs: readonly RunInput[], filters: SampleChoice, { clock, counted }: AnyDiff) {
   const [{ data }] = runs;
   const included = runs.filter((run) => run.data === data);
   const streams = included.flatMap((run) => comparedSamples(run, filters, counted === 'request').streams);

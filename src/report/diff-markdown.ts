@@ -1,6 +1,7 @@
-import type { ChangeCause, Diff, SitePosition } from '../analysis/diff/result';
+import type { AnyChange, AnyDiff, ChangeCause, SitePosition } from '../analysis/diff/result';
 import { clip } from '../base/printable';
 import {
+  amountPhrases,
   basisSentences,
   COLLECTIONS_NAME,
   differencePhrase,
@@ -15,7 +16,6 @@ import {
   ratioPhrase,
   sectionsOf,
   shownCallers,
-  time,
   unexplainedSentences,
   verdictSentence,
 } from '../phrases/diff';
@@ -28,7 +28,7 @@ import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
 const HEADERS = ['Change', 'Before', 'After', 'Ratio', 'Call', 'Where'];
 const LONGEST_CALL = 80;
 
-function siteCells(cause: ChangeCause, paths: Paths): string[] {
+function siteCells(cause: ChangeCause<AnyChange>, paths: Paths): string[] {
   const place = (position: SitePosition) =>
     codeSpan(locationOf(position, paths)) +
     (position.function && ` in ${codeSpan(clip(position.function, LONGEST_NAME))}`);
@@ -41,11 +41,10 @@ function siteCells(cause: ChangeCause, paths: Paths): string[] {
 }
 
 /** For a comment on a pull request. */
-export function diffMarkdown(diff: Diff, options: DiffReportOptions, paths: Paths): string {
+export function diffMarkdown(diff: AnyDiff, options: DiffReportOptions, paths: Paths): string {
   const cells = (change: ListedChange) => [
     differencePhrase(change),
-    time(change.beforeMs),
-    time(change.afterMs),
+    ...amountPhrases(change),
     ratioPhrase(change),
     ...('callers' in change ? siteCells(change, paths) : [COLLECTIONS_NAME, '']),
   ];

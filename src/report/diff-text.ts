@@ -1,4 +1,4 @@
-import type { ChangeCause, Diff, SitePosition } from '../analysis/diff/result';
+import type { AnyChange, AnyDiff, ChangeCause, SitePosition } from '../analysis/diff/result';
 import { clip, printable } from '../base/printable';
 import {
   basisSentences,
@@ -28,7 +28,7 @@ import { TerminalLayout } from './terminal-layout';
 
 const INDENT = '    ';
 
-function siteLines(cause: ChangeCause, terminal: Terminal): string[] {
+function siteLines(cause: ChangeCause<AnyChange>, terminal: Terminal): string[] {
   const paths = { path: (file: string) => printable(terminal.path(file)) };
   const room = terminal.columns - INDENT.length;
   const within = ({ function: name }: SitePosition) => (name ? `in ${clip(name, LONGEST_NAME)}` : '');
@@ -58,7 +58,7 @@ function changeLines(change: ListedChange, terminal: Terminal): string[] {
   return [...numbers.map((line) => `  ${line}`), ...details.map((line) => INDENT + line)];
 }
 
-export function diffText(diff: Diff, options: DiffReportOptions, terminal: Terminal): string {
+export function diffText(diff: AnyDiff, options: DiffReportOptions, terminal: Terminal): string {
   const painted = (style: 'bold' | 'dim', text: string) =>
     terminal.wrap(text).map((line) => terminal.paint(style, line));
   const warnings = (notices: readonly Notice[]) => noticeLines(notices, new TerminalLayout(terminal));

@@ -22,7 +22,7 @@ export interface SamplingOptions {
   readonly sources?: boolean;
   /** Whether allocations are sampled too. This changes V8's flags for the rest of the process. */
   readonly memory?: boolean;
-  /** With `memory`: the mean bytes between samples, from `'4KB'` to `'64MB'`. The default is `'250KB'`. */
+  /** The mean bytes between sampled allocations, from `'4KB'` to `'64MB'` (default `'250KB'`). It implies `memory`. */
   readonly memoryEvery?: string;
   /** Whether every function's calls are counted too, which slows the program unevenly. */
   readonly counts?: boolean;
@@ -72,7 +72,8 @@ export function memoryGapOf({ memory, memoryEvery = '250KB' }: SamplingOptions):
   return memory ? bytesIn(memoryEvery) : undefined;
 }
 
-function withDefaults(given: RunOptions, untilLabel: string): Settings {
+function withDefaults(asked: RunOptions, untilLabel: string): Settings {
+  const given = asked.memoryEvery === undefined ? asked : { memory: true, ...asked };
   if (given.memory && given.until !== undefined)
     throw optionError(
       `${untilLabel} keeps the samples of a few calls, so it cannot go with sampling memory.`,
@@ -113,15 +114,16 @@ function parseSetting(name: keyof SamplingOptions, text: string, label: string):
 
 /** The flags that take a value, as they were typed. Each has its option's name. */
 export type SamplingFlags = Readonly<
-  Partial<Record<'rate' | 'clock' | 'until' | 'captures' | 'for', string>>
+  Partial<Record<'rate' | 'clock' | 'until' | 'captures' | 'for' | 'memoryEvery', string>>
 >;
 
 /** Only the options whose flags were given. Switches such as `--counts` are left to the caller. */
 export function optionsFromFlags(flags: SamplingFlags): SamplingOptions {
   const options: SamplingOptions = {};
-  for (const name of ['rate', 'clock', 'until', 'captures', 'for'] as const) {
+  for (const name of ['rate', 'clock', 'until', 'captures', 'for', 'memoryEvery'] as const) {
     const text = flags[name];
-    if (text !== undefined) Object.assign(options, { [name]: parseSetting(name, text, `--${name}`) });
+    const flag = `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+    if (text !== undefined) Object.assign(options, { [name]: parseSetting(name, text, flag) });
   }
   return options;
 }

@@ -92,7 +92,7 @@ function wilson(hits: number, trials: number, z: number): Interval {
  * A quasi-Poisson test, which allows both for sampling and for how runs differ. Without an allowance it needs three
  * runs in all.
  */
-export function ratioAcrossRuns(before: Counts, after: Counts, allowance?: Allowance): RatioTest {
+export function ratioAcrossRuns(before: Counts, after: Counts, allowance?: Allowance, alpha = 0.05): RatioTest {
   const { later, all, ratio, shareAt, ratiosAt } = pool(before, after);
   const seenDf = before.hits.length + after.hits.length - 2;
   const df = seenDf + (allowance && !allowance.onlyWidens ? ALLOWANCE_DF : 0);
@@ -104,7 +104,7 @@ export function ratioAcrossRuns(before: Counts, after: Counts, allowance?: Allow
     const blended = (seenDf * spread + ALLOWANCE_DF * assumed) / (seenDf + ALLOWANCE_DF);
     spread = Math.max(spread, blended) + allowance.perComparison / samplingVariance;
   }
-  return testWith(ratio, ratiosAt(wilson(later / spread, all / spread, studentCritical(df))), (limit) => {
+  return testWith(ratio, ratiosAt(wilson(later / spread, all / spread, studentCritical(df, alpha))), (limit) => {
     const share = shareAt(limit);
     return studentTail((later - all * share) / Math.sqrt(spread * all * share * (1 - share)) || 0, df);
   });

@@ -3,7 +3,7 @@ import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import { type Counts, type RatioTest, sum } from '../../stats/ratio';
 import { OWNER_RANK, ownerOf } from '../select/code-owner';
-import { countsOf, type MatchedSite, msPerUnit } from './matched-sites';
+import { amountPerUnit, countsOf, type MatchedSite } from './matched-sites';
 import { Remainder, type Run } from './run';
 import type { Sides } from './runs';
 
@@ -26,7 +26,7 @@ const NEGLIGIBLE_SHARE = 0.1;
 /** Each cause costs a pass over all stacks. Past this many, each remaining site is listed as its own cause. */
 const MOST_CAUSES = 50;
 
-export type Direction = 'slower' | 'faster';
+export type Direction = 'up' | 'down';
 
 export interface Evidence {
   readonly runs: Sides<readonly Run[]>;
@@ -50,7 +50,7 @@ class CauseFinder {
     direction: Direction,
   ) {
     const runs = (this.#runs = evidence.runs);
-    [this.#heavy, this.#light] = direction === 'slower' ? ['after', 'before'] : ['before', 'after'];
+    [this.#heavy, this.#light] = direction === 'up' ? ['after', 'before'] : ['before', 'after'];
     this.#remainders = new Map([...runs.before, ...runs.after].map((run) => [run, new Remainder(run)]));
   }
 
@@ -166,7 +166,7 @@ class CauseFinder {
   }
 
   #growth(counts: Sides<Counts>): number {
-    return msPerUnit(counts[this.#heavy]) - msPerUnit(counts[this.#light]);
+    return amountPerUnit(counts[this.#heavy]) - amountPerUnit(counts[this.#light]);
   }
 
   /**

@@ -1,14 +1,18 @@
 // The tests of a diff: one of the total, one of garbage collection, and one of each site.
+import { type MemoryMetric, memoryMetricOf } from '../../profile/memory';
 import type { Clock } from '../../profile/model';
 import { hasRange } from '../../profile/stretch';
 import { type Counts, type RatioTest, sum } from '../../stats/ratio';
+import { hasAllocations } from '../select/on-metric';
 import { defaultClock, isApproximate } from '../select/tally';
 import type { SampleChoice } from '../shares/selection';
-import { countsOf, hitsIn, type MatchedSite, matchedSitesOf } from './matched-sites';
-import { designOf, Noise } from './noise';
+import { ByteNoise } from './byte-noise';
+import { countsOf, functionOf, hitsIn, type MatchedSite, matchedSitesOf } from './matched-sites';
+import { designOf, type Noise, TimeNoise } from './noise';
 import { Run } from './run';
 import { isRotating, mapSides, type RunInput, secondsOf, type Sides } from './runs';
 import { cannotCompare, type GivenUnits, type Work, workOf } from './units';
+import { allowingForUnplaced, unplacedGrowth } from './unplaced-bytes';
 import { unsteadyShares } from './unsteady-time';
 
 /** A site with fewer hits on both sides together could not stand out, and testing it would weaken the rest. */
@@ -24,11 +28,13 @@ export interface SiteGroup extends Tested {
   readonly members: MatchedSite[];
 }
 
-function checkRuns(inputs: Sides<readonly RunInput[]>): void {
+function checkRuns(inputs: Sides<readonly RunInput[]>, metric: MemoryMetric | undefined): void {
   mapSides(inputs, (runs, side) => {
     if (runs.length === 0) throw cannotCompare(`Nothing was recorded ${side} the change.`);
     if (new Set(runs.map(({ streams }) => streams[0].id)).size < runs.length)
       throw cannotCompare(`A run is given twice ${side} the change, which would understate the noise.`);
+    if (metric && !runs.every(({ streams }) => streams.some(hasAllocations)))
+      throw cannotCompare(`A run ${side} the change has no allocations. Record each with --memory.`);
   });
   const all = [...inputs.before, ...inputs.after];
   if (
@@ -36,7 +42,7 @@ function checkRuns(inputs: Sides<readonly RunInput[]>): void {
     all.some(({ streams }) => streams.some(isApproximate))
   ) {
     throw cannotCompare(
-      'Profiles that were imported, or sampled by a fallback engine, have a fixed period, so one run says nothing of ' +
+      `Profiles that were imported, or sampled by a fallback engine, ${metric ? 'are approximate' : 'have a fixed period'}, so one run says nothing of ` +
         'its own error. Give at least 2 runs a side, such as a folder of files for each.',
     );
   }
@@ -46,11 +52,14 @@ export class Comparison {
   readonly runs: Sides<Run[]>;
   readonly work: Work;
   readonly clock: Clock;
+  /** Undefined for time. */
+  readonly metric: MemoryMetric | undefined;
   readonly noise: Noise;
-  readonly total: { ms: Sides<number>; test: RatioTest };
+  readonly total: { amounts: Sides<number>; test: RatioTest };
   readonly collections: Tested;
   readonly groups: SiteGroup[];
   readonly #unsteadyShares: ReadonlyMap<MatchedSite, number>;
+  readonly #unplacedGrowth: ReadonlyMap<string, number> | undefined;
 
   constructor(
     given: Sides<readonly RunInput[]>,
@@ -60,7 +69,8 @@ export class Comparison {
     const inputs = isRotating(given)
       ? mapSides(given, (runs) => runs.filter((run) => secondsOf(run, options) > 0))
       : given;
-    checkRuns(inputs);
+    const metric = (this.metric = memoryMetricOf(options));
+    checkRuns(inputs, metric);
     const all = [...inputs.before, ...inputs.after];
     const { unit, units, counted, uncountedRatios } = (this.work = workOf(inputs, options, isGate));
     if (unit === 'iteration' && (hasRange(options) || all.some(({ data }) => data.range)))
@@ -72,14 +82,16 @@ export class Comparison {
       runs.map((run, at) => new Run(run, this.clock, options, units[side][at], counted === 'request')),
     );
     mapSides(this.runs, (runs, side) => {
-      if (runs.every((run) => run.samples === 0))
+      // Code that allocates nothing is a fair side of a comparison.
+      if (!metric && runs.every((run) => run.samples === 0))
         throw cannotCompare(`There is no busy sample to compare ${side} the change.`);
     });
-    this.noise = new Noise(this.runs, designOf(this.runs, unit === 'iteration'), uncountedRatios);
+    this.noise = new (metric ? ByteNoise : TimeNoise)(this.runs, designOf(this.runs, unit === 'iteration'), uncountedRatios);
+    this.#unplacedGrowth = metric && unplacedGrowth(this.runs);
 
     const sumBefore = (measure: (run: Run) => number) => sum(this.runs.before.map(measure));
     const uncountedShare = counted
-      ? sumBefore((run) => run.outsideCalls.samples) / sumBefore((run) => run.samples)
+      ? sumBefore((run) => run.outsideCalls.samples) / sumBefore((run) => run.samples) || 0
       : 0;
     this.total = this.noise.testTotal(uncountedShare);
     const counts = mapSides(this.runs, (runs) => ({
@@ -96,12 +108,13 @@ export class Comparison {
   testSite(matched: MatchedSite, counts: Sides<Counts>): RatioTest {
     const shareOf = (hitsOf: (run: Run) => Float64Array) =>
       hitsIn(countsOf(matched, this.runs, hitsOf)) / hitsIn(countsOf(matched, this.runs));
-    return this.noise.testPart({
-      counts,
+    const shares = {
       unsteadyShare: this.#unsteadyShares.get(matched)!,
       blockedShare: shareOf((run) => run.blockedHits),
       uncountedShare: this.work.counted ? shareOf((run) => run.outsideCalls.hits) : 0,
-    });
+    };
+    const test = (tested: Sides<Counts>) => this.noise.testPart({ counts: tested, ...shares });
+    return allowingForUnplaced(counts, this.#unplacedGrowth?.get(functionOf(matched)) ?? 0, test);
   }
 
   #groupSites(sites: readonly MatchedSite[]): SiteGroup[] {

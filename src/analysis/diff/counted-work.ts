@@ -2,12 +2,14 @@
 import { percent } from '../../base/numbers';
 import { addTo } from '../../base/sums';
 import { OTHER_NAMES } from '../../profile/calls';
+import { memoryMetricOf } from '../../profile/memory';
 import { timeAt } from '../../profile/metric';
 import type { Notice, Stream } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import { sum } from '../../stats/ratio';
 import { isConditional } from '../select/call-filter';
 import { type Filter, inWindow } from '../select/filter';
+import type { SampleChoice } from '../shares/selection';
 import { mainCallsOf } from './main-calls';
 import { isRotating, mapSides, profileOfRun, type RunInput, type Sides } from './runs';
 
@@ -111,7 +113,7 @@ const totalOf = (runs: readonly Served[], key: Exclude<keyof Served, 'byName'>) 
   sum(runs.map((run) => run[key]));
 
 /** Warns if the mix of names changed, since that alone changes the time per unit. */
-function mixNotices(served: Sides<readonly Served[]>, counted: CountedUnit): Notice[] {
+function mixNotices(served: Sides<readonly Served[]>, counted: CountedUnit, amount: string): Notice[] {
   const { before, after } = mapSides(served, (runs) => {
     const byName = new Map<string, number>();
     for (const run of runs) run.byName.forEach((count, name) => addTo(byName, name, count));
@@ -125,15 +127,16 @@ function mixNotices(served: Sides<readonly Served[]>, counted: CountedUnit): Not
   if (shiftOf(name) < Math.max(SHIFT_FOR_NOTICE, byChance)) return [];
   const message =
     `The mix of ${counted}s differs: "${name}" is ${percent(before.shareOf(name))} of them before and ` +
-    `${percent(after.shareOf(name))} after. That alone changes the time per ${counted}. Compare one of them with --call.`;
+    `${percent(after.shareOf(name))} after. That alone changes the ${amount} per ${counted}. Compare one of them with --call.`;
   return [{ code: 'request-mix', message }];
 }
 
 function workIn(
   served: Sides<readonly Served[]>,
   counted: CountedUnit,
-  filter: Filter,
+  filter: SampleChoice,
 ): CountedWork | Uncounted {
+  const [amount, is] = memoryMetricOf(filter) ? ['bytes', 'are'] : ['time', 'is'];
   const sides = [served.before, served.after];
   if (sides.flat().some(({ count }) => count === 0)) return { counted, obstacle: 'a run has none' };
   if (sides.some((side) => totalOf(side, 'count') < FEWEST_UNITS))
@@ -152,7 +155,7 @@ function workIn(
   };
   const unlabelled = {
     code: 'unapplied-filter',
-    message: `The label chooses samples, but not ${counted}s: its time is divided by all of them, whatever their labels.`,
+    message: `The label chooses samples, but not ${counted}s: its ${amount} ${is} divided by all of them, whatever their labels.`,
   };
   return {
     counted,
@@ -161,7 +164,7 @@ function workIn(
     notices: [
       ...(filter.label ? [unlabelled] : []),
       ...(error > ERROR_FOR_NOTICE ? [estimated] : []),
-      ...mixNotices(served, counted),
+      ...mixNotices(served, counted, amount),
     ],
   };
 }
@@ -169,7 +172,7 @@ function workIn(
 /** Requests come first, and then other main calls. Undefined if neither was tracked. */
 export function countedWorkOf(
   inputs: Sides<readonly RunInput[]>,
-  filter: Filter,
+  filter: SampleChoice,
 ): CountedWork | Uncounted | undefined {
   const runs = [...inputs.before, ...inputs.after];
   const streams = runs.flatMap((run) => run.streams);

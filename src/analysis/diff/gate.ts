@@ -1,4 +1,4 @@
-// Decides whether the second side is slower than a margin allows.
+// Decides whether the second side is slower, or has more bytes, than a margin allows.
 import { FEWEST_GATE_RUNS, LEAST_GATED_SHARE, pastMargin } from '../../stats/gate';
 import { type Counts, sum } from '../../stats/ratio';
 import type { Comparison, SiteGroup } from './comparison';
@@ -7,7 +7,7 @@ import { Remainder } from './run';
 import { cannotCompare } from './units';
 
 export interface GateOptions {
-  /** The slowdown to allow, as a fraction. The default is 0.05. */
+  /** The slowdown, or the growth in bytes, to allow, as a fraction. The default is 0.05. */
   readonly margin?: number;
   /** Whether a site past the margin fails the gate even if the total is faster. By default it does not. */
   readonly everySite?: boolean;

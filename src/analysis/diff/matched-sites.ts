@@ -60,10 +60,21 @@ export function countsOf(
   }));
 }
 
-export function msPerUnit({ hits, exposures }: Counts): number {
+/** In milliseconds, or in bytes. */
+export function amountPerUnit({ hits, exposures }: Counts): number {
   return sum(hits) / sum(exposures);
 }
 
 export function hitsIn({ before, after }: Sides<Counts>): number {
   return sum(before.hits) + sum(after.hits);
+}
+
+/** Functions of one name in one file count as one. The folder is left out, as it may differ between the sides. */
+export function functionKey(file: string, name: string): string {
+  return `${file.split(/[\\/]/).at(-1)}:${name}`;
+}
+
+export function functionOf({ info }: MatchedSite): string {
+  const { site, function: fn } = (info.after ?? info.before)!;
+  return functionKey(site.file, fn.name);
 }

@@ -13,7 +13,7 @@ import {
 } from '../../stats/ratio';
 import type { Interval } from '../../stats/share';
 import { machineSlowdown } from './machine-speed';
-import { hitsIn, msPerUnit } from './matched-sites';
+import { amountPerUnit, hitsIn } from './matched-sites';
 import type { Run } from './run';
 import { mapSides, type Sides } from './runs';
 
@@ -67,7 +67,26 @@ export function waitingFractionOf(runs: readonly Run[]): number {
   return sum(runs.map((run) => run.waitingFraction)) / runs.length;
 }
 
-export class Noise {
+export function totalCountsOf(runs: Sides<readonly Run[]>): Sides<Counts> {
+  return mapSides(runs, (side) => ({
+    hits: side.map((run) => run.samples),
+    exposures: side.map((run) => run.exposure),
+  }));
+}
+
+/** The factors that the load alone can put on a part, of which this share is outside the counted calls. */
+export function loadFactors(uncountedRatios: Interval, uncountedShare: number): Interval {
+  return uncountedRatios.map((ratio) => 1 + uncountedShare * (ratio - 1)) as Interval;
+}
+
+export interface Noise {
+  readonly design: Design;
+  /** `amounts` are per unit of work. */
+  testTotal(uncountedShare: number): { amounts: Sides<number>; test: RatioTest };
+  testPart(part: Part): RatioTest;
+}
+
+export class TimeNoise implements Noise {
   readonly #whole: Sides<Counts>;
   /** Undefined if a run has no samples, and so no logarithm. */
   readonly #times: Sides<number[]> | undefined;
@@ -82,10 +101,7 @@ export class Noise {
     readonly design: Design,
     private readonly uncountedRatios: Interval,
   ) {
-    this.#whole = mapSides(runs, (side) => ({
-      hits: side.map((run) => run.samples),
-      exposures: side.map((run) => run.exposure),
-    }));
+    this.#whole = totalCountsOf(runs);
     const times = mapSides(runs, (side) => side.map((run) => run.samples / run.exposure));
     this.#times = [...times.before, ...times.after].includes(0) ? undefined : times;
     // Runs in a row share the machine's state. So a machine whose runs vary drifts about as much between batches.
@@ -103,11 +119,11 @@ export class Noise {
         : machineSlowdown(mapSides(runs, (side) => side.flatMap((run) => run.streams)));
   }
 
-  testTotal(uncountedShare: number): { ms: Sides<number>; test: RatioTest } {
+  testTotal(uncountedShare: number): { amounts: Sides<number>; test: RatioTest } {
     const [counts, times] = [this.#whole, this.#times];
     if (!times)
       return {
-        ms: mapSides(counts, msPerUnit),
+        amounts: mapSides(counts, amountPerUnit),
         test: this.testPart({ counts, unsteadyShare: 0, uncountedShare }),
       };
     // With several runs, their spread includes the error of sampling.
@@ -115,7 +131,7 @@ export class Noise {
     const options = { assumed: this.#drift + sampling, alpha: LEVEL * TOTAL_SHARE_OF_LEVEL };
     const test = ratioOfTimes(times.before, times.after, options);
     return {
-      ms: mapSides(times, geometricMean),
+      amounts: mapSides(times, geometricMean),
       test: this.#allowingFor(test, this.#slowdown, uncountedShare),
     };
   }
@@ -138,7 +154,7 @@ export class Noise {
 
   /** Widens a test so that neither the load, nor any drift from 1 to `factor`, counts as a change. */
   #allowingFor(test: RatioTest, factor: number, uncountedShare: number): RatioTest {
-    const [least, most] = this.uncountedRatios.map((ratio) => 1 + uncountedShare * (ratio - 1));
+    const [least, most] = loadFactors(this.uncountedRatios, uncountedShare);
     return allowingFor(test, [least * Math.min(1, factor), most * Math.max(1, factor)]);
   }
 

@@ -4,11 +4,11 @@ import { samplesForHalfWidth } from '../../stats/share';
 import { noticesOf } from '../views/notices';
 import { overviewOf } from '../views/overview';
 import type { Design } from './noise';
-import type { Diff } from './result';
+import type { AnyDiff } from './result';
 import type { Run } from './run';
 import { mapSides, type Sides } from './runs';
 
-type Check = (runs: Sides<readonly Run[]>) => string | false;
+type Check = (runs: Sides<readonly Run[]>, isBytes: boolean) => string | false;
 
 const streamsOf = (runs: readonly Run[]) => runs.flatMap((run) => run.selection.streams);
 
@@ -30,46 +30,51 @@ const NOISE_ADVICE: Record<Design, string | undefined> = {
   interleaved: undefined,
 };
 
+/** A machine that drifts moves no bytes, so runs need not be made by turns. */
+const BYTE_NOISE_ADVICE = { ...NOISE_ADVICE, 'not-interleaved': undefined };
+
 const ONE_INSTANCE_ADVICE =
   'With one instance on a side, the noise between instances is assumed and not measured, so only large changes can ' +
   'show. For smaller ones, compare the files of several instances.';
 
 /** At most one notice: what limits the changes that these runs can show, and how to see smaller ones. */
 function noiseNotices(
-  { before, after }: Omit<Diff, 'notices'>,
+  { before, after, metric }: Omit<AnyDiff, 'notices'>,
   runs: Sides<readonly Run[]>,
   design: Design,
 ): Notice[] {
   const isService = streamsOf([...runs.before, ...runs.after]).some(({ series }) => series !== undefined);
-  const advice = design === 'one-run' && isService ? ONE_INSTANCE_ADVICE : NOISE_ADVICE[design];
+  const advice = (metric ? BYTE_NOISE_ADVICE : NOISE_ADVICE)[design];
+  const fitting = design === 'one-run' && isService ? ONE_INSTANCE_ADVICE : advice;
   const isFew = Math.min(before.samples, after.samples) < FEWEST_SAMPLES;
   const few = `A side has under ${count(FEWEST_SAMPLES)} samples`;
-  if (advice) {
+  if (fitting) {
     const isCrowded = Math.max(before.waitingForCpuFraction, after.waitingForCpuFraction) > CROWDED_FRACTION;
     const more = [
       isCrowded && 'The machine was busy, which widens the intervals.',
-      isFew && `${few}: run for longer too.`,
+      isFew && `${few}: ${metric ? 'lower --memory-every' : 'run for longer'} too.`,
     ];
-    return [{ code: design, message: [advice, ...more].filter(Boolean).join(' ') }];
+    return [{ code: design, message: [fitting, ...more].filter(Boolean).join(' ') }];
   }
-  const message = `${few}, so only large changes can show. Run for longer, or raise the rate.`;
+  const message = `${few}, so only large changes can show. ${metric ? 'Record with a smaller --memory-every' : 'Run for longer, or raise the rate'}.`;
   return isFew ? [{ code: 'few-samples', message }] : [];
 }
 
 const CHECKS: Record<string, Check> = {
-  'mixed-recordings': ({ before, after }) => {
+  'mixed-recordings': ({ before, after }, isBytes) => {
     const streams = streamsOf([...before, ...after]);
     const differing = (['engine', 'rate', 'node', 'arch'] as const).filter(
       (key) =>
-        new Set(streams.map((stream) => (key === 'rate' && stream.engine !== 'native' ? 0 : stream[key])))
+        new Set(streams.map((stream) => (key === 'rate' && (isBytes || stream.engine !== 'native') ? 0 : stream[key])))
           .size > 1,
     );
     return (
       differing.length > 0 &&
-      `The recordings differ in ${differing.join(' and ').replace('node', 'Node version')}, which can change times by itself.`
+      `The recordings differ in ${differing.join(' and ').replace('node', 'Node version')}, which can change ${isBytes ? 'bytes' : 'times'} by itself.`
     );
   },
-  'unknown-period': ({ before, after }) =>
+  'unknown-period': ({ before, after }, isBytes) =>
+    !isBytes &&
     streamsOf([...before, ...after]).some((stream) => stream.unknown?.includes('rate')) &&
     'A file does not give its sampling period, so times are nominal. Ratios hold only if all runs had the same period.',
   'no-sources': ({ before, after }) =>
@@ -85,14 +90,20 @@ const REWORDED: Partial<Record<string, string>> = {
   unplaced: 'Some frames have no position, so the sites that they stood at are undercounted.',
 };
 
+const REWORDED_FOR_BYTES: typeof REWORDED = {
+  approximate: 'Another sampler took these samples, so no interval is guaranteed.',
+  unplaced: 'Some bytes are unplaced, so a change in them shows only at the calls of their function.',
+};
+
 /** What a side's own reports would warn of. */
 function noticesOfSide(runs: readonly Run[], side: string): Notice[] {
+  const reworded = runs[0].selection.memoryMetric ? REWORDED_FOR_BYTES : REWORDED;
   return runs
     .flatMap(({ selection }) => [...noticesOf(overviewOf(selection), selection), ...selection.data.notices])
     .filter(({ code }) => code !== 'few-samples' && code !== 'counts')
     .map((notice) => ({
       ...notice,
-      message: `${runs.length > 1 ? 'In a run' : 'In the run'} ${side}: ${REWORDED[notice.code] ?? notice.message}`,
+      message: `${runs.length > 1 ? 'In a run' : 'In the run'} ${side}: ${reworded[notice.code] ?? notice.message}`,
     }));
 }
 
@@ -103,7 +114,7 @@ function onePerCode(notices: readonly Notice[]): Notice[] {
 }
 
 export function diffNotices(
-  diff: Omit<Diff, 'notices'>,
+  diff: Omit<AnyDiff, 'notices'>,
   runs: Sides<readonly Run[]>,
   design: Design,
 ): Notice[] {
@@ -111,7 +122,7 @@ export function diffNotices(
   return [
     ...noiseNotices(diff, runs, design),
     ...Object.entries(CHECKS).flatMap(([code, check]) => {
-      const message = check(runs);
+      const message = check(runs, diff.metric !== undefined);
       return message ? { code, message } : [];
     }),
     ...onePerCode([...before, ...after]),

@@ -1,12 +1,14 @@
 // The samples of one run that a diff compares, and each site's hits among them.
-import { timeAt } from '../../profile/metric';
+import { memoryMetricOf } from '../../profile/memory';
+import { bytesAt, timeAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
 import { isImported } from '../../profile/unknowns';
 import { sum } from '../../stats/ratio';
 import { type Filter, filterProfile, withoutSamplesWhere } from '../select/filter';
+import { hasAllocations } from '../select/on-metric';
 import { tallySamples } from '../select/tally';
-import { Selection } from '../shares/selection';
+import { type SampleChoice, Selection } from '../shares/selection';
 import { profileOfRun, type RunInput } from './runs';
 
 /** A hash of a node's number. It has only 26 bits, so that sums of hashes stay exact. */
@@ -89,7 +91,7 @@ export class Run {
   readonly blockedHits: Float64Array;
   /** A hash of each site's samples. Sites that hold the same samples have the same hash. */
   readonly fingerprints: Float64Array;
-  /** The hits that a site would get if it took one millisecond per unit of work. So hits over this are ms per unit. */
+  /** The hits that a site would get if it took one millisecond, or one byte, per unit of work. */
   readonly exposure: number;
   /** The samples that are in no site because they are of garbage collection. */
   readonly collectionSamples: number;
@@ -101,14 +103,15 @@ export class Run {
   constructor(
     input: RunInput,
     clock: Clock,
-    filter: Filter,
+    filter: SampleChoice,
     readonly units: number,
     isPerRequest = false,
   ) {
     this.streams = input.streams;
-    this.selection = new Selection(comparedSamples(input, filter, isPerRequest), { clock });
+    const memoryMetric = memoryMetricOf(filter);
+    this.selection = new Selection(comparedSamples(input, filter, isPerRequest), { clock, memoryMetric });
     const { sites, tally, tree, facts } = this.selection;
-    this.waitingFraction = shareOfWaiting(input.streams);
+    this.waitingFraction = memoryMetric ? 0 : shareOfWaiting(input.streams);
     this.#setsCollectionsApart = !filter.kind?.includes('gc');
     const isApart = tally.kind.map((kind) => Number(this.#isApart(kind)));
     const totals = (this.totals = tree.runningTotals(isApart, 0));
@@ -130,9 +133,9 @@ export class Run {
     for (let node = 1; node < totals.length; node++)
       hashTotals[node] = hashTotals[node - 1] + (totals[node] > totals[node - 1] ? hashOf(node) : 0);
     this.fingerprints = sites.hits(hashTotals);
-    this.exposure = timeAt(tally.rate ?? this.origin.rate, 'ms').hitsIn(
-      units * achievedRateFraction(input.streams),
-    );
+    this.exposure = memoryMetric
+      ? bytesAt(tally.rate ?? 1 / input.streams.find(hasAllocations)!.allocations.gap).hitsIn(units)
+      : timeAt(tally.rate ?? this.origin.rate, 'ms').hitsIn(units * achievedRateFraction(input.streams));
   }
 
   /** The first of its streams. */

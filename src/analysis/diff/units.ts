@@ -1,10 +1,12 @@
 // Chooses what a diff's times are per, and how much of that each run did.
 import { ProfilerError } from '../../base/errors';
 import { count } from '../../base/numbers';
+import { memoryMetricOf } from '../../profile/memory';
 import type { Notice } from '../../profile/model';
 import { sum } from '../../stats/ratio';
 import type { Interval } from '../../stats/share';
 import type { Filter } from '../select/filter';
+import type { SampleChoice } from '../shares/selection';
 import { type CountedWork, countedWorkOf, type Uncounted } from './counted-work';
 import { areServers, lastAboutEquallyLong } from './load-tests';
 import { rangeCutNotices } from './range-cuts';
@@ -27,7 +29,7 @@ export interface Work extends Pick<Diff, 'unit' | 'counted'> {
   readonly notices: readonly Notice[];
 }
 
-type Options = Filter & { readonly units?: GivenUnits };
+type Options = SampleChoice & { readonly units?: GivenUnits };
 
 export function cannotCompare(message: string): ProfilerError {
   return new ProfilerError('ERR_PROFILER_CANNOT_COMPARE', message);
@@ -36,8 +38,9 @@ export function cannotCompare(message: string): ProfilerError {
 /** The unit to use if no calls are counted, and how many of it each run did. */
 function plainUnitsOf(inputs: Sides<readonly RunInput[]>, options: Options): [Diff['unit'], Sides<number[]>] {
   const given = options.units;
+  // What is alive at the end of a run is no rate.
   const seconds =
-    isRotating(inputs) && mapSides(inputs, (runs) => runs.map((run) => secondsOf(run, options)));
+    isRotating(inputs) && (given !== undefined || options.metric !== 'retained') && mapSides(inputs, (runs) => runs.map((run) => secondsOf(run, options)));
   if (given) {
     const units = mapSides(given, (value, side) => {
       const { length } = inputs[side];
@@ -64,11 +67,13 @@ function uncountedNotices(
   isLoadTest: boolean,
   unit: Diff['unit'],
   uncounted: Uncounted | undefined,
+  isBytes: boolean,
 ): Notice[] {
-  const notCounted = uncounted && `Times are not per ${uncounted.counted}, as ${uncounted.obstacle}.`;
+  const notCounted = uncounted && `${isBytes ? 'Bytes' : 'Times'} are not per ${uncounted.counted}, as ${uncounted.obstacle}.`;
   if (!isLoadTest) return notCounted ? [{ code: 'requests-not-counted', message: notCounted }] : [];
-  const problem =
-    unit === 'second'
+  const problem = isBytes
+    ? 'Both sides look like servers, and their bytes cannot tell leaner code from less load.'
+    : unit === 'second'
       ? 'Both sides are servers, and their times cannot tell faster code from less load.'
       : 'Both sides look like servers under a load of fixed length, where faster code serves more requests in the same time.';
   const remedy = notCounted ? `${notCounted} Give` : 'Record both with --track http, or give';
@@ -127,7 +132,8 @@ export function workOf(inputs: Sides<readonly RunInput[]>, options: Options, isG
     uncountedRatios: [1, 1],
     notices: isRotating(inputs) ? [] : rangeCutNotices(inputs, options),
   };
-  if (unit === 'unit' || unit === 'iteration') return plain;
+  // A healthy heap does not grow with the calls that were made, so dividing by them would favour the busier side.
+  if (unit === 'unit' || unit === 'iteration' || options.metric === 'retained') return plain;
   const tracked = countedWorkOf(inputs, options);
   if (tracked && 'counts' in tracked) {
     if (isGate && isSameInEveryRun(tracked.counts)) return plain;
@@ -143,5 +149,6 @@ export function workOf(inputs: Sides<readonly RunInput[]>, options: Options, isG
   }
   if (isGate) return plain;
   const isUnknown = (unit === 'second' || lastAboutEquallyLong(inputs, options)) && areServers(inputs);
-  return { ...plain, isUnknown, notices: [...plain.notices, ...uncountedNotices(isUnknown, unit, tracked)] };
+  const notices = uncountedNotices(isUnknown, unit, tracked, memoryMetricOf(options) !== undefined);
+  return { ...plain, isUnknown, notices: [...plain.notices, ...notices] };
 }

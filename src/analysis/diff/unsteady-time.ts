@@ -1,15 +1,9 @@
 // Each compilation of a function shares its time out anew among its sites. So a change in the time of a site's own
 // machine code is weak evidence, and a diff relies on the call to the function instead. That call holds all its sites.
 import { addTo } from '../../base/sums';
-import { countsOf, hitsIn, type MatchedSite, msPerUnit } from './matched-sites';
+import { amountPerUnit, countsOf, functionOf, hitsIn, type MatchedSite } from './matched-sites';
 import type { Run } from './run';
 import type { Sides } from './runs';
-
-/** Functions of one name in one file count as one. The folder is left out, as it may differ between the sides. */
-function functionOf({ info }: MatchedSite): string {
-  const { site, function: fn } = (info.after ?? info.before)!;
-  return `${site.file.split(/[\\/]/).at(-1)}:${fn.name}`;
-}
 
 /** For each site, the share of its samples that another compilation could have put at another site. */
 export function unsteadyShares(
@@ -19,7 +13,7 @@ export function unsteadyShares(
   const selfOf = (matched: MatchedSite) => countsOf(matched, runs, (run) => run.selfHits);
   const growthOf = (matched: MatchedSite) => {
     const { before, after } = selfOf(matched);
-    return msPerUnit(after) - msPerUnit(before);
+    return amountPerUnit(after) - amountPerUnit(before);
   };
   const growthByFunction = new Map<string, number>();
   for (const matched of sites) addTo(growthByFunction, functionOf(matched), growthOf(matched));

@@ -3,6 +3,7 @@ import { countUpTo } from '../../base/search';
 import { type Allocations, chanceOfSampling, type FullCollection } from '../../profile/memory';
 import { NONE } from '../../profile/model';
 import { AllocationFlag, RecordType } from '../../profile/records';
+import type { AllocationRecord } from '../../wire/memory-writer';
 import { checkCount, damaged, tooNew } from '../refusals';
 import type { ByteReader } from './byte-reader';
 
@@ -88,6 +89,26 @@ export class DecodedMemory {
       labelSet: new Uint32Array(labelSet),
     };
     return { gap, rows, types: [...this.#types, OFF_HEAP_TYPE] };
+  }
+
+  /** The allocations as they were written, for writing them again. */
+  *records(): Generator<AllocationRecord> {
+    const rows = this.#rows;
+    for (const [row, flags] of rows.flags.entries()) {
+      yield {
+        number: rows.number[row],
+        bornMicros: rows.bornMicros[row],
+        diedMicros: rows.diedMicros[row] < Infinity ? rows.diedMicros[row] : undefined,
+        size: rows.size[row],
+        objects: flags & AllocationFlag.isSum ? rows.objects[row] : undefined,
+        stack: rows.stack[row] + 1,
+        type: rows.type[row] === NONE ? undefined : this.#types[rows.type[row]],
+        offHeap: (flags & AllocationFlag.offHeap) !== 0,
+        carried: (flags & AllocationFlag.carried) !== 0,
+        context: rows.context[row],
+        labelSet: rows.labelSet[row],
+      };
+    }
   }
 
   #readBirths(body: ByteReader, stacks: number, labelSets: number): void {

@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
-import type { Change, ChangeCause, Diff, SiteChange } from '../../analysis/diff/result';
+import type { AnyChange, AnyDiff, ChangeCause, SiteChange } from '../../analysis/diff/result';
 import { count, plural } from '../../base/numbers';
 import {
   basisSentences,
@@ -38,7 +38,7 @@ const OWN_PIDS: FilterLimit = {
 const RATIOS = logScale(1 / 8, 8);
 
 /** The ratio's interval, either side of a line at no change. */
-function RatioBar({ change: { ratio, ratioInterval } }: { change: Change }) {
+function RatioBar({ change: { ratio, ratioInterval } }: { change: AnyChange }) {
   const [low, high] = [ratioInterval[0], ratioInterval[1] ?? Infinity].map((end) => RATIOS.place(end));
   return (
     <span class="ratio-bar" aria-hidden="true">
@@ -51,7 +51,7 @@ function RatioBar({ change: { ratio, ratioInterval } }: { change: Change }) {
   );
 }
 
-function ChangedSite({ site }: { site: SiteChange | ChangeCause }) {
+function ChangedSite({ site }: { site: SiteChange<AnyChange> | ChangeCause<AnyChange> }) {
   const { names } = useReport();
   const moved = movedPhrase(site, names);
   return (
@@ -64,7 +64,7 @@ function ChangedSite({ site }: { site: SiteChange | ChangeCause }) {
 
 interface ChangesProps {
   readonly title: string;
-  readonly changes: readonly (SiteChange | Change)[];
+  readonly changes: readonly (SiteChange<AnyChange> | AnyChange)[];
   /** How many rows to show at first. */
   readonly rows: number;
 }
@@ -109,12 +109,12 @@ function Changes({ title, changes, rows }: ChangesProps) {
 }
 
 /** Folded, since most of these sites did not change. */
-function TestedSites({ diff }: { diff: Diff }) {
+function TestedSites({ diff }: { diff: AnyDiff }) {
   const { state, names } = useReport();
   const [isOpen, setOpen] = useState(state.search !== undefined);
   const matching = useMemo(() => {
     const wanted = wantedBy(state.search, names);
-    const textsOf = (site: SiteChange) => [
+    const textsOf = (site: SiteChange<AnyChange>) => [
       site.text ?? '',
       positionOf(site).function || '(anonymous)',
       names.location(positionOf(site)),
