@@ -43,7 +43,7 @@ export function unplacedBlocks({ unplacedFunctions, samples }: Overview, layout:
     }));
   if (rows.length === 0) return [];
   return [
-    layout.heading('Unplaced bytes', 'These were allocated somewhere in the function, at a line that is not known.'),
+    layout.heading('Unplaced bytes', 'These were allocated at an unknown line of the function, or of one that V8 inlined into it.'),
     layout.table({ headers: ['share', 'bytes'], subject: 'function', rows }),
   ];
 }

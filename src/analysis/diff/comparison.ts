@@ -7,7 +7,7 @@ import { hasAllocations } from '../select/on-metric';
 import { defaultClock, isApproximate } from '../select/tally';
 import type { SampleChoice } from '../shares/selection';
 import { ByteNoise } from './byte-noise';
-import { countsOf, functionOf, hitsIn, type MatchedSite, matchedSitesOf } from './matched-sites';
+import { countsOf, hitsIn, type MatchedSite, matchedSitesOf } from './matched-sites';
 import { designOf, type Noise, TimeNoise } from './noise';
 import { Run } from './run';
 import { isRotating, mapSides, type RunInput, secondsOf, type Sides } from './runs';
@@ -59,7 +59,7 @@ export class Comparison {
   readonly collections: Tested;
   readonly groups: SiteGroup[];
   readonly #unsteadyShares: ReadonlyMap<MatchedSite, number>;
-  readonly #unplacedGrowth: ReadonlyMap<string, number> | undefined;
+  readonly #unplacedGrowth: ((matched: MatchedSite) => number) | undefined;
 
   constructor(
     given: Sides<readonly RunInput[]>,
@@ -114,7 +114,7 @@ export class Comparison {
       uncountedShare: this.work.counted ? shareOf((run) => run.outsideCalls.hits) : 0,
     };
     const test = (tested: Sides<Counts>) => this.noise.testPart({ counts: tested, ...shares });
-    return allowingForUnplaced(counts, this.#unplacedGrowth?.get(functionOf(matched)) ?? 0, test);
+    return allowingForUnplaced(counts, this.#unplacedGrowth?.(matched) ?? 0, test);
   }
 
   #groupSites(sites: readonly MatchedSite[]): SiteGroup[] {

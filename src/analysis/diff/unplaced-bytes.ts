@@ -2,13 +2,14 @@
 // unplaced part of its function when only the JIT's timing changed.
 import { addTo } from '../../base/sums';
 import { type Counts, type RatioTest, sum } from '../../stats/ratio';
+import { hidesInlinedBytes } from '../shares/bytes';
 import { unpositionedFrames } from '../shares/call-sites';
-import { amountPerUnit, functionKey } from './matched-sites';
+import { amountPerUnit, functionKey, functionOf, type MatchedSite } from './matched-sites';
 import type { Run } from './run';
 import { mapSides, type Sides } from './runs';
 
 /** By `functionKey`: how many more bytes per unit of work are unplaced in it after the change than before. */
-export function unplacedGrowth(runs: Sides<readonly Run[]>): Map<string, number> {
+function growthByFunction(runs: Sides<readonly Run[]>): Map<string, number> {
   const growth = new Map<string, number>();
   mapSides(runs, (side, name) => {
     const bytesPerHit = (name === 'after' ? 1 : -1) / sum(side.map((run) => run.exposure));
@@ -22,6 +23,14 @@ export function unplacedGrowth(runs: Sides<readonly Run[]>): Map<string, number>
     }
   });
   return growth;
+}
+
+/** Returns a function that gives the growth of the unplaced bytes which may be a site's. */
+export function unplacedGrowth(runs: Sides<readonly Run[]>): (matched: MatchedSite) => number {
+  const growth = growthByFunction(runs);
+  const mayBeAnywhere = [...runs.before, ...runs.after].some((run) => hidesInlinedBytes(run.selection.streams));
+  const inAll = sum([...growth.values()]);
+  return (matched) => (mayBeAnywhere ? inAll : (growth.get(functionOf(matched)) ?? 0));
 }
 
 /** Tests a site so that bytes which may only have gained or lost their position count as no change. */

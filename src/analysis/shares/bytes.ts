@@ -13,6 +13,14 @@ export interface Bytes {
   bytesInterval: Interval;
 }
 
+/** Before this major, V8 keeps no position for what optimized code allocates inline. */
+export const FIRST_NODE_THAT_PLACES = 22;
+
+/** Whether unplaced bytes may belong to any function that V8 inlined, and not only to the one that they are given to. */
+export function hidesInlinedBytes(streams: readonly Stream[]): boolean {
+  return streams.some(({ metric, node = '' }) => metric && Number.parseInt(node) < FIRST_NODE_THAT_PLACES);
+}
+
 const meters = new WeakMap<Selection, ByteMeter>();
 
 /** Turns the hits of a selection into bytes. `possibleHits` are samples that may or may not have been hits. */

@@ -1,7 +1,7 @@
 import { NONE } from '../../profile/model';
 import { FunctionKind, Precision } from '../../profile/records';
 import { byKind, byState, type HitsByKind, type HitsByState, mapValues } from './breakdown';
-import type { Bytes } from './bytes';
+import { type Bytes, hidesInlinedBytes } from './bytes';
 import { gainIn } from './gain';
 import { type Leaf, leavesBySite } from './leaves';
 import { Occurrences } from './occurrences';
@@ -64,11 +64,12 @@ function hitsWhere({ data, tree, sites }: Selection, column: Uint8Array, value: 
  */
 function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
   const { data, tree, totals, tally } = selection;
-  const unreadable = selection.weightFlagged(StackFlag.unreadable);
-  const unreadableFlags = selection.rowFlags.map((flags) => flags & StackFlag.unreadable);
-  const seenInUnreadable = hitsWhere(selection, unreadableFlags, StackFlag.unreadable);
+  const hidesAny = StackFlag.unreadable | (hidesInlinedBytes(selection.streams) ? StackFlag.unpositioned : 0);
+  const unreadable = selection.weightFlagged(hidesAny);
+  const isUnreadable = selection.rowFlags.map((flags) => Number((flags & hidesAny) !== 0));
+  const seenInUnreadable = hitsWhere(selection, isUnreadable, 1);
   const unpositioned = unpositionedFrames(selection).hits(totals);
-  const inFunction = unpositioned.some((weight) => weight > 0)
+  const inFunction = !(hidesAny & StackFlag.unpositioned) && unpositioned.some((weight) => weight > 0)
     ? new Occurrences(tree, data.frames.function, data.functions.length).hits(totals)
     : undefined;
   return hits.map((seen, site) => {

@@ -1,6 +1,6 @@
 import { NONE } from '../../profile/model';
 import type { HitNodes, Interval } from '../../stats/share';
-import { ByteMeter, type Bytes } from './bytes';
+import { ByteMeter, type Bytes, hidesInlinedBytes } from './bytes';
 import { unpositionedFrames } from './call-sites';
 import type { Selection } from './selection';
 import { StackFlag } from './stack-facts';
@@ -26,12 +26,13 @@ export type Measure = (hits: number, where?: HitNodes, unplaced?: number) => Sha
 export function measurer(selection: Selection, needsPositions: boolean): Measure {
   const { samples } = selection.tally;
   const unreadable = selection.weightFlagged(StackFlag.unreadable);
-  const unknown = needsPositions
+  const mayBeAnywhere = hidesInlinedBytes(selection.streams);
+  const unknown = needsPositions || mayBeAnywhere
     ? selection.weightFlagged(StackFlag.unreadable | StackFlag.unpositioned)
     : unreadable;
   const meter = ByteMeter.of(selection);
   return (hits, where, unplaced = unknown) => {
-    const possibleHits = Math.min(unknown, unreadable + unplaced, samples - hits);
+    const possibleHits = Math.min(unknown, mayBeAnywhere ? unknown : unreadable + unplaced, samples - hits);
     return {
       hits,
       fraction: samples > 0 ? hits / samples : 0,

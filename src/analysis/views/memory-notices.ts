@@ -3,13 +3,12 @@ import { duration, percent, size } from '../../base/numbers';
 import type { Stream } from '../../profile/model';
 import { stretchOf } from '../../profile/stretch';
 import { unixTime } from '../select/on-metric';
+import { FIRST_NODE_THAT_PLACES, hidesInlinedBytes } from '../shares/bytes';
 import type { Selection } from '../shares/selection';
 import type { Overview } from './overview';
 
 /** Leaving out the young objects gets a notice if they were born over more than this share of the recording. */
 const LONG_UNCHECKED_SHARE = 0.1;
-/** Before this major, V8 keeps no position for what optimized code allocates inline. */
-const FIRST_NODE_THAT_PLACES = 22;
 
 const FINER = 'a smaller --memory-every (PROFILER_MEMORY_EVERY)';
 
@@ -22,11 +21,11 @@ export function fewAllocations({ metric, samples, filteredOut, bytesPerHit }: Ov
 }
 
 export function unplacedBytes({ samples, instants }: Overview, { streams }: Selection): string[] {
-  const isOldNode = streams.some(({ node = '' }) => Number.parseInt(node) < FIRST_NODE_THAT_PLACES);
+  const whose = hidesInlinedBytes(streams)
+    ? `They count for the function that was optimized, but may be those of any that it calls. Node ${FIRST_NODE_THAT_PLACES} and later place most of them.`
+    : 'They count for their function and its callers, and widen the intervals of its sites.';
   return [
-    `${percent(instants.unplaced / samples)} of the bytes are unplaced: V8 did not tell the line that allocated them. ` +
-      'They count for their function and its callers, and widen the intervals of its sites.' +
-      (isOldNode ? ` Node ${FIRST_NODE_THAT_PLACES} and later place most of them.` : ''),
+    `${percent(instants.unplaced / samples)} of the bytes are unplaced: V8 did not tell the line that allocated them. ${whose}`,
   ];
 }
 
