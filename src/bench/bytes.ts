@@ -15,7 +15,7 @@ const MOST_SAMPLES_A_MS = 10;
 /** Undefined if the engine sampled no allocations. */
 export function bytesAllocatedIn(profile: Profile): Bytes | undefined {
   const data = modelOf(profile)!;
-  if (!data.streams.some(hasAllocations)) return undefined;
+  if (!data.streams.some((stream) => hasAllocations(stream) && stream.durationMicros > 0)) return undefined;
   return ByteMeter.of(select(data, { metric: 'allocated' }))!.total;
 }
 

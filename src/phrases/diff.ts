@@ -19,7 +19,9 @@ const NOTABLE_WAITING = 0.05;
 /** An amount per unit of work, in the unit of the change. */
 function amountIn(change: AnyChange, amount: number): string {
   if (amount === 0) return '0';
-  return 'beforeBytes' in change ? size(amount) : span(amount);
+  if ('beforeMs' in change) return span(amount);
+  // A mean over many calls can be a fraction of a byte.
+  return amount < 10 ? `${Number(amount.toPrecision(2))} B` : size(amount);
 }
 
 export function amountPhrases(change: AnyChange): [before: string, after: string] {

@@ -2,8 +2,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { SampleChoice } from '../../src/analysis/shares/selection';
 import { loadProfileData } from '../../src/formats/load';
+import { METRICS } from '../../src/profile/memory';
 import { ask, QUESTION_NAMES } from '../../src/query/questions';
 import { Reader } from '../../src/query/reader';
+import { fileOf, read } from '../support/drawn';
+import { drawMemory } from '../support/drawn-memory';
 
 const reader = new Reader(loadProfileData([join(__dirname, '../golden/fixtures/before.prof')]));
 
@@ -32,8 +35,8 @@ const OWN_OPTIONS = {
 // Hiding frames leaves every sample counted, and with its labels.
 const isExempt = (name: string, filter: SampleChoice) => filter.hide && ['status', 'labels'].includes(name);
 
-// test/analysis/memory/ has the filters of the question on memory, which this profile cannot answer.
-test.for(QUESTION_NAMES.filter((name) => name !== 'memory'))(
+// That profile has no allocations. test/analysis/memory/ has the filters of the question on memory.
+test.for(QUESTION_NAMES.filter((name) => name !== 'memory' && name !== 'types'))(
   'the answer to %s applies each filter, or says that it does not',
   (name) => {
     const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
@@ -42,6 +45,30 @@ test.for(QUESTION_NAMES.filter((name) => name !== 'memory'))(
     expect(dropped).toEqual([]);
   },
 );
+
+describe('the metric', () => {
+  const allocations = [
+    { stack: 'price:1 > burn:2', times: 30, labels: 'tenant=a', type: 'Price' },
+    { stack: 'price:3 > burn:4', times: 50, labels: 'tenant=b', type: 'Line', diedMicros: 5 },
+  ];
+  const withMemory = new Reader(read(fileOf(drawMemory({ allocations, samples: 'price:1 > burn:2 x9 {tenant=a}' }))));
+  const IGNORING = ['calls', 'callTotals', 'compareCalls', 'stalls'] as const;
+
+  test.for(QUESTION_NAMES.filter((name) => !IGNORING.some((one) => one === name)))('changes the answer to %s', (name) => {
+    const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
+    const metrics = name === 'types' ? METRICS.slice(1) : METRICS;
+    const answers = metrics.map((metric) => JSON.stringify(ask(withMemory, name, { ...own, metric })));
+    // The question on memory says that it applies neither metric of bytes.
+    expect(new Set(answers).size).toBe(name === 'memory' ? 2 : metrics.length);
+  });
+
+  test.for(IGNORING)('is ignored by %s, which says so', (name) => {
+    const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
+    const { notices, ...figures } = ask(reader, name, { ...own, metric: 'allocated' });
+    expect(notices[0].message).toMatch(/^The filter "metric" is not applied/);
+    expect(ask(reader, name, { ...own, metric: 'time' })).toEqual({ ...figures, notices: notices.slice(1) });
+  });
+});
 
 test('a notice names every filter that was not applied, and the figures are those without them', () => {
   const { notices, ...figures } = ask(reader, 'stalls', { label: ['tenant=a'], clock: 'cpu', thread: [0] });

@@ -2,6 +2,7 @@
 // else the user's call into the library that made it.
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
+import { ownerOf } from '../select/code-owner';
 import type { SiteTable } from '../shares/call-sites';
 import type { Selection } from '../shares/selection';
 import { Reach, type SiteRoles } from './site-roles';
@@ -16,11 +17,14 @@ const LEAST_SHARE_BESIDE_CALLEES = 0.05;
 function blamedSites({ data, tree }: Selection, { reach }: SiteRoles): Int32Array {
   const blamed = new Int32Array(tree.frame.length);
   tree.frame.forEach((frame, node) => {
-    const isGap = data.functions[data.frames.function[frame]].kind >= FunctionKind.omitted;
-    const above = isGap || tree.parent[node] === NONE ? NONE : blamed[tree.parent[node]];
+    const { kind, file } = data.functions[data.frames.function[frame]];
+    const above = kind >= FunctionKind.omitted || tree.parent[node] === NONE ? NONE : blamed[tree.parent[node]];
     const site = data.frames.site[frame];
     const least = above === NONE ? Reach.library : reach[above];
-    blamed[node] = site !== NONE && reach[site] >= least ? site : above;
+    const isUnplacedInProgram = site === NONE && file !== null && ownerOf(file) === 'program';
+    // A library is not to blame for the user's code that it calls back.
+    if (isUnplacedInProgram && least !== Reach.own) blamed[node] = NONE;
+    else blamed[node] = site !== NONE && reach[site] >= least ? site : above;
   });
   return blamed;
 }
