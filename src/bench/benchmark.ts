@@ -89,9 +89,14 @@ class Benchmark {
     try {
       await primeLoops();
       // Sampling memory changes how V8 compiles, so it must have been on before the code is warmed up.
-      if (sampling.memory) recording = this.asOwnWork(() => recordInMemory({ ...sampling, memoryEvery: undefined }));
+      if (sampling.memory)
+        recording = this.asOwnWork(() => recordInMemory({ ...sampling, memoryEvery: undefined }));
       const warmupBegan = performance.now();
-      for (let elapsedMs = 0; elapsedMs < warmupMs || recording; elapsedMs = performance.now() - warmupBegan) {
+      for (
+        let elapsedMs = 0;
+        elapsedMs < warmupMs || recording;
+        elapsedMs = performance.now() - warmupBegan
+      ) {
         if (recording && elapsedMs >= warmupMs / 2) {
           const trial = recording;
           recording = undefined;
@@ -132,7 +137,9 @@ class Benchmark {
   #withGap(trial: Uint8Array, elapsedMs: number): Settings {
     const { sampling } = this.settings;
     if (sampling.memoryEvery !== undefined || this.#iterations === 0) return sampling;
-    const profile = profileFromChunks(new BenchmarkRecording(trial, this.#isBuiltin).chunks(this.#iterations));
+    const profile = profileFromChunks(
+      new BenchmarkRecording(trial, this.#isBuiltin).chunks(this.#iterations),
+    );
     const bytesPerMs = (bytesAllocatedIn(profile)?.bytes ?? 0) / elapsedMs;
     return { ...sampling, memoryEvery: gapFor(bytesPerMs, this.settings) };
   }

@@ -9,7 +9,16 @@ import { StreamWriter } from '../wire/stream-writer';
 import { ASYNC_LOOP, DRIVER, SYNC_LOOP } from './loops';
 
 const INPUT = 'The benchmark';
-const REWRITTEN = new Set<number>([RecordType.stream, RecordType.stacks, RecordType.samples, RecordType.end, RecordType.typeName, RecordType.allocations, RecordType.types, RecordType.deaths]);
+const REWRITTEN = new Set<number>([
+  RecordType.stream,
+  RecordType.stacks,
+  RecordType.samples,
+  RecordType.end,
+  RecordType.typeName,
+  RecordType.allocations,
+  RecordType.types,
+  RecordType.deaths,
+]);
 
 /** Whose code the innermost frame of a stack is. `calledByLoop` is V8's work for the loop, such as a builtin. */
 const Zone = { elsewhere: 0, driver: 1, loop: 2, calledByLoop: 3, benchmark: 4 } as const;
@@ -64,7 +73,8 @@ export class BenchmarkRecording {
     this.#writeSamples(writer, newIds);
     const memory = new MemoryWriter(writer);
     for (const allocation of this.#stream.memory.records())
-      if (!this.#isHarness(allocation.stack)) memory.allocation({ ...allocation, stack: newIds[allocation.stack] });
+      if (!this.#isHarness(allocation.stack))
+        memory.allocation({ ...allocation, stack: newIds[allocation.stack] });
     writer.end(this.#stream.endMicros ?? 0);
     return writer.flush();
   }
@@ -78,8 +88,7 @@ export class BenchmarkRecording {
     const { stackParents, stackFrames } = this.#stream;
     const newIds = new Int32Array(stackFrames.length + 1);
     stackFrames.forEach((frame, row) => {
-      if (!this.#isHarness(row + 1))
-        newIds[row + 1] = writer.stack(newIds[stackParents[row]], frame);
+      if (!this.#isHarness(row + 1)) newIds[row + 1] = writer.stack(newIds[stackParents[row]], frame);
     });
     return newIds;
   }

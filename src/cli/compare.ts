@@ -74,7 +74,10 @@ export function addCompareCommand(program: Command): void {
     )
     .option('--every-site', 'fail on a site past the margin even if the total is better')
     .addOption(
-      new Option('--metric <metric>', 'compare time, bytes allocated, or bytes still alive (default: time)').choices(METRICS),
+      new Option(
+        '--metric <metric>',
+        'compare time, bytes allocated, or bytes still alive (default: time)',
+      ).choices(METRICS),
     )
     .option('--memory-every <size>', 'the mean bytes between sampled allocations (default: 250KB)')
     .option('--rate <number>', 'samples a second, from 1 to 10000 (default: 1000)')

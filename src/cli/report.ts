@@ -6,7 +6,8 @@ import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
 
-type Flags = Omit<ReportOptions, 'by'> & Format & { by?: GroupBy | 'type' | NonNullable<ReportOptions['byLabel']> };
+type Flags = Omit<ReportOptions, 'by'> &
+  Format & { by?: GroupBy | 'type' | NonNullable<ReportOptions['byLabel']> };
 
 const UNITS = `${GROUPINGS.join(', ')}, type, label or label:KEY`;
 
@@ -30,7 +31,10 @@ async function report(
   { by, json, markdown, ...flags }: Flags,
   command: Command,
 ): Promise<void> {
-  const options = { ...flags, ...(typeof by === 'object' ? { byLabel: by } : by === 'type' ? { byType: true } : { by }) };
+  const options = {
+    ...flags,
+    ...(typeof by === 'object' ? { byLabel: by } : by === 'type' ? { byType: true } : { by }),
+  };
   const ofFrames = (['sort', 'parents', 'callers', 'callees', 'tree'] as const).find((key) => key in flags);
   if (typeof by === 'object' && ofFrames)
     command.error(

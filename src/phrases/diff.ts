@@ -1,5 +1,15 @@
 // What the terminal, Markdown and the page all say of a diff.
-import { amountsOf, type AnyChange, type AnyDiff, type ChangeCause, directionsOf, type Gate, type SiteChange, type SitePosition, sizeOfChange } from '../analysis/diff/result';
+import {
+  amountsOf,
+  type AnyChange,
+  type AnyDiff,
+  type ChangeCause,
+  directionsOf,
+  type Gate,
+  type SiteChange,
+  type SitePosition,
+  sizeOfChange,
+} from '../analysis/diff/result';
 import { ownerOf } from '../analysis/select/code-owner';
 import { count, factor, percent, plural, size, span, tidy } from '../base/numbers';
 import { clip } from '../base/printable';
@@ -77,7 +87,9 @@ export type ListedChange = ChangeCause<AnyChange> | AnyChange;
 export const COLLECTIONS_NAME = 'Garbage collection';
 
 function listedChanges({ causes, collections }: AnyDiff): ListedChange[] {
-  return [...causes, ...(collections?.change ? [collections] : [])].sort((a, b) => sizeOfChange(b) - sizeOfChange(a));
+  return [...causes, ...(collections?.change ? [collections] : [])].sort(
+    (a, b) => sizeOfChange(b) - sizeOfChange(a),
+  );
 }
 
 /** As in "Faster in 2 places and slower in 1 place". Empty if no change is listed. */
@@ -154,7 +166,9 @@ export function sectionsOf(diff: AnyDiff, { top = DEFAULT_ROWS }: DiffReportOpti
   const lists = [
     { title: 'Past the margin', all: regressions },
     ...order.map((direction) => ({
-      title: diff.metric ? `What ${diff.metric === 'allocated' ? 'allocates' : 'retains'} ${direction}` : `What got ${direction}`,
+      title: diff.metric
+        ? `What ${diff.metric === 'allocated' ? 'allocates' : 'retains'} ${direction}`
+        : `What got ${direction}`,
       all: others.filter(({ change }) => change === direction),
     })),
   ];
@@ -189,7 +203,8 @@ export function noiseSentences({ notices, verdict, gate, total, metric }: AnyDif
   if (verdict === 'cannot-tell') return [];
   const noise =
     notices.find(({ code }) => NOISE_CODES.has(code))?.message ?? 'Noise is measured from the runs.';
-  if (!gate?.passed || verdict === directionsOf(metric).down || total.ratioInterval[1] === null) return [noise];
+  if (!gate?.passed || verdict === directionsOf(metric).down || total.ratioInterval[1] === null)
+    return [noise];
   const atMost = factor(total.ratioInterval[1], Math.ceil);
   return [noise, `They cannot rule out up to ×${atMost} in total. More runs narrow that.`];
 }

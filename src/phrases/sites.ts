@@ -140,9 +140,16 @@ export function detailsOf(finding: Finding, overview: Overview, paths: Paths): D
   return [
     ...list(
       'adds',
-      site.hits - addedHits >= least && !overview.metric ? [`${percent(addedHits / samples)} to the findings above`] : [],
+      site.hits - addedHits >= least && !overview.metric
+        ? [`${percent(addedHits / samples)} to the findings above`]
+        : [],
     ),
-    ...list('self', site.hits - ownHits >= least ? [`${percent(ownHits / samples)}, and the rest is from other lines below it`] : []),
+    ...list(
+      'self',
+      site.hits - ownHits >= least
+        ? [`${percent(ownHits / samples)}, and the rest is from other lines below it`]
+        : [],
+    ),
     ...list('from', pathPhrases(finding, samples, paths), ' ‹ '),
     ...list(
       'into',
@@ -154,7 +161,9 @@ export function detailsOf(finding: Finding, overview: Overview, paths: Paths): D
       unplaced
         .filter(({ hits }) => hits >= least)
         .slice(0, MOST_BELOW)
-        .map((one) => `in ${clip(one.function || '(anonymous)', LONGEST_NAME)} ${percent(one.hits / samples)}`),
+        .map(
+          (one) => `in ${clip(one.function || '(anonymous)', LONGEST_NAME)} ${percent(one.hits / samples)}`,
+        ),
     ),
     ...list(
       'type',

@@ -1,7 +1,15 @@
 // The filters that every question takes, and what an answer says about those that it could not apply.
 import { FILTER_KINDS, type FilterKind } from '../analysis/select/filter';
 import type { SampleChoice } from '../analysis/shares/selection';
-import { listOf, oneOf, optionError, type Rule, type Rules, textRule, wholeNumberFrom } from '../base/options';
+import {
+  listOf,
+  oneOf,
+  optionError,
+  type Rule,
+  type Rules,
+  textRule,
+  wholeNumberFrom,
+} from '../base/options';
 import { memoryMetricOf, METRICS } from '../profile/memory';
 import type { Notice } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
@@ -46,7 +54,9 @@ export function checkSuitsMetric(options: SampleChoice): void {
   const metric = memoryMetricOf(options);
   if (!metric) return;
   if (options.clock !== undefined)
-    throw optionError(`The metric "${metric}" counts bytes, so no clock applies. Leave out the filter "clock".`);
+    throw optionError(
+      `The metric "${metric}" counts bytes, so no clock applies. Leave out the filter "clock".`,
+    );
   const kind = options.kind?.find((one) => !KINDS_OF_BYTES.includes(one));
   if (kind) {
     throw optionError(

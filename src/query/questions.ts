@@ -25,7 +25,14 @@ import {
 } from '../base/options';
 import type { Notice, Stream } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
-import { checkSuitsMetric, FILTER_RULES, type FilterLimit, type FilterName, PATTERN, unappliedNotices } from './filters';
+import {
+  checkSuitsMetric,
+  FILTER_RULES,
+  type FilterLimit,
+  type FilterName,
+  PATTERN,
+  unappliedNotices,
+} from './filters';
 import { judgedFindings } from './findings';
 import { askMemory, MEMORY_LIMIT } from './memory';
 import type { Reader, Scope } from './reader';

@@ -15,11 +15,20 @@ export function typeBlocks(types: readonly TypeRow[], layout: Layout, top = DEFA
   const roughly = (objects: number) => count(Number(objects.toPrecision(2)));
   const rows = types
     .slice(0, top)
-    .map(({ type, total, objects }) => row(typeName(type), sharePhrase(total), bytesPhrase(total), roughly(objects)));
+    .map(({ type, total, objects }) =>
+      row(typeName(type), sharePhrase(total), bytesPhrase(total), roughly(objects)),
+    );
   const rest = types.slice(top);
   const sum = (part: 'fraction' | 'bytes') => rest.reduce((all, { total }) => all + total[part], 0);
   if (rest.length > 0)
-    rows.push(row(`and ${plural(rest.length, 'more type')} (--top)`, percent(sum('fraction')), size(sum('bytes')), ''));
+    rows.push(
+      row(
+        `and ${plural(rest.length, 'more type')} (--top)`,
+        percent(sum('fraction')),
+        size(sum('bytes')),
+        '',
+      ),
+    );
   return [
     layout.heading(
       'By type',
@@ -43,7 +52,10 @@ export function unplacedBlocks({ unplacedFunctions, samples }: Overview, layout:
     }));
   if (rows.length === 0) return [];
   return [
-    layout.heading('Unplaced bytes', 'These were allocated at an unknown line of the function, or of one that V8 inlined into it.'),
+    layout.heading(
+      'Unplaced bytes',
+      'These were allocated at an unknown line of the function, or of one that V8 inlined into it.',
+    ),
     layout.table({ headers: ['share', 'bytes'], subject: 'function', rows }),
   ];
 }

@@ -91,7 +91,10 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[], top: num
 export function reportJson(reader: Reader, options: ReportOptions): Iterable<string> {
   const report = ask(reader, 'report', { ...options, size: 'complete' });
   const groups = report.groups?.map((group) => new Keys(sectionKeys(group, [], options.top)));
-  return document({ ...sectionKeys(report, report.inputNotices, options.top), groups: groups && new Lines(groups) });
+  return document({
+    ...sectionKeys(report, report.inputNotices, options.top),
+    groups: groups && new Lines(groups),
+  });
 }
 
 export function callsJson(reader: Reader, options: OptionsOf<'calls'>): Iterable<string> {

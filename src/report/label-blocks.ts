@@ -18,13 +18,20 @@ function tableRows(rows: readonly LabelRow[], top: number): TableRow[] {
   });
   const shown = rows
     .slice(0, top)
-    .map(({ value, total }) => row(sharePhrase(total), hasBytes(total) ? bytesPhrase(total) : count(total.hits), valueName(value)));
+    .map(({ value, total }) =>
+      row(sharePhrase(total), hasBytes(total) ? bytesPhrase(total) : count(total.hits), valueName(value)),
+    );
   const rest = rows.slice(top);
-  const sum = (part: 'hits' | 'fraction' | 'bytes') => rest.reduce((all, { total }) => all + (total[part] ?? 0), 0);
+  const sum = (part: 'hits' | 'fraction' | 'bytes') =>
+    rest.reduce((all, { total }) => all + (total[part] ?? 0), 0);
   if (rest.length === 0) return shown;
   return [
     ...shown,
-    row(percent(sum('fraction')), hasBytes(rest[0].total) ? size(sum('bytes')) : count(sum('hits')), `and ${plural(rest.length, 'more value')} (--top)`),
+    row(
+      percent(sum('fraction')),
+      hasBytes(rest[0].total) ? size(sum('bytes')) : count(sum('hits')),
+      `and ${plural(rest.length, 'more value')} (--top)`,
+    ),
   ];
 }
 

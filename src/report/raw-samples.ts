@@ -53,7 +53,9 @@ function* rawSampleLines(
     const { time, pid, threadId, kind, state, labels, frames } = sample;
     const facts = [
       hasThreads && `process ${pid}, thread ${threadId}`,
-      sample.size === undefined ? KIND_LABELS[kind] : `${typeName(sample.type ?? null)} of ${size(sample.size)}`,
+      sample.size === undefined
+        ? KIND_LABELS[kind]
+        : `${typeName(sample.type ?? null)} of ${size(sample.size)}`,
       STATE_LABELS[state],
       ...labelPhrases(labels),
     ];

@@ -26,13 +26,19 @@ function cellOf(share: Share): string {
 
 /** For bytes, marks a row that stands for a site or a line, but has no position. */
 function unplacedMark({ kind, line, total }: RowSubject & { total: Share }, by: GroupBy): string {
-  return hasBytes(total) && kind === 'javascript' && line === null && (by === 'site' || by === 'line') ? ' (unplaced)' : '';
+  return hasBytes(total) && kind === 'javascript' && line === null && (by === 'site' || by === 'line')
+    ? ' (unplaced)'
+    : '';
 }
 
 function contextRows(contexts: readonly Context[], layout: Layout, most: number): TableRow[] {
   const note = (numbers: string[], name: string) => ({ numbers, depth: 1, name, location: '' });
   const rows = contexts.slice(0, most).flatMap(({ parents, total, self }) => {
-    const numbers = [cellOf(self), cellOf(total), percent(hasBytes(total) ? total.fraction : self.hits / total.hits)];
+    const numbers = [
+      cellOf(self),
+      cellOf(total),
+      percent(hasBytes(total) ? total.fraction : self.hits / total.hits),
+    ];
     if (parents.length === 0) return [note(numbers, '‹ no caller')];
     return parents.map((parent, index) => ({
       ...rowOf(parent, index === 0 ? numbers : ['', '', ''], layout, index + 1),
@@ -57,17 +63,18 @@ function countCells({ calls, selfPerCall, totalPerCall }: ViewRow): string[] {
   return [calls === null ? 'unknown' : count(calls), ...times];
 }
 
-function tableBlocks(
-  { by, sort, rows: view }: TableView,
-  layout: Layout,
-  choice: ReportOptions,
-): string[][] {
+function tableBlocks({ by, sort, rows: view }: TableView, layout: Layout, choice: ReportOptions): string[][] {
   const { parents, top } = choice;
   const isBytes = memoryMetricOf(choice) !== undefined;
   const countHeaders = view.at(0)?.calls === undefined ? [] : ['calls', 'self/call', 'total/call'];
   const rows = view.flatMap((row) => {
     const inFunction = row.inFunction === null ? '' : percent(row.inFunction);
-    const numbers = [cellOf(row.self), cellOf(row.total), isBytes ? percent(row.total.fraction) : inFunction, ...countCells(row)];
+    const numbers = [
+      cellOf(row.self),
+      cellOf(row.total),
+      isBytes ? percent(row.total.fraction) : inFunction,
+      ...countCells(row),
+    ];
     return [
       { ...rowOf(row, numbers, layout), name: (nameOf(row) + unplacedMark(row, by)).trimStart() },
       ...contextRows(row.contexts ?? [], layout, top ?? DEFAULT_CONTEXTS).map((context) => ({
@@ -77,7 +84,9 @@ function tableBlocks(
     ];
   });
   const split = parents ? ' Under each, ‹ marks the calls that led there, nearest first.' : '';
-  const [third, meaning] = isBytes ? ['share', 'The share is that of the total'] : ['in it', '"in it" is self over total'];
+  const [third, meaning] = isBytes
+    ? ['share', 'The share is that of the total']
+    : ['in it', '"in it" is self over total'];
   return [
     layout.heading(
       `By ${by}, most ${isBytes ? `${sort} bytes` : SORT_PHRASES[sort]} first`,
@@ -107,7 +116,11 @@ function neighbourBlocks(
   );
   return [
     layout.heading(`${side === 'callers' ? 'Callers' : 'Callees'} of ${pattern}`, summary),
-    layout.table({ headers: [hasBytes(total) ? 'bytes' : 'share', 'of it'], subject: side.slice(0, -1), rows: tableRows }),
+    layout.table({
+      headers: [hasBytes(total) ? 'bytes' : 'share', 'of it'],
+      subject: side.slice(0, -1),
+      rows: tableRows,
+    }),
   ];
 }
 
@@ -122,7 +135,10 @@ export function treeBlocks({ direction, by, minFraction, rows: tree }: TreeView,
   const rows = tree.map((row) => ({
     ...rowOf(
       row,
-      [...(isBytes ? [cellOf(row.total), percent(row.total.fraction)] : [cellOf(row.total)]), ...(isTopDown ? [percent(row.self.fraction)] : [])],
+      [
+        ...(isBytes ? [cellOf(row.total), percent(row.total.fraction)] : [cellOf(row.total)]),
+        ...(isTopDown ? [percent(row.self.fraction)] : []),
+      ],
       paths,
       row.depth,
     ),
@@ -136,7 +152,11 @@ export function treeBlocks({ direction, by, minFraction, rows: tree }: TreeView,
       isTopDown ? 'Top-down tree' : 'Bottom-up tree',
       `${reading} ↻ marks folded recursion. Rows under ${percent(minFraction)} are left out (--min).`,
     ),
-    layout.table({ headers: [...(isBytes ? ['bytes'] : []), ...(isTopDown ? ['total', 'self'] : ['share'])], subject: by, rows }),
+    layout.table({
+      headers: [...(isBytes ? ['bytes'] : []), ...(isTopDown ? ['total', 'self'] : ['share'])],
+      subject: by,
+      rows,
+    }),
   ];
 }
 

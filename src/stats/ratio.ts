@@ -92,7 +92,12 @@ function wilson(hits: number, trials: number, z: number): Interval {
  * A quasi-Poisson test, which allows both for sampling and for how runs differ. Without an allowance it needs three
  * runs in all.
  */
-export function ratioAcrossRuns(before: Counts, after: Counts, allowance?: Allowance, alpha = 0.05): RatioTest {
+export function ratioAcrossRuns(
+  before: Counts,
+  after: Counts,
+  allowance?: Allowance,
+  alpha = 0.05,
+): RatioTest {
   const { later, all, ratio, shareAt, ratiosAt } = pool(before, after);
   const seenDf = before.hits.length + after.hits.length - 2;
   const df = seenDf + (allowance && !allowance.onlyWidens ? ALLOWANCE_DF : 0);
@@ -104,10 +109,14 @@ export function ratioAcrossRuns(before: Counts, after: Counts, allowance?: Allow
     const blended = (seenDf * spread + ALLOWANCE_DF * assumed) / (seenDf + ALLOWANCE_DF);
     spread = Math.max(spread, blended) + allowance.perComparison / samplingVariance;
   }
-  return testWith(ratio, ratiosAt(wilson(later / spread, all / spread, studentCritical(df, alpha))), (limit) => {
-    const share = shareAt(limit);
-    return studentTail((later - all * share) / Math.sqrt(spread * all * share * (1 - share)) || 0, df);
-  });
+  return testWith(
+    ratio,
+    ratiosAt(wilson(later / spread, all / spread, studentCritical(df, alpha))),
+    (limit) => {
+      const share = shareAt(limit);
+      return studentTail((later - all * share) / Math.sqrt(spread * all * share * (1 - share)) || 0, df);
+    },
+  );
 }
 
 const meanLog = (times: readonly number[]) => sum(times.map(Math.log)) / times.length;

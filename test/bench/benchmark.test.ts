@@ -197,8 +197,10 @@ test.runIf(platformHasAddon)('plain sampling loads nothing of benchmarks or diff
   expect(ours.filter((path) => /\b(bench|diff|ratio|student|gate|multiplicity)/.test(path))).toEqual([]);
 });
 
-test.runIf(platformHasAddon)('gives the bytes of a call without the harness, and a gate holds them', async () => {
-  const { small, none, gate } = await evaluate<{ small: number[]; none: number; gate: object }>(`
+test.runIf(platformHasAddon)(
+  'gives the bytes of a call without the harness, and a gate holds them',
+  async () => {
+    const { small, none, gate } = await evaluate<{ small: number[]; none: number; gate: object }>(`
     const options = { memory: true, precision: 0.1, warmupMs: 40 };
     const runsOf = async (fn) => {
       const runs = [];
@@ -215,10 +217,11 @@ test.runIf(platformHasAddon)('gives the bytes of a call without the harness, and
       none: waiting.bytesPerIteration,
       gate: diffProfiles(before, after, { metric: 'allocated', gate: {} }).gate,
     };`);
-  // An array of 100 has 848 bytes. Four times the interval's reach is missed less than once in a billion.
-  const [bytes, low, high] = small;
-  expect(Math.abs(bytes - 848)).toBeLessThan(2 * (high - low));
-  expect(high - low).toBeLessThan(848);
-  expect(none).toBeLessThan(8);
-  expect(gate).toMatchObject({ passed: false, totalFailed: true });
-});
+    // An array of 100 has 848 bytes. Four times the interval's reach is missed less than once in a billion.
+    const [bytes, low, high] = small;
+    expect(Math.abs(bytes - 848)).toBeLessThan(2 * (high - low));
+    expect(high - low).toBeLessThan(848);
+    expect(none).toBeLessThan(8);
+    expect(gate).toMatchObject({ passed: false, totalFailed: true });
+  },
+);

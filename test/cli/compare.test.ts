@@ -38,14 +38,19 @@ describe('compare', () => {
     });
   });
 
-  test.runIf(platformHasAddon)('samples memory by itself for --metric, and names what retains more', async () => {
-    const keeping = 'globalThis.kept = [Buffer.alloc(4e6)];\n';
-    const cwd = tempFolder({ 'a.js': keeping, 'b.js': `${keeping}kept.push(new Uint8Array(8e6));\n` });
-    const flags = ['--metric', 'retained', '--memory-every', '50KB', '--runs', '3'];
-    const { code, stdout } = await runCli(['compare', ...flags, 'a.js', 'b.js'], { cwd });
-    expect(stdout).toMatch(/^More memory: bytes retained per run[^]*Past the margin:\n.*\n +new Uint8Array\(8e6\)/);
-    expect(code).toBe(1);
-  });
+  test.runIf(platformHasAddon)(
+    'samples memory by itself for --metric, and names what retains more',
+    async () => {
+      const keeping = 'globalThis.kept = [Buffer.alloc(4e6)];\n';
+      const cwd = tempFolder({ 'a.js': keeping, 'b.js': `${keeping}kept.push(new Uint8Array(8e6));\n` });
+      const flags = ['--metric', 'retained', '--memory-every', '50KB', '--runs', '3'];
+      const { code, stdout } = await runCli(['compare', ...flags, 'a.js', 'b.js'], { cwd });
+      expect(stdout).toMatch(
+        /^More memory: bytes retained per run[^]*Past the margin:\n.*\n +new Uint8Array\(8e6\)/,
+      );
+      expect(code).toBe(1);
+    },
+  );
 
   test.runIf(platformHasAddon)('still fails when its reader has left', async () => {
     const child = start(process.execPath, [cliPath, 'compare', 'a.js', 'b.js'], {

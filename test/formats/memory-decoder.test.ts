@@ -21,7 +21,9 @@ function readRecords(records: RawRecord[], description: object = { memoryGap: DR
 
 function stackNames({ stacks, frames, functions }: ProfileData, { allocations }: Stream): string[] {
   const nameOf = (stack: number): string[] =>
-    stack === NONE ? [] : [...nameOf(stacks.parent[stack]), functions[frames.function[stacks.frame[stack]]].name];
+    stack === NONE
+      ? []
+      : [...nameOf(stacks.parent[stack]), functions[frames.function[stacks.frame[stack]]].name];
   return Array.from(allocations!.rows.stack, (stack) => nameOf(stack).join(' > '));
 }
 
@@ -60,7 +62,11 @@ test('a death finds its allocation where numbers skip', () => {
 
 test("what the profiler's own code allocates counts for nothing, and its wrappers vanish", () => {
   const wrapper = 'trackedCall:1@/own/tracking/pass-through.js';
-  const stacks = [`main:1 > ${wrapper} > work:2`, `main:1 > ${wrapper}`, 'main:1 > begin:1@/own/tracking/session.js'];
+  const stacks = [
+    `main:1 > ${wrapper} > work:2`,
+    `main:1 > ${wrapper}`,
+    'main:1 > begin:1@/own/tracking/session.js',
+  ];
   const allocations = stacks.map((stack) => ({ stack }));
   const data = read(fileOf(drawMemory({ allocations, description: { home: '/own' } })));
   expect(stackNames(data, data.streams[0])).toEqual(['main > work', '', '']);
@@ -71,7 +77,10 @@ test('merged streams keep their own stacks, labels and types', () => {
   const first = { stack: 'main:1 > a:2', labels: 'route=/a', type: 'A' };
   const second = { stack: 'other:1 > b:2', labels: 'route=/b', type: 'B' };
   const data = read(
-    fileOf(drawMemory({ allocations: [first, second] }), drawMemory({ allocations: [second, first], description: { pid: 11 } })),
+    fileOf(
+      drawMemory({ allocations: [first, second] }),
+      drawMemory({ allocations: [second, first], description: { pid: 11 } }),
+    ),
   );
   const told = data.streams.map((stream) => {
     const { rows, types } = stream.allocations!;
@@ -80,5 +89,8 @@ test('merged streams keep their own stacks, labels and types', () => {
     );
   });
   const [a, b] = ['main > a /a A', 'other > b /b B'];
-  expect(told).toEqual([[a, b], [b, a]]);
+  expect(told).toEqual([
+    [a, b],
+    [b, a],
+  ]);
 });

@@ -34,7 +34,8 @@ const reader = new Reader(shop);
 const terminal = new Terminal({ columns: 200 });
 const textOf = (data: ProfileData, options: ReportOptions) => textReport(data, options, terminal);
 const statusOf = (data: ProfileData, options: ReportOptions) => ask(new Reader(data), 'status', options);
-const codesOf = (data: ProfileData, options: ReportOptions) => statusOf(data, options).notices.map(({ code }) => code);
+const codesOf = (data: ProfileData, options: ReportOptions) =>
+  statusOf(data, options).notices.map(({ code }) => code);
 const megabytes = ({ bytes }: { bytes?: number }) => Math.round(bytes! / 1e6);
 const relativeWidth = ({ bytes, bytesInterval }: { bytes?: number; bytesInterval?: number[] }) =>
   (bytesInterval![1] - bytesInterval![0]) / bytes!;
@@ -77,8 +78,11 @@ describe('a report of bytes', () => {
 
   test('reads sensibly with no sample', () => {
     const empty = drawn({ allocations: [] });
-    expect(textOf(empty, ALLOCATED)).toMatch(/^Under 92\d KB allocated, from 0 samples\n! No allocation was sampled/);
-    for (const view of VIEWS) expect(textOf(empty, { ...RETAINED, ...view })).not.toMatch(/NaN|Infinity|busy/);
+    expect(textOf(empty, ALLOCATED)).toMatch(
+      /^Under 92\d KB allocated, from 0 samples\n! No allocation was sampled/,
+    );
+    for (const view of VIEWS)
+      expect(textOf(empty, { ...RETAINED, ...view })).not.toMatch(/NaN|Infinity|busy/);
     expect(textOf(shop, { ...ALLOCATED, thread: [7] })).toMatch(/^No bytes allocated/);
   });
 });
@@ -148,10 +152,16 @@ describe('unplaced bytes', () => {
     const highsOfHelper = (node: string) => {
       const asked = new Reader(on(node));
       const isHelper = (row: { function: string | null }) => row.function === 'helper';
-      const shares = [ask(asked, 'callSites', ALLOCATED).find(isHelper)!, ask(asked, 'view', ALLOCATED).find(isHelper)!.total];
+      const shares = [
+        ask(asked, 'callSites', ALLOCATED).find(isHelper)!,
+        ask(asked, 'view', ALLOCATED).find(isHelper)!.total,
+      ];
       return shares.map(({ interval }) => interval[1].toFixed(1));
     };
-    expect([highsOfHelper('24.1.0'), highsOfHelper('20.19.0')]).toEqual([['0.1', '0.1'], ['1.0', '1.0']]);
+    expect([highsOfHelper('24.1.0'), highsOfHelper('20.19.0')]).toEqual([
+      ['0.1', '0.1'],
+      ['1.0', '1.0'],
+    ]);
     expect(textOf(on('20.19.0'), ALLOCATED)).toContain('Node 22 and later');
   });
 });
@@ -190,7 +200,11 @@ describe('filters', () => {
   });
 
   test('by call and duration choose the bytes of tracked calls', () => {
-    const allocations = [1, 2, 0].map((context) => ({ stack: `work:${context + 1}`, times: 40 * (context + 1), context }));
+    const allocations = [1, 2, 0].map((context) => ({
+      stack: `work:${context + 1}`,
+      times: 40 * (context + 1),
+      context,
+    }));
     const writer = drawMemory({ allocations, endMicros: null });
     const ended = (context: number, micros: number) => [1, context, context, 0, 0, 0, micros, 1000 * micros];
     writer.append(
@@ -201,7 +215,10 @@ describe('filters', () => {
       ),
     );
     const data = read(fileOf(writer));
-    const chosen = [{ call: ['quick'] }, { duration: '50ms..' }].map((filter) => ({ ...ALLOCATED, ...filter }));
+    const chosen = [{ call: ['quick'] }, { duration: '50ms..' }].map((filter) => ({
+      ...ALLOCATED,
+      ...filter,
+    }));
     expect(chosen.map((options) => megabytes(statusOf(data, options).overview))).toEqual([20, 30]);
     expect(textOf(data, chosen[0])).toMatch(/^20.0 MB .* filtered to 33% of 60.0 MB/);
   });
@@ -216,11 +233,14 @@ describe('filters', () => {
 test('a raw sample tells what was allocated', () => {
   const options = { ...ALLOCATED, focus: ['upload'], count: 1 };
   expect(ask(reader, 'randomSamples', options).samples).toMatchObject([{ type: '(buffer)', size: 50e6 }]);
-  expect([...printed(shop, 'randomSamples', options, { terminal, files: [] })].join('')).toContain('(buffer) of 50.0 MB');
+  expect([...printed(shop, 'randomSamples', options, { terminal, files: [] })].join('')).toContain(
+    '(buffer) of 50.0 MB',
+  );
 });
 
 test('the name of a type stays text', () => {
   const data = drawn({ allocations: [{ stack: 'main:1', times: 9, type: '\x1b[2J<b>`|' }] });
-  for (const view of [{}, { byType: true }]) expect(textOf(data, { ...ALLOCATED, ...view })).not.toContain('\x1b');
+  for (const view of [{}, { byType: true }])
+    expect(textOf(data, { ...ALLOCATED, ...view })).not.toContain('\x1b');
   expect(markdownReport(data, { ...ALLOCATED, byType: true }, terminal)).toMatch(/`` .*<b>`\\\| ``/);
 });

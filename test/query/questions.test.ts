@@ -51,16 +51,21 @@ describe('the metric', () => {
     { stack: 'price:1 > burn:2', times: 30, labels: 'tenant=a', type: 'Price' },
     { stack: 'price:3 > burn:4', times: 50, labels: 'tenant=b', type: 'Line', diedMicros: 5 },
   ];
-  const withMemory = new Reader(read(fileOf(drawMemory({ allocations, samples: 'price:1 > burn:2 x9 {tenant=a}' }))));
+  const withMemory = new Reader(
+    read(fileOf(drawMemory({ allocations, samples: 'price:1 > burn:2 x9 {tenant=a}' }))),
+  );
   const IGNORING = ['calls', 'callTotals', 'compareCalls', 'stalls'] as const;
 
-  test.for(QUESTION_NAMES.filter((name) => !IGNORING.some((one) => one === name)))('changes the answer to %s', (name) => {
-    const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
-    const metrics = name === 'types' ? METRICS.slice(1) : METRICS;
-    const answers = metrics.map((metric) => JSON.stringify(ask(withMemory, name, { ...own, metric })));
-    // The question on memory says that it applies neither metric of bytes.
-    expect(new Set(answers).size).toBe(name === 'memory' ? 2 : metrics.length);
-  });
+  test.for(QUESTION_NAMES.filter((name) => !IGNORING.some((one) => one === name)))(
+    'changes the answer to %s',
+    (name) => {
+      const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
+      const metrics = name === 'types' ? METRICS.slice(1) : METRICS;
+      const answers = metrics.map((metric) => JSON.stringify(ask(withMemory, name, { ...own, metric })));
+      // The question on memory says that it applies neither metric of bytes.
+      expect(new Set(answers).size).toBe(name === 'memory' ? 2 : metrics.length);
+    },
+  );
 
   test.for(IGNORING)('is ignored by %s, which says so', (name) => {
     const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];

@@ -4,7 +4,14 @@ import { LEVEL } from '../../stats/gate';
 import { allowingFor, type Counts, ratioAcrossRuns, type RatioTest } from '../../stats/ratio';
 import type { Interval } from '../../stats/share';
 import { amountPerUnit } from './matched-sites';
-import { type Design, loadFactors, type Noise, type Part, TOTAL_SHARE_OF_LEVEL, totalCountsOf } from './noise';
+import {
+  type Design,
+  loadFactors,
+  type Noise,
+  type Part,
+  TOTAL_SHARE_OF_LEVEL,
+  totalCountsOf,
+} from './noise';
 import type { Run } from './run';
 import { mapSides, type Sides } from './runs';
 

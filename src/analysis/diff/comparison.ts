@@ -86,7 +86,11 @@ export class Comparison {
       if (!metric && runs.every((run) => run.samples === 0))
         throw cannotCompare(`There is no busy sample to compare ${side} the change.`);
     });
-    this.noise = new (metric ? ByteNoise : TimeNoise)(this.runs, designOf(this.runs, unit === 'iteration'), uncountedRatios);
+    this.noise = new (metric ? ByteNoise : TimeNoise)(
+      this.runs,
+      designOf(this.runs, unit === 'iteration'),
+      uncountedRatios,
+    );
     this.#unplacedGrowth = metric && unplacedGrowth(this.runs);
 
     const sumBefore = (measure: (run: Run) => number) => sum(this.runs.before.map(measure));

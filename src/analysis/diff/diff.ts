@@ -13,7 +13,19 @@ import { amountPerUnit, hitsIn, type MatchedSite } from './matched-sites';
 import type { SiteInRun } from './matching';
 import { TOTAL_SHARE_OF_LEVEL, waitingFractionOf } from './noise';
 import { diffNotices } from './notices';
-import { amountsOf, type AnyChange, type AnyDiff, type ChangeCause, type Diff, type DiffSide, directionsOf, type MemoryDiff, type SiteChange, type SitePosition, sizeOfChange } from './result';
+import {
+  amountsOf,
+  type AnyChange,
+  type AnyDiff,
+  type ChangeCause,
+  type Diff,
+  type DiffSide,
+  directionsOf,
+  type MemoryDiff,
+  type SiteChange,
+  type SitePosition,
+  sizeOfChange,
+} from './result';
 import type { Run } from './run';
 import { mapSides, type RunInput, type Sides } from './runs';
 import type { GivenUnits } from './units';
@@ -48,13 +60,22 @@ function positionOf({ site: { file, line, column }, function: { name } }: SiteIn
 }
 
 const finiteOrNull = (value: number) => (Number.isFinite(value) ? value : null);
-const directionOf = ({ metric }: Comparison, { ratio }: RatioTest) => directionsOf(metric)[ratio > 1 ? 'up' : 'down'];
+const directionOf = ({ metric }: Comparison, { ratio }: RatioTest) =>
+  directionsOf(metric)[ratio > 1 ? 'up' : 'down'];
 const bySize = (a: AnyChange, b: AnyChange) => sizeOfChange(b) - sizeOfChange(a);
 
-function changeOf(comparison: Comparison, { before, after }: Sides<number>, test: RatioTest, pValue: number, isFlagged: boolean): AnyChange {
+function changeOf(
+  comparison: Comparison,
+  { before, after }: Sides<number>,
+  test: RatioTest,
+  pValue: number,
+  isFlagged: boolean,
+): AnyChange {
   const [low, high] = test.interval;
   return {
-    ...(comparison.metric ? { beforeBytes: before, afterBytes: after } : { beforeMs: before, afterMs: after }),
+    ...(comparison.metric
+      ? { beforeBytes: before, afterBytes: after }
+      : { beforeMs: before, afterMs: after }),
     ratio: finiteOrNull(test.ratio),
     ratioInterval: [low, finiteOrNull(high)],
     pValue,
@@ -84,7 +105,12 @@ function totalOf(comparison: Comparison): AnyChange {
  * Whether a part is nearly the whole of a total that clearly changed. It then needs no correction for the number of
  * tests: on unchanged code it can be named only where the total has already raised the alarm.
  */
-function explainsTotal(comparison: Comparison, part: Sides<number>, test: RatioTest, total: AnyChange): boolean {
+function explainsTotal(
+  comparison: Comparison,
+  part: Sides<number>,
+  test: RatioTest,
+  total: AnyChange,
+): boolean {
   const whole = amountsOf(total);
   const isNearlyWhole =
     part.before >= NEARLY_WHOLE * whole.before && part.after >= NEARLY_WHOLE * whole.after;
@@ -92,11 +118,7 @@ function explainsTotal(comparison: Comparison, part: Sides<number>, test: RatioT
 }
 
 /** A site that fails a gate counts as changed, even if its two-sided test would not flag it. */
-function partsOf(
-  comparison: Comparison,
-  total: AnyChange,
-  failing: ReadonlySet<MatchedSite>,
-) {
+function partsOf(comparison: Comparison, total: AnyChange, failing: ReadonlySet<MatchedSite>) {
   const { collections, groups, work } = comparison;
   const parts = [collections, ...groups];
   const pValues = weightedBonferroni(
@@ -107,7 +129,8 @@ function partsOf(
     // An unknown load can multiply any time, but it cannot make code appear or vanish.
     const canTell = !work.isUnknown || test.ratio === 0 || test.ratio === Infinity;
     const amounts = mapSides(counts, amountPerUnit);
-    const isFlagged = isFailing || (canTell && pValues[index] <= LEVEL) || explainsTotal(comparison, amounts, test, total);
+    const isFlagged =
+      isFailing || (canTell && pValues[index] <= LEVEL) || explainsTotal(comparison, amounts, test, total);
     return changeOf(comparison, amounts, test, pValues[index], isFlagged);
   };
   const sites = new Map<MatchedSite, SiteChange<AnyChange>>();
@@ -130,7 +153,9 @@ function causesOf(
     ['up', 'after'],
     ['down', 'before'],
   ] as const) {
-    const changed = tested.filter((matched) => sites.get(matched)!.change === directionsOf(comparison.metric)[direction]);
+    const changed = tested.filter(
+      (matched) => sites.get(matched)!.change === directionsOf(comparison.metric)[direction],
+    );
     for (const cause of findCauses(changed, direction, evidence)) {
       const callers = cause.callers.flatMap(({ info }) => (info[side] ? positionOf(info[side]) : []));
       causes.set(cause, { ...sites.get(cause.matched)!, callers });

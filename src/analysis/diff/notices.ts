@@ -65,8 +65,11 @@ const CHECKS: Record<string, Check> = {
     const streams = streamsOf([...before, ...after]);
     const differing = (['engine', 'rate', 'node', 'arch'] as const).filter(
       (key) =>
-        new Set(streams.map((stream) => (key === 'rate' && (isBytes || stream.engine !== 'native') ? 0 : stream[key])))
-          .size > 1,
+        new Set(
+          streams.map((stream) =>
+            key === 'rate' && (isBytes || stream.engine !== 'native') ? 0 : stream[key],
+          ),
+        ).size > 1,
     );
     return (
       differing.length > 0 &&

@@ -60,7 +60,7 @@ export type SiteChange<Of extends AnyChange = Change> = Of & {
   after: SitePosition | null;
   /** The call's source text, if the profiles hold it. */
   readonly text: string | null;
-}
+};
 
 /** A site at which a change begins. */
 export type ChangeCause<Of extends AnyChange = Change> = SiteChange<Of> & {
@@ -69,7 +69,7 @@ export type ChangeCause<Of extends AnyChange = Change> = SiteChange<Of> & {
    * the first is the program's call that leads to it, if there is one.
    */
   callers: SitePosition[];
-}
+};
 
 export interface DiffSide {
   runs: number;
@@ -81,7 +81,8 @@ export interface DiffSide {
 }
 
 /** It is 'cannot-tell' if the sides did unknown amounts of work. */
-export type Verdict<Of extends AnyChange = Change> = NonNullable<Of['change']> | 'no-clear-change' | 'cannot-tell';
+export type Verdict<Of extends AnyChange = Change> =
+  NonNullable<Of['change']> | 'no-clear-change' | 'cannot-tell';
 
 export interface DiffOf<Of extends AnyChange> {
   /** Of the total. */

@@ -40,7 +40,9 @@ function plainUnitsOf(inputs: Sides<readonly RunInput[]>, options: Options): [Di
   const given = options.units;
   // What is alive at the end of a run is no rate.
   const seconds =
-    isRotating(inputs) && (given !== undefined || options.metric !== 'retained') && mapSides(inputs, (runs) => runs.map((run) => secondsOf(run, options)));
+    isRotating(inputs) &&
+    (given !== undefined || options.metric !== 'retained') &&
+    mapSides(inputs, (runs) => runs.map((run) => secondsOf(run, options)));
   if (given) {
     const units = mapSides(given, (value, side) => {
       const { length } = inputs[side];
@@ -69,7 +71,8 @@ function uncountedNotices(
   uncounted: Uncounted | undefined,
   isBytes: boolean,
 ): Notice[] {
-  const notCounted = uncounted && `${isBytes ? 'Bytes' : 'Times'} are not per ${uncounted.counted}, as ${uncounted.obstacle}.`;
+  const notCounted =
+    uncounted && `${isBytes ? 'Bytes' : 'Times'} are not per ${uncounted.counted}, as ${uncounted.obstacle}.`;
   if (!isLoadTest) return notCounted ? [{ code: 'requests-not-counted', message: notCounted }] : [];
   const problem = isBytes
     ? 'Both sides look like servers, and their bytes cannot tell leaner code from less load.'

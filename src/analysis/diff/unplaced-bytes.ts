@@ -28,7 +28,9 @@ function growthByFunction(runs: Sides<readonly Run[]>): Map<string, number> {
 /** Returns a function that gives the growth of the unplaced bytes which may be a site's. */
 export function unplacedGrowth(runs: Sides<readonly Run[]>): (matched: MatchedSite) => number {
   const growth = growthByFunction(runs);
-  const mayBeAnywhere = [...runs.before, ...runs.after].some((run) => hidesInlinedBytes(run.selection.streams));
+  const mayBeAnywhere = [...runs.before, ...runs.after].some((run) =>
+    hidesInlinedBytes(run.selection.streams),
+  );
   const inAll = sum([...growth.values()]);
   return (matched) => (mayBeAnywhere ? inAll : (growth.get(functionOf(matched)) ?? 0));
 }

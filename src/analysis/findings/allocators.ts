@@ -18,7 +18,8 @@ function blamedSites({ data, tree }: Selection, { reach }: SiteRoles): Int32Arra
   const blamed = new Int32Array(tree.frame.length);
   tree.frame.forEach((frame, node) => {
     const { kind, file } = data.functions[data.frames.function[frame]];
-    const above = kind >= FunctionKind.omitted || tree.parent[node] === NONE ? NONE : blamed[tree.parent[node]];
+    const above =
+      kind >= FunctionKind.omitted || tree.parent[node] === NONE ? NONE : blamed[tree.parent[node]];
     const site = data.frames.site[frame];
     const least = above === NONE ? Reach.library : reach[above];
     const isUnplacedInProgram = site === NONE && file !== null && ownerOf(file) === 'program';

@@ -69,9 +69,10 @@ function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
   const isUnreadable = selection.rowFlags.map((flags) => Number((flags & hidesAny) !== 0));
   const seenInUnreadable = hitsWhere(selection, isUnreadable, 1);
   const unpositioned = unpositionedFrames(selection).hits(totals);
-  const inFunction = !(hidesAny & StackFlag.unpositioned) && unpositioned.some((weight) => weight > 0)
-    ? new Occurrences(tree, data.frames.function, data.functions.length).hits(totals)
-    : undefined;
+  const inFunction =
+    !(hidesAny & StackFlag.unpositioned) && unpositioned.some((weight) => weight > 0)
+      ? new Occurrences(tree, data.frames.function, data.functions.length).hits(totals)
+      : undefined;
   return hits.map((seen, site) => {
     const fn = data.sites[site].function;
     const inOwnFunction = inFunction ? Math.min(unpositioned[fn], inFunction[fn] - seen) : 0;
@@ -137,7 +138,9 @@ export class SiteTable {
   describe(site: number, findText = (find: () => string | null) => find()): CallSite {
     const { data, sites } = this.selection;
     const { file, line, column, function: fn, text } = data.sites[site];
-    const { hits, ...gain } = gainIn(this.selection, this.hits[site], this.possibleHits[site], () => sites.nodesOf(site));
+    const { hits, ...gain } = gainIn(this.selection, this.hits[site], this.possibleHits[site], () =>
+      sites.nodesOf(site),
+    );
     return {
       file,
       line,

@@ -27,9 +27,10 @@ export function measurer(selection: Selection, needsPositions: boolean): Measure
   const { samples } = selection.tally;
   const unreadable = selection.weightFlagged(StackFlag.unreadable);
   const mayBeAnywhere = hidesInlinedBytes(selection.streams);
-  const unknown = needsPositions || mayBeAnywhere
-    ? selection.weightFlagged(StackFlag.unreadable | StackFlag.unpositioned)
-    : unreadable;
+  const unknown =
+    needsPositions || mayBeAnywhere
+      ? selection.weightFlagged(StackFlag.unreadable | StackFlag.unpositioned)
+      : unreadable;
   const meter = ByteMeter.of(selection);
   return (hits, where, unplaced = unknown) => {
     const possibleHits = Math.min(unknown, mayBeAnywhere ? unknown : unreadable + unplaced, samples - hits);

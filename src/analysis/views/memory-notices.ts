@@ -45,7 +45,12 @@ function hasYoungSurvivor(stream: Stream, end: number): boolean {
   const { bornMicros, diedMicros, bytes } = stream.allocations!.rows;
   return bornMicros.some((micros, row) => {
     const born = unixTime(stream, micros);
-    return bytes[row] > 0 && born >= stream.retainedBefore! && born < end && unixTime(stream, diedMicros[row]) >= end;
+    return (
+      bytes[row] > 0 &&
+      born >= stream.retainedBefore! &&
+      born < end &&
+      unixTime(stream, diedMicros[row]) >= end
+    );
   });
 }
 

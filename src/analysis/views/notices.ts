@@ -59,7 +59,11 @@ const approximateEngine: Check = ({ clock }, { streams }) =>
     });
 
 const cutOff: Check = ({ threads }, { data }) => {
-  if (threads.length === 0 && data.notices.some(({ code }) => code === 'no-match' || code === 'no-allocations')) return [];
+  if (
+    threads.length === 0 &&
+    data.notices.some(({ code }) => code === 'no-match' || code === 'no-allocations')
+  )
+    return [];
   if (threads.length === 0) return ['The recording was cut off before anything was written.'];
   const cut = threads.filter((thread) => thread.cutOff).length;
   const which = threads.length > 1 ? ` in ${cut} of ${threads.length} threads` : '';

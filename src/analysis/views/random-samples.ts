@@ -115,7 +115,15 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
         const set = stream.samples.labelSet?.[row];
         const labels = set ? { labels: Object.fromEntries(data.labelSets![set]) } : {};
         chosen.push({
-          sample: { time, pid, threadId, kind: KINDS[kind[row]], state: STATES[state[row]], ...labels, ...objectOf(stream, row) },
+          sample: {
+            time,
+            pid,
+            threadId,
+            kind: KINDS[kind[row]],
+            state: STATES[state[row]],
+            ...labels,
+            ...objectOf(stream, row),
+          },
           frames,
         });
       }

@@ -49,7 +49,9 @@ function sumsByType({ data, streams, tally }: Selection, site: number | undefine
 export function typeRowsOf(selection: Selection, { top }: TypeOptions, site?: number): TypeRow[] {
   const meter = ByteMeter.of(selection);
   if (!meter)
-    throw optionError('Only bytes have a type, and time has none. Choose the metric "allocated" or "retained".');
+    throw optionError(
+      'Only bytes have a type, and time has none. Choose the metric "allocated" or "retained".',
+    );
   const { tally, intervals } = selection;
   const sums = sumsByType(selection, site);
   const unknown = sums.get(null)?.hits ?? 0;

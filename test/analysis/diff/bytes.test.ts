@@ -21,7 +21,10 @@ function runsOf(samples: Record<string, number>, description: object = {}): RunI
 }
 
 test('names an added allocation, and fails the gate', () => {
-  const diff = diffRuns({ before: runsOf({ [ROWS]: 1000 }), after: runsOf({ [ROWS]: 1000, [COPY]: 400 }) }, ALLOCATED);
+  const diff = diffRuns(
+    { before: runsOf({ [ROWS]: 1000 }), after: runsOf({ [ROWS]: 1000, [COPY]: 400 }) },
+    ALLOCATED,
+  );
   expect(diff).toMatchObject({
     metric: 'allocated',
     verdict: 'more',
@@ -74,7 +77,9 @@ test.for([
 test('compares what a service retains by the run, and not by the second', () => {
   const service = (times: number, endMicros: number) => {
     const description = { series: `s${endMicros}`, part: 0, rotate: 60_000 };
-    return runsIn(read(fileOf(drawMemory({ allocations: [{ stack: ROWS, times }], description, endMicros }))));
+    return runsIn(
+      read(fileOf(drawMemory({ allocations: [{ stack: ROWS, times }], description, endMicros }))),
+    );
   };
   const diff = diffRuns({ before: service(900, 1e6), after: service(900, 5e6) }, { metric: 'retained' });
   expect(diff).toMatchObject({ unit: 'run', verdict: 'no-clear-change' });
@@ -85,5 +90,7 @@ test('refuses a side without allocations, and a clock', () => {
   expect(() => askDiff({ before, after: runsIn(draw('main:1 x10')) }, { metric: 'allocated' })).toThrow(
     'A run after the change has no allocations',
   );
-  expect(() => askDiff({ before, after: before }, { metric: 'allocated', clock: 'cpu' })).toThrow('no clock applies');
+  expect(() => askDiff({ before, after: before }, { metric: 'allocated', clock: 'cpu' })).toThrow(
+    'no clock applies',
+  );
 });
