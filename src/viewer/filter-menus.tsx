@@ -103,7 +103,7 @@ export function FilterMenus({ range }: { range?: Range }) {
         ]}
         onChange={(kind) => go({ kind })}
       />
-      {!approximate && (
+      {!approximate && clock && (
         <Choice
           label="Clock"
           class={classOf('clock')}

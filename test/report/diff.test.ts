@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { diffRuns } from '../../src/analysis/diff/diff';
 import { type RunInput, runsIn } from '../../src/analysis/diff/runs';
-import { time } from '../../src/phrases/diff';
+import type { Change } from '../../src/analysis/diff/result';
+import { amountPhrases } from '../../src/phrases/diff';
 import { diffMarkdown } from '../../src/report/diff-markdown';
 import { diffText } from '../../src/report/diff-text';
 import { Terminal } from '../../src/report/terminal';
@@ -70,6 +71,7 @@ test('fits a narrow terminal, and keeps names from the program as text', () => {
 });
 
 test('gives times three figures', () => {
+  const time = (beforeMs: number) => amountPhrases({ beforeMs, afterMs: 0 } as Change)[0];
   expect([0, 1e-4, 0.99996, 12.34, 1500, 2e6].map(time)).toEqual([
     '0',
     '100 ns',

@@ -1,6 +1,6 @@
 import { useMemo } from 'preact/hooks';
 import { pathWithin } from '../../analysis/diff/matching';
-import type { Diff } from '../../analysis/diff/result';
+import type { AnyDiff } from '../../analysis/diff/result';
 import type { RowSubject } from '../../analysis/shares/grouping';
 import type { SampleChoice } from '../../analysis/shares/selection';
 import { ratioPhrase, timesPhrase } from '../../phrases/diff';
@@ -14,10 +14,10 @@ import { Legend, Swatch } from '../parts/text';
 import { Rows } from '../rows';
 import { ZoomOut } from './flame';
 
-export const ARROWS = { slower: '▲', faster: '▼' };
+export const ARROWS = { slower: '▲', faster: '▼', more: '▲', less: '▼' };
 
 interface SideProps {
-  readonly diff: Diff;
+  readonly diff: AnyDiff;
   readonly choice: SampleChoice;
   readonly side: 'before' | 'after';
 }

@@ -123,7 +123,7 @@ describe('the CPU clock', () => {
     const twoRuns = (rows: typeof ROWS) =>
       tempFolder({ one: pprof(DATADOG, rows), two: pprof(DATADOG, { ...rows, unused: [0, 0, 0] }) });
     const { total } = diffProfiles(twoRuns(ROWS), twoRuns(slower), { clock });
-    expect([total.beforeMs, total.afterMs]).toEqual([expect.closeTo(before, 2), expect.closeTo(after, 2)]);
+    expect(total).toMatchObject({ beforeMs: expect.closeTo(before, 2), afterMs: expect.closeTo(after, 2) });
   });
 
   test.each(['pprof', 'cpuprofile', 'speedscope', 'folded'] as const)(
