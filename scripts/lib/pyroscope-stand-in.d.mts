@@ -4,8 +4,10 @@ export interface StoredSample {
   /** Function names, outermost first. */
   readonly stack: string[];
   readonly labels: Record<string, string>;
+  /** Samples of time, or objects. */
   readonly count: number;
-  readonly nanos: number;
+  readonly nanos?: number;
+  readonly bytes?: number;
 }
 
 export interface StoredProfile {

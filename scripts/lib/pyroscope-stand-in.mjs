@@ -136,7 +136,9 @@ function understand(query, body, pastMillis) {
     ? 'wall'
     : typeNames.join().includes('cpu')
       ? 'process_cpu'
-      : typeNames.at(-1);
+      : /alloc_|inuse_/.test(typeNames.join())
+        ? 'memory'
+        : typeNames.at(-1);
   const spelled = (type) => `${strings[type.name]}:${strings[type.unit]}`;
   const added = { __name__: name, __delta__: 'false', pyroscope_spy: query.get('spyName') ?? 'unknown' };
   const functionNames = new Map(functions.map((fn) => [fn.id, strings[fn.name]]));
@@ -148,8 +150,13 @@ function understand(query, body, pastMillis) {
     checkLabels({ ...labels, ...added });
     const stack = entry.locations.map((id) => frameNames.get(id)).reverse();
     need(!stack.includes(undefined) && entry.values.length === types.length, 'malformed sample');
-    const [count, nanos] = entry.values.map(Number);
-    return { stack: stack.slice(0, LIMITS.depth), labels, count, nanos };
+    const [count, amount] = [entry.values[0], entry.values.at(-1)].map(Number);
+    return {
+      stack: stack.slice(0, LIMITS.depth),
+      labels,
+      count,
+      [name === 'memory' ? 'bytes' : 'nanos']: amount,
+    };
   });
   return { type: `${name}:${spelled(types.at(-1))}:${spelled(periodType)}`, millis, size, samples };
 }

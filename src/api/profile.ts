@@ -108,8 +108,16 @@ class LazyProfile implements Profile {
   export(path: string, options: ExportOptions): void {
     checkValue('The path to export to', path, PATH);
     asOwnTime(() => {
-      const { clock, call, duration, label } = reading().FILTER_RULES;
-      checkOptions(options, { format: FORMAT, clock, call, duration, label, regexpPatterns: BOOLEAN });
+      const { metric, clock, call, duration, label } = reading().FILTER_RULES;
+      checkOptions(options, {
+        format: FORMAT,
+        metric,
+        clock,
+        call,
+        duration,
+        label,
+        regexpPatterns: BOOLEAN,
+      });
       checkValue('The option "format"', options.format, FORMAT);
       const { exportFile } = require('./export') as typeof import('./export');
       exportFile(this.#model(), path, options.format, options.clock, options);

@@ -14,7 +14,7 @@ import type { RandomSampleOptions, RawSample } from '../analysis/views/random-sa
 import type { TreeOptions, TreeRow } from '../analysis/views/trees';
 import type { TypeOptions, TypeRow } from '../analysis/views/types';
 import type { ViewOptions, ViewRow } from '../analysis/views/views';
-import type { MemoryMetric } from '../profile/memory';
+import type { MemoryMetric, MetricName } from '../profile/memory';
 import type { Clock, ExchangeFormat, Notice } from '../profile/model';
 
 // A Profile, and the options of its methods.
@@ -32,6 +32,8 @@ export interface SaveOptions {
 
 export interface ExportOptions extends CallFilter {
   readonly format: ExchangeFormat;
+  /** As for `callSites`. The format `'heapprofile'` has `'retained'` as its default. */
+  readonly metric?: MetricName;
   /** As for `callSites`. */
   readonly clock?: Clock;
   readonly label?: readonly string[];

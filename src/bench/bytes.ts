@@ -1,9 +1,9 @@
 // The bytes that a benchmark's function allocates, and how finely to sample them.
-import { hasAllocations } from '../analysis/select/on-metric';
 import { ByteMeter, type Bytes } from '../analysis/shares/bytes';
 import { select } from '../analysis/shares/selection';
 import { modelOf } from '../api/models';
 import type { Profile } from '../api/types';
+import { canCount } from '../profile/stream-metrics';
 import { samplesForHalfWidth } from '../stats/share';
 import type { BenchmarkSettings } from './options';
 
@@ -12,10 +12,11 @@ const GAP_KB = { least: 4, most: 64_000 };
 /** A sample takes a few microseconds. More of them than this would disturb the times. */
 const MOST_SAMPLES_A_MS = 10;
 
-/** Undefined if the engine sampled no allocations. */
+/** Undefined if the engine did not measure them. */
 export function bytesAllocatedIn(profile: Profile): Bytes | undefined {
   const data = modelOf(profile)!;
-  if (!data.streams.some((stream) => hasAllocations(stream) && stream.durationMicros > 0)) return undefined;
+  if (!data.streams.some((stream) => canCount(stream, 'allocated') && stream.durationMicros > 0))
+    return undefined;
   return ByteMeter.of(select(data, { metric: 'allocated' }))!.total;
 }
 

@@ -3,15 +3,17 @@ import { type Command, Option } from 'commander';
 import type { CallFilter } from '../analysis/select/call-filter';
 import { optionError } from '../base/options';
 import { printable } from '../base/printable';
+import type { MetricName } from '../profile/memory';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
-import { callFlag, durationFlag, labelFlag } from './filter-flags';
+import { callFlag, durationFlag, labelFlag, metricFlag } from './filter-flags';
 import { print } from './output';
 import { addTimeFlags } from './time-flags';
 
 interface ExportFlags extends TimeRange, CallFilter {
   readonly format?: ExchangeFormat;
   readonly output?: string;
+  readonly metric?: MetricName;
   readonly clock?: Clock;
   readonly label?: readonly string[];
   readonly regexpPatterns?: boolean;
@@ -22,6 +24,7 @@ const FILE_NAMES: Record<ExchangeFormat, RegExp> = {
   cpuprofile: /\.cpuprofile$/i,
   speedscope: /\.speedscope(?:\.json)?$/i,
   folded: /\.(?:folded|collapsed)$/i,
+  heapprofile: /\.heapprofile$/i,
 };
 
 function identityOf(path: string): string | undefined {
@@ -74,6 +77,7 @@ export function addExportCommand(program: Command): void {
       ),
     )
     .option('-o, --output <file>', 'where to write it (default: standard output)')
+    .addOption(metricFlag())
     .addOption(
       new Option(
         '--clock <clock>',

@@ -53,6 +53,11 @@ export function callFlag(): Option {
   );
 }
 
+export function metricFlag(): Option {
+  const help = 'count time, bytes allocated, or bytes still alive (default: time)';
+  return new Option('--metric <metric>', help).choices(METRICS);
+}
+
 export function labelFlag(): Option {
   return new Option(
     '--label <key=value>',
@@ -84,11 +89,7 @@ export function addFilterFlags(
     '--clock <clock>',
     'count all busy time, or only time on a CPU (default: as recorded)',
   );
-  const metric = new Option(
-    '--metric <metric>',
-    'count time, bytes allocated, or bytes still alive (default: time)',
-  );
-  command.optionsGroup(heading).addOption(metric.choices(METRICS));
+  command.optionsGroup(heading).addOption(metricFlag());
   addTimeFlags(command.addOption(clock.choices(['wall', 'cpu'])))
     .option('--thread <ids>', 'only these threads; 0 is the main thread', listOf(parseId))
     .option('--pid <ids>', 'only these processes', listOf(parseId))

@@ -168,6 +168,7 @@ export function detailsOf(finding: Finding, overview: Overview, paths: Paths): D
     ...list(
       'type',
       types
+        .filter(({ type }) => type !== null || types.length > 1)
         .filter(({ total }) => total.hits >= NOTABLE_IN_SITE * site.hits)
         .map(({ type, total }) => `${clip(typeName(type), LONGEST_NAME)} ${percent(total.fraction)}`),
     ),

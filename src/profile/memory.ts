@@ -1,5 +1,6 @@
 // Sampled allocations, and the collections that decide which of them are still alive.
 
+export const MEMORY_METRICS = ['allocated', 'retained'] as const;
 export const METRICS = ['time', 'allocated', 'retained'] as const;
 export type MetricName = (typeof METRICS)[number];
 export type MemoryMetric = Exclude<MetricName, 'time'>;
@@ -18,6 +19,7 @@ export interface AllocationTable {
   readonly diedMicros: Float64Array;
   /** The bytes and objects that the row stands for, with those that were not sampled. 0 for the profiler's own. */
   readonly bytes: Float64Array;
+  /** Also 0 where V8's own sampler gave only bytes. */
   readonly objects: Float64Array;
   readonly stack: Int32Array;
   /** A row of `Allocations.types`, or NONE if the recording ended before the type was known. */
@@ -61,6 +63,12 @@ export function chanceOfSampling(size: number, gap: number): number {
  * for objects much larger than the gap, as those are always sampled.
  */
 export function varianceOf({ rows, gap }: Allocations, row: number): number {
+  if (rows.objects[row] === 0) return rows.bytes[row] * gap;
   const size = rows.bytes[row] / rows.objects[row];
-  return size > 0 ? (rows.bytes[row] * size) / Math.expm1(size / gap) : 0;
+  return (rows.bytes[row] * size) / Math.expm1(size / gap);
+}
+
+/** The sentence for a recording that was asked to sample allocations and could not. */
+export function notSampled(reason: string): string {
+  return `Allocations are not sampled: ${reason}.`;
 }

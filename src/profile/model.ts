@@ -1,7 +1,7 @@
 // The one model behind every view. Readers build it; analysis and reports only read it.
 import type { TrackedCalls } from './calls';
 import type { CountGroup } from './counts';
-import type { Allocations, FullCollection, MemoryMetric } from './memory';
+import type { Allocations, FullCollection, MemoryMetric, MetricName } from './memory';
 import type { FunctionKind, Usage } from './records';
 
 /** In an index column: no row. */
@@ -10,7 +10,7 @@ export const NONE = -1;
 export type Clock = 'wall' | 'cpu';
 
 /** Other tools' formats that can be both written and read. */
-export const EXCHANGE_FORMATS = ['cpuprofile', 'pprof', 'speedscope', 'folded'] as const;
+export const EXCHANGE_FORMATS = ['cpuprofile', 'pprof', 'speedscope', 'folded', 'heapprofile'] as const;
 export type ExchangeFormat = (typeof EXCHANGE_FORMATS)[number];
 /** Where a folder holds several, the earliest in this list is read. A trace is that of Chrome's DevTools. */
 export const IMPORT_FORMATS = ['trace', ...EXCHANGE_FORMATS] as const;
@@ -136,6 +136,10 @@ export interface StreamDescription {
   readonly turns?: boolean;
   /** The mean bytes between sampled allocations. Absent if none were sampled. */
   readonly memoryGap?: number;
+  /** With `memoryGap`: what the stream can count, with its default first. Absent if it can count every metric. */
+  readonly metrics?: readonly MetricName[];
+  /** Why allocations were not sampled, though that was asked for. */
+  readonly memoryReason?: string;
 }
 
 /** In Unix milliseconds. An open end is infinite. */

@@ -6,12 +6,18 @@ import type { ProfileData } from '../profile/model';
 export interface Backend {
   /** The age at which the server, with its default settings, refuses a profile. */
   readonly oldestMillis: number;
-  /** Cuts the busy samples of a part, from `firstRow` on, into requests. `data` holds that one stream. */
-  cut(data: ProfileData, sender: Sender, firstRow: number): Pieces;
+  /** Cuts what has not been sent of a part into requests. `data` holds that one stream. */
+  cut(data: ProfileData, sender: Sender, sent: SentRows): Pieces;
   /** The headers that describe the body and name the account. */
   headers(destination: Destination): Readonly<Record<string, string>>;
   /** What an answer means. Its `cause` is shown to the user, so it must repeat no secret of `destination`. */
   judge(status: number, body: string, destination: Destination): Judgement;
+}
+
+/** How many of a part's samples and allocations were sent before it grew. */
+export interface SentRows {
+  readonly rows: number;
+  readonly allocations: number;
 }
 
 /** The service that the profiles belong to, and the labels that all of them get. */

@@ -4,7 +4,7 @@ import { profileDataOf } from '../formats/load';
 import { openFile } from '../formats/read/files';
 import { damaged } from '../formats/refusals';
 import { withoutPatterns } from '../wire/without-text';
-import type { Backend, Failure, Pieces, PushRequest, Sender, Judgement } from './backend';
+import type { Backend, Failure, Pieces, PushRequest, Sender, SentRows, Judgement } from './backend';
 import type { Ledger } from './ledger';
 import { keyOf, keysIn, type Part } from './parts';
 import { gapsIn, type PartRange } from './ranges';
@@ -24,7 +24,7 @@ interface BacklogOptions {
 
 interface LoadedPart {
   readonly pieces: Pieces;
-  readonly rows: number;
+  readonly sent: SentRows;
   readonly chunks: number;
   readonly isEnded: boolean;
 }
@@ -115,7 +115,7 @@ export class Backlog {
       this.#settle(part);
     } else {
       Object.assign(progress, {
-        rows: loaded.rows,
+        ...loaded.sent,
         size: round.size,
         pieces: progress.pieces + pieces.count,
         round: undefined,
@@ -189,10 +189,11 @@ export class Backlog {
       const payloads = stream.payloads.slice(0, progress.round?.chunks);
       const data = profileDataOf({ ...file, streams: [{ id: stream.id, payloads }] }, resolve);
       // Source text never leaves the machine, whatever the backend.
-      const pieces = this.options.backend.cut(withoutPatterns(data), this.sender, progress.rows);
-      const [{ samples, ended }] = data.streams;
+      const pieces = this.options.backend.cut(withoutPatterns(data), this.sender, progress);
+      const [{ samples, allocations, ended }] = data.streams;
       delete progress.unreadableAtSize;
-      return { pieces, rows: samples.kind.length, chunks: payloads.length, isEnded: ended };
+      const sent = { rows: samples.kind.length, allocations: allocations?.rows.number.length ?? 0 };
+      return { pieces, sent, chunks: payloads.length, isEnded: ended };
     } catch (error) {
       if (codeOf((error as Error).cause) === 'ENOENT') {
         this.#record('removed', this.#amountOf(part));

@@ -24,8 +24,9 @@ const range = v.tuple([count, count]);
  * later if it grows. Each such pass is a round.
  */
 const PartProgress = v.object({
-  /** What the finished rounds covered: the rows of samples, the size of the file then, and the number of pieces. */
+  /** What the finished rounds covered: the rows of samples and allocations, the size of the file then, and the number of pieces. */
   rows: count,
+  allocations: v.optional(count, 0),
   size: count,
   pieces: count,
   /**
@@ -175,6 +176,7 @@ export class Ledger {
   progressOf(part: Part): PartProgress {
     return (this.state.progress[keyOf(part)] ??= {
       rows: 0,
+      allocations: 0,
       size: 0,
       pieces: 0,
       isCounted: false,

@@ -11,7 +11,8 @@ import {
   wholeNumberFrom,
 } from '../base/options';
 import { memoryMetricOf, METRICS } from '../profile/memory';
-import type { Notice } from '../profile/model';
+import type { Notice, ProfileData } from '../profile/model';
+import { defaultMetric } from '../profile/stream-metrics';
 import type { TimeRange } from '../profile/stretch';
 
 export type FilterName = keyof SampleChoice;
@@ -48,6 +49,15 @@ export const FILTER_RULES: Rules<SampleChoice> = {
 
 /** The innermost frame of an allocation is of one of these kinds. */
 const KINDS_OF_BYTES: readonly FilterKind[] = ['javascript', 'builtin', 'native', 'wasm'];
+
+/** The options with the profile's default metric written out, if that is not time and they name no other. */
+export function withDefaultMetric<Options extends SampleChoice>(
+  { streams }: ProfileData,
+  options: Options,
+): Options {
+  const metric = options.metric ?? defaultMetric(streams);
+  return metric === 'time' ? options : { ...options, metric };
+}
 
 /** Throws if a filter has no meaning for the metric. Many answers are plain lists, with no place for a notice. */
 export function checkSuitsMetric(options: SampleChoice): void {

@@ -32,6 +32,7 @@ import {
   type FilterName,
   PATTERN,
   unappliedNotices,
+  withDefaultMetric,
 } from './filters';
 import { judgedFindings } from './findings';
 import { askMemory, MEMORY_LIMIT } from './memory';
@@ -203,7 +204,7 @@ export function ask<Name extends QuestionName>(
 ): AnswerTo<Name> {
   const { rules, limit, answer } = entryOf(name);
   checkOptions(options, { ...rules, ...FILTER_RULES });
-  if (!limit?.filters.includes('metric')) checkSuitsMetric(options);
+  if (!limit?.filters.includes('metric')) checkSuitsMetric(withDefaultMetric(reader.data, options));
   return answer(reader.scope(options), options);
 }
 

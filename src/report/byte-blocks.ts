@@ -12,7 +12,8 @@ export function typeBlocks(types: readonly TypeRow[], layout: Layout, top = DEFA
   if (types.length === 0) return [];
   const row = (name: string, ...numbers: string[]) => ({ numbers, depth: 0, name, location: '' });
   // An estimate of a count does not deserve all its digits.
-  const roughly = (objects: number) => count(Number(objects.toPrecision(2)));
+  const roughly = (objects: number | null) =>
+    objects === null ? 'unknown' : count(Number(objects.toPrecision(2)));
   const rows = types
     .slice(0, top)
     .map(({ type, total, objects }) =>

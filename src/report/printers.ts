@@ -1,4 +1,5 @@
 import type { ProfileData } from '../profile/model';
+import { withDefaultMetric } from '../query/filters';
 import { ask, type OptionsOf, type QuestionName } from '../query/questions';
 import { Reader } from '../query/reader';
 import { callsText } from './calls';
@@ -60,10 +61,11 @@ const PRINTERS: { readonly [Name in Printable]: Printer<Name> } = {
 export function printed<Name extends Printable>(
   data: ProfileData,
   name: Name,
-  options: OptionsOf<Name>,
+  asked: OptionsOf<Name>,
   context: Omit<Context, 'layout'>,
 ): Iterable<string> {
   const [printer, reader] = [PRINTERS[name], new Reader(data)];
+  const options = withDefaultMetric(data, asked);
   if (context.json) return printer.json(reader, options);
   const layout = new (context.markdown ? MarkdownLayout : TerminalLayout)(context.terminal);
   return printer.text(reader, options, { ...context, layout });

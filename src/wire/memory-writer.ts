@@ -9,7 +9,7 @@ export interface AllocationRecord {
   readonly bornMicros: number;
   readonly diedMicros?: number;
   readonly size: number;
-  /** Makes it a sum: an estimate for so many objects, whose `size` a reader does not scale. */
+  /** Makes it a sum: an estimate for so many objects, or 0 if unknown, whose `size` a reader does not scale. */
   readonly objects?: number;
   readonly stack: number;
   readonly type?: string;
@@ -41,12 +41,13 @@ export class MemoryWriter {
       (allocation.carried ? AllocationFlag.carried : 0) +
       (context ? AllocationFlag.hasContext : 0) +
       (labelSet ? AllocationFlag.hasLabels : 0) +
-      (objects ? AllocationFlag.isSum : 0);
+      (objects !== undefined ? AllocationFlag.isSum : 0);
     // A record refers only backwards, so its stack must be written first.
     this.stream.recordBatches();
     this.#body.int(number).int(Math.round(allocation.bornMicros));
     this.#body.uint(flags).uint(allocation.size).uint(allocation.stack);
-    for (const optional of [context, labelSet, objects]) if (optional) this.#body.uint(optional);
+    for (const optional of [context, labelSet]) if (optional) this.#body.uint(optional);
+    if (objects !== undefined) this.#body.uint(objects);
     this.#record(RecordType.allocations, this.#body);
     if (type !== undefined) {
       const typeId = this.#typeId(type);

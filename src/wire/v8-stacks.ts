@@ -47,9 +47,10 @@ export class V8Stacks {
   /**
    * Returns a function that gives the leaf for a node's next sample. V8 says how many of a node's samples fell on
    * each line, but not which ones. So the lines are handed out in turn, each as often as it was hit. Only a trace has
-   * each sample's line, which is then passed too.
+   * each sample's line, which is then passed too. A heap profile has no lines at all, and a whole function is its
+   * finest site. So with `isOfHeap`, a script's top level is placed like any other function.
    */
-  leavesOf(nodes: readonly V8Node[]): (node: number, line?: number) => SampleLeaf {
+  leavesOf(nodes: readonly V8Node[], isOfHeap = false): (node: number, line?: number) => SampleLeaf {
     const byId = new Map(nodes.map((node) => [node.id, node]));
     const leaves = new Map<number, NodeLeaves>();
     const pending = nodes[0].children.map((id) => ({ id, parent: 0, inOwnWork: false }));
@@ -73,7 +74,7 @@ export class V8Stacks {
       // A script's top level starts at its first character. That position would tell a reader nothing, so it is
       // dropped.
       const isTopLevel = node.name === '' && node.line === 1 && node.column === 1;
-      const whole = isTopLevel ? leafAt(0, 0) : leafAt(node.line, node.column);
+      const whole = isTopLevel && !isOfHeap ? leafAt(0, 0) : leafAt(node.line, node.column);
       // V8 can credit a function with the lines of one that it inlined. Lines above its start cannot be its own, and
       // are dropped. Hits on its first line are placed at its start, since minified code has many functions on one
       // line.

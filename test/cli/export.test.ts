@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { EXCHANGE_FORMATS } from '../../src/profile/model';
-import { exported, imported, seen, SHOP } from '../formats/exchange';
+import { exported, imported, seen, SHOP, TIME_FORMATS } from '../formats/exchange';
 import { runCli, runNode, succeeded } from '../support/children';
 import { draw, drawStream, fileOf, read } from '../support/drawn';
 import { linkedProject, tempFolder } from '../support/folders';
@@ -84,7 +83,7 @@ test("the API reads node --cpu-prof's file, saves it and exports it", async () =
 
 test('an export names a regular expression by its pattern only if asked', async () => {
   const profile = fileOf(drawStream('a:1 > regexp/^SECRET$ x5 regexp'));
-  for (const format of EXCHANGE_FORMATS) {
+  for (const format of TIME_FORMATS) {
     const { kinds, sites } = seen(imported(exported(read(profile), format)));
     expect([kinds.regexp, JSON.stringify(sites).includes('SECRET')]).toEqual([5, false]);
   }

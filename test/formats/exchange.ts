@@ -7,8 +7,10 @@ import { exportPieces } from '../../src/api/export';
 import { ProfilerError } from '../../src/base/errors';
 import { profileDataOf } from '../../src/formats/load';
 import { openBytes } from '../../src/formats/read/files';
-import type { Clock, ExchangeFormat, ProfileData } from '../../src/profile/model';
+import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat, type ProfileData } from '../../src/profile/model';
 import * as importer from '../../src/formats/import/index';
+
+export const TIME_FORMATS = EXCHANGE_FORMATS.filter((format) => format !== 'heapprofile');
 
 /** Two calls on one line, a shared helper, recursion, code that is not JavaScript, and time that is not busy. */
 export const SHOP = `

@@ -14,12 +14,13 @@ import { canRun } from '../support/tools';
 import { serve, TYPES, WORK } from './support';
 
 const sender = { service: 'shop', labels: { region: 'eu' } };
+const NOTHING_SENT = { rows: 0, allocations: 0 };
 const lines = (count: number, line: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => line(index));
 
 async function deliver(context: TestContext, data: ProfileData) {
   const pyroscope = await serve(context);
-  const pieces = backend.cut(data, sender, 0);
+  const pieces = backend.cut(data, sender, NOTHING_SENT);
   const millis = Date.now();
   for (let piece = 0; piece < pieces.count; piece++) {
     for (const request of [
@@ -147,7 +148,7 @@ test.runIf(canRun('go', 'version'))(
   'go tool pprof reads a request',
   async () => {
     const cwd = tempFolder({
-      'body.pb.gz': backend.cut(draw(WORK), sender, 0).request(0, 0, Date.now())!.body,
+      'body.pb.gz': backend.cut(draw(WORK), sender, NOTHING_SENT).request(0, 0, Date.now())!.body,
     });
     const { stdout } = await succeeded(
       run('go', ['tool', 'pprof', '-top', '-tagfocus=route=/a', 'body.pb.gz'], { cwd }),

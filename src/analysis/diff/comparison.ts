@@ -3,6 +3,7 @@ import { type MemoryMetric, memoryMetricOf } from '../../profile/memory';
 import type { Clock } from '../../profile/model';
 import { hasRange } from '../../profile/stretch';
 import { type Counts, type RatioTest, sum } from '../../stats/ratio';
+import { measuring } from '../select/measured';
 import { hasAllocations } from '../select/on-metric';
 import { defaultClock, isApproximate } from '../select/tally';
 import type { SampleChoice } from '../shares/selection';
@@ -35,6 +36,8 @@ function checkRuns(inputs: Sides<readonly RunInput[]>, metric: MemoryMetric | un
       throw cannotCompare(`A run is given twice ${side} the change, which would understate the noise.`);
     if (metric && !runs.every(({ streams }) => streams.some(hasAllocations)))
       throw cannotCompare(`A run ${side} the change has no allocations. Record each with --memory.`);
+    // Left to its own default, a run that has only memory would give bytes where time is compared.
+    for (const { streams } of runs) measuring(streams, metric ?? 'time');
   });
   const all = [...inputs.before, ...inputs.after];
   if (

@@ -13,6 +13,7 @@ import {
   type Stream,
 } from '../../profile/model';
 import { BUSY_KINDS, FunctionKind, SampleKind, ThreadState } from '../../profile/records';
+import { defaultMetric } from '../../profile/stream-metrics';
 import { chosenStretch, coverageOf, stretchPhrase, type TimeRange } from '../../profile/stretch';
 import { threadKey } from '../../profile/threads';
 import { lacks } from '../../profile/unknowns';
@@ -29,6 +30,7 @@ import {
 } from './call-filter';
 import { onClock } from './clock';
 import { labelTest, UNLABELLED_CALLS } from './label-filter';
+import { measuring } from './measured';
 import { hasAllocations, onMetric } from './on-metric';
 import { matchingFrames, type Pattern } from './pattern';
 import { stacksHolding } from './stacks-holding';
@@ -87,12 +89,13 @@ export function inWindow(
   data: ProfileData,
   filter: Filter & { readonly clock?: Clock; readonly metric?: MetricName },
 ): ProfileData {
-  const { thread, pid, clock, metric = 'time' } = filter;
+  const { thread, pid, clock, metric = defaultMetric(data.streams) } = filter;
   const chosen = data.streams.filter(
     (one) => (thread?.includes(one.threadId) ?? true) && (pid?.includes(one.pid) ?? true),
   );
   const stretch = chosenStretch(data, filter);
-  let streams = metric === 'time' ? onClock(chosen, clock) : onMetric(data, chosen, metric, stretch);
+  let streams =
+    metric === 'time' ? onClock(measuring(chosen, metric), clock) : onMetric(data, chosen, metric, stretch);
   const notices = [...data.notices, ...(metric === 'time' ? [] : unsampledMemoryNotices(chosen))];
   if (chosen.length === 0 && data.streams.length > 0) notices.push(noMatch('that thread or process'));
   const covers = coverageOf(data);

@@ -1,10 +1,11 @@
 // Puts a stream's allocations in the place of its samples of time, so that every filter and view works on bytes.
 import { ProfilerError } from '../../base/errors';
-import { type Allocations, type MemoryMetric, varianceOf } from '../../profile/memory';
+import { type Allocations, type MemoryMetric, notSampled, varianceOf } from '../../profile/memory';
 import { NONE, type ProfileData, type SampleTable, type Stream, type Stretch } from '../../profile/model';
 import { FunctionKind, SampleKind, ThreadState } from '../../profile/records';
 import { ALL_TIME } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
+import { measuring } from './measured';
 
 export type MemoryStream = Stream & { readonly allocations: Allocations };
 
@@ -36,6 +37,7 @@ function kindOf({ stacks, frames, functions }: ProfileData, stack: number): Samp
   if (stack === NONE) return SampleKind.native;
   const { kind } = functions[frames.function[stacks.frame[stack]]];
   if (kind === FunctionKind.builtin) return SampleKind.builtin;
+  if (kind === FunctionKind.native) return SampleKind.native;
   return kind === FunctionKind.wasm ? SampleKind.wasm : SampleKind.javascript;
 }
 
@@ -116,12 +118,16 @@ export function onMetric(
   stretch = ALL_TIME,
 ): Stream[] {
   if (!data.streams.some(hasAllocations)) {
+    const reason = data.streams.find(({ memoryReason }) => memoryReason)?.memoryReason;
+    const advice = reason
+      ? notSampled(reason)
+      : 'Record with --memory, PROFILER_MEMORY=1 or { memory: true }.';
     throw new ProfilerError(
       'ERR_PROFILER_INVALID_OPTION',
-      `The profile has no allocations, so the metric "${metric}" cannot be counted. Record with --memory, PROFILER_MEMORY=1 or { memory: true }.`,
+      `The profile has no allocations, so the metric "${metric}" cannot be counted. ${advice}`,
     );
   }
-  const converted = seriesOf(streams.filter(hasAllocations)).flatMap((parts) =>
+  const converted = seriesOf(measuring(streams, metric).filter(hasAllocations)).flatMap((parts) =>
     metric === 'allocated' ? allocatedIn(data, parts) : retainedIn(data, parts, stretch),
   );
   return converted.sort((a, b) => a.startedAt - b.startedAt);

@@ -2,6 +2,7 @@
 // an interval of bytes comes from the variances of the weights, and not from the number of samples.
 import { weightAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
+import { lacks } from '../../profile/unknowns';
 import type { HitNodes, Interval } from '../../stats/share';
 import { gammaInterval } from '../../stats/weighted-count';
 import type { Selection } from './selection';
@@ -29,6 +30,8 @@ export class ByteMeter {
   readonly varianceStreams: readonly Stream[];
   /** Like the tree's running totals, but of variances. */
   readonly #totals: Float64Array;
+  /** An import that does not tell its gap says nothing of its precision. */
+  readonly #lacksCounts: boolean;
   #variance = 0;
 
   /** Undefined if the selection counts time. */
@@ -39,6 +42,7 @@ export class ByteMeter {
 
   private constructor(private readonly selection: Selection) {
     const { data, streams, tally, tree } = selection;
+    this.#lacksCounts = lacks(streams, 'counts');
     this.varianceStreams = streams.map((stream) => {
       const { samples } = stream;
       const scale = weightAt(tally.rate, stream);
@@ -82,6 +86,12 @@ export class ByteMeter {
   withVariance(hits: number, variance: number, possibleHits = 0): Bytes {
     const { metric } = this.selection;
     if (!metric) return { bytes: 0, bytesInterval: [0, 0] };
+    if (this.#lacksCounts) {
+      const [bytes, all] = [hits, this.selection.tally.samples].map((one) =>
+        Math.round(metric.amountOf(one)),
+      );
+      return { bytes, bytesInterval: [0, all] };
+    }
     const [low, high] = gammaInterval(hits, variance, 1);
     const most = possibleHits > 0 ? gammaInterval(hits + possibleHits, variance + possibleHits, 1)[1] : high;
     const { value, interval } = metric.quantityOf(hits, [low, most]);

@@ -1,5 +1,5 @@
 // What is different about the numbers of a profile that another tool recorded.
-import { weightAt } from '../../profile/metric';
+import { countsBytes, weightAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { isImported, lacks } from '../../profile/unknowns';
 import { blockInflation, BLOCKS, worstInflation } from '../../stats/blocks';
@@ -54,6 +54,8 @@ export function inflationIn(selection: PartialSelection): (hits: number, where?:
   const { streams, tally, tree } = selection;
   if (!streams.some(isImported)) return () => 1;
   if (lacks(streams, 'counts')) return () => Infinity;
+  // Heap profilers sample at random bytes, as we do.
+  if (countsBytes(streams)) return () => 1;
   const hasOrder = !lacks(streams, 'order');
   let blocks: Float64Array[] | undefined;
   return (hits, where) => {
@@ -75,6 +77,8 @@ function intervalCaveat(streams: readonly Stream[]): string {
       'Its "samples" are units of weight.'
     );
   }
+  if (countsBytes(streams))
+    return 'Its intervals allow for sampling, and not for what the other tool missed.';
   return lacks(streams, 'order')
     ? 'It does not keep the order of samples, so each interval is as wide as the worst order would make it. None is guaranteed.'
     : 'Intervals are widened by how much each share varies over the run. None is guaranteed.';
@@ -86,7 +90,7 @@ export function importCaveats({ data, streams, clock, tally, tree }: PartialSele
   const formats = [...new Set(imported.map((stream) => stream.engine))].join(' and ');
   const hasNoSites = tally.samples > 0 && tree.frame.every((frame) => data.frames.site[frame] === NONE);
   return [
-    `Approximate: fixed-period sampling, imported from a ${formats} file. ${intervalCaveat(streams)}`,
+    `Approximate: ${countsBytes(streams) ? '' : 'fixed-period sampling, '}imported from a ${formats} file. ${intervalCaveat(streams)}`,
     hasNoSites && 'It names functions but no lines, so it has no call sites. See --by function.',
     clock === 'wall' &&
       imported.some((stream) => stream.clock === 'cpu') &&

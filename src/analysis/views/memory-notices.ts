@@ -2,6 +2,7 @@
 import { duration, percent, size } from '../../base/numbers';
 import type { Stream } from '../../profile/model';
 import { stretchOf } from '../../profile/stretch';
+import { isImported } from '../../profile/unknowns';
 import { unixTime } from '../select/on-metric';
 import { FIRST_NODE_THAT_PLACES, hidesInlinedBytes } from '../shares/bytes';
 import type { Selection } from '../shares/selection';
@@ -32,6 +33,7 @@ export function unplacedBytes({ samples, instants }: Overview, { streams }: Sele
 /** Retained objects that may be garbage, as no full collection has looked at them. */
 export function uncheckedObjects(_: Overview, { streams }: Selection): string[] {
   return streams
+    .filter((stream) => !isImported(stream))
     .filter(({ retainedBefore, samples }) => retainedBefore === Infinity && samples.weight.some(Boolean))
     .map(({ ended, inProgress, clip }) =>
       ended || inProgress || clip

@@ -46,7 +46,7 @@ const fewSamples: Check = (overview, { streams }) => {
   ];
 };
 
-const approximateEngine: Check = ({ clock }, { streams }) =>
+const approximateEngine: Check = ({ clock, metric }, { streams }) =>
   streams
     .filter((stream) => isApproximate(stream) && !isImported(stream))
     .map(({ engine, engineReason }) => {
@@ -54,7 +54,7 @@ const approximateEngine: Check = ({ clock }, { streams }) =>
       const cpu = clock === 'cpu' ? ' It cannot tell CPU time from blocked time, so both are counted.' : '';
       return (
         `Approximate: the ${engine} engine ran instead of the native one${why}. ` +
-        `It samples at a fixed period and does not place calls exactly, so no interval is guaranteed.${cpu}`
+        `It ${metric ? '' : 'samples at a fixed period and '}does not place calls exactly, so no interval is guaranteed.${cpu}`
       );
     });
 

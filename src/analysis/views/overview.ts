@@ -2,7 +2,7 @@ import type { MemoryMetric } from '../../profile/memory';
 import { tellsTime } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
 import { hull, stretchOf } from '../../profile/stretch';
-import { lacks } from '../../profile/unknowns';
+import { isImported, lacks } from '../../profile/unknowns';
 import { isConditional } from '../select/call-filter';
 import { isApproximate, type OtherInstants } from '../select/tally';
 import { type CpuUse, cpuUse, groupStreams, type SamplingCost, samplingCost } from '../select/usage';
@@ -32,7 +32,7 @@ interface MemoryOverview extends Bytes {
   metric: MemoryMetric;
   /** The bytes that one hit stands for. Null if nothing was recorded. */
   bytesPerHit: number | null;
-  /** How many of the counted allocations were sampled. A large one is worth many hits. */
+  /** How many of the counted allocations were sampled, which for an import is an estimate. A large one is worth many hits. */
   sampledAllocations: number;
 }
 
@@ -124,11 +124,18 @@ function overviewOfSamples(selection: Selection): Overview {
   };
 }
 
+function sampledIn(stream: Stream): number {
+  const { weight, allocation } = stream.samples;
+  if (!isImported(stream)) return weight.reduce((sum, hits) => sum + Number(hits > 0), 0);
+  // An imported row is a sum. It had about one sample for each hit, but no more than one for each object.
+  const objectsAt = (row: number) => stream.allocations!.rows.objects[allocation![row]] || Infinity;
+  return Math.round(weight.reduce((sum, hits, row) => sum + Math.min(hits, objectsAt(row)), 0));
+}
+
 export function overviewOf(selection: Selection): Overview {
   const overview = overviewOfSamples(selection);
   const { memoryMetric, metric, streams } = selection;
   if (!memoryMetric) return overview;
-  const sampledIn = ({ samples }: Stream) => samples.weight.reduce((sum, hits) => sum + Number(hits > 0), 0);
   return {
     metric: memoryMetric,
     ...ByteMeter.of(selection)!.total,

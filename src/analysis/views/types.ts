@@ -11,8 +11,8 @@ import type { Share } from '../shares/share';
 export interface TypeRow {
   /** A constructor's name, or a kind in brackets such as `(string)`. Null where the type was not recorded. */
   type: string | null;
-  /** An estimate of how many there were. */
-  objects: number;
+  /** An estimate of how many there were. Null if V8's own sampler gave only their bytes. */
+  objects: number | null;
   total: Share & Bytes;
 }
 
@@ -38,7 +38,7 @@ function sumsByType({ data, streams, tally }: Selection, site: number | undefine
       const sum = sums.get(type) ?? { hits: 0, variance: 0, objects: 0 };
       sum.hits += scale * weight[sample];
       sum.variance += scale ** 2 * weight[sample] * dispersion![sample];
-      sum.objects += stream.allocations!.rows.objects[row];
+      sum.objects += stream.allocations!.rows.objects[row] || NaN;
       sums.set(type, sum);
     });
   }
@@ -67,6 +67,6 @@ export function typeRowsOf(selection: Selection, { top }: TypeOptions, site?: nu
         interval: intervals.of(Math.min(hits, tally.samples), possibleHits),
         ...meter.withVariance(hits, variance, possibleHits),
       };
-      return { type, objects: Math.round(objects), total };
+      return { type, objects: Number.isNaN(objects) ? null : Math.round(objects), total };
     });
 }

@@ -9,7 +9,14 @@ import { checkCount } from '../refusals';
 import { type Exported, jsonArray, SAMPLE_TAGS } from './exported';
 
 const ROOT_ID = 1;
-const idOf = (stack: number): number => (stack === NONE ? ROOT_ID : stack + ROOT_ID + 1);
+export const ROOT_FRAME = {
+  functionName: '(root)',
+  scriptId: '0',
+  url: '',
+  lineNumber: -1,
+  columnNumber: -1,
+};
+export const idOf = (stack: number): number => (stack === NONE ? ROOT_ID : stack + ROOT_ID + 1);
 
 /**
  * A path as a `file:` URL. `pathToFileURL` would follow this platform's rules, but the path is from the profiled
@@ -20,6 +27,18 @@ function urlOf(file: string): string {
   if (!isWindows && !file.startsWith('/')) return file;
   const path = isWindows ? `/${file.replaceAll('\\', '/')}` : file;
   return `file://${path.replace(/[%?#\s]/g, encodeURIComponent)}`;
+}
+
+/** The exported frames so far, as V8's profiles write them. */
+export function callFramesOf(exported: Exported) {
+  const scripts = new Map<string, number>();
+  return exported.frames.map(({ name, file, line, column, isJavaScript }) => ({
+    functionName: name,
+    scriptId: String(isJavaScript ? interned(scripts, file, () => scripts.size + 1) : 0),
+    url: isJavaScript ? urlOf(file) : '',
+    lineNumber: line - 1,
+    columnNumber: column - 1,
+  }));
 }
 
 function stackOfInstant(exported: Exported, stream: Stream, row: number): number {
@@ -54,16 +73,8 @@ function* nodesJson(exported: Exported, hits: Float64Array): Generator<string> {
   const { firsts: parents, seconds: frames } = exported.stacks;
   const children = Array.from({ length: parents.length + 1 }, (): number[] => []);
   parents.forEach((parent, stack) => children[parent + 1].push(idOf(stack)));
-  const scripts = new Map<string, number>();
-  const callFrames = exported.frames.map(({ name, file, line, column, isJavaScript }) => ({
-    functionName: name,
-    scriptId: String(isJavaScript ? interned(scripts, file, () => scripts.size + 1) : 0),
-    url: isJavaScript ? urlOf(file) : '',
-    lineNumber: line - 1,
-    columnNumber: column - 1,
-  }));
-  const root = { functionName: '(root)', scriptId: '0', url: '', lineNumber: -1, columnNumber: -1 };
-  yield JSON.stringify({ id: ROOT_ID, callFrame: root, hitCount: 0, children: children[0] });
+  const callFrames = callFramesOf(exported);
+  yield JSON.stringify({ id: ROOT_ID, callFrame: ROOT_FRAME, hitCount: 0, children: children[0] });
   for (const [stack, frame] of frames.entries()) {
     const callFrame = callFrames[frame];
     const hitCount = hits[stack];

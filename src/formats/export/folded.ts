@@ -1,6 +1,8 @@
-// Writes folded stacks: a line for each distinct stack, with its frames joined by semicolons and then its count.
+// Writes folded stacks: a line for each distinct stack, with its frames joined by semicolons and then its samples or bytes.
+import { countsBytes } from '../../profile/metric';
 import { ANONYMOUS, positionText } from '../site-labels';
 import type { Exported, ExportedFrame } from './exported';
+import { byteTotals } from './exported-bytes';
 import { escapeFolded } from './folded-escapes';
 
 function labelOf(frame: ExportedFrame): string {
@@ -12,13 +14,16 @@ function labelOf(frame: ExportedFrame): string {
 }
 
 export function* foldedText(exported: Exported): Generator<string> {
-  const totals = exported.totals();
+  const { streams } = exported.data;
+  const totals = countsBytes(streams)
+    ? byteTotals(exported, streams).map(({ stack, bytes }) => ({ stack, count: bytes }))
+    : exported.totals().map(({ stack, samples }) => ({ stack, count: samples }));
   const labels = exported.frames.map(labelOf);
-  for (const { stack, samples } of totals) {
-    if (samples === 0) continue;
+  for (const { stack, count } of totals) {
+    if (count === 0) continue;
     yield `${exported
       .framesOf(stack)
       .map((frame) => labels[frame])
-      .join(';')} ${samples}\n`;
+      .join(';')} ${count}\n`;
   }
 }

@@ -3,11 +3,17 @@ import type { ExchangeFormat } from '../../profile/model';
 import { cpuProfileText } from './cpuprofile';
 import type { Exported } from './exported';
 import { foldedText } from './folded';
+import { heapProfileText } from './heapprofile';
 import { pprofBytes } from './pprof';
 import { speedscopeText } from './speedscope';
 
 const BATCH_CHARACTERS = 1 << 16;
-const TEXT_FORMATS = { cpuprofile: cpuProfileText, speedscope: speedscopeText, folded: foldedText };
+const TEXT_FORMATS = {
+  cpuprofile: cpuProfileText,
+  speedscope: speedscopeText,
+  folded: foldedText,
+  heapprofile: heapProfileText,
+};
 
 /** The bytes of an export, in pieces that are made only as they are consumed. */
 export function* encodeAs(format: ExchangeFormat, exported: Exported): Generator<Uint8Array> {

@@ -1,8 +1,19 @@
 // The one pprof encoder. `profiler export` and pushing each choose the names, values and labels that it writes.
 import { gzipSync } from 'node:zlib';
 import { type FunctionInput, Profile, StringTable } from 'pprof-format';
+import { MEMORY_METRICS, type MemoryMetric } from '../../profile/memory';
+import { countsBytes } from '../../profile/metric';
 import { ANONYMOUS, type FilePosition, withShortPosition } from '../site-labels';
 import type { Exported } from './exported';
+import { type ByteTotal, byteTotals, countsObjects, gapOf, keyOf } from './exported-bytes';
+import {
+  HEAP_COLUMNS,
+  HEAP_PERIOD_TYPE,
+  heapTypes,
+  heapValues,
+  type PprofType,
+  TYPE_LABEL,
+} from './pprof-heap';
 
 /** A call site. It becomes one pprof location. */
 export interface PprofFrame extends FilePosition {
@@ -14,24 +25,26 @@ export interface PprofFrame extends FilePosition {
 interface PprofSample {
   /** Indexes into the profile's `frames`, outermost first. */
   readonly frames: readonly number[];
-  readonly count: number;
-  readonly micros: number;
+  /** One for each of the profile's `types`. */
+  readonly values: readonly (number | bigint)[];
   readonly labels: Iterable<readonly [name: string, value: string]>;
 }
 
 interface PprofProfile {
   readonly frames: readonly PprofFrame[];
   readonly samples: readonly PprofSample[];
-  /** The type that each sample's `count` is written under. Without it, counts are not written. */
-  readonly countType: string | undefined;
-  /** The type that each sample's time is written under. Without it, times are not written. */
-  readonly timeType: string | undefined;
+  readonly types: readonly PprofType[];
+  /** The name of the type that a reader shows first. By default, that is the last. */
+  readonly defaultType?: string;
   /** Unix time. */
   readonly startMicros: number;
   /** These two are 0 if unknown. */
   readonly durationMicros: number;
-  readonly periodMicros: number;
+  readonly period: number | bigint;
+  readonly periodType: PprofType | undefined;
 }
+
+type Measures = Pick<PprofProfile, 'samples' | 'types' | 'defaultType' | 'period' | 'periodType'>;
 
 /** Tells pprof that all locations are named already, so that it looks for no binary. */
 const MAPPING = {
@@ -42,7 +55,7 @@ const MAPPING = {
   hasInlineFrames: true,
 };
 
-function nanos(micros: number): number | bigint {
+export function nanos(micros: number): number | bigint {
   const value = Math.round(1000 * micros);
   return Number.isSafeInteger(value) ? value : BigInt(value);
 }
@@ -64,15 +77,13 @@ export function encodePprof(profile: PprofProfile): Uint8Array {
     functions.set(key, fn);
     return { id: index + 1, mappingId: MAPPING.id, line: [{ functionId: fn.id, line, column }] };
   });
-  const valueType = (type: string | undefined, unit: string) =>
-    type === undefined ? undefined : { type: text(type), unit: text(unit) };
-  const timeType = valueType(profile.timeType, 'nanoseconds');
-  const countType = valueType(profile.countType, 'count');
+  const valueType = ([name, unit]: PprofType) => ({ type: text(name), unit: text(unit) });
+  const periodType = profile.periodType && valueType(profile.periodType);
   const message = new Profile({
-    sampleType: [countType, timeType].filter((type) => type !== undefined),
-    sample: profile.samples.map(({ frames, count, micros, labels }) => ({
+    sampleType: profile.types.map(valueType),
+    sample: profile.samples.map(({ frames, values, labels }) => ({
       locationId: frames.map((frame) => frame + 1).reverse(),
-      value: [...(countType ? [count] : []), ...(timeType ? [nanos(micros)] : [])],
+      value: [...values],
       label: Array.from(labels, ([name, value]) => ({ key: text(name), str: text(value) })),
     })),
     mapping: [{ ...MAPPING, filename: text('node') }],
@@ -80,43 +91,80 @@ export function encodePprof(profile: PprofProfile): Uint8Array {
     function: [...functions.values()],
     timeNanos: 1000n * BigInt(Math.round(profile.startMicros)),
     durationNanos: nanos(profile.durationMicros),
-    periodType: timeType,
-    period: nanos(profile.periodMicros),
+    periodType,
+    period: profile.period,
+    defaultSampleType: text(profile.defaultType ?? ''),
     stringTable,
   });
   return gzipSync(message.encode());
 }
 
-/** The file that `profiler export` writes, with one sample for each distinct stack and set of labels. */
-export function pprofBytes(exported: Exported): Uint8Array {
+/** One sample for each distinct stack and set of labels. */
+function timeOf(exported: Exported): Measures {
+  const hasTime = !exported.lacks('rate');
+  const hasCounts = !exported.lacks('counts');
+  // An import that gives neither counts nor times still has weights.
+  const countType: PprofType | undefined = hasCounts
+    ? ['samples', 'count']
+    : hasTime
+      ? undefined
+      : ['weight', 'count'];
+  const timeType: PprofType | undefined = hasTime ? [exported.clock, 'nanoseconds'] : undefined;
+  return {
+    types: [countType, timeType].filter((type) => type !== undefined),
+    samples: exported.totals(true).map(({ stack, labelSet, samples, micros }) => ({
+      frames: exported.framesOf(stack),
+      values: [...(countType ? [samples] : []), ...(timeType ? [nanos(micros)] : [])],
+      labels: exported.data.labelSets?.[labelSet] ?? [],
+    })),
+    periodType: timeType,
+    period: hasTime && hasCounts ? nanos(exported.periodMicros) : 0,
+  };
+}
+
+/** One sample for each distinct stack, set of labels and type. The first stream's metric is the default. */
+function memoryOf(exported: Exported): Measures {
   const { streams, labelSets } = exported.data;
+  const metrics = MEMORY_METRICS.filter((metric) => streams.some((stream) => stream.metric === metric));
+  const hasObjects = countsObjects(streams);
+  const nothing = { objects: 0, bytes: 0 };
+  const rows = new Map<string, { key: ByteTotal; byMetric: Partial<Record<MemoryMetric, ByteTotal>> }>();
+  for (const metric of metrics) {
+    const counting = streams.filter((stream) => stream.metric === metric);
+    for (const total of byteTotals(exported, counting, { byLabels: true, byType: true })) {
+      const name = keyOf(total);
+      rows.set(name, { key: total, byMetric: { ...rows.get(name)?.byMetric, [metric]: total } });
+    }
+  }
+  return {
+    types: metrics.flatMap((metric) => heapTypes(metric, hasObjects)),
+    defaultType: HEAP_COLUMNS[streams[0].metric!].bytes,
+    samples: Array.from(rows.values(), ({ key: { stack, labelSet, type }, byMetric }) => ({
+      frames: exported.framesOf(stack),
+      values: metrics.flatMap((metric) => heapValues(byMetric[metric] ?? nothing, hasObjects)),
+      labels: [...(type ? [[TYPE_LABEL, type] as const] : []), ...(labelSets?.[labelSet] ?? [])],
+    })),
+    periodType: HEAP_PERIOD_TYPE,
+    period: gapOf(streams) ?? 0,
+  };
+}
+
+/** The file that `profiler export` writes. */
+export function pprofBytes(exported: Exported): Uint8Array {
+  const { streams } = exported.data;
+  const isMemory = countsBytes(streams);
   // This comes first, because `exported.frames` grows as the totals are computed.
-  const samples = exported.totals(true).map(({ stack, labelSet, samples, micros }) => ({
-    frames: exported.framesOf(stack),
-    count: samples,
-    micros,
-    labels: labelSets?.[labelSet] ?? [],
-  }));
+  const measures = isMemory ? memoryOf(exported) : timeOf(exported);
   // pprof merges functions of the same name, so an anonymous function is named by its position.
   const frames = exported.frames.map((frame) => ({
     ...frame,
     name: frame.name || withShortPosition(ANONYMOUS, frame.start),
   }));
-  const hasTime = !exported.lacks('rate');
-  const hasCounts = !exported.lacks('counts');
   const startMicros = 1000 * (streams.at(0)?.startedAt ?? 0);
   const endMicros = streams.reduce(
     (latest, stream) => Math.max(latest, 1000 * stream.startedAt + stream.durationMicros),
     startMicros,
   );
-  return encodePprof({
-    frames,
-    samples,
-    // An import that gives neither counts nor times still has weights.
-    countType: hasCounts ? 'samples' : hasTime ? undefined : 'weight',
-    timeType: hasTime ? exported.clock : undefined,
-    startMicros,
-    durationMicros: hasTime ? endMicros - startMicros : 0,
-    periodMicros: hasTime && hasCounts ? exported.periodMicros : 0,
-  });
+  const durationMicros = isMemory || !exported.lacks('rate') ? endMicros - startMicros : 0;
+  return encodePprof({ ...measures, frames, startMicros, durationMicros });
 }

@@ -1,6 +1,7 @@
 // The limits and the checks of shape that the importers share.
 import * as v from 'valibot';
 import { ProfilerError } from '../../base/errors';
+import { MEMORY_METRICS } from '../../profile/memory';
 import { UNKNOWNS } from '../../profile/model';
 import { pastLimit, RECORD_LESS, tooLarge } from '../refusals';
 
@@ -18,6 +19,7 @@ const IMPORT_LIMITS = {
   lines: 10_000_000,
   profiles: 10_000,
   microseconds: 1e15,
+  bytes: 1e15,
 } as const;
 
 type Limit = keyof typeof IMPORT_LIMITS;
@@ -46,6 +48,8 @@ export function has<Key extends string>(value: unknown, key: Key): value is Reco
 export const finite = v.pipe(v.number(), v.finite());
 export const integer = v.pipe(v.number(), v.safeInteger());
 export const natural = v.pipe(integer, v.minValue(0));
+/** A number of bytes or objects. An estimate can be a fraction. */
+export const amount = v.pipe(finite, v.minValue(0));
 /** A line or a column. Tools write 0, -1 or null for an unknown one. */
 export const coordinate = v.nullish(v.pipe(integer, v.maxValue(2 ** 31)), -1);
 export const optionalText = v.nullish(v.string(), '');
@@ -63,6 +67,8 @@ export const exportNote = v.optional(
   v.object({
     unknown: v.optional(v.array(v.picklist(UNKNOWNS)), []),
     period: v.optional(v.pipe(finite, v.gtValue(0))),
+    metric: v.optional(v.picklist(MEMORY_METRICS)),
+    gap: v.optional(amount),
   }),
 );
 

@@ -1,4 +1,5 @@
 import { type ClassifiedFrame, classifyLabel } from '../../profile/frame-labels';
+import type { MetricName } from '../../profile/memory';
 import type { Clock, ImportFormat, Unknown } from '../../profile/model';
 import { BUSY_KINDS, FunctionKind, Precision, SampleKind } from '../../profile/records';
 import { withoutSecrets } from '../../wire/script-names';
@@ -18,9 +19,11 @@ export interface ImportFacts {
   /** Whether the file says when each sample was taken. */
   readonly hasTimes?: boolean;
   readonly clock?: Clock;
-  /** These two are as in StreamDescription. */
+  /** These four are as in StreamDescription. */
   readonly sampleWeight?: number;
   readonly columnOf?: string;
+  readonly memoryGap?: number;
+  readonly metrics?: readonly MetricName[];
   readonly pid?: number;
   readonly threadId?: number;
   readonly startedAt?: number;
@@ -69,7 +72,7 @@ export class ImportedStream {
     private readonly names = new ImportedNames(),
   ) {
     const { format, periodMicros, unknown, hasTimes, clock, sampleWeight, columnOf, title } = facts;
-    const { pid = 0, threadId = 0, startedAt = 0 } = facts;
+    const { pid = 0, threadId = 0, startedAt = 0, memoryGap, metrics } = facts;
     const hasPeriod = isUsablePeriod(periodMicros);
     this.periodMicros = hasPeriod ? periodMicros : NOMINAL_PERIOD_MICROS;
     this.#microsPerWeight = this.periodMicros / (sampleWeight ?? 1);
@@ -83,6 +86,8 @@ export class ImportedStream {
         clock,
         sampleWeight,
         columnOf,
+        memoryGap,
+        metrics,
         threadId,
         startedAt,
         main: title && withoutSecrets(title),

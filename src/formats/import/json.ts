@@ -2,16 +2,16 @@
 import type { ImportFormat } from '../../profile/model';
 import { checkLimit, has, malformed } from './checks';
 import { importCpuProfile } from './cpuprofile';
+import { importHeapProfile } from './heapprofile';
 import { importSpeedscope } from './speedscope';
 import { importTrace } from './trace';
-import { heapProfile } from './unsupported';
 
 /** A file's format, and a chunk for each of its streams. There are no chunks if it is not in that format after all. */
 export type Imported = [ImportFormat, Uint8Array[] | undefined];
 
 const LONGEST_PREAMBLE = 4096;
 const PROFILE_KEY =
-  /"(?:callFrame|functionName|timeDeltas|hitCount|traceEvents)"|speedscope\.app|"shared"\s*:\s*\{\s*"frames"/;
+  /"(?:callFrame|functionName|timeDeltas|hitCount|selfSize|traceEvents)"|speedscope\.app|"shared"\s*:\s*\{\s*"frames"/;
 
 /** Comments, or the fence of a Markdown code block, that may come before pasted JSON. */
 const PREAMBLE = /^(?:\s+|\/\*[^]*?\*\/|(?:\/\/|#|```).*)*/;
@@ -84,7 +84,8 @@ export function importJson(wrapped: string, input: string): Imported | undefined
   if (has(json, 'profiles') && has(json, 'shared')) return ['speedscope', importSpeedscope(json, input)];
   // The inspector's answer to Profiler.stop is often saved whole.
   const profile = has(json, 'profile') ? json.profile : json;
-  if (has(profile, 'head') && has(profile.head, 'selfSize')) throw heapProfile(input, 'V8');
+  if (has(profile, 'head') && has(profile.head, 'selfSize'))
+    return ['heapprofile', importHeapProfile(profile, input)];
   const isV8 = (has(profile, 'nodes') || has(profile, 'head')) && PROFILE_KEY.test(text);
   return isV8 ? ['cpuprofile', importCpuProfile(profile, input)] : undefined;
 }

@@ -3,7 +3,6 @@ import type { Clock } from '../../profile/model';
 import { notAProfile, unsupported } from '../refusals';
 import { isUsablePeriod } from './imported-stream';
 import { type PprofTables, signed } from './pprof-tables';
-import { heapProfile } from './unsupported';
 
 const CLOCK_TYPES: Record<Clock, RegExp> = { wall: /^wall(?:[-_]time)?$/, cpu: /^cpu(?:[-_]time)?$/ };
 const SAMPLE_COUNT = /(?:^|[-_])samples?$/;
@@ -71,7 +70,11 @@ function untimedColumn(tables: PprofTables): PprofColumn {
     types.some((type) => MEMORY.test(type)) ||
     profile.sampleType.some(({ unit }) => tables.text(unit) === 'bytes')
   )
-    throw heapProfile(input, 'pprof');
+    throw unsupported(
+      input,
+      `a pprof heap profile of ${types.slice(0, 4).join(', ').slice(0, 100)}`,
+      'It needs the column alloc_space, inuse_space or space, in bytes. Open it in `go tool pprof`.',
+    );
   const names = [...types, tables.text(profile.periodType?.type ?? 0)];
   const clock =
     names.some((name) => /^cpu/.test(name)) && !names.some((name) => /^wall/.test(name)) ? 'cpu' : 'wall';

@@ -13,6 +13,11 @@ export const FORMAT = 'as pprof';
 const ANONYMOUS_WITH_POSITION = /^\(anonymous(?:\) |:L#(\d{1,9})(?::C#(\d{1,9}))?)/;
 /** What Datadog's profiler calls V8's `(garbage collector)`. */
 const DATADOG_GC = 'Garbage Collection';
+const V8_TIME_TYPES = /^samples?,wall(?:,cpu)?$/;
+const V8_HEAP_TYPES = /^(?:inuse_)?objects,(?:inuse_)?space$/;
+const SCRIPT_FILE = /^node:|\.[cm]?[jt]s$/;
+const LAST_DATE_MILLIS = 8.64e15;
+const LONGEST_MICROS = 1e15;
 
 /** The decoder returns negative 64-bit numbers as unsigned. */
 export function signed(value: Numeric): number {
@@ -46,6 +51,8 @@ export class PprofTables {
    * native functions no file and no line.
    */
   readonly isFromV8: boolean;
+  /** The frames of each location, by its id. */
+  readonly locations: ReadonlyMap<string, readonly ImportedFrame[]>;
   readonly #functions;
   readonly #mappings;
 
@@ -62,10 +69,25 @@ export class PprofTables {
     this.#functions = new Map(profile.function.map((fn) => [String(fn.id), fn]));
     this.#mappings = new Map(profile.mapping.map((mapping) => [String(mapping.id), mapping]));
     this.types = profile.sampleType.map(({ type }) => this.text(type));
+    const isV8Heap =
+      V8_HEAP_TYPES.test(this.types.join()) &&
+      profile.function.some((fn) => SCRIPT_FILE.test(this.text(fn.filename)));
     // Our own exports have the same columns, but no system names.
     this.isFromV8 =
-      /^samples?,wall(?:,cpu)?$/.test(this.types.join()) &&
+      (isV8Heap || V8_TIME_TYPES.test(this.types.join())) &&
       profile.function.every((fn) => this.text(fn.systemName) !== '');
+    this.locations = new Map(profile.location.map((one) => [String(one.id), this.#framesOf(one)]));
+  }
+
+  /** Unix time in milliseconds. */
+  get startedAt(): number {
+    return Math.min(Math.max(0, Math.round(signed(this.profile.timeNanos) / 1e6)), LAST_DATE_MILLIS);
+  }
+
+  get durationMicros(): number {
+    const micros = signed(this.profile.durationNanos) / 1000;
+    // Some converters write a date as the duration.
+    return micros < LONGEST_MICROS ? micros : 0;
   }
 
   missing(what: string, id: Numeric): never {
@@ -81,7 +103,7 @@ export class PprofTables {
   }
 
   /** Outermost first. A location has several where calls were inlined. */
-  framesOf({ line: lines, mappingId, address }: Location): ImportedFrame[] {
+  #framesOf({ line: lines, mappingId, address }: Location): ImportedFrame[] {
     if (lines.length > 0) return lines.toReversed().map((line) => this.#frameOf(line));
     const file = this.text(this.#mappings.get(String(mappingId))?.filename ?? 0);
     return [{ name: '', file, classified: classifyTag('native', `0x${address.toString(16)}`) }];

@@ -1,10 +1,11 @@
 // speedscope's own JSON, as its file-format-schema.json defines it.
 import * as v from 'valibot';
 import type { SampleLeaf } from '../../wire/v8-stacks';
-import { notAProfile } from '../refusals';
+import { notAProfile, unsupported } from '../refusals';
 import { withoutShortPosition } from '../site-labels';
 import * as checks from './checks';
 import { frameOfLabel } from './folded';
+import { ImportedHeap } from './imported-heap';
 import { ImportedNames } from './imported-names';
 import {
   type FrameId,
@@ -16,7 +17,6 @@ import {
   NO_STACK,
   PARTS_PER_UNIT,
 } from './imported-stream';
-import { heapProfile } from './unsupported';
 
 const { checkLimit, coordinate, finite, malformed, natural, numbers, optionalText } = checks;
 
@@ -69,10 +69,16 @@ function weightOfOneSample({ weights, unit, profiler }: Sampled): number | undef
 function* stretches(
   profile: Sampled | Evented,
   stream: ImportedStream,
-  frameAt: (index: number) => FrameId,
+  shared: readonly ImportedFrame[],
   input: string,
 ): Generator<[SampleLeaf, number]> {
   const refuse = (fault: string) => malformed(input, FORMAT, fault);
+  const written = new Map<number, FrameId>();
+  const frameAt = (index: number): FrameId => {
+    if (!(index in shared)) throw refuse(`it uses frame ${index}, which is not in the file`);
+    if (!written.has(index)) written.set(index, stream.frame(shared[index]));
+    return written.get(index)!;
+  };
   if (profile.type === 'sampled') {
     const { samples, weights } = profile;
     if (samples.length !== weights.length)
@@ -100,16 +106,39 @@ function* stretches(
   if (open.length > 0) throw refuse('a frame is opened and never closed');
 }
 
+/** Only our own exports say what their bytes are. */
+function importBytes(
+  profile: Sampled | Evented,
+  frames: readonly ImportedFrame[],
+  input: string,
+  threadId: number,
+  names: ImportedNames,
+): Uint8Array {
+  const { metric, gap } = profile.profiler ?? {};
+  if (!metric) {
+    throw unsupported(
+      input,
+      'a speedscope heap profile',
+      'It does not say whether its bytes were allocated or are in use. Give the file that it was made from.',
+    );
+  }
+  const facts = { format: 'speedscope', metrics: [metric], gap, threadId, title: profile.name } as const;
+  const heap = new ImportedHeap(input, facts, names);
+  for (const [{ stack }, bytes] of stretches(profile, heap.stream, frames, input))
+    heap.add(metric, { stack, bytes });
+  return heap.stream.finish();
+}
+
 export function importSpeedscope(json: unknown, input: string): Uint8Array[] {
   const file = checks.parseShape(File, json, input, FORMAT);
   checkLimit(input, 'profiles', file.profiles.length);
   const frames = file.shared.frames.map(toFrame);
   const idle = idleUnless(frames.map((frame) => frame.name));
   if (file.profiles.length === 0) throw notAProfile(input, 'it is a speedscope file that lists no profile');
-  if (file.profiles.some(({ unit }) => unit === 'bytes')) throw heapProfile(input, 'speedscope');
 
   const names = new ImportedNames();
   return file.profiles.map((profile, threadId) => {
+    if (profile.unit === 'bytes') return importBytes(profile, frames, input, threadId, names);
     const micros = MICROS_PER_UNIT.get(profile.unit);
     const one = profile.type === 'sampled' ? weightOfOneSample(profile) : undefined;
     const scale = one ? 1 / one : (micros ?? PARTS_PER_UNIT);
@@ -124,16 +153,9 @@ export function importSpeedscope(json: unknown, input: string): Uint8Array[] {
       },
       names,
     );
-    const written = new Map<number, FrameId>();
-    const frameAt = (index: number): FrameId => {
-      if (!(index in frames))
-        throw malformed(input, FORMAT, `it uses frame ${index}, which is not in the file`);
-      if (!written.has(index)) written.set(index, stream.frame(frames[index]));
-      return written.get(index)!;
-    };
     // The running total is rounded, and not each length, so that very short stretches still add up.
     let total = 0;
-    for (const [leaf, length] of stretches(profile, stream, frameAt, input)) {
+    for (const [leaf, length] of stretches(profile, stream, frames, input)) {
       const before = Math.round(total);
       checkLimit(input, 'microseconds', (total += length * scale));
       stream.sample(leaf, Math.round(total) - before);

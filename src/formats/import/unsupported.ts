@@ -1,17 +1,10 @@
 // Files that users take for profiles, and that are not read. Each is named, with the way to get one that is.
-import type { ProfilerError } from '../../base/errors';
 import { unsupported } from '../refusals';
 
 const FOR_TIME = 'To see where time goes, record with `profiler run` or `node --cpu-prof`.';
+const FOR_MEMORY = 'To see which calls allocate and leak, record with `profiler run --memory`.';
 const THROUGH_SPEEDSCOPE = 'in speedscope (`npx speedscope`), press Export, and give the file that it saves.';
 const COLLAPSE = "stackcollapse-perf.pl > out.folded`, with FlameGraph's script, and give out.folded.";
-
-const HEAP_VIEWERS = { V8: "DevTools' Memory panel", pprof: '`go tool pprof`', speedscope: 'speedscope' };
-
-export function heapProfile(input: string, format: keyof typeof HEAP_VIEWERS): ProfilerError {
-  const advice = `It measures memory, not time: open it in ${HEAP_VIEWERS[format]}. ${FOR_TIME}`;
-  return unsupported(input, `a ${format} heap profile`, advice);
-}
 
 type Kind = readonly [start: RegExp, kind: string, advice: string];
 
@@ -48,9 +41,14 @@ const TEXT_KINDS: readonly Kind[] = [
     'It has no whole stacks. Give the log that it was made from, to see how to convert that.',
   ],
   [
+    /^heap profile: +\d+: +\d+ \[/,
+    "a heap profile in pprof's old text format",
+    'Run `go tool pprof -proto PROGRAM FILE > out.pb.gz`, and give out.pb.gz.',
+  ],
+  [
     /^\s*\{\s*"snapshot"\s*:\s*\{/,
     'a V8 heap snapshot',
-    `It lists objects, and holds no samples: open it in DevTools' Memory panel. ${FOR_TIME}`,
+    `It lists objects, and holds no samples: open it in DevTools' Memory panel. ${FOR_MEMORY}`,
   ],
   [
     /^# ={8}\r?\n# captured on|^\S.{0,99} \d+\.\d{6,9}:\s.{0,99}\r?\n\s+[\da-f]+\s.* \(.*\)\r?$/m,

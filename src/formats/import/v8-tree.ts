@@ -1,10 +1,10 @@
-// The call tree of a V8 profile, as a .cpuprofile or a trace has it: checked, and brought into one layout.
+// The call tree of a V8 profile, as a .cpuprofile, a .heapprofile or a trace has it: checked, and brought into one layout.
 import * as v from 'valibot';
 import { classifyLabel } from '../../profile/frame-labels';
 import { nodeFromProtocol, type V8Node } from '../../wire/v8-profile';
 import * as checks from './checks';
 
-const { checkLimit, coordinate, integer, malformed, natural, optionalText } = checks;
+const { amount, checkLimit, coordinate, integer, malformed, natural, optionalText } = checks;
 
 /** The script id of a JavaScript function whose file names no script for it. */
 export const UNKNOWN_SCRIPT = '?';
@@ -18,6 +18,9 @@ const CallFrame = v.object({
 });
 const counts = {
   hitCount: v.nullish(natural),
+  /** A heap profile has bytes, and perhaps objects, in the place of hits. */
+  selfSize: v.optional(amount),
+  selfCount: v.optional(amount),
   positionTicks: v.nullish(v.array(v.object({ line: coordinate, ticks: natural })), []),
 };
 export const FlatNode = v.object({

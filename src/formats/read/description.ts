@@ -1,5 +1,6 @@
 // Checks the JSON description that every stream starts with.
 import * as v from 'valibot';
+import { METRICS } from '../../profile/memory';
 import { type StreamDescription, UNKNOWNS } from '../../profile/model';
 import { damaged } from '../refusals';
 
@@ -37,6 +38,8 @@ const Description = v.object({
   part: v.optional(whole),
   rotate: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
   memoryGap: v.optional(v.pipe(whole, v.minValue(1))),
+  metrics: v.optional(v.pipe(v.array(v.picklist(METRICS)), v.nonEmpty())),
+  memoryReason: text,
   turns: v.optional(v.boolean()),
   iterations: v.optional(v.pipe(whole, v.minValue(1))),
 });

@@ -130,7 +130,7 @@ export class DecodedMemory {
       rows.context.push(flags & AllocationFlag.hasContext ? body.uint() : 0);
       rows.labelSet.push(flags & AllocationFlag.hasLabels ? body.optionalId('label set', labelSets) : 0);
       const objects = flags & AllocationFlag.isSum ? body.uint() : 1;
-      if (size === 0 || objects === 0) throw damaged(this.input, 'an allocation is empty');
+      if (size === 0) throw damaged(this.input, 'an allocation is empty');
       rows.flags.push(flags);
       rows.size.push(size);
       rows.objects.push(objects);

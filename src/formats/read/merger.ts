@@ -1,6 +1,7 @@
 import { count } from '../../base/numbers';
 import { PairTable } from '../../base/pair-table';
 import { EXACT_CALLS } from '../../profile/calls';
+import { notSampled } from '../../profile/memory';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import type { TimeRange } from '../../profile/stretch';
 import { checkMergedCount } from '../refusals';
@@ -145,7 +146,7 @@ export class Merger {
   /** Returns false if the stream lies outside the range of time. */
   #addStream(decoded: DecodedStream): boolean {
     if (this.#side.take(decoded)) return true;
-    const { id, input, samples, usage, notices } = decoded;
+    const { id, input, samples, usage } = decoded;
     const description = parseDescription(decoded.description, input);
     const durationMicros = durationOf(decoded);
     const outline = { ...description, endedAt: description.startedAt + durationMicros / 1000 };
@@ -157,6 +158,8 @@ export class Merger {
     toSamples(samples.weight, description);
     const allocations = decoded.memory.allocationsAt(description.memoryGap);
     const { collections } = decoded.memory;
+    const { memoryReason } = description;
+    const notices = memoryReason ? [notSampled(memoryReason), ...decoded.notices] : decoded.notices;
     const sampled: Stream = {
       ...description,
       // A conditional capture drops samples, and with them the marks of the event loop's turns.

@@ -5,7 +5,7 @@ import { PyroscopePieces } from './requests';
 
 export const pyroscope: Backend = {
   oldestMillis: 3_600_000,
-  cut: (data, sender, firstRow) => new PyroscopePieces(data, sender, firstRow),
+  cut: (data, sender, sent) => new PyroscopePieces(data, sender, sent),
   headers: ({ authorization, tenant }) => ({
     'content-type': 'application/octet-stream',
     ...(authorization && { authorization }),

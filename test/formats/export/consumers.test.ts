@@ -10,6 +10,7 @@ import { tempFolder } from '../../support/folders';
 import { projectRoot } from '../../support/paths';
 import { canRun, canUse } from '../../support/tools';
 import { exported, imported, seen, SHOP } from '../exchange';
+import { exportedBytes, store } from '../heap-exchange';
 
 const shop = draw(SHOP);
 const hasGo = canRun('go', 'version');
@@ -91,6 +92,16 @@ test.each([
   );
   expect(profiles[0].getTotalNonIdleWeight() / perSample).toBe(isV8 ? 1009 : 1000);
 });
+
+test.each(['speedscope', 'folded', 'heapprofile'] as const)(
+  'speedscope shows our bytes in %s',
+  async (format) => {
+    const importer = await speedscopeImporter();
+    const text = exportedBytes(store, format, 'allocated').toString();
+    const { profiles } = await importer.importProfileGroupFromText('store', text);
+    expect(profiles[0].getTotalNonIdleWeight()).toBe(10e6);
+  },
+);
 
 test('Chromium DevTools shows our totals', async ({ skip }) => {
   skip(!canUse('Chromium DevTools in .cache/devtools', existsSync(devTools)));

@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { EXCHANGE_FORMATS } from '../../../src/profile/model';
 import { Precision, SampleKind } from '../../../src/profile/records';
 import { StreamWriter } from '../../../src/wire/stream-writer';
 import { describeStream, draw, drawStream, fileOf, read } from '../../support/drawn';
-import { exported, imported, seen, SHOP } from '../exchange';
+import { exported, imported, seen, SHOP, TIME_FORMATS } from '../exchange';
 
 const awkward = fc
   .array(
@@ -45,7 +44,7 @@ const sample = fc.record({
   weight: fc.integer({ min: 1, max: 30 }),
 });
 
-describe.each(EXCHANGE_FORMATS)('%s', (format) => {
+describe.each(TIME_FORMATS)('%s', (format) => {
   test('gives back the hits of every site and kind', () => {
     const profiles = fc.tuple(
       fc.array(site, { minLength: 1, maxLength: 5 }),

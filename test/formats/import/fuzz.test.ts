@@ -2,9 +2,9 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ProfilerError } from '../../../src/base/errors';
-import { EXCHANGE_FORMATS } from '../../../src/profile/model';
 import { draw } from '../../support/drawn';
-import { exported, imported, seen } from '../exchange';
+import { exported, imported, seen, TIME_FORMATS } from '../exchange';
+import { exportedBytes, store } from '../heap-exchange';
 
 const RUNS = { seed: 5, numRuns: Number(process.env.FUZZ_RUNS ?? 400) };
 const small = draw('main:3:5 > load:8:3 x3\n- x2 idle\nmain:4:1 > gc/scavenge x1 gc');
@@ -21,7 +21,8 @@ function survives(content: Uint8Array | object): boolean {
       );
     }
     const instants = data.streams.flatMap((stream) => [...stream.samples.weight]).reduce((a, b) => a + b, 0);
-    if (instants < 1e4) for (const format of EXCHANGE_FORMATS) exported(data, format);
+    if (data.streams.some((stream) => stream.allocations)) exportedBytes(data, 'pprof');
+    else if (instants < 1e4) for (const format of TIME_FORMATS) exported(data, format);
     return true;
   } catch (error) {
     if (error instanceof ProfilerError) return false;
@@ -43,8 +44,11 @@ function fuzz<Change>(change: fc.Arbitrary<Change>, apply: (changes: Change[]) =
 
 const position = fc.noBias(fc.nat(1e6));
 
-test.each(EXCHANGE_FORMATS)('%s with bytes changed', (format) => {
-  const original = format === 'pprof' ? gunzipSync(exported(small, format)) : exported(small, format);
+test.each([
+  ...TIME_FORMATS.map((format) => [format, exported(small, format)] as const),
+  ['pprof of memory', exportedBytes(store, 'pprof', 'allocated')] as const,
+])('%s with bytes changed', (name, file) => {
+  const original = name.startsWith('pprof') ? gunzipSync(file) : file;
   const bytes = fc.oneof(
     fc.uint8Array({ maxLength: 2 }),
     fc
@@ -89,6 +93,15 @@ const events = [
 test.each([
   ['cpuprofile', exported(small, 'cpuprofile').toString()],
   ['speedscope', exported(small, 'speedscope').toString()],
+  ['heapprofile', exportedBytes(store, 'heapprofile').toString()],
+  ['speedscope of memory', exportedBytes(store, 'speedscope', 'retained').toString()],
+  [
+    "a heapprofile of V8's",
+    JSON.stringify({
+      head: { id: 1, selfSize: 0, children: [{ ...leaf, selfSize: 900, selfCount: 3 }] },
+      samples: [true, false].map((isLive) => ({ nodeId: 2, size: 450, isLive })),
+    }),
+  ],
   [
     'the nested layout',
     JSON.stringify({

@@ -154,7 +154,6 @@ describe('the CPU clock', () => {
 });
 
 test.each([
-  ['pprof heap profile', ['objects/count', 'space/bytes']],
   ['pprof heap profile', ['alloc_samples/count', 'alloc_size/bytes']],
   ['pprof heap profile', ['samples/count', 'size/bytes']],
   ['timeline events', ['timeline/nanoseconds']],

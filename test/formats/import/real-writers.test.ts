@@ -185,13 +185,11 @@ describe('zstd', () => {
 
 test.each([
   ['a V8 log from `node --prof`', ['--prof', '--no-logfile-per-isolate', '--logfile=out', '-e', '1']],
-  ['a V8 heap profile', ['--heap-prof', '--heap-prof-name=out', '-e', '1']],
   ['a V8 heap snapshot', ['-e', 'v8.writeHeapSnapshot("out")']],
   [
     "a trace without V8's CPU samples",
     ['--trace-events-enabled', '--trace-event-file-pattern=out', '-e', '1'],
   ],
-  ['a pprof heap profile', ['-e', `fs.copyFileSync(${JSON.stringify(fixture('heap.pb.gz'))}, "out")`]],
 ])('%s is named and refused, also in a folder', async (kind, args) => {
   const cwd = tempFolder();
   await succeeded(runNode(args, { cwd }));
