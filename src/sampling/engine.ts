@@ -1,5 +1,8 @@
 import type { OutputFile } from './output/output-file';
 
+/** A full collection stops the program, for about a millisecond a megabyte at worst. */
+export const LARGEST_HEAP_TO_COLLECT = 256 * 2 ** 20;
+
 /** What an engine is asked to record. */
 export interface RecordingRequest {
   /** Mean samples a second. */

@@ -1,10 +1,7 @@
 import { closeSync } from 'node:fs';
 import { type Addon, loadAddon } from './addon';
-import type { Engine, Probe } from './engine';
+import { type Engine, LARGEST_HEAP_TO_COLLECT, type Probe } from './engine';
 import { useControlWords } from './own-time';
-
-/** A full collection stops the program, for about a millisecond a megabyte at worst. */
-const LARGEST_HEAP_TO_COLLECT = 256 * 2 ** 20;
 
 const processEvents: NodeJS.EventEmitter = process;
 let timerUsers = 0;

@@ -3,7 +3,8 @@
 import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads';
 import { ProfilerError } from '../base/errors';
 import { causeOf, codeOf, say } from '../base/messages';
-import type { Engine, Recording, RecordingRequest } from './engine';
+import { notSampled } from '../profile/memory';
+import type { Engine, EngineRecording, Recording, RecordingRequest } from './engine';
 import { currentFolder } from '../base/current-folder';
 import { homeFolder, isBundled, mainScript } from './location';
 import { memoryGapOf, type Settings } from './options';
@@ -30,6 +31,8 @@ export interface RecorderRequest extends Settings {
   readonly quiet?: boolean;
   /** Tells this run's streams from those of other runs in the same file. */
   readonly run?: string;
+  /** Why `memory` was turned off. */
+  readonly memoryReason?: string;
   readonly onCapture?: RunningRecording['onCapture'];
 }
 
@@ -62,16 +65,18 @@ export function describeStream(
       host,
       startedAt,
       counting: counts || undefined,
-      memoryGap: memoryGapOf(request),
+      // A fallback engine adds its own.
+      memoryGap: engine === 'native' ? memoryGapOf(request) : undefined,
+      memoryReason: request.memoryReason,
     },
     ...{ node: process.versions.node, platform, arch, cwd, main: mainScript(), home: homeFolder() },
   });
 }
 
-export function startEngine(name: Engine['name'], request: RecorderRequest, reason?: string): Recording {
-  const { rate, sources, output, rotation, until, captures, onCapture } = request;
+function startStream(name: Engine['name'], request: RecorderRequest, reason?: string): EngineRecording {
+  const { rate, sources, output, rotation, until } = request;
   const description = describeStream(request, name, reason);
-  const stream = ENGINES[name]().start({
+  return ENGINES[name]().start({
     rate,
     sources,
     output,
@@ -80,6 +85,20 @@ export function startEngine(name: Engine['name'], request: RecorderRequest, reas
     holdsSamples: until !== undefined,
     memoryGap: memoryGapOf(request),
   });
+}
+
+/** An engine that can sample time but not allocations still runs, and says why. Another would place time worse. */
+export function startEngine(name: Engine['name'], request: RecorderRequest, reason?: string): Recording {
+  const { until, captures, onCapture } = request;
+  let stream: EngineRecording;
+  try {
+    stream = startStream(name, request, reason);
+  } catch (error) {
+    if (!request.memory) throw error;
+    const memoryReason = causeOf(error);
+    stream = startStream(name, { ...request, memory: false, memoryReason }, reason);
+    if (!request.quiet) sayOnce(notSampled(memoryReason));
+  }
   return registerRecording({ stream, until, captures, onCapture });
 }
 

@@ -2,9 +2,10 @@ import { tagged } from '../../profile/frame-labels';
 import { FunctionKind, SampleKind } from '../../profile/records';
 import type { StreamWriter } from '../../wire/stream-writer';
 import type { V8Node, V8Profile } from '../../wire/v8-profile';
-import { classifyNode, V8Stacks } from '../../wire/v8-stacks';
+import { classifyNode, type SampleLeaf, V8Stacks } from '../../wire/v8-stacks';
 import { nameWithoutText } from '../../wire/without-text';
 import { isBundled } from '../location';
+import { isMarker } from './heap-sampler';
 import { ScriptSaver } from './script-saver';
 import { visitScripts } from './scripts';
 
@@ -12,8 +13,9 @@ import { visitScripts } from './scripts';
 const LONGEST_PATTERN = 80;
 
 /** Recognises `asOwnTime`, through which all the profiler's own work on the sampled thread passes. */
-function isOwnWork({ name, url }: V8Node): boolean {
-  return name === 'asOwnTime' && (isBundled || /(own-time|preload)\.js$/.test(url));
+function isOwnWork(node: V8Node): boolean {
+  const { name, url } = node;
+  return isMarker(node) || (name === 'asOwnTime' && (isBundled || /(own-time|preload)\.js$/.test(url)));
 }
 
 /** Writes consecutive V8 profiles of this thread as one stream. */
@@ -37,10 +39,7 @@ export class Transcriber {
 
   add(profile: V8Profile): void {
     this.#startMicros ??= profile.startMicros;
-    this.#defineScripts(profile.nodes);
-    const nextLeaf = this.#stacks.leavesOf(
-      profile.nodes.map((node) => ({ ...node, name: this.#nameOf(node) })),
-    );
+    const nextLeaf = this.leavesOf(profile.nodes);
     let timeMicros = profile.startMicros - this.#startMicros;
     profile.samples.forEach((node, index) => {
       timeMicros += profile.deltaMicros[index];
@@ -50,6 +49,15 @@ export class Transcriber {
       this.writer.sample({ ...nextLeaf(node), timeMicros });
     });
     this.endMicros = profile.endMicros - this.#startMicros;
+  }
+
+  /** Writes a call tree with its scripts. Returns a function that gives the leaf for a node's next sample. */
+  leavesOf(nodes: readonly V8Node[], isOfHeap = false): (node: number) => SampleLeaf {
+    this.#defineScripts(nodes);
+    return this.#stacks.leavesOf(
+      nodes.map((node) => ({ ...node, name: this.#nameOf(node) })),
+      isOfHeap,
+    );
   }
 
   /** Accounts for the periods since the last sample. V8 takes only one sample, however many periods have passed. */
