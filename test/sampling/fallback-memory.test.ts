@@ -5,6 +5,8 @@ import { loadProfileData } from '../../src/formats/load';
 import { imported, seen } from '../formats/exchange';
 import { totalBytes } from '../formats/heap-exchange';
 import { runNode, succeeded } from '../support/children';
+import { fileOf, read } from '../support/drawn';
+import { drawMemory } from '../support/drawn-memory';
 import { tempFolder } from '../support/folders';
 import { indexPath, nodeMajor } from '../support/paths';
 import { runRegistered } from '../support/reports';
@@ -32,6 +34,19 @@ async function runProgram(text: string, engine = 'inspector') {
 }
 
 describe('a fallback engine with memory', () => {
+  test('that was killed has its last reading, and says when that was', () => {
+    const writer = drawMemory({
+      allocations: [{ stack: 'keep:1', size: 5000, objects: 0 }],
+      collections: [{ endedMicros: 2e6 }],
+      description: { engine: 'inspector', metrics: ['time', 'retained'] },
+      endMicros: null,
+    });
+    const { notices, sites } = seen(read(fileOf(writer)), { metric: 'retained' });
+    expect(sites[0].bytes).toBe(5000);
+    expect(notices).toMatch(/last reading, 2(\.0)? s after its start/);
+    expect(notices).not.toContain('garbage');
+  });
+
   // v8-profiler-next does not compile on Node 26.
   test.each(nodeMajor < 26 ? ['inspector', 'v8-profiler-next'] : ['inspector'])(
     '%s counts what is retained, refuses the rest, and frees the sampler',

@@ -2,8 +2,8 @@
 import { duration, percent, size } from '../../base/numbers';
 import type { Stream } from '../../profile/model';
 import { stretchOf } from '../../profile/stretch';
-import { isImported } from '../../profile/unknowns';
 import { unixTime } from '../select/on-metric';
+import { isApproximate } from '../select/tally';
 import { FIRST_NODE_THAT_PLACES, hidesInlinedBytes } from '../shares/bytes';
 import type { Selection } from '../shares/selection';
 import type { Overview } from './overview';
@@ -33,7 +33,7 @@ export function unplacedBytes({ samples, instants }: Overview, { streams }: Sele
 /** Retained objects that may be garbage, as no full collection has looked at them. */
 export function uncheckedObjects(_: Overview, { streams }: Selection): string[] {
   return streams
-    .filter((stream) => !isImported(stream))
+    .filter((stream) => !isApproximate(stream))
     .filter(({ retainedBefore, samples }) => retainedBefore === Infinity && samples.weight.some(Boolean))
     .map(({ ended, inProgress, clip }) =>
       ended || inProgress || clip
@@ -58,6 +58,15 @@ function hasYoungSurvivor(stream: Stream, end: number): boolean {
 
 /** Objects that are left out of the retained bytes, because the last full collection was long before the end. */
 export function oldCollection(_: Overview, { streams }: Selection): string[] {
+  // A fallback engine knows nothing of what came after its last reading of V8's sampler.
+  const lastReading = streams
+    .find((one) => one.metric && isApproximate(one) && !one.ended)
+    ?.collections?.at(-1);
+  if (lastReading) {
+    return [
+      `The recording was cut off, so the bytes are those of its last reading, ${duration(lastReading.beganMicros / 1000)} after its start.`,
+    ];
+  }
   const began = streams.reduce((first, stream) => Math.min(first, stretchOf(stream).from), Infinity);
   const longestMs = streams.reduce((longest, stream) => {
     const end = stretchOf(stream).to;
