@@ -6,10 +6,13 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "engine/isolate_probe.h"
+#include "engine/signal_ending.h"
 #include "engine/thread_sampler.h"
 #include "platform/waits.h"
 #include "standby/standby.h"
@@ -38,11 +41,15 @@ class Addon : public Napi::Addon<Addon> {
          InstanceMethod("defineLabels", &Addon::DefineLabels), InstanceMethod("standBy", &Addon::StandBy),
          InstanceMethod("release", &Addon::Release), InstanceMethod("markAwait", &Addon::MarkAwait),
          InstanceMethod("collectGarbage", &Addon::CollectGarbage),
+         InstanceMethod("addHolders", &Addon::AddHolders),
+         InstanceMethod("addHoldersIfCutOff", &Addon::AddHoldersIfCutOff),
          InstanceValue("isPending", Napi::Function::New<IsPending>(env)),
          InstanceMethod("giveUpProfilingSignal", &Addon::GiveUpProfilingSignal)});
     // A terminated worker runs no more JavaScript. It does run this hook, while its heap is still intact.
     env.AddCleanupHook([this] {
       if (remote_) standby::Leave(remote_.get());
+      FinishCutOffRecordings();
+      signal_ending::Leave();
       sampler_.reset();
     });
   }
@@ -117,6 +124,7 @@ class Addon : public Napi::Addon<Addon> {
 
   Napi::Value Stop(const Napi::CallbackInfo& info) {
     const std::shared_ptr<ChunkSink> sink = sampler_ ? sampler_->Stop(IdIn(info)) : nullptr;
+    if (holders_if_cut_off_.erase(IdIn(info)) > 0 && holders_if_cut_off_.empty()) signal_ending::Leave();
     CloseIfUnused();
     return KeptChunks(info.Env(), sink);
   }
@@ -167,6 +175,46 @@ class Addon : public Napi::Addon<Addon> {
     int64_t largest_heap = 0;
     napi_get_value_int64(info.Env(), info[0], &largest_heap);
     if (sampler_) sampler_->CollectGarbage(static_cast<size_t>(largest_heap));
+  }
+
+  struct HolderRequest {
+    size_t largest_heap;
+    HolderOptions options;
+  };
+
+  static HolderRequest HolderRequestIn(const Napi::CallbackInfo& info) {
+    const auto number_at = [&](size_t index) {
+      int64_t number = 0;
+      napi_get_value_int64(info.Env(), info[index], &number);
+      return std::max<int64_t>(number, 0);
+    };
+    bool keeps_sources = false;
+    napi_get_value_bool(info.Env(), info[1], &keeps_sources);
+    return {static_cast<size_t>(number_at(2)),
+            {keeps_sources, number_at(3) * kMillisecond, static_cast<size_t>(number_at(4))}};
+  }
+
+  void CollectAndAddHolders(int id, const HolderRequest& request) {
+    sampler_->CollectGarbage(request.largest_heap);
+    sampler_->AddHolders(id, request.options);
+  }
+
+  void AddHolders(const Napi::CallbackInfo& info) {
+    if (sampler_) CollectAndAddHolders(IdIn(info), HolderRequestIn(info));
+  }
+
+  void AddHoldersIfCutOff(const Napi::CallbackInfo& info) {
+    holders_if_cut_off_[IdIn(info)] = HolderRequestIn(info);
+    signal_ending::Join([this] { FinishCutOffRecordings(); });
+  }
+
+  // For a thread that will run no more JavaScript, and so cannot stop its recordings.
+  void FinishCutOffRecordings() {
+    for (const auto& [id, request] : std::exchange(holders_if_cut_off_, {})) {
+      if (!sampler_) return;
+      CollectAndAddHolders(id, request);
+      sampler_->Snapshot(id);
+    }
   }
 
   Napi::Value MarkAwait(const Napi::CallbackInfo& info) {
@@ -232,6 +280,8 @@ class Addon : public Napi::Addon<Addon> {
   ControlWords* control_;
   const std::shared_ptr<LabelTable> labels_ = std::make_shared<LabelTable>();
   std::unique_ptr<ThreadSampler> sampler_;
+  // By the id of the recording.
+  std::map<int, HolderRequest> holders_if_cut_off_;
   // Set while the thread stands by.
   std::shared_ptr<RemoteSampler> remote_;
 };

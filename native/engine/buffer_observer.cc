@@ -27,6 +27,13 @@ class SampledBuffers {
     buffer.mapped().log->AddDeath(buffer.mapped().number, os::Now());
   }
 
+  void ListThoseOf(const MemoryLog* log, std::vector<Survivor>& survivors) {
+    const std::lock_guard guard(lock_);
+    for (const auto& [data, sampled] : buffers_) {
+      if (sampled.log == log) survivors.push_back({sampled.number, AddressOf(data), true});
+    }
+  }
+
   void ForgetThoseOf(const MemoryLog* log) {
     const std::lock_guard guard(lock_);
     for (auto buffer = buffers_.begin(); buffer != buffers_.end();) {
@@ -146,6 +153,10 @@ BufferObserver::~BufferObserver() {
 void BufferObserver::SetGap(uint64_t gap) {
   gap_ = static_cast<double>(gap);
   bytes_until_sample_ = gap_ * random_.Exponential();
+}
+
+void BufferObserver::ListSurvivors(std::vector<Survivor>& survivors) const {
+  AllSampledBuffers().ListThoseOf(log_.get(), survivors);
 }
 
 void BufferObserver::NoteAllocated(void* data, size_t size) {

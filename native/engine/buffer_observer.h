@@ -5,8 +5,10 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "capture/schedule.h"
+#include "holders/survivor.h"
 #include "record/memory_log.h"
 
 namespace profiler {
@@ -32,6 +34,7 @@ class BufferObserver {
 
   void SetGap(uint64_t gap);
   void NoteAllocated(void* data, size_t size);
+  void ListSurvivors(std::vector<Survivor>& survivors) const;
 
  private:
   const std::shared_ptr<MemoryLog> log_;

@@ -61,6 +61,13 @@ void MemorySampler::AfterCollection(bool is_full) {
   if (is_sampling()) objects_.LogDeaths(is_full);
 }
 
+std::vector<Survivor> MemorySampler::Survivors() {
+  std::vector<Survivor> survivors;
+  objects_.ListSurvivors(survivors);
+  if (buffers_) buffers_->ListSurvivors(survivors);
+  return survivors;
+}
+
 uint64_t MemorySampler::Record(RawAllocation allocation) {
   allocation.number = last_number_ + 1;
   allocation.gap = gap_;

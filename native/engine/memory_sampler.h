@@ -35,6 +35,8 @@ class MemorySampler {
   void LookAtObjects() { objects_.Look(false); }
   void BeforeCollection(bool is_full) { objects_.Look(is_full); }
   void AfterCollection(bool is_full);
+  // The samples that are not known to have died. The addresses are good until the next collection.
+  std::vector<Survivor> Survivors();
 
  private:
   std::string FindFailure();

@@ -195,6 +195,21 @@ void ThreadSampler::CollectGarbage(size_t largest_heap) {
   Add(collector_->costs().other_time, os::Now() - start);
 }
 
+void ThreadSampler::AddHolders(int id, HolderOptions options) {
+  const OwnTime own_time(*this);
+  const v8::HandleScope handles(isolate_);
+  // A handle is a pointer to its place among all the others.
+  const v8::Global<v8::Value> any_handle(isolate_, v8::Undefined(isolate_));
+  // The search must not be what takes a container over its limit.
+  if (const uint64_t available = uv_get_available_memory(); available > 0)
+    options.most_bytes = std::min<uint64_t>(options.most_bytes, available / 2);
+  const FoundHolders found = FindHolders(layout_, Load(AddressOf(&any_handle)), memory_.Survivors(), options);
+  collector_->WithRecording(id, true, [&](Recording& recording) {
+    recording.AddRecords(found.record);
+    if (!found.notice.empty()) recording.AddNotice(found.notice);
+  });
+}
+
 // Returns false if the allocation is the profiler's own, and so is left out.
 bool ThreadSampler::RecordBirth(const RawAllocation& allocation) {
   if (IsInOwnTime() || collection_ != Activity::kRunning) return false;

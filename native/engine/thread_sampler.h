@@ -10,6 +10,7 @@
 #include "capture/schedule.h"
 #include "capture/stack_walker.h"
 #include "engine/memory_sampler.h"
+#include "holders/holder_finder.h"
 #include "record/collector.h"
 #include "record/remote_sampler.h"
 
@@ -47,6 +48,8 @@ class ThreadSampler {
   std::shared_ptr<ChunkSink> Stop(int id);
   // Makes one full collection, unless the heap holds more bytes than this.
   void CollectGarbage(size_t largest_heap);
+  // Stops the program to find what holds each sample that is alive, and adds that to a recording.
+  void AddHolders(int id, HolderOptions options);
   bool is_recording() const { return collector_->wanted_rate() > 0; }
   std::shared_ptr<RemoteSampler> MakeRemote() const { return MakeRemoteSampler(collector_); }
 

@@ -94,6 +94,15 @@ void WatchedObjects::Look(bool includes_old) {
   for (Watched& watched : old_) Look(watched);
 }
 
+void WatchedObjects::ListSurvivors(std::vector<Survivor>& survivors) {
+  Look(true);
+  for (const auto* generation : {&old_, &young_}) {
+    for (const Watched& watched : *generation) {
+      if (!watched.handle.IsEmpty()) survivors.push_back({watched.number, ObjectIn(watched.handle), false});
+    }
+  }
+}
+
 void WatchedObjects::LogDeaths(bool includes_old) {
   const Nanos now = os::Now();
   const auto has_died = [&](const Watched& watched) {

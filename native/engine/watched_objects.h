@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "holders/survivor.h"
 #include "layout/v8_layout.h"
 #include "record/memory_log.h"
 
@@ -27,6 +28,8 @@ class WatchedObjects {
   // Call this before every collection. It may also be called at any other time that V8 could collect.
   void Look(bool includes_old);
   void LogDeaths(bool includes_old);
+  // The addresses are good until the next collection.
+  void ListSurvivors(std::vector<Survivor>& survivors);
 
  private:
   struct Watched {

@@ -41,6 +41,9 @@ constexpr Row<int> kNumbers[] = {
     {&VersionLayout::regexp_code_kind,          { 3,  3,  3,  4}},
     {&VersionLayout::first_deopt_relocation,    {14, 15, 17, 17}},
     {&VersionLayout::heap_profiler_sampler,     {104,104,72, 72}},
+    {&VersionLayout::first_descriptor,          {24, 24, 24, 32}},
+    {&VersionLayout::view_buffer,               {24, 24, 32, 32}},
+    {&VersionLayout::buffer_data,               {48, 48, 56, 56}},
 };
 constexpr Row<bool> kSwitches[] = {
     {&VersionLayout::turbofan_places_allocations,  {false, true,  true,  true}},
@@ -137,12 +140,38 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
   return types;
 }
 
+HolderTypes LoadHolderTypes(DebugConstants& constants) {
+  HolderTypes types{};
+  types.global_object = constants.Required({"type_JSGlobalObject__JS_GLOBAL_OBJECT_TYPE"});
+  types.js_map = constants.Required({"type_JSMap__JS_MAP_TYPE"});
+  types.js_set = constants.Required({"type_JSSet__JS_SET_TYPE"});
+  types.weak_map = constants.Required({"type_JSWeakMap__JS_WEAK_MAP_TYPE"});
+  types.weak_set = constants.Required({"type_JSWeakSet__JS_WEAK_SET_TYPE"});
+  types.weak_ref = constants.Required({"type_JSWeakRef__JS_WEAK_REF_TYPE"});
+  types.first_view = constants.Required({"type_JSDataView__JS_DATA_VIEW_TYPE"});
+  types.array_buffer = constants.Required({"type_JSArrayBuffer__JS_ARRAY_BUFFER_TYPE"});
+  types.generator = constants.Required({"type_JSAsyncFunctionObject__JS_ASYNC_FUNCTION_OBJECT_TYPE"}) - 1;
+  types.cell = constants.Required({"type_Cell__CELL_TYPE"});
+  types.context_cell = constants.Optional({"type_ContextCell__CONTEXT_CELL_TYPE"});
+  types.property_cell = constants.Required({"type_PropertyCell__PROPERTY_CELL_TYPE"});
+  types.source_text_module = constants.Required({"type_SourceTextModule__SOURCE_TEXT_MODULE_TYPE"});
+  types.embedder_data = constants.Optional({"type_EmbedderDataArray__EMBEDDER_DATA_ARRAY_TYPE"});
+  types.structs = {constants.Optional({"type_AccessorPair__ACCESSOR_PAIR_TYPE"}),
+                   constants.Optional({"type_ErrorStackData__ERROR_STACK_DATA_TYPE"}),
+                   constants.Optional({"type_CallSiteInfo__CALL_SITE_INFO_TYPE"}),
+                   constants.Optional({"type_SyntheticModule__SYNTHETIC_MODULE_TYPE"})};
+  return types;
+}
+
 // Compares each value that is written down in this folder with V8's own, where V8 exports one. The name of a
 // field's constant ends in the field's type, so a field has one line for each type that it has had.
 std::string FindContradiction(const VersionLayout& version, const DebugConstantFinder& find) {
   // V8 exports the two `scopeinfo_idx_` constants as indexes of words, counted from the flags.
   constexpr auto kScopeInfoIndex = [](int offset) {
     return (offset - field::kScopeInfoFlags) / static_cast<int>(kWordSize);
+  };
+  constexpr auto kElementIndex = [](int offset) {
+    return (offset - field::kArrayData) / static_cast<int>(kWordSize);
   };
   const int scope_positions = version.has_scope_positions_first ? 2 : 0;
 
@@ -174,6 +203,24 @@ std::string FindContradiction(const VersionLayout& version, const DebugConstantF
       {"class_FixedArrayBase__length__SMI", field::kArrayLength},
       {"class_FixedArray__data__uintptr_t", field::kArrayData},
       {"class_BytecodeArray__length__SMI", field::kArrayLength},
+
+      {"class_Map__inobject_properties_start_or_constructor_function_index__char", field::kMapFirstFieldWord},
+      {"class_Map__bit_field3__int", field::kMapBits3},
+      {"class_JSObject__elements__Object", field::kObjectElements},
+      {"class_JSArrayBuffer__backing_store__uintptr_t", version.buffer_data},
+      {"class_Symbol__name__Object", field::kSymbolDescription},
+      {"class_DescriptorArray__header_size__uintptr_t", version.first_descriptor},
+      {"bit_field3_number_of_own_descriptors_mask", descriptor::kCountMask},
+      {"prop_desc_size", descriptor::kWords},
+      {"prop_desc_key", descriptor::kKey},
+      {"prop_desc_details", descriptor::kDetails},
+      {"prop_desc_value", descriptor::kValue},
+      {"prop_location_mask", descriptor::kIsNotField},
+      {"prop_index_mask", descriptor::kFieldIndexMask},
+      {"namedictionaryshape_prefix_size", hash_table::kFirstProperty - hash_table::kFirstPair},
+      {"namedictionaryshape_entry_size", hash_table::kPropertyWords},
+      {"context_idx_scope_info", kElementIndex(field::kContextScopeInfo)},
+      {"context_idx_prev", kElementIndex(field::kContextPrevious)},
 
       {"class_String__length__int32_t", field::kStringLength},
       {"class_SeqOneByteString__chars__char", field::kSeqStringChars},
@@ -255,6 +302,7 @@ std::string V8Layout::Load(int v8_major, int v8_minor, const DebugConstantFinder
   DebugConstants constants(find);
   const int tagged_size = constants.Required({"TaggedSize"});
   types = LoadTypes(constants);
+  holder_types = LoadHolderTypes(constants);
   bytecode_data = constants.Required({"class_BytecodeArray__data__uintptr_t"});
   baseline_code_kind = constants.Required({"CodeKindBaseline"});
   deopt_literals_index = constants.Required({"DeoptimizationDataLiteralArrayIndex"});

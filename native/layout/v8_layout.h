@@ -19,14 +19,23 @@ namespace profiler {
 namespace field {
 constexpr int kMap = 0;
 constexpr int kMapInstanceWords = 8;
+constexpr int kMapFirstFieldWord = 9;
 constexpr int kMapInstanceType = 12;
+constexpr int kMapBits3 = 16;
 constexpr int kMapPrototype = 24;
 constexpr int kMapConstructorOrParent = 32;
 constexpr int kMapDescriptors = 40;
 constexpr int kObjectProperties = 8;
+constexpr int kObjectElements = 16;
+constexpr int kCollectionTable = 24;
 constexpr int kFunctionPrototypeOrMap = 56;
 constexpr int kArrayLength = 8;
 constexpr int kArrayData = 16;
+constexpr int kCellValue = 8;
+constexpr int kPropertyCellName = 8;
+constexpr int kPropertyCellValue = 24;
+constexpr int kSymbolDescription = 16;
+constexpr int kModuleExports = 8;
 
 constexpr int kStringLength = 12;
 constexpr int kSeqStringChars = 16;
@@ -58,6 +67,8 @@ constexpr int kInstructionStreamCode = 8;
 constexpr int kInstructionStreamRelocations = 16;
 constexpr int kCodeInstructionStart = 40;
 
+constexpr int kContextScopeInfo = 16;
+constexpr int kContextPrevious = 24;
 constexpr int kContextSlot2 = 32;
 constexpr int kContextSlot3 = 40;
 constexpr int kGeneratorFunction = 24;
@@ -123,8 +134,52 @@ namespace scope_info {
 constexpr int kMaxInlinedLocalNames = 75;
 constexpr uint32_t kHasSavedClassVariable = 1U << 10;
 constexpr uint32_t kHasFunctionVariable = 3U << 12;
+constexpr uint32_t kFunctionVariableInContext = 2U << 12;
 constexpr uint32_t kHasInferredName = 1U << 14;
 }  // namespace scope_info
+
+// A map describes each property of its objects in three words.
+namespace descriptor {
+constexpr int kWords = 3;
+constexpr int kKey = 0;
+constexpr int kDetails = 1;
+constexpr int kValue = 2;
+// The bits of `field::kMapBits3` that count the descriptors.
+constexpr int kCountMask = 1023 << 10;
+constexpr int kCountShift = 10;
+// The bits of the details.
+constexpr int kIsNotField = 32;
+constexpr int kFieldIndexMask = 1023 << 19;
+constexpr int kFieldIndexShift = 19;
+}  // namespace descriptor
+
+// Indexes in V8's hash tables, which are arrays.
+namespace hash_table {
+constexpr int kCount = 0;
+// Entries of a key and a value begin here, in the tables of a WeakMap, of a module's exports and of a scope.
+constexpr int kFirstPair = 3;
+// An object's dictionary has entries of a key, a value and details.
+constexpr int kFirstProperty = 6;
+constexpr int kPropertyWords = 3;
+// The table of a Map has buckets, and then entries of a key, a value and a link.
+constexpr int kBucketCount = 2;
+constexpr int kFirstBucket = 3;
+constexpr int kMapEntryWords = 3;
+}  // namespace hash_table
+
+// From V8's global-handles.cc. Handles lie in blocks, and the blocks that are in use form a list.
+namespace global_handle {
+constexpr size_t kSize = 32;
+constexpr size_t kIndexInBlock = 10;
+constexpr size_t kFlags = 11;
+constexpr int kStateMask = 3;
+constexpr int kStrong = 1;
+constexpr size_t kPerBlock = 256;
+// Byte offsets in a block.
+constexpr size_t kBlockOwner = kPerBlock * kSize + 8;
+constexpr size_t kNextBlock = kPerBlock * kSize + 24;
+constexpr size_t kPreviousBlock = kPerBlock * kSize + 32;
+}  // namespace global_handle
 
 // Byte offsets in V8's SamplingHeapProfiler.
 namespace heap_sampler_field {
@@ -199,6 +254,10 @@ struct VersionLayout {
   int first_deopt_relocation;
   // The offset in a HeapProfiler of the pointer to its SamplingHeapProfiler.
   int heap_profiler_sampler;
+  int first_descriptor;
+  // The offsets of a typed array's ArrayBuffer, and of that buffer's pointer to its bytes.
+  int view_buffer;
+  int buffer_data;
   // Whether TurboFan gives its slow path for an allocation the position of that allocation.
   bool turbofan_places_allocations;
   bool has_scope_positions_first;
@@ -248,6 +307,28 @@ struct InstanceTypes {
   int first_object;
 };
 
+// The further instance types that the search for holders tells apart, or -2 for one that this version lacks.
+struct HolderTypes {
+  int global_object;
+  int js_map;
+  int js_set;
+  int weak_map;
+  int weak_set;
+  int weak_ref;
+  // Typed arrays and DataViews lie between this one and `array_buffer`.
+  int first_view;
+  int array_buffer;
+  // Async functions and async generators follow it.
+  int generator;
+  int cell;
+  int context_cell;
+  int property_cell;
+  int source_text_module;
+  int embedder_data;
+  // Other objects of a fixed size that can hold the program's values, and have no raw fields.
+  std::array<int, 4> structs;
+};
+
 // V8 exports integers for post-mortem debuggers, under names that start with `v8dbg_`. This takes the rest of
 // such a name, and gives nothing if the running binary lacks it.
 std::optional<int> FindDebugConstant(const char* name);
@@ -255,6 +336,7 @@ using DebugConstantFinder = std::function<std::optional<int>(const char* name)>;
 
 struct V8Layout : VersionLayout {
   InstanceTypes types;
+  HolderTypes holder_types;
   int bytecode_data;
   int baseline_code_kind;
   int deopt_literals_index;

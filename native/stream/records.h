@@ -33,6 +33,7 @@ enum class RecordType : uint8_t {
   kAllocations,
   kTypes,
   kDeaths,
+  kHolders,
 };
 enum class FunctionKind : uint8_t {
   kJavaScript,

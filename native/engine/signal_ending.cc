@@ -1,0 +1,90 @@
+#include "engine/signal_ending.h"
+
+#include <node.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "platform/signal_delay.h"
+
+namespace profiler::signal_ending {
+namespace {
+
+// A thread in a blocking call, such as `execSync`, cannot answer. The process does not wait for it.
+constexpr auto kLongestWaitForAnswer = std::chrono::seconds(1);
+// The work has limits of its own, which come to less than this.
+constexpr auto kLongestWaitForWork = std::chrono::seconds(20);
+
+struct JoinedThreads {
+  std::mutex lock;
+  std::condition_variable progress;
+  // Those that have not begun their last work.
+  std::set<node::Environment*> waiting;
+  int working = 0;
+};
+
+// Never destroyed, as a signal may come during `exit`.
+JoinedThreads& Joined() {
+  static auto* const threads = new JoinedThreads();
+  return *threads;
+}
+
+thread_local node::Environment* joined_environment = nullptr;
+thread_local std::function<void()>* own_last_work = nullptr;
+
+void DoLastWork(void*) {
+  if (joined_environment == nullptr) return;
+  JoinedThreads& threads = Joined();
+  std::unique_lock guard(threads.lock);
+  threads.waiting.erase(joined_environment);
+  threads.working++;
+  guard.unlock();
+  (*own_last_work)();
+  guard.lock();
+  threads.working--;
+  threads.progress.notify_all();
+  guard.unlock();
+  signal_delay::AwaitDeath();
+}
+
+// Node runs the callback whether the thread is in JavaScript or idle.
+void InterruptAll() {
+  const std::lock_guard guard(Joined().lock);
+  for (node::Environment* environment : Joined().waiting) node::RequestInterrupt(environment, DoLastWork, nullptr);
+}
+
+void WaitForAll() {
+  JoinedThreads& threads = Joined();
+  std::unique_lock guard(threads.lock);
+  threads.progress.wait_for(guard, kLongestWaitForAnswer, [&] { return threads.waiting.empty(); });
+  threads.progress.wait_for(guard, kLongestWaitForWork, [&] { return threads.working == 0; });
+}
+
+}  // namespace
+
+void Join(std::function<void()> last_work) {
+  if (joined_environment != nullptr) return;
+  joined_environment = node::GetCurrentEnvironment(v8::Isolate::GetCurrent()->GetCurrentContext());
+  if (joined_environment == nullptr) return;
+  own_last_work = new std::function<void()>(std::move(last_work));
+  const std::lock_guard guard(Joined().lock);
+  Joined().waiting.insert(joined_environment);
+  signal_delay::Install(InterruptAll, WaitForAll);
+}
+
+void Leave() {
+  if (joined_environment == nullptr) return;
+  delete std::exchange(own_last_work, nullptr);
+  {
+    const std::lock_guard guard(Joined().lock);
+    Joined().waiting.erase(std::exchange(joined_environment, nullptr));
+    if (Joined().waiting.empty()) signal_delay::Remove();
+    Joined().progress.notify_all();
+  }
+  signal_delay::AwaitDeath();
+}
+
+}  // namespace profiler::signal_ending
