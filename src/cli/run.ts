@@ -28,6 +28,7 @@ import { dieOf, withSignalsCalling } from './signals';
 
 interface RunFlags extends ModeFlags, SamplingFlags {
   readonly sources: boolean;
+  readonly holders: boolean;
   readonly repeat?: number;
   readonly open?: boolean;
   readonly track?: readonly string[];
@@ -43,7 +44,8 @@ function settingsFrom(flags: RunFlags): Settings {
   const { track, counts, memory } = flags;
   // Without --no-sources, PROFILER_SOURCES decides.
   const sources = flags.sources ? undefined : false;
-  return settingsFromVariables(process.env, { ...optionsFromFlags(flags), sources, track, counts, memory });
+  const holders = flags.holders ? undefined : false;
+  return settingsFromVariables(process.env, { ...optionsFromFlags(flags), sources, holders, track, counts, memory });
 }
 
 function nodeCanFind(path: string): boolean {
@@ -91,9 +93,11 @@ function beginRun(flags: RunFlags): Run {
     );
   try {
     const output = claimOutput(flags.output ?? askedOutput, { appends });
+    // Only here are holders found unasked. The other modes are for production, which must not be paused.
+    const holders = settings.holders ?? settings.memory;
     return {
       askedOutput,
-      recording: { ...settings, run: randomUUID(), output, engine: process.env.PROFILER_ENGINE },
+      recording: { ...settings, holders, run: randomUUID(), output, engine: process.env.PROFILER_ENGINE },
     };
   } catch (error) {
     say(`${causeOf(error)}. The program runs unsampled.`);
@@ -205,6 +209,7 @@ export function addRunCommand(program: Command): void {
       (target: string, earlier: string[] = []) => [...earlier, target],
     )
     .option('--memory', "sample allocations too, to find leaks; this changes V8's flags")
+    .option('--no-holders', 'with --memory: do not pause at the end to find what holds each leak')
     .option('--counts', "count every function's calls, by running the program a second time")
     .option('--until <condition>', "keep only a tracked call that meets this, such as 'http>50ms'")
     .option('--captures <n>', 'how many such calls to keep before sampling stops (default: 1)')

@@ -13,6 +13,7 @@ export const LIMITS = {
   instants: 1e12,
   allocations: 20_000_000,
   types: 1_000_000,
+  holders: 1_000_000,
   stacks: 20_000_000,
   frames: 4_000_000,
   functions: 2_000_000,

@@ -39,6 +39,38 @@ export interface Allocations {
   readonly rows: AllocationTable;
   /** Each is a constructor's name, or a kind in brackets such as "(string)". */
   readonly types: readonly string[];
+  /** By row: the last step of the path to it, for some that are alive. Absent unless holders were searched for. */
+  readonly holders?: ReadonlyMap<number, HolderStep>;
+}
+
+/** In the order of their numbers in the format, where docs/format.md describes each. */
+export const STEP_KINDS = [
+  'handle',
+  'global',
+  'variable',
+  'local',
+  'property',
+  'element',
+  'key',
+  'value',
+  'member',
+  'weakMapValue',
+  'reaction',
+  'omitted',
+] as const;
+
+/** One reference on the way from a root to an object. Texts that do not apply are empty. */
+export interface HolderStep {
+  readonly before: HolderStep | undefined;
+  readonly kind: (typeof STEP_KINDS)[number];
+  readonly name: string;
+  /** The name of a variable's script. */
+  readonly script: string;
+  /** Of the object that the step leads to. */
+  readonly type: string;
+  /** If this is not 0, the run of this many steps that ends here is taken `times` times. 3 stands for more too. */
+  readonly run: number;
+  readonly times: number;
 }
 
 /** A collection of the whole heap. Times are since the stream began. */

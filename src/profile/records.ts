@@ -32,6 +32,7 @@ export const RecordType = {
   allocations: 74,
   types: 75,
   deaths: 76,
+  holders: 77,
 } as const;
 export const FIRST_SKIPPABLE_RECORD = 64;
 

@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Probe } from './engine';
 
+export type HolderSearch = [sources: boolean, largestHeap: number, longestMillis: number, mostBytes: number];
+
 /** What native/engine/addon.cc exports. */
 export interface Addon extends Probe {
   /** Returns the recording's id. Writes to a duplicate of `fd`, or to `folder`, or else to memory. */
@@ -27,6 +29,10 @@ export interface Addon extends Probe {
   release(id: number, fromMillis: number): void;
   /** Makes one full collection, unless the heap holds more bytes than this. */
   collectGarbage(largestHeap: number): void;
+  /** Makes that collection, and then adds what holds each sampled allocation to the stream. */
+  addHolders(id: number, ...search: HolderSearch): void;
+  /** Does so if the recording is cut off: by SIGINT or SIGTERM with no listener, or by the end of a worker. */
+  addHoldersIfCutOff(id: number, ...search: HolderSearch): void;
   snapshot(id: number): Uint8Array;
   stop(id: number): Uint8Array;
   giveUpProfilingSignal(): void;

@@ -15,6 +15,8 @@ export interface RecordingRequest {
   readonly holdsSamples?: boolean;
   /** The mean bytes between sampled allocations. Without it, none are sampled. */
   readonly memoryGap?: number;
+  /** Whether to find what holds the sampled allocations, at each snapshot and at the end. Only the native engine can. */
+  readonly findsHolders?: boolean;
   /**
    * A file opened for appending, whose header is already written. The engine writes chunks to it as the run
    * goes, and closes it. Without one, chunks are kept in memory.

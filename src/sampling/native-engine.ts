@@ -1,7 +1,10 @@
 import { closeSync } from 'node:fs';
-import { type Addon, loadAddon } from './addon';
+import { type Addon, type HolderSearch, loadAddon } from './addon';
 import { type Engine, LARGEST_HEAP_TO_COLLECT, type Probe } from './engine';
 import { useControlWords } from './own-time';
+
+/** Whoever asks for holders accepts a longer pause. docs/memory.md states these limits. */
+const HOLDER_LIMITS = { largestHeap: 4 * 2 ** 30, millis: 10_000, bytes: 400e6 };
 
 const processEvents: NodeJS.EventEmitter = process;
 let timerUsers = 0;
@@ -40,7 +43,7 @@ export function standByNatively(description: string, mayKeepSources: boolean): P
 
 export const nativeEngine: Engine = {
   name: 'native',
-  start({ rate, sources, description, output, rotation, memoryGap, holdsSamples = false }) {
+  start({ rate, sources, description, output, rotation, memoryGap, findsHolders, holdsSamples = false }) {
     const addon = loadAddon();
     useControlWords(addon.controlWords);
     const id = addon.start(
@@ -57,6 +60,9 @@ export const nativeEngine: Engine = {
     );
     if (output) closeSync(output.fd);
     holdTimer();
+    const search: HolderSearch = [sources, HOLDER_LIMITS.largestHeap, HOLDER_LIMITS.millis, HOLDER_LIMITS.bytes];
+    // A recording in memory is lost with its thread, so there would be no one to tell.
+    if (findsHolders && (output ?? rotation)) addon.addHoldersIfCutOff(id, ...search);
     return {
       probe: addon,
       part: () => addon.part(id),
@@ -64,10 +70,14 @@ export const nativeEngine: Engine = {
       elapsedMillis: () => addon.elapsedMillis(id),
       append: (records, part) => addon.append(id, records, part),
       release: (fromMillis) => addon.release(id, fromMillis),
-      snapshot: () => addon.snapshot(id),
+      snapshot() {
+        if (findsHolders) addon.addHolders(id, ...search);
+        return addon.snapshot(id);
+      },
       stop() {
-        // Without a last collection, recent garbage could not be told from what is retained.
-        if (memoryGap) addon.collectGarbage(LARGEST_HEAP_TO_COLLECT);
+        // Both make a last collection. Without it, recent garbage could not be told from what is retained.
+        if (findsHolders) addon.addHolders(id, ...search);
+        else if (memoryGap) addon.collectGarbage(LARGEST_HEAP_TO_COLLECT);
         return stop(addon, id);
       },
     };

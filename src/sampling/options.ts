@@ -24,6 +24,8 @@ export interface SamplingOptions {
   readonly memory?: boolean;
   /** The mean bytes between sampled allocations, from `'4KB'` to `'64MB'` (default `'250KB'`). It implies `memory`. */
   readonly memoryEvery?: string;
+  /** With `memory`: whether `stop()` and `snapshot()` find what holds each leak. That pauses the thread. */
+  readonly holders?: boolean;
   /** Whether every function's calls are counted too, which slows the program unevenly. */
   readonly counts?: boolean;
   /** Keeps only the samples of a tracked call that meets this condition, such as `'checkout>50ms'`. */
@@ -52,6 +54,7 @@ export const SAMPLING_RULES: Rules<SamplingOptions> = {
   sources: BOOLEAN,
   memory: BOOLEAN,
   memoryEvery: sizeFrom('4KB', '64MB', '50KB or 1MB'),
+  holders: BOOLEAN,
   counts: BOOLEAN,
   until: textRule('a condition such as "name>50ms"'),
   captures: wholeNumberFrom(1, 1000),
@@ -78,6 +81,8 @@ function withDefaults(asked: RunOptions, untilLabel: string): Settings {
     throw optionError(
       `${untilLabel} keeps the samples of a few calls, so it cannot go with sampling memory.`,
     );
+  if (given.holders && !given.memory)
+    throw optionError('Holders are found only for sampled allocations, so memory must be sampled too.');
   if (given.until === undefined) {
     if (given.captures === undefined) return { ...DEFAULTS, ...given };
     throw optionError(`${untilLabel} must be given too, to say which calls to capture.`);

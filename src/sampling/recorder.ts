@@ -84,6 +84,7 @@ function startStream(name: Engine['name'], request: RecorderRequest, reason?: st
     description,
     holdsSamples: until !== undefined,
     memoryGap: memoryGapOf(request),
+    findsHolders: request.holders,
   });
 }
 

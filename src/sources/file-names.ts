@@ -33,7 +33,7 @@ function decodePercents(text: string): string {
 }
 
 /** Turns a `file:` URL into a path, and leaves any other name alone. */
-function withoutFileScheme(name: string): string {
+export function withoutFileScheme(name: string): string {
   const url = /^file:(?:\/\/([^/]*))?([^?#]*)/i.exec(name);
   if (!url) return name;
   const host = url[1] ?? '';

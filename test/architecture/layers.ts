@@ -55,7 +55,8 @@ const NATIVE: Record<string, string[]> = {
   sources: ['base'],
   ...inOrder(['resolve', 'record'], BELOW_RESOLVE),
   standby: ['base', 'platform', 'record'],
-  engine: [...BELOW_RESOLVE, 'resolve', 'record', 'standby'],
+  holders: [...BELOW_RESOLVE, 'resolve'],
+  engine: [...BELOW_RESOLVE, 'resolve', 'record', 'holders', 'standby'],
 };
 
 export const LAYERS: Record<string, Record<string, string[] | undefined>> = { src: SRC, native: NATIVE };

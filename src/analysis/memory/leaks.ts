@@ -6,6 +6,7 @@ import type { Interval } from '../../stats/share';
 import { gammaInterval } from '../../stats/weighted-count';
 import type { Blame, BlameKey, MemorySite } from './blame';
 import { type Growth, growthOf, type JudgedStretch, replacesUnseenObjects } from './growth';
+import { holderOf } from './holders';
 import { bytesOf, type Life, typeOf } from './lives';
 
 /** docs/memory.md describes each key. */
@@ -20,7 +21,7 @@ export interface Leak {
   retainedBytes: number;
   /** Where most of it is allocated, if that is inside a package that the site calls, or a whole function is named. */
   mostlyAt: MemorySite | null;
-  /** The path from a root to one of its objects, if that was searched for and found. */
+  /** The path by which most of its objects are held, if that was searched for and found. */
   holder: string | null;
 }
 
@@ -102,7 +103,7 @@ function describeLeak(key: BlameKey, inThreads: readonly LeakInThread[], blame: 
     ),
     retainedBytes: Math.round(bytesOf(retained)),
     mostlyAt: mostlyAt === key || mostlyAt === NONE ? null : blame.describe(mostlyAt),
-    holder: null,
+    holder: holderOf(survivors),
   };
 }
 

@@ -88,6 +88,15 @@ function noticesOn(stretches: readonly (JudgedStretch | null)[]): Notice[] {
   return notices;
 }
 
+function noticesOnHolders(leaks: readonly Leak[], parts: readonly MemoryStream[]): Notice[] {
+  if (leaks.every(({ holder }) => holder !== null)) return [];
+  const message = parts.some(({ allocations }) => allocations.holders)
+    ? 'No holder was found for a leak. Its objects were gone by the end, or only V8 or an addon holds them.'
+    : 'To see what holds a leak, record with `profiler run --memory`, PROFILER_HOLDERS=1 or `holders: true`. ' +
+      'The search comes at the end, so a process that may be killed or run out of heap needs --for too.';
+  return [{ code: 'no-holder', message, minor: true }];
+}
+
 /** Null if none of the chosen threads tells the lives of its allocations. */
 export function memoryAccountOf(
   data: ProfileData,
@@ -113,12 +122,13 @@ export function memoryAccountOf(
   const judged = stretches.filter((one) => one !== null);
   const blame = new Blame(narrowed);
   const hasAllAllocations = (label ?? focus) === undefined;
+  const leaks = leaksOf(judged, blame);
   return {
-    leaks: leaksOf(judged, blame),
+    leaks,
     judgedMs: judged.reduce((most, { recording, end }) => Math.max(most, end - recording.from), 0),
     ...allocatorsOf(data, recorded, blame, { stretch, top, hasAllAllocations }),
     live: liveBytesOf(recordings, blame, top),
     resident: hasAllAllocations ? largestResident(recordings) : null,
-    notices: noticesOn(stretches),
+    notices: [...noticesOn(stretches), ...noticesOnHolders(leaks, parts)],
   };
 }

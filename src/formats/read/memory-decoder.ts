@@ -1,11 +1,12 @@
 // Decodes a stream's records of allocations and collections.
 import { countUpTo } from '../../base/search';
-import { type Allocations, chanceOfSampling, type FullCollection } from '../../profile/memory';
+import { type Allocations, chanceOfSampling, type FullCollection, type HolderStep } from '../../profile/memory';
 import { NONE } from '../../profile/model';
 import { AllocationFlag, RecordType } from '../../profile/records';
 import type { AllocationRecord } from '../../wire/memory-writer';
 import { checkCount, damaged, tooNew } from '../refusals';
 import type { ByteReader } from './byte-reader';
+import { readHolders } from './holders-decoder';
 
 const FIRST_UNKNOWN_FLAGS = 2 * AllocationFlag.isSum;
 const OFF_HEAP_TYPE = '(buffer)';
@@ -13,6 +14,8 @@ const OFF_HEAP_TYPE = '(buffer)';
 export class DecodedMemory {
   readonly collections: FullCollection[] = [];
   readonly #types: string[] = [];
+  /** By the allocation's number. */
+  #holders: Map<number, HolderStep> | undefined;
   readonly #rows = {
     number: [] as number[],
     bornMicros: [] as number[],
@@ -54,6 +57,9 @@ export class DecodedMemory {
         for (let number = 0, time = 0; body.remaining > 0;)
           this.#rows.diedMicros[this.#rowOf((number += body.int()))] = time += body.int();
         return true;
+      case RecordType.holders:
+        this.#holders = readHolders(this.input, body);
+        return true;
       default:
         return false;
     }
@@ -88,7 +94,19 @@ export class DecodedMemory {
       context: new Uint32Array(context),
       labelSet: new Uint32Array(labelSet),
     };
-    return { gap, rows, types: [...this.#types, OFF_HEAP_TYPE] };
+    const holders = this.#holdersByRow();
+    return { gap, rows, types: [...this.#types, OFF_HEAP_TYPE], ...(holders && { holders }) };
+  }
+
+  /** The record may name allocations that only another recording of the thread kept. */
+  #holdersByRow(): Map<number, HolderStep> | undefined {
+    if (!this.#holders) return undefined;
+    const byRow = new Map<number, HolderStep>();
+    for (const [row, number] of this.#rows.number.entries()) {
+      const path = this.#holders.get(number);
+      if (path) byRow.set(row, path);
+    }
+    return byRow;
   }
 
   /** The allocations as they were written, for writing them again. */
