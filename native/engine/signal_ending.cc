@@ -53,7 +53,8 @@ void DoLastWork(void*) {
 // Node runs the callback whether the thread is in JavaScript or idle.
 void InterruptAll() {
   const std::lock_guard guard(Joined().lock);
-  for (node::Environment* environment : Joined().waiting) node::RequestInterrupt(environment, DoLastWork, nullptr);
+  for (node::Environment* environment : Joined().waiting)
+    node::RequestInterrupt(environment, DoLastWork, nullptr);
 }
 
 void WaitForAll() {

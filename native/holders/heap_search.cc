@@ -192,7 +192,8 @@ void HeapSearch::ReachWeakMapValues() {
   const size_t most_entries = most_bytes_ / 16 / sizeof(Entry);
   for (const Address table : weak_tables_) {
     const int length = std::min<int>(SmiValue(Word(table, field::kArrayLength)), kLongestTable);
-    for (int i = hash_table::kFirstPair; i + 1 < length && entries.size() < most_entries && CanGoOn(); i += 2) {
+    for (int i = hash_table::kFirstPair; i + 1 < length && entries.size() < most_entries && CanGoOn();
+         i += 2) {
       const Address key = Word(table, OffsetOfSlot(kFirstElementSlot + i));
       const Address value = Word(table, OffsetOfSlot(kFirstElementSlot + i + 1));
       if (!IsHeapObject(value) || (marks_.Get(value) & HeapMarks::kVisited) != 0) continue;

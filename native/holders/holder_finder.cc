@@ -10,21 +10,24 @@ namespace {
 
 // A site with a thousandth of the live bytes then still gets about eight paths.
 constexpr size_t kMostSurvivors = 8192;
-// The search may take this share of the time. Reading the scripts may go on until the second share has passed.
+// The search may take this share of the time. Reading the scripts may go on until the second share has
+// passed.
 constexpr double kShareForSearch = 0.7;
 constexpr double kShareForScripts = 0.8;
 
 // Says which of the reached objects are on the way to a survivor, and numbers those in order.
 class ObjectsOnPaths {
  public:
-  explicit ObjectsOnPaths(const HeapSearch& search) : bits_(search.size() / kBits + 1), before_(bits_.size()) {
+  explicit ObjectsOnPaths(const HeapSearch& search)
+      : bits_(search.size() / kBits + 1), before_(bits_.size()) {
     for (const HeapSearch::Found& found : search.found()) {
       for (uint32_t index = found.index; !Has(index); index = search[index].holder) {
         bits_[index / kBits] |= uint64_t{1} << (index % kBits);
         if (search[index].is_root()) break;
       }
     }
-    for (size_t i = 1; i < bits_.size(); i++) before_[i] = before_[i - 1] + __builtin_popcountll(bits_[i - 1]);
+    for (size_t i = 1; i < bits_.size(); i++)
+      before_[i] = before_[i - 1] + __builtin_popcountll(bits_[i - 1]);
   }
 
   bool Has(uint32_t index) const { return ((bits_[index / kBits] >> (index % kBits)) & 1) != 0; }
@@ -53,7 +56,8 @@ bool TracePaths(const HeapSearch& search, StepNamer& namer, HolderPaths& paths, 
     if (!on_paths.Has(index)) continue;
     if (by_rank.size() % kObjectsBetweenChecks == 0 && os::Now() >= deadline) break;
     Id path = search[index].is_root() ? 0 : by_rank[on_paths.Rank(search[index].holder)];
-    if (const auto named = namer.StepTo(index)) path = paths.Extend(named->begins_path ? 0 : path, named->step);
+    if (const auto named = namer.StepTo(index))
+      path = paths.Extend(named->begins_path ? 0 : path, named->step);
     by_rank.push_back(path);
   }
   for (const HeapSearch::Found& found : search.found()) {

@@ -23,7 +23,8 @@ void FoldLastRun(std::vector<HolderStep>& steps) {
         !std::equal(second, steps.end() - 1, second - static_cast<ptrdiff_t>(run), is_same)) {
       continue;
     }
-    first_end.times = static_cast<uint8_t>(first_end.run == 0 ? 2 : std::min(first_end.times + 1, kManyTimes));
+    first_end.times =
+        static_cast<uint8_t>(first_end.run == 0 ? 2 : std::min(first_end.times + 1, kManyTimes));
     first_end.run = static_cast<uint8_t>(run);
     steps.erase(second, steps.end());
     return;

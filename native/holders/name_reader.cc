@@ -30,10 +30,13 @@ Address NameReader::VariableName(Address context, uint32_t slot) {
   const auto flags = static_cast<uint32_t>(v8_.has_scope_positions_first ? flag_word : SmiValue(flag_word));
   const int64_t locals = SmiValue(heap_.Field(scope, field::kScopeInfoLocalCount));
   // A context has a header of two or three slots, then its variables, and then perhaps its own function.
-  const bool has_function = (flags & scope_info::kHasFunctionVariable) == scope_info::kFunctionVariableInContext;
-  const int64_t header = SmiValue(heap_.Field(context, field::kArrayLength)) - locals - (has_function ? 1 : 0);
+  const bool has_function =
+      (flags & scope_info::kHasFunctionVariable) == scope_info::kFunctionVariableInContext;
+  const int64_t header =
+      SmiValue(heap_.Field(context, field::kArrayLength)) - locals - (has_function ? 1 : 0);
   const int64_t local = int64_t{slot} - SlotAt(field::kArrayData) - header;
-  if (header < context_length::kHeader || header > context_length::kHeader + 1 || local < 0 || local >= locals)
+  if (header < context_length::kHeader || header > context_length::kHeader + 1 || local < 0 ||
+      local >= locals)
     return 0;
 
   int names = field::kScopeInfoAfterCounts + OffsetOfSlot(v8_.has_scope_positions_first ? 2 : 0);
@@ -56,14 +59,16 @@ int NameReader::FieldsInObject(Address map) {
 
 void NameReader::VisitFields(Address map, const std::function<bool(Address, int)>& visit) {
   const Address descriptors = heap_.Field(map, field::kMapDescriptors);
-  const int count = (heap_.Field<int32_t>(map, field::kMapBits3) & descriptor::kCountMask) >> descriptor::kCountShift;
+  const int count =
+      (heap_.Field<int32_t>(map, field::kMapBits3) & descriptor::kCountMask) >> descriptor::kCountShift;
   for (int i = 0; i < count; i++) {
     const auto word = [&](int part) {
       return heap_.Field(descriptors, v8_.first_descriptor + OffsetOfSlot(i * descriptor::kWords + part));
     };
     const int details = SmiValue(word(descriptor::kDetails));
     if ((details & descriptor::kIsNotField) != 0) continue;
-    if (visit(word(descriptor::kKey), (details & descriptor::kFieldIndexMask) >> descriptor::kFieldIndexShift))
+    if (visit(word(descriptor::kKey),
+              (details & descriptor::kFieldIndexMask) >> descriptor::kFieldIndexShift))
       return;
   }
 }
@@ -83,10 +88,11 @@ Address NameReader::FieldValue(Address object, std::string_view name) {
   Address found = 0;
   VisitFields(map, [&](Address key, int index) {
     if (heap_.String(key, name.size()).value_or(Text()).ToUtf8() != name) return false;
-    found = index < in_object
-                ? heap_.Field(object, OffsetOfSlot(heap_.Field<uint8_t>(map, field::kMapFirstFieldWord) + index))
-                : heap_.Field(heap_.Field(object, field::kObjectProperties),
-                              field::kArrayData + OffsetOfSlot(index - in_object));
+    found =
+        index < in_object
+            ? heap_.Field(object, OffsetOfSlot(heap_.Field<uint8_t>(map, field::kMapFirstFieldWord) + index))
+            : heap_.Field(heap_.Field(object, field::kObjectProperties),
+                          field::kArrayData + OffsetOfSlot(index - in_object));
     return true;
   });
   return found;

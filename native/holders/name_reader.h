@@ -24,7 +24,8 @@ class NameReader {
   Address FieldValue(Address object, std::string_view name);
 
   // Calls `visit` for each variable that an ES module declares and exports. `code` is the module's function.
-  void VisitExports(Address module, const std::function<void(Address name, Address value, Address code)>& visit);
+  void VisitExports(Address module,
+                    const std::function<void(Address name, Address value, Address code)>& visit);
 
   // The value in a cell, or the word itself if it is no cell.
   Address WithoutCell(Address word);

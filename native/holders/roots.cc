@@ -31,7 +31,8 @@ std::vector<Address> StronglyHeldObjects(HeapReader& heap, Address any_handle) {
     }
     return true;
   };
-  if (!take_blocks(own_block, kNextBlock) || !take_blocks(word_at(own_block + kPreviousBlock), kPreviousBlock))
+  if (!take_blocks(own_block, kNextBlock) ||
+      !take_blocks(word_at(own_block + kPreviousBlock), kPreviousBlock))
     objects.clear();
   return objects;
 }

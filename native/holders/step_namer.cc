@@ -64,7 +64,8 @@ void StepNamer::FindVariables() {
     const File file = FileOfContext(index);
     const Address context = search_[index].object;
     if (!file.is_own) continue;
-    const int length = std::min<int>(SmiValue(heap_.Field(context, field::kArrayLength)), kMostKnownVariables);
+    const int length =
+        std::min<int>(SmiValue(heap_.Field(context, field::kArrayLength)), kMostKnownVariables);
     for (int i = context_length::kHeader; i < length; i++)
       add(names_.WithoutCell(heap_.Element(context, i)), {0, context, SlotAt(field::kArrayData) + i, file});
   }
@@ -108,7 +109,8 @@ Id StepNamer::VariableText(Address name) {
 }
 
 Id StepNamer::VariableText(Address context, uint32_t slot) {
-  const auto [entry, is_new] = variable_texts_.try_emplace({heap_.Field(context, field::kContextScopeInfo), slot});
+  const auto [entry, is_new] =
+      variable_texts_.try_emplace({heap_.Field(context, field::kContextScopeInfo), slot});
   if (is_new) entry->second = VariableText(names_.VariableName(context, slot));
   return entry->second;
 }
@@ -116,7 +118,8 @@ Id StepNamer::VariableText(Address context, uint32_t slot) {
 // 0 for a name that may be data.
 Id StepNamer::PropertyText(Address name) {
   const bool is_symbol = heap_.TypeOf(name) == v8_.types.symbol;
-  const auto text = heap_.String(is_symbol ? heap_.Field(name, field::kSymbolDescription) : name, kLongestHolderName);
+  const auto text =
+      heap_.String(is_symbol ? heap_.Field(name, field::kSymbolDescription) : name, kLongestHolderName);
   if (!text || !words_.Has(text->view())) return 0;
   // A private field is a symbol too.
   const std::string word = text->ToUtf8();
@@ -144,7 +147,8 @@ StepNamer::Named StepNamer::LocalOf(Address function) {
 StepNamer::Named StepNamer::InField(Address object, int field) {
   const Address map = heap_.Field(object, field::kMap);
   auto known = fields_.find({map, field});
-  if (known == fields_.end()) known = fields_.emplace(std::pair(map, field), Property(names_.FieldName(map, field))).first;
+  if (known == fields_.end())
+    known = fields_.emplace(std::pair(map, field), Property(names_.FieldName(map, field))).first;
   // The exports of a CommonJS module are as good as a variable of its file.
   if (known->second.step.name == exports_text_ && TypeText(object) == module_text_) {
     if (const Id file = FileNamed(names_.FieldValue(object, "filename")).name; file != 0)
@@ -171,13 +175,16 @@ std::optional<StepNamer::Named> StepNamer::InTable(const Reached& reached) {
 
   if (table.slot == SlotAt(field::kObjectElements)) return Named{{StepKind::kElement}};
   if (table.slot == SlotAt(field::kObjectProperties)) {
-    if (heap_.TypeOf(table.object) != v8_.types.property_array) return InDictionary(owner, table.object, index);
+    if (heap_.TypeOf(table.object) != v8_.types.property_array)
+      return InDictionary(owner, table.object, index);
     return InField(owner, names_.FieldsInObject(heap_.Field(owner, field::kMap)) + index);
   }
   if (owner_type == v8_.holder_types.js_set) return Named{{StepKind::kMember}};
   if (owner_type == v8_.holder_types.js_map) {
-    const int first_entry = hash_table::kFirstBucket + SmiValue(heap_.Element(table.object, hash_table::kBucketCount));
-    return Named{{(index - first_entry) % hash_table::kMapEntryWords == 0 ? StepKind::kKey : StepKind::kValue}};
+    const int first_entry =
+        hash_table::kFirstBucket + SmiValue(heap_.Element(table.object, hash_table::kBucketCount));
+    return Named{
+        {(index - first_entry) % hash_table::kMapEntryWords == 0 ? StepKind::kKey : StepKind::kValue}};
   }
   if (kinds_.IsGenerator(owner_type) && !kinds_.IsContext(heap_.TypeOf(reached.object)))
     return LocalOf(heap_.Field(owner, field::kGeneratorFunction));
@@ -187,13 +194,15 @@ std::optional<StepNamer::Named> StepNamer::InTable(const Reached& reached) {
 std::optional<StepNamer::Named> StepNamer::InObject(const Reached& reached) {
   const Address holder = search_[reached.holder].object;
   const int type = heap_.TypeOf(holder);
-  const uint32_t first_field = heap_.Field<uint8_t>(heap_.Field(holder, field::kMap), field::kMapFirstFieldWord);
+  const uint32_t first_field =
+      heap_.Field<uint8_t>(heap_.Field(holder, field::kMap), field::kMapFirstFieldWord);
   // A proxy has no fields.
   if (reached.slot >= first_field && type != v8_.types.first_object)
     return InField(holder, static_cast<int>(reached.slot - first_field));
   if (type == v8_.types.promise && heap_.TypeOf(reached.object) == v8_.types.promise_reaction)
     return Named{{StepKind::kReaction}};
-  if (type == v8_.types.promise && reached.slot > SlotAt(field::kObjectElements)) return Named{{StepKind::kValue}};
+  if (type == v8_.types.promise && reached.slot > SlotAt(field::kObjectElements))
+    return Named{{StepKind::kValue}};
   if (kinds_.IsFunction(type) && reached.slot == SlotAt(field::kFunctionPrototypeOrMap) &&
       kinds_.IsObject(heap_.TypeOf(reached.object))) {
     return Named{{StepKind::kProperty, paths_.TextId("prototype")}};
@@ -232,7 +241,8 @@ std::optional<StepNamer::Named> StepNamer::ByVariable(Address object) {
   const auto entry = variables_.find(object);
   if (entry == variables_.end()) return {};
   const Variable& variable = entry->second;
-  const Id name = variable.name != 0 ? VariableText(variable.name) : VariableText(variable.context, variable.slot);
+  const Id name =
+      variable.name != 0 ? VariableText(variable.name) : VariableText(variable.context, variable.slot);
   if (name == 0 || name == this_text_) return {};
   return Named{{StepKind::kVariable, name, variable.file.name}, true};
 }

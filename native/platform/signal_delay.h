@@ -9,9 +9,9 @@ namespace profiler::signal_delay {
 // Takes over each of the two signals that would now end the process. A handler that the program sets later
 // replaces ours.
 //
-// When a signal comes, another thread calls `begin`, while the thread that got the signal waits. It then calls
-// `wait`, and gives the signal its old effect. A further signal has that effect at once, and so has one that
-// the process sends itself.
+// When a signal comes, another thread calls `begin`, while the thread that got the signal waits. It then
+// calls `wait`, and gives the signal its old effect. A further signal has that effect at once, and so has one
+// that the process sends itself.
 void Install(void (*begin)(), void (*wait)());
 void Remove();
 
