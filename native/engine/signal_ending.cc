@@ -1,5 +1,7 @@
 #include "engine/signal_ending.h"
 
+// Node 20 defines this again, without a check.
+#undef NAPI_VERSION
 #include <node.h>
 
 #include <chrono>

@@ -74,12 +74,18 @@ function collectionTimesOf(parts: readonly MemoryStream[], full: readonly Collec
   ).sort();
 }
 
+/** A search for holders follows the last collection. The program stands still for it, and that is no lull in a leak. */
+function endOfWork({ allocations: { holders, rows }, collections, durationMicros }: MemoryStream): number {
+  const collected = collections?.at(-1)?.endedMicros ?? -Infinity;
+  return holders && (rows.bornMicros.at(-1) ?? 0) <= collected ? collected : durationMicros;
+}
+
 /** Joins the parts of one series, as far as they lie in `stretch`. */
 export function livesOf(filtered: readonly FilteredPart[], stretch: Stretch): Lives {
   const parts = filtered.map(({ part }) => part);
   const last = parts[parts.length - 1];
   const from = Math.max(stretch.from, parts[0].startedAt);
-  const to = Math.min(stretch.to, unixTime(last, last.durationMicros));
+  const to = Math.min(stretch.to, unixTime(last, endOfWork(last)));
   const fullCollections = fullCollectionsOf(parts, stretch);
   const collectionTimes = collectionTimesOf(parts, fullCollections);
 

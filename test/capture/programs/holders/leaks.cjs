@@ -76,15 +76,20 @@ const ways = {
   },
 };
 
+let newest = null;
+function inLongList() {
+  newest = { before: newest };
+}
+
 // A pending timer keeps this call, and with it the variables of this file.
 async function main() {
   const kept = [];
   const inLocal = (list) => list.push(new Array(2000).fill(0));
-  for (let round = 0; round < 150; round++) {
+  for (let round = 0; round < 40; round++) {
     for (const way of Object.values(ways)) way();
     inLocal(kept);
-    await new Promise((resolve) => setTimeout(resolve, 5));
   }
+  for (let round = 0; round < 200_000; round++) inLongList();
   await new Promise((resolve) => setTimeout(resolve, 1e6).unref());
   return kept;
 }
