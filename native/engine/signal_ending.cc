@@ -16,7 +16,7 @@ namespace profiler::signal_ending {
 namespace {
 
 // A thread in a blocking call, such as `execSync`, cannot answer. The process does not wait for it.
-constexpr auto kLongestWaitForAnswer = std::chrono::seconds(1);
+constexpr auto kLongestWaitForAnswer = std::chrono::seconds(2);
 // The work has limits of its own, which come to less than this.
 constexpr auto kLongestWaitForWork = std::chrono::seconds(20);
 

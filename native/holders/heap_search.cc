@@ -136,6 +136,8 @@ void HeapSearch::ScanObject(uint32_t index, const Shape& shape) {
   } else if (shape.type != types.weak_ref) {
     rest = kHeaderSlots;
   }
+  if (kinds_.IsGenerator(shape.type))
+    generators_[Word(Word(object, field::kGeneratorFunction), v8_.function_shared)]++;
   ReachSlots(index, 0, kHeaderSlots);
   ReachSlots(index, std::max(rest, kHeaderSlots), shape.words);
 }

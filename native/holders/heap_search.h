@@ -58,6 +58,8 @@ class HeapSearch {
   const std::vector<Found>& found() const { return found_; }
   // By ScopeInfo.
   const std::unordered_map<Address, Scope>& scopes() const { return scopes_; }
+  // How many calls of each generator or async function there are, by SharedFunctionInfo.
+  const std::unordered_map<Address, uint32_t>& generators() const { return generators_; }
   // The indexes of the ES modules.
   const std::vector<uint32_t>& modules() const { return modules_; }
   // The scripts of the functions that were reached.
@@ -113,6 +115,7 @@ class HeapSearch {
   std::vector<Address> weak_tables_;
   std::vector<Found> found_;
   std::unordered_map<Address, Scope> scopes_;
+  std::unordered_map<Address, uint32_t> generators_;
   std::vector<uint32_t> modules_;
   std::unordered_set<Address> scripts_;
 };

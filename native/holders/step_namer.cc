@@ -139,9 +139,13 @@ StepNamer::Named StepNamer::Property(Address name) {
 }
 
 StepNamer::Named StepNamer::LocalOf(Address function) {
-  const FunctionInfo* info = functions_.Read(heap_.Field(function, v8_.function_shared));
+  const Address shared = heap_.Field(function, v8_.function_shared);
+  const FunctionInfo* info = functions_.Read(shared);
   const Id name = info == nullptr ? 0 : paths_.TextId(info->name.ToUtf8());
-  return {{StepKind::kLocal, name, FileOfFunction(function).name}};
+  const File file = FileOfFunction(function);
+  const auto calls = search_.generators().find(shared);
+  const bool is_rare = calls != search_.generators().end() && calls->second <= kFewContexts;
+  return {{StepKind::kLocal, name, file.name}, is_rare && file.is_own};
 }
 
 StepNamer::Named StepNamer::InField(Address object, int field) {

@@ -70,7 +70,7 @@ describe.runIf(platformHasAddon)('at the end of a run', () => {
     ['inLongerList', 'chain (Object) in leaks.cjs › (link (Array) › element) × many › entry'],
     ['inLongList', 'newest (Object) in leaks.cjs › before × many'],
     ['inString', 'text in leaks.cjs'],
-    ['inListener', 'bus (EventEmitter) in leaks.cjs › _events › tick (Array) › element (Function) › payload (Array) in leaks.cjs'],
+    ['inListener', 'bus (EventEmitter) in leaks.cjs › _events › stockMoved (Array) › element (Function) › payload (Array) in leaks.cjs'],
     ['inTimer', "a timer's callback › payload (Array) in leaks.cjs"],
     ['inReaction', 'never (Promise) in leaks.cjs › then › payload (Array) in leaks.cjs'],
     ['inLocal', 'a local variable (Array) of main in leaks.cjs › element'],
@@ -165,8 +165,8 @@ describe.runIf(platformHasAddon)('on request', () => {
     expect(holdersIn(join(folder, 'snapshot.prof')).fill).toBe(
       'a local variable (Array) of work in on-request.cjs › element',
     );
-    const { notices } = loadProfileData([join(folder, 'limits.prof')]);
-    expect(notices.map(({ message }) => /stopped at its limit of (.*),/.exec(message)?.[1]).filter(Boolean)).toEqual([
+    const [{ notices }] = loadProfileData([join(folder, 'limits.prof')]).streams;
+    expect(notices.map(({ text }) => /stopped at its limit of (.*),/.exec(text)?.[1]).filter(Boolean)).toEqual([
       '0 s',
       '1 MB',
     ]);

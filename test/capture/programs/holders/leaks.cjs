@@ -52,7 +52,7 @@ const ways = {
   inString: () => (text += Buffer.alloc(4000, 'a').toString('hex')),
   inListener() {
     const payload = new Array(2000).fill(0);
-    bus.on('tick', () => payload);
+    bus.on('stockMoved', () => payload);
   },
   inTimer() {
     const payload = new Array(2000).fill(0);
