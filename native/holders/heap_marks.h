@@ -63,7 +63,10 @@ class HeapMarks {
     const Address number = address / kRegionSize;
     auto known = regions_.find(number);
     if (known == regions_.end() || (known->second.readable_pages & PageBitOf(address)) == 0) {
-      if (!os::IsReadable(address)) return nullptr;
+      if (address / kPageSize == unreadable_page_ || !os::IsReadable(address)) {
+        unreadable_page_ = address / kPageSize;
+        return nullptr;
+      }
       known = regions_.try_emplace(number).first;
       known->second.readable_pages |= PageBitOf(address);
     }
@@ -73,6 +76,8 @@ class HeapMarks {
 
   std::unordered_map<Address, Region> regions_;
   std::vector<Recent> recent_{kRecentRegions};
+  // The last one that was met. Newer versions of V8 keep the value of an array's holes on such a page.
+  Address unreadable_page_ = 0;
 };
 
 }  // namespace profiler

@@ -166,7 +166,7 @@ describe.runIf(platformHasAddon)('on request', () => {
       'a local variable (Array) of work in on-request.cjs › element',
     );
     const [{ notices }] = loadProfileData([join(folder, 'limits.prof')]).streams;
-    expect(notices.map(({ text }) => /stopped at its limit of (.*),/.exec(text)?.[1]).filter(Boolean)).toEqual([
+    expect(notices.map((text) => /stopped at its limit of (.*),/.exec(text)?.[1]).filter(Boolean)).toEqual([
       '0 s',
       '1 MB',
     ]);

@@ -45,9 +45,8 @@ void RestoreActions() {
 }
 
 // The program may have set a handler since the signal came. That handler would never have run.
-void PassOn(int signal) {
+void ForceOldAction(int signal) {
   sigaction(signal, &old_actions[signal == kDelayedSignals[0] ? 0 : 1], nullptr);
-  kill(getpid(), signal);
 }
 
 void OnEndingSignal(int signal, siginfo_t* info, void*) {
@@ -61,7 +60,9 @@ void OnEndingSignal(int signal, siginfo_t* info, void*) {
     arrival.Notify();
     WaitUntilSet(has_begun, kLongestWaitInHandler);
   } else if (is_own || now - first > kEchoTime) {
-    PassOn(signal);
+    ForceOldAction(signal);
+    // It is delivered to this thread as the handler returns.
+    static_cast<void>(raise(signal));
   }
   errno = saved_errno;
 }
@@ -71,7 +72,8 @@ void* WorkBeforeDeath(void*) {
   begin_work();
   has_begun = true;
   wait_for_work();
-  PassOn(arrived_signal);
+  ForceOldAction(arrived_signal);
+  kill(getpid(), arrived_signal);
   WaitUntilSet(has_survived, kSecond);
   RestoreActions();
   has_survived = true;
