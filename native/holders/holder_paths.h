@@ -25,6 +25,7 @@ enum class StepKind : uint8_t {
   kWeakMapValue,
   kReaction,
   kOmitted,
+  kBound,
 };
 
 // One reference on the way to an object. Its texts are ids from `HolderPaths::TextId`.

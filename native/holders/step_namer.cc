@@ -10,7 +10,7 @@ constexpr size_t kLongestHolderName = 100;
 // variables are not what gathers them.
 constexpr uint32_t kFewContexts = 4;
 // The keys of a larger dictionary are taken to be data, even those that are also words of the code.
-constexpr int kMostNamedEntries = 64;
+constexpr int kMostNamedEntries = 256;
 // These take about 20 MB.
 constexpr size_t kMostKnownVariables = size_t{1} << 18;
 
@@ -31,6 +31,7 @@ StepNamer::StepNamer(const V8Layout& v8, HeapReader& heap, const HeapSearch& sea
       words_(keeps_sources),
       exports_text_(paths.TextId("exports")),
       module_text_(paths.TextId("Module")),
+      process_text_(paths.TextId("process")),
       this_text_(paths.TextId("this")) {
   FindVariables();
   for (Address script : search.scripts()) {
@@ -183,6 +184,7 @@ std::optional<StepNamer::Named> StepNamer::InTable(const Reached& reached) {
       return InDictionary(owner, table.object, index);
     return InField(owner, names_.FieldsInObject(heap_.Field(owner, field::kMap)) + index);
   }
+  if (owner_type == v8_.holder_types.bound_function) return Named{{StepKind::kBound}};
   if (owner_type == v8_.holder_types.js_set) return Named{{StepKind::kMember}};
   if (owner_type == v8_.holder_types.js_map) {
     const int first_entry =
@@ -203,6 +205,8 @@ std::optional<StepNamer::Named> StepNamer::InObject(const Reached& reached) {
   // A proxy has no fields.
   if (reached.slot >= first_field && type != v8_.types.first_object)
     return InField(holder, static_cast<int>(reached.slot - first_field));
+  if (type == v8_.holder_types.bound_function && kinds_.IsObject(heap_.TypeOf(reached.object)))
+    return Named{{StepKind::kBound}};
   if (type == v8_.types.promise && heap_.TypeOf(reached.object) == v8_.types.promise_reaction)
     return Named{{StepKind::kReaction}};
   if (type == v8_.types.promise && reached.slot > SlotAt(field::kObjectElements))
@@ -254,7 +258,9 @@ std::optional<StepNamer::Named> StepNamer::ByVariable(Address object) {
 std::optional<StepNamer::Named> StepNamer::StepTo(uint32_t index) {
   const Reached& reached = search_[index];
   if (heap_.TypeOf(reached.object) == v8_.holder_types.global_object) return Named{{StepKind::kGlobal}, true};
-  std::optional<Named> named = ByVariable(reached.object);
+  // Many files have a variable for `process`, and none of them says more than that name.
+  const bool is_process = reached.holder == Reached::kHandle && TypeText(reached.object) == process_text_;
+  std::optional<Named> named = is_process ? std::nullopt : ByVariable(reached.object);
   if (!named) named = ByReference(reached);
   if (named) named->step.type = TypeText(reached.object);
   return named;

@@ -75,6 +75,7 @@ class StepNamer {
   CodeWords words_;
   const Id exports_text_;
   const Id module_text_;
+  const Id process_text_;
   const Id this_text_;
 
   // By the object that each holds. A shorter path may lead to it, but a variable says more.

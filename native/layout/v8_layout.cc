@@ -143,6 +143,7 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
 HolderTypes LoadHolderTypes(DebugConstants& constants) {
   HolderTypes types{};
   types.global_object = constants.Required({"type_JSGlobalObject__JS_GLOBAL_OBJECT_TYPE"});
+  types.bound_function = constants.Required({"type_JSBoundFunction__JS_BOUND_FUNCTION_TYPE"});
   types.js_map = constants.Required({"type_JSMap__JS_MAP_TYPE"});
   types.js_set = constants.Required({"type_JSSet__JS_SET_TYPE"});
   types.weak_map = constants.Required({"type_JSWeakMap__JS_WEAK_MAP_TYPE"});

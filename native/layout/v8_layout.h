@@ -310,6 +310,7 @@ struct InstanceTypes {
 // The further instance types that the search for holders tells apart, or -2 for one that this version lacks.
 struct HolderTypes {
   int global_object;
+  int bound_function;
   int js_map;
   int js_set;
   int weak_map;

@@ -62,6 +62,7 @@ Address TypeNamer::FindConstructor(Address prototype, Address first_map) {
 std::string TypeNamer::ConstructorName(Address map) {
   const int type = heap_.Field<uint16_t>(map, field::kMapInstanceType);
   if (type >= v8_.types.first_function && type <= v8_.types.last_function) return "Function";
+  if (type == v8_.holder_types.bound_function) return "Function";
   if (type == v8_.types.async_function) return "(async call)";
 
   Address constructor = heap_.Field(map, field::kMapConstructorOrParent);

@@ -57,6 +57,7 @@ export const STEP_KINDS = [
   'weakMapValue',
   'reaction',
   'omitted',
+  'bound',
 ] as const;
 
 /** One reference on the way from a root to an object. Texts that do not apply are empty. */

@@ -71,6 +71,7 @@ describe.runIf(platformHasAddon)('at the end of a run', () => {
     ['inLongList', 'newest (Object) in leaks.cjs › before × many'],
     ['inString', 'text in leaks.cjs'],
     ['inListener', 'bus (EventEmitter) in leaks.cjs › _events › stockMoved (Array) › element (Function) › payload (Array) in leaks.cjs'],
+    ['onProcess', 'process › _events › reload (Array) › element (Function) › bound value'],
     ['inTimer', "a timer's callback › payload (Array) in leaks.cjs"],
     ['inReaction', 'never (Promise) in leaks.cjs › then › payload (Array) in leaks.cjs'],
     ['inLocal', 'a local variable (Array) of main in leaks.cjs › element'],

@@ -18,6 +18,7 @@ const WORDS = {
   member: 'member',
   weakMapValue: 'its value in a WeakMap',
   reaction: 'then',
+  bound: 'bound value',
   omitted: '…',
 };
 

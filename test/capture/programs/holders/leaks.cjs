@@ -33,6 +33,7 @@ class Store {
 }
 const store = new Store();
 
+process.setMaxListeners(0);
 let next = 0;
 const later = [];
 const ways = {
@@ -54,6 +55,7 @@ const ways = {
     const payload = new Array(2000).fill(0);
     bus.on('stockMoved', () => payload);
   },
+  onProcess: () => process.on('reload', Object.bind(null, new Array(2000).fill(0))),
   inTimer() {
     const payload = new Array(2000).fill(0);
     setInterval(() => payload, 1e6).unref();
