@@ -45,7 +45,14 @@ function settingsFrom(flags: RunFlags): Settings {
   // Without --no-sources, PROFILER_SOURCES decides.
   const sources = flags.sources ? undefined : false;
   const holders = flags.holders ? undefined : false;
-  return settingsFromVariables(process.env, { ...optionsFromFlags(flags), sources, holders, track, counts, memory });
+  return settingsFromVariables(process.env, {
+    ...optionsFromFlags(flags),
+    sources,
+    holders,
+    track,
+    counts,
+    memory,
+  });
 }
 
 function nodeCanFind(path: string): boolean {

@@ -60,7 +60,12 @@ export const nativeEngine: Engine = {
     );
     if (output) closeSync(output.fd);
     holdTimer();
-    const search: HolderSearch = [sources, HOLDER_LIMITS.largestHeap, HOLDER_LIMITS.millis, HOLDER_LIMITS.bytes];
+    const search: HolderSearch = [
+      sources,
+      HOLDER_LIMITS.largestHeap,
+      HOLDER_LIMITS.millis,
+      HOLDER_LIMITS.bytes,
+    ];
     // A recording in memory is lost with its thread, so there would be no one to tell.
     if (findsHolders && (output ?? rotation)) addon.addHoldersIfCutOff(id, ...search);
     return {

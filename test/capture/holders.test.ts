@@ -70,7 +70,10 @@ describe.runIf(platformHasAddon)('at the end of a run', () => {
     ['inLongerList', 'chain (Object) in leaks.cjs › (link (Array) › element) × many › entry'],
     ['inLongList', 'newest (Object) in leaks.cjs › before × many'],
     ['inString', 'text in leaks.cjs'],
-    ['inListener', 'bus (EventEmitter) in leaks.cjs › _events › stockMoved (Array) › element (Function) › payload (Array) in leaks.cjs'],
+    [
+      'inListener',
+      'bus (EventEmitter) in leaks.cjs › _events › stockMoved (Array) › element (Function) › payload (Array) in leaks.cjs',
+    ],
     ['onProcess', 'process › _events › reload (Array) › element (Function) › bound value'],
     ['inTimer', "a timer's callback › payload (Array) in leaks.cjs"],
     ['inReaction', 'never (Promise) in leaks.cjs › then › payload (Array) in leaks.cjs'],
@@ -92,14 +95,20 @@ describe.runIf(platformHasAddon)('at the end of a run', () => {
   test('without sources, a name that only a string literal gives is left out', async () => {
     const output = newOutput();
     await succeeded(runCli(runArguments(output, '--no-sources', 'leaks.cjs'), { cwd, env }));
-    expect(holdersIn(output).inListener).toMatch(/^bus \(EventEmitter\) in leaks.cjs › _events › value \(Array\)/);
+    expect(holdersIn(output).inListener).toMatch(
+      /^bus \(EventEmitter\) in leaks.cjs › _events › value \(Array\)/,
+    );
   });
 });
 
 describe.runIf(platformHasAddon)('a service', () => {
   async function end(args: string[], signal: NodeJS.Signals, { toGroup = false } = {}) {
     const output = newOutput();
-    const child = start(process.execPath, [cliPath, ...runArguments(output, ...args)], { cwd, env, detached: true });
+    const child = start(process.execPath, [cliPath, ...runArguments(output, ...args)], {
+      cwd,
+      env,
+      detached: true,
+    });
     await child.printed('ready');
     process.kill(toGroup ? -child.process.pid! : child.process.pid!, signal);
     const ending = await child.ended;
@@ -126,7 +135,10 @@ describe.runIf(platformHasAddon)('a service', () => {
   });
 
   test('that is in a blocking call dies without waiting for it', async () => {
-    expect(await end(['service.cjs', 'blocked'], 'SIGTERM')).toMatchObject({ ending: 'SIGTERM', stdout: 'ready\n' });
+    expect(await end(['service.cjs', 'blocked'], 'SIGTERM')).toMatchObject({
+      ending: 'SIGTERM',
+      stdout: 'ready\n',
+    });
   });
 
   test('that kills itself runs no further', async () => {
@@ -174,7 +186,10 @@ describe.runIf(platformHasAddon)('on request', () => {
   });
 
   test('holders need memory', async () => {
-    const { stderr } = await runNode(['-e', `require(${JSON.stringify(indexPath)}).startSampling({ holders: true })`]);
+    const { stderr } = await runNode([
+      '-e',
+      `require(${JSON.stringify(indexPath)}).startSampling({ holders: true })`,
+    ]);
     expect(stderr).toContain('so memory must be sampled too');
   });
 });

@@ -32,6 +32,9 @@ function largestGroup<Item>(items: readonly Item[], keyOf: (item: Item) => strin
   return [...groupBy(items, keyOf).values()].reduce((a, b) => (b.length > a.length ? b : a), []);
 }
 
+/** Equal for steps that differ only in what they lead to, or in how often they repeat. */
+const referenceOf = ({ kind, name, script, run }: HolderStep) => [kind, name, script, run].join();
+
 /**
  * Begins at the commonest holder, and goes on for as long as most paths do. The objects of one leak hang at several
  * depths, or all over a tree, and then no whole path is common.
@@ -40,9 +43,9 @@ function sharedPath(all: readonly Path[]): Path {
   const shared: HolderStep[] = [];
   for (let [paths, at] = [all, 0]; ; at++) {
     const longer = paths.filter((path) => path.length > at);
-    const most = largestGroup(longer, ({ [at]: { kind, name, script, run } }) => [kind, name, script, run].join());
+    const most = largestGroup(longer, (path) => referenceOf(path[at]));
     if (most.length === 0 || (at > 0 && most.length <= paths.length / 2)) return shared;
-    shared.push(largestGroup(most, ({ [at]: { type, times } }) => [type, times].join())[0][at]);
+    shared.push(largestGroup(most, (path) => `${path[at].times} ${path[at].type}`)[0][at]);
     paths = most;
   }
 }

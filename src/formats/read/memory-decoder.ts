@@ -1,6 +1,11 @@
 // Decodes a stream's records of allocations and collections.
 import { countUpTo } from '../../base/search';
-import { type Allocations, chanceOfSampling, type FullCollection, type HolderStep } from '../../profile/memory';
+import {
+  type Allocations,
+  chanceOfSampling,
+  type FullCollection,
+  type HolderStep,
+} from '../../profile/memory';
 import { NONE } from '../../profile/model';
 import { AllocationFlag, RecordType } from '../../profile/records';
 import type { AllocationRecord } from '../../wire/memory-writer';

@@ -11,12 +11,22 @@ const OBJECTS = 100;
 /** A record in which each allocation has the path that `pathOf` draws, as in `variable:tree > property:left`. */
 function holdersBody(pathOf: (number: number) => string): ByteWriter {
   const paths = Array.from({ length: OBJECTS }, (_, row) => pathOf(row + 1).split(' > '));
-  const steps = paths.flatMap((path) => path.map((step, at) => ({ step: step.split(':'), isFirst: at === 0 })));
+  const steps = paths.flatMap((path) =>
+    path.map((step, at) => ({ step: step.split(':'), isFirst: at === 0 })),
+  );
   const body = new ByteWriter().uint(steps.length);
   for (const { step } of steps) body.text(step[1] ?? '');
   body.uint(steps.length);
   steps.forEach(({ step: [kind], isFirst }, index) => {
-    const fields = [isFirst ? 0 : index, STEP_KINDS.findIndex((name) => name === kind), index + 1, 0, 0, 0, 0];
+    const fields = [
+      isFirst ? 0 : index,
+      STEP_KINDS.findIndex((name) => name === kind),
+      index + 1,
+      0,
+      0,
+      0,
+      0,
+    ];
     for (const field of fields) body.uint(field);
   });
   let last = 0;
@@ -27,7 +37,10 @@ function holdersBody(pathOf: (number: number) => string): ByteWriter {
 /** Ten seconds of one steady leak. */
 function accountWith(body?: ByteWriter, endMicros = 10.2e6) {
   const writer = drawMemory({
-    allocations: Array.from({ length: OBJECTS }, (_, row) => ({ stack: 'keep:7', bornMicros: (row + 1) * 1e5 })),
+    allocations: Array.from({ length: OBJECTS }, (_, row) => ({
+      stack: 'keep:7',
+      bornMicros: (row + 1) * 1e5,
+    })),
     collections: [{ endedMicros: 10.1e6 }],
     endMicros: null,
   });
@@ -49,7 +62,12 @@ describe('the holder of a leak', () => {
   });
 
   test('is found although the search took a good part of the recording', () => {
-    expect(accountWith(holdersBody(() => 'variable:cache'), 12e6).holders).toEqual(['cache']);
+    expect(
+      accountWith(
+        holdersBody(() => 'variable:cache'),
+        12e6,
+      ).holders,
+    ).toEqual(['cache']);
   });
 
   test('says how to get one, if there was no search', () => {
@@ -62,6 +80,8 @@ describe('the holder of a leak', () => {
   });
 
   test('is refused if its path names a step that is not defined', () => {
-    expect(() => accountWith(new ByteWriter().uint(0).uint(0).uint(1).uint(5))).toThrow(/step 5, which is not defined/);
+    expect(() => accountWith(new ByteWriter().uint(0).uint(0).uint(1).uint(5))).toThrow(
+      /step 5, which is not defined/,
+    );
   });
 });
