@@ -65,8 +65,8 @@ export interface HolderStep {
   readonly before: HolderStep | undefined;
   readonly kind: (typeof STEP_KINDS)[number];
   readonly name: string;
-  /** The name of a variable's script. */
-  readonly script: string;
+  /** The path of a variable's script, or else its name. */
+  readonly file: string;
   /** Of the object that the step leads to. */
   readonly type: string;
   /** If this is not 0, the run of this many steps that ends here is taken `times` times. 3 stands for more too. */

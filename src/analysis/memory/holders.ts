@@ -1,7 +1,6 @@
 // Says who holds a leak: the path that most of its objects share.
 import { groupBy } from '../../base/sums';
 import type { HolderStep } from '../../profile/memory';
-import { withoutFileScheme } from '../../sources/file-names';
 import type { Life } from './lives';
 
 type Path = readonly HolderStep[];
@@ -33,7 +32,7 @@ function largestGroup<Item>(items: readonly Item[], keyOf: (item: Item) => strin
 }
 
 /** Equal for steps that differ only in what they lead to, or in how often they repeat. */
-const referenceOf = ({ kind, name, script, run }: HolderStep) => [kind, name, script, run].join();
+const referenceOf = ({ kind, name, file, run }: HolderStep) => [kind, name, file, run].join();
 
 /**
  * Begins at the commonest holder, and goes on for as long as most paths do. The objects of one leak hang at several
@@ -50,18 +49,17 @@ function sharedPath(all: readonly Path[]): Path {
   }
 }
 
-function shortFile(script: string, cwd: string | undefined): string {
-  const file = withoutFileScheme(script);
+function shortFile(file: string, cwd: string | undefined): string {
   const inPackage = file.lastIndexOf(PACKAGES);
   if (inPackage >= 0) return file.slice(inPackage);
   return cwd && file.startsWith(`${cwd}/`) ? file.slice(cwd.length + 1) : file;
 }
 
-function stepPhrase({ kind, name, script, type }: HolderStep, at: number, path: Path, cwd?: string): string {
+function stepPhrase({ kind, name, file, type }: HolderStep, at: number, path: Path, cwd?: string): string {
   // The leak lists the types of its own objects, and those in brackets are V8's tables.
   const tellsMuch = at === 0 || kind === 'variable' || (at < path.length - 1 && type !== 'Object');
   const ofType = tellsMuch && type !== '' && !type.startsWith('(') ? ` (${type})` : '';
-  const inFile = script === '' ? '' : ` in ${shortFile(script, cwd)}`;
+  const inFile = file === '' ? '' : ` in ${shortFile(file, cwd)}`;
   switch (kind) {
     case 'handle':
       return type === 'process' ? type : `a handle of Node or an addon${ofType}`;
@@ -78,7 +76,7 @@ function stepPhrase({ kind, name, script, type }: HolderStep, at: number, path: 
 /** Node keeps timers in lists of its own, which say nothing to the reader. */
 function fromTimer(path: Path): Path {
   const timer = path.findIndex(({ name }) => name === '_onTimeout' || name === '_timerArgs');
-  if (timer < 0 || !(path[0].kind === 'handle' || path[0].script.startsWith('node:'))) return path;
+  if (timer < 0 || !(path[0].kind === 'handle' || path[0].file.startsWith('node:'))) return path;
   const name = path[timer].name === '_onTimeout' ? "a timer's callback" : "a timer's arguments";
   return [{ ...path[timer], name, type: '' }, ...path.slice(timer + 1)];
 }

@@ -1,5 +1,6 @@
 // Decodes the record of what holds each sampled allocation.
 import { type HolderStep, STEP_KINDS } from '../../profile/memory';
+import { withoutFileScheme } from '../../sources/file-names';
 import { checkCount, damaged } from '../refusals';
 import type { ByteReader } from './byte-reader';
 
@@ -19,8 +20,9 @@ export function readHolders(input: string, body: ByteReader): Map<number, Holder
     lengths.push(lengths[before] + 1);
     // A later release may add kinds.
     const kind = STEP_KINDS.at(body.uint()) ?? 'omitted';
-    const [name, script, type, run, times] = [text(), text(), text(), body.uint(), body.uint()];
-    checkCount(input, 'holders', steps.push({ before: steps[before], kind, name, script, type, run, times }));
+    const [name, file, type] = [text(), withoutFileScheme(text()), text()];
+    const [run, times] = [body.uint(), body.uint()];
+    checkCount(input, 'holders', steps.push({ before: steps[before], kind, name, file, type, run, times }));
   }
 
   const paths = new Map<number, HolderStep>();
