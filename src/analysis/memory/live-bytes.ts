@@ -27,7 +27,7 @@ function lasting({ lives, parts, to, collectionTimes }: Lives): Life[] {
   return lives.flatMap((life) => {
     const isRetained = life.died === Infinity && life.born < bornBefore;
     const born = isRetained ? life.born : collectionTimes[countUpTo(collectionTimes, life.born)];
-    return born < life.died ? { ...life, born, died: Math.min(life.died, to + 1) } : [];
+    return born < life.died && born <= to ? { ...life, born, died: Math.min(life.died, to + 1) } : [];
   });
 }
 
