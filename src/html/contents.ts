@@ -1,7 +1,8 @@
 // The profiles in a page, as plain data. Call texts are found beforehand, so the page needs no parser.
 import type { DiffOptions } from '../analysis/diff/diff';
 import { mapSides, type RunInput, type Sides } from '../analysis/diff/runs';
-import { NONE, type ProfileData, type SiteInfo } from '../profile/model';
+import { NONE, type ProfileData, type SiteInfo, type Stream } from '../profile/model';
+import { type FlatAllocations, flatAllocations, restoredAllocations } from './flat-allocations';
 import { type Partners, withMadeUpCalls } from './partners';
 
 export interface Contents {
@@ -23,10 +24,15 @@ interface FlatSites {
   readonly text: readonly (string | null)[];
 }
 
+interface FlatModel extends Omit<ProfileData, 'sites' | 'streams'> {
+  readonly sites: FlatSites;
+  readonly streams: readonly (Omit<Stream, 'allocations'> & { readonly allocations?: FlatAllocations })[];
+}
+
 export interface FlatContents {
   readonly strings: readonly string[];
   /** The first is the profile that the page is about. */
-  readonly models: readonly (Omit<ProfileData, 'sites'> & { readonly sites: FlatSites })[];
+  readonly models: readonly FlatModel[];
   readonly comparison?: {
     readonly runs: Sides<readonly { readonly model: number; readonly streams: readonly string[] }[]>;
     readonly partners: Partners;
@@ -79,7 +85,13 @@ export function modelsOf({ data, comparison }: Contents): ProfileData[] {
 /** Contents with a comparison need its `partners`. */
 export function flatten(contents: Contents, partners: Partners | undefined): FlatContents {
   const [strings, models] = [new Numbering<string>(), modelsOf(contents)];
-  const flat = models.map((model) => ({ ...model, sites: flatSites(model.sites, strings) }));
+  const flat = models.map((model): FlatModel => ({
+    ...model,
+    sites: flatSites(model.sites, strings),
+    streams: model.streams.map(({ allocations, ...rest }) =>
+      allocations ? { ...rest, allocations: flatAllocations(allocations) } : rest,
+    ),
+  }));
   const flatRun = (run: RunInput) => ({
     model: models.indexOf(run.data),
     streams: run.streams.map(({ id }) => id),
@@ -94,7 +106,7 @@ export function flatten(contents: Contents, partners: Partners | undefined): Fla
 }
 
 export function restore({ strings, models, comparison }: FlatContents): Contents {
-  const restored = models.map(({ sites, ...rest }): ProfileData => {
+  const restored = models.map(({ sites, streams, ...rest }): ProfileData => {
     const siteAt = (text: string | null, row: number): SiteInfo => ({
       file: strings[sites.file[row]],
       line: sites.line[row],
@@ -104,7 +116,13 @@ export function restore({ strings, models, comparison }: FlatContents): Contents
       fileText: () => strings[sites.source[row]] ?? null,
       extent: () => (sites.start[row] === NONE ? null : { start: sites.start[row], end: sites.end[row] }),
     });
-    return { ...rest, sites: sites.text.map(siteAt) };
+    return {
+      ...rest,
+      sites: sites.text.map(siteAt),
+      streams: streams.map(({ allocations, ...others }) =>
+        allocations ? { ...others, allocations: restoredAllocations(allocations) } : others,
+      ),
+    };
   });
   if (!comparison) return { data: restored[0] };
   const runs = mapSides(comparison.runs, (flatRuns, side) => {

@@ -1,9 +1,10 @@
 // Decides how much of a program's source goes into a page. Pages get shared, so by default they hold little of it.
 import { mapSides } from '../analysis/diff/runs';
-import { type FunctionInfo, NONE, type ProfileData, type SiteInfo } from '../profile/model';
+import { type FunctionInfo, type ProfileData, type SiteInfo } from '../profile/model';
 import { FunctionKind } from '../profile/records';
 import type { Contents } from './contents';
 import { KeptLines } from './kept-lines';
+import { sampledSites } from './sampled-sites';
 import { withoutGapMarks } from './source-lines';
 
 export type PageText = 'none' | 'sampled lines' | 'whole files';
@@ -15,22 +16,6 @@ const withoutText = (site: SiteInfo): SiteInfo => ({
   fileText: nothing,
   extent: nothing,
 });
-
-/** 1 for each site of a sample or a wait. The model also has the sites of samples outside its range of time. */
-function sampledSites({ streams, stacks, frames, sites }: ProfileData): Uint8Array {
-  const isUsed = new Uint8Array(stacks.frame.length);
-  for (const { samples, tracked } of streams)
-    for (const column of [samples.stack, tracked?.waits.stack ?? []])
-      for (const stack of column) if (stack !== NONE) isUsed[stack] = 1;
-  const isSampled = new Uint8Array(sites.length);
-  for (let stack = isUsed.length - 1; stack >= 0; stack--) {
-    if (!isUsed[stack]) continue;
-    const [parent, site] = [stacks.parent[stack], frames.site[stacks.frame[stack]]];
-    if (parent !== NONE) isUsed[parent] = 1;
-    if (site !== NONE) isSampled[site] = 1;
-  }
-  return isSampled;
-}
 
 function sitesByText(sites: readonly SiteInfo[]): Map<string, SiteInfo[]> {
   const groups = new Map<string, SiteInfo[]>();

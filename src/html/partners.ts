@@ -1,21 +1,28 @@
 // A diff pairs the sites of an edited file by reading all of it, but a page holds only parts of files. So the sites are
 // paired in Node, when the page is written. The page then gives both sites of a pair the same made-up source text,
 // which no other site has, and its own diff finds the same pairs.
-import { matchedSitesOf } from '../analysis/diff/matched-sites';
+import { matchedSitesOf, type SampledRun } from '../analysis/diff/matched-sites';
 import { Run } from '../analysis/diff/run';
 import { mapSides, type RunInput, type Sides } from '../analysis/diff/runs';
 import { FILTER_KINDS } from '../analysis/select/filter';
+import { hasAllocations } from '../analysis/select/on-metric';
 import { NONE, type ProfileData } from '../profile/model';
+import { sampledSites } from './sampled-sites';
 
 /** For each side and each of the page's models, a number for each site. Partners have the same number. */
 export type Partners = Sides<readonly Int32Array[]>;
 
+/** A run with hits at every site that any filter or metric on the page could show. */
+function withEverySite(input: RunInput): SampledRun {
+  const run = new Run(input, 'wall', { kind: FILTER_KINDS }, 1);
+  if (!input.streams.some(hasAllocations)) return run;
+  const hits = new Float64Array(sampledSites({ ...input.data, streams: input.streams }));
+  return { selection: run.selection, origin: run.origin, hits };
+}
+
 /** `runs` must still have all their text. */
 export function partnersOf(runs: Sides<readonly RunInput[]>, models: readonly ProfileData[]): Partners {
-  // The wall clock with every kind of work includes every site that any filter on the page could show.
-  const matched = matchedSitesOf(
-    mapSides(runs, (inputs) => inputs.map((run) => new Run(run, 'wall', { kind: FILTER_KINDS }, 1))),
-  );
+  const matched = matchedSitesOf(mapSides(runs, (inputs) => inputs.map(withEverySite)));
   return mapSides(runs, (inputs, side) => {
     const numbers = models.map(({ sites }) => new Int32Array(sites.length).fill(NONE));
     inputs.forEach(({ data }, run) => {

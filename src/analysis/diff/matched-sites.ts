@@ -13,8 +13,11 @@ export interface MatchedSite {
   readonly sites: Sides<readonly number[]>;
 }
 
+/** What pairing needs of a run. A site with no hits is left out. */
+export type SampledRun = Pick<Run, 'selection' | 'origin' | 'hits'>;
+
 /** The sampled sites of one side, each with its number in every run. */
-function sampledSitesOf(runs: readonly Run[]): Map<SiteInRun, number[]> {
+function sampledSitesOf(runs: readonly SampledRun[]): Map<SiteInRun, number[]> {
   const folders = new Set(runs.map(({ origin }) => origin.cwd));
   const byKey = new Map<string, { seen: SiteInRun; sites: number[] }>();
   runs.forEach(({ selection: { data }, origin, hits }, run) => {
@@ -33,7 +36,7 @@ function sampledSitesOf(runs: readonly Run[]): Map<SiteInRun, number[]> {
   return new Map(Array.from(byKey.values(), ({ seen, sites }) => [seen, sites]));
 }
 
-export function matchedSitesOf(runs: Sides<readonly Run[]>): MatchedSite[] {
+export function matchedSitesOf(runs: Sides<readonly SampledRun[]>): MatchedSite[] {
   const known = mapSides(runs, sampledSitesOf);
   const pairs = matchSites([...known.before.keys()], [...known.after.keys()]);
   const paired = new Set(pairs.values());

@@ -25,7 +25,8 @@ export function unixTime({ startedAt }: Stream, micros: number): number {
  */
 export function retainedIfBornBefore(parts: readonly Stream[], to: number): number {
   const last = parts[parts.length - 1];
-  if (!last.ended && !last.inProgress && to >= unixTime(last, last.durationMicros)) return Infinity;
+  const end = last.clip?.whole.to ?? unixTime(last, last.durationMicros);
+  if (!last.ended && !last.inProgress && to >= end) return Infinity;
   for (const part of parts.toReversed()) {
     const collection = part.collections?.findLast(({ endedMicros }) => unixTime(part, endedMicros) <= to);
     if (collection) return unixTime(part, collection.beganMicros);

@@ -1,6 +1,7 @@
 // Streams cut to a stretch of time.
 import { Kept, type TrackedCalls } from '../../profile/calls';
 import { picked } from '../../profile/columns';
+import type { Allocations, FullCollection } from '../../profile/memory';
 import type { ProfileData, SampleTable, Stream, Stretch } from '../../profile/model';
 import { stretchOf } from '../../profile/stretch';
 
@@ -63,9 +64,34 @@ function shiftedCalls(
   };
 }
 
+/**
+ * The objects that were alive at some time in a stream's clip, with times from its start. Those from before it become
+ * carried, and deaths after it are forgotten.
+ */
+function croppedAllocations(allocations: Allocations, shift: number, endMicros: number) {
+  const { bornMicros, diedMicros, carried } = allocations.rows;
+  const rows = Int32Array.from(bornMicros.keys()).filter(
+    (row) => bornMicros[row] - shift < endMicros && diedMicros[row] >= shift,
+  );
+  const shifted = {
+    ...allocations.rows,
+    bornMicros: bornMicros.map((born) => born - shift),
+    diedMicros: diedMicros.map((died) => (died - shift > endMicros ? Infinity : died - shift)),
+    carried: carried.map((was, row) => was || Number(bornMicros[row] < shift)),
+  };
+  return { allocations: { ...allocations, rows: picked(shifted, rows) }, rows };
+}
+
+/** The last one before the clip stays too. It shows that nothing born since has been checked. */
+function croppedCollections(all: readonly FullCollection[], shift: number, endMicros: number) {
+  return all
+    .filter(({ endedMicros }, at) => endedMicros - shift <= endMicros && !(all[at + 1]?.endedMicros < shift))
+    .map((one) => ({ ...one, beganMicros: one.beganMicros - shift, endedMicros: one.endedMicros - shift }));
+}
+
 /** Removes the rows that clipping gave a weight of 0, and makes times count from the start of the range. */
 function cropped(stream: Stream): Stream {
-  const { clip, durationMicros, tracked } = stream;
+  const { clip, durationMicros, tracked, allocations, collections } = stream;
   if (!clip) return stream;
   const rows = Int32Array.from(stream.samples.weight.keys()).filter((row) => stream.samples.weight[row] > 0);
   const samples: SampleTable = picked(stream.samples, rows);
@@ -75,12 +101,19 @@ function cropped(stream: Stream): Stream {
     timeMicros[row] = Math.max(0, start);
     spanMicros[row] = Math.max(0, Math.min(durationMicros, start + spanMicros[row]) - timeMicros[row]);
   }
+  const memory = allocations && croppedAllocations(allocations, clip.fromMicros, durationMicros);
+  const callOfAllocation =
+    tracked?.callOfAllocation && memory?.rows.map((row) => tracked.callOfAllocation![row]);
   return {
     ...stream,
     startedAt: stretchOf(stream).from,
     samples,
     clip: { ...clip, fromMicros: 0 },
-    ...(tracked && { tracked: shiftedCalls(tracked, clip.fromMicros, rows, durationMicros) }),
+    ...(tracked && {
+      tracked: { ...shiftedCalls(tracked, clip.fromMicros, rows, durationMicros), callOfAllocation },
+    }),
+    ...(memory && { allocations: memory.allocations }),
+    ...(collections && { collections: croppedCollections(collections, clip.fromMicros, durationMicros) }),
   };
 }
 
