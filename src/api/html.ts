@@ -8,6 +8,7 @@ import { pageOf } from '../html/page';
 import type { PageText } from '../html/page-text';
 import type { ProfileData } from '../profile/model';
 import { UNITS } from '../query/diff';
+import { FILTER_RULES } from '../query/filters';
 import { runsOf } from './diff';
 import type { HtmlOptions } from './types';
 
@@ -15,6 +16,7 @@ const RULES: Rules<HtmlOptions> = {
   // Its items are checked as they are read.
   before: { expected: 'a profile, a path, or a list of either', accepts: () => true },
   units: UNITS,
+  metric: FILTER_RULES.metric,
   sources: BOOLEAN,
   wholeFiles: BOOLEAN,
 };
@@ -62,5 +64,5 @@ export function saveHtml(data: ProfileData, path: string, options: HtmlOptions):
     before === undefined
       ? undefined
       : { runs: { before: runsOf(before, 'before'), after: runsIn(data) }, units };
-  savePieces(path, pageOf(contentsInRange({ data, comparison }), pageTextOf(options)));
+  savePieces(path, pageOf(contentsInRange({ data, comparison }), pageTextOf(options), options.metric));
 }

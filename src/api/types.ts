@@ -49,6 +49,8 @@ export interface HtmlOptions {
   readonly before?: DiffInput;
   /** As for `diffProfiles`. */
   readonly units?: DiffOptions['units'];
+  /** What the page counts when it opens. Its reader can choose another. */
+  readonly metric?: MetricName;
   /** False leaves source text out of the page. */
   readonly sources?: boolean;
   /** True puts in all of each sampled file. By default, a page holds only the lines near samples. */

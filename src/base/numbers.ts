@@ -66,7 +66,7 @@ export function size(bytes: number): string {
 
 /** A number of bytes and its interval, as in "12.0 MB (10.3–15.1)". */
 export function sizeWithin(bytes: number, [low, high]: readonly [number, number]): string {
-  const { unit, write } = sizeWriterLike(bytes);
+  const { unit, write } = sizeWriterLike(bytes || high);
   return `${write(bytes)} ${unit} (${write(low, Math.floor)}–${write(high, Math.ceil)})`;
 }
 

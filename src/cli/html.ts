@@ -5,6 +5,7 @@ import type { DiffOptions } from '../analysis/diff/diff';
 import { ProfilerError } from '../base/errors';
 import { printable } from '../base/printable';
 import type { PageText } from '../html/page-text';
+import { type MetricName, METRICS } from '../profile/memory';
 import type { TimeRange } from '../profile/stretch';
 import { parseUnits } from './diff';
 import { print } from './output';
@@ -15,6 +16,7 @@ interface HtmlFlags extends TimeRange {
   readonly before?: string[];
   readonly beforeRange?: TimeRange;
   readonly units?: DiffOptions['units'];
+  readonly metric?: MetricName;
   readonly sources: boolean;
   readonly wholeFiles?: boolean;
   readonly open?: boolean;
@@ -64,7 +66,7 @@ async function writePage(paths: string[], flags: HtmlFlags): Promise<void> {
   const data = runs?.after.at(0)?.data ?? loadProfileData(paths, flags);
   const contents = contentsInRange({ data, comparison: runs && { runs, units } });
   const text = pageTextOf(flags);
-  const page = pageOf(contents, text);
+  const page = pageOf(contents, text, flags.metric);
   if (output === '-') return print(page);
   savePieces(output, page);
   const hasText = modelsOf(contents).some(({ sites }) => sites.some((site) => site.fileText() !== null));
@@ -115,6 +117,9 @@ export function addHtmlCommand(program: Command): void {
         'before-range',
         'add a diff against this time, as in 13:00..14:00, of --before or else of the same paths',
       ),
+    )
+    .addOption(
+      new Option('--metric <metric>', 'open on time, bytes allocated, or bytes still alive').choices(METRICS),
     )
     .option('--units <before:after>', 'the work done in a run of each side, as for diff', parseUnits)
     .addOption(

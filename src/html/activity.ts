@@ -1,6 +1,6 @@
 // What threads were doing over time, in bins.
 import { ownerOf } from '../analysis/select/code-owner';
-import { slowestRate, timeAt } from '../profile/metric';
+import { bytesAt, countsBytes, slowestRate, timeAt } from '../profile/metric';
 import { type FunctionInfo, NONE, type ProfileData, type Stream } from '../profile/model';
 import { FunctionKind, SampleKind } from '../profile/records';
 
@@ -25,13 +25,16 @@ export type Range = readonly [from: number, to: number];
 
 export interface Activity {
   readonly range: Range;
-  /** For each of the categories, the seconds that its samples stand for in each bin. */
+  /** For each of the categories, the seconds or the bytes that its samples stand for in each bin. */
   readonly lanes: readonly Float64Array[];
+  /** For bytes: the sum of a bin that is drawn full. Bins of time are all full, as idle time fills them. */
+  readonly fullBin?: number;
 }
 
 const MOST_BINS = 300;
 /** With fewer instants, a bin would show mostly random noise. */
 const INSTANTS_PER_BIN = 12;
+const BINS_OF_BYTES = 100;
 
 export function categoryOf({ kind, file }: Pick<FunctionInfo, 'kind' | 'file'>): Category {
   if (kind === FunctionKind.javascript) return ownerOf(file ?? '');
@@ -60,6 +63,16 @@ export function wholeRange(streams: readonly Stream[], origin = originOf(streams
   return [0, streams.reduce((last, stream) => Math.max(last, endOf(stream)), 0)];
 }
 
+export function binSums(lanes: Activity['lanes']): Float64Array {
+  return lanes[0].map((_, bin) => lanes.reduce((sum, lane) => sum + lane[bin], 0));
+}
+
+function binCount(streams: readonly Stream[], [from, to]: Range): number {
+  if (countsBytes(streams)) return BINS_OF_BYTES;
+  const instants = timeAt(slowestRate(streams), 's').hitsIn(to - from);
+  return Math.max(1, Math.min(MOST_BINS, Math.floor(instants / INSTANTS_PER_BIN) || 1));
+}
+
 const lanesOfFunctions = new WeakMap<ProfileData['functions'], Uint8Array>();
 
 /** `passing` has the same streams, with a weight of 0 for each sample that the filters leave out. */
@@ -71,8 +84,7 @@ export function activityOf(
   passing = streams,
 ): Activity {
   const [from, to] = range;
-  const instants = timeAt(slowestRate(streams), 's').hitsIn(to - from);
-  const bins = Math.max(1, Math.min(MOST_BINS, Math.floor(instants / INSTANTS_PER_BIN) || 1));
+  const bins = binCount(streams, range);
   const lanes = CATEGORIES.map(() => new Float64Array(bins));
   const laneOfKind = Object.values(SampleKind).map((kind) => CATEGORIES.indexOf(categoryOfKind(kind)!));
   const laneOfFunction =
@@ -92,7 +104,7 @@ export function activityOf(
   for (const [index, stream] of streams.entries()) {
     const { timeMicros, spanMicros, weight, kind, stack } = stream.samples;
     const passingWeight = passing[index].samples.weight;
-    const time = timeAt(stream.rate, 's');
+    const metric = stream.metric ? bytesAt(stream.rate) : timeAt(stream.rate, 's');
     const shiftMicros = 1e3 * (stream.startedAt - origin) - 1e6 * from;
     for (let row = 0; row < kind.length; row++) {
       const start = (timeMicros[row] + shiftMicros) * binsPerMicro;
@@ -100,12 +112,12 @@ export function activityOf(
       if (!(end >= 0 && start < bins) || kind[row] === SampleKind.own) continue;
       let lane = passingWeight[row] === 0 ? filtered : laneOfKind[kind[row]];
       if (lane < 0) lane = laneOfStack(stack[row]);
-      const seconds = time.amountOf(weight[row]);
-      if (end === start) lanes[lane][Math.floor(start)] += seconds;
+      const amount = metric.amountOf(weight[row]);
+      if (end === start) lanes[lane][Math.floor(start)] += amount;
       else
         for (let bin = Math.max(0, Math.floor(start)); bin < Math.min(bins, end); bin++)
-          lanes[lane][bin] += (seconds * (Math.min(end, bin + 1) - Math.max(start, bin))) / (end - start);
+          lanes[lane][bin] += (amount * (Math.min(end, bin + 1) - Math.max(start, bin))) / (end - start);
     }
   }
-  return { range, lanes };
+  return { range, lanes, ...(countsBytes(streams) && { fullBin: Math.max(...binSums(lanes)) }) };
 }

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { ProfilerError } from '../base/errors';
 import { printable } from '../base/printable';
+import type { MetricName } from '../profile/memory';
 import { type Contents, flatten, modelsOf } from './contents';
 import { openingOf } from './opening';
 import { pack } from './packing';
@@ -45,8 +46,11 @@ function titleOf({ data }: Contents): string {
   return title.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** The viewer comes before the profile, so that the first screen shows while the rest is still being read. */
-export function pageOf(given: Contents, text: PageText): Uint8Array[] {
+/**
+ * The viewer comes before the profile, so that the first screen shows while the rest is still being read. The page
+ * opens on `metric`.
+ */
+export function pageOf(given: Contents, text: PageText, metric?: MetricName): Uint8Array[] {
   const contents = withText(given, text);
   // This path also holds from the command's joined file in cli/.
   const { loader, viewer, viewerHash, style } = require('../html/assets') as typeof import('./assets');
@@ -74,7 +78,7 @@ export function pageOf(given: Contents, text: PageText): Uint8Array[] {
 `;
   return [
     head,
-    dataBlock('opening', openingOf(contents)),
+    dataBlock('opening', openingOf(contents, metric)),
     block('viewer', viewer),
     `<script>${loader}</script>\n`,
     dataBlock(

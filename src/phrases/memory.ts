@@ -27,6 +27,12 @@ export function leakRatePhrase({ bytesPerSecond, interval: [low, high] }: Leak):
   return `${sizeWithin(seconds * bytesPerSecond, [seconds * low, seconds * high])} a ${unit}`;
 }
 
+/** The same phrase in three parts, as in "12.0 MB", "(10.3–15.1)" and "a second". */
+export function leakRateParts(leak: Leak): { amount: string; interval: string; per: string } {
+  const [amount, interval, per] = leakRatePhrase(leak).split(/ (\(.*\)) /);
+  return { amount, interval, per };
+}
+
 export function leakDetails({ types, retainedBytes, mostlyAt, holder }: Leak, paths: Paths): Detail[] {
   const typePhrases = types
     .slice(0, MOST_TYPES)

@@ -6,7 +6,7 @@ import type { Bytes } from '../analysis/shares/bytes';
 import type { RowSubject } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
-import { fixed, percent, points, sizeWithin } from '../base/numbers';
+import { count, fixed, percent, points, sizeWithin } from '../base/numbers';
 import { clip } from '../base/printable';
 import { kindPhrases, leafName, leafPhrases, LONGEST_NAME, statePhrases } from './kinds';
 
@@ -45,6 +45,10 @@ export function hasBytes<Measured extends Partial<Bytes>>(share: Measured): shar
 }
 
 export const typeName = (type: string | null) => type ?? '(unknown)';
+
+/** An estimate of a count does not deserve all its digits. */
+export const objectsPhrase = (objects: number | null) =>
+  objects === null ? 'unknown' : count(Number(objects.toPrecision(2)));
 
 /** What removing it would save: bytes, or time. */
 export function gainPhrase(gain: Gain, of: Overview['speedupOf']): string {

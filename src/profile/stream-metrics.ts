@@ -16,6 +16,16 @@ export function canCount(stream: Stream, metric: MetricName): boolean {
   return metricsOf(stream).includes(metric);
 }
 
+/** Those that can be counted without an error. A sum of bytes must not lack any stream's part. */
+export function commonMetrics(streams: readonly Stream[]): MetricName[] {
+  const ofMemory = streams.filter(({ allocations }) => allocations);
+  return METRICS.filter(
+    (metric) =>
+      streams.some((stream) => canCount(stream, metric)) &&
+      (metric === 'time' || ofMemory.every((stream) => canCount(stream, metric))),
+  );
+}
+
 /** Time, unless the profile is only of memory. */
 export function defaultMetric(streams: readonly Stream[]): MetricName {
   if (streams.length === 0 || streams.some((stream) => canCount(stream, 'time'))) return 'time';

@@ -48,7 +48,7 @@ export const FILTER_RULES: Rules<SampleChoice> = {
 };
 
 /** The innermost frame of an allocation is of one of these kinds. */
-const KINDS_OF_BYTES: readonly FilterKind[] = ['javascript', 'builtin', 'native', 'wasm'];
+export const KINDS_OF_BYTES: readonly FilterKind[] = ['javascript', 'builtin', 'native', 'wasm'];
 
 /** The options with the profile's default metric written out, if that is not time and they name no other. */
 export function withDefaultMetric<Options extends SampleChoice>(

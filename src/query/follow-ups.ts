@@ -2,6 +2,7 @@ import { selectCalls } from '../analysis/calls/comparison';
 import type { Gain } from '../analysis/findings/findings';
 import { jointGain } from '../analysis/findings/joint-gain';
 import { withoutSamplesWhere, withStacksOf } from '../analysis/select/filter';
+import { onMetric } from '../analysis/select/on-metric';
 import { isCounted } from '../analysis/select/tally';
 import type { Grouping, RowSubject } from '../analysis/shares/grouping';
 import { hottestFrames } from '../analysis/shares/hottest';
@@ -11,6 +12,7 @@ import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
 import { type RawSample, samplesAt } from '../analysis/views/random-samples';
 import { viewOf, type ViewOptions, type ViewRow } from '../analysis/views/views';
 import type { Stream } from '../profile/model';
+import { chosenStretch } from '../profile/stretch';
 import type { Scope } from './reader';
 
 // What the page asks when its reader opens a row. These name frames and sites by their numbers in the profile's
@@ -64,6 +66,15 @@ export function originsOfSite({ selection }: Scope, site: number, split: 'proces
 /** The stalls that a report counts: those of a server's main threads, after start-up. */
 export function stallsInReport({ data, selection, filters }: Scope): StallSummary | null {
   return stallsInBrief(data, selection, filters);
+}
+
+/** Some streams with the samples of the scope's metric. Under one of memory, those without allocations are left out. */
+export function streamsOnMetric(
+  { data, filters, selection }: Scope,
+  streams: readonly Stream[],
+): readonly Stream[] {
+  const metric = selection.memoryMetric;
+  return metric ? onMetric(data, streams, metric, chosenStretch(data, filters)) : streams;
 }
 
 /** The same streams, in which each busy sample that the clock, the kind or a label leaves out has a weight of 0. */

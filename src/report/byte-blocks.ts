@@ -1,8 +1,8 @@
 // The tables that only a metric of memory has.
 import type { Overview } from '../analysis/views/overview';
 import type { TypeRow } from '../analysis/views/types';
-import { count, percent, plural, size } from '../base/numbers';
-import { bytesPhrase, hasBytes, locationOf, sharePhrase, typeName } from '../phrases/sites';
+import { percent, plural, size } from '../base/numbers';
+import { bytesPhrase, hasBytes, locationOf, objectsPhrase, sharePhrase, typeName } from '../phrases/sites';
 import type { Layout } from './layout';
 
 const DEFAULT_TYPES = 20;
@@ -11,13 +11,10 @@ const UNPLACED_ROWS = { most: 5, leastShare: 0.01 };
 export function typeBlocks(types: readonly TypeRow[], layout: Layout, top = DEFAULT_TYPES): string[][] {
   if (types.length === 0) return [];
   const row = (name: string, ...numbers: string[]) => ({ numbers, depth: 0, name, location: '' });
-  // An estimate of a count does not deserve all its digits.
-  const roughly = (objects: number | null) =>
-    objects === null ? 'unknown' : count(Number(objects.toPrecision(2)));
   const rows = types
     .slice(0, top)
     .map(({ type, total, objects }) =>
-      row(typeName(type), sharePhrase(total), bytesPhrase(total), roughly(objects)),
+      row(typeName(type), sharePhrase(total), bytesPhrase(total), objectsPhrase(objects)),
     );
   const rest = types.slice(top);
   const sum = (part: 'fraction' | 'bytes') => rest.reduce((all, { total }) => all + total[part], 0);

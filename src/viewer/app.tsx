@@ -2,6 +2,7 @@ import type { ComponentChildren, FunctionComponent } from 'preact';
 import { useEffect, useErrorBoundary, useMemo } from 'preact/hooks';
 import type { Opening } from '../html/opening';
 import { useAddress, useTheme } from './address';
+import { forBytes, memoryMetricIn } from './applied-filters';
 import { type Page, PageContext, usePage } from './context';
 import { Header, tabsOf } from './header';
 import { Names, shown } from './names';
@@ -16,6 +17,7 @@ import { DiffView } from './views/diff';
 import { FindingsView } from './views/findings';
 import { FlameView } from './views/flame';
 import { LabelsView } from './views/labels';
+import { MemoryView } from './views/memory';
 import { SamplesView } from './views/samples';
 import { SourceView } from './views/source';
 import { StallsView } from './views/stalls';
@@ -24,6 +26,7 @@ import { TimelineView } from './views/timeline';
 
 const COMPONENTS: Record<View, FunctionComponent> = {
   findings: FindingsView,
+  memory: MemoryView,
   sites: SitesView,
   functions: FunctionsView,
   flame: FlameView,
@@ -67,10 +70,18 @@ function useShortcuts(views: readonly View[], go: Page['go']): void {
   }, [views, go]);
 }
 
-/** Without times, no range can be chosen. */
-function allowedIn({ activity }: Opening, views: readonly View[], state: State): State {
+/** Without times, no range can be chosen. Bytes have no clock. */
+function allowedIn(opening: Opening, views: readonly View[], state: State): State {
+  const { activity, metrics, firstMetric } = opening;
+  const metric = metrics?.find((one) => one === state.metric) ?? firstMetric;
   const view = views.find((one) => one === state.view);
-  return { ...state, view, ...(!activity && { from: undefined, to: undefined }) };
+  return {
+    ...state,
+    view,
+    metric,
+    ...(!activity && { from: undefined, to: undefined }),
+    ...(memoryMetricIn(opening, { metric }) && forBytes(state)),
+  };
 }
 
 export function App({ opening, profile }: { opening: Opening; profile?: LoadedProfile }) {
@@ -87,7 +98,8 @@ export function App({ opening, profile }: { opening: Opening; profile?: LoadedPr
     return { opening, profile, state, visit, names, theme, go, href };
   }, [visit, profile, theme]);
   const { view = 'findings', nodeFrames } = page.state;
-  const isFirstScreen = view === 'findings' && !nodeFrames && filterKey(page.state) === '';
+  const isOwnMetric = memoryMetricIn(opening, page.state) === opening.status.overview.metric;
+  const isFirstScreen = view === 'findings' && isOwnMetric && !nodeFrames && filterKey(page.state) === '';
   const canShow = profile !== undefined || isFirstScreen;
   useScrolling(canShow ? visit : undefined, page.state);
   // The same element is not rendered again, so nothing slow runs while the page only says that it is working.

@@ -1,14 +1,38 @@
-// Two views are not made of samples, and so cannot apply every filter.
+// Some views are not made of samples, and so cannot apply every filter. Nor can every filter go with bytes.
+import type { Opening } from '../html/opening';
+import type { MemoryMetric } from '../profile/memory';
+import { type FilterLimit, KINDS_OF_BYTES } from '../query/filters';
+import { MEMORY_LIMIT } from '../query/memory';
 import { DURATIONS_LIMIT, STALLS_LIMIT } from '../query/questions';
-import type { State } from './state';
+import type { State, View } from './state';
 
-/** A change that clears the filters which this state's view does not apply. */
-export function withoutUnapplied({ view }: State): State {
-  const limit = view === 'calls' ? DURATIONS_LIMIT : view === 'stalls' ? STALLS_LIMIT : undefined;
-  const keys = (['clock', 'kind', 'label'] as const).filter((key) => limit?.filters.includes(key));
-  return Object.fromEntries(keys.map((key) => [key, undefined]));
+const LIMITS: Partial<Record<View, FilterLimit>> = {
+  calls: DURATIONS_LIMIT,
+  stalls: STALLS_LIMIT,
+  memory: MEMORY_LIMIT,
+};
+
+/** A change that clears the filters which this state's view does not apply, and sets the metric that it counts. */
+export function withoutUnapplied({ view = 'findings', metric }: State): State {
+  const limit = LIMITS[view];
+  if (!limit) return {};
+  const keys = (['clock', 'kind', 'label'] as const).filter((key) => limit.filters.includes(key));
+  return {
+    ...Object.fromEntries(keys.map((key) => [key, undefined])),
+    metric: view === 'memory' ? 'allocated' : metric && 'time',
+  };
 }
 
 export function appliedIn(state: State): State {
   return { ...state, ...withoutUnapplied(state) };
+}
+
+/** Undefined for time. With no metric in the state, it is the profile's own. */
+export function memoryMetricIn({ status }: Opening, { metric }: State): MemoryMetric | undefined {
+  return metric === 'time' ? undefined : (metric ?? status.overview.metric);
+}
+
+/** A change that clears the filters which have no meaning for bytes. */
+export function forBytes({ kind }: State): State {
+  return { clock: undefined, kind: KINDS_OF_BYTES.find((one) => one === kind) };
 }

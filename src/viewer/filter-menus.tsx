@@ -4,7 +4,9 @@ import type { ThreadSummary } from '../analysis/views/overview';
 import { duration } from '../base/numbers';
 import type { Range } from '../html/activity';
 import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
-import { withoutUnapplied } from './applied-filters';
+import type { MetricName } from '../profile/memory';
+import { KINDS_OF_BYTES } from '../query/filters';
+import { forBytes, memoryMetricIn, withoutUnapplied } from './applied-filters';
 import { usePage } from './context';
 import { processName, shown, threadName } from './names';
 import { Choice } from './parts/controls';
@@ -15,6 +17,12 @@ const KINDS: Record<string, string | undefined> = {
   javascript: 'JavaScript',
   ...KIND_LABELS,
   ...STATE_LABELS,
+};
+
+const METRIC_NAMES: Record<MetricName, string> = {
+  time: 'Time',
+  allocated: 'Bytes allocated',
+  retained: 'Bytes retained',
 };
 
 type ThreadChoice = Pick<State, 'pid' | 'thread'> & { readonly name: string };
@@ -61,9 +69,29 @@ function ThreadMenu() {
   );
 }
 
+function MetricMenu() {
+  const { opening, state, go } = usePage();
+  const { metrics = [] } = opening;
+  const metric = memoryMetricIn(opening, state);
+  if (metrics.length < 2) return null;
+  return (
+    <Choice<MetricName>
+      label="Metric"
+      class={metric && 'metric' in withoutUnapplied(state) ? 'unapplied' : ''}
+      value={metric ?? 'time'}
+      options={metrics.map((one) => [one, METRIC_NAMES[one]])}
+      onChange={(chosen) =>
+        go({ metric: chosen, zoom: undefined, ...(chosen !== 'time' && forBytes(state)) })
+      }
+    />
+  );
+}
+
 export function FilterMenus({ range }: { range?: Range }) {
-  const { opening, state, go, href } = usePage();
-  const { clock, kinds, states, approximate } = opening.status.overview;
+  const { opening, profile, state, go, href } = usePage();
+  const metric = memoryMetricIn(opening, state);
+  const whole = (metric && profile?.scope({ metric }).status) ?? opening.status;
+  const { clock, kinds, states, approximate } = whole.overview;
   const hits: Record<FilterKind, number> = { ...kinds, ...states };
   const classOf = (key: keyof State) =>
     key in withoutUnapplied(state) && state[key] !== undefined ? 'unapplied' : '';
@@ -90,16 +118,17 @@ export function FilterMenus({ range }: { range?: Range }) {
           onChange={(from, to) => go({ from, to })}
         />
       )}
+      <MetricMenu />
       <ThreadMenu />
       <Choice<FilterKind | undefined>
         label="Kind of work"
         class={classOf('kind')}
         value={state.kind}
         options={[
-          [undefined, 'All work'],
-          ...FILTER_KINDS.filter((kind) => hits[kind] > 0 || kind === state.kind).map(
-            (kind) => [kind, `Only ${KINDS[kind]}`] as const,
-          ),
+          [undefined, metric ? 'All kinds' : 'All work'],
+          ...(metric ? KINDS_OF_BYTES : FILTER_KINDS)
+            .filter((kind) => hits[kind] > 0 || kind === state.kind)
+            .map((kind) => [kind, `Only ${KINDS[kind]}`] as const),
         ]}
         onChange={(kind) => go({ kind })}
       />

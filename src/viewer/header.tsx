@@ -6,6 +6,7 @@ import { type View, VIEWS } from './state';
 
 const TAB_NAMES: Record<View, string> = {
   findings: 'Findings',
+  memory: 'Memory',
   sites: 'Call sites',
   functions: 'Functions',
   flame: 'Flame graph',
@@ -22,6 +23,7 @@ const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyl
 
 export function tabsOf({ hasCalls, report, change }: Opening): View[] {
   const has: Partial<Record<View, boolean>> = {
+    memory: report.memory !== null,
     labels: report.labels.length > 0,
     stalls: report.stalls !== null,
     calls: hasCalls,

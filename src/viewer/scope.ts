@@ -3,6 +3,7 @@ import type { SampleChoice } from '../analysis/shares/selection';
 import { Recent } from '../base/recent';
 import type { Contents } from '../html/contents';
 import { type FindingsScreen, findingsScreenOf, type Opening } from '../html/opening';
+import type { MetricName } from '../profile/memory';
 import { NONE, type ProfileData } from '../profile/model';
 import { hottestOfRows } from '../query/follow-ups';
 import { type AnswerTo, ask, type OptionsOf, type QuestionName, type Status } from '../query/questions';
@@ -10,9 +11,9 @@ import { Reader, type Scope } from '../query/reader';
 import type { Rows } from './rows';
 import { filterKey, type State } from './state';
 
-function filtersOf({ from, to, pid, thread, clock, kind, label }: State): SampleChoice {
+function filtersOf({ metric, from, to, pid, thread, clock, kind, label }: State): SampleChoice {
   const listOf = <Item>(item: Item | undefined) => (item === undefined ? undefined : [item]);
-  return { from, to, clock, label, pid: listOf(pid), thread: listOf(thread), kind: listOf(kind) };
+  return { metric, from, to, clock, label, pid: listOf(pid), thread: listOf(thread), kind: listOf(kind) };
 }
 
 /** Asks every question under the page's filters, and keeps the last few answers. */
@@ -78,21 +79,29 @@ export class PageScope {
 
 export class LoadedProfile {
   readonly #reader: Reader;
-  readonly #whole: PageScope;
+  /** With no filter, by metric. */
+  readonly #whole = new Map<MetricName, PageScope>();
+  readonly #ownMetric: MetricName;
   readonly #filtered = new Recent(2);
 
   constructor(
     readonly contents: Contents,
-    opening: Opening,
+    private readonly opening: Opening,
   ) {
     this.#reader = new Reader(contents.data);
-    this.#whole = new PageScope(this.#reader, {}, opening);
+    this.#ownMetric = opening.status.overview.metric ?? 'time';
+    this.#whole.set(this.#ownMetric, new PageScope(this.#reader, {}, opening));
   }
 
   scope(state: State): PageScope {
     const key = filterKey(state);
-    return key === ''
-      ? this.#whole
-      : this.#filtered.get(key, () => new PageScope(this.#reader, filtersOf(state)));
+    const metric = this.opening.metrics?.find((one) => one === state.metric) ?? this.#ownMetric;
+    const create = () =>
+      new PageScope(
+        this.#reader,
+        filtersOf({ ...state, metric: metric === this.#ownMetric ? undefined : metric }),
+      );
+    if (key !== '') return this.#filtered.get(`${metric} ${key}`, create);
+    return this.#whole.get(metric) ?? this.#whole.set(metric, create()).get(metric)!;
   }
 }

@@ -1,9 +1,11 @@
 // What is on screen, and how the URL's fragment spells it. Whatever a fragment holds, it reads as a valid state.
 import { FILTER_KINDS } from '../analysis/select/filter';
 import { SORTS } from '../analysis/views/views';
+import { METRICS } from '../profile/memory';
 
 export const VIEWS = [
   'findings',
+  'memory',
   'sites',
   'functions',
   'flame',
@@ -46,6 +48,9 @@ const FIELDS = {
   view: oneOf(VIEWS),
   theme: oneOf(['light', 'dark']),
 
+  /** What every view counts. It chooses no samples, so clearing the filters leaves it. */
+  metric: oneOf(METRICS),
+
   // Which samples, in every view.
   from: amount,
   to: amount,
@@ -62,7 +67,7 @@ const FIELDS = {
   at: whole,
   /** The line to show of that frame's file, if not the frame's own. */
   line: whole,
-  by: oneOf(['function', 'line', 'file', 'package']),
+  by: oneOf(['function', 'line', 'file', 'package', 'type']),
   sort: oneOf([...SORTS, 'name']),
   reversed: flag,
   parents: whole,

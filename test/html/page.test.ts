@@ -36,11 +36,11 @@ test('a page of whole files holds all that a report needs, and --no-sources leav
   expect(contentsOf(bare.stdout).comparison?.runs.before).toHaveLength(2);
 });
 
-test('the viewer adds under 200 KB, carries its licence, and names no address', async () => {
+test('the viewer adds under 210 KB, carries its licence, and names no address', async () => {
   const cwd = tempFolder({ 'runs/a.prof': profile() });
   await succeeded(runCli(['html', 'runs/'], { cwd }));
   const html = pageIn(cwd, 'runs.html');
-  expect(html.length).toBeLessThan(200_000);
+  expect(html.length).toBeLessThan(210_000);
   expect(html).toMatch(/Preact[^]*MIT License[^]*Permission is hereby granted/);
   expect(html.match(/\b(?:src|href)="(?!data:)/g)).toBeNull();
 });
@@ -52,6 +52,7 @@ test.each([
   [['a.prof', '--units', '1:2'], "needs option '--before'"],
   [['a.prof', '--whole-files', '--no-sources'], 'cannot be used with'],
   [['a.prof', '--open', '-o', '-'], 'needs a file'],
+  [['a.prof', '--metric', 'retained'], 'has no allocations'],
   [['a.prof', '--before', 'idle.prof'], 'no busy sample to compare'],
 ])('html %j fails, says why and writes nothing', async (args, why) => {
   const files = { 'a.prof': profile(), 'b.prof': profile(), 'idle.prof': profile('- x9 idle') };
@@ -90,7 +91,7 @@ test('saveHtml writes the same page as the command, and checks its options', asy
     'api.js': `const assert = require('node:assert');
       const after = require('profiler').loadProfile('b.prof');
       after.saveHtml('api.html', { before: 'a.prof', units: { before: 1, after: 3 } });
-      for (const options of [null, { source: false }, { sources: 0 }, { wholeFiles: 1 }, { wholeFiles: true, sources: false }, { before: 1 }, { units: { before: 1, after: 1 } }, { before: after, units: 2 }])
+      for (const options of [null, { source: false }, { sources: 0 }, { wholeFiles: 1 }, { wholeFiles: true, sources: false }, { before: 1 }, { metric: 'bytes' }, { metric: 'allocated' }, { units: { before: 1, after: 1 } }, { before: after, units: 2 }])
         assert.throws(() => after.saveHtml('bad.html', options), { code: 'ERR_PROFILER_INVALID_OPTION' });`,
   });
   await succeeded(runNode(['api.js'], { cwd }));

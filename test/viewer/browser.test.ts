@@ -7,6 +7,7 @@ import './browser/gaps';
 import './browser/hostile';
 import './browser/edges';
 import './browser/labels';
+import './browser/memory';
 import './browser/following';
 import './browser/history';
 import './browser/search';

@@ -6,12 +6,12 @@ import { measurer } from '../../analysis/shares/share';
 import type { Overview } from '../../analysis/views/overview';
 import { percent, plural } from '../../base/numbers';
 import { amountPhrase } from '../../phrases/amounts';
-import { locationOf, speedupPhrase } from '../../phrases/sites';
+import { hasBytes, locationOf, speedupPhrase } from '../../phrases/sites';
 import { NONE } from '../../profile/model';
 import { usePage } from '../context';
 import { lastPart, type Names, shown } from '../names';
 import { Subject } from '../parts/code';
-import { ShareText } from '../parts/numbers';
+import { BytesText, ShareText } from '../parts/numbers';
 import type { Rows } from '../rows';
 import type { State } from '../state';
 import { endsInBox } from './box-samples';
@@ -106,10 +106,11 @@ export function FlameGraph({
   const { state, names, go } = usePage();
   const zoomed = root.follow((!side || side === state.side ? state.zoom : undefined) ?? []);
   const measure = useMemo(() => measurer(selection, rows.by === 'site'), [selection, rows]);
-  const { metric } = selection;
+  const { metric, memoryMetric } = selection;
+  const total = metric && memoryMetric ? amountPhrase(metric, root.hits) : plural(root.hits, 'sample');
   const lookOf = useCallback(
     ({ key, depth }: Box): Look => {
-      if (key === NONE) return { colour: 'root', words: () => [label, plural(root.hits, 'sample')] };
+      if (key === NONE) return { colour: 'root', words: () => [label, total] };
       const look = lookOfKey(rows, names, key);
       const styled = restyle?.(look, rowOfBox(key)) ?? look;
       return depth < zoomed.depth ? { ...styled, isFaint: true } : styled;
@@ -133,10 +134,14 @@ export function FlameGraph({
         <div class="facts">
           <p>
             <ShareText share={share} />{' '}
-            <span class="muted">
-              {plural(box.hits, 'sample')}
-              {metric && ` (${amountPhrase(metric, box.hits)})`}
-            </span>
+            {hasBytes(share) ? (
+              <BytesText share={share} />
+            ) : (
+              <span class="muted">
+                {plural(box.hits, 'sample')}
+                {metric && ` (${amountPhrase(metric, box.hits)})`}
+              </span>
+            )}
             {zoomed.parent && box.depth > zoomed.depth && (
               <span class="muted">, {percent(box.hits / zoomed.hits)} of the zoomed box</span>
             )}

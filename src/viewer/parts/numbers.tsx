@@ -1,11 +1,11 @@
 import type { Share } from '../../analysis/shares/share';
 import { percent } from '../../base/numbers';
-import { intervalPhrase } from '../../phrases/sites';
+import { bytesPhrase, hasBytes, intervalPhrase } from '../../phrases/sites';
 
 export const cssPercent = (fraction: number) => `${(100 * Math.min(1, Math.max(0, fraction))).toFixed(3)}%`;
 
 interface BarProps {
-  readonly share: Pick<Share, 'fraction' | 'interval'>;
+  readonly share: Pick<Share, 'fraction' | 'interval' | 'bytes' | 'bytesInterval'>;
   /** The share that fills the bar. */
   readonly full?: number;
   readonly tone?: 'second';
@@ -32,11 +32,17 @@ export function ShareText({ share }: Pick<BarProps, 'share'>) {
   );
 }
 
+/** Nothing for a share of time. */
+export function BytesText({ share }: Pick<BarProps, 'share'>) {
+  return hasBytes(share) ? <span class="bytes">{bytesPhrase(share)}</span> : null;
+}
+
 export function ShareCell(props: BarProps) {
   return (
     <span class="share-cell">
       <ShareText share={props.share} />
       <ErrorBar {...props} />
+      <BytesText share={props.share} />
     </span>
   );
 }

@@ -1,6 +1,7 @@
 // Headings, explanations and legends.
 import type { ComponentChildren } from 'preact';
 import type { Category } from '../../html/activity';
+import { memoryMetricIn } from '../applied-filters';
 import { usePage } from '../context';
 import { withLinks } from '../flag-links';
 import { CATEGORY_NAMES } from '../names';
@@ -44,7 +45,15 @@ export function Widen() {
 }
 
 export function NoSamples() {
-  const { state } = usePage();
+  const { opening, state } = usePage();
+  const metric = memoryMetricIn(opening, state);
+  if (metric) {
+    return (
+      <Empty title={`No sampled bytes were ${metric}${filterKey(state) && ' under these filters'}`}>
+        {filterKey(state) !== '' && <Widen />}
+      </Empty>
+    );
+  }
   return filterKey(state) === '' ? (
     <Empty title="Nothing to show">
       The program was never caught working. Record it again under load, for a few seconds or more.

@@ -17,6 +17,8 @@ export interface Stretch {
 
 /** A column is left empty if it is over this many mean gaps from any sample. A random gap is rarely that long. */
 const REACH_IN_GAPS = 5;
+/** Allocations come at no steady rate, so each reaches over this share of the width, to either side. */
+const REACH_OF_BYTES = 0.004;
 
 /** For each column, the stack of the sample nearest to its middle; NONE if that was not busy, or is filtered out. */
 export function stacksByColumn(
@@ -28,11 +30,13 @@ export function stacksByColumn(
   const stacks = new Int32Array(columns).fill(NONE);
   const distances = new Float64Array(columns).fill(Infinity);
   const columnsPerMicro = columns / (to - from) / 1e6;
-  for (const { samples, startedAt, rate, durationMicros } of streams) {
+  for (const { samples, startedAt, rate, durationMicros, metric } of streams) {
     const { timeMicros, spanMicros, kind, stack, weight } = samples;
     const shiftMicros = 1e3 * (startedAt - origin) - 1e6 * from;
     const columnOf = (micros: number) => (micros + shiftMicros) * columnsPerMicro - 0.5;
-    const reach = timeAt(rate, 'µs').amountOf(REACH_IN_GAPS) * columnsPerMicro;
+    const reach = metric
+      ? REACH_OF_BYTES * columns
+      : timeAt(rate, 'µs').amountOf(REACH_IN_GAPS) * columnsPerMicro;
     const [first, last] = [
       Math.max(0, Math.ceil(columnOf(0))),
       Math.min(columns - 1, columnOf(durationMicros)),

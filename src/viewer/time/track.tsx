@@ -1,18 +1,24 @@
 // A strip that shows what threads were doing over time, on which the reader can drag a range.
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { tidy } from '../../base/numbers';
-import { type Activity, CATEGORIES, type Range } from '../../html/activity';
+import { type Activity, binSums, CATEGORIES, type Range } from '../../html/activity';
 import { usePage } from '../context';
 import { type Brush, brushFor, snap, useWidth } from '../parts/canvas';
 import { Axis, RangeDrag } from '../parts/range-drag';
 import { linearScale } from '../scale';
 
 /** Draws each bin as a column, divided by category. Idle is at the top, so the height of the rest is the busy time. */
-function drawActivity({ pen, style }: Brush, { lanes }: Activity, width: number, height: number): void {
+function drawActivity(
+  { pen, style }: Brush,
+  { lanes, fullBin }: Activity,
+  width: number,
+  height: number,
+): void {
   const bins = lanes[0].length;
+  const sums = binSums(lanes);
   for (let bin = 0; bin < bins; bin++) {
     const [left, right] = [snap((width * bin) / bins), snap((width * (bin + 1)) / bins)];
-    const total = lanes.reduce((sum, lane) => sum + lane[bin], 0);
+    const total = fullBin ?? sums[bin];
     let below = 0;
     lanes.forEach((lane, index) => {
       if (lane[bin] === 0) return;

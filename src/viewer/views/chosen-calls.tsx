@@ -117,7 +117,7 @@ export function ChosenCalls({ name, range }: { name: string; range?: DurationRan
   const { data } = scope;
   const duration = range && formatRange(range);
   const { comparison, selections } = useMemo(() => {
-    const choice = { call: [name], duration };
+    const choice = { call: [name], duration, metric: undefined };
     return {
       comparison: scope.ask('compareCalls', choice),
       selections: samplesOfCalls(scope.narrowed(choice)),

@@ -1,6 +1,6 @@
 import { useMemo } from 'preact/hooks';
 import { pathWithin } from '../../analysis/diff/matching';
-import type { AnyDiff } from '../../analysis/diff/result';
+import type { AnyChange, AnyDiff } from '../../analysis/diff/result';
 import type { RowSubject } from '../../analysis/shares/grouping';
 import type { SampleChoice } from '../../analysis/shares/selection';
 import { ratioPhrase, timesPhrase } from '../../phrases/diff';
@@ -15,6 +15,10 @@ import { Rows } from '../rows';
 import { ZoomOut } from './flame';
 
 export const ARROWS = { slower: '▲', faster: '▼', more: '▲', less: '▼' };
+const TONES = { slower: 'slower', faster: 'faster', more: 'slower', less: 'faster' };
+
+/** The name of a change's colour in the style sheet. Empty if there is no clear change. */
+export const toneOf = ({ change }: AnyChange) => (change ? TONES[change] : '');
 
 interface SideProps {
   readonly diff: AnyDiff;
@@ -42,7 +46,7 @@ function SideFlame({ diff, choice, side }: SideProps) {
       if (!change) return { ...look, colour: 'unchanged', tint: 0 };
       return {
         ...look,
-        colour: causes.has(keyOf(rows.subjects[row])) ? change : `${change}-pale`,
+        colour: causes.has(keyOf(rows.subjects[row])) ? TONES[change] : `${TONES[change]}-pale`,
         tint: 0,
         words: () => [`${ARROWS[change]} ${look.words()[0]}`, ratioPhrase(changeOf(row)!)],
       };
@@ -74,12 +78,14 @@ export function DiffFlames({ diff, choice }: Omit<SideProps, 'side'>) {
     <div class="card">
       <div class="spread">
         <div class="toolbar">
-          <p class="muted">Each box calls those below it. Width is the share of that side’s time.</p>
+          <p class="muted">
+            Each box calls those below it. Width is the share of that side’s {diff.metric ? 'bytes' : 'time'}.
+          </p>
           <ZoomOut />
         </div>
         <Legend of={[]}>
-          <Swatch of="slower">▲ Slower</Swatch>
-          <Swatch of="faster">▼ Faster</Swatch>
+          <Swatch of="slower">▲ {diff.metric ? 'More' : 'Slower'}</Swatch>
+          <Swatch of="faster">▼ {diff.metric ? 'Less' : 'Faster'}</Swatch>
           <Swatch of="slower-pale">Pale: follows from another call</Swatch>
           <Swatch of="unchanged">No clear change</Swatch>
         </Legend>

@@ -27,7 +27,7 @@ import { cssPercent, WithInterval } from '../parts/numbers';
 import { Prose } from '../parts/text';
 import { logScale } from '../scale';
 import { anyHolds, wantedBy } from '../search';
-import { ARROWS, DiffFlames } from './diff-flame';
+import { ARROWS, DiffFlames, toneOf } from './diff-flame';
 import { SiteSubject } from './waits';
 
 const TESTED_ROWS = 15;
@@ -84,7 +84,7 @@ function Changes({ title, changes, rows }: ChangesProps) {
         </thead>
         <tbody>
           {changes.slice(0, limit).map((one) => (
-            <tr class={`row ${one.change ?? ''}`}>
+            <tr class={`row ${toneOf(one)}`}>
               <td class="name">{'text' in one ? <ChangedSite site={one} /> : COLLECTIONS_NAME}</td>
               <td class="times">{timesPhrase(one)}</td>
               <td class="difference">
@@ -146,7 +146,7 @@ export function DiffView() {
   const caveats = [...(isInEveryRun ? [] : unappliedNotices(filters, OWN_PIDS)), ...onVerdict];
   return (
     <div class="stack">
-      <div class={`card verdict ${diff.total.change ?? ''}`}>
+      <div class={`card verdict ${toneOf(diff.total)}`}>
         <h2>{shown(verdictSentence(diff))}</h2>
         {caveats.map((notice) => (
           <NoticeList key={notice.message} notices={[notice]} />

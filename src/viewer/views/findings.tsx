@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import type { Finding } from '../../analysis/findings/findings';
-import { ownerOf, packageOf } from '../../analysis/select/code-owner';
+import { ownerOf } from '../../analysis/select/code-owner';
 import type { Overview } from '../../analysis/views/overview';
 import { count, percent } from '../../base/numbers';
-import type { FindingSource } from '../../html/opening';
+import type { FindingSource, FindingsScreen } from '../../html/opening';
 import {
   labelPassage,
   periodSentences,
@@ -11,23 +11,27 @@ import {
   trackedPassage,
   wholeRunSentences,
 } from '../../phrases/run';
-import { detailsOf, intervalPhrase, numberOf, speedupPhrase } from '../../phrases/sites';
+import { detailsOf, gainPhrase, intervalPhrase, numberOf } from '../../phrases/sites';
+import { memoryMetricIn } from '../applied-filters';
 import { usePage } from '../context';
-import { CATEGORY_NAMES, processName, shown, threadName } from '../names';
+import { processName, shown, threadName } from '../names';
 import { Excerpt, LocationLink } from '../parts/code';
 import { Toggle } from '../parts/controls';
 import { ErrorBar, ShareCell, WithInterval } from '../parts/numbers';
+import { DetailRows, OwnerTag } from '../parts/site-card';
 import { Empty, Heading, NoSamples, Prose } from '../parts/text';
 import { filterKey } from '../state';
+import { ABOUT_LEAKS, Leaks } from './leaks';
 
-/** The terminal's labels are short to fit a margin. */
-const DETAIL_NAMES: Record<string, string | undefined> = {
+const DETAIL_NAMES = {
   adds: 'Adds',
   from: 'Called from',
   into: 'Spent in',
   time: 'Of which',
   runs: 'Runs',
 };
+const BYTE_DETAIL_NAMES = { ...DETAIL_NAMES, into: 'Made in', type: 'Types' };
+const BYTES_NAMES = { allocated: 'Allocated', retained: 'Retained' };
 
 interface CardProps {
   readonly finding: Finding;
@@ -80,8 +84,8 @@ function FindingCard({ finding, number, source: { frame, excerpt, origins }, ove
         </p>
         <ErrorBar share={site} />
         <p class="speedup">
-          <span class="muted">Without it</span>{' '}
-          <WithInterval phrase={speedupPhrase(site, overview.speedupOf)} />
+          <span class="muted">{overview.metric ? BYTES_NAMES[overview.metric] : 'Without it'}</span>{' '}
+          <WithInterval phrase={gainPhrase(site, overview.speedupOf)} />
         </p>
       </div>
       <div class="about">
@@ -90,12 +94,7 @@ function FindingCard({ finding, number, source: { frame, excerpt, origins }, ove
           {site.awaiting && <span class="tag">awaiting</span>}
         </h3>
         <div class="where">
-          <span class="tag owner">
-            <i class={`swatch ${owner}`} />
-            <span>
-              {owner === 'package' ? shown(packageOf(site.file) ?? 'Package') : CATEGORY_NAMES[owner]}
-            </span>
-          </span>
+          <OwnerTag file={site.file} />
           <LocationLink at={site} frame={frame} />
           {site.function !== '' && site.text !== null && <span>in {shown(site.function)}</span>}
           <a class="aside" href={href({ view: 'sites', at: frame, nodeFrames: owner === 'node' })}>
@@ -104,12 +103,10 @@ function FindingCard({ finding, number, source: { frame, excerpt, origins }, ove
         </div>
         {excerpt.length > 0 && <Excerpt lines={excerpt} />}
         <dl class="details">
-          {detailsOf(finding, overview, names).map(({ label, phrases, separator }) => (
-            <div>
-              <dt>{DETAIL_NAMES[label] ?? label.replace(/^./, (first) => first.toUpperCase())}</dt>
-              <dd>{phrases.map(shown).join(separator)}</dd>
-            </div>
-          ))}
+          <DetailRows
+            details={detailsOf(finding, overview, names)}
+            names={overview.metric ? BYTE_DETAIL_NAMES : DETAIL_NAMES}
+          />
           {origins.length > 0 && <Origins origins={origins} />}
         </dl>
       </div>
@@ -118,17 +115,18 @@ function FindingCard({ finding, number, source: { frame, excerpt, origins }, ove
 }
 
 function Together({ findings, overview }: { findings: readonly Finding[]; overview: Overview }) {
+  const title = overview.metric ? 'Together' : 'Fixed together';
   return (
-    <section class="card together" aria-label="Fixed together">
-      <h3>Fixed together</h3>
+    <section class="card together" aria-label={title}>
+      <h3>{title}</h3>
       <ul class="measured">
         {findings.slice(1).map(({ joint }, index) => (
           <li>
             <div>
               <p class="muted">{index === 0 ? '1 and 2' : `1 to ${index + 2}`}</p>
-              <WithInterval phrase={speedupPhrase(joint, overview.speedupOf)} />
+              <WithInterval phrase={gainPhrase(joint, overview.speedupOf)} />
             </div>
-            <ShareCell share={joint} />
+            <ShareCell share={{ fraction: joint.fraction, interval: joint.interval }} />
           </li>
         ))}
       </ul>
@@ -159,20 +157,48 @@ function Sentences({
   );
 }
 
-export function FindingsView() {
-  const { opening, profile, state, names, href } = usePage();
-  const { report, sources } = profile?.scope(state).findingsScreen(state.nodeFrames ?? false) ?? opening;
+function LeaksFirst({ report: { memory }, leakSources = [] }: FindingsScreen) {
+  const { opening, state, href } = usePage();
+  if (opening.report.memory && state.kind) {
+    return (
+      <Heading title="Leaks">
+        They cannot be narrowed to one kind. <a href={href({ view: 'memory' })}>See those of all kinds</a>
+      </Heading>
+    );
+  }
+  if (!memory) return null;
+  const others = memory.leaks.length - leakSources.length;
+  return (
+    <>
+      <Heading title="Leaks">
+        {memory.leaks.length > 0 && `${ABOUT_LEAKS} `}
+        <a href={href({ view: 'memory' })}>
+          See {others > 0 && `${count(others)} more, `}live bytes over time and the largest allocators
+        </a>
+      </Heading>
+      <Leaks account={memory} sources={leakSources} />
+    </>
+  );
+}
+
+function Findings({ report, sources }: FindingsScreen) {
+  const { opening, state, names, href } = usePage();
   const { overview, comparison } = report;
   const findings = report.findings.slice(0, report.worthShowing);
   const mostlyWaited = comparison?.mostlyWaited ?? false;
   const remarks = mostlyWaited ? [] : report.remarks;
   if (overview.samples === 0 && !mostlyWaited) return <NoSamples />;
-  const isWhole = filterKey(state) === '';
+  const { metric } = overview;
+  const isAsOpened =
+    filterKey(state) === '' && metric === memoryMetricIn(opening, { metric: opening.firstMetric });
   const hasTies = findings.some(({ rank }, index) => rank !== index + 1);
   return (
     <>
       <Heading title="What to change">
-        Each call’s share of the time, and the gain from removing it. Brackets and whiskers are 95% intervals.
+        {metric
+          ? `Each call’s share of the bytes ${metric}.`
+          : 'Each call’s share of the time, and the gain from removing it.'}{' '}
+        Brackets and whiskers are 95% intervals.
         {hasTies && ' Ties (=) are too close to put in order.'}
       </Heading>
       <div class="with-aside">
@@ -184,7 +210,8 @@ export function FindingsView() {
         ) : findings.length === 0 ? (
           <Empty title={`No call site${state.nodeFrames ? '' : ' outside Node’s own code'} stands out`}>
             The <a href={href({ view: 'functions' })}>functions</a> and the{' '}
-            <a href={href({ view: 'flame' })}>flame graph</a> show where the time went.
+            <a href={href({ view: 'flame' })}>flame graph</a> show where the{' '}
+            {metric ? 'bytes were allocated' : 'time went'}.
           </Empty>
         ) : (
           <ol class="findings">
@@ -200,7 +227,7 @@ export function FindingsView() {
         )}
         <div class="stack">
           {findings.length > 1 && <Together findings={findings} overview={overview} />}
-          <Sentences title="Since the change" texts={isWhole ? opening.change : []}>
+          <Sentences title="Since the change" texts={isAsOpened ? opening.change : []}>
             <a href={href({ view: 'diff' })}>See what changed</a>
           </Sentences>
           <Sentences title="Calls" texts={trackedPassage(report)?.sentences}>
@@ -220,6 +247,17 @@ export function FindingsView() {
           <Toggle of="nodeFrames">Findings in Node’s own code too</Toggle>
         </div>
       </div>
+    </>
+  );
+}
+
+export function FindingsView() {
+  const { opening, profile, state } = usePage();
+  const screen = profile?.scope(state).findingsScreen(state.nodeFrames ?? false) ?? opening;
+  return (
+    <>
+      <LeaksFirst {...screen} />
+      <Findings {...screen} />
     </>
   );
 }

@@ -1,19 +1,20 @@
 import { useMemo } from 'preact/hooks';
 import { measurer } from '../../analysis/shares/share';
-import { usePage, useReport } from '../context';
+import { usePage, useReport, useStatus } from '../context';
 import { rowsInWindow } from '../flame/chart';
 import type { Look } from '../flame/draw';
 import { forestOf, matchedEnds, matchedHits } from '../flame/forest';
 import { FlameGraph } from '../flame/graph';
 import { Search, Segments, Toggle } from '../parts/controls';
-import { ShareText } from '../parts/numbers';
+import { BytesText, ShareText } from '../parts/numbers';
 import { Heading, Legend, NoSamples, Swatch } from '../parts/text';
 import { wantedBy } from '../search';
 import { graphOf, leadOf } from './flame-search';
 
 export function FlameLegend({ awaiting }: { awaiting: Uint8Array }) {
+  const { metric } = useStatus().overview;
   return (
-    <Legend of={['program', 'package', 'node', 'native', 'gc']}>
+    <Legend of={['program', 'package', 'node', 'native', ...(metric ? [] : ['gc' as const])]}>
       {awaiting.includes(1) && (
         <Swatch of="program striped">Awaiting: suspended while the work below ran</Swatch>
       )}
@@ -31,6 +32,7 @@ export function FlameView() {
   const { boxes = 'function', folded, nodeFrames } = state;
   const { data } = scope;
   const { selection } = scope.samples;
+  const metric = selection.memoryMetric;
   const { rows, forest, root } = graphOf(scope, state);
   const wanted = wantedBy(state.search, names);
   const found = useMemo(() => {
@@ -55,9 +57,11 @@ export function FlameView() {
     <>
       <Heading title="Flame graph">
         {state.inverted
-          ? 'The top row is where time was spent, and below each box is what called it.'
+          ? `The top row is where ${metric ? 'bytes were allocated' : 'time was spent'}, and below each box is what called it.`
           : 'Each box calls the boxes below it.'}{' '}
-        Width is the share of time; left to right is by size, not by time.
+        {metric
+          ? `Width is the share of the bytes ${metric}; left to right is by size.`
+          : 'Width is the share of time; left to right is by size, not by time.'}
       </Heading>
       <div class="toolbar">
         <Segments
@@ -86,7 +90,7 @@ export function FlameView() {
           <p class="matched" aria-live="polite" data-followed>
             {found.share.hits > 0 ? (
               <>
-                Matched: <ShareText share={found.share} />
+                Matched: <ShareText share={found.share} /> <BytesText share={found.share} />
               </>
             ) : (
               `No box matches${lead ? ' in this graph.' : ''}`

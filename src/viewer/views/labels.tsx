@@ -2,6 +2,7 @@ import { parseLabel } from '../../analysis/select/label-filter';
 import type { LabelRow } from '../../analysis/views/labels';
 import { count, plural } from '../../base/numbers';
 import { rowsByKey, valueName } from '../../phrases/labels';
+import { hasBytes } from '../../phrases/sites';
 import { useKept, useReport } from '../context';
 import { shown } from '../names';
 import { Search } from '../parts/controls';
@@ -25,7 +26,7 @@ function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
               <a href={href({ view: 'findings', label: [...otherKeys, `${name}=${value ?? ''}`] })}>
                 {shown(valueName(value))}
               </a>
-              <small class="muted">{plural(total.hits, 'sample')}</small>
+              {!hasBytes(total) && <small class="muted">{plural(total.hits, 'sample')}</small>}
             </div>
             <ShareCell share={total} />
           </li>
@@ -43,7 +44,8 @@ function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
 export function LabelsView() {
   const { scope, state, names } = useReport();
   const all = scope.ask('labels', {});
-  if (scope.status.overview.samples === 0) return <NoSamples />;
+  const { samples, metric } = scope.status.overview;
+  if (samples === 0) return <NoSamples />;
   if (all.length === 0)
     return (
       <Empty title="None of these samples has a label">
@@ -57,8 +59,8 @@ export function LabelsView() {
   return (
     <>
       <Heading title="Labels">
-        The share of the samples that has each value, with 95% intervals. Choose a value to narrow every view
-        to it.
+        The share of the {metric ? `bytes ${metric}` : 'samples'} that has each value, with 95% intervals.
+        Choose a value to narrow every view to it.
       </Heading>
       <div class="toolbar">
         <Search placeholder="Search keys and values" />

@@ -1,9 +1,10 @@
 import { useMemo } from 'preact/hooks';
 import type { RawSample, SampledFrame } from '../../analysis/views/random-samples';
-import { count } from '../../base/numbers';
+import { count, size } from '../../base/numbers';
 import { originOf } from '../../html/activity';
 import { KIND_LABELS, STATE_LABELS } from '../../phrases/kinds';
 import { labelPhrases } from '../../phrases/labels';
+import { typeName } from '../../phrases/sites';
 import { samplesInOrder } from '../../query/follow-ups';
 import { useReport } from '../context';
 import { shown, threadName } from '../names';
@@ -41,7 +42,9 @@ function Stack({ sample, of }: { sample: RawSample; of: number }) {
   const { threads } = scope.status.overview;
   const facts = [
     threads.length > 1 && threadName(sample, true),
-    `Running ${KIND_LABELS[sample.kind] ?? 'JavaScript'}`,
+    sample.size === undefined
+      ? `Running ${KIND_LABELS[sample.kind] ?? 'JavaScript'}`
+      : `${shown(typeName(sample.type ?? null))} of ${size(sample.size)}`,
     STATE_LABELS[sample.state],
     ...labelPhrases(sample.labels).map(shown),
   ];
@@ -70,7 +73,8 @@ function Stack({ sample, of }: { sample: RawSample; of: number }) {
 export function SamplesView() {
   const { scope, state, names, go } = useReport();
   const { data } = scope;
-  const total = Math.floor(scope.status.overview.samples);
+  const { overview } = scope.status;
+  const total = Math.floor(overview.samples);
   const pages = Math.ceil(total / PAGE_SIZE);
   const page = Math.max(1, Math.min(state.page ?? 1, state.ordered || pages === 1 ? pages : Infinity));
   const first = (page - 1) * PAGE_SIZE;
@@ -92,6 +96,8 @@ export function SamplesView() {
       <Heading title="Raw samples">
         Whole stacks, innermost frame first, as if you had paused in a debugger. A mark such as 7/{PAGE_SIZE}{' '}
         counts the samples on this page that have the same call.
+        {overview.bytesPerHit &&
+          ` There is one for each ${size(overview.bytesPerHit)}, so a large object may come up more than once.`}
         {startsApart && ' Times are from the start of each thread’s recording.'}
       </Heading>
       <div class="toolbar">

@@ -2,12 +2,12 @@
 import { useMemo } from 'preact/hooks';
 import { ownerOf } from '../../analysis/select/code-owner';
 import { percent, plural } from '../../base/numbers';
-import { sharePhrase, speedupPhrase } from '../../phrases/sites';
+import { hasBytes, sharePhrase, speedupPhrase } from '../../phrases/sites';
 import { rowsWhere } from '../../query/follow-ups';
 import { useReport } from '../context';
 import { boxKey } from '../flame/forest';
 import { BoxSubject } from '../flame/graph';
-import { ShareText } from '../parts/numbers';
+import { BytesText, ShareText } from '../parts/numbers';
 import { Rows } from '../rows';
 
 export function SiteReadout({ frame }: { frame: number }) {
@@ -33,11 +33,20 @@ export function SiteReadout({ frame }: { frame: number }) {
     <>
       <BoxSubject rows={rows} box={{ key: boxKey(key, Number(site.awaiting)) }} withLinks={site.hits > 0} />
       {site.hits === 0 ? (
-        <p class="facts muted">No sample has this call. It only waited, or the filters leave it out.</p>
+        <p class="facts muted">
+          {selection.memoryMetric
+            ? `None of the chosen bytes were ${selection.memoryMetric} under this call.`
+            : 'No sample has this call. It only waited, or the filters leave it out.'}
+        </p>
       ) : (
         <div class="facts">
           <p>
-            <ShareText share={site} /> <span class="muted">{plural(site.hits, 'sample')}</span>
+            <ShareText share={site} />{' '}
+            {hasBytes(site) ? (
+              <BytesText share={site} />
+            ) : (
+              <span class="muted">{plural(site.hits, 'sample')}</span>
+            )}
           </p>
           {self && (
             <p class="self-share">
@@ -49,7 +58,7 @@ export function SiteReadout({ frame }: { frame: number }) {
               )}
             </p>
           )}
-          <p>Without it: {speedupPhrase(site, scope.status.overview.speedupOf)}</p>
+          {!hasBytes(site) && <p>Without it: {speedupPhrase(site, scope.status.overview.speedupOf)}</p>}
         </div>
       )}
     </>

@@ -16,7 +16,7 @@ import { findInSource, type Match } from './source-search';
 
 const LISTED_AT_A_TIME = 15;
 
-/** The files that have sampled sites, most time first, each with its sites in that order too. */
+/** The files that have sampled sites, largest first, each with its sites in that order too. */
 function filesOf(scope: PageScope) {
   const { data, table } = scope.samples;
   const sitesByFile = new Map<string | null, number[]>();
@@ -193,8 +193,11 @@ export function SourceView() {
   return (
     <>
       <Heading title="Source">
-        The stronger a call’s shade, the more time it takes; from 1%, its share follows it. The margin has the
-        share of the whole line.
+        The stronger a call’s shade, the more{' '}
+        {scope.status.overview.metric
+          ? `bytes are ${scope.status.overview.metric} under it`
+          : 'time it takes'}
+        ; from 1%, its share follows it. The margin has the share of the whole line.
       </Heading>
       <OpenFile all={all} files={files} site={site} />
     </>

@@ -1,5 +1,7 @@
 import type { ComponentChildren } from 'preact';
+import type { GroupBy } from '../../analysis/shares/grouping';
 import { perCallPhrase } from '../../analysis/views/count-wording';
+import type { Overview } from '../../analysis/views/overview';
 import type { ViewRow } from '../../analysis/views/views';
 import { count, percent } from '../../base/numbers';
 import { speedupPhrase } from '../../phrases/sites';
@@ -16,6 +18,12 @@ interface RowProps {
   /** The share that fills a bar. */
   readonly full: number;
   readonly isOpen: boolean;
+}
+
+/** The name of the column after Self in a table without counts. Bytes claim no speed-up, so their sites have none. */
+export function lastColumnOf(by: GroupBy, { metric }: Overview): string | undefined {
+  if (by !== 'site') return 'Self ÷ total';
+  return metric ? undefined : 'Without it';
 }
 
 function CountCells({ row: { calls, selfPerCall, totalPerCall } }: Pick<RowProps, 'row'>) {
@@ -48,6 +56,7 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
     if (!(target as Element).closest('a, label') && getSelection()?.isCollapsed !== false) toggle();
   };
   const hasCounts = row.calls !== undefined;
+  const lastColumn = lastColumnOf(rows.by, scope.status.overview);
   return (
     <>
       <tr class={isOpen ? 'row open' : 'row'} data-followed={isOpen || undefined} onClick={onClick}>
@@ -81,10 +90,9 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
         <td class="self" data-label="Self">
           <ShareCell share={row.self} full={full} />
         </td>
-        {hasCounts ? (
-          <CountCells row={row} />
-        ) : (
-          <td class="last" data-label={rows.by === 'site' ? 'Without it' : 'Self ÷ total'}>
+        {hasCounts && <CountCells row={row} />}
+        {!hasCounts && lastColumn && (
+          <td class="last" data-label={lastColumn}>
             {site && <WithInterval phrase={speedupPhrase(site, scope.status.overview.speedupOf)} />}
             {rows.by !== 'site' && row.inFunction !== null && percent(row.inFunction)}
           </td>
@@ -92,7 +100,7 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
       </tr>
       {isOpen && key !== undefined && (
         <tr class="opened" data-followed>
-          <td colSpan={(rows.by === 'site' ? 1 : 0) + (hasCounts ? 6 : 4)}>
+          <td colSpan={(rows.by === 'site' ? 1 : 0) + (hasCounts ? 6 : lastColumn ? 4 : 3)}>
             <RowDetails rows={rows} rowKey={key} full={full} />
           </td>
         </tr>

@@ -4,7 +4,7 @@ import { useMemo } from 'preact/hooks';
 import type { GroupBy } from '../../analysis/shares/grouping';
 import { sortOf, type ViewRow } from '../../analysis/views/views';
 import { count, plural } from '../../base/numbers';
-import { sharePhrase, speedupPhrase } from '../../phrases/sites';
+import { gainPhrase, hasBytes, sharePhrase } from '../../phrases/sites';
 import { gainFromSites } from '../../query/follow-ups';
 import { useKept, usePage, useReport } from '../context';
 import { Search, Segments, Toggle } from '../parts/controls';
@@ -12,7 +12,8 @@ import { Empty, Heading, NoSamples } from '../parts/text';
 import { Rows } from '../rows';
 import { wantedBy } from '../search';
 import type { State } from '../state';
-import { TableRow } from './table-row';
+import { lastColumnOf, TableRow } from './table-row';
+import { TypeTable } from './types';
 
 type Sort = NonNullable<State['sort']>;
 
@@ -37,8 +38,9 @@ function Ticked() {
   return (
     <div class="ticked" role="status">
       <p>
-        {plural(sites.length, 'site')} ticked, with <b>{sharePhrase(gain)}</b> of the time. Without{' '}
-        {sites.length > 1 ? 'them' : 'it'}: <b>{speedupPhrase(gain, scope.status.overview.speedupOf)}</b>
+        {plural(sites.length, 'site')} ticked, with <b>{sharePhrase(gain)}</b> of the{' '}
+        {hasBytes(gain) ? 'bytes' : `time. Without ${sites.length > 1 ? 'them' : 'it'}`}:{' '}
+        <b>{gainPhrase(gain, scope.status.overview.speedupOf)}</b>
       </p>
       <button onClick={() => go({ ticked: undefined })}>Clear</button>
     </div>
@@ -84,6 +86,7 @@ function Table({ by, children }: { by: GroupBy; children?: ComponentChildren }) 
   const listed = matching.slice(0, limit);
   // A link may lead to a row that is far down.
   if (open && !listed.includes(open)) listed.push(open);
+  const lastColumn = lastColumnOf(by, scope.status.overview);
   const full = all.reduce((most, { total }) => Math.max(most, total.interval[1]), 0);
   return (
     <>
@@ -123,7 +126,7 @@ function Table({ by, children }: { by: GroupBy; children?: ComponentChildren }) 
                 <SortHeader of="self" sort={sort}>
                   Self
                 </SortHeader>
-                {!hasCounts && <th class="last">{by === 'site' ? 'Without it' : 'Self ÷ total'}</th>}
+                {!hasCounts && lastColumn && <th class="last">{lastColumn}</th>}
                 {hasCounts && (
                   <>
                     <SortHeader of="calls" sort={sort}>
@@ -163,12 +166,14 @@ function Table({ by, children }: { by: GroupBy; children?: ComponentChildren }) 
 }
 
 export function SitesView() {
-  if (useReport().scope.status.overview.samples === 0) return <NoSamples />;
+  const { samples, metric } = useReport().scope.status.overview;
+  if (samples === 0) return <NoSamples />;
   return (
     <>
       <Heading title="Call sites">
-        Total is the time with the call on the stack, so rows overlap; self leaves out the other rows that it
-        calls. Whiskers are 95% intervals. Tick sites to see their joint gain.
+        Total is the {metric ? `bytes ${metric}` : 'time'} with the call on the stack, so rows overlap; self
+        leaves out the other rows that it calls. Whiskers are 95% intervals. Tick sites to see their joint{' '}
+        {metric ? 'bytes' : 'gain'}.
       </Heading>
       <Table by="site" />
       <Ticked />
@@ -178,27 +183,38 @@ export function SitesView() {
 
 export function FunctionsView() {
   const { scope, state, go } = useReport();
-  const { by = 'function' } = state;
-  if (scope.status.overview.samples === 0 && !scope.data.counts) return <NoSamples />;
-  return (
+  const { samples, metric } = scope.status.overview;
+  const by = (state.by === 'type' && !metric ? undefined : state.by) ?? 'function';
+  if (samples === 0 && (metric || !scope.data.counts)) return <NoSamples />;
+  const choice = (
+    <Segments
+      label="Rows"
+      value={by}
+      options={[
+        ['function', 'Functions'],
+        ['line', 'Lines'],
+        ['file', 'Files'],
+        ['package', 'Packages'],
+        ...(metric ? [['type', 'Types'] as const] : []),
+      ]}
+      onChange={(value) => go({ by: value, at: undefined })}
+    />
+  );
+  return by === 'type' ? (
+    <>
+      <Heading title="Types">
+        The bytes of each constructor or (kind), without what its objects refer to. Whiskers are 95%
+        intervals.
+      </Heading>
+      <TypeTable>{choice}</TypeTable>
+    </>
+  ) : (
     <>
       <Heading title="Functions">
         Total includes the other rows that it calls, and self does not. Whiskers are 95% intervals. Open a row
         for its callers and callees.
       </Heading>
-      <Table by={by}>
-        <Segments
-          label="Rows"
-          value={by}
-          options={[
-            ['function', 'Functions'],
-            ['line', 'Lines'],
-            ['file', 'Files'],
-            ['package', 'Packages'],
-          ]}
-          onChange={(value) => go({ by: value, at: undefined })}
-        />
-      </Table>
+      <Table by={by}>{choice}</Table>
     </>
   );
 }

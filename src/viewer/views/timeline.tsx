@@ -4,7 +4,7 @@ import { count } from '../../base/numbers';
 import { Recent } from '../../base/recent';
 import { activityOf, CATEGORIES, originOf, type Range } from '../../html/activity';
 import type { Stream } from '../../profile/model';
-import { streamsAsFiltered } from '../../query/follow-ups';
+import { streamsAsFiltered, streamsOnMetric } from '../../query/follow-ups';
 import { useKept, useReport } from '../context';
 import { Chart, rowsInWindow } from '../flame/chart';
 import { BoxSubject, lookOfKey } from '../flame/graph';
@@ -35,7 +35,7 @@ function Stacks({ streams, range }: ThreadProps) {
     return (width: number) =>
       last.get(String(width), () => {
         const stacks = stacksByColumn(
-          streamsAsFiltered(scope.samples, streams),
+          streamsAsFiltered(scope.samples, streamsOnMetric(scope.samples, streams)),
           originOf(data.streams),
           range,
           width,
@@ -67,10 +67,16 @@ function Stacks({ streams, range }: ThreadProps) {
 function ThreadTrack({ streams, range }: ThreadProps) {
   const { scope, go } = useReport();
   const { data } = scope;
-  const activity = useMemo(
-    () => activityOf(data, streams, originOf(data.streams), range, streamsAsFiltered(scope.samples, streams)),
-    [scope, streams, range],
-  );
+  const activity = useMemo(() => {
+    const counted = streamsOnMetric(scope.samples, streams);
+    return activityOf(
+      data,
+      counted,
+      originOf(data.streams),
+      range,
+      streamsAsFiltered(scope.samples, counted),
+    );
+  }, [scope, streams, range]);
   return (
     <Track
       activity={activity}
@@ -109,16 +115,22 @@ export function TimelineView() {
   );
   const open = chosen.find((thread) => thread === threads[state.track ?? -1]) ?? chosen[0];
   const withPid = streams.some(({ pid }) => pid !== streams[0].pid);
-  const leavesOut = (state.kind ?? state.label) !== undefined || scope.status.overview.clock === 'cpu';
+  const { clock, metric } = scope.status.overview;
+  const leavesOut = (state.kind ?? state.label) !== undefined || clock === 'cpu';
+  const categories = CATEGORIES.filter(
+    (one) => (one !== 'filtered' || leavesOut) && !(metric && (one === 'gc' || one === 'idle')),
+  );
   return (
     <>
       <Heading title="Timeline">
-        Time runs left to right. Tracks show whose code ran, and stacks have callers on top. Drag a track to
-        choose a range for every view.
+        {metric
+          ? `Tracks show when the ${metric === 'retained' ? 'retained ' : ''}bytes were allocated and by whose code, each on its own scale. Stacks have callers on top.`
+          : 'Time runs left to right. Tracks show whose code ran, and stacks have callers on top.'}{' '}
+        Drag a track to choose a range for every view.
       </Heading>
       <div class="card timeline">
         <div class="spread">
-          <Legend of={CATEGORIES.filter((one) => one !== 'filtered' || leavesOut)} />
+          <Legend of={categories} />
           <Toggle of="nodeFrames">All of Node’s frames</Toggle>
         </div>
         <div class="gutter above">

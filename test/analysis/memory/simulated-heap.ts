@@ -21,6 +21,8 @@ export interface Heap {
   readonly unseenBytes?: (time: number) => number;
   readonly isKilled?: boolean;
   readonly description?: object;
+  /** The text of files, by path. */
+  readonly texts?: Record<string, string>;
 }
 
 export const forever = () => Infinity;
@@ -88,6 +90,7 @@ export function simulateStream(heap: Heap, seed: number) {
       return { endedMicros: 1e6 * time, heapBytes, residentBytes: heapBytes + 50e6 };
     }),
     description: heap.description,
+    sources: heap.texts,
     endMicros: heap.isKilled ? null : 1e6 * seconds,
     samples: `- x${1000 * seconds - 1} idle\n- x1 idle`,
   });

@@ -6,6 +6,7 @@ import { printable } from '../../../src/base/printable';
 import { VIEWS } from '../../../src/viewer/state';
 import { drawStream, fileOf } from '../../support/drawn';
 import { tipAt } from './canvas';
+import { leakyPage } from './leaky';
 import {
   browserTest,
   chromiumTest,
@@ -57,6 +58,15 @@ browserTest('so do a hostile entry script, version and notice', async () => {
   await expectOnlyText(page);
   await visit(page, 'view=flame');
   expect((await tipAt(page, 0.5, 1))[0]).toBe('__proto__');
+});
+
+browserTest('so do the names of types', async () => {
+  const page = await open(await leakyPage());
+  for (const view of ['findings', 'memory', 'functions&by=type', 'samples&ordered=1']) {
+    await visit(page, `metric=retained&view=${view}`);
+    expect(await text(page.locator('main')), view).toContain(printable(hostile.name.slice(0, 20)));
+    await expectOnlyText(page);
+  }
 });
 
 chromiumTest('the policy stops a script that is not ours, and any request', async () => {

@@ -1,24 +1,36 @@
 // Each question under each filter, through the API, the commands' JSON and the page. All must give the same figures.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import type { SampleChoice } from '../../../src/analysis/shares/selection';
 import type { Share } from '../../../src/analysis/shares/share';
-import { bound, count, plural, span } from '../../../src/base/numbers';
+import { bound, count, plural, size, span } from '../../../src/base/numbers';
+import { loadProfileData } from '../../../src/formats/load';
 import { headline } from '../../../src/phrases/run';
-import { sharePhrase } from '../../../src/phrases/sites';
+import { leakRatePhrase } from '../../../src/phrases/memory';
+import { bytesPhrase, hasBytes, sharePhrase } from '../../../src/phrases/sites';
 import { FILTER_RULES, type FilterName } from '../../../src/query/filters';
 import type { AnswerTo, QuestionName } from '../../../src/query/questions';
 import { formatState, type State } from '../../../src/viewer/state';
+import { makeFolder, removeFolder } from '../../support/folders';
 import { indexPath } from '../../support/paths';
 import { tipAt } from './canvas';
+import { leakyStream } from './leaky';
 import { browserTest, json, open, profiler, type Report, text, texts, visit } from './session';
 
 const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('../../../src/index');
 
 /** Two threads, with labels, tracked calls and stalls. */
-const FILE = join(__dirname, '../../golden/fixtures/before.prof');
+const RECORDED = join(__dirname, '../../golden/fixtures/before.prof');
+const [{ pid: PID, startedAt }] = loadProfileData([RECORDED]).streams;
+
+/** The same, with allocations in its main thread. */
+const folder = makeFolder();
+const FILE = join(folder, 'with-memory.prof');
+writeFileSync(FILE, Buffer.concat([readFileSync(RECORDED), leakyStream({ pid: PID, startedAt }).flush()]));
+afterAll(() => removeFolder(folder));
 const profile = loadProfile(FILE);
 
 interface Filter {
@@ -27,10 +39,9 @@ interface Filter {
   readonly state?: State;
 }
 
-const PID = profile.randomSamples({ count: 1 })[0].pid;
-
 const FILTERS: Record<FilterName | 'none', Filter> = {
   none: { options: {}, state: {} },
+  metric: { options: { metric: 'allocated' }, state: { metric: 'allocated' } },
   clock: { options: { clock: 'cpu' }, state: { clock: 'cpu' } },
   from: { options: { from: 0.6 }, state: { from: 0.6 } },
   to: { options: { to: 0.9 }, state: { to: 0.9 } },
@@ -47,17 +58,35 @@ const FILTERS: Record<FilterName | 'none', Filter> = {
 const flagsOf = (options: SampleChoice) =>
   Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
 
+const without = (options: SampleChoice, ...names: FilterName[]): SampleChoice =>
+  Object.fromEntries(Object.entries(options).filter(([name]) => !names.includes(name as FilterName)));
+
 const VIEW_FLAGS = '--callers burn --callees burn --tree top-down'.split(' ');
 const printedReport = (filters: SampleChoice) =>
   json<Report & { labels?: unknown; calls?: unknown }>('report', FILE, ...VIEW_FLAGS, ...flagsOf(filters));
 const printedTable = async (filters: SampleChoice) =>
   (await json('report', FILE, '--by', 'function', ...flagsOf(filters))).view;
+/** Bytes have no clock, and none of these are in a tracked call. */
+const forBytes = (filters: SampleChoice) =>
+  ({ ...without(filters, 'clock', 'call', 'duration'), metric: 'allocated' }) as const;
+const printedTypes = async (filters: SampleChoice) =>
+  (await json<{ types: AnswerTo<'types'> }>('report', FILE, '--by', 'type', ...flagsOf(forBytes(filters))))
+    .types;
+/** A report says nothing of memory under a filter that picks some of a thread's time. */
+const printedMemory = async (filters: SampleChoice) =>
+  (await printedReport(without(filters, 'kind', 'call', 'duration'))) as unknown as Pick<
+    AnswerTo<'memory'>,
+    'leaks'
+  > & {
+    memory: AnswerTo<'memory'>;
+  };
 const printed = <Name extends QuestionName>(command: string, filters: SampleChoice, ...flags: string[]) =>
   json<AnswerTo<Name>>(command, FILE, ...flags, ...flagsOf(filters));
 
 /** The rows that a list of the page has before the reader asks for more. */
 const FIRST = { table: 50, neighbours: 6 };
 const shares = (rows: readonly { total: Share }[]) => rows.map(({ total }) => sharePhrase(total));
+const cellOf = (share: Share) => sharePhrase(share) + (hasBytes(share) ? bytesPhrase(share) : '');
 const unapplied = ({ notices }: Pick<Report, 'notices'>) =>
   notices.filter(({ code }) => code === 'unapplied-filter').map(({ message }) => message);
 const unappliedIn = (page: Page) => texts(page.locator('[data-code=unapplied-filter]'));
@@ -96,7 +125,7 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
     // The API's own count takes no filter, but each of its shares gives the denominator away.
     async api(filters) {
       const [{ hits, fraction }] = profile.callSites(filters);
-      return [Math.round(hits / fraction), (await printedReport(filters)).samples];
+      return [Math.round(hits / fraction), Math.round((await printedReport(filters)).samples)];
     },
     state: {},
     page: async (page, filters) => [
@@ -108,7 +137,9 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
     api: async (filters) => [profile.findings(filters).remarks, (await printedReport(filters)).remarks],
     state: {},
     page: async (page, filters) => [
-      await page.evaluate("[...document.querySelectorAll('li[data-code]')].map((item) => item.dataset.code)"),
+      await page.evaluate(
+        "[...document.querySelectorAll('li[data-code]:not(.leaks *)')].map((item) => item.dataset.code)",
+      ),
       (await printedReport(filters)).notices
         .toSorted((a, b) => Number(a.minor ?? 0) - Number(b.minor ?? 0))
         .map(({ code }) => code),
@@ -130,7 +161,7 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
     state: { view: 'sites', search: 'burn(' },
     page: async (page, filters) => [
       await texts(page.locator('td.total')),
-      (await printedReport(filters)).sites.filter((site) => site.text?.includes('burn(')).map(sharePhrase),
+      (await printedReport(filters)).sites.filter((site) => site.text?.includes('burn(')).map(cellOf),
     ],
   },
   view: {
@@ -138,7 +169,7 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
     state: { view: 'functions' },
     page: async (page, filters) => [
       await texts(page.locator('td.total')),
-      shares((await printedTable(filters)).slice(0, FIRST.table)),
+      (await printedTable(filters)).slice(0, FIRST.table).map(({ total }) => cellOf(total)),
     ],
   },
   labels: {
@@ -147,6 +178,14 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
     page: async (page, filters) => [
       await texts(page.locator('.labels .share')),
       shares((await printedReport(filters)).labels as AnswerTo<'labels'>),
+    ],
+  },
+  types: {
+    api: async (filters) => [profile.types(forBytes(filters)), await printedTypes(filters)],
+    state: { view: 'functions', by: 'type', metric: 'allocated' },
+    page: async (page, filters) => [
+      await texts(page.locator('td.total')),
+      (await printedTypes(filters)).map(({ total }) => cellOf(total)),
     ],
   },
   callers: neighbours('callers'),
@@ -203,6 +242,29 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
       ),
     ],
   },
+  memory: {
+    async api(filters) {
+      const [{ leaks, memory }, returned] = [await printedMemory(filters), profile.memory(filters)];
+      return [
+        [returned.leaks, returned.allocators, returned.live, returned.resident],
+        [leaks, memory.allocators, memory.live, memory.resident],
+      ];
+    },
+    state: { view: 'memory' },
+    async page(page, filters) {
+      const { leaks, memory } = await printedMemory(filters);
+      const shown = ['.leak .rate', 'td.amount', '.live .all b'].map((part) => texts(page.locator(part)));
+      return [
+        [...(await Promise.all(shown)), await unappliedIn(page)],
+        [
+          leaks.map(leakRatePhrase),
+          memory.allocators.map(bytesPhrase),
+          [size(memory.live.bytes.at(-1)!)],
+          unapplied(profile.memory(filters)),
+        ],
+      ];
+    },
+  },
   stalls: {
     api: async (filters) => [profile.stalls(filters), await printed('stalls', filters)],
     state: { view: 'stalls' },
@@ -232,6 +294,9 @@ test('every filter is tried, and each but the process changes the figures', () =
 });
 
 describe.for(Object.entries(FILTERS))('under the filter %s', ([, { options, state }]) => {
+  // Calls are compared by time alone, and a report of bytes leaves them out.
+  const ofTime = without(options, 'metric');
+
   browserTest('the API and the commands agree', async () => {
     for (const [name, ways] of Object.entries(QUESTIONS)) {
       const [returned, shown] = await ways.api(options);
@@ -240,7 +305,7 @@ describe.for(Object.entries(FILTERS))('under the filter %s', ([, { options, stat
   });
 
   browserTest('the API and the command agree on the slow calls', async () => {
-    const filters = { call: ['order'], duration: '20ms..', ...options };
+    const filters = { call: ['order'], duration: '20ms..', ...ofTime };
     expect(asJson(profile.compareCalls(filters))).toEqual((await printedReport(filters)).calls);
   });
 
@@ -258,7 +323,7 @@ describe.for(Object.entries(FILTERS))('under the filter %s', ([, { options, stat
   browserTest('the page and the command agree on the slow calls', async () => {
     const page = await openPage({ ...state, view: 'calls', shortest: 20_000 });
     const [name] = (await page.getByLabel('Tracked name').locator(':checked').innerText()).split(' ');
-    const { calls } = await printedReport({ call: [name], duration: '20ms..', ...options });
+    const { calls } = await printedReport({ call: [name], duration: '20ms..', ...ofTime });
     const { sites } = calls as AnswerTo<'compareCalls'>;
     expect(await texts(page.locator('.compared td.total'))).toEqual(
       sites.map(({ chosen }) => sharePhrase(chosen)),

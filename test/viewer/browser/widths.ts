@@ -2,6 +2,7 @@
 import { expect } from 'vitest';
 import { formatState, type State, VIEWS } from '../../../src/viewer/state';
 import { BY_BROWSER } from '../../support/tags';
+import { leakyPage } from './leaky';
 import { browserTest, open, PHONE, servicePage, visit } from './session';
 
 const NARROWEST = [360, 761, 1001];
@@ -56,6 +57,17 @@ browserTest('with every filter, every view fits the narrowest window of each lay
 browserTest('and the windows between them', () => sweep(EVERY_FILTER, BETWEEN));
 
 browserTest('with no filter, every view fits them all', () => sweep({}, [...NARROWEST, ...BETWEEN]));
+
+browserTest('so do the views of memory', BY_BROWSER, async () => {
+  const page = await open(await leakyPage(), '', PHONE);
+  for (const view of ['findings', 'memory', 'sites', 'functions&by=type', 'labels']) {
+    await visit(page, `metric=allocated&view=${view}`);
+    for (const width of NARROWEST) {
+      await page.setViewportSize({ ...PHONE, width });
+      expect.soft(await page.evaluate(MISFITS), `${view} at ${width} px`).toEqual([]);
+    }
+  }
+});
 
 /** That page has names and paths that are longer than a phone is wide. */
 async function fitOnDarkPhone(style: string): Promise<void> {

@@ -1,0 +1,70 @@
+// The table of bytes by the type of what was allocated.
+import type { ComponentChildren } from 'preact';
+import { count, plural } from '../../base/numbers';
+import { objectsPhrase, typeName } from '../../phrases/sites';
+import { useKept, useReport } from '../context';
+import { shown } from '../names';
+import { Search } from '../parts/controls';
+import { ShareCell } from '../parts/numbers';
+import { Empty } from '../parts/text';
+import { anyHolds, wantedBy } from '../search';
+
+const ROWS_AT_A_TIME = 50;
+
+/** `children` go first in its toolbar. */
+export function TypeTable({ children }: { children: ComponentChildren }) {
+  const { scope, state, names } = useReport();
+  const [limit, setLimit] = useKept('types', ROWS_AT_A_TIME);
+  const all = scope.ask('types', {});
+  const wanted = wantedBy(state.search, names);
+  const matching = all.filter(({ type }) => anyHolds([shown(typeName(type))], wanted));
+  const full = all.reduce((most, { total }) => Math.max(most, total.interval[1]), 0);
+  return (
+    <>
+      <div class="toolbar">
+        {children}
+        <span class="grow" />
+        <p class="muted" aria-live="polite">
+          {state.search && `${count(matching.length)} of `}
+          {plural(all.length, 'type')}
+        </p>
+        <Search placeholder="Search types" />
+      </div>
+      {matching.length === 0 ? (
+        <Empty title="No type matches the search" />
+      ) : (
+        <div class="card">
+          <table class="rows types">
+            <thead>
+              <tr>
+                <th class="name">Type</th>
+                <th class="total">Total</th>
+                <th class="last">Objects</th>
+              </tr>
+            </thead>
+            <tbody>
+              {matching.slice(0, limit).map(({ type, total, objects }) => (
+                <tr class="row">
+                  <td class="name">
+                    <code>{shown(typeName(type))}</code>
+                  </td>
+                  <td class="total" data-label="Total">
+                    <ShareCell share={total} full={full} />
+                  </td>
+                  <td class="last" data-label="Objects">
+                    {objectsPhrase(objects)}
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+          {matching.length > limit && (
+            <button class="more" onClick={() => setLimit(2 * limit)}>
+              Show {count(Math.min(limit, matching.length - limit))} more
+            </button>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
