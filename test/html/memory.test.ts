@@ -35,6 +35,16 @@ function figuresOf(data: ProfileData) {
   return { leaks, allocatedBytes, resident, sites, liveAtEnd: live.bytes.at(-1) };
 }
 
+/** Gives every living object a holder that is named after its type. */
+function withHolders(data: ProfileData): ProfileData {
+  const [stream] = data.streams;
+  const { rows, types } = stream.allocations!;
+  const step = { before: undefined, kind: 'variable', script: '', type: '', run: 0, times: 0 } as const;
+  const living = [...rows.type.keys()].filter((row) => rows.diedMicros[row] === Infinity);
+  const holders = new Map(living.map((row) => [row, { ...step, name: `all${types[rows.type[row]] ?? ''}` }]));
+  return { ...data, streams: [{ ...stream, allocations: { ...stream.allocations!, holders } }] };
+}
+
 const killed = simulate({
   seconds: 100,
   sources: [
@@ -57,7 +67,7 @@ test.each([
   [55, 65],
   [40, Infinity],
 ])('a page of the seconds from %d to %d gives the figures of that range', (from, to) => {
-  const data = inRange(killed, from, to);
+  const data = inRange(withHolders(killed), from, to);
   expect(figuresOf(inPage(data))).toEqual(figuresOf(data));
 });
 

@@ -1,7 +1,7 @@
 // Streams cut to a stretch of time.
 import { Kept, type TrackedCalls } from '../../profile/calls';
 import { picked } from '../../profile/columns';
-import type { Allocations, FullCollection } from '../../profile/memory';
+import type { Allocations, FullCollection, HolderStep } from '../../profile/memory';
 import type { ProfileData, SampleTable, Stream, Stretch } from '../../profile/model';
 import { stretchOf } from '../../profile/stretch';
 
@@ -79,7 +79,12 @@ function croppedAllocations(allocations: Allocations, shift: number, endMicros: 
     diedMicros: diedMicros.map((died) => (died - shift > endMicros ? Infinity : died - shift)),
     carried: carried.map((was, row) => was || Number(bornMicros[row] < shift)),
   };
-  return { allocations: { ...allocations, rows: picked(shifted, rows) }, rows };
+  const holders = allocations.holders && new Map<number, HolderStep>();
+  rows.forEach((row, kept) => {
+    const last = allocations.holders?.get(row);
+    if (last) holders!.set(kept, last);
+  });
+  return { allocations: { ...allocations, rows: picked(shifted, rows), ...(holders && { holders }) }, rows };
 }
 
 /** The last one before the clip stays too. It shows that nothing born since has been checked. */

@@ -60,8 +60,9 @@ browserTest('so do a hostile entry script, version and notice', async () => {
   expect((await tipAt(page, 0.5, 1))[0]).toBe('__proto__');
 });
 
-browserTest('so do the names of types', async () => {
+browserTest('so do the names of types and holders', async () => {
   const page = await open(await leakyPage());
+  expect(await texts(page.locator('.leak dd'))).toContain(printable(`held ${hostile.name}`));
   for (const view of ['findings', 'memory', 'functions&by=type', 'samples&ordered=1']) {
     await visit(page, `metric=retained&view=${view}`);
     expect(await text(page.locator('main')), view).toContain(printable(hostile.name.slice(0, 20)));
