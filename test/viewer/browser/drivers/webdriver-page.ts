@@ -9,6 +9,8 @@ const KEYS: Record<string, string | undefined> = {
   Tab: '\ue004',
   Enter: '\ue007',
   Escape: '\ue00c',
+  PageUp: '\ue00e',
+  Home: '\ue011',
   ArrowLeft: '\ue012',
   ArrowUp: '\ue013',
   ArrowRight: '\ue014',
