@@ -1,10 +1,12 @@
 #include "engine/buffer_observer.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 namespace profiler {
 namespace {
@@ -15,16 +17,17 @@ class SampledBuffers {
  public:
   void Add(void* data, uint64_t number, MemoryLog* log) {
     const std::lock_guard guard(lock_);
-    if (buffers_.insert_or_assign(data, Sampled{number, log}).second) CountFor(data)++;
+    buffers_.emplace(data, Sampled{number, log});
+    CountFor(data)++;
   }
 
   void NoteFreed(void* data) {
     if (CountFor(data).load(std::memory_order_relaxed) == 0) return;
     const std::lock_guard guard(lock_);
-    const auto buffer = buffers_.extract(data);
-    if (!buffer) return;
-    CountFor(data)--;
-    buffer.mapped().log->AddDeath(buffer.mapped().number, os::Now());
+    while (const auto buffer = buffers_.extract(data)) {
+      CountFor(data)--;
+      buffer.mapped().log->AddDeath(buffer.mapped().number, os::Now());
+    }
   }
 
   void ListThoseOf(const MemoryLog* log, std::vector<Survivor>& survivors) {
@@ -56,7 +59,7 @@ class SampledBuffers {
   // How many of the buffers have each hash. Most frees find 0 here, and take no lock.
   std::array<std::atomic<uint32_t>, size_t{1} << kHashBits> counts_{};
   std::mutex lock_;
-  std::unordered_map<void*, Sampled> buffers_;
+  std::unordered_multimap<void*, Sampled> buffers_;
 };
 
 // Never destroyed, as buffers may be freed during `exit`.
@@ -65,7 +68,8 @@ SampledBuffers& AllSampledBuffers() {
   return *buffers;
 }
 
-thread_local BufferObserver* buffer_observer = nullptr;
+// A thread has several if it loads the addon again, as it does after `require.cache` is cleared.
+thread_local std::vector<BufferObserver*> buffer_observers;
 
 // Places in the table of an allocator's virtual methods. The two destructors come first.
 constexpr size_t kAllocate = 2;
@@ -88,7 +92,8 @@ Result CallOriginal(Arguments... arguments) {
 }
 
 void* Observed(void* data, size_t size) {
-  if (buffer_observer != nullptr && data != nullptr) buffer_observer->NoteAllocated(data, size);
+  if (data == nullptr) return data;
+  for (BufferObserver* observer : buffer_observers) observer->NoteAllocated(data, size);
   return data;
 }
 
@@ -106,9 +111,9 @@ void HookedFree(void* allocator, void* data, size_t size) {
 // V8's own version of this method calls the other three. Those calls must not count a second time.
 void* HookedReallocate(void* allocator, void* data, size_t old_size, size_t size) {
   AllSampledBuffers().NoteFreed(data);
-  BufferObserver* const observer = std::exchange(buffer_observer, nullptr);
+  std::vector<BufferObserver*> observers = std::exchange(buffer_observers, {});
   void* moved = CallOriginal<kReallocate, void*>(allocator, data, old_size, size);
-  buffer_observer = observer;
+  buffer_observers = std::move(observers);
   return Observed(moved, size);
 }
 
@@ -142,11 +147,11 @@ bool BufferObserver::HookAllocatorOf(v8::Isolate* isolate) {
 BufferObserver::BufferObserver(uint64_t gap, std::shared_ptr<MemoryLog> log, Listener listener)
     : log_(std::move(log)), listener_(std::move(listener)) {
   SetGap(gap);
-  buffer_observer = this;
+  buffer_observers.push_back(this);
 }
 
 BufferObserver::~BufferObserver() {
-  buffer_observer = nullptr;
+  buffer_observers.erase(std::find(buffer_observers.begin(), buffer_observers.end(), this));
   AllSampledBuffers().ForgetThoseOf(log_.get());
 }
 

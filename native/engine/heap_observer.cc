@@ -3,51 +3,48 @@
 #include <v8-profiler.h>
 
 #include <algorithm>
-#include <array>
 #include <climits>
-#include <utility>
+#include <vector>
 
 #include "capture/schedule.h"
 
-namespace profiler::heap_observer {
-namespace {
+namespace profiler {
 
-// It lasts as long as the thread, since the observer cannot always be removed.
-struct Installed {
-  // V8's SamplingHeapProfiler, or 0.
-  Address sampler = 0;
-  uint64_t gap = 0;
-  Random random{0};
-  Listener listener = nullptr;
-  void* data = nullptr;
-};
-thread_local Installed installed;
+// One of V8's samplers that reports to us. Its observer takes this struct for its table of virtual methods.
+struct HiddenSampler {
+  static HiddenSampler& Of(void* observer) { return **static_cast<HiddenSampler**>(observer); }
 
-void Step(void*, int, Address object, size_t size) {
-  if (installed.listener != nullptr) installed.listener(installed.data, object, size);
-}
+  static void Step(void* observer, int, Address object, size_t size) {
+    if (const HeapObserver::Listener* listener = Of(observer).listener) (*listener)(object, size);
+  }
 
-// This does not draw from V8's generator, which `--random-seed` would make the same in every run.
-intptr_t NextStepSize(void*) {
-  const double bytes = installed.random.Exponential() * static_cast<double>(installed.gap);
-  return static_cast<intptr_t>(std::clamp<double>(bytes, kWordSize, INT_MAX));
-}
+  // This does not draw from V8's generator, which `--random-seed` would make the same in every run.
+  static intptr_t NextStepSize(void* observer) {
+    HiddenSampler& self = Of(observer);
+    const double bytes = self.random.Exponential() * static_cast<double>(self.gap);
+    return static_cast<intptr_t>(std::clamp<double>(bytes, kWordSize, INT_MAX));
+  }
 
-void DoNothing(void*) {}
-
-// The virtual methods of V8's AllocationObserver. It is a member of the sampler, so its two destructors are
-// never called through this table.
-struct ObserverMethods {
-  void (*destroy)(void*) = DoNothing;
-  void (*destroy_and_free)(void*) = DoNothing;
+  // The methods of V8's AllocationObserver. It is a member of the sampler, so its two destructors are never
+  // called through this table.
+  void (*destroy)(void*) = [](void*) {};
+  void (*destroy_and_free)(void*) = [](void*) {};
   void (*step)(void*, int, Address, size_t) = Step;
   intptr_t (*next_step_size)(void*) = NextStepSize;
-};
-constexpr ObserverMethods kObserverMethods;
 
-Address& SamplerSlot(v8::Isolate* isolate, const V8Layout& v8) {
-  return *reinterpret_cast<Address*>(AddressOf(isolate->GetHeapProfiler()) + v8.heap_profiler_sampler);
-}
+  // V8's SamplingHeapProfiler.
+  Address address = 0;
+  // It never changes, since V8 has always drawn the next sample already.
+  uint64_t gap = 0;
+  Random random{os::RandomSeed()};
+  const HeapObserver::Listener* listener = nullptr;
+};
+
+namespace {
+
+// Stopping a sampler frees a table of names that all samplers share. So while another profiler's runs, ours
+// wait here with no listener, and are used again.
+thread_local std::vector<HiddenSampler*> idle_samplers;
 
 bool IsSamplerOf(v8::Isolate* isolate, Address sampler) {
   return sampler % kWordSize == 0 && os::IsReadable(sampler) &&
@@ -55,42 +52,57 @@ bool IsSamplerOf(v8::Isolate* isolate, Address sampler) {
          Load(sampler + heap_sampler_field::kIsolate) == AddressOf(isolate);
 }
 
-bool Install(v8::Isolate* isolate, const V8Layout& v8) {
-  Address& slot = SamplerSlot(isolate, v8);
-  if (slot != 0 && !IsSamplerOf(isolate, slot)) return false;
-  const Address others = std::exchange(slot, 0);
-  const bool has_started = isolate->GetHeapProfiler()->StartSamplingHeapProfiler(installed.gap, 1);
-  if (IsSamplerOf(isolate, slot) && Load(slot + heap_sampler_field::kObserverGap) == installed.gap) {
-    installed.sampler = slot;
-    *reinterpret_cast<const ObserverMethods**>(slot + heap_sampler_field::kObserver) = &kObserverMethods;
-  } else if (has_started) {
-    isolate->GetHeapProfiler()->StopSamplingHeapProfiler();
-  }
-  slot = others;
-  return installed.sampler != 0;
-}
-
-// Stopping a sampler frees a table of names that all samplers share. So while another one runs, ours stays in
-// place, with no listener.
-void RemoveIfAlone(v8::Isolate* isolate, const V8Layout& v8) {
-  if (installed.sampler == 0 || SamplerSlot(isolate, v8) != 0) return;
-  SamplerSlot(isolate, v8) = std::exchange(installed.sampler, 0);
-  isolate->GetHeapProfiler()->StopSamplingHeapProfiler();
+HiddenSampler* TakeIdleSampler(uint64_t gap) {
+  const auto found = std::find_if(idle_samplers.begin(), idle_samplers.end(),
+                                  [&](const HiddenSampler* one) { return one->gap == gap; });
+  if (found == idle_samplers.end()) return nullptr;
+  HiddenSampler* const sampler = *found;
+  idle_samplers.erase(found);
+  return sampler;
 }
 
 }  // namespace
 
-std::string Start(v8::Isolate* isolate, const V8Layout& v8, uint64_t gap, Listener listener, void* data) {
-  // V8 has already drawn the next sample at the old gap. A new observer draws it again.
-  if (gap != installed.gap) RemoveIfAlone(isolate, v8);
-  installed = {installed.sampler, gap, Random(os::RandomSeed()), listener, data};
-  if (installed.sampler != 0 || Install(isolate, v8)) return {};
-  return "V8's heap sampler is not where this release expects it";
+Address& HeapObserver::SamplerSlot() const {
+  return *reinterpret_cast<Address*>(AddressOf(isolate_->GetHeapProfiler()) + v8_.heap_profiler_sampler);
 }
 
-void Stop(v8::Isolate* isolate, const V8Layout& v8) {
-  installed.listener = nullptr;
-  RemoveIfAlone(isolate, v8);
+HiddenSampler* HeapObserver::Install(uint64_t gap) {
+  Address& slot = SamplerSlot();
+  if (slot != 0 && !IsSamplerOf(isolate_, slot)) return nullptr;
+  const Address others = std::exchange(slot, 0);
+  const bool has_started = isolate_->GetHeapProfiler()->StartSamplingHeapProfiler(gap, 1);
+  HiddenSampler* sampler = nullptr;
+  if (IsSamplerOf(isolate_, slot) && Load(slot + heap_sampler_field::kObserverGap) == gap) {
+    sampler = new HiddenSampler();
+    sampler->address = slot;
+    sampler->gap = gap;
+    *reinterpret_cast<HiddenSampler**>(slot + heap_sampler_field::kObserver) = sampler;
+  } else if (has_started) {
+    isolate_->GetHeapProfiler()->StopSamplingHeapProfiler();
+  }
+  slot = others;
+  return sampler;
 }
 
-}  // namespace profiler::heap_observer
+bool HeapObserver::Start(uint64_t gap) {
+  Stop();
+  sampler_ = TakeIdleSampler(gap);
+  if (sampler_ == nullptr) sampler_ = Install(gap);
+  if (sampler_ != nullptr) sampler_->listener = &listener_;
+  return sampler_ != nullptr;
+}
+
+void HeapObserver::Stop() {
+  if (sampler_ == nullptr) return;
+  sampler_->listener = nullptr;
+  idle_samplers.push_back(std::exchange(sampler_, nullptr));
+  if (SamplerSlot() != 0) return;
+  for (const HiddenSampler* sampler : std::exchange(idle_samplers, {})) {
+    SamplerSlot() = sampler->address;
+    isolate_->GetHeapProfiler()->StopSamplingHeapProfiler();
+    delete sampler;
+  }
+}
+
+}  // namespace profiler

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "engine/allocation_folding.h"
-#include "engine/heap_observer.h"
 
 namespace profiler {
 
@@ -13,7 +12,8 @@ MemorySampler::MemorySampler(v8::Isolate* isolate, const Layout& layout, std::sh
       layout_(layout),
       log_(std::move(log)),
       record_birth_(std::move(record_birth)),
-      objects_(isolate, *log_) {}
+      objects_(isolate, *log_),
+      heap_(isolate, layout.v8, [this](Address object, size_t size) { OnHeapAllocation(object, size); }) {}
 
 std::string MemorySampler::Prepare() {
   if (!failure_) failure_ = FindFailure();
@@ -21,33 +21,25 @@ std::string MemorySampler::Prepare() {
 }
 
 std::string MemorySampler::FindFailure() {
-  constexpr uint64_t kTrialGap = uint64_t{1} << 20;
+  constexpr uint64_t kTrialGap = uint64_t{1} << 26;
   if (!objects_.FindMaps(layout_)) return "V8's maps for free memory were not found";
-  std::string failure = Observe(kTrialGap);
-  heap_observer::Stop(isolate_, layout_.v8);
-  if (!failure.empty()) return failure;
+  if (!heap_.Start(kTrialGap)) return "V8's heap sampler is not where this release expects it";
+  heap_.Stop();
   if (!BufferObserver::HookAllocatorOf(isolate_))
     return "other code has replaced the allocator of ArrayBuffers";
   may_be_folded_ = !StopFoldingAllocations(isolate_, layout_);
   return {};
 }
 
-std::string MemorySampler::Observe(uint64_t gap) {
-  const auto listener = [](void* self, Address object, size_t size) {
-    static_cast<MemorySampler*>(self)->OnHeapAllocation(object, size);
-  };
-  return heap_observer::Start(isolate_, layout_.v8, gap, listener, this);
-}
-
 void MemorySampler::SetGap(uint64_t gap) {
   if (gap == gap_ || !failure_ || !failure_->empty()) return;
   gap_ = gap;
   if (gap == 0) {
-    heap_observer::Stop(isolate_, layout_.v8);
+    heap_.Stop();
     buffers_.reset();
     return objects_.Clear();
   }
-  Observe(gap);
+  heap_.Start(gap);
   if (buffers_) return buffers_->SetGap(gap);
   buffers_.emplace(gap, log_, [this](size_t size) {
     RawAllocation allocation;

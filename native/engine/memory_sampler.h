@@ -10,6 +10,7 @@
 
 #include "capture/raw_sample.h"
 #include "engine/buffer_observer.h"
+#include "engine/heap_observer.h"
 #include "engine/watched_objects.h"
 
 namespace profiler {
@@ -40,7 +41,6 @@ class MemorySampler {
 
  private:
   std::string FindFailure();
-  std::string Observe(uint64_t gap);
   void OnHeapAllocation(Address object, size_t size);
   bool IsInlineAllocation(size_t size) const;
   // Returns the sample's number, or 0 if it was left out.
@@ -51,6 +51,7 @@ class MemorySampler {
   const std::shared_ptr<MemoryLog> log_;
   const RecordBirth record_birth_;
   WatchedObjects objects_;
+  HeapObserver heap_;
   std::optional<BufferObserver> buffers_;
   // What `Prepare` found. It is unset until then.
   std::optional<std::string> failure_;

@@ -1,6 +1,8 @@
 #include "engine/thread_sampler.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "capture/lateness.h"
 
@@ -36,9 +38,11 @@ void Add(std::atomic<Nanos>& total, Nanos amount) {
   total.store(total.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
 }
 
-}  // namespace
+// An interrupt may run after its sampler has gone, so it looks for the sampler here. A thread has several if
+// it loads the addon again.
+thread_local std::vector<const void*> open_samplers;
 
-thread_local ThreadSampler* ThreadSampler::current_ = nullptr;
+}  // namespace
 
 // Marks and times the profiler's work on the sampled thread, outside the handler.
 class ThreadSampler::OwnTime {
@@ -94,8 +98,8 @@ std::string ThreadSampler::Open() {
   isolate_->AddGCPrologueCallback(OnPrologue, this, kCollections);
   isolate_->AddGCEpilogueCallback(OnEpilogue, this, kCollections);
   isolate_->AddGCPrologueCallback(OnMarkingStart, this, v8::kGCTypeIncrementalMarking);
-  current_ = this;
-  collector_->SetInterrupt([isolate = isolate_] { isolate->RequestInterrupt(OnInterrupt, nullptr); });
+  open_samplers.push_back(this);
+  collector_->SetInterrupt([this] { isolate_->RequestInterrupt(OnInterrupt, this); });
   is_open_ = true;
   Resume();
   return {};
@@ -104,7 +108,7 @@ std::string ThreadSampler::Open() {
 ThreadSampler::~ThreadSampler() {
   if (is_open_) {
     collector_->Close();
-    current_ = nullptr;
+    open_samplers.erase(std::find(open_samplers.begin(), open_samplers.end(), this));
     while (const int id = collector_->AnyRecording()) Stop(id);
     memory_.SetGap(0);
     isolate_->RemoveGCPrologueCallback(OnMarkingStart, this);
@@ -235,15 +239,16 @@ void ThreadSampler::FollowMemoryWants() {
   const OwnTime own_time(*this);
   const uint64_t gap = collector_->wanted_gap();
   const std::string failure = gap > 0 ? memory_.Prepare() : "";
-  if (!failure.empty()) return collector_->AddNotice("Allocations are not sampled: " + failure + ".");
+  if (!failure.empty()) return collector_->GiveUpAllocations(failure);
   memory_.SetGap(gap);
 }
 
-void ThreadSampler::OnInterrupt(v8::Isolate* isolate, void*) {
-  if (current_ == nullptr || current_->isolate_ != isolate) return;
-  current_->FollowMemoryWants();
+void ThreadSampler::OnInterrupt(v8::Isolate* isolate, void* self) {
+  if (std::find(open_samplers.begin(), open_samplers.end(), self) == open_samplers.end()) return;
+  ThreadSampler& sampler = *static_cast<ThreadSampler*>(self);
+  sampler.FollowMemoryWants();
   // This starts marking in the background, and does not stop the program for it.
-  if (current_->collector_->TakeCollectionRequest())
+  if (sampler.collector_->TakeCollectionRequest() && sampler.memory_.is_sampling())
     isolate->MemoryPressureNotification(v8::MemoryPressureLevel::kModerate);
 }
 

@@ -85,7 +85,7 @@ class ThreadSampler {
 
   bool RecordBirth(const RawAllocation& allocation);
   void FollowMemoryWants();
-  static void OnInterrupt(v8::Isolate* isolate, void* unused);
+  static void OnInterrupt(v8::Isolate* isolate, void* self);
 
   void Pause();
   void Resume();
@@ -94,9 +94,6 @@ class ThreadSampler {
   static void OnPrologue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
   static void OnEpilogue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
   static void OnMarkingStart(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
-
-  // An interrupt may run after its sampler has gone, so it looks for the sampler here.
-  static thread_local ThreadSampler* current_;
 
   v8::Isolate* const isolate_;
   uv_loop_s* const loop_;

@@ -300,6 +300,14 @@ void Collector::AddNotice(std::string_view text) {
   for (auto& [id, recording] : recordings_) recording->AddNotice(text);
 }
 
+void Collector::GiveUpAllocations(const std::string& reason) {
+  const std::lock_guard guard(lock_);
+  for (auto& [id, recording] : recordings_) {
+    if (recording->wanted_gap() > 0) recording->GiveUpAllocations(reason);
+  }
+  UpdateWants();
+}
+
 int Collector::AnyRecording() {
   const std::lock_guard guard(lock_);
   for (const auto& [id, recording] : recordings_) {

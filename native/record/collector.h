@@ -81,6 +81,8 @@ class Collector : public std::enable_shared_from_this<Collector> {
   void WithRecording(int id, bool needs_samples, const std::function<void(Recording&)>& use);
   // Adds a notice to every recording.
   void AddNotice(std::string_view text);
+  // Has each recording that wants allocations go on without them, with a notice that gives this reason.
+  void GiveUpAllocations(const std::string& reason);
   // Returns the id of a recording that has not ended, or 0.
   int AnyRecording();
 

@@ -86,6 +86,7 @@ PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
   full_collection_ = {0, SampleKind::kDropped};
   BeginStream();
   if (memory_) memory_->CarryOver(ended, start_time_);
+  carried_stacks_ = stream_.stack_count();
   return rest;
 }
 
@@ -194,6 +195,11 @@ void Recording::AddNotice(std::string_view text) {
   stream_.Add(RecordType::kNotice, RecordBody().Uint((os::Now() - start_time_) / kMicrosecond).Utf8(text));
 }
 
+void Recording::GiveUpAllocations(const std::string& reason) {
+  AddNotice("Allocations are not sampled: " + reason + ".");
+  memory_.reset();
+}
+
 void Recording::AddUsage(const Usage& usage) {
   if (!should_write()) return;
   const Usage& start = usage_at_start_;
@@ -218,7 +224,8 @@ PendingWrite Recording::TakePendingWrite() {
   is_write_due_ = false;
   PendingWrite pending{sink_, stream_.TakePayloads(), resolver_.scripts().TakePending(), script_payloads_,
                        end_time_};
-  if (rotation_) rotation_->NoteGrowth(os::Now(), stream_.size(), stream_.stack_count());
+  // Carried stacks do not count. The next part would have them too, and so would end at once.
+  if (rotation_) rotation_->NoteGrowth(os::Now(), stream_.size(), stream_.stack_count() - carried_stacks_);
   return pending;
 }
 

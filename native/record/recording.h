@@ -88,6 +88,7 @@ class Recording {
   // Writes the held samples from the time `from` on, which counts from the start of the stream.
   void Release(Nanos from);
   void AddNotice(std::string_view text);
+  void GiveUpAllocations(const std::string& reason);
   void AddUsage(const Usage& usage);
   void NotePause(Nanos pause) { longest_pause_ = std::max(longest_pause_, pause); }
   void End() { end_time_ = os::Now() - start_time_; }
@@ -117,6 +118,8 @@ class Recording {
   Nanos longest_pause_ = 0;
   Nanos end_of_last_sample_ = 0;
   uint64_t last_loop_turn_ = 0;
+  // How many of the stream's stacks were copied from the one before.
+  size_t carried_stacks_ = 0;
   bool has_released_timer_ = false;
   std::shared_ptr<ChunkSink> sink_;
   StreamBuilder stream_;

@@ -51,6 +51,8 @@ function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outc
     if (reply.version !== PROTOCOL_VERSION) return end('newer');
     if (reply.status === 'ready') return void socket.write(requestLine(plan.request, plan.millis));
     if (reply.status === 'unsampled') return plan.onThreadLeftOut();
+    // A release from before memory sampling takes the gap for a part of the run's name.
+    if (reply.status === 'invalid' && plan.request.memoryGap) return end('older');
     if (reply.status !== 'sampling')
       return end(FINAL_STATUSES.find((word) => word === reply.status) ?? 'garbled');
     endsAt = performance.now() + plan.millis;

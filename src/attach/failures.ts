@@ -24,6 +24,8 @@ const MESSAGES = {
     `Process ${pid} is in another container or namespace. Run this inside it, with the id that it has there, as with \`docker exec\`, \`kubectl exec\` or \`nsenter -t ${pid} -m -n -p\`.`,
   newer: (pid) =>
     `Process ${pid} runs a newer release of profiler, whose protocol this one does not know. Use the command from its own node_modules.`,
+  older: (pid) =>
+    `Process ${pid} runs an older release of profiler, which cannot sample memory. Restart it with this release, or leave out --memory.`,
   busy: (pid) => `Process ${pid} has as many clients as it takes. End another attach or top first.`,
   dropped: (pid) =>
     `Process ${pid} hung up, though it is still running. It does so when this command is suspended for long: try again.`,

@@ -14,13 +14,15 @@ export interface CaptureRequest {
   readonly sources: boolean;
   /** Lower-case hexadecimal digits and dashes. */
   readonly run: string;
+  /** The mean bytes between sampled allocations. Without it, none are sampled. */
+  readonly memoryGap?: number;
 }
 
 export type Reply = { chunk: Buffer } | { version: number; status: string } | { isGarbled: true };
 
-export function requestLine({ rate, clock, sources, run }: CaptureRequest, millis: number): string {
+export function requestLine({ rate, clock, sources, run, memoryGap }: CaptureRequest, millis: number): string {
   const numbers = [PROTOCOL_VERSION, Math.round(1000 * rate), Math.max(1, Math.round(millis))];
-  return `profiler ${numbers.join(' ')} ${clock} ${Number(sources)} ${run}\n`;
+  return `profiler ${numbers.join(' ')} ${clock} ${Number(sources)} ${run}${memoryGap ? ` ${memoryGap}` : ''}\n`;
 }
 
 /** Cuts a listener's bytes into status lines and whole, checked chunks. Nothing follows a garbled reply. */

@@ -12,8 +12,9 @@ import { checkValue } from '../base/options';
 import { clip } from '../base/printable';
 import { COMMAND_WAIT_SECONDS, printSummary } from '../modes/exit-report/print-summary';
 import { claimOutput, releaseOutput } from '../modes/whole-run/claim-output';
-import { optionsFromFlags, SAMPLING_RULES, settingsFromOptions } from '../sampling/options';
+import { memoryGapOf, optionsFromFlags, SAMPLING_RULES, settingsFromOptions } from '../sampling/options';
 import { openOutput, type OutputFile } from '../sampling/output/output-file';
+import { announceFlags } from '../sampling/recorder';
 import { openReport } from './html';
 import { withSignalsCalling } from './signals';
 
@@ -21,6 +22,9 @@ export interface RequestFlags {
   readonly rate?: string;
   readonly clock?: string;
   readonly sources: boolean;
+  /** Only `attach` has these two. */
+  readonly memory?: boolean;
+  readonly memoryEvery?: string;
 }
 
 interface AttachFlags extends RequestFlags {
@@ -48,9 +52,10 @@ export function withRequestFlags(command: Command): Command {
 
 /** Only flags are read. In a container's shell, the PROFILER_ variables are the service's own settings. */
 export function requestFrom(flags: RequestFlags): CaptureRequest {
-  const given = optionsFromFlags({ rate: flags.rate, clock: flags.clock });
-  const { rate, clock, sources } = settingsFromOptions({ ...given, sources: flags.sources });
-  return { rate, clock, sources, run: randomUUID() };
+  const given = optionsFromFlags({ rate: flags.rate, clock: flags.clock, memoryEvery: flags.memoryEvery });
+  const settings = settingsFromOptions({ ...given, sources: flags.sources, memory: flags.memory });
+  const { rate, clock, sources } = settings;
+  return { rate, clock, sources, run: randomUUID(), memoryGap: memoryGapOf(settings) };
 }
 
 /** The value of `--for`. */
@@ -99,9 +104,10 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   const output = new Output(flags.output);
   // A process that ended while it was sampled may have crashed, so its profile is kept as a failed run's is.
   let hadFailure = false;
+  const request = requestFrom(flags);
   const attachment: Attachment = new Attachment({
     pids,
-    request: requestFrom(flags),
+    request,
     millis: timeLimitMillis(flags.for),
     onJoin: (pid) => say(`Also sampling ${describeProcess(pid)}.`),
     onChunk(chunk) {
@@ -118,6 +124,7 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
     async () => {
       const answered = await attachment.start();
       if (answered.length > 0) say(`Sampling ${answered.map(describeProcess).join(', ')} for ${flags.for}.`);
+      announceFlags({ memory: answered.length > 0 && request.memoryGap !== undefined });
       await attachment.finished();
     },
   );
@@ -141,6 +148,8 @@ export function addAttachCommand(program: Command): void {
       'the file to write, or a folder for it (default: profile-<time>-<pid>.prof)',
     );
   withRequestFlags(command)
+    .option('--memory', "sample allocations too, to find leaks; this changes V8's flags in the process")
+    .option('--memory-every <size>', 'the mean bytes between sampled allocations (default: 250KB)')
     .option('--open', 'also write the HTML report beside the profile, and open it in a browser')
     .action(attach);
 }

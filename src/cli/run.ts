@@ -20,6 +20,7 @@ import {
   wantsAppend,
 } from '../sampling/options';
 import { removeIfEmpty } from '../sampling/output/output-file';
+import { announceFlags } from '../sampling/recorder';
 import { CountedRuns } from './counted-run';
 import { parseCount } from './filter-flags';
 import { hideSecretsIn } from './push';
@@ -41,7 +42,8 @@ export const SCRIPT_NAME = /\.[cm]?[jt]sx?$/;
 const PROGRESS_EVERY_MS = 1000;
 
 function settingsFrom(flags: RunFlags): Settings {
-  const { track, counts, memory } = flags;
+  const { track, counts } = flags;
+  const memory = flags.memoryEvery === undefined ? flags.memory : true;
   // Without --no-sources, PROFILER_SOURCES decides.
   const sources = flags.sources ? undefined : false;
   const holders = flags.holders ? undefined : false;
@@ -176,6 +178,7 @@ function report(
 
 async function runCommand(words: string[], flags: RunFlags): Promise<void> {
   const run = beginRun(flags);
+  if (run.recording) announceFlags(run.recording);
   const command = commandLine(words);
   const times = flags.repeat ?? (run.recording?.counts ? 1 : undefined);
   const ending = await (times ? runRepeatedly(command, run, times) : runToEnd(command, run));
@@ -216,6 +219,7 @@ export function addRunCommand(program: Command): void {
       (target: string, earlier: string[] = []) => [...earlier, target],
     )
     .option('--memory', "sample allocations too, to find leaks; this changes V8's flags")
+    .option('--memory-every <size>', 'the mean bytes between sampled allocations (default: 250KB)')
     .option('--no-holders', 'with --memory: do not pause at the end to find what holds each leak')
     .option('--counts', "count every function's calls, by running the program a second time")
     .option('--until <condition>', "keep only a tracked call that meets this, such as 'http>50ms'")

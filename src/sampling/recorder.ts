@@ -44,6 +44,13 @@ export function sayOnce(message: string): void {
   say(message);
 }
 
+/** Says that sampling memory changes V8's flags, if it will. Only the root of a run calls it, so it is said once. */
+export function announceFlags({ memory, engine }: Pick<RecorderRequest, 'memory' | 'engine'>): void {
+  const isFallback = process.platform !== 'linux' || engine === 'inspector' || engine === 'v8-profiler-next';
+  if (memory && !isFallback)
+    sayOnce("Sampling memory changes V8's flags until the process ends: allocation folding is turned off.");
+}
+
 /** The JSON of a stream's first record, which says how and where it was sampled. */
 export function describeStream(
   request: Partial<RecorderRequest>,
@@ -140,7 +147,10 @@ export function startRecording(request: RecorderRequest): Recording {
     forced && forced !== 'native'
       ? `PROFILER_ENGINE is ${forced}`
       : tryNative(() => startEngine('native', request));
-  if (typeof native !== 'string') return native;
+  if (typeof native !== 'string') {
+    if (!request.quiet) announceFlags(request);
+    return native;
+  }
   if (forced === 'native') {
     throw new ProfilerError(
       'ERR_PROFILER_NO_NATIVE_ENGINE',

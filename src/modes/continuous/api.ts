@@ -2,12 +2,12 @@
 import { ProfilerError } from '../../base/errors';
 import { checkOptions, checkValue, type Rules, textRule } from '../../base/options';
 import { SAMPLING_RULES, type SamplingOptions, settingsFromOptions } from '../../sampling/options';
-import { sayOnce } from '../../sampling/recorder';
+import { announceFlags, sayOnce } from '../../sampling/recorder';
 import { PUSH_OPTION, pushFromOptions, type PushOptions } from '../pushing/settings';
 import { DISK_CAP, newRunName, prepareRotation } from './plan';
 import { startPushing, startRotating } from './rotating';
 
-export interface ContinuousOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources'> {
+export interface ContinuousOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources' | 'memory' | 'memoryEvery'> {
   /** Where the files go. It is made if it is missing, and may be left out when pushing. */
   readonly folder?: string;
   /** How long each file lasts, from `'1s'` to `'24h'`. The default is `'60s'`, or `'10s'` when pushing. */
@@ -32,12 +32,14 @@ const RULES: Rules<ContinuousOptions> = {
   rate: SAMPLING_RULES.rate,
   clock: SAMPLING_RULES.clock,
   sources: SAMPLING_RULES.sources,
+  memory: SAMPLING_RULES.memory,
+  memoryEvery: SAMPLING_RULES.memoryEvery,
 };
 
 export function startContinuous(options: unknown): ContinuousSampler {
   checkOptions<ContinuousOptions>(options, RULES);
-  const { folder, rotate, maxDisk, push: askedPush, rate, clock, sources } = options;
-  const settings = settingsFromOptions({ rate, clock, sources });
+  const { folder, rotate, maxDisk, push: askedPush, rate, clock, sources, memory, memoryEvery } = options;
+  const settings = settingsFromOptions({ rate, clock, sources, memory, memoryEvery });
   const push = pushFromOptions(askedPush);
   // Only pushing can do without a folder.
   if (!push) checkValue('The option "folder"', folder, RULES.folder);
@@ -57,6 +59,7 @@ export function startContinuous(options: unknown): ContinuousSampler {
     engine,
   });
   if (typeof rotating !== 'string') {
+    announceFlags(settings);
     const pushing =
       push && startPushing(push, { folder: rotation.folder, run, isTemporary: folder === undefined });
     return {

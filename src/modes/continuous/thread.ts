@@ -3,7 +3,7 @@ import { say } from '../../base/messages';
 import { optionError } from '../../base/options';
 import { standByNatively } from '../../sampling/native-engine';
 import { type Settings, settingsFromVariables, wantsAppend } from '../../sampling/options';
-import { describeStream, sayOnce } from '../../sampling/recorder';
+import { announceFlags, describeStream, sayOnce } from '../../sampling/recorder';
 import { refreshProbes, running } from '../../sampling/running';
 import { trackTargets } from '../track-targets';
 import type { Run } from '../whole-run/run';
@@ -38,10 +38,14 @@ export function beginContinuous(
   const settings = given ?? settingsFromVariables(env);
   refuseUnsupported({ ...settings, append: wantsAppend(env) }, mode);
   const plan = { ...settings, run: newRunName(), engine: env.PROFILER_ENGINE };
-  if (mode === 'standby') return { continuous: plan };
+  if (mode === 'standby') {
+    if (plan.memory) say('Standby samples no memory until `profiler attach --memory` asks for that.');
+    return { continuous: plan };
+  }
 
   const request = continuousFromVariables(env, flags);
   const rotation = prepareRotation(request);
+  announceFlags(plan);
   const { push } = request;
   const { folder, everyMillis } = rotation;
   const isTemporary = request.folder === undefined;
