@@ -37,6 +37,12 @@ class SampledBuffers {
     }
   }
 
+  bool HasAnyOf(const MemoryLog* log) {
+    const std::lock_guard guard(lock_);
+    return std::any_of(buffers_.begin(), buffers_.end(),
+                       [&](const auto& one) { return one.second.log == log; });
+  }
+
   void ForgetThoseOf(const MemoryLog* log) {
     const std::lock_guard guard(lock_);
     for (auto buffer = buffers_.begin(); buffer != buffers_.end();) {
@@ -163,6 +169,8 @@ void BufferObserver::SetGap(uint64_t gap) {
 void BufferObserver::ListSurvivors(std::vector<Survivor>& survivors) const {
   AllSampledBuffers().ListThoseOf(log_.get(), survivors);
 }
+
+bool BufferObserver::has_living_samples() const { return AllSampledBuffers().HasAnyOf(log_.get()); }
 
 void BufferObserver::NoteAllocated(void* data, size_t size) {
   if ((bytes_until_sample_ -= static_cast<double>(size)) > 0) return;

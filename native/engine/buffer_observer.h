@@ -33,6 +33,7 @@ class BufferObserver {
   BufferObserver& operator=(const BufferObserver&) = delete;
 
   void SetGap(uint64_t gap);
+  bool has_living_samples() const;
   void NoteAllocated(void* data, size_t size);
   void ListSurvivors(std::vector<Survivor>& survivors) const;
 

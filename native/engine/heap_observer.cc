@@ -71,7 +71,8 @@ HiddenSampler* HeapObserver::Install(uint64_t gap) {
   Address& slot = SamplerSlot();
   if (slot != 0 && !IsSamplerOf(isolate_, slot)) return nullptr;
   const Address others = std::exchange(slot, 0);
-  const bool has_started = isolate_->GetHeapProfiler()->StartSamplingHeapProfiler(gap, 1);
+  const bool has_started =
+      isolate_->GetHeapProfiler()->StartSamplingHeapProfiler(gap, 1, v8::HeapProfiler::kSamplingForceGC);
   HiddenSampler* sampler = nullptr;
   if (IsSamplerOf(isolate_, slot) && Load(slot + heap_sampler_field::kObserverGap) == gap) {
     sampler = new HiddenSampler();
@@ -91,6 +92,15 @@ bool HeapObserver::Start(uint64_t gap) {
   if (sampler_ == nullptr) sampler_ = Install(gap);
   if (sampler_ != nullptr) sampler_->listener = &listener_;
   return sampler_ != nullptr;
+}
+
+// V8 collects before it reads a sampler that was started with `kSamplingForceGC`.
+void HeapObserver::CollectGarbage() {
+  if (sampler_ == nullptr) return;
+  const v8::HandleScope handles(isolate_);
+  const Address others = std::exchange(SamplerSlot(), sampler_->address);
+  delete isolate_->GetHeapProfiler()->GetAllocationProfile();
+  SamplerSlot() = others;
 }
 
 void HeapObserver::Stop() {

@@ -31,6 +31,8 @@ class HeapObserver {
   bool Start(uint64_t gap);
   // Call this before the isolate ends.
   void Stop();
+  // Makes one ordinary full collection, for which V8 has no public call of its own. Needs `Start`.
+  void CollectGarbage();
 
  private:
   HiddenSampler* Install(uint64_t gap);

@@ -60,6 +60,16 @@ std::vector<Survivor> MemorySampler::Survivors() {
   return survivors;
 }
 
+void MemorySampler::CollectGarbage() {
+  // An ordinary collection leaves dead buffers to a helper thread, which may free them after the recording
+  // has ended. One under memory pressure frees them at once, but it costs more and V8 often adds a second.
+  if (buffers_ && buffers_->has_living_samples()) {
+    isolate_->MemoryPressureNotification(v8::MemoryPressureLevel::kCritical);
+  } else {
+    heap_.CollectGarbage();
+  }
+}
+
 uint64_t MemorySampler::Record(RawAllocation allocation) {
   allocation.number = last_number_ + 1;
   allocation.gap = gap_;
@@ -79,7 +89,8 @@ void MemorySampler::OnHeapAllocation(Address object, size_t size) {
   allocation.size = size;
   allocation.is_inline = IsInlineAllocation(size);
   allocation.may_be_folded = may_be_folded_;
-  if (const uint64_t number = Record(allocation); number != 0) objects_.Add(number, object, size);
+  if (const uint64_t number = Record(allocation); number != 0)
+    objects_.Add(number, object, size, may_be_folded_);
 }
 
 }  // namespace profiler

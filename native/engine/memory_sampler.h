@@ -38,6 +38,8 @@ class MemorySampler {
   void AfterCollection(bool is_full);
   // The samples that are not known to have died. The addresses are good until the next collection.
   std::vector<Survivor> Survivors();
+  // Makes a full collection. When it returns, the deaths that it found are logged.
+  void CollectGarbage();
 
  private:
   std::string FindFailure();

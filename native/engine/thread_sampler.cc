@@ -194,7 +194,9 @@ void ThreadSampler::CollectGarbage(size_t largest_heap) {
   // The collection's own callbacks use OwnTime, which does not nest.
   const Nanos start = os::Now();
   control_.own_time_depth++;
-  isolate_->MemoryPressureNotification(v8::MemoryPressureLevel::kCritical);
+  // If marking is under way, the first collection only finishes it, and keeps all that has died meanwhile.
+  if (marking_began_ != 0) memory_.CollectGarbage();
+  memory_.CollectGarbage();
   control_.own_time_depth--;
   Add(collector_->costs().other_time, os::Now() - start);
 }

@@ -60,8 +60,8 @@ void WatchedObjects::Hold(Watched& watched, Address object) {
   watched.handle.SetWeak();
 }
 
-void WatchedObjects::Add(uint64_t number, Address object, size_t size) {
-  young_.push_back({{}, number, size});
+void WatchedObjects::Add(uint64_t number, Address object, size_t size, bool may_be_folded) {
+  young_.push_back({{}, number, size, may_be_folded});
   Hold(young_.back(), object);
 }
 
@@ -70,16 +70,35 @@ void WatchedObjects::Clear() {
   old_.clear();
 }
 
+Address WatchedObjects::FirstArrayIn(Address start, Address end) const {
+  while (start < end && !IsArray(Load(start))) start += kWordSize;
+  return std::min(start, end);
+}
+
+// V8's builtins put an Array and its first elements in one block, and the Array may outlive those. This picks
+// one of the two to stand for the block, each with the chance of its share of the bytes.
+Address WatchedObjects::PickPart(Address start, Address end) {
+  // It is 0 for a type whose objects vary in size.
+  const size_t own_size = kWordSize * Load<uint8_t>(FieldAddress(Load(start), field::kMapInstanceWords));
+  if (own_size == 0 || random_() % (end - start) < own_size) return start;
+  const Address elements = FirstArrayIn(start + own_size, end);
+  return elements < end ? elements : start;
+}
+
 // `Array.prototype.shift` moves the start of an array's elements, and leaves fillers behind. V8 does not
 // update handles for that, and a handle to a filler would dangle after a full collection. So this moves the
 // handle on to the new start.
 void WatchedObjects::Look(Watched& watched) {
   if (watched.handle.IsEmpty() || (watched.is_map_logged && !watched.is_array)) return;
   Address start = FieldAddress(ObjectIn(watched.handle), field::kMap);
+  const Address end = start + watched.size;
   if (IsFiller(Load(start))) {
-    const Address end = start + watched.size;
-    while (start < end && !IsArray(Load(start))) start += kWordSize;
-    if (start >= end) return watched.handle.Reset();
+    start = FirstArrayIn(start, end);
+  } else if (!watched.is_map_logged && !watched.may_be_folded) {
+    start = PickPart(start, end);
+  }
+  if (start == end) return watched.handle.Reset();
+  if (end - start != watched.size) {
     watched.size = end - start;
     Hold(watched, start);
   }

@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "capture/schedule.h"
 #include "holders/survivor.h"
 #include "layout/v8_layout.h"
 #include "record/memory_log.h"
@@ -21,8 +22,9 @@ class WatchedObjects {
   // Finds the maps that this class must recognize among the isolate's roots. Returns whether it did.
   bool FindMaps(const Layout& layout);
 
-  // `object` is the address of memory that is about to be filled in.
-  void Add(uint64_t number, Address object, size_t size);
+  // `object` is the address of memory that is about to be filled in. If it `may_be_folded`, some of it may
+  // never be.
+  void Add(uint64_t number, Address object, size_t size, bool may_be_folded);
   void Clear();
 
   // Call this before every collection. It may also be called at any other time that V8 could collect.
@@ -37,6 +39,7 @@ class WatchedObjects {
     uint64_t number;
     // The most that the object can hold now. It shrinks when an array loses its first elements.
     size_t size;
+    bool may_be_folded;
     uint8_t collections_survived = 0;
     bool is_map_logged = false;
     bool is_array = false;
@@ -44,11 +47,15 @@ class WatchedObjects {
 
   void Hold(Watched& watched, Address object);
   void Look(Watched& watched);
+  Address PickPart(Address start, Address end);
+  // Returns `end` if there is none.
+  Address FirstArrayIn(Address start, Address end) const;
   bool IsFiller(Address map) const;
   bool IsArray(Address map) const;
 
   v8::Isolate* const isolate_;
   MemoryLog& log_;
+  Random random_{os::RandomSeed()};
   // The maps with which V8 marks memory that holds no object.
   std::array<Address, 3> filler_maps_{};
   // The maps of the tables that hold an Array's elements.

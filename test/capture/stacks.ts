@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { loadProfileData } from '../../src/formats/load';
-import { NONE } from '../../src/profile/model';
+import { NONE, type ProfileData } from '../../src/profile/model';
 import { FunctionKind, type Precision } from '../../src/profile/records';
 import { runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
@@ -23,9 +23,8 @@ export interface Sample {
   readonly frames: () => Frame[];
 }
 
-export function readSamples(path: string): Sample[] {
-  const { streams, stacks, frames, functions, sites } = loadProfileData([path]);
-  const framesOf = (stack: number) => {
+/** Innermost first. */
+export function framesOf({ stacks, frames, functions, sites }: ProfileData, stack: number): Frame[] {
     const found: Frame[] = [];
     for (let row = stack; row !== NONE; row = stacks.parent[row]) {
       const frame = stacks.frame[row];
@@ -36,13 +35,16 @@ export function readSamples(path: string): Sample[] {
       found.push({ kind, name, position, precision, awaiting: frames.awaiting[frame] === 1 });
     }
     return found;
-  };
-  return streams.flatMap(({ samples }) =>
+}
+
+export function readSamples(path: string): Sample[] {
+  const data = loadProfileData([path]);
+  return data.streams.flatMap(({ samples }) =>
     Array.from(samples.stack, (stack, row) => ({
       kind: samples.kind[row],
       state: samples.state[row],
       weight: samples.weight[row],
-      frames: () => framesOf(stack),
+      frames: () => framesOf(data, stack),
     })),
   );
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <thread>
 
 #include "capture/stack_walker.h"
@@ -18,6 +19,12 @@ namespace {
 constexpr double kRate = 1000;
 
 RecordingOptions InMemory() { return {kRate, true, "{}", -1, ""}; }
+
+RecordingOptions WithGap(uint64_t gap) {
+  RecordingOptions options = InMemory();
+  options.memory_gap = gap;
+  return options;
+}
 
 // The weight of its samples by the last frame of their stacks.
 std::string Tally(const std::vector<StreamReader>& readers) {
@@ -56,6 +63,17 @@ class SampledThread {
     for (int i = 0; i < samples; i++) Capture(Sample(Activity::kRunning));
   }
 
+  // Takes a sample of this size at this gap, and returns its number.
+  uint64_t Allocate(uint64_t size, uint64_t gap) {
+    RawSample sample = Sample(Activity::kRunning);
+    sample.instants = {};
+    sample.allocation = {++last_number_, size, gap};
+    Capture(sample);
+    return last_number_;
+  }
+
+  void Free(uint64_t number) { collector_->memory_log()->AddDeath(number, os::Now()); }
+
   void Collect(Activity activity) {
     Capture({});
     std::unique_lock scavenge(collector_->scavenge_lock(), std::defer_lock);
@@ -71,7 +89,7 @@ class SampledThread {
       collector_->NoteTick(os::Now());
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
-    collector_->AfterFullCollection();
+    collector_->AfterFullCollection({os::Now(), os::Now(), 0, 0, 0});
   }
 
  private:
@@ -100,6 +118,7 @@ class SampledThread {
   const uint32_t label_ = labels_->Define("set");
   std::shared_ptr<Collector> collector_ = std::make_shared<Collector>(isolate_.layout(), labels_);
   StackWalker walker_{isolate_.layout()};
+  uint64_t last_number_ = 0;
 };
 
 TEST(EachRecordingGetsEverySampleOfItsTime) {
@@ -145,6 +164,81 @@ TEST(RotationLosesNoSampleAndEachPartStandsAlone) {
   const std::string collections = std::to_string(2 * rounds);
   EXPECT_EQ(Tally(parts), collections + " [gc:mark-compact], " + collections + " [gc:scavenge], " +
                               std::to_string(10 * rounds) + " hot@201, ended");
+}
+
+// A count of 2000 trials is within 160 of its mean, which is seven deviations, in all but one of 10^11 runs.
+TEST(ARecordingWithALargerGapKeepsItsShareOfAllocations) {
+  SampledThread thread;
+  Collector& collector = thread.collector();
+  const std::array ids = {collector.Add(WithGap(8000)), collector.Add(WithGap(4000)),
+                          collector.Add(InMemory())};
+  EXPECT_EQ(collector.wanted_gap(), 4000);
+  for (int i = 0; i < 2000; i++) thread.Free(thread.Allocate(16, 4000));
+  // These are sampled at every gap.
+  for (int i = 0; i < 100; i++) thread.Allocate(1000000, 4000);
+
+  std::array<StreamReader, 3> readers;
+  for (const size_t i : {1, 2}) readers[i].ReadKept(*collector.Finish(ids[i]));
+  EXPECT_EQ(collector.wanted_gap(), 8000);
+  readers[0].ReadKept(*collector.Finish(ids[0]));
+  EXPECT_EQ(collector.wanted_gap(), 0);
+  const auto& [coarse, fine, plain] = readers;
+  EXPECT(coarse.births().size() > 1100 - 160 && coarse.births().size() < 1100 + 160);
+  EXPECT_EQ(coarse.births().size() - coarse.deaths().size(), 100);
+  EXPECT(fine.births().size() == 2100 && fine.deaths().size() == 2000);
+  EXPECT(plain.births().empty() && plain.deaths().empty());
+}
+
+TEST(EachPartListsTheAllocationsThatAreStillAlive) {
+  const TempFolder folder;
+  SampledThread thread;
+  RecordingOptions options = WithGap(4000);
+  options.rotation = {folder.path(), 3 * kMillisecond, uint64_t{1} << 30};
+  const int id = thread.collector().Add(options);
+  const uint64_t kept = thread.Allocate(64, 4000);
+  const uint64_t freed = thread.Allocate(32, 4000);
+  const auto rotate_a_few_times = [&] {
+    for (const size_t enough = folder.Names().size() + 4; folder.Names().size() < enough;)
+      thread.Collect(Activity::kMajorGc);
+  };
+  rotate_a_few_times();
+  thread.Free(freed);
+  rotate_a_few_times();
+  thread.collector().Finish(id);
+
+  std::set<uint64_t> living;
+  std::set<std::string> stacks;
+  for (const std::string& name : folder.Names()) {
+    StreamReader part;
+    part.ReadChunks(std::string_view(folder.Read(name)).substr(12));
+    std::set<uint64_t> carried;
+    for (const AllocationRecord& birth : part.births()) {
+      if (birth.is_carried) carried.insert(birth.number);
+      EXPECT(birth.size == (birth.number == kept ? 64 : 32) && part.labels().at(birth.labels - 1) == "set");
+      stacks.insert(part.Describe(birth.stack));
+    }
+    EXPECT(carried == living);
+    for (const AllocationRecord& birth : part.births()) living.insert(birth.number);
+    for (const uint64_t number : part.deaths()) living.erase(number);
+  }
+  EXPECT(living == std::set{kept});
+  EXPECT(stacks.size() == 1 && stacks.begin()->find("await:") != std::string::npos);
+}
+
+TEST(AFullCollectionIsAskedForOnlyWhileAllocationsAreSampled) {
+  SampledThread thread;
+  Collector& collector = thread.collector();
+  RecordingOptions options = WithGap(4000);
+  options.collect_within = kMillisecond;
+  const int id = collector.Add(options);
+  while (!collector.TakeCollectionRequest()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+
+  collector.GiveUpAllocations("it is a test");
+  EXPECT_EQ(collector.wanted_gap(), 0);
+  collector.TakeCollectionRequest();
+  std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  collector.Finish(id);
+  EXPECT(!collector.TakeCollectionRequest());
 }
 
 TEST(AnotherThreadStartsAndFinishesRecordings) {

@@ -199,6 +199,20 @@ TEST(ListenerRefusesWhatIsNoRequest) {
   EXPECT_EQ(host.sampler->rate.load(), 0.0);
 }
 
+TEST(ARequestMayEndWithTheGapBetweenAllocations) {
+  const std::string line = "profiler 1 1000 1 wall 1 a";
+  const Request plain = ParseRequest(line).value_or(Request{});
+  EXPECT(plain.run == "a" && plain.memory_gap == 0);
+  EXPECT_EQ(plain.Fields(true).find("memoryGap"), std::string::npos);
+  for (const std::string gap : {"4000", "64000000"}) {
+    const Request request = ParseRequest(line + " " + gap).value_or(Request{});
+    EXPECT_EQ(request.memory_gap, gap);
+    EXPECT(request.Fields(true).find(R"("run":"a","memoryGap":)" + gap) != std::string::npos);
+  }
+  for (const char* ending : {" 0", " 3999", " 64000001", " -4000", " 4000x", " 4000 1", "  4000"})
+    EXPECT(!ParseRequest(line + ending));
+}
+
 TEST(RequestsWithAChangedByteGiveNothingOrPlainWords) {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases each time.
   int accepted = 0;

@@ -1,5 +1,6 @@
 #include "support/stream_reader.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/crc32.h"
@@ -70,6 +71,30 @@ void StreamReader::ReadSample(ByteCursor& body) {
   samples_.push_back(sample);
 }
 
+void StreamReader::ReadBirths(ByteCursor& body) {
+  for (AllocationRecord birth{}; !body.is_at_end(); births_.push_back(birth)) {
+    birth.number += body.Zigzag();
+    birth.time += body.Zigzag() * kMicrosecond;
+    const uint64_t flags = body.Varint();
+    birth.is_off_heap = (flags & 1) != 0;
+    birth.is_carried = (flags & 2) != 0;
+    birth.size = body.Varint();
+    birth.stack = ReadId(body, stacks_.size());
+    birth.context = (flags & 4) != 0 ? static_cast<uint32_t>(body.Varint()) : 0;
+    birth.labels = (flags & 8) != 0 ? ReadId(body, labels_.size()) : 0;
+    Require(flags < 16 && birth.size > 0 && birth.number > (births_.empty() ? 0 : births_.back().number));
+  }
+}
+
+void StreamReader::ReadDeaths(ByteCursor& body) {
+  for (uint64_t number = 0; !body.is_at_end(); deaths_.push_back(number)) {
+    number += body.Zigzag();
+    body.Zigzag();
+    Require(
+        std::any_of(births_.rbegin(), births_.rend(), [&](const auto& one) { return one.number == number; }));
+  }
+}
+
 void StreamReader::ReadRecords(std::string_view bytes) {
   for (ByteCursor records(bytes); !records.is_at_end();) {
     const auto type = static_cast<RecordType>(records.Varint());
@@ -81,6 +106,8 @@ void StreamReader::ReadRecords(std::string_view bytes) {
     if (type == RecordType::kSource || type == RecordType::kLines) ReadId(body, script_count_);
     if (type == RecordType::kFunction) ReadFunction(body);
     if (type == RecordType::kFrame) ReadFrame(body);
+    if (type == RecordType::kAllocations) ReadBirths(body);
+    if (type == RecordType::kDeaths) ReadDeaths(body);
     while (type == RecordType::kStacks && !body.is_at_end()) ReadStackRun(body);
     while (type == RecordType::kSamples && !body.is_at_end()) ReadSample(body);
     while (type == RecordType::kAwaits && !body.is_at_end())

@@ -26,6 +26,9 @@ class StreamReader {
 
   const std::vector<SampleRecord>& samples() const { return samples_; }
   const std::vector<AwaitRecord>& awaits() const { return awaits_; }
+  const std::vector<AllocationRecord>& births() const { return births_; }
+  // The numbers of the allocations that died.
+  const std::vector<uint64_t>& deaths() const { return deaths_; }
   // The bodies of the label records.
   const std::vector<std::string>& labels() const { return labels_; }
   size_t source_count() const { return source_count_; }
@@ -42,6 +45,8 @@ class StreamReader {
   void ReadFrame(ByteCursor& body);
   void ReadStackRun(ByteCursor& body);
   void ReadSample(ByteCursor& body);
+  void ReadBirths(ByteCursor& body);
+  void ReadDeaths(ByteCursor& body);
 
   size_t script_count_ = 0;
   size_t source_count_ = 0;
@@ -52,6 +57,8 @@ class StreamReader {
   std::map<Id, Id> last_callees_;
   std::vector<SampleRecord> samples_;
   std::vector<AwaitRecord> awaits_;
+  std::vector<AllocationRecord> births_;
+  std::vector<uint64_t> deaths_;
   bool has_ended_ = false;
 };
 
