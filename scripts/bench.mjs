@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { COLUMNS, PARTS } from './bench/measure.mjs';
+import { ALL_COLUMNS, PARTS } from './bench/measure.mjs';
 import { table } from './bench/numbers.mjs';
 import { setUp } from './bench/setup.mjs';
 import { chosenMajors } from './lib/nodes.mjs';
@@ -42,11 +42,12 @@ await main(async () => {
     }
     const rows = results.flatMap((result) => result.rows);
     const targets = results.flatMap((result) => result.targets);
+    const columns = ALL_COLUMNS.filter((name) => rows.some(({ cells }) => name in cells));
     console.log(`\n## Node ${major}\n`);
     console.log(
       table(
-        ['', ...COLUMNS],
-        rows.map(({ title, cells }) => [title, ...COLUMNS.map((name) => cells[name] ?? '')]),
+        ['', ...columns],
+        rows.map(({ title, cells }) => [title, ...columns.map((name) => cells[name] ?? '')]),
       ),
     );
     console.log();

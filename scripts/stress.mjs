@@ -1,10 +1,12 @@
 // Samples hostile programs at 10,000 Hz on each Node major, and fails on any crash, hang or changed result.
-// Usage: npm run stress -- [--processes N] [--scale 0..1] [--long N] [--seed N] [--jobs N] [--only NAME] [MAJOR...]
+// Usage: npm run stress -- [--processes N] [--scale 0..1] [--long N] [--seed N] [--jobs N] [--only NAME]
+//                           [--memory | --no-memory] [MAJOR...]
 import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { FLAGS_CHANGE } from './hosts/own-text.mjs';
 import { chosenMajors, installedNode } from './lib/nodes.mjs';
 import { main, require, root } from './lib/project.mjs';
 import scenarios from './stress/scenarios.cjs';
@@ -20,12 +22,14 @@ const HANG_MS = 600_000;
 const number = (value) => ({ type: 'string', default: String(value) });
 const { values, positionals } = parseArgs({
   allowPositionals: true,
+  allowNegative: true,
   options: {
     processes: number(5200),
     long: number(24),
     scale: number(1),
     seed: number(1),
     jobs: number(availableParallelism()),
+    memory: { type: 'boolean' },
     only: { type: 'string' },
   },
 });
@@ -53,7 +57,16 @@ function* plan(nodes) {
   }
 }
 
-function runChild({ node, name, seed }, output) {
+/** Says of each job whether it samples allocations too. Unless a flag decides, a random half do. */
+function* withMemory(jobs) {
+  let state = Number(values.seed);
+  for (const job of jobs) {
+    state = (state * 69621) % 2147483647;
+    yield { ...job, memory: values.memory ?? state % 2 === 0 };
+  }
+}
+
+function runChild({ node, name, seed, memory }, output) {
   const { flags = [], startsItself } = SHORT[name] ?? LONG[name];
   const preload = output && !startsItself ? ['--require', join(root, 'scripts/stress/preload.cjs')] : [];
   const child = [
@@ -68,6 +81,7 @@ function runChild({ node, name, seed }, output) {
     PROFILER_ENGINE: 'native',
     PROFILER_RATE: '10000',
     PROFILER_OUTPUT: output,
+    PROFILER_MEMORY_EVERY: output && memory ? '4KB' : undefined,
   };
   return new Promise((resolve) => {
     execFile(
@@ -79,13 +93,14 @@ function runChild({ node, name, seed }, output) {
   });
 }
 
-const totals = { processes: 0, samples: 0, signals: 0, running: 0, dropped: 0, failures: 0 };
+const totals = { processes: 0, samples: 0, signals: 0, running: 0, dropped: 0, allocations: 0, failures: 0 };
 const references = new Map();
 
 function count(output) {
   const { streams } = loadProfileData([output]);
   if (streams.length === 0) throw new Error('the profile is empty');
-  for (const { samples, usage } of streams) {
+  for (const { samples, usage, allocations } of streams) {
+    totals.allocations += allocations?.rows.bytes.length ?? 0;
     totals.signals += usage?.signals ?? 0;
     samples.kind.forEach((kind, row) => {
       if (kind < BUSY_KINDS) totals.samples += samples.weight[row];
@@ -97,7 +112,7 @@ function count(output) {
 }
 
 async function check(job, output) {
-  const key = JSON.stringify(job);
+  const key = JSON.stringify([job.node, job.name, job.seed]);
   // The workers' result is their number, so a run without sampling would only take time.
   if (job.name === 'fiftyWorkers') references.set(key, { ending: 0 });
   if (!references.has(key)) references.set(key, runChild(job));
@@ -106,8 +121,9 @@ async function check(job, output) {
     throw new Error(`it fails unsampled:\n${expected.stderr}`);
   if (actual.ending !== expected.ending) throw new Error(`it ended with ${actual.ending}:\n${actual.stderr}`);
   if (actual.stdout !== (expected.stdout ?? actual.stdout)) throw new Error(`it printed ${actual.stdout}`);
-  if (actual.stderr.includes('profiler: ')) throw new Error(actual.stderr);
-  if (LONG[job.name]?.startsItself) console.log(`${job.node}: ${actual.stderr.trim()}`);
+  const stderr = job.memory ? actual.stderr.replace(FLAGS_CHANGE, '') : actual.stderr;
+  if (stderr.includes('profiler: ')) throw new Error(stderr);
+  if (LONG[job.name]?.startsItself) console.log(`${job.node}: ${stderr.trim()}`);
   else count(output);
 }
 
@@ -120,7 +136,7 @@ await main(async () => {
     return join(prefix, 'bin/node');
   });
   const folder = mkdtempSync(join(tmpdir(), 'profiler-stress-'));
-  const jobs = plan(nodes);
+  const jobs = withMemory(plan(nodes));
   const report = () =>
     console.log(
       Object.entries(totals)
@@ -133,7 +149,7 @@ await main(async () => {
       const own = mkdtempSync(join(folder, 'job-'));
       await check(job, join(own, 'out.prof')).catch((error) => {
         totals.failures++;
-        console.log(`FAILED ${job.name}, seed ${job.seed}, ${job.node}: ${error.message}`);
+        console.log(`FAILED ${job.name}, seed ${job.seed}${job.memory ? ', with memory' : ''}, ${job.node}: ${error.message}`);
       });
       rmSync(own, { recursive: true });
       if (++totals.processes % 250 === 0 || job.name in LONG) report();

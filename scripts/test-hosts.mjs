@@ -39,6 +39,7 @@ await main(async () => {
     options: {
       package: { type: 'string' },
       jobs: { type: 'string', default: '2' },
+      memory: { type: 'boolean' },
       keep: { type: 'boolean' },
     },
   });
@@ -64,7 +65,8 @@ await main(async () => {
   for (const major of majors) {
     const { path: node, version } = officialNode(major);
     const settings = programs.map((name) => {
-      return { name, program: PROGRAMS[name], node, profiler, folder: join(work, `${major}-${name}`) };
+      const folder = join(work, `${major}-${name}`);
+      return { name, program: PROGRAMS[name], node, profiler, folder, memory: values.memory };
     });
     const tooNew = settings.filter(({ program }) => Number(major) < program.oldestMajor);
     const waiting = settings.filter((setting) => !tooNew.includes(setting));

@@ -12,7 +12,9 @@ const { loadProfileData } = require('../../dist/formats/load.js');
 const { clopperPearson } = require('../../dist/stats/share.js');
 
 const PEERS = ['cpu-prof', 'datadog', 'datadog-lines', 'v8-profiler-next'];
-export const COLUMNS = ['floor', 'ours', ...PEERS];
+const COLUMNS = ['floor', 'ours', ...PEERS];
+const MEMORY_PROFILERS = ['ours-memory', 'heap-prof', 'datadog-heap'];
+export const ALL_COLUMNS = [...COLUMNS, ...MEMORY_PROFILERS];
 const PROFILERS = ['ours', ...PEERS];
 
 let outputs = 0;
@@ -122,6 +124,34 @@ async function cpu(context, workload, rounds) {
     );
   }
   return { rows, targets };
+}
+
+/** What sampling allocations costs. `ours-memory` samples time as well, and the two peers do not. */
+async function memory(context, workload, limitPercent) {
+  const results = await interleave(['none', 'ours', ...MEMORY_PROFILERS], context.rounds, (profiler) =>
+    child(context, profiler, workload),
+  );
+  const added = (name, baseline) =>
+    estimate(results[name].map((run, i) => 100 * (run.cpuMs / results[baseline][i].cpuMs - 1)));
+  const show = (percent) => showEstimate(percent, '%');
+  const overTime = added('ours-memory', 'ours');
+  const title = `CPU added by memory sampling over time sampling, ${workload}`;
+  const pauses = each(['ours', ...MEMORY_PROFILERS], (name) => median(results[name].map((run) => run.stopMs)));
+  return {
+    rows: [
+      row(`CPU added, memory, ${workload}`, each(['ours', ...MEMORY_PROFILERS], (name) => added(name, 'none')), show),
+      row(title, { 'ours-memory': overTime }, show),
+      row(`Pause at stop, memory, ${workload}`, pauses, (milliseconds) => `${short(milliseconds)} ms`),
+    ],
+    targets: [
+      {
+        title,
+        figure: show(overTime),
+        limit: `${limitPercent}%`,
+        holds: Math.abs(overTime.mean - limitPercent) > overTime.margin ? overTime.mean < limitPercent : undefined,
+      },
+    ],
+  };
 }
 
 async function idle(context) {
@@ -281,6 +311,8 @@ export const PARTS = {
   fastify: (context) => cpu(context, 'fastify', Math.ceil(context.rounds / 2)),
   allocation: (context) => cpu(context, 'allocation', Math.ceil(context.rounds / 2)),
   recursion: (context) => cpu(context, 'recursion', Math.ceil(context.rounds / 2)),
+  memoryCompiler: (context) => memory(context, 'compiler', 5),
+  memoryFastify: (context) => memory(context, 'fastify', 3),
   idle,
   start,
   startUp,

@@ -18,26 +18,28 @@ function datadog(lineNumbers) {
   };
 }
 
+function ours(options) {
+  const { startSampling } = require('../..');
+  // The package loads its engine on first use, and the peers load theirs on import.
+  require('../../dist/modes/sampler.js');
+  require('../../dist/sampling/native-engine.js');
+  require('../../dist/sampling/addon.js').loadAddon();
+  return () => {
+    const sampler = startSampling({ sources: process.env.BENCH_SOURCES !== '0', ...options });
+    return () => {
+      const profile = sampler.stop();
+      return (path) => profile.save(path);
+    };
+  };
+}
+
 const PROFILERS = {
   none: () => () => () => () => {},
   floor() {
     const floor = loadFloor();
     return () => (floor.start(), () => (floor.stop(), () => {}));
   },
-  ours() {
-    const { startSampling } = require('../..');
-    // The package loads its engine on first use, and the peers load theirs on import.
-    require('../../dist/modes/sampler.js');
-    require('../../dist/sampling/native-engine.js');
-    require('../../dist/sampling/addon.js').loadAddon();
-    return () => {
-      const sampler = startSampling({ sources: process.env.BENCH_SOURCES !== '0' });
-      return () => {
-        const profile = sampler.stop();
-        return (path) => profile.save(path);
-      };
-    };
-  },
+  ours: () => ours({}),
   // What --cpu-prof does, at a moment of our choosing.
   'cpu-prof'() {
     const session = new (require('node:inspector').Session)();
@@ -60,6 +62,31 @@ const PROFILERS = {
     return () => {
       profiler.startProfiling('bench', true);
       return () => saveJson(profiler.stopProfiling('bench'));
+    };
+  },
+  // These three sample allocations, each at its own default gap.
+  'ours-memory': () => ours({ memory: true }),
+  'heap-prof'() {
+    const session = new (require('node:inspector').Session)();
+    session.connect();
+    return () => {
+      session.post('HeapProfiler.startSampling', { samplingInterval: 512 * 1024 });
+      return () => {
+        let profile;
+        session.post('HeapProfiler.stopSampling', (_, result) => (profile = result.profile));
+        return saveJson(profile);
+      };
+    };
+  },
+  'datadog-heap'() {
+    const { heap } = peer('@datadog/pprof');
+    return () => {
+      heap.start(512 * 1024, 64);
+      return () => {
+        const profile = heap.profile();
+        heap.stop();
+        return (path) => fs.writeFileSync(path, gzipSync(profile.encode()));
+      };
     };
   },
 };

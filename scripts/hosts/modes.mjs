@@ -31,5 +31,6 @@ export const MODES = {
     launch: (profiles) => underRun(profiles, '--track', 'http'),
     ownText: AT_EXIT,
     tracksRequests: true,
+    samplesMemory: true,
   },
 };

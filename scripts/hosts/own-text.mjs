@@ -13,3 +13,5 @@ export const AT_EXIT = [REPORT, NO_REPORT];
 export const OUTPUT_IN_USE = /^profiler: Another run is using \S+, so this one writes \S+ beside it\.\n/gm;
 
 export const ROTATION_BEGINS = /^profiler: Writing a profile to \S+ every 1 s, .*\n/gm;
+
+export const FLAGS_CHANGE = /^profiler: Sampling memory changes V8's flags .*\n/gm;

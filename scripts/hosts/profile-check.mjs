@@ -33,6 +33,10 @@ export async function checkProfile(trial, host) {
   if (sites.length < processes) {
     throw new Error(`${sites.length} of ${processes} processes have a site in ${file} that matches ${call}`);
   }
+  if (trial.mode.samplesMemory) {
+    const { samples } = await read(trial, host, 'report', '--metric', 'allocated', '--top', '1');
+    if (!(samples > 0)) throw new Error('no allocation was sampled');
+  }
   if (trial.mode.tracksRequests && route) {
     const { names } = await read(trial, host, 'calls');
     if (!names.some(({ name, count }) => name === route && count > 0)) {

@@ -23,12 +23,13 @@ export function installProgram({ program, node, profiler, folder: parent }) {
   program.install?.({ folder, node, profiler });
 }
 
-async function runTrial({ program, node, profiler, folder }, modeName, records) {
+async function runTrial({ program, node, profiler, folder, memory }, modeName, records) {
   const sandbox = join(folder, 'sandbox');
   fs.rmSync(sandbox, { recursive: true, force: true });
   for (const path of [join(sandbox, 'home'), join(sandbox, 'tmp'), records])
     fs.mkdirSync(path, { recursive: true });
-  const trial = new Trial({ program, mode: MODES[modeName], node, profiler, sandbox, records });
+  const mode = { ...MODES[modeName], ...(memory && modeName !== 'plain' && { samplesMemory: true }) };
+  const trial = new Trial({ program, mode, node, profiler, sandbox, records });
   linkInto(join(folder, 'installed'), trial.folder);
   for (const app of ['shared', program.app]) fs.cpSync(join(apps, app), trial.folder, { recursive: true });
 

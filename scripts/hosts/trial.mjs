@@ -5,6 +5,7 @@ import { connect, createServer } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Child, PATIENCE_MILLIS, POLL_MILLIS } from './child.mjs';
+import { FLAGS_CHANGE } from './own-text.mjs';
 import { commandOf, killProcessesUnder, processesUnder } from './processes.mjs';
 
 async function freePort() {
@@ -70,6 +71,7 @@ export class Trial {
       GATE: gate,
       PORT: this.port,
       ...modeEnv,
+      ...(this.mode.samplesMemory && !this.mode.attaches && { PROFILER_MEMORY: '1' }),
       ...env,
     });
     const host = { name, child, profiles, gate, expected };
@@ -80,6 +82,7 @@ export class Trial {
   async #attachTo(host) {
     if (!this.mode.attaches) return;
     const flags = ['--for', '1h', '-o', join(host.profiles, 'attach.prof')];
+    if (this.mode.samplesMemory) flags.push('--memory');
     const attach = this.spawn('attach', [
       this.node,
       this.profiler.cli,
@@ -149,7 +152,7 @@ export class Trial {
     for (const { name, child } of this.hosts) {
       this.observe(`${name} status`, String(child.status ?? 'still running'));
       this.observe(`${name} stdout`, child.stdout);
-      const { ownText = [] } = this.mode;
+      const ownText = [...(this.mode.ownText ?? []), ...(this.mode.samplesMemory ? [FLAGS_CHANGE] : [])];
       this.observe(
         `${name} stderr`,
         ownText.reduce((left, pattern) => left.replace(pattern, ''), child.stderr),

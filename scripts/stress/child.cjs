@@ -3,7 +3,9 @@ const { LONG, SHORT } = require('./scenarios.cjs');
 
 const [name, seed, scale, mode] = process.argv.slice(2);
 const unsampled = () => ({ snapshot() {}, stop() {} });
-const startSampling = mode === 'sampled' ? (options) => require('../..').startSampling(options) : unsampled;
+const memoryEvery = process.env.PROFILER_MEMORY_EVERY;
+const sampled = (options) => require('../..').startSampling({ memoryEvery, ...options });
+const startSampling = mode === 'sampled' ? sampled : unsampled;
 
 Promise.resolve(
   (SHORT[name] ?? LONG[name]).run(Number(seed), Number(scale), startSampling, mode === 'sampled'),

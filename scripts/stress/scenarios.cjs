@@ -6,7 +6,7 @@ const fs = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
 const v8 = require('node:v8');
 const { Worker } = require('node:worker_threads');
-const { allocate, everything, mix, overflow, runWasm } = require('./work.cjs');
+const { allocate, everything, mix, overflow, runWasm, shiftQueues } = require('./work.cjs');
 
 const WORK = require.resolve('./work.cjs');
 
@@ -54,7 +54,9 @@ function resourcesInUse() {
 async function startAndStop(seed, times, startSampling) {
   const cycle = (count) => {
     for (let i = 0; i < count; i++) {
-      const samplers = [10000, 300].slice(0, 1 + (i % 2)).map((rate) => startSampling({ rate }));
+      // Sampling memory ends with a full collection, which would take most of the time if every round did it.
+      const memory = i % 9 === 0 ? undefined : false;
+      const samplers = [10000, 300].slice(0, 1 + (i % 2)).map((rate) => startSampling({ rate, memory }));
       allocate(seed + i, 0.3);
       if (i % 7 === 0) samplers[0].snapshot();
       samplers.forEach((sampler) => sampler.stop());
@@ -114,6 +116,8 @@ const SHORT = {
       return seed;
     },
   },
+  queues: { weight: 10, flags: ['--gc-interval=3000'], run: (seed) => shiftQueues(seed, 40) },
+  queuesWithCompaction: { weight: 4, flags: ['--stress-compaction'], run: (seed) => shiftQueues(seed, 10) },
   overflow: { weight: 15, run: (seed) => overflow(seed, 6) },
   wasm: { weight: 15, run: (seed) => runWasm(seed, 10) },
   jitless: { weight: 15, flags: ['--jitless'], run: mixed(1) },

@@ -14,6 +14,20 @@ function allocate(seed, rounds) {
   return hash;
 }
 
+/** V8 moves the start of an array that loses its first elements, and frees dead buffers on other threads. */
+function shiftQueues(seed, rounds) {
+  const makeQueue = (n) => new Array(200 + (n % 900)).fill(n % 3 === 0 ? n / 7 : n);
+  const queues = Array.from({ length: 300 }, (_, i) => makeQueue(mix(seed, i)));
+  let hash = seed;
+  for (let i = 0; i < rounds * 1000; i++) {
+    const queue = queues[hash % queues.length];
+    hash = mix(hash, i % 5 === 0 ? queue.splice(0, 2).length : queue.shift());
+    if (i % 7 === 0) queue.push(Buffer.alloc(hash % 9000).length);
+    if (i % 50 === 0) queues[hash % queues.length] = makeQueue(hash);
+  }
+  return hash;
+}
+
 function callEverything(seed, rounds) {
   const proxy = new Proxy({}, { get: (_, key) => key.length });
   let hash = seed;
@@ -107,4 +121,4 @@ async function everything(seed, rounds) {
   return synchronous.reduce(mix, await awaitChains(seed, rounds));
 }
 
-module.exports = { allocate, everything, mix, overflow, runWasm };
+module.exports = { allocate, everything, mix, overflow, runWasm, shiftQueues };

@@ -90,6 +90,11 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
     expect(await refusalOf((await pretender(greeting)).pid)).toContain(message);
   });
 
+  test('a release that cannot sample memory', async () => {
+    const { pid } = await pretender('profiler 1 ready\nprofiler 1 invalid\n');
+    expect(await refusalOf(pid, '--memory')).toContain('an older release of profiler, which cannot sample memory');
+  });
+
   test.runIf(canRun('unshare', '-n', 'true'))('another container', async () => {
     const { pid } = await startTarget(
       'unshare',

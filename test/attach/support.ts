@@ -49,9 +49,10 @@ export async function until(holds: () => boolean): Promise<void> {
 /** An attach that lasts until it is ended. Resolves once it says that it samples. */
 export async function attachAtLength(
   pid: string,
+  ...flags: string[]
 ): Promise<RunningChild & { output: string; said(): string }> {
   const output = join(tempFolder(), 'out.prof');
-  const child = start(process.execPath, [cliPath, 'attach', pid, '--for', '1h', '-o', output]);
+  const child = start(process.execPath, [cliPath, 'attach', pid, '--for', '1h', '-o', output, ...flags]);
   onTestFinished(() => void child.process.kill('SIGKILL'));
   let stderr = '';
   child.process.stderr.on('data', (text: string) => (stderr += text));

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { nodeMajor, platformHasAddon } from '../support/paths';
-import { alive, type Allocation, bytesOf, expectBytes, FLAGS_LINE, readAllocations, under } from './allocations';
+import { alive, type Allocation, bytesOf, expectBytes, FLAGS_LINE, KNOWN_BYTES, readAllocations, under } from './allocations';
 import { runProgram } from './stacks';
 
 const MB = 1e6;
@@ -15,7 +15,7 @@ async function sample<Printed>(args: string[], flags: string[] = []) {
   return { printed, folder, read: (name = 'out.prof') => readAllocations(join(folder, name)) };
 }
 
-const LINES = readFileSync(join(__dirname, 'programs/known-bytes.cjs'), 'utf8').split('\n');
+const LINES = readFileSync(KNOWN_BYTES, 'utf8').split('\n');
 const lineOf = (comment: string) => LINES.findIndex((line) => line.endsWith(`// ${comment}`)) + 1;
 const positionOf = (comment: string, text: string) =>
   `${lineOf(comment)}:${LINES[lineOf(comment) - 1].indexOf(text) + 1}`;

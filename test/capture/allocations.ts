@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { loadProfileData } from '../../src/formats/load';
 import type { LabelSet, Stream } from '../../src/profile/model';
 import { type Frame, framesOf, inJavaScript } from './stacks';
+
+export const KNOWN_BYTES = join(__dirname, 'programs', 'known-bytes.cjs');
 
 export const FLAGS_LINE =
   "profiler: Sampling memory changes V8's flags until the process ends: allocation folding is turned off.\n";
