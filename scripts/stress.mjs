@@ -149,7 +149,9 @@ await main(async () => {
       const own = mkdtempSync(join(folder, 'job-'));
       await check(job, join(own, 'out.prof')).catch((error) => {
         totals.failures++;
-        console.log(`FAILED ${job.name}, seed ${job.seed}${job.memory ? ', with memory' : ''}, ${job.node}: ${error.message}`);
+        console.log(
+          `FAILED ${job.name}, seed ${job.seed}${job.memory ? ', with memory' : ''}, ${job.node}: ${error.message}`,
+        );
       });
       rmSync(own, { recursive: true });
       if (++totals.processes % 250 === 0 || job.name in LONG) report();

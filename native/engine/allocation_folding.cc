@@ -1,5 +1,7 @@
 #include "engine/allocation_folding.h"
 
+#include <atomic>
+
 #include "platform/symbols.h"
 
 namespace profiler {
@@ -7,14 +9,33 @@ namespace {
 
 using DeoptimizeAll = void (*)(v8::Isolate*);
 
+// Returns where V8 keeps the hash of its flags, or null.
+std::atomic<uint32_t>* FindFlagHash(Address pc) {
+  const std::string name =
+      V8_MAJOR_VERSION < 12 ? "_ZN2v88internal12_GLOBAL__N_1L9flag_hashE" : "_ZN2v88internalL9flag_hashE";
+  Address hash = Symbols::FindVariable(pc, name);
+  // Clang adds a suffix when it takes the number out of its struct.
+  if (hash == 0) hash = Symbols::FindVariable(pc, name + ".0");
+  return reinterpret_cast<std::atomic<uint32_t>*>(hash);
+}
+
 // Returns V8's function that drops all optimized code. It is not exported, so a stripped Node lacks it.
 DeoptimizeAll TurnOffFolding(const Layout& layout) {
+  const Address pc = layout.isolate.builtins.start;
+  const auto symbols = Symbols::Preload(pc);
+  // V8 refuses a code cache that was made under another hash, even that of Node's own modules. A cache holds
+  // only bytecode, which these flags do not change. So the hash is computed now, and put back afterwards.
+  v8::ScriptCompiler::CachedDataVersionTag();
+  std::atomic<uint32_t>* const hash = FindFlagHash(pc);
+  const uint32_t hash_before = hash == nullptr ? 0 : hash->load();
+
   v8::V8::SetFlagsFromString("--no-turbo-allocation-folding");
   if (V8_MAJOR_VERSION >= 13) v8::V8::SetFlagsFromString("--maglev-allocation-folding=0");
   // Maglev gives all that is in a peeled loop the position of the loop itself.
   if (V8_MAJOR_VERSION >= 12) v8::V8::SetFlagsFromString("--no-maglev-loop-peeling");
-  return reinterpret_cast<DeoptimizeAll>(Symbols::FindFunction(
-      layout.isolate.builtins.start, "_ZN2v88internal11Deoptimizer13DeoptimizeAllEPNS0_7IsolateE"));
+  if (hash != nullptr) *hash = hash_before;
+  return reinterpret_cast<DeoptimizeAll>(
+      Symbols::FindFunction(pc, "_ZN2v88internal11Deoptimizer13DeoptimizeAllEPNS0_7IsolateE"));
 }
 
 }  // namespace

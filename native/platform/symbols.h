@@ -29,9 +29,10 @@ class Symbols {
   // as the result is kept.
   static std::shared_ptr<const SymbolFile> Preload(Address pc);
 
-  // The address of the function with this mangled name in the file that holds `pc`, even if it is not
-  // exported. 0 if there is none, as in a stripped file.
+  // The address of the function or variable with this mangled name in the file that holds `pc`, even if it is
+  // not exported. 0 if there is none, as in a stripped file.
   static Address FindFunction(Address pc, const std::string& mangled_name);
+  static Address FindVariable(Address pc, const std::string& mangled_name);
 
  private:
   std::map<std::string, std::shared_ptr<const SymbolFile>> files_;

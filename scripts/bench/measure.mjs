@@ -136,10 +136,16 @@ async function memory(context, workload, limitPercent) {
   const show = (percent) => showEstimate(percent, '%');
   const overTime = added('ours-memory', 'ours');
   const title = `CPU added by memory sampling over time sampling, ${workload}`;
-  const pauses = each(['ours', ...MEMORY_PROFILERS], (name) => median(results[name].map((run) => run.stopMs)));
+  const pauses = each(['ours', ...MEMORY_PROFILERS], (name) =>
+    median(results[name].map((run) => run.stopMs)),
+  );
   return {
     rows: [
-      row(`CPU added, memory, ${workload}`, each(['ours', ...MEMORY_PROFILERS], (name) => added(name, 'none')), show),
+      row(
+        `CPU added, memory, ${workload}`,
+        each(['ours', ...MEMORY_PROFILERS], (name) => added(name, 'none')),
+        show,
+      ),
       row(title, { 'ours-memory': overTime }, show),
       row(`Pause at stop, memory, ${workload}`, pauses, (milliseconds) => `${short(milliseconds)} ms`),
     ],
@@ -148,7 +154,8 @@ async function memory(context, workload, limitPercent) {
         title,
         figure: show(overTime),
         limit: `${limitPercent}%`,
-        holds: Math.abs(overTime.mean - limitPercent) > overTime.margin ? overTime.mean < limitPercent : undefined,
+        holds:
+          Math.abs(overTime.mean - limitPercent) > overTime.margin ? overTime.mean < limitPercent : undefined,
       },
     ],
   };

@@ -24,7 +24,13 @@ async function attachOnce(pid, seed, totals) {
   const leaving = [undefined, stop, abandon][mix(seed, 1) % 3];
   const timer = setTimeout(() => leaving?.abort(), mix(seed, 2) % 200);
   const outcome = await capture(pid, {
-    request: { rate: RATES[mix(seed, 3) % RATES.length], clock: 'wall', sources: seed % 2 === 0, run: 'a', memoryGap: MEMORY_GAPS[mix(seed, 6) % MEMORY_GAPS.length] },
+    request: {
+      rate: RATES[mix(seed, 3) % RATES.length],
+      clock: 'wall',
+      sources: seed % 2 === 0,
+      run: 'a',
+      memoryGap: MEMORY_GAPS[mix(seed, 6) % MEMORY_GAPS.length],
+    },
     millis: 1 + (mix(seed, 4) % 400),
     stop: stop.signal,
     abandon: abandon.signal,
@@ -56,7 +62,12 @@ function checkRotatedFiles(folder) {
 /** The host ends after this many captures, with more under way. Without a mode, it runs alone. */
 async function attachAtRandom(seed, captures, mode) {
   const folder = fs.mkdtempSync(join(tmpdir(), 'profiler-stress-'));
-  const rotating = { PROFILER_ROTATE: '1s', PROFILER_RATE: '2000', PROFILER_OUTPUT: folder, PROFILER_MEMORY: PROFILER_MEMORY_EVERY && '1' };
+  const rotating = {
+    PROFILER_ROTATE: '1s',
+    PROFILER_RATE: '2000',
+    PROFILER_OUTPUT: folder,
+    PROFILER_MEMORY: PROFILER_MEMORY_EVERY && '1',
+  };
   const preload = mode ? ['--require', require.resolve('../../dist/register.js')] : [];
   const running = promisify(execFile)(
     process.execPath,
@@ -87,7 +98,10 @@ async function attachAtRandom(seed, captures, mode) {
     running,
     ...Array.from({ length: mode ? CLIENTS : 0 }, client),
   ]);
-  assert.strictEqual(stderr.replace(/^profiler: (Writing a profile to|Sampling memory changes) .*\n/gm, ''), '');
+  assert.strictEqual(
+    stderr.replace(/^profiler: (Writing a profile to|Sampling memory changes) .*\n/gm, ''),
+    '',
+  );
   assert(!mode || totals.captures >= captures, 'the host ended early');
   if (mode === 'continuous') checkRotatedFiles(folder);
   fs.rmSync(folder, { recursive: true });

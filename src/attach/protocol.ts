@@ -20,7 +20,10 @@ export interface CaptureRequest {
 
 export type Reply = { chunk: Buffer } | { version: number; status: string } | { isGarbled: true };
 
-export function requestLine({ rate, clock, sources, run, memoryGap }: CaptureRequest, millis: number): string {
+export function requestLine(
+  { rate, clock, sources, run, memoryGap }: CaptureRequest,
+  millis: number,
+): string {
   const numbers = [PROTOCOL_VERSION, Math.round(1000 * rate), Math.max(1, Math.round(millis))];
   return `profiler ${numbers.join(' ')} ${clock} ${Number(sources)} ${run}${memoryGap ? ` ${memoryGap}` : ''}\n`;
 }

@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { loadProfileData } from '../../src/formats/load';
-import { alive, expectBytes, FLAGS_LINE, KNOWN_BYTES, readAllocations, under } from '../capture/allocations';
+import {
+  alive,
+  expectBytes,
+  FLAGS_LINE,
+  KNOWN_BYTES,
+  readAllocations,
+  TAG_OF_FLAGS,
+  under,
+} from '../capture/allocations';
 import { succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon, registerPath } from '../support/paths';
@@ -9,7 +17,9 @@ import { runCliUnreported } from '../support/reports';
 import { attachAtLength, startTarget } from './support';
 
 function standBy(source: string, env: NodeJS.ProcessEnv = {}) {
-  const folder = tempFolder({ 'app.js': `const { keep, discard } = require(${JSON.stringify(KNOWN_BYTES)});${source}` });
+  const folder = tempFolder({
+    'app.js': `const { keep, discard } = require(${JSON.stringify(KNOWN_BYTES)});${source}`,
+  });
   return startTarget(process.execPath, ['--require', registerPath, join(folder, 'app.js')], {
     env: { PROFILER_MODE: 'standby', ...env },
   });
@@ -34,7 +44,11 @@ describe.runIf(platformHasAddon)('profiler attach --memory', () => {
 
     const kept = alive(under(readAllocations(attach.output), 'keep'));
     for (const isMain of [true, false]) {
-      expectBytes(kept.filter(({ stream }) => (stream.threadId === 0) === isMain), 5e6, 20_000);
+      expectBytes(
+        kept.filter(({ stream }) => (stream.threadId === 0) === isMain),
+        5e6,
+        20_000,
+      );
     }
   });
 
@@ -55,7 +69,7 @@ describe.runIf(platformHasAddon)('profiler attach --memory', () => {
 
   test("without it, V8's flags stay as they are, whatever the process's variables say", async () => {
     const target = await standBy(
-      `const tag = require('node:v8').cachedDataVersionTag, atFirst = tag();
+      `const tag = () => ${TAG_OF_FLAGS}, atFirst = tag();
       process.on('SIGUSR2', () => console.log('same:', tag() === atFirst));
       setInterval(() => {}, 1e6);
       console.log('ready');`,

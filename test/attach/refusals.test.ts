@@ -92,7 +92,9 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
 
   test('a release that cannot sample memory', async () => {
     const { pid } = await pretender('profiler 1 ready\nprofiler 1 invalid\n');
-    expect(await refusalOf(pid, '--memory')).toContain('an older release of profiler, which cannot sample memory');
+    expect(await refusalOf(pid, '--memory')).toContain(
+      'an older release of profiler, which cannot sample memory',
+    );
   });
 
   test.runIf(canRun('unshare', '-n', 'true'))('another container', async () => {

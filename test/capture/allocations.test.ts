@@ -3,7 +3,17 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { nodeMajor, platformHasAddon } from '../support/paths';
-import { alive, type Allocation, bytesOf, expectBytes, FLAGS_LINE, KNOWN_BYTES, readAllocations, under } from './allocations';
+import {
+  alive,
+  type Allocation,
+  bytesOf,
+  expectBytes,
+  FLAGS_LINE,
+  KNOWN_BYTES,
+  readAllocations,
+  TAG_OF_FLAGS,
+  under,
+} from './allocations';
 import { runProgram } from './stacks';
 
 const MB = 1e6;
@@ -46,8 +56,13 @@ describe.runIf(platformHasAddon)('sampling allocations', () => {
       const made = all.filter((one) => one.type === 'Object' && one.size === size + note);
       expectBytes(made, (size + note) * rounds, GAP);
       const placed = made.filter(({ frames }) => frames[0].position !== null);
-      const places = placed.map(({ frames }) => [parseInt(frames[0].position!), caller && frames[1].position]);
-      expect([...new Set(places.map(String))].filter((place) => place !== String([line, caller]))).toEqual([]);
+      const places = placed.map(({ frames }) => [
+        parseInt(frames[0].position!),
+        caller && frames[1].position,
+      ]);
+      expect([...new Set(places.map(String))].filter((place) => place !== String([line, caller]))).toEqual(
+        [],
+      );
       const cannotPlace = tier === 'interpreter' || (tier === 'turbofan' && nodeMajor === 20);
       if (!cannotPlace) expect(placed.length).toBeGreaterThan(0.98 * made.length);
     }
@@ -74,16 +89,20 @@ describe.runIf(platformHasAddon)('sampling allocations', () => {
     expectBytes(under(all, 'discard'), 20 * MB, GAP);
     expect(bytesOf(alive(under(all, 'discard')))).toBeLessThan(MB);
 
-    const isAwaited = ({ frames }: Allocation) => frames.some((one) => one.name === 'awaiter' && one.awaiting);
+    const isAwaited = ({ frames }: Allocation) =>
+      frames.some((one) => one.name === 'awaiter' && one.awaiting);
     const labelled = alive(under(all, 'keep')).filter(({ labels }) => labels?.get('job') === 'import');
     expectBytes(labelled.filter(isAwaited), 10 * MB, GAP);
   });
 
-  test.each([[[]], [['--stress-compaction']]])('follows queues that lose their heads, with %j', async (flags) => {
-    const { read } = await sample(['queues'], ['--expose-gc', '--single-threaded', ...flags]);
-    // Half of them have also outlived their first elements, which could not hold fractions.
-    expectBytes(alive(under(read(), 'makeQueue')), 4 * MB, 4000);
-  });
+  test.each([[[]], [['--stress-compaction']]])(
+    'follows queues that lose their heads, with %j',
+    async (flags) => {
+      const { read } = await sample(['queues'], ['--expose-gc', '--single-threaded', ...flags]);
+      // Half of them have also outlived their first elements, which could not hold fractions.
+      expectBytes(alive(under(read(), 'makeQueue')), 4 * MB, 4000);
+    },
+  );
 
   test('overlapping samplers each keep their own gap and stretch', async () => {
     const { read } = await sample(['overlap']);
@@ -130,10 +149,9 @@ describe.runIf(platformHasAddon)('sampling allocations', () => {
     expect(under(buffers, 'freedElsewhere').map(({ isAlive }) => isAlive)).toEqual([false]);
   });
 
-  test("changes V8's flags, which plain sampling does not", async () => {
-    const [atFirst, afterPlain, afterMemory] = (await sample<{ tags: number[] }>(['flags'])).printed.tags;
-    expect(afterPlain).toBe(atFirst);
-    expect(afterMemory).not.toBe(atFirst);
+  test("changes V8's flags, which plain sampling does not, and leaves code caches valid", async () => {
+    const { printed } = await sample(['flags', TAG_OF_FLAGS]);
+    expect(printed).toEqual({ isSameAfterPlain: true, cachedDataRejected: false, isSameAfterMemory: false });
   });
 
   test('lets the process exit while it runs, even one that asked for folding', async () => {

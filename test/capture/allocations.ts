@@ -6,6 +6,9 @@ import { type Frame, framesOf, inJavaScript } from './stacks';
 
 export const KNOWN_BYTES = join(__dirname, 'programs', 'known-bytes.cjs');
 
+/** An expression that makes V8 hash its flags again. The hash that it keeps would hide our change. */
+export const TAG_OF_FLAGS = `(['--expose-gc', '--no-expose-gc'].forEach(require('v8').setFlagsFromString), require('v8').cachedDataVersionTag())`;
+
 export const FLAGS_LINE =
   "profiler: Sampling memory changes V8's flags until the process ends: allocation folding is turned off.\n";
 

@@ -25,16 +25,16 @@ export interface Sample {
 
 /** Innermost first. */
 export function framesOf({ stacks, frames, functions, sites }: ProfileData, stack: number): Frame[] {
-    const found: Frame[] = [];
-    for (let row = stack; row !== NONE; row = stacks.parent[row]) {
-      const frame = stacks.frame[row];
-      const { kind, name } = functions[frames.function[frame]];
-      const site = frames.site[frame] === NONE ? undefined : sites[frames.site[frame]];
-      const precision = frames.precision[frame] as Precision;
-      const position = site ? `${site.line}:${site.column}` : null;
-      found.push({ kind, name, position, precision, awaiting: frames.awaiting[frame] === 1 });
-    }
-    return found;
+  const found: Frame[] = [];
+  for (let row = stack; row !== NONE; row = stacks.parent[row]) {
+    const frame = stacks.frame[row];
+    const { kind, name } = functions[frames.function[frame]];
+    const site = frames.site[frame] === NONE ? undefined : sites[frames.site[frame]];
+    const precision = frames.precision[frame] as Precision;
+    const position = site ? `${site.line}:${site.column}` : null;
+    found.push({ kind, name, position, precision, awaiting: frames.awaiting[frame] === 1 });
+  }
+  return found;
 }
 
 export function readSamples(path: string): Sample[] {

@@ -8,6 +8,7 @@ import { runCli, start, succeeded } from '../support/children';
 import { linkedProject } from '../support/folders';
 import { platformHasAddon, registerPath } from '../support/paths';
 import { NO_EXIT_REPORT, readCalls, readReport, runCliUnreported, runRegistered } from '../support/reports';
+import { PORTABLE } from '../support/tags';
 
 const MB = 1e6;
 const GAP = 20_000;
@@ -47,7 +48,12 @@ function expectFamily(path: string): void {
   const kept = alive(under(readAllocations(path), 'keep'));
   const streams = new Set(kept.map(({ stream }) => stream));
   expect(streams.size).toBe(4);
-  for (const one of streams) expectBytes(kept.filter(({ stream }) => stream === one), 5 * MB, GAP);
+  for (const one of streams)
+    expectBytes(
+      kept.filter(({ stream }) => stream === one),
+      5 * MB,
+      GAP,
+    );
 }
 
 describe.runIf(platformHasAddon)('memory sampling', () => {
@@ -55,14 +61,14 @@ describe.runIf(platformHasAddon)('memory sampling', () => {
     expectFamily(await runWithMemory(FAMILY));
   });
 
-  test('so does register', async () => {
+  test('so does register', PORTABLE, async () => {
     const folder = linkedProject({ 'app.js': WORK + FAMILY });
     const { output, stderr } = await runRegistered(folder, [...NO_EXIT_REPORT, 'app.js'], { env: VARIABLES });
     expect(timesSaid(stderr)).toBe(1);
     expectFamily(output);
   });
 
-  test('--repeat samples each run, --counts adds none, and --track changes no site', async () => {
+  test('--repeat samples each run, --counts adds none, and --track changes no site', PORTABLE, async () => {
     const source = 'function job() { keep(5e6); }\njob();';
     const path = await runWithMemory(source, '--repeat', '2', '--counts', '--track', 'app.js:job');
     expect(loadProfileData([path]).streams.map(({ allocations }) => allocations?.gap)).toEqual([GAP, GAP]);
@@ -71,7 +77,9 @@ describe.runIf(platformHasAddon)('memory sampling', () => {
   });
 
   test('a time limit ends with a collection, and what comes later is left out', async () => {
-    const folder = linkedProject({ 'app.js': `${WORK} discard(5e6); keep(5e6); setTimeout(keep, 100, 5e6);` });
+    const folder = linkedProject({
+      'app.js': `${WORK} discard(5e6); keep(5e6); setTimeout(keep, 100, 5e6);`,
+    });
     const env = { ...VARIABLES, PROFILER_FOR: '10ms' };
     const all = readAllocations((await runRegistered(folder, [...NO_EXIT_REPORT, 'app.js'], { env })).output);
     expectBytes(alive([...under(all, 'keep'), ...under(all, 'discard')]), 5 * MB, GAP);
@@ -80,7 +88,7 @@ describe.runIf(platformHasAddon)('memory sampling', () => {
   test.each([
     [['--memory-every', '1KB'], '--memory-every must be a size such as 50KB or 1MB, from 4KB to 64MB'],
     [['--memory', '--until', 'http>5ms'], 'cannot go with sampling memory'],
-  ])('run %j is refused', async (flags, message) => {
+  ])('run %j is refused', PORTABLE, async (flags, message) => {
     const { code, stderr } = await runCli(['run', ...flags, 'app.js'], { cwd: linkedProject({}) });
     expect(code).toBe(1);
     expect(stderr).toContain(message);
@@ -100,7 +108,10 @@ describe.runIf(platformHasAddon)('memory sampling', () => {
     const env = { PROFILER_MEMORY: '1', PROFILER_OUTPUT: output };
     const child = start(process.execPath, ['--require', registerPath, 'app.js'], { cwd, env });
     try {
-      await vi.waitFor(() => expect(under(readAllocations(output), 'keep').length).toBeGreaterThan(110), WAITING);
+      await vi.waitFor(
+        () => expect(under(readAllocations(output), 'keep').length).toBeGreaterThan(110),
+        WAITING,
+      );
     } finally {
       child.process.kill('SIGKILL');
     }
@@ -127,8 +138,10 @@ describe.runIf(platformHasAddon)('memory sampling', () => {
     const child = start(process.execPath, ['--expose-gc', ...flags, 'app.js'], { cwd, env });
     onTestFinished(() => void child.process.kill('SIGKILL'));
     const folder = join(cwd, 'profiles');
-    const paths = () => (existsSync(folder) ? readdirSync(folder).sort() : []).map((name) => join(folder, name));
-    const buffersIn = (path: string) => under(readAllocations(path), 'dropped').filter(({ size }) => size === 5 * MB);
+    const paths = () =>
+      (existsSync(folder) ? readdirSync(folder).sort() : []).map((name) => join(folder, name));
+    const buffersIn = (path: string) =>
+      under(readAllocations(path), 'dropped').filter(({ size }) => size === 5 * MB);
     await vi.waitFor(() => expect(buffersIn(folder).some(({ isAlive }) => !isAlive)).toBe(true), WAITING);
     const enough = paths().length + 2;
     await vi.waitFor(() => expect(paths().length).toBeGreaterThanOrEqual(enough), WAITING);
@@ -140,7 +153,8 @@ describe.runIf(platformHasAddon)('memory sampling', () => {
     for (const path of paths().slice(0, -1)) rmSync(path);
     expect(buffersIn(folder)).toEqual([]);
     const kept = alive(under(under(readAllocations(folder), 'evaluated'), 'keep'));
-    const isWhole = (one: (typeof kept)[0]) => one.isCarried && one.type === 'Object' && one.labels?.has('job');
+    const isWhole = (one: (typeof kept)[0]) =>
+      one.isCarried && one.type === 'Object' && one.labels?.has('job');
     expectBytes(kept.filter(isWhole), 5 * MB, GAP);
     expect(await topRetainer(folder)).toMatchObject({ function: 'keep' });
   });

@@ -88,8 +88,8 @@ class SymbolFile {
     return {};
   }
 
-  // Returns the function's offset in the image, or 0.
-  Address StartOf(const std::string& mangled_name) const {
+  // Returns the offset in the image of the symbol with this name and type, or 0.
+  Address StartOf(const std::string& mangled_name, int type) const {
     // Node's names take over 10 MB, so they are searched in pieces. The pieces overlap by one name's length.
     constexpr size_t kPieceSize = size_t{256} << 10;
     const std::string wanted = mangled_name + '\0';
@@ -97,9 +97,11 @@ class SymbolFile {
     for (size_t from = 0; from < names_size_; from += kPieceSize) {
       if (ReadAt(names_offset_ + from, piece.data(), piece.size()) <= 0) break;
       for (size_t at = piece.find(wanted); at != std::string::npos; at = piece.find(wanted, at + 1)) {
-        const auto function = std::find_if(functions_.begin(), functions_.end(),
-                                           [&](const Function& one) { return one.name == from + at; });
-        if (function != functions_.end()) return function->start;
+        Address start = 0;
+        ForEachSymbol(type, [&](const Elf64_Sym& symbol) {
+          if (symbol.st_name == from + at) start = symbol.st_value;
+        });
+        if (start != 0) return start;
       }
     }
     return 0;
@@ -129,6 +131,19 @@ class SymbolFile {
     return items;
   }
 
+  // Visits the symbols of this type that the file defines.
+  template <typename Visit>
+  void ForEachSymbol(int type, Visit visit) const {
+    constexpr size_t kBatch = 2048;
+    for (size_t done = 0; done < symbol_count_; done += kBatch) {
+      for (const Elf64_Sym& symbol : ReadArray<Elf64_Sym>(symbols_offset_ + done * sizeof(Elf64_Sym),
+                                                          std::min(kBatch, symbol_count_ - done))) {
+        if (ELF64_ST_TYPE(symbol.st_info) == type && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF)
+          visit(symbol);
+      }
+    }
+  }
+
   void ReadFunctions() {
     const auto header = ReadArray<Elf64_Ehdr>(0, 1);
     if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0) return;
@@ -141,21 +156,15 @@ class SymbolFile {
     if (table == nullptr || table->sh_link >= sections.size()) return;
     names_offset_ = sections[table->sh_link].sh_offset;
     names_size_ = sections[table->sh_link].sh_size;
+    symbols_offset_ = table->sh_offset;
+    symbol_count_ = std::min<size_t>(table->sh_size / sizeof(Elf64_Sym), kMaxSymbols);
 
-    constexpr size_t kBatch = 2048;
-    const size_t count = std::min<size_t>(table->sh_size / sizeof(Elf64_Sym), kMaxSymbols);
-    functions_.reserve(count);
-    for (size_t done = 0; done < count; done += kBatch) {
-      for (const Elf64_Sym& symbol : ReadArray<Elf64_Sym>(table->sh_offset + done * sizeof(Elf64_Sym),
-                                                          std::min(kBatch, count - done))) {
-        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0 ||
-            symbol.st_shndx == SHN_UNDEF || (symbol.st_value | symbol.st_size) > UINT32_MAX) {
-          continue;
-        }
-        functions_.push_back(
-            {static_cast<uint32_t>(symbol.st_value), static_cast<uint32_t>(symbol.st_size), symbol.st_name});
-      }
-    }
+    functions_.reserve(symbol_count_);
+    ForEachSymbol(STT_FUNC, [this](const Elf64_Sym& symbol) {
+      if ((symbol.st_value | symbol.st_size) > UINT32_MAX) return;
+      functions_.push_back(
+          {static_cast<uint32_t>(symbol.st_value), static_cast<uint32_t>(symbol.st_size), symbol.st_name});
+    });
   }
 
   // Uses a counting sort for speed. Node has over 100,000 functions, and a short run waits for this.
@@ -176,6 +185,8 @@ class SymbolFile {
   mutable os::Descriptor file_;
   uint64_t names_offset_ = 0;
   uint64_t names_size_ = 0;
+  uint64_t symbols_offset_ = 0;
+  size_t symbol_count_ = 0;
   std::vector<Function> functions_;
   // Where each bucket starts in `functions_`.
   std::vector<uint32_t> buckets_;
@@ -193,6 +204,12 @@ std::shared_ptr<const SymbolFile> OpenShared(const std::string& path) {
   return file;
 }
 
+Address FindByName(Address pc, const std::string& mangled_name, int type) {
+  const std::optional<Image> image = FindImage(pc);
+  const Address start = image ? OpenShared(image->path)->StartOf(mangled_name, type) : 0;
+  return start == 0 ? 0 : image->base + start;
+}
+
 }  // namespace
 
 std::shared_ptr<const SymbolFile> Symbols::Preload(Address pc) {
@@ -201,9 +218,11 @@ std::shared_ptr<const SymbolFile> Symbols::Preload(Address pc) {
 }
 
 Address Symbols::FindFunction(Address pc, const std::string& mangled_name) {
-  const std::optional<Image> image = FindImage(pc);
-  const Address start = image ? OpenShared(image->path)->StartOf(mangled_name) : 0;
-  return start == 0 ? 0 : image->base + start;
+  return FindByName(pc, mangled_name, STT_FUNC);
+}
+
+Address Symbols::FindVariable(Address pc, const std::string& mangled_name) {
+  return FindByName(pc, mangled_name, STT_OBJECT);
 }
 
 std::optional<Symbol> Symbols::Find(Address pc) {

@@ -7,7 +7,10 @@ import { PUSH_OPTION, pushFromOptions, type PushOptions } from '../pushing/setti
 import { DISK_CAP, newRunName, prepareRotation } from './plan';
 import { startPushing, startRotating } from './rotating';
 
-export interface ContinuousOptions extends Pick<SamplingOptions, 'rate' | 'clock' | 'sources' | 'memory' | 'memoryEvery'> {
+export interface ContinuousOptions extends Pick<
+  SamplingOptions,
+  'rate' | 'clock' | 'sources' | 'memory' | 'memoryEvery'
+> {
   /** Where the files go. It is made if it is missing, and may be left out when pushing. */
   readonly folder?: string;
   /** How long each file lasts, from `'1s'` to `'24h'`. The default is `'60s'`, or `'10s'` when pushing. */

@@ -2,7 +2,7 @@
 const assert = require('node:assert');
 const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
-const v8 = require('node:v8');
+const { Script } = require('node:vm');
 const { Worker } = require('node:worker_threads');
 const { startSampling, withLabels } = require(process.env.PACKAGE_UNDER_TEST);
 const { discard, keep, threeSites } = require('./known-bytes.cjs');
@@ -135,13 +135,14 @@ const SCENES = {
     }
     return { theirBytes };
   },
-  flags() {
-    const tags = [v8.cachedDataVersionTag()];
-    for (const memory of [false, true]) {
-      startSampling({ memory }).stop();
-      tags.push(v8.cachedDataVersionTag());
-    }
-    return { tags };
+  flags(tagOfFlags) {
+    const atFirst = eval(tagOfFlags);
+    startSampling().stop();
+    const isSameAfterPlain = eval(tagOfFlags) === atFirst;
+    const cachedData = new Script('1 + 1').createCachedData();
+    start().stop();
+    const { cachedDataRejected } = new Script('2 + 2', { cachedData });
+    return { isSameAfterPlain, cachedDataRejected, isSameAfterMemory: eval(tagOfFlags) === atFirst };
   },
   exit() {
     start();
