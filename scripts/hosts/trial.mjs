@@ -8,6 +8,9 @@ import { Child, PATIENCE_MILLIS, POLL_MILLIS } from './child.mjs';
 import { FLAGS_CHANGE } from './own-text.mjs';
 import { commandOf, killProcessesUnder, processesUnder } from './processes.mjs';
 
+/** At the default gap, the smallest programs could get no sample. */
+const MEMORY_GAP = '20KB';
+
 async function freePort() {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -71,7 +74,7 @@ export class Trial {
       GATE: gate,
       PORT: this.port,
       ...modeEnv,
-      ...(this.mode.samplesMemory && !this.mode.attaches && { PROFILER_MEMORY: '1' }),
+      ...(this.mode.samplesMemory && !this.mode.attaches && { PROFILER_MEMORY_EVERY: MEMORY_GAP }),
       ...env,
     });
     const host = { name, child, profiles, gate, expected };
@@ -82,7 +85,7 @@ export class Trial {
   async #attachTo(host) {
     if (!this.mode.attaches) return;
     const flags = ['--for', '1h', '-o', join(host.profiles, 'attach.prof')];
-    if (this.mode.samplesMemory) flags.push('--memory');
+    if (this.mode.samplesMemory) flags.push('--memory-every', MEMORY_GAP);
     const attach = this.spawn('attach', [
       this.node,
       this.profiler.cli,
