@@ -47,7 +47,7 @@ namespace {
 thread_local std::vector<HiddenSampler*> idle_samplers;
 
 bool IsSamplerOf(v8::Isolate* isolate, Address sampler) {
-  return sampler % kWordSize == 0 && os::IsReadable(sampler) &&
+  return sampler != 0 && sampler % kWordSize == 0 && os::IsReadable(sampler) &&
          os::IsReadable(sampler + heap_sampler_field::kObserverGap) &&
          Load(sampler + heap_sampler_field::kIsolate) == AddressOf(isolate);
 }
