@@ -86,6 +86,8 @@ PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
   full_collection_ = {0, SampleKind::kDropped};
   BeginStream();
   if (memory_) memory_->CarryOver(ended, start_time_);
+  // It tells which of the carried allocations are known to have survived.
+  if (memory_ && last_collection_) Add(*last_collection_);
   carried_stacks_ = stream_.stack_count();
   return rest;
 }
@@ -164,6 +166,7 @@ void Recording::Add(const ObjectEvent& event) {
 void Recording::Add(const FullCollection& collection) {
   // A conditional capture may wait for days, and its file must not grow meanwhile.
   if (stream_.held() != nullptr) return;
+  last_collection_ = collection;
   RecordBody body;
   body.Int((collection.began - start_time_) / kMicrosecond)
       .Int((collection.ended - start_time_) / kMicrosecond);

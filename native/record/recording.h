@@ -126,6 +126,7 @@ class Recording {
   StackResolver resolver_;
   // Empty unless allocations are sampled.
   std::optional<MemoryRecording> memory_;
+  std::optional<FullCollection> last_collection_;
   const std::shared_ptr<std::vector<Payload>> script_payloads_ = std::make_shared<std::vector<Payload>>();
   Random random_;
   ResolvedStack full_collection_{0, SampleKind::kDropped};

@@ -9,8 +9,13 @@ import { type ByteReader, decodeText, recordsOf } from './read/byte-reader';
 import type { ChunkedStream } from './read/chunks';
 import { DecodedStream } from './read/stream-decoder';
 
-/** Records of any other type are dropped, because a newer release may have put source text in them. */
-const KNOWN_TYPES = new Set<number>(Object.values(RecordType));
+/**
+ * Records of any other type are dropped, because a newer release may have put source text in them. A holder's path may
+ * name an event, which is the text of a string literal.
+ */
+const KEPT_TYPES = new Set<number>(
+  Object.values(RecordType).filter((type) => type !== RecordType.original && type !== RecordType.holders),
+);
 
 /** Writes a source map record without text. An inline map is taken out of the script's source, which is not saved. */
 function writeMap(body: ByteReader, stream: DecodedStream, out: ByteWriter): void {
@@ -70,7 +75,7 @@ export function withoutSources(stream: ChunkedStream, input: string): ChunkedStr
   const payloads = stream.payloads.map((payload) => {
     const records = new ByteWriter();
     for (const { type, body } of recordsOf([payload], input)) {
-      if (type === RecordType.original || !KNOWN_TYPES.has(type)) continue;
+      if (!KEPT_TYPES.has(type)) continue;
       records.record(rewrite(type, body, decoded, newBody), newBody.take());
     }
     return Buffer.from(records.take());

@@ -49,11 +49,14 @@ const SHORT_LIFE = 0.01;
 export function fullCollectionsOf(parts: readonly Stream[], { from, to }: Stretch): Collection[] {
   return parts
     .flatMap((part) =>
-      (part.collections ?? []).map(({ beganMicros, endedMicros, ...sizes }) => ({
-        began: unixTime(part, beganMicros),
-        ended: unixTime(part, endedMicros),
-        ...sizes,
-      })),
+      // A part repeats the last collection from before it began.
+      (part.collections ?? [])
+        .filter(({ endedMicros }) => endedMicros >= 0)
+        .map(({ beganMicros, endedMicros, ...sizes }) => ({
+          began: unixTime(part, beganMicros),
+          ended: unixTime(part, endedMicros),
+          ...sizes,
+        })),
     )
     .filter(({ ended }) => ended >= from && ended <= to);
 }

@@ -69,8 +69,8 @@ function noticesOn(stretches: readonly (JudgedStretch | null)[]): Notice[] {
   const unjudged = stretches.length - judged.length;
   if (judged.length === 0) {
     const message =
-      'Leaks cannot be judged. That needs half a second of work, and a full collection in the second half of the ' +
-      'recording. Record for longer, or end the recording before the process is killed.';
+      'Leaks cannot be judged. That needs half a second of work, with a full collection in its second half. ' +
+      'Record for longer, or choose a longer range of time.';
     return [{ code: 'leaks-unjudged', message }];
   }
   const notices: Notice[] = [];
