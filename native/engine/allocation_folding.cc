@@ -19,10 +19,18 @@ std::atomic<uint32_t>* FindFlagHash(Address pc) {
   return reinterpret_cast<std::atomic<uint32_t>*>(hash);
 }
 
-// Returns V8's function that drops all optimized code. It is not exported, so a stripped Node lacks it.
+// Under `--freeze-flags-after-init`, setting a flag ends the process.
+bool AreFlagsFrozen(Address pc) {
+  const Address is_frozen = Symbols::FindFunction(pc, "_ZN2v88internal8FlagList8IsFrozenEv");
+  return is_frozen != 0 && reinterpret_cast<bool (*)()>(is_frozen)();
+}
+
+// Returns V8's function that drops all optimized code, or null if the flags are frozen. It is not exported,
+// so a stripped Node lacks it.
 DeoptimizeAll TurnOffFolding(const Layout& layout) {
   const Address pc = layout.isolate.builtins.start;
   const auto symbols = Symbols::Preload(pc);
+  if (AreFlagsFrozen(pc)) return nullptr;
   // V8 refuses a code cache that was made under another hash, even that of Node's own modules. A cache holds
   // only bytecode, which these flags do not change. So the hash is computed now, and put back afterwards.
   v8::ScriptCompiler::CachedDataVersionTag();

@@ -11,7 +11,7 @@ namespace profiler {
 // The first object would get all the bytes, and the others would never be watched.
 //
 // This turns folding off for the rest of the process, and drops the optimized code that this thread already
-// has. Returns false if that code could not be dropped.
+// has. Returns false if either could not be done.
 bool StopFoldingAllocations(v8::Isolate* isolate, const Layout& layout);
 
 }  // namespace profiler

@@ -5,6 +5,40 @@
 #include "engine/allocation_folding.h"
 
 namespace profiler {
+namespace {
+
+// A full collection moves all young objects to the old generation, and V8 ends the process if they do not fit
+// its limit. The program alone might never have come to that, so the limit gives way while this exists.
+class YieldingHeapLimit {
+ public:
+  explicit YieldingHeapLimit(v8::Isolate* isolate) : isolate_(isolate) {
+    isolate_->AddNearHeapLimitCallback(Raise, this);
+  }
+  // V8 puts the old limit back, or the lowest that leaves the heap some room.
+  ~YieldingHeapLimit() { isolate_->RemoveNearHeapLimitCallback(Raise, old_limit_); }
+  YieldingHeapLimit(const YieldingHeapLimit&) = delete;
+  YieldingHeapLimit& operator=(const YieldingHeapLimit&) = delete;
+
+ private:
+  static size_t Raise(void* data, size_t limit, size_t) {
+    YieldingHeapLimit& self = *static_cast<YieldingHeapLimit*>(data);
+    if (self.old_limit_ == 0) self.old_limit_ = limit;
+    return limit + self.whole_heap_limit_;
+  }
+
+  static size_t LimitOfBothGenerations(v8::Isolate* isolate) {
+    v8::HeapStatistics heap;
+    isolate->GetHeapStatistics(&heap);
+    return heap.heap_size_limit();
+  }
+
+  v8::Isolate* const isolate_;
+  const size_t whole_heap_limit_ = LimitOfBothGenerations(isolate_);
+  // 0 until it has been raised.
+  size_t old_limit_ = 0;
+};
+
+}  // namespace
 
 MemorySampler::MemorySampler(v8::Isolate* isolate, const Layout& layout, std::shared_ptr<MemoryLog> log,
                              RecordBirth record_birth)
@@ -61,6 +95,7 @@ std::vector<Survivor> MemorySampler::Survivors() {
 }
 
 void MemorySampler::CollectGarbage() {
+  const YieldingHeapLimit limit(isolate_);
   // An ordinary collection leaves dead buffers to a helper thread, which may free them after the recording
   // has ended. One under memory pressure frees them at once, but it costs more and V8 often adds a second.
   if (buffers_ && buffers_->has_living_samples()) {

@@ -26,6 +26,7 @@ struct JoinedThreads {
   // Those that have not begun their last work.
   std::set<node::Environment*> waiting;
   int working = 0;
+  bool has_signal_come = false;
 };
 
 // Never destroyed, as a signal may come during `exit`.
@@ -55,6 +56,7 @@ void DoLastWork(void*) {
 // Node runs the callback whether the thread is in JavaScript or idle.
 void InterruptAll() {
   const std::lock_guard guard(Joined().lock);
+  Joined().has_signal_come = true;
   for (node::Environment* environment : Joined().waiting)
     node::RequestInterrupt(environment, DoLastWork, nullptr);
 }
@@ -70,10 +72,15 @@ void WaitForAll() {
 
 void Join(std::function<void()> last_work) {
   if (joined_environment != nullptr) return;
+  std::unique_lock guard(Joined().lock);
+  // A worker that starts now has missed the interrupt. It must neither run nor be waited for.
+  if (Joined().has_signal_come) {
+    guard.unlock();
+    return signal_delay::AwaitDeath();
+  }
   joined_environment = node::GetCurrentEnvironment(v8::Isolate::GetCurrent()->GetCurrentContext());
   if (joined_environment == nullptr) return;
   own_last_work = new std::function<void()>(std::move(last_work));
-  const std::lock_guard guard(Joined().lock);
   Joined().waiting.insert(joined_environment);
   signal_delay::Install(InterruptAll, WaitForAll);
 }

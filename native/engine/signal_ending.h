@@ -7,6 +7,7 @@
 namespace profiler::signal_ending {
 
 // `last_work` will run on the calling thread, where V8 could collect. No JavaScript runs there after it.
+// If a signal has come, this does not return.
 void Join(std::function<void()> last_work);
 // A thread that has joined must call this before it ends. If a signal has come, it does not return.
 void Leave();

@@ -141,6 +141,18 @@ describe.runIf(platformHasAddon)('a service', () => {
     });
   });
 
+  test('does not run a worker that starts after the signal', async () => {
+    const preloads = ['-r', './late-worker.cjs', '-r', registerPath];
+    const child = start(process.execPath, [...preloads, '-e', 'require("./late-worker.cjs").start()'], {
+      cwd,
+      env: { PROFILER_MEMORY: '1', PROFILER_HOLDERS: '1', PROFILER_OUTPUT: newOutput() },
+    });
+    await child.printed('ready');
+    child.process.kill('SIGTERM');
+    child.process.stdin.write('go');
+    expect(await child.ended).toMatchObject({ signal: 'SIGTERM', stdout: 'ready\n' });
+  });
+
   test('that kills itself runs no further', async () => {
     const ending = await runCli(runArguments(newOutput(), 'service.cjs', 'suicidal'), { cwd, env });
     expect(ending).toMatchObject({ signal: 'SIGTERM', stdout: '' });

@@ -94,6 +94,23 @@ describe.runIf(platformHasAddon)('memory sampling', () => {
     expect(stderr).toContain(message);
   });
 
+  test.each([
+    [
+      'whose young objects would not fit the old generation',
+      ['--max-old-space-size=16', '--min-semi-space-size=64', '--max-semi-space-size=64'],
+    ],
+    ['whose flags are frozen', ['--freeze-flags-after-init']],
+  ])('a process %s ends as it would alone', async (_, flags) => {
+    const folder = linkedProject({
+      'app.js': 'globalThis.kept = Array.from({ length: 3000 }, () => new Array(1000).fill(0));',
+    });
+    const { output, code } = await runRegistered(folder, [...flags, ...NO_EXIT_REPORT, 'app.js'], {
+      env: VARIABLES,
+    });
+    expect(code).toBe(0);
+    expect(alive(readAllocations(output)).length).toBeGreaterThan(500);
+  });
+
   test('a process that dies at its heap limit leaves a profile that names the site', async () => {
     const folder = linkedProject({ 'app.js': `${WORK} for (;;) { keep(1e5); discard(1e5); }` });
     const args = ['--max-old-space-size=32', '--max-semi-space-size=2', 'app.js'];
