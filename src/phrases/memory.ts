@@ -53,9 +53,10 @@ export function leakDetails({ types, retainedBytes, mostlyAt, holder }: Leak, pa
   ];
 }
 
-/** What to say in place of a list of leaks. Empty if they could not be judged, as a notice then says why. */
-export function noLeakSentences({ judgedMs }: MemoryAccount): string[] {
-  return judgedMs > 0 ? [`No leak: no site's surviving bytes kept growing over ${duration(judgedMs)}.`] : [];
+/** What to say in place of a list of leaks. Empty if a leak cannot be ruled out, as a notice then says why. */
+export function noLeakSentences({ judgedMs, notices }: MemoryAccount): string[] {
+  const isSure = judgedMs > 0 && !notices.some(({ code }) => code === 'freed-at-end');
+  return isSure ? [`No leak: no site's surviving bytes kept growing over ${duration(judgedMs)}.`] : [];
 }
 
 export function allocationSentence({ allocatedBytes, collectionMs }: MemoryAccount): string {

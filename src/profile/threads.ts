@@ -1,4 +1,5 @@
 // Which streams are of one process, one thread or one rotating recording.
+import { groupBy } from '../base/sums';
 import type { StreamDescription } from './model';
 
 /**
@@ -16,11 +17,9 @@ export function threadKey(stream: StreamDescription): string {
 
 /** Groups streams by series, with the parts of each in order. A stream that is in no series is a group of its own. */
 export function seriesOf<One extends StreamDescription>(streams: readonly One[]): One[][] {
-  const groups = new Map<string | One, One[]>();
-  for (const stream of streams) {
-    const key = stream.series === undefined ? stream : `${stream.series} ${threadKey(stream)}`;
-    if (!groups.get(key)?.push(stream)) groups.set(key, [stream]);
-  }
+  const groups = groupBy(streams, (stream) =>
+    stream.series === undefined ? stream : `${stream.series} ${threadKey(stream)}`,
+  );
   return [...groups.values()].map((parts) => parts.sort((a, b) => (a.part ?? 0) - (b.part ?? 0)));
 }
 

@@ -1,4 +1,5 @@
 // Seeded runs of a made-up program, for measuring how often a test errs.
+import { seededRandom } from '../../src/base/seeded-random';
 
 export interface Machine {
   /** Standard deviations of the logarithm of a whole run's time, and of each site's within it. */
@@ -12,7 +13,11 @@ export const QUIET: Machine = { perRun: 0.03, perSite: 0.05, slowMode: 0 };
 export const NOISY: Machine = { perRun: 0.1, perSite: 0.1, slowMode: 0.1 };
 
 export class Simulation {
-  constructor(private state: number) {}
+  readonly #random: () => number;
+
+  constructor(seed: number) {
+    this.#random = seededRandom(seed);
+  }
 
   /** The hits of sites that do not overlap, in each of `runs` runs. */
   runs(runs: number, means: readonly number[], { perRun, perSite, slowMode }: Machine): number[][] {
@@ -26,11 +31,9 @@ export class Simulation {
     });
   }
 
+  /** Never 0, which has no logarithm. */
   #uniform(): number {
-    let bits = (this.state = (this.state + 0x9e3779b9) | 0);
-    bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return (((bits ^ (bits >>> 16)) >>> 0) + 0.5) / 2 ** 32;
+    return this.#random() + 2 ** -33;
   }
 
   #normal(): number {

@@ -1,12 +1,9 @@
 import { expect, test } from 'vitest';
+import { seededRandom } from '../../src/base/seeded-random';
 import { ClockedCallPicker } from '../../src/tracking/clocked-call-picker';
 
-function seeded(seed: number): () => number {
-  return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-}
-
 test('the first calls are all drawn, and so are those that come slowly', () => {
-  const picker = Object.assign(new ClockedCallPicker(seeded(1)), { wanted: 50 });
+  const picker = Object.assign(new ClockedCallPicker(seededRandom(1)), { wanted: 50 });
   expect(new Set(Array.from({ length: 1000 }, () => picker.draw()))).toEqual(new Set([1]));
   picker.nextPeriod();
   picker.nextPeriod();
@@ -14,7 +11,7 @@ test('the first calls are all drawn, and so are those that come slowly', () => {
 });
 
 test('every part of an uneven load gets its own weight, from few draws', () => {
-  const picker = Object.assign(new ClockedCallPicker(seeded(2)), { wanted: 50 });
+  const picker = Object.assign(new ClockedCallPicker(seededRandom(2)), { wanted: 50 });
   const [PERIODS, PART] = [600, 1000];
   const weights = new Float64Array(8);
   let drawn = 0;

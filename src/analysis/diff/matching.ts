@@ -1,4 +1,5 @@
 // Finds each site again in a program that was edited, moved or checked out elsewhere.
+import { groupBy } from '../../base/sums';
 import type { FunctionInfo, SiteInfo } from '../../profile/model';
 
 /** A site on one side of a diff. */
@@ -12,15 +13,6 @@ export interface SiteInRun {
 
 /** Gives the key by which an item is paired, or undefined if the rule does not apply to it. */
 type Rule<Item> = (item: Item) => string | undefined;
-
-function groupBy<Item>(items: Iterable<Item>, rule: Rule<Item>): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = rule(item);
-    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** Pairs the items of two sides by one rule after another. Each rule sees what those before it left. */
 class Pairing<Item> {
@@ -40,6 +32,7 @@ class Pairing<Item> {
     if (this.before.size === 0 || this.after.size === 0) return this;
     const later = groupBy(this.after, rule);
     for (const [key, earlier] of groupBy(this.before, rule)) {
+      if (key === undefined) continue;
       const candidates = later.get(key) ?? [];
       if (earlier.length === 1 && candidates.length === 1) this.#pair(earlier[0], candidates[0]);
       else if (tieBreak)

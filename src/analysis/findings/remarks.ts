@@ -4,9 +4,9 @@ import { NONE } from '../../profile/model';
 import { SampleKind, ThreadState } from '../../profile/records';
 import { isModuleLoader, ownerOf } from '../select/code-owner';
 import { weightWhere } from '../shares/breakdown';
+import type { MainPackage } from '../select/main-package';
 import type { Selection } from '../shares/selection';
 import type { Remark } from './remark';
-import type { MainPackage } from './site-roles';
 import { trackHints } from './track-hint';
 
 /** A remark is made when its share is surely above this. */

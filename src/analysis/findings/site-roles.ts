@@ -2,26 +2,16 @@ import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
 import { ownerOf, packageOf } from '../select/code-owner';
+import { type MainPackage, mainPackageAmong } from '../select/main-package';
 import type { SiteTable } from '../shares/call-sites';
 import type { Selection } from '../shares/selection';
 
 /** How readily the user can change a site. */
 export const Reach = { none: 0, library: 1, own: 2 } as const;
 
-/** A package can count as the program only if this many of its hottest functions hold under half of its time. */
-const HOTTEST_FUNCTIONS = 20;
 /** A site is a relay if no single function has this share of the time in its callees. */
 const MAIN_CALLEE_SHARE = 2 / 3;
 
-export interface MainPackage {
-  readonly name: string;
-  readonly hits: number;
-}
-
-/**
- * The package that counts as the program, if any. Like a compiler, it does most of the work, spread over many
- * functions, while the user's code only starts it.
- */
 function mainPackageOf({ data, facts, totals, tally }: Selection): MainPackage | null {
   const byFunction = new Float64Array(data.functions.length);
   const { lastSiteOutsideNode } = facts;
@@ -30,18 +20,7 @@ function mainPackageOf({ data, facts, totals, tally }: Selection): MainPackage |
     if (weight > 0 && lastSiteOutsideNode[node] !== NONE)
       byFunction[data.sites[lastSiteOutsideNode[node]].function] += weight;
   }
-  const byPackage = new Map<string, number[]>();
-  byFunction.forEach((hits, fn) => {
-    const name = hits > 0 ? packageOf(data.functions[fn].file ?? '') : null;
-    if (name !== null) (byPackage.get(name) ?? byPackage.set(name, []).get(name))?.push(hits);
-  });
-  const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
-  for (const [name, functions] of byPackage) {
-    const hits = sum(functions);
-    const hottest = sum(functions.sort((a, b) => b - a).slice(0, HOTTEST_FUNCTIONS));
-    if (hits > tally.samples / 2 && hottest < hits / 2) return { name, hits };
-  }
-  return null;
+  return mainPackageAmong(data.functions, byFunction, tally.samples);
 }
 
 /** Whether a site calls many functions, as `callback(item)` does, so that its total sums unrelated work. */

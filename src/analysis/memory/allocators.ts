@@ -1,14 +1,15 @@
 // The sites that allocate most, and what each costs in collections.
 import { addTo } from '../../base/sums';
-import { timeAt } from '../../profile/metric';
 import { varianceOf } from '../../profile/memory';
 import { NONE, type ProfileData, type Stretch } from '../../profile/model';
-import { SampleKind } from '../../profile/records';
 import type { Interval } from '../../stats/share';
 import { gammaInterval } from '../../stats/weighted-count';
+import { ownerOf } from '../select/code-owner';
+import { mainPackageAmong } from '../select/main-package';
 import { unixTime } from '../select/on-metric';
 import type { Blame, BlameKey, MemorySite } from './blame';
-import { aliveAt, collectionsSurvived, type FilteredPart, type Lives } from './lives';
+import { collectorSamplesOf } from './collections';
+import { aliveAt, bytesOf, collectionsSurvived, type FilteredPart, type Lives } from './lives';
 
 export interface Allocator {
   site: MemorySite;
@@ -34,18 +35,49 @@ export interface Allocators {
 const SCAVENGE = { copies: 2, costOfDeadByte: 0.01 };
 
 /** The milliseconds in scavenges, and in marking or compacting the whole heap. */
-function collectionTimeOf({ stacks, frames, functions }: ProfileData, { parts, from, to }: Lives) {
+function collectionTimeOf(data: ProfileData, { parts, from, to }: Lives) {
   const time = { scavenges: 0, full: 0 };
-  for (const part of parts) {
-    const { kind, stack, weight, timeMicros } = part.samples;
-    for (let row = kind.indexOf(SampleKind.gc); row >= 0; row = kind.indexOf(SampleKind.gc, row + 1)) {
-      const at = unixTime(part, timeMicros[row]);
-      if (at < from || at > to || stack[row] === NONE) continue;
-      const isScavenge = functions[frames.function[stacks.frame[stack[row]]]].name === 'scavenge';
-      time[isScavenge ? 'scavenges' : 'full'] += timeAt(part.rate, 'ms').amountOf(weight[row]);
+  for (const { at, isScavenge, ms } of collectorSamplesOf(data, parts))
+    if (at >= from && at <= to) time[isScavenge ? 'scavenges' : 'full'] += ms;
+  return time;
+}
+
+/** Visits each allocation that was made in the stretch and passes the filters. */
+function forEachMade(
+  filtered: readonly FilteredPart[],
+  { from, to }: Stretch,
+  visit: (part: FilteredPart, row: number) => void,
+): void {
+  for (const one of filtered) {
+    const { bornMicros, carried } = one.part.allocations.rows;
+    for (let row = 0; row < one.weight.length; row++) {
+      const born = unixTime(one.part, bornMicros[row]);
+      if (one.weight[row] > 0 && !carried[row] && born >= from && born < to) visit(one, row);
     }
   }
-  return time;
+}
+
+/** The package that counts as the program, as it does in the findings of `--metric allocated`. */
+export function mainAllocatingPackage(
+  { stacks, frames, sites, functions }: ProfileData,
+  filtered: readonly FilteredPart[],
+  stretch: Stretch,
+): string | undefined {
+  const isOutsideNode = sites.map(({ file }) => ownerOf(file) !== 'node');
+  const innermost = new Int32Array(stacks.frame.length);
+  stacks.frame.forEach((frame, stack) => {
+    const [site, parent] = [frames.site[frame], stacks.parent[stack]];
+    if (site !== NONE && isOutsideNode[site]) innermost[stack] = sites[site].function;
+    else innermost[stack] = parent === NONE ? NONE : innermost[parent];
+  });
+  const byFunction = new Float64Array(functions.length);
+  let all = 0;
+  forEachMade(filtered, stretch, ({ part, stack }, row) => {
+    const bytes = part.allocations.rows.bytes[row];
+    all += bytes;
+    if (stack[row] !== NONE && innermost[stack[row]] !== NONE) byFunction[innermost[stack[row]]] += bytes;
+  });
+  return mainPackageAmong(functions, byFunction, all)?.name;
 }
 
 /** Sums by the site that is blamed. */
@@ -58,19 +90,14 @@ class Sums {
   constructor(private readonly blame: Blame) {}
 
   /** Returns the bytes that each site allocated on the heap. */
-  addAllocations(filtered: readonly FilteredPart[], { from, to }: Stretch): Map<BlameKey, number> {
+  addAllocations(filtered: readonly FilteredPart[], stretch: Stretch): Map<BlameKey, number> {
     const onHeap = new Map<BlameKey, number>();
-    for (const { part, stack, weight } of filtered) {
-      const { bytes, bornMicros, carried, offHeap } = part.allocations.rows;
-      for (let row = 0; row < weight.length; row++) {
-        const born = unixTime(part, bornMicros[row]);
-        if (weight[row] === 0 || carried[row] || born < from || born >= to) continue;
-        const key = this.blame.keyOf(stack[row]);
-        addTo(this.bytes, key, bytes[row]);
-        addTo(this.variance, key, varianceOf(part.allocations, row));
-        if (!offHeap[row]) addTo(onHeap, key, bytes[row]);
-      }
-    }
+    forEachMade(filtered, stretch, ({ part: { allocations }, stack }, row) => {
+      const [key, bytes] = [this.blame.keyOf(stack[row]), allocations.rows.bytes[row]];
+      addTo(this.bytes, key, bytes);
+      addTo(this.variance, key, varianceOf(allocations, row));
+      if (!allocations.rows.offHeap[row]) addTo(onHeap, key, bytes);
+    });
     return onHeap;
   }
 
@@ -94,17 +121,14 @@ class Sums {
 
   /** Divides the time in full collections by the bytes that they found alive. Unsampled bytes keep their part. */
   addFullCollections({ fullCollections, lives }: Lives, ms: number): void {
-    // A long recording has thousands, and some of them tell as much.
+    // A long recording has thousands, and 32 of them give much the same shares.
     const chosen = fullCollections.filter((_, index) => index % Math.ceil(fullCollections.length / 32) === 0);
     const work = new Map<BlameKey, number>();
     let all = 0;
     for (const { ended, heapBytes } of chosen) {
       const marked = aliveAt(lives, ended).filter(({ isOffHeap }) => !isOffHeap);
       for (const { stack, bytes } of marked) addTo(work, this.blame.keyOf(stack), bytes);
-      all += Math.max(
-        heapBytes,
-        marked.reduce((sum, { bytes }) => sum + bytes, 0),
-      );
+      all += Math.max(heapBytes, bytesOf(marked));
     }
     this.#divide(ms, work, all);
   }

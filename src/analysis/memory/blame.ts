@@ -1,7 +1,7 @@
 // Which site answers for an allocation: the innermost one that the user can change.
 import { NONE, type ProfileData } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
-import { isModuleLoader, OWNER_RANK, ownerOf } from '../select/code-owner';
+import { isModuleLoader, OWNER_RANK, ownerOf, packageOf } from '../select/code-owner';
 import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 
 /** A site, or a whole function where the position in it is not known. */
@@ -25,10 +25,16 @@ export class Blame {
   /** For each stack, 1 if Node's module loader runs below the blamed frame. */
   readonly #isLoading: Uint8Array;
 
-  constructor(private readonly data: ProfileData) {
+  /** `mainPackage` counts as the program. */
+  constructor(
+    private readonly data: ProfileData,
+    mainPackage?: string,
+  ) {
     const { stacks, frames, functions } = data;
+    const rankOfFile = (file: string) =>
+      OWNER_RANK[packageOf(file) === mainPackage ? 'program' : ownerOf(file)];
     const rankOfFunction = functions.map(({ kind, file }) =>
-      kind === FunctionKind.javascript && file !== null ? OWNER_RANK[ownerOf(file)] : NONE,
+      kind === FunctionKind.javascript && file !== null ? rankOfFile(file) : NONE,
     );
     const isLoader = functions.map(({ file }) => file !== null && isModuleLoader(file));
     const rankOf = (frame: number) =>
@@ -62,6 +68,18 @@ export class Blame {
     return stack === NONE ? NONE : this.#keyOfFrame(this.#innermost[stack]);
   }
 
+  /**
+   * Tells whether a stack may run the same code as `stacks`, which are blamed on `key`. Unplaced bytes may be from any
+   * line of their function, or from a function that was inlined into it.
+   */
+  sameCodeTest(key: BlameKey, stacks: ReadonlySet<number>): (stack: number) => boolean {
+    const functionsAbove = new Set([...stacks].flatMap((stack) => this.#functionKeysIn(stack)));
+    const test = (stack: number) =>
+      functionsAbove.has(this.keyOf(stack)) || (key < NONE && this.#functionKeysIn(stack).includes(key));
+    const known = new Map<number, boolean>();
+    return (stack) => known.get(stack) ?? known.set(stack, test(stack)).get(stack)!;
+  }
+
   /** Whether the allocation was part of loading a package or compiling a module, which happens once. */
   isLoading(stack: number): boolean {
     return this.#isLoading[stack] === 1;
@@ -73,6 +91,14 @@ export class Blame {
       return { ...sourceSiteOf(this.data, key), functionLine: functions[sites[key].function].line };
     const { file, line, name } = functions[keyOfFunction(key)];
     return { file: file ?? '', line: null, column: null, function: name, text: null, functionLine: line };
+  }
+
+  #functionKeysIn(stack: number): BlameKey[] {
+    const { stacks, frames } = this.data;
+    const keys = [];
+    for (let at = stack; at !== NONE; at = stacks.parent[at])
+      keys.push(keyOfFunction(frames.function[stacks.frame[at]]));
+    return keys;
   }
 
   #keyOfFrame(frame: number): BlameKey {

@@ -2,31 +2,19 @@
 import { countUpTo } from '../../base/search';
 import { betaCdf } from '../../stats/beta';
 import { signTest } from '../../stats/ties';
-import { ActiveClock } from './active-clock';
-import { aliveAt, bytesOf, type Life, type Lives } from './lives';
+import type { JudgedStretch } from './judged-stretch';
+import { aliveAt, bytesOf, type Life } from './lives';
 
-/** Growth is measured from after the warm-up, and must go on in the late stretch. Both are shares of the time. */
-const WARM_UP = 1 / 4;
-const LATE = 2 / 3;
-/** A stretch begins at a full collection if one is within this share of the time, since old garbage is gone then. */
-const NEAR = 0.12;
-const SHORTEST_MS = 500;
 /** Survivors must have been born in at least `least` of these equal slots of time. One batch is no leak. */
 const SLOTS = { count: 20, least: 4 };
 /** Growth has levelled off if the late stretch surely has less than this share of what it would at the same rate. */
 const LEVELLED = 0.5;
-/** It has stopped if this share of the time has passed with no new survivor, when so many were due. */
+/** Growth has stopped if the last `share` of the time had no new survivor, though more than `due` were expected. */
 const STOPPED = { share: 0.1, due: 7 };
+/** A site turns over, as a cache does, if it loses more than this many objects for each that it gains. */
+const TURNOVER = 1 / 3;
+/** A p-value below this counts as sure. */
 const SURE = 0.05;
-
-/** The stretch of a recording that can be judged. It ends where the last full collection began. */
-export interface JudgedStretch {
-  readonly recording: Lives;
-  readonly clock: ActiveClock;
-  readonly start: number;
-  readonly late: number;
-  readonly end: number;
-}
 
 export interface Growth {
   /** The bytes gained in `activeMs`, and their variance. */
@@ -39,43 +27,21 @@ export interface Growth {
   readonly survivors: readonly Life[];
 }
 
-/** Null if the recording is too short, or no full collection came in its second half. */
-export function judgedStretchOf(recording: Lives): JudgedStretch | null {
-  const { fullCollections, collectionTimes } = recording;
-  const clock = new ActiveClock(recording);
-  const end = fullCollections.at(-1)?.began ?? -Infinity;
-  const length = clock.at(end);
-  if (length < SHORTEST_MS || length < clock.length / 2) return null;
-  const collectionNear = (share: number) => {
-    const distance = (time: number) => Math.abs(clock.at(time) / length - share);
-    const nearest = (times: Iterable<number>) =>
-      [...times]
-        .filter((time) => distance(time) < NEAR)
-        .sort((a, b) => distance(a) - distance(b))
-        .at(0);
-    return (
-      nearest(fullCollections.map(({ ended }) => ended)) ??
-      nearest(collectionTimes) ??
-      clock.timeOf(share * length)
-    );
-  };
-  return { recording, clock, start: collectionNear(WARM_UP), late: collectionNear(LATE), end };
-}
-
 /**
  * The change from `from` to the last full collection. It errs low: only what survived that collection is a gain, and
- * garbage that was not yet collected at `from` is a loss.
+ * garbage that was not yet collected at `from` is a loss. `chance` is the p-value of the change in its own direction,
+ * and `pValue` that of growth.
  */
-function changeSince(lives: readonly Life[], from: number, end: number) {
+export function changeSince(lives: readonly Life[], from: number, end: number) {
   const gained = lives.filter(({ born, died }) => born > from && born < end && died === Infinity);
   const lost = aliveAt(lives, from).filter(({ died }) => died < Infinity);
   const [gain, loss, both] = [bytesOf(gained), bytesOf(lost), [...gained, ...lost]];
   // This allows for chance in when objects are made, as well as in which are sampled.
   const variance = both.reduce((sum, { bytes }) => sum + bytes ** 2, 0);
-  // Objects of unequal size are worth fewer equal ones, of this size.
+  // The test counts objects of one size. Counting in this size gives the same variance as the real, unequal ones.
   const unit = variance / (gain + loss);
-  const pValue = gain > loss ? signTest(gain / unit, loss / unit) / 2 : 1;
-  return { gained, lost, bytes: gain - loss, unit, variance, pValue };
+  const chance = gain === loss ? 1 : signTest(gain / unit, loss / unit) / 2;
+  return { gained, lost, bytes: gain - loss, unit, variance, chance, pValue: gain > loss ? chance : 1 };
 }
 
 /** The share of the whole stretch that the late one makes up, by time or by bytes allocated, whichever is less. */
@@ -99,7 +65,9 @@ function pilingUp(lives: readonly Life[], stretch: JudgedStretch): Growth | null
   if (whole.bytes <= 0 || slots.size < SLOTS.least) return null;
 
   const recent = changeSince(lives, late, end);
-  const goesOn = recent.lost.length === 0 ? recent.gained.length > 0 : recent.pValue < SURE;
+  // A cache that filled just after the warm-up has grown for sure, so only this test keeps it from being named.
+  const level = recent.lost.length > TURNOVER * recent.gained.length ? SURE / 25 : SURE;
+  const goesOn = recent.lost.length === 0 ? recent.gained.length > 0 : recent.pValue < level;
   const [count, lateCount, share] = [whole.bytes / whole.unit, recent.bytes / whole.unit, lateShare(stretch)];
   if (!goesOn || lateCount >= count) return null;
   const hasLevelled =
@@ -135,8 +103,8 @@ const REGROWTH = 1.3;
 const REGROWTHS = 4;
 
 /**
- * One table, such as an array of numbers, that is replaced by a larger one again and again. Each replacement must take
- * longer than the last, as it does when entries come at a steady rate.
+ * One table, such as an array of numbers, that is replaced by a larger one again and again. The replacements must span
+ * a third of the time, since a table that is filled in one go is no leak.
  */
 function regrowing(large: readonly Life[], { clock, late, end }: JudgedStretch): Growth | null {
   const tables = large.filter(({ born }) => born < end).slice(-REGROWTHS);
@@ -175,27 +143,4 @@ export function growthOf(lives: readonly Life[], stretch: JudgedStretch): Growth
   if (table) return entries && entries.pValue < SURE ? sumOf(entries, table) : table;
   const all = lives.some(isLarge) ? pilingUp(lives, stretch) : entries;
   return all && (!entries || all.pValue <= Math.max(entries.pValue, SURE / 100)) ? all : entries;
-}
-
-/** Twice what a fresh Node holds. A heap with more that was never sampled was in use before the recording began. */
-const HEAP_OF_A_FRESH_NODE = 8e6;
-
-/**
- * Whether the growth only replaces objects from before the recording, whose deaths cannot be seen. That is so if the
- * memory which no sample explains has shrunk by about as much.
- */
-export function replacesUnseenObjects({ survivors }: Growth, { recording, late }: JudgedStretch): boolean {
-  const { fullCollections, lives, gap } = recording;
-  const [first, last] = [fullCollections[0], fullCollections[fullCollections.length - 1]];
-  const { isOffHeap } = survivors[0];
-  const [before, after] = [first, last].map(({ ended, heapBytes, externalBytes }) => {
-    const sampled = bytesOf(aliveAt(lives, ended).filter((life) => life.isOffHeap === isOffHeap));
-    return { unseen: (isOffHeap ? externalBytes : heapBytes) - sampled, noise: 3 * Math.sqrt(sampled * gap) };
-  });
-  const gained = bytesOf(survivors.filter(({ born }) => born > first.ended));
-  return (
-    first.ended <= late &&
-    before.unseen > HEAP_OF_A_FRESH_NODE + before.noise &&
-    before.unseen - after.unseen > gained / 2
-  );
 }

@@ -4,7 +4,7 @@ import type { Stream } from '../../profile/model';
 import { hull, stretchOf } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
 import type { Remark } from '../findings/remark';
-import { type Collection, fullCollectionsOf } from './lives';
+import { type Collection, fullCollectionsOf } from './collections';
 
 /** Collections in this first share of the time are left out. The last must come after the second share. */
 const WARM_UP = 0.05;

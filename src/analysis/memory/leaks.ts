@@ -5,9 +5,11 @@ import { coveredMillis } from '../../profile/stretch';
 import type { Interval } from '../../stats/share';
 import { gammaInterval } from '../../stats/weighted-count';
 import type { Blame, BlameKey, MemorySite } from './blame';
-import { type Growth, growthOf, type JudgedStretch, replacesUnseenObjects } from './growth';
+import { type Growth, growthOf } from './growth';
 import { holderOf } from './holders';
+import type { JudgedStretch } from './judged-stretch';
 import { bytesOf, type Life, typeOf } from './lives';
+import { replacesRenamedObjects, replacesUnseenObjects } from './replacement';
 
 /** docs/memory.md describes each key. */
 export interface Leak {
@@ -28,6 +30,8 @@ export interface Leak {
 /** The chance of naming any site of a thread whose objects only come and go. */
 const FALSE_ALARMS = 0.004;
 const SMALLEST_TYPE = 0.02;
+/** Compiled code has this type. It must make up `share` of the growth, with under `atOneSite` from any one site. */
+const COMPILED = { type: '(V8 internal)', share: 0.8, atOneSite: 0.25 };
 
 interface LeakInThread {
   readonly key: BlameKey;
@@ -36,16 +40,26 @@ interface LeakInThread {
   readonly stretch: JudgedStretch;
 }
 
-function growingGroups(groups: Map<BlameKey, Life[]>, stretch: JudgedStretch): LeakInThread[] {
+/** Whether the growth is only code that V8 compiled. That happens once a function, and so is spread over many sites. */
+function isCompiledCode({ survivors }: Growth, blame: Blame): boolean {
+  const [[type, share]] = sharesBy(survivors, typeOf);
+  const [[, atOneSite]] = sharesBy(survivors, ({ stack }) => blame.innermostKeyOf(stack));
+  return type === COMPILED.type && share >= COMPILED.share && atOneSite < COMPILED.atOneSite;
+}
+
+function growingGroups(groups: Map<BlameKey, Life[]>, stretch: JudgedStretch, blame: Blame): LeakInThread[] {
   const candidates = [...groups].flatMap(([key, lives]) => {
     const growth = key === NONE ? null : growthOf(lives, stretch);
     return growth ? [{ key, growth, lives, stretch }] : [];
   });
-  // Half of the chance is for sites, and half for functions. A group too small to pass by itself takes no part of it.
+  // Half of FALSE_ALARMS is for sites, and half for functions. Each half is divided among the groups that could pass.
   const tested = candidates.filter(({ growth }) => growth.pValue <= FALSE_ALARMS / 2);
   return tested.filter(
-    ({ growth }) =>
-      growth.pValue * tested.length <= FALSE_ALARMS / 2 && !replacesUnseenObjects(growth, stretch),
+    (group) =>
+      group.growth.pValue * tested.length <= FALSE_ALARMS / 2 &&
+      !isCompiledCode(group.growth, blame) &&
+      !replacesUnseenObjects(group.growth, stretch) &&
+      !replacesRenamedObjects(group, stretch, blame),
   );
 }
 
@@ -55,6 +69,7 @@ function leaksInThread(stretch: JudgedStretch, blame: Blame): LeakInThread[] {
   const atSites = growingGroups(
     groupBy(lives, ({ stack }) => blame.keyOf(stack)),
     stretch,
+    blame,
   );
   const named = new Set(atSites.map(({ key }) => key));
   const others = lives.filter(({ stack }) => !named.has(blame.keyOf(stack)));
@@ -63,6 +78,7 @@ function leaksInThread(stretch: JudgedStretch, blame: Blame): LeakInThread[] {
     ...growingGroups(
       groupBy(others, ({ stack }) => blame.functionKeyOf(stack)),
       stretch,
+      blame,
     ),
   ];
 }

@@ -1,8 +1,8 @@
 // Follows each sampled allocation from birth to death, through the parts of a series. Times are Unix milliseconds.
 import { countUpTo } from '../../base/search';
-import type { FullCollection } from '../../profile/memory';
-import { NONE, type Stream, type Stretch } from '../../profile/model';
+import { NONE, type ProfileData, type Stretch } from '../../profile/model';
 import { type MemoryStream, unixTime } from '../select/on-metric';
+import { type Collection, collectionTimesOf, fullCollectionsOf } from './collections';
 
 export interface Life {
   readonly born: number;
@@ -16,11 +16,6 @@ export interface Life {
   row: number;
 }
 
-export interface Collection extends Omit<FullCollection, 'beganMicros' | 'endedMicros'> {
-  readonly began: number;
-  readonly ended: number;
-}
-
 /** What one thread allocated in one recording. */
 export interface Lives extends Stretch {
   readonly parts: readonly MemoryStream[];
@@ -30,7 +25,7 @@ export interface Lives extends Stretch {
   /** When every sample was born, whatever the filters. In rising order. */
   readonly births: Float64Array;
   readonly fullCollections: readonly Collection[];
-  /** When any collection is known to have ended, in rising order. A scavenge is known only by the deaths in it. */
+  /** When each known collection of any kind came, in rising order. */
   readonly collectionTimes: Float64Array;
 }
 
@@ -46,51 +41,20 @@ const BUFFERS_FREED_WITHIN_MS = 100;
 /** An object that dies in its first collection is not kept as a Life, unless it lasted for this share of the time. */
 const SHORT_LIFE = 0.01;
 
-export function fullCollectionsOf(parts: readonly Stream[], { from, to }: Stretch): Collection[] {
-  return parts
-    .flatMap((part) =>
-      // A part repeats the last collection from before it began.
-      (part.collections ?? [])
-        .filter(({ endedMicros }) => endedMicros >= 0)
-        .map(({ beganMicros, endedMicros, ...sizes }) => ({
-          began: unixTime(part, beganMicros),
-          ended: unixTime(part, endedMicros),
-          ...sizes,
-        })),
-    )
-    .filter(({ ended }) => ended >= from && ended <= to);
-}
-
-function collectionTimesOf(parts: readonly MemoryStream[], full: readonly Collection[]): Float64Array {
-  const times = new Set<number>();
-  for (const part of parts) {
-    const { diedMicros, offHeap } = part.allocations.rows;
-    diedMicros.forEach((died, row) => {
-      if (died < Infinity && !offHeap[row]) times.add(unixTime(part, died));
-    });
-  }
-  // The deaths in a full collection are stamped just before its end, and must not count as a second collection.
-  const ends = full.map(({ ended }) => ended);
-  const isJustBeforeAnEnd = (time: number) => ends[countUpTo(ends, time)] - time < 1;
-  return Float64Array.from(
-    new Set([...[...times].filter((time) => !isJustBeforeAnEnd(time)), ...ends]),
-  ).sort();
-}
-
 /** A search for holders follows the last collection. The program stands still for it, and that is no lull in a leak. */
 function endOfWork({ allocations: { holders, rows }, collections, durationMicros }: MemoryStream): number {
   const collected = collections?.at(-1)?.endedMicros ?? -Infinity;
   return holders && (rows.bornMicros.at(-1) ?? 0) <= collected ? collected : durationMicros;
 }
 
-/** Joins the parts of one series, as far as they lie in `stretch`. */
-export function livesOf(filtered: readonly FilteredPart[], stretch: Stretch): Lives {
+/** Joins the parts of one series, as far as they lie in `stretch`. `data` has the stacks of the samples of time. */
+export function livesOf(data: ProfileData, filtered: readonly FilteredPart[], stretch: Stretch): Lives {
   const parts = filtered.map(({ part }) => part);
   const last = parts[parts.length - 1];
   const from = Math.max(stretch.from, parts[0].startedAt);
   const to = Math.min(stretch.to, unixTime(last, endOfWork(last)));
   const fullCollections = fullCollectionsOf(parts, stretch);
-  const collectionTimes = collectionTimesOf(parts, fullCollections);
+  const collectionTimes = collectionTimesOf(data, parts, fullCollections);
 
   const deathOf = (part: MemoryStream, row: number, born: number) => {
     const seen = unixTime(part, part.allocations.rows.diedMicros[row]);

@@ -6,9 +6,10 @@ import { seriesOf } from '../../profile/threads';
 import { type Filter, withStacksOf } from '../select/filter';
 import { hasAllocations, type MemoryStream } from '../select/on-metric';
 import { isApproximate } from '../select/tally';
-import { type Allocators, allocatorsOf } from './allocators';
+import { type Allocators, allocatorsOf, mainAllocatingPackage } from './allocators';
 import { Blame } from './blame';
-import { judgedStretchOf, type JudgedStretch } from './growth';
+import { noticesOnFreedAtEnd } from './freed-at-end';
+import { type JudgedStretch, judgedStretchOf } from './judged-stretch';
 import { type Leak, leaksOf } from './leaks';
 import { type LiveBytes, liveBytesOf } from './live-bytes';
 import { livesOf } from './lives';
@@ -115,7 +116,7 @@ export function memoryAccountOf(
   const samplesOf = new Map(parts.map((part, index) => [part, narrowed.streams[index].samples]));
   const recorded = seriesOf(parts).map((series) => {
     const filtered = series.map((part) => ({ part, ...samplesOf.get(part)! }));
-    return { filtered, recording: livesOf(filtered, stretch) };
+    return { filtered, recording: livesOf(data, filtered, stretch) };
   });
   const recordings = recorded.map(({ recording }) => recording);
   const stretches = recordings.map(judgedStretchOf);
@@ -123,12 +124,23 @@ export function memoryAccountOf(
   const blame = new Blame(narrowed);
   const hasAllAllocations = (label ?? focus) === undefined;
   const leaks = leaksOf(judged, blame);
+  const mainPackage = mainAllocatingPackage(
+    narrowed,
+    recorded.flatMap(({ filtered }) => filtered),
+    stretch,
+  );
+  // A leak stays on the user's own call, which may be what holds it. Its `mostlyAt` names the place in the package.
+  const blameForBytes = mainPackage === undefined ? blame : new Blame(narrowed, mainPackage);
   return {
     leaks,
     judgedMs: judged.reduce((most, { recording, end }) => Math.max(most, end - recording.from), 0),
-    ...allocatorsOf(data, recorded, blame, { stretch, top, hasAllAllocations }),
-    live: liveBytesOf(recordings, blame, top),
+    ...allocatorsOf(data, recorded, blameForBytes, { stretch, top, hasAllAllocations }),
+    live: liveBytesOf(recordings, blameForBytes, top),
     resident: hasAllAllocations ? largestResident(recordings) : null,
-    notices: [...noticesOn(stretches), ...noticesOnHolders(leaks, parts)],
+    notices: [
+      ...noticesOn(stretches),
+      ...noticesOnFreedAtEnd(judged, blame),
+      ...noticesOnHolders(leaks, parts),
+    ],
   };
 }

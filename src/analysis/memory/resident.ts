@@ -1,9 +1,10 @@
 // How much of a process's memory the samples explain.
 import { groupBy } from '../../base/sums';
 import { processKey } from '../../profile/threads';
-import { aliveAt, bytesOf, type Collection, type Lives } from './lives';
+import type { Collection } from './collections';
+import { aliveAt, bytesOf, type Lives } from './lives';
 
-/** Of the process that held most, at its last full collection. */
+/** Of the process that held most, at the last full collection of its largest thread. */
 export interface Resident {
   pid: number;
   /** Unix time in milliseconds. */
@@ -16,33 +17,33 @@ export interface Resident {
   sampledOffHeapBytes: number;
 }
 
-function residentOf(threads: readonly Lives[]): Resident[] {
-  const measured = threads.flatMap(({ fullCollections }) =>
-    fullCollections.filter(({ residentBytes }) => residentBytes),
-  );
-  const last = measured.reduce<Collection | undefined>((a, b) => (a && a.ended > b.ended ? a : b), undefined);
-  if (!last?.residentBytes) return [];
-  // A thread's own last collection tells what it held. One that had ended by then held nothing.
-  const held = threads
-    .filter(
-      ({ to, fullCollections }) =>
-        fullCollections.length > 0 && (to >= last.ended || fullCollections.includes(last)),
-    )
-    .map(({ lives, fullCollections }) => {
-      const { ended, heapBytes } = fullCollections[fullCollections.length - 1];
-      return { heapBytes, alive: aliveAt(lives, ended) };
-    });
+/** What a process held at `moment`, which is a full collection of one of its threads. */
+function residentAt(moment: Collection, residentBytes: number, threads: readonly Lives[]): Resident {
+  // Each thread's own latest collection tells what it held. One that had ended by then held nothing.
+  const held = threads.flatMap(({ to, lives, fullCollections }) => {
+    const latest = fullCollections.findLast(({ ended }) => ended <= moment.ended);
+    const isRunning = to >= moment.ended || latest === moment;
+    return latest && isRunning ? { heapBytes: latest.heapBytes, alive: aliveAt(lives, latest.ended) } : [];
+  });
   const alive = held.flatMap((thread) => thread.alive);
-  return [
-    {
-      pid: threads[0].parts[0].pid,
-      at: last.ended,
-      residentBytes: last.residentBytes,
-      heapBytes: held.reduce((sum, { heapBytes }) => sum + heapBytes, 0),
-      sampledBytes: Math.round(bytesOf(alive)),
-      sampledOffHeapBytes: Math.round(bytesOf(alive.filter(({ isOffHeap }) => isOffHeap))),
-    },
-  ];
+  return {
+    pid: threads[0].parts[0].pid,
+    at: moment.ended,
+    residentBytes,
+    heapBytes: held.reduce((sum, { heapBytes }) => sum + heapBytes, 0),
+    sampledBytes: Math.round(bytesOf(alive)),
+    sampledOffHeapBytes: Math.round(bytesOf(alive.filter(({ isOffHeap }) => isOffHeap))),
+  };
+}
+
+/** At the last full collection of the thread that held most. After a worker ends, its memory may stay resident. */
+function residentOf(threads: readonly Lives[]): Resident[] {
+  const held = ({ heapBytes, externalBytes }: Collection) => heapBytes + externalBytes;
+  const moment = threads
+    .flatMap(({ fullCollections }) => fullCollections.findLast(({ residentBytes }) => residentBytes) ?? [])
+    .sort((a, b) => held(b) - held(a) || b.ended - a.ended)
+    .at(0);
+  return moment?.residentBytes ? [residentAt(moment, moment.residentBytes, threads)] : [];
 }
 
 /** Null if there was no full collection. */

@@ -1,4 +1,5 @@
 // What the recorded threads used of the CPU, and what sampling them cost.
+import { groupBy } from '../../base/sums';
 import type { Stream } from '../../profile/model';
 import type { Usage, USAGE_FIELDS } from '../../profile/records';
 import { processKey, threadKey } from '../../profile/threads';
@@ -43,14 +44,7 @@ function endOf(stream: Measured): number {
 }
 
 export function groupStreams<One extends Stream>(streams: readonly One[], by: 'thread' | 'process'): One[][] {
-  const groups = new Map<string, One[]>();
-  for (const stream of streams) {
-    const key = by === 'thread' ? threadKey(stream) : processKey(stream);
-    const group = groups.get(key) ?? [];
-    group.push(stream);
-    groups.set(key, group);
-  }
-  return [...groups.values()];
+  return [...groupBy(streams, by === 'thread' ? threadKey : processKey).values()];
 }
 
 /** One thread's streams, in order, without those that measure time an earlier one has measured. */

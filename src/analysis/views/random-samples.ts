@@ -1,5 +1,6 @@
 // Random pausing: a few whole stacks, as one would take them by hand in a debugger.
 import { ProfilerError } from '../../base/errors';
+import { seededRandom } from '../../base/seeded-random';
 import { addTo } from '../../base/sums';
 import { weightAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
@@ -48,17 +49,6 @@ const DEFAULT_SAMPLE_COUNT = 10;
 const MOST_SAMPLES = 10_000;
 const KINDS = Object.keys(SampleKind) as RawSample['kind'][];
 const STATES = Object.keys(ThreadState) as RawSample['state'][];
-
-/** Random numbers in [0, 1), made by hashing a counter. */
-function seededRandom(seed: number): () => number {
-  let state = seed;
-  return () => {
-    let bits = (state = (state + 0x9e3779b9) | 0);
-    bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
-  };
-}
 
 /** Distinct whole numbers below `size`, rising, each as likely as any other. Floyd's method. */
 function distinctBelow(size: number, count: number, random: () => number): number[] {

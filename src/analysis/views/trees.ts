@@ -1,4 +1,5 @@
 // The view `--tree`, top-down or bottom-up, with recursion folded.
+import { groupBy } from '../../base/sums';
 import { PairTable } from '../../base/pair-table';
 import { NONE } from '../../profile/model';
 import { type GroupBy, groupJavaScript, type RowSubject } from '../shares/grouping';
@@ -111,10 +112,7 @@ function bottomUp({ parent, key, self, isRecursive }: FoldedTree, least: number)
   type PathHits = { readonly end: number; readonly path: number; readonly weight: number };
   const sum = (pathHits: PathHits[]) => pathHits.reduce((total, { weight }) => total + weight, 0);
   const branches = (pathHits: PathHits[]): Branch[] => {
-    const byKey = new Map<number, PathHits[]>();
-    for (const one of pathHits)
-      (byKey.get(key[one.path]) ?? byKey.set(key[one.path], []).get(key[one.path]))?.push(one);
-    return [...byKey]
+    return [...groupBy(pathHits, ({ path }) => key[path])]
       .filter(([, group]) => sum(group) >= least)
       .map(([groupKey, group]) => ({
         key: groupKey,

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/sums';
 import { useMemo } from 'preact/hooks';
 import { ownerOf } from '../../analysis/select/code-owner';
 import { count, percent, plural } from '../../base/numbers';
@@ -19,11 +20,7 @@ const LISTED_AT_A_TIME = 15;
 /** The files that have sampled sites, largest first, each with its sites in that order too. */
 function filesOf(scope: PageScope) {
   const { data, table } = scope.samples;
-  const sitesByFile = new Map<string | null, number[]>();
-  for (const site of table.ranking) {
-    const { file } = data.sites[site];
-    if (!sitesByFile.get(file)?.push(site)) sitesByFile.set(file, [site]);
-  }
+  const sitesByFile = groupBy(table.ranking, (site): string | null => data.sites[site].file);
   return scope.ask('view', { by: 'file', sort: 'total', nodeFrames: true }).flatMap(({ file, total }) => {
     const sites = sitesByFile.get(file);
     return file !== null && sites ? { file, total, sites } : [];

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { fullCollectionsOf } from '../../../src/analysis/memory/collections';
 import { memoryAccountOf } from '../../../src/analysis/memory/memory-account';
+import { ALL_TIME } from '../../../src/profile/stretch';
 import { ask } from '../../../src/query/questions';
 import { Reader } from '../../../src/query/reader';
 import { draw, drawSamples, fileOf, read } from '../../support/drawn';
@@ -59,6 +61,42 @@ describe('one run', () => {
   });
 });
 
+test('a scavenge in which nothing died is known by its samples of time', () => {
+  const { allocators, live } = accountOf({
+    allocations: [
+      { stack: 'kept:2', times: 40, diedMicros: SECOND },
+      { stack: 'late:3', times: 20, bornMicros: SECOND / 2, diedMicros: SECOND },
+    ],
+    collections: [{ endedMicros: SECOND }],
+    samples: 'kept:2 x100\nkept:2 > gc/scavenge x5 gc',
+  });
+  expect(allocators.map(({ survivingFraction }) => survivingFraction)).toEqual([1, 0]);
+  expect(megabytes(live.bytes[30])).toBe(10);
+});
+
+test('resident memory is explained as of when the largest thread ended', () => {
+  const { resident } = accountOf(
+    { allocations: [], collections: [{ endedMicros: SECOND, heapBytes: 4 * MB, residentBytes: 90 * MB }] },
+    {
+      allocations: [{ stack: 'kept:2', size: 40 * MB }],
+      collections: [{ endedMicros: SECOND / 2, heapBytes: 44 * MB, residentBytes: 100 * MB }],
+      description: { threadId: 1 },
+      endMicros: SECOND / 2,
+    },
+  );
+  expect(resident).toMatchObject({ residentBytes: 100 * MB, sampledBytes: 40 * MB });
+});
+
+test('in a run of a compiler, the largest allocator is in its package, as the first finding is', () => {
+  const allocations = Array.from({ length: 100 }, (_, step) => ({
+    stack: `main:1 > step${step}:${step + 1}@/srv/node_modules/compiler/index.js`,
+    times: step === 7 ? 50 : 5,
+  }));
+  const { findings } = ask(new Reader(dataOf({ allocations })), 'report', { metric: 'allocated' });
+  const { allocators } = accountOf({ allocations });
+  expect([findings[0].site.function, allocators[0].site.function]).toEqual(['step7', 'step7']);
+});
+
 describe('in a series', () => {
   const part = (number: number, allocations: MemoryDrawing['allocations']): MemoryDrawing => ({
     allocations,
@@ -88,6 +126,22 @@ describe('in a series', () => {
 
   test('the last file alone tells what is alive', () => {
     expect(summaryOf(parts[2])).toEqual([10, 20, 20]);
+  });
+
+  describe('the last collection, which the next part repeats,', () => {
+    const next: MemoryDrawing = {
+      ...part(1, [big('stays:1', 1, carried(1)), big('unchecked:1', 2, carried(0.25)), big('young:1', 3)]),
+      collections: [{ endedMicros: -SECOND / 2 }],
+    };
+
+    test('counts once', () => {
+      expect(fullCollectionsOf(dataOf(parts[0], next).streams, ALL_TIME)).toHaveLength(1);
+    });
+
+    test('lets that part alone leave out what may be garbage', () => {
+      const { findings } = ask(new Reader(dataOf(next)), 'report', { metric: 'retained' });
+      expect(findings.map(({ site }) => site.function)).toEqual(['stays']);
+    });
   });
 
   test('an object that died in a missing file is not alive after it', () => {

@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { memoryAccountOf } from '../../../src/analysis/memory/memory-account';
+import { openBytes } from '../../../src/formats/read/files';
+import { withoutSources } from '../../../src/formats/without-sources';
 import { STEP_KINDS } from '../../../src/profile/memory';
 import { RecordType } from '../../../src/profile/records';
 import { ByteWriter } from '../../../src/wire/byte-writer';
+import { encodeChunk } from '../../../src/wire/chunk';
 import { fileOf, read } from '../../support/drawn';
 import { drawMemory } from '../../support/drawn-memory';
 
@@ -35,7 +38,7 @@ function holdersBody(pathOf: (number: number) => string): ByteWriter {
 }
 
 /** Ten seconds of one steady leak. */
-function accountWith(body?: ByteWriter, endMicros = 10.2e6) {
+function leakWith(body?: ByteWriter, endMicros = 10.2e6): Buffer {
   const writer = drawMemory({
     allocations: Array.from({ length: OBJECTS }, (_, row) => ({
       stack: 'keep:7',
@@ -46,7 +49,11 @@ function accountWith(body?: ByteWriter, endMicros = 10.2e6) {
   });
   if (body) writer.copy(RecordType.holders, body.take());
   writer.end(endMicros);
-  const { leaks, notices } = memoryAccountOf(read(fileOf(writer)), {})!;
+  return fileOf(writer);
+}
+
+function accountWith(body?: ByteWriter, endMicros?: number) {
+  const { leaks, notices } = memoryAccountOf(read(leakWith(body, endMicros)), {})!;
   return { holders: leaks.map(({ holder }) => holder), notices: notices.map(({ message }) => message) };
 }
 
@@ -54,6 +61,22 @@ describe('the holder of a leak', () => {
   test('is the commonest one', () => {
     const body = holdersBody((number) => (number % 4 ? 'variable:cache > value' : 'variable:latest'));
     expect(accountWith(body)).toEqual({ holders: ['cache › value'], notices: [] });
+  });
+
+  test('is dropped when the profile is saved again without sources, and the leak is kept', () => {
+    const [stream] = openBytes(
+      leakWith(holdersBody(() => 'variable:bus > property:secret')),
+      'input',
+    ).streams;
+    const { id, payloads } = withoutSources(stream, 'input');
+    const saved = fileOf(
+      ...payloads.map((payload, number) => encodeChunk(Buffer.from(id, 'hex'), number, payload)),
+    );
+    expect([stream.payloads, payloads].map((all) => Buffer.concat(all).includes('secret'))).toEqual([
+      true,
+      false,
+    ]);
+    expect(memoryAccountOf(read(saved), {})!.leaks).toMatchObject([{ holder: null }]);
   });
 
   test('goes only as far as most paths agree', () => {

@@ -1,6 +1,7 @@
 // The heaps are drawn from fixed seeds, so these tests give no false alarm.
 import { describe, expect, test } from 'vitest';
 import { memoryAccountOf } from '../../../src/analysis/memory/memory-account';
+import { noLeakSentences } from '../../../src/phrases/memory';
 import { fileOf, read } from '../../support/drawn';
 import { between, forever, type Heap, simulate, simulateStream, type Source } from './simulated-heap';
 
@@ -33,6 +34,15 @@ function regrownArray(stop: number): Heap['objects'] {
   }));
 }
 
+/** A full cache, whose entries have another stack once their code has been optimized. */
+const renamedCache = (before: string, after: string): Heap => ({
+  seconds: 600,
+  sources: [
+    { stack: before, bytesPerSecond: between(0, 350, MB / 4), life: () => 200 },
+    { stack: after, bytesPerSecond: between(350, 600, MB / 4), life: () => 200 },
+  ],
+});
+
 describe('no leak is named for', () => {
   test.for<[string, Heap]>([
     ['a warm-up', service({ bytesPerSecond: (time) => MB * Math.exp(-time / 30), life: forever })],
@@ -41,6 +51,7 @@ describe('no leak is named for', () => {
     ['a cache that is full after 60%', service({ bytesPerSecond: between(0, 360, MB / 4), life: forever })],
     ['a cache that is full after 85%', service({ bytesPerSecond: between(0, 510, MB / 4), life: forever })],
     ['a cache that turns over quickly', service({ bytesPerSecond: MB / 2, life: () => 30 })],
+    ['a cache that turns over from 33% on', service({ bytesPerSecond: MB / 4, life: () => 200 })],
     ['a cache that turns over from 60% on', service({ bytesPerSecond: MB / 4, life: () => 360 })],
     [
       'a small cache with random eviction',
@@ -66,6 +77,21 @@ describe('no leak is named for', () => {
         { bytesPerSecond: MB / 10, life: () => 1000 },
         { unseenBytes: (time) => 104 * MB - (time * MB) / 10 },
       ),
+    ],
+    ['a cache whose entries gain their position', renamedCache('serve:3 > keep', SITE)],
+    ['a cache whose entries lose their position', renamedCache(SITE, 'serve:3 > keep')],
+    ['a cache whose code is inlined into its caller', renamedCache(SITE, 'serve')],
+    [
+      'the code that V8 compiles for a large package',
+      {
+        seconds: 600,
+        sources: Array.from({ length: 30 }, (_, step) => ({
+          stack: `main:1 > step${step}:${step + 1}@/srv/node_modules/big/index.js`,
+          type: '(V8 internal)',
+          bytesPerSecond: between(20 * step, 20 * step + 20, MB / 20),
+          life: forever,
+        })),
+      },
     ],
     [
       'a table whose loading is all the work there is',
@@ -186,6 +212,21 @@ describe('a leak', () => {
     ]);
   });
 
+  test('is not excused by other code that shrinks, or by objects of another type', () => {
+    const shrinking = { bytesPerSecond: between(0, 300, MB), life: () => 250 };
+    expect(
+      leaksOf(
+        leaking('serve:3 > keep', { type: 'Row' }),
+        leaking('serve:4 > other:2', { ...shrinking, type: 'Row' }),
+        leaking('serve:3 > keep:9', { ...shrinking, type: 'Page' }),
+      ),
+    ).toMatchObject([{ site: { function: 'keep', line: null } }]);
+  });
+
+  test("of V8's own objects is named if one site makes them", () => {
+    expect(leaksOf(leaking(SITE, { type: '(V8 internal)' }))).toHaveLength(1);
+  });
+
   test('follows the filters', () => {
     const sources = [
       leaking('a:2', { labels: 'route=/a' }),
@@ -217,4 +258,17 @@ describe('a leak', () => {
 test('with no late full collection, there is no verdict and a notice says why', () => {
   const heap = service({ bytesPerSecond: MB, life: forever }, { fullCollections: [100], isKilled: true });
   expect(accountOf(heap)).toMatchObject({ leaks: [], judgedMs: 0, notices: [{ code: 'leaks-unjudged' }] });
+});
+
+test.for<[string, Source['life'], boolean]>([
+  ['what piled up until the program ended', (born) => 599.9 - born, true],
+  ['a cache that turned over until the program ended', (born) => Math.min(30, 599.9 - born), false],
+  ['young garbage', () => 0, false],
+])('when the last collection frees %s', ([, life, isDoubted]) => {
+  const account = accountOf(service({ bytesPerSecond: between(0, 599, MB / 4), life }));
+  expect(account.leaks).toEqual([]);
+  expect(account.notices.map(({ message }) => message)).toEqual(
+    isDoubted ? [expect.stringMatching(/MB from .srv.keep.js:7 piled up .* --for/)] : [],
+  );
+  expect(noLeakSentences(account)).toHaveLength(isDoubted ? 0 : 1);
 });

@@ -1,4 +1,5 @@
 // A heap with two generations, sampled as the engine samples it. Times are seconds.
+import { seededRandom } from '../../../src/base/seeded-random';
 import type { ProfileData } from '../../../src/profile/model';
 import { fileOf, read } from '../../support/drawn';
 import { DRAWN_GAP, type DrawnAllocation, drawMemory } from '../../support/drawn-memory';
@@ -32,16 +33,6 @@ export const between = (from: number, to: number, rate: number) => (time: number
 const STEPS = 1000;
 const SCAVENGES = 200;
 
-/** Mulberry32. */
-export function seeded(seed: number): () => number {
-  return () => {
-    seed = (seed + 0x6d2b79f5) | 0;
-    let bits = Math.imul(seed ^ (seed >>> 15), seed | 1);
-    bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
-    return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32;
-  };
-}
-
 function sampledObjects({ seconds, sources }: Heap, random: () => number) {
   return sources.flatMap(({ bytesPerSecond, life = () => 0, size = 100, ...rest }) => {
     const samplesPerByte = -Math.expm1(-size / DRAWN_GAP) / size;
@@ -71,7 +62,7 @@ export function simulateStream(heap: Heap, seed: number) {
     const scavenged = next < first + 1.5 * between && next < seconds ? next : Infinity;
     return Math.min(scavenged, full.find((time) => time > until) ?? Infinity);
   };
-  const objects = [...sampledObjects(heap, seeded(seed)), ...(heap.objects ?? [])]
+  const objects = [...sampledObjects(heap, seededRandom(seed)), ...(heap.objects ?? [])]
     .map((object) => ({ ...object, died: deathOf(object.born, object.until) }))
     .sort((a, b) => a.born - b.born);
   const heldAt = (time: number) =>

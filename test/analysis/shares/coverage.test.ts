@@ -1,6 +1,7 @@
 // Simulated runs in which one site truly holds 30% of the time. An estimator that covers 95% of the time falls
 // short of 167 in 200 runs with probability under 1e-9, whatever the seed. Each control covers under half the time.
 import { describe, expect, test } from 'vitest';
+import { seededRandom } from '../../../src/base/seeded-random';
 import { SiteTable } from '../../../src/analysis/shares/call-sites';
 import { Selection } from '../../../src/analysis/shares/selection';
 import { drawStream, fileOf, read } from '../../support/drawn';
@@ -10,13 +11,7 @@ const RUNS = 200;
 const LEAST_COVERED = 167;
 const RUN_MS = 1000;
 
-let seed = 1;
-function random(): number {
-  seed = (seed + 0x9e3779b9) | 0;
-  let mixed = Math.imul(seed ^ (seed >>> 16), 0x21f0aaad);
-  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
-  return ((mixed ^ (mixed >>> 15)) >>> 0) / 2 ** 32;
-}
+const random = seededRandom(1);
 
 function instants(gapMs: () => number): number[] {
   const times: number[] = [];
