@@ -39,7 +39,7 @@ function figuresOf(data: ProfileData) {
 function withHolders(data: ProfileData): ProfileData {
   const [stream] = data.streams;
   const { rows, types } = stream.allocations!;
-  const step = { before: undefined, kind: 'variable', script: '', type: '', run: 0, times: 0 } as const;
+  const step = { before: undefined, kind: 'variable', file: '', type: '', run: 0, times: 0 } as const;
   const living = [...rows.type.keys()].filter((row) => rows.diedMicros[row] === Infinity);
   const holders = new Map(living.map((row) => [row, { ...step, name: `all${types[rows.type[row]] ?? ''}` }]));
   return { ...data, streams: [{ ...stream, allocations: { ...stream.allocations!, holders } }] };
