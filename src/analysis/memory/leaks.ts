@@ -27,8 +27,8 @@ export interface Leak {
   holder: string | null;
 }
 
-/** The chance of naming any site of a thread whose objects only come and go. */
-const FALSE_ALARMS = 0.004;
+/** The largest p-value at which growth is named. It is divided among the groups that reach it. */
+const LEVEL = 0.002;
 const SMALLEST_TYPE = 0.02;
 /** Compiled code has this type. It must make up `share` of the growth, with under `atOneSite` from any one site. */
 const COMPILED = { type: '(V8 internal)', share: 0.8, atOneSite: 0.25 };
@@ -52,11 +52,10 @@ function growingGroups(groups: Map<BlameKey, Life[]>, stretch: JudgedStretch, bl
     const growth = key === NONE ? null : growthOf(lives, stretch);
     return growth ? [{ key, growth, lives, stretch }] : [];
   });
-  // Half of FALSE_ALARMS is for sites, and half for functions. Each half is divided among the groups that could pass.
-  const tested = candidates.filter(({ growth }) => growth.pValue <= FALSE_ALARMS / 2);
+  const tested = candidates.filter(({ growth }) => growth.pValue <= LEVEL);
   return tested.filter(
     (group) =>
-      group.growth.pValue * tested.length <= FALSE_ALARMS / 2 &&
+      group.growth.pValue * tested.length <= LEVEL &&
       !isCompiledCode(group.growth, blame) &&
       !replacesUnseenObjects(group.growth, stretch) &&
       !replacesRenamedObjects(group, stretch, blame),
