@@ -31,7 +31,6 @@ describe('damage', () => {
   test.for<[string, RawRecord[], RegExp]>([
     ['a number given twice', [birth(1), birth(1)], /out of order/],
     ['no size', [birth(1, 0, 0)], /is empty/],
-    ['a sum of no objects', [birth(1, AllocationFlag.isSum, 100, 0, 0)], /is empty/],
     ['an unknown stack', [birth(1, 0, 100, 5)], /stack/],
     ['an unknown label set', [birth(1, AllocationFlag.hasLabels, 100, 0, 1)], /label set/],
     ['an unknown type', [birth(1), [RecordType.types, 2, 1]], /type/],

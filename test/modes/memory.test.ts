@@ -26,9 +26,10 @@ async function runWithMemory(source: string, ...flags: string[]) {
   return join(cwd, 'out.prof');
 }
 
+/** The function that retains most. Its site would not do, since Node 20 cannot place what optimized code allocates. */
 async function topRetainer(path: string) {
-  const { sites } = await readReport(path, '--metric', 'retained');
-  return sites.reduce((top, site) => (site.selfHits > top.selfHits ? site : top));
+  const { view } = await readReport(path, '--metric', 'retained', '--by', 'function');
+  return (view as object[])[0];
 }
 
 const FAMILY = `
