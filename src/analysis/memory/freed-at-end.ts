@@ -1,5 +1,6 @@
 // A program that ends by itself may let go of its leak, and the last collection then frees it like any garbage.
 import { size } from '../../base/numbers';
+import { countUpTo } from '../../base/search';
 import { groupBy } from '../../base/sums';
 import type { Notice } from '../../profile/model';
 import type { Blame } from './blame';
@@ -31,8 +32,8 @@ function withEndUndone(stretch: JudgedStretch, blame: Blame): JudgedStretch {
 }
 
 /** Whether the last full collection came when the thread's work was over. */
-function endsWithCollection({ recording: { parts, births }, end }: JudgedStretch): boolean {
-  return parts[parts.length - 1].ended && births[births.length - 1] <= end;
+function endsWithCollection({ recording: { parts, births, to }, end }: JudgedStretch): boolean {
+  return parts[parts.length - 1].ended && countUpTo(births, to) === countUpTo(births, end);
 }
 
 /** Names the site that would be the worst leak, had the last collection not emptied it. */

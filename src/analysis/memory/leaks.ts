@@ -62,24 +62,45 @@ function growingGroups(groups: Map<BlameKey, Life[]>, stretch: JudgedStretch, bl
   );
 }
 
-/** A slow leak that is spread over several sites of one function may show only in their sum. */
-function leaksInThread(stretch: JudgedStretch, blame: Blame): LeakInThread[] {
-  const lives = stretch.recording.lives.filter(({ stack }) => !blame.isLoading(stack));
-  const atSites = growingGroups(
-    groupBy(lives, ({ stack }) => blame.keyOf(stack)),
-    stretch,
-    blame,
+/**
+ * Once V8 has optimized a function, what it allocates may be unplaced, and so count for another key from then on. This
+ * puts each function that still gains such objects together with the earlier ones of their types that were made under it.
+ */
+function withTheirEarlierSites(
+  lives: readonly Life[],
+  { late }: JudgedStretch,
+  blame: Blame,
+): Map<BlameKey, Life[]> {
+  const recent = lives.filter(
+    ({ born, died, stack }) => born > late && died === Infinity && blame.keyOf(stack) < NONE,
   );
-  const named = new Set(atSites.map(({ key }) => key));
-  const others = lives.filter(({ stack }) => !named.has(blame.keyOf(stack)));
-  return [
-    ...atSites,
-    ...growingGroups(
-      groupBy(others, ({ stack }) => blame.functionKeyOf(stack)),
-      stretch,
-      blame,
-    ),
+  const groups = new Map<BlameKey, Life[]>();
+  let left = lives;
+  for (const [key, unplaced] of groupBy(recent, ({ stack }) => blame.keyOf(stack))) {
+    const types = new Set(unplaced.map(typeOf));
+    const runsUnder = blame.sameCodeTest(key, new Set());
+    const parts = groupBy(left, (life) => types.has(typeOf(life)) && runsUnder(life.stack));
+    groups.set(key, parts.get(true) ?? []);
+    left = parts.get(false) ?? [];
+  }
+  return groups;
+}
+
+/** Each way of grouping gets the objects that no earlier one has named. */
+function leaksInThread(stretch: JudgedStretch, blame: Blame): LeakInThread[] {
+  const groupings = [
+    (lives: Life[]) => groupBy(lives, ({ stack }) => blame.keyOf(stack)),
+    // A slow leak that is spread over several sites of one function may show only in their sum.
+    (lives: Life[]) => groupBy(lives, ({ stack }) => blame.functionKeyOf(stack)),
+    (lives: Life[]) => withTheirEarlierSites(lives, stretch, blame),
   ];
+  let left = stretch.recording.lives.filter(({ stack }) => !blame.isLoading(stack));
+  return groupings.flatMap((grouped) => {
+    const leaks = growingGroups(grouped(left), stretch, blame);
+    const named = new Set(leaks.flatMap(({ lives }) => lives));
+    left = left.filter((life) => !named.has(life));
+    return leaks;
+  });
 }
 
 /** The keys of some objects, with each one's share of their bytes, largest first. */

@@ -1,6 +1,7 @@
 // Follows each sampled allocation from birth to death, through the parts of a series. Times are Unix milliseconds.
 import { countUpTo } from '../../base/search';
 import { NONE, type ProfileData, type Stretch } from '../../profile/model';
+import { SampleKind } from '../../profile/records';
 import { type MemoryStream, unixTime } from '../select/on-metric';
 import { type Collection, collectionTimesOf, fullCollectionsOf } from './collections';
 
@@ -42,9 +43,16 @@ const BUFFERS_FREED_WITHIN_MS = 100;
 const SHORT_LIFE = 0.01;
 
 /** A search for holders follows the last collection. The program stands still for it, and that is no lull in a leak. */
-function endOfWork({ allocations: { holders, rows }, collections, durationMicros }: MemoryStream): number {
-  const collected = collections?.at(-1)?.endedMicros ?? -Infinity;
-  return holders && (rows.bornMicros.at(-1) ?? 0) <= collected ? collected : durationMicros;
+function endOfWork({ allocations, collections, samples, durationMicros }: MemoryStream): number {
+  const collected = collections?.at(-1)?.endedMicros;
+  if (!allocations.holders || collected === undefined) return durationMicros;
+  // After the search at a snapshot the program runs on, and then most instants since are not the profiler's own.
+  let ownOverOthers = 0;
+  samples.timeMicros.forEach((time, row) => {
+    if (time > collected)
+      ownOverOthers += (samples.kind[row] === SampleKind.own ? 1 : -1) * samples.weight[row];
+  });
+  return ownOverOthers >= 0 ? collected : durationMicros;
 }
 
 /** Joins the parts of one series, as far as they lie in `stretch`. `data` has the stacks of the samples of time. */

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { memoryAccountOf } from '../../../src/analysis/memory/memory-account';
 import { noLeakSentences } from '../../../src/phrases/memory';
 import { fileOf, read } from '../../support/drawn';
+import { drawMemory } from '../../support/drawn-memory';
 import { between, forever, type Heap, simulate, simulateStream, type Source } from './simulated-heap';
 
 /** Set LEAK_SEEDS to measure the rates of errors more closely. */
@@ -203,6 +204,16 @@ describe('a leak', () => {
     ]);
   });
 
+  test('is still found when its function is optimized late, and its bytes become unplaced', () => {
+    const leaks = leaksOf(
+      leaking('serve:3 > keep:7', { type: 'Row', bytesPerSecond: between(0, 450, MB / 10) }),
+      leaking('serve', { type: 'Row', bytesPerSecond: between(450, 600, MB / 10) }),
+    );
+    expect(leaks).toMatchObject([
+      { site: { function: 'serve', line: null }, mostlyAt: { function: 'keep', line: 7 } },
+    ]);
+  });
+
   test('that is too slow at each site shows in the sum of their function', () => {
     const sites = Array.from({ length: 20 }, (_, line) =>
       leaking(`keep:${line + 2}`, { bytesPerSecond: A_MINUTE / 15 }),
@@ -271,4 +282,22 @@ test.for<[string, Source['life'], boolean]>([
     isDoubted ? [expect.stringMatching(/MB from .srv.keep.js:7 piled up .* --for/)] : [],
   );
   expect(noLeakSentences(account)).toHaveLength(isDoubted ? 0 : 1);
+});
+
+test.for([
+  ['own', 1],
+  ['idle', 0],
+] as const)('with holders, %s time after the last collection gives %i leaks', ([kind, count]) => {
+  const kept = Array.from({ length: 200 }, (_, index) => ({ stack: SITE, bornMicros: 10_000 * index }));
+  // Stopping allocates a little too.
+  const allocations = [...kept, { stack: 'stop:1', bornMicros: 2_999_000 }];
+  const samples = `- x2001 idle\n- x999 ${kind}`;
+  const data = read(
+    fileOf(drawMemory({ allocations, samples, collections: [{ endedMicros: 2e6 }], endMicros: 3e6 })),
+  );
+  const streams = data.streams.map((one) => ({
+    ...one,
+    allocations: { ...one.allocations!, holders: new Map() },
+  }));
+  expect(memoryAccountOf({ ...data, streams }, {})!.leaks).toHaveLength(count);
 });
