@@ -1,5 +1,5 @@
 import type { ComponentChildren, FunctionComponent } from 'preact';
-import { useEffect, useErrorBoundary, useMemo } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useLayoutEffect, useMemo } from 'preact/hooks';
 import type { Opening } from '../html/opening';
 import { useAddress, useTheme } from './address';
 import { forBytes, memoryMetricIn } from './applied-filters';
@@ -42,7 +42,8 @@ const COMPONENTS: Record<View, FunctionComponent> = {
 /** The analysis refuses some choices, and says why. Any other choice tries again. */
 function Refusals({ address, children }: { address: string; children: ComponentChildren }) {
   const [error, retry] = useErrorBoundary() as [Error | undefined, () => void];
-  useEffect(() => error && retry(), [address]);
+  // This runs before the browser paints, so the old refusal never shows under the new address.
+  useLayoutEffect(() => error && retry(), [address]);
   const { view, theme } = usePage().state;
   if (!error) return <>{children}</>;
   // Any choice may be the cause, such as a range of durations, so the link drops them all.

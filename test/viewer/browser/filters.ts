@@ -149,8 +149,7 @@ browserTest('a choice that leaves nothing to show has a link back', async () => 
   for (const address of [...empties, 'view=timeline&from=99', 'view=labels&label=["tenant=","route="]']) {
     await visit(page, address);
     await click(page.locator('.empty a, .chosen-calls > p a').first());
-    // A flame graph of very short calls may be empty by chance. Only what a choice has emptied offers a link.
-    expect([address, await page.locator('.empty a').count()]).toEqual([address, 0]);
+    expect([address, await texts(page.locator('.empty'))]).toEqual([address, []]);
     expect(formatState(await stateOf(page))).not.toBe(`#${address}`);
   }
 });
