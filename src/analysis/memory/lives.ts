@@ -46,13 +46,14 @@ const SHORT_LIFE = 0.01;
 function endOfWork({ allocations, collections, samples, durationMicros }: MemoryStream): number {
   const collected = collections?.at(-1)?.endedMicros;
   if (!allocations.holders || collected === undefined) return durationMicros;
-  // After the search at a snapshot the program runs on, and then most instants since are not the profiler's own.
+  // Stopping may allocate a little too. It is told from a program that runs on by its instants, which are our own.
   let ownOverOthers = 0;
   samples.timeMicros.forEach((time, row) => {
     if (time > collected)
       ownOverOthers += (samples.kind[row] === SampleKind.own ? 1 : -1) * samples.weight[row];
   });
-  return ownOverOthers >= 0 ? collected : durationMicros;
+  const hasAllocatedSince = (allocations.rows.bornMicros.at(-1) ?? 0) > collected;
+  return ownOverOthers > 0 || !hasAllocatedSince ? collected : durationMicros;
 }
 
 /** Joins the parts of one series, as far as they lie in `stretch`. `data` has the stacks of the samples of time. */
