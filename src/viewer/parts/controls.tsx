@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useId } from 'preact/hooks';
+import { count } from '../../base/numbers';
 import { usePage } from '../context';
 import type { State } from '../state';
 import { useField } from './field';
@@ -77,5 +78,23 @@ export function Search({ placeholder = 'Search names, files and code', lead, onE
       onInput={({ currentTarget: { value } }) => go({ search: value, ...lead?.(value) }, 'replace')}
       onKeyDown={({ key }) => key === 'Enter' && onEnter?.()}
     />
+  );
+}
+
+/** A button that doubles a table's limit, if it has more rows than that. */
+export function ShowMore({
+  rows,
+  limit,
+  setLimit,
+}: {
+  rows: number;
+  limit: number;
+  setLimit: (limit: number) => void;
+}) {
+  if (rows <= limit) return null;
+  return (
+    <button class="more" onClick={() => setLimit(2 * limit)}>
+      Show {count(Math.min(limit, rows - limit))} more
+    </button>
   );
 }

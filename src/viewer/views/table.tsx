@@ -7,7 +7,7 @@ import { count, plural } from '../../base/numbers';
 import { gainPhrase, hasBytes, sharePhrase } from '../../phrases/sites';
 import { gainFromSites } from '../../query/follow-ups';
 import { useKept, usePage, useReport } from '../context';
-import { Search, Segments, Toggle } from '../parts/controls';
+import { Search, Segments, Toggle, ShowMore } from '../parts/controls';
 import { Empty, Heading, NoSamples } from '../parts/text';
 import { Rows } from '../rows';
 import { wantedBy } from '../search';
@@ -154,11 +154,7 @@ function Table({ by, children }: { by: GroupBy; children?: ComponentChildren }) 
               ))}
             </tbody>
           </table>
-          {matching.length > limit && (
-            <button class="more" onClick={() => setLimit(2 * limit)}>
-              Show {count(Math.min(limit, matching.length - limit))} more
-            </button>
-          )}
+          <ShowMore rows={matching.length} limit={limit} setLimit={setLimit} />
         </div>
       )}
     </>

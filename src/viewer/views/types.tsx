@@ -4,7 +4,7 @@ import { count, plural } from '../../base/numbers';
 import { objectsPhrase, typeName } from '../../phrases/sites';
 import { useKept, useReport } from '../context';
 import { shown } from '../names';
-import { Search } from '../parts/controls';
+import { Search, ShowMore } from '../parts/controls';
 import { ShareCell } from '../parts/numbers';
 import { Empty } from '../parts/text';
 import { anyHolds, wantedBy } from '../search';
@@ -58,11 +58,7 @@ export function TypeTable({ children }: { children: ComponentChildren }) {
               ))}
             </tbody>
           </table>
-          {matching.length > limit && (
-            <button class="more" onClick={() => setLimit(2 * limit)}>
-              Show {count(Math.min(limit, matching.length - limit))} more
-            </button>
-          )}
+          <ShowMore rows={matching.length} limit={limit} setLimit={setLimit} />
         </div>
       )}
     </>
