@@ -2,10 +2,10 @@
 import { percent } from '../../base/numbers';
 import { NONE } from '../../profile/model';
 import { SampleKind, ThreadState } from '../../profile/records';
-import { isModuleLoader, ownerOf } from '../select/code-owner';
 import { weightWhere } from '../shares/breakdown';
 import type { MainPackage } from '../select/main-package';
 import type { Selection } from '../shares/selection';
+import { loadingOf } from '../views/loading';
 import type { Remark } from './remark';
 import { trackHints } from './track-hint';
 
@@ -13,28 +13,6 @@ import { trackHints } from './track-hint';
 const LARGE_SHARE = 0.2;
 /** If no finding reaches this share, a remark says that the time is spread evenly. */
 const SPREAD_SHARE = 0.05;
-
-const FrameRole = { other: 0, loader: 1, user: 2 } as const;
-
-/** Samples in Node's module loaders, but not in the code of the modules that they run. */
-function loadingHits({ data, tree, totals }: Selection): number {
-  const roleOfFrame = Uint8Array.from(data.frames.function, (fn) => {
-    const { file } = data.functions[fn];
-    if (file === null) return FrameRole.other;
-    if (isModuleLoader(file)) return FrameRole.loader;
-    return ownerOf(file) === 'node' ? FrameRole.other : FrameRole.user;
-  });
-  if (!roleOfFrame.includes(FrameRole.loader)) return 0;
-  /** For each node, the role of the innermost frame on its stack that is the loader's or the user's. */
-  const innermost = new Uint8Array(tree.frame.length);
-  let hits = 0;
-  for (let node = 0; node < innermost.length; node++) {
-    innermost[node] =
-      roleOfFrame[tree.frame[node]] || (tree.parent[node] === NONE ? 0 : innermost[tree.parent[node]]);
-    if (innermost[node] === FrameRole.loader) hits += totals[node + 1] - totals[node];
-  }
-  return hits;
-}
 
 /** `largestHits` are the hits of the largest finding. `findings` has the site of each finding. */
 export function remarksOn(
@@ -73,7 +51,7 @@ export function remarksOn(
   );
   ifLarge(
     'module-loading',
-    loadingHits(selection),
+    loadingOf(selection).hits,
     (share) =>
       `Loading modules takes ${share}${isBytes ? ' of the bytes' : ''}. Load fewer, load them later, or bundle them. --from leaves out the start of a run.`,
   );
