@@ -92,6 +92,7 @@ void AwaitChain::Begin() {
 }
 
 RawFrame AwaitChain::SuspendedFrame(Address generator) {
+  generator_ = generator;
   const Address function = heap_.Field(generator, field::kGeneratorFunction);
   return {RawFrame::kAwaiting, heap_.Field(function, v8_.function_shared), 0,
           heap_.Field(generator, field::kGeneratorSuspendedOffset)};

@@ -25,6 +25,8 @@ class AwaitChain {
   bool BeginAtResumption(RawFrame* frame);
   // Gives the callers one by one, innermost first.
   bool Next(RawFrame* frame);
+  // The suspended call of the last frame that was given.
+  Address generator() const { return generator_; }
 
  private:
   bool IsMicrotask(Address object);
@@ -43,6 +45,7 @@ class AwaitChain {
   std::array<Address, 256> candidate_roots_{};
   Address microtask_root_ = 0;
   Address promise_ = 0;
+  Address generator_ = 0;
   size_t links_ = 0;
 };
 

@@ -57,6 +57,33 @@ struct Instants {
 
 enum class Activity : uint8_t { kRunning, kCompiling, kIncrementalGc, kMinorGc, kMajorGc };
 
+// The values of `this` and of the first two arguments of a call.
+using RawArguments = std::array<Address, 3>;
+
+enum class ModuleWork : uint8_t {
+  // On the module that the frames above asked for, with `require` or `import()`.
+  kCalledFor,
+  // On a module that a static import may have asked for.
+  kImported,
+  // On an import, whose module is not known yet.
+  kRequest,
+};
+
+// What a frame of Node's module loader is working on.
+struct RawModule {
+  // The address of a 16-bit length and that many UTF-16 units, or 0 for no module. They are the module's URL
+  // or path. For a request they are the importer's URL, a zero and the specifier.
+  Address name = 0;
+  // How many frames lie above the loader's.
+  uint32_t depth = 0;
+  ModuleWork work = ModuleWork::kCalledFor;
+
+  bool operator==(const RawModule& other) const {
+    return name == other.name && depth == other.depth && work == other.work;
+  }
+};
+using RawModules = std::array<RawModule, 4>;
+
 // The innermost part of a stack: all that one walk saw, apart from the frames of callers.
 struct RawLeaf {
   static constexpr size_t kWordCount = 12;
@@ -80,6 +107,8 @@ struct RawLeaf {
   uint8_t pattern_length = 0;
   bool is_pattern_cut = false;
   std::array<char16_t, kPatternLength> pattern{};
+
+  RawModules modules{};
 };
 
 // One sampled allocation.

@@ -17,13 +17,16 @@ constexpr int kWord = kWordSize;
 StackWalker::StackWalker(const Layout& layout)
     : layout_(layout),
       await_chain_(layout, heap_),
-      memory_(2 * kMaxFrames * sizeof(RawFrame)),
+      loader_frames_(layout.v8, heap_),
+      memory_(kMaxFrames * (2 * sizeof(RawFrame) + sizeof(Address))),
       frames_(static_cast<RawFrame*>(memory_.data())),
-      previous_(is_allocated() ? frames_ + kMaxFrames : nullptr) {}
+      previous_(is_allocated() ? frames_ + kMaxFrames : nullptr),
+      origins_(is_allocated() ? reinterpret_cast<Address*>(previous_ + kMaxFrames) : nullptr) {}
 
 void StackWalker::ForgetAddresses() {
   previous_count_ = 0;
   known_code_.fill({});
+  loader_frames_.ForgetAddresses();
   heap_.ForgetPages();
 }
 
@@ -170,7 +173,8 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
 
 // Past `kMaxFrames`, the second half of the buffer is used as a ring, so that it ends up with the outermost
 // frames.
-void StackWalker::Append(const RawFrame& frame) {
+void StackWalker::Append(const RawFrame& frame, Address origin) {
+  if (count_ < kMaxFrames) origins_[count_] = origin;
   frames_[count_ < kMaxFrames ? count_ : kKeptAtEachEnd + count_ % kKeptAtEachEnd] = frame;
   count_++;
 }
@@ -194,13 +198,13 @@ bool StackWalker::WalkFrom(Cursor cursor) {
         has_awaiting_callers = true;
         heap_.BeginReadLog();
         await_chain_.Begin();
-        for (RawFrame frame; await_chain_.Next(&frame);) Append(frame);
+        for (RawFrame frame; await_chain_.Next(&frame);) Append(frame, await_chain_.generator());
         heap_.EndReadLog();
       }
       cursor = CallerOfEntry(cursor.fp);
       continue;
     }
-    Append(ReadFrame(cursor));
+    Append(ReadFrame(cursor), cursor.fp);
     cursor = CallerOf(cursor.fp);
     if (cursor.fp == 0) {
       Append({RawFrame::kUnreadable});
@@ -266,7 +270,32 @@ bool StackWalker::CaptureResumption(RawSample sample, SampleRing& ring) {
   return Push(sample, {}, ring);
 }
 
-bool StackWalker::Push(RawSample sample, const RawLeaf& leaf, SampleRing& ring) {
+RawArguments StackWalker::ArgumentsAt(size_t depth) {
+  // The top frame may be only half built.
+  if (depth == count_) return {};
+  const Address origin = origins_[count_ - 1 - depth];
+  if (!IsHeapObject(origin)) {
+    const auto argument = [&](int index) { return Slot(origin, field::kFrameArguments + index * kWord); };
+    return {argument(0), argument(1), argument(2)};
+  }
+  const Address parameters = heap_.Field(origin, field::kGeneratorParameters);
+  return {heap_.Field(origin, field::kGeneratorReceiver), heap_.Field(parameters, field::kArrayData),
+          heap_.Field(parameters, field::kArrayData + kWord)};
+}
+
+RawModules StackWalker::ReadModules(size_t shared, const RawLeaf& leaf) {
+  loader_frames_.KeepFrames(shared);
+  for (size_t depth = shared; depth < count_; depth++)
+    loader_frames_.AddFrame(depth, WithSharedFunction(frames_[count_ - 1 - depth]).function);
+  heap_.set_objects_are_live(false);
+  if (leaf.has_top) loader_frames_.AddFrame(count_, leaf.top.function);
+  heap_.set_objects_are_live(is_walk_complete_);
+  // A stack that was cut has lost the origins of its frames.
+  if (!is_walk_complete_ || count_ == kMaxFrames) return {};
+  return loader_frames_.Modules([this](size_t depth) { return ArgumentsAt(depth); });
+}
+
+bool StackWalker::Push(RawSample sample, RawLeaf leaf, SampleRing& ring) {
   size_t shared = 0;
   const size_t comparable = std::min(count_, previous_count_);
   while (shared < comparable && frames_[count_ - 1 - shared] == previous_[previous_count_ - 1 - shared])
@@ -279,9 +308,10 @@ bool StackWalker::Push(RawSample sample, const RawLeaf& leaf, SampleRing& ring) 
   for (size_t i = 0; i < std::min<size_t>(sample.new_frames, kMostPrefetched); i++)
     Prefetch(frames_[sample.new_frames - 1 - i]);
   if (!ring.Begin(sizeof sample + sizeof leaf + sample.new_frames * sizeof(RawFrame))) return false;
+  heap_.set_objects_are_live(is_walk_complete_);
+  leaf.modules = ReadModules(shared, leaf);
   ring.Put(sample);
   ring.Put(leaf);
-  heap_.set_objects_are_live(is_walk_complete_);
   for (size_t i = sample.new_frames; i > 0; i--) ring.Put(WithSharedFunction(frames_[i - 1]));
   ring.Commit();
   std::swap(frames_, previous_);

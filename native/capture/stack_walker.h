@@ -3,6 +3,7 @@
 
 #include "capture/await_chain.h"
 #include "capture/live_heap.h"
+#include "capture/loader_frames.h"
 #include "capture/raw_sample.h"
 #include "capture/sample_ring.h"
 
@@ -55,20 +56,25 @@ class StackWalker {
   bool ReadPattern(Address regexp, RawLeaf* leaf);
 
   bool WalkFrom(Cursor cursor);
-  void Append(const RawFrame& frame);
+  void Append(const RawFrame& frame, Address origin = 0);
   void JoinEnds();
   KnownCode& KnownCodeAt(Address pc);
   void Prefetch(const RawFrame& frame);
   RawFrame WithSharedFunction(RawFrame frame);
-  bool Push(RawSample sample, const RawLeaf& leaf, SampleRing& ring);
+  RawArguments ArgumentsAt(size_t depth);
+  RawModules ReadModules(size_t shared, const RawLeaf& leaf);
+  bool Push(RawSample sample, RawLeaf leaf, SampleRing& ring);
 
   const Layout& layout_;
   LiveHeap heap_;
   AwaitChain await_chain_;
+  LoaderFrames loader_frames_;
   os::LazyMemory memory_;
   // Both stacks are innermost first. `previous_` is the last one that was put in the ring.
   RawFrame* frames_;
   RawFrame* previous_;
+  // Where each of `frames_` has its arguments: its fp, or the generator of an awaiting caller. Otherwise 0.
+  Address* origins_;
   size_t count_ = 0;
   size_t previous_count_ = 0;
   Address sp_ = 0;

@@ -48,6 +48,7 @@ class Probe {
     if (heap_.Bytes(AddressOf(isolate_), kIsolateFieldBytes).empty())
       return "this process may not read its own memory";
     FindRanges();
+    FindHandleSpace();
     RunScript();
     return failure_;
   }
@@ -79,6 +80,16 @@ class Probe {
     found.entry_stubs = {RangeOf(stubs.js_entry_stub.code), RangeOf(stubs.js_construct_entry_stub.code),
                          RangeOf(stubs.js_run_microtasks_entry_stub.code)};
     for (AddressRange& stub : found.entry_stubs) stub.start = found.InBuiltins(stub.start);
+  }
+
+  void FindHandleSpace() {
+    const v8::HandleScope handles(isolate_);
+    // A handle is a pointer to its place in a block.
+    const v8::Global<v8::Value> any(isolate_, v8::Undefined(isolate_));
+    const Address handle = Load(AddressOf(&any));
+    const Address block =
+        handle - Load<uint8_t>(handle + global_handle::kIndexInBlock) * global_handle::kSize;
+    heap_.Read(block + global_handle::kBlockSpace, &layout_.isolate.handle_space, sizeof(Address));
   }
 
   // V8 maps its copy of the builtins at the end of the code range (CodeRange::RemapEmbeddedBuiltins). It

@@ -44,6 +44,8 @@ constexpr Row<int> kNumbers[] = {
     {&VersionLayout::first_descriptor,          {24, 24, 24, 32}},
     {&VersionLayout::view_buffer,               {24, 24, 32, 32}},
     {&VersionLayout::buffer_data,               {48, 48, 56, 56}},
+    {&VersionLayout::module_code,               {56, 56, 56, 64}},
+    {&VersionLayout::module_request_position_shift, {0, 0, 1, 2}},
 };
 constexpr Row<bool> kSwitches[] = {
     {&VersionLayout::turbofan_places_allocations,  {false, true,  true,  true}},
@@ -136,6 +138,8 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
   types.fixed_array = constants.Required({"type_FixedArray__FIXED_ARRAY_TYPE"});
   types.fixed_double_array = constants.Required({"type_FixedDoubleArray__FIXED_DOUBLE_ARRAY_TYPE"});
   types.property_array = constants.Required({"type_PropertyArray__PROPERTY_ARRAY_TYPE"});
+  types.module_request = constants.Optional({"type_ModuleRequest__MODULE_REQUEST_TYPE"});
+  types.synthetic_module = constants.Optional({"type_SyntheticModule__SYNTHETIC_MODULE_TYPE"});
   types.first_object = constants.Required({"type_JSProxy__JS_PROXY_TYPE"});
   return types;
 }

@@ -36,6 +36,11 @@ constexpr int kPropertyCellName = 8;
 constexpr int kPropertyCellValue = 24;
 constexpr int kSymbolDescription = 16;
 constexpr int kModuleExports = 8;
+constexpr int kModuleStatus = 24;
+// From `VersionLayout::module_code` to the array of the modules that it imports.
+constexpr int kModuleCodeToRequested = 24;
+constexpr int kModuleRequestSpecifier = 8;
+constexpr int kModuleRequestPosition = 24;
 
 constexpr int kStringLength = 12;
 constexpr int kSeqStringChars = 16;
@@ -74,6 +79,8 @@ constexpr int kContextSlot3 = 40;
 constexpr int kGeneratorFunction = 24;
 constexpr int kGeneratorSuspendedOffset = 48;
 constexpr int kGeneratorContinuation = 64;
+constexpr int kGeneratorReceiver = 40;
+constexpr int kGeneratorParameters = 72;
 constexpr int kAsyncFunctionPromise = 80;
 constexpr int kAsyncGeneratorQueue = 80;
 constexpr int kAsyncGeneratorRequestPromise = 32;
@@ -173,12 +180,17 @@ constexpr size_t kSize = 32;
 constexpr size_t kIndexInBlock = 10;
 constexpr size_t kFlags = 11;
 constexpr int kStateMask = 3;
+constexpr int kFree = 0;
 constexpr int kStrong = 1;
 constexpr size_t kPerBlock = 256;
 // Byte offsets in a block.
+constexpr size_t kOlderBlock = kPerBlock * kSize;
 constexpr size_t kBlockOwner = kPerBlock * kSize + 8;
+constexpr size_t kBlockSpace = kPerBlock * kSize + 16;
 constexpr size_t kNextBlock = kPerBlock * kSize + 24;
 constexpr size_t kPreviousBlock = kPerBlock * kSize + 32;
+// The offset in a space of its newest block. All its blocks, in use or not, follow by `kOlderBlock`.
+constexpr size_t kFirstBlockOfSpace = 8;
 }  // namespace global_handle
 
 // Byte offsets in V8's SamplingHeapProfiler.
@@ -207,6 +219,8 @@ constexpr uint32_t kCodeKindMask = 15;
 constexpr int kMaglevAfterBaseline = 1;
 // The value of `field::kScriptType` for a WebAssembly module.
 constexpr int kWasmScriptType = 3;
+// The least value of `field::kModuleStatus` for a module that has been linked.
+constexpr int kModuleLinked = 3;
 // The value of `field::kGeneratorContinuation` while the generator runs.
 constexpr int kGeneratorExecuting = -2;
 // The words of an interpreted or baseline frame from its fp down to `field::kFrameBytecodeOffset`.
@@ -258,6 +272,9 @@ struct VersionLayout {
   // The offsets of a typed array's ArrayBuffer, and of that buffer's pointer to its bytes.
   int view_buffer;
   int buffer_data;
+  // The offset of an ES module's code, and of the name of a module that Node made.
+  int module_code;
+  int module_request_position_shift;
   // Whether TurboFan gives its slow path for an allocation the position of that allocation.
   bool turbofan_places_allocations;
   bool has_scope_positions_first;
@@ -303,6 +320,8 @@ struct InstanceTypes {
   int fixed_array;
   int fixed_double_array;
   int property_array;
+  int module_request;
+  int synthetic_module;
   // Every type from this one up is that of a JavaScript object.
   int first_object;
 };
@@ -370,6 +389,8 @@ struct IsolateLayout {
   Address vm_state_slot = 0;
   AddressRange roots;
   Address undefined = 0;
+  // What owns the blocks of global handles.
+  Address handle_space = 0;
 
   // The same instruction in `builtins`, or 0 if it is in no builtin.
   Address InBuiltins(Address pc) const {

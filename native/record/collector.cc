@@ -206,6 +206,10 @@ void Collector::Run() {
     // full collection, whose samples share one stack and so must share one stream.
     const Nanos complete_until = is_in_full_collection_ ? 0 : last_tick_.load();
     const bool was_busy = Drain();
+    for (auto& [id, recording] : recordings_) {
+      if (!is_in_full_collection_ && !recording->has_ended())
+        recording->RecordImports(ImportRecorder::When::kIfDue);
+    }
     AskForCollectionIfDue();
     std::vector<PendingWrite> final_writes = Rotate(complete_until);
     if (!was_busy || !final_writes.empty() || flushes_asked_ != flushes_done_ ||
@@ -321,8 +325,9 @@ std::shared_ptr<ChunkSink> Collector::WaitUntilWritten(int id, bool should_end) 
   const auto entry = recordings_.find(id);
   if (entry == recordings_.end() || entry->second->has_ended()) return nullptr;
   std::shared_ptr<ChunkSink> sink = entry->second->sink();
+  Drain();
+  if (!is_in_full_collection_) entry->second->RecordImports(ImportRecorder::When::kNow);
   if (should_end) {
-    Drain();
     entry->second->End();
     UpdateWants();
   }

@@ -72,6 +72,7 @@ void Recording::ReleaseTimer() {
 PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
   const Nanos length = (std::max(complete_until, end_of_last_sample_) - start_time_ + kMicrosecond - 1) /
                        kMicrosecond * kMicrosecond;
+  RecordImports(ImportRecorder::When::kNow);
   AddUsage(usage);
   PendingWrite rest = TakePendingWrite();
   rest.end_time = length;

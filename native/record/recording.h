@@ -87,6 +87,7 @@ class Recording {
   void AddRecords(std::string_view records);
   // Writes the held samples from the time `from` on, which counts from the start of the stream.
   void Release(Nanos from);
+  void RecordImports(ImportRecorder::When when) { resolver_.RecordImports(when); }
   void AddNotice(std::string_view text);
   void GiveUpAllocations(const std::string& reason);
   void AddUsage(const Usage& usage);

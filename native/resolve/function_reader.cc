@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "layout/v8_scopes.h"
+
 namespace profiler {
 namespace {
 
 constexpr size_t kMaxFunctionNameLength = 1024;
-constexpr int kMaxLocals = 1 << 24;
 
 // The name that stack traces give a function that sets a class's fields. Empty for any other kind.
 Text InitializerName(int function_kind, const V8Layout& v8) {
@@ -24,15 +25,14 @@ const FunctionInfo* FunctionReader::Read(Address function) {
   if (heap_.TypeOf(function) != v8_.types.shared_function_info) return nullptr;
 
   FunctionInfo& info = functions_[function];
-  Address script = heap_.Field(function, v8_.shared_script);
-  if (heap_.TypeOf(script) == v8_.types.debug_info) script = heap_.Field(script, field::kDebugInfoScript);
-  if (heap_.TypeOf(script) == v8_.types.script) {
+  if (const Address script = ScriptOf(heap_, v8_, function)) {
     // This is the wrapper of a WebAssembly export. Its name is only an index, so it is left unnamed.
     if (SmiValue(heap_.Field(script, field::kScriptType)) == kWasmScriptType) return &info;
     info.script = script;
     // From Node 22, the scope of such a function holds the name of its class.
     const auto flags = heap_.Field<uint32_t>(function, v8_.shared_flags);
     info.name = InitializerName(static_cast<int>(flags & kFunctionKindMask), v8_);
+    info.is_module = IsModuleKind(flags);
   }
 
   const Address name_or_scope = heap_.Field(function, v8_.shared_name_or_scope);
@@ -44,32 +44,15 @@ const FunctionInfo* FunctionReader::Read(Address function) {
   return &info;
 }
 
-// A ScopeInfo is a run of optional fields, and its flags say which are there.
 void FunctionReader::ReadScope(Address scope, FunctionInfo* info) {
-  const Address flag_word = heap_.Field(scope, field::kScopeInfoFlags);
-  const auto flags = static_cast<uint32_t>(v8_.has_scope_positions_first ? flag_word : SmiValue(flag_word));
-  const int locals = std::clamp(SmiValue(heap_.Field(scope, field::kScopeInfoLocalCount)), 0, kMaxLocals);
-  int next = field::kScopeInfoAfterCounts;
-  const auto take = [&](int slots) {
-    const int offset = next;
-    next += slots * static_cast<int>(kWordSize);
-    return offset;
-  };
-  const auto take_positions = [&] {
-    info->start = std::max(0, SmiValue(heap_.Field(scope, take(1))));
-    info->end = std::max(info->start, SmiValue(heap_.Field(scope, take(1))));
-  };
-  const auto take_name = [&](int slots) {
-    const Address name = heap_.Field(scope, take(slots));
-    if (info->name.empty()) info->name = heap_.String(name, kMaxFunctionNameLength).value_or(Text());
-  };
-
-  if (v8_.has_scope_positions_first) take_positions();
-  take((locals < scope_info::kMaxInlinedLocalNames ? locals : 1) + locals);
-  if ((flags & scope_info::kHasSavedClassVariable) != 0) take(1);
-  if ((flags & scope_info::kHasFunctionVariable) != 0) take_name(2);
-  if ((flags & scope_info::kHasInferredName) != 0) take_name(1);
-  if (!v8_.has_scope_positions_first) take_positions();
+  const ScopeFields fields = FieldsOfScope(heap_, v8_, scope);
+  info->start = std::max(0, SmiValue(heap_.Field(scope, fields.positions)));
+  info->end =
+      std::max(info->start, SmiValue(heap_.Field(scope, fields.positions + static_cast<int>(kWordSize))));
+  for (const int name : {fields.name, fields.inferred_name}) {
+    if (name != 0 && info->name.empty())
+      info->name = heap_.String(heap_.Field(scope, name), kMaxFunctionNameLength).value_or(Text());
+  }
 }
 
 }  // namespace profiler

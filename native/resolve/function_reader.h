@@ -14,6 +14,8 @@ struct FunctionInfo {
   Text name;
   int32_t start = kNoOffset;
   int32_t end = kNoOffset;
+  // Whether it is the top level of an ES module.
+  bool is_module = false;
 };
 
 // Reads SharedFunctionInfo objects.

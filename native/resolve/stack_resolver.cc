@@ -1,6 +1,7 @@
 #include "resolve/stack_resolver.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace profiler {
 
@@ -11,7 +12,8 @@ StackResolver::StackResolver(const Layout& layout, HeapReader& heap, std::mutex&
       stream_(stream),
       locator_(layout, heap),
       scripts_(heap, scavenge_lock, stream, keep_sources),
-      namer_(layout, heap, locator_.code(), stream, keep_sources) {}
+      namer_(layout, heap, locator_.code(), stream, keep_sources),
+      imports_(layout, heap, scavenge_lock, stream) {}
 
 void StackResolver::ForgetIds() {
   stacks_.clear();
@@ -23,6 +25,7 @@ void StackResolver::BeginPart(uint64_t disk_cap) {
   ForgetIds();
   scripts_.BeginPart(disk_cap);
   namer_.ForgetIds();
+  imports_.ForgetIds();
 }
 
 void StackResolver::ForgetAddresses() {
@@ -55,8 +58,10 @@ Id StackResolver::FunctionId(Address function, int eval_depth) {
     script = scripts_.Save(info->script, evaluator_info != nullptr,
                            can_name ? FunctionId(evaluator, eval_depth + 1) : 0);
   }
-  return function_ids_[function] = scripts_.SaveFunction(
-             {FunctionKind::kJavaScript, script, info->name.view(), info->start, info->end});
+  const Id id =
+      scripts_.SaveFunction({FunctionKind::kJavaScript, script, info->name.view(), info->start, info->end});
+  if (info->is_module) imports_.NoteTopLevel(id, info->script);
+  return function_ids_[function] = id;
 }
 
 // Turns `locations_` into the stream's frames, and empties it.
@@ -131,8 +136,19 @@ ResolvedStack StackResolver::AddLeaf(Id stack, const RawStack& raw, bool has_fun
 }
 
 Id StackResolver::ResolveCallers(const RawStack& raw) {
+  if (raw.leaf.modules != modules_) {
+    for (const RawModules& modules : {std::exchange(modules_, raw.leaf.modules), raw.leaf.modules}) {
+      for (const RawModule& module : modules) {
+        if (module.name != 0) KeepFrames(module.depth);
+      }
+    }
+  }
   Id stack = stacks_.empty() ? 0 : stacks_.back();
   while (stacks_.size() < raw.frames.size()) {
+    for (const RawModule& module : modules_) {
+      if (module.name != 0 && module.depth == stacks_.size())
+        stack = stream_.Stack(stack, imports_.Mark(module));
+    }
     stacks_.push_back(stack = Extend(stack, FramesOfCaller(raw.frames[stacks_.size()])));
   }
   return stack;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "resolve/frame_locator.h"
+#include "resolve/import_recorder.h"
 #include "resolve/leaf_namer.h"
 #include "resolve/script_saver.h"
 #include "stream/stream_builder.h"
@@ -43,6 +44,11 @@ class StackResolver {
   // Resolves the stack at an allocation. Nothing if the stack table is full.
   std::optional<Id> ResolveAllocation(const RawStack& raw, const RawAllocation& allocation);
 
+  // Writes which imports led to the modules in the stacks so far. No full collection may be under way.
+  void RecordImports(ImportRecorder::When when) {
+    imports_.Record(when, [this](Address function) { return FunctionId(function); });
+  }
+
   ScriptSaver& scripts() { return scripts_; }
   FunctionReader& functions() { return locator_.functions(); }
 
@@ -61,10 +67,13 @@ class StackResolver {
   FrameLocator locator_;
   ScriptSaver scripts_;
   LeafNamer namer_;
+  ImportRecorder imports_;
 
   // For each raw frame, the id of the stack that ends there. It covers only the frames that are unchanged
   // since they were resolved.
   std::vector<Id> stacks_;
+  // The modules that are marked in `stacks_`.
+  RawModules modules_{};
   std::unordered_map<Address, Id> function_ids_;
   std::unordered_map<Address, std::vector<Id>> frames_by_return_address_;
   std::vector<Location> locations_;

@@ -34,6 +34,7 @@ enum class RecordType : uint8_t {
   kTypes,
   kDeaths,
   kHolders,
+  kImport = 80,
 };
 enum class FunctionKind : uint8_t {
   kJavaScript,

@@ -33,6 +33,7 @@ export const RecordType = {
   types: 75,
   deaths: 76,
   holders: 77,
+  import: 80,
 } as const;
 export const FIRST_SKIPPABLE_RECORD = 64;
 
@@ -58,6 +59,13 @@ export const FunctionKind = {
   unreadable: 7,
 } as const;
 export type FunctionKind = ValueOf<typeof FunctionKind>;
+
+/** A native function with one of these libraries marks what Node's module loader was working on. */
+export const ModuleMark = {
+  calledFor: '[module]',
+  imported: '[imported module]',
+  request: '[import]',
+} as const;
 
 export const Precision = { none: 0, exact: 1, inferred: 2, approximate: 3 } as const;
 export type Precision = ValueOf<typeof Precision>;

@@ -1,4 +1,5 @@
 import { type FunctionInfo, NONE, type ProfileData } from '../../profile/model';
+import { isModuleFrame } from '../../profile/module-frames';
 import { FunctionKind } from '../../profile/records';
 import { ownerOf, packageOf } from '../select/code-owner';
 
@@ -30,11 +31,16 @@ export function subjectOfFunction({ name, file, line, column, kind }: FunctionIn
   return { function: name, file, line, column, package: packageOf(file ?? ''), kind: KIND_NAMES[kind] };
 }
 
+/** By file and by package, loading a module counts as that module's own code. */
+function countsAsJavaScript(fn: FunctionInfo, by: GroupBy): boolean {
+  return fn.kind === FunctionKind.javascript || (isModuleFrame(fn) && (by === 'file' || by === 'package'));
+}
+
 export function subjectOf({ frames, functions, sites }: ProfileData, frame: number, by: GroupBy): RowSubject {
   const fn = functions[frames.function[frame]];
   const site = frames.site[frame] === NONE ? undefined : sites[frames.site[frame]];
   const file = by === 'function' ? fn.file : (site?.file ?? fn.file);
-  const kind = KIND_NAMES[fn.kind];
+  const kind = countsAsJavaScript(fn, by) ? 'javascript' : KIND_NAMES[fn.kind];
   const subject = { function: fn.name, file, line: null, column: null, package: packageOf(file ?? ''), kind };
   if (kind !== 'javascript') return subject;
   switch (by) {
@@ -60,8 +66,8 @@ export function groupFrames(
   const keys = new Map<string, number>();
   const subjects: RowSubject[] = [];
   const keyOfFrame = data.frames.function.map((fn, frame) => {
-    const { kind, file } = data.functions[fn];
-    if (rows !== 'all' && kind !== FunctionKind.javascript) return NONE;
+    const { file } = data.functions[fn];
+    if (rows !== 'all' && !countsAsJavaScript(data.functions[fn], by)) return NONE;
     if (rows === 'outsideNode' && ownerOf(file ?? '') === 'node') return NONE;
     const subject = subjectOf(data, frame, by);
     const text = JSON.stringify(Object.values(subject));

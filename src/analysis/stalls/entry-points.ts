@@ -1,6 +1,7 @@
 // Finds each stack's entry point: the function through which Node entered the program. Entry points tell start-up from
 // serving, and one callback from the next.
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
+import { isModuleFrame } from '../../profile/module-frames';
 import { BUSY_KINDS, FunctionKind } from '../../profile/records';
 import { isModuleLoader, ownerOf } from '../select/code-owner';
 import type { BusyRun } from './turns';
@@ -12,6 +13,8 @@ interface EntryPoint {
   readonly isLoading: boolean;
   /** Frames above it are lost. */
   readonly isUnknown: boolean;
+  /** The stack goes on below the function. */
+  readonly hasCallee?: boolean;
 }
 
 const AT_ROOT: EntryPoint = { function: NONE, isLoading: false, isUnknown: false };
@@ -107,7 +110,12 @@ export class EntryPoints {
     for (; !this.#byStack.has(stack); stack = this.data.stacks.parent[stack]) uncached.push(stack);
     let entry = this.#byStack.get(stack)!;
     for (const below of uncached.reverse()) {
-      if (entry.function === NONE) entry = this.#extended(entry, this.data.stacks.frame[below]);
+      const frame = this.data.stacks.frame[below];
+      // The imports above a module are not running, so the entry point is further down.
+      if (!entry.hasCallee && isModuleFrame(this.data.functions[this.data.frames.function[frame]]))
+        entry = { ...entry, function: NONE };
+      else if (entry.function === NONE) entry = this.#extended(entry, frame);
+      else if (!entry.hasCallee) entry = { ...entry, hasCallee: true };
       this.#byStack.set(below, entry);
     }
     return entry;

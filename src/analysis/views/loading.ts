@@ -1,6 +1,7 @@
 // The time that goes on loading modules, and the imports that ask for it.
 import { addTo } from '../../base/sums';
-import { NONE } from '../../profile/model';
+import { type FunctionInfo, NONE } from '../../profile/model';
+import { isModuleFrame } from '../../profile/module-frames';
 import { isModuleLoader, ownerOf } from '../select/code-owner';
 import type { Selection } from '../shares/selection';
 
@@ -27,15 +28,16 @@ const Role = { other: 0, loader: 1, package: 2, program: 3 } as const;
 /** In place of the function of a module's top level. */
 const IN_LOADER = -2;
 
-function roleOf(file: string | null): number {
+function roleOf(fn: FunctionInfo): number {
+  const { file } = fn;
   if (file === null) return Role.other;
-  if (isModuleLoader(file)) return Role.loader;
+  if (isModuleFrame(fn) || isModuleLoader(file)) return Role.loader;
   const owner = ownerOf(file);
   return owner === 'node' ? Role.other : Role[owner];
 }
 
 export function loadingOf({ data, tree, facts, totals, tally, streams }: Selection): Loading {
-  const roles = Uint8Array.from(data.functions, ({ file }) => roleOf(file));
+  const roles = Uint8Array.from(data.functions, roleOf);
   const entryScripts = new Set(streams.map(({ main }) => main));
   const count = roles.includes(Role.loader) ? tree.frame.length : 0;
   /** For each node: IN_LOADER, the function that the loader called to run an imported module, or NONE. */

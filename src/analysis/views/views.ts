@@ -2,6 +2,7 @@
 import { ProfilerError } from '../../base/errors';
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
+import { isModuleLoader, ownerOf } from '../select/code-owner';
 import {
   type GroupBy,
   type Grouping,
@@ -49,16 +50,31 @@ export interface ViewOptions {
   readonly nodeFrames?: boolean;
 }
 
-/** The key of each node's innermost JavaScript frame. */
-function innermostKeys({ data, tree }: Selection, { keyOfFrame }: Grouping): Int32Array {
+/**
+ * The key of each node's innermost JavaScript frame. With `passesLoading`, what Node does to load a module keeps the
+ * key of that module, or of its importer.
+ */
+function innermostKeys(
+  { data, tree }: Selection,
+  { keyOfFrame }: Grouping,
+  passesLoading: boolean,
+): Int32Array {
   const isGap = Uint8Array.from(data.frames.function, (fn) =>
     Number(data.functions[fn].kind >= FunctionKind.omitted),
   );
   const keys = new Int32Array(tree.frame.length);
+  const files = passesLoading
+    ? Array.from(data.frames.function, (fn) => data.functions[fn].file ?? 'node:')
+    : [];
+  const isInNode = files.map((file) => ownerOf(file) === 'node');
+  const isLoader = files.map(isModuleLoader);
+  const isLoading = new Uint8Array(passesLoading ? keys.length : 0);
   for (let node = 0; node < keys.length; node++) {
     const [frame, parent] = [tree.frame[node], tree.parent[node]];
-    keys[node] =
-      keyOfFrame[frame] !== NONE || isGap[frame] || parent === NONE ? keyOfFrame[frame] : keys[parent];
+    if (passesLoading && isInNode[frame] && parent !== NONE)
+      isLoading[node] = isLoading[parent] || Number(isLoader[frame]);
+    const hasOwnKey = keyOfFrame[frame] !== NONE && !(passesLoading && isLoading[node]);
+    keys[node] = hasOwnKey || isGap[frame] || parent === NONE ? keyOfFrame[frame] : keys[parent];
   }
   return keys;
 }
@@ -118,7 +134,7 @@ export class RowHits {
   constructor(selection: Selection, by: GroupBy, nodeFrames?: boolean) {
     const { data, tree, totals } = selection;
     const grouping = (this.grouping = groupJavaScript(data, by, nodeFrames));
-    const innermost = (this.innermost = innermostKeys(selection, grouping));
+    const innermost = (this.innermost = innermostKeys(selection, grouping, by === 'package' && !nodeFrames));
     this.occurrences = new Occurrences(tree, grouping.keyOfFrame, grouping.subjects.length);
     this.total = this.occurrences.hits(totals);
     const self = (this.self = new Float64Array(this.total.length));

@@ -1,6 +1,15 @@
 import { PairTable } from '../../base/pair-table';
 import { type FunctionInfo, NONE, type ProfileData, type SiteInfo } from '../../profile/model';
-import { AWAITING_FLAG, FunctionKind, Precision, type RecordedPosition } from '../../profile/records';
+import { moduleFunction } from '../../profile/module-frames';
+import { ownName } from '../../profile/own-files';
+import {
+  AWAITING_FLAG,
+  FunctionKind,
+  ModuleMark,
+  Precision,
+  type RecordedPosition,
+} from '../../profile/records';
+import { withoutFileScheme } from '../../sources/file-names';
 import { resolveScript } from '../../sources/index';
 import type {
   FunctionInput,
@@ -9,6 +18,7 @@ import type {
   ResolvedSite,
   ScriptPosition,
 } from '../../sources/types';
+import { shownName } from '../../wire/script-names';
 import { checkMergedCount } from '../refusals';
 import { type Folders, ScriptPool } from './script-pool';
 import { SourceFaults } from './source-faults';
@@ -116,7 +126,7 @@ export class FramePool {
     const functions = stream.functions.map((fn) =>
       fn.kind === FunctionKind.javascript && fn.script !== 0
         ? this.#scriptFunction(fn, scripts[fn.script - 1])
-        : { index: this.#scriptlessFunction(fn) },
+        : { index: this.#scriptlessFunction(fn, folders) },
     );
     const frames = stream.frames.map((frame) => this.#frame(frame, functions[frame.function - 1]));
     checkMergedCount(stream.input, 'scripts', this.#scriptCount);
@@ -240,7 +250,9 @@ export class FramePool {
     return this.#internFunction(infoOf(fn));
   }
 
-  #scriptlessFunction({ kind, name, library }: DecodedFunction): number {
+  #scriptlessFunction({ kind, name, library }: DecodedFunction, { home }: Folders): number {
+    if (library === ModuleMark.calledFor || library === ModuleMark.imported)
+      return this.#internFunction(moduleFunction(withoutFileScheme(shownName(ownName(name, home)))));
     const key = `${kind} ${library.length} ${library}${name}`;
     let index = this.#scriptless.get(key);
     if (index === undefined) {

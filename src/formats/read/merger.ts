@@ -10,6 +10,7 @@ import { sortSamples, unmetConditions } from './conditional';
 import { TimeCoverage } from './coverage';
 import { parseDescription } from './description';
 import { FramePool, type Resolver } from './frame-pool';
+import { type StreamStacks, withImportChains } from './import-chains';
 import { type BoundaryCalls, joinCalls, noBoundaryCalls } from './joined-calls';
 import { joinWaits, type PartAwaits } from './joined-waits';
 import { toSamples, withCpuColumns } from './imported-columns';
@@ -203,11 +204,13 @@ export class Merger {
     this.#leftOut.add(decoded, description);
     const frames = this.#frames.add(decoded, stream);
     for (const frame of trackedFrames) this.#trackedFrames.add(frames[frame - 1]);
+    const stacks = withImportChains(decoded);
     // A writer defines each stack once. So the first stream's stacks are already distinct, unless some of its frames
     // were merged.
-    if (this.#stacks.size === 0 && new Set(frames).size === frames.length) this.#adoptStacks(decoded, frames);
+    if (this.#stacks.size === 0 && !stacks.newIds && new Set(frames).size === frames.length)
+      this.#adoptStacks(decoded, frames);
     else
-      this.#mergeStacks(decoded, frames, [
+      this.#mergeStacks(stacks, frames, [
         samples.stack,
         allocations?.rows.stack,
         tracked?.waits.stack,
@@ -229,20 +232,24 @@ export class Merger {
 
   /** Adds a stream's stacks to the merged table, and rewrites the stacks in `columns` to their merged rows. */
   #mergeStacks(
-    { stackParents, stackFrames }: DecodedStream,
+    { stackParents, stackFrames, newIds }: StreamStacks,
     frames: ArrayLike<number>,
     columns: (Int32Array | undefined)[],
   ): void {
     const stacks = new Int32Array(stackFrames.length);
     this.#stacks.reserve(stacks.length);
-    stackFrames.forEach((frame, row) => {
+    for (let row = 0; row < stacks.length; row++) {
       const parent = stackParents[row];
-      stacks[row] = this.#stacks.intern(parent === 0 ? NONE : stacks[parent - 1], frames[frame - 1]);
-    });
+      stacks[row] = this.#stacks.intern(
+        parent === 0 ? NONE : stacks[parent - 1],
+        frames[stackFrames[row] - 1],
+      );
+    }
+    const merged = newIds?.subarray(1).map((id) => (id === 0 ? NONE : stacks[id - 1])) ?? stacks;
     for (const column of columns) {
       if (!column) continue;
       for (let row = 0; row < column.length; row++) {
-        if (column[row] !== NONE) column[row] = stacks[column[row]];
+        if (column[row] !== NONE) column[row] = merged[column[row]];
       }
     }
   }

@@ -66,6 +66,8 @@ export class DecodedStream {
   readonly frames: DecodedFrame[] = [];
   readonly stackParents: number[] = [];
   readonly stackFrames: number[] = [];
+  /** By the id of a function: the frame ids of its module, and of the import that led there or 0. */
+  readonly imports = new Map<number, { readonly module: number; readonly site: number }>();
   readonly labelSets: LabelSet[] = [];
   readonly samples: SampleTable;
   readonly calls: DecodedCalls;
@@ -153,6 +155,9 @@ export class DecodedStream {
         body.uint();
         this.notices.push(body.text());
         break;
+      case RecordType.import:
+        this.#readImport(body);
+        break;
       case RecordType.counts:
       case RecordType.target:
         this.sideRecords.push({ type, body });
@@ -215,6 +220,14 @@ export class DecodedStream {
     });
     checkCount(this.input, 'frames', count);
     this.#lastCallee.push(0);
+  }
+
+  #readImport(body: ByteReader): void {
+    const fn = body.id('function', this.functions.length);
+    const module = body.id('frame', this.frames.length);
+    const site = body.optionalId('frame', this.frames.length);
+    // Copies of a module whose URLs differ only in their queries have one name. The first counts.
+    if (!this.imports.has(fn)) this.imports.set(fn, { module, site });
   }
 
   #readStacks(body: ByteReader): void {
