@@ -34,6 +34,7 @@ export type { Leak } from './analysis/memory/leaks';
 export type { MemoryAccount, MemoryOptions } from './analysis/memory/memory-account';
 export type { Stall, StallOptions, Stalls } from './analysis/stalls/stalls';
 export type { PushOptions } from './modes/pushing/settings';
+export type { StartUp } from './analysis/views/startup';
 export type { Finding, Findings } from './analysis/findings/findings';
 export type { Neighbours } from './analysis/views/neighbours';
 export type { RawSample } from './analysis/views/random-samples';

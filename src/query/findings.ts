@@ -11,8 +11,12 @@ function countWorthShowing(findings: readonly Finding[], { mostlyWaited, chosen 
   return chosen.waiting?.mostly.heldUp && firstSmall > 0 ? firstSmall : findings.length;
 }
 
-export function judgedFindings(scope: Scope, { top, nodeFrames }: FindingOptions): Findings {
-  const found = findingsOf(scope.table, { top, nodeFrames }, scope.findText);
+export function judgedFindings(whole: Scope, { top, nodeFrames }: FindingOptions): Findings {
+  const { startUp, serving: scope } = whole.apart;
+  const found = {
+    ...findingsOf(scope.table, { top, nodeFrames }, scope.findText),
+    ...(startUp && { startup: startUp }),
+  };
   const { comparison } = scope;
   return comparison ? { ...found, worthShowing: countWorthShowing(found.findings, comparison) } : found;
 }

@@ -4,9 +4,11 @@ import { SiteTable } from '../analysis/shares/call-sites';
 import type { Selection } from '../analysis/shares/selection';
 import { type SampleChoice, select } from '../analysis/shares/selection';
 import { type Overview, overviewOf } from '../analysis/views/overview';
+import { type StartUp, startUpApart } from '../analysis/views/startup';
 import { Recent } from '../base/recent';
 import { memoryMetricOf } from '../profile/memory';
 import type { ProfileData, Stream } from '../profile/model';
+import { chosenStretch } from '../profile/stretch';
 import { filterKeyOf, filtersIn } from './filters';
 
 // A profile, and what has been worked out so far about the samples that were asked for.
@@ -20,6 +22,7 @@ export class Scope {
   #table: SiteTable | undefined;
   #overview: Overview | undefined;
   #comparison: CallComparison | null | undefined;
+  #apart: { startUp: StartUp | null; serving: Scope } | undefined;
 
   constructor(
     readonly data: ProfileData,
@@ -44,6 +47,22 @@ export class Scope {
     if (memoryMetricOf(this.filters)) return null;
     if (this.#comparison === undefined) this.#comparison = comparisonFor(this.data, this.filters) ?? null;
     return this.#comparison;
+  }
+
+  /**
+   * A server's start-up, and the scope in which no site has the samples of that. A filter that chooses the time, the
+   * code or the calls gets what it asked for, so nothing is then set apart.
+   */
+  get apart(): { startUp: StartUp | null; serving: Scope } {
+    if (this.#apart) return this.#apart;
+    const { data, filters, selection } = this;
+    const isChosen =
+      chosenStretch(data, filters) ?? filters.focus ?? selection.memoryMetric ?? this.comparison;
+    const found = isChosen ? null : startUpApart(data, selection);
+    return (this.#apart = {
+      startUp: found?.startUp ?? null,
+      serving: found ? this.within(found.serving) : this,
+    });
   }
 
   /** The same filters in some of the selection's streams. */

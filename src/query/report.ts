@@ -171,7 +171,7 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
     sites: isComplete
       ? allSites(scope, top)
       : addsMore && !comparison
-        ? otherSites(scope, found.findings, options)
+        ? otherSites(scope.apart.serving, found.findings, options)
         : [],
   };
 }

@@ -75,6 +75,7 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[], top: num
     remarks,
     ...(section.memory && memoryKeys(section.memory)),
     stalls,
+    startup: section.startup ?? null,
     worthShowing,
     findings: new Lines(findings),
     labels: labels.length > 0 || views.labels ? new Lines(labels) : undefined,

@@ -8,6 +8,7 @@ import {
   wholeRunSentences,
 } from '../phrases/run';
 import { jointPhrases } from '../phrases/sites';
+import { startUpPassage } from '../phrases/startup';
 import type { MetricName } from '../profile/memory';
 import type { ProfileData } from '../profile/model';
 import { ask } from '../query/questions';
@@ -82,6 +83,7 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
     ...memoryBlocks(section, options, layout),
     ...(comparison ? comparisonBlocks(comparison, layout) : []),
     ...findingBlocks(section, options.nodeFrames ?? false, layout, views.length > 0),
+    layout.sentences(withHintBelow(startUpPassage(section, layout))),
   ];
   // A view, or the account of some calls, takes the place of the facts about the whole run.
   if (views.length > 0 || comparison)
@@ -134,6 +136,7 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
           ...(findings.length === 0 ? ["No call site outside Node's own code stands out."] : []),
           ...jointPhrases(findings, overview.speedupOf).slice(-1),
           ...remarks.map((remark) => remark.message),
+          ...(startUpPassage(report, layout)?.sentences ?? []),
           ...withHintInline(stallPassage(report, layout)),
           ...(trackedPassage(report)?.sentences ?? []),
         ]),

@@ -6,6 +6,7 @@ import type { CallSite, SiteTable } from '../shares/call-sites';
 import { type Gain, gainIn } from '../shares/gain';
 import { type Leaf, leavesBelow } from '../shares/leaves';
 import { SampleSet } from '../shares/sample-set';
+import type { StartUp } from '../views/startup';
 import { type TypeRow, typeRowsOf } from '../views/types';
 import { type UnplacedFunction, unplacedFunctionsOf } from '../views/unplaced';
 import { type Advice, Adviser } from './advice';
@@ -53,6 +54,8 @@ export interface Findings {
    * It is fewer than all where the calls mostly waited, or some stood behind other work.
    */
   worthShowing?: number;
+  /** Only for a server under load, whose findings are of the time after this. */
+  startup?: StartUp;
 }
 
 export interface FindingOptions {

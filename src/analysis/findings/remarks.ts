@@ -53,7 +53,7 @@ export function remarksOn(
     'module-loading',
     loadingOf(selection).hits,
     (share) =>
-      `Loading modules takes ${share}${isBytes ? ' of the bytes' : ''}. Load fewer, load them later, or bundle them. --from leaves out the start of a run.`,
+      `Loading modules takes ${share}${isBytes ? ' of the bytes' : ''}. Import only the parts that are used, import them later, or bundle them. --by package shows whose they are.`,
   );
   if (mainPackage) {
     remark(

@@ -36,7 +36,11 @@ function roleOf(fn: FunctionInfo): number {
   return owner === 'node' ? Role.other : Role[owner];
 }
 
-export function loadingOf({ data, tree, facts, totals, tally, streams }: Selection): Loading {
+/** If the selection is only a part of a run, `allHits` are those of the whole. */
+export function loadingOf(
+  { data, tree, facts, totals, tally, streams }: Selection,
+  allHits = tally.samples,
+): Loading {
   const roles = Uint8Array.from(data.functions, roleOf);
   const entryScripts = new Set(streams.map(({ main }) => main));
   const count = roles.includes(Role.loader) ? tree.frame.length : 0;
@@ -66,7 +70,7 @@ export function loadingOf({ data, tree, facts, totals, tally, streams }: Selecti
   }
 
   const [program] = [...hitsByModule].find(
-    ([fn, hits]) => hits > PROGRAM_SHARE * tally.samples && data.functions[fn].name === '',
+    ([fn, hits]) => hits > PROGRAM_SHARE * allHits && data.functions[fn].name === '',
   ) ?? [NONE];
   const hitsBySite = new Map<number, number>();
   let hits = 0;

@@ -12,6 +12,7 @@ import {
   wholeRunSentences,
 } from '../../phrases/run';
 import { detailsOf, gainPhrase, intervalPhrase, numberOf } from '../../phrases/sites';
+import { startUpPassage } from '../../phrases/startup';
 import { memoryMetricIn } from '../applied-filters';
 import { usePage } from '../context';
 import { processName, shown, threadName } from '../names';
@@ -229,6 +230,9 @@ function Findings({ report, sources }: FindingsScreen) {
           {findings.length > 1 && <Together findings={findings} overview={overview} />}
           <Sentences title="Since the change" texts={isAsOpened ? opening.change : []}>
             <a href={href({ view: 'diff' })}>See what changed</a>
+          </Sentences>
+          <Sentences title="Start-up" texts={startUpPassage(report, names)?.sentences}>
+            <a href={href({ to: report.startup?.endSeconds })}>See its findings</a>
           </Sentences>
           <Sentences title="Calls" texts={trackedPassage(report)?.sentences}>
             <a href={href({ view: 'calls' })}>See their durations and waits</a>
