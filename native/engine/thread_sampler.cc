@@ -193,6 +193,7 @@ void ThreadSampler::CollectGarbage(size_t largest_heap) {
   if (heap.used_heap_size() > largest_heap) return;
   // The collection's own callbacks use OwnTime, which does not nest.
   const Nanos start = os::Now();
+  const helper_time::OwnWork own_work;
   control_.own_time_depth++;
   // If marking is under way, the first collection only finishes it, and keeps all that has died meanwhile.
   if (marking_began_ != 0) memory_.CollectGarbage();
@@ -508,7 +509,9 @@ void ThreadSampler::BeforeCollection(v8::GCType type) {
 void ThreadSampler::AfterCollection() {
   const Activity ended = collection_.exchange(Activity::kRunning);
   if (ended == Activity::kMinorGc) collector_->scavenge_lock().unlock();
-  if (ended != Activity::kRunning) memory_.AfterCollection(ended == Activity::kMajorGc);
+  if (ended == Activity::kRunning) return;
+  memory_.AfterCollection(ended == Activity::kMajorGc);
+  survivor_meter_.AfterCollection(ended == Activity::kMajorGc, rate_ > 0);
   if (ended != Activity::kMajorGc) return;
 
   const OwnTime own_time(*this);

@@ -9,7 +9,9 @@
 
 #include "capture/schedule.h"
 #include "capture/stack_walker.h"
+#include "engine/helper_tasks.h"
 #include "engine/memory_sampler.h"
+#include "engine/survivor_meter.h"
 #include "holders/holder_finder.h"
 #include "record/collector.h"
 #include "record/remote_sampler.h"
@@ -104,6 +106,8 @@ class ThreadSampler {
   const std::shared_ptr<Collector> collector_;
   StackWalker walker_;
   MemorySampler memory_;
+  SurvivorMeter survivor_meter_{isolate_, collector_->survivors()};
+  const HelperTaskHook helper_task_hook_{isolate_};
   bool is_open_ = false;
   // When V8 began to mark for the full collection that is to come or under way, or 0.
   Nanos marking_began_ = 0;

@@ -29,6 +29,9 @@ class Symbols {
   // as the result is kept.
   static std::shared_ptr<const SymbolFile> Preload(Address pc);
 
+  // Whether the file that holds `pc` has only the symbols that it exports.
+  static bool IsStripped(Address pc);
+
   // The address of the function or variable with this mangled name in the file that holds `pc`, even if it is
   // not exported. 0 if there is none, as in a stripped file.
   static Address FindFunction(Address pc, const std::string& mangled_name);

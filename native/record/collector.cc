@@ -71,8 +71,11 @@ void Collector::WakeIfFilling() {
 
 Usage Collector::ReadUsage() const {
   const int collector = thread_id_;
-  return {os::ReadCpuUsage(sampled_thread_id_), collector == 0 ? 0 : os::ReadCpuUsage(collector).thread,
-          costs_.handler_time, costs_.other_time, costs_.signals};
+  Usage usage{os::ReadCpuUsage(sampled_thread_id_), collector == 0 ? 0 : os::ReadCpuUsage(collector).thread,
+              costs_.handler_time, costs_.other_time, costs_.signals};
+  usage.survivors = {survivors_.scavenges, survivors_.kept_young_bytes, survivors_.promoted_bytes};
+  usage.helpers = helper_time::Read();
+  return usage;
 }
 
 bool Collector::Drain() {
@@ -199,6 +202,7 @@ void Collector::Run() {
     if (!is_first && !node_symbols && ring_.used() > 0) {
       node_symbols = Symbols::Preload(layout_.isolate.builtins.start);
     }
+    if (node_symbols) helper_time::NameNewClasses(layout_.isolate.builtins.start);
 
     std::unique_lock guard(lock_);
     if (should_stop_) return WritePending(guard);

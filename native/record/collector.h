@@ -24,6 +24,13 @@ struct Costs {
   std::atomic<Nanos> longest_pause{0};
 };
 
+// The fields of `Survivors`. Only the sampled thread adds to these.
+struct SurvivorCounters {
+  std::atomic<uint64_t> scavenges{0};
+  std::atomic<uint64_t> kept_young_bytes{0};
+  std::atomic<uint64_t> promoted_bytes{0};
+};
+
 // Moves samples from one thread's ring into that thread's recordings. It has its own thread, so it keeps up
 // while JavaScript is stuck. That thread shares ownership of the collector, as a stalled disk can make it
 // outlive the sampler.
@@ -40,6 +47,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SampleRing& ring() { return ring_; }
   SignalTimer& timer() { return timer_; }
   Costs& costs() { return costs_; }
+  SurvivorCounters& survivors() { return survivors_; }
   std::mutex& scavenge_lock() { return scavenge_lock_; }
   const std::shared_ptr<MemoryLog>& memory_log() { return memory_log_; }
 
@@ -116,6 +124,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SampleRing ring_;
   SignalTimer timer_;
   Costs costs_;
+  SurvivorCounters survivors_;
   os::Wakeup wakeup_;
   Absences absences_;
   const std::shared_ptr<MemoryLog> memory_log_ = std::make_shared<MemoryLog>();

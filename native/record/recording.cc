@@ -221,6 +221,26 @@ void Recording::AddUsage(const Usage& usage) {
   }
   stream_.Add(RecordType::kUsage,
               body.Uint(usage.signals - start.signals).Uint(longest_pause_ / kMicrosecond));
+  AddCollectionUsage(usage);
+}
+
+void Recording::AddCollectionUsage(const Usage& usage) {
+  const Usage& start = usage_at_start_;
+  RecordBody survivors;
+  survivors.Uint(usage.survivors.scavenges - start.survivors.scavenges)
+      .Uint(usage.survivors.kept_young_bytes - start.survivors.kept_young_bytes)
+      .Uint(usage.survivors.promoted_bytes - start.survivors.promoted_bytes);
+  stream_.Add(RecordType::kSurvivors, survivors);
+
+  if (!usage.helpers || !start.helpers) return;
+  const helper_time::Split split = helper_time::Between(*start.helpers, *usage.helpers);
+  RecordBody helpers;
+  helpers.Uint(split.all / kMicrosecond).Uint(split.own / kMicrosecond);
+  if (split.is_named) {
+    for (const Nanos part : {split.young_collections, split.full_collections, split.compiling})
+      helpers.Uint(part / kMicrosecond);
+  }
+  stream_.Add(RecordType::kHelpers, helpers);
 }
 
 PendingWrite Recording::TakePendingWrite() {

@@ -6,6 +6,7 @@
 
 #include "capture/schedule.h"
 #include "record/absences.h"
+#include "record/helper_time.h"
 #include "record/memory_recording.h"
 #include "resolve/stack_resolver.h"
 #include "stream/chunk_sink.h"
@@ -35,6 +36,14 @@ struct RecordingOptions {
 // Adds members, such as `"a":1,"b":2`, to a JSON object.
 std::string WithFields(std::string_view description, std::string_view fields);
 
+struct Survivors {
+  uint64_t scavenges = 0;
+  // The sum, over those scavenges, of what each left in the young generation.
+  uint64_t kept_young_bytes = 0;
+  // How much the old generation grew between collections.
+  uint64_t promoted_bytes = 0;
+};
+
 // Totals since the thread or process began.
 struct Usage {
   os::CpuUsage cpu;
@@ -42,6 +51,8 @@ struct Usage {
   Nanos handler_time = 0;
   Nanos other_time = 0;
   uint64_t signals = 0;
+  Survivors survivors = {};
+  std::optional<helper_time::Totals> helpers = {};
 };
 
 // The records that a recording has ready. They are written with no lock held.
@@ -105,6 +116,7 @@ class Recording {
  private:
   bool should_write() { return stream_.held() == nullptr || is_write_due_ || has_ended(); }
   void BeginStream();
+  void AddCollectionUsage(const Usage& usage);
   double ChanceToKeep(const RawSample& sample) const;
   uint64_t KeepByChance(uint64_t instants, double chance);
 
@@ -116,6 +128,7 @@ class Recording {
   Nanos wall_clock_offset_;
   Nanos start_time_;
   Usage usage_at_start_;
+  const helper_time::Reader helper_time_reader_;
   Nanos longest_pause_ = 0;
   Nanos end_of_last_sample_ = 0;
   uint64_t last_loop_turn_ = 0;

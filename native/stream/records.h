@@ -35,6 +35,8 @@ enum class RecordType : uint8_t {
   kDeaths,
   kHolders,
   kImport = 80,
+  kHelpers = 85,
+  kSurvivors,
 };
 enum class FunctionKind : uint8_t {
   kJavaScript,

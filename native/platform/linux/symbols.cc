@@ -73,6 +73,8 @@ class SymbolFile {
     SortIntoBuckets();
   }
 
+  bool is_stripped() const { return is_stripped_; }
+
   std::string NameAt(Address address) const {
     constexpr size_t kLongestFunction = size_t{256} << 10;
     if (buckets_.empty()) return {};
@@ -154,6 +156,7 @@ class SymbolFile {
         table = &section;
     }
     if (table == nullptr || table->sh_link >= sections.size()) return;
+    is_stripped_ = table->sh_type != SHT_SYMTAB;
     names_offset_ = sections[table->sh_link].sh_offset;
     names_size_ = sections[table->sh_link].sh_size;
     symbols_offset_ = table->sh_offset;
@@ -183,6 +186,7 @@ class SymbolFile {
   const std::string path_;
   mutable std::mutex file_lock_;
   mutable os::Descriptor file_;
+  bool is_stripped_ = true;
   uint64_t names_offset_ = 0;
   uint64_t names_size_ = 0;
   uint64_t symbols_offset_ = 0;
@@ -215,6 +219,11 @@ Address FindByName(Address pc, const std::string& mangled_name, int type) {
 std::shared_ptr<const SymbolFile> Symbols::Preload(Address pc) {
   const std::optional<Image> image = FindImage(pc);
   return image ? OpenShared(image->path) : nullptr;
+}
+
+bool Symbols::IsStripped(Address pc) {
+  const std::shared_ptr<const SymbolFile> file = Preload(pc);
+  return !file || file->is_stripped();
 }
 
 Address Symbols::FindFunction(Address pc, const std::string& mangled_name) {
