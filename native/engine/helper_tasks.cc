@@ -1,6 +1,10 @@
 #include "engine/helper_tasks.h"
 
+// On Node 20 this header defines a macro that napi.h has already defined.
+#pragma push_macro("NAPI_VERSION")
+#undef NAPI_VERSION
 #include <node.h>
+#pragma pop_macro("NAPI_VERSION")
 #include <v8-platform.h>
 
 #include <array>

@@ -1,3 +1,4 @@
+import type { CpuUse, HelperUse } from '../analysis/select/usage';
 import type { Overview } from '../analysis/views/overview';
 import { bound, count, duration, percent, plural, size, span } from '../base/numbers';
 import { timeAt } from '../profile/metric';
@@ -62,6 +63,27 @@ export function periodSentences({ overview: { period }, rotation }: Section): st
   ];
 }
 
+function helperPhrase({ ms, collectingMs, compilingMs }: HelperUse): string {
+  const split =
+    collectingMs === null || compilingMs === null
+      ? ''
+      : ` (${duration(collectingMs)} collecting, ${duration(compilingMs)} compiling)`;
+  return `${duration(ms)} on V8's helpers${split}`;
+}
+
+function cpuSentence({ sampledThreadsMs, otherThreadsMs, helpers }: CpuUse): string {
+  const parts = [`${duration(sampledThreadsMs)} on sampled threads`];
+  if (otherThreadsMs !== null && helpers) {
+    const rest = otherThreadsMs - helpers.ms;
+    parts.push(helperPhrase(helpers));
+    if (rest >= SMALLEST_SHARE * (sampledThreadsMs + otherThreadsMs))
+      parts.push(`${duration(rest)} on others`);
+  } else if (otherThreadsMs !== null) {
+    parts.push(`${duration(otherThreadsMs)} on others (libuv's pool, V8's helpers)`);
+  }
+  return `CPU: ${parts.join(', ')}.`;
+}
+
 /** Where the time or the bytes went as a whole, including what has no site. */
 export function wholeRunSentences({ overview, hitsInNodeAlone }: Section): string[] {
   const { samples, kinds, states, outsideJavaScript, cpu, cost, instants } = overview;
@@ -91,13 +113,7 @@ export function wholeRunSentences({ overview, hitsInNodeAlone }: Section): strin
     );
   }
   if (overview.metric) return sentences;
-  if (cpu) {
-    const others =
-      cpu.otherThreadsMs === null
-        ? ''
-        : `, ${duration(cpu.otherThreadsMs)} on others (libuv's pool, V8's helpers)`;
-    sentences.push(`CPU: ${duration(cpu.sampledThreadsMs)} on sampled threads${others}.`);
-  }
+  if (cpu) sentences.push(cpuSentence(cpu));
   if (cost) {
     const pause = cost.longestPauseMs === null ? '' : ` (longest pause ${span(cost.longestPauseMs)})`;
     sentences.push(

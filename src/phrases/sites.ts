@@ -3,6 +3,7 @@ import type { Step } from '../analysis/findings/finding-context';
 import type { Finding, Gain } from '../analysis/findings/findings';
 import { ownerOf } from '../analysis/select/code-owner';
 import type { Bytes } from '../analysis/shares/bytes';
+import type { Speedup } from '../analysis/shares/gain';
 import type { RowSubject } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
@@ -56,7 +57,7 @@ export function gainPhrase(gain: Gain, of: Overview['speedupOf']): string {
 }
 
 export function speedupPhrase(
-  { speedup, speedupInterval: [low, high] }: Gain,
+  { speedup, speedupInterval: [low, high] }: Speedup,
   of: Overview['speedupOf'],
 ): string {
   const gain = of === 'run' ? 'faster' : `less ${of}`;

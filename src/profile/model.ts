@@ -3,6 +3,7 @@ import type { TrackedCalls } from './calls';
 import type { CountGroup } from './counts';
 import type { Allocations, FullCollection, MemoryMetric, MetricName } from './memory';
 import type { FunctionKind, Usage } from './records';
+import type { UsageLog } from './usage-log';
 
 /** In an index column: no row. */
 export const NONE = -1;
@@ -164,6 +165,8 @@ export interface Stream extends StreamDescription {
   readonly clip?: { readonly fromMicros: number; readonly whole: Stretch };
   /** The last totals recorded. */
   readonly usage: Usage | null;
+  /** Absent if there is no usage record. Unlike `usage`, it stays in a stream that a range of time has cut. */
+  readonly usageLog?: UsageLog;
   /** What the engine wanted the reader to know. */
   readonly notices: readonly string[];
   /** Absent if nothing was tracked. */

@@ -34,6 +34,8 @@ export const RecordType = {
   deaths: 76,
   holders: 77,
   import: 80,
+  helpers: 85,
+  survivors: 86,
 } as const;
 export const FIRST_SKIPPABLE_RECORD = 64;
 
@@ -123,6 +125,16 @@ export interface Usage {
   readonly signals: number;
   /** Our longest single pause, in the sampled thread's CPU time. Not every engine measures it. */
   readonly longestPauseMicros?: number;
+  /** These three are from the survivors record. */
+  readonly scavenges?: number;
+  readonly keptYoungBytes?: number;
+  readonly promotedBytes?: number;
+  /** The rest are from the helpers record, and are of the whole process. A stripped Node has only the first two. */
+  readonly helperMicros?: number;
+  readonly helperOwnMicros?: number;
+  readonly helperYoungMicros?: number;
+  readonly helperFullMicros?: number;
+  readonly helperCompileMicros?: number;
 }
 
 /** The fields that every usage record has, in order. The longest pause may follow. */
@@ -136,3 +148,12 @@ export const USAGE_FIELDS = [
   'otherOwnMicros',
   'signals',
 ] as const satisfies readonly (keyof Usage)[];
+
+export const SURVIVOR_FIELDS = ['scavenges', 'keptYoungBytes', 'promotedBytes'] as const;
+export const HELPER_FIELDS = [
+  'helperMicros',
+  'helperOwnMicros',
+  'helperYoungMicros',
+  'helperFullMicros',
+  'helperCompileMicros',
+] as const;

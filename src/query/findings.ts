@@ -1,5 +1,6 @@
 import type { CallComparison } from '../analysis/calls/comparison';
 import { type Finding, type FindingOptions, type Findings, findingsOf } from '../analysis/findings/findings';
+import { collectionRemarks } from '../analysis/memory/collection-summary';
 import type { Scope } from './reader';
 
 /** Slow calls include some that only stood behind others. Their few samples give small findings, which are not to blame. */
@@ -13,8 +14,10 @@ function countWorthShowing(findings: readonly Finding[], { mostlyWaited, chosen 
 
 export function judgedFindings(whole: Scope, { top, nodeFrames }: FindingOptions): Findings {
   const { startUp, serving: scope } = whole.apart;
+  const { findings, remarks } = findingsOf(scope.chargedTable, { top, nodeFrames }, scope.findText);
   const found = {
-    ...findingsOf(scope.table, { top, nodeFrames }, scope.findText),
+    findings,
+    remarks: [...collectionRemarks(scope.collections, scope.selection), ...remarks],
     ...(startUp && { startup: startUp }),
   };
   const { comparison } = scope;

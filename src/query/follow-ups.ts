@@ -4,9 +4,11 @@ import { jointGain } from '../analysis/findings/joint-gain';
 import { withoutSamplesWhere, withStacksOf } from '../analysis/select/filter';
 import { onMetric } from '../analysis/select/on-metric';
 import { isCounted } from '../analysis/select/tally';
+import { type Speedup, speedupAtEnds } from '../analysis/shares/gain';
 import type { Grouping, RowSubject } from '../analysis/shares/grouping';
 import { hottestFrames } from '../analysis/shares/hottest';
 import { type Origin, originsOf } from '../analysis/shares/site-origins';
+import { StackFlag } from '../analysis/shares/stack-facts';
 import { stallsInBrief, type StallSummary } from '../analysis/stalls/stalls';
 import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
 import { type RawSample, samplesAt } from '../analysis/views/random-samples';
@@ -43,6 +45,17 @@ export function hottestOfRows({ selection }: Scope, rows: Grouping): Int32Array 
 
 export function gainFromSites({ table }: Scope, sites: readonly number[]): Gain {
   return jointGain(table, sites);
+}
+
+/** The speedup from removing a box of the flame graph, whose samples end at these nodes of the call tree. */
+export function speedupFromBox(
+  { selection, charged }: Scope,
+  hits: number,
+  isSite: boolean,
+  where: () => { ends: number[] },
+): Speedup {
+  const unknown = selection.weightFlagged(StackFlag.unreadable | (isSite ? StackFlag.unpositioned : 0));
+  return speedupAtEnds(charged, hits, unknown, where);
 }
 
 /** `count` samples from the `first` on: stream by stream, and each stream in order of time. */

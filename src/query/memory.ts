@@ -9,13 +9,14 @@ export const MEMORY_LIMIT: FilterLimit = {
 };
 
 /** Null without the lives of allocations, or under a filter that picks some of the thread's time. */
-export function memoryInReport({ data, filters }: Scope, options: MemoryOptions): MemoryAccount | null {
-  const { kind, call, duration } = filters;
-  return (kind ?? call ?? duration) === undefined ? memoryAccountOf(data, filters, options) : null;
+export function memoryInReport(scope: Scope, options: MemoryOptions): MemoryAccount | null {
+  const { kind, call, duration } = scope.filters;
+  if ((kind ?? call ?? duration) !== undefined) return null;
+  return memoryAccountOf(scope.data, scope.filters, options, scope.lives);
 }
 
-export function askMemory({ data, filters }: Scope, options: MemoryOptions): MemoryAccount {
-  const account = memoryAccountOf(data, filters, options);
+export function askMemory({ data, filters, lives }: Scope, options: MemoryOptions): MemoryAccount {
+  const account = memoryAccountOf(data, filters, options, lives);
   if (account) return account;
   throw new ProfilerError(
     'ERR_PROFILER_INVALID_OPTION',

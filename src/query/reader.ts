@@ -1,4 +1,7 @@
 import { type CallComparison, comparisonFor } from '../analysis/calls/comparison';
+import { withCollectionsCharged } from '../analysis/memory/collection-charges';
+import { type CollectionSummary, collectionSummaryOf } from '../analysis/memory/collection-summary';
+import { type ChosenLives, chosenLives } from '../analysis/memory/memory-account';
 import { ofThreads } from '../analysis/select/filter';
 import { SiteTable } from '../analysis/shares/call-sites';
 import type { Selection } from '../analysis/shares/selection';
@@ -20,6 +23,10 @@ export type TextFinder = (find: () => string | null) => string | null;
 export class Scope {
   #selection: Selection | undefined;
   #table: SiteTable | undefined;
+  #lives: ChosenLives | undefined;
+  #charged: Selection | undefined;
+  #chargedTable: SiteTable | undefined;
+  #collections: CollectionSummary | null | undefined;
   #overview: Overview | undefined;
   #comparison: CallComparison | null | undefined;
   #apart: { startUp: StartUp | null; serving: Scope } | undefined;
@@ -35,7 +42,29 @@ export class Scope {
   }
 
   get table(): SiteTable {
-    return (this.#table ??= new SiteTable(this.selection));
+    return (this.#table ??= new SiteTable(this.selection, this.charged));
+  }
+
+  get lives(): ChosenLives {
+    return (this.#lives ??= chosenLives(this.data, this.filters));
+  }
+
+  /** The selection with its samples in collections on the calls that they are owed to. All gains come from it. */
+  get charged(): Selection {
+    return (this.#charged ??= withCollectionsCharged(this.selection, () => this.lives.recorded));
+  }
+
+  /** Findings are chosen from this. */
+  get chargedTable(): SiteTable {
+    return (this.#chargedTable ??=
+      this.charged === this.selection ? this.table : new SiteTable(this.charged));
+  }
+
+  /** Null for bytes, or if no sample fell in a collection. */
+  get collections(): CollectionSummary | null {
+    if (this.#collections === undefined)
+      this.#collections = collectionSummaryOf(this.selection, this.charged);
+    return this.#collections;
   }
 
   get overview(): Overview {
@@ -59,10 +88,12 @@ export class Scope {
     const isChosen =
       chosenStretch(data, filters) ?? filters.focus ?? selection.memoryMetric ?? this.comparison;
     const found = isChosen ? null : startUpApart(data, selection);
-    return (this.#apart = {
-      startUp: found?.startUp ?? null,
-      serving: found ? this.within(found.serving) : this,
-    });
+    if (!found) return (this.#apart = { startUp: null, serving: this });
+    const serving = this.within(found.serving);
+    // What start-up allocated is not to blame for later collections.
+    const allocations = () => chosenLives(data, { ...filters, from: found.startUp.endSeconds }).recorded;
+    serving.#charged = withCollectionsCharged(serving.selection, allocations, selection);
+    return (this.#apart = { startUp: found.startUp, serving });
   }
 
   /** The same filters in some of the selection's streams. */

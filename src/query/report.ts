@@ -3,6 +3,7 @@ import type { CallComparison } from '../analysis/calls/comparison';
 import { type CallTotals, callTotalsOf } from '../analysis/calls/summary';
 import type { Finding, Findings } from '../analysis/findings/findings';
 import { SiteRoles } from '../analysis/findings/site-roles';
+import type { CollectionSummary } from '../analysis/memory/collection-summary';
 import { heapGrowthRemarks } from '../analysis/memory/heap-growth';
 import type { MemoryAccount } from '../analysis/memory/memory-account';
 import { narrows } from '../analysis/select/filter';
@@ -42,6 +43,8 @@ export interface Section extends Findings {
   readonly notices: Notice[];
   /** Null unless the native engine sampled allocations, or under a filter that they cannot apply. */
   readonly memory: MemoryAccount | null;
+  /** Null for bytes, or if no sample fell in a collection. */
+  readonly collections: CollectionSummary | null;
   readonly comparison: CallComparison | null;
   /** Null if there were none, for bytes, or under a filter that stalls cannot apply. */
   readonly stalls: StallSummary | null;
@@ -159,6 +162,7 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
       ...heapGrowthRemarks(selection.streams, overview.kinds.gc / (overview.samples || 1)),
     ],
     memory: isComplete || !hasView ? memoryInReport(scope, { top }) : null,
+    collections: scope.collections,
     comparison,
     stalls: overview.metric ? null : stallsInBrief(data, selection, filters),
     tracked: overview.metric ? null : trackedIn(scope),

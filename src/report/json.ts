@@ -73,6 +73,7 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[], top: num
     ...overview,
     notices: [...section.notices, ...(section.memory?.notices ?? []), ...inputNotices, ...noLabels],
     remarks,
+    collections: section.collections,
     ...(section.memory && memoryKeys(section.memory)),
     stalls,
     startup: section.startup ?? null,

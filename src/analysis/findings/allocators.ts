@@ -1,8 +1,7 @@
 // Chooses the findings for bytes. Unlike time, an allocation has one line to blame: the one that made the object, or
 // else the user's call into the library that made it.
 import { NONE } from '../../profile/model';
-import { FunctionKind } from '../../profile/records';
-import { ownerOf } from '../select/code-owner';
+import { blamedRows, ranksOfFrames } from '../select/blamed-frames';
 import type { SiteTable } from '../shares/call-sites';
 import type { Selection } from '../shares/selection';
 import { Reach, type SiteRoles } from './site-roles';
@@ -10,24 +9,21 @@ import { Reach, type SiteRoles } from './site-roles';
 /** A site whose bytes mostly belong to other sites below it is a finding only if its own have this share of all. */
 const LEAST_SHARE_BESIDE_CALLEES = 0.05;
 
-/**
- * For each node of the call tree, the site that is to blame for what was allocated there, or NONE. That is the
- * innermost of the sites that the user can change most readily. Unplaced bytes go to the call of their function.
- */
-function blamedSites({ data, tree }: Selection, { reach }: SiteRoles): Int32Array {
-  const blamed = new Int32Array(tree.frame.length);
-  tree.frame.forEach((frame, node) => {
-    const { kind, file } = data.functions[data.frames.function[frame]];
-    const above =
-      kind >= FunctionKind.omitted || tree.parent[node] === NONE ? NONE : blamed[tree.parent[node]];
+/** For each node of the call tree, the site that is to blame for what was allocated there, or NONE. */
+function blamedSites({ data, tree }: Selection, { reach, mainPackage }: SiteRoles): Int32Array {
+  const ranks = ranksOfFrames(data, mainPackage?.name);
+  const blamed = blamedRows(data, tree, ranks);
+  const sites = new Int32Array(blamed.length);
+  blamed.forEach((row, node) => {
+    if (row !== node) return void (sites[node] = row === NONE ? NONE : sites[row]);
+    const [frame, parent] = [tree.frame[node], tree.parent[node]];
     const site = data.frames.site[frame];
-    const least = above === NONE ? Reach.library : reach[above];
-    const isUnplacedInProgram = site === NONE && file !== null && ownerOf(file) === 'program';
-    // A library is not to blame for the user's code that it calls back.
-    if (isUnplacedInProgram && least !== Reach.own) blamed[node] = NONE;
-    else blamed[node] = site !== NONE && reach[site] >= least ? site : above;
+    if (site !== NONE) return void (sites[node] = reach[site] === Reach.none ? NONE : site);
+    // Unplaced bytes go to the call of their function. But a library is not to blame for the code that it calls back.
+    const caller = parent === NONE ? NONE : blamed[parent];
+    sites[node] = caller !== NONE && ranks[tree.frame[caller]] === ranks[frame] ? sites[caller] : NONE;
   });
-  return blamed;
+  return sites;
 }
 
 /** For each site, the hits that it is to blame for. No sample is in two. */

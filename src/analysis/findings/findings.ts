@@ -17,7 +17,7 @@ import { remarksOn } from './remarks';
 import { Reach, SiteRoles } from './site-roles';
 import { type Suspect, Suspects } from './suspects';
 
-export { type Gain, gainOf } from '../shares/gain';
+export type { Gain } from '../shares/gain';
 
 /** A call site that is worth changing. docs/reports.md describes each key. */
 export interface Finding {

@@ -3,7 +3,8 @@ import { type Gain, gainIn } from '../shares/gain';
 import { SampleSet } from '../shares/sample-set';
 
 /** The gain from removing several sites at once. As in the findings, a sample counts once however many it holds. */
-export function jointGain({ selection, possibleHits }: SiteTable, sites: readonly number[]): Gain {
+export function jointGain(table: SiteTable, sites: readonly number[]): Gain {
+  const { selection, possibleHits } = table;
   const { tally } = selection;
   const covered = new SampleSet(selection);
   let possible = 0;
@@ -11,5 +12,8 @@ export function jointGain({ selection, possibleHits }: SiteTable, sites: readonl
     covered.add(site);
     possible = Math.min(possible + possibleHits[site], tally.samples - covered.hits);
   }
-  return gainIn(selection, covered.hits, possible, () => covered.tops);
+  return {
+    ...gainIn(selection, covered.hits, possible, () => covered.tops),
+    ...table.chargedSpeedup(sites, possible),
+  };
 }

@@ -1,7 +1,7 @@
 // What the findings, which are all single sites, do not show about the run as a whole.
 import { percent } from '../../base/numbers';
 import { NONE } from '../../profile/model';
-import { SampleKind, ThreadState } from '../../profile/records';
+import { ThreadState } from '../../profile/records';
 import { weightWhere } from '../shares/breakdown';
 import type { MainPackage } from '../select/main-package';
 import type { Selection } from '../shares/selection';
@@ -31,12 +31,6 @@ export function remarksOn(
   const ifLarge: typeof remark = (code, hits, message) => {
     if (intervals.of(hits)[0] > LARGE_SHARE) remark(code, hits, message);
   };
-  ifLarge(
-    'gc',
-    weightWhere(tally, tally.kind, SampleKind.gc),
-    (share) =>
-      `Garbage collection takes ${share}. Allocate less, or enlarge the young generation. --kind gc shows the sites that set it off.`,
-  );
   ifLarge(
     'blocked',
     weightWhere(tally, tally.state, ThreadState.blocked),

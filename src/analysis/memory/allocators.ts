@@ -6,10 +6,11 @@ import type { Interval } from '../../stats/share';
 import { gammaInterval } from '../../stats/weighted-count';
 import { ownerOf } from '../select/code-owner';
 import { mainPackageAmong } from '../select/main-package';
-import { unixTime } from '../select/on-metric';
+import { clippedTo } from '../select/time-window';
 import type { Blame, BlameKey, MemorySite } from './blame';
-import { collectorSamplesOf } from './collections';
-import { aliveAt, bytesOf, collectionsSurvived, type FilteredPart, type Lives } from './lives';
+import { type CostShares, costSharesOf } from './collection-cost';
+import { collectorSamplesOf, type Generation, GENERATIONS } from './collections';
+import { collectionsSurvived, type FilteredPart, forEachMade, type Lives, type Recorded } from './lives';
 
 export interface Allocator {
   site: MemorySite;
@@ -31,30 +32,12 @@ export interface Allocators {
   allocators: Allocator[];
 }
 
-/** A scavenge copies each survivor, and V8 promotes one at its second. A dead byte costs about this share of a copy. */
-const SCAVENGE = { copies: 2, costOfDeadByte: 0.01 };
-
-/** The milliseconds in scavenges, and in marking or compacting the whole heap. */
-function collectionTimeOf(data: ProfileData, { parts, from, to }: Lives) {
-  const time = { scavenges: 0, full: 0 };
-  for (const { at, isScavenge, ms } of collectorSamplesOf(data, parts))
-    if (at >= from && at <= to) time[isScavenge ? 'scavenges' : 'full'] += ms;
+/** The milliseconds in each kind of collection. */
+function collectionTimeOf(data: ProfileData, { parts, from, to }: Lives): Record<Generation, number> {
+  const time = { young: 0, full: 0 };
+  for (const { at, generation, ms } of collectorSamplesOf(data, parts))
+    if (at >= from && at <= to) time[generation] += ms;
   return time;
-}
-
-/** Visits each allocation that was made in the stretch and passes the filters. */
-function forEachMade(
-  filtered: readonly FilteredPart[],
-  { from, to }: Stretch,
-  visit: (part: FilteredPart, row: number) => void,
-): void {
-  for (const one of filtered) {
-    const { bornMicros, carried } = one.part.allocations.rows;
-    for (let row = 0; row < one.weight.length; row++) {
-      const born = unixTime(one.part, bornMicros[row]);
-      if (one.weight[row] > 0 && !carried[row] && born >= from && born < to) visit(one, row);
-    }
-  }
 }
 
 /** The package that counts as the program, as it does in the findings of `--metric allocated`. */
@@ -101,46 +84,20 @@ class Sums {
     return onHeap;
   }
 
-  /** Divides the time in scavenges by the bytes that they had to copy. */
-  addScavenges(recording: Lives, onHeap: Map<BlameKey, number>, ms: number): void {
-    const work = new Map([...onHeap].map(([key, bytes]) => [key, SCAVENGE.costOfDeadByte * bytes]));
+  addSurvivors(recording: Lives): void {
     for (const life of recording.lives) {
-      const survived = life.born < recording.from ? 0 : collectionsSurvived(life, recording);
-      const key = this.blame.keyOf(life.stack);
       // One that has met no collection yet has not died in any.
-      const isSurvivor = life.born >= recording.from && (survived > 0 || life.died === Infinity);
-      if (isSurvivor) addTo(this.surviving, key, life.bytes);
-      if (!life.isOffHeap) addTo(work, key, Math.min(survived, SCAVENGE.copies) * life.bytes);
+      if (life.born >= recording.from && (life.died === Infinity || collectionsSurvived(life, recording) > 0))
+        addTo(this.surviving, this.blame.keyOf(life.stack), life.bytes);
     }
-    this.#divide(
-      ms,
-      work,
-      [...work.values()].reduce((a, b) => a + b, 0),
-    );
   }
 
-  /** Divides the time in full collections by the bytes that they found alive. Unsampled bytes keep their part. */
-  addFullCollections({ fullCollections, lives }: Lives, ms: number): void {
-    // A long recording has thousands, and 32 of them give much the same shares.
-    const chosen = fullCollections.filter((_, index) => index % Math.ceil(fullCollections.length / 32) === 0);
-    const work = new Map<BlameKey, number>();
-    let all = 0;
-    for (const { ended, heapBytes } of chosen) {
-      const marked = aliveAt(lives, ended).filter(({ isOffHeap }) => !isOffHeap);
-      for (const { stack, bytes } of marked) addTo(work, this.blame.keyOf(stack), bytes);
-      all += Math.max(heapBytes, bytesOf(marked));
-    }
-    this.#divide(ms, work, all);
+  /** Sites set collections off as often as they allocate on the heap. */
+  addCollections(ms: number, { setOff, owed }: CostShares, onHeap: Map<BlameKey, number>): void {
+    const allOnHeap = [...onHeap.values()].reduce((a, b) => a + b, 0);
+    for (const [key, bytes] of onHeap) addTo(this.collectionMs, key, (ms * setOff * bytes) / allOnHeap);
+    for (const [stack, { all }] of owed) addTo(this.collectionMs, this.blame.keyOf(stack), ms * all);
   }
-
-  #divide(ms: number, work: Map<BlameKey, number>, all: number): void {
-    if (all > 0) for (const [key, amount] of work) addTo(this.collectionMs, key, (ms * amount) / all);
-  }
-}
-
-export interface Recorded {
-  readonly filtered: readonly FilteredPart[];
-  readonly recording: Lives;
 }
 
 /**
@@ -156,10 +113,12 @@ export function allocatorsOf(
   const sums = new Sums(blame);
   let collectionMs = 0;
   for (const { filtered, recording } of recorded) {
-    const { scavenges, full } = collectionTimeOf(data, recording);
-    sums.addScavenges(recording, sums.addAllocations(filtered, stretch), scavenges);
-    sums.addFullCollections(recording, full);
-    collectionMs += scavenges + full;
+    const onHeap = sums.addAllocations(filtered, stretch);
+    sums.addSurvivors(recording);
+    const time = collectionTimeOf(data, recording);
+    const shares = costSharesOf(clippedTo(recording.parts, stretch), recording);
+    for (const generation of GENERATIONS) sums.addCollections(time[generation], shares[generation], onHeap);
+    collectionMs += time.young + time.full;
   }
   const allocatedBytes = [...sums.bytes.values()].reduce((a, b) => a + b, 0);
   const gap = Math.max(...recorded.map(({ recording }) => recording.gap));

@@ -1,7 +1,7 @@
-// Which site answers for an allocation: the innermost one that the user can change.
+// Names the site or function that answers for each stack's allocations.
 import { NONE, type ProfileData } from '../../profile/model';
-import { FunctionKind } from '../../profile/records';
-import { isModuleLoader, OWNER_RANK, ownerOf, packageOf } from '../select/code-owner';
+import { blamedRows, ranksOfFrames } from '../select/blamed-frames';
+import { isModuleLoader, OWNER_RANK } from '../select/code-owner';
 import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 
 /** A site, or a whole function where the position in it is not known. */
@@ -31,25 +31,17 @@ export class Blame {
     mainPackage?: string,
   ) {
     const { stacks, frames, functions } = data;
-    const rankOfFile = (file: string) =>
-      OWNER_RANK[packageOf(file) === mainPackage ? 'program' : ownerOf(file)];
-    const rankOfFunction = functions.map(({ kind, file }) =>
-      kind === FunctionKind.javascript && file !== null ? rankOfFile(file) : NONE,
-    );
+    const ranks = ranksOfFrames(data, mainPackage);
+    const rows = blamedRows(data, stacks, ranks);
     const isLoader = functions.map(({ file }) => file !== null && isModuleLoader(file));
-    const rankOf = (frame: number) =>
-      frame === NONE ? OWNER_RANK.node : rankOfFunction[frames.function[frame]];
-    const count = stacks.frame.length;
-    [this.#blamed, this.#innermost] = [new Int32Array(count), new Int32Array(count)];
-    this.#isLoading = new Uint8Array(count);
-    for (let stack = 0; stack < count; stack++) {
+    this.#blamed = rows.map((row) => (row === NONE ? NONE : stacks.frame[row]));
+    this.#innermost = new Int32Array(rows.length);
+    this.#isLoading = new Uint8Array(rows.length);
+    for (let stack = 0; stack < rows.length; stack++) {
       const [frame, parent] = [stacks.frame[stack], stacks.parent[stack]];
-      const above = (column: Int32Array) => (parent === NONE ? NONE : column[parent]);
-      const takesOver = rankOf(frame) >= rankOf(above(this.#blamed));
-      this.#blamed[stack] = takesOver ? frame : above(this.#blamed);
-      this.#innermost[stack] = rankOf(frame) > OWNER_RANK.node ? frame : above(this.#innermost);
-      const staysLoading =
-        this.#isLoading[parent] === 1 && !(takesOver && rankOf(frame) === OWNER_RANK.program);
+      const above = parent === NONE ? NONE : this.#innermost[parent];
+      this.#innermost[stack] = ranks[frame] > OWNER_RANK.node ? frame : above;
+      const staysLoading = this.#isLoading[parent] === 1 && ranks[frame] !== OWNER_RANK.program;
       this.#isLoading[stack] = Number(isLoader[frames.function[frame]] || staysLoading);
     }
   }

@@ -26,15 +26,23 @@ export function fullCollectionsOf(parts: readonly Stream[], { from, to }: Stretc
     .filter(({ ended }) => ended >= from && ended <= to);
 }
 
+export const GENERATIONS = ['young', 'full'] as const;
+export type Generation = (typeof GENERATIONS)[number];
+
+/** The kind of collection that a sample's stack ends in. Marking counts for the full collection that it leads to. */
+export function generationOf({ stacks, frames, functions }: ProfileData, stack: number): Generation {
+  return functions[frames.function[stacks.frame[stack]]].name === 'scavenge' ? 'young' : 'full';
+}
+
 /** The samples of time that fell in a collection. */
-export function* collectorSamplesOf({ stacks, frames, functions }: ProfileData, parts: readonly Stream[]) {
+export function* collectorSamplesOf(data: ProfileData, parts: readonly Stream[]) {
   for (const part of parts) {
     const { kind, stack, weight, timeMicros } = part.samples;
     const time = timeAt(part.rate, 'ms');
     for (let row = kind.indexOf(SampleKind.gc); row >= 0; row = kind.indexOf(SampleKind.gc, row + 1)) {
       if (stack[row] === NONE) continue;
-      const isScavenge = functions[frames.function[stacks.frame[stack[row]]]].name === 'scavenge';
-      yield { at: unixTime(part, timeMicros[row]), isScavenge, ms: time.amountOf(weight[row]) };
+      const generation = generationOf(data, stack[row]);
+      yield { at: unixTime(part, timeMicros[row]), generation, ms: time.amountOf(weight[row]) };
     }
   }
 }
@@ -72,9 +80,9 @@ export function collectionTimesOf(
   // Nothing is born during a collection, so all that falls between two births is taken for the same one.
   const counted = new Set(ends.map((time) => countUpTo(births, time)));
   const times = [...ends];
-  for (const { at, isScavenge } of collectorSamplesOf(data, parts)) {
+  for (const { at, generation } of collectorSamplesOf(data, parts)) {
     const birthsBefore = countUpTo(births, at);
-    if (!isScavenge || counted.has(birthsBefore)) continue;
+    if (generation !== 'young' || counted.has(birthsBefore)) continue;
     counted.add(birthsBefore);
     times.push(at);
   }

@@ -37,6 +37,12 @@ export interface FilteredPart {
   readonly weight: Float64Array;
 }
 
+/** One thread's allocations. */
+export interface Recorded {
+  readonly filtered: readonly FilteredPart[];
+  readonly recording: Lives;
+}
+
 /** V8 frees dead buffers on another thread, just after the collection that found them. */
 const BUFFERS_FREED_WITHIN_MS = 100;
 /** An object that dies in its first collection is not kept as a Life, unless it lasted for this share of the time. */
@@ -110,6 +116,21 @@ export function livesOf(data: ProfileData, filtered: readonly FilteredPart[], st
     fullCollections,
     collectionTimes,
   };
+}
+
+/** Visits each allocation that was made in the stretch and passes the filters. */
+export function forEachMade(
+  filtered: readonly FilteredPart[],
+  { from, to }: Stretch,
+  visit: (part: FilteredPart, row: number) => void,
+): void {
+  for (const one of filtered) {
+    const { bornMicros, carried } = one.part.allocations.rows;
+    for (let row = 0; row < one.weight.length; row++) {
+      const born = unixTime(one.part, bornMicros[row]);
+      if (one.weight[row] > 0 && !carried[row] && born >= from && born < to) visit(one, row);
+    }
+  }
 }
 
 export function typeOf({ part: { allocations }, row }: Life): string | null {

@@ -12,7 +12,7 @@ import { noticesOnFreedAtEnd } from './freed-at-end';
 import { type JudgedStretch, judgedStretchOf } from './judged-stretch';
 import { type Leak, leaksOf } from './leaks';
 import { type LiveBytes, liveBytesOf } from './live-bytes';
-import { livesOf } from './lives';
+import { livesOf, type Recorded } from './lives';
 import { largestResident, type Resident } from './resident';
 
 /** docs/memory.md describes each key. */
@@ -98,19 +98,22 @@ function noticesOnHolders(leaks: readonly Leak[], parts: readonly MemoryStream[]
   return [{ code: 'no-holder', message, minor: true }];
 }
 
-/** Null if none of the chosen threads tells the lives of its allocations. */
-export function memoryAccountOf(
-  data: ProfileData,
-  filter: MemoryFilter,
-  { top = DEFAULT_SITES }: MemoryOptions = {},
-): MemoryAccount | null {
-  const { thread, pid, label, focus } = filter;
+/** The lives of the allocations that pass some filters. */
+export interface ChosenLives {
+  /** Has the stacks of the allocations. */
+  readonly narrowed: ProfileData;
+  /** One for each thread that tells the lives of its allocations. */
+  readonly recorded: readonly Recorded[];
+}
+
+export function chosenLives(data: ProfileData, filter: MemoryFilter): ChosenLives {
+  const { thread, pid } = filter;
   const stretch = chosenStretch(data, filter) ?? ALL_TIME;
   const parts = data.streams
     .filter(tellsLives)
     .filter((part) => (thread?.includes(part.threadId) ?? true) && (pid?.includes(part.pid) ?? true))
     .filter((part) => overlaps(stretchOf(part), stretch));
-  if (parts.length === 0) return null;
+  if (parts.length === 0) return { narrowed: data, recorded: [] };
 
   const narrowed = withFilteredAllocations(data, parts, filter);
   const samplesOf = new Map(parts.map((part, index) => [part, narrowed.streams[index].samples]));
@@ -118,6 +121,19 @@ export function memoryAccountOf(
     const filtered = series.map((part) => ({ part, ...samplesOf.get(part)! }));
     return { filtered, recording: livesOf(data, filtered, stretch) };
   });
+  return { narrowed, recorded };
+}
+
+/** Null if none of the chosen threads tells the lives of its allocations. */
+export function memoryAccountOf(
+  data: ProfileData,
+  filter: MemoryFilter,
+  { top = DEFAULT_SITES }: MemoryOptions = {},
+  { narrowed, recorded } = chosenLives(data, filter),
+): MemoryAccount | null {
+  if (recorded.length === 0) return null;
+  const { label, focus } = filter;
+  const stretch = chosenStretch(data, filter) ?? ALL_TIME;
   const recordings = recorded.map(({ recording }) => recording);
   const stretches = recordings.map(judgedStretchOf);
   const judged = stretches.filter((one) => one !== null);
@@ -140,7 +156,10 @@ export function memoryAccountOf(
     notices: [
       ...noticesOn(stretches),
       ...noticesOnFreedAtEnd(judged, blame),
-      ...noticesOnHolders(leaks, parts),
+      ...noticesOnHolders(
+        leaks,
+        recordings.flatMap(({ parts }) => parts),
+      ),
     ],
   };
 }

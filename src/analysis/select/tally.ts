@@ -32,7 +32,7 @@ const NOT_BUSY = ['idle', 'own', 'dropped', 'missed', 'absent'] as const;
 /** Scaled weights are rounded to a binary fraction, so that sums of them are exact in any order. */
 const WEIGHT_GRAIN = 2 ** 20;
 
-function toGrain(weight: number): number {
+export function toGrain(weight: number): number {
   return Math.round(weight * WEIGHT_GRAIN) / WEIGHT_GRAIN;
 }
 

@@ -4,6 +4,7 @@ import { picked } from '../../profile/columns';
 import type { Allocations, FullCollection, HolderStep } from '../../profile/memory';
 import type { ProfileData, SampleTable, Stream, Stretch } from '../../profile/model';
 import { stretchOf } from '../../profile/stretch';
+import { shiftedLog } from '../../profile/usage-log';
 
 /**
  * Cuts a stream to a range of time by changing weights, so rows keep their numbers. A row that stands for several
@@ -96,7 +97,7 @@ function croppedCollections(all: readonly FullCollection[], shift: number, endMi
 
 /** Removes the rows that clipping gave a weight of 0, and makes times count from the start of the range. */
 function cropped(stream: Stream): Stream {
-  const { clip, durationMicros, tracked, allocations, collections } = stream;
+  const { clip, durationMicros, tracked, allocations, collections, usageLog } = stream;
   if (!clip) return stream;
   const rows = Int32Array.from(stream.samples.weight.keys()).filter((row) => stream.samples.weight[row] > 0);
   const samples: SampleTable = picked(stream.samples, rows);
@@ -114,6 +115,7 @@ function cropped(stream: Stream): Stream {
     startedAt: stretchOf(stream).from,
     samples,
     clip: { ...clip, fromMicros: 0 },
+    ...(usageLog && { usageLog: shiftedLog(usageLog, clip.fromMicros) }),
     ...(tracked && {
       tracked: { ...shiftedCalls(tracked, clip.fromMicros, rows, durationMicros), callOfAllocation },
     }),

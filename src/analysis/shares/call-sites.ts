@@ -2,9 +2,10 @@ import { NONE } from '../../profile/model';
 import { FunctionKind, Precision } from '../../profile/records';
 import { byKind, byState, type HitsByKind, type HitsByState, mapValues } from './breakdown';
 import { type Bytes, hidesInlinedBytes } from './bytes';
-import { gainIn } from './gain';
+import { gainIn, type Speedup, speedupIn } from './gain';
 import { type Leaf, leavesBySite } from './leaves';
 import { Occurrences } from './occurrences';
+import { SampleSet } from './sample-set';
 import type { Selection } from './selection';
 import { StackFlag } from './stack-facts';
 
@@ -28,7 +29,7 @@ export interface CallSite extends Partial<Bytes> {
   fraction: number;
   /** The 95% confidence interval of `fraction`. */
   interval: [low: number, high: number];
-  /** By what factor busy time would shrink without the site. Null stands for no limit. Always null for bytes. */
+  /** By what factor the time would shrink without the site. Null stands for no limit. Always null for bytes. */
   speedup: number | null;
   speedupInterval: [low: number, high: number | null];
   /** Whether, in any sample, it was suspended at an `await` while the work below it ran. */
@@ -94,7 +95,11 @@ export class SiteTable {
   readonly #states: Record<keyof HitsByState, Float64Array>;
   readonly #leaves: Map<number, Leaf[]>;
 
-  constructor(readonly selection: Selection) {
+  /** Speedups come from `charged`: the same samples, with those in collections on the calls that they are owed to. */
+  constructor(
+    readonly selection: Selection,
+    private readonly charged = selection,
+  ) {
     const { data, tree, totals, tally, facts } = selection;
     const hits = (this.hits = selection.sites.hits(totals));
     this.possibleHits = possibleHits(selection, hits);
@@ -132,6 +137,14 @@ export class SiteTable {
       .sort((a, b) => hits[b] - hits[a] || byPosition(a, b));
   }
 
+  /** The speedup from removing these sites, if moving the samples in collections changes it. */
+  chargedSpeedup(sites: readonly number[], possibleHits: number): Speedup | undefined {
+    if (this.charged === this.selection) return undefined;
+    const covered = new SampleSet(this.charged);
+    for (const site of sites) covered.add(site);
+    return speedupIn(this.charged, covered.hits, possibleHits, () => covered.tops);
+  }
+
   /**
    * The result's `text` is looked up only when it is read, since that parses the script. `findText` wraps the lookup.
    */
@@ -152,6 +165,7 @@ export class SiteTable {
       hits,
       selfHits: this.#selfHits[site],
       ...gain,
+      ...this.chargedSpeedup([site], this.possibleHits[site]),
       awaiting: this.#awaiting[site] === 1,
       precision: PRECISION_NAMES[this.#precision[site]],
       kinds: mapValues(this.#kinds, (column) => column[site]),

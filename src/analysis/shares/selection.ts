@@ -10,7 +10,9 @@ import { busySamples, defaultClock, type Tally, tallySamples } from '../select/t
 import { CallTree } from './call-tree';
 import { inflationIn } from './imported';
 import { Occurrences } from './occurrences';
+import type { SavingModel } from './saving';
 import { type StackFacts, stackFacts, StackFlag } from './stack-facts';
+import { type UnsampledHits, unsampledHitsOf } from './unsampled-cpu';
 
 export interface SelectionOptions {
   /** By default, the clock that all the streams asked for, or else 'wall'. */
@@ -21,6 +23,10 @@ export interface SelectionOptions {
   readonly unfiltered?: readonly Stream[];
   /** By default, that of the streams. A filter may have left none. */
   readonly memoryMetric?: MemoryMetric;
+  /** By default, 'samples' if `unfiltered` is given, and otherwise 'processes'. */
+  readonly keeps?: Selection['keeps'];
+  /** Takes the place of the streams' own tally. `charges` says how its samples in collections were moved. */
+  readonly charged?: { readonly tally: Tally; readonly charges: SavingModel };
 }
 
 export interface SampleChoice extends Filter {
@@ -49,16 +55,24 @@ export class Selection {
   readonly rowFlags: Uint8Array;
   /** Busy samples in the chosen threads and time that the filter left out. Null without a filter. */
   readonly filteredOut: number | null;
+  /** What the filters keep whole, over the chosen time: processes, only threads, or only single samples. */
+  readonly keeps: 'processes' | 'threads' | 'samples';
+  /** The rest of the processes' CPU time. Null unless gains are of the processes' CPU time. */
+  readonly unsampled: UnsampledHits | null;
+  /** For shares of all that a gain is of: the samples, and `unsampled`. */
+  readonly gainIntervals: ShareIntervals;
+  /** Set if the samples in collections are on the calls that they are owed to, and not where the thread stood. */
+  readonly charges: SavingModel | undefined;
   readonly #unfiltered: readonly Stream[] | undefined;
 
   constructor(
     readonly data: ProfileData,
-    { clock, streams = data.streams, unfiltered, memoryMetric }: SelectionOptions = {},
+    { clock, streams = data.streams, unfiltered, memoryMetric, keeps, charged }: SelectionOptions = {},
   ) {
     this.clock = clock ?? defaultClock(data.streams);
     this.streams = streams;
     this.memoryMetric = memoryMetric ?? streams.at(0)?.metric;
-    this.tally = tallySamples(streams, data.stacks.frame.length, this.clock);
+    this.tally = charged?.tally ?? tallySamples(streams, data.stacks.frame.length, this.clock);
     this.metric = metricOf(streams, this.tally.rate);
     this.tree = new CallTree(data.stacks, this.tally);
     this.facts = stackFacts(data, this.tree);
@@ -67,6 +81,13 @@ export class Selection {
     this.sites = new Occurrences(this.tree, data.frames.site, data.sites.length);
     const { samples, others } = this.tally;
     this.intervals = new ShareIntervals(samples, others.dropped + others.maybeOnCpu, inflationIn(this));
+    this.keeps = keeps ?? (unfiltered ? 'samples' : 'processes');
+    this.charges = charged?.charges;
+    const isProcessCpu = this.clock === 'cpu' && this.keeps === 'processes';
+    this.unsampled = isProcessCpu ? unsampledHitsOf(streams, data.streams, this.tally) : null;
+    this.gainIntervals = this.unsampled
+      ? new ShareIntervals(samples + this.unsampled.all, others.dropped + others.maybeOnCpu)
+      : this.intervals;
     this.#unfiltered = unfiltered;
     const ids = new Set(streams.map((stream) => stream.id));
     const before = unfiltered?.filter((stream) => ids.has(stream.id));
@@ -75,8 +96,14 @@ export class Selection {
 
   /** The same choice of samples, in some of the streams. */
   of(streams: readonly Stream[]): Selection {
-    const { data, clock, memoryMetric } = this;
-    return new Selection(data, { clock, streams, unfiltered: this.#unfiltered, memoryMetric });
+    const { data, clock, memoryMetric, keeps } = this;
+    return new Selection(data, { clock, streams, unfiltered: this.#unfiltered, memoryMetric, keeps });
+  }
+
+  /** The same choice of samples, with those in collections moved. `data` has the stacks that they moved to. */
+  withCharges(data: ProfileData, charged: SelectionOptions['charged']): Selection {
+    const { clock, streams, keeps } = this;
+    return new Selection(data, { clock, streams, unfiltered: this.#unfiltered, keeps, charged });
   }
 
   #flagsOf(row: number): number {
@@ -101,8 +128,12 @@ export function select(data: ProfileData, choice: SampleChoice): Selection {
   const { clock = defaultClock(data.streams) } = choice;
   checkOrder(choice, coverageOf(data).from);
   const window = inWindow(data, choice);
+  const picksSamples =
+    narrows({ ...choice, from: undefined, to: undefined, pid: undefined, thread: undefined }) ||
+    choosesCalls(window.streams, choice);
   return new Selection(withStacksOf(inCalls(window, choice, data), choice), {
     clock,
+    keeps: picksSamples ? 'samples' : choice.thread ? 'threads' : 'processes',
     memoryMetric: memoryMetricOf(choice),
     unfiltered:
       narrows(choice) || data.range || choosesCalls(window.streams, choice) ? window.streams : undefined,

@@ -45,7 +45,7 @@ export interface Overview extends Partial<MemoryOverview> {
   rate: number | null;
   samples: number;
   idleFraction: number | null;
-  speedupOf: 'run' | 'busy time' | 'CPU time' | 'selected time' | null;
+  speedupOf: 'run' | 'busy time' | 'CPU time' | 'sampled CPU time' | 'selected time' | null;
   filteredOut: number | null;
   instants: { placed: number; unplaced: number } & OtherInstants;
   callerColumnFraction: number | null;
@@ -78,6 +78,17 @@ export function engineOf(streams: readonly Stream[]): string | null {
   return streams.every((stream) => stream.engine === engine) ? engine : 'mixed';
 }
 
+function speedupOf(
+  { unsampled, clock }: Selection,
+  isFiltered: boolean,
+  isWholeRun: boolean,
+): Overview['speedupOf'] {
+  if (unsampled) return 'CPU time';
+  if (isFiltered) return 'selected time';
+  if (isWholeRun) return 'run';
+  return clock === 'cpu' ? 'sampled CPU time' : 'busy time';
+}
+
 function overviewOfSamples(selection: Selection): Overview {
   const { streams, tally, clock } = selection;
   // A conditional capture leaves samples out, as a filter does, but does not record how many.
@@ -101,14 +112,7 @@ function overviewOfSamples(selection: Selection): Overview {
     samples,
     idleFraction:
       hostInstants > 0 && !isPartial && !lacks(streams, 'idle') ? others.idle / hostInstants : null,
-    speedupOf:
-      filteredOut !== null
-        ? 'selected time'
-        : isWholeRun
-          ? 'run'
-          : clock === 'cpu'
-            ? 'CPU time'
-            : 'busy time',
+    speedupOf: speedupOf(selection, filteredOut !== null, isWholeRun),
     filteredOut,
     instants: { placed: samples - unplaced, unplaced, ...others },
     callerColumnFraction: samples > 0 ? 1 - withoutColumns / samples : null,
@@ -116,7 +120,7 @@ function overviewOfSamples(selection: Selection): Overview {
     states: byState(tally, (column, value) => weightWhere(tally, column, value)),
     outsideJavaScript: { hits: samples - maybeJavaScript, leaves: leavesOutsideJavaScript(selection) },
     unplacedFunctions: unplacedFunctionsOf(selection),
-    cpu: filteredOut === null ? cpuUse(streams, selection.data.streams) : null,
+    cpu: selection.keeps === 'processes' && !isPartial ? cpuUse(streams, selection.data.streams) : null,
     cost: samplingCost(streams),
     period: timed.length > 0 && !lacks(streams, 'times') ? hull(timed.map(stretchOf)) : null,
     processes: groupStreams(streams, 'process').length,

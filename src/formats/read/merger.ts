@@ -4,6 +4,7 @@ import { EXACT_CALLS } from '../../profile/calls';
 import { notSampled } from '../../profile/memory';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import type { TimeRange } from '../../profile/stretch';
+import { usageLogOf } from '../../profile/usage-log';
 import { checkMergedCount } from '../refusals';
 import type { ChunkedFile, ChunkedStream } from './chunks';
 import { sortSamples, unmetConditions } from './conditional';
@@ -35,11 +36,11 @@ export interface MergeOptions extends TimeRange {
  */
 const MOST_EXACT_BINS = 200_000;
 
-function durationOf({ endMicros, usage, samples }: DecodedStream): number {
+function durationOf({ endMicros, usages, samples }: DecodedStream): number {
   if (endMicros !== null) return endMicros;
   return samples.timeMicros.reduce(
     (latest, time, row) => Math.max(latest, time + samples.spanMicros[row]),
-    usage?.timeMicros ?? 0,
+    usages.at(-1)?.timeMicros ?? 0,
   );
 }
 
@@ -147,7 +148,7 @@ export class Merger {
   /** Returns false if the stream lies outside the range of time. */
   #addStream(decoded: DecodedStream): boolean {
     if (this.#side.take(decoded)) return true;
-    const { id, input, samples, usage } = decoded;
+    const { id, input, samples, usages } = decoded;
     const description = parseDescription(decoded.description, input);
     const durationMicros = durationOf(decoded);
     const outline = { ...description, endedAt: description.startedAt + durationMicros / 1000 };
@@ -170,7 +171,8 @@ export class Merger {
       durationMicros,
       ended,
       ...(!ended && mayBeInProgress(description, durationMicros) && { inProgress: true }),
-      usage,
+      usage: usages.at(-1) ?? null,
+      ...(usages.length > 0 && { usageLog: usageLogOf(usages) }),
       notices,
       ...(allocations && { allocations }),
       ...(collections.length > 0 && { collections }),

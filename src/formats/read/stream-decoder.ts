@@ -3,10 +3,12 @@ import {
   AWAITING_FLAG,
   FIRST_SKIPPABLE_RECORD,
   FunctionKind,
+  HELPER_FIELDS,
   MapStatus,
   type Precision,
   type RecordedPosition,
   RecordType,
+  SURVIVOR_FIELDS,
   type Usage,
   USAGE_FIELDS,
 } from '../../profile/records';
@@ -75,7 +77,8 @@ export class DecodedStream {
   readonly notices: string[] = [];
   /** The records of counts and targets, which side-streams.ts decodes. */
   readonly sideRecords: RecordBody[] = [];
-  usage: Usage | null = null;
+  /** Each usage record, with the fields of the records that go with it. */
+  readonly usages: Usage[] = [];
   endMicros: number | null = null;
   /**
    * For each frame id, the frame of the last stack that was defined under it. Index 0 is for roots. A stacks record
@@ -149,7 +152,11 @@ export class DecodedStream {
         this.endMicros = body.uint();
         break;
       case RecordType.usage:
-        this.usage = readUsage(body);
+        this.usages.push(readUsage(body));
+        break;
+      case RecordType.survivors:
+      case RecordType.helpers:
+        this.#addToUsage(body, type === RecordType.helpers ? HELPER_FIELDS : SURVIVOR_FIELDS);
         break;
       case RecordType.notice:
         body.uint();
@@ -178,6 +185,11 @@ export class DecodedStream {
     const value = body.uint();
     if (value > largest) throw tooNew(this.input, `it holds an unknown ${what} (${value})`);
     return value;
+  }
+
+  #addToUsage(body: ByteReader, fields: readonly (keyof Usage)[]): void {
+    const usage: Partial<Record<keyof Usage, number>> = this.usages.at(-1) ?? {};
+    for (const field of fields) if (body.remaining > 0) usage[field] = body.uint();
   }
 
   #script(body: ByteReader): DecodedScript {

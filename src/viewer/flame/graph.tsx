@@ -1,12 +1,10 @@
 import type { ComponentChildren } from 'preact';
 import { useCallback, useMemo } from 'preact/hooks';
-import { gainOf } from '../../analysis/findings/findings';
 import type { Selection } from '../../analysis/shares/selection';
 import { measurer } from '../../analysis/shares/share';
-import type { Overview } from '../../analysis/views/overview';
 import { percent, plural } from '../../base/numbers';
 import { amountPhrase } from '../../phrases/amounts';
-import { hasBytes, locationOf, speedupPhrase } from '../../phrases/sites';
+import { hasBytes, locationOf } from '../../phrases/sites';
 import { NONE } from '../../profile/model';
 import { usePage } from '../context';
 import { lastPart, type Names, shown } from '../names';
@@ -76,8 +74,8 @@ interface GraphProps {
   readonly forest?: Forest;
   readonly rows: Rows;
   readonly selection: Selection;
-  /** What a speedup would shrink. Null to show no speedup. */
-  readonly speedupOf: Overview['speedupOf'] | null;
+  /** What removing a box would gain, in words. */
+  readonly gainOf?: (box: Box) => string;
   readonly mostRows: number;
   /**
    * Set if this is one of two graphs whose boxes have different keys. A zoom applies only to the side it was made on.
@@ -96,7 +94,7 @@ export function FlameGraph({
   forest,
   rows,
   selection,
-  speedupOf,
+  gainOf,
   mostRows,
   restyle,
   moreAbout,
@@ -146,9 +144,7 @@ export function FlameGraph({
               <span class="muted">, {percent(box.hits / zoomed.hits)} of the zoomed box</span>
             )}
           </p>
-          {speedupOf && (
-            <p>Without it: {speedupPhrase(gainOf(box.hits, root.hits, share.interval), speedupOf)}</p>
-          )}
+          {gainOf && !hasBytes(share) && <p>Without it: {gainOf(box)}</p>}
           {moreAbout?.(rowOfBox(box.key))}
         </div>
       </>

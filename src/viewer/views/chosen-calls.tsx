@@ -95,14 +95,7 @@ function CallsFlame({ title, selection }: { title: string; selection: Selection 
     <section aria-label={`Flame graph of ${title.toLowerCase()}`}>
       <h4>{title}</h4>
       {root.hits > 0 ? (
-        <FlameGraph
-          label={title}
-          root={root}
-          rows={rows}
-          selection={selection}
-          speedupOf={null}
-          mostRows={16}
-        />
+        <FlameGraph label={title} root={root} rows={rows} selection={selection} mostRows={16} />
       ) : (
         <Empty title="No sample fell in these calls">
           They ran for too short a time. A higher rate may catch them.

@@ -68,7 +68,7 @@ function SideFlame({ diff, choice, side }: SideProps) {
   return (
     <section aria-label={`Flame graph ${side} the change`}>
       <h4>{side === 'before' ? 'Before' : 'After'}</h4>
-      <FlameGraph {...graph} side={side} speedupOf={null} mostRows={16} />
+      <FlameGraph {...graph} side={side} mostRows={16} />
     </section>
   );
 }

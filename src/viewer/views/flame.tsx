@@ -1,6 +1,10 @@
 import { useMemo } from 'preact/hooks';
 import { measurer } from '../../analysis/shares/share';
+import { speedupPhrase } from '../../phrases/sites';
+import { speedupFromBox } from '../../query/follow-ups';
 import { usePage, useReport, useStatus } from '../context';
+import { endsInBox } from '../flame/box-samples';
+import type { Box } from '../flame/boxes';
 import { rowsInWindow } from '../flame/chart';
 import type { Look } from '../flame/draw';
 import { forestOf, matchedEnds, matchedHits } from '../flame/forest';
@@ -50,6 +54,11 @@ export function FlameView() {
   }, [root, wanted]);
   const lead = found?.lead;
   const isAtLead = lead?.isInGraph && String(lead.change.zoom) === String(state.zoom);
+  const gainOf = (box: Box) =>
+    speedupPhrase(
+      speedupFromBox(scope.samples, box.hits, boxes === 'site', () => endsInBox(forest, box, state.inverted)),
+      scope.status.overview.speedupOf,
+    );
   if (root.hits === 0) return <NoSamples />;
   // The first link to a row's source finds the hottest line of every row. Here that slows no zoom.
   scope.frameOf(rows, 0);
@@ -110,7 +119,7 @@ export function FlameView() {
           forest={forest}
           rows={rows}
           selection={selection}
-          speedupOf={scope.status.overview.speedupOf}
+          gainOf={gainOf}
           mostRows={rowsInWindow(400)}
           restyle={found?.restyle}
           found={isAtLead ? lead.box : undefined}

@@ -162,7 +162,6 @@ describe('their numbers', () => {
 });
 
 test.each([
-  ['gc', 'a:1 > gc/Scavenge x600 gc\na:2 x400'],
   ['blocked', 'a:1 x600 native blocked\na:2 x400'],
   ['kernel', 'a:1 x600 native kernel\na:2 x400'],
   ['module-loading', 'a:1 > load:1@node:internal/modules/cjs/loader > read:1@node:fs x600\na:2 x400'],

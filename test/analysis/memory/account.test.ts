@@ -36,11 +36,11 @@ describe('one run', () => {
       survivingFraction,
       Math.round(collectionMs!),
     ]);
-    // Scavenges: 10 MB copied twice, against 1% of 110 MB. Full collections: 10 MB of a heap of 20 MB.
+    // Scavenges copy only `kept`, and four that copy nothing cost 1%. Full collections follow the 30 MB that got old.
     expect(rows).toEqual([
-      ['garbage', 100, 0, 5],
-      ['buffers', 20, 1, 0],
-      ['kept', 10, 1, 100 + 20],
+      ['garbage', 100, 0, 1],
+      ['buffers', 20, 1, 27],
+      ['kept', 10, 1, 104 + 14],
     ]);
     expect(account.collectionMs).toBe(145);
   });

@@ -38,7 +38,7 @@ test('a caller with a line and no column does not count as having one', () => {
 test('a speedup is of the run only when one thread was busy nearly throughout', () => {
   expect(overview(draw('a:1 x99\n- x1 idle')).speedupOf).toBe('run');
   expect(overview(draw('a:1 x80\n- x20 idle')).speedupOf).toBe('busy time');
-  expect(overview(draw('a:1 x80\na:1 x20 native blocked'), 'cpu').speedupOf).toBe('CPU time');
+  expect(overview(draw('a:1 x80\na:1 x20 native blocked'), 'cpu').speedupOf).toBe('sampled CPU time');
   expect(overview(read(fileOf(drawStream('a:1 x9'), drawStream('a:1 x9', { threadId: 1 })))).speedupOf).toBe(
     'busy time',
   );
