@@ -67,7 +67,8 @@ export function usageWithin({ clip, usage, usageLog, durationMicros }: Stream): 
 function measuredWithin(streams: readonly Stream[]): Measured[] {
   return streams
     .map((stream): Stream => ({ ...stream, startedAt: stretchOf(stream).from, usage: usageWithin(stream) }))
-    .filter(isMeasured);
+    .filter(isMeasured)
+    .filter(({ clip, durationMicros }) => !clip || durationMicros > 0);
 }
 
 function total(streams: readonly Measured[], field: (typeof USAGE_FIELDS)[number]): number {

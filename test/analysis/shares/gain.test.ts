@@ -82,6 +82,10 @@ describe('a gain under the CPU clock', () => {
       expect(gainOfA(cropped)).toEqual([1.333, 'CPU time']);
     });
 
+    test('has no CPU time if the range misses the recording', () => {
+      expect(reportOn(data, { from: 5 }).overview.cpu).toBeNull();
+    });
+
     test('is of the selected time if the range is too short to tell that', () => {
       expect(gainOfA(data, { from: 0.5, to: 0.6 })[1]).toBe('selected time');
     });
