@@ -10,7 +10,7 @@ import { main, require, run } from './lib/project.mjs';
 
 /* global document, location, requestAnimationFrame, MutationObserver, addEventListener, window */
 
-const TARGET = { samples: 1_000_000, usableMs: 2000, zoomMs: 100, viewerBytes: 218_000 };
+const TARGET = { samples: 1_000_000, usableMs: 2000, zoomMs: 100, viewerBytes: 226_000 };
 const LOADS = 3;
 const ROW_HEIGHT = 22;
 /** Where to click in turn, as a share of the width and a row of what is in sight. Row 0 zooms out by three. */

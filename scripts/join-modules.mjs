@@ -26,6 +26,7 @@ joinModules('modes/preload', {
     '../counting/counter',
     '../instrument/index',
     './continuous/thread',
+    '../runners/index',
   ],
 });
 

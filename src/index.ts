@@ -38,6 +38,7 @@ export type { StartUp } from './analysis/views/startup';
 export type { Finding, Findings } from './analysis/findings/findings';
 export type { Neighbours } from './analysis/views/neighbours';
 export type { RawSample } from './analysis/views/random-samples';
+export type { Tests, TimedFile, TimedTest } from './analysis/views/tests';
 export type { TreeRow } from './analysis/views/trees';
 export type { TypeRow } from './analysis/views/types';
 export type { ViewRow } from './analysis/views/views';

@@ -11,7 +11,7 @@ const underRun = (profiles, ...flags) => ({
 
 export const MODES = {
   plain: { launch: () => ({}) },
-  run: { launch: (profiles) => underRun(profiles), ownText: AT_EXIT },
+  run: { launch: (profiles) => underRun(profiles), ownText: AT_EXIT, timesTests: true },
   register: {
     launch: (profiles) => ({ nodeFlags: REGISTER, env: { PROFILER_OUTPUT: join(profiles, 'run.prof') } }),
     ownText: [...AT_EXIT, OUTPUT_IN_USE],

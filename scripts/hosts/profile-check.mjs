@@ -16,10 +16,11 @@ async function read(trial, host, command, ...flags) {
 /**
  * Returns the program's own call site as `file:line:column`, or throws what is wrong with the profile. The host
  * expects a call that matches `call`, in a file whose path holds `file`, and in as many `processes`. If it is a
- * service, it names a `route` that `--track http` must have timed.
+ * service, it names a `route` that `--track http` must have timed. If it is a test runner, it names a `test`
+ * that a whole run must have timed.
  */
 export async function checkProfile(trial, host) {
-  const { file, call = /^checksum\(/, processes = 1, route } = host.expected;
+  const { file, call = /^checksum\(/, processes = 1, route, test } = host.expected;
   if (host.attach && host.attach.status !== 0) {
     throw new Error(`\`profiler attach\` ended with ${host.attach.status}: ${host.attach.stderr}`);
   }
@@ -41,6 +42,12 @@ export async function checkProfile(trial, host) {
     const { names } = await read(trial, host, 'calls');
     if (!names.some(({ name, count }) => name === route && count > 0)) {
       throw new Error(`no request was timed as ${route}: the names are ${names.map(({ name }) => name)}`);
+    }
+  }
+  if (trial.mode.timesTests && test) {
+    const { tests = [] } = await read(trial, host, 'report', '--by', 'test', '--top', '5');
+    if (!tests.some(({ name, outcome }) => name === test && outcome === 'passed')) {
+      throw new Error(`the test "${test}" was not timed: the tests are ${tests.map(({ name }) => name)}`);
     }
   }
   return `${basename(sites[0].file)}:${sites[0].line}:${sites[0].column}`;

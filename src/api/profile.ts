@@ -58,6 +58,10 @@ class LazyProfile implements Profile {
     return this.#ask('types', options);
   }
 
+  tests(options: OptionsOf<'tests'> = {}) {
+    return this.#ask('tests', options);
+  }
+
   callers(pattern: Pattern, options = {}) {
     return this.#neighbours('callers', pattern, options);
   }

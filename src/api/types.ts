@@ -11,6 +11,7 @@ import type { StallOptions, Stalls } from '../analysis/stalls/stalls';
 import type { LabelOptions, LabelRow } from '../analysis/views/labels';
 import type { NeighbourOptions, Neighbours } from '../analysis/views/neighbours';
 import type { RandomSampleOptions, RawSample } from '../analysis/views/random-samples';
+import type { TestOptions, Tests } from '../analysis/views/tests';
 import type { TreeOptions, TreeRow } from '../analysis/views/trees';
 import type { TypeOptions, TypeRow } from '../analysis/views/types';
 import type { ViewOptions, ViewRow } from '../analysis/views/views';
@@ -75,6 +76,8 @@ export interface Profile {
   labels(options?: LabelOptions & CallSiteOptions): LabelRow[];
   /** The bytes of each constructor or kind, most first. */
   types(options: TypeOptions & CallSiteOptions & { readonly metric: MemoryMetric }): TypeRow[];
+  /** The time of each test and test file, waiting included, slowest first. */
+  tests(options?: TestOptions & CallSiteOptions): Tests;
   /** The calls into the frames that match. */
   callers(pattern: Pattern, options?: NeighbourOptions & CallSiteOptions): Neighbours;
   /** The calls out of the frames that match. */

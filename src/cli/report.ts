@@ -7,12 +7,12 @@ import { printAnswer } from './answer';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
 
 type Flags = Omit<ReportOptions, 'by'> &
-  Format & { by?: GroupBy | 'type' | NonNullable<ReportOptions['byLabel']> };
+  Format & { by?: GroupBy | 'type' | 'test' | NonNullable<ReportOptions['byLabel']> };
 
-const UNITS = `${GROUPINGS.join(', ')}, type, label or label:KEY`;
+const UNITS = `${GROUPINGS.join(', ')}, type, test, label or label:KEY`;
 
 function parseUnit(text: string): Flags['by'] {
-  if (text === 'type') return text;
+  if (text === 'type' || text === 'test') return text;
   if (text === 'label') return {};
   if (/^label:./s.test(text)) return { key: text.slice('label:'.length) };
   const unit = GROUPINGS.find((one) => one === text);
@@ -33,7 +33,13 @@ async function report(
 ): Promise<void> {
   const options = {
     ...flags,
-    ...(typeof by === 'object' ? { byLabel: by } : by === 'type' ? { byType: true } : { by }),
+    ...(typeof by === 'object'
+      ? { byLabel: by }
+      : by === 'type'
+        ? { byType: true }
+        : by === 'test'
+          ? { byTest: true }
+          : { by }),
   };
   const ofFrames = (['sort', 'parents', 'callers', 'callees', 'tree'] as const).find((key) => key in flags);
   if (typeof by === 'object' && ofFrames)
@@ -43,6 +49,10 @@ async function report(
   if (by === 'type' && ofFrames)
     command.error(
       `error: option '--by type' cannot be used with option '--${ofFrames}'. --focus narrows it to one function.`,
+    );
+  if (by === 'test' && ofFrames)
+    command.error(
+      `error: option '--by test' cannot be used with option '--${ofFrames}'. --label test=NAME narrows that to one test.`,
     );
   if (options.min !== undefined && !options.tree)
     command.error("error: option '--min' needs option '--tree'");

@@ -23,6 +23,7 @@ export const LIMITS = {
   folders: 100,
   labelSets: 1_000_000,
   labelsOfSet: 1000,
+  tests: 1_000_000,
   calls: 5_000_000,
   timedCalls: 1e15,
   waits: 16_000_000,

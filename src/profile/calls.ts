@@ -80,10 +80,27 @@ export interface WaitTable {
   readonly durationMicros: Float64Array;
 }
 
+/** In place of a frame: the `await` is in a file that was not read, or was not recorded. */
+export const UNKNOWN_FRAME = -2;
+
+/** The `await`s that clocked calls came back from after a wait. Those of one call are together, in the order they came. */
+export interface ResumptionTable {
+  readonly call: Int32Array;
+  /** The stack that ends in the `await`, with the callers that await it. NONE where `frame` is below 0. */
+  readonly stack: Int32Array;
+  /** The frame of the `await`, which a filter may take off the stack. NONE in the profiler's own code. */
+  readonly frame: Int32Array;
+  /** It was suspended through these of its call's waits, counted from 0. The end is one past the last. */
+  readonly firstWait: Int32Array;
+  readonly endWait: Int32Array;
+}
+
 export interface TrackedCalls {
   readonly durations: readonly Durations[];
   readonly calls: CallTable;
   readonly waits: WaitTable;
+  /** Absent if there are none. */
+  readonly resumptions?: ResumptionTable;
   /** For each row of the stream's samples, the innermost call that it belongs to, or NONE. */
   readonly callOfSample: Int32Array;
   /** The same for each row of the stream's allocations. Absent if it has none. */

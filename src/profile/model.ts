@@ -4,6 +4,7 @@ import type { CountGroup } from './counts';
 import type { Allocations, FullCollection, MemoryMetric, MetricName } from './memory';
 import type { FunctionKind, Usage } from './records';
 import type { UsageLog } from './usage-log';
+import type { TestRunInfo } from './tests';
 
 /** In an index column: no row. */
 export const NONE = -1;
@@ -79,6 +80,8 @@ export interface SampleTable {
   readonly newTurn?: Uint8Array;
   /** A row of `ProfileData.labelSets`. Absent if all are 0. */
   readonly labelSet?: Uint32Array;
+  /** For a busy sample, the innermost row of the stream's `tests` that it belongs to, or NONE. Absent without tests. */
+  readonly testRun?: Int32Array;
   /** The variance of a row's weight, over that weight. Absent if all are 1, as they are for samples of time. */
   readonly dispersion?: Float64Array;
   /** For samples that were made from allocations: the row of each in the stream's `allocations`. */
@@ -171,6 +174,8 @@ export interface Stream extends StreamDescription {
   readonly notices: readonly string[];
   /** Absent if nothing was tracked. */
   readonly tracked?: TrackedCalls;
+  /** The runs of test files and tests, in the order in which they began. Absent if there were none. */
+  readonly tests?: readonly TestRunInfo[];
   /** Present if the description has a `memoryGap`. */
   readonly allocations?: Allocations;
   /** In order of time. Absent if there was none. */

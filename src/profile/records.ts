@@ -36,6 +36,8 @@ export const RecordType = {
   import: 80,
   helpers: 85,
   survivors: 86,
+  testStart: 87,
+  testEnd: 88,
 } as const;
 export const FIRST_SKIPPABLE_RECORD = 64;
 
@@ -104,6 +106,9 @@ export const SampleHead = {
 } as const;
 
 export const AllocationFlag = { offHeap: 1, carried: 2, hasContext: 4, hasLabels: 8, isSum: 16 } as const;
+
+export const TestOutcome = { passed: 0, failed: 1, skipped: 2 } as const;
+export type TestOutcome = ValueOf<typeof TestOutcome>;
 
 export const CallFlag = { ended: 1, clocked: 2, captured: 4 } as const;
 /** A clocked call's weight is multiplied by this and written as a whole number. */

@@ -38,6 +38,7 @@ import { judgedFindings } from './findings';
 import { askMemory, MEMORY_LIMIT } from './memory';
 import type { Reader, Scope } from './reader';
 import { allSites, type Report, REPORT_SIZES, reportOf, type ReportOptions } from './report';
+import { askTests, TESTS_LIMIT } from './tests';
 
 /** A part of a continuous recording holds a row for each tracked call. Those are slow to read, and seldom needed. */
 type NeedsCalls = (part: Stream) => boolean;
@@ -126,6 +127,7 @@ const QUESTIONS = {
       by,
       byLabel: { expected: 'an object', accepts: (value) => typeof value === 'object' },
       byType: BOOLEAN,
+      byTest: BOOLEAN,
       sort,
       parents,
       callers: PATTERN,
@@ -149,6 +151,7 @@ const QUESTIONS = {
     rules: { top },
     answer: ({ selection }, options: TypeOptions) => typeRowsOf(selection, options),
   }),
+  tests: question({ rules: { top }, limit: TESTS_LIMIT, answer: askTests }),
   callers: neighbours('callers'),
   callees: neighbours('callees'),
   tree: question({

@@ -17,10 +17,12 @@ import { ChainFolder } from '../analysis/views/chains';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { noticesOf } from '../analysis/views/notices';
 import type { Overview } from '../analysis/views/overview';
+import { hasTests, isTestLabel, type Tests } from '../analysis/views/tests';
 import { NONE, type Notice, type Stream } from '../profile/model';
 import { judgedFindings } from './findings';
 import { memoryInReport } from './memory';
 import type { Scope } from './reader';
+import { askTests, testsInReport } from './tests';
 import { type TreeView, treeView, type ViewChoice, type Views, viewsOf } from './views';
 
 /**
@@ -50,6 +52,8 @@ export interface Section extends Findings {
   readonly stalls: StallSummary | null;
   /** Null if nothing was tracked, for bytes, or under a filter that durations cannot apply. */
   readonly tracked: CallTotals | null;
+  /** The slowest few, or `top` in a complete report. Null if none was timed, or under a filter that tests cannot apply. */
+  readonly tests: Tests | null;
   /** In a complete report, `top` values of each key. Otherwise the few largest. */
   readonly labels: LabelRow[];
   /** Null unless the samples are from the files of a continuous recording. */
@@ -74,7 +78,14 @@ export interface Report extends Section {
   readonly groups?: Group[];
 }
 
-const READABLE = { otherSites: 8, rows: 20, findingsAboveAView: 3, trackedNames: 3, labelValues: 4 };
+const READABLE = {
+  otherSites: 8,
+  rows: 20,
+  findingsAboveAView: 3,
+  trackedNames: 3,
+  labelValues: 4,
+  tests: 5,
+};
 const CALL_GRAPH = { by: 'site', min: 0.05 } as const;
 /** Unless `top` is given, a smaller site is left to the complete report. */
 const SMALLEST_OTHER_SITE = { share: 0.01, hits: 2 };
@@ -134,16 +145,29 @@ function trackedIn({ data, filters, selection: { streams } }: Scope): CallTotals
   return totals.nameCount > 0 ? totals : null;
 }
 
+/** The labels of tests have a passage of their own, so they are given only to one who asks for labels. */
+function labelsIn({ selection }: Scope, { size, top, byLabel }: ReportOptions): LabelRow[] {
+  const rows = labelRowsOf(
+    selection,
+    size === 'complete' ? { ...byLabel, top } : { top: READABLE.labelValues },
+  );
+  return byLabel || !hasTests(selection.streams) ? rows : rows.filter(({ key }) => !isTestLabel(key));
+}
+
 function rotationOf(streams: readonly Stream[]): Section['rotation'] {
   if (!streams.some(({ series }) => series !== undefined)) return null;
   return { files: streams.length, isGrowing: streams.some(({ inProgress }) => inProgress) };
 }
 
 function sectionOf(scope: Scope, options: ReportOptions): Section {
-  const { size = 'readable', top, nodeFrames, byLabel } = options;
+  const { size = 'readable', top, nodeFrames, byTest } = options;
   const { data, filters, selection, overview, comparison } = scope;
   const isComplete = size === 'complete';
-  const views = viewsOf(selection, options, isComplete ? undefined : READABLE.rows);
+  const rows = isComplete ? undefined : READABLE.rows;
+  const views = {
+    ...viewsOf(selection, options, rows),
+    ...(byTest && { tests: askTests(scope, { top: top ?? rows }) }),
+  };
   const hasView = Object.keys(views).length > 0;
   const found = judgedFindings(scope, {
     nodeFrames,
@@ -166,7 +190,8 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
     comparison,
     stalls: overview.metric ? null : stallsInBrief(data, selection, filters),
     tracked: overview.metric ? null : trackedIn(scope),
-    labels: labelRowsOf(selection, isComplete ? { ...byLabel, top } : { top: READABLE.labelValues }),
+    tests: overview.metric ? null : testsInReport(scope, { top: isComplete ? top : READABLE.tests }),
+    labels: labelsIn(scope, options),
     rotation: rotationOf(selection.streams),
     hitsInNodeAlone: nodeFrames ? 0 : hitsInNodeAlone(selection),
     views,

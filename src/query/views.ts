@@ -4,6 +4,7 @@ import type { GroupBy } from '../analysis/shares/grouping';
 import type { Selection } from '../analysis/shares/selection';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
+import type { Tests } from '../analysis/views/tests';
 import { DEFAULT_MIN_FRACTION, treeOf, type TreeOptions, type TreeRow } from '../analysis/views/trees';
 import { type TypeRow, typeRowsOf } from '../analysis/views/types';
 import { type Sort, sortOf, viewOf, type ViewRow } from '../analysis/views/views';
@@ -16,6 +17,8 @@ export interface ViewChoice {
   readonly byLabel?: { readonly key?: string };
   /** Asks for a table of the types that were allocated. */
   readonly byType?: boolean;
+  /** Asks for tables of the tests and of their files. */
+  readonly byTest?: boolean;
   readonly sort?: Sort;
   readonly parents?: number;
   readonly callers?: string;
@@ -56,6 +59,7 @@ export interface Views {
   readonly labels?: LabelView;
   /** Every type, so that those past a layout's limit can be summed. */
   readonly types?: TypeRow[];
+  readonly tests?: Tests;
   readonly table?: TableView;
   readonly callers?: NeighbourView;
   readonly callees?: NeighbourView;

@@ -69,9 +69,16 @@ function memoryKeys({
 function sectionKeys(section: Section, inputNotices: readonly Notice[], top: number | undefined): object {
   const { overview, remarks, stalls, findings, worthShowing, labels, views, sites, comparison } = section;
   const noLabels = views.labels?.whyEmpty ? [{ code: 'no-match', message: views.labels.whyEmpty }] : [];
+  const tests = views.tests ?? section.tests;
   return {
     ...overview,
-    notices: [...section.notices, ...(section.memory?.notices ?? []), ...inputNotices, ...noLabels],
+    notices: [
+      ...section.notices,
+      ...(section.memory?.notices ?? []),
+      ...(tests?.notices ?? []),
+      ...inputNotices,
+      ...noLabels,
+    ],
     remarks,
     collections: section.collections,
     ...(section.memory && memoryKeys(section.memory)),
@@ -80,6 +87,7 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[], top: num
     worthShowing,
     findings: new Lines(findings),
     labels: labels.length > 0 || views.labels ? new Lines(labels) : undefined,
+    ...(tests && { tests: new Lines(tests.tests), testFiles: new Lines(tests.files) }),
     types: views.types && new Lines(views.types.slice(0, top)),
     view: views.table && new Lines(views.table.rows),
     callers: views.callers?.neighbours,

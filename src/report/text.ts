@@ -19,6 +19,7 @@ import { joinBlocks, type Layout, minorLines, warningLines } from './layout';
 import { allocatorBlocks, leakBlocks, leakLines, liveBlocks } from './memory-blocks';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
+import { slowestTestBlocks, slowestTestLines } from './test-blocks';
 import { unplacedBlocks } from './byte-blocks';
 import { treeBlocks, viewBlocks } from './view-blocks';
 
@@ -82,6 +83,7 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
     ],
     ...memoryBlocks(section, options, layout),
     ...(comparison ? comparisonBlocks(comparison, layout) : []),
+    ...(views.length > 0 ? [] : slowestTestBlocks(section.tests, layout)),
     ...findingBlocks(section, options.nodeFrames ?? false, layout, views.length > 0),
     layout.sentences(withHintBelow(startUpPassage(section, layout))),
   ];
@@ -147,6 +149,7 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
     ...(memory?.leaks.length ? layout.title('Leaks:') : []),
     ...(memory ? [...leakLines(memory, layout), ...layout.title('Time:')] : []),
     ...body,
+    ...slowestTestLines(report.tests, layout),
     ...warningLines(report.inputNotices, layout, 1),
   ];
 }

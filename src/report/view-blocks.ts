@@ -11,6 +11,7 @@ import type { NeighbourView, TableView, TreeView, Views } from '../query/views';
 import { typeBlocks } from './byte-blocks';
 import { labelBlocks } from './label-blocks';
 import type { Layout, TableRow } from './layout';
+import { testBlocks } from './test-blocks';
 
 const DEFAULT_CONTEXTS = 5;
 
@@ -162,13 +163,14 @@ export function treeBlocks({ direction, by, minFraction, rows: tree }: TreeView,
 
 /** Empty if no view was asked for. */
 export function viewBlocks(
-  { labels, types, table, callers, callees, tree }: Views,
+  { labels, types, tests, table, callers, callees, tree }: Views,
   choice: ReportOptions,
   layout: Layout,
 ): string[][] {
   return [
     ...(labels ? labelBlocks(labels, layout, choice.top) : []),
     ...(types ? typeBlocks(types, layout, choice.top) : []),
+    ...(tests ? testBlocks(tests, layout) : []),
     ...(table ? tableBlocks(table, layout, choice) : []),
     ...(callers ? neighbourBlocks('callers', callers, layout) : []),
     ...(callees ? neighbourBlocks('callees', callees, layout) : []),

@@ -1,8 +1,10 @@
 // Running against waiting: the `await` sites, and the work that held the calls up.
+import type { TimesReached } from '../analysis/calls/await-counts';
 import type { HeldUp } from '../analysis/calls/held-up';
-import type { AwaitSite, Waiting } from '../analysis/calls/waiting';
+import type { Waiting } from '../analysis/calls/waiting';
 import type { SourceSite } from '../analysis/shares/source-site';
 import { percent, span } from '../base/numbers';
+import { awaitSentences, isSameSite, TIMES_EXPLAINED, timesPhrase } from '../phrases/awaits';
 import { heldUpSentences, waitingSentences, WORTH_SAYING } from '../phrases/calls';
 import { locationOf } from '../phrases/sites';
 import type { Layout, TableRow } from './layout';
@@ -42,22 +44,32 @@ export function rowsBelow(
     .map((step) => siteRow(step, [percent(step.fraction), ...blanks], layout, '› '));
 }
 
-function awaitRows({ awaits, calls }: Waiting, typical: Waiting | null, layout: Layout): TableRow[] {
-  const where = ({ site }: AwaitSite) => site && locationOf(site, layout);
+function awaitRows(
+  { awaits, calls }: Waiting,
+  typical: Waiting | null,
+  hasTimes: boolean,
+  layout: Layout,
+): TableRow[] {
+  const timesCell = (times: TimesReached | null = null) => (hasTimes ? [timesPhrase(times)] : []);
   return awaits
     .filter(({ fraction }) => fraction >= WORTH_SAYING)
     .slice(0, MOST_AWAITS)
     .flatMap((wait) => {
-      const usualMs = typical?.awaits.find((other) => where(other) === where(wait))?.ms ?? 0;
-      const numbers = [percent(wait.fraction), span(wait.ms / calls)];
-      if (typical) numbers.push(span(usualMs / typical.calls));
+      const usual = typical?.awaits.find((other) => isSameSite(other.site, wait.site));
+      const numbers = [percent(wait.fraction), span(wait.ms / calls), ...timesCell(wait.times)];
+      if (typical) numbers.push(span((usual?.ms ?? 0) / typical.calls), ...timesCell(usual?.times));
       if (!wait.site)
         return { numbers, depth: 0, name: '(at no await: a callback, a stream or an event)', location: '' };
-      const blanks = numbers.map(() => '');
+      const cellsOf = (times: TimesReached | null) => [
+        '',
+        '',
+        ...timesCell(times),
+        ...(typical ? ['', ...timesCell()] : []),
+      ];
       const callers = wait.callers.slice(-NEAREST_CALLERS).reverse();
       return [
         siteRow(wait.site, numbers, layout),
-        ...callers.map((one) => siteRow(one, blanks, layout, '‹ ')),
+        ...callers.map((one) => siteRow(one, cellsOf(one.times), layout, '‹ ')),
       ];
     });
 }
@@ -77,17 +89,25 @@ export function heldUpBlocks(heldUp: HeldUp | null | undefined, layout: Layout):
 /** Empty for calls that hardly waited. */
 export function waitingBlocks(waiting: Waiting | null, typical: Waiting | null, layout: Layout): string[][] {
   if (!waiting || !(waiting.waitingMs > NOTABLE * waiting.totalMs)) return [];
-  const rows = awaitRows(waiting, typical, layout);
+  const hasTimes = waiting.awaits.some(({ times }) => times !== null);
+  const times = hasTimes ? ['times'] : [];
+  const rows = awaitRows(waiting, typical, hasTimes, layout);
   const callers = rows.some(({ depth }) => depth > 0) ? ['‹ marks an awaiting caller.'] : [];
   return [
     layout.heading(
       'Waiting',
-      [...waitingSentences(waiting), 'Waits are clocked, not sampled.', ...callers].join(' '),
+      [
+        ...waitingSentences(waiting),
+        'Waits are clocked, not sampled.',
+        ...(hasTimes ? [TIMES_EXPLAINED] : []),
+        ...callers,
+      ].join(' '),
     ),
     layout.table({
-      headers: ['share', 'a call', ...(typical ? ['a typical one'] : [])],
+      headers: ['share', 'a call', ...times, ...(typical ? ['a typical one', ...times] : [])],
       subject: 'waiting at',
       rows,
     }),
+    layout.sentences(awaitSentences(waiting, typical)),
   ];
 }

@@ -36,7 +36,7 @@ export interface Rotation {
 
 /** One stream being recorded on this thread. */
 export interface Recording {
-  /** The chunks so far, with no file header; empty when they go to a file. They end with no end record. */
+  /** The chunks so far, with no file header; if they go to a file, it writes them and gives none. They have no end record. */
   snapshot(): Uint8Array;
   /** Ends the stream, frees everything, and returns what `snapshot` would, plus the end record. */
   stop(): Uint8Array;

@@ -5,7 +5,7 @@ import type { Probe } from '../sampling/engine';
 const CONTEXT_WORD = 1;
 const OWN_MILLIS_BYTE = 8;
 
-const ownMillisOf = ({ controlWords }: Probe) =>
+export const ownMillisOf = ({ controlWords }: Probe) =>
   new Float64Array(controlWords.buffer, controlWords.byteOffset + OWN_MILLIS_BYTE, 1);
 
 const SHALLOW = { depth: 0, customInspect: false, showProxy: true, maxStringLength: 0, colors: false };

@@ -22,6 +22,7 @@ import { SamplesView } from './views/samples';
 import { SourceView } from './views/source';
 import { StallsView } from './views/stalls';
 import { FunctionsView, SitesView } from './views/table';
+import { TestsView } from './views/tests';
 import { TimelineView } from './views/timeline';
 
 const COMPONENTS: Record<View, FunctionComponent> = {
@@ -32,6 +33,7 @@ const COMPONENTS: Record<View, FunctionComponent> = {
   flame: FlameView,
   timeline: TimelineView,
   source: SourceView,
+  tests: TestsView,
   labels: LabelsView,
   stalls: StallsView,
   calls: CallsView,

@@ -4,12 +4,14 @@ import type { MemoryMetric } from '../profile/memory';
 import { type FilterLimit, KINDS_OF_BYTES } from '../query/filters';
 import { MEMORY_LIMIT } from '../query/memory';
 import { DURATIONS_LIMIT, STALLS_LIMIT } from '../query/questions';
+import { TESTS_LIMIT } from '../query/tests';
 import type { State, View } from './state';
 
 const LIMITS: Partial<Record<View, FilterLimit>> = {
   calls: DURATIONS_LIMIT,
   stalls: STALLS_LIMIT,
   memory: MEMORY_LIMIT,
+  tests: TESTS_LIMIT,
 };
 
 /** A change that clears the filters which this state's view does not apply, and sets the metric that it counts. */

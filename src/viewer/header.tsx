@@ -12,6 +12,7 @@ const TAB_NAMES: Record<View, string> = {
   flame: 'Flame graph',
   timeline: 'Timeline',
   source: 'Source',
+  tests: 'Tests',
   labels: 'Labels',
   stalls: 'Stalls',
   calls: 'Durations',
@@ -24,6 +25,7 @@ const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyl
 export function tabsOf({ hasCalls, report, change }: Opening): View[] {
   const has: Partial<Record<View, boolean>> = {
     memory: report.memory !== null,
+    tests: report.tests !== null,
     labels: report.labels.length > 0,
     stalls: report.stalls !== null,
     calls: hasCalls,

@@ -11,6 +11,7 @@ export const VIEWS = [
   'flame',
   'timeline',
   'source',
+  'tests',
   'labels',
   'stalls',
   'calls',

@@ -116,6 +116,21 @@ describe('a call that spans cuts', () => {
     }
   });
 
+  test('has its awaits counted only if all their files were read', () => {
+    const { waiting } = recorded([
+      {
+        id: 1,
+        waits: [
+          [10, 50, 1],
+          [50, 180, 1],
+          [180, 250, 1],
+        ],
+      },
+    ]);
+    expect(waiting(0, 1, 2).awaits[0].times).toEqual({ typical: 3, largest: 3, mean: 3, inTurn: 3 });
+    expect(waiting(1, 2).awaits.map(({ times }) => times)).toEqual([null, null]);
+  });
+
   test('says how much of its waiting lies in files that were not read', () => {
     const { waiting } = recorded([long]);
     expect([byLine(waiting(2)), waiting(2).unreadMs]).toEqual([{ none: 680, 3: 280 }, 760]);

@@ -4,7 +4,11 @@ import { anyContent, anyDuration } from '../masks.mjs';
 export const jest = {
   app: 'jest',
   packages: ['jest'],
-  drive: (trial) => trial.run('tests', ['node_modules/jest/bin/jest.js'], { file: 'app/sum.test.js' }),
+  drive: (trial) =>
+    trial.run('tests', ['node_modules/jest/bin/jest.js'], {
+      file: 'app/sum.test.js',
+      test: 'writes a snapshot',
+    }),
   plain: { 'tests stderr': /1 failed, 1 passed/, 'tests status': /^1$/ },
   masks: [
     // Only a slow test is given a time.

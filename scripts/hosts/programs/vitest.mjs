@@ -8,6 +8,7 @@ export const vitest = {
     trial.run('tests', ['node_modules/vitest/vitest.mjs', 'run'], {
       file: 'app/sum.test.mjs',
       call: /checksum/,
+      test: 'writes a snapshot',
     }),
   plain: { 'tests stdout': /2 failed \| 2 passed/, 'tests status': /^1$/ },
   masks: [

@@ -5,11 +5,23 @@ import { Kept } from '../../profile/calls';
 import { timeAt } from '../../profile/metric';
 import { NONE, type ProfileData, type Stream } from '../../profile/model';
 import { type CallTest, WantedCalls } from '../select/call-filter';
-import { OWNER_RANK, ownerOf } from '../select/code-owner';
 import { isApproximate } from '../select/tally';
 import { type SourceSite, sourceSiteOf } from '../shares/source-site';
+import { type AwaitChain, AwaitChains, linksOf } from './await-chains';
+import { AwaitCounts, type TimesReached } from './await-counts';
 import { type HeldUp, HoldUps } from './held-up';
 import { microsBeforeStream, SeriesWaits } from './series-waits';
+
+/** One `await` of a chain. `times` says how often a call reaches it under the awaits before it. */
+export type AwaitStep = SourceSite & { times: TimesReached | null };
+
+/** The waiting at one `await` under one chain of awaiting callers. */
+export interface AwaitPath {
+  /** Outermost first. The last is the `await`. */
+  steps: AwaitStep[];
+  ms: number;
+  fraction: number;
+}
 
 export interface AwaitSite {
   /** The deepest `await` in the program's own code, if there is one. Null for waits at no known `await`. */
@@ -17,8 +29,10 @@ export interface AwaitSite {
   ms: number;
   /** Of the time in the calls. */
   fraction: number;
+  /** How often a call reaches it, under any callers. Null if that is not known. */
+  times: TimesReached | null;
   /** The awaiting callers under which it waited longest, outermost first. */
-  callers: SourceSite[];
+  callers: AwaitStep[];
 }
 
 /** Times are sums over the calls. Under load only a random few are clocked, and each counts for all it stands for. */
@@ -37,6 +51,8 @@ export interface Waiting {
   mostly: { running: number; waiting: number; heldUp: number };
   /** Longest first. */
   awaits: AwaitSite[];
+  /** The same waiting split by callers, longest first. A helper's `await` may be in a loop under only one. */
+  paths: AwaitPath[];
   /** Null under a fallback engine, which cannot tell whose a sample is. */
   heldUp: HeldUp | null;
 }
@@ -44,41 +60,43 @@ export interface Waiting {
 /** A call that waited for fewer sampling gaps never counts as mostly held up, since chance would decide that. */
 const FEWEST_GAPS = 5;
 
-/**
- * A stack's sites in the program's own code, outermost first. If there are none, those in packages, or else in Node.
- * The last is the `await` that the wait is charged to, and the others are its callers.
- */
-function awaitChain({ stacks, frames, sites }: ProfileData, stack: number): number[] {
-  const chain: number[] = [];
-  for (let at = stack; at !== NONE; at = stacks.parent[at]) {
-    if (frames.site[stacks.frame[at]] !== NONE) chain.push(frames.site[stacks.frame[at]]);
-  }
-  const rankOf = (site: number) => OWNER_RANK[ownerOf(sites[site].file)];
-  const best = chain.reduce((most, site) => Math.max(most, rankOf(site)), 0);
-  return chain.filter((site) => rankOf(site) === best).reverse();
-}
+/** A smaller share of the calls' time gets no path. */
+const SMALLEST_PATH = 0.01;
 
-function awaitSites(
+function awaitsOf(
   data: ProfileData,
   byStack: ReadonlyMap<number, number>,
+  { chains, counts }: { chains: AwaitChains; counts: AwaitCounts },
   totalMicros: number,
-): AwaitSite[] {
-  const bySite = new Map<number, { micros: number; callers: number[] }>();
-  for (const [stack, micros] of [...byStack].sort((a, b) => b[1] - a[1])) {
-    const callers = awaitChain(data, stack);
-    const site = callers.pop() ?? NONE;
-    const sum = bySite.get(site) ?? { micros: 0, callers };
-    bySite.set(site, sum);
+): Pick<Waiting, 'awaits' | 'paths'> {
+  const byChain = new Map<AwaitChain | undefined, number>();
+  for (const [stack, micros] of byStack) addTo(byChain, chains.of(stack), micros);
+  const longestFirst = [...byChain].sort((a, b) => b[1] - a[1]);
+  const bySite = new Map<number, { micros: number; chain: AwaitChain | undefined }>();
+  for (const [chain, micros] of longestFirst) {
+    const sum = bySite.get(chain?.site ?? NONE) ?? { micros: 0, chain };
+    bySite.set(chain?.site ?? NONE, sum);
     sum.micros += micros;
   }
-  return [...bySite]
-    .map(([site, { micros, callers }]) => ({
-      site: site === NONE ? null : sourceSiteOf(data, site),
-      ms: micros / 1000,
-      fraction: totalMicros > 0 ? micros / totalMicros : 0,
-      callers: callers.map((caller) => sourceSiteOf(data, caller)),
-    }))
-    .sort((a, b) => b.ms - a.ms);
+  const timeOf = (micros: number) => ({
+    ms: micros / 1000,
+    fraction: totalMicros > 0 ? micros / totalMicros : 0,
+  });
+  const stepsOf = (chain: AwaitChain | undefined) =>
+    linksOf(chain).map((link) => ({ ...sourceSiteOf(data, link.site), times: counts.of(link) }));
+  return {
+    awaits: [...bySite]
+      .map(([site, { micros, chain }]) => ({
+        site: site === NONE ? null : sourceSiteOf(data, site),
+        ...timeOf(micros),
+        times: counts.of(site),
+        callers: stepsOf(chain?.caller),
+      }))
+      .sort((a, b) => b.ms - a.ms),
+    paths: longestFirst
+      .filter(([chain, micros]) => chain && micros >= SMALLEST_PATH * totalMicros)
+      .map(([chain, micros]) => ({ steps: stepsOf(chain), ...timeOf(micros) })),
+  };
 }
 
 /** The clocked calls that are wanted and have ended. One inside another is part of that one, and is left out. */
@@ -99,6 +117,8 @@ function clockedCalls(stream: Stream, isWanted: CallTest): Set<number> {
 export function waitingOf(data: ProfileData, isWanted: CallTest): Waiting | null {
   const byStack = new Map<number, number>();
   const holdUps = new HoldUps(data);
+  const chains = new AwaitChains(data);
+  const counts = new AwaitCounts(data, chains);
   const series = SeriesWaits.of(data.streams);
   let unreadMicros = 0;
   const mostly = { running: 0, waiting: 0, heldUp: 0 };
@@ -108,7 +128,8 @@ export function waitingOf(data: ProfileData, isWanted: CallTest): Waiting | null
     if (!stream.tracked || clocked.size === 0) continue;
     count += clocked.size;
     knowsSamples &&= !isApproximate(stream);
-    const { calls, waits } = stream.tracked;
+    const { calls, waits, resumptions } = stream.tracked;
+    if (resumptions) counts.add(resumptions, clocked, calls.weight);
     const [waited, held] = [new Float64Array(calls.name.length), new Float64Array(calls.name.length)];
     waits.call.forEach((call, wait) => {
       if (!clocked.has(call)) return;
@@ -140,7 +161,7 @@ export function waitingOf(data: ProfileData, isWanted: CallTest): Waiting | null
     waitingMs: waitingMicros / 1000,
     unreadMs: unreadMicros / 1000,
     mostly,
-    awaits: awaitSites(data, byStack, totalMicros),
+    ...awaitsOf(data, byStack, { chains, counts }, totalMicros),
     heldUp: knowsSamples ? holdUps.finish(waitingMicros, totalMicros) : null,
   };
 }

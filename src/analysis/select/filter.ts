@@ -227,10 +227,18 @@ function withoutFrames(data: ProfileData, isHidden: Uint8Array): ProfileData {
   }
   const renumber = (stack: number) =>
     stack === NONE ? NONE : fallback[stack] === NONE ? shortened[stack] : fallback[stack];
+  const renumbered = <Table extends { stack: Int32Array }>(table: Table) => ({
+    ...table,
+    stack: table.stack.map(renumber),
+  });
   const streams = data.streams.map(({ samples, tracked, ...stream }) => ({
     ...stream,
-    samples: { ...samples, stack: samples.stack.map(renumber) },
-    tracked: tracked && { ...tracked, waits: { ...tracked.waits, stack: tracked.waits.stack.map(renumber) } },
+    samples: renumbered(samples),
+    tracked: tracked && {
+      ...tracked,
+      waits: renumbered(tracked.waits),
+      resumptions: tracked.resumptions && renumbered(tracked.resumptions),
+    },
   }));
   return { ...data, streams, stacks: { parent: kept.firsts, frame: kept.seconds } };
 }

@@ -29,6 +29,11 @@ function matches({ key, value }: WantedLabel, set: LabelSet): boolean {
   return value === undefined ? set.has(key) : valueIn(set, key) === value;
 }
 
+/** For each key that is wanted, the set must match one of the items with that key. */
+export function labelsPass(wanted: readonly WantedLabel[], set: LabelSet): boolean {
+  return wanted.every(({ key }) => wanted.some((one) => one.key === key && matches(one, set)));
+}
+
 function listed(texts: readonly string[]): string {
   const shown = texts.slice(0, MOST_LISTED).map((text) => JSON.stringify(text));
   return (
@@ -48,10 +53,7 @@ export function labelsOnOffer(data: ProfileData, key?: string): string {
   return `The values of ${key} are ${listed(values)}.`;
 }
 
-/**
- * Which rows of `labelSets` pass the filter. For each key that `items` name, a set must match one of the items with
- * that key.
- */
+/** Which rows of `labelSets` pass the filter. */
 export function labelTest(
   data: ProfileData,
   items: readonly string[],
@@ -60,7 +62,7 @@ export function labelTest(
   const wanted = items.map(parseLabel);
   const keys = [...new Set(wanted.map(({ key }) => key))];
   const passes = (set: LabelSet, key: string) => wanted.some((one) => one.key === key && matches(one, set));
-  const isKept = labelSets.map((set) => keys.every((key) => passes(set, key)));
+  const isKept = labelSets.map((set) => labelsPass(wanted, set));
 
   const bySet = [...hitsBySet(data.streams, 'wall', null)];
   const isSeen = (one: WantedLabel) => bySet.some(([set]) => matches(one, labelSets[set]));

@@ -97,7 +97,7 @@ function croppedCollections(all: readonly FullCollection[], shift: number, endMi
 
 /** Removes the rows that clipping gave a weight of 0, and makes times count from the start of the range. */
 function cropped(stream: Stream): Stream {
-  const { clip, durationMicros, tracked, allocations, collections, usageLog } = stream;
+  const { clip, durationMicros, tracked, allocations, collections, usageLog, tests } = stream;
   if (!clip) return stream;
   const rows = Int32Array.from(stream.samples.weight.keys()).filter((row) => stream.samples.weight[row] > 0);
   const samples: SampleTable = picked(stream.samples, rows);
@@ -120,6 +120,13 @@ function cropped(stream: Stream): Stream {
       tracked: { ...shiftedCalls(tracked, clip.fromMicros, rows, durationMicros), callOfAllocation },
     }),
     ...(memory && { allocations: memory.allocations }),
+    ...(tests && {
+      tests: tests.map((run) => ({
+        ...run,
+        startMicros: run.startMicros - clip.fromMicros,
+        endMicros: run.endMicros - clip.fromMicros,
+      })),
+    }),
     ...(collections && { collections: croppedCollections(collections, clip.fromMicros, durationMicros) }),
   };
 }

@@ -1,7 +1,7 @@
 import { count, duration, percent, plural } from '../../base/numbers';
 import { Kept } from '../../profile/calls';
 import { timeAt } from '../../profile/metric';
-import type { Notice } from '../../profile/model';
+import type { Notice, Stream } from '../../profile/model';
 import { isImported } from '../../profile/unknowns';
 import { samplesForHalfWidth } from '../../stats/share';
 import { isConditional } from '../select/call-filter';
@@ -58,7 +58,7 @@ const approximateEngine: Check = ({ clock, metric }, { streams }) =>
       );
     });
 
-const cutOff: Check = ({ threads }, { data }) => {
+const cutOff: Check = ({ threads }, { data, streams }) => {
   if (
     threads.length === 0 &&
     data.notices.some(({ code }) => code === 'no-match' || code === 'no-allocations')
@@ -67,7 +67,9 @@ const cutOff: Check = ({ threads }, { data }) => {
   if (threads.length === 0) return ['The recording was cut off before anything was written.'];
   const cut = threads.filter((thread) => thread.cutOff).length;
   const which = threads.length > 1 ? ` in ${cut} of ${threads.length} threads` : '';
-  if (cut === 0) return [];
+  // A test runner kills a worker that has done its files, and by then they have all been written.
+  const isDone = ({ ended, tests }: Stream) => ended || tests?.every(({ outcome }) => outcome !== null);
+  if (cut === 0 || streams.every(isDone)) return [];
   return [
     `The recording is cut off${which}: it was killed or still running. The last moments may be missing.`,
   ];

@@ -58,7 +58,7 @@ function lengthened<Table extends object>(table: Table, length: number): Table {
 
 /** Moves each call that comes after one of its children to just before that child, as the model requires. */
 function withParentsFirst(tracked: TrackedCalls): TrackedCalls {
-  const { calls, waits, callOfSample } = tracked;
+  const { calls, waits, resumptions, callOfSample } = tracked;
   if (calls.parent.every((parent, row) => parent < row)) return tracked;
   const order = new Set<number>();
   for (let row = 0; row < calls.parent.length; row++) {
@@ -77,6 +77,7 @@ function withParentsFirst(tracked: TrackedCalls): TrackedCalls {
     ...tracked,
     calls: { ...moved, parent },
     waits: { ...waits, call: waits.call.map(renumber) },
+    ...(resumptions && { resumptions: { ...resumptions, call: resumptions.call.map(renumber) } }),
     callOfSample: callOfSample.map(renumber),
     callOfAllocation: tracked.callOfAllocation?.map(renumber),
   };

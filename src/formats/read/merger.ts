@@ -21,6 +21,7 @@ import { removeOwnFrames } from './own-frames';
 import { mayBeInProgress, type Outline } from './rotated-file';
 import { SideStreams } from './side-streams';
 import { DecodedStream } from './stream-decoder';
+import { testRunsOf } from './test-runs';
 import { awaitsOfPart, trackedCallsOf } from './tracked-calls';
 
 export interface MergeOptions extends TimeRange {
@@ -120,7 +121,8 @@ export class Merger {
     const coverage = this.#coverage.finish(this.#streams.size);
     const side = this.#side.finish([...this.#streams.values()]);
     const named = this.#frames.finish();
-    joinWaits(this.#awaits, this.#stacks.firsts);
+    const stacks = { parent: this.#stacks.firsts, frame: this.#stacks.seconds };
+    joinWaits(this.#awaits, stacks);
     const boundaryOf = (stream: Stream) => this.#boundaryCalls.get(stream) ?? noBoundaryCalls();
     const streams = joinCalls(withCpuColumns([...this.#streams.values()]), boundaryOf).sort(
       (a, b) => a.startedAt - b.startedAt,
@@ -133,7 +135,7 @@ export class Merger {
       ...side,
       ...this.#labelSets.finish(),
       streams,
-      stacks: { parent: this.#stacks.firsts, frame: this.#stacks.seconds },
+      stacks,
       notices: [
         ...moreNotices,
         ...coverage.notices,
@@ -176,6 +178,8 @@ export class Merger {
       notices,
       ...(allocations && { allocations }),
       ...(collections.length > 0 && { collections }),
+      ...(decoded.tests.runs.length > 0 &&
+        testRunsOf(decoded, { ...description, durationMicros }, allocations?.rows)),
     };
     const isPart = description.series !== undefined;
     if (!isPart || (this.options.needsCalls?.(sampled) ?? true)) decoded.calls.readSingleCalls();
@@ -202,9 +206,12 @@ export class Merger {
     );
     checkMergedCount(input, 'calls', (this.#calls += callRowsOf(stream) - callRowsOf(earlier)));
 
-    this.#labelSets.add(decoded, [samples.labelSet, allocations?.rows.labelSet]);
+    this.#labelSets.add(decoded, [stream.samples.labelSet, allocations?.rows.labelSet]);
     this.#leftOut.add(decoded, description);
     const frames = this.#frames.add(decoded, stream);
+    tracked?.resumptions?.frame.forEach((frame, row, column) => {
+      if (frame >= 0) column[row] = frames[frame];
+    });
     for (const frame of trackedFrames) this.#trackedFrames.add(frames[frame - 1]);
     const stacks = withImportChains(decoded);
     // A writer defines each stack once. So the first stream's stacks are already distinct, unless some of its frames
@@ -216,6 +223,7 @@ export class Merger {
         samples.stack,
         allocations?.rows.stack,
         tracked?.waits.stack,
+        tracked?.resumptions?.stack,
         awaits?.stack,
         awaits?.chargedStack,
       ]);

@@ -19,6 +19,7 @@ import type { ChunkedStream } from './chunks';
 import { readLabelSet } from './label-sets';
 import { DecodedMemory } from './memory-decoder';
 import { decodeSamples, type SampleBatch } from './samples';
+import { DecodedTests } from './test-decoder';
 
 export interface DecodedScript {
   readonly name: string;
@@ -74,6 +75,7 @@ export class DecodedStream {
   readonly samples: SampleTable;
   readonly calls: DecodedCalls;
   readonly memory: DecodedMemory;
+  readonly tests = new DecodedTests();
   readonly notices: string[] = [];
   /** The records of counts and targets, which side-streams.ts decodes. */
   readonly sideRecords: RecordBody[] = [];
@@ -172,6 +174,7 @@ export class DecodedStream {
       default:
         if (this.calls.read(type, body, this.stackFrames.length)) break;
         if (this.memory.read(type, body, this.stackFrames.length, this.labelSets.length)) break;
+        if (this.tests.read(type, body)) break;
         if (type === 0) throw damaged(this.input, 'a record has type 0');
         if (type < FIRST_SKIPPABLE_RECORD) throw tooNew(this.input, `it holds a record of type ${type}`);
     }

@@ -1,5 +1,13 @@
 // Builds the model's tables of tracked calls and waits from one stream's records.
-import { type CallTable, Kept, SLOWEST_KEPT, type TrackedCalls, type WaitTable } from '../../profile/calls';
+import {
+  type CallTable,
+  Kept,
+  type ResumptionTable,
+  SLOWEST_KEPT,
+  type TrackedCalls,
+  UNKNOWN_FRAME,
+  type WaitTable,
+} from '../../profile/calls';
 import type { AllocationTable } from '../../profile/memory';
 import { NONE, type SampleTable, type Stream } from '../../profile/model';
 import type { DecodedCall } from './call-decoder';
@@ -126,13 +134,14 @@ function waitTable(
     startMicros: new Float64Array(count),
     durationMicros: new Float64Array(count),
   };
-  let next = 0;
+  let [next, nextResumption] = [0, 0];
   rows.forEach((call, row) => {
     const { resumptions } = call;
     const waits = call.waits.length / 2;
     if (weight[row] === 0 || waits === 0) return;
     if (unplaced && resumptions.some((number, at) => at % 3 === 0 && !awaitStacks.has(number)))
-      unplaced.push({ firstWait: next, waits, resumptions });
+      unplaced.push({ firstWait: next, waits, firstResumption: nextResumption, resumptions });
+    nextResumption += resumptions.length / 3;
     stacksOfWaits(waits, resumptionsOf(resumptions, awaitStacks), parentOf).forEach((stack, wait) => {
       table.call[next] = row;
       table.stack[next] = withoutNodeFrames(stack) - 1;
@@ -143,9 +152,33 @@ function waitTable(
   return table;
 }
 
+function resumptionTable(
+  rows: readonly DecodedCall[],
+  { weight }: CallTable,
+  { calls: { awaitStacks }, stackFrames }: DecodedStream,
+): ResumptionTable | undefined {
+  const count = rows.reduce((sum, call, row) => sum + (weight[row] > 0 ? call.resumptions.length / 3 : 0), 0);
+  if (count === 0) return undefined;
+  const column = () => new Int32Array(count);
+  const table = { call: column(), stack: column(), frame: column(), firstWait: column(), endWait: column() };
+  let next = 0;
+  rows.forEach(({ resumptions }, row) => {
+    for (let at = 0; weight[row] > 0 && at < resumptions.length; at += 3, next++) {
+      const stack = awaitStacks.get(resumptions[at]);
+      table.call[next] = row;
+      table.stack[next] = (stack ?? 0) - 1;
+      table.frame[next] =
+        stack === undefined ? UNKNOWN_FRAME : stack === 0 ? NONE : stackFrames[stack - 1] - 1;
+      table.firstWait[next] = resumptions[at + 1];
+      table.endWait[next] = resumptions[at + 2];
+    }
+  });
+  return table;
+}
+
 /**
- * Undefined if the stream tracked nothing. The stacks of waits, like those of samples, are the stream's own ids minus
- * one. Calls that need other parts are added to `boundary` and `unplaced`.
+ * Undefined if the stream tracked nothing. Its stacks and frames, like the stacks of samples, are the stream's own ids
+ * minus one. Calls that need other parts are added to `boundary` and `unplaced`.
  */
 export function trackedCallsOf(
   stream: DecodedStream,
@@ -176,10 +209,12 @@ export function trackedCallsOf(
   // A conditional capture has rows only from inside its captured calls, so the slowest of all are not known.
   if (until === undefined) markSlowest(calls, durations.length);
   const callOfSample = callsOfSamples(stream.samples, rowOf, calls);
+  const resumptions = resumptionTable(rows, calls, stream);
   return {
     durations,
     calls,
     waits: waitTable(rows, calls, stream, unplaced),
+    ...(resumptions && { resumptions }),
     callOfSample,
     ...(allocations && { callOfAllocation: callsOfSamples(allocations.rows, rowOf, calls) }),
   };

@@ -21,9 +21,9 @@ function busyIfNearlyEmpty({ streams, input, tornBytes }: ChunkedFile): number |
   if (tornBytes > 0 || bytes > MOST_BYTES_TO_PEEK_AT) return undefined;
   let busy = 0;
   for (const stream of streams) {
-    const { samples, notices, description } = new DecodedStream(stream, input);
-    // Counts, targets, a condition and allocations have something to say however short the run.
-    if (/"(holds|until|memoryGap)":/.test(description)) return undefined;
+    const { samples, notices, description, tests } = new DecodedStream(stream, input);
+    // Counts, targets, a condition, allocations and tests have something to say however short the run.
+    if (/"(holds|until|memoryGap)":/.test(description) || tests.runs.length > 0) return undefined;
     busy += samples.weight.reduce(
       (sum, weight, row) => (samples.kind[row] < BUSY_KINDS ? sum + weight : sum),
       0,

@@ -8,11 +8,13 @@ import {
   threadId,
 } from 'node:worker_threads';
 import { causeOf, say } from '../../base/messages';
+import { timeTests } from '../../runners/detect';
 import type { Recording } from '../../sampling/engine';
 import { homeFolder, isBundled } from '../../sampling/location';
 import { settingsFromVariables, wantsAppend } from '../../sampling/options';
 import { openOutput, type OutputFile } from '../../sampling/output/output-file';
 import { describeStream, startRecording } from '../../sampling/recorder';
+import { running } from '../../sampling/running';
 import { atDeadline, deadlineOf, timeIsUp } from '../../sampling/time-limit';
 import { loadContinuous } from '../load-continuous';
 import { trackTargets } from '../track-targets';
@@ -114,6 +116,9 @@ export function sampleThread(printSummary: (output: OutputFile, sources: boolean
   if (!recording && !inPackageManager) return releaseOutput(output, true);
   if (!isRoot && isMainThread) joinOutput(output);
   if (recording) trackTargets(run.recording);
+  // A conditional capture has too few of the samples to tell how busy a test was.
+  const sampling = recording && [...running.recordings].at(-1);
+  if (sampling && !sampling.until) timeTests(sampling);
   let isStopped = false;
   const finish = (report: () => void) => {
     try {

@@ -135,7 +135,10 @@ function saveToFile(chunks: Chunks, output: NonNullable<RecordingRequest['output
 
   saveAndWait(() => chunks.first);
   return {
-    snapshot: () => new Uint8Array(),
+    snapshot() {
+      save(() => chunks.next(false));
+      return new Uint8Array();
+    },
     stop() {
       save(() => chunks.last(), true);
       close();

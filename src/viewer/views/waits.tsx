@@ -3,6 +3,7 @@ import type { Waiting } from '../../analysis/calls/waiting';
 import type { SourceSite } from '../../analysis/shares/source-site';
 import { percent, span } from '../../base/numbers';
 import { frameAt } from '../../html/opening';
+import { awaitSentences, timesPhrase } from '../../phrases/awaits';
 import { heldUpSentences, waitingSentences, WORTH_SAYING } from '../../phrases/calls';
 import { useReport } from '../context';
 import { shown } from '../names';
@@ -75,12 +76,18 @@ export function Waits({ title, waiting }: { title: string; waiting: Waiting }) {
     <section class="card waits" aria-label={title}>
       <h3>{title}</h3>
       <p class="muted">{waitingSentences(waiting).join(' ')}</p>
+      {awaitSentences(waiting).map((text) => (
+        <p>{shown(text)}</p>
+      ))}
       {awaits.length > 0 && <h4>Waiting at, as shares of the time in these calls</h4>}
       <ul class="measured awaits">
-        {awaits.map(({ site, fraction, ms, callers }) => (
+        {awaits.map(({ site, fraction, ms, times, callers }) => (
           <Part fraction={fraction} ms={ms / calls}>
             {site ? (
               <SiteSubject site={site}>
+                {times && (
+                  <span title="In a typical call, and the most in any">reached {timesPhrase(times)}</span>
+                )}
                 {callers.length > 0 && (
                   <span>
                     ‹{' '}

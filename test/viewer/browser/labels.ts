@@ -1,6 +1,7 @@
-// Labels and stalls.
+// Labels, tests and stalls.
 import { expect } from 'vitest';
 import { drawStream, fileOf } from '../../support/drawn';
+import { began, ended, fileWithTests } from '../../support/drawn-tests';
 import { browserTest, click, open, stateOf, text, texts, writePage } from './session';
 
 const MARKUP = '<img src onerror&#61;alert(1)>';
@@ -22,6 +23,17 @@ browserTest('a label’s row narrows the page to it, until its filter is removed
   expect(await text(page.locator('.headline'))).toMatch(/^300 samples/);
   await click(page.locator('.chip'));
   expect(await text(page.locator('.headline'))).toMatch(/^420 samples/);
+});
+
+browserTest('a test’s row narrows the page to it', async () => {
+  const records = [began(0, 0, '/srv/a.test.js'), began(1, 100, MARKUP), ended(2, 100, 350)];
+  const page = await open(
+    await writePage('tests.html', { 'tests.prof': fileWithTests(records) }),
+    'view=tests',
+  );
+  expect(await texts(page.locator('.labels a'))).toEqual([MARKUP, 'a.test.js']);
+  await click(page.getByRole('link', { name: MARKUP }));
+  expect(await text(page.locator('.headline'))).toMatch(/^250 samples/);
 });
 
 browserTest('a stall’s row chooses its range of time', async () => {
