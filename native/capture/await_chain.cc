@@ -76,9 +76,9 @@ Address AwaitChain::CombinedPromise(Address context) {
   return PromiseIn(heap_.Field(context, field::kContextSlot3));
 }
 
-void AwaitChain::Begin() {
+void AwaitChain::Begin(size_t max_links) {
   promise_ = 0;
-  links_ = 0;
+  links_left_ = max_links;
   const Address job = CurrentMicrotask();
   const int type = heap_.TypeOf(job);
   if (type < v8_.types.first_microtask || type > v8_.types.last_reaction_job) return;
@@ -100,7 +100,7 @@ RawFrame AwaitChain::SuspendedFrame(Address generator) {
 
 bool AwaitChain::BeginAtResumption(RawFrame* frame) {
   promise_ = 0;
-  links_ = 0;
+  links_left_ = kMaxLinks;
   const Address job = CurrentMicrotask();
   const int type = heap_.TypeOf(job);
   if (type < v8_.types.first_microtask || type > v8_.types.last_reaction_job) return false;
@@ -124,7 +124,7 @@ bool AwaitChain::Next(RawFrame* frame) {
     if (heap_.TypeOf(reaction) != v8_.types.promise_reaction ||
         !IsSmi(reaction_field(microtask_field::kReactionNext)))
       break;
-    if (++links_ > kMaxLinks) {
+    if (links_left_-- == 0) {
       promise_ = 0;
       *frame = {RawFrame::kOmitted};
       return true;

@@ -19,7 +19,7 @@ class AwaitChain {
   AwaitChain(const Layout& layout, LiveHeap& heap);
 
   // Starts a walk from the running microtask. Call it only while microtasks run.
-  void Begin();
+  void Begin(size_t max_links = kMaxLinks);
   // Starts a walk just before a microtask's handler runs, and gives the `await` that the handler will resume.
   // Returns false if it resumes none.
   bool BeginAtResumption(RawFrame* frame);
@@ -46,7 +46,7 @@ class AwaitChain {
   Address microtask_root_ = 0;
   Address promise_ = 0;
   Address generator_ = 0;
-  size_t links_ = 0;
+  size_t links_left_ = 0;
 };
 
 }  // namespace profiler

@@ -141,6 +141,10 @@ struct RawSample {
   uint64_t await_number = 0;
   // If its number is not 0, the record has no instants, and its stack is that of this allocation.
   RawAllocation allocation;
+  // If not 0, the record has no instants, and its stack is that of the PoolOrigin at this address.
+  Address pool_origin = 0;
+  // Set only with `pool_origin`.
+  bool is_in_microtask = false;
 
   // With a stack, a RawLeaf follows in the ring, and then `new_frames` frames, outermost first. The stack is
   // the first `shared_frames` frames of the stack before, followed by the new ones. If a record has busy

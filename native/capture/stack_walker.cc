@@ -27,6 +27,8 @@ void StackWalker::ForgetAddresses() {
   previous_count_ = 0;
   known_code_.fill({});
   loader_frames_.ForgetAddresses();
+  known_returns_.fill({});
+  hashes_without_modules_.fill(0);
   heap_.ForgetPages();
 }
 
@@ -133,6 +135,13 @@ void StackWalker::ReadTop(const cpu::Registers& registers, RawLeaf* leaf) {
   leaf->live_bytecode_offset = registers.bytecode_offset;
 }
 
+// The frame that V8 recorded as it last left JavaScript for native code, if it is there now.
+StackWalker::Cursor StackWalker::RecordedFrame() const {
+  const IsolateLayout& isolate = layout_.isolate;
+  return NearestV8Frame(Load(isolate.exit_fp_slot),
+                        {Load(isolate.fast_call_fp_slot), Load(isolate.fast_call_pc_slot)}, 0);
+}
+
 // Fills in the leaf, and returns where the frames of callers begin. Appends an unreadable frame if there are
 // callers that cannot be found.
 StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLeaf* leaf) {
@@ -141,8 +150,7 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
   if (!isolate.HasJavaScriptOnStack()) return {};
 
   const Address exit_fp = Load(isolate.exit_fp_slot);
-  const Cursor recorded =
-      NearestV8Frame(exit_fp, {Load(isolate.fast_call_fp_slot), Load(isolate.fast_call_pc_slot)}, 0);
+  const Cursor recorded = RecordedFrame();
   if (recorded.fp != 0) {
     ReadNativeFrames(registers.fp, recorded.fp, leaf);
     // V8 interprets a regular expression's first run. It does so from a runtime function that has the
@@ -189,15 +197,15 @@ void StackWalker::JoinEnds() {
 }
 
 // Returns whether the chain of frames was complete, up to the outermost entry from C++.
-bool StackWalker::WalkFrom(Cursor cursor) {
+bool StackWalker::WalkFrom(Cursor cursor, size_t max_links) {
   const IsolateLayout& isolate = layout_.isolate;
-  bool has_awaiting_callers = false;
+  is_in_microtask_ = false;
   while (cursor.fp != 0) {
     if (isolate.IsEntry(cursor.pc)) {
-      if (!has_awaiting_callers && isolate.IsMicrotaskEntry(cursor.pc)) {
-        has_awaiting_callers = true;
+      if (!is_in_microtask_ && isolate.IsMicrotaskEntry(cursor.pc)) {
+        is_in_microtask_ = true;
         heap_.BeginReadLog();
-        await_chain_.Begin();
+        await_chain_.Begin(max_links);
         for (RawFrame frame; await_chain_.Next(&frame);) Append(frame, await_chain_.generator());
         heap_.EndReadLog();
       }
@@ -258,6 +266,60 @@ bool StackWalker::Capture(const cpu::Registers& registers, RawSample sample, Sam
     Append({RawFrame::kUnreadable});
   }
   return Push(sample, leaf, ring);
+}
+
+// The answer depends only on the return address, so the heap is asked once for each.
+bool StackWalker::IsInterpreted(const RawFrame& frame) {
+  if (!IsSmi(frame.bytecode_offset) || !IsHeapObject(frame.bytecode_array)) return false;
+  KnownReturn& known = known_returns_[(frame.pc ^ (frame.pc >> 10)) % known_returns_.size()];
+  if (known.pc != frame.pc) {
+    heap_.set_objects_are_live(false);
+    known = {frame.pc, heap_.TypeOf(frame.bytecode_array) == layout_.v8.types.bytecode_array};
+  }
+  return known.is_interpreter;
+}
+
+uint64_t StackWalker::Identify(const cpu::Registers& registers) {
+  // This runs for every job of the thread pool, and a loop of async calls makes a chain that grows for ever.
+  constexpr size_t kMaxLinks = 64;
+  count_ = 0;
+  is_walk_complete_ = is_in_microtask_ = false;
+  if (layout_.isolate.stack.Contains(registers.sp) && layout_.isolate.HasJavaScriptOnStack()) {
+    sp_ = registers.sp;
+    heap_.set_objects_are_live(false);
+    is_walk_complete_ = WalkFrom(RecordedFrame(), kMaxLinks);
+    JoinEnds();
+  }
+  uint64_t hash = is_in_microtask_ ? 1 : 2;
+  const auto mix = [&hash](Address word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  };
+  // A frame's other words are left out, as they differ from call to call.
+  for (const RawFrame* frame = frames_; frame != frames_ + count_; frame++) {
+    mix(frame->pc);
+    if (frame->pc == RawFrame::kAwaiting) {
+      mix(frame->function + frame->bytecode_offset);
+    } else if (IsInterpreted(*frame)) {
+      mix(frame->bytecode_array + frame->bytecode_offset);
+    }
+  }
+  // Under Node's loader, the same positions may be working on different modules.
+  uint64_t& without_modules = hashes_without_modules_[hash % hashes_without_modules_.size()];
+  if (without_modules != hash) {
+    heap_.set_objects_are_live(is_walk_complete_);
+    const RawModules modules = ReadModules(0, {});
+    // The list of loader frames no longer belongs to the stack that was pushed last.
+    previous_count_ = 0;
+    if (modules[0].name == 0) without_modules = hash;
+    for (size_t i = 0; i < modules.size() && modules[i].name != 0; i++) mix(modules[i].name);
+  }
+  return hash | uint64_t{1} << 63;
+}
+
+bool StackWalker::CaptureIdentified(RawSample sample, SampleRing& ring) {
+  sample.is_in_microtask = is_in_microtask_;
+  return Push(sample, {}, ring);
 }
 
 bool StackWalker::CaptureResumption(RawSample sample, SampleRing& ring) {

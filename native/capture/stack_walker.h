@@ -25,6 +25,12 @@ class StackWalker {
   // if there is none, or no room.
   bool CaptureResumption(RawSample sample, SampleRing& ring);
 
+  // For native code that JavaScript has called. Returns a hash of the positions on the stack, which is never
+  // 0. It holds until addresses are forgotten.
+  uint64_t Identify(const cpu::Registers& registers);
+  // Takes the stack that was just identified. Returns false if the ring has no room.
+  bool CaptureIdentified(RawSample sample, SampleRing& ring);
+
   // Call when objects other than young ones may have moved.
   void ForgetAddresses();
   // Call before a scavenge, which may unmap pages that held young objects.
@@ -42,6 +48,11 @@ class StackWalker {
     Address function = 0;
   };
 
+  struct KnownReturn {
+    Address pc = 0;
+    bool is_interpreter = false;
+  };
+
   bool IsFrame(Address fp, Address above) const;
   Address Slot(Address fp, int offset) const;
   Address ReturnAddress(Address fp) const;
@@ -55,7 +66,9 @@ class StackWalker {
   void ReadTop(const cpu::Registers& registers, RawLeaf* leaf);
   bool ReadPattern(Address regexp, RawLeaf* leaf);
 
-  bool WalkFrom(Cursor cursor);
+  Cursor RecordedFrame() const;
+  bool WalkFrom(Cursor cursor, size_t max_links = AwaitChain::kMaxLinks);
+  bool IsInterpreted(const RawFrame& frame);
   void Append(const RawFrame& frame, Address origin = 0);
   void JoinEnds();
   KnownCode& KnownCodeAt(Address pc);
@@ -81,7 +94,10 @@ class StackWalker {
   // Whether the walk reached the outermost entry from C++. If so, its frames were real, and the objects in
   // them are alive.
   bool is_walk_complete_ = false;
+  bool is_in_microtask_ = false;
   std::array<KnownCode, 2048> known_code_{};
+  std::array<KnownReturn, 1024> known_returns_{};
+  std::array<uint64_t, 1024> hashes_without_modules_{};
 };
 
 }  // namespace profiler

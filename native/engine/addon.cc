@@ -24,6 +24,7 @@ namespace {
 // destroyed.
 // NOLINTNEXTLINE(cert-err58-cpp): exceptions are off.
 const std::string& wrapping_failure = *new std::string(WrapWaits());
+[[maybe_unused]] const bool is_pool_watched = (PoolObserver::WatchThePool(), true);  // NOLINT(cert-err58-cpp)
 
 class Addon : public Napi::Addon<Addon> {
  public:

@@ -85,6 +85,8 @@ ThreadSampler::ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout
       walker_(layout),
       memory_(isolate, layout, collector_->memory_log(),
               [this](const RawAllocation& allocation) { return RecordBirth(allocation); }),
+      pool_origins_(*collector_->pool_log(), *this),
+      pool_(loop, collector_->pool_log(), pool_origins_),
       schedule_(os::RandomSeed()) {}
 
 std::string ThreadSampler::Open() {
@@ -236,6 +238,28 @@ bool ThreadSampler::RecordBirth(const RawAllocation& allocation) {
   is_in_own_code_ = false;
   return true;
 }
+
+OriginStacks::Identity ThreadSampler::Identify() {
+  const uint32_t labels = control_.labels.load(std::memory_order_relaxed);
+  was_in_own_code_ = is_in_own_code_.load(std::memory_order_relaxed);
+  // An addon may queue a job from a callback of the collection.
+  if (was_in_own_code_ || collection_ != Activity::kRunning) return {0, labels};
+  collector_->timer().EndAbandonedWait();
+  is_in_own_code_ = true;
+  return {walker_.Identify(RegistersHere()), labels};
+}
+
+bool ThreadSampler::Capture(PoolOrigin& origin) {
+  RawSample sample;
+  sample.time = os::Now();
+  sample.pool_origin = AddressOf(&origin);
+  const bool is_captured = walker_.CaptureIdentified(sample, collector_->ring());
+  collector_->WakeIfFilling();
+  Add(collector_->costs().other_time, os::Now() - sample.time);
+  return is_captured;
+}
+
+void ThreadSampler::Finish() { is_in_own_code_.store(was_in_own_code_, std::memory_order_release); }
 
 // Acts on what another thread has asked for.
 void ThreadSampler::FollowMemoryWants() {
@@ -498,6 +522,7 @@ void ThreadSampler::BeforeCollection(v8::GCType type) {
     if (marking_began_ == 0) marking_began_ = os::Now();
     collector_->BeforeFullCollection(has_collection_stack_);
     walker_.ForgetAddresses();
+    pool_origins_.Forget();
   } else {
     walker_.ForgetPages();
     collector_->WakeIfFilling();

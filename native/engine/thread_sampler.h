@@ -11,6 +11,7 @@
 #include "capture/stack_walker.h"
 #include "engine/helper_tasks.h"
 #include "engine/memory_sampler.h"
+#include "engine/pool_observer.h"
 #include "engine/survivor_meter.h"
 #include "holders/holder_finder.h"
 #include "record/collector.h"
@@ -30,7 +31,7 @@ struct ControlWords {
 static_assert(sizeof(ControlWords) == 24 && std::atomic<double>::is_always_lock_free);
 
 // Samples the thread that made it, for as long as it has recordings. Call it on that thread.
-class ThreadSampler {
+class ThreadSampler final : private OriginStacks {
  public:
   ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout& layout, ControlWords& control,
                 std::shared_ptr<const LabelTable> labels);
@@ -85,6 +86,10 @@ class ThreadSampler {
   void AddOwnTime(Nanos time);
   void NotePause(Nanos cpu_time);
 
+  Identity Identify() override;
+  bool Capture(PoolOrigin& origin) override;
+  void Finish() override;
+
   bool RecordBirth(const RawAllocation& allocation);
   void FollowMemoryWants();
   static void OnInterrupt(v8::Isolate* isolate, void* self);
@@ -108,6 +113,9 @@ class ThreadSampler {
   MemorySampler memory_;
   SurvivorMeter survivor_meter_{isolate_, collector_->survivors()};
   const HelperTaskHook helper_task_hook_{isolate_};
+  PoolOrigins pool_origins_;
+  PoolObserver pool_;
+  bool was_in_own_code_ = false;
   bool is_open_ = false;
   // When V8 began to mark for the full collection that is to come or under way, or 0.
   Nanos marking_began_ = 0;

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <utility>
 
+#include "record/pool_threads.h"
+
 namespace profiler {
 namespace {
 
@@ -18,6 +20,7 @@ constexpr Nanos kBusyInterval = 25 * kMillisecond;
 constexpr Nanos kIdleInterval = 200 * kMillisecond;
 constexpr Nanos kWriteInterval = 100 * kMillisecond;
 constexpr Nanos kUsageInterval = 500 * kMillisecond;
+constexpr Nanos kPoolInterval = 250 * kMillisecond;
 constexpr Nanos kDormantInterval = 1000000 * kSecond;
 constexpr Nanos kShortestKickInterval = kMillisecond / 2;
 constexpr auto kLongestWaitForTick = std::chrono::milliseconds(500);
@@ -78,15 +81,21 @@ Usage Collector::ReadUsage() const {
   return usage;
 }
 
-bool Collector::Drain() {
-  // Take the log first. A birth is in the ring before any event about it is in the log.
+bool Collector::Drain(bool takes_whole_pool) {
+  if (takes_whole_pool) {
+    last_whole_pool_ = os::Now();
+    PoolThread::VisitAll(*pool_log_);
+  }
+  // Take the logs first. A birth or an origin is in the ring before any event about it is in a log.
+  const PoolLog::Entries pool = pool_log_->Take(takes_whole_pool);
   const MemoryLog::Entries log = memory_log_->Take();
-  if (ring_.used() == 0 && log.is_empty()) return false;
+  if (ring_.used() == 0 && log.is_empty() && pool.is_empty()) return false;
   has_new_samples_ = true;
   heap_.ForgetPages();
   DrainRing();
   for (auto& [id, recording] : recordings_) {
     if (recording->has_ended()) continue;
+    recording->Add(pool);
     for (const ObjectEvent& event : log.events) recording->Add(event);
     for (const FullCollection& collection : log.collections) recording->Add(collection);
   }
@@ -209,13 +218,19 @@ void Collector::Run() {
     // Read the time before draining, so that the drain takes every sample up to it. Do not rotate during a
     // full collection, whose samples share one stack and so must share one stream.
     const Nanos complete_until = is_in_full_collection_ ? 0 : last_tick_.load();
-    const bool was_busy = Drain();
+    // The next stream gets the stacks of jobs in flight. Others must be captured again, even those that queue
+    // a job while this thread rotates.
+    const bool will_rotate = NextRotation() <= complete_until;
+    if (will_rotate) pool_log_->BeginGeneration();
+    const bool was_busy = Drain(will_rotate || flushes_asked_ != flushes_done_ ||
+                                os::Now() - last_whole_pool_ >= kPoolInterval);
     for (auto& [id, recording] : recordings_) {
       if (!is_in_full_collection_ && !recording->has_ended())
         recording->RecordImports(ImportRecorder::When::kIfDue);
     }
     AskForCollectionIfDue();
     std::vector<PendingWrite> final_writes = Rotate(complete_until);
+    if (will_rotate) pool_log_->BeginGeneration();
     if (!was_busy || !final_writes.empty() || flushes_asked_ != flushes_done_ ||
         os::Now() - last_write_ >= kWriteInterval) {
       WritePending(guard, std::move(final_writes));
@@ -236,10 +251,13 @@ void Collector::DrainNow() {
   Drain();
 }
 
-int Collector::Add(const RecordingOptions& options) {
+int Collector::Add(RecordingOptions options) {
+  options.can_follow_pool = pool_log_->is_watched();
   const std::lock_guard guard(lock_);
   if (is_closed_) return 0;
-  Drain();
+  Drain(true);
+  // The new recording lacks the stacks that have queued jobs so far.
+  pool_log_->BeginGeneration();
   ShareLongestPause();
   const int id = ++last_recording_id;
   recordings_[id] =
@@ -254,13 +272,16 @@ int Collector::Add(const RecordingOptions& options) {
 
 void Collector::UpdateWants() {
   double fastest = 0;
+  double fastest_for_pool = 0;
   uint64_t gap = 0;
   for (const auto& [id, recording] : recordings_) {
+    if (recording->wants_pool()) fastest_for_pool = std::max(fastest_for_pool, recording->rate());
     if (recording->wants_ticks()) fastest = std::max(fastest, recording->rate());
     if (const uint64_t wanted = recording->wanted_gap(); wanted > 0 && (gap == 0 || wanted < gap))
       gap = wanted;
   }
   wanted_rate_ = fastest;
+  pool_log_->set_rate(fastest_for_pool);
   const uint64_t gap_before = wanted_gap_.exchange(gap);
   if (gap_before == 0) last_collection_ = os::Now();
   if (gap != gap_before && interrupt_) interrupt_();
@@ -283,6 +304,7 @@ void Collector::SetInterrupt(std::function<void()> interrupt) {
 
 void Collector::ReleaseTimer(int id) {
   WithRecording(id, false, [this](Recording& recording) {
+    Drain(true);
     recording.ReleaseTimer();
     UpdateWants();
   });

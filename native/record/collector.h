@@ -11,6 +11,7 @@
 #include "platform/signal_timer.h"
 #include "record/absences.h"
 #include "record/memory_log.h"
+#include "record/pool_log.h"
 #include "record/recording.h"
 
 namespace profiler {
@@ -50,6 +51,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SurvivorCounters& survivors() { return survivors_; }
   std::mutex& scavenge_lock() { return scavenge_lock_; }
   const std::shared_ptr<MemoryLog>& memory_log() { return memory_log_; }
+  const std::shared_ptr<PoolLog>& pool_log() { return pool_log_; }
 
   // Sets how to have the sampled thread look at `wanted_gap` and `TakeCollectionRequest` soon. Any thread may
   // call `interrupt`, until `Close`.
@@ -65,7 +67,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   void DrainNow();
 
   // Starts a recording and returns its id. Returns 0 after `Close`.
-  int Add(const RecordingOptions& options);
+  int Add(RecordingOptions options);
   void Close();
   // Says that this recording no longer needs the timer.
   void ReleaseTimer(int id);
@@ -100,8 +102,9 @@ class Collector : public std::enable_shared_from_this<Collector> {
 
  private:
   void Run();
-  // Returns whether the ring or the memory log held anything.
-  bool Drain();
+  // Returns whether the ring or a log held anything. Of the thread pool's work, it takes only the samples of
+  // jobs that have ended, unless `takes_whole_pool` is set.
+  bool Drain(bool takes_whole_pool = false);
   void DrainRing();
   // Rotates the recordings that are due. Returns the last write of each stream that it ended.
   std::vector<PendingWrite> Rotate(Nanos complete_until);
@@ -128,6 +131,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   os::Wakeup wakeup_;
   Absences absences_;
   const std::shared_ptr<MemoryLog> memory_log_ = std::make_shared<MemoryLog>();
+  const std::shared_ptr<PoolLog> pool_log_ = std::make_shared<PoolLog>();
   std::mutex scavenge_lock_;
   pthread_t thread_{};
   std::atomic<int> thread_id_{0};
@@ -153,6 +157,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   uint64_t flushes_asked_ = 0;
   uint64_t flushes_done_ = 0;
   Nanos last_usage_ = 0;
+  Nanos last_whole_pool_ = 0;
   bool has_new_samples_ = false;
   bool is_closed_ = false;
   bool should_stop_ = false;

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "resolve/stack_copier.h"
-
 namespace profiler {
 
 // Another recording may want a smaller gap. This keeps each of its samples with the chance that makes the
@@ -40,15 +38,13 @@ void MemoryRecording::Add(const ObjectEvent& event, Nanos start_time) {
   }
 }
 
-void MemoryRecording::CarryOver(const StreamBuilder& ended, Nanos start_time) {
-  StackCopier copier(ended, stream_, resolver_.scripts());
+void MemoryRecording::CarryOver(StackCopier& copier, Nanos start_time) {
   for (auto& [number, living] : living_) {
     living.stack = copier.Stack(living.stack);
     stream_.allocations().AddBirth({number, living.born - start_time, living.size, living.stack,
                                     stream_.Labels(living.labels, labels_), 0, living.is_off_heap, true});
     if (living.type != nullptr) stream_.allocations().AddType(number, stream_.Type(*living.type));
   }
-  resolver_.scripts().ForgetStreamBefore();
 }
 
 }  // namespace profiler

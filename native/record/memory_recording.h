@@ -6,6 +6,7 @@
 
 #include "capture/schedule.h"
 #include "record/memory_log.h"
+#include "resolve/stack_copier.h"
 #include "resolve/stack_resolver.h"
 #include "resolve/type_namer.h"
 
@@ -27,7 +28,7 @@ class MemoryRecording {
 
   // Writes every living sample into the stream that has just begun. Each file then tells what was alive by
   // itself, even after older ones are removed.
-  void CarryOver(const StreamBuilder& ended, Nanos start_time);
+  void CarryOver(StackCopier& copier, Nanos start_time);
 
  private:
   struct Living {

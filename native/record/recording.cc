@@ -45,17 +45,19 @@ Recording::Recording(const RecordingOptions& options, const Layout& layout, Heap
       sink_(std::make_shared<ChunkSink>(options.fd, options.path)),
       resolver_(layout, heap, scavenge_lock, stream_, options.keep_sources),
       random_(os::RandomSeed()) {
+  if (options.can_follow_pool && !options.holds_samples) pool_.emplace(rate_, stream_, resolver_, labels);
   BeginStream();
+  if (rotation_) resolver_.scripts().RememberDefinitions();
   if (options.holds_samples) stream_.HoldSamples();
   if (options.memory_gap == 0 || options.holds_samples) return;
   memory_.emplace(options.memory_gap, stream_, resolver_, labels,
                   TypeNamer(layout.v8, heap, scavenge_lock, resolver_.functions()));
-  if (rotation_) resolver_.scripts().RememberDefinitions();
 }
 
 void Recording::BeginStream() {
   const Nanos unix_time = start_time_ + wall_clock_offset_;
   std::string fields = R"("startedAt":)" + std::to_string(unix_time / kMicrosecond) + "e-3";
+  if (pool_) fields += R"(,"followsPool":true)";
   if (rotation_) {
     sink_ = rotation_->BeginPart(start_time_, unix_time);
     resolver_.BeginPart(rotation_->disk_cap());
@@ -86,7 +88,10 @@ PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
   const StreamBuilder ended = std::exchange(stream_, {});
   full_collection_ = {0, SampleKind::kDropped};
   BeginStream();
-  if (memory_) memory_->CarryOver(ended, start_time_);
+  StackCopier copier(ended, stream_, resolver_.scripts());
+  if (memory_) memory_->CarryOver(copier, start_time_);
+  if (pool_) pool_->CarryOver(copier);
+  resolver_.scripts().ForgetStreamBefore();
   // It tells which of the carried allocations are known to have survived.
   if (memory_ && last_collection_) Add(*last_collection_);
   carried_stacks_ = stream_.stack_count();
@@ -117,10 +122,15 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
     resolver_.KeepFrames(0);
   }
   if (sample.await_number != 0) {
-    return stream_.AddAwait({sample.time - start_time_, sample.await_number, resolver_.ResolveAwait(stack)});
+    return stream_.AddAwait(
+        {sample.time - start_time_, sample.await_number, resolver_.ResolveCallersOnly(stack)});
   }
   if (sample.allocation.number != 0) {
     if (memory_) memory_->AddBirth(sample, stack, start_time_);
+    return;
+  }
+  if (sample.pool_origin != 0) {
+    if (pool_) pool_->AddOrigin(sample, stack);
     return;
   }
   const double chance = ChanceToKeep(sample);
@@ -162,6 +172,10 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
 
 void Recording::Add(const ObjectEvent& event) {
   if (memory_) memory_->Add(event, start_time_);
+}
+
+void Recording::Add(const PoolLog::Entries& entries) {
+  if (pool_) pool_->Add(entries, start_time_);
 }
 
 void Recording::Add(const FullCollection& collection) {

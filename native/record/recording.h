@@ -8,6 +8,7 @@
 #include "record/absences.h"
 #include "record/helper_time.h"
 #include "record/memory_recording.h"
+#include "record/pool_recording.h"
 #include "resolve/stack_resolver.h"
 #include "stream/chunk_sink.h"
 #include "stream/rotation.h"
@@ -31,6 +32,8 @@ struct RecordingOptions {
   // While allocations are sampled, V8 is asked for a full collection when none has come for this long. Until
   // one comes, old garbage cannot be told from a leak.
   Nanos collect_within = 60 * kSecond;
+  // The collector sets this.
+  bool can_follow_pool = false;
 };
 
 // Adds members, such as `"a":1,"b":2`, to a JSON object.
@@ -85,12 +88,15 @@ class Recording {
   // Both are 0 unless this recording still needs allocations.
   uint64_t wanted_gap() const { return memory_ && wants_ticks() ? memory_->gap() : 0; }
   Nanos collect_within() const { return wanted_gap() > 0 ? collect_within_ : 0; }
+  // A conditional capture keeps only what happens in tracked calls.
+  bool wants_pool() const { return pool_ && wants_ticks(); }
   void ReleaseTimer();
   bool has_ended() const { return end_time_.has_value(); }
 
   void Add(const RawSample& sample, const RawStack& stack, const Absence& absence);
   void Add(const ObjectEvent& event);
   void Add(const FullCollection& collection);
+  void Add(const PoolLog::Entries& entries);
   // `stack` is the stack at which the collection began, or null if that was lost. The samples during the
   // collection will share it.
   void BeforeFullCollection(const RawStack* stack);
@@ -140,6 +146,7 @@ class Recording {
   StackResolver resolver_;
   // Empty unless allocations are sampled.
   std::optional<MemoryRecording> memory_;
+  std::optional<PoolRecording> pool_;
   std::optional<FullCollection> last_collection_;
   const std::shared_ptr<std::vector<Payload>> script_payloads_ = std::make_shared<std::vector<Payload>>();
   Random random_;

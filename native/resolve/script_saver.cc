@@ -53,6 +53,7 @@ void ScriptSaver::BeginPart(uint64_t disk_cap) {
   budget_ = std::make_shared<TextBudget>(disk_cap);
   by_v8_id_.clear();
   by_content_.clear();
+  node_modules_.clear();
   earlier_definitions_ = std::exchange(definitions_, {});
   std::vector<std::pair<uint64_t, int32_t>> by_age;
   for (const auto& [v8_id, copy] : copies_) by_age.emplace_back(parts_begun_ - copy.last_part, v8_id);
@@ -66,6 +67,11 @@ void ScriptSaver::BeginPart(uint64_t disk_cap) {
 Id ScriptSaver::Find(Address script) {
   const auto known = by_v8_id_.find(V8Id(script));
   return known == by_v8_id_.end() ? 0 : known->second;
+}
+
+std::string_view ScriptSaver::NodeModuleName(Id script) const {
+  const auto known = node_modules_.find(script);
+  return known == node_modules_.end() ? std::string_view() : known->second;
 }
 
 Id ScriptSaver::Save(Address script, bool is_eval, Id evaluated_by) {
@@ -100,6 +106,7 @@ Id ScriptSaver::Define(const Copy& copy, bool is_eval, Id evaluated_by) {
   RecordBody body;
   body.Utf8(WithinBudget(copy.name, is_file)).Utf8(WithinBudget(copy.source_url, is_file));
   const Id id = stream_.AddScript(body.Raw(copy.offsets.bytes()).Uint(is_eval).Uint(evaluated_by));
+  if (StartsWith(copy.name, "node:")) node_modules_[id] = copy.name;
   Allowance& waiting = budget_->For(is_file).waiting;
   const size_t bytes = copy.text->size();
   waiting.Charge(bytes);

@@ -40,6 +40,8 @@ class ScriptSaver {
   Id Save(Address script, bool is_eval, Id evaluated_by);
   // Defines a function of a saved script. Its name is cut if the stream has no room for long names.
   Id SaveFunction(FunctionRecord function);
+  // The name of a saved script if it is one of Node's own modules, and otherwise nothing.
+  std::string_view NodeModuleName(Id script) const;
 
   // Call this before each stream of a series. Copies of scripts are then kept for later streams, because
   // reading a script from the heap delays collections.
@@ -85,10 +87,11 @@ class ScriptSaver {
   const bool keep_sources_;
   const std::chrono::system_clock::time_point began_ = std::chrono::system_clock::now();
 
-  // These five belong to the current stream.
+  // These six belong to the current stream.
   std::shared_ptr<TextBudget> budget_ = std::make_shared<TextBudget>();
   std::unordered_map<int32_t, Id> by_v8_id_;
   std::unordered_map<uint64_t, Id> by_content_;
+  std::unordered_map<Id, std::string> node_modules_;
   std::vector<PendingScript> pending_;
   std::vector<Definition> definitions_;
 

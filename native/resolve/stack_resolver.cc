@@ -154,7 +154,7 @@ Id StackResolver::ResolveCallers(const RawStack& raw) {
   return stack;
 }
 
-Id StackResolver::ResolveAwait(const RawStack& raw) {
+Id StackResolver::ResolveCallersOnly(const RawStack& raw) {
   const uint64_t overflows = stream_.overflows();
   const Id stack = ResolveCallers(raw);
   if (stream_.overflows() == overflows) return stack;

@@ -39,8 +39,8 @@ class StackResolver {
   void KeepFrames(size_t shared);
 
   ResolvedStack Resolve(const RawStack& raw, Activity activity);
-  // Resolves a stack that has only awaiting frames. Returns 0 if the stack table is full.
-  Id ResolveAwait(const RawStack& raw);
+  // Resolves a stack that has no leaf. Returns 0 if the stack table is full.
+  Id ResolveCallersOnly(const RawStack& raw);
   // Resolves the stack at an allocation. Nothing if the stack table is full.
   std::optional<Id> ResolveAllocation(const RawStack& raw, const RawAllocation& allocation);
 

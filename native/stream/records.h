@@ -34,6 +34,7 @@ enum class RecordType : uint8_t {
   kTypes,
   kDeaths,
   kHolders,
+  kPoolWork,
   kImport = 80,
   kHelpers = 85,
   kSurvivors,

@@ -114,6 +114,11 @@ void StreamBuilder::AddSample(const SampleRecord& sample) { held_ ? held_->Add(s
 
 void StreamBuilder::AddAwait(const AwaitRecord& await) { held_ ? held_->Add(await) : Write(await); }
 
+void StreamBuilder::AddPoolWork(int threads, const RecordBody& rows) {
+  pool_threads_ = threads;
+  pool_rows_.Raw(rows.bytes());
+}
+
 bool StreamBuilder::Release(Nanos from) {
   if (!held_) return true;
   const uint64_t overflows = overflows_;
@@ -161,6 +166,9 @@ std::vector<Payload> StreamBuilder::TakePayloads() {
   if (!stack_runs_.bytes().empty()) Add(RecordType::kStacks, stack_runs_);
   if (has_samples()) Add(RecordType::kSamples, samples_);
   if (!awaits_.bytes().empty()) Add(RecordType::kAwaits, awaits_);
+  if (!pool_rows_.bytes().empty())
+    Add(RecordType::kPoolWork, RecordBody().Uint(pool_threads_).Raw(pool_rows_.bytes()));
+  pool_rows_.Clear();
   allocations_.Take([this](RecordType type, const RecordBody& body) { Add(type, body); });
   awaits_.Clear();
   stack_runs_.Clear();

@@ -62,6 +62,7 @@ class StreamBuilder {
   AllocationRecords& allocations() { return allocations_; }
   void AddSample(const SampleRecord& sample);
   void AddAwait(const AwaitRecord& await);
+  void AddPoolWork(int threads, const RecordBody& rows);
   void Add(RecordType type, const RecordBody& body, SharedBytes ending = nullptr);
   void AddRecords(std::string_view records);
 
@@ -102,6 +103,8 @@ class StreamBuilder {
   std::vector<Id> last_callees_;
   RecordBody samples_;
   RecordBody awaits_;
+  RecordBody pool_rows_;
+  int pool_threads_ = 0;
   AllocationRecords allocations_;
   int64_t last_sample_micros_ = 0;
 };

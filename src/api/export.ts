@@ -3,6 +3,7 @@ import { type CallFilter, choosesCalls } from '../analysis/select/call-filter';
 import { onClock } from '../analysis/select/clock';
 import { type Filter, inCalls, inWindow, withStacksOf } from '../analysis/select/filter';
 import { measuring } from '../analysis/select/measured';
+import { withPoolSamples } from '../analysis/select/pool-samples';
 import { defaultClock, isCounted } from '../analysis/select/tally';
 import { croppedToRange } from '../analysis/select/time-window';
 import { ProfilerError } from '../base/errors';
@@ -36,11 +37,16 @@ function chosenOf(window: ProfileData, choice: ExportChoice): ProfileData {
   return withStacksOf(inCalls(window, choice), { label: choice.label });
 }
 
-function timeIn(all: ProfileData, clock: Clock | undefined, choice: ExportChoice): ProfileData {
-  return chosenOf(
-    croppedToRange({ ...all, streams: onClock(measuring(all.streams, 'time'), clock) }),
-    choice,
-  );
+function timeIn(
+  all: ProfileData,
+  format: ExchangeFormat,
+  clock: Clock | undefined,
+  choice: ExportChoice,
+): ProfileData {
+  const data = croppedToRange({ ...all, streams: onClock(measuring(all.streams, 'time'), clock) });
+  // A .cpuprofile is one thread's timeline, which has no room for work that ran beside it.
+  const countsPool = (clock ?? defaultClock(all.streams)) === 'cpu' && format !== 'cpuprofile';
+  return chosenOf(countsPool ? withPoolSamples(data) : data, choice);
 }
 
 /** With `andOthers`, the streams of every other metric of memory that was measured follow those of this one. */
@@ -68,7 +74,9 @@ export function exportPieces(
   checkSuitsMetric({ metric, clock: askedClock });
   const clock = askedClock ?? defaultClock(all.streams);
   const chosen =
-    metric === 'time' ? timeIn(all, askedClock, choice) : bytesIn(all, metric, format === 'pprof', choice);
+    metric === 'time'
+      ? timeIn(all, format, askedClock, choice)
+      : bytesIn(all, metric, format === 'pprof', choice);
   const data = choice.regexpPatterns ? chosen : withoutPatterns(chosen);
   const exported = new Exported(data, clock, (stream, row) => isCounted(stream, row, clock));
   if (!data.streams.some((stream) => stream.samples.kind.some((_, row) => exported.counts(stream, row)))) {

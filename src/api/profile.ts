@@ -8,7 +8,7 @@ import type { AnswerTo, OptionsOf, QuestionName } from '../query/questions';
 import type { Reader } from '../query/reader';
 import { asOwnTime } from '../sampling/own-time';
 import { registerModel } from './models';
-import type { ExportOptions, HtmlOptions, Profile, SaveOptions } from './types';
+import type { CallSiteOptions, ExportOptions, HtmlOptions, Profile, SaveOptions } from './types';
 
 const reading = () => require('./reading') as typeof import('./reading');
 
@@ -40,6 +40,14 @@ class LazyProfile implements Profile {
 
   callSites(options: OptionsOf<'callSites'> = {}) {
     return this.#ask('callSites', options);
+  }
+
+  bottleneck(options: CallSiteOptions = {}) {
+    return asOwnTime(() => reading().bottleneckIn(this.#briefReport(options)));
+  }
+
+  pool(options: CallSiteOptions = {}) {
+    return this.#briefReport(options).pool;
   }
 
   findings(options: OptionsOf<'findings'> = {}) {
@@ -137,6 +145,11 @@ class LazyProfile implements Profile {
       this.#reader ??= new (reading().Reader)(this.#model(), asOwnTime);
       return reading().ask(this.#reader, name, options);
     });
+  }
+
+  #briefReport(filters: CallSiteOptions): AnswerTo<'report'> {
+    checkOptions(filters, asOwnTime(reading).FILTER_RULES);
+    return this.#ask('report', { ...filters, size: 'brief' });
   }
 
   #neighbours(side: 'callers' | 'callees', pattern: Pattern, options: object): AnswerTo<typeof side> {

@@ -2,6 +2,7 @@
 export { engineOf } from '../analysis/views/overview';
 export { loadProfileData, profileDataOf } from '../formats/load';
 export { KeptFiles } from '../formats/read/kept-files';
+export { bottleneckIn } from '../phrases/bottleneck';
 export { FILTER_RULES, PATTERN, RANGE_RULES } from '../query/filters';
 export { ask } from '../query/questions';
 export { Reader } from '../query/reader';

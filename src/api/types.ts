@@ -1,3 +1,4 @@
+import type { PoolAccount } from '../analysis/bottleneck/pool-account';
 import type { CallComparison } from '../analysis/calls/comparison';
 import type { Calls, CallsOptions } from '../analysis/calls/summary';
 import type { DiffOptions } from '../analysis/diff/diff';
@@ -15,6 +16,7 @@ import type { TestOptions, Tests } from '../analysis/views/tests';
 import type { TreeOptions, TreeRow } from '../analysis/views/trees';
 import type { TypeOptions, TypeRow } from '../analysis/views/types';
 import type { ViewOptions, ViewRow } from '../analysis/views/views';
+import type { Bottleneck } from '../phrases/bottleneck';
 import type { MemoryMetric, MetricName } from '../profile/memory';
 import type { Clock, ExchangeFormat, Notice } from '../profile/model';
 
@@ -68,6 +70,10 @@ export interface Profile {
   readonly notices: Notice[];
   /** Every call site that was sampled, most hits first. */
   callSites(options?: CallSiteOptions): CallSite[];
+  /** What limits the run. Null if too little was recorded to tell. */
+  bottleneck(options?: CallSiteOptions): Bottleneck | null;
+  /** What the thread pool did, by the call that queued the work. Null if no job was seen. */
+  pool(options?: CallSiteOptions): PoolAccount | null;
   /** The few independent sites most worth changing, and remarks on the run as a whole. */
   findings(options?: FindingOptions & CallSiteOptions): Findings;
   /** Self and total shares by site, function, line, file or package. */

@@ -5,6 +5,7 @@ import { DecodedStream } from '../formats/read/stream-decoder';
 import { NONE, type SampleTable } from '../profile/model';
 import { BUSY_KINDS, FunctionKind, RecordType, SampleKind, type ThreadState } from '../profile/records';
 import { MemoryWriter } from '../wire/memory-writer';
+import { poolRecord } from '../wire/pool-writer';
 import { StreamWriter } from '../wire/stream-writer';
 import { ASYNC_LOOP, DRIVER, SYNC_LOOP } from './loops';
 
@@ -18,6 +19,7 @@ const REWRITTEN = new Set<number>([
   RecordType.allocations,
   RecordType.types,
   RecordType.deaths,
+  RecordType.poolWork,
 ]);
 
 /** Whose code the innermost frame of a stack is. `calledByLoop` is V8's work for the loop, such as a builtin. */
@@ -75,6 +77,15 @@ export class BenchmarkRecording {
     for (const allocation of this.#stream.memory.records())
       if (!this.#isHarness(allocation.stack))
         memory.allocation({ ...allocation, stack: newIds[allocation.stack] });
+    const { pool } = this.#stream;
+    if (pool) {
+      const idOf = (stack: number) => (this.#isHarness(stack) ? undefined : newIds[stack]);
+      writer.recordBatches();
+      writer.copy(
+        RecordType.poolWork,
+        poolRecord(pool, (row) => idOf(pool.rows.stack[row] + 1)),
+      );
+    }
     writer.end(this.#stream.endMicros ?? 0);
     return writer.flush();
   }

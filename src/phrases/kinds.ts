@@ -11,6 +11,7 @@ export const KIND_LABELS: Partial<Record<keyof HitsByKind, string>> = {
   wasm: 'WebAssembly',
   gc: 'garbage collection',
   compile: 'compiling',
+  pool: 'the thread pool',
 };
 export const STATE_LABELS: Partial<Record<keyof HitsByState, string>> = {
   kernel: 'in the kernel',

@@ -77,7 +77,7 @@ function cpuSentence({ sampledThreadsMs, otherThreadsMs, helpers }: CpuUse): str
     const rest = otherThreadsMs - helpers.ms;
     parts.push(helperPhrase(helpers));
     if (rest >= SMALLEST_SHARE * (sampledThreadsMs + otherThreadsMs))
-      parts.push(`${duration(rest)} on others`);
+      parts.push(`${duration(rest)} on others, such as the thread pool`);
   } else if (otherThreadsMs !== null) {
     parts.push(`${duration(otherThreadsMs)} on others (libuv's pool, V8's helpers)`);
   }

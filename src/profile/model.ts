@@ -2,6 +2,7 @@
 import type { TrackedCalls } from './calls';
 import type { CountGroup } from './counts';
 import type { Allocations, FullCollection, MemoryMetric, MetricName } from './memory';
+import type { PoolWork } from './pool';
 import type { FunctionKind, Usage } from './records';
 import type { UsageLog } from './usage-log';
 import type { TestRunInfo } from './tests';
@@ -138,6 +139,8 @@ export interface StreamDescription {
   readonly rotate?: number;
   /** Whether the samples mark where each turn of the event loop begins. */
   readonly turns?: boolean;
+  /** Whether the jobs that it queued for the thread pool were followed. */
+  readonly followsPool?: boolean;
   /** The mean bytes between sampled allocations. Absent if none were sampled. */
   readonly memoryGap?: number;
   /** With `memoryGap`: what the stream can count, with its default first. Absent if it can count every metric. */
@@ -176,6 +179,8 @@ export interface Stream extends StreamDescription {
   readonly tracked?: TrackedCalls;
   /** The runs of test files and tests, in the order in which they began. Absent if there were none. */
   readonly tests?: readonly TestRunInfo[];
+  /** Absent if no job was followed. */
+  readonly pool?: PoolWork;
   /** Present if the description has a `memoryGap`. */
   readonly allocations?: Allocations;
   /** In order of time. Absent if there was none. */

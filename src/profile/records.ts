@@ -33,6 +33,7 @@ export const RecordType = {
   types: 75,
   deaths: 76,
   holders: 77,
+  poolWork: 78,
   import: 80,
   helpers: 85,
   survivors: 86,
@@ -88,10 +89,17 @@ export const SampleKind = {
   dropped: 9,
   missed: 10,
   absent: 11,
+  /** CPU time of the thread pool. A file has it in records of its own, and never as a sample. */
+  pool: 12,
 } as const;
 export type SampleKind = ValueOf<typeof SampleKind>;
-/** Kinds below this number are busy time. */
+/** Kinds below this number are busy time of the sampled thread. */
 export const BUSY_KINDS = 7;
+
+/** Whether samples of this kind are work, on the thread or for it. */
+export function isWork(kind: number): boolean {
+  return kind < BUSY_KINDS || kind === SampleKind.pool;
+}
 
 export const ThreadState = { user: 0, kernel: 1, blocked: 2, waitingForCpu: 3, unknown: 4 } as const;
 export type ThreadState = ValueOf<typeof ThreadState>;

@@ -65,6 +65,8 @@ export function diffNeedsCalls(
 export function selectSide(runs: readonly RunInput[], filters: SampleChoice, { clock, counted }: AnyDiff) {
   const [{ data }] = runs;
   const included = runs.filter((run) => run.data === data);
-  const streams = included.flatMap((run) => comparedSamples(run, filters, counted === 'request').streams);
+  const streams = included.flatMap(
+    (run) => comparedSamples(run, filters, clock, counted === 'request').streams,
+  );
   return { selection: new Selection({ ...data, streams }, { clock }), included };
 }

@@ -19,6 +19,7 @@ import { noticesOf } from '../analysis/views/notices';
 import type { Overview } from '../analysis/views/overview';
 import { hasTests, isTestLabel, type Tests } from '../analysis/views/tests';
 import { NONE, type Notice, type Stream } from '../profile/model';
+import { type Limits, limitsOf } from './bottleneck';
 import { judgedFindings } from './findings';
 import { memoryInReport } from './memory';
 import type { Scope } from './reader';
@@ -39,7 +40,7 @@ export interface ReportOptions extends SampleChoice, ViewChoice {
 }
 
 /** What a report says about one set of samples. */
-export interface Section extends Findings {
+export interface Section extends Findings, Limits {
   readonly overview: Overview;
   /** What to know before trusting these samples. */
   readonly notices: Notice[];
@@ -179,6 +180,7 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
   const isCapture = comparison !== null && comparison.until.length > 0 && overview.samples > 0;
   return {
     overview,
+    ...limitsOf(scope, isComplete ? top : undefined),
     notices: noticesOf(overview, selection).filter(({ code }) => showsShares || code !== 'few-samples'),
     ...found,
     remarks: [

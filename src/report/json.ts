@@ -1,5 +1,6 @@
 import type { MemoryAccount } from '../analysis/memory/memory-account';
 import { safeJson } from '../base/unsafe-text';
+import { bottleneckIn } from '../phrases/bottleneck';
 import type { Notice } from '../profile/model';
 import { ask, type OptionsOf } from '../query/questions';
 import type { Reader } from '../query/reader';
@@ -68,9 +69,11 @@ function memoryKeys({
 /** The keys of docs/reports.md, in its order. */
 function sectionKeys(section: Section, inputNotices: readonly Notice[], top: number | undefined): object {
   const { overview, remarks, stalls, findings, worthShowing, labels, views, sites, comparison } = section;
+  const { pool } = section;
   const noLabels = views.labels?.whyEmpty ? [{ code: 'no-match', message: views.labels.whyEmpty }] : [];
   const tests = views.tests ?? section.tests;
   return {
+    bottleneck: bottleneckIn(section),
     ...overview,
     notices: [
       ...section.notices,
@@ -84,6 +87,7 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[], top: num
     ...(section.memory && memoryKeys(section.memory)),
     stalls,
     startup: section.startup ?? null,
+    pool: pool && new Keys({ ...pool, sites: new Lines(pool.sites) }),
     worthShowing,
     findings: new Lines(findings),
     labels: labels.length > 0 || views.labels ? new Lines(labels) : undefined,

@@ -1,4 +1,12 @@
 import {
+  areFindingsMinor,
+  bottleneckSentences,
+  doesPoolReplaceFindings,
+  isPoolFirst,
+  minorFindingsSentence,
+  replacedFindingsSentence,
+} from '../phrases/bottleneck';
+import {
   headline,
   labelPassage,
   type Passage,
@@ -17,6 +25,7 @@ import type { Group, ReportOptions, Section } from '../query/report';
 import { comparisonBlocks } from './comparison-blocks';
 import { joinBlocks, type Layout, minorLines, warningLines } from './layout';
 import { allocatorBlocks, leakBlocks, leakLines, liveBlocks } from './memory-blocks';
+import { poolBlocks } from './pool-blocks';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
 import { slowestTestBlocks, slowestTestLines } from './test-blocks';
@@ -34,6 +43,8 @@ const FINDINGS_ARE: Record<MetricName, string> = {
 function findingBlocks(section: Section, nodeFrames: boolean, layout: Layout, isBrief: boolean): string[][] {
   const { overview, comparison, remarks } = section;
   if (overview.samples === 0 || comparison?.mostlyWaited) return [];
+  const caveat = areFindingsMinor(section) ? [minorFindingsSentence(section)] : [];
+  if (doesPoolReplaceFindings(section)) return [layout.sentences([replacedFindingsSentence(section)])];
   const findings = section.findings.slice(0, section.worthShowing);
   const hasTies = findings.some(({ rank }, index) => rank !== index + 1);
   const explanation =
@@ -42,7 +53,7 @@ function findingBlocks(section: Section, nodeFrames: boolean, layout: Layout, is
       : `${FINDINGS_ARE[overview.metric ?? 'time']}, ` +
         `with 95% intervals.${hasTies ? ' Ties (=) are too close to put in order.' : ''}`;
   return [
-    layout.heading('Findings', explanation),
+    [...layout.heading('Findings', explanation), ...layout.sentences(findings.length > 0 ? caveat : [])],
     layout.findings(findings, overview, isBrief),
     layout.sentences(jointPhrases(findings, overview.speedupOf)),
     layout.sentences(remarks.map((remark) => remark.message)),
@@ -75,15 +86,18 @@ const withHintInline = (passage: Passage | null) => (passage ? [withHintBelow(pa
 function sectionBlocks(section: Section, options: ReportOptions, layout: Layout): string[][] {
   const { overview, notices, comparison, callGraph } = section;
   const views = viewBlocks(section.views, options, layout);
+  const pool = poolBlocks(section, layout);
   const opening = [
     [
       ...layout.title(headline(overview)),
+      ...layout.sentences(bottleneckSentences(section, layout)),
       ...layout.sentences(periodSentences(section)),
       ...warningLines(notices, layout),
     ],
     ...memoryBlocks(section, options, layout),
     ...(comparison ? comparisonBlocks(comparison, layout) : []),
     ...(views.length > 0 ? [] : slowestTestBlocks(section.tests, layout)),
+    ...(isPoolFirst(section) ? pool : []),
     ...findingBlocks(section, options.nodeFrames ?? false, layout, views.length > 0),
     layout.sentences(withHintBelow(startUpPassage(section, layout))),
   ];
@@ -92,8 +106,9 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
     return [...opening, ...views, ...(callGraph ? treeBlocks(callGraph, layout) : [])];
   return [
     ...opening,
+    ...(isPoolFirst(section) ? [] : pool),
     ...unplacedBlocks(overview, layout),
-    ...otherSiteBlocks(section, layout),
+    ...(doesPoolReplaceFindings(section) ? [] : otherSiteBlocks(section, layout)),
     layout.sentences(withHintInline(stallPassage(section, layout))),
     layout.sentences(withHintBelow(trackedPassage(section))),
     layout.sentences(withHintBelow(labelPassage(section))),
@@ -125,19 +140,32 @@ export function reportText(reader: Reader, options: ReportOptions, layout: Layou
   ]);
 }
 
+function briefFindingLines(section: Section, layout: Layout): string[] {
+  const { overview, findings, remarks } = section;
+  const caveat = layout.sentences(areFindingsMinor(section) ? [minorFindingsSentence(section)] : []);
+  if (doesPoolReplaceFindings(section)) return layout.sentences([replacedFindingsSentence(section)]);
+  return [
+    ...(findings.length > 0 ? caveat : []),
+    ...layout.findings(findings, overview, true),
+    ...layout.sentences([
+      ...(findings.length === 0 ? ["No call site outside Node's own code stands out."] : []),
+      ...jointPhrases(findings, overview.speedupOf).slice(-1),
+      ...remarks.map((remark) => remark.message),
+    ]),
+  ];
+}
+
 /** The headline, the notices that matter, and the findings without their details. */
 export function briefReport(data: ProfileData, terminal: Terminal): string[] {
   const layout = new TerminalLayout(terminal);
   const report = ask(new Reader(data), 'report', { size: 'brief' });
-  const { overview, memory, comparison, findings, remarks } = report;
+  const { overview, memory, comparison, bottleneck } = report;
   const body = comparison
     ? comparisonBlocks(comparison, layout).flat()
     : [
-        ...layout.findings(findings, overview, true),
+        ...(bottleneck?.kind === 'pool' ? poolBlocks(report, layout).slice(1).flat() : []),
+        ...briefFindingLines(report, layout),
         ...layout.sentences([
-          ...(findings.length === 0 ? ["No call site outside Node's own code stands out."] : []),
-          ...jointPhrases(findings, overview.speedupOf).slice(-1),
-          ...remarks.map((remark) => remark.message),
           ...(startUpPassage(report, layout)?.sentences ?? []),
           ...withHintInline(stallPassage(report, layout)),
           ...(trackedPassage(report)?.sentences ?? []),
@@ -145,6 +173,7 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
       ];
   return [
     ...terminal.wrap(`profiler: ${headline(overview)}`),
+    ...layout.sentences(bottleneckSentences(report, layout)),
     ...warningLines(report.notices, layout),
     ...(memory?.leaks.length ? layout.title('Leaks:') : []),
     ...(memory ? [...leakLines(memory, layout), ...layout.title('Time:')] : []),

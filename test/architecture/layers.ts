@@ -9,9 +9,17 @@ function inOrder(folders: readonly string[], below: readonly string[]): Record<s
 }
 
 const IN_THE_HOST = ['labels', 'tracking', 'counting', 'instrument', 'runners'];
-const ANALYSIS = ['select', 'shares', 'views', 'findings', 'memory', 'calls', 'stalls', 'diff'].map(
-  (folder) => `analysis/${folder}`,
-);
+const ANALYSIS = [
+  'select',
+  'shares',
+  'views',
+  'findings',
+  'bottleneck',
+  'memory',
+  'calls',
+  'stalls',
+  'diff',
+].map((folder) => `analysis/${folder}`);
 
 const LIBRARY: Record<string, string[]> = {
   stats: [],

@@ -179,18 +179,22 @@ std::vector<LoadedImage> LoadedImages() {
 std::string Interpose(const std::vector<Interposition>& interpositions) {
   const std::vector<LoadedImage> images = LoadedImages();
   std::vector<Patches> patches(images.size());
-  std::map<Address, Address> wrappers;
-  for (const auto& [name, wrapper, original] : interpositions) {
+  // For each image, the wrapper of each original function.
+  std::vector<std::map<Address, Address>> wrappers(images.size());
+  for (const auto& [name, wrapper, original, only_from] : interpositions) {
     // Only the first definition is changed. If that belongs to a preloaded library, the library itself calls
     // the next definition.
     for (size_t i = 0; i < images.size() && *original == 0; i++) {
-      *original = images[i].Redefine(name, wrapper, &patches[i]);
+      Patches unused;
+      *original = images[i].Redefine(name, wrapper, only_from == 0 ? &patches[i] : &unused);
     }
-    if (*original != 0) wrappers.emplace(*original, wrapper);
+    for (size_t i = 0; i < images.size() && *original != 0; i++) {
+      if (only_from == 0 || images[i].Contains(only_from)) wrappers[i].emplace(*original, wrapper);
+    }
   }
   for (size_t i = 0; i < images.size(); i++) {
     if (images[i].Contains(reinterpret_cast<Address>(&Interpose))) continue;
-    images[i].Rebind(wrappers, &patches[i]);
+    images[i].Rebind(wrappers[i], &patches[i]);
     if (const int error = images[i].Apply(patches[i]); error != 0)
       return "mprotect failed: " + os::ErrorText(error);
   }

@@ -14,6 +14,8 @@ struct Interposition {
   Address wrapper;
   // Receives the address of the original function, before any call can reach the wrapper.
   std::atomic<Address>* original;
+  // Unless this is 0, only the calls from the file that holds this address are redirected.
+  Address only_from = 0;
 };
 
 // Permanently sends the process's calls of these library functions to their wrappers. That covers libraries

@@ -51,6 +51,15 @@ function checkRuns(inputs: Sides<readonly RunInput[]>, metric: MemoryMetric | un
   }
 }
 
+/** If some run did not follow the thread pool, the pool's work in the others would read as a change. */
+function withPoolInAllOrNone(sides: Sides<readonly RunInput[]>): Sides<readonly RunInput[]> {
+  const streams = [...sides.before, ...sides.after].flatMap((run) => run.streams);
+  if (streams.every(({ followsPool }) => followsPool) || !streams.some(({ pool }) => pool)) return sides;
+  return mapSides(sides, (runs) =>
+    runs.map((run) => ({ ...run, streams: run.streams.map((stream) => ({ ...stream, pool: undefined })) })),
+  );
+}
+
 export class Comparison {
   readonly runs: Sides<Run[]>;
   readonly work: Work;
@@ -81,7 +90,7 @@ export class Comparison {
         "A benchmark's iterations are known only for the whole of it, not for a range of time.",
       );
     this.clock = options.clock ?? defaultClock(all.flatMap((run) => run.streams));
-    this.runs = mapSides(inputs, (runs, side) =>
+    this.runs = mapSides(withPoolInAllOrNone(inputs), (runs, side) =>
       runs.map((run, at) => new Run(run, this.clock, options, units[side][at], counted === 'request')),
     );
     mapSides(this.runs, (runs, side) => {

@@ -2,6 +2,7 @@
 import { memoryMetricOf } from '../../profile/memory';
 import { bytesAt, timeAt } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
+import { withPoolSamples } from '../select/pool-samples';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
 import { isImported } from '../../profile/unknowns';
 import { sum } from '../../stats/ratio';
@@ -55,8 +56,14 @@ function withoutStartUp(data: ProfileData): ProfileData {
 }
 
 /** Start-up is no part of the time per request: the side that served more requests would seem the faster. */
-export function comparedSamples(run: RunInput, filter: Filter, isPerRequest: boolean): ProfileData {
-  const filtered = filterProfile(profileOfRun(run), filter);
+export function comparedSamples(
+  run: RunInput,
+  filter: Filter,
+  clock: Clock | undefined,
+  isPerRequest: boolean,
+): ProfileData {
+  const data = profileOfRun(run);
+  const filtered = filterProfile(clock === 'cpu' ? withPoolSamples(data) : data, filter);
   return withoutWaiting(isPerRequest ? withoutStartUp(filtered) : filtered, filter);
 }
 
@@ -109,7 +116,10 @@ export class Run {
   ) {
     this.streams = input.streams;
     const memoryMetric = memoryMetricOf(filter);
-    this.selection = new Selection(comparedSamples(input, filter, isPerRequest), { clock, memoryMetric });
+    this.selection = new Selection(comparedSamples(input, filter, clock, isPerRequest), {
+      clock,
+      memoryMetric,
+    });
     const { sites, tally, tree, facts } = this.selection;
     this.waitingFraction = memoryMetric ? 0 : shareOfWaiting(input.streams);
     this.#setsCollectionsApart = !filter.kind?.includes('gc');

@@ -3,6 +3,7 @@ import { percent } from '../../base/numbers';
 import { shellWord } from '../../base/shell-word';
 import { timeAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
+import { SampleKind } from '../../profile/records';
 import { ownerOf } from '../select/code-owner';
 import { stacksHolding } from '../select/stacks-holding';
 import { isApproximate, isCounted } from '../select/tally';
@@ -29,7 +30,7 @@ function nextHolding(stack: Int32Array, holds: Uint8Array, row: number): number 
  * Counts a site's stalls: long unbroken stretches of CPU time in it. `fraction` is the share of its CPU time in them.
  */
 function stallsIn(stream: Stream, holds: Uint8Array): { stalls: number; fraction: number } {
-  const { weight } = stream.samples;
+  const { weight, kind } = stream.samples;
   const stack = stream.samples.stack.subarray(0, ROWS_TO_LOOK_AT);
   const least = Math.max(FEWEST_SAMPLES_IN_A_STALL, timeAt(stream.rate, 'µs').hitsIn(STALL_MICROS));
   let stalls = 0;
@@ -38,7 +39,7 @@ function stallsIn(stream: Stream, holds: Uint8Array): { stalls: number; fraction
   for (let row = nextHolding(stack, holds, 0); row < stack.length; row = nextHolding(stack, holds, row)) {
     let stretch = 0;
     for (; row < stack.length && stack[row] !== NONE && holds[stack[row]]; row++)
-      if (isCounted(stream, row, 'cpu')) stretch += weight[row];
+      if (kind[row] !== SampleKind.pool && isCounted(stream, row, 'cpu')) stretch += weight[row];
     all += stretch;
     if (stretch < least) continue;
     stalls++;

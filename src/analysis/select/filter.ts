@@ -12,7 +12,7 @@ import {
   type SampleTable,
   type Stream,
 } from '../../profile/model';
-import { BUSY_KINDS, FunctionKind, SampleKind, ThreadState } from '../../profile/records';
+import { FunctionKind, isWork, SampleKind, ThreadState } from '../../profile/records';
 import { defaultMetric } from '../../profile/stream-metrics';
 import { chosenStretch, coverageOf, stretchPhrase, type TimeRange } from '../../profile/stretch';
 import { threadKey } from '../../profile/threads';
@@ -45,6 +45,7 @@ export const FILTER_KINDS = [
   'wasm',
   'gc',
   'compile',
+  'pool',
   ...FILTER_STATES,
 ] as const;
 export type FilterKind = (typeof FILTER_KINDS)[number];
@@ -132,7 +133,7 @@ export function withoutSamplesWhere(
     const { samples } = stream;
     const isLeftOut = testFor(stream);
     const weight = samples.weight.map((instants, row) =>
-      samples.kind[row] < BUSY_KINDS && isLeftOut(row) ? 0 : instants,
+      isWork(samples.kind[row]) && isLeftOut(row) ? 0 : instants,
     );
     return { ...stream, samples: { ...samples, weight } };
   });

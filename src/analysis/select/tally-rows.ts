@@ -4,8 +4,8 @@ import type { SampleTable } from '../../profile/model';
 /** A sample's kind and thread state are packed into one number, its `kindState`: kind × STATES + state. */
 export const STATES = 8;
 
-/** A cell has 16 bits: a `kindState` in the low 6, and a count of samples in the high 10. */
-const KIND_STATE_MASK = 63;
+/** A cell has 16 bits: a `kindState` in the low 7, and a count of samples in the high 9. */
+const KIND_STATE_MASK = 127;
 const ONE_SAMPLE = KIND_STATE_MASK + 1;
 const FULL_CELL = 2 ** 16 - ONE_SAMPLE;
 

@@ -1,7 +1,7 @@
 // Decides which samples are in the denominator, and sums them by stack, kind and state.
 import { slowestRate, weightAt } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
-import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
+import { isWork, SampleKind, ThreadState } from '../../profile/records';
 import { STATES, type TallyColumns, TallyRows } from './tally-rows';
 
 /** The instants that are not in the denominator. */
@@ -27,7 +27,7 @@ export interface Tally extends TallyColumns {
   readonly rate: number | null;
 }
 
-const KINDS = SampleKind.absent + 1;
+const KINDS = Object.keys(SampleKind).length;
 const NOT_BUSY = ['idle', 'own', 'dropped', 'missed', 'absent'] as const;
 /** Scaled weights are rounded to a binary fraction, so that sums of them are exact in any order. */
 const WEIGHT_GRAIN = 2 ** 20;
@@ -50,7 +50,7 @@ function whyLeftOut(
   // No clock applies to bytes.
   if (stream.metric) return undefined;
   const isOffCpu = clock === 'cpu' && (state === ThreadState.blocked || state === ThreadState.waitingForCpu);
-  if (kind >= BUSY_KINDS) return NOT_BUSY[kind - SampleKind.idle];
+  if (!isWork(kind)) return NOT_BUSY[kind - SampleKind.idle];
   if (isOffCpu) return 'offCpu';
   return clock === 'cpu' && state === ThreadState.unknown && !isApproximate(stream)
     ? 'maybeOnCpu'

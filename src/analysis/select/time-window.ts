@@ -3,8 +3,30 @@ import { Kept, type TrackedCalls } from '../../profile/calls';
 import { picked } from '../../profile/columns';
 import type { Allocations, FullCollection, HolderStep } from '../../profile/memory';
 import type { ProfileData, SampleTable, Stream, Stretch } from '../../profile/model';
+import { POOL_TOTALS, type PoolWork } from '../../profile/pool';
 import { stretchOf } from '../../profile/stretch';
 import { shiftedLog } from '../../profile/usage-log';
+
+/** The part of each row's amount that falls between two times. `round` is for amounts that must stay whole. */
+function amountsBetween(
+  amounts: Float64Array,
+  { timeMicros, spanMicros }: Pick<SampleTable, 'timeMicros' | 'spanMicros'>,
+  [fromMicros, toMicros]: readonly number[],
+  round = (amount: number) => amount,
+): Float64Array {
+  return amounts.map((amount, row) => {
+    const [start, span] = [timeMicros[row], spanMicros[row]];
+    if (span === 0) return start >= fromMicros && start < toMicros ? amount : 0;
+    const before = (time: number) => round(amount * Math.min(1, Math.max(0, (time - start) / span)));
+    return Math.max(0, before(toMicros) - before(fromMicros));
+  });
+}
+
+function clippedPool({ threads, rows }: PoolWork, range: readonly number[]): PoolWork {
+  const kept = { ...rows, instants: amountsBetween(rows.instants, rows, range, Math.round) };
+  for (const total of POOL_TOTALS) kept[total] = amountsBetween(rows[total], rows, range);
+  return { threads, rows: kept };
+}
 
 /**
  * Cuts a stream to a range of time by changing weights, so rows keep their numbers. A row that stands for several
@@ -15,17 +37,12 @@ function clipped(stream: Stream, { from, to }: Stretch): Stream {
   const [fromMicros, toMicros] = [from, to].map((time) => Math.round(1000 * (time - stream.startedAt)));
   const first = stream.clip?.fromMicros ?? 0;
   if (fromMicros <= first && toMicros > first + stream.durationMicros) return stream;
-  const { timeMicros, spanMicros } = stream.samples;
-  const weight = stream.samples.weight.map((instants, row) => {
-    const [start, span] = [timeMicros[row], spanMicros[row]];
-    if (span === 0) return start >= fromMicros && start < toMicros ? instants : 0;
-    const before = (time: number) => Math.round(instants * Math.min(1, Math.max(0, (time - start) / span)));
-    return Math.max(0, before(toMicros) - before(fromMicros));
-  });
+  const weight = amountsBetween(stream.samples.weight, stream.samples, [fromMicros, toMicros], Math.round);
+  const pool = stream.pool && clippedPool(stream.pool, [fromMicros, toMicros]);
   const clip = { fromMicros: Math.max(fromMicros, first), whole: stream.clip?.whole ?? whole };
   const durationMicros = Math.max(0, Math.min(toMicros, first + stream.durationMicros) - clip.fromMicros);
   // The CPU totals in `usage` are of the whole stream, so they no longer apply.
-  return { ...stream, samples: { ...stream.samples, weight }, durationMicros, usage: null, clip };
+  return { ...stream, samples: { ...stream.samples, weight }, pool, durationMicros, usage: null, clip };
 }
 
 /** The streams that reach into the stretch, cut to it. If none does, they all stay, empty. */
@@ -74,7 +91,7 @@ function croppedAllocations(allocations: Allocations, shift: number, endMicros: 
   const rows = Int32Array.from(bornMicros.keys()).filter(
     (row) => bornMicros[row] - shift < endMicros && diedMicros[row] >= shift,
   );
-  const shifted = {
+  const moved = {
     ...allocations.rows,
     bornMicros: bornMicros.map((born) => born - shift),
     diedMicros: diedMicros.map((died) => (died - shift > endMicros ? Infinity : died - shift)),
@@ -85,7 +102,7 @@ function croppedAllocations(allocations: Allocations, shift: number, endMicros: 
     const last = allocations.holders?.get(row);
     if (last) holders!.set(kept, last);
   });
-  return { allocations: { ...allocations, rows: picked(shifted, rows), ...(holders && { holders }) }, rows };
+  return { allocations: { ...allocations, rows: picked(moved, rows), ...(holders && { holders }) }, rows };
 }
 
 /** The last one before the clip stays too. It shows that nothing born since has been checked. */
@@ -95,18 +112,34 @@ function croppedCollections(all: readonly FullCollection[], shift: number, endMi
     .map((one) => ({ ...one, beganMicros: one.beganMicros - shift, endedMicros: one.endedMicros - shift }));
 }
 
+/** Moves the rows' times `shift` earlier, in place, and keeps them between 0 and `endMicros`. */
+function shifted<Table extends Pick<SampleTable, 'timeMicros' | 'spanMicros'>>(
+  table: Table,
+  shift: number,
+  endMicros: number,
+): Table {
+  const { timeMicros, spanMicros } = table;
+  for (let row = 0; row < timeMicros.length; row++) {
+    const start = timeMicros[row] - shift;
+    timeMicros[row] = Math.max(0, start);
+    spanMicros[row] = Math.max(0, Math.min(endMicros, start + spanMicros[row]) - timeMicros[row]);
+  }
+  return table;
+}
+
+function croppedPool({ threads, rows }: PoolWork, shift: number, endMicros: number): PoolWork {
+  const kept = Int32Array.from(rows.stack.keys()).filter(
+    (row) => rows.instants[row] > 0 || POOL_TOTALS.some((total) => rows[total][row] > 0),
+  );
+  return { threads, rows: shifted(picked(rows, kept), shift, endMicros) };
+}
+
 /** Removes the rows that clipping gave a weight of 0, and makes times count from the start of the range. */
 function cropped(stream: Stream): Stream {
-  const { clip, durationMicros, tracked, allocations, collections, usageLog, tests } = stream;
+  const { clip, durationMicros, tracked, pool, allocations, collections, usageLog, tests } = stream;
   if (!clip) return stream;
   const rows = Int32Array.from(stream.samples.weight.keys()).filter((row) => stream.samples.weight[row] > 0);
-  const samples: SampleTable = picked(stream.samples, rows);
-  const { timeMicros, spanMicros } = samples;
-  for (let row = 0; row < rows.length; row++) {
-    const start = timeMicros[row] - clip.fromMicros;
-    timeMicros[row] = Math.max(0, start);
-    spanMicros[row] = Math.max(0, Math.min(durationMicros, start + spanMicros[row]) - timeMicros[row]);
-  }
+  const samples: SampleTable = shifted(picked(stream.samples, rows), clip.fromMicros, durationMicros);
   const memory = allocations && croppedAllocations(allocations, clip.fromMicros, durationMicros);
   const callOfAllocation =
     tracked?.callOfAllocation && memory?.rows.map((row) => tracked.callOfAllocation![row]);
@@ -119,6 +152,7 @@ function cropped(stream: Stream): Stream {
     ...(tracked && {
       tracked: { ...shiftedCalls(tracked, clip.fromMicros, rows, durationMicros), callOfAllocation },
     }),
+    ...(pool && { pool: croppedPool(pool, clip.fromMicros, durationMicros) }),
     ...(memory && { allocations: memory.allocations }),
     ...(tests && {
       tests: tests.map((run) => ({

@@ -1,17 +1,17 @@
 // Divides samples by kind and by thread state.
-import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
+import { isWork, SampleKind, ThreadState } from '../../profile/records';
 import type { Tally } from '../select/tally';
 
-/** Samples by what the thread was running. */
+/** Samples by what was running. */
 export type HitsByKind = Record<
-  'javascript' | 'builtin' | 'native' | 'regexp' | 'wasm' | 'gc' | 'compile',
+  'javascript' | 'builtin' | 'native' | 'regexp' | 'wasm' | 'gc' | 'compile' | 'pool',
   number
 >;
 /** Samples by what the operating system was doing with the thread. */
 export type HitsByState = Record<'user' | 'kernel' | 'blocked' | 'waitingForCpu' | 'unknown', number>;
 
-const KIND_NAMES = Object.keys(SampleKind).slice(0, BUSY_KINDS) as (keyof HitsByKind)[];
-const STATE_NAMES = Object.keys(ThreadState) as (keyof HitsByState)[];
+const KINDS = Object.entries(SampleKind).filter(([, kind]) => isWork(kind));
+const STATES = Object.entries(ThreadState);
 
 /** Measures the rows of a tally at which `column` holds `value`. */
 type Measure<Value> = (column: Uint8Array, value: number) => Value;
@@ -25,19 +25,23 @@ export function mapValues<Key extends string, From, To>(
   return result;
 }
 
-function measureEach<Name extends string, Value>(names: Name[], column: Uint8Array, measure: Measure<Value>) {
-  const entries = names.map((name, value) => [name, measure(column, value)]);
+function measureEach<Name extends string, Value>(
+  values: [string, number][],
+  column: Uint8Array,
+  measure: Measure<Value>,
+) {
+  const entries = values.map(([name, value]) => [name, measure(column, value)]);
   return Object.fromEntries(entries) as Record<Name, Value>;
 }
 
 /** Measures the tally's rows of each kind. */
 export function byKind<Value>(tally: Tally, measure: Measure<Value>): Record<keyof HitsByKind, Value> {
-  return measureEach(KIND_NAMES, tally.kind, measure);
+  return measureEach(KINDS, tally.kind, measure);
 }
 
 /** Measures the tally's rows in each state. */
 export function byState<Value>(tally: Tally, measure: Measure<Value>): Record<keyof HitsByState, Value> {
-  return measureEach(STATE_NAMES, tally.state, measure);
+  return measureEach(STATES, tally.state, measure);
 }
 
 /** The weight of the tally's rows at which `column` holds `value`. */

@@ -6,6 +6,7 @@ import { checkOrder, coverageOf } from '../../profile/stretch';
 import { ShareIntervals } from '../../stats/share';
 import { choosesCalls } from '../select/call-filter';
 import { type Filter, inCalls, inWindow, narrows, withStacksOf } from '../select/filter';
+import { withPoolSamples } from '../select/pool-samples';
 import { busySamples, defaultClock, type Tally, tallySamples } from '../select/tally';
 import { CallTree } from './call-tree';
 import { inflationIn } from './imported';
@@ -109,8 +110,9 @@ export class Selection {
   #flagsOf(row: number): number {
     const node = this.tree.nodeOfRow[row];
     const flags = node === NONE ? 0 : this.facts.flags[node];
+    const kind = this.tally.kind[row];
     const lacksItsFrames =
-      this.tally.kind[row] === SampleKind.javascript && !(flags & StackFlag.hasJavaScript);
+      (kind === SampleKind.javascript || kind === SampleKind.pool) && !(flags & StackFlag.hasJavaScript);
     return lacksItsFrames ? flags | StackFlag.unreadable : flags;
   }
 
@@ -127,7 +129,8 @@ export class Selection {
 export function select(data: ProfileData, choice: SampleChoice): Selection {
   const { clock = defaultClock(data.streams) } = choice;
   checkOrder(choice, coverageOf(data).from);
-  const window = inWindow(data, choice);
+  const threadsOnly = inWindow(data, choice);
+  const window = clock === 'cpu' ? withPoolSamples(threadsOnly) : threadsOnly;
   const picksSamples =
     narrows({ ...choice, from: undefined, to: undefined, pid: undefined, thread: undefined }) ||
     choosesCalls(window.streams, choice);

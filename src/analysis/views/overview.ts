@@ -1,6 +1,7 @@
 import type { MemoryMetric } from '../../profile/memory';
-import { tellsTime } from '../../profile/metric';
+import { tellsTime, weightAt } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
+import { SampleKind } from '../../profile/records';
 import { hull, stretchOf } from '../../profile/stretch';
 import { isImported, lacks } from '../../profile/unknowns';
 import { isConditional } from '../select/call-filter';
@@ -89,6 +90,17 @@ function speedupOf(
   return clock === 'cpu' ? 'sampled CPU time' : 'busy time';
 }
 
+/** The pool's samples that a filter left out. They are no part of the threads' own time. */
+function poolHitsLeftOut({ streams, tally, clock }: Selection): number {
+  if (clock !== 'cpu') return 0;
+  const all = streams.reduce(
+    (sum, stream) =>
+      sum + weightAt(tally.rate, stream) * (stream.pool?.rows.instants.reduce((a, b) => a + b, 0) ?? 0),
+    0,
+  );
+  return all - weightWhere(tally, tally.kind, SampleKind.pool);
+}
+
 function overviewOfSamples(selection: Selection): Overview {
   const { streams, tally, clock } = selection;
   // A conditional capture leaves samples out, as a filter does, but does not record how many.
@@ -100,10 +112,18 @@ function overviewOfSamples(selection: Selection): Overview {
   const unplaced = selection.weightFlagged(StackFlag.unpositioned | StackFlag.unreadable);
   const withoutColumns = selection.weightFlagged(StackFlag.callerLacksColumn | StackFlag.unreadable);
   const maybeJavaScript = selection.weightFlagged(StackFlag.hasJavaScript | StackFlag.unreadable);
-  const counted = samples + others.dropped + others.missed;
-  const hostInstants = counted + (filteredOut ?? 0) + others.idle + others.offCpu + others.maybeOnCpu;
+  const kinds = byKind(tally, (column, value) => weightWhere(tally, column, value));
+  const counted = samples - kinds.pool + others.dropped + others.missed;
+  const hostInstants =
+    counted +
+    (filteredOut ? filteredOut - poolHitsLeftOut(selection) : 0) +
+    others.idle +
+    others.offCpu +
+    others.maybeOnCpu;
   const isWholeRun =
-    threads.length === 1 && !lacks(streams, 'idle') && counted >= WHOLE_RUN_SHARE * hostInstants;
+    threads.length === 1 &&
+    !lacks(streams, 'idle') &&
+    counted >= WHOLE_RUN_SHARE * (hostInstants + kinds.pool);
   return {
     engine: engineOf(streams),
     approximate: streams.some(isApproximate),
@@ -116,7 +136,7 @@ function overviewOfSamples(selection: Selection): Overview {
     filteredOut,
     instants: { placed: samples - unplaced, unplaced, ...others },
     callerColumnFraction: samples > 0 ? 1 - withoutColumns / samples : null,
-    kinds: byKind(tally, (column, value) => weightWhere(tally, column, value)),
+    kinds,
     states: byState(tally, (column, value) => weightWhere(tally, column, value)),
     outsideJavaScript: { hits: samples - maybeJavaScript, leaves: leavesOutsideJavaScript(selection) },
     unplacedFunctions: unplacedFunctionsOf(selection),

@@ -1,7 +1,7 @@
 // A server's start-up, which reports give apart from the findings.
 import { timeAt } from '../../profile/metric';
 import { NONE, type ProfileData, type SampleTable, type Stream } from '../../profile/model';
-import { BUSY_KINDS, SampleKind } from '../../profile/records';
+import { isWork, SampleKind } from '../../profile/records';
 import { coverageOf } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
 import { startUpEnds } from '../select/startup';
@@ -37,7 +37,7 @@ function hitsUntil(stream: Stream, end: number, { clock, tally }: Selection): nu
   const endMicros = endMicrosOf(stream, end);
   let hits = 0;
   for (let row = 0; row < kind.length; row++) {
-    if (timeMicros[row] <= endMicros && kind[row] < BUSY_KINDS && isCounted(stream, row, clock))
+    if (timeMicros[row] <= endMicros && isWork(kind[row]) && isCounted(stream, row, clock))
       hits += weight[row];
   }
   return timeAt(tally.rate ?? stream.rate, 'ms').hitsIn(timeAt(stream.rate, 'ms').amountOf(hits));
@@ -59,7 +59,7 @@ function withoutStacksUntil(stream: Stream, end: number | undefined): Stream {
   };
   const endMicros = endMicrosOf(stream, end);
   for (let row = 0; row < samples.kind.length; row++) {
-    if (samples.timeMicros[row] > endMicros || samples.kind[row] >= BUSY_KINDS) continue;
+    if (samples.timeMicros[row] > endMicros || !isWork(samples.kind[row])) continue;
     samples.stack[row] = NONE;
     // JavaScript with no stack would count as unplaced, and so widen every interval.
     samples.kind[row] = SampleKind.native;

@@ -81,7 +81,8 @@ export class Exported {
    * stack is empty or its last frame does not show the kind.
    */
   stackOf({ samples }: Stream, row: number): number {
-    const kind = samples.kind[row];
+    // The last frame of the pool's work already says that it is the pool's.
+    const kind = samples.kind[row] === SampleKind.pool ? SampleKind.native : samples.kind[row];
     const stack = this.#stack(samples.stack[row]);
     if (kind === SampleKind.javascript)
       return stack === NONE ? this.withLabelFrame(NONE, tagged('unreadable')) : stack;

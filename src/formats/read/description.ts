@@ -41,6 +41,7 @@ const Description = v.object({
   metrics: v.optional(v.pipe(v.array(v.picklist(METRICS)), v.nonEmpty())),
   memoryReason: text,
   turns: v.optional(v.boolean()),
+  followsPool: v.optional(v.boolean()),
   iterations: v.optional(v.pipe(whole, v.minValue(1))),
 });
 

@@ -45,6 +45,8 @@ function durationOf({ endMicros, usages, samples }: DecodedStream): number {
   );
 }
 
+const sampleRowsOf = (stream?: Stream) =>
+  (stream?.samples.kind.length ?? 0) + (stream?.pool?.rows.stack.length ?? 0);
 const allocationsOf = (stream?: Stream) => stream?.allocations?.rows.bytes.length ?? 0;
 const callRowsOf = (stream?: Stream) => stream?.tracked?.calls.name.length ?? 0;
 
@@ -150,7 +152,7 @@ export class Merger {
   /** Returns false if the stream lies outside the range of time. */
   #addStream(decoded: DecodedStream): boolean {
     if (this.#side.take(decoded)) return true;
-    const { id, input, samples, usages } = decoded;
+    const { id, input, samples, usages, pool } = decoded;
     const description = parseDescription(decoded.description, input);
     const durationMicros = durationOf(decoded);
     const outline = { ...description, endedAt: description.startedAt + durationMicros / 1000 };
@@ -176,6 +178,7 @@ export class Merger {
       usage: usages.at(-1) ?? null,
       ...(usages.length > 0 && { usageLog: usageLogOf(usages) }),
       notices,
+      ...(pool && { pool }),
       ...(allocations && { allocations }),
       ...(collections.length > 0 && { collections }),
       ...(decoded.tests.runs.length > 0 &&
@@ -196,7 +199,7 @@ export class Merger {
     if (awaits) this.#awaits.set(stream, awaits);
     this.#boundaryCalls.set(stream, boundaryCalls);
     this.#streams.set(id, stream);
-    this.#samples += samples.kind.length - (earlier?.samples.kind.length ?? 0);
+    this.#samples += sampleRowsOf(stream) - sampleRowsOf(earlier);
     checkMergedCount(input, 'streams', this.#streams.size);
     checkMergedCount(input, 'samples', this.#samples);
     checkMergedCount(
@@ -206,7 +209,7 @@ export class Merger {
     );
     checkMergedCount(input, 'calls', (this.#calls += callRowsOf(stream) - callRowsOf(earlier)));
 
-    this.#labelSets.add(decoded, [stream.samples.labelSet, allocations?.rows.labelSet]);
+    this.#labelSets.add(decoded, [stream.samples.labelSet, allocations?.rows.labelSet, pool?.rows.labelSet]);
     this.#leftOut.add(decoded, description);
     const frames = this.#frames.add(decoded, stream);
     tracked?.resumptions?.frame.forEach((frame, row, column) => {
@@ -222,6 +225,7 @@ export class Merger {
       this.#mergeStacks(stacks, frames, [
         samples.stack,
         allocations?.rows.stack,
+        pool?.rows.stack,
         tracked?.waits.stack,
         tracked?.resumptions?.stack,
         awaits?.stack,

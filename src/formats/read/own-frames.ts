@@ -84,6 +84,9 @@ export function removeOwnFrames(stream: DecodedStream, allocations?: AllocationT
     if (isOwnStack(stack)) allocations.bytes[row] = allocations.objects[row] = 0;
     allocations.stack[row] = isOwnStack(stack) ? NONE : newIds[stack + 1] - 1;
   });
+  stream.pool?.rows.stack.forEach((stack, row, stacks) => {
+    stacks[row] = isOwnStack(stack) ? NONE : newIds[stack + 1] - 1;
+  });
   const { stack, kind, context } = samples;
   for (let row = 0; row < stack.length; row++) {
     if (stack[row] === NONE) continue;

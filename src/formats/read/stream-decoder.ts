@@ -1,4 +1,5 @@
 import type { LabelSet, SampleTable } from '../../profile/model';
+import type { PoolWork } from '../../profile/pool';
 import {
   AWAITING_FLAG,
   FIRST_SKIPPABLE_RECORD,
@@ -18,6 +19,7 @@ import { DecodedCalls } from './call-decoder';
 import type { ChunkedStream } from './chunks';
 import { readLabelSet } from './label-sets';
 import { DecodedMemory } from './memory-decoder';
+import { DecodedPool } from './pool-decoder';
 import { decodeSamples, type SampleBatch } from './samples';
 import { DecodedTests } from './test-decoder';
 
@@ -76,6 +78,7 @@ export class DecodedStream {
   readonly calls: DecodedCalls;
   readonly memory: DecodedMemory;
   readonly tests = new DecodedTests();
+  readonly pool: PoolWork | undefined;
   readonly notices: string[] = [];
   /** The records of counts and targets, which side-streams.ts decodes. */
   readonly sideRecords: RecordBody[] = [];
@@ -88,6 +91,7 @@ export class DecodedStream {
    */
   readonly #lastCallee = [0];
   readonly #batches: SampleBatch[] = [];
+  readonly #pool = new DecodedPool();
 
   constructor(
     { id, payloads }: ChunkedStream,
@@ -104,6 +108,7 @@ export class DecodedStream {
     this.description = first.value.body.text();
     for (const { type, body } of records) this.#read(type, body);
     this.samples = decodeSamples(this.#batches, input);
+    this.pool = this.#pool.finish();
   }
 
   #read(type: number, body: ByteReader): void {
@@ -146,6 +151,9 @@ export class DecodedStream {
         break;
       case RecordType.samples:
         this.#batches.push({ body, stacks: this.stackFrames.length, labelSets: this.labelSets.length });
+        break;
+      case RecordType.poolWork:
+        this.#pool.read(body, this.stackFrames.length, this.labelSets.length);
         break;
       case RecordType.labels:
         checkCount(this.input, 'labelSets', this.labelSets.push(readLabelSet(body)));

@@ -21,13 +21,14 @@ function busyIfNearlyEmpty({ streams, input, tornBytes }: ChunkedFile): number |
   if (tornBytes > 0 || bytes > MOST_BYTES_TO_PEEK_AT) return undefined;
   let busy = 0;
   for (const stream of streams) {
-    const { samples, notices, description, tests } = new DecodedStream(stream, input);
+    const { samples, notices, description, tests, pool } = new DecodedStream(stream, input);
     // Counts, targets, a condition, allocations and tests have something to say however short the run.
     if (/"(holds|until|memoryGap)":/.test(description) || tests.runs.length > 0) return undefined;
     busy += samples.weight.reduce(
       (sum, weight, row) => (samples.kind[row] < BUSY_KINDS ? sum + weight : sum),
       0,
     );
+    busy += pool?.rows.instants.reduce((sum, instants) => sum + instants) ?? 0;
     if (busy >= FEWEST_TO_RANK || notices.length > 0 || samples.kind.includes(SampleKind.dropped))
       return undefined;
   }

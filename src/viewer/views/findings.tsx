@@ -5,6 +5,12 @@ import type { Overview } from '../../analysis/views/overview';
 import { count, percent } from '../../base/numbers';
 import type { FindingSource, FindingsScreen } from '../../html/opening';
 import {
+  areFindingsMinor,
+  bottleneckSentences,
+  isPoolFirst,
+  minorFindingsSentence,
+} from '../../phrases/bottleneck';
+import {
   labelPassage,
   periodSentences,
   stallPassage,
@@ -23,6 +29,7 @@ import { DetailRows, OwnerTag } from '../parts/site-card';
 import { Empty, Heading, NoSamples, Prose } from '../parts/text';
 import { filterKey } from '../state';
 import { ABOUT_LEAKS, Leaks } from './leaks';
+import { PoolTable } from './pool';
 
 const DETAIL_NAMES = {
   adds: 'Adds',
@@ -201,6 +208,7 @@ function Findings({ report, sources }: FindingsScreen) {
           : 'Each call’s share of the time, and the gain from removing it.'}{' '}
         Brackets and whiskers are 95% intervals.
         {hasTies && ' Ties (=) are too close to put in order.'}
+        {areFindingsMinor(report) && <b> {minorFindingsSentence(report)}</b>}
       </Heading>
       <div class="with-aside">
         {mostlyWaited ? (
@@ -256,12 +264,18 @@ function Findings({ report, sources }: FindingsScreen) {
 }
 
 export function FindingsView() {
-  const { opening, profile, state } = usePage();
+  const { opening, profile, state, names } = usePage();
   const screen = profile?.scope(state).findingsScreen(state.nodeFrames ?? false) ?? opening;
+  const { report } = screen;
   return (
     <>
+      {bottleneckSentences(report, names).map((sentence) => (
+        <p class="card bottleneck">{shown(sentence)}</p>
+      ))}
       <LeaksFirst {...screen} />
+      {isPoolFirst(report) && <PoolTable report={report} />}
       <Findings {...screen} />
+      {!isPoolFirst(report) && <PoolTable report={report} />}
     </>
   );
 }

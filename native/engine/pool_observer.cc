@@ -1,0 +1,193 @@
+#include "engine/pool_observer.h"
+
+#include <utility>
+
+#include "engine/pool_queue.h"
+#include "platform/thread_calls.h"
+#include "record/addon_threads.h"
+#include "record/pool_threads.h"
+
+namespace profiler {
+
+struct PoolObserver::Shared {
+  uv_loop_t* loop;
+  std::shared_ptr<PoolLog> log;
+  // Null once the observer has gone.
+  PoolOrigins* origins;
+  int64_t jobs_in_flight = 0;
+  // The thread's next observer. It has several if it loads the addon again.
+  Shared* next = nullptr;
+};
+
+namespace {
+
+using pool_queue::RequestType;
+
+// Kept in the six words that every libuv request reserves and none uses, so a job needs no memory and no
+// lock.
+struct JobNotes {
+  PoolOrigin* origin;
+  PoolObserver::Shared* observer;
+  Address addon_call;
+  // When it was queued. Once it has started, for how long it was.
+  Nanos queued;
+  Nanos running;
+  Nanos ahead_of_others;
+};
+static_assert(sizeof(JobNotes) <= sizeof(uv_req_t::reserved));
+
+JobNotes& NotesOf(uv__work* job, RequestType type) {
+  auto* request = reinterpret_cast<uv_req_t*>(AddressOf(job) - pool_queue::kJobOffsets[type]);
+  return *reinterpret_cast<JobNotes*>(request->reserved);
+}
+
+struct ThreadState {
+  // These are for a thread that queues jobs.
+  PoolObserver::Shared* observers = nullptr;
+  // Set from the start of a submission until the pool's mutex is released.
+  PoolObserver::Shared* submitting = nullptr;
+  // The instruction from which an addon is making the next submission, or the present one.
+  Address next_addon_call = 0;
+  Address addon_call = 0;
+  // The origin of the job whose callback is running.
+  PoolOrigin* finishing = nullptr;
+  RequestType finishing_type = pool_queue::kWork;
+
+  // These are for a thread of the pool.
+  PoolThread* pool_thread = nullptr;
+  int jobs_taken = 0;
+
+  // For a thread that an addon's job has started.
+  Address works_for = 0;
+};
+thread_local ThreadState this_thread;
+
+void RunJob(uv__work* job, RequestType type) {
+  ThreadState& thread = this_thread;
+  if (thread.pool_thread == nullptr) thread.pool_thread = PoolThread::Register(pool_queue::HasWaitingJobs);
+  JobNotes& notes = NotesOf(job, type);
+  const Nanos start = os::Now();
+  thread.pool_thread->Begin(*notes.origin, notes.addon_call, start, std::exchange(thread.jobs_taken, 0) != 1);
+  pool_queue::FunctionsOf(type).work(job);
+  const PoolTotals totals = thread.pool_thread->End(os::Now());
+  notes.queued = start - notes.queued;
+  notes.running = totals.running;
+  notes.ahead_of_others = totals.ahead_of_others;
+}
+
+void FinishJob(uv__work* job, int status, RequestType type) {
+  // The callback frees the request.
+  JobNotes notes = NotesOf(job, type);
+  if (status == UV_ECANCELED) notes.queued = os::Now() - notes.queued;
+  ThreadState& thread = this_thread;
+  PoolOrigin* const outer = std::exchange(thread.finishing, notes.origin);
+  const RequestType outer_type = std::exchange(thread.finishing_type, type);
+  // The job is counted before its callback, which may stop the recording. An empty job keeps the origin
+  // alive.
+  notes.origin->BeginJob();
+  notes.origin->EndJob({1, notes.queued, notes.running, notes.ahead_of_others});
+  pool_queue::FunctionsOf(type).done(job, status);
+  notes.origin->EndJob({});
+  thread.finishing = outer;
+  thread.finishing_type = outer_type;
+  if (--notes.observer->jobs_in_flight == 0 && notes.observer->origins == nullptr) delete notes.observer;
+}
+
+template <size_t... kTypes>
+constexpr auto MakeJobFunctions(std::index_sequence<kTypes...> /*types*/) {
+  return std::array{pool_queue::JobFunctions{
+      [](uv__work* job) { RunJob(job, static_cast<RequestType>(kTypes)); },
+      [](uv__work* job, int status) { FinishJob(job, status, static_cast<RequestType>(kTypes)); }}...};
+}
+constexpr auto kTimedFunctions = MakeJobFunctions(std::make_index_sequence<pool_queue::kRequestTypeCount>());
+
+void Follow(const pool_queue::NewJob& found, PoolObserver::Shared& observer, PoolOrigin& origin,
+            Address addon_call) {
+  NotesOf(found.job, found.type) = {&origin, &observer, addon_call, os::Now(), 0, 0};
+  found.job->work = kTimedFunctions[found.type].work;
+  found.job->done = kTimedFunctions[found.type].done;
+  observer.jobs_in_flight++;
+}
+
+void FollowNewJob(ThreadState& thread, PoolObserver::Shared& observer) {
+  const auto [usual, dns] = pool_queue::LastJobs(observer.loop);
+  if (usual.job != nullptr && dns.job != nullptr) {
+    // One of the two was queued before sampling began, and there is no telling which.
+    Follow(usual, observer, observer.origins->BeginJobWithoutStack(), 0);
+    Follow(dns, observer, observer.origins->BeginJobWithoutStack(), 0);
+    return;
+  }
+  const pool_queue::NewJob& found = usual.job != nullptr ? usual : dns;
+  if (found.job == nullptr) return;
+  const bool may_continue = thread.finishing != nullptr && thread.finishing_type == found.type &&
+                            &thread.finishing->log == observer.log.get();
+  Follow(found, observer, observer.origins->BeginJob(may_continue ? thread.finishing : nullptr),
+         thread.addon_call);
+}
+
+void BeforeOnce(void* guard) {
+  if (!pool_queue::IsSubmission(guard)) return;
+  ThreadState& thread = this_thread;
+  thread.addon_call = std::exchange(thread.next_addon_call, 0);
+  PoolObserver::Shared* observer = thread.observers;
+  while (observer != nullptr && observer->log->rate() == 0) observer = observer->next;
+  if (observer != nullptr && pool_queue::Locate(observer->loop)) thread.submitting = observer;
+}
+
+// A thread of the pool releases the mutex once for each job that it takes.
+void BeforeUnlock(void* mutex) {
+  if (!pool_queue::IsPoolMutex(mutex)) return;
+  ThreadState& thread = this_thread;
+  if (thread.submitting != nullptr) return FollowNewJob(thread, *std::exchange(thread.submitting, nullptr));
+  if (thread.jobs_taken < 2) thread.jobs_taken++;
+}
+
+// Where libuv is a shared library, Node's own calls come here too. Those that it makes for an addon come
+// second.
+void BeforeAddonWork(Address caller) {
+  if (this_thread.next_addon_call == 0) this_thread.next_addon_call = caller;
+}
+
+Address AddonCallOfThisThread() {
+  const ThreadState& thread = this_thread;
+  return thread.pool_thread != nullptr ? thread.pool_thread->addon_call() : thread.works_for;
+}
+
+// Its destructor also runs if the thread calls `pthread_exit`.
+struct CrewMembership {
+  CrewMembership() = default;
+  ~CrewMembership() { addon_threads::Leave(this_thread.works_for); }
+  CrewMembership(const CrewMembership&) = delete;
+  CrewMembership& operator=(const CrewMembership&) = delete;
+};
+
+void BeginAddonThread(Address addon_call) {
+  this_thread.works_for = addon_call;
+  addon_threads::Join(addon_call);
+  static thread_local const CrewMembership membership;
+}
+
+}  // namespace
+
+void PoolObserver::WatchThePool() {
+  WatchThreadCalls(reinterpret_cast<Address>(&uv_once),
+                   {BeforeOnce, BeforeUnlock, AddonCallOfThisThread, BeginAddonThread, BeforeAddonWork});
+}
+
+PoolObserver::PoolObserver(uv_loop_t* loop, std::shared_ptr<PoolLog> log, PoolOrigins& origins)
+    : shared_(new Shared{loop, std::move(log), &origins}) {
+  shared_->log->set_is_watched(pool_queue::Prepare(loop));
+  Shared** last = &this_thread.observers;
+  while (*last != nullptr) last = &(*last)->next;
+  *last = shared_;
+}
+
+PoolObserver::~PoolObserver() {
+  Shared** place = &this_thread.observers;
+  while (*place != shared_) place = &(*place)->next;
+  *place = shared_->next;
+  shared_->origins = nullptr;
+  if (shared_->jobs_in_flight == 0) delete shared_;
+}
+
+}  // namespace profiler

@@ -1,0 +1,73 @@
+#include "record/pool_origins.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace profiler {
+namespace {
+
+constexpr size_t kMostKnownOrigins = 8192;
+// A new stack costs about as much as a sample. Past 2,000 a second, after a burst of 20,000, jobs get no
+// stack.
+constexpr Nanos kTimePerCapture = kMillisecond / 2;
+constexpr Nanos kLongestCaptureDebt = 10 * kSecond;
+
+}  // namespace
+
+void PoolOrigins::Forget() {
+  for (const auto& [hash, origin] : known_) origin->Retire();
+  known_.clear();
+}
+
+bool PoolOrigins::MayCapture() {
+  const Nanos now = os::Now();
+  if (captures_paid_at_ - now > kLongestCaptureDebt) return false;
+  captures_paid_at_ = std::max(captures_paid_at_, now) + kTimePerCapture;
+  return true;
+}
+
+// Null if the stack is new and cannot be captured.
+PoolOrigin* PoolOrigins::OriginOf(const OriginStacks::Identity& identity) {
+  if (const uint64_t generation = log_.generation(); std::exchange(generation_, generation) != generation)
+    Forget();
+  const uint64_t key = identity.hash + identity.labels;
+  if (const auto known = known_.find(key); known != known_.end()) return known->second;
+  if (!MayCapture()) return nullptr;
+  if (known_.size() == kMostKnownOrigins) Forget();
+  auto origin = std::make_unique<PoolOrigin>(log_, identity.labels);
+  if (!stacks_.Capture(*origin)) return nullptr;
+  return known_[key] = log_.Add(std::move(origin));
+}
+
+PoolOrigin& PoolOrigins::BeginOnlyJob(std::unique_ptr<PoolOrigin> origin) {
+  origin->BeginJob();
+  origin->Retire();
+  return *log_.Add(std::move(origin));
+}
+
+PoolOrigin& PoolOrigins::BeginJobWithoutStack(uint32_t labels) {
+  PoolOrigin*& origin = known_[labels];
+  if (origin == nullptr) origin = log_.Add(std::make_unique<PoolOrigin>(log_, labels));
+  origin->BeginJob();
+  return *origin;
+}
+
+PoolOrigin& PoolOrigins::BeginJob(PoolOrigin* earlier) {
+  const OriginStacks::Identity identity = stacks_.Identify();
+  PoolOrigin* origin = identity.hash == 0 ? nullptr : OriginOf(identity);
+  stacks_.Finish();
+  if (origin == nullptr) return BeginJobWithoutStack(identity.labels);
+
+  const PoolOrigin::Role role = earlier == nullptr ? PoolOrigin::Role::kBegins : origin->role.load();
+  if (role == PoolOrigin::Role::kUnknown) {
+    auto undecided = std::make_unique<PoolOrigin>(log_, identity.labels);
+    undecided->stack = origin;
+    undecided->earlier = earlier;
+    return BeginOnlyJob(std::move(undecided));
+  }
+  if (role == PoolOrigin::Role::kContinues) origin = earlier;
+  origin->BeginJob();
+  return *origin;
+}
+
+}  // namespace profiler

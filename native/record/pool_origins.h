@@ -1,0 +1,58 @@
+#ifndef PROFILER_RECORD_POOL_ORIGINS_H_
+#define PROFILER_RECORD_POOL_ORIGINS_H_
+
+#include <unordered_map>
+
+#include "record/pool_log.h"
+
+namespace profiler {
+
+// Reads the stack of the sampled thread as it queues a job.
+class OriginStacks {
+ public:
+  struct Identity {
+    // The same for two stacks only if they stand at the same positions. 0 if the stack cannot be read now.
+    uint64_t hash = 0;
+    uint32_t labels = 0;
+  };
+
+  virtual Identity Identify() = 0;
+  // Puts the stack that was just identified in the ring. Returns false if there is no room.
+  virtual bool Capture(PoolOrigin& origin) = 0;
+  // Always follows `Identify`.
+  virtual void Finish() = 0;
+
+ protected:
+  ~OriginStacks() = default;
+};
+
+// Gives each job its origin, on the sampled thread. Most jobs come from a stack that was seen before, and
+// that stack is neither copied nor resolved again.
+class PoolOrigins {
+ public:
+  PoolOrigins(PoolLog& log, OriginStacks& stacks) : log_(log), stacks_(stacks) {}
+
+  // Both count one more job in flight at the origin. `earlier` is the origin of a job that this one may
+  // continue.
+  PoolOrigin& BeginJob(PoolOrigin* earlier);
+  PoolOrigin& BeginJobWithoutStack(uint32_t labels = 0);
+
+  // Call when code may have moved.
+  void Forget();
+
+ private:
+  PoolOrigin* OriginOf(const OriginStacks::Identity& identity);
+  bool MayCapture();
+  PoolOrigin& BeginOnlyJob(std::unique_ptr<PoolOrigin> origin);
+
+  PoolLog& log_;
+  OriginStacks& stacks_;
+  uint64_t generation_ = 0;
+  std::unordered_map<uint64_t, PoolOrigin*> known_;
+  // The time by which all captures so far are paid for.
+  Nanos captures_paid_at_ = 0;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RECORD_POOL_ORIGINS_H_

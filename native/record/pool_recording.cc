@@ -1,0 +1,94 @@
+#include "record/pool_recording.h"
+
+#include <algorithm>
+#include <random>
+
+#include "record/pool_threads.h"
+
+namespace profiler {
+namespace {
+
+constexpr std::string_view kPoolFrameName = "(thread pool)";
+constexpr std::string_view kTickModule = "node:internal/process/task_queues";
+
+bool IsFileSystemModule(std::string_view name) {
+  return name == "node:fs" || StartsWith(name, "node:internal/fs/") ||
+         StartsWith(name, "node:internal/per_context/");
+}
+
+}  // namespace
+
+// Whether a job from this stack, queued in the callback of an earlier job, is part of the same operation.
+//
+// Ticks and microtasks also run in that callback, and the program may have scheduled them for anything. Among
+// those, only the promises of `fs` are known to carry an operation on.
+PoolOrigin::Role PoolRecording::RoleOf(Id stack, bool is_in_microtask) const {
+  bool is_in_tick = false;
+  bool is_file_system = true;
+  for (; stack != 0; stack = stream_.stack(stack).parent) {
+    const FrameRecord& frame = stream_.frame(stream_.stack(stack).frame);
+    const FunctionRecord function = stream_.function(frame.function);
+    if (function.kind == FunctionKind::kUnreadable) return PoolOrigin::Role::kBegins;
+    if (frame.is_awaiting || function.script == 0) continue;
+    const std::string_view module = resolver_.scripts().NodeModuleName(function.script);
+    if (module.empty()) return PoolOrigin::Role::kBegins;
+    is_in_tick |= module == kTickModule;
+    is_file_system &= module == kTickModule || IsFileSystemModule(module);
+  }
+  const bool continues = is_in_microtask ? is_file_system : !is_in_tick;
+  return continues ? PoolOrigin::Role::kContinues : PoolOrigin::Role::kBegins;
+}
+
+void PoolRecording::AddOrigin(const RawSample& sample, const RawStack& stack) {
+  auto* origin = reinterpret_cast<PoolOrigin*>(sample.pool_origin);
+  const Id callers = resolver_.ResolveCallersOnly(stack);
+  origin->role = callers == 0 ? PoolOrigin::Role::kBegins : RoleOf(callers, sample.is_in_microtask);
+  if (callers == 0) return;
+  const Id leaf = stream_.Frame(stream_.Function({FunctionKind::kNative, 0, {kPoolFrameName}}));
+  places_[origin] = {stream_.Stack(callers, leaf), origin->labels};
+}
+
+// An origin has no place if its stack was not read, or was captured before this recording began.
+PoolRecording::Place PoolRecording::PlaceOf(const PoolOrigin* origin) const {
+  const auto place = places_.find(origin);
+  return place == places_.end() ? Place{0, origin->labels} : place->second;
+}
+
+void PoolRecording::Add(const PoolLog::Entries& entries, Nanos start_time) {
+  for (const PoolOrigin* origin : entries.undecided) {
+    const bool continues = origin->stack->role == PoolOrigin::Role::kContinues;
+    places_[origin] = PlaceOf(continues ? origin->earlier : origin->stack);
+  }
+  RecordBody rows;
+  for (const PoolEvent& event : entries.events) {
+    const uint64_t instants =
+        rate_ < event.rate ? std::binomial_distribution<uint64_t>(event.instants, rate_ / event.rate)(random_)
+                           : event.instants;
+    const PoolTotals& totals = event.totals;
+    if (instants == 0 && totals.is_empty()) continue;
+    const Place place = PlaceOf(event.origin);
+    const Nanos time = std::max(event.time, start_time);
+    rows.Uint((time - start_time) / kMicrosecond);
+    rows.Uint(std::max<Nanos>(event.time + event.span - time, 0) / kMicrosecond);
+    rows.Uint(place.stack).Uint(stream_.Labels(place.labels, labels_)).Uint(instants);
+    if (instants > 0) continue;
+    rows.Uint(totals.jobs);
+    for (const Nanos total : {totals.queued, totals.running, totals.ahead_of_others})
+      rows.Uint((total + kMicrosecond / 2) / kMicrosecond);
+  }
+  if (!rows.bytes().empty()) stream_.AddPoolWork(PoolThread::Count(), rows);
+  for (const auto& origin : entries.finished) places_.erase(origin.get());
+}
+
+void PoolRecording::CarryOver(StackCopier& copier) {
+  for (auto entry = places_.begin(); entry != places_.end();) {
+    if (entry->first->has_more_to_report()) {
+      entry->second.stack = copier.Stack(entry->second.stack);
+      ++entry;
+    } else {
+      entry = places_.erase(entry);
+    }
+  }
+}
+
+}  // namespace profiler

@@ -1,0 +1,81 @@
+#include "record/pool_threads.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "record/addon_threads.h"
+
+namespace profiler {
+namespace {
+
+std::atomic<PoolThread*> newest_pool_thread{nullptr};
+
+}  // namespace
+
+PoolThread* PoolThread::Register(QueueTest has_queue) {
+  auto* thread = new PoolThread(has_queue);
+  thread->next_ = newest_pool_thread;
+  while (!newest_pool_thread.compare_exchange_weak(thread->next_, thread)) {
+  }
+  return thread;
+}
+
+int PoolThread::Count() {
+  int count = 0;
+  for (const PoolThread* thread = newest_pool_thread; thread != nullptr; thread = thread->next_) count++;
+  return count;
+}
+
+void PoolThread::VisitAll(const PoolLog& log) {
+  for (PoolThread* thread = newest_pool_thread; thread != nullptr; thread = thread->next_) {
+    if (thread->origin_ == nullptr) continue;
+    const std::lock_guard guard(thread->lock_);
+    const PoolOrigin* origin = thread->origin_;
+    if (origin == nullptr || &origin->log != &log) continue;
+    const Nanos now = os::Now();
+    const Nanos since = thread->logged_until_;
+    thread->CountInstants(*origin, now);
+    origin->log.Add({origin, since, now - since, 0, 0, thread->TakeRunningTime(now)});
+  }
+  addon_threads::CountInstants();
+}
+
+void PoolThread::Begin(const PoolOrigin& origin, Address addon_call, Nanos now, bool follows_other_work) {
+  // Otherwise the schedule runs on, so a job also gets the CPU time of waking the thread for it.
+  if (const double rate = origin.log.rate(); follows_other_work || rate != rate_) {
+    rate_ = rate;
+    earliest_instant_ = now;
+    if (rate > 0) schedule_.Restart(os::ThreadCpuTime(thread_id_), rate);
+  }
+  logged_until_ = now;
+  addon_call_ = addon_call;
+  origin_.store(&origin, std::memory_order_release);
+  if (addon_call != 0) addon_threads::BeginJob(addon_call, origin);
+}
+
+PoolTotals PoolThread::End(Nanos now) {
+  const PoolOrigin& origin = *origin_.load(std::memory_order_relaxed);
+  if (addon_call_ != 0) addon_threads::EndJob(std::exchange(addon_call_, 0), origin);
+  const std::lock_guard guard(lock_);
+  // A visit may have come since the time was read.
+  now = std::max(now, logged_until_);
+  CountInstants(origin, now);
+  const PoolTotals rest = TakeRunningTime(now);
+  origin_.store(nullptr, std::memory_order_relaxed);
+  return rest;
+}
+
+void PoolThread::CountInstants(const PoolOrigin& origin, Nanos now) {
+  if (now < earliest_instant_ || rate_ == 0) return;
+  const Nanos cpu = os::ThreadCpuTime(thread_id_);
+  const uint64_t instants = schedule_.PassUntil(cpu);
+  earliest_instant_ = now + (schedule_.next() - cpu);
+  if (instants > 0) origin.log.Add({&origin, logged_until_, now - logged_until_, instants, rate_});
+}
+
+PoolTotals PoolThread::TakeRunningTime(Nanos now) {
+  const Nanos running = now - std::exchange(logged_until_, now);
+  return {0, 0, running, has_queue_() ? running : 0};
+}
+
+}  // namespace profiler

@@ -1,0 +1,61 @@
+// Samples the CPU time of the thread pool. No signal goes to its threads. Each thread draws instants along
+// its own CPU clock, and counts those that have passed whenever a job ends.
+#ifndef PROFILER_RECORD_POOL_THREADS_H_
+#define PROFILER_RECORD_POOL_THREADS_H_
+
+#include <atomic>
+#include <mutex>
+
+#include "capture/schedule.h"
+#include "record/pool_log.h"
+
+namespace profiler {
+
+// Tells whether any job is waiting for a thread.
+using QueueTest = bool (*)();
+
+// One thread of the pool. It is never destroyed, as the pool's threads last as long as the process.
+class PoolThread {
+ public:
+  // Makes the record of the calling thread.
+  static PoolThread* Register(QueueTest has_queue);
+  // The number of threads that have run a job which was followed.
+  static int Count();
+  // From any thread: adds to `log` what its jobs that are still running have done so far.
+  static void VisitAll(const PoolLog& log);
+
+  // The rest is for the thread itself.
+
+  // `addon_call` is the instruction from which an addon queued the job, or 0. `follows_other_work` says that
+  // the thread has run a job that was not followed since the last one that was.
+  void Begin(const PoolOrigin& origin, Address addon_call, Nanos now, bool follows_other_work);
+  // Returns the running time that no visit has logged yet.
+  PoolTotals End(Nanos now);
+  // The `addon_call` of the job that is running, or 0.
+  Address addon_call() const { return addon_call_; }
+
+ private:
+  explicit PoolThread(QueueTest has_queue) : has_queue_(has_queue) {}
+
+  void CountInstants(const PoolOrigin& origin, Nanos now);
+  PoolTotals TakeRunningTime(Nanos now);
+
+  const QueueTest has_queue_;
+  const int thread_id_ = os::CurrentThreadId();
+  PoolThread* next_ = nullptr;
+  Address addon_call_ = 0;
+
+  // Null between jobs. While it is set, the members below are guarded by `lock_`.
+  std::atomic<const PoolOrigin*> origin_{nullptr};
+  std::mutex lock_;
+  Schedule schedule_{os::RandomSeed()};
+  double rate_ = 0;
+  // CPU time runs no faster than the wall clock, so the next instant cannot come before this time. Most short
+  // jobs end earlier, and need not read the CPU clock, which takes a system call.
+  Nanos earliest_instant_ = 0;
+  Nanos logged_until_ = 0;
+};
+
+}  // namespace profiler
+
+#endif  // PROFILER_RECORD_POOL_THREADS_H_

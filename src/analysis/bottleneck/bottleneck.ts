@@ -1,0 +1,118 @@
+// Decides what limits a run.
+import { coveredMillis, stretchOf } from '../../profile/stretch';
+import { SampleKind, ThreadState } from '../../profile/records';
+import { lacks } from '../../profile/unknowns';
+import { isConditional } from '../select/call-filter';
+import { cpuUse } from '../select/usage';
+import type { Selection } from '../shares/selection';
+import { type SourceSite, sourceSiteOf } from '../shares/source-site';
+import { loadingOf } from '../views/loading';
+import type { PoolAccount } from './pool-account';
+import { type TimeSplit, timeSplitOf } from './time-split';
+
+/** The first three are work that the sampled threads do themselves. */
+export type Limit = 'code' | 'collections' | 'loading' | 'pool' | 'outside' | 'machine';
+
+/** docs/bottlenecks.md describes each key. */
+export interface Verdict {
+  kind: Limit;
+  /** Shares of the run's wall time, which add up to 1. */
+  shares: Record<Limit, number>;
+  /** The part of `shares.outside` that a thread spent blocked in a call. The event loop was idle for the rest. */
+  blockedFraction: number;
+  /** The share of the time in which a sampled thread was not idle. Findings by the wall clock are shares of that. */
+  busyFraction: number;
+  /** The call that most of the limit belongs to, for imports and the pool. Otherwise the findings name it. */
+  site: SourceSite | null;
+  /** CPU time that no sample and no job accounts for, if that could be what the threads wait for. */
+  untracedCpuMs: number | null;
+}
+
+/** With fewer, chance would decide. */
+const FEWEST_INSTANTS = 20;
+/** Jobs that use less of their running time than this on a CPU are themselves waiting, as for a disk or for DNS. */
+const WAITING_JOBS_CPU_SHARE = 0.02;
+/** The pool holds up the run from this share of time with every thread taken, if the threads are less busy than that. */
+const FULL_POOL_SHARE = 0.5;
+/** Other threads are worth a mention from this much CPU time for each unit of the time that is spent waiting. */
+const UNTRACED_CPU_SHARE = 0.5;
+
+function largest<Key extends string>(shares: Record<Key, number>): Key {
+  return (Object.keys(shares) as Key[]).reduce((a, b) => (shares[b] > shares[a] ? b : a));
+}
+
+/** The shares of the threads' work that go on collections and on loading modules. They have no sample in common. */
+function partsOfWork(selection: Selection): {
+  collections: number;
+  loading: number;
+  heaviestImport?: number;
+} {
+  const { kind, state, weight } = selection.tally;
+  let [working, collecting] = [0, 0];
+  weight.forEach((hits, row) => {
+    if (state[row] === ThreadState.blocked) return;
+    working += hits;
+    if (kind[row] === SampleKind.gc) collecting += hits;
+  });
+  const { hits, heaviest } = loadingOf(selection);
+  const loading = hits / selection.tally.samples || 0;
+  return {
+    loading,
+    collections: Math.min(collecting / working || 0, 1 - loading),
+    heaviestImport: heaviest && heaviest.hits > hits / 2 ? heaviest.site : undefined,
+  };
+}
+
+/** For a file that tells neither the order of its samples nor its idle time. */
+const ALL_WORK: TimeSplit = { working: 1, withoutCpu: 0, pool: 0, blocked: 0, idle: 0 };
+
+function splitOf({ streams }: Selection, pool: PoolAccount | null): TimeSplit | null {
+  if (lacks(streams, 'times') || lacks(streams, 'idle')) return ALL_WORK;
+  const countsPool =
+    pool !== null && (pool.cpuMs >= WAITING_JOBS_CPU_SHARE * pool.runningMs || pool.fullFraction > 0.1);
+  return timeSplitOf(streams, countsPool);
+}
+
+function kindOf(split: TimeSplit, shares: Record<Limit, number>, poolFullFraction: number): Limit {
+  // The pool's own threads may be what keeps a thread from a CPU, so that time does not count against this.
+  const isPoolFull = poolFullFraction > Math.max(FULL_POOL_SHARE, split.working + split.blocked);
+  return isPoolFull ? 'pool' : largest(shares);
+}
+
+function untracedCpuMs({ streams, data }: Selection, pool: PoolAccount | null, idle: number): number | null {
+  const cpu = cpuUse(streams, data.streams);
+  const untraced = (cpu?.otherThreadsMs ?? 0) - (cpu?.helpers?.ms ?? 0) - (pool?.cpuMs ?? 0);
+  return untraced > UNTRACED_CPU_SHARE * idle * coveredMillis(streams.map(stretchOf)) ? untraced : null;
+}
+
+/** `selection` has every sample of some threads and time, by the wall clock. Null if it is too little to tell. */
+export function verdictOn(selection: Selection, pool: PoolAccount | null): Verdict | null {
+  const { streams, tally, data } = selection;
+  if (tally.samples + tally.others.idle < FEWEST_INSTANTS || streams.some(isConditional)) return null;
+  const split = splitOf(selection, pool);
+  if (!split) return null;
+  const { collections, loading, heaviestImport } = partsOfWork(selection);
+  const shares = {
+    code: split.working * Math.max(0, 1 - collections - loading),
+    collections: split.working * collections,
+    loading: split.working * loading,
+    pool: split.pool,
+    outside: split.blocked + split.idle,
+    machine: split.withoutCpu,
+  };
+  const kind = kindOf(split, shares, pool?.fullFraction ?? 0);
+  const mainJobs = pool?.sites.find(({ runningMs }) => runningMs > pool.runningMs / 2);
+  const sites: Partial<Record<Limit, SourceSite | null>> = {
+    pool: mainJobs?.site,
+    loading: heaviestImport === undefined ? null : sourceSiteOf(data, heaviestImport),
+  };
+  return {
+    kind,
+    shares,
+    blockedFraction: split.blocked,
+    busyFraction: Math.max(0, 1 - split.idle - split.pool),
+    site: sites[kind] ?? null,
+    untracedCpuMs:
+      kind === 'outside' && split.idle > split.blocked ? untracedCpuMs(selection, pool, split.idle) : null,
+  };
+}

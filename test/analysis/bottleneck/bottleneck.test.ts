@@ -1,0 +1,155 @@
+import { describe, expect, test } from 'vitest';
+import { exportPieces } from '../../../src/api/export';
+import { seededRandom } from '../../../src/base/seeded-random';
+import { bottleneckIn } from '../../../src/phrases/bottleneck';
+import { ask, type OptionsOf } from '../../../src/query/questions';
+import { Reader } from '../../../src/query/reader';
+import { MarkdownLayout } from '../../../src/report/markdown-layout';
+import { reportText } from '../../../src/report/text';
+import type { StreamWriter } from '../../../src/wire/stream-writer';
+import { drawStream, fileOf, read } from '../../support/drawn';
+import { type DrawnJobs, drawPool } from '../../support/drawn-pool';
+
+const readerOf = (...streams: StreamWriter[]) => new Reader(read(fileOf(...streams)));
+const reportOn = (reader: Reader, options: OptionsOf<'report'> = {}) => ask(reader, 'report', options);
+const textOf = (reader: Reader) => reportText(reader, {}, new MarkdownLayout({ path: (file) => file }));
+/** Ten turns of the same 100 ms. */
+const steady = (...lines: string[]) => `${lines.join('\n')}\n`.repeat(10);
+
+const HASHING: DrawnJobs = {
+  stack: 'login:5 > scrypt:9@node:crypto',
+  jobs: 40,
+  runningMs: 3900,
+  cpuMs: 1800,
+  aheadMs: 3600,
+  queuedMs: 9000,
+};
+const STUCK_STAT: DrawnJobs = {
+  stack: 'health:7',
+  labels: 'route=/health',
+  jobs: 10,
+  runningMs: 1,
+  cpuMs: 0,
+  queuedMs: 3000,
+};
+const saturated = () => readerOf(drawPool(steady('respond:3 x5', '- x95 idle'), [HASHING, STUCK_STAT]));
+
+describe('what limits a run', () => {
+  const LOADER = 'load:1@node:internal/modules/cjs/loader';
+  test.each([
+    [
+      'code',
+      steady('main:1 x70', 'main:1 > gc/minor x30 gc'),
+      /own code, which runs for 70% .*; 30% goes on collecting/,
+    ],
+    ['collections', steady('main:1 x40', 'main:1 > gc/minor x60 gc'), /garbage collection, which takes 60%/],
+    [
+      'loading',
+      steady('main:1 x10', `main:2 > ${LOADER} x90`),
+      /loading modules, which takes 90% .*main\.js:2:1/,
+    ],
+    ['outside', steady('main:1 x10', '- x90 idle'), /outside, .* idle for 90% of the time\.$/],
+    ['outside', steady('main:1 x10', 'main:2 x90 native blocked'), /blocked in calls for 90%/],
+    ['machine', steady('main:1 x30', 'main:1 x70 javascript waitingForCpu'), /no CPU for 70%/],
+  ])('case %# is limited by %s', (kind, drawing, message) => {
+    expect(bottleneckIn(reportOn(readerOf(drawStream(drawing))))).toMatchObject({
+      kind,
+      message: expect.stringMatching(message) as string,
+    });
+  });
+
+  test('a thread that waits for a busy worker is not waiting on something outside', () => {
+    const waiting = drawStream(steady('main:1 x100 native blocked'));
+    const reader = readerOf(waiting, drawStream(steady('work:1 x100'), { threadId: 1 }));
+    expect(reportOn(reader).bottleneck).toMatchObject({ kind: 'code', shares: { code: 1 } });
+    expect(reportOn(reader, { thread: [0] }).bottleneck?.kind).toBe('outside');
+  });
+
+  test('a full pool is the limit beside a thread that is busy most of the time, but less of it', () => {
+    const reader = readerOf(drawPool(steady('respond:3 x60', '- x40 idle'), [HASHING]));
+    expect(bottleneckIn(reportOn(reader))?.message).toMatch(/thread pool, which is full for 90%/);
+    const busier = readerOf(drawPool(steady('respond:3 x95', '- x5 idle'), [HASHING]));
+    expect(reportOn(busier).bottleneck?.kind).toBe('code');
+  });
+
+  test('a job that only blocks, with threads to spare, is a wait on something outside', () => {
+    const reading = { stack: 'readPipe:1', jobs: 0, runningMs: 1000, cpuMs: 0 };
+    expect(reportOn(readerOf(drawPool(steady('- x100 idle'), [reading]))).bottleneck?.kind).toBe('outside');
+  });
+
+  test('only filters of time and thread change it, and too little gives none', () => {
+    const reader = readerOf(drawStream(steady('main:1 x100') + steady('- x100 idle').repeat(2)));
+    const { bottleneck } = reportOn(reader);
+    for (const filter of [{ clock: 'cpu' }, { kind: ['gc'] }, { focus: ['main'] }] as const)
+      expect(reportOn(reader, filter).bottleneck).toEqual(bottleneck);
+    expect([bottleneck?.kind, reportOn(reader, { to: 1 }).bottleneck?.kind]).toEqual(['outside', 'code']);
+    expect(reportOn(readerOf(drawStream('main:1 x10'))).bottleneck).toBeNull();
+  });
+
+  test('its shares lie between 0 and 1, and add up to 1, for any threads and jobs', () => {
+    const random = seededRandom(7);
+    const upTo = (most: number) => 1 + Math.floor(most * random());
+    const doings = [
+      'a:1 x#',
+      'a:1 > gc/minor x# gc',
+      '- x# idle',
+      'a:2 x# native blocked',
+      'a:1 x# javascript waitingForCpu',
+      '- x# own',
+    ];
+    for (let round = 0; round < 50; round++) {
+      const threads = Array.from({ length: upTo(3) }, (_, threadId) => {
+        const lines = Array.from({ length: 20 }, () => doings[upTo(6) - 1].replace('#', String(upTo(200))));
+        const description = { threadId, startedAt: 1.7e12 + upTo(3000) };
+        return drawPool(lines.join('\n'), [{ ...HASHING, runningMs: upTo(5000) }], description);
+      });
+      const shares = Object.values(reportOn(readerOf(...threads)).bottleneck!.shares);
+      expect(Math.min(...shares)).toBeGreaterThan(-1e-9);
+      expect(shares.reduce((a, b) => a + b)).toBeCloseTo(1, 9);
+    }
+  });
+});
+
+describe('the thread pool', () => {
+  test("takes the place of an idle thread's small costs, and tells who fills the queue from who waits in it", () => {
+    const text = textOf(saturated());
+    expect(text).toMatch(/limited by the thread pool.*login\.js:5:1/);
+    expect(text).toMatch(/held by login .*\n+.*health only waits behind that work/);
+    expect(text).not.toContain('respond.js');
+  });
+
+  test('is in the denominator only under the CPU clock, and is never idle time', () => {
+    const [wall, cpu] = (['wall', 'cpu'] as const).map((clock) => reportOn(saturated(), { clock }));
+    expect(wall.overview).toMatchObject({ samples: 50, kinds: { pool: 0 }, idleFraction: 0.95 });
+    expect(cpu.overview).toMatchObject({ samples: 1850, kinds: { pool: 1800 }, idleFraction: 0.95 });
+    expect(cpu.findings[0].site).toMatchObject({ function: 'login', hits: 1800 });
+    const { overview } = reportOn(saturated(), { clock: 'cpu', kind: ['javascript'] });
+    expect(overview).toMatchObject({ samples: 50, filteredOut: 1800, idleFraction: 0.95 });
+  });
+
+  test('follows the filters', () => {
+    const jobsUnder = (filter: OptionsOf<'report'>) => reportOn(saturated(), filter).pool?.jobs ?? null;
+    expect([{}, { to: 0.5 }, { label: ['route=/health'] }, { focus: ['login'] }].map(jobsUnder)).toEqual([
+      50, 25, 10, 40,
+    ]);
+    expect(jobsUnder({ kind: ['gc'] })).toBeNull();
+    expect(reportOn(saturated(), { clock: 'cpu', to: 0.5 }).overview.kinds.pool).toBe(900);
+  });
+
+  test('jobs with no stack are unplaced, and widen the intervals', () => {
+    const reader = readerOf(drawPool('main:1 x500', [{ stack: '-', jobs: 1, runningMs: 500 }]));
+    const { overview, findings, pool } = reportOn(reader, { clock: 'cpu' });
+    expect([overview.instants.unplaced, findings[0].site.interval[1], pool!.sites[0].site]).toEqual([
+      500,
+      1,
+      null,
+    ]);
+  });
+
+  test('is exported under the CPU clock', () => {
+    const folded = (clock: 'wall' | 'cpu') =>
+      Buffer.concat([...exportPieces(saturated().data, 'folded', clock)]).toString();
+    expect(folded('cpu')).toMatch(/^login.*scrypt.*\(thread pool\) 1800$/m);
+    expect(folded('wall')).not.toContain('login');
+  });
+});
