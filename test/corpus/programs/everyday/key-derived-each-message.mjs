@@ -1,0 +1,7 @@
+import { createHmac, pbkdf2Sync } from 'node:crypto';
+function sign(message) {
+  const key = pbkdf2Sync('passphrase', 'salt', 3000, 32, 'sha256'); // FIX
+  return createHmac('sha256', key).update(message).digest('hex');
+}
+const signatures = Array.from({ length: 400 }, (_, i) => sign(`message ${i}`));
+console.log(signatures.length);
