@@ -1,7 +1,7 @@
 // The profiles in a page, as plain data. Call texts are found beforehand, so the page needs no parser.
 import type { DiffOptions } from '../analysis/diff/diff';
 import { mapSides, type RunInput, type Sides } from '../analysis/diff/runs';
-import { NONE, type ProfileData, type SiteInfo, type Stream } from '../profile/model';
+import { NONE, REPETITIONS, type ProfileData, type SiteInfo, type Stream } from '../profile/model';
 import { type FlatAllocations, flatAllocations, restoredAllocations } from './flat-allocations';
 import { type Partners, withMadeUpCalls } from './partners';
 
@@ -22,6 +22,8 @@ interface FlatSites {
   readonly start: Int32Array;
   readonly end: Int32Array;
   readonly text: readonly (string | null)[];
+  /** An index of `REPETITIONS`, or NONE. */
+  readonly repetition: Int32Array;
 }
 
 interface FlatModel extends Omit<ProfileData, 'sites' | 'streams'> {
@@ -73,6 +75,9 @@ function flatSites(sites: readonly SiteInfo[], strings: Numbering<string>): Flat
     start: Int32Array.from(extents, (extent) => extent?.start ?? NONE),
     end: Int32Array.from(extents, (extent) => extent?.end ?? NONE),
     text: sites.map((site) => site.text()),
+    repetition: Int32Array.from(sites, (site) =>
+      (REPETITIONS as readonly unknown[]).indexOf(site.repetition()),
+    ),
   };
 }
 
@@ -115,6 +120,7 @@ export function restore({ strings, models, comparison }: FlatContents): Contents
       text: () => text,
       fileText: () => strings[sites.source[row]] ?? null,
       extent: () => (sites.start[row] === NONE ? null : { start: sites.start[row], end: sites.end[row] }),
+      repetition: () => REPETITIONS[sites.repetition[row]] ?? null,
     });
     return {
       ...rest,

@@ -20,6 +20,7 @@ const NOTABLE_IN_SITE = 0.1;
 const NOTABLE_IN_ALL = 0.005;
 const MOST_BELOW = 3;
 const NEAREST_CALLERS = 4;
+const LONGEST_INNER_TEXT = 60;
 
 export function locationOf(
   { file, line, column }: Pick<RowSubject, 'file' | 'line' | 'column'>,
@@ -131,13 +132,26 @@ export interface Detail {
   readonly separator: string;
 }
 
+/** A line for each site inside a finding. */
+export function insideDetails({ inside = [], site }: Finding, { samples }: Overview, paths: Paths): Detail[] {
+  return inside.map((inner) => ({
+    label: 'inside',
+    phrases: [
+      `${percent(inner.hits / samples)} ${clip(inner.text ?? '', LONGEST_INNER_TEXT)}`.trimEnd(),
+      stepPhrase(inner, site.file, paths),
+    ],
+    separator: ' · ',
+  }));
+}
+
 export function detailsOf(finding: Finding, overview: Overview, paths: Paths): Detail[] {
   const { site, below, leaves, addedHits, ownHits = site.hits, types = [], unplaced = [] } = finding;
   const { samples } = overview;
   const least = Math.max(2, NOTABLE_IN_SITE * site.hits, NOTABLE_IN_ALL * samples);
   const list = (label: string, phrases: string[], separator = ' · ') =>
     phrases.length > 0 ? [{ label, phrases, separator }] : [];
-  const inside = below.filter((step, index) => step.hits >= (index === 0 ? 2 : least)).slice(0, MOST_BELOW);
+  const inside = insideDetails(finding, overview, paths);
+  const ends = below.filter((step, index) => step.hits >= (index === 0 ? 2 : least)).slice(0, MOST_BELOW);
   const kinds = [
     ...kindPhrases(unusual(site.kinds, overview.kinds, site), least, samples),
     ...statePhrases(unusual(site.states, overview.states, site), least, samples),
@@ -156,9 +170,12 @@ export function detailsOf(finding: Finding, overview: Overview, paths: Paths): D
         : [],
     ),
     ...list('from', pathPhrases(finding, samples, paths), ' ‹ '),
+    ...inside,
     ...list(
       'into',
-      inside.map((step) => `${stepPhrase(step, site.file, paths)} ${percent(step.hits / samples)}`),
+      inside.length > 0
+        ? []
+        : ends.map((step) => `${stepPhrase(step, site.file, paths)} ${percent(step.hits / samples)}`),
     ),
     ...list('time', overview.metric ? [] : kinds),
     ...list(

@@ -36,6 +36,13 @@ export interface FunctionInfo {
   readonly library: string | null;
 }
 
+/**
+ * What repeats at a site, going by its source. It `iterates` if it calls an array's method that loops, such as `find`.
+ * Otherwise it is `in-loop` if a loop of its own function surrounds it.
+ */
+export const REPETITIONS = ['none', 'in-loop', 'iterates'] as const;
+export type Repetition = (typeof REPETITIONS)[number];
+
 /** A position in JavaScript at which a frame stood, after source maps. 1-based. */
 export interface SiteInfo {
   readonly file: string;
@@ -48,6 +55,8 @@ export interface SiteInfo {
   readonly fileText: () => string | null;
   /** Where the call lies in `fileText`, as UTF-16 offsets. This may parse too. */
   readonly extent: () => { readonly start: number; readonly end: number } | null;
+  /** Null without the source or the column. This may parse too. */
+  readonly repetition: () => Repetition | null;
 }
 
 export interface FrameTable {
@@ -225,6 +234,8 @@ export interface ProfileData {
   readonly sites: readonly SiteInfo[];
   readonly frames: FrameTable;
   readonly stacks: StackTable;
+  /** Set if a filter has hidden frames: 1 for each row of `frames` that called one, and now has its time. */
+  readonly callsHidden?: Uint8Array;
   /** Absent if no calls were counted. */
   readonly counts?: readonly CountGroup[];
   /** The rows of `functions` that were seen to be called by a wrapper from `track()`. */

@@ -2,7 +2,6 @@
 import type { CallComparison } from '../analysis/calls/comparison';
 import { type CallTotals, callTotalsOf } from '../analysis/calls/summary';
 import type { Finding, Findings } from '../analysis/findings/findings';
-import { SiteRoles } from '../analysis/findings/site-roles';
 import type { CollectionSummary } from '../analysis/memory/collection-summary';
 import { heapGrowthRemarks } from '../analysis/memory/heap-growth';
 import type { MemoryAccount } from '../analysis/memory/memory-account';
@@ -98,9 +97,8 @@ export function largestSites(
   nodeFrames: boolean,
   leastHits = 0,
 ): CallSite[] {
-  const roles = SiteRoles.of(table, nodeFrames);
   return new ChainFolder(table, nodeFrames)
-    .top(count, (site) => table.hits[site] >= leastHits && !roles.isRelay(site))
+    .top(count, (site) => table.hits[site] >= leastHits)
     .map(({ site }) => table.describe(site));
 }
 

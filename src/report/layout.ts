@@ -48,7 +48,7 @@ export interface Layout {
   heading(name: string, explanation: string): string[];
   sentences(texts: readonly string[]): string[];
   warnings(texts: readonly string[]): string[];
-  /** Brief ones have no details. */
+  /** Brief ones have no details but what is inside them. */
   findings(findings: readonly Finding[], overview: Overview, isBrief: boolean): string[];
   sites(sites: readonly CallSite[], overview: Overview): string[];
   entries(entries: readonly Entry[]): string[];

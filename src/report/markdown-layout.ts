@@ -2,7 +2,15 @@ import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip } from '../base/printable';
-import { detailsOf, gainPhrase, locationOf, numberOf, type Paths, sharePhrase } from '../phrases/sites';
+import {
+  detailsOf,
+  insideDetails,
+  gainPhrase,
+  locationOf,
+  numberOf,
+  type Paths,
+  sharePhrase,
+} from '../phrases/sites';
 import type { Canvas, Entry, Layout, Table } from './layout';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
 
@@ -52,7 +60,7 @@ export class MarkdownLayout implements Layout {
       const { site } = finding;
       const tie = numberOf(findings, index).endsWith('=') ? ' (=)' : '';
       const item = `${index + 1}. `;
-      const details = (isBrief ? [] : detailsOf(finding, overview, this)).map(
+      const details = (isBrief ? insideDetails : detailsOf)(finding, overview, this).map(
         ({ label, phrases, separator }) => `${label}: ${codeSpan(phrases.join(separator))}`,
       );
       return [

@@ -2,7 +2,7 @@ import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip, printable, widthOf } from '../base/printable';
-import { detailsOf, numberOf } from '../phrases/sites';
+import { detailsOf, insideDetails, numberOf } from '../phrases/sites';
 import type { Canvas, Entry, Layout, Table } from './layout';
 import { SiteRows, widest } from './site-rows';
 import type { Terminal } from './terminal';
@@ -57,7 +57,10 @@ export class TerminalLayout implements Layout {
     const rows = findings.map((finding, index) => ({
       site: finding.site,
       number: numberOf(findings, index),
-      details: isBrief ? undefined : detailsOf(finding, overview, this),
+      details:
+        isBrief && !finding.inside
+          ? undefined
+          : (isBrief ? insideDetails : detailsOf)(finding, overview, this),
     }));
     return new SiteRows(this.terminal).lines(rows, overview.speedupOf);
   }

@@ -18,6 +18,7 @@ export interface Construct {
   readonly name?: string;
   /** True for a `return`, and for the expression that is an arrow's body. */
   readonly returns?: boolean;
+  readonly isLoop?: boolean;
 }
 
 type ConstructListener = (construct: Construct, node: ast.Node) => void;
@@ -108,12 +109,13 @@ class ConstructCollector {
       case 'ForInStatement':
       case 'ForOfStatement':
         this.loopVariables.add(node.type === 'ForStatement' ? node.init : node.left);
-        return this.add('statement', node, { headEnd: startOf(node.body) });
+        return this.add('statement', node, { headEnd: startOf(node.body), isLoop: true });
       case 'WhileStatement':
+        return this.add('statement', node, { headEnd: startOf(node.body), isLoop: true });
       case 'WithStatement':
         return this.add('statement', node, { headEnd: startOf(node.body) });
       case 'DoWhileStatement':
-        return this.add('statement', node, { textStart: this.tokenAfter(node.body) });
+        return this.add('statement', node, { textStart: this.tokenAfter(node.body), isLoop: true });
       case 'IfStatement':
         return this.add('statement', node, { headEnd: startOf(node.consequent) });
       case 'SwitchStatement':
@@ -146,8 +148,8 @@ class ConstructCollector {
     // Decorators run in the code around what they decorate.
     const decorator = 'decorators' in node ? node.decorators?.at(-1) : undefined;
     const start = decorator ? this.tokenAfter(decorator) : startOf(node);
-    const { anchor = start, headEnd = endOf(node), textStart = start, name, returns } = fields;
-    const construct = { kind, start, end: endOf(node), anchor, headEnd, textStart, name, returns };
+    const { anchor = start, headEnd = endOf(node), textStart = start, name, returns, isLoop } = fields;
+    const construct = { kind, start, end: endOf(node), anchor, headEnd, textStart, name, returns, isLoop };
     this.constructs.push(construct);
     this.onConstruct?.(construct, node);
   }

@@ -87,7 +87,7 @@ export class ScriptSyntax {
       // For a function, the first construct is the statement that wraps it, which is not in the source.
       const constructs = collectConstructs(program, text).slice(isScript ? 0 : 1);
       return new SyntaxIndex(
-        constructs.map(({ kind, start, end, anchor, headEnd, textStart, name, returns }) => ({
+        constructs.map(({ kind, start, end, anchor, headEnd, textStart, name, returns, isLoop }) => ({
           kind,
           start: inSource(start),
           end: inSource(end - 1) + 1,
@@ -96,6 +96,7 @@ export class ScriptSyntax {
           textStart: inSource(textStart),
           name,
           returns,
+          isLoop,
         })),
       );
     }

@@ -1,8 +1,12 @@
 import { partitionPoint } from '../base/search';
+import type { Repetition } from '../profile/model';
 import type { Construct } from './constructs';
 import type { CallText } from './types';
 
 const MAX_TEXT_LENGTH = 200;
+/** The methods of arrays that call a function for each item. V8 may inline them, and they then have no frame. */
+const ITERATING_METHOD =
+  /(?<=\.)(?:forEach|map|flatMap|filter|find(?:Last)?(?:Index)?|some|every|reduce(?:Right)?|sort|toSorted)\b/y;
 
 /** Finds the constructs around an offset. It is much smaller than the tree that it comes from. */
 export class SyntaxIndex {
@@ -107,9 +111,19 @@ export class SyntaxIndex {
   /** The expression at this offset in `text`, or else the statement, without the body of a loop or function. */
   textAt(text: string, offset: number): CallText | undefined {
     const expression = this.expressionAt(offset) ?? this.argumentOperationAt(offset);
-    if (expression) return excerpt(text, expression.textStart, expression.end);
-    const statement = this.statementOfFrameAt(offset);
-    return statement && excerpt(text, statement.textStart, statement.headEnd);
+    const construct = expression ?? this.statementOfFrameAt(offset);
+    if (!construct) return undefined;
+    const found = excerpt(text, construct.textStart, expression ? construct.end : construct.headEnd);
+    return found && { ...found, repetition: this.repetitionOf(construct, text) };
+  }
+
+  private repetitionOf({ kind, start, end, anchor }: Construct, text: string): Repetition {
+    ITERATING_METHOD.lastIndex = anchor;
+    if (kind === 'call' && ITERATING_METHOD.test(text)) return 'iterates';
+    const nearest = this.around(start).find(
+      (one) => end <= one.end && (one.isLoop || one.kind === 'function'),
+    );
+    return nearest?.isLoop ? 'in-loop' : 'none';
   }
 }
 

@@ -1,3 +1,5 @@
+import type { Repetition } from '../profile/model';
+
 /** What a profile holds about one script: records 2 to 6, 66 and 67 of docs/format.md. */
 export interface ScriptInput {
   /** V8's name for the script: a path, a URL, whatever was given to `vm`, or empty. */
@@ -78,6 +80,8 @@ export interface CallText {
   /** The extent, as UTF-16 offsets in `textOf(site.file)`. The end is exclusive. */
   readonly start: number;
   readonly end: number;
+  /** Absent if the text was found without parsing. */
+  readonly repetition?: Repetition;
 }
 
 export interface ResolvedSite extends SourceLocation {

@@ -22,7 +22,8 @@ function once<Value>(make: (key: string) => Value): (key: string) => Value {
 /**
  * A frame is `[await ]name[:line[:column]][@file]`, or `kind/name` if it is not JavaScript. Without a file it is
  * in /srv/NAME.js; without a line it has no position. A line may leave the stack out: `- x5 idle`. It may start with
- * `^ ` for a new turn of the event loop, and end in labels: `{route=/a,tenant=b}`.
+ * `^ ` for a new turn of the event loop, and end in labels: `{route=/a,tenant=b}`. The name `(4)` is an anonymous
+ * function that starts on line 4, and an empty name is a file's top level.
  */
 export function drawSamples(
   drawing: string,
@@ -37,7 +38,9 @@ export function drawSamples(
   });
   const fn = once((key) => {
     const [name, file] = JSON.parse(key) as string[];
-    return writer.function({ name, script: script(file), start: { line: 1, column: 1 } });
+    const anonymousAt = /^\((\d+)\)$/.exec(name)?.[1];
+    const start = anonymousAt ? { line: Number(anonymousAt), column: 2 } : { line: 1, column: 1 };
+    return writer.function({ name: anonymousAt ? '' : name, script: script(file), start });
   });
   const frame = once((text) => {
     const native = /^(builtin|native|regexp|wasm|gc|omitted|unreadable)\/(.*)$/.exec(text);

@@ -67,7 +67,7 @@ function unusualSites(table: SiteTable, usual: SiteTable | undefined, least: num
   const firstNode = (site: number) => selection.sites.nodesOf(site)[0];
   return table.ranking
     .filter((site) => hits[site] >= least && roles.reach[site] === Reach.own)
-    .filter((site) => isUnusual(site) && !roles.isRelay(site))
+    .filter((site) => isUnusual(site) && !table.isRelay(site))
     .sort((a, b) => hits[b] - hits[a] || firstNode(a) - firstNode(b));
 }
 

@@ -1,4 +1,4 @@
-import type { ProfileData } from '../../profile/model';
+import { NONE, type ProfileData } from '../../profile/model';
 import type { Interval } from '../../stats/share';
 import { signTest, tiedRanks } from '../../stats/ties';
 import { ownerOf } from '../select/code-owner';
@@ -12,10 +12,11 @@ import { type UnplacedFunction, unplacedFunctionsOf } from '../views/unplaced';
 import { type Advice, Adviser } from './advice';
 import { largestAllocators, ownHitsOfSites } from './allocators';
 import { functionsBelow, pathTo, type Step } from './finding-context';
+import { findingsUnder, type InnerSite, innerSites } from './inside';
 import type { Remark } from './remark';
 import { remarksOn } from './remarks';
 import { Reach, SiteRoles } from './site-roles';
-import { type Suspect, Suspects } from './suspects';
+import { fewestHitsOfAFinding, slowestSites } from './slowest-sites';
 
 export type { Gain } from '../shares/gain';
 
@@ -36,6 +37,8 @@ export interface Finding {
   below: Step[];
   /** What its samples end in that is not JavaScript. */
   leaves: Leaf[];
+  /** The findings in a call into packages that holds most of the time, or the steps of a function that spreads it. */
+  inside?: InnerSite[];
   /** What the counts suggest. Only in a profile that has them. */
   advice?: Advice[];
   /** This and the rest are only for bytes. Its samples that no other site of the user's below it allocated. */
@@ -64,65 +67,11 @@ export interface FindingOptions {
 }
 
 const DEFAULT_COUNT = 5;
-const SMALLEST_SHARE = 0.005;
-const FEWEST_HITS = 2;
-/** The shares from which a place counts as heavy, in turn. */
-const HEAVY_SHARES = [0.01, SMALLEST_SHARE];
-/** At this coarser share, parts are joined into one finding, but only if they come down to a few functions. */
-const COARSE_SHARE = 0.02;
 const MOST_LEAVES = 20;
 const MOST_TYPES = 5;
 
-/** Takes the suspect that adds the most samples, again and again. One that mostly repeats the others is dropped. */
-function* byGain(table: SiteTable, suspects: readonly Suspect[], least: number): Generator<number> {
-  const covered = new SampleSet(table.selection);
-  const queue = suspects.map((suspect) => ({
-    ...suspect,
-    gain: suspect.leftOver ?? table.hits[suspect.site],
-  }));
-  while (queue.length > 0) {
-    const best = queue.reduce((a, b) => (b.gain > a.gain ? b : a));
-    const gain = Math.min(best.gain, covered.gainFrom(best.site));
-    const isWorthIt = gain >= least && gain >= (best.leftOver ?? table.hits[best.site]) / 2;
-    // Gains only shrink, so one that is still as large as it was leads all the others.
-    if (isWorthIt && gain < best.gain) {
-      best.gain = gain;
-      continue;
-    }
-    queue.splice(queue.indexOf(best), 1);
-    if (!isWorthIt) continue;
-    covered.add(best.site);
-    yield best.site;
-  }
-}
-
-/** Sites that lead in different ways are one suspect. Being a leftover wins, as its callers then go first. */
-function distinct(suspects: readonly Suspect[]): Suspect[] {
-  const bySite = new Map<number, Suspect>();
-  for (const suspect of suspects) {
-    const leftOver = bySite.get(suspect.site)?.leftOver ?? Infinity;
-    if ((suspect.leftOver ?? Infinity) <= leftOver) bySite.set(suspect.site, suspect);
-  }
-  return [...bySite.values()];
-}
-
 function isInProgram({ sites }: ProfileData, site: number): boolean {
   return ownerOf(sites[site].file) === 'program';
-}
-
-function hitsAtShare({ selection }: SiteTable, share: number): number {
-  return Math.max(FEWEST_HITS, share * selection.tally.samples);
-}
-
-function slowestSites(table: SiteTable, roles: SiteRoles): Iterable<number> {
-  const finder = new Suspects(table, roles);
-  const isNarrow = ({ site }: Suspect) =>
-    functionsBelow(table.selection, site).reduce((sum, { hits }) => sum + hits, 0) >= table.hits[site] / 2;
-  const suspects = distinct([
-    ...finder.heavierThan(hitsAtShare(table, COARSE_SHARE)).filter(isNarrow),
-    ...HEAVY_SHARES.flatMap((share) => finder.heavierThan(hitsAtShare(table, share))),
-  ]);
-  return byGain(table, suspects, hitsAtShare(table, SMALLEST_SHARE));
 }
 
 /** The first `count` sites. By default, the program's best follows if those are all in packages. */
@@ -146,9 +95,9 @@ export function findingsOf(
   const { tally, totals, intervals } = selection;
   const roles = SiteRoles.of(table, nodeFrames);
   const ownHits = selection.memoryMetric && ownHitsOfSites(selection, roles);
-  const ranked = ownHits
-    ? largestAllocators(table, ownHits, hitsAtShare(table, SMALLEST_SHARE))
-    : slowestSites(table, roles);
+  const { ranked, steps } = ownHits
+    ? { ranked: largestAllocators(table, ownHits, fewestHitsOfAFinding(table)), steps: undefined }
+    : slowestSites(table, roles.reach);
   const sites = firstSites(selection.data, ranked, top);
   const covered = new SampleSet(selection);
   const topsOf = (site: number) => () => selection.sites.nodesOf(site);
@@ -161,11 +110,14 @@ export function findingsOf(
     return signTest((hits[leader] - shared) / inflation, (hits[other] - shared) / inflation);
   });
   const adviser = Adviser.of(selection);
+  const holdsMainCall = (site: number) =>
+    roles.mainCall !== NONE && selection.sites.sharedHits(site, roles.mainCall, totals) > tally.samples / 2;
   let possibleHits = 0;
   const findings = sites.map((site, index): Finding => {
     const addedHits = covered.gainFrom(site);
     covered.add(site);
     possibleHits = Math.min(possibleHits + table.possibleHits[site], tally.samples - covered.hits);
+    const inner = holdsMainCall(site) ? findingsUnder(table, site) : steps?.get(site);
     return {
       rank: ranks[index],
       site: table.describe(site, findText),
@@ -180,6 +132,7 @@ export function findingsOf(
       path: pathTo(selection, site, (one) => roles.reach[one] !== Reach.none),
       below: functionsBelow(selection, site),
       leaves: leavesBelow(selection, site).slice(0, MOST_LEAVES),
+      ...(inner && { inside: innerSites(table, site, inner, top ?? DEFAULT_COUNT, findText) }),
       ...(adviser && { advice: adviser.on(site) }),
       ...(ownHits && {
         ownHits: ownHits[site],

@@ -214,12 +214,14 @@ function withoutFrames(data: ProfileData, isHidden: Uint8Array): ProfileData {
   /** The stack to use instead where `shortened` has lost all its JavaScript. Otherwise NONE. */
   const fallback = new Int32Array(frame.length);
   const keepsJavaScript = new Uint8Array(frame.length);
+  const callsHidden = new Uint8Array(isHidden.length);
   for (let stack = 0; stack < frame.length; stack++) {
     const [own, up] = [frame[stack], parent[stack]];
     const { kind } = data.functions[data.frames.function[own]];
     const isJavaScript = kind === FunctionKind.javascript;
     const stays = !isHidden[own] || kind === FunctionKind.unreadable || kind === FunctionKind.omitted;
     const [above, fallbackAbove] = up === NONE ? [NONE, NONE] : [shortened[up], fallback[up]];
+    if (!stays && up !== NONE) callsHidden[frame[up]] = 1;
     shortened[stack] = stays ? kept.intern(above, own) : above;
     keepsJavaScript[stack] = Number((stays && isJavaScript) || (up !== NONE && keepsJavaScript[up] === 1));
     if (keepsJavaScript[stack]) fallback[stack] = NONE;
@@ -241,7 +243,7 @@ function withoutFrames(data: ProfileData, isHidden: Uint8Array): ProfileData {
       resumptions: tracked.resumptions && renumbered(tracked.resumptions),
     },
   }));
-  return { ...data, streams, stacks: { parent: kept.firsts, frame: kept.seconds } };
+  return { ...data, streams, callsHidden, stacks: { parent: kept.firsts, frame: kept.seconds } };
 }
 
 export function unmatchedPatterns(data: ProfileData, patterns: readonly Pattern[] = []): Notice[] {

@@ -5,6 +5,7 @@ import { type Bytes, hidesInlinedBytes } from './bytes';
 import { gainIn, type Speedup, speedupIn } from './gain';
 import { type Leaf, leavesBySite } from './leaves';
 import { Occurrences } from './occurrences';
+import { isRelay } from './relays';
 import { SampleSet } from './sample-set';
 import type { Selection } from './selection';
 import { StackFlag } from './stack-facts';
@@ -94,6 +95,7 @@ export class SiteTable {
   readonly #kinds: Record<keyof HitsByKind, Float64Array>;
   readonly #states: Record<keyof HitsByState, Float64Array>;
   readonly #leaves: Map<number, Leaf[]>;
+  readonly #isRelay = new Map<number, boolean>();
 
   /** Speedups come from `charged`: the same samples, with those in collections on the calls that they are owed to. */
   constructor(
@@ -143,6 +145,14 @@ export class SiteTable {
     const covered = new SampleSet(this.charged);
     for (const site of sites) covered.add(site);
     return speedupIn(this.charged, covered.hits, possibleHits, () => covered.tops);
+  }
+
+  /** Whether a site calls many functions, as `callback(item)` does, so that its total sums unrelated work. */
+  isRelay(site: number): boolean {
+    let answer = this.#isRelay.get(site);
+    if (answer === undefined)
+      this.#isRelay.set(site, (answer = isRelay(this.selection, site, this.hits[site])));
+    return answer;
   }
 
   /**

@@ -1,7 +1,5 @@
 // Folds sites that hold nearly the same samples into one row, for a report's list of large sites.
-import { addTo } from '../../base/sums';
 import { NONE } from '../../profile/model';
-import { FunctionKind } from '../../profile/records';
 import { OWNER_RANK, ownerOf } from '../select/code-owner';
 import type { SiteTable } from '../shares/call-sites';
 import { Occurrences } from '../shares/occurrences';
@@ -20,14 +18,8 @@ export interface Chain {
 const CALLER_SHARE = 0.9;
 /** They must also be this share of the callee's. So a helper with a second caller keeps a row of its own. */
 const CALLEE_SHARE = 0.98;
-/** The share by which `#isDispatcher` judges that one callee has nearly all of some samples. */
-const MAIN_CALLEE_SHARE = 0.9;
 /** A site is recursive if it is on the stack twice in this share of its samples. */
 const RECURSIVE_SHARE = 0.25;
-
-function largest(sums: ReadonlyMap<number, number>): number {
-  return [...sums.values()].reduce((most, sum) => Math.max(most, sum), 0);
-}
 
 /** Shortens a ranking of sites, so that each row says something that the rows above it do not. */
 export class ChainFolder {
@@ -56,7 +48,7 @@ export class ChainFolder {
     for (const [rank, leader] of this.#ranking.entries()) {
       // The site that a chain shows has no more hits than its leader, so no later chain can make the list.
       if (chains.length >= count && this.#hits[leader] <= this.#hits[chains[count - 1].site]) break;
-      if (this.#isFolded[leader] || !isWanted(leader) || this.#isDispatcher(leader)) continue;
+      if (this.#isFolded[leader] || !isWanted(leader) || this.table.isRelay(leader)) continue;
       const chain = this.#fold(rank);
       chains.splice(
         chains.findLastIndex(({ site }) => this.#hits[site] >= this.#hits[chain.site]) + 1,
@@ -96,39 +88,12 @@ export class ChainFolder {
   /** How well a site would represent its chain. The user's own code is best, and then a site that is not recursive. */
   #merit(site: number): number {
     const owner = ownerOf(this.table.selection.data.sites[site].file);
-    return this.#isDispatcher(site) ? -1 : 2 * OWNER_RANK[owner] + (this.#isRecursive(site) ? 0 : 1);
+    return this.table.isRelay(site) ? -1 : 2 * OWNER_RANK[owner] + (this.#isRecursive(site) ? 0 : 1);
   }
 
   #leadsTo(caller: number, callee: number): boolean {
     const shared = this.#shared(caller, callee);
     return shared >= CALLER_SHARE * this.#hits[caller] && shared >= CALLEE_SHARE * this.#hits[callee];
-  }
-
-  /**
-   * Whether a site only calls what its callers hand it, as `callback(item)` does in a `forEach`. Such a site calls
-   * several functions, but nearly always the same one for a given caller. Its total sums unrelated work, which the
-   * callers' rows show apart.
-   */
-  #isDispatcher(site: number): boolean {
-    const { data, tree, sites, totals } = this.table.selection;
-    const byCaller = new Map<number, Map<number, number>>();
-    const byCallee = new Map<number, number>();
-    for (const node of sites.nodesOf(site)) {
-      const caller = tree.parent[node] === NONE ? NONE : tree.frame[tree.parent[node]];
-      const callees = byCaller.get(caller) ?? new Map<number, number>();
-      byCaller.set(caller, callees);
-      for (let child = node + 1; child < tree.end[node]; child = tree.end[child]) {
-        const callee = data.frames.function[tree.frame[child]];
-        if (data.functions[callee].kind !== FunctionKind.javascript) continue;
-        const hits = totals[tree.end[child]] - totals[child];
-        for (const sums of [callees, byCallee]) addTo(sums, callee, hits);
-      }
-    }
-    const inMainCallees = [...byCaller.values()].reduce((sum, callees) => sum + largest(callees), 0);
-    return (
-      inMainCallees >= MAIN_CALLEE_SHARE * this.#hits[site] &&
-      largest(byCallee) < MAIN_CALLEE_SHARE * inMainCallees
-    );
   }
 
   #isRecursive(site: number): boolean {

@@ -78,6 +78,11 @@ function inputOf({ name, start, end }: DecodedFunction): FunctionInput {
   return { name, start: start && toScriptPosition(start), end: end && toScriptPosition(end) };
 }
 
+/** The wrapper of a large bundle is on many stacks. Its loops are not worth the second that parsing it would take. */
+function isHuge({ start, end }: FunctionInput): boolean {
+  return typeof start === 'number' && typeof end === 'number' && end - start > 2 ** 20;
+}
+
 function infoOf({ name, file, line, column }: ResolvedFunction): FunctionInfo {
   const start = { line: positiveOrNull(line), column: positiveOrNull(column) };
   return { kind: FunctionKind.javascript, name, file, ...start, library: null };
@@ -199,13 +204,13 @@ export class FramePool {
     let site = inScript.sites.get(key);
     if (site === undefined) {
       const resolved = inScript.script.site(toScriptPosition(position), inScript.input);
-      site = { index: this.#internSite(resolved, inScript.script), mismatch: resolved.mismatch };
+      site = { index: this.#internSite(resolved, inScript), mismatch: resolved.mismatch };
       inScript.sites.set(key, site);
     }
     return site;
   }
 
-  #internSite(site: ResolvedSite, script: ResolvedScript): number {
+  #internSite(site: ResolvedSite, { script, input }: NonNullable<KnownFunction['inScript']>): number {
     const { file, line, column } = site;
     if (line < 1) return NONE;
     const key = `${line}:${column}:${file}`;
@@ -224,6 +229,7 @@ export class FramePool {
           occurrences.reduce<string | null>((text, one) => text ?? one.site.callText()?.text ?? null, null),
         fileText: () => withSource()?.script.textOf(file) ?? null,
         extent: () => withSource()?.site.callText() ?? null,
+        repetition: () => (isHuge(input) ? null : (withSource()?.site.callText()?.repetition ?? null)),
       });
     }
     known.occurrences.push({ site, script });

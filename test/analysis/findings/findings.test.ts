@@ -91,12 +91,48 @@ describe('which sites are findings', () => {
     expect(sitesOf(drawing, { top: 2 })).toHaveLength(2);
   });
 
+  const compiler = (caller: (n: number) => string) =>
+    `${lines(200, (n) => `${caller(n)} > ${inLibrary(`compile:${n}`)} > ${inLibrary(`f${n}:1`)} x4`)}
+    ${caller(0)} > ${inLibrary('compile:999')} > ${inLibrary('scan:1')} x200`;
+
   test('sites inside a package that is the real program', () => {
-    const { findings, remarks } =
-      find(`${lines(200, (n) => `main:1 > ${inLibrary(`compile:${n}`)} > ${inLibrary(`f${n}:1`)} x4`)}
-      main:1 > ${inLibrary('compile:999')} > ${inLibrary('scan:1')} x200`);
-    expect(findings.map(({ site }) => nameOf(site))).toEqual(['compile:999']);
+    const { findings, remarks } = find(compiler((n) => `main:${1 + (n % 3)}`));
+    expect(findings.map(({ site }) => nameOf(site))).toContain('compile:999');
     expect(remarks).toMatchObject([{ code: 'main-package', fraction: 1 }]);
+  });
+
+  test('one call that holds most of the time in a package, and then the findings inside it', () => {
+    const { findings, remarks } = find(compiler(() => 'main:1'));
+    expect(findings).toMatchObject([
+      { site: { function: 'main' }, inside: [{ function: 'compile', line: 999, hits: 200 }] },
+    ]);
+    expect(remarks).toEqual([]);
+  });
+
+  test("inside a call are neither the package's sites that led to it, nor those of other calls", () => {
+    const [times, clone] = [inLibrary('times:1'), inLibrary('clone:1')];
+    const { findings } = find(`main:1 > ${times} > each:1 > ${clone} > builtin/Keys x60 builtin
+      main:2 > ${clone} > builtin/Keys x10 builtin
+      main:3 > ${inLibrary('merge:1')} > builtin/Assign x30 builtin`);
+    expect(findings[0]).toMatchObject({
+      site: { function: 'each' },
+      inside: [{ function: 'clone', hits: 60 }],
+    });
+    expect(findings.slice(1).map(({ inside }) => inside)).toEqual([undefined, undefined]);
+  });
+
+  test('a costly line, not its callers, if they would trade places', () => {
+    const calledBy = (a: number, b: number) =>
+      sitesOf(`a:1 > helper:7 > builtin/Sort x${a} builtin\nb:1 > helper:7 > builtin/Sort x${b} builtin`);
+    expect([calledBy(520, 480), calledBy(480, 520), calledBy(700, 300)]).toEqual([
+      ['helper:7'],
+      ['helper:7'],
+      ['a:1', 'b:1'],
+    ]);
+  });
+
+  test('two equal calls on one line do not split a cost', () => {
+    expect(sitesOf('a:1:5 > helper:7 > spin:1 x520\na:1:20 > helper:7 > spin:1 x480')).toEqual(['helper:7']);
   });
 
   test("a library call of the user's, even if it calls back into a hot function", () => {

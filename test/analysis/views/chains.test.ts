@@ -43,10 +43,10 @@ test('the callers of a shared helper keep their rows', () => {
   expect(fold('main:1 > work:1 x93\nmain:2 > work:1 x7').rows).toEqual(['[work:1]', '[main:1]', '[main:2]']);
 });
 
-test('a helper that calls what it is handed gets no row, and a polymorphic call keeps its own', () => {
+test('a helper that calls what it is handed gets no row, unless that is mostly one function', () => {
   const relayed = 'm:1 > each:1 > f:1 x50\nm:2 > each:1 > g:1 x50';
   expect(fold(relayed).rows.join()).not.toContain('each');
-  expect(fold(`${relayed}\nm:1 > each:1 > g:1 x40\nm:2 > each:1 > f:1 x40`).rows[0]).toBe('[each:1]');
+  expect(fold(`${relayed}\nm:2 > each:1 > f:1 x80`).rows[0]).toBe('[each:1]');
 });
 
 test('sites with equal hits in different samples are not folded', () => {
@@ -59,7 +59,7 @@ test('a recursion is one row, and another recursion below it is another', () => 
     a:1 > ${walk} > visit:1 > visit:2 > clone:1 > clone:1 > clone:2 x20
     b:1 > ${walk} > visit:1 > visit:2 > clone:1 > clone:1 > clone:3 x20
     a:1 > ${walk} > visit:3 x20
-    b:1 > visit:1 > visit:4 x40`);
+    b:1 > visit:1 > visit:4 x25`);
   expect(rows.filter((row) => row.includes('+'))).toEqual(['[visit:1] +1']);
   expect(rows).toContain('[visit:2] clone:1');
   expect(rows.join()).not.toContain('each:1');

@@ -1,0 +1,21 @@
+import { addTo } from '../../base/sums';
+import { FunctionKind } from '../../profile/records';
+import type { Selection } from './selection';
+
+const MAIN_CALLEE_SHARE = 2 / 3;
+
+/** A site is a relay if most of its `hits` are in functions that it calls, and none of them has two thirds of those. */
+export function isRelay({ data, tree, sites, totals }: Selection, site: number, hits: number): boolean {
+  const callees = new Map<number, number>();
+  for (const top of sites.nodesOf(site)) {
+    for (let node = top + 1; node < tree.end[top];) {
+      const fn = data.frames.function[tree.frame[node]];
+      const isCallee = data.functions[fn].kind === FunctionKind.javascript;
+      if (isCallee) addTo(callees, fn, totals[tree.end[node]] - totals[node]);
+      node = isCallee ? tree.end[node] : node + 1;
+    }
+  }
+  const weights = [...callees.values()];
+  const all = weights.reduce((a, b) => a + b, 0);
+  return all > hits / 2 && weights.every((weight) => weight < MAIN_CALLEE_SHARE * all);
+}
