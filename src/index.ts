@@ -29,6 +29,7 @@ export type {
   SamplingOptions,
 };
 export type { TimeRange };
+export type { CauseRow } from './analysis/views/causes';
 export type { LabelRow } from './analysis/views/labels';
 export type { Leak } from './analysis/memory/leaks';
 export type { MemoryAccount, MemoryOptions } from './analysis/memory/memory-account';

@@ -2,8 +2,10 @@
 #ifndef PROFILER_BASE_TEXT_DECODING_H_
 #define PROFILER_BASE_TEXT_DECODING_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +16,15 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 inline bool StartsWith(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
+}
+
+inline bool StartsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [text](std::string_view prefix) { return StartsWith(text, prefix); });
+}
+
+inline bool EndsWith(std::string_view text, std::string_view suffix) {
+  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
 }
 
 // -1 for anything but a hexadecimal digit.

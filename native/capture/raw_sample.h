@@ -84,6 +84,21 @@ struct RawModule {
 };
 using RawModules = std::array<RawModule, 4>;
 
+// How far a regular expression has come in its input.
+struct RawMatch {
+  // Tells this input from others. It is 0 if no match was seen.
+  uint64_t input = 0;
+  // Counted in bytes, or in characters for an interpreted match.
+  uint32_t input_length = 0;
+  // V8 interprets only the first match of each expression. The members below are for compiled code.
+  bool is_first_match = false;
+  // Positions are in bytes, and count back from the end of the input.
+  int32_t position = 0;
+  // The newest positions on the backtrack stack, to which the match may go back.
+  uint8_t choice_count = 0;
+  std::array<int32_t, 48> choices{};
+};
+
 // The innermost part of a stack: all that one walk saw, apart from the frames of callers.
 struct RawLeaf {
   static constexpr size_t kWordCount = 12;
@@ -92,7 +107,10 @@ struct RawLeaf {
   // The interrupted instruction, or 0 in a collection.
   Address pc = 0;
   // Return addresses in the outermost native functions of those running, outermost first; or zeros.
-  std::array<Address, 4> native_entries{};
+  std::array<Address, 16> native_entries{};
+  // Whether they were found by a search of the stack, below code that keeps no frame pointer. A stale word
+  // can mislead that search, so they then name no frame.
+  bool are_entries_guessed = false;
 
   // The frame at the interrupted fp. It is set only if V8 had not recorded where its frames begin. The frame
   // may belong to the code at `pc`, or to that code's caller. In the second case the return address is among
@@ -102,11 +120,15 @@ struct RawLeaf {
   std::array<Address, kWordCount> words{};
   std::array<Address, cpu::kLinkRegisterCount> links{};
   Address live_bytecode_offset = 0;
+  // In a builtin, the map of whatever is in the register for an inline cache's receiver. No scavenge moves a
+  // map.
+  Address receiver_map = 0;
 
   // The first characters of a regular expression that may be running.
   uint8_t pattern_length = 0;
   bool is_pattern_cut = false;
   std::array<char16_t, kPatternLength> pattern{};
+  RawMatch match;
 
   RawModules modules{};
 };

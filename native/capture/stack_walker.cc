@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "capture/match_reader.h"
 #include "layout/v8_strings.h"
 
 namespace profiler {
@@ -11,6 +12,20 @@ namespace {
 constexpr size_t kKeptAtEachEnd = kMaxFrames / 2;
 constexpr size_t kMaxNativeFrames = 256;
 constexpr int kWord = kWordSize;
+
+// Keeps the last return addresses of a walk, which are the outermost.
+class OutermostEntries {
+ public:
+  void Add(Address return_address) { ring_[count_++ % ring_.size()] = return_address; }
+  void CopyTo(RawLeaf* leaf) const {
+    for (size_t i = 0; i < std::min(count_, ring_.size()); i++)
+      leaf->native_entries[i] = ring_[(count_ - 1 - i) % ring_.size()];
+  }
+
+ private:
+  decltype(RawLeaf::native_entries) ring_{};
+  size_t count_ = 0;
+};
 
 }  // namespace
 
@@ -101,21 +116,54 @@ bool StackWalker::ReadPattern(Address regexp, RawLeaf* leaf) {
   return true;
 }
 
-// Follows the native frames below `limit` for as long as they keep frame pointers.
-void StackWalker::ReadNativeFrames(Address fp, Address limit, RawLeaf* leaf) {
-  decltype(leaf->native_entries) outermost{};
+// Follows the native frames below `limit` for as long as they keep frame pointers. Returns whether they all
+// do.
+bool StackWalker::ReadNativeFrames(Address fp, Address limit, RawLeaf* leaf) {
+  OutermostEntries outermost;
   for (size_t depth = 0; depth < kMaxNativeFrames && IsFrame(fp, 0) && fp < limit; depth++) {
     if (leaf->pattern_length == 0 && Slot(fp, kCpuLayout.regexp_frame_isolate) == layout_.isolate.isolate) {
       ReadPattern(Slot(fp, kCpuLayout.regexp_frame_expression), leaf);
     }
     const Address return_address = ReturnAddress(fp);
     if (layout_.isolate.InBuiltins(return_address) != 0 || Slot(fp, 0) == limit) {
-      leaf->native_entries = outermost;
-      return;
+      outermost.CopyTo(leaf);
+      return true;
     }
-    outermost = {return_address, outermost[0], outermost[1], outermost[2]};
+    outermost.Add(return_address);
     fp = CallerOf(fp).fp;
   }
+  return false;
+}
+
+// A function that uses the frame pointer's register for something else, as `malloc` does, has saved its value
+// near the top of the stack. This looks there for a word that leads to the exit frame.
+void StackWalker::GuessNativeFrames(Address exit_fp, RawLeaf* leaf) const {
+  constexpr int kSearchedWords = 48;
+  size_t steps_left = kMaxNativeFrames;
+  for (int word = 0; word < kSearchedWords; word++) {
+    OutermostEntries outermost;
+    for (Address fp = Slot(sp_, word * kWord); steps_left > 0 && IsFrame(fp, 0) && fp < exit_fp;
+         steps_left--) {
+      if (Slot(fp, 0) == exit_fp) {
+        leaf->are_entries_guessed = true;
+        return outermost.CopyTo(leaf);
+      }
+      outermost.Add(ReturnAddress(fp));
+      fp = CallerOf(fp).fp;
+    }
+  }
+}
+
+// Call this once the pattern has been looked for.
+void StackWalker::ReadMatch(const cpu::Registers& registers, RawLeaf* leaf) {
+  // The registers have their roles only in the body of the code, where the frame agrees with them.
+  const bool is_in_body = leaf->pattern_length > 0 && kCpuLayout.regexp_frame_input_end != 0 &&
+                          layout_.isolate.IsCompiledCode(registers.pc) && IsFrame(registers.fp, 0) &&
+                          Slot(registers.fp, kCpuLayout.regexp_frame_input_end) == registers.match_input_end;
+  if (!is_in_body) return;
+  leaf->match = ReadCompiledMatch(heap_, Slot(registers.fp, kCpuLayout.regexp_frame_input_start),
+                                  registers.match_input_end, static_cast<int32_t>(registers.match_position),
+                                  registers.backtrack_tops[layout_.v8.backtrack_register]);
 }
 
 void StackWalker::ReadTop(const cpu::Registers& registers, RawLeaf* leaf) {
@@ -133,6 +181,8 @@ void StackWalker::ReadTop(const cpu::Registers& registers, RawLeaf* leaf) {
   }
   leaf->links = registers.links;
   leaf->live_bytecode_offset = registers.bytecode_offset;
+  if (layout_.isolate.InBuiltins(registers.pc) != 0)
+    leaf->receiver_map = heap_.Field(registers.receiver, field::kMap);
 }
 
 // The frame that V8 recorded as it last left JavaScript for native code, if it is there now.
@@ -152,12 +202,17 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
   const Address exit_fp = Load(isolate.exit_fp_slot);
   const Cursor recorded = RecordedFrame();
   if (recorded.fp != 0) {
-    ReadNativeFrames(registers.fp, recorded.fp, leaf);
+    const bool has_all_frames = ReadNativeFrames(registers.fp, recorded.fp, leaf);
+    // Under a fast call, the last exit frame is that of some outer call.
+    if (!has_all_frames && registers.pc != 0 && exit_fp < recorded.fp) GuessNativeFrames(exit_fp, leaf);
+    ReadMatch(registers, leaf);
     // V8 interprets a regular expression's first run. It does so from a runtime function that has the
     // expression as an argument.
     if (registers.pc != 0 && Slot(exit_fp, field::kFrameContextOrMarker) == layout_.v8.exit_frame_marker &&
         leaf->pattern_length == 0) {
-      ReadPattern(Slot(exit_fp, field::kFrameArguments + (kRegExpExecArguments - 1) * kWord), leaf);
+      const int expression = field::kFrameArguments + (kRegExpExecArguments - 1) * kWord;
+      if (ReadPattern(Slot(exit_fp, expression), leaf))
+        leaf->match = ReadFirstMatch(heap_, Slot(exit_fp, expression - kWord));
     }
     return recorded;
   }
@@ -169,6 +224,7 @@ StackWalker::Cursor StackWalker::ReadLeaf(const cpu::Registers& registers, RawLe
   if (registers.pc != 0 && IsFrame(registers.fp, 0) && !is_exit_fp_unsaved) {
     if (isolate.IsEntry(registers.pc)) return CallerOfEntry(registers.fp);
     ReadNativeFrames(registers.fp, CallerOf(registers.fp).fp, leaf);
+    ReadMatch(registers, leaf);
     ReadTop(registers, leaf);
     // A frameless builtin called straight from an entry stub runs on the entry frame.
     if (isolate.IsEntry(leaf->words[0]) && leaf->words[0] != ReturnAddress(registers.fp))

@@ -62,9 +62,11 @@ class StackWalker {
   RawFrame ReadFrame(Cursor cursor) const;
 
   Cursor ReadLeaf(const cpu::Registers& registers, RawLeaf* leaf);
-  void ReadNativeFrames(Address fp, Address limit, RawLeaf* leaf);
+  bool ReadNativeFrames(Address fp, Address limit, RawLeaf* leaf);
+  void GuessNativeFrames(Address exit_fp, RawLeaf* leaf) const;
   void ReadTop(const cpu::Registers& registers, RawLeaf* leaf);
   bool ReadPattern(Address regexp, RawLeaf* leaf);
+  void ReadMatch(const cpu::Registers& registers, RawLeaf* leaf);
 
   Cursor RecordedFrame() const;
   bool WalkFrom(Cursor cursor, size_t max_links = AwaitChain::kMaxLinks);

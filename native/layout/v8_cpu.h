@@ -14,6 +14,9 @@ struct CpuLayout {
   // From the fp of compiled regular expression code to two of its arguments.
   int regexp_frame_isolate;
   int regexp_frame_expression;
+  // From the same fp to the addresses at which its input starts and ends. 0 where they are not read.
+  int regexp_frame_input_start;
+  int regexp_frame_input_end;
 
   size_t code_alignment;
   size_t deopt_exit_size;
@@ -29,6 +32,9 @@ constexpr CpuLayout X64Layout() {
   // These are the eighth and ninth arguments, and so the second and third on the stack.
   layout.regexp_frame_isolate = 24;
   layout.regexp_frame_expression = 32;
+  // These are the third and fourth arguments, which are stored below the frame type.
+  layout.regexp_frame_input_start = -32;
+  layout.regexp_frame_input_end = -40;
   layout.code_alignment = 64;
   layout.deopt_exit_size = 4;
   layout.baseline_code_sets_fp = false;

@@ -29,6 +29,7 @@ constexpr Row<int> kNumbers[] = {
     {&VersionLayout::code_positions,            {24, 16, 16, 16}},
     {&VersionLayout::code_flags,                {48, 48, 52, 52}},
     {&VersionLayout::code_instruction_size,     {56, 52, 56, 56}},
+    {&VersionLayout::code_discarded_bit,        {48, 29,  6,  7}},
     {&VersionLayout::function_shared,           {24, 32, 32, 32}},
     {&VersionLayout::function_context,          {32, 40, 40, 40}},
     {&VersionLayout::shared_name_or_scope,      {16, 16, 24, 24}},
@@ -39,6 +40,7 @@ constexpr Row<int> kNumbers[] = {
     {&VersionLayout::microtask_fields,          { 8, 16, 16, 16}},
     {&VersionLayout::exit_fp_to_handler,        { 8,136,136,136}},
     {&VersionLayout::regexp_code_kind,          { 3,  3,  3,  4}},
+    {&VersionLayout::backtrack_register,        { 0,  0,  0,  1}},
     {&VersionLayout::first_deopt_relocation,    {14, 15, 17, 17}},
     {&VersionLayout::heap_profiler_sampler,     {104,104,72, 72}},
     {&VersionLayout::first_descriptor,          {24, 24, 24, 32}},
@@ -141,6 +143,7 @@ InstanceTypes LoadTypes(DebugConstants& constants) {
   types.module_request = constants.Optional({"type_ModuleRequest__MODULE_REQUEST_TYPE"});
   types.synthetic_module = constants.Optional({"type_SyntheticModule__SYNTHETIC_MODULE_TYPE"});
   types.first_object = constants.Required({"type_JSProxy__JS_PROXY_TYPE"});
+  types.plain_object = constants.Optional({"type_JSObject__JS_OBJECT_TYPE"});
   return types;
 }
 
@@ -216,6 +219,7 @@ std::string FindContradiction(const VersionLayout& version, const DebugConstantF
       {"class_Symbol__name__Object", field::kSymbolDescription},
       {"class_DescriptorArray__header_size__uintptr_t", version.first_descriptor},
       {"bit_field3_number_of_own_descriptors_mask", descriptor::kCountMask},
+      {"bit_field3_is_dictionary_map_shift", kDictionaryMapShift},
       {"prop_desc_size", descriptor::kWords},
       {"prop_desc_key", descriptor::kKey},
       {"prop_desc_details", descriptor::kDetails},

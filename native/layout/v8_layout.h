@@ -210,6 +210,12 @@ constexpr int kLongestOfBuiltinClosure = 8;
 
 // The bits of a SharedFunctionInfo's flags that hold its function kind.
 constexpr uint32_t kFunctionKindMask = 31;
+// The bits of the same flags that say why V8 will not optimize the function. They are 0 if it may.
+constexpr uint32_t kOptimizationRefusedMask = 15U << 19;
+// V8 does not optimize a function with more bytes of bytecode than this.
+constexpr int kMostOptimizedBytecode = 61440;
+// The bit of `field::kMapBits3` that says that objects keep their properties in a hash table.
+constexpr int kDictionaryMapShift = 21;
 // The last function kinds are those that V8 makes to set a class's fields. Those for instances come first.
 constexpr int kFirstInitializerKind = 24;
 
@@ -250,6 +256,8 @@ struct VersionLayout {
   int code_positions;
   int code_flags;
   int code_instruction_size;
+  // The bit that says that optimized code has been thrown away, counted from `code_flags`.
+  int code_discarded_bit;
   int function_shared;
   int function_context;
   int shared_name_or_scope;
@@ -263,6 +271,8 @@ struct VersionLayout {
   // The distance between two fields of the isolate: the last exit frame, and the newest exception handler.
   int exit_fp_to_handler;
   int regexp_code_kind;
+  // Which of `cpu::Registers::backtrack_tops` a compiled regular expression uses.
+  int backtrack_register;
   // The number of the relocation mode DEOPT_SCRIPT_OFFSET. The modes for the inlining id, reason, id and node
   // id follow it.
   int first_deopt_relocation;
@@ -324,6 +334,7 @@ struct InstanceTypes {
   int synthetic_module;
   // Every type from this one up is that of a JavaScript object.
   int first_object;
+  int plain_object;
 };
 
 // The further instance types that the search for holders tells apart, or -2 for one that this version lacks.

@@ -23,6 +23,14 @@ struct Registers {
   // The registers in which V8's interpreter keeps its position. They mean something only while it runs.
   Address bytecode_array = 0;
   Address bytecode_offset = 0;
+  // The object whose property is being read or written, if one of V8's inline caches is running.
+  Address receiver = 0;
+  // These mean something only in a compiled regular expression, and are read only on x64. The position is in
+  // bytes, and counts back from the end of the input. The top of the backtrack stack is in one of two
+  // registers.
+  Address match_position = 0;
+  Address match_input_end = 0;
+  std::array<Address, 2> backtrack_tops{};
   // Holds a call's return address, on a processor that does not push it. The value is stale once the call has
   // returned.
   Address link_register = 0;

@@ -142,7 +142,8 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
     const bool has_stack = where.stack != 0;
     stream_.AddSample({time - start_time_, end - time, where.kind, state, where.stack, weight,
                        has_stack ? sample.context : 0, has_stack ? stream_.Labels(sample.labels, labels_) : 0,
-                       std::exchange(last_loop_turn_, sample.loop_turn) != sample.loop_turn});
+                       std::exchange(last_loop_turn_, sample.loop_turn) != sample.loop_turn, where.tier,
+                       where.sign});
   };
 
   std::optional<ResolvedStack> resolved;
@@ -150,8 +151,9 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
     const uint64_t weight = KeepByChance(instants, chance);
     if (weight == 0) return;
     if (!resolved) {
-      resolved = sample.activity == Activity::kMajorGc ? full_collection_
-                                                       : resolver_.Resolve(stack, sample.activity);
+      resolved = sample.activity == Activity::kMajorGc
+                     ? full_collection_
+                     : resolver_.Resolve(stack, sample.activity, sample.time);
     }
     add(weight, *resolved, state);
   };

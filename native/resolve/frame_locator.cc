@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace profiler {
+namespace {
+
+RunningCode Running(const CompiledCode& code, Address function) {
+  const Tier optimizer = code.is_maglev ? Tier::kMaglev : Tier::kTurbofan;
+  return {code.kind == CompiledCode::Kind::kBaseline ? Tier::kBaseline : optimizer, function, code.object};
+}
+
+}  // namespace
 
 void FrameLocator::ForgetAddresses() {
   code_.ForgetAddresses();
@@ -129,6 +137,17 @@ void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* lo
   ExpandInlining({}, frame.function, {is_entering ? info->start : kNoOffset}, Precision::kExact, locations);
 }
 
+RunningCode FrameLocator::InnermostCode(const std::vector<RawFrame>& frames) {
+  for (auto frame = frames.rbegin(); frame != frames.rend() && frame->pc >= RawFrame::kUnknownPc; ++frame) {
+    const FunctionInfo* info = IsHeapObject(frame->function) ? functions_.Read(frame->function) : nullptr;
+    if (info == nullptr || info->script == 0) continue;
+    if (const CompiledCode* code = FunctionCodeAt(frame->pc - 1)) return Running(*code, frame->function);
+    const bool is_interpreted = frame->pc != RawFrame::kUnknownPc && IsInterpreted(*frame);
+    return {is_interpreted ? Tier::kInterpreter : Tier::kUnknown, frame->function};
+  }
+  return {};
+}
+
 size_t FrameLocator::LocateInlineAllocation(const std::vector<RawFrame>& frames,
                                             const RawAllocation& allocation,
                                             std::vector<Location>* locations) {
@@ -173,12 +192,16 @@ bool FrameLocator::HasLeftFrame(const CompiledCode& code, Address pc) {
 
 // Locates the top frame when its function has called code that keeps no frame. The return address is then
 // near the top of the stack, or in a register.
-void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>* locations) {
+RunningCode FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>* locations) {
   const RawFrame& top = leaf.top;
   const FunctionInfo* info = IsHeapObject(top.function) ? functions_.Read(top.function) : nullptr;
-  if (info == nullptr) return;
-  if (info->script == 0) return locations->push_back({top.function});
+  if (info == nullptr) return {};
+  if (info->script == 0) {
+    locations->push_back({top.function});
+    return {};
+  }
 
+  RunningCode running{Tier::kUnknown, top.function};
   const auto try_compiled = [&](Address word) {
     CompiledCode* code = FunctionCodeAt(word - 1);
     if (code == nullptr || !Owns(*code, top) || !FollowsCall(word)) return false;
@@ -188,6 +211,7 @@ void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>*
                          cpu::StartsWithDeoptExit(heap_.Bytes(exit, kCpuLayout.deopt_exit_size),
                                                   exit - code->instructions.start);
     LocateInCode(*code, top.function, is_exit ? exit : word, At::kReturnAddress, locations);
+    running = Running(*code, top.function);
     return true;
   };
   const bool is_interpreted = IsInterpreted(top);
@@ -195,11 +219,12 @@ void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>*
   // last call, which would give a wrong position.
   if (cpu::kHasLinkRegister && !is_interpreted && layout_.isolate.InBuiltins(leaf.pc) != 0 &&
       cpu::IsAboutToLeaveFrame(heap_.Bytes(leaf.pc, cpu::kFrameExitWindow))) {
-    return locations->push_back({top.function});
+    locations->push_back({top.function});
+    return running;
   }
   for (const Address word : leaf.words) {
     if (is_interpreted && layout_.isolate.InBuiltins(word) != 0 && FollowsCall(word)) break;
-    if (try_compiled(word)) return;
+    if (try_compiled(word)) return running;
   }
   if (is_interpreted) {
     // The interpreter saves its bytecode offset in the frame only before a call. Until then the offset is in
@@ -209,22 +234,23 @@ void FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>*
     const bool is_live = live < length && layout_.isolate.InBuiltins(leaf.pc) != 0;
     const auto offset =
         is_live ? static_cast<int32_t>(leaf.live_bytecode_offset) : SmiValue(top.bytecode_offset);
-    return LocateInBytecode(top.function, top.bytecode_array, offset, locations);
+    LocateInBytecode(top.function, top.bytecode_array, offset, locations);
+    return {Tier::kInterpreter, top.function};
   }
-  if (std::any_of(leaf.links.begin(), leaf.links.end(), try_compiled)) return;
+  if (std::any_of(leaf.links.begin(), leaf.links.end(), try_compiled)) return running;
   // With nothing below its fixed slots, the frame is still being built.
   const bool is_entering = top.bytecode_offset == 0 && leaf.words[kFixedFrameSlots] == 0;
   ExpandInlining({}, top.function, {is_entering ? info->start : kNoOffset}, Precision::kExact, locations);
+  return running;
 }
 
-void FrameLocator::LocateTop(const RawLeaf& leaf, std::vector<Location>* locations) {
+RunningCode FrameLocator::LocateTop(const RawLeaf& leaf, std::vector<Location>* locations) {
   const RawFrame& top = leaf.top;
   CompiledCode* code = FunctionCodeAt(leaf.pc);
   if (code == nullptr) {
     const CompiledCode* other_code = code_.Find(leaf.pc);
-    if (other_code == nullptr || other_code->kind != CompiledCode::Kind::kRegExp)
-      LocateBelowCallee(leaf, locations);
-    return;
+    const bool is_regexp = other_code != nullptr && other_code->kind == CompiledCode::Kind::kRegExp;
+    return is_regexp ? RunningCode{} : LocateBelowCallee(leaf, locations);
   }
 
   const auto returns_to_top = [&](Address word) {
@@ -236,12 +262,14 @@ void FrameLocator::LocateTop(const RawLeaf& leaf, std::vector<Location>* locatio
       top.function == RawFrame::kHalfBuilt ||
       (Owns(*code, top) &&
        !(HasLeftFrame(*code, leaf.pc) && (returns_to_top(leaf.words[0]) || returns_to_top(leaf.words[1]))));
-  if (!is_own_frame) LocateBelowCallee(leaf, locations);
+  const RunningCode caller = is_own_frame ? RunningCode{} : LocateBelowCallee(leaf, locations);
 
   // Baseline code does not say which function it belongs to. Until it has a frame, only its caller's position
   // is known.
   const Address function = code->function != 0 ? code->function : is_own_frame ? top.function : 0;
-  if (IsHeapObject(function)) LocateInCode(*code, function, leaf.pc, At::kInstruction, locations);
+  if (!IsHeapObject(function)) return caller;
+  LocateInCode(*code, function, leaf.pc, At::kInstruction, locations);
+  return Running(*code, function);
 }
 
 }  // namespace profiler

@@ -11,6 +11,15 @@
 
 namespace profiler {
 
+// The code that one machine frame is running.
+struct RunningCode {
+  Tier tier = Tier::kUnknown;
+  // The SharedFunctionInfo of the frame's own function, and not of one that was inlined.
+  Address function = 0;
+  // Its Code object, or 0 in the interpreter.
+  Address object = 0;
+};
+
 // The source position of one JavaScript function on the stack.
 struct Location {
   // A SharedFunctionInfo, or 0 for frames that could not be read.
@@ -33,7 +42,10 @@ class FrameLocator {
   void ForgetAddresses();
 
   void LocateCaller(const RawFrame& frame, std::vector<Location>* locations);
-  void LocateTop(const RawLeaf& leaf, std::vector<Location>* locations);
+  // Also returns the code of the innermost function that it located, if that is known.
+  RunningCode LocateTop(const RawLeaf& leaf, std::vector<Location>* locations);
+  // The code of the innermost frame that belongs to a script.
+  RunningCode InnermostCode(const std::vector<RawFrame>& frames);
   // For a stack that ends in an inline allocation, where `LocateCaller` could give the position of a
   // neighbour. Locates the frame that allocated, and returns its index. Returns the number of frames, and
   // appends nothing, if `LocateCaller` is right.
@@ -58,7 +70,7 @@ class FrameLocator {
                     std::vector<Location>* locations);
   void ExpandInlining(const CompiledCode& code, Address function, SourcePosition position,
                       Precision of_callers, std::vector<Location>* locations);
-  void LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>* locations);
+  RunningCode LocateBelowCallee(const RawLeaf& leaf, std::vector<Location>* locations);
 
   const Layout& layout_;
   HeapReader& heap_;

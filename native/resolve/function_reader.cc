@@ -29,6 +29,7 @@ const FunctionInfo* FunctionReader::Read(Address function) {
     // This is the wrapper of a WebAssembly export. Its name is only an index, so it is left unnamed.
     if (SmiValue(heap_.Field(script, field::kScriptType)) == kWasmScriptType) return &info;
     info.script = script;
+    info.script_id = static_cast<uint32_t>(SmiValue(heap_.Field(script, field::kScriptId)));
     // From Node 22, the scope of such a function holds the name of its class.
     const auto flags = heap_.Field<uint32_t>(function, v8_.shared_flags);
     info.name = InitializerName(static_cast<int>(flags & kFunctionKindMask), v8_);

@@ -11,6 +11,8 @@ namespace profiler {
 struct FunctionInfo {
   // 0 for one of V8's builtins or a native callback.
   Address script = 0;
+  // Unlike its address, this never changes.
+  uint32_t script_id = 0;
   Text name;
   int32_t start = kNoOffset;
   int32_t end = kNoOffset;

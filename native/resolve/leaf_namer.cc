@@ -1,23 +1,10 @@
 #include "resolve/leaf_namer.h"
 
 #include <algorithm>
-#include <initializer_list>
 
 #include "base/text_decoding.h"
 
 namespace profiler {
-namespace {
-
-bool StartsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [text](std::string_view prefix) { return StartsWith(text, prefix); });
-}
-
-bool EndsWith(std::string_view text, std::string_view suffix) {
-  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
-}
-
-}  // namespace
 
 Id LeafNamer::NamedFrame(FunctionKind kind, std::string_view name, std::string_view library) {
   return stream_.Frame(stream_.Function({kind, 0, {name}, kNoOffset, kNoOffset, library}));
@@ -36,7 +23,7 @@ NonJsCode LeafNamer::NameBuiltin(const Symbol& symbol) {
                     {"CEntry", "CallApi", "JSEntry", "JSConstructEntry", "JSRunMicrotasks", "Adaptor"})) {
     return {SampleKind::kBuiltin};
   }
-  return {SampleKind::kBuiltin, NamedFrame(FunctionKind::kBuiltin, name)};
+  return {SampleKind::kBuiltin, NamedFrame(FunctionKind::kBuiltin, name), RoleOfBuiltin(name)};
 }
 
 NonJsCode LeafNamer::NameNative(const Symbol& symbol) {
@@ -49,7 +36,7 @@ NonJsCode LeafNamer::NameNative(const Symbol& symbol) {
   const bool is_matching = symbol.name.find("RawMatch") != std::string::npos ||
                            symbol.name.find("IrregexpInterpreter") != std::string::npos;
   return {is_matching ? SampleKind::kRegExp : SampleKind::kNative,
-          NamedFrame(FunctionKind::kNative, symbol.name, symbol.library)};
+          NamedFrame(FunctionKind::kNative, symbol.name, symbol.library), RoleOfNative(symbol.name)};
 }
 
 NonJsCode LeafNamer::Name(Address pc, const RawFrame& frame) {
@@ -67,6 +54,15 @@ NonJsCode LeafNamer::Name(Address pc, const RawFrame& frame) {
   if (frame.function != layout_.v8.wasm_frame_marker)
     return {SampleKind::kWasm};  // A wrapper or a jump table.
   return {SampleKind::kWasm, NamedFrame(FunctionKind::kWasm, wasm_names_.NameAt(pc, frame.bytecode_array))};
+}
+
+NativeRole LeafNamer::RoleOfCaller(Address return_address) {
+  if (layout_.isolate.IsV8Code(return_address)) return NativeRole::kNone;
+  if (const auto known = roles_by_return_address_.find(return_address);
+      known != roles_by_return_address_.end())
+    return known->second;
+  const std::optional<Symbol> symbol = symbols_.Find(return_address - 1);
+  return symbol ? roles_by_return_address_[return_address] = RoleOfNative(symbol->name) : NativeRole::kNone;
 }
 
 Id LeafNamer::RegExpFrame(const RawLeaf& leaf) {

@@ -6,6 +6,7 @@
 #include "capture/raw_sample.h"
 #include "platform/symbols.h"
 #include "resolve/code_finder.h"
+#include "resolve/native_roles.h"
 #include "resolve/wasm_names.h"
 #include "stream/stream_builder.h"
 
@@ -16,6 +17,7 @@ struct NonJsCode {
   SampleKind kind = SampleKind::kJavaScript;
   // 0 for code that gets no frame of its own, such as the interpreter.
   Id frame = 0;
+  NativeRole role = NativeRole::kNone;
 };
 
 // Names what runs below and between JavaScript frames.
@@ -35,6 +37,8 @@ class LeafNamer {
   // Names the code at `pc`. `frame` is the frame of that code or of its caller. It tells WebAssembly from
   // other code that is in no file.
   NonJsCode Name(Address pc, const RawFrame& frame);
+  // The role of the native function that this address returns to. It adds no frame to the stream.
+  NativeRole RoleOfCaller(Address return_address);
   Id RegExpFrame(const RawLeaf& leaf);
   Id GcFrame(Activity activity);
   Id Marker(FunctionKind kind) { return stream_.Frame(stream_.Function({kind})); }
@@ -51,6 +55,7 @@ class LeafNamer {
   Symbols symbols_;
   WasmNames wasm_names_;
   std::unordered_map<Address, NonJsCode> named_by_pc_;
+  std::unordered_map<Address, NativeRole> roles_by_return_address_;
 };
 
 }  // namespace profiler

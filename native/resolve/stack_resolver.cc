@@ -13,7 +13,8 @@ StackResolver::StackResolver(const Layout& layout, HeapReader& heap, std::mutex&
       locator_(layout, heap),
       scripts_(heap, scavenge_lock, stream, keep_sources),
       namer_(layout, heap, locator_.code(), stream, keep_sources),
-      imports_(layout, heap, scavenge_lock, stream) {}
+      imports_(layout, heap, scavenge_lock, stream),
+      signs_(layout.v8, heap, locator_, namer_) {}
 
 void StackResolver::ForgetIds() {
   stacks_.clear();
@@ -32,6 +33,7 @@ void StackResolver::ForgetAddresses() {
   ForgetIds();
   locator_.ForgetAddresses();
   namer_.ForgetAddresses();
+  signs_.ForgetAddresses();
 }
 
 void StackResolver::KeepFrames(size_t shared) { stacks_.resize(std::min(stacks_.size(), shared)); }
@@ -111,13 +113,13 @@ Id StackResolver::Extend(Id stack, const std::vector<Id>& frames) {
 
 // Adds the code that runs below the last JavaScript function. It keeps two frames at most: the first thing
 // that the function called, and the innermost.
-ResolvedStack StackResolver::AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top) {
+Id StackResolver::AddLeaf(Id stack, const RawStack& raw, const NonJsCode& innermost,
+                          bool has_function_on_top) {
   const RawLeaf& leaf = raw.leaf;
-  const NonJsCode innermost = namer_.Name(leaf.pc, leaf.top);
-
   NonJsCode outermost;
   for (const Address entry : leaf.native_entries) {
-    if (entry != 0 && outermost.frame == 0) outermost = namer_.Name(entry - 1, {});
+    if (entry != 0 && outermost.frame == 0 && !leaf.are_entries_guessed)
+      outermost = namer_.Name(entry - 1, {});
   }
   for (size_t i = raw.frames.size(); i > 0 && !has_function_on_top; i--) {
     const RawFrame& frame = raw.frames[i - 1];
@@ -126,13 +128,11 @@ ResolvedStack StackResolver::AddLeaf(Id stack, const RawStack& raw, bool has_fun
     if (const NonJsCode code = namer_.Name(frame.pc - 1, frame); code.frame != 0) outermost = code;
   }
 
-  if (innermost.kind == SampleKind::kRegExp) {
-    return {stream_.Stack(stack, namer_.RegExpFrame(leaf)), SampleKind::kRegExp};
-  }
+  if (innermost.kind == SampleKind::kRegExp) return stream_.Stack(stack, namer_.RegExpFrame(leaf));
   if (outermost.frame != 0 && outermost.frame != innermost.frame)
     stack = stream_.Stack(stack, outermost.frame);
   if (innermost.frame != 0) stack = stream_.Stack(stack, innermost.frame);
-  return {stack, innermost.kind};
+  return stack;
 }
 
 Id StackResolver::ResolveCallers(const RawStack& raw) {
@@ -178,21 +178,25 @@ std::optional<Id> StackResolver::ResolveAllocation(const RawStack& raw, const Ra
   return std::nullopt;
 }
 
-ResolvedStack StackResolver::Resolve(const RawStack& raw, Activity activity) {
+ResolvedStack StackResolver::Resolve(const RawStack& raw, Activity activity, Nanos time) {
   const uint64_t overflows = stream_.overflows();
   Id stack = ResolveCallers(raw);
 
   frames_.clear();
+  RunningCode running;
   if (raw.leaf.has_top) {
-    locator_.LocateTop(raw.leaf, &locations_);
+    running = locator_.LocateTop(raw.leaf, &locations_);
     AppendLocations(false, &frames_);
     stack = Extend(stack, frames_);
   }
 
   ResolvedStack result;
   if (activity == Activity::kRunning || activity == Activity::kCompiling) {
-    result = AddLeaf(stack, raw, !frames_.empty());
-    if (activity == Activity::kCompiling) result.kind = SampleKind::kCompile;
+    NonJsCode innermost = namer_.Name(raw.leaf.pc, raw.leaf.top);
+    stack = AddLeaf(stack, raw, innermost, !frames_.empty());
+    if (activity == Activity::kCompiling) innermost.kind = SampleKind::kCompile;
+    if (running.function == 0) running = locator_.InnermostCode(raw.frames);
+    result = {stack, innermost.kind, running.tier, signs_.Read(raw.leaf, innermost, running, time)};
   } else {
     result = {stream_.Stack(stack, namer_.GcFrame(activity)), SampleKind::kGc};
   }

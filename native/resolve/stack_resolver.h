@@ -8,6 +8,7 @@
 #include "resolve/import_recorder.h"
 #include "resolve/leaf_namer.h"
 #include "resolve/script_saver.h"
+#include "resolve/sign_reader.h"
 #include "stream/stream_builder.h"
 
 namespace profiler {
@@ -22,6 +23,8 @@ struct RawStack {
 struct ResolvedStack {
   Id stack = 0;
   SampleKind kind = SampleKind::kJavaScript;
+  Tier tier = Tier::kUnknown;
+  Sign sign = Sign::kNone;
 };
 
 // Turns raw stacks into ids in one stream. That must happen before the next full collection, which may move
@@ -38,7 +41,7 @@ class StackResolver {
   // with the stack before.
   void KeepFrames(size_t shared);
 
-  ResolvedStack Resolve(const RawStack& raw, Activity activity);
+  ResolvedStack Resolve(const RawStack& raw, Activity activity, Nanos time = 0);
   // Resolves a stack that has no leaf. Returns 0 if the stack table is full.
   Id ResolveCallersOnly(const RawStack& raw);
   // Resolves the stack at an allocation. Nothing if the stack table is full.
@@ -59,7 +62,7 @@ class StackResolver {
   const std::vector<Id>& FramesOfCaller(const RawFrame& frame);
   Id Extend(Id stack, const std::vector<Id>& frames);
   Id ResolveCallers(const RawStack& raw);
-  ResolvedStack AddLeaf(Id stack, const RawStack& raw, bool has_function_on_top);
+  Id AddLeaf(Id stack, const RawStack& raw, const NonJsCode& innermost, bool has_function_on_top);
 
   const Layout& layout_;
   HeapReader& heap_;
@@ -68,6 +71,7 @@ class StackResolver {
   ScriptSaver scripts_;
   LeafNamer namer_;
   ImportRecorder imports_;
+  SignReader signs_;
 
   // For each raw frame, the id of the stack that ends there. It covers only the frames that are unchanged
   // since they were resolved.

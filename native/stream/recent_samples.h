@@ -23,6 +23,8 @@ struct SampleRecord {
   Id labels = 0;
   // Whether the event loop has polled since the sample before.
   bool is_new_turn = false;
+  Tier tier = Tier::kUnknown;
+  Sign sign = Sign::kNone;
 };
 
 // The `await` at which a tracked call resumed, with its awaiting callers as the stack.

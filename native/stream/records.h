@@ -36,6 +36,7 @@ enum class RecordType : uint8_t {
   kHolders,
   kPoolWork,
   kImport = 80,
+  kSigns = 82,
   kHelpers = 85,
   kSurvivors,
 };
@@ -65,6 +66,26 @@ enum class SampleKind : uint8_t {
   kAbsent,
 };
 enum class ThreadState : uint8_t { kUser, kKernel, kBlocked, kWaitingForCpu, kUnknown };
+// What ran a JavaScript function.
+enum class Tier : uint8_t { kUnknown, kInterpreter, kBaseline, kMaglev, kTurbofan };
+// What one sample shows of why V8 is slow. The reader decides when signs add up to a cause.
+enum class Sign : uint8_t {
+  kNone,
+  kLookup,
+  kManyShapes,
+  kManyKeys,
+  kDictionary,
+  kSparseArray,
+  kStackTrace,
+  kThrowing,
+  kBuildingFormatter,
+  kBuildingRegExp,
+  kCompilingString,
+  kBacktracking,
+  kMatchingForward,
+  kRefusedByOptimizer,
+  kDiscardedOften,
+};
 
 // The id of a script, function, frame, stack, label set or type in a stream. 0 means none.
 using Id = uint32_t;

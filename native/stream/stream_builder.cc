@@ -144,6 +144,7 @@ void StreamBuilder::Write(const SampleRecord& sample) {
   if (has_weight) samples_.Uint(sample.weight).Uint(std::max<Nanos>(sample.span, 0) / kMicrosecond);
   if (sample.context != 0) samples_.Uint(sample.context);
   if (sample.labels != 0) samples_.Uint(sample.labels);
+  signs_.Uint(static_cast<unsigned>(sample.tier) + 8 * static_cast<unsigned>(sample.sign));
 }
 
 Payload& StreamBuilder::OpenPayload() {
@@ -164,7 +165,10 @@ void StreamBuilder::AddRecords(std::string_view records) {
 std::vector<Payload> StreamBuilder::TakePayloads() {
   EndRun(stacks_.end());
   if (!stack_runs_.bytes().empty()) Add(RecordType::kStacks, stack_runs_);
-  if (has_samples()) Add(RecordType::kSamples, samples_);
+  if (has_samples()) {
+    Add(RecordType::kSamples, samples_);
+    Add(RecordType::kSigns, signs_);
+  }
   if (!awaits_.bytes().empty()) Add(RecordType::kAwaits, awaits_);
   if (!pool_rows_.bytes().empty())
     Add(RecordType::kPoolWork, RecordBody().Uint(pool_threads_).Raw(pool_rows_.bytes()));
@@ -173,6 +177,7 @@ std::vector<Payload> StreamBuilder::TakePayloads() {
   awaits_.Clear();
   stack_runs_.Clear();
   samples_.Clear();
+  signs_.Clear();
   return std::exchange(payloads_, {});
 }
 

@@ -102,6 +102,8 @@ class StreamBuilder {
   // For each frame, the frame that it called in the last stack written.
   std::vector<Id> last_callees_;
   RecordBody samples_;
+  // One byte for each sample in `samples_`.
+  RecordBody signs_;
   RecordBody awaits_;
   RecordBody pool_rows_;
   int pool_threads_ = 0;

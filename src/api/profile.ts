@@ -70,6 +70,10 @@ class LazyProfile implements Profile {
     return this.#ask('tests', options);
   }
 
+  causes(options: OptionsOf<'causes'> = {}) {
+    return this.#ask('causes', options);
+  }
+
   callers(pattern: Pattern, options = {}) {
     return this.#neighbours('callers', pattern, options);
   }

@@ -9,6 +9,7 @@ import type { MemoryAccount, MemoryOptions } from '../analysis/memory/memory-acc
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { SampleChoice } from '../analysis/shares/selection';
 import type { StallOptions, Stalls } from '../analysis/stalls/stalls';
+import type { CauseOptions, CauseRow } from '../analysis/views/causes';
 import type { LabelOptions, LabelRow } from '../analysis/views/labels';
 import type { NeighbourOptions, Neighbours } from '../analysis/views/neighbours';
 import type { RandomSampleOptions, RawSample } from '../analysis/views/random-samples';
@@ -84,6 +85,8 @@ export interface Profile {
   types(options: TypeOptions & CallSiteOptions & { readonly metric: MemoryMetric }): TypeRow[];
   /** The time of each test and test file, waiting included, slowest first. */
   tests(options?: TestOptions & CallSiteOptions): Tests;
+  /** Why V8 is slow: the share of each cause that the samples show, and its largest sites. */
+  causes(options?: CauseOptions & CallSiteOptions): CauseRow[];
   /** The calls into the frames that match. */
   callers(pattern: Pattern, options?: NeighbourOptions & CallSiteOptions): Neighbours;
   /** The calls out of the frames that match. */

@@ -7,17 +7,24 @@ import { printAnswer } from './answer';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
 
 type Flags = Omit<ReportOptions, 'by'> &
-  Format & { by?: GroupBy | 'type' | 'test' | NonNullable<ReportOptions['byLabel']> };
+  Format & { by?: GroupBy | 'type' | 'test' | 'cause' | NonNullable<ReportOptions['byLabel']> };
 
-const UNITS = `${GROUPINGS.join(', ')}, type, test, label or label:KEY`;
+const UNITS = `${GROUPINGS.join(', ')}, cause, type, test, label or label:KEY`;
 
 function parseUnit(text: string): Flags['by'] {
-  if (text === 'type' || text === 'test') return text;
+  if (text === 'type' || text === 'test' || text === 'cause') return text;
   if (text === 'label') return {};
   if (/^label:./s.test(text)) return { key: text.slice('label:'.length) };
   const unit = GROUPINGS.find((one) => one === text);
   if (!unit) throw new InvalidArgumentError(`Give one of ${UNITS}.`);
   return unit;
+}
+
+function viewOfUnit(by: Flags['by']): ReportOptions {
+  if (typeof by === 'object') return { byLabel: by };
+  if (by === 'type') return { byType: true };
+  if (by === 'test') return { byTest: true };
+  return by === 'cause' ? { byCause: true } : { by };
 }
 
 function parsePercent(text: string): number {
@@ -33,22 +40,16 @@ async function report(
 ): Promise<void> {
   const options = {
     ...flags,
-    ...(typeof by === 'object'
-      ? { byLabel: by }
-      : by === 'type'
-        ? { byType: true }
-        : by === 'test'
-          ? { byTest: true }
-          : { by }),
+    ...viewOfUnit(by),
   };
   const ofFrames = (['sort', 'parents', 'callers', 'callees', 'tree'] as const).find((key) => key in flags);
   if (typeof by === 'object' && ofFrames)
     command.error(
       `error: option '--by label' cannot be used with option '--${ofFrames}'. --label key=value narrows that to one label.`,
     );
-  if (by === 'type' && ofFrames)
+  if ((by === 'type' || by === 'cause') && ofFrames)
     command.error(
-      `error: option '--by type' cannot be used with option '--${ofFrames}'. --focus narrows it to one function.`,
+      `error: option '--by ${by}' cannot be used with option '--${ofFrames}'. --focus narrows it to one function.`,
     );
   if (by === 'test' && ofFrames)
     command.error(

@@ -1,5 +1,6 @@
 // Short phrases for where time went, each with its share of all samples.
 import type { HitsByKind, HitsByState } from '../analysis/shares/breakdown';
+import type { HitsByTier } from '../analysis/shares/cause-hits';
 import type { Leaf } from '../analysis/shares/leaves';
 import { percent } from '../base/numbers';
 import { clip } from '../base/printable';
@@ -17,6 +18,12 @@ export const STATE_LABELS: Partial<Record<keyof HitsByState, string>> = {
   kernel: 'in the kernel',
   blocked: 'blocked',
   waitingForCpu: 'waiting for a CPU',
+};
+const TIER_LABELS: Partial<Record<keyof HitsByTier, string>> = {
+  interpreter: 'interpreted code',
+  baseline: 'baseline code',
+  maglev: 'Maglev code',
+  turbofan: 'TurboFan code',
 };
 const MOST_LEAVES = 3;
 export const LONGEST_NAME = 48;
@@ -41,6 +48,21 @@ export function kindPhrases(kinds: HitsByKind, least: number, samples: number): 
 
 export function statePhrases(states: HitsByState, least: number, samples: number): string[] {
   return labelled(states, STATE_LABELS, least, samples);
+}
+
+export function tierPhrases(tiers: HitsByTier, least: number, samples: number): string[] {
+  return labelled(tiers, TIER_LABELS, least, samples);
+}
+
+/** The tier of one sample, which is that of its innermost JavaScript frame. */
+export function tierPhrase({
+  kind,
+  tier,
+}: {
+  kind: keyof HitsByKind;
+  tier?: keyof HitsByTier;
+}): string | undefined {
+  return tier && `${kind === 'javascript' ? 'in' : 'called from'} ${TIER_LABELS[tier]}`;
 }
 
 function shortName(name: string): string {

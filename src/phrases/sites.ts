@@ -1,5 +1,4 @@
 // What reports say about a site or a finding, before it is laid out.
-import type { Step } from '../analysis/findings/finding-context';
 import type { Finding, Gain } from '../analysis/findings/findings';
 import { ownerOf } from '../analysis/select/code-owner';
 import type { Bytes } from '../analysis/shares/bytes';
@@ -9,7 +8,7 @@ import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
 import { count, fixed, percent, points, sizeWithin } from '../base/numbers';
 import { clip } from '../base/printable';
-import { kindPhrases, leafName, leafPhrases, LONGEST_NAME, statePhrases } from './kinds';
+import { kindPhrases, leafName, leafPhrases, LONGEST_NAME, statePhrases, tierPhrases } from './kinds';
 
 export interface Paths {
   path(file: string): string;
@@ -18,6 +17,8 @@ export interface Paths {
 /** A part of a site's time is worth a mention from this share of the site, and of all samples. */
 const NOTABLE_IN_SITE = 0.1;
 const NOTABLE_IN_ALL = 0.005;
+/** A site's tiers are given if this share of it is JavaScript that was not optimized. */
+const UNOPTIMIZED_IN_SITE = 0.25;
 const MOST_BELOW = 3;
 const NEAREST_CALLERS = 4;
 const LONGEST_INNER_TEXT = 60;
@@ -100,7 +101,11 @@ function unusual<Name extends string>(
 }
 
 /** A file that was named just before needs only its last part to be recognized. */
-function stepPhrase(step: Step, siteFile: string, paths: Paths): string {
+function stepPhrase(
+  step: Pick<RowSubject, 'function' | 'file' | 'line' | 'column'>,
+  siteFile: string,
+  paths: Paths,
+): string {
   const location = locationOf(
     step,
     step.file === siteFile ? { path: (file) => file.replace(/^.*[\\/]/s, '') } : paths,
@@ -133,7 +138,7 @@ export interface Detail {
 }
 
 /** A line for each site inside a finding. */
-export function insideDetails({ inside = [], site }: Finding, { samples }: Overview, paths: Paths): Detail[] {
+function insideDetails({ inside = [], site }: Finding, { samples }: Overview, paths: Paths): Detail[] {
   return inside.map((inner) => ({
     label: 'inside',
     phrases: [
@@ -144,7 +149,40 @@ export function insideDetails({ inside = [], site }: Finding, { samples }: Overv
   }));
 }
 
-export function detailsOf(finding: Finding, overview: Overview, paths: Paths): Detail[] {
+/** Why V8 is slow there. A cause that an `earlier` finding has explained is only named. */
+function whyDetails({ site, why = [] }: Finding, paths: Paths, earlier: readonly Finding[]): Detail[] {
+  return why.map(({ cause, title, reason, cure, total, sites }) => {
+    const largest = sites.at(0);
+    const isElsewhere =
+      largest &&
+      largest.total.hits > total.hits / 2 &&
+      locationOf(largest, paths) !== locationOf(site, paths);
+    const isExplained = earlier.some((other) => other.why?.some((row) => row.cause === cause));
+    const where = isElsewhere ? `, in ${stepPhrase(largest, site.file, paths)}` : '';
+    return {
+      label: 'why',
+      phrases: [`${title}, ${percent(total.fraction)}${where}.${isExplained ? '' : ` ${reason} ${cure}`}`],
+      separator: ' ',
+    };
+  });
+}
+
+/** The details that even a finding in brief has. */
+export function briefDetailsOf(
+  finding: Finding,
+  overview: Overview,
+  paths: Paths,
+  earlier: readonly Finding[],
+): Detail[] {
+  return [...whyDetails(finding, paths, earlier), ...insideDetails(finding, overview, paths)];
+}
+
+export function detailsOf(
+  finding: Finding,
+  overview: Overview,
+  paths: Paths,
+  earlier: readonly Finding[] = [],
+): Detail[] {
   const { site, below, leaves, addedHits, ownHits = site.hits, types = [], unplaced = [] } = finding;
   const { samples } = overview;
   const least = Math.max(2, NOTABLE_IN_SITE * site.hits, NOTABLE_IN_ALL * samples);
@@ -156,7 +194,11 @@ export function detailsOf(finding: Finding, overview: Overview, paths: Paths): D
     ...kindPhrases(unusual(site.kinds, overview.kinds, site), least, samples),
     ...statePhrases(unusual(site.states, overview.states, site), least, samples),
   ];
+  const { tiers } = finding;
+  const isUnoptimized =
+    tiers && tiers.interpreter + tiers.baseline >= Math.max(least, UNOPTIMIZED_IN_SITE * site.hits);
   return [
+    ...whyDetails(finding, paths, earlier),
     ...list(
       'adds',
       site.hits - addedHits >= least && !overview.metric
@@ -178,6 +220,7 @@ export function detailsOf(finding: Finding, overview: Overview, paths: Paths): D
         : ends.map((step) => `${stepPhrase(step, site.file, paths)} ${percent(step.hits / samples)}`),
     ),
     ...list('time', overview.metric ? [] : kinds),
+    ...list('tier', isUnoptimized ? tierPhrases(tiers, least, samples) : []),
     ...list(
       'unplaced',
       unplaced

@@ -92,6 +92,12 @@ export interface SampleTable {
   readonly labelSet?: Uint32Array;
   /** For a busy sample, the innermost row of the stream's `tests` that it belongs to, or NONE. Absent without tests. */
   readonly testRun?: Int32Array;
+  /** The `Tier` of the innermost JavaScript frame. Absent if it was not recorded. */
+  readonly tier?: Uint8Array;
+  /** A `Cause`, or 0. Absent if causes were not recorded. */
+  readonly cause?: Uint8Array;
+  /** A `Sign`. Only while a file is being read: `cause` then takes its place. */
+  readonly sign?: Uint8Array;
   /** The variance of a row's weight, over that weight. Absent if all are 1, as they are for samples of time. */
   readonly dispersion?: Float64Array;
   /** For samples that were made from allocations: the row of each in the stream's `allocations`. */
@@ -150,6 +156,8 @@ export interface StreamDescription {
   readonly turns?: boolean;
   /** Whether the jobs that it queued for the thread pool were followed. */
   readonly followsPool?: boolean;
+  /** False if Node was started with a flag that limits V8's optimizer. */
+  readonly optimizes?: boolean;
   /** The mean bytes between sampled allocations. Absent if none were sampled. */
   readonly memoryGap?: number;
   /** With `memoryGap`: what the stream can count, with its default first. Absent if it can count every metric. */

@@ -35,6 +35,7 @@ export const RecordType = {
   holders: 77,
   poolWork: 78,
   import: 80,
+  signs: 82,
   helpers: 85,
   survivors: 86,
   testStart: 87,
@@ -103,6 +104,30 @@ export function isWork(kind: number): boolean {
 
 export const ThreadState = { user: 0, kernel: 1, blocked: 2, waitingForCpu: 3, unknown: 4 } as const;
 export type ThreadState = ValueOf<typeof ThreadState>;
+
+/** What ran a JavaScript function. */
+export const Tier = { unknown: 0, interpreter: 1, baseline: 2, maglev: 3, turbofan: 4 } as const;
+
+/** What one sample shows of why V8 is slow. */
+export const Sign = {
+  none: 0,
+  lookup: 1,
+  manyShapes: 2,
+  manyKeys: 3,
+  dictionary: 4,
+  sparseArray: 5,
+  stackTrace: 6,
+  throwing: 7,
+  buildingFormatter: 8,
+  buildingRegExp: 9,
+  compilingString: 10,
+  backtracking: 11,
+  matchingForward: 12,
+  refusedByOptimizer: 13,
+  discardedOften: 14,
+} as const;
+/** A number in a signs record is a tier, plus this times a sign. */
+export const SIGN_UNIT = 8;
 
 /** The first number of an encoded sample is its kind, plus `stateUnit` times its state, plus these flags. */
 export const SampleHead = {

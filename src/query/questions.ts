@@ -6,6 +6,7 @@ import type { Pattern } from '../analysis/select/pattern';
 import { GROUPINGS } from '../analysis/shares/grouping';
 import type { SampleChoice } from '../analysis/shares/selection';
 import { mayHoldStall, type StallOptions, type Stalls, stallsOf } from '../analysis/stalls/stalls';
+import { type CauseOptions, causeRowsOf } from '../analysis/views/causes';
 import { type LabelOptions, labelRowsOf } from '../analysis/views/labels';
 import { type NeighbourOptions, neighboursOf } from '../analysis/views/neighbours';
 import { noticesOf } from '../analysis/views/notices';
@@ -128,6 +129,7 @@ const QUESTIONS = {
       byLabel: { expected: 'an object', accepts: (value) => typeof value === 'object' },
       byType: BOOLEAN,
       byTest: BOOLEAN,
+      byCause: BOOLEAN,
       sort,
       parents,
       callers: PATTERN,
@@ -152,6 +154,10 @@ const QUESTIONS = {
     answer: ({ selection }, options: TypeOptions) => typeRowsOf(selection, options),
   }),
   tests: question({ rules: { top }, limit: TESTS_LIMIT, answer: askTests }),
+  causes: question({
+    rules: { top, nodeFrames },
+    answer: ({ selection }, options: CauseOptions) => causeRowsOf(selection, options),
+  }),
   callers: neighbours('callers'),
   callees: neighbours('callees'),
   tree: question({

@@ -12,6 +12,7 @@ import { type CallSite } from '../analysis/shares/call-sites';
 import type { Selection } from '../analysis/shares/selection';
 import { type SampleChoice } from '../analysis/shares/selection';
 import { stallsInBrief, type StallSummary } from '../analysis/stalls/stalls';
+import { type CauseRow, causeRowsOf } from '../analysis/views/causes';
 import { ChainFolder } from '../analysis/views/chains';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { noticesOf } from '../analysis/views/notices';
@@ -56,6 +57,8 @@ export interface Section extends Findings, Limits {
   readonly tests: Tests | null;
   /** In a complete report, `top` values of each key. Otherwise the few largest. */
   readonly labels: LabelRow[];
+  /** Why V8 is slow, over all sites. Empty for bytes. */
+  readonly causes: CauseRow[];
   /** Null unless the samples are from the files of a continuous recording. */
   readonly rotation: { readonly files: number; readonly isGrowing: boolean } | null;
   /** Samples in Node's own JavaScript under no site of the program. 0 with `nodeFrames`, which gives them rows. */
@@ -192,6 +195,7 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
     tracked: overview.metric ? null : trackedIn(scope),
     tests: overview.metric ? null : testsInReport(scope, { top: isComplete ? top : READABLE.tests }),
     labels: labelsIn(scope, options),
+    causes: overview.metric ? [] : causeRowsOf(selection, { top, nodeFrames }),
     rotation: rotationOf(selection.streams),
     hitsInNodeAlone: nodeFrames ? 0 : hitsInNodeAlone(selection),
     views,

@@ -1,7 +1,9 @@
 import { labelsOnOffer } from '../analysis/select/label-filter';
 import { keysOf } from '../analysis/select/label-hits';
+import { CauseHits } from '../analysis/shares/cause-hits';
 import type { GroupBy } from '../analysis/shares/grouping';
 import type { Selection } from '../analysis/shares/selection';
+import { type CauseRow, causeRowsOf } from '../analysis/views/causes';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
 import type { Tests } from '../analysis/views/tests';
@@ -19,6 +21,8 @@ export interface ViewChoice {
   readonly byType?: boolean;
   /** Asks for tables of the tests and of their files. */
   readonly byTest?: boolean;
+  /** Asks for the reasons for which V8 is slow. */
+  readonly byCause?: boolean;
   readonly sort?: Sort;
   readonly parents?: number;
   readonly callers?: string;
@@ -35,6 +39,12 @@ export interface ViewChoice {
 export interface LabelView {
   /** Every value of each key, so that those past a layout's limit can be summed. */
   readonly rows: LabelRow[];
+  /** Null if there are rows. */
+  readonly whyEmpty: string | null;
+}
+
+export interface CauseView {
+  readonly rows: CauseRow[];
   /** Null if there are rows. */
   readonly whyEmpty: string | null;
 }
@@ -60,6 +70,7 @@ export interface Views {
   /** Every type, so that those past a layout's limit can be summed. */
   readonly types?: TypeRow[];
   readonly tests?: Tests;
+  readonly causes?: CauseView;
   readonly table?: TableView;
   readonly callers?: NeighbourView;
   readonly callees?: NeighbourView;
@@ -77,6 +88,14 @@ function whyNoLabelRows(selection: Selection, key: string | undefined): string {
 function labelView(selection: Selection, key: string | undefined): LabelView {
   const rows = labelRowsOf(selection, { key });
   return { rows, whyEmpty: rows.length === 0 ? whyNoLabelRows(selection, key) : null };
+}
+
+function causeView(selection: Selection, { top, nodeFrames }: ViewChoice): CauseView {
+  const rows = causeRowsOf(selection, { top, nodeFrames });
+  const whyEmpty = CauseHits.of(selection).areRecorded
+    ? 'No sample shows a known cause.'
+    : 'This profile has no causes. Only the native engine of this release or a later one records them.';
+  return { rows, whyEmpty: rows.length === 0 ? whyEmpty : null };
 }
 
 export function treeView(
@@ -101,6 +120,7 @@ export function viewsOf(selection: Selection, choice: ViewChoice, defaultRows: n
   return {
     ...(byLabel && { labels: labelView(selection, byLabel.key) }),
     ...(choice.byType && { types: typeRowsOf(selection, {}) }),
+    ...(choice.byCause && { causes: causeView(selection, choice) }),
     ...(wantsTable && {
       table: {
         by: by ?? 'function',

@@ -93,6 +93,7 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[], top: num
     labels: labels.length > 0 || views.labels ? new Lines(labels) : undefined,
     ...(tests && { tests: new Lines(tests.tests), testFiles: new Lines(tests.files) }),
     types: views.types && new Lines(views.types.slice(0, top)),
+    causes: section.causes.length > 0 || views.causes ? new Lines(section.causes) : undefined,
     view: views.table && new Lines(views.table.rows),
     callers: views.callers?.neighbours,
     callees: views.callees?.neighbours,

@@ -3,8 +3,8 @@ import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip } from '../base/printable';
 import {
+  briefDetailsOf,
   detailsOf,
-  insideDetails,
   gainPhrase,
   locationOf,
   numberOf,
@@ -60,9 +60,12 @@ export class MarkdownLayout implements Layout {
       const { site } = finding;
       const tie = numberOf(findings, index).endsWith('=') ? ' (=)' : '';
       const item = `${index + 1}. `;
-      const details = (isBrief ? insideDetails : detailsOf)(finding, overview, this).map(
-        ({ label, phrases, separator }) => `${label}: ${codeSpan(phrases.join(separator))}`,
-      );
+      const details = (isBrief ? briefDetailsOf : detailsOf)(
+        finding,
+        overview,
+        this,
+        findings.slice(0, index),
+      ).map(({ label, phrases, separator }) => `${label}: ${codeSpan(phrases.join(separator))}`);
       return [
         `${item}**${sharePhrase(site)}**${tie}, ${gainPhrase(site, overview.speedupOf)} ${this.#call(site)}`.trimEnd(),
         ...[this.#place(site), ...details].map((line) => `${' '.repeat(item.length)}- ${line}`),

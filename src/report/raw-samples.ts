@@ -2,7 +2,7 @@ import { ownerOf } from '../analysis/select/code-owner';
 import type { RawSample, SampledFrame } from '../analysis/views/random-samples';
 import { plural, size } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
-import { KIND_LABELS, STATE_LABELS } from '../phrases/kinds';
+import { KIND_LABELS, STATE_LABELS, tierPhrase } from '../phrases/kinds';
 import { labelPhrases } from '../phrases/labels';
 import { locationOf, nameOf, typeName } from '../phrases/sites';
 import { memoryMetricOf } from '../profile/memory';
@@ -56,6 +56,7 @@ function* rawSampleLines(
       sample.size === undefined
         ? KIND_LABELS[kind]
         : `${typeName(sample.type ?? null)} of ${size(sample.size)}`,
+      tierPhrase(sample),
       STATE_LABELS[state],
       ...labelPhrases(labels),
     ];

@@ -12,6 +12,8 @@ export interface SiteRow {
   /** Stands before the share. */
   readonly number?: string;
   readonly details?: readonly Detail[];
+  /** Whether a blank line parts it from the row before. */
+  readonly isSetApart?: boolean;
 }
 
 const SHARE_WIDTH = '>99.9%'.length;
@@ -49,8 +51,8 @@ export class SiteRows {
       const room = this.terminal.columns - `${shares[row]} ${intervals[row]}  ${speedups[row]}  `.length;
       return room >= Math.min(site.text?.length ?? 0, NARROW);
     });
-    return rows.flatMap(({ site, details }, row) => [
-      ...(details && row > 0 ? [''] : []),
+    return rows.flatMap(({ site, details, isSetApart }, row) => [
+      ...(isSetApart && row > 0 ? [''] : []),
       ...this.#headline(site.text ?? '', shares[row], intervals[row], speedups[row], isInline),
       ...[...this.#place(site), ...(details ?? []).flatMap((detail) => this.#detail(detail))].map(
         (line) => this.#indent + line,

@@ -2,7 +2,7 @@ import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip, printable, widthOf } from '../base/printable';
-import { detailsOf, insideDetails, numberOf } from '../phrases/sites';
+import { briefDetailsOf, detailsOf, numberOf } from '../phrases/sites';
 import type { Canvas, Entry, Layout, Table } from './layout';
 import { SiteRows, widest } from './site-rows';
 import type { Terminal } from './terminal';
@@ -57,10 +57,8 @@ export class TerminalLayout implements Layout {
     const rows = findings.map((finding, index) => ({
       site: finding.site,
       number: numberOf(findings, index),
-      details:
-        isBrief && !finding.inside
-          ? undefined
-          : (isBrief ? insideDetails : detailsOf)(finding, overview, this),
+      details: (isBrief ? briefDetailsOf : detailsOf)(finding, overview, this, findings.slice(0, index)),
+      isSetApart: !isBrief || finding.inside !== undefined,
     }));
     return new SiteRows(this.terminal).lines(rows, overview.speedupOf);
   }

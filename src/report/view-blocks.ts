@@ -9,6 +9,7 @@ import { memoryMetricOf } from '../profile/memory';
 import type { ReportOptions } from '../query/report';
 import type { NeighbourView, TableView, TreeView, Views } from '../query/views';
 import { typeBlocks } from './byte-blocks';
+import { causeBlocks } from './cause-blocks';
 import { labelBlocks } from './label-blocks';
 import type { Layout, TableRow } from './layout';
 import { testBlocks } from './test-blocks';
@@ -163,7 +164,7 @@ export function treeBlocks({ direction, by, minFraction, rows: tree }: TreeView,
 
 /** Empty if no view was asked for. */
 export function viewBlocks(
-  { labels, types, tests, table, callers, callees, tree }: Views,
+  { labels, types, tests, causes, table, callers, callees, tree }: Views,
   choice: ReportOptions,
   layout: Layout,
 ): string[][] {
@@ -171,6 +172,7 @@ export function viewBlocks(
     ...(labels ? labelBlocks(labels, layout, choice.top) : []),
     ...(types ? typeBlocks(types, layout, choice.top) : []),
     ...(tests ? testBlocks(tests, layout) : []),
+    ...(causes ? causeBlocks(causes, layout) : []),
     ...(table ? tableBlocks(table, layout, choice) : []),
     ...(callers ? neighbourBlocks('callers', callers, layout) : []),
     ...(callees ? neighbourBlocks('callees', callees, layout) : []),

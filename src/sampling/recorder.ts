@@ -13,6 +13,20 @@ import { type RunningRecording, registerRecording } from './running';
 // The path goes through `..`, so that it also works from the joined preload in modes/.
 const fallbacks = () => require('../sampling/fallback/engines') as typeof import('./fallback/engines');
 
+function limitsOptimizer(): boolean {
+  const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ').replaceAll('_', '-');
+  return [
+    '--jitless',
+    '--lite-mode',
+    '--max-lazy',
+    '--max-opt',
+    '--no-opt',
+    '--noopt',
+    '--no-turbofan',
+    '--disable-optimizing',
+  ].some((flag) => flags.includes(flag));
+}
+
 /** Best first. */
 const ENGINES: Record<Engine['name'], () => Engine> = {
   native: () => (require('./native-engine') as typeof import('./native-engine')).nativeEngine,
@@ -72,6 +86,7 @@ export function describeStream(
       host,
       startedAt,
       counting: counts || undefined,
+      optimizes: limitsOptimizer() ? false : undefined,
       // A fallback engine adds its own.
       memoryGap: engine === 'native' ? memoryGapOf(request) : undefined,
       memoryReason: request.memoryReason,

@@ -36,7 +36,8 @@ const OWN_OPTIONS = {
 const isExempt = (name: string, filter: SampleChoice) => filter.hide && ['status', 'labels'].includes(name);
 
 // That profile has no allocations. test/analysis/memory/ has the filters of the question on memory.
-test.for(QUESTION_NAMES.filter((name) => name !== 'memory' && name !== 'types'))(
+// It has no causes either, and test/analysis/views/causes.test.ts has their filters.
+test.for(QUESTION_NAMES.filter((name) => !['memory', 'types', 'causes'].includes(name)))(
   'the answer to %s applies each filter, or says that it does not',
   (name) => {
     const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
@@ -56,7 +57,7 @@ describe('the metric', () => {
   );
   const IGNORING = ['calls', 'callTotals', 'compareCalls', 'stalls'] as const;
 
-  test.for(QUESTION_NAMES.filter((name) => !IGNORING.some((one) => one === name)))(
+  test.for(QUESTION_NAMES.filter((name) => name !== 'causes' && !IGNORING.some((one) => one === name)))(
     'changes the answer to %s',
     (name) => {
       const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
@@ -66,6 +67,10 @@ describe('the metric', () => {
       expect(new Set(answers).size).toBe(name === 'memory' ? 2 : metrics.length);
     },
   );
+
+  test('of bytes is refused by the question on causes', () => {
+    expect(() => ask(withMemory, 'causes', { metric: 'allocated' })).toThrow(/^Only time has a cause/);
+  });
 
   test.for(IGNORING)('is ignored by %s, which says so', (name) => {
     const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];

@@ -55,6 +55,7 @@ Registers ReadRegisters(const void* signal_context) {
   registers.link_register = saved.regs[30];
   registers.bytecode_array = saved.regs[20];
   registers.bytecode_offset = saved.regs[19];
+  registers.receiver = saved.regs[1];
   registers.system_call = FindSystemCall(saved.pc, saved.regs[8], saved.regs[0]);
   registers.system_call_arguments = {saved.regs[8], saved.regs[1]};
   registers.sp = EndOfWrittenStack(registers);

@@ -20,6 +20,10 @@ Registers ReadRegisters(const void* signal_context) {
   registers.fp = get(REG_RBP);
   registers.bytecode_array = get(REG_R12);
   registers.bytecode_offset = get(REG_R9);
+  registers.receiver = get(REG_RDX);
+  registers.match_position = get(REG_RDI);
+  registers.match_input_end = get(REG_RSI);
+  registers.backtrack_tops = {get(REG_RCX), get(REG_RBX)};
   registers.links = {get(REG_R10), get(REG_R15), get(REG_RCX), get(REG_R9), get(REG_R8), get(REG_RAX)};
   registers.system_call_arguments = {get(REG_RDI), get(REG_RSI)};
 

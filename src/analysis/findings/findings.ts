@@ -17,11 +17,12 @@ import type { Remark } from './remark';
 import { remarksOn } from './remarks';
 import { Reach, SiteRoles } from './site-roles';
 import { fewestHitsOfAFinding, slowestSites } from './slowest-sites';
+import { causeRemarks, type Why, whyAt } from './why';
 
 export type { Gain } from '../shares/gain';
 
 /** A call site that is worth changing. docs/reports.md describes each key. */
-export interface Finding {
+export interface Finding extends Why {
   /** From 1. Findings that the samples cannot tell apart share a rank. */
   rank: number;
   site: CallSite;
@@ -133,6 +134,7 @@ export function findingsOf(
       below: functionsBelow(selection, site),
       leaves: leavesBelow(selection, site).slice(0, MOST_LEAVES),
       ...(inner && { inside: innerSites(table, site, inner, top ?? DEFAULT_COUNT, findText) }),
+      ...whyAt(selection, site, hits[site], nodeFrames),
       ...(adviser && { advice: adviser.on(site) }),
       ...(ownHits && {
         ownHits: ownHits[site],
@@ -142,5 +144,11 @@ export function findingsOf(
     };
   });
   const largest = sites.reduce((most, site) => Math.max(most, hits[site]), 0);
-  return { findings, remarks: remarksOn(selection, roles.mainPackage, largest, sites) };
+  return {
+    findings,
+    remarks: [
+      ...remarksOn(selection, roles.mainPackage, largest, sites),
+      ...causeRemarks(selection, findings),
+    ],
+  };
 }

@@ -4,11 +4,12 @@ import { seededRandom } from '../../base/seeded-random';
 import { addTo } from '../../base/sums';
 import { weightAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
-import { SampleKind, ThreadState } from '../../profile/records';
+import { SampleKind, ThreadState, Tier } from '../../profile/records';
 import { coverageOf } from '../../profile/stretch';
 import { lacks } from '../../profile/unknowns';
 import { isCounted } from '../select/tally';
 import type { HitsByKind, HitsByState } from '../shares/breakdown';
+import { type HitsByTier, TIER_NAMES } from '../shares/cause-hits';
 import { type RowSubject, subjectOf } from '../shares/grouping';
 import type { Selection } from '../shares/selection';
 import { typeOfAllocation } from './types';
@@ -28,6 +29,8 @@ export interface RawSample {
   threadId: number;
   kind: keyof HitsByKind;
   state: keyof HitsByState;
+  /** What ran its innermost JavaScript frame. Absent if that is not known. */
+  tier?: Exclude<keyof HitsByTier, 'unknown'>;
   /** By key. Absent if it has none. */
   labels?: Record<string, string>;
   /** This and `size` are only for bytes: the type of what was allocated, if it was recorded. */
@@ -104,6 +107,7 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
         const { pid, threadId } = stream;
         const set = stream.samples.labelSet?.[row];
         const labels = set ? { labels: Object.fromEntries(data.labelSets![set]) } : {};
+        const tier = TIER_NAMES[stream.samples.tier?.[row] ?? Tier.unknown];
         chosen.push({
           sample: {
             time,
@@ -111,6 +115,7 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
             threadId,
             kind: KINDS[kind[row]],
             state: STATES[state[row]],
+            ...(tier !== 'unknown' && { tier }),
             ...labels,
             ...objectOf(stream, row),
           },

@@ -40,6 +40,7 @@ const Description = v.object({
   memoryGap: v.optional(v.pipe(whole, v.minValue(1))),
   metrics: v.optional(v.pipe(v.array(v.picklist(METRICS)), v.nonEmpty())),
   memoryReason: text,
+  optimizes: v.optional(v.boolean()),
   turns: v.optional(v.boolean()),
   followsPool: v.optional(v.boolean()),
   iterations: v.optional(v.pipe(whole, v.minValue(1))),

@@ -15,6 +15,7 @@ import { type StreamStacks, withImportChains } from './import-chains';
 import { type BoundaryCalls, joinCalls, noBoundaryCalls } from './joined-calls';
 import { joinWaits, type PartAwaits } from './joined-waits';
 import { toSamples, withCpuColumns } from './imported-columns';
+import { withCauses } from './judged-causes';
 import { LabelSetPool } from './label-sets';
 import { LeftOutScripts } from './left-out';
 import { removeOwnFrames } from './own-frames';
@@ -136,7 +137,7 @@ export class Merger {
       ...(tracked.size > 0 && { trackedFunctions: [...tracked] }),
       ...side,
       ...this.#labelSets.finish(),
-      streams,
+      streams: withCauses(streams, { ...named, stacks }),
       stacks,
       notices: [
         ...moreNotices,

@@ -1,6 +1,14 @@
 // Decodes a stream's samples records into the columns of the model.
 import { NONE, type SampleTable } from '../../profile/model';
-import { BUSY_KINDS, SampleHead, SampleKind, ThreadState } from '../../profile/records';
+import {
+  BUSY_KINDS,
+  SampleHead,
+  SampleKind,
+  Sign,
+  SIGN_UNIT,
+  ThreadState,
+  Tier,
+} from '../../profile/records';
 import { checkCount, damaged, LIMITS, tooNew } from '../refusals';
 import type { ByteReader } from './byte-reader';
 
@@ -9,6 +17,8 @@ export interface SampleBatch {
   /** How many stacks and label sets were defined when the batch was written. */
   readonly stacks: number;
   readonly labelSets: number;
+  /** The body of the signs record that followed it. */
+  signs?: ByteReader;
 }
 
 const FIRST_UNKNOWN_HEAD = 2 * SampleHead.hasLabels;
@@ -109,6 +119,19 @@ function decodeSome({ body, stacks, labelSets }: SampleBatch, table: Columns, cu
   Object.assign(cursor, { rows: row, timeMicros: time, instants });
 }
 
+/** For the rows from `first` up to `end`. A tier or a sign of a later release reads as none. */
+function decodeSigns(body: ByteReader, table: Columns, first: number, end: number): void {
+  const tiers = (table.tier ??= new Uint8Array(table.kind.length));
+  const signs = (table.sign ??= new Uint8Array(table.kind.length));
+  for (let row = first; row < end && body.remaining > 0; row++) {
+    const value = body.uint();
+    const tier = value % SIGN_UNIT;
+    const sign = (value - tier) / SIGN_UNIT;
+    if (tier <= Tier.turbofan) tiers[row] = tier;
+    if (sign <= Sign.discardedOften) signs[row] = sign;
+  }
+}
+
 function columnsOf(rows: number): Columns {
   return {
     timeMicros: new Float64Array(rows),
@@ -120,6 +143,8 @@ function columnsOf(rows: number): Columns {
     context: new Uint32Array(rows),
     newTurn: undefined,
     labelSet: undefined,
+    tier: undefined,
+    sign: undefined,
   };
 }
 
@@ -138,7 +163,11 @@ export function decodeSamples(batches: readonly SampleBatch[], input: string): S
   const isSmall = capacity <= COPIED_UP_TO;
   const table = isSmall ? emptyScratch(capacity) : columnsOf(capacity);
   const cursor = { rows: 0, timeMicros: 0, instants: 0 };
-  for (const batch of batches) while (batch.body.remaining > 0) decodeSome(batch, table, cursor);
+  for (const batch of batches) {
+    const first = cursor.rows;
+    while (batch.body.remaining > 0) decodeSome(batch, table, cursor);
+    if (batch.signs) decodeSigns(batch.signs, table, first, cursor.rows);
+  }
   checkCount(input, 'instants', cursor.instants);
   const columns = (Object.entries(table) as [string, Float64Array | undefined][]).flatMap(([name, column]) =>
     column ? [[name, isSmall ? column.slice(0, cursor.rows) : column.subarray(0, cursor.rows)]] : [],

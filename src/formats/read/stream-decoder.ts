@@ -155,6 +155,10 @@ export class DecodedStream {
       case RecordType.poolWork:
         this.#pool.read(body, this.stackFrames.length, this.labelSets.length);
         break;
+      case RecordType.signs:
+        if (this.#batches.length === 0) throw damaged(this.input, 'signs come before any sample');
+        this.#batches.at(-1)!.signs = body;
+        break;
       case RecordType.labels:
         checkCount(this.input, 'labelSets', this.labelSets.push(readLabelSet(body)));
         break;

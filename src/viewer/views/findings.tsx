@@ -28,6 +28,7 @@ import { ErrorBar, ShareCell, WithInterval } from '../parts/numbers';
 import { DetailRows, OwnerTag } from '../parts/site-card';
 import { Empty, Heading, NoSamples, Prose } from '../parts/text';
 import { filterKey } from '../state';
+import { Causes } from './causes';
 import { ABOUT_LEAKS, Leaks } from './leaks';
 import { PoolTable } from './pool';
 
@@ -251,6 +252,7 @@ function Findings({ report, sources }: FindingsScreen) {
           <Sentences title="Labels" texts={labelPassage(report)?.sentences}>
             <a href={href({ view: 'labels' })}>See them all, or choose one</a>
           </Sentences>
+          <Causes rows={mostlyWaited ? [] : report.causes} />
           <Sentences title="Worth knowing" texts={remarks.map(({ message }) => message)} />
           <Sentences
             title="The run as a whole"

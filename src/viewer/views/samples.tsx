@@ -2,7 +2,7 @@ import { useMemo } from 'preact/hooks';
 import type { RawSample, SampledFrame } from '../../analysis/views/random-samples';
 import { count, size } from '../../base/numbers';
 import { originOf } from '../../html/activity';
-import { KIND_LABELS, STATE_LABELS } from '../../phrases/kinds';
+import { KIND_LABELS, STATE_LABELS, tierPhrase } from '../../phrases/kinds';
 import { labelPhrases } from '../../phrases/labels';
 import { typeName } from '../../phrases/sites';
 import { samplesInOrder } from '../../query/follow-ups';
@@ -45,6 +45,7 @@ function Stack({ sample, of }: { sample: RawSample; of: number }) {
     sample.size === undefined
       ? `Running ${KIND_LABELS[sample.kind] ?? 'JavaScript'}`
       : `${shown(typeName(sample.type ?? null))} of ${size(sample.size)}`,
+    tierPhrase(sample),
     STATE_LABELS[sample.state],
     ...labelPhrases(sample.labels).map(shown),
   ];

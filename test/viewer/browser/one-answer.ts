@@ -14,6 +14,7 @@ import { bytesPhrase, hasBytes, sharePhrase } from '../../../src/phrases/sites';
 import { FILTER_RULES, type FilterName } from '../../../src/query/filters';
 import type { AnswerTo, QuestionName } from '../../../src/query/questions';
 import { formatState, type State } from '../../../src/viewer/state';
+import { drawSigns } from '../../support/drawn-signs';
 import { makeFolder, removeFolder } from '../../support/folders';
 import { indexPath } from '../../support/paths';
 import { tipAt } from './canvas';
@@ -26,10 +27,12 @@ const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('.
 const RECORDED = join(__dirname, '../../golden/fixtures/before.prof');
 const [{ pid: PID, startedAt }] = loadProfileData([RECORDED]).streams;
 
-/** The same, with allocations in its main thread. */
+/** The same, with allocations and causes in its main thread. */
 const folder = makeFolder();
 const FILE = join(folder, 'with-memory.prof');
-writeFileSync(FILE, Buffer.concat([readFileSync(RECORDED), leakyStream({ pid: PID, startedAt }).flush()]));
+const SIGNED = 'get:1 x30 builtin !manyShapes\nfail:1 x20 native {tenant=a} !stackTrace';
+const added = [leakyStream({ pid: PID, startedAt }), drawSigns(SIGNED, { pid: PID, startedAt })];
+writeFileSync(FILE, Buffer.concat([readFileSync(RECORDED), ...added.map((stream) => stream.flush())]));
 afterAll(() => removeFolder(folder));
 const profile = loadProfile(FILE);
 
@@ -66,6 +69,8 @@ const printedReport = (filters: SampleChoice) =>
   json<Report & { labels?: unknown; calls?: unknown }>('report', FILE, ...VIEW_FLAGS, ...flagsOf(filters));
 const printedTable = async (filters: SampleChoice) =>
   (await json('report', FILE, '--by', 'function', ...flagsOf(filters))).view;
+const printedCauses = async (filters: SampleChoice) =>
+  ((await printedReport(filters)) as { causes?: AnswerTo<'causes'> }).causes ?? [];
 /** Bytes have no clock, and none of these are in a tracked call. */
 const forBytes = (filters: SampleChoice) =>
   ({ ...without(filters, 'clock', 'call', 'duration'), metric: 'allocated' }) as const;
@@ -186,6 +191,17 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
     page: async (page, filters) => [
       await texts(page.locator('td.total')),
       (await printedTypes(filters)).map(({ total }) => cellOf(total)),
+    ],
+  },
+  causes: {
+    api: async (filters) => [
+      profile.causes(without(filters, 'metric')),
+      await printedCauses(without(filters, 'metric')),
+    ],
+    state: { view: 'findings' },
+    page: async (page, filters) => [
+      (await texts(page.locator('.causes summary'))).map((summary) => summary.split(':')[0]),
+      shares((await printedCauses(filters)).filter(({ total }) => total.fraction >= 0.01)),
     ],
   },
   callers: neighbours('callers'),
