@@ -1,8 +1,8 @@
 // Measures what sampling costs, beside other profilers. docs/benchmarks.md gives the method.
-// Usage: npm run bench -- [--rounds N] [--seconds N] [--together N] [--parts a,b] [MAJOR...]
+// Usage: npm run bench -- [--rounds N] [--seconds N] [--together N] [--parts a,b] [--baseline FOLDER] [MAJOR...]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { ALL_COLUMNS, PARTS } from './bench/measure.mjs';
 import { table } from './bench/numbers.mjs';
@@ -16,6 +16,7 @@ const { values, positionals } = parseArgs({
     rounds: { type: 'string', default: '20' },
     seconds: { type: 'string', default: '60' },
     together: { type: 'string', default: '1' },
+    baseline: { type: 'string' },
     parts: { type: 'string', default: Object.keys(PARTS).join() },
   },
 });
@@ -27,6 +28,7 @@ await main(async () => {
   const unknown = parts.find((part) => !Object.hasOwn(PARTS, part));
   if (unknown) throw new Error(`${unknown} is not a part: choose from ${Object.keys(PARTS).join(', ')}`);
   const [rounds, seconds, together] = [values.rounds, values.seconds, values.together].map(Number);
+  const baseline = values.baseline && resolve(values.baseline);
 
   for (const major of chosenMajors(positionals.length > 0 ? positionals : ['20', '24'])) {
     const node = setUp(major);
@@ -35,7 +37,7 @@ await main(async () => {
       console.error(`Node ${major}: ${part}`);
       const folder = mkdtempSync(join(tmpdir(), 'profiler-bench-'));
       results.push(
-        await PARTS[part]({ node, folder, rounds, seconds, together }).finally(() =>
+        await PARTS[part]({ node, folder, rounds, seconds, together, baseline }).finally(() =>
           rmSync(folder, { recursive: true }),
         ),
       );

@@ -14,7 +14,7 @@ const { clopperPearson } = require('../../dist/stats/share.js');
 const PEERS = ['cpu-prof', 'datadog', 'datadog-lines', 'v8-profiler-next'];
 const COLUMNS = ['floor', 'ours', ...PEERS];
 const MEMORY_PROFILERS = ['ours-memory', 'heap-prof', 'datadog-heap'];
-export const ALL_COLUMNS = [...COLUMNS, ...MEMORY_PROFILERS];
+export const ALL_COLUMNS = [...COLUMNS, ...MEMORY_PROFILERS, 'baseline'];
 const PROFILERS = ['ours', ...PEERS];
 
 let outputs = 0;
@@ -126,6 +126,30 @@ async function cpu(context, workload, rounds) {
   return { rows, targets };
 }
 
+/** Holds or misses only if the limit lies outside the estimate's interval. */
+const percentTarget = (title, percent, limitPercent) => ({
+  title,
+  figure: showEstimate(percent, '%'),
+  limit: `${limitPercent}%`,
+  holds: Math.abs(percent.mean - limitPercent) > percent.margin ? percent.mean < limitPercent : undefined,
+});
+
+/** What this checkout costs beyond another, which is built. Without one, there is nothing to measure. */
+async function overBaseline(context, workload, limitPercent) {
+  if (!context.baseline) return { rows: [], targets: [] };
+  const names = ['ours', 'baseline'];
+  const results = await interleave(names, context.rounds, (profiler) =>
+    child(context, profiler, workload, '', { BENCH_BASELINE: context.baseline }),
+  );
+  const { signalMicros } = await child(context, 'floor', 'signalCost');
+  const counted = each(names, (name) => results[name].map((run) => countedShare(run, true, signalMicros)));
+  const added = estimate(results.ours.map((run, i) => 100 * (run.cpuMs / results.baseline[i].cpuMs - 1)));
+  return {
+    rows: [row(`CPU counted, ${workload}`, counted, (values) => showEstimate(estimate(values), '%'))],
+    targets: [percentTarget(`CPU added over the baseline, ${workload}`, added, limitPercent)],
+  };
+}
+
 /** What sampling allocations costs. `ours-memory` samples time as well, and the two peers do not. */
 async function memory(context, workload, limitPercent) {
   const results = await interleave(['none', 'ours', ...MEMORY_PROFILERS], context.rounds, (profiler) =>
@@ -149,15 +173,7 @@ async function memory(context, workload, limitPercent) {
       row(title, { 'ours-memory': overTime }, show),
       row(`Pause at stop, memory, ${workload}`, pauses, (milliseconds) => `${short(milliseconds)} ms`),
     ],
-    targets: [
-      {
-        title,
-        figure: show(overTime),
-        limit: `${limitPercent}%`,
-        holds:
-          Math.abs(overTime.mean - limitPercent) > overTime.margin ? overTime.mean < limitPercent : undefined,
-      },
-    ],
+    targets: [percentTarget(title, overTime, limitPercent)],
   };
 }
 
@@ -320,6 +336,8 @@ export const PARTS = {
   recursion: (context) => cpu(context, 'recursion', Math.ceil(context.rounds / 2)),
   memoryCompiler: (context) => memory(context, 'compiler', 5),
   memoryFastify: (context) => memory(context, 'fastify', 3),
+  baselineFastify: (context) => overBaseline(context, 'fastify', 0.5),
+  baselineFiles: (context) => overBaseline(context, 'files', 2),
   idle,
   start,
   startUp,

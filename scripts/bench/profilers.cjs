@@ -18,12 +18,12 @@ function datadog(lineNumbers) {
   };
 }
 
-function ours(options) {
-  const { startSampling } = require('../..');
+function ours(options, root = join(__dirname, '../..')) {
+  const { startSampling } = require(root);
   // The package loads its engine on first use, and the peers load theirs on import.
-  require('../../dist/modes/sampler.js');
-  require('../../dist/sampling/native-engine.js');
-  require('../../dist/sampling/addon.js').loadAddon();
+  require(join(root, 'dist/modes/sampler.js'));
+  require(join(root, 'dist/sampling/native-engine.js'));
+  require(join(root, 'dist/sampling/addon.js')).loadAddon();
   return () => {
     const sampler = startSampling({ sources: process.env.BENCH_SOURCES !== '0', ...options });
     return () => {
@@ -40,6 +40,7 @@ const PROFILERS = {
     return () => (floor.start(), () => (floor.stop(), () => {}));
   },
   ours: () => ours({}),
+  baseline: () => ours({}, process.env.BENCH_BASELINE),
   // What --cpu-prof does, at a moment of our choosing.
   'cpu-prof'() {
     const session = new (require('node:inspector').Session)();

@@ -35,6 +35,18 @@ async function fastify() {
   };
 }
 
+/** Asks for a file's status 20,000 times a second, for two seconds. */
+function files() {
+  const { stat } = require('node:fs/promises');
+  const check = async () => (await stat(__filename)).size;
+  return async () => {
+    const start = performance.now();
+    for (let sent = 0; sent < 40_000; await sleep(1)) {
+      for (const due = Math.min(40_000, 20 * (performance.now() - start)); sent < due; sent++) void check();
+    }
+  };
+}
+
 function allocation() {
   const kept = new Array(100_000).fill(null);
   return () => {
@@ -69,6 +81,7 @@ function heapOf(megabytes) {
 module.exports = {
   compiler,
   fastify,
+  files,
   allocation,
   recursion,
   idle: () => () => sleep(3000),

@@ -94,6 +94,38 @@ async function workAndBlock(seed, rounds) {
   return seed;
 }
 
+/** Queues jobs of every type from many stacks, with work and collections between a job's start and its end. */
+async function fillThePool(seed, rounds, between = () => {}) {
+  const [{ pbkdf2, randomFill }, { lookup }] = [require('node:crypto'), require('node:dns')];
+  const { promisify } = require('node:util');
+  const from = async (depth, queue) => (depth === 0 ? queue() : (await depth, await from(depth - 1, queue)));
+  const jobs = [
+    async () => (await fs.promises.readFile(WORK)).length,
+    async () => (await promisify(fs.readFile)(WORK)).length,
+    async () => (await promisify(pbkdf2)('secret', 'salt', 200, 8, 'sha1'))[0],
+    async () => (await promisify(randomFill)(Buffer.alloc(64))).length,
+    async () => (await promisify(lookup)('localhost', 4)).length,
+  ];
+  for (let round = 0; round < rounds; round++) {
+    const queued = Array.from({ length: 20 }, (_, i) => from(mix(seed, i) % 90, jobs[i % jobs.length]));
+    between(round);
+    seed = allocate(seed, 1);
+    seed = (await Promise.all(queued)).reduce(mix, seed);
+  }
+  return seed;
+}
+
+/** Samplers begin and end while jobs are queued and running. */
+async function startAndStopAmongJobs(seed, rounds, startSampling) {
+  const samplers = [];
+  const result = await fillThePool(seed, rounds, (round) => {
+    if (mix(seed, round) % 3 > 0) for (const sampler of samplers.splice(0, 2)) sampler.stop();
+    if (mix(seed, -round) % 2 > 0) samplers.push(startSampling({ rate: round % 2 ? 10000 : 300, memory: false }));
+  });
+  for (const sampler of samplers) sampler.stop();
+  return result;
+}
+
 const attaching = (mode) => ({
   repeats: true,
   startsItself: true,
@@ -118,6 +150,8 @@ const SHORT = {
   },
   queues: { weight: 10, flags: ['--gc-interval=3000'], run: (seed) => shiftQueues(seed, 40) },
   queuesWithCompaction: { weight: 4, flags: ['--stress-compaction'], run: (seed) => shiftQueues(seed, 10) },
+  pool: { weight: 10, flags: ['--gc-interval=3000'], run: (seed) => fillThePool(seed, 10) },
+  poolWithCompaction: { weight: 3, flags: ['--stress-compaction'], run: (seed) => fillThePool(seed, 3) },
   overflow: { weight: 15, run: (seed) => overflow(seed, 6) },
   wasm: { weight: 15, run: (seed) => runWasm(seed, 10) },
   jitless: { weight: 15, flags: ['--jitless'], run: mixed(1) },
@@ -168,6 +202,10 @@ const LONG = {
       const outputs = Array.from({ length: 30 }, (_, i) => spawnSync('echo', [String(seed + i)]).stdout);
       return outputs.map(Number).reduce(mix, ballast.length);
     },
+  },
+  startsAndStopsAmongJobs: {
+    startsItself: true,
+    run: (seed, scale, startSampling) => startAndStopAmongJobs(seed, 3000 * scale, startSampling),
   },
   attachToStandby: attaching('standby'),
   attachToContinuous: attaching('continuous'),

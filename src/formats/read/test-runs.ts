@@ -2,6 +2,7 @@
 import { countUpTo } from '../../base/search';
 import type { AllocationTable } from '../../profile/memory';
 import { type LabelSet, NONE, type SampleTable } from '../../profile/model';
+import type { PoolTable } from '../../profile/pool';
 import { BUSY_KINDS } from '../../profile/records';
 import { TEST_LABELS, type TestRunInfo } from '../../profile/tests';
 import type { DecodedStream } from './stream-decoder';
@@ -93,6 +94,10 @@ function runsAt(
   return owners;
 }
 
+function middlesOf({ timeMicros, spanMicros }: PoolTable): Float64Array {
+  return timeMicros.map((time, row) => time + spanMicros[row] / 2);
+}
+
 function nearName(path: string, cwd: string | undefined): string {
   const isInside = cwd !== undefined && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length));
   return isInside ? path.slice(cwd.length + 1) : path;
@@ -165,5 +170,7 @@ export function testRunsOf(
       allocations.labelSet,
       runsAt(runs, allocations.bornMicros, () => true),
     );
+  const { pool } = stream;
+  if (pool) label(pool.rows.labelSet, runsAt(runs, middlesOf(pool.rows), () => true));
   return { tests, samples: { ...samples, labelSet, testRun } };
 }
