@@ -120,7 +120,8 @@ async function startAndStopAmongJobs(seed, rounds, startSampling) {
   const samplers = [];
   const result = await fillThePool(seed, rounds, (round) => {
     if (mix(seed, round) % 3 > 0) for (const sampler of samplers.splice(0, 2)) sampler.stop();
-    if (mix(seed, -round) % 2 > 0) samplers.push(startSampling({ rate: round % 2 ? 10000 : 300, memory: false }));
+    if (mix(seed, -round) % 2 > 0)
+      samplers.push(startSampling({ rate: round % 2 ? 10000 : 300, memory: false }));
   });
   for (const sampler of samplers) sampler.stop();
   return result;

@@ -49,7 +49,10 @@ function withItsPool(stream: Stream): Stream {
   const added = picked(asSamples(pool.rows, instants), sampled);
   const order = interleaved(samples.timeMicros, added.timeMicros);
   const names = Object.keys({ ...samples, ...added }) as (keyof SampleTable)[];
-  const columns = names.map((name) => [name, joined<Column>(order, samples[name], added[name], name === 'testRun' ? NONE : 0)]);
+  const columns = names.map((name) => [
+    name,
+    joined<Column>(order, samples[name], added[name], name === 'testRun' ? NONE : 0),
+  ]);
   return {
     ...stream,
     samples: Object.fromEntries(columns) as SampleTable,

@@ -94,8 +94,11 @@ function runsAt(
   return owners;
 }
 
-function middlesOf({ timeMicros, spanMicros }: PoolTable): Float64Array {
-  return timeMicros.map((time, row) => time + spanMicros[row] / 2);
+/** For each row, the innermost run that was under way both as it began and as it ended, or NONE. */
+function runsThroughout(runs: readonly DecodedTest[], { timeMicros, spanMicros }: PoolTable): Int32Array {
+  const endMicros = timeMicros.map((time, row) => time + spanMicros[row]);
+  const [first, last] = [timeMicros, endMicros].map((times) => runsAt(runs, times, () => true));
+  return first.map((run, row) => around(runs, run, last[row]));
 }
 
 function nearName(path: string, cwd: string | undefined): string {
@@ -171,6 +174,6 @@ export function testRunsOf(
       runsAt(runs, allocations.bornMicros, () => true),
     );
   const { pool } = stream;
-  if (pool) label(pool.rows.labelSet, runsAt(runs, middlesOf(pool.rows), () => true));
+  if (pool) label(pool.rows.labelSet, runsThroughout(runs, pool.rows));
   return { tests, samples: { ...samples, labelSet, testRun } };
 }
