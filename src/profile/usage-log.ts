@@ -10,8 +10,10 @@ export type UsageLog = Float64Array;
 
 export function usageLogOf(records: readonly Usage[]): UsageLog {
   const log = new Float64Array((records.length + 1) * WIDTH);
-  records.forEach((usage, row) => {
-    FIELDS.forEach((field, column) => (log[(row + 1) * WIDTH + column] = usage[field] ?? NaN));
+  FIELDS.forEach((field, column) => {
+    // The first record can come before the engine has read the symbols that split the helpers' time.
+    const missing = records.at(-1)?.[field] === undefined ? NaN : 0;
+    records.forEach((usage, row) => (log[(row + 1) * WIDTH + column] = usage[field] ?? missing));
   });
   return log;
 }
