@@ -29,7 +29,10 @@ interface Thread {
 }
 
 function threadOf({ data, clock, tally }: Selection, parts: readonly Stream[]): Thread {
-  const pauses = { young: { hits: 0, byStack: new Map() }, full: { hits: 0, byStack: new Map() } };
+  const pauses: Thread['pauses'] = {
+    young: { hits: 0, byStack: new Map() },
+    full: { hits: 0, byStack: new Map() },
+  };
   for (const part of parts) {
     const { kind, stack, weight } = part.samples;
     for (let row = kind.indexOf(SampleKind.gc); row >= 0; row = kind.indexOf(SampleKind.gc, row + 1)) {

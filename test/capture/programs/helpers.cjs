@@ -11,7 +11,7 @@ const keep = (i) => kept.push({ i, pair: [i, i] });
 
 function collect() {
   for (let i = 0; i < 500_000; i++) keep(i);
-  for (let i = 0; i < 3; i++) gc();
+  for (let i = 0; i < 3; i++) globalThis.gc();
 }
 
 async function compile() {
