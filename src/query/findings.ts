@@ -14,7 +14,8 @@ function countWorthShowing(findings: readonly Finding[], { mostlyWaited, chosen 
 
 export function judgedFindings(whole: Scope, { top, nodeFrames }: FindingOptions): Findings {
   const { startUp, serving: scope } = whole.apart;
-  const { findings, remarks } = findingsOf(scope.chargedTable, { top, nodeFrames }, scope.findText);
+  const { shown, costs } = scope.tablesForFindings;
+  const { findings, remarks } = findingsOf(shown, { top, nodeFrames }, scope.findText, costs);
   const found = {
     findings,
     remarks: [...collectionRemarks(scope.collections, scope.selection), ...remarks],

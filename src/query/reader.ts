@@ -4,6 +4,7 @@ import { type CollectionSummary, collectionSummaryOf } from '../analysis/memory/
 import { type ChosenLives, chosenLives } from '../analysis/memory/memory-account';
 import { ofThreads } from '../analysis/select/filter';
 import { SiteTable } from '../analysis/shares/call-sites';
+import { withHelpersHits } from '../analysis/shares/charges';
 import type { Selection } from '../analysis/shares/selection';
 import { type SampleChoice, select } from '../analysis/shares/selection';
 import { type Overview, overviewOf } from '../analysis/views/overview';
@@ -25,7 +26,7 @@ export class Scope {
   #table: SiteTable | undefined;
   #lives: ChosenLives | undefined;
   #charged: Selection | undefined;
-  #chargedTable: SiteTable | undefined;
+  #tablesForFindings: { shown: SiteTable; costs: SiteTable } | undefined;
   #collections: CollectionSummary | null | undefined;
   #overview: Overview | undefined;
   #comparison: CallComparison | null | undefined;
@@ -54,10 +55,20 @@ export class Scope {
     return (this.#charged ??= withCollectionsCharged(this.selection, () => this.lives.recorded));
   }
 
-  /** Findings are chosen from this. */
-  get chargedTable(): SiteTable {
-    return (this.#chargedTable ??=
-      this.charged === this.selection ? this.table : new SiteTable(this.charged));
+  /**
+   * Findings take their order from `costs`, and their shares from `shown`. Those include the collections that a site's
+   * objects caused, where that is known. Otherwise they are the shares of every other view.
+   */
+  get tablesForFindings(): { shown: SiteTable; costs: SiteTable } {
+    if (this.#tablesForFindings) return this.#tablesForFindings;
+    const { selection, charged } = this;
+    const tableOf = (one: Selection) => (one === selection ? this.table : new SiteTable(one));
+    const [described, weighed] = [
+      this.collections?.costliest ? charged : selection,
+      withHelpersHits(charged),
+    ];
+    const shown = tableOf(described);
+    return (this.#tablesForFindings = { shown, costs: weighed === described ? shown : tableOf(weighed) });
   }
 
   /** Null for bytes, or if no sample fell in a collection. */

@@ -3,7 +3,7 @@ import type { Interval } from '../../stats/share';
 import { signTest, tiedRanks } from '../../stats/ties';
 import { ownerOf } from '../select/code-owner';
 import type { CallSite, SiteTable } from '../shares/call-sites';
-import { type Gain, gainIn } from '../shares/gain';
+import type { Gain } from '../shares/gain';
 import { type Leaf, leavesBelow } from '../shares/leaves';
 import { SampleSet } from '../shares/sample-set';
 import type { StartUp } from '../views/startup';
@@ -13,6 +13,7 @@ import { type Advice, Adviser } from './advice';
 import { largestAllocators, ownHitsOfSites } from './allocators';
 import { functionsBelow, pathTo, type Step } from './finding-context';
 import { findingsUnder, type InnerSite, innerSites } from './inside';
+import { jointGain } from './joint-gain';
 import type { Remark } from './remark';
 import { remarksOn } from './remarks';
 import { Reach, SiteRoles } from './site-roles';
@@ -86,11 +87,29 @@ function firstSites(data: ProfileData, ranked: Iterable<number>, count: number |
   return chosen;
 }
 
-/** The few independent sites most worth changing, and what to know about the run as a whole. */
+/** Findings that the samples cannot tell apart get the same rank. */
+function ranksOf({ selection, hits }: SiteTable, sites: readonly number[]): number[] {
+  const { intervals, totals } = selection;
+  return tiedRanks(sites, (leader, other) => {
+    const shared = selection.sites.sharedHits(leader, other, totals);
+    const inflation = Math.max(
+      ...[leader, other].map((site) =>
+        intervals.inflationOf(hits[site], () => selection.sites.nodesOf(site)),
+      ),
+    );
+    return signTest((hits[leader] - shared) / inflation, (hits[other] - shared) / inflation);
+  });
+}
+
+/**
+ * The few independent sites most worth changing, and what to know about the run as a whole. They are chosen and put in
+ * order by `costs`, which has each site's hits as they count for its gain.
+ */
 export function findingsOf(
   table: SiteTable,
   { top, nodeFrames = false }: FindingOptions = {},
   findText?: Parameters<SiteTable['describe']>[1],
+  costs = table,
 ): Findings {
   const { selection, hits } = table;
   const { tally, totals, intervals } = selection;
@@ -98,26 +117,19 @@ export function findingsOf(
   const ownHits = selection.memoryMetric && ownHitsOfSites(selection, roles);
   const { ranked, steps } = ownHits
     ? { ranked: largestAllocators(table, ownHits, fewestHitsOfAFinding(table)), steps: undefined }
-    : slowestSites(table, roles.reach);
+    : slowestSites(costs, roles.reach);
   const sites = firstSites(selection.data, ranked, top);
   const covered = new SampleSet(selection);
   const topsOf = (site: number) => () => selection.sites.nodesOf(site);
-  const ranks = tiedRanks(sites, (leader, other) => {
-    if (ownHits) return signTest(ownHits[leader], ownHits[other]);
-    const shared = selection.sites.sharedHits(leader, other, totals);
-    const inflation = Math.max(
-      ...[leader, other].map((site) => intervals.inflationOf(hits[site], topsOf(site))),
-    );
-    return signTest((hits[leader] - shared) / inflation, (hits[other] - shared) / inflation);
-  });
+  const ranks = ownHits
+    ? tiedRanks(sites, (leader, other) => signTest(ownHits[leader], ownHits[other]))
+    : ranksOf(costs, sites);
   const adviser = Adviser.of(selection);
   const holdsMainCall = (site: number) =>
     roles.mainCall !== NONE && selection.sites.sharedHits(site, roles.mainCall, totals) > tally.samples / 2;
-  let possibleHits = 0;
   const findings = sites.map((site, index): Finding => {
     const addedHits = covered.gainFrom(site);
     covered.add(site);
-    possibleHits = Math.min(possibleHits + table.possibleHits[site], tally.samples - covered.hits);
     const inner = holdsMainCall(site) ? findingsUnder(table, site) : steps?.get(site);
     return {
       rank: ranks[index],
@@ -129,7 +141,7 @@ export function findingsOf(
         topsOf(site),
       ),
       addedHits,
-      joint: gainIn(selection, covered.hits, possibleHits, () => covered.tops),
+      joint: jointGain(table, sites.slice(0, index + 1)),
       path: pathTo(selection, site, (one) => roles.reach[one] !== Reach.none),
       below: functionsBelow(selection, site),
       leaves: leavesBelow(selection, site).slice(0, MOST_LEAVES),

@@ -2,7 +2,7 @@ import type { SiteTable } from '../shares/call-sites';
 import { type Gain, gainIn } from '../shares/gain';
 import { SampleSet } from '../shares/sample-set';
 
-/** The gain from removing several sites at once. As in the findings, a sample counts once however many it holds. */
+/** The gain from removing several sites at once. A sample counts once however many it holds. */
 export function jointGain(table: SiteTable, sites: readonly number[]): Gain {
   const { selection, possibleHits } = table;
   const { tally } = selection;

@@ -23,7 +23,7 @@ export interface CollectionSummary {
   costliest: { site: MemorySite; fraction: number } | null;
 }
 
-/** The remark is made when collections surely take the first share, or when the second is in no finding. */
+/** The remark is made when collections surely take the first share, or when the second is owed to other calls. */
 const LARGE_SHARE = 0.2;
 const NOTABLE_UNCHARGED_SHARE = 0.05;
 /** A heap is said to grow if it gets this many times as large as it began. */
@@ -93,7 +93,7 @@ function causeSentence({ fraction, unchargedFraction, costliest }: CollectionSum
   const advice = selection.streams.some(hasAllocations)
     ? 'A smaller --memory-every may find'
     : 'Record with --memory to find';
-  return `${survives}, not the call that sets it off, so ${percent(unchargedFraction)} is in no finding or gain. ${advice} the calls whose objects survive.`;
+  return `${survives}, not the call that sets it off, so ${percent(unchargedFraction)} is in no gain. ${advice} the calls whose objects survive.`;
 }
 
 export function collectionRemarks(summary: CollectionSummary | null, selection: Selection): Remark[] {

@@ -50,7 +50,7 @@ function withLeaves(data: ProfileData, charges: readonly StackCharge[]) {
   return { stacks, placed };
 }
 
-/** Every charge gets a row, so that its stack is in the call tree. */
+/** Every charge gets a row at the end, so that its stack is in the call tree. */
 function chargedTally(tally: Tally, charges: readonly StackCharge[]): Tally {
   const [left, had] = [new Map<number, number>(), new Map<number, number>()];
   for (const charge of charges) addTo(left, charge.stack, charge.left);
@@ -155,6 +155,17 @@ export class Charges implements SavingModel {
     }
     return savingOf(hits + part.arrived - part.left, part, this.whole);
   }
+}
+
+/** A charged selection in which the collecting on V8's helpers counts as samples too. Use it only to compare sites. */
+export function withHelpersHits(charged: Selection): Selection {
+  const { charges, tally, data } = charged;
+  if (!charges || charges.whole.helpers === 0) return charged;
+  const weight = tally.weight.slice();
+  const firstRow = weight.length - charges.byStack.length;
+  charges.byStack.forEach(({ helpers }, index) => (weight[firstRow + index] += toGrain(helpers)));
+  const samples = weight.reduce((a, b) => a + b);
+  return charged.withCharges(data, { tally: { ...tally, weight, samples }, charges });
 }
 
 function addCharge(sum: Charge, charge: Charge): void {

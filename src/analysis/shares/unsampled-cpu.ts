@@ -4,6 +4,7 @@ import type { Stream } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
 import type { Tally } from '../select/tally';
 import { unsampledCpuOf } from '../select/usage';
+import { weightWhere } from './breakdown';
 
 /** In hits, as if it had been sampled. */
 export interface UnsampledHits {
@@ -26,7 +27,5 @@ export function unsampledHitsOf(
     all += time.hitsIn(micros - helperOwnMicros);
     helpers += time.hitsIn(helperMicros);
   }
-  // Samples of the later kinds stand for work on other threads.
-  tally.kind.forEach((kind, row) => (all -= kind > SampleKind.compile ? tally.weight[row] : 0));
-  return { all: Math.max(all, helpers), helpers };
+  return { all: Math.max(all - weightWhere(tally, tally.kind, SampleKind.pool), helpers), helpers };
 }

@@ -29,6 +29,7 @@ function withMemory(
   kept: Partial<DrawnAllocation>,
   usage: Partial<DrawnUsage> = {},
   more: DrawnAllocation[] = [],
+  samples = SAMPLES,
 ) {
   const garbage = Array.from({ length: 8 }, (_, index) => ({
     stack: CHURN,
@@ -38,7 +39,7 @@ function withMemory(
   }));
   const allocations = [{ stack: KEEP, times: 40, ...kept }, ...garbage, ...more];
   const collections = [{ beganMicros: 850_000, endedMicros: 900_000, heapBytes: 10 * MB }];
-  const writer = drawMemory({ allocations, collections, samples: SAMPLES });
+  const writer = drawMemory({ allocations, collections, samples });
   return readerOf(writer, { survivors: MUCH_SURVIVES, ...usage });
 }
 
@@ -62,6 +63,17 @@ describe('with allocations', () => {
     const { siteIn } = reportOn(reader, { clock: 'cpu' });
     expect(siteIn('keep').speedup).toBeCloseTo(2000 / (2000 - 600 - 800), 1);
     expect(siteIn('churn').speedup).toBeCloseTo(2000 / 1700, 2);
+  });
+
+  test('which also decides the order of the findings', () => {
+    const samples = `${KEEP} x100\n${CHURN} x700\n${CHURN} > gc/scavenge x200 gc`;
+    const reader = withMemory({}, { process: 2000, helpers: [1000, 0, 1000, 0, 0] }, [], samples);
+    const hitsBy = (clock: 'wall' | 'cpu') =>
+      reportOn(reader, { clock }).findings.map(({ site }) => Math.round(site.hits));
+    expect([hitsBy('wall'), hitsBy('cpu')]).toEqual([
+      [700, 300],
+      [300, 700],
+    ]);
   });
 
   test('a call that only churns still sets how often brief objects are copied', () => {
@@ -114,7 +126,8 @@ describe('without allocations', () => {
   test('nor does that put a call first', () => {
     const drawing = 'main:1 > work:1 x400\nmain:2 > churn:1 x100\nmain:2 > churn:1 > gc/scavenge x500 gc';
     const { findings } = reportOn(readerOf(drawStream(drawing), { survivors: MUCH_SURVIVES }));
-    expect(findings[0].site.hits).toBe(400);
+    expect(findings.map(({ site }) => site.hits)).toEqual([400, 600]);
+    expect(findings[1].joint.speedup).toBeCloseTo(2, 2);
   });
 
   test('scavenges that copy nothing belong to the call that sets them off', () => {
