@@ -84,7 +84,7 @@ function* chargesFor(
     };
   }
   const cost = hits * (1 + helperRatio);
-  for (const [stack, { all, brief, mortal }] of shares.owed) {
+  for (const [stack, { all, brief, avoidable }] of shares.owed) {
     yield {
       ...noCharge(),
       stack,
@@ -93,7 +93,7 @@ function* chargesFor(
       helpers: hits * all * helperRatio,
       modelled: cost * all,
       brief: cost * brief,
-      mortal: cost * mortal,
+      avoidable: cost * avoidable,
     };
   }
 }

@@ -6,11 +6,11 @@ import { usageWithin } from '../select/usage';
 import { fullCollectionsOf, type Generation } from './collections';
 import { collectionsSurvived, type Life, type Lives } from './lives';
 
-/** Shares of a cost that is owed to some objects. `brief` and `mortal` are parts of `all`, as in `SavingTerms`. */
+/** Shares of a cost that is owed to some objects. `brief` and `avoidable` are parts of `all`, as in `SavingTerms`. */
 export interface Owed {
   all: number;
   brief: number;
-  mortal: number;
+  avoidable: number;
 }
 
 /** Divides the cost of one kind of collection. The shares add up to 1. */
@@ -81,9 +81,10 @@ function sampledWork(recording: Lives) {
     if (survived === 0 || mayBeFloating(life, recording, fullEnds)) continue;
     const isOld = survived >= COPIES_UNTIL_OLD || !(isCopied(life) || life.isOffHeap);
     const add = (generation: Generation, bytes: number) => {
-      const owed = work[generation].get(life.stack) ?? { all: 0, brief: 0, mortal: 0 };
+      const owed = work[generation].get(life.stack) ?? { all: 0, brief: 0, avoidable: 0 };
       owed.all += bytes;
-      if (life.died < (isOld ? endOfProgram : Infinity)) owed[isOld ? 'mortal' : 'brief'] += bytes;
+      if (!isOld && life.died < Infinity) owed.brief += bytes;
+      else if (generation === 'young' || life.died < endOfProgram) owed.avoidable += bytes;
       work[generation].set(life.stack, owed);
     };
     if (isCopied(life)) add('young', Math.min(survived, COPIES_UNTIL_OLD) * life.bytes);
@@ -99,10 +100,11 @@ function dividedBy(work: ReadonlyMap<number, Owed>, leastWork: number, owedShare
   const seen = [...work.values()].reduce((sum, { all }) => sum + all, 0);
   const scale = owedShare / Math.max(seen, leastWork);
   const owed = new Map<number, Owed>();
-  for (const [stack, { all, brief, mortal }] of work)
-    if (stack !== NONE) owed.set(stack, { all: scale * all, brief: scale * brief, mortal: scale * mortal });
+  for (const [stack, { all, brief, avoidable }] of work)
+    if (stack !== NONE)
+      owed.set(stack, { all: scale * all, brief: scale * brief, avoidable: scale * avoidable });
   const unknown = scale * (Math.max(0, leastWork - seen) + (work.get(NONE)?.all ?? 0));
-  return { setOff: 1 - owedShare, owed: owed.set(NONE, { all: unknown, brief: 0, mortal: unknown }) };
+  return { setOff: 1 - owedShare, owed: owed.set(NONE, { all: unknown, brief: 0, avoidable: unknown }) };
 }
 
 const owedToUnknown = (share: number) => dividedBy(new Map(), 1, share);

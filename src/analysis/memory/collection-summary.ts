@@ -86,8 +86,12 @@ function heapSentence({ heap }: CollectionSummary): string[] {
 function causeSentence({ fraction, unchargedFraction, costliest }: CollectionSummary, selection: Selection) {
   const survives = 'Its cost follows what survives';
   if (selection.keeps === 'samples') return `${survives}, but here it counts for the calls that set it off.`;
-  if (costliest && costliest.fraction >= NOTABLE_UNCHARGED_SHARE / 2)
-    return `${survives}, so the findings charge it to the calls whose objects did.`;
+  if (costliest && costliest.fraction >= NOTABLE_UNCHARGED_SHARE / 2) {
+    const { line, function: name } = costliest.site;
+    return line === null
+      ? `${survives}. The largest part was allocated at no known line of ${name || 'an anonymous function'}, so only calls of that function are charged with it.`
+      : `${survives}, so the findings charge it to the calls whose objects did.`;
+  }
   if (unchargedFraction < Math.min(NOTABLE_UNCHARGED_SHARE, fraction / 2))
     return 'Little survives, so allocate less, or enlarge the young generation.';
   const advice = selection.streams.some(hasAllocations)

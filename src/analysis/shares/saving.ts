@@ -8,13 +8,16 @@ export interface SavingTerms {
   modelled: number;
   /** The part of that for objects that survived just once. With half as many scavenges, half as many would. */
   brief: number;
-  /** The part for objects that lived longer, and may have died. Rarer scavenges might not have met them. */
-  mortal: number;
+  /**
+   * The part that fewer scavenges may or may not spare. Some old objects might have died young. And where nearly all
+   * survives, V8 has objects born old, which saves copying them.
+   */
+  avoidable: number;
   /** The scavenges that their allocations bring on, whoever the cost of those is owed to. */
   pace: number;
 }
 
-export const TERMS = ['helpers', 'modelled', 'brief', 'mortal', 'pace'] as const;
+export const TERMS = ['helpers', 'modelled', 'brief', 'avoidable', 'pace'] as const;
 
 /** What the collections' model says of one stack. All are in hits. */
 export interface Charge extends SavingTerms {
@@ -30,7 +33,7 @@ export const noCharge = (): Charge => ({
   helpers: 0,
   modelled: 0,
   brief: 0,
-  mortal: 0,
+  avoidable: 0,
   pace: 0,
 });
 
@@ -71,6 +74,6 @@ export function savingOf(hits: number, part: SavingTerms, whole: SavingTerms): S
     fewer: MODEL_ERROR * modelled,
     more:
       Math.max(0, Math.min(MODEL_ERROR * modelled, whole.modelled - modelled)) +
-      fewerScavenges * (whole.mortal - part.mortal),
+      fewerScavenges * (whole.avoidable - part.avoidable),
   };
 }

@@ -88,6 +88,12 @@ describe('with allocations', () => {
     expect(reportOn(withMemory({}, {}, [floating])).siteIn('keep').speedup).toBeCloseTo(2.5, 2);
   });
 
+  test('survivors with no known line go to the call of their function', () => {
+    const { sites, remark } = reportOn(withMemory({ stack: 'main:1 > keep' }));
+    expect(sites.find((site) => site.function === 'main' && site.line === 1)!.speedup).toBeCloseTo(2.5, 2);
+    expect(remark).toContain('at no known line of keep');
+  });
+
   test('a few sampled survivors do not take the whole cost', () => {
     const { collections } = reportOn(withMemory({ times: 1 }));
     expect(collections!.unchargedFraction).toBeGreaterThan(0.4);

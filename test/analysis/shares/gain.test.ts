@@ -3,6 +3,7 @@ import type { SampleChoice } from '../../../src/analysis/shares/selection';
 import { croppedToRange } from '../../../src/analysis/select/time-window';
 import { wholeRunSentences } from '../../../src/phrases/run';
 import type { ProfileData } from '../../../src/profile/model';
+import { SampleKind } from '../../../src/profile/records';
 import { gainFromSites } from '../../../src/query/follow-ups';
 import { ask } from '../../../src/query/questions';
 import { Reader } from '../../../src/query/reader';
@@ -42,6 +43,15 @@ describe('a gain under the CPU clock', () => {
 
   test("leaves out the profiler's own collection", () => {
     expect(gainOfA(dataOf(thread({ helpers: [0, 1000] })))).toEqual([2, 'CPU time']);
+  });
+
+  test("counts the thread pool's samples once", () => {
+    const data = dataOf(thread({}));
+    const [stream] = data.streams;
+    const kind = stream.samples.kind.map((one, row) => (row === 0 ? SampleKind.pool : one));
+    const usage = { ...stream.usage!, threadCpuMicros: 500_000 };
+    const streams = [{ ...stream, usage, samples: { ...stream.samples, kind } }];
+    expect(gainOfA({ ...data, streams })).toEqual([1.333, 'CPU time']);
   });
 
   test("may reach as far as if V8's helpers shrank in step", () => {
@@ -100,7 +110,10 @@ describe('a gain under the CPU clock', () => {
 });
 
 test.each([
-  [[900, 0, 200, 400, 250], "900 ms on V8's helpers (600 ms collecting, 250 ms compiling), 100 ms on others"],
+  [
+    [900, 0, 200, 400, 250],
+    "900 ms on V8's helpers (600 ms collecting, 250 ms compiling), 100 ms on others, such as the thread pool",
+  ],
   [[1000, 0], "1.0 s on V8's helpers"],
   [undefined, "1.0 s on others (libuv's pool, V8's helpers)"],
 ])('the CPU time of other threads is divided as far as it was measured: %j', (helpers, phrase) => {

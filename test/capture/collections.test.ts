@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import type { Finding } from '../../src/analysis/findings/findings';
 import type { CollectionSummary } from '../../src/analysis/memory/collection-summary';
 import type { CpuUse } from '../../src/analysis/select/usage';
 import { platformHasAddon } from '../support/paths';
@@ -24,5 +25,21 @@ test.runIf(platformHasAddon)(
     expect(pool.ms).toBeLessThan(pool.otherThreadsMs! / 2);
     // Half a million objects and arrays take over 40 MB, and the young generation may still hold half of them.
     expect(collect.collections!.promotedBytes).toBeGreaterThan(10e6);
+  },
+);
+
+// Node 20 does not place what optimized code allocates.
+test.runIf(platformHasAddon && parseInt(process.versions.node) >= 22)(
+  'collections are charged to the call whose objects survive',
+  async () => {
+    const { folder } = await runProgram('survivors.cjs');
+    const { collections, findings, sites } = reportOf(join(folder, 'out.prof'), { clock: 'cpu' });
+    const { costliest, fraction } = collections as CollectionSummary;
+    expect(costliest!.site.function).toBe('leak');
+    const isLeak = ({ text }: { readonly text?: unknown }) => /^leak\(|^kept\.push/.test(String(text));
+    expect((findings as Finding[]).some(({ site }) => isLeak(site))).toBe(true);
+    // Over 250 samples survive, against a handful of `churn`'s. So no luck of sampling takes half of the cost away.
+    const call = sites.find(({ text }) => text === 'leak(i)')!;
+    expect(call.speedup).toBeGreaterThan(1 / (1 - fraction / 2));
   },
 );
