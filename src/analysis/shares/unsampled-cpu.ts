@@ -9,6 +9,8 @@ import { weightWhere } from './breakdown';
 /** In hits, as if it had been sampled. */
 export interface UnsampledHits {
   readonly all: number;
+  /** The least and the most that `all` may be. */
+  readonly range: readonly [number, number];
   /** The part of it on V8's helper threads. */
   readonly helpers: number;
 }
@@ -27,5 +29,12 @@ export function unsampledHitsOf(
     all += time.hitsIn(micros - helperOwnMicros);
     helpers += time.hitsIn(helperMicros);
   }
-  return { all: Math.max(all - weightWhere(tally, tally.kind, SampleKind.pool), helpers), helpers };
+  // The pool's CPU time is known only by its samples. A rest that their luck explains is most likely not there.
+  const pool = weightWhere(tally, tally.kind, SampleKind.pool);
+  const [rest, luck] = [Math.max(0, all - helpers - pool), 2 * Math.sqrt(pool)];
+  return {
+    all: helpers + (rest > luck ? rest : 0),
+    range: [helpers + Math.max(0, rest - luck), helpers + rest],
+    helpers,
+  };
 }

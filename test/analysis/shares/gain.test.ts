@@ -49,9 +49,12 @@ describe('a gain under the CPU clock', () => {
     const data = dataOf(thread({}));
     const [stream] = data.streams;
     const kind = stream.samples.kind.map((one, row) => (row === 0 ? SampleKind.pool : one));
-    const usage = { ...stream.usage!, threadCpuMicros: 500_000 };
-    const streams = [{ ...stream, usage, samples: { ...stream.samples, kind } }];
-    expect(gainOfA({ ...data, streams })).toEqual([1.333, 'CPU time']);
+    const gainWith = (processCpuMicros: number) => {
+      const usage = { ...stream.usage!, threadCpuMicros: 500_000, processCpuMicros };
+      return gainOfA({ ...data, streams: [{ ...stream, usage, samples: { ...stream.samples, kind } }] })[0];
+    };
+    // 500 samples may well stand for 530 ms.
+    expect([2_000_000, 1_030_000].map(gainWith)).toEqual([1.333, 2]);
   });
 
   test("may reach as far as if V8's helpers shrank in step", () => {
