@@ -16,7 +16,12 @@ export interface Loop {
 
 type Runs = 'once' | 'repeatedly' | 'unknown';
 
+/** A function recurses if it is on the stack twice in this share of its samples. One odd stack must not decide. */
+const RECURSIVE_SHARE = 0.1;
+
 export class Loops {
+  /** By function. */
+  readonly #hits: Float64Array;
   readonly #recursiveHits: Float64Array;
   readonly #sitesByFunction: Map<number, number[]>;
   readonly #repetitions = new Map<number, Repetition | null>();
@@ -30,6 +35,7 @@ export class Loops {
     private readonly leastHits: number,
   ) {
     const { data, tree, totals } = table.selection;
+    this.#hits = new Occurrences(tree, data.frames.function, data.functions.length).hits(totals);
     this.#recursiveHits = new Occurrences(tree, data.frames.function, data.functions.length, 1).hits(totals);
     this.#sitesByFunction = groupBy(table.ranking, (site) => data.sites[site].function);
   }
@@ -50,8 +56,7 @@ export class Loops {
       }
       if (!this.#isCheapFunction(this.#functionAt(caller))) {
         // Without the source, all that is known is that this function calls a callback.
-        const mayLoop =
-          this.#repetitionAt(site) === null || this.#recursiveHits[this.#functionAt(caller)] > 0;
+        const mayLoop = this.#repetitionAt(site) === null || this.#recurses(this.#functionAt(caller));
         if (mayLoop) return { node: caller, isCall: false };
       }
       node = caller;
@@ -86,7 +91,7 @@ export class Loops {
   /** For an anonymous function that a builtin or a library calls, the node of the call that handed it over. */
   ownerOfCallback(node: number): number {
     const caller = this.isAnonymous(node) ? this.#callerOf(node, this.#reachAt(node)) : NONE;
-    const isOwner = caller !== NONE && this.#recursiveHits[this.#functionAt(node)] === 0;
+    const isOwner = caller !== NONE && !this.#recurses(this.#functionAt(node));
     return isOwner && this.#callsBack(caller, node) ? caller : NONE;
   }
 
@@ -105,14 +110,18 @@ export class Loops {
     if (isCheap === undefined) {
       const sites = this.#sitesByFunction.get(fn) ?? [];
       isCheap =
-        sites.reduce((sum, site) => sum + this.table.hits[site], 0) >= this.leastHits &&
-        this.#recursiveHits[fn] === 0 &&
+        this.#hits[fn] >= this.leastHits &&
+        !this.#recurses(fn) &&
         !sites.some((site) => this.#repetitionAt(site) === 'in-loop') &&
         (this.table.selection.data.functions[fn].name === '' ||
           sites.some((site) => this.#repetitionAt(site) !== null));
       this.#isCheap.set(fn, isCheap);
     }
     return isCheap;
+  }
+
+  #recurses(fn: number): boolean {
+    return this.#recursiveHits[fn] > RECURSIVE_SHARE * this.#hits[fn];
   }
 
   /** Whether a builtin or a library, called at `caller`, is what calls the function at `callee`. */

@@ -49,6 +49,18 @@ function distinct(suspects: readonly Suspect[]): Suspect[] {
   return [...bySite.values()];
 }
 
+/** Whether one of the `suspects` has most of the samples of another site. */
+function mostlyRepeats({ hits, selection }: SiteTable, site: number, suspects: readonly Suspect[]): boolean {
+  const half = hits[site] / 2;
+  return suspects.some(
+    ({ site: other, leftOver }) =>
+      other !== site &&
+      leftOver === undefined &&
+      hits[other] > half &&
+      selection.sites.sharedHits(site, other, selection.totals) > half,
+  );
+}
+
 export interface SlowestSites {
   /** Best first. Each is worked out when it is asked for. */
   readonly ranked: Iterable<number>;
@@ -62,10 +74,14 @@ export function slowestSites(table: SiteTable, reach: Uint8Array): SlowestSites 
   const loops = new Loops(table, reach, heavy);
   const finder = new CostFinder(table, reach, loops);
   const large = new Suspects(table, reach, finder.at(heavy, { toLoops: true }));
-  // These fill the list. They also name a cheap function that no loop turned out to answer for.
   const small = new Suspects(table, reach, finder.at(least, { toLoops: false }));
   const spread = large.ofSpreadFunctions(loops);
-  const others = [large, small].flatMap((some) => [...some.ofSites(), ...some.ofBodies()]);
+  const costly = [...large.ofSites(), ...large.ofBodies()];
+  // The small ones fill the list, and name a cheap function that no loop turned out to answer for.
+  const others = [
+    ...costly,
+    ...[...small.ofSites(), ...small.ofBodies()].filter(({ site }) => !mostlyRepeats(table, site, costly)),
+  ];
   const isOther = new Set(others.map(({ site }) => site));
   return {
     ranked: byGain(table, distinct([...spread, ...others]), least),

@@ -24,7 +24,7 @@ const SOLE_CALLER_SHARE = 0.85;
  */
 const BLAME_SHARE = 0.6;
 /** Two callers are about equal if the smaller has this share of the larger's hits. */
-const EQUAL_CALLERS = 0.75;
+const EQUAL_CALLERS = 2 / 3;
 /** A site is a sum of small parts only if it loses under this many times the heavy threshold to holders below. */
 const MOST_LOST_HOLDERS = 2;
 const LONGEST_CLIMB = 16;

@@ -47,11 +47,11 @@ describe('which sites are findings', () => {
 
   test("a helper's one large caller, and then the helper for what is left", () => {
     const { findings } = find(`big:1 > helper:7 > builtin/Sort x700 builtin
-      large:1 > helper:7 > builtin/Sort x500 builtin
+      large:1 > helper:7 > builtin/Sort x400 builtin
       ${lines(100, (n) => `f${n}:1 > helper:7 > builtin/Sort x3 builtin`)}`);
     expect(findings.map(({ site, addedHits }) => [nameOf(site), addedHits])).toEqual([
       ['big:1', 700],
-      ['large:1', 500],
+      ['large:1', 400],
       ['helper:7', 300],
     ]);
   });

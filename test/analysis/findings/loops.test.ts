@@ -97,6 +97,23 @@ test('the call to a hidden function is not taken for a cheap statement', () => {
   expect(site.text).toBe('compute(3)');
 });
 
+test('the inner of two calls to a helper that loops, not the line that they share', () => {
+  const source = `function each(list, visit) { for (const item of list) visit(item); }
+    each(accounts, (account) =>
+      each(payments, (payment) => payment.to === account));`;
+  const outer = '#each(accounts > each#visit(item';
+  const drawing = `${outer} x1
+    ${outer} > (2)#each(payments > each#const x20
+    ${outer} > (2)#each(payments > each#visit(item > (3)#=== x79`;
+  expect(firstIn(source, drawing)).toMatch(/^each\(payments/);
+});
+
+test('one stack with a callback on it twice does not make it a recursion', () => {
+  const drawing = '#find( > (1)#=== x99\n#find( > (1)#=== > (1)#=== x1';
+  const slow = '#find( > (1)#has( > builtin/FindOrderedHashSetEntry x200 builtin';
+  expect(firstIn('all.find((one) => seen.has(one) === true);', `${drawing}\n${slow}`)).toMatch(/^all\.find/);
+});
+
 test('a recursion is a loop', () => {
   const source = `const ways = (n) => (n < 2 ? 1 : ways(n - 1) + ways(n - 2));
     function answer(n) { return ways(n); }
