@@ -12,7 +12,7 @@ namespace {
 // By ModuleWork.
 constexpr std::array<std::string_view, 3> kMarkLibraries = {"[module]", "[imported module]", "[import]"};
 
-// Reading the graph takes at most one part in this many of the time.
+// Reading the graph uses a CPU for at most one part in this many of the time.
 constexpr Nanos kRestPerReading = 100;
 constexpr Nanos kFirstRetryDelay = 100 * kMillisecond;
 // A graph that is still not linked after this long has failed to load.
@@ -40,8 +40,6 @@ Id ImportRecorder::MarkFunction(ModuleWork work, const std::string& name) {
 Id ImportRecorder::Mark(const RawModule& module) {
   Id& frame = marks_[{module.name, module.work}];
   if (frame != 0) return frame;
-  // The name may be newer than the copies of pages.
-  heap_.ForgetPages();
   char16_t length = 0;
   heap_.Read(module.name, &length, sizeof length);
   Text text;
@@ -101,6 +99,8 @@ void ImportRecorder::Record(When when, const FunctionDefiner& define) {
                       start >= last_reading_ + retry_delay_;
   if (unsettled_.empty() || (when == When::kIfDue && !is_due)) return;
 
+  const int thread = os::CurrentThreadId();
+  const Nanos cpu_at_start = os::ThreadCpuTime(thread);
   ModuleGraph graph(layout_, heap_, scavenge_lock_);
   std::vector<Subject> later;
   while (!unsettled_.empty()) {
@@ -111,7 +111,7 @@ void ImportRecorder::Record(When when, const FunctionDefiner& define) {
   retry_delay_ = std::max(kFirstRetryDelay, 2 * retry_delay_);
   if (retry_delay_ < kLastRetryDelay) unsettled_ = std::move(later);
   last_reading_ = os::Now();
-  earliest_reading_ = last_reading_ + kRestPerReading * (last_reading_ - start);
+  earliest_reading_ = last_reading_ + kRestPerReading * (os::ThreadCpuTime(thread) - cpu_at_start);
 }
 
 }  // namespace profiler
