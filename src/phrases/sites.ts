@@ -137,6 +137,13 @@ export interface Detail {
   readonly separator: string;
 }
 
+/** Nothing if the import's own text names them all. */
+function loadedPhrases({ loads = [], site }: Finding, least: number, samples: number): string[] {
+  const large = loads.filter(({ hits }) => hits >= least);
+  if (large.every((one) => site.text?.includes(one.package))) return [];
+  return large.map((one) => `${clip(one.package, LONGEST_NAME)} ${percent(one.hits / samples)}`);
+}
+
 /** A line for each site inside a finding. */
 function insideDetails({ inside = [], site }: Finding, { samples }: Overview, paths: Paths): Detail[] {
   return inside.map((inner) => ({
@@ -212,6 +219,7 @@ export function detailsOf(
         : [],
     ),
     ...list('from', pathPhrases(finding, samples, paths), ' ‹ '),
+    ...list('loads', loadedPhrases(finding, least, samples)),
     ...inside,
     ...list(
       'into',

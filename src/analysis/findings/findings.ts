@@ -14,6 +14,7 @@ import { largestAllocators, ownHitsOfSites } from './allocators';
 import { functionsBelow, pathTo, type Step } from './finding-context';
 import { findingsUnder, type InnerSite, innerSites } from './inside';
 import { jointGain } from './joint-gain';
+import { type LoadedPackage, packagesLoadedBy } from './loaded-packages';
 import type { Remark } from './remark';
 import { remarksOn } from './remarks';
 import { Reach, SiteRoles } from './site-roles';
@@ -41,6 +42,8 @@ export interface Finding extends Why {
   leaves: Leaf[];
   /** The findings in a call into packages that holds most of the time, or the steps of a function that spreads it. */
   inside?: InnerSite[];
+  /** Only for an `import` or `require` that loads packages. */
+  loads?: LoadedPackage[];
   /** What the counts suggest. Only in a profile that has them. */
   advice?: Advice[];
   /** This and the rest are only for bytes. Its samples that no other site of the user's below it allocated. */
@@ -131,6 +134,7 @@ export function findingsOf(
     const addedHits = covered.gainFrom(site);
     covered.add(site);
     const inner = holdsMainCall(site) ? findingsUnder(table, site) : steps?.get(site);
+    const loads = packagesLoadedBy(selection, site);
     return {
       rank: ranks[index],
       site: table.describe(site, findText),
@@ -147,6 +151,7 @@ export function findingsOf(
       leaves: leavesBelow(selection, site).slice(0, MOST_LEAVES),
       ...(inner && { inside: innerSites(table, site, inner, top ?? DEFAULT_COUNT, findText) }),
       ...whyAt(selection, site, hits[site], nodeFrames),
+      ...(loads.length > 0 && { loads }),
       ...(adviser && { advice: adviser.on(site) }),
       ...(ownHits && {
         ownHits: ownHits[site],

@@ -35,6 +35,7 @@ import { PoolTable } from './pool';
 const DETAIL_NAMES = {
   adds: 'Adds',
   from: 'Called from',
+  loads: 'Loads',
   into: 'Spent in',
   time: 'Of which',
   runs: 'Runs',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { packagesLoadedBy } from '../../../src/analysis/findings/loaded-packages';
 import { Selection } from '../../../src/analysis/shares/selection';
 import { loadingOf } from '../../../src/analysis/views/loading';
 import { draw } from '../../support/drawn';
@@ -24,4 +25,22 @@ test("loading has the top level of imported modules, under the program's innermo
 
 test('a module that runs for most of the time is the program, and not loading', () => {
   expect(loading(`${ENTRY} x20\n${ENTRY} > :1@/srv/cli.js > work:1 x80`)).toEqual([20, '/srv/main.js 20']);
+});
+
+test('an import tells the packages that it loads, and a call tells none', () => {
+  const data = draw(`
+    plugins:1 > ${LOADER} > :1@/node_modules/a/a.js > ${LOADER} > :1@/node_modules/b/b.js x20
+    plugins:1 > ${LOADER} > :1@/srv/own.js > ${LOADER} > :1@/node_modules/c/c.js x30
+    plugins:1 > ${LOADER} > :2@/srv/own.js > called:1@/node_modules/d/d.js x40
+    plugins:2 > lazy:1 > ${LOADER} > :1@/node_modules/e/e.js x10`);
+  const loadsAt = (line: number) =>
+    packagesLoadedBy(
+      new Selection(data),
+      data.sites.findIndex((site) => site.file === '/srv/plugins.js' && site.line === line),
+    );
+  expect(loadsAt(1)).toEqual([
+    { package: 'c', hits: 30 },
+    { package: 'a', hits: 20 },
+  ]);
+  expect(loadsAt(2)).toEqual([]);
 });
