@@ -68,3 +68,12 @@ test.each([
 test('a recording that began under load has no start-up', () => {
   expect(found(draw(REQUEST.repeat(5) + REQUIRE + REQUEST.repeat(350))).startup).toBeUndefined();
 });
+
+test.each([
+  ["many small modules of the program's", '/srv/app.js', (n: number) => `:${n}@/srv/routes.js > ${LOADER}`],
+  ['a package, by a tool', '/node_modules/tool/run.js', (n: number) => `:${n % 20}1@/node_modules/big/a.js`],
+])('an import of %s is one finding', (_, file, below) => {
+  const lines = Array.from({ length: 200 }, (_, n) => `:2@${file} > ${LOADER} > ${below(n + 1)} x2`);
+  const data = draw([...lines, `:2@${file} > ${LOADER} x200`, 'work:1 x300'].join('\n'));
+  expect(placesOf(data)).toEqual([`${file}:2`, '/srv/work.js:1']);
+});

@@ -15,7 +15,8 @@ const MOST_PACKAGES = 5;
 export function packagesLoadedBy(selection: Selection, site: number): LoadedPackage[] {
   const { data, tree, sites, totals } = selection;
   const functionAt = (node: number) => data.functions[data.frames.function[tree.frame[node]]];
-  const isLoading = (node: number) => isModuleFrame(functionAt(node)) || isModuleLoader(functionAt(node).file ?? '');
+  const isLoading = (node: number) =>
+    isModuleFrame(functionAt(node)) || isModuleLoader(functionAt(node).file ?? '');
   const own = packageOf(data.sites[site].file);
   const hitsByPackage = new Map<string, number>();
   for (const top of sites.nodesOf(site)) {

@@ -1,8 +1,10 @@
 // Ranks the sites that are worth changing to save time. docs/reports.md states the rule.
 import type { SiteTable } from '../shares/call-sites';
 import { SampleSet } from '../shares/sample-set';
+import { costlyImports } from '../views/loading';
 import { CostFinder } from './costs';
 import { Loops } from './loops';
+import { Reach } from './site-roles';
 import { type Suspect, Suspects } from './suspects';
 
 /** From this share, a site or a body is a cost of its own. */
@@ -76,7 +78,8 @@ export function slowestSites(table: SiteTable, reach: Uint8Array): SlowestSites 
   const large = new Suspects(table, reach, finder.at(heavy, { toLoops: true }));
   const small = new Suspects(table, reach, finder.at(least, { toLoops: false }));
   const spread = large.ofSpreadFunctions(loops);
-  const costly = [...large.ofSites(), ...large.ofBodies()];
+  const imports = costlyImports(table, heavy).filter((site) => reach[site] !== Reach.none);
+  const costly = [...large.ofSites(), ...large.ofBodies(), ...imports.map((site) => ({ site }))];
   // The small ones fill the list, and name a cheap function that no loop turned out to answer for.
   const others = [
     ...costly,

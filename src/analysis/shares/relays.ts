@@ -1,4 +1,5 @@
 import { addTo } from '../../base/sums';
+import { isModuleFrame } from '../../profile/module-frames';
 import { FunctionKind } from '../../profile/records';
 import type { Selection } from './selection';
 
@@ -12,7 +13,8 @@ export function isRelay({ data, tree, sites, totals }: Selection, site: number, 
       const fn = data.frames.function[tree.frame[node]];
       const isCallee = data.functions[fn].kind === FunctionKind.javascript;
       if (isCallee) addTo(callees, fn, totals[tree.end[node]] - totals[node]);
-      node = isCallee ? tree.end[node] : node + 1;
+      // An import is one piece of work, however many of the loader's functions take part.
+      node = isCallee || isModuleFrame(data.functions[fn]) ? tree.end[node] : node + 1;
     }
   }
   const weights = [...callees.values()];

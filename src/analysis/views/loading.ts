@@ -2,7 +2,8 @@
 import { addTo } from '../../base/sums';
 import { type FunctionInfo, NONE } from '../../profile/model';
 import { isModuleFrame } from '../../profile/module-frames';
-import { isModuleLoader, ownerOf } from '../select/code-owner';
+import { isModuleLoader, ownerOf, packageOf } from '../select/code-owner';
+import type { SiteTable } from '../shares/call-sites';
 import type { Selection } from '../shares/selection';
 
 export interface ImportHits {
@@ -36,18 +37,28 @@ function roleOf(fn: FunctionInfo): number {
   return owner === 'node' ? Role.other : Role[owner];
 }
 
-/** If the selection is only a part of a run, `allHits` are those of the whole. */
-export function loadingOf(
-  { data, tree, facts, totals, tally, streams }: Selection,
-  allHits = tally.samples,
-): Loading {
+/** The samples that end at one node of the tree, in loading. */
+interface LoadingSamples {
+  readonly hits: number;
+  /** The import that they count for, or NONE. */
+  readonly site: number;
+  /** IN_LOADER, or the function that the loader called to run an imported module. */
+  readonly running: number;
+}
+
+/** `counts` says which of the program's imports take samples from the imports above them. */
+function loadingSamples(
+  { data, tree, facts, totals, streams }: Selection,
+  allHits: number,
+  counts: (site: number) => boolean,
+): LoadingSamples[] {
   const roles = Uint8Array.from(data.functions, roleOf);
   const entryScripts = new Set(streams.map(({ main }) => main));
   const count = roles.includes(Role.loader) ? tree.frame.length : 0;
-  /** For each node: IN_LOADER, the function that the loader called to run an imported module, or NONE. */
   const running = new Int32Array(count);
   const importSite = new Int32Array(count);
   const hitsByModule = new Map<number, number>();
+  const found: LoadingSamples[] = [];
   for (let node = 0; node < count; node++) {
     const parent = tree.parent[node];
     const fn = data.frames.function[tree.frame[node]];
@@ -56,30 +67,51 @@ export function loadingOf(
     if (roles[fn] === Role.loader && above !== IN_LOADER) {
       running[node] = IN_LOADER;
       const caller = facts.lastSiteOutsideNode[node];
-      if (
-        caller !== NONE &&
-        (importSite[node] === NONE || roles[data.sites[caller].function] === Role.program)
-      )
-        importSite[node] = caller;
+      const isOwn = caller !== NONE && roles[data.sites[caller].function] === Role.program;
+      if (importSite[node] === NONE || (isOwn && counts(caller))) importSite[node] = caller;
     } else if (roles[fn] > Role.loader && above === IN_LOADER) {
       const isImported = importSite[node] !== NONE && !entryScripts.has(data.functions[fn].file ?? '');
       running[node] = isImported ? fn : NONE;
     }
-    const weight = totals[node + 1] - totals[node];
-    if (weight > 0 && running[node] >= 0) addTo(hitsByModule, running[node], weight);
+    const hits = totals[node + 1] - totals[node];
+    if (hits === 0 || running[node] === NONE) continue;
+    found.push({ hits, site: importSite[node], running: running[node] });
+    if (running[node] !== IN_LOADER) addTo(hitsByModule, running[node], hits);
   }
-
   const [program] = [...hitsByModule].find(
     ([fn, hits]) => hits > PROGRAM_SHARE * allHits && data.functions[fn].name === '',
   ) ?? [NONE];
+  return found.filter((samples) => samples.running !== program);
+}
+
+function byImport(samples: readonly LoadingSamples[]): ImportHits[] {
   const hitsBySite = new Map<number, number>();
-  let hits = 0;
-  for (let node = 0; node < count; node++) {
-    const weight = totals[node + 1] - totals[node];
-    if (weight === 0 || running[node] === NONE || running[node] === program) continue;
-    hits += weight;
-    if (importSite[node] !== NONE) addTo(hitsBySite, importSite[node], weight);
-  }
-  const imports = Array.from(hitsBySite, ([site, hits]) => ({ site, hits })).sort((a, b) => b.hits - a.hits);
-  return { hits, imports, heaviest: imports.at(0) ?? null };
+  for (const { site, hits } of samples) if (site !== NONE) addTo(hitsBySite, site, hits);
+  return Array.from(hitsBySite, ([site, hits]) => ({ site, hits })).sort((a, b) => b.hits - a.hits);
+}
+
+/** If the selection is only a part of a run, `allHits` are those of the whole. */
+export function loadingOf(selection: Selection, allHits = selection.tally.samples): Loading {
+  const samples = loadingSamples(selection, allHits, () => true);
+  const imports = byImport(samples);
+  return { hits: samples.reduce((sum, { hits }) => sum + hits, 0), imports, heaviest: imports.at(0) ?? null };
+}
+
+/**
+ * The imports that are costly as a whole: most of their hits go on loading, and belong to no `heavy` import of the
+ * program's below them. A module's own statements count only if they are another package's, since otherwise the line
+ * among them is what to change.
+ */
+export function costlyImports({ selection, hits }: SiteTable, heavy: number): number[] {
+  const { data, tally } = selection;
+  const isForeign = ({ site, running }: LoadingSamples) => {
+    const owner = packageOf(data.functions[running].file ?? '');
+    return owner !== null && owner !== packageOf(data.sites[site].file);
+  };
+  const samples = loadingSamples(selection, tally.samples, (site) => hits[site] >= heavy).filter(
+    (some) => some.site !== NONE && (some.running === IN_LOADER || isForeign(some)),
+  );
+  return byImport(samples)
+    .filter((one) => one.hits >= heavy && one.hits >= hits[one.site] / 2)
+    .map(({ site }) => site);
 }
