@@ -1,9 +1,11 @@
 // Applies the model of collections to the samples of time, thread by thread.
 import { addTo } from '../../base/sums';
 import { timeAt, weightAt } from '../../profile/metric';
-import { NONE, type Stream } from '../../profile/model';
+import { NONE, type ProfileData, type Stream } from '../../profile/model';
+import { isModuleFrame } from '../../profile/module-frames';
 import { SampleKind } from '../../profile/records';
 import { processKey, seriesOf } from '../../profile/threads';
+import { isModuleLoader, ownerOf } from '../select/code-owner';
 import { isCounted } from '../select/tally';
 import { unsampledCpuOf } from '../select/usage';
 import { weightWhere } from '../shares/breakdown';
@@ -66,14 +68,32 @@ function helperRatios({ streams, data, tally, unsampled }: Selection, threads: r
   return ratios;
 }
 
+/** Whether a stack ends in Node's work on a module, and not in the module's own code. */
+function endsInLoader({ stacks, frames, functions }: ProfileData, leaf: number): boolean {
+  for (let stack = leaf; stack !== NONE; stack = stacks.parent[stack]) {
+    const fn = functions[frames.function[stacks.frame[stack]]];
+    if (isModuleFrame(fn) || isModuleLoader(fn.file ?? '')) return true;
+    if (fn.file !== null && ownerOf(fn.file) !== 'node') return false;
+  }
+  return false;
+}
+
 function* chargesFor(
   { data }: Selection,
-  { hits, byStack }: Pauses,
+  pauses: Pauses,
   shares: CostShares,
   helperRatio: number,
+  hasAllocations: boolean,
 ): Generator<StackCharge> {
-  let [leaf, most] = [NONE, 0];
-  for (const [stack, paused] of byStack) {
+  let [leaf, most, hits] = [NONE, 0, pauses.hits];
+  for (const [stack, paused] of pauses.byStack) {
+    // What survives while a module is being loaded is that module, and those just before it.
+    if (!hasAllocations && endsInLoader(data, stack)) {
+      hits -= paused;
+      const helpers = paused * helperRatio;
+      yield { ...noCharge(), stack, leaf: NONE, helpers, modelled: paused + helpers };
+      continue;
+    }
     if (paused > most) [leaf, most] = [data.stacks.frame[stack], paused];
     yield {
       ...noCharge(),
@@ -142,7 +162,13 @@ export function withCollectionsCharged(
     const shares = costSharesOf(parts, recorded?.recording);
     const ratio = ratios.get(processKey(parts[0]));
     const costs = GENERATIONS.filter((generation) => pauses[generation].hits > 0).flatMap((generation) => [
-      ...chargesFor(selection, pauses[generation], shares[generation], ratio?.[generation] ?? 0),
+      ...chargesFor(
+        selection,
+        pauses[generation],
+        shares[generation],
+        ratio?.[generation] ?? 0,
+        recorded !== undefined,
+      ),
     ]);
     return [...costs, ...pacesFor(pauses.young.hits > 0 ? pauses.young : pauses.full, recorded)];
   });

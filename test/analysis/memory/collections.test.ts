@@ -149,3 +149,11 @@ describe('without allocations', () => {
     expect(remark).toContain('here it counts for the calls that set it off');
   });
 });
+
+test('without allocations, the collections that loading sets off go to the import', () => {
+  const loading = 'main:1 > load:1@node:internal/modules/esm/loader';
+  const samples = `${loading} x400\n${loading} > gc/scavenge x400 gc\n${CHURN} x100\n${CHURN} > gc/scavenge x100 gc`;
+  const { findings } = reportOn(readerOf(drawStream(samples), { survivors: MUCH_SURVIVES }));
+  expect(findings[0].site.speedup).toBeCloseTo(5, 2);
+  expect(findings[1].site.speedup).toBeCloseTo(1 / 0.9, 2);
+});
