@@ -20,8 +20,9 @@ export function testsTitle({ testCount, fileCount }: Tests): string {
   return `${plural(testCount, 'test')}${fileCount > 0 ? ` in ${plural(fileCount, 'file')}` : ''}`;
 }
 
+/** It is rounded down, so that it never reads as more than the whole. */
 export function busyPhrase({ busyMs }: TestTime): string {
-  return busyMs === null ? '?' : busyMs === 0 ? '0 ms' : span(busyMs, 2);
+  return busyMs === null ? '?' : busyMs === 0 ? '0 ms' : span(busyMs, 2, Math.floor);
 }
 
 /** What is unusual about a test, if anything. */

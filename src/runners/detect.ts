@@ -41,8 +41,8 @@ function awaitVitest(recording: RunningRecording): void {
 function awaitNodeTest(recording: RunningRecording): void {
   const { AsyncResource } = require('node:async_hooks') as typeof import('node:async_hooks');
   const stop = watch(AsyncResource.prototype, 'startTime', {
-    onWrite(resource) {
-      if (resource.constructor.name !== 'Test') return;
+    onWrite(resource, time) {
+      if (resource.constructor.name !== 'Test' || time !== null) return;
       stop();
       runners().timeNodeTest(recording, resource);
     },

@@ -6,7 +6,7 @@ import { mainScript } from '../sampling/location';
 import type { RunningRecording } from '../sampling/running';
 import { TestLog } from './test-log';
 import type { TestRun } from './test-run';
-import { watch } from './watch';
+import { watchInstances } from './watch-instances';
 
 interface NodeTest {
   readonly name: string;
@@ -61,16 +61,21 @@ export function timeNodeTest(recording: RunningRecording, first: object): void {
     if (!within) return;
     const isConcurrent = path.some(({ parent }) => parent!.concurrency > 1);
     const names = path.map(({ name }) => name);
-    const run = log.beginTest(within, names, isConcurrent);
-    runs.set(test, run);
-    watch(test, 'endTime', { onWrite: () => log.end(run, { outcome: outcomeOf(test) }) });
+    runs.set(test, log.beginTest(within, names, isConcurrent));
+  }
+
+  function end(test: NodeTest): void {
+    const run = runs.get(test);
+    if (run) log.end(run, { outcome: outcomeOf(test) });
   }
 
   const prototype = Object.getPrototypeOf(first) as NodeTest;
-  function adopt(test: NodeTest): void {
+  watchInstances(prototype, 'startTime', (test, time) => {
     // Suites, hooks and the files that the runner starts are of subclasses.
-    if (Object.getPrototypeOf(test) === prototype) watch(test, 'startTime', { onWrite: begin });
-  }
-  watch(prototype, 'startTime', { onWrite: adopt });
-  adopt(first as NodeTest);
+    if (time !== null && Object.getPrototypeOf(test) === prototype) begin(test);
+  });
+  watchInstances(prototype, 'endTime', end);
+  // The first test has this as its own property already, which would hide the watched one.
+  Reflect.deleteProperty(first, 'startTime');
+  Reflect.set(first, 'startTime', null);
 }

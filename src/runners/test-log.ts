@@ -14,6 +14,8 @@ export class TestLog {
   readonly startedAt: number;
   /** A fallback engine has none. */
   readonly #follower: TestFollower | undefined;
+  readonly #body = new ByteWriter();
+  readonly #record = new ByteWriter();
   #lastId = 0;
 
   constructor(private readonly recording: RunningRecording) {
@@ -50,7 +52,7 @@ export class TestLog {
     run.isOpen = false;
     let last = this.#micros(start);
     const duration = Math.max(0, this.#micros(end ?? now()) - last);
-    const body = new ByteWriter().uint(id).uint(outcome).uint(tries).uint(last).uint(duration);
+    const body = this.#body.uint(id).uint(outcome).uint(tries).uint(last).uint(duration);
     body.uint(stretches ? 1 + stretches.length / 2 : 0);
     for (const time of stretches?.splice(0) ?? []) {
       const micros = Math.max(last, this.#micros(time));
@@ -73,7 +75,7 @@ export class TestLog {
   }
 
   #begin(within: number, name: string, start: number): TestRun {
-    this.#append(RecordType.testStart, new ByteWriter().uint(within).uint(this.#micros(start)).text(name));
+    this.#append(RecordType.testStart, this.#body.uint(within).uint(this.#micros(start)).text(name));
     return { id: ++this.#lastId, start, isOpen: true };
   }
 
@@ -82,6 +84,7 @@ export class TestLog {
   }
 
   #append(type: number, body: ByteWriter): void {
-    if (this.#isRecording) this.recording.stream.append(new ByteWriter().record(type, body.take()).take());
+    const record = this.#record.record(type, body.take()).take();
+    if (this.#isRecording) this.recording.stream.append(record);
   }
 }

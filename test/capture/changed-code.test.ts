@@ -81,13 +81,17 @@ describe.each(ENGINES)('with the %s engine', (engine) => {
   test.each(['1', '0'])(
     'differences that move nothing get no notice (sources: %s)',
     async (PROFILER_SOURCES) => {
+      // The event loop must not turn between two calls of `burn`, so the import comes first. The inspector engine may
+      // save then, by restarting V8's profiler, which no longer knows the code that a running loop was optimized into.
+      // `burn` would vanish from the stacks, and `work` would not be seen as a caller.
       const folder = tempFolder({
         'main.js': `${BURN}
         const path = __dirname + '/wrapped.js';
         const wrapped = '(function () {\\n' + require('node:fs').readFileSync(path, 'utf8') + '\\n})()';
-        require('node:vm').runInThisContext(wrapped, { filename: path, lineOffset: -1 });
-        for (const name of ['marked', 'latin1', 'shebang']) require('./' + name);
-        import('./marked.mjs');`,
+        import('./marked.mjs').then(() => {
+          require('node:vm').runInThisContext(wrapped, { filename: path, lineOffset: -1 });
+          for (const name of ['marked', 'latin1', 'shebang']) require('./' + name);
+        });`,
         'wrapped.js': WORK,
         'marked.js': `\ufeff${WORK.replaceAll('\n', '\r\n')}`,
         'marked.mjs': `\ufeff${WORK}`,
