@@ -15,7 +15,7 @@ export class EarlyTests {
 
   constructor(
     private readonly log: TestLog,
-    private readonly file: TestRun,
+    private readonly file: () => TestRun,
   ) {}
 
   has(test: CircusTest): boolean {
@@ -56,9 +56,9 @@ export class EarlyTests {
 
   /** Their async work cannot be followed, as nothing tells us when their own code has the thread. */
   #beginNext(): void {
-    const test = this.#freePlaces > 0 && this.file.isOpen ? this.#queue.shift() : undefined;
+    const test = this.#freePlaces > 0 && this.file().isOpen ? this.#queue.shift() : undefined;
     if (!test) return;
     this.#freePlaces--;
-    this.#runs.set(test, this.log.beginTest(this.file, namesOf(test), false));
+    this.#runs.set(test, this.log.beginTest(this.file(), namesOf(test), false));
   }
 }

@@ -16,12 +16,12 @@ interface Runtime {
   readonly _environment?: { handleTestEvent?: AnyFunction };
 }
 
-function eventListener(log: TestLog, file: TestRun): (event: CircusEvent, state: CircusState) => void {
+function eventListener(log: TestLog, file: () => TestRun): (event: CircusEvent, state: CircusState) => void {
   const runs = new WeakMap<CircusTest, { run: TestRun; stopWatching?: () => void }>();
   const early = new EarlyTests(log, file);
 
   function begin(test: CircusTest): void {
-    const run = log.beginTest(file, namesOf(test), test.concurrent === true);
+    const run = log.beginTest(file(), namesOf(test), test.concurrent === true);
     // An event's handlers run apart from the test's own chain of promises. That chain reads `errors` before each step.
     const stopWatching = run.stretches && watch(test, 'errors', { onRead: () => log.resume(run) });
     runs.set(test, { run, stopWatching });
@@ -45,14 +45,16 @@ function eventListener(log: TestLog, file: TestRun): (event: CircusEvent, state:
 export function timeJest(recording: RunningRecording, runtimeExports: unknown): void {
   const { prototype } = (runtimeExports as { default: { prototype: Runtime } }).default;
   const log = new TestLog(recording);
-  const files = new WeakMap<Runtime, TestRun>();
+  const files = new WeakMap<Runtime, { run?: TestRun }>();
 
   function beginFile(runtime: Runtime): void {
     const { _testPath: path, _environment: environment } = runtime;
     if (files.has(runtime) || typeof path !== 'string' || !environment) return;
-    const file = log.beginFile(path);
+    const file: { run?: TestRun } = {};
     files.set(runtime, file);
-    const listener = eventListener(log, file);
+    // The file is written with its first test. If its events never came, all its time would seem to be outside tests.
+    const start = log.now();
+    const listener = eventListener(log, () => (file.run ??= log.beginFile(path, start)));
     const value = withEventListener(environment.handleTestEvent, (event, state) =>
       quietly(() => listener(event as CircusEvent, state as CircusState)),
     );
@@ -60,7 +62,7 @@ export function timeJest(recording: RunningRecording, runtimeExports: unknown): 
   }
 
   function endFile(runtime: Runtime): void {
-    const file = files.get(runtime);
+    const file = files.get(runtime)?.run;
     if (file) log.endFile(file);
   }
 

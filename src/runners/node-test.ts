@@ -49,7 +49,7 @@ export function timeNodeTest(recording: RunningRecording, first: object): void {
     const path = named.startsWith('file:') ? fileURLToPath(named) : named;
     if (file?.path === path) return file.run;
     if (file) log.endFile(file.run);
-    file = { path, run: log.beginFile(path, isShared || file ? undefined : log.startedAt) };
+    file = { path, run: log.beginFile(path, isShared || file ? undefined : 0) };
     return file.run;
   }
 

@@ -30,19 +30,23 @@ export class TestFollower implements AsyncListener {
   readonly #outerTests: (TestRun | undefined)[] = [];
   #current: TestRun | undefined;
   #openTests = 0;
+  /** On the clock of `now`, which is much quicker to read than the stream's. */
   #turnStart = 0;
   /** The end of the last turn that may have been sampled, and the total of own time then. */
   #sampledUntil = 0;
   #ownThen = 0;
 
-  constructor(probe: Probe) {
+  constructor(
+    probe: Probe,
+    private readonly streamMillis: () => number,
+  ) {
     this.#ownMillis = ownMillisOf(probe);
   }
 
   begin(test: TestRun): void {
     if (this.#openTests++ === 0) {
       addListener(this);
-      this.#sampledUntil = this.#turnStart = test.start;
+      this.#sampledUntil = test.start;
     }
     this.switchTo(test);
   }
@@ -64,8 +68,9 @@ export class TestFollower implements AsyncListener {
     const own = this.#ownMillis[0];
     const time = now();
     if (own !== this.#ownThen || time - this.#turnStart > LONG_TURN_MILLIS) {
-      if (this.#current?.isOpen) this.#current.stretches?.push(this.#sampledUntil, time);
-      this.#sampledUntil = time;
+      const until = this.streamMillis();
+      if (this.#current?.isOpen) this.#current.stretches?.push(this.#sampledUntil, until);
+      this.#sampledUntil = until;
       this.#ownThen = own;
     }
     this.#turnStart = time;

@@ -3,15 +3,11 @@
 import { RecordType, TestOutcome } from '../profile/records';
 import { LONGEST_TEST_NAME } from '../profile/tests';
 import { running, type RunningRecording } from '../sampling/running';
-import { startOf } from '../tracking/call-records';
-import { now } from '../tracking/clock';
 import { ByteWriter } from '../wire/byte-writer';
 import { TestFollower } from './test-follower';
 import type { TestEnding, TestRun } from './test-run';
 
 export class TestLog {
-  /** When the stream began, on the clock of `now`. */
-  readonly startedAt: number;
   /** A fallback engine has none. */
   readonly #follower: TestFollower | undefined;
   readonly #body = new ByteWriter();
@@ -19,12 +15,16 @@ export class TestLog {
   #lastId = 0;
 
   constructor(private readonly recording: RunningRecording) {
-    const { stream } = recording;
-    this.startedAt = this.#isRecording ? startOf(stream) : now();
-    this.#follower = stream.probe && new TestFollower(stream.probe);
+    const { probe } = recording.stream;
+    this.#follower = probe && new TestFollower(probe, () => this.now());
   }
 
-  beginFile(path: string, start = now()): TestRun {
+  /** Milliseconds since the stream began. It is the engine's clock, which no fake timers can replace. */
+  now(): number {
+    return this.#isRecording ? this.recording.stream.elapsedMillis() : 0;
+  }
+
+  beginFile(path: string, start = this.now()): TestRun {
     return this.#begin(0, path, start);
   }
 
@@ -32,7 +32,7 @@ export class TestLog {
   beginTest(within: TestRun, names: readonly string[], isConcurrent: boolean): TestRun {
     const whole = names.join(' > ');
     const name = whole.length > LONGEST_TEST_NAME ? `${whole.slice(0, LONGEST_TEST_NAME - 1)}…` : whole;
-    const run = this.#begin(within.id, name, now());
+    const run = this.#begin(within.id, name, this.now());
     if (!isConcurrent || !this.#follower || !this.#isRecording) return run;
     const followed = { ...run, stretches: [] };
     this.#follower.begin(followed);
@@ -51,7 +51,7 @@ export class TestLog {
     if (stretches) this.#follower?.end(run);
     run.isOpen = false;
     let last = this.#micros(start);
-    const duration = Math.max(0, this.#micros(end ?? now()) - last);
+    const duration = Math.max(0, this.#micros(end ?? this.now()) - last);
     const body = this.#body.uint(id).uint(outcome).uint(tries).uint(last).uint(duration);
     body.uint(stretches ? 1 + stretches.length / 2 : 0);
     for (const time of stretches?.splice(0) ?? []) {
@@ -80,7 +80,7 @@ export class TestLog {
   }
 
   #micros(time: number): number {
-    return Math.max(0, Math.round(1000 * (time - this.startedAt)));
+    return Math.max(0, Math.round(1000 * time));
   }
 
   #append(type: number, body: ByteWriter): void {

@@ -1,6 +1,6 @@
 import type { TestOutcome } from '../profile/records';
 
-/** One run of a test or of a test file. Times are in milliseconds, on the clock of `now`. */
+/** One run of a test or of a test file. Times are in milliseconds since the stream began. */
 export interface TestRun {
   readonly id: number;
   readonly start: number;

@@ -4,7 +4,6 @@
 import vm = require('node:vm');
 import { TestOutcome } from '../profile/records';
 import type { RunningRecording } from '../sampling/running';
-import { now } from '../tracking/clock';
 import { TestLog } from './test-log';
 import type { TestRun } from './test-run';
 import { watch } from './watch';
@@ -80,7 +79,8 @@ class VitestTimer {
       this.#seeFile(task, task.filepath, state);
     } else if (task.type === 'test' && this.#file && !this.#open.has(task)) {
       const path = pathTo(task);
-      const names = path.map(({ name }) => name);
+      // Older versions put a nameless suite around all.
+      const names = path.map(({ name }) => name).filter((name) => name !== '');
       const isConcurrent = path.some(({ concurrent }) => concurrent);
       this.#open.set(task, this.#log.beginTest(this.#file.run, names, isConcurrent));
     }
@@ -112,15 +112,15 @@ class VitestTimer {
     // We hear of a file only once Vite has transformed it, so its start is worked out from Vitest's own durations. A
     // worker's first file also bears the making of its environment.
     const { prepare = 0, environment = 0 } = this.#lastFileEnd === undefined ? (durations ?? {}) : {};
-    const start = now() - collectDuration - setupDuration - prepare - environment;
-    file.start = Math.min(file.run.start, Math.max(start, this.#lastFileEnd ?? this.#log.startedAt));
+    const start = this.#log.now() - collectDuration - setupDuration - prepare - environment;
+    file.start = Math.min(file.run.start, Math.max(start, this.#lastFileEnd ?? 0));
   }
 
   #endFile(): void {
     if (!this.#file) return;
     this.#log.endFile(this.#file.run, this.#file.start);
     this.#file = undefined;
-    this.#lastFileEnd = now();
+    this.#lastFileEnd = this.#log.now();
   }
 }
 

@@ -6,7 +6,7 @@ import { now } from './clock';
 import type { DurationBatch } from './duration-batch';
 
 /** When the stream began, on the clock of `now`. Of a few readings the quickest is used, as it was not interrupted. */
-export function startOf(stream: EngineRecording): number {
+function startOf(stream: EngineRecording): number {
   let best = { start: 0, took: Infinity };
   for (let tries = 0; tries < 4; tries++) {
     const before = now();

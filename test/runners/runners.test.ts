@@ -153,6 +153,12 @@ describe.runIf(platformHasAddon)('a small run', () => {
     });
   });
 
+  test('is not misled by a clock that was faked before the first test', async () => {
+    const folder = tempFolder({ 'a.test.js': `process.hrtime = () => [0, 0]; ${SLEEPS}` });
+    await succeeded(runRegistered(folder, [...NO_EXIT_REPORT, 'a.test.js']));
+    expect(named(timesOf(folder), HOSTILE).ms).toBeGreaterThan(45);
+  });
+
   test('has them under a fallback engine', async () => {
     const folder = tempFolder({ 'a.test.js': SLEEPS });
     const options = { env: { PROFILER_ENGINE: 'inspector' } };
@@ -211,17 +217,17 @@ describe('a process that only looks like a runner', () => {
     expect(stdout).toBe('0\n');
   });
 
-  test.each(['module.exports = null', 'exports.default = class { resetModules() {} teardown() {} }'])(
-    'gets no figures, and runs on, with a runtime of another shape: %s',
-    async (runtime) => {
-      const folder = tempFolder({
-        'node_modules/jest-runtime/build/index.js': runtime,
-        'jest.js': `const Runtime = require('jest-runtime/build')?.default;
+  test.each([
+    'module.exports = null',
+    `exports.default = class { _testPath = 'a.js'; _environment = {}; resetModules() {} teardown() {} }`,
+  ])('gets no figures, and runs on, with a runtime of another shape: %s', async (runtime) => {
+    const folder = tempFolder({
+      'node_modules/jest-runtime/build/index.js': runtime,
+      'jest.js': `const Runtime = require('jest-runtime/build')?.default;
           require('node:vm').createContext();
           if (Runtime) { const runtime = new Runtime(); runtime.resetModules(); runtime.teardown(); }`,
-      });
-      await succeeded(runRegistered(folder, [...NO_EXIT_REPORT, 'jest.js']));
-      expect(timesOf(folder)).toMatchObject({ tests: [], files: [], notices: [{ code: 'no-match' }] });
-    },
-  );
+    });
+    await succeeded(runRegistered(folder, [...NO_EXIT_REPORT, 'jest.js']));
+    expect(timesOf(folder)).toMatchObject({ tests: [], files: [], notices: [{ code: 'no-match' }] });
+  });
 });
