@@ -154,7 +154,9 @@ describe.runIf(platformHasAddon)('a small run', () => {
   });
 
   test('is not misled by a clock that was faked before the first test', async () => {
-    const folder = tempFolder({ 'a.test.js': `process.hrtime = () => [0, 0]; ${SLEEPS}` });
+    const folder = tempFolder({
+      'a.test.js': `require('node:test'); process.hrtime = () => [0, 0]; ${SLEEPS}`,
+    });
     await succeeded(runRegistered(folder, [...NO_EXIT_REPORT, 'a.test.js']));
     expect(named(timesOf(folder), HOSTILE).ms).toBeGreaterThan(45);
   });

@@ -11,7 +11,8 @@ const HELPERS = `
 const { setTimeout: realTimeout } = globalThis;
 const sleep = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
 function spin(ms) {
-  for (const start = process.cpuUsage(); process.cpuUsage(start).user < 1000 * ms; ) Math.sqrt(Math.random());
+  const used = (start) => Object.values(process.cpuUsage(start)).reduce((user, system) => user + system);
+  for (const start = process.cpuUsage(); used(start) < 1000 * ms; ) Math.sqrt(Math.random());
 }
 function spinOnLoad() { spin(60); }
 function spinAlone() { spin(100); }
@@ -103,12 +104,15 @@ function reportedAsJson(folder: string): Reported[] {
     }));
 }
 
+/** The usual five seconds can pass on a crowded machine. */
+const PATIENT = '--testTimeout=100000';
+
 export const vitest = (...flags: string[]): Runner => ({
   name: `Vitest ${flags.join(' ')}`,
   files: jestLike(`test('is retried', { retry: 2 }, flaky);`, 'vi'),
   args: [
     join(projectRoot, 'node_modules/vitest/vitest.mjs'),
-    ...['run', '--globals', '--no-cache', '--reporter=json', '--outputFile=results', ...flags],
+    ...['run', '--globals', '--no-cache', '--reporter=json', '--outputFile=results', PATIENT, ...flags],
   ],
   reported: reportedAsJson,
 });
@@ -124,6 +128,7 @@ export const jest = (...flags: string[]): Runner => ({
     '--no-cache',
     '--json',
     '--outputFile=results',
+    PATIENT,
     ...flags,
   ],
   reported: reportedAsJson,

@@ -48,7 +48,7 @@ describe.runIf(platformHasAddon)('the times that a call reaches an await', () =>
     expect(awaits[0].times?.typical).toBe(7);
     const timesUnder = (text: string) =>
       paths.find(({ steps }) => steps.at(-2)?.text === text)?.steps.at(-1)?.times?.typical;
-    expect([timesUnder('await query(400)'), timesUnder('await query(2)')]).toEqual([1, 6]);
+    expect([timesUnder('await query(400)'), timesUnder('await query(8)')]).toEqual([1, 6]);
     expect(await printed('calls', '--call', 'mixed')).toContain('under await query(400) once');
   });
 

@@ -35,7 +35,7 @@ const routes = {
     await Promise.all(Array.from({ length: count }, loadOne));
   },
   async mixed(count) {
-    for (let item = 0; item < count; item++) await query(2);
+    for (let item = 0; item < count; item++) await query(8);
     await query(400);
   },
 };
