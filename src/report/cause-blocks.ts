@@ -10,8 +10,10 @@ export function causeBlocks({ rows, whyEmpty }: CauseView, layout: Layout): stri
   return [
     layout.heading('By cause', explanation),
     ...rows.map(({ title, reason, cure, total, siteCount, sites }) => [
-      ...layout.title(`${sharePhrase(total)}: ${title}, at ${plural(siteCount, 'site')}`),
-      ...layout.sentences([`${reason} ${cure}`]),
+      ...layout.heading(
+        `${sharePhrase(total)}: ${title}, at ${plural(siteCount, 'site')}`,
+        `${reason} ${cure}`,
+      ),
       ...layout.table({
         headers: ['share'],
         subject: 'site',
