@@ -101,9 +101,9 @@ const SCENES = {
   tooLarge: sized('tooLarge', 4000),
   warmingUp: sized('warmingUp', 500),
   deoptimizedOften() {
-    for (let round = 0; round < 30; round++) {
+    for (let round = 0; round < 1000; round++) {
       unsteady.change(`m${serial++}`);
-      for (let i = 0; i < 10000; i++) kept.value = unsteady.run();
+      for (let i = 0; i < 400; i++) kept.value = unsteady.run();
     }
   },
   deoptimizedTwice() {
@@ -112,6 +112,8 @@ const SCENES = {
   },
 };
 neverOptimize(SCENES.unoptimizedLookups);
+// Otherwise it would inline `unsteady`, and lose its own code instead.
+neverOptimize(SCENES.deoptimizedOften);
 
 const cpuMilliseconds = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
 /** These need 100 ms of CPU time in their cause, or are controls for those that do. */
