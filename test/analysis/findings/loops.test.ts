@@ -3,6 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { findingsOf } from '../../../src/analysis/findings/findings';
 import { SiteTable } from '../../../src/analysis/shares/call-sites';
 import { select } from '../../../src/analysis/shares/selection';
+import { flatten, restore } from '../../../src/html/contents';
+import { withText } from '../../../src/html/page-text';
 import { drawStream, fileOf, read } from '../../support/drawn';
 
 const FILE = '/srv/app.js';
@@ -144,4 +146,14 @@ describe('a function whose time is in its steps', () => {
     expect(firstIn(`${steps}while (more()) ranking();`, drawing(60))).toBe('Object.entries(sales)');
     expect(firstIn(`${steps}ranking();`, drawing(35))).toBe('Object.entries(sales)');
   });
+});
+
+test('a page knows what loops, though it holds no source', () => {
+  const source = 'all.find((one) => isSame(one));';
+  const stream = drawStream(`:1:5@${FILE} > (1):1:19@${FILE} x9`, {}, { [FILE]: source });
+  const { data } = restore(flatten(withText({ data: read(fileOf(stream)) }, 'none'), undefined));
+  expect(data.sites.map((site) => [site.text(), site.repetition()])).toEqual([
+    [null, 'iterates'],
+    [null, 'none'],
+  ]);
 });

@@ -1,5 +1,5 @@
 function drain(size) {
-  const pending = Array.from({ length: size }, (_, id) => ({ id }));
+  const pending = Array.from({ length: size }, (_, id) => ({ id, payload: new Array(100).fill(id) }));
   let sum = 0;
   while (pending.length > 0) {
     const job = pending.shift(); // FIX
@@ -7,4 +7,4 @@ function drain(size) {
   }
   return sum;
 }
-console.log(drain(24000));
+console.log(drain(22000));

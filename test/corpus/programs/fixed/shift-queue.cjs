@@ -1,9 +1,9 @@
 function drain(size) {
-  const pending = Array.from({ length: size }, (_, id) => ({ id }));
+  const pending = Array.from({ length: size }, (_, id) => ({ id, payload: new Array(100).fill(id) }));
   let sum = 0;
   for (const job of pending) {
     sum += job.id;
   }
   return sum;
 }
-console.log(drain(24000));
+console.log(drain(22000));
