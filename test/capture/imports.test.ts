@@ -9,8 +9,8 @@ import { Reader } from '../../src/query/reader';
 import { runCli, succeeded } from '../support/children';
 import { makeFolder, removeFolder } from '../support/folders';
 
-// A module that spins for 25 ms of CPU has no sample with a chance of e^-25, and `wide` takes longer than that to load.
-// All else that is asserted holds for every sample.
+// A module that spins for 25 ms of CPU has no sample with a chance of e^-25, and `wide` and `long.mjs` take longer than
+// that to load. All else that is asserted holds for every sample.
 const SPIN = `for (const end = process.cpuUsage().user + 25000; process.cpuUsage().user < end; ) for (let i = 0; i < 1e4; i++);`;
 const PARTS = Array.from({ length: 400 }, (_, part) => `part${part}`);
 
@@ -29,7 +29,9 @@ const FILES = {
   'required.cjs': SPIN,
   'required.mjs': `import './under-required.mjs';`,
   'under-required.mjs': SPIN,
-  'lazy.mjs': `import './built.mjs';`,
+  // On Node 26, only a sample taken while loading shows who called `import()`.
+  'lazy.mjs': `import './built.mjs';\nimport './long.mjs';`,
+  'long.mjs': `export function unused(n) { ${'n += 1; '.repeat(1e6)} }`,
   // The map sends line 1 to line 3 of the original.
   'built.mjs': `import './under-lazy.mjs';\n//# sourceMappingURL=built.mjs.map`,
   'built.mjs.map': JSON.stringify({
