@@ -94,7 +94,8 @@ void ModuleGraph::ReadModule(Module& module) {
 
   const Address requested = heap_.Field(module.object, v8_.module_code + field::kModuleCodeToRequested);
   if (heap_.TypeOf(requested) != v8_.types.fixed_array) return;
-  for (int i = 0; const Address object = heap_.Element(requested, i); i++) {
+  for (int i = 0; heap_.Element(requested, i) != 0; i++) {
+    const Address object = heap_.Element(requested, i);
     if (modules_.count(object) == 0 && heap_.TypeOf(object) == v8_.types.synthetic_module)
       modules_[object].url = TextOf(heap_.Field(object, v8_.module_code));
     const auto imported = modules_.find(object);

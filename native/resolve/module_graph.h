@@ -60,7 +60,7 @@ class ModuleGraph {
   void VisitWhileStill(size_t count, const Visit& visit);
   void AddIfModule(Address object);
   void ReadModule(Module& module);
-  void FindFirstImports(Module& root);
+  static void FindFirstImports(Module& root);
   Address RequestsOf(const Module& module);
   const Requests& Read(const Module& importer);
   std::string TextOf(Address string);
