@@ -24,6 +24,8 @@ struct Crews {
   Random random{os::RandomSeed()};
 };
 
+std::atomic<Nanos> counted_cpu_time{0};
+
 // Never destroyed, as threads may still be running while the process exits.
 Crews& AllCrews() {
   static Crews& crews = *new Crews;
@@ -39,6 +41,7 @@ void Count(Crew& crew, Random& random) {
     const Nanos total = os::ThreadCpuTime(id);
     cpu += std::max<Nanos>(total - std::exchange(counted, total), 0);
   }
+  if (!crew.jobs.empty()) counted_cpu_time += cpu;
   const Nanos now = os::Now();
   const Nanos since = std::exchange(crew.counted_at, now);
   for (const PoolOrigin* origin : crew.jobs) {
@@ -80,6 +83,8 @@ void Join(Address addon_call) {
 void Leave(Address addon_call) {
   CountThenChange(addon_call, [](Crew& crew) { crew.threads.erase(os::CurrentThreadId()); });
 }
+
+Nanos CountedCpuTime() { return counted_cpu_time; }
 
 void CountInstants() {
   Crews& crews = AllCrews();

@@ -20,6 +20,8 @@ void Leave(Address addon_call);
 
 // Logs the instants that have passed in jobs that are still running.
 void CountInstants();
+// The CPU time that has counted for any job so far.
+Nanos CountedCpuTime();
 
 }  // namespace profiler::addon_threads
 

@@ -78,6 +78,7 @@ Usage Collector::ReadUsage() const {
               costs_.handler_time, costs_.other_time, costs_.signals};
   usage.survivors = {survivors_.scavenges, survivors_.kept_young_bytes, survivors_.promoted_bytes};
   usage.helpers = helper_time::Read();
+  usage.pool_cpu = PoolThread::TotalCpuTime();
   return usage;
 }
 

@@ -26,6 +26,13 @@ int PoolThread::Count() {
   return count;
 }
 
+Nanos PoolThread::TotalCpuTime() {
+  Nanos total = addon_threads::CountedCpuTime();
+  for (const PoolThread* thread = newest_pool_thread; thread != nullptr; thread = thread->next_)
+    total += std::max<Nanos>(os::ThreadCpuTime(thread->thread_id_) - thread->cpu_at_start_, 0);
+  return total;
+}
+
 void PoolThread::VisitAll(const PoolLog& log) {
   for (PoolThread* thread = newest_pool_thread; thread != nullptr; thread = thread->next_) {
     if (thread->origin_ == nullptr) continue;

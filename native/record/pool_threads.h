@@ -21,6 +21,8 @@ class PoolThread {
   static PoolThread* Register(QueueTest has_queue);
   // The number of threads that have run a job which was followed.
   static int Count();
+  // Their CPU time since each first did, with that of the threads which their jobs handed work to.
+  static Nanos TotalCpuTime();
   // From any thread: adds to `log` what its jobs that are still running have done so far.
   static void VisitAll(const PoolLog& log);
 
@@ -42,6 +44,7 @@ class PoolThread {
 
   const QueueTest has_queue_;
   const int thread_id_ = os::CurrentThreadId();
+  const Nanos cpu_at_start_ = os::ThreadCpuTime(thread_id_);
   PoolThread* next_ = nullptr;
   Address addon_call_ = 0;
 

@@ -237,6 +237,10 @@ void Recording::AddUsage(const Usage& usage) {
   }
   stream_.Add(RecordType::kUsage,
               body.Uint(usage.signals - start.signals).Uint(longest_pause_ / kMicrosecond));
+  if (pool_) {
+    stream_.Add(RecordType::kPoolTime,
+                RecordBody().Uint(std::max<Nanos>(usage.pool_cpu - start.pool_cpu, 0) / kMicrosecond));
+  }
   AddCollectionUsage(usage);
 }
 

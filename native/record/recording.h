@@ -56,6 +56,7 @@ struct Usage {
   uint64_t signals = 0;
   Survivors survivors = {};
   std::optional<helper_time::Totals> helpers = {};
+  Nanos pool_cpu = 0;
 };
 
 // The records that a recording has ready. They are written with no lock held.

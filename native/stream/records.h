@@ -35,6 +35,7 @@ enum class RecordType : uint8_t {
   kDeaths,
   kHolders,
   kPoolWork,
+  kPoolTime,
   kImport = 80,
   kSigns = 82,
   kHelpers = 85,

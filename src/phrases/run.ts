@@ -71,13 +71,14 @@ function helperPhrase({ ms, collectingMs, compilingMs }: HelperUse): string {
   return `${duration(ms)} on V8's helpers${split}`;
 }
 
-function cpuSentence({ sampledThreadsMs, otherThreadsMs, helpers }: CpuUse): string {
+function cpuSentence({ sampledThreadsMs, otherThreadsMs, helpers, poolMs }: CpuUse): string {
   const parts = [`${duration(sampledThreadsMs)} on sampled threads`];
   if (otherThreadsMs !== null && helpers) {
-    const rest = otherThreadsMs - helpers.ms;
+    const least = SMALLEST_SHARE * (sampledThreadsMs + otherThreadsMs);
+    const rest = otherThreadsMs - helpers.ms - (poolMs ?? 0);
     parts.push(helperPhrase(helpers));
-    if (rest >= SMALLEST_SHARE * (sampledThreadsMs + otherThreadsMs))
-      parts.push(`${duration(rest)} on others, such as the thread pool`);
+    if (poolMs !== null && poolMs >= least) parts.push(`${duration(poolMs)} on the thread pool`);
+    if (rest >= least) parts.push(`${duration(rest)} on others`);
   } else if (otherThreadsMs !== null) {
     parts.push(`${duration(otherThreadsMs)} on others (libuv's pool, V8's helpers)`);
   }

@@ -34,6 +34,7 @@ export const RecordType = {
   deaths: 76,
   holders: 77,
   poolWork: 78,
+  poolTime: 79,
   import: 80,
   signs: 82,
   helpers: 85,
@@ -167,6 +168,8 @@ export interface Usage {
   readonly scavenges?: number;
   readonly keptYoungBytes?: number;
   readonly promotedBytes?: number;
+  /** From the pool time record, and of the whole process. */
+  readonly poolMicros?: number;
   /** The rest are from the helpers record, and are of the whole process. A stripped Node has only the first two. */
   readonly helperMicros?: number;
   readonly helperOwnMicros?: number;
@@ -188,6 +191,7 @@ export const USAGE_FIELDS = [
 ] as const satisfies readonly (keyof Usage)[];
 
 export const SURVIVOR_FIELDS = ['scavenges', 'keptYoungBytes', 'promotedBytes'] as const;
+export const POOL_FIELDS = ['poolMicros'] as const;
 export const HELPER_FIELDS = [
   'helperMicros',
   'helperOwnMicros',

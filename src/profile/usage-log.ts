@@ -1,7 +1,7 @@
 // All of a stream's usage records, so that a range of time has its own totals.
-import { HELPER_FIELDS, SURVIVOR_FIELDS, type Usage, USAGE_FIELDS } from './records';
+import { HELPER_FIELDS, POOL_FIELDS, SURVIVOR_FIELDS, type Usage, USAGE_FIELDS } from './records';
 
-const FIELDS = [...USAGE_FIELDS, ...SURVIVOR_FIELDS, ...HELPER_FIELDS];
+const FIELDS = [...USAGE_FIELDS, ...SURVIVOR_FIELDS, ...HELPER_FIELDS, ...POOL_FIELDS];
 const WIDTH = FIELDS.length;
 const [TIME, PROCESS_CPU] = [FIELDS.indexOf('timeMicros'), FIELDS.indexOf('processCpuMicros')];
 

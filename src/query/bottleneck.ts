@@ -29,7 +29,11 @@ export function limitsOf(scope: Scope, top?: number): Limits {
   const wholePool = poolAccountOf(window, {}, top);
   const showsPool = !isByCall && (kind?.includes('pool') ?? true);
   return {
-    bottleneck: verdictOn(isAllWallTime ? selection : new Selection(window, { clock: 'wall' }), wholePool),
+    bottleneck: verdictOn(
+      isAllWallTime ? selection : new Selection(window, { clock: 'wall' }),
+      wholePool,
+      scope.collections,
+    ),
     pool: !showsPool ? null : picksStacks ? poolAccountOf(window, filters, top) : wholePool,
   };
 }

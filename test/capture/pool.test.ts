@@ -43,6 +43,8 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
     const { findings } = profile.findings({ clock: 'cpu' });
     const [first, second] = findings.map(({ site }) => site);
     expect([first.function, second.function].sort()).toEqual(['withPbkdf2', 'withScrypt']);
+    // The thread's own work is all that would be left of the process's CPU time.
+    expect(findings[1].joint.speedupInterval[0]).toBeGreaterThan(5);
     expect(first.kinds.pool).toBeGreaterThan(0.95 * first.hits);
     expect(profile.callSites().every(({ kinds }) => kinds.pool === 0)).toBe(true);
   });

@@ -2,6 +2,7 @@
 import { coveredMillis, stretchOf } from '../../profile/stretch';
 import { SampleKind, ThreadState } from '../../profile/records';
 import { lacks } from '../../profile/unknowns';
+import type { CollectionSummary } from '../memory/collection-summary';
 import { isConditional } from '../select/call-filter';
 import { cpuUse } from '../select/usage';
 import type { Selection } from '../shares/selection';
@@ -22,7 +23,7 @@ export interface Verdict {
   blockedFraction: number;
   /** The share of the time in which a sampled thread was not idle. Findings by the wall clock are shares of that. */
   busyFraction: number;
-  /** The call that most of the limit belongs to, for imports and the pool. Otherwise the findings name it. */
+  /** The call that most of the limit belongs to, for imports, collections and the pool. Null if none is known to. */
   site: SourceSite | null;
   /** CPU time that no sample and no job accounts for, if that could be what the threads wait for. */
   untracedCpuMs: number | null;
@@ -79,14 +80,25 @@ function kindOf(split: TimeSplit, shares: Record<Limit, number>, poolFullFractio
   return isPoolFull ? 'pool' : largest(shares);
 }
 
-function untracedCpuMs({ streams, data }: Selection, pool: PoolAccount | null, idle: number): number | null {
+function untracedCpuMs({ streams, data }: Selection, idle: number): number | null {
   const cpu = cpuUse(streams, data.streams);
-  const untraced = (cpu?.otherThreadsMs ?? 0) - (cpu?.helpers?.ms ?? 0) - (pool?.cpuMs ?? 0);
+  const untraced = (cpu?.otherThreadsMs ?? 0) - (cpu?.helpers?.ms ?? 0) - (cpu?.poolMs ?? 0);
   return untraced > UNTRACED_CPU_SHARE * idle * coveredMillis(streams.map(stretchOf)) ? untraced : null;
 }
 
+/** The call whose surviving objects cost most of the collections, which only a memory profile tells. */
+function mainSurvivor(collected: CollectionSummary | null): SourceSite | null {
+  if (!collected?.costliest || collected.costliest.fraction <= collected.fraction / 2) return null;
+  const { file, line, column, function: name, text } = collected.costliest.site;
+  return line === null ? null : { file, line, column, function: name, text };
+}
+
 /** `selection` has every sample of some threads and time, by the wall clock. Null if it is too little to tell. */
-export function verdictOn(selection: Selection, pool: PoolAccount | null): Verdict | null {
+export function verdictOn(
+  selection: Selection,
+  pool: PoolAccount | null,
+  collected: CollectionSummary | null,
+): Verdict | null {
   const { streams, tally, data } = selection;
   if (tally.samples + tally.others.idle < FEWEST_INSTANTS || streams.some(isConditional)) return null;
   const split = splitOf(selection, pool);
@@ -104,6 +116,7 @@ export function verdictOn(selection: Selection, pool: PoolAccount | null): Verdi
   const mainJobs = pool?.sites.find(({ runningMs }) => runningMs > pool.runningMs / 2);
   const sites: Partial<Record<Limit, SourceSite | null>> = {
     pool: mainJobs?.site,
+    collections: mainSurvivor(collected),
     loading: heaviestImport === undefined ? null : sourceSiteOf(data, heaviestImport),
   };
   return {
@@ -113,6 +126,6 @@ export function verdictOn(selection: Selection, pool: PoolAccount | null): Verdi
     busyFraction: Math.max(0, 1 - split.idle - split.pool),
     site: sites[kind] ?? null,
     untracedCpuMs:
-      kind === 'outside' && split.idle > split.blocked ? untracedCpuMs(selection, pool, split.idle) : null,
+      kind === 'outside' && split.idle > split.blocked ? untracedCpuMs(selection, split.idle) : null,
   };
 }

@@ -14,6 +14,8 @@ export interface CpuUse {
   otherThreadsMs: number | null;
   /** The part of that on V8's helper threads. Null where it was not measured. */
   helpers: HelperUse | null;
+  /** The part of `otherThreadsMs` on the thread pool. Null where it was not measured. */
+  poolMs: number | null;
 }
 
 export interface HelperUse {
@@ -24,7 +26,7 @@ export interface HelperUse {
 }
 
 /** The CPU time of one process's threads that were not sampled, with the parts of it that are known. */
-export interface UnsampledCpu extends Pick<Usage, (typeof HELPER_FIELDS)[number]> {
+export interface UnsampledCpu extends Pick<Usage, (typeof HELPER_FIELDS)[number] | 'poolMicros'> {
   readonly process: string;
   readonly micros: number;
 }
@@ -120,7 +122,13 @@ function unsampledIn(process: readonly Measured[]): UnsampledCpu | null {
     process: processKey(process[0]),
     micros: Math.max(0, all - known),
     ...Object.fromEntries(helpers),
+    poolMicros: poolTotal(usages),
   };
+}
+
+function poolTotal(parts: readonly Pick<Usage, 'poolMicros'>[]): number | undefined {
+  const total = parts.reduce((sum, { poolMicros = NaN }) => sum + poolMicros, 0);
+  return Number.isNaN(total) ? undefined : total;
 }
 
 /** Null if the field is missing where the helpers worked. A recording too short for them may not have split them. */
@@ -160,11 +168,13 @@ export function cpuUse(streams: readonly Stream[], all: readonly Stream[]): CpuU
   const threads = threadsOf(measuredWithin(streams)).flat();
   const unsampled = unsampledCpuOf(streams, all);
   if (threads.length === 0 || (!unsampled && streams.some(({ clip }) => clip))) return null;
+  const poolMicros = unsampled ? poolTotal(unsampled) : undefined;
   return {
     sampledThreadsMs: total(threads, 'threadCpuMicros') / 1000,
     sampledSystemMs: total(threads, 'threadSystemMicros') / 1000,
     otherThreadsMs: unsampled && unsampled.reduce((sum, { micros }) => sum + micros, 0) / 1000,
     helpers: unsampled && helperUse(unsampled),
+    poolMs: poolMicros === undefined ? null : poolMicros / 1000,
   };
 }
 

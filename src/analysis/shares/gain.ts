@@ -29,11 +29,7 @@ function speedupFrom(selection: Selection, saving: Saving, possibleHits: number,
   const more = possibleHits + saving.more + uncharged * Math.min(1, saving.hits / tally.samples);
   // The bounds of a number of hits are worked out once, so these are whole where they come from estimates.
   const near = (hits: number) => Math.min(all, charges || unsampled ? Math.round(hits) : hits);
-  const [upScale, downScale] = (unsampled?.range ?? [0, 0]).map((hits) => all / (tally.samples + hits));
-  const [least, most] = [
-    near(downScale * (saving.hits - saving.fewer)),
-    near(upScale * (saving.hits + more)),
-  ];
+  const [least, most] = [near(saving.hits - saving.fewer), near(saving.hits + more)];
   const [low, high] = gainIntervals.of(least, most - least, where);
   return { speedup: speedupOf(saving.hits / all), speedupInterval: [1 / (1 - low), speedupOf(high)] };
 }

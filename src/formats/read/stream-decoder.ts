@@ -6,6 +6,7 @@ import {
   FunctionKind,
   HELPER_FIELDS,
   MapStatus,
+  POOL_FIELDS,
   type Precision,
   type RecordedPosition,
   RecordType,
@@ -171,6 +172,9 @@ export class DecodedStream {
       case RecordType.survivors:
       case RecordType.helpers:
         this.#addToUsage(body, type === RecordType.helpers ? HELPER_FIELDS : SURVIVOR_FIELDS);
+        break;
+      case RecordType.poolTime:
+        this.#addToUsage(body, POOL_FIELDS);
         break;
       case RecordType.notice:
         body.uint();

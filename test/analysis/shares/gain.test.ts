@@ -50,11 +50,11 @@ describe('a gain under the CPU clock', () => {
     const [stream] = data.streams;
     const kind = stream.samples.kind.map((one, row) => (row === 0 ? SampleKind.pool : one));
     const gainWith = (processCpuMicros: number) => {
-      const usage = { ...stream.usage!, threadCpuMicros: 500_000, processCpuMicros };
+      const usage = { ...stream.usage!, threadCpuMicros: 500_000, poolMicros: 530_000, processCpuMicros };
       return gainOfA({ ...data, streams: [{ ...stream, usage, samples: { ...stream.samples, kind } }] })[0];
     };
-    // 500 samples may well stand for 530 ms.
-    expect([2_000_000, 1_030_000].map(gainWith)).toEqual([1.333, 2]);
+    // The pool's 530 ms drew 500 samples by chance. The difference is no further work.
+    expect([2_030_000, 1_030_000].map(gainWith)).toEqual([1.333, 2]);
   });
 
   test("may reach as far as if V8's helpers shrank in step", () => {
@@ -113,10 +113,7 @@ describe('a gain under the CPU clock', () => {
 });
 
 test.each([
-  [
-    [900, 0, 200, 400, 250],
-    "900 ms on V8's helpers (600 ms collecting, 250 ms compiling), 100 ms on others, such as the thread pool",
-  ],
+  [[900, 0, 200, 400, 250], "900 ms on V8's helpers (600 ms collecting, 250 ms compiling), 100 ms on others"],
   [[1000, 0], "1.0 s on V8's helpers"],
   [undefined, "1.0 s on others (libuv's pool, V8's helpers)"],
 ])('the CPU time of other threads is divided as far as it was measured: %j', (helpers, phrase) => {
