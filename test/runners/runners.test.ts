@@ -53,6 +53,8 @@ describe.runIf(platformHasAddon).each(RUNNERS)('under $name', (runner) => {
 
   test('each test that ran has its name, and its outcome', () => {
     const ran = reported.filter(({ status }) => status === 'passed' || status === 'failed');
+    const failed = ran.filter(({ status }) => status === 'failed').map(({ name }) => name);
+    expect(failed.sort()).toEqual(['fails', 'times out']);
     expect(ran.map(({ name }) => name)).toEqual(expect.arrayContaining([HOSTILE, 'times out', 'each 2']));
     expect(timed.tests.map(({ name, outcome }) => `${name} ${outcome}`).sort()).toEqual(
       ran.map(({ name, status }) => `${name} ${status}`).sort(),

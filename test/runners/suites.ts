@@ -50,6 +50,7 @@ const jestLike = (retried: string, api: string): Files => ({
       const fired = [];
       setTimeout(() => fired.push(1), 60000);
       ${api}.advanceTimersByTime(60000);
+      ${api}.useRealTimers();
       expect(fired).toMatchInlineSnapshot(\`
         [
           1,
