@@ -3,7 +3,15 @@ import { recordsOf } from '../formats/read/byte-reader';
 import { type ChunkedStream, splitChunks } from '../formats/read/chunks';
 import { DecodedStream } from '../formats/read/stream-decoder';
 import { NONE, type SampleTable } from '../profile/model';
-import { BUSY_KINDS, FunctionKind, RecordType, SampleKind, type ThreadState } from '../profile/records';
+import {
+  BUSY_KINDS,
+  FunctionKind,
+  RecordType,
+  SampleKind,
+  SIGN_UNIT,
+  type ThreadState,
+} from '../profile/records';
+import { ByteWriter } from '../wire/byte-writer';
 import { MemoryWriter } from '../wire/memory-writer';
 import { poolRecord } from '../wire/pool-writer';
 import { StreamWriter } from '../wire/stream-writer';
@@ -19,6 +27,7 @@ const REWRITTEN = new Set<number>([
   RecordType.allocations,
   RecordType.types,
   RecordType.deaths,
+  RecordType.signs,
   RecordType.poolWork,
 ]);
 
@@ -80,7 +89,6 @@ export class BenchmarkRecording {
     const { pool } = this.#stream;
     if (pool) {
       const idOf = (stack: number) => (this.#isHarness(stack) ? undefined : newIds[stack]);
-      writer.recordBatches();
       writer.copy(
         RecordType.poolWork,
         poolRecord(pool, (row) => idOf(pool.rows.stack[row] + 1)),
@@ -117,5 +125,11 @@ export class BenchmarkRecording {
         context: context[row],
       });
     }
+    writer.recordBatches();
+    const { tier, sign } = this.samples;
+    if (!tier || !sign || tier.length === 0) return;
+    const signs = new ByteWriter();
+    tier.forEach((one, row) => signs.uint(one + SIGN_UNIT * sign[row]));
+    writer.copy(RecordType.signs, signs.take());
   }
 }

@@ -105,6 +105,19 @@ describe.runIf(platformHasAddon)('sampleBenchmark', () => {
     expect(result.timedOut).toBe(false);
   });
 
+  test("keeps the tiers of its samples, and the pool's work under the function's own call", async () => {
+    const { tiers, jobs } = await evaluate<{ tiers: number; jobs: string[] }>(`
+      const derive = () => new Promise((done) => require('node:crypto').pbkdf2('a', 'b', 300, 8, 'sha1', done));
+      const sum = () => { let all = 0; for (let i = 0; i < 1e5; i++) all += i % 7; return all; };
+      const profile = await sampleBenchmark(async () => (await derive(), sum()), quick);
+      return {
+        tiers: profile.randomSamples({ count: 200 }).filter(({ tier }) => tier).length,
+        jobs: profile.pool().sites.map(({ site }) => site?.text),
+      };`);
+    expect(tiers).toBeGreaterThan(0);
+    expect(jobs).toEqual([expect.stringContaining('pbkdf2(')]);
+  });
+
   test('says what it reached at the time limit, and counts waiting in the time of a call', async () => {
     const result = await evaluate(`const wait = () => new Promise((resolve) => setTimeout(resolve, 20));
       return told(await sampleBenchmark(wait, { precision: 0.001, warmupMs: 0, timeLimitMs: 300 }));`);

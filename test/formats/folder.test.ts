@@ -163,7 +163,7 @@ describe('the parts of a series', () => {
       notices: [],
     });
     expect(textOf(data)).toMatch(
-      /on 2 threads in 2 processes.*\nFrom 2026-03-01 14:00:00 to 14:00:04 UTC \(4.0 s\), in 8 files/,
+      /on 2 threads in 2 processes.*\n.*\nFrom 2026-03-01 14:00:00 to 14:00:04 UTC \(4.0 s\), in 8 files/,
     );
   });
 

@@ -36,8 +36,8 @@ const OWN_OPTIONS = {
 const isExempt = (name: string, filter: SampleChoice) => filter.hide && ['status', 'labels'].includes(name);
 
 // That profile has no allocations. test/analysis/memory/ has the filters of the question on memory.
-// It has no causes either, and test/analysis/views/causes.test.ts has their filters.
-test.for(QUESTION_NAMES.filter((name) => !['memory', 'types', 'causes'].includes(name)))(
+// It has no causes or tests either. Their own test files have their filters.
+test.for(QUESTION_NAMES.filter((name) => !['memory', 'types', 'causes', 'tests'].includes(name)))(
   'the answer to %s applies each filter, or says that it does not',
   (name) => {
     const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
@@ -57,7 +57,7 @@ describe('the metric', () => {
   );
   const IGNORING = ['calls', 'callTotals', 'compareCalls', 'stalls'] as const;
 
-  test.for(QUESTION_NAMES.filter((name) => name !== 'causes' && !IGNORING.some((one) => one === name)))(
+  test.for(QUESTION_NAMES.filter((name) => !['causes', 'tests', ...IGNORING].includes(name)))(
     'changes the answer to %s',
     (name) => {
       const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
