@@ -5,9 +5,13 @@ import type { StreamWriter } from '../../src/wire/stream-writer';
 import { drawSamples } from './drawn';
 
 /** Every sample has the baseline tier. */
-export function drawSigns(drawing: string, description: object = {}): StreamWriter {
+export function drawSigns(
+  drawing: string,
+  description: object = {},
+  sources: Readonly<Record<string, string>> = {},
+): StreamWriter {
   const lines = drawing.split('\n').flatMap((line) => (line.trim() === '' ? [] : [line.split(' !')]));
-  const { writer, endMicros } = drawSamples(lines.map(([sample]) => sample).join('\n'), description);
+  const { writer, endMicros } = drawSamples(lines.map(([sample]) => sample).join('\n'), description, sources);
   const signs = new ByteWriter();
   for (const [, sign = 'none'] of lines)
     signs.uint(Tier.baseline + SIGN_UNIT * Sign[sign as keyof typeof Sign]);

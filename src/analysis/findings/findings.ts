@@ -19,7 +19,7 @@ import type { Remark } from './remark';
 import { remarksOn } from './remarks';
 import { Reach, SiteRoles } from './site-roles';
 import { fewestHitsOfAFinding, slowestSites } from './slowest-sites';
-import { causeRemarks, type Why, whyAt } from './why';
+import { causeRemarks, type Why, whyAt, withFormatterBuilderFirst } from './why';
 
 export type { Gain } from '../shares/gain';
 
@@ -58,8 +58,9 @@ export interface Findings {
   findings: Finding[];
   remarks: Remark[];
   /**
-   * Only for the samples of chosen calls: how many findings, from the first, can be blamed for how long those took.
-   * It is fewer than all where the calls mostly waited, or some stood behind other work.
+   * How many findings, from the first, can be blamed for how long things took. For chosen calls, it is fewer than all
+   * where they mostly waited, or some stood behind other work. Otherwise it is absent, or 0 for a thread that does
+   * little but wait for the thread pool.
    */
   worthShowing?: number;
   /** Only for a server under load, whose findings are of the time after this. */
@@ -121,7 +122,7 @@ export function findingsOf(
   const { ranked, steps } = ownHits
     ? { ranked: largestAllocators(table, ownHits, fewestHitsOfAFinding(table)), steps: undefined }
     : slowestSites(costs, roles.reach);
-  const sites = firstSites(selection.data, ranked, top);
+  const sites = withFormatterBuilderFirst(table, firstSites(selection.data, ranked, top));
   const covered = new SampleSet(selection);
   const topsOf = (site: number) => () => selection.sites.nodesOf(site);
   const ranks = ownHits

@@ -18,6 +18,8 @@ type Runs = 'once' | 'repeatedly' | 'unknown';
 
 /** A function recurses if it is on the stack twice in this share of its samples. One odd stack must not decide. */
 const RECURSIVE_SHARE = 0.1;
+/** A method does not match, since its object is an argument too. */
+const CALL_WITHOUT_ARGUMENTS = /^(?:await )?[\w$]+\(\)$/;
 
 export class Loops {
   /** By function. */
@@ -78,6 +80,14 @@ export class Loops {
     }
     for (const node of passed) this.#runs.set(node, answer);
     return answer;
+  }
+
+  /** Whether the function at a node is like `main()`: called once and given nothing, so the call has nothing to change. */
+  isEntryPoint(node: number): boolean {
+    const caller = this.#callerOf(node, this.#reachAt(node));
+    if (caller === NONE || this.runs(node) !== 'once') return false;
+    const text = this.table.selection.data.sites[this.#siteAt(caller)].text() ?? '';
+    return this.isAnonymous(node) || CALL_WITHOUT_ARGUMENTS.test(text);
   }
 
   /** Whether a node stands at a call to an array's method that loops. */

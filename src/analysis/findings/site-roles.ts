@@ -1,4 +1,5 @@
 import { NONE } from '../../profile/model';
+import { SampleKind } from '../../profile/records';
 import { ownerOf, packageOf } from '../select/code-owner';
 import { type MainPackage, mainPackageAmong } from '../select/main-package';
 import type { SiteTable } from '../shares/call-sites';
@@ -45,6 +46,17 @@ export function reachOfSites({ data }: Selection, reachOf: (file: string) => num
   );
 }
 
+/** The sites at which Node queued work for the pool with no other code on the stack, as piped streams do. */
+function sitesQueuingAlone({ tally, tree, facts }: Selection): Set<number> {
+  const sites = new Set<number>();
+  tally.kind.forEach((kind, row) => {
+    const node = kind === SampleKind.pool ? tree.nodeOfRow[row] : NONE;
+    if (node !== NONE && facts.lastSiteOutsideNode[node] === NONE) sites.add(facts.selfSite[node]);
+  });
+  sites.delete(NONE);
+  return sites;
+}
+
 /** Whose code the findings are to be in. */
 export class SiteRoles {
   /** The program's call into packages that holds most of the time, or NONE. Always NONE for bytes. */
@@ -71,5 +83,6 @@ export class SiteRoles {
       if (owner === 'node') return showsNode ? Reach.library : Reach.none;
       return owner === 'program' || packageOf(file) === main?.name ? Reach.own : Reach.library;
     });
+    for (const site of sitesQueuingAlone(selection)) this.reach[site] = Reach.library;
   }
 }

@@ -75,9 +75,9 @@ export function slowestSites(table: SiteTable, reach: Uint8Array): SlowestSites 
   const [heavy, least] = [hitsAtShare(table, HEAVY_SHARE), fewestHitsOfAFinding(table)];
   const loops = new Loops(table, reach, heavy);
   const finder = new CostFinder(table, reach, loops);
-  const large = new Suspects(table, reach, finder.at(heavy, { toLoops: true }));
-  const small = new Suspects(table, reach, finder.at(least, { toLoops: false }));
-  const spread = large.ofSpreadFunctions(loops);
+  const large = new Suspects(table, reach, finder.at(heavy, { toLoops: true }), loops);
+  const small = new Suspects(table, reach, finder.at(least, { toLoops: false }), loops);
+  const spread = large.ofSpreadFunctions();
   const imports = costlyImports(table, heavy).filter((site) => reach[site] !== Reach.none);
   const costly = [...large.ofSites(), ...large.ofBodies(), ...imports.map((site) => ({ site }))];
   // The small ones fill the list, and name a cheap function that no loop turned out to answer for.

@@ -2,7 +2,7 @@
 //
 // A holder that keeps most of its samples is a cost. One that loses them to holders below is only a phase. Each cost is
 // followed up the stack, in case a few callers are to blame for it.
-import { addTo } from '../../base/sums';
+import { addTo, groupBy } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import type { SiteTable } from '../shares/call-sites';
 import { type Caller, callersOf, type HitsByNode } from '../shares/callers';
@@ -46,6 +46,7 @@ export class Suspects {
     private readonly table: SiteTable,
     private readonly reach: Uint8Array,
     private readonly costs: Costs,
+    private readonly loops: Loops,
   ) {}
 
   /** The sites that keep most of their samples, or their callers. */
@@ -63,14 +64,18 @@ export class Suspects {
       );
   }
 
-  /** The calls to functions that are hot in their own statements, or else those statements. */
+  /** The calls to functions that are hot in their own statements. Where no call says more, those statements. */
   ofBodies(): Suspect[] {
     const { hits } = this.table;
     return [...this.costs.byBody].flatMap(([fn, hitsByNode]) => {
       const positions = this.#positionsIn(fn, hitsByNode);
       // A site that spends most of its hits in calls is left out, since naming it would blame more than the body.
-      const own = positions.filter(([site, weight]) => weight >= hits[site] / 2).map(([site]) => site);
+      const own = this.#firstOnEachLine(
+        positions.filter(([site, weight]) => weight >= hits[site] / 2).map(([site]) => site),
+      );
       const [[hottest]] = positions;
+      if (own.length > 0 && [...hitsByNode.keys()].every((node) => this.loops.isEntryPoint(node)))
+        return own.map((site) => ({ site }));
       return this.#blame(hitsByNode, hottest, 'body', new Set()).flatMap((suspect) => {
         if (suspect.site !== hottest) return suspect;
         return suspect.leftOver === undefined
@@ -84,7 +89,8 @@ export class Suspects {
    * The calls, in a loop, to functions whose time is so spread over their steps that none stands out. What a
    * function's anonymous callbacks do counts as its steps too.
    */
-  ofSpreadFunctions(loops: Loops): Suspect[] {
+  ofSpreadFunctions(): Suspect[] {
+    const { loops } = this;
     const { selection, hits } = this.table;
     const { bySite, byBody, direct } = this.costs;
     const functions = new Map<number, { site: number; hitsByNode: HitsByNode; steps: Map<number, number> }>();
@@ -113,6 +119,12 @@ export class Suspects {
 
   #functionOf(site: number): number {
     return this.table.selection.data.sites[site].function;
+  }
+
+  /** Several positions of one statement would read as the same finding again. */
+  #firstOnEachLine(sites: readonly number[]): number[] {
+    const byLine = groupBy(sites, (site) => this.table.selection.data.sites[site].line);
+    return [...byLine.values()].map(([first]) => first);
   }
 
   /** The sites at which a body's samples stood, most weight first. */

@@ -1,18 +1,25 @@
 import { addTo } from '../../base/sums';
 import { isModuleFrame } from '../../profile/module-frames';
 import { FunctionKind } from '../../profile/records';
+import { ownerOf } from '../select/code-owner';
 import type { Selection } from './selection';
 
 const MAIN_CALLEE_SHARE = 2 / 3;
+/** Stands for all the functions of Node that take turns at one awaited operation, such as `readFile`. */
+const STEPS_IN_NODE = -1;
 
 /** A site is a relay if most of its `hits` are in functions that it calls, and none of them has two thirds of those. */
 export function isRelay({ data, tree, sites, totals }: Selection, site: number, hits: number): boolean {
   const callees = new Map<number, number>();
   for (const top of sites.nodesOf(site)) {
+    const isAwaiting = data.frames.awaiting[tree.frame[top]] === 1;
     for (let node = top + 1; node < tree.end[top];) {
       const fn = data.frames.function[tree.frame[node]];
       const isCallee = data.functions[fn].kind === FunctionKind.javascript;
-      if (isCallee) addTo(callees, fn, totals[tree.end[node]] - totals[node]);
+      if (isCallee) {
+        const isStep = isAwaiting && ownerOf(data.functions[fn].file ?? '') === 'node';
+        addTo(callees, isStep ? STEPS_IN_NODE : fn, totals[tree.end[node]] - totals[node]);
+      }
       // An import is one piece of work, however many of the loader's functions take part.
       node = isCallee || isModuleFrame(data.functions[fn]) ? tree.end[node] : node + 1;
     }

@@ -6,7 +6,8 @@ import { SampleSet } from '../../../src/analysis/shares/sample-set';
 import { Selection } from '../../../src/analysis/shares/selection';
 import { clopperPearson } from '../../../src/stats/share';
 import { signTest } from '../../../src/stats/ties';
-import { draw } from '../../support/drawn';
+import { draw, fileOf, read } from '../../support/drawn';
+import { drawSigns } from '../../support/drawn-signs';
 import { drawingOf, stacks, weightOf } from '../random-stacks';
 
 const find = (drawing: string, options?: FindingOptions) =>
@@ -205,4 +206,23 @@ test.each([
   [undefined, 'load:1@node:internal/modules/cjs/loader > main:1 x950\nmain:2 > gc/Scavenge x50 gc'],
 ])('remarks on %s', (code, drawing) => {
   expect(find(drawing).remarks.map((remark) => remark.code)).toEqual(code ? [code] : []);
+});
+
+test("an await of Node's many steps is no relay", () => {
+  const drawing = ['open', 'read', 'close'].map(
+    (step) => `await all:1 > await render:3 > ${step}:1@node:fs x30`,
+  );
+  expect(findingsOf(new SiteTable(new Selection(draw(drawing.join('\n'))))).findings[0].site.function).toBe(
+    'render',
+  );
+});
+
+test.each([
+  [' !buildingFormatter', [1, 2]],
+  ['', [2, 1]],
+])("a formatter's constructor comes before a use with the sign '%s'", (sign, lines) => {
+  const drawing = `money:1:11 > native/New x150 native !buildingFormatter\nmoney:2:3 > native/Format x300 native${sign}`;
+  const sources = { '/srv/money.js': "const f = new Intl.NumberFormat('de');\nf.format(1);" };
+  const data = read(fileOf(drawSigns(drawing, {}, sources)));
+  expect(findingsOf(new SiteTable(new Selection(data))).findings.map(({ site }) => site.line)).toEqual(lines);
 });

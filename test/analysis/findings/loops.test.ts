@@ -129,6 +129,25 @@ test('the call in the loop of a function that runs once, and not that function',
   expect(firstIn(source, '#main(); > main#const x20\n#main(); > main#area(s) > area#* x80')).toBe('area(s)');
 });
 
+describe('loops in a function that runs once', () => {
+  const source = (call: string) => `function main() {
+    for (const a of all) for (const b of all)
+      if (a.x < b.x) pairs++;
+  }\n${call};;`;
+  const textsUnder = (call: string) => {
+    const drawing = ['const x20', '< x50', 'pairs x30'].map((end) => `#${call};; > main#${end}`).join('\n');
+    return findingsIn(source(call), drawing).map(({ site }) => site.text);
+  };
+
+  test('are named by their lines, each once, if the call has nothing to change', () => {
+    expect(textsUnder('main()')).toEqual(['if (a.x < b.x)', 'for (const a of all)']);
+  });
+
+  test('are named by the call if it has arguments', () => {
+    expect(textsUnder('main(all)')).toEqual(['main(all)']);
+  });
+});
+
 describe('a function whose time is in its steps', () => {
   const steps = `function ranking() {
     return Object.entries(sales).map((pair) => pair[1].toFixed(2)).sort();
