@@ -2,6 +2,7 @@
 import type { CallSite } from '../analysis/shares/call-sites';
 import { percent } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
+import { bottleneckSentences, withoutRepeats } from '../phrases/bottleneck';
 import { headline } from '../phrases/run';
 import { intervalPhrase, locationOf } from '../phrases/sites';
 import type { ProfileData } from '../profile/model';
@@ -61,18 +62,19 @@ function tableLines(sites: readonly CallSite[], samples: number, terminal: Termi
 }
 
 export function topFrame(data: ProfileData, options: FrameOptions, terminal: Terminal): string[] {
-  const { overview, notices, sites } = liveReportOf(
-    data,
-    options,
-    Math.max(1, Math.min(options.mostRows, options.mostLines)),
-  );
-  const notes = [...options.notes, ...notices.map(({ message }) => message)]
+  const report = liveReportOf(data, options, Math.max(1, Math.min(options.mostRows, options.mostLines)));
+  const { overview, sites } = report;
+  const notes = [...options.notes, ...withoutRepeats(report.notices, report).map(({ message }) => message)]
     .flatMap((note) => terminal.wrap(note))
     .slice(0, options.mostLines * MOST_NOTE_SHARE);
   const fitted = (line: string) => clip(line, terminal.columns);
   const head = [
     terminal.paint('bold', fitted(options.title)),
     ...terminal.wrap(headline(overview)).map(fitted),
+    ...bottleneckSentences(report, terminal)
+      .flatMap((sentence) => terminal.wrap(sentence))
+      .slice(0, options.mostLines * MOST_NOTE_SHARE)
+      .map(fitted),
     ...notes.map((line) => terminal.paint('yellow', fitted(line))),
     '',
   ];

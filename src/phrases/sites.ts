@@ -2,12 +2,16 @@
 import type { Finding, Gain } from '../analysis/findings/findings';
 import { ownerOf } from '../analysis/select/code-owner';
 import type { Bytes } from '../analysis/shares/bytes';
+import type { CallSite } from '../analysis/shares/call-sites';
 import type { Speedup } from '../analysis/shares/gain';
 import type { RowSubject } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
+import type { SourceSite } from '../analysis/shares/source-site';
 import type { Overview } from '../analysis/views/overview';
 import { count, fixed, percent, points, sizeWithin } from '../base/numbers';
 import { clip } from '../base/printable';
+import { OWN_SCHEME } from '../profile/own-files';
+import { isPoolFrame } from '../profile/pool';
 import { kindPhrases, leafName, leafPhrases, LONGEST_NAME, statePhrases, tierPhrases } from './kinds';
 
 export interface Paths {
@@ -28,6 +32,18 @@ export function locationOf(
   paths: Paths,
 ): string {
   return file === null ? '' : [paths.path(file), line, column].filter((part) => part !== null).join(':');
+}
+
+/** A call's text, or else its function's name. Node's own zlib is named only where a stream ran it with no caller. */
+export function callName({ text, file, function: name }: SourceSite): string {
+  return text ?? (file === 'node:zlib' ? 'a zlib stream' : name || '(anonymous)');
+}
+
+const isMostlyPool = ({ kinds, hits }: CallSite) => kinds.pool > hits / 2;
+
+/** The text to print for a site. Work that Node's own code gave to the pool has no text, and gets a name. */
+export function textOf(site: CallSite): string | null {
+  return isMostlyPool(site) ? callName(site) : site.text;
 }
 
 /** Bounds are rounded outward, so that what is printed covers what was computed. */
@@ -144,16 +160,18 @@ function loadedPhrases({ loads = [], site }: Finding, least: number, samples: nu
   return large.map((one) => `${clip(one.package, LONGEST_NAME)} ${percent(one.hits / samples)}`);
 }
 
-/** A line for each site inside a finding. */
-function insideDetails({ inside = [], site }: Finding, { samples }: Overview, paths: Paths): Detail[] {
-  return inside.map((inner) => ({
-    label: 'inside',
-    phrases: [
-      `${percent(inner.hits / samples)} ${clip(inner.text ?? '', LONGEST_INNER_TEXT)}`.trimEnd(),
-      stepPhrase(inner, site.file, paths),
-    ],
-    separator: ' · ',
-  }));
+/** A line for each site inside a finding. Among the many modules of an import, only a large one is worth it. */
+function insideDetails({ inside = [], site, loads }: Finding, { samples }: Overview, paths: Paths): Detail[] {
+  return inside
+    .filter(({ hits }) => !loads || hits >= NOTABLE_IN_SITE * site.hits)
+    .map((inner) => ({
+      label: 'inside',
+      phrases: [
+        `${percent(inner.hits / samples)} ${clip(inner.text ?? '', LONGEST_INNER_TEXT)}`.trimEnd(),
+        stepPhrase(inner, site.file, paths),
+      ],
+      separator: ' · ',
+    }));
 }
 
 /** Why V8 is slow there. A cause that an `earlier` finding has explained is only named. */
@@ -196,7 +214,12 @@ export function detailsOf(
   const list = (label: string, phrases: string[], separator = ' · ') =>
     phrases.length > 0 ? [{ label, phrases, separator }] : [];
   const inside = insideDetails(finding, overview, paths);
-  const ends = below.filter((step, index) => step.hits >= (index === 0 ? 2 : least)).slice(0, MOST_BELOW);
+  // Where in Node a job is queued or a module is loaded tells nothing of why that is slow. Nor do our own wrappers.
+  const hidesNode = finding.loads !== undefined || isMostlyPool(site);
+  const ends = below
+    .filter(({ file }) => !file.startsWith(OWN_SCHEME) && !(hidesNode && ownerOf(file) === 'node'))
+    .filter((step, index) => step.hits >= (index === 0 && !hidesNode ? 2 : least))
+    .slice(0, MOST_BELOW);
   const kinds = [
     ...kindPhrases(unusual(site.kinds, overview.kinds, site), least, samples),
     ...statePhrases(unusual(site.states, overview.states, site), least, samples),
@@ -245,7 +268,14 @@ export function detailsOf(
         .filter(({ total }) => total.hits >= NOTABLE_IN_SITE * site.hits)
         .map(({ type, total }) => `${clip(typeName(type), LONGEST_NAME)} ${percent(total.fraction)}`),
     ),
-    ...list('runs', leafPhrases(leaves, least, samples)),
+    ...list(
+      'runs',
+      leafPhrases(
+        leaves.filter((leaf) => !isPoolFrame(leaf)),
+        least,
+        samples,
+      ),
+    ),
     ...(finding.advice ?? []).flatMap(({ message }) => list('hint', [message])),
   ];
 }

@@ -26,3 +26,6 @@ export interface PoolWork {
   readonly threads: number;
   readonly rows: PoolTable;
 }
+
+/** Whether this is the last frame of a job's stack, or the leaf that stands for it. */
+export const isPoolFrame = ({ name }: { readonly name: string }) => name === '(thread pool)';

@@ -10,23 +10,33 @@ export interface Limits {
   readonly bottleneck: Verdict | null;
   /** Null if no job passes the filters, for bytes, or under a filter by kind or by call. */
   readonly pool: PoolAccount | null;
+  /** Whether both leave out a server's start-up. */
+  readonly isAfterStartUp: boolean;
 }
 
 /** A smaller start-up changes no verdict, so the samples are not arranged again to leave it out. */
 const NOTABLE_START_UP = 0.02;
+/** Where the pool is the limit and the thread is busy for less than this, the thread's own costs are not worth showing. */
+const LEAST_BUSY_BESIDE_POOL = 0.2;
 
-export function limitsOf(scope: Scope, top?: number): Limits {
+const known = new WeakMap<Scope, Limits>();
+
+function findLimits(scope: Scope): Limits {
   const { filters, selection } = scope;
-  if (selection.memoryMetric) return { bottleneck: null, pool: null };
+  if (selection.memoryMetric) return { bottleneck: null, pool: null, isAfterStartUp: false };
   const { to, thread, pid, kind, label, focus, hide } = filters;
   const { startUp } = scope.apart;
-  const from = startUp && startUp.fraction >= NOTABLE_START_UP ? startUp.endSeconds : filters.from;
-  const window = inWindow(scope.data, { from, to, thread, pid });
+  const isAfterStartUp = startUp !== null && startUp.fraction >= NOTABLE_START_UP;
+  const window = inWindow(scope.data, {
+    from: isAfterStartUp ? startUp.endSeconds : filters.from,
+    to,
+    thread,
+    pid,
+  });
   const isByCall = choosesCalls(window.streams, filters);
   const picksStacks = (label ?? focus ?? hide) !== undefined;
-  const isAllWallTime =
-    selection.clock === 'wall' && from === filters.from && !kind && !picksStacks && !isByCall;
-  const wholePool = poolAccountOf(window, {}, top);
+  const isAllWallTime = selection.clock === 'wall' && !isAfterStartUp && !kind && !picksStacks && !isByCall;
+  const wholePool = poolAccountOf(window);
   const showsPool = !isByCall && (kind?.includes('pool') ?? true);
   return {
     bottleneck: verdictOn(
@@ -34,6 +44,20 @@ export function limitsOf(scope: Scope, top?: number): Limits {
       wholePool,
       scope.collections,
     ),
-    pool: !showsPool ? null : picksStacks ? poolAccountOf(window, filters, top) : wholePool,
+    pool: !showsPool ? null : picksStacks ? poolAccountOf(window, filters) : wholePool,
+    isAfterStartUp,
   };
+}
+
+/** `top` is the most rows of the pool's table. */
+export function limitsOf(scope: Scope, top?: number): Limits {
+  const limits = known.get(scope) ?? findLimits(scope);
+  known.set(scope, limits);
+  const { pool } = limits;
+  return { ...limits, pool: pool && { ...pool, sites: pool.sites.slice(0, top) } };
+}
+
+/** Whether the threads do little but wait for the pool. */
+export function onlyWaitsForPool({ bottleneck, pool }: Limits): boolean {
+  return pool !== null && bottleneck?.kind === 'pool' && bottleneck.busyFraction < LEAST_BUSY_BESIDE_POOL;
 }

@@ -89,6 +89,8 @@ const READABLE = {
   labelValues: 4,
   tests: 5,
 };
+/** These say nothing to a reader who is shown no share of the samples. */
+const NOTICES_ABOUT_SHARES = ['few-samples', 'crowded', 'missed', 'unplaced'];
 const CALL_GRAPH = { by: 'site', min: 0.05 } as const;
 /** Unless `top` is given, a smaller site is left to the complete report. */
 const SMALLEST_OTHER_SITE = { share: 0.01, hits: 2 };
@@ -175,14 +177,15 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
     nodeFrames,
     top: hasView && !isComplete ? READABLE.findingsAboveAView : top,
   });
-  // More samples would not help where the calls only waited, unless their shares are listed anyway.
-  const showsShares = isComplete || hasView || !comparison?.onlyWaited;
+  const isAllPool = !comparison && found.worthShowing === 0;
+  const showsShares = isComplete || hasView || !(comparison?.onlyWaited ?? isAllPool);
+  const needless = showsShares ? [] : isAllPool ? NOTICES_ABOUT_SHARES : ['few-samples'];
   const addsMore = size === 'readable' && !hasView && showsShares;
   const isCapture = comparison !== null && comparison.until.length > 0 && overview.samples > 0;
   return {
     overview,
     ...limitsOf(scope, isComplete ? top : undefined),
-    notices: noticesOf(overview, selection).filter(({ code }) => showsShares || code !== 'few-samples'),
+    notices: noticesOf(overview, selection).filter(({ code }) => !needless.includes(code)),
     ...found,
     remarks: [
       ...found.remarks,

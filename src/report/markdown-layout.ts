@@ -10,6 +10,7 @@ import {
   numberOf,
   type Paths,
   sharePhrase,
+  textOf,
 } from '../phrases/sites';
 import type { Canvas, Entry, Layout, Table } from './layout';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
@@ -103,8 +104,8 @@ export class MarkdownLayout implements Layout {
     return rows.length > 0 ? markdownTable([...headers, subject, ...where], cells, headers.length) : [];
   }
 
-  #call({ text }: CallSite): string {
-    return codeSpan(clip(text ?? '', LONGEST_CODE));
+  #call(site: CallSite): string {
+    return codeSpan(clip(textOf(site) ?? '', LONGEST_CODE));
   }
 
   #place(site: CallSite): string {

@@ -6,7 +6,7 @@ import {
   poolSiteName,
   poolSummary,
   queueSentences,
-} from '../phrases/bottleneck';
+} from '../phrases/pool';
 import { locationOf } from '../phrases/sites';
 import type { Section } from '../query/report';
 import type { Layout } from './layout';

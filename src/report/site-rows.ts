@@ -3,7 +3,7 @@ import type { Overview } from '../analysis/views/overview';
 import { percent } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
 import { LONGEST_NAME } from '../phrases/kinds';
-import { type Detail, gainPhrase, intervalPhrase, locationOf } from '../phrases/sites';
+import { type Detail, gainPhrase, intervalPhrase, locationOf, textOf } from '../phrases/sites';
 import type { Entry } from './layout';
 import { fill, type Terminal } from './terminal';
 
@@ -49,11 +49,11 @@ export class SiteRows {
     const speedups = column(rows.map(({ site }) => gainPhrase(site, speedupOf)));
     const isInline = rows.every(({ site }, row) => {
       const room = this.terminal.columns - `${shares[row]} ${intervals[row]}  ${speedups[row]}  `.length;
-      return room >= Math.min(site.text?.length ?? 0, NARROW);
+      return room >= Math.min(textOf(site)?.length ?? 0, NARROW);
     });
     return rows.flatMap(({ site, details, isSetApart }, row) => [
       ...(isSetApart && row > 0 ? [''] : []),
-      ...this.#headline(site.text ?? '', shares[row], intervals[row], speedups[row], isInline),
+      ...this.#headline(textOf(site) ?? '', shares[row], intervals[row], speedups[row], isInline),
       ...[...this.#place(site), ...(details ?? []).flatMap((detail) => this.#detail(detail))].map(
         (line) => this.#indent + line,
       ),

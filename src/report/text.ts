@@ -1,11 +1,5 @@
-import {
-  areFindingsMinor,
-  bottleneckSentences,
-  doesPoolReplaceFindings,
-  isPoolFirst,
-  minorFindingsSentence,
-  replacedFindingsSentence,
-} from '../phrases/bottleneck';
+import { bottleneckSentences, remarksAround, withoutRepeats } from '../phrases/bottleneck';
+import { doesPoolReplaceFindings, isPoolFirst } from '../phrases/pool';
 import {
   headline,
   labelPassage,
@@ -41,10 +35,10 @@ const FINDINGS_ARE: Record<MetricName, string> = {
 };
 
 function findingBlocks(section: Section, nodeFrames: boolean, layout: Layout, isBrief: boolean): string[][] {
-  const { overview, comparison, remarks } = section;
+  const { overview, comparison } = section;
   if (overview.samples === 0 || comparison?.mostlyWaited) return [];
-  const caveat = areFindingsMinor(section) ? [minorFindingsSentence(section)] : [];
-  if (doesPoolReplaceFindings(section)) return [layout.sentences([replacedFindingsSentence(section)])];
+  const { before, after } = remarksAround(section);
+  if (doesPoolReplaceFindings(section)) return [layout.sentences(before)];
   const findings = section.findings.slice(0, section.worthShowing);
   const hasTies = findings.some(({ rank }, index) => rank !== index + 1);
   const explanation =
@@ -53,10 +47,10 @@ function findingBlocks(section: Section, nodeFrames: boolean, layout: Layout, is
       : `${FINDINGS_ARE[overview.metric ?? 'time']}, ` +
         `with 95% intervals.${hasTies ? ' Ties (=) are too close to put in order.' : ''}`;
   return [
-    [...layout.heading('Findings', explanation), ...layout.sentences(findings.length > 0 ? caveat : [])],
+    [...layout.heading('Findings', explanation), ...layout.sentences(findings.length > 0 ? before : [])],
     layout.findings(findings, overview, isBrief),
     layout.sentences(jointPhrases(findings, overview.speedupOf)),
-    layout.sentences(remarks.map((remark) => remark.message)),
+    layout.sentences(after),
   ];
 }
 
@@ -92,7 +86,7 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
       ...layout.title(headline(overview)),
       ...layout.sentences(bottleneckSentences(section, layout)),
       ...layout.sentences(periodSentences(section)),
-      ...warningLines(notices, layout),
+      ...warningLines(withoutRepeats(notices, section), layout),
     ],
     ...memoryBlocks(section, options, layout),
     ...(comparison ? comparisonBlocks(comparison, layout) : []),
@@ -108,7 +102,7 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
     ...opening,
     ...(isPoolFirst(section) ? [] : pool),
     ...unplacedBlocks(overview, layout),
-    ...(doesPoolReplaceFindings(section) ? [] : otherSiteBlocks(section, layout)),
+    ...otherSiteBlocks(section, layout),
     layout.sentences(withHintInline(stallPassage(section, layout))),
     layout.sentences(withHintBelow(trackedPassage(section))),
     layout.sentences(withHintBelow(labelPassage(section))),
@@ -141,16 +135,16 @@ export function reportText(reader: Reader, options: ReportOptions, layout: Layou
 }
 
 function briefFindingLines(section: Section, layout: Layout): string[] {
-  const { overview, findings, remarks } = section;
-  const caveat = layout.sentences(areFindingsMinor(section) ? [minorFindingsSentence(section)] : []);
-  if (doesPoolReplaceFindings(section)) return layout.sentences([replacedFindingsSentence(section)]);
+  const { overview, findings } = section;
+  const { before, after } = remarksAround(section);
+  if (doesPoolReplaceFindings(section)) return layout.sentences(before);
   return [
-    ...(findings.length > 0 ? caveat : []),
+    ...layout.sentences(findings.length > 0 ? before : []),
     ...layout.findings(findings, overview, true),
     ...layout.sentences([
       ...(findings.length === 0 ? ["No call site outside Node's own code stands out."] : []),
       ...jointPhrases(findings, overview.speedupOf).slice(-1),
-      ...remarks.map((remark) => remark.message),
+      ...after,
     ]),
   ];
 }
@@ -174,7 +168,7 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
   return [
     ...terminal.wrap(`profiler: ${headline(overview)}`),
     ...layout.sentences(bottleneckSentences(report, layout)),
-    ...warningLines(report.notices, layout),
+    ...warningLines(withoutRepeats(report.notices, report), layout),
     ...(memory?.leaks.length ? layout.title('Leaks:') : []),
     ...(memory ? [...leakLines(memory, layout), ...layout.title('Time:')] : []),
     ...body,

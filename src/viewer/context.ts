@@ -49,3 +49,8 @@ export function useKept<Value>(name: string, initial: Value): [Value, (value: Va
   };
   return [kept.has(name) ? (kept.get(name) as Value) : initial, keep];
 }
+
+/** Until the profile has been read, it is the screen that the page was written with. */
+export function findingsScreenIn({ opening, profile, state }: Page) {
+  return profile?.scope(state).findingsScreen(state.nodeFrames ?? false) ?? opening;
+}

@@ -5,6 +5,7 @@ import './browser/drags';
 import './browser/diff';
 import './browser/gaps';
 import './browser/hostile';
+import './browser/pool';
 import './browser/edges';
 import './browser/labels';
 import './browser/memory';

@@ -126,7 +126,7 @@ function timesOf({ jobs, queuedMs, runningMs, cpuMs }: Sums): PoolTimes {
 }
 
 /** `window` is already cut to threads and time. Null if no job passes the filter. */
-export function poolAccountOf(window: ProfileData, filter: Filter = {}, top?: number): PoolAccount | null {
+export function poolAccountOf(window: ProfileData, filter: Filter = {}): PoolAccount | null {
   if (!window.streams.some(({ pool }) => pool)) return null;
   const data = filteredRows(window, filter);
   const bySite = [...sumsBySite(data)].sort(([, a], [, b]) => b.runningMs - a.runningMs);
@@ -138,7 +138,7 @@ export function poolAccountOf(window: ProfileData, filter: Filter = {}, top?: nu
     threads: data.streams.reduce((most, { pool }) => Math.max(most, pool!.threads), 0),
     fullFraction: processes.reduce((most, process) => Math.max(most, fullFractionOf(process)), 0),
     ...timesOf(all),
-    sites: bySite.slice(0, top).map(([site, sums]) => {
+    sites: bySite.map(([site, sums]) => {
       const cpuFraction = sums.cpuMs / all.cpuMs || 0;
       return {
         site: site === NONE ? null : sourceSiteOf(data, site),

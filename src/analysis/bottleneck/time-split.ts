@@ -5,6 +5,7 @@
 // long as a job runs.
 import { weightAt } from '../../profile/metric';
 import type { Stream, Stretch } from '../../profile/model';
+import type { PoolTable } from '../../profile/pool';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
 import { hull, stretchOf } from '../../profile/stretch';
 import { groupStreams } from '../select/usage';
@@ -86,6 +87,15 @@ function millisOf(thread: readonly Stream[], newSlices: () => Slices): Float64Ar
   return known.map((sums) => sums.map((some, slice) => some * millisPerInstant[slice]));
 }
 
+/**
+ * For how long a row's jobs kept the pool at work. While it has a free thread, a job is queued only until that thread
+ * wakes, and the run waits for that too. Jobs in a burst wait together, so it counts for no more than they ran.
+ */
+function microsAtWork({ runningMicros, aheadMicros, queuedMicros }: PoolTable, row: number): number {
+  const withFreeThread = Math.max(0, 1 - aheadMicros[row] / runningMicros[row]);
+  return runningMicros[row] + withFreeThread * Math.min(queuedMicros[row], runningMicros[row]);
+}
+
 /** Null if no instant tells what the threads did. `countsPool` is false if the pool's jobs count as waiting. */
 export function timeSplitOf(all: readonly Stream[], countsPool: boolean): TimeSplit | null {
   const streams = all.filter(({ durationMicros }) => durationMicros > 0);
@@ -99,7 +109,8 @@ export function timeSplitOf(all: readonly Stream[], countsPool: boolean): TimeSp
   for (const { pool, startedAt } of countsPool ? streams : []) {
     pool?.rows.runningMicros.forEach((micros, row) => {
       const time = startedAt + pool.rows.timeMicros[row] / 1000;
-      if (micros > 0) poolRunning.add(time, time + pool.rows.spanMicros[row] / 1000, micros / 1000);
+      if (micros > 0)
+        poolRunning.add(time, time + pool.rows.spanMicros[row] / 1000, microsAtWork(pool.rows, row) / 1000);
     });
   }
 

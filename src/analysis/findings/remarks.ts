@@ -14,6 +14,11 @@ const LARGE_SHARE = 0.2;
 /** If no finding reaches this share, a remark says that the time is spread evenly. */
 const SPREAD_SHARE = 0.05;
 
+export const BLOCKED_ADVICE =
+  'Faster code will not shorten a wait. --kind blocked shows the calls that wait.';
+export const LOADING_ADVICE =
+  'To load less, import only the parts that are used, import them later, or bundle them. --by package shows whose they are.';
+
 /** `largestHits` are the hits of the largest finding. `findings` has the site of each finding. */
 export function remarksOn(
   selection: Selection,
@@ -34,8 +39,7 @@ export function remarksOn(
   ifLarge(
     'blocked',
     weightWhere(tally, tally.state, ThreadState.blocked),
-    (share) =>
-      `The thread is blocked for ${share}, so faster code will not help that part. --kind blocked shows the calls that wait.`,
+    (share) => `The thread is blocked for ${share} of its busy time. ${BLOCKED_ADVICE}`,
   );
   ifLarge(
     'kernel',
@@ -46,8 +50,7 @@ export function remarksOn(
   ifLarge(
     'module-loading',
     loadingOf(selection).hits,
-    (share) =>
-      `Loading modules takes ${share}${isBytes ? ' of the bytes' : ''}. Import only the parts that are used, import them later, or bundle them. --by package shows whose they are.`,
+    (share) => `Loading modules takes ${share} of the ${isBytes ? 'bytes' : 'samples'}. ${LOADING_ADVICE}`,
   );
   if (mainPackage) {
     remark(

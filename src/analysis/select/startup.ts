@@ -48,6 +48,23 @@ function holdsOfStacks({ stacks, frames, functions }: ProfileData): Uint8Array {
   return holds;
 }
 
+/**
+ * When a thread's requests first queued a job for the pool, if they did so under load. A service that only waits for
+ * the pool has too few samples in its requests to show that.
+ */
+function firstJobOfLoad(parts: readonly Stream[], holds: Uint8Array): number | undefined {
+  let [jobs, first, last] = [0, Infinity, -Infinity];
+  for (const { pool, startedAt } of parts) {
+    pool?.rows.stack.forEach((stack, row) => {
+      if (stack === NONE || !(holds[stack] & Holds.server)) return;
+      const at = startedAt + pool.rows.timeMicros[row] / 1000;
+      const end = at + pool.rows.spanMicros[row] / 1000;
+      [jobs, first, last] = [jobs + pool.rows.jobs[row], Math.min(first, at), Math.max(last, end)];
+    });
+  }
+  return jobs >= LOAD.slices && last - first >= LOAD.slices * LOAD.sliceMs ? first : undefined;
+}
+
 /** Reads one thread's samples in order, until they show that it served. Times are Unix milliseconds. */
 class ServiceWatcher {
   /** The last sample of the loading with which the thread began. */
@@ -86,6 +103,8 @@ class ServiceWatcher {
         if (this.#slicesWithRequests >= LOAD.slices) return this.#readyAt || undefined;
       }
     }
+    const firstJob = this.#readyAt ? firstJobOfLoad(parts, this.holds) : undefined;
+    if (firstJob !== undefined) return Math.max(this.#loadedAt, Math.min(this.#readyAt, firstJob));
     const served = this.#now - this.#loadedAt;
     const isService =
       this.#callbackTurns >= OTHER_SERVICE.turns &&

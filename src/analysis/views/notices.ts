@@ -29,7 +29,7 @@ const HIDDEN_SITE_FRACTION = 0.05;
 type Check = (overview: Overview, selection: Selection) => string[];
 
 const fewSamples: Check = (overview, { streams }) => {
-  const { samples, filteredOut, threads, rate } = overview;
+  const { samples, filteredOut, threads, rate, kinds } = overview;
   if (samples >= samplesForHalfWidth(USABLE_HALF_WIDTH)) return [];
   if (overview.metric) return fewAllocations(overview);
   if (samples === 0 && filteredOut !== null) return ['No busy sample passes the filter.'];
@@ -39,7 +39,10 @@ const fewSamples: Check = (overview, { streams }) => {
   if (rate === null) return ['Too few samples to rank sites closely. Record for longer.'];
   const wanted = samplesForHalfWidth(ADVISED_HALF_WIDTH);
   const ranMs = threads.reduce((longest, thread) => Math.max(longest, thread.durationMs), 0);
-  const neededMs = Math.max((ranMs * wanted) / samples, timeAt(rate, 'ms').amountOf(wanted) / threads.length);
+  const poolThreads =
+    kinds.pool > 0 ? streams.reduce((most, { pool }) => Math.max(most, pool?.threads ?? 0), 0) : 0;
+  const msIfAllBusy = timeAt(rate, 'ms').amountOf(wanted) / (threads.length + poolThreads);
+  const neededMs = Math.max((ranMs * wanted) / samples, msIfAllBusy);
   return [
     `Too few samples to rank sites closely. For shares within ${100 * ADVISED_HALF_WIDTH} points, ` +
       `run this load for about ${duration(neededMs)}, or raise the rate.`,

@@ -1,6 +1,7 @@
 // The table of `--by`: self and total shares of each site, function, line, file or package.
 import { ProfilerError } from '../../base/errors';
 import { NONE } from '../../profile/model';
+import { isPoolFrame } from '../../profile/pool';
 import { FunctionKind } from '../../profile/records';
 import { isModuleLoader, ownerOf } from '../select/code-owner';
 import {
@@ -51,30 +52,33 @@ export interface ViewOptions {
 }
 
 /**
- * The key of each node's innermost JavaScript frame. With `passesLoading`, what Node does to load a module keeps the
- * key of that module, or of its importer.
+ * The key of each node's innermost JavaScript frame. With `passesNode`, what Node does to load a module keeps the key
+ * of that module or of its importer, and the pool's work keeps the key of the code that asked Node for it.
  */
-function innermostKeys(
-  { data, tree }: Selection,
-  { keyOfFrame }: Grouping,
-  passesLoading: boolean,
-): Int32Array {
+function innermostKeys({ data, tree }: Selection, { keyOfFrame }: Grouping, passesNode: boolean): Int32Array {
   const isGap = Uint8Array.from(data.frames.function, (fn) =>
     Number(data.functions[fn].kind >= FunctionKind.omitted),
   );
   const keys = new Int32Array(tree.frame.length);
-  const files = passesLoading
+  const files = passesNode
     ? Array.from(data.frames.function, (fn) => data.functions[fn].file ?? 'node:')
     : [];
   const isInNode = files.map((file) => ownerOf(file) === 'node');
   const isLoader = files.map(isModuleLoader);
-  const isLoading = new Uint8Array(passesLoading ? keys.length : 0);
+  const isLoading = new Uint8Array(passesNode ? keys.length : 0);
+  const isPool = Uint8Array.from(data.frames.function, (fn) =>
+    Number(passesNode && isPoolFrame(data.functions[fn])),
+  );
   for (let node = 0; node < keys.length; node++) {
     const [frame, parent] = [tree.frame[node], tree.parent[node]];
-    if (passesLoading && isInNode[frame] && parent !== NONE)
+    if (passesNode && isInNode[frame] && parent !== NONE)
       isLoading[node] = isLoading[parent] || Number(isLoader[frame]);
-    const hasOwnKey = keyOfFrame[frame] !== NONE && !(passesLoading && isLoading[node]);
+    const hasOwnKey = keyOfFrame[frame] !== NONE && !(passesNode && isLoading[node]);
     keys[node] = hasOwnKey || isGap[frame] || parent === NONE ? keyOfFrame[frame] : keys[parent];
+    if (!isPool[frame]) continue;
+    let caller = parent;
+    while (caller !== NONE && isInNode[tree.frame[caller]]) caller = tree.parent[caller];
+    if (caller !== NONE) keys[node] = keys[caller];
   }
   return keys;
 }

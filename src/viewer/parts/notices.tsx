@@ -1,8 +1,10 @@
 import { count } from '../../base/numbers';
+import { withoutRepeats } from '../../phrases/bottleneck';
 import { minorNoticesLine } from '../../phrases/notices';
+import { doesPoolReplaceFindings } from '../../phrases/pool';
 import type { Notice } from '../../profile/model';
 import { withoutUnapplied } from '../applied-filters';
-import { usePage, useStatus } from '../context';
+import { findingsScreenIn, usePage, useStatus } from '../context';
 import { Prose } from './text';
 
 const MOST_UNFOLDED = 4;
@@ -54,10 +56,14 @@ export function NoticeList({ notices }: { notices: readonly Notice[] }) {
 }
 
 export function Notices() {
+  const page = usePage();
   // That notice advises the CPU clock. The views that ignore the clock give the time without a CPU themselves.
-  const ignoresClock = 'clock' in withoutUnapplied(usePage().state);
+  const ignoresClock = 'clock' in withoutUnapplied(page.state);
   const notices = useStatus().notices.filter(({ code }) => !(ignoresClock && code === 'crowded'));
-  return <NoticeList notices={notices} />;
+  if ((page.state.view ?? 'findings') !== 'findings') return <NoticeList notices={notices} />;
+  const { report } = findingsScreenIn(page);
+  const shown = doesPoolReplaceFindings(report) ? [...report.notices, ...report.inputNotices] : notices;
+  return <NoticeList notices={withoutRepeats(shown, report)} />;
 }
 
 /** The codes of the notices that the top of the page shows in full, and that a view need not repeat. */

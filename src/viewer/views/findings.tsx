@@ -4,12 +4,8 @@ import { ownerOf } from '../../analysis/select/code-owner';
 import type { Overview } from '../../analysis/views/overview';
 import { count, percent } from '../../base/numbers';
 import type { FindingSource, FindingsScreen } from '../../html/opening';
-import {
-  areFindingsMinor,
-  bottleneckSentences,
-  isPoolFirst,
-  minorFindingsSentence,
-} from '../../phrases/bottleneck';
+import { bottleneckSentences, remarksAround } from '../../phrases/bottleneck';
+import { doesPoolReplaceFindings, isPoolFirst } from '../../phrases/pool';
 import {
   labelPassage,
   periodSentences,
@@ -17,10 +13,10 @@ import {
   trackedPassage,
   wholeRunSentences,
 } from '../../phrases/run';
-import { detailsOf, gainPhrase, intervalPhrase, numberOf } from '../../phrases/sites';
+import { detailsOf, gainPhrase, intervalPhrase, numberOf, textOf } from '../../phrases/sites';
 import { startUpPassage } from '../../phrases/startup';
 import { memoryMetricIn } from '../applied-filters';
-import { usePage } from '../context';
+import { findingsScreenIn, usePage } from '../context';
 import { processName, shown, threadName } from '../names';
 import { Excerpt, LocationLink } from '../parts/code';
 import { Toggle } from '../parts/controls';
@@ -79,7 +75,7 @@ function FindingCard({ finding, number, source: { frame, excerpt, origins }, ove
   const { names, href } = usePage();
   const { site } = finding;
   const owner = ownerOf(site.file);
-  const name = shown(site.text ?? (site.function || '(anonymous)'));
+  const name = shown(textOf(site) ?? (site.function || '(anonymous)'));
   return (
     <li class="card finding">
       <div class="gain">
@@ -196,8 +192,10 @@ function Findings({ report, sources }: FindingsScreen) {
   const { overview, comparison } = report;
   const findings = report.findings.slice(0, report.worthShowing);
   const mostlyWaited = comparison?.mostlyWaited ?? false;
-  const remarks = mostlyWaited ? [] : report.remarks;
-  if (overview.samples === 0 && !mostlyWaited) return <NoSamples />;
+  const { before, after } = remarksAround(report);
+  const isAllPool = doesPoolReplaceFindings(report);
+  const hidesFindings = mostlyWaited || isAllPool;
+  if (overview.samples === 0 && !hidesFindings) return <NoSamples />;
   const { metric } = overview;
   const isAsOpened =
     filterKey(state) === '' && metric === memoryMetricIn(opening, { metric: opening.firstMetric });
@@ -210,13 +208,18 @@ function Findings({ report, sources }: FindingsScreen) {
           : 'Each call’s share of the time, and the gain from removing it.'}{' '}
         Brackets and whiskers are 95% intervals.
         {hasTies && ' Ties (=) are too close to put in order.'}
-        {areFindingsMinor(report) && <b> {minorFindingsSentence(report)}</b>}
+        {!isAllPool && before.map((sentence) => <b> {sentence}</b>)}
       </Heading>
       <div class="with-aside">
         {mostlyWaited ? (
           <Empty title="The captured calls mostly waited">
             Their own code is too little of their time to explain it. See{' '}
             <a href={href({ view: 'calls' })}>what they waited for</a>.
+          </Empty>
+        ) : isAllPool ? (
+          <Empty title="The thread mostly waits for the pool">
+            Its own costs hardly matter. <a href={href({ clock: 'cpu' })}>Rank them with the pool’s</a>, by
+            CPU time.
           </Empty>
         ) : findings.length === 0 ? (
           <Empty title={`No call site${state.nodeFrames ? '' : ' outside Node’s own code'} stands out`}>
@@ -253,8 +256,8 @@ function Findings({ report, sources }: FindingsScreen) {
           <Sentences title="Labels" texts={labelPassage(report)?.sentences}>
             <a href={href({ view: 'labels' })}>See them all, or choose one</a>
           </Sentences>
-          <Causes rows={mostlyWaited ? [] : report.causes} />
-          <Sentences title="Worth knowing" texts={remarks.map(({ message }) => message)} />
+          <Causes rows={hidesFindings ? [] : report.causes} />
+          <Sentences title="Worth knowing" texts={hidesFindings ? [] : after} />
           <Sentences
             title="The run as a whole"
             texts={[...periodSentences(report), ...wholeRunSentences(report)]}
@@ -267,12 +270,12 @@ function Findings({ report, sources }: FindingsScreen) {
 }
 
 export function FindingsView() {
-  const { opening, profile, state, names } = usePage();
-  const screen = profile?.scope(state).findingsScreen(state.nodeFrames ?? false) ?? opening;
+  const page = usePage();
+  const screen = findingsScreenIn(page);
   const { report } = screen;
   return (
     <>
-      {bottleneckSentences(report, names).map((sentence) => (
+      {bottleneckSentences(report, page.names).map((sentence) => (
         <p class="card bottleneck">{shown(sentence)}</p>
       ))}
       <LeaksFirst {...screen} />

@@ -1,11 +1,11 @@
 import { parseLabel } from '../../analysis/select/label-filter';
 import type { LabelRow } from '../../analysis/views/labels';
-import { count, plural } from '../../base/numbers';
+import { plural } from '../../base/numbers';
 import { rowsByKey, valueName } from '../../phrases/labels';
 import { hasBytes } from '../../phrases/sites';
 import { useKept, useReport } from '../context';
 import { shown } from '../names';
-import { Search } from '../parts/controls';
+import { Search, ShowMore } from '../parts/controls';
 import { ShareCell } from '../parts/numbers';
 import { Empty, Heading, NoSamples, Widen } from '../parts/text';
 import { anyHolds, wantedBy } from '../search';
@@ -32,11 +32,7 @@ function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
           </li>
         ))}
       </ul>
-      {rows.length > limit && (
-        <button class="more" onClick={() => setLimit(4 * limit)}>
-          Show more of the other {count(rows.length - limit)}
-        </button>
-      )}
+      <ShowMore rows={rows.length} limit={limit} setLimit={setLimit} />
     </section>
   );
 }

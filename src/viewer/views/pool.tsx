@@ -6,7 +6,7 @@ import {
   poolSiteName,
   poolSummary,
   queueSentences,
-} from '../../phrases/bottleneck';
+} from '../../phrases/pool';
 import type { Section } from '../../query/report';
 import { shown } from '../names';
 import { LocationLink } from '../parts/code';

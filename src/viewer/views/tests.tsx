@@ -1,5 +1,5 @@
 import type { TimedFile, TimedTest } from '../../analysis/views/tests';
-import { count, plural, span } from '../../base/numbers';
+import { plural, span } from '../../base/numbers';
 import {
   busyPhrase,
   FILES_EXPLAINED,
@@ -10,7 +10,7 @@ import {
 } from '../../phrases/tests';
 import { useKept, useReport } from '../context';
 import { shown } from '../names';
-import { Search } from '../parts/controls';
+import { Search, ShowMore } from '../parts/controls';
 import { cssPercent } from '../parts/numbers';
 import { Empty, Heading, Widen } from '../parts/text';
 import { anyHolds, wantedBy } from '../search';
@@ -49,11 +49,7 @@ function Times({ title, rows }: { title: string; rows: readonly (TimedTest | Tim
           </li>
         ))}
       </ul>
-      {rows.length > limit && (
-        <button class="more" onClick={() => setLimit(4 * limit)}>
-          Show more of the other {count(rows.length - limit)}
-        </button>
-      )}
+      <ShowMore rows={rows.length} limit={limit} setLimit={setLimit} />
     </section>
   );
 }

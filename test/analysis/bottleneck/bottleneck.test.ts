@@ -1,10 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { exportPieces } from '../../../src/api/export';
+import { topFrame } from '../../../src/attach/top-frame';
 import { seededRandom } from '../../../src/base/seeded-random';
 import { bottleneckIn } from '../../../src/phrases/bottleneck';
 import { ask, type OptionsOf } from '../../../src/query/questions';
 import { Reader } from '../../../src/query/reader';
 import { MarkdownLayout } from '../../../src/report/markdown-layout';
+import { Terminal } from '../../../src/report/terminal';
+import { TerminalLayout } from '../../../src/report/terminal-layout';
 import { reportText } from '../../../src/report/text';
 import type { StreamWriter } from '../../../src/wire/stream-writer';
 import { drawStream, fileOf, read } from '../../support/drawn';
@@ -56,6 +59,23 @@ describe('what limits a run', () => {
       kind,
       message: expect.stringMatching(message) as string,
     });
+  });
+
+  test.each([
+    ['main:2 x100 native blocked', '--kind blocked'],
+    [`main:2 > ${LOADER} x100`, 'To load less'],
+    ['main:1 x100 javascript waitingForCpu', '--clock cpu'],
+  ])('no remark or notice repeats it, but its advice stays: %s', (line, advice) => {
+    const text = textOf(readerOf(drawStream(steady(line))));
+    expect(text).toContain(advice);
+    expect(text).not.toMatch(/thread is blocked for|Loading modules takes|went on waiting for a CPU/);
+  });
+
+  test("an idle thread's findings come with a remark that they are not the limit", () => {
+    const found = ask(readerOf(drawStream(steady('main:1 x10', '- x90 idle'))), 'findings', {});
+    expect(found).toMatchObject({ findings: [{}], remarks: [{ code: 'mostly-idle' }] });
+    expect(found).not.toHaveProperty('worthShowing');
+    expect(ask(readerOf(drawStream(steady('main:1 x60', '- x40 idle'))), 'findings', {}).remarks).toEqual([]);
   });
 
   test('a thread that waits for a busy worker is not waiting on something outside', () => {
@@ -115,7 +135,39 @@ describe('the thread pool', () => {
     const text = textOf(saturated());
     expect(text).toMatch(/limited by the thread pool.*login\.js:5:1/);
     expect(text).toMatch(/held by login .*\n+.*health only waits behind that work/);
-    expect(text).not.toContain('respond.js');
+    expect(text).not.toMatch(/respond\.js|Too few samples/);
+    expect(ask(saturated(), 'findings', {}).worthShowing).toBe(0);
+    expect(ask(saturated(), 'findings', { clock: 'cpu' })).not.toHaveProperty('worthShowing');
+  });
+
+  test('leads the frames of top', () => {
+    const { data } = saturated();
+    const from = data.streams[0].startedAt;
+    const options = { title: '', from, to: from + 1000, notes: [], mostRows: 1, mostLines: 20 };
+    expect(topFrame(data, options, new Terminal({ columns: 200 }, {})).join('\n')).toMatch(
+      /CPU time.*\nThe run is limited by the thread pool.*\n.*\n\nshare.*\n.*login\.js:5:1/,
+    );
+  });
+
+  test('counts for the package that asked Node for it', () => {
+    const [first] = ask(saturated(), 'view', { clock: 'cpu', by: 'package' });
+    expect(first).toMatchObject({ package: null, self: { hits: 1850 } });
+  });
+
+  test("is a finding even if only Node's code queued it, and is called the pool once", () => {
+    const piped = { stack: 'processChunk:5@node:zlib', jobs: 900, runningMs: 900 };
+    const reader = readerOf(drawPool(steady('main:1 x5', '- x95 idle'), [piped]));
+    const text = reportText(reader, { clock: 'cpu' }, new TerminalLayout(new Terminal({ columns: 200 }, {})));
+    expect(text).toMatch(/^1\. .*a zlib stream\n.*node:zlib:5:1.*\n +time: the thread pool 95%\n\n/m);
+  });
+
+  test('shows the load on a server whose requests are too short to be sampled', () => {
+    const loading = 'load:1@node:internal/modules/cjs/loader > :2@/srv/app.js x1\n'.repeat(200);
+    const drawing = `${loading}- x1000 idle\n^ respond:3 x5\n- x1000 idle`;
+    const startUpWith = (stack: string) =>
+      reportOn(readerOf(drawPool(drawing, [{ ...HASHING, stack }]))).startup?.hits;
+    expect(startUpWith('parserOnIncoming:1@node:_http_server > login:5')).toBe(200);
+    expect(startUpWith('login:5')).toBeUndefined();
   });
 
   test('is in the denominator only under the CPU clock, and is never idle time', () => {

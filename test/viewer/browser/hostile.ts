@@ -1,6 +1,5 @@
 // Text from the profiled program stays text.
 import { readFileSync } from 'node:fs';
-import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { printable } from '../../../src/base/printable';
 import { VIEWS } from '../../../src/viewer/state';
@@ -11,6 +10,7 @@ import {
   browserTest,
   chromiumTest,
   click,
+  expectOnlyText,
   open,
   openUnsettled,
   pathOf,
@@ -22,12 +22,6 @@ import {
   writePage,
 } from './session';
 import hostile from '../programs/hostile.json';
-
-async function expectOnlyText(page: Page): Promise<void> {
-  expect(await page.locator('img, body style, #app script').count()).toBe(0);
-  const all = await page.evaluate<string>('document.title + document.getElementById("app").outerHTML');
-  expect(all).not.toMatch(/[\p{Cs}\u202e]|(?![\t\n])\p{Cc}/u);
-}
 
 browserTest('hostile names, paths and source show as text in every view', async () => {
   const page = await open('every-view.html');

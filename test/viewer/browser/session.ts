@@ -197,3 +197,10 @@ export async function drag(target: Locator, from: number, to: number): Promise<v
 
 export const texts = async (target: Locator) => (await target.allTextContents()).map((text) => text.trim());
 export const text = async (target: Locator) => (await texts(target)).join('\n');
+
+/** Nothing from the profiled program has become markup, or stands in the page as a control character. */
+export async function expectOnlyText(page: Page): Promise<void> {
+  expect(await page.locator('img, body style, #app script').count()).toBe(0);
+  const all = await page.evaluate<string>('document.title + document.getElementById("app").outerHTML');
+  expect(all).not.toMatch(/[\p{Cs}\u202e]|(?![\t\n])\p{Cc}/u);
+}
