@@ -52,6 +52,12 @@ class Slices {
     this.#sliceMs = (period.to - period.from) / count;
   }
 
+  /** The end of the slice that holds this time. */
+  endAfter(time: number): number {
+    const { from } = this.period;
+    return from + this.#sliceMs * (Math.floor((time - from) / this.#sliceMs) + 1);
+  }
+
   /** Spreads an amount evenly over the part of a stretch that lies in the period. Times are Unix milliseconds. */
   add(from: number, to: number, amount: number): void {
     const { sums, period } = this;
@@ -65,6 +71,28 @@ class Slices {
   }
 }
 
+/** Adds a stream's instants to the slices for what the thread was doing. There may be millions, so each slice's are summed first. */
+function addInstants({ samples, startedAt }: Stream, scale: number, byDoing: readonly Slices[]): void {
+  const { timeMicros, spanMicros, kind, state, weight } = samples;
+  const sums = new Float64Array(byDoing.length);
+  for (let row = 0; row < kind.length;) {
+    const [first, firstMicros] = [row, timeMicros[row]];
+    const from = startedAt + firstMicros / 1000;
+    const endMicros = 1000 * (byDoing[0].endAfter(from) - startedAt);
+    for (
+      ;
+      row < kind.length && timeMicros[row] >= firstMicros && timeMicros[row] + spanMicros[row] < endMicros;
+      row++
+    )
+      sums[doingOf(kind[row], state[row])] += weight[row];
+    // A row that reaches into the next slice is spread by itself.
+    const to = row === first ? from + spanMicros[row] / 1000 : from;
+    if (row === first) sums[doingOf(kind[row], state[row])] = weight[row++];
+    sums.forEach((sum, doing) => sum > 0 && byDoing[doing].add(from, to, scale * sum));
+    sums.fill(0);
+  }
+}
+
 /** For each thing that a thread can be doing, the milliseconds of each slice that this thread spent on it. */
 function millisOf(thread: readonly Stream[], newSlices: () => Slices): Float64Array[] {
   const instants = Object.values(Doing).map(newSlices);
@@ -72,13 +100,7 @@ function millisOf(thread: readonly Stream[], newSlices: () => Slices): Float64Ar
   for (const stream of thread) {
     const { from, to } = stretchOf(stream);
     covered.add(from, to, to - from);
-    const { timeMicros, spanMicros, kind, state, weight } = stream.samples;
-    const scale = weightAt(thread[0].rate, stream);
-    for (let row = 0; row < kind.length; row++) {
-      if (weight[row] === 0) continue;
-      const time = stream.startedAt + timeMicros[row] / 1000;
-      instants[doingOf(kind[row], state[row])].add(time, time + spanMicros[row] / 1000, scale * weight[row]);
-    }
+    addInstants(stream, weightAt(thread[0].rate, stream), instants);
   }
   const known = instants.slice(0, Doing.unknown).map(({ sums }) => sums);
   const millisPerInstant = covered.sums.map(
