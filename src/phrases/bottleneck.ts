@@ -35,8 +35,9 @@ function secondLimit({ kind, shares }: Verdict): Limit | undefined {
 
 function waitingPhrase(verdict: Verdict): string {
   const { shares, blockedFraction, untracedCpuMs } = verdict;
-  const isBoth = Math.min(blockedFraction, shares.outside - blockedFraction) >= VISIBLE_SHARE;
-  const time = `for ${percent(shares.outside)} of the time`;
+  const lesserPart = Math.min(blockedFraction, shares.outside - blockedFraction);
+  const isBoth = lesserPart >= VISIBLE_SHARE;
+  const time = `for ${percent(shares.outside - (isBoth ? 0 : lesserPart))} of the time`;
   if (isMostlyBlocked(verdict))
     return `waiting on something outside: it is blocked in calls${isBoth ? ', or idle,' : ''} ${time}`;
   // The headline's idle share includes waiting for the pool, so the two would seem to disagree.
@@ -95,7 +96,11 @@ export function withoutRepeats(notes: readonly Notice[], { bottleneck }: Limits)
   if (!bottleneck) return [...notes];
   const named = [bottleneck.kind, secondLimit(bottleneck)];
   const advice = new Map<string, string | false>([
-    ['crowded', named.includes('machine') && 'Shares include the wait for a CPU. --clock cpu leaves it out.'],
+    [
+      'crowded',
+      named.includes('machine') &&
+        'Shares include the wait for a CPU. The CPU clock (--clock cpu) leaves it out.',
+    ],
     ['module-loading', named.includes('loading') && LOADING_ADVICE],
     ['blocked', bottleneck.kind === 'outside' && isMostlyBlocked(bottleneck) && BLOCKED_ADVICE],
   ]);

@@ -202,14 +202,18 @@ function Findings({ report, sources }: FindingsScreen) {
   const hasTies = findings.some(({ rank }, index) => rank !== index + 1);
   return (
     <>
-      <Heading title="What to change">
-        {metric
-          ? `Each call’s share of the bytes ${metric}.`
-          : 'Each call’s share of the time, and the gain from removing it.'}{' '}
-        Brackets and whiskers are 95% intervals.
-        {hasTies && ' Ties (=) are too close to put in order.'}
-        {!isAllPool && before.map((sentence) => <b> {sentence}</b>)}
-      </Heading>
+      {!isAllPool && (
+        <Heading title="What to change">
+          {metric
+            ? `Each call’s share of the bytes ${metric}.`
+            : 'Each call’s share of the time, and the gain from removing it.'}{' '}
+          Brackets and whiskers are 95% intervals.
+          {hasTies && ' Ties (=) are too close to put in order.'}
+          {before.map((sentence) => (
+            <b> {sentence}</b>
+          ))}
+        </Heading>
+      )}
       <div class="with-aside">
         {mostlyWaited ? (
           <Empty title="The captured calls mostly waited">
