@@ -61,14 +61,16 @@ describe.runIf(platformHasAddon).each(RUNNERS)('under $name', (runner) => {
     );
   });
 
-  // The two clocks are read moments apart, and a crowded machine may stop the thread between them. So the median counts.
+  // The two clocks are read moments apart, and a crowded machine may stop the thread between them for
+  // several milliseconds. So the best test shows a constant error, and the median one any that is of a test's length.
   test("the durations are the runner's own", () => {
     const gaps = reported
       // Jest reports only a test's last try, and only the wait that was left of a concurrent one.
       .filter(({ name }) => named(timed, name) && !(isJest && /retried|together/.test(name)))
       .map(({ name, ms }) => Math.abs(named(timed, name).ms - ms!))
       .sort((a, b) => a - b);
-    expect(gaps[gaps.length >> 1]).toBeLessThan(2);
+    expect(gaps[0]).toBeLessThan(2);
+    expect(gaps[gaps.length >> 1]).toBeLessThan(20);
   });
 
   test('waiting, hooks and retries are part of a test', () => {

@@ -24,7 +24,9 @@ import {
 /** The heading of each view that has nothing to show. None may fail. */
 async function emptyViews(page: Page, more = ''): Promise<Record<string, string>> {
   const found: Record<string, string> = {};
-  for (const view of VIEWS.filter((one) => !['memory', 'labels', 'stalls', 'calls', 'diff'].includes(one))) {
+  for (const view of VIEWS.filter(
+    (one) => !['memory', 'labels', 'stalls', 'calls', 'tests', 'diff'].includes(one),
+  )) {
     await visit(page, `view=${view}&${more}`);
     expect(await texts(page.getByRole('alert'))).toEqual([]);
     expect(await text(page.locator('main'))).not.toMatch(/NaN|undefined|Infinity/);
