@@ -20,7 +20,7 @@ const TIME_GOES_ON: Record<Limit, string> = {
   collections: 'collecting garbage',
   loading: 'loading modules',
   pool: 'waiting for the thread pool',
-  outside: 'waiting on something outside',
+  outside: 'waiting for something outside',
   machine: 'waiting for a CPU',
 };
 

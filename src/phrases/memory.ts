@@ -6,7 +6,8 @@ import type { Resident } from '../analysis/memory/resident';
 import { duration, percent, size, sizeWithin } from '../base/numbers';
 import { clip } from '../base/printable';
 import { LONGEST_NAME } from './kinds';
-import { type Detail, locationOf, type Paths } from './sites';
+import type { Detail } from './finding-details';
+import { locationOf, type Paths } from './sites';
 
 const MOST_TYPES = 3;
 /** Below this many bytes a second, a rate reads better by the minute. */

@@ -2,7 +2,7 @@ import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { minorNoticesLine } from '../phrases/notices';
-import type { Detail } from '../phrases/sites';
+import type { Detail } from '../phrases/finding-details';
 import type { Notice } from '../profile/model';
 import type { Style } from './terminal';
 

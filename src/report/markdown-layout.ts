@@ -2,16 +2,8 @@ import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip } from '../base/printable';
-import {
-  briefDetailsOf,
-  detailsOf,
-  gainPhrase,
-  locationOf,
-  numberOf,
-  type Paths,
-  sharePhrase,
-  textOf,
-} from '../phrases/sites';
+import { briefDetailsOf, detailsOf } from '../phrases/finding-details';
+import { gainPhrase, locationOf, numberOf, type Paths, sharePhrase, textOf } from '../phrases/sites';
 import type { Canvas, Entry, Layout, Table } from './layout';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
 

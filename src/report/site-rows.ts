@@ -3,7 +3,8 @@ import type { Overview } from '../analysis/views/overview';
 import { percent } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
 import { LONGEST_NAME } from '../phrases/kinds';
-import { type Detail, gainPhrase, intervalPhrase, locationOf, textOf } from '../phrases/sites';
+import { type Detail } from '../phrases/finding-details';
+import { gainPhrase, intervalPhrase, locationOf, textOf } from '../phrases/sites';
 import type { Entry } from './layout';
 import { fill, type Terminal } from './terminal';
 

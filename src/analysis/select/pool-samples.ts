@@ -31,7 +31,7 @@ function interleaved(own: Float64Array, added: Float64Array): Int32Array {
 type Column = Float64Array | Int32Array | Uint32Array | Uint8Array;
 
 /** A table that lacks the column gives `missing` for each of its rows. */
-function joined<One extends Column>(order: Int32Array, own?: One, added?: One, missing = 0): One {
+function inOrder<One extends Column>(order: Int32Array, own?: One, added?: One, missing = 0): One {
   const column = new ((own ?? added)!.constructor as new (length: number) => One)(order.length);
   for (let at = 0; at < order.length; at++)
     column[at] = (order[at] >= 0 ? own?.[order[at]] : added?.[~order[at]]) ?? missing;
@@ -51,13 +51,13 @@ function withItsPool(stream: Stream): Stream {
   const names = Object.keys({ ...samples, ...added }) as (keyof SampleTable)[];
   const columns = names.map((name) => [
     name,
-    joined<Column>(order, samples[name], added[name], name === 'testRun' ? NONE : 0),
+    inOrder<Column>(order, samples[name], added[name], name === 'testRun' ? NONE : 0),
   ]);
   return {
     ...stream,
     samples: Object.fromEntries(columns) as SampleTable,
     ...(tracked && {
-      tracked: { ...tracked, callOfSample: joined(order, tracked.callOfSample, undefined, NONE) },
+      tracked: { ...tracked, callOfSample: inOrder(order, tracked.callOfSample, undefined, NONE) },
     }),
   };
 }

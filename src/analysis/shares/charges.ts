@@ -24,7 +24,7 @@ function inJavaScript({ stacks, frames, functions }: ProfileData, stack: number)
   return stack;
 }
 
-function joined<Column extends Int32Array | Uint8Array | Float64Array>(
+function concatenated<Column extends Int32Array | Uint8Array | Float64Array>(
   Type: new (length: number) => Column,
   first: ArrayLike<number>,
   second: ArrayLike<number>,
@@ -44,8 +44,8 @@ function withLeaves(data: ProfileData, charges: readonly StackCharge[]) {
     return { ...charge, stack: data.stacks.frame.length + added.intern(caller, charge.leaf) };
   });
   const stacks: StackTable = {
-    parent: joined(Int32Array, data.stacks.parent, added.firsts),
-    frame: joined(Int32Array, data.stacks.frame, added.seconds),
+    parent: concatenated(Int32Array, data.stacks.parent, added.firsts),
+    frame: concatenated(Int32Array, data.stacks.frame, added.seconds),
   };
   return { stacks, placed };
 }
@@ -67,22 +67,22 @@ function chargedTally(tally: Tally, charges: readonly StackCharge[]): Tally {
   const added = (valueOf: (charge: StackCharge) => number) => charges.map(valueOf);
   return {
     ...tally,
-    stack: joined(
+    stack: concatenated(
       Int32Array,
       tally.stack,
       added(({ stack }) => stack),
     ),
-    kind: joined(
+    kind: concatenated(
       Uint8Array,
       tally.kind,
       added(() => SampleKind.gc),
     ),
-    state: joined(
+    state: concatenated(
       Uint8Array,
       tally.state,
       added(() => ThreadState.user),
     ),
-    weight: joined(
+    weight: concatenated(
       Float64Array,
       weight,
       added(({ arrived }) => toGrain(arrived)),

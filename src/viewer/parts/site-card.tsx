@@ -1,6 +1,6 @@
 // What the card of a finding and that of a leak have in common.
 import { ownerOf, packageOf } from '../../analysis/select/code-owner';
-import type { Detail } from '../../phrases/sites';
+import type { Detail } from '../../phrases/finding-details';
 import { CATEGORY_NAMES, shown } from '../names';
 
 export function OwnerTag({ file }: { file: string }) {

@@ -13,7 +13,8 @@ import {
   trackedPassage,
   wholeRunSentences,
 } from '../../phrases/run';
-import { detailsOf, gainPhrase, intervalPhrase, numberOf, textOf } from '../../phrases/sites';
+import { detailsOf } from '../../phrases/finding-details';
+import { gainPhrase, intervalPhrase, numberOf, textOf } from '../../phrases/sites';
 import { startUpPassage } from '../../phrases/startup';
 import { memoryMetricIn } from '../applied-filters';
 import { findingsScreenIn, usePage } from '../context';
