@@ -36,6 +36,7 @@ struct CompiledCode {
 
   // Filled in by DeoptReader, on first use.
   bool are_inlined_calls_repaired = false;
+  bool are_slow_paths_placed = false;
   std::optional<std::vector<DeoptCall>> deopt_calls;
   std::optional<PositionTable> deopt_exits;
   std::unique_ptr<MaglevPositions> maglev_positions;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "layout/translation.h"
+#include "resolve/out_of_line_code.h"
 
 namespace profiler {
 namespace {
@@ -20,6 +21,10 @@ const PositionTable& DeoptReader::Exits(CompiledCode& code) {
                                   : heap_.Field(stream, field::kInstructionStreamRelocations);
   return code.deopt_exits.emplace(
       DecodeDeoptExits(heap_.ByteArray(relocations).value_or(""), v8_.first_deopt_relocation));
+}
+
+int32_t DeoptReader::FirstExit(const CompiledCode& code) {
+  return SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + deopt_index::kFirstExit));
 }
 
 std::vector<Safepoint> DeoptReader::MaglevSafepoints(const CompiledCode& code) {
@@ -95,8 +100,7 @@ std::vector<RebuiltFrame> DeoptReader::FramesAtCall(CompiledCode& code, int32_t 
     if (call.return_offset == return_offset) return FramesAtPoint(code, call.point);
   }
   // When V8 deoptimizes a frame that is in a call, it replaces the return address with that call's exit.
-  const int32_t first_exit =
-      SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + deopt_index::kFirstExit));
+  const int32_t first_exit = FirstExit(code);
   const auto exit_size = static_cast<int32_t>(kCpuLayout.deopt_exit_size);
   if (first_exit <= 0 || return_offset < first_exit || (return_offset - first_exit) % exit_size != 0)
     return {};
@@ -124,6 +128,20 @@ void DeoptReader::RepairInlinedCalls(CompiledCode& code) {
       is_repaired[id] = true;
     }
   }
+}
+
+void DeoptReader::PlaceSlowPaths(CompiledCode& code, int32_t code_offset, bool is_call) {
+  if (code.kind != CompiledCode::Kind::kOptimized || code.are_slow_paths_placed || code.positions.empty())
+    return;
+  const bool lacks_allocations = !code.is_maglev && !v8_.turbofan_places_allocations;
+  // This reads all of the code, and most samples are in its main body.
+  if (code_offset <= code.positions.back().code_offset && !(lacks_allocations && is_call)) return;
+  code.are_slow_paths_placed = true;
+  const std::vector<cpu::Branch> branches =
+      cpu::FindBranches(heap_.Bytes(code.instructions.start, code.instructions.size));
+  const PositionTable original = code.positions;
+  PlaceTrailingCode(branches, FirstExit(code), &code.positions);
+  if (lacks_allocations) PlaceAllocationPaths(branches, original, code.inlined_calls, &code.positions);
 }
 
 const MaglevPositions* DeoptReader::InferredPositions(CompiledCode& code) {

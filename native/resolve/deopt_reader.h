@@ -27,12 +27,16 @@ class DeoptReader {
   // Corrects the positions at which Maglev code made the calls that it inlined.
   void RepairInlinedCalls(CompiledCode& code);
 
+  // Completes the position table of optimized code, if this instruction may be in a slow path that it lacks.
+  void PlaceSlowPaths(CompiledCode& code, int32_t code_offset, bool is_call);
+
   // What the branches of Maglev code tell where its position table does not. Null for code from another
   // compiler.
   const MaglevPositions* InferredPositions(CompiledCode& code);
 
  private:
   const PositionTable& Exits(CompiledCode& code);
+  int32_t FirstExit(const CompiledCode& code);
   std::vector<Safepoint> MaglevSafepoints(const CompiledCode& code);
   void IndexCalls(CompiledCode& code);
   int32_t PointField(const CompiledCode& code, int32_t point, int member);

@@ -102,10 +102,13 @@ void FrameLocator::LocateInCode(CompiledCode& code, Address function, Address pc
         inferred == nullptr ? kNotInlined : inferred->InliningIdAt(instruction, code.inlined_calls);
     return ExpandInlining(code, function, {kNoOffset, inlining_id}, Precision::kInferred, locations);
   }
+  deopts_.PlaceSlowPaths(code, instruction, is_call);
   const PositionEntry* entry = FindAtOrBefore(code.positions, instruction);
   const FunctionInfo* info = functions_.Read(function);
   const SourcePosition prologue{info == nullptr ? kNoOffset : info->start};
-  ExpandInlining(code, function, entry == nullptr ? prologue : entry->position, Precision::kExact, locations);
+  const SourcePosition position = entry == nullptr ? prologue : entry->position;
+  ExpandInlining(code, function, position,
+                 position.script_offset >= 0 ? Precision::kExact : Precision::kInferred, locations);
 }
 
 void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* locations) {

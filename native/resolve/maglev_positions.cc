@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace profiler {
-namespace {
 
 void SortByOffset(PositionTable* table) {
   std::stable_sort(table->begin(), table->end(), [](const PositionEntry& a, const PositionEntry& b) {
@@ -19,8 +18,6 @@ int32_t CommonCaller(int32_t a, int32_t b, const std::vector<InlinedCall>& calls
   }
   return a;
 }
-
-}  // namespace
 
 MaglevPositions::MaglevPositions(std::string_view code, const std::vector<Safepoint>& safepoints,
                                  const PositionTable& exits, const std::vector<InlinedCall>& inlined_calls) {

@@ -9,6 +9,11 @@
 
 namespace profiler {
 
+// Keeps the order of entries at the same offset.
+void SortByOffset(PositionTable* table);
+// The innermost inlined call that holds both of these.
+int32_t CommonCaller(int32_t a, int32_t b, const std::vector<InlinedCall>& calls);
+
 // Infers which inlined call an instruction belongs to. Some releases of Node 24 need this, as their Maglev
 // leaves the position table empty.
 //

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ThreadState } from '../../src/profile/records';
 import { platformHasAddon } from '../support/paths';
-import { inJavaScript, readSamples, runProgram } from './stacks';
+import { inJavaScript, readSamples, runProgram, weightOf } from './stacks';
 
 interface Caller {
   readonly position: string | null;
@@ -60,5 +60,25 @@ describe.runIf(platformHasAddon)('the captured stack equals Error.stack', () => 
     expect(Object.keys(printed)).toHaveLength(15);
     expect(printed.chain.filter((caller) => caller.awaiting)).toHaveLength(3);
     expectEqualStacks(folder, printed);
+  });
+});
+
+// Over 500 samples fall in the copying, and a few in a hundred in its caller: no false alarm in 10^9 runs.
+describe.runIf(platformHasAddon)('a slow path does not take the position of the code before it', () => {
+  const commands = ['OptimizeFunctionOnNextCall', ...(hasMaglev ? ['OptimizeMaglevOnNextCall'] : [])];
+  test.each(commands)('after %s', async (command) => {
+    const flags = ['--allow-natives-syntax', '--no-use-osr', ...(hasMaglev ? ['--maglev'] : [])];
+    const { folder } = await runProgram('slow-paths.cjs', [command], flags);
+    const samples = readSamples(join(folder, 'out.prof')).filter(
+      ({ state }) => state !== ThreadState.waitingForCpu,
+    );
+    const weightIn = (name: string, line = '') =>
+      weightOf(
+        samples.filter((sample) => {
+          const [innermost] = inJavaScript(sample.frames());
+          return innermost?.name === name && (innermost.position ?? '').startsWith(line);
+        }),
+      );
+    expect(weightIn('grow')).toBeLessThan(0.25 * weightIn('append', '5:'));
   });
 });
