@@ -14,6 +14,7 @@
 #include <mutex>
 #include <utility>
 
+#include "platform/symbols.h"
 #include "record/helper_time.h"
 
 namespace profiler {
@@ -155,6 +156,10 @@ struct HookedPlatform {
     const Address methods = Load(AddressOf(found));
     const Address table = methods - sizeof hooked_platform_table.about_class;
     if (!os::IsReadable(table + sizeof hooked_platform_table - kWordSize)) return false;
+    // Another copy of the profiler may have hooked it. Our wrappers would hide the tasks' classes from that
+    // one.
+    const auto in_node = reinterpret_cast<Address>(&node::GetCurrentEnvironment);
+    if (!Symbols::AreInSameFile(Load(methods + Posting::Place() * kWordSize), in_node)) return false;
     hooked_platform_table = Load<PlatformTable>(table);
     original_post = std::exchange(hooked_platform_table.methods[Posting::Place()],
                                   reinterpret_cast<Address>(&Posting::Post));

@@ -121,8 +121,9 @@ void FollowNewJob(ThreadState& thread, PoolObserver::Shared& observer) {
   if (found.job == nullptr) return;
   const bool may_continue = thread.finishing != nullptr && thread.finishing_type == found.type &&
                             &thread.finishing->log == observer.log.get();
-  Follow(found, observer, observer.origins->BeginJob(may_continue ? thread.finishing : nullptr),
-         thread.addon_call);
+  PoolOrigin& origin = observer.origins->BeginJob(may_continue ? thread.finishing : nullptr,
+                                                  found.type == pool_queue::kFileSystem);
+  Follow(found, observer, origin, thread.addon_call);
 }
 
 void BeforeOnce(void* guard) {
@@ -153,25 +154,17 @@ Address AddonCallOfThisThread() {
   return thread.pool_thread != nullptr ? thread.pool_thread->addon_call() : thread.works_for;
 }
 
-// Its destructor also runs if the thread calls `pthread_exit`.
-struct CrewMembership {
-  CrewMembership() = default;
-  ~CrewMembership() { addon_threads::Leave(this_thread.works_for); }
-  CrewMembership(const CrewMembership&) = delete;
-  CrewMembership& operator=(const CrewMembership&) = delete;
-};
-
 void BeginAddonThread(Address addon_call) {
   this_thread.works_for = addon_call;
   addon_threads::Join(addon_call);
-  static thread_local const CrewMembership membership;
 }
 
 }  // namespace
 
 void PoolObserver::WatchThePool() {
   WatchThreadCalls(reinterpret_cast<Address>(&uv_once),
-                   {BeforeOnce, BeforeUnlock, AddonCallOfThisThread, BeginAddonThread, BeforeAddonWork});
+                   {BeforeOnce, BeforeUnlock, AddonCallOfThisThread, BeginAddonThread, addon_threads::Leave,
+                    BeforeAddonWork});
 }
 
 PoolObserver::PoolObserver(uv_loop_t* loop, std::shared_ptr<PoolLog> log, PoolOrigins& origins)

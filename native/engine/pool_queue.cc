@@ -6,6 +6,7 @@
 #include <csetjmp>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 #include "base/address.h"
 
@@ -35,6 +36,7 @@ thread_local Probe* current_probe = nullptr;
 // Spares every other call the look at a thread-local variable.
 std::atomic<bool> is_probing{false};
 std::mutex probe_lock;
+bool has_tried_to_prepare = false;
 
 std::atomic<void*> pool_once_guard{nullptr};
 std::atomic<void*> pool_mutex{nullptr};
@@ -149,7 +151,8 @@ bool IsPoolMutex(void* mutex) {
 
 bool Prepare(uv_loop_t* loop) {
   const std::lock_guard guard(probe_lock);
-  if (pool_once_guard != nullptr) return true;
+  // A probe that was not stopped may still be in the queue, so there is no second try.
+  if (std::exchange(has_tried_to_prepare, true)) return pool_once_guard != nullptr;
   if (!AreCallsWatched()) return false;
   // These are static, as a jump leaves the values of local variables undefined.
   static std::jmp_buf escape;

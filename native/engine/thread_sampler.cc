@@ -246,7 +246,7 @@ OriginStacks::Identity ThreadSampler::Identify() {
   if (was_in_own_code_ || collection_ != Activity::kRunning) return {0, labels};
   collector_->timer().EndAbandonedWait();
   is_in_own_code_ = true;
-  return {walker_.Identify(RegistersHere()), labels};
+  return {walker_.Identify(RegistersHere()), labels, layout_.isolate.HasJavaScriptOnStack()};
 }
 
 bool ThreadSampler::Capture(PoolOrigin& origin) {

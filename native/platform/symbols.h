@@ -31,6 +31,7 @@ class Symbols {
 
   // Whether the file that holds `pc` has only the symbols that it exports.
   static bool IsStripped(Address pc);
+  static bool AreInSameFile(Address a, Address b);
 
   // The address of the function or variable with this mangled name in the file that holds `pc`, even if it is
   // not exported. 0 if there is none, as in a stripped file.

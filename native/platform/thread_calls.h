@@ -12,9 +12,12 @@ struct ThreadCallHooks {
   // These two see only the calls that libuv's own file makes, which may be the executable.
   void (*before_once)(void* guard);
   void (*before_unlock)(void* mutex);
-  // Sees every new thread. Unless it returns 0, that thread begins by passing the result to `begin_thread`.
+  // Sees every new thread. Unless it returns 0, that thread passes the result to `begin_thread` before its
+  // own code runs, and to `end_thread` as it ends. Neither may call the dynamic loader: the thread's parent
+  // may be in `dlopen`, and waiting for it.
   Address (*before_new_thread)();
   void (*begin_thread)(Address);
+  void (*end_thread)(Address);
   // An addon is about to queue work for the thread pool, from this instruction.
   void (*before_addon_work)(Address caller);
 };

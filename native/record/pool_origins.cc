@@ -33,7 +33,7 @@ PoolOrigin* PoolOrigins::OriginOf(const OriginStacks::Identity& identity) {
   const uint64_t key = identity.hash + identity.labels;
   if (const auto known = known_.find(key); known != known_.end()) return known->second;
   if (!MayCapture()) return nullptr;
-  if (known_.size() == kMostKnownOrigins) Forget();
+  if (known_.size() >= kMostKnownOrigins) Forget();
   auto origin = std::make_unique<PoolOrigin>(log_, identity.labels);
   if (!stacks_.Capture(*origin)) return nullptr;
   return known_[key] = log_.Add(std::move(origin));
@@ -46,14 +46,20 @@ PoolOrigin& PoolOrigins::BeginOnlyJob(std::unique_ptr<PoolOrigin> origin) {
 }
 
 PoolOrigin& PoolOrigins::BeginJobWithoutStack(uint32_t labels) {
+  if (known_.size() >= kMostKnownOrigins) Forget();
   PoolOrigin*& origin = known_[labels];
   if (origin == nullptr) origin = log_.Add(std::make_unique<PoolOrigin>(log_, labels));
   origin->BeginJob();
   return *origin;
 }
 
-PoolOrigin& PoolOrigins::BeginJob(PoolOrigin* earlier) {
+PoolOrigin& PoolOrigins::BeginJob(PoolOrigin* earlier, bool is_on_file) {
   const OriginStacks::Identity identity = stacks_.Identify();
+  if (earlier != nullptr && is_on_file && !identity.has_javascript) {
+    stacks_.Finish();
+    earlier->BeginJob();
+    return *earlier;
+  }
   PoolOrigin* origin = identity.hash == 0 ? nullptr : OriginOf(identity);
   stacks_.Finish();
   if (origin == nullptr) return BeginJobWithoutStack(identity.labels);

@@ -14,6 +14,7 @@ class OriginStacks {
     // The same for two stacks only if they stand at the same positions. 0 if the stack cannot be read now.
     uint64_t hash = 0;
     uint32_t labels = 0;
+    bool has_javascript = true;
   };
 
   virtual Identity Identify() = 0;
@@ -33,8 +34,9 @@ class PoolOrigins {
   PoolOrigins(PoolLog& log, OriginStacks& stacks) : log_(log), stacks_(stacks) {}
 
   // Both count one more job in flight at the origin. `earlier` is the origin of a job that this one may
-  // continue.
-  PoolOrigin& BeginJob(PoolOrigin* earlier);
+  // continue. If `is_on_file`, it always does so when native code queues it with no JavaScript running, as a
+  // recursive `mkdir` does. An addon's job might then be the next in a queue of the addon's own.
+  PoolOrigin& BeginJob(PoolOrigin* earlier, bool is_on_file = false);
   PoolOrigin& BeginJobWithoutStack(uint32_t labels = 0);
 
   // Call when code may have moved.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "base/text_decoding.h"
 #include "record/pool_threads.h"
 
 namespace profiler {

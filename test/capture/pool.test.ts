@@ -20,6 +20,12 @@ async function record(args: readonly string[], env: NodeJS.ProcessEnv = {}, fold
   return { stdout, profile: loadProfile(env.PROFILER_OUTPUT ?? (await ending).output) };
 }
 
+function compileAddon(output: string, ...extra: string[]) {
+  const headers = join(dirname(realpathSync(process.execPath)), '../include/node');
+  const flags = ['-shared', '-fPIC', '-pthread', '-I', headers, '-o', output, ...extra];
+  return succeeded(run('cc', [programPath('pool-addon.c'), ...flags]));
+}
+
 const rowsIn = (pool: PoolAccount | null, name: string) =>
   pool!.sites.filter(({ site }) => site?.function === name && !site.file.startsWith('node:'));
 
@@ -55,6 +61,8 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
     const jobsIn = (name: string) => rowsIn(pool, name).map(({ jobs }) => jobs);
     // Reading 2 MB opens the file, asks for its size, reads four pieces and closes it.
     expect(['readWithCallback', 'readWithThen'].map(jobsIn)).toEqual([[7], [7]]);
+    // Two tries fail on the way up, and three succeed on the way down.
+    expect(jobsIn('makeFolders')).toEqual([5]);
     expect(jobsIn('gzip')[0]).toBeGreaterThanOrEqual(2_000_000 / 16_384);
     expect(['lookUp', 'derive', 'statThenPipe', 'collectInFlight'].map(jobsIn)).toEqual([[1], [1], [1], [3]]);
     expect(['access', 'stat'].map(jobsIn)).toEqual([[5000], [5000]]);
@@ -68,9 +76,7 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
           function cancelled() { return burn(9000, true); }];
         Promise.all([long(), short(), cancelled()]).then(console.log);`,
     });
-    const headers = join(dirname(realpathSync(process.execPath)), '../include/node');
-    const flags = ['-shared', '-fPIC', '-pthread', '-I', headers, '-o', join(folder, 'addon.node')];
-    await succeeded(run('cc', [programPath('pool-addon.c'), ...flags]));
+    await compileAddon(join(folder, 'addon.node'));
     const { stdout, profile } = await record(['main.cjs'], { ...FAST, UV_THREADPOOL_SIZE: '1' }, folder);
     expect(stdout).toBe('[ false, false, true ]\n');
     const [[long], [short], [cancelled]] = ['long', 'short', 'cancelled'].map((name) =>
@@ -79,6 +85,14 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
     expect(Math.abs(long.cpuMs - 300)).toBeLessThan(40);
     expect(Math.abs(short.cpuMs - 100)).toBeLessThan(24);
     expect(cancelled).toMatchObject({ jobs: 1, runningMs: 0, cpuMs: 0 });
+  });
+
+  test("a job may load a library that waits for a thread, while it holds the loader's lock", async () => {
+    const folder = tempFolder({ 'main.cjs': `require('./addon.node')(1).then(console.log);` });
+    const library = join(folder, 'library.so');
+    await Promise.all([compileAddon(join(folder, 'addon.node')), compileAddon(library, '-DAT_LOAD')]);
+    const { stdout, profile } = await record(['main.cjs'], { LOAD_IN_JOB: library }, folder);
+    expect([stdout, profile.pool()?.jobs]).toEqual(['false\n', 1]);
   });
 
   test('the program can still set the size of the pool', async () => {

@@ -226,6 +226,12 @@ bool Symbols::IsStripped(Address pc) {
   return !file || file->is_stripped();
 }
 
+bool Symbols::AreInSameFile(Address a, Address b) {
+  const std::optional<Image> first = FindImage(a);
+  const std::optional<Image> second = FindImage(b);
+  return first && second && first->base == second->base;
+}
+
 Address Symbols::FindFunction(Address pc, const std::string& mangled_name) {
   return FindByName(pc, mangled_name, STT_FUNC);
 }

@@ -10,6 +10,8 @@ namespace profiler {
 namespace {
 
 ThreadCallHooks thread_hooks{};
+// Its destructor calls `end_thread`. A `thread_local` would take the loader's lock to register one.
+pthread_key_t watched_thread_key;
 std::atomic<Address> original_once{0};
 std::atomic<Address> original_unlock{0};
 std::atomic<Address> original_create{0};
@@ -39,7 +41,8 @@ struct ThreadBody {
 
 void* RunWatchedThread(void* owned) {
   const ThreadBody thread = *std::unique_ptr<ThreadBody>(static_cast<ThreadBody*>(owned));
-  thread_hooks.begin_thread(thread.for_hook);
+  if (pthread_setspecific(watched_thread_key, reinterpret_cast<void*>(thread.for_hook)) == 0)
+    thread_hooks.begin_thread(thread.for_hook);
   return thread.body(thread.argument);
 }
 
@@ -68,6 +71,8 @@ int WatchedQueueWork(void* loop, void* request, void* work, void* after_work) {
 
 std::string WatchThreadCalls(Address libuv_code, const ThreadCallHooks& hooks) {
   thread_hooks = hooks;
+  const auto end_thread = [](void* for_hook) { thread_hooks.end_thread(AddressOf(for_hook)); };
+  if (pthread_key_create(&watched_thread_key, end_thread) != 0) return "no key for threads is left";
   const auto address = [](auto* function) { return reinterpret_cast<Address>(function); };
   return Interpose({{"pthread_once", address(WatchedOnce), &original_once, libuv_code},
                     {"pthread_mutex_unlock", address(WatchedUnlock), &original_unlock, libuv_code},

@@ -1,4 +1,6 @@
-// An addon whose job hands its work to a thread of its own, and waits.
+// An addon whose job hands its work to a thread of its own, and waits. With AT_LOAD it is a library that does
+// so as it is loaded, and the job loads the library that is named in LOAD_IN_JOB.
+#include <dlfcn.h>
 #include <node_api.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -18,8 +20,18 @@ static void* Burn(void* job) {
   pthread_exit(NULL);
 }
 
+#ifdef AT_LOAD
+static void* Return(void* nothing) { return nothing; }
+
+__attribute__((constructor)) static void WaitForThread(void) {
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, Return, NULL) == 0) pthread_join(thread, NULL);
+}
+#endif
+
 static void Execute(napi_env env, void* job) {
   pthread_t thread;
+  if (getenv("LOAD_IN_JOB") != NULL && dlopen(getenv("LOAD_IN_JOB"), RTLD_LAZY) == NULL) abort();
   if (pthread_create(&thread, NULL, Burn, job) == 0) pthread_join(thread, NULL);
 }
 

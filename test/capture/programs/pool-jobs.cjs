@@ -11,6 +11,7 @@ fs.writeFileSync('data', bytes);
 const cases = {
   readWithCallback: (done) => fs.readFile('data', done),
   readWithThen: (done) => fs.promises.readFile('data').then(done),
+  makeFolders: (done) => fs.mkdir('a/b/c', { recursive: true }, done),
   gzip: (done) => zlib.gzip(bytes, done),
   lookUp: (done) => dns.lookup('localhost', done),
   derive: (done) => pbkdf2('secret', 'salt', 1, 8, 'sha1', done),

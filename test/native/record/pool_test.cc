@@ -65,6 +65,15 @@ TEST(AStackThatFindsNoRoomIsCapturedTheNextTime) {
   EXPECT(&origins.BeginJob(nullptr) != &without_stack && stacks.captures == 1);
 }
 
+TEST(OriginsAreRetiredHoweverManyLabelsTheirJobsHave) {
+  constexpr uint32_t kLabels = 20000;
+  PoolLog log;
+  NumberedStacks stacks;
+  PoolOrigins origins(log, stacks);
+  for (uint32_t labels = 0; labels < kLabels; labels++) origins.BeginJobWithoutStack(labels).EndJob({1});
+  EXPECT(log.Take(true).finished.size() > kLabels / 2);
+}
+
 TEST(NoJobAndNoneOfItsTimeIsLostWhileACollectorVisits) {
   constexpr int kRounds = 40;
   constexpr uint32_t kJobsInARound = 3;
