@@ -119,10 +119,14 @@ void FollowNewJob(ThreadState& thread, PoolObserver::Shared& observer) {
   }
   const pool_queue::NewJob& found = usual.job != nullptr ? usual : dns;
   if (found.job == nullptr) return;
-  const bool may_continue = thread.finishing != nullptr && thread.finishing_type == found.type &&
-                            &thread.finishing->log == observer.log.get();
-  PoolOrigin& origin = observer.origins->BeginJob(may_continue ? thread.finishing : nullptr,
-                                                  found.type == pool_queue::kFileSystem);
+  using Sequence = PoolOrigins::Sequence;
+  Sequence sequence = Sequence::kSameType;
+  if (found.type == pool_queue::kFileSystem)
+    sequence =
+        thread.finishing_type == pool_queue::kWork ? Sequence::kFileAfterWork : Sequence::kFileAfterFile;
+  const bool may_continue = thread.finishing != nullptr && &thread.finishing->log == observer.log.get() &&
+                            (thread.finishing_type == found.type || sequence == Sequence::kFileAfterWork);
+  PoolOrigin& origin = observer.origins->BeginJob(may_continue ? thread.finishing : nullptr, sequence);
   Follow(found, observer, origin, thread.addon_call);
 }
 

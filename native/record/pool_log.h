@@ -45,12 +45,15 @@ class PoolOrigin {
 
   PoolLog& log;
   const uint32_t labels;
-  // The collector sets this once it has resolved the stack.
+  // The collector sets these two, in this order, once it has resolved the stack.
+  std::atomic<bool> is_in_fs_module{false};
   std::atomic<Role> role{Role::kUnknown};
   // Set on an origin with no stack of its own, which is made while the role of `stack` is unknown. It stands
   // for `earlier` if `stack` turns out to continue an operation, and otherwise for `stack`.
   const PoolOrigin* stack = nullptr;
   const PoolOrigin* earlier = nullptr;
+  // If set, it stands for `earlier` only if that is in a module of `fs`.
+  bool needs_fs_module = false;
 
  private:
   // Each counter has one writer, so it needs no locked instruction.
@@ -91,7 +94,7 @@ class PoolLog {
  public:
   struct Entries {
     // New origins with no stack of their own, oldest first.
-    std::vector<const PoolOrigin*> undecided;
+    std::vector<PoolOrigin*> undecided;
     std::vector<PoolEvent> events;
     // No later entry refers to these.
     std::vector<std::unique_ptr<PoolOrigin>> finished;

@@ -53,9 +53,9 @@ PoolOrigin& PoolOrigins::BeginJobWithoutStack(uint32_t labels) {
   return *origin;
 }
 
-PoolOrigin& PoolOrigins::BeginJob(PoolOrigin* earlier, bool is_on_file) {
+PoolOrigin& PoolOrigins::BeginJob(PoolOrigin* earlier, Sequence sequence) {
   const OriginStacks::Identity identity = stacks_.Identify();
-  if (earlier != nullptr && is_on_file && !identity.has_javascript) {
+  if (earlier != nullptr && sequence == Sequence::kFileAfterFile && !identity.has_javascript) {
     stacks_.Finish();
     earlier->BeginJob();
     return *earlier;
@@ -64,11 +64,20 @@ PoolOrigin& PoolOrigins::BeginJob(PoolOrigin* earlier, bool is_on_file) {
   stacks_.Finish();
   if (origin == nullptr) return BeginJobWithoutStack(identity.labels);
 
-  const PoolOrigin::Role role = earlier == nullptr ? PoolOrigin::Role::kBegins : origin->role.load();
+  PoolOrigin::Role role = earlier == nullptr ? PoolOrigin::Role::kBegins : origin->role.load();
+  const bool needs_fs_module = earlier != nullptr && sequence == Sequence::kFileAfterWork;
+  if (needs_fs_module && role == PoolOrigin::Role::kContinues) {
+    if (earlier->role == PoolOrigin::Role::kUnknown) {
+      role = PoolOrigin::Role::kUnknown;
+    } else if (!earlier->is_in_fs_module) {
+      role = PoolOrigin::Role::kBegins;
+    }
+  }
   if (role == PoolOrigin::Role::kUnknown) {
     auto undecided = std::make_unique<PoolOrigin>(log_, identity.labels);
     undecided->stack = origin;
     undecided->earlier = earlier;
+    undecided->needs_fs_module = needs_fs_module;
     return BeginOnlyJob(std::move(undecided));
   }
   if (role == PoolOrigin::Role::kContinues) origin = earlier;

@@ -33,10 +33,19 @@ class PoolOrigins {
  public:
   PoolOrigins(PoolLog& log, OriginStacks& stacks) : log_(log), stacks_(stacks) {}
 
+  // The types of a job and of the one that it may continue.
+  enum class Sequence : uint8_t {
+    kSameType,
+    // With no JavaScript running this always continues, as in a recursive `mkdir`. Other work might then be
+    // the next in an addon's own queue.
+    kFileAfterFile,
+    // This continues only work that `fs` queued. Node 26 begins `readFile` with such work.
+    kFileAfterWork,
+  };
+
   // Both count one more job in flight at the origin. `earlier` is the origin of a job that this one may
-  // continue. If `is_on_file`, it always does so when native code queues it with no JavaScript running, as a
-  // recursive `mkdir` does. An addon's job might then be the next in a queue of the addon's own.
-  PoolOrigin& BeginJob(PoolOrigin* earlier, bool is_on_file = false);
+  // continue.
+  PoolOrigin& BeginJob(PoolOrigin* earlier, Sequence sequence = Sequence::kSameType);
   PoolOrigin& BeginJobWithoutStack(uint32_t labels = 0);
 
   // Call when code may have moved.

@@ -43,6 +43,10 @@ PoolOrigin::Role PoolRecording::RoleOf(Id stack, bool is_in_microtask) const {
 void PoolRecording::AddOrigin(const RawSample& sample, const RawStack& stack) {
   auto* origin = reinterpret_cast<PoolOrigin*>(sample.pool_origin);
   const Id callers = resolver_.ResolveCallersOnly(stack);
+  if (callers != 0) {
+    const Id script = stream_.function(stream_.frame(stream_.stack(callers).frame).function).script;
+    origin->is_in_fs_module = script != 0 && IsFileSystemModule(resolver_.scripts().NodeModuleName(script));
+  }
   origin->role = callers == 0 ? PoolOrigin::Role::kBegins : RoleOf(callers, sample.is_in_microtask);
   if (callers == 0) return;
   const Id leaf = stream_.Frame(stream_.Function({FunctionKind::kNative, 0, {kPoolFrameName}}));
@@ -56,9 +60,13 @@ PoolRecording::Place PoolRecording::PlaceOf(const PoolOrigin* origin) const {
 }
 
 void PoolRecording::Add(const PoolLog::Entries& entries, Nanos start_time) {
-  for (const PoolOrigin* origin : entries.undecided) {
-    const bool continues = origin->stack->role == PoolOrigin::Role::kContinues;
-    places_[origin] = PlaceOf(continues ? origin->earlier : origin->stack);
+  for (PoolOrigin* origin : entries.undecided) {
+    const bool continues = origin->stack->role == PoolOrigin::Role::kContinues &&
+                           (!origin->needs_fs_module || origin->earlier->is_in_fs_module);
+    const PoolOrigin* stands_for = continues ? origin->earlier : origin->stack;
+    places_[origin] = PlaceOf(stands_for);
+    origin->is_in_fs_module = stands_for->is_in_fs_module.load();
+    origin->role = PoolOrigin::Role::kBegins;
   }
   RecordBody rows;
   for (const PoolEvent& event : entries.events) {

@@ -10,7 +10,7 @@ import { runProgram } from './stacks';
 test.runIf(platformHasAddon)(
   "V8's helper threads are told from the pool, and collecting from compiling",
   async () => {
-    const { folder } = await runProgram('helpers.cjs', [], ['--expose-gc']);
+    const { folder } = await runProgram('helpers.cjs', [], ['--expose-gc', '--max-semi-space-size=4']);
     const [compile, pool, collect] = ['compile', 'pool', 'collect'].map((name) => {
       const report = reportOf(join(folder, `${name}.prof`));
       const { helpers, otherThreadsMs } = report.cpu as CpuUse;
@@ -23,7 +23,7 @@ test.runIf(platformHasAddon)(
       expect(otherThreadsMs).toBeGreaterThan(ms / 2);
     }
     expect(pool.ms).toBeLessThan(pool.otherThreadsMs! / 2);
-    // Half a million objects and arrays take over 40 MB, and the young generation may still hold half of them.
+    // Half a million objects and arrays take over 40 MB, and the young generation can hold few of them.
     expect(collect.collections!.promotedBytes).toBeGreaterThan(10e6);
   },
 );

@@ -59,11 +59,15 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
     const { profile } = await record(['--expose-gc', programPath('pool-jobs.cjs')]);
     const pool = profile.pool();
     const jobsIn = (name: string) => rowsIn(pool, name).map(({ jobs }) => jobs);
-    // Reading 2 MB opens the file, asks for its size, reads four pieces and closes it.
-    expect(['readWithCallback', 'readWithThen'].map(jobsIn)).toEqual([[7], [7]]);
+    // Reading 2 MB opens the file, asks for its size, reads four pieces and closes it. Node 26 does the
+    // first two in one job.
+    const [reads] = jobsIn('readWithCallback');
+    expect([6, 7]).toContain(reads);
+    expect(jobsIn('readWithThen')).toEqual([reads]);
     // Two tries fail on the way up, and three succeed on the way down.
     expect(jobsIn('makeFolders')).toEqual([5]);
-    expect(jobsIn('gzip')[0]).toBeGreaterThanOrEqual(2_000_000 / 16_384);
+    // The size of a piece depends on Node, and is under 1 MB.
+    expect(jobsIn('gzip')[0]).toBeGreaterThan(2);
     expect(['lookUp', 'derive', 'statThenPipe', 'collectInFlight'].map(jobsIn)).toEqual([[1], [1], [1], [3]]);
     expect(['access', 'stat'].map(jobsIn)).toEqual([[5000], [5000]]);
     expect(pool!.sites.filter(({ site }) => site === null)).toEqual([]);
