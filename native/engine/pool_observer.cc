@@ -120,7 +120,7 @@ void FollowNewJob(ThreadState& thread, PoolObserver::Shared& observer) {
   const pool_queue::NewJob& found = usual.job != nullptr ? usual : dns;
   if (found.job == nullptr) return;
   using Sequence = PoolOrigins::Sequence;
-  Sequence sequence = Sequence::kSameType;
+  Sequence sequence = thread.addon_call != 0 ? Sequence::kAddonAfterWork : Sequence::kSameType;
   if (found.type == pool_queue::kFileSystem)
     sequence =
         thread.finishing_type == pool_queue::kWork ? Sequence::kFileAfterWork : Sequence::kFileAfterFile;

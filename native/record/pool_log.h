@@ -28,7 +28,9 @@ class PoolOrigin {
  public:
   // Some of Node's operations take several jobs, as `readFile` does. The later ones are queued by Node's own
   // callbacks, and belong to the call that began the operation.
-  enum class Role : uint8_t { kUnknown, kBegins, kContinues };
+  //
+  // A package may do the same with its addon's jobs, as bcrypt does. `kInPackage` is such a callback.
+  enum class Role : uint8_t { kUnknown, kBegins, kContinues, kInPackage };
 
   PoolOrigin(PoolLog& its_log, uint32_t its_labels) : log(its_log), labels(its_labels) {}
 
@@ -54,6 +56,8 @@ class PoolOrigin {
   const PoolOrigin* earlier = nullptr;
   // If set, it stands for `earlier` only if that is in a module of `fs`.
   bool needs_fs_module = false;
+  // If set and `stack` is in a package, it stands for `stack` under the program's call in `earlier`.
+  bool is_addon_job = false;
 
  private:
   // Each counter has one writer, so it needs no locked instruction.

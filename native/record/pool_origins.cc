@@ -73,10 +73,12 @@ PoolOrigin& PoolOrigins::BeginJob(PoolOrigin* earlier, Sequence sequence) {
       role = PoolOrigin::Role::kBegins;
     }
   }
-  if (role == PoolOrigin::Role::kUnknown) {
+  const bool is_addon_job = sequence == Sequence::kAddonAfterWork;
+  if (role == PoolOrigin::Role::kUnknown || (role == PoolOrigin::Role::kInPackage && is_addon_job)) {
     auto undecided = std::make_unique<PoolOrigin>(log_, identity.labels);
     undecided->stack = origin;
     undecided->earlier = earlier;
+    undecided->is_addon_job = is_addon_job;
     undecided->needs_fs_module = needs_fs_module;
     return BeginOnlyJob(std::move(undecided));
   }

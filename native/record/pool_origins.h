@@ -41,6 +41,7 @@ class PoolOrigins {
     kFileAfterFile,
     // This continues only work that `fs` queued. Node 26 begins `readFile` with such work.
     kFileAfterWork,
+    kAddonAfterWork,
   };
 
   // Both count one more job in flight at the origin. `earlier` is the origin of a job that this one may

@@ -25,6 +25,7 @@ bool IsFileSystemModule(std::string_view name) {
 // those, only the promises of `fs` are known to carry an operation on.
 PoolOrigin::Role PoolRecording::RoleOf(Id stack, bool is_in_microtask) const {
   bool is_in_tick = false;
+  bool is_in_package = false;
   bool is_file_system = true;
   for (; stack != 0; stack = stream_.stack(stack).parent) {
     const FrameRecord& frame = stream_.frame(stream_.stack(stack).frame);
@@ -32,12 +33,14 @@ PoolOrigin::Role PoolRecording::RoleOf(Id stack, bool is_in_microtask) const {
     if (function.kind == FunctionKind::kUnreadable) return PoolOrigin::Role::kBegins;
     if (frame.is_awaiting || function.script == 0) continue;
     const std::string_view module = resolver_.scripts().NodeModuleName(function.script);
-    if (module.empty()) return PoolOrigin::Role::kBegins;
+    if (module.empty() && !resolver_.scripts().IsInPackage(function.script)) return PoolOrigin::Role::kBegins;
+    is_in_package |= module.empty();
     is_in_tick |= module == kTickModule;
     is_file_system &= module == kTickModule || IsFileSystemModule(module);
   }
   const bool continues = is_in_microtask ? is_file_system : !is_in_tick;
-  return continues ? PoolOrigin::Role::kContinues : PoolOrigin::Role::kBegins;
+  if (!continues) return PoolOrigin::Role::kBegins;
+  return is_in_package ? PoolOrigin::Role::kInPackage : PoolOrigin::Role::kContinues;
 }
 
 void PoolRecording::AddOrigin(const RawSample& sample, const RawStack& stack) {
@@ -53,6 +56,20 @@ void PoolRecording::AddOrigin(const RawSample& sample, const RawStack& stack) {
   places_[origin] = {stream_.Stack(callers, leaf), origin->labels};
 }
 
+// Gives `stack` the callers of `earlier`, down to the innermost that is the program's own.
+Id PoolRecording::UnderProgramsCall(Id stack, Id earlier) {
+  for (; earlier != 0; earlier = stream_.stack(earlier).parent) {
+    const Id script = stream_.function(stream_.frame(stream_.stack(earlier).frame).function).script;
+    const ScriptSaver& scripts = resolver_.scripts();
+    if (script != 0 && scripts.NodeModuleName(script).empty() && !scripts.IsInPackage(script)) break;
+  }
+  std::vector<Id> frames;
+  for (; stack != 0; stack = stream_.stack(stack).parent) frames.push_back(stream_.stack(stack).frame);
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame)
+    earlier = stream_.Stack(earlier, *frame);
+  return earlier;
+}
+
 // An origin has no place if its stack was not read, or was captured before this recording began.
 PoolRecording::Place PoolRecording::PlaceOf(const PoolOrigin* origin) const {
   const auto place = places_.find(origin);
@@ -64,7 +81,10 @@ void PoolRecording::Add(const PoolLog::Entries& entries, Nanos start_time) {
     const bool continues = origin->stack->role == PoolOrigin::Role::kContinues &&
                            (!origin->needs_fs_module || origin->earlier->is_in_fs_module);
     const PoolOrigin* stands_for = continues ? origin->earlier : origin->stack;
-    places_[origin] = PlaceOf(stands_for);
+    Place place = PlaceOf(stands_for);
+    if (origin->is_addon_job && origin->stack->role == PoolOrigin::Role::kInPackage)
+      place.stack = UnderProgramsCall(place.stack, PlaceOf(origin->earlier).stack);
+    places_[origin] = place;
     origin->is_in_fs_module = stands_for->is_in_fs_module.load();
     origin->role = PoolOrigin::Role::kBegins;
   }

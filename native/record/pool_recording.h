@@ -31,6 +31,7 @@ class PoolRecording {
   };
 
   PoolOrigin::Role RoleOf(Id stack, bool is_in_microtask) const;
+  Id UnderProgramsCall(Id stack, Id earlier);
   Place PlaceOf(const PoolOrigin* origin) const;
 
   const double rate_;

@@ -54,6 +54,7 @@ void ScriptSaver::BeginPart(uint64_t disk_cap) {
   by_v8_id_.clear();
   by_content_.clear();
   node_modules_.clear();
+  package_scripts_.clear();
   earlier_definitions_ = std::exchange(definitions_, {});
   std::vector<std::pair<uint64_t, int32_t>> by_age;
   for (const auto& [v8_id, copy] : copies_) by_age.emplace_back(parts_begun_ - copy.last_part, v8_id);
@@ -107,6 +108,7 @@ Id ScriptSaver::Define(const Copy& copy, bool is_eval, Id evaluated_by) {
   body.Utf8(WithinBudget(copy.name, is_file)).Utf8(WithinBudget(copy.source_url, is_file));
   const Id id = stream_.AddScript(body.Raw(copy.offsets.bytes()).Uint(is_eval).Uint(evaluated_by));
   if (StartsWith(copy.name, "node:")) node_modules_[id] = copy.name;
+  if (copy.name.find("/node_modules/") != std::string::npos) package_scripts_.insert(id);
   Allowance& waiting = budget_->For(is_file).waiting;
   const size_t bytes = copy.text->size();
   waiting.Charge(bytes);

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "resolve/heap_reader.h"
@@ -42,6 +43,7 @@ class ScriptSaver {
   Id SaveFunction(FunctionRecord function);
   // The name of a saved script if it is one of Node's own modules, and otherwise nothing.
   std::string_view NodeModuleName(Id script) const;
+  bool IsInPackage(Id script) const { return package_scripts_.count(script) > 0; }
 
   // Call this before each stream of a series. Copies of scripts are then kept for later streams, because
   // reading a script from the heap delays collections.
@@ -87,11 +89,12 @@ class ScriptSaver {
   const bool keep_sources_;
   const std::chrono::system_clock::time_point began_ = std::chrono::system_clock::now();
 
-  // These six belong to the current stream.
+  // These seven belong to the current stream.
   std::shared_ptr<TextBudget> budget_ = std::make_shared<TextBudget>();
   std::unordered_map<int32_t, Id> by_v8_id_;
   std::unordered_map<uint64_t, Id> by_content_;
   std::unordered_map<Id, std::string> node_modules_;
+  std::unordered_set<Id> package_scripts_;
   std::vector<PendingScript> pending_;
   std::vector<Definition> definitions_;
 

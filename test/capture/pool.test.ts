@@ -75,7 +75,12 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
 
   test("an addon's own thread counts for its job, and a cancelled job never runs", async () => {
     const folder = tempFolder({
+      // As bcrypt does, this first asks Node for a salt.
+      'node_modules/salted/index.js': `module.exports = (burn) =>
+        new Promise((done) => require('node:crypto').randomBytes(8, () => done(burn(20))));`,
       'main.cjs': `const burn = require('./addon.node');
+        const throughPackage = () => require('salted')(burn);
+        throughPackage().then(throughPackage);
         const [long, short, cancelled] = [function long() { return burn(300); }, function short() { return burn(100); },
           function cancelled() { return burn(9000, true); }];
         Promise.all([long(), short(), cancelled()]).then(console.log);`,
@@ -88,6 +93,7 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
     );
     expect(Math.abs(long.cpuMs - 300)).toBeLessThan(40);
     expect(Math.abs(short.cpuMs - 100)).toBeLessThan(24);
+    expect(rowsIn(profile.pool(), 'throughPackage')).toMatchObject([{ jobs: 4 }]);
     expect(cancelled).toMatchObject({ jobs: 1, runningMs: 0, cpuMs: 0 });
   });
 
