@@ -46,6 +46,8 @@ struct ThreadState {
   PoolObserver::Shared* observers = nullptr;
   // Set from the start of a submission until the pool's mutex is released.
   PoolObserver::Shared* submitting = nullptr;
+  PoolOrigins::Caller caller;
+  Nanos submitted_at = 0;
   // The instruction from which an addon is making the next submission, or the present one.
   Address next_addon_call = 0;
   Address addon_call = 0;
@@ -103,7 +105,7 @@ constexpr auto kTimedFunctions = MakeJobFunctions(std::make_index_sequence<pool_
 
 void Follow(const pool_queue::NewJob& found, PoolObserver::Shared& observer, PoolOrigin& origin,
             Address addon_call) {
-  NotesOf(found.job, found.type) = {&origin, &observer, addon_call, os::Now(), 0, 0};
+  NotesOf(found.job, found.type) = {&origin, &observer, addon_call, this_thread.submitted_at, 0, 0};
   found.job->work = kTimedFunctions[found.type].work;
   found.job->done = kTimedFunctions[found.type].done;
   observer.jobs_in_flight++;
@@ -126,7 +128,8 @@ void FollowNewJob(ThreadState& thread, PoolObserver::Shared& observer) {
         thread.finishing_type == pool_queue::kWork ? Sequence::kFileAfterWork : Sequence::kFileAfterFile;
   const bool may_continue = thread.finishing != nullptr && &thread.finishing->log == observer.log.get() &&
                             (thread.finishing_type == found.type || sequence == Sequence::kFileAfterWork);
-  PoolOrigin& origin = observer.origins->BeginJob(may_continue ? thread.finishing : nullptr, sequence);
+  PoolOrigin& origin =
+      observer.origins->BeginJob(thread.caller, may_continue ? thread.finishing : nullptr, sequence);
   Follow(found, observer, origin, thread.addon_call);
 }
 
@@ -136,7 +139,11 @@ void BeforeOnce(void* guard) {
   thread.addon_call = std::exchange(thread.next_addon_call, 0);
   PoolObserver::Shared* observer = thread.observers;
   while (observer != nullptr && observer->log->rate() == 0) observer = observer->next;
-  if (observer != nullptr && pool_queue::Locate(observer->loop)) thread.submitting = observer;
+  if (observer == nullptr || !pool_queue::Locate(observer->loop)) return;
+  // A thread that is woken for the job would sleep again on the mutex, if that were held for all this.
+  thread.caller = observer->origins->FindCaller();
+  thread.submitted_at = os::Now();
+  thread.submitting = observer;
 }
 
 // A thread of the pool releases the mutex once for each job that it takes.

@@ -53,15 +53,19 @@ PoolOrigin& PoolOrigins::BeginJobWithoutStack(uint32_t labels) {
   return *origin;
 }
 
-PoolOrigin& PoolOrigins::BeginJob(PoolOrigin* earlier, Sequence sequence) {
+PoolOrigins::Caller PoolOrigins::FindCaller() {
   const OriginStacks::Identity identity = stacks_.Identify();
+  PoolOrigin* origin = identity.hash == 0 ? nullptr : OriginOf(identity);
+  stacks_.Finish();
+  return {identity, origin};
+}
+
+PoolOrigin& PoolOrigins::BeginJob(const Caller& caller, PoolOrigin* earlier, Sequence sequence) {
+  auto [identity, origin] = caller;
   if (earlier != nullptr && sequence == Sequence::kFileAfterFile && !identity.has_javascript) {
-    stacks_.Finish();
     earlier->BeginJob();
     return *earlier;
   }
-  PoolOrigin* origin = identity.hash == 0 ? nullptr : OriginOf(identity);
-  stacks_.Finish();
   if (origin == nullptr) return BeginJobWithoutStack(identity.labels);
 
   PoolOrigin::Role role = earlier == nullptr ? PoolOrigin::Role::kBegins : origin->role.load();

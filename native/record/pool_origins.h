@@ -44,9 +44,17 @@ class PoolOrigins {
     kAddonAfterWork,
   };
 
+  // The stack of a job that is about to be queued. Its origin is null if the stack could not be captured.
+  struct Caller {
+    OriginStacks::Identity identity;
+    PoolOrigin* origin = nullptr;
+  };
+
+  // This is the slow part, so call it before the pool's mutex is taken.
+  Caller FindCaller();
   // Both count one more job in flight at the origin. `earlier` is the origin of a job that this one may
   // continue.
-  PoolOrigin& BeginJob(PoolOrigin* earlier, Sequence sequence = Sequence::kSameType);
+  PoolOrigin& BeginJob(const Caller& caller, PoolOrigin* earlier, Sequence sequence = Sequence::kSameType);
   PoolOrigin& BeginJobWithoutStack(uint32_t labels = 0);
 
   // Call when code may have moved.

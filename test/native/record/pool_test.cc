@@ -28,10 +28,10 @@ TEST(AStackIsCapturedOnceForEachGeneration) {
   PoolLog log;
   NumberedStacks stacks;
   PoolOrigins origins(log, stacks);
-  PoolOrigin& first = origins.BeginJob(nullptr);
-  EXPECT(&origins.BeginJob(nullptr) == &first && stacks.captures == 1);
+  PoolOrigin& first = origins.BeginJob(origins.FindCaller(), nullptr);
+  EXPECT(&origins.BeginJob(origins.FindCaller(), nullptr) == &first && stacks.captures == 1);
   log.BeginGeneration();
-  EXPECT(&origins.BeginJob(nullptr) != &first && stacks.captures == 2);
+  EXPECT(&origins.BeginJob(origins.FindCaller(), nullptr) != &first && stacks.captures == 2);
 
   // The first origin is retired, and lasts until both of its jobs have ended.
   first.EndJob({1});
@@ -44,15 +44,16 @@ TEST(AJobContinuesAnEarlierOneOnlyOnceItsStackIsKnownTo) {
   PoolLog log;
   NumberedStacks stacks;
   PoolOrigins origins(log, stacks);
-  PoolOrigin& earlier = origins.BeginJob(nullptr);
+  PoolOrigin& earlier = origins.BeginJob(origins.FindCaller(), nullptr);
   stacks.stack = 2;
-  PoolOrigin& own = origins.BeginJob(nullptr);
-  const PoolOrigin& undecided = origins.BeginJob(&earlier);
+  PoolOrigin& own = origins.BeginJob(origins.FindCaller(), nullptr);
+  const PoolOrigin& undecided = origins.BeginJob(origins.FindCaller(), &earlier);
   EXPECT(undecided.stack == &own && undecided.earlier == &earlier);
   own.role = PoolOrigin::Role::kContinues;
-  EXPECT(&origins.BeginJob(&earlier) == &earlier && &origins.BeginJob(nullptr) == &own);
+  EXPECT(&origins.BeginJob(origins.FindCaller(), &earlier) == &earlier &&
+         &origins.BeginJob(origins.FindCaller(), nullptr) == &own);
   own.role = PoolOrigin::Role::kBegins;
-  EXPECT(&origins.BeginJob(&earlier) == &own);
+  EXPECT(&origins.BeginJob(origins.FindCaller(), &earlier) == &own);
 }
 
 TEST(AStackThatFindsNoRoomIsCapturedTheNextTime) {
@@ -60,9 +61,9 @@ TEST(AStackThatFindsNoRoomIsCapturedTheNextTime) {
   NumberedStacks stacks;
   PoolOrigins origins(log, stacks);
   stacks.has_room = false;
-  const PoolOrigin& without_stack = origins.BeginJob(nullptr);
+  const PoolOrigin& without_stack = origins.BeginJob(origins.FindCaller(), nullptr);
   stacks.has_room = true;
-  EXPECT(&origins.BeginJob(nullptr) != &without_stack && stacks.captures == 1);
+  EXPECT(&origins.BeginJob(origins.FindCaller(), nullptr) != &without_stack && stacks.captures == 1);
 }
 
 TEST(OriginsAreRetiredHoweverManyLabelsTheirJobsHave) {
@@ -106,7 +107,7 @@ TEST(NoJobAndNoneOfItsTimeIsLostWhileACollectorVisits) {
     std::vector<std::thread> pool;
     for (uint32_t job = 0; job < kJobsInARound; job++) {
       stacks.stack = job + 1;
-      queued[job] = &origins.BeginJob(nullptr);
+      queued[job] = &origins.BeginJob(origins.FindCaller(), nullptr);
       pool.emplace_back([&, job] {
         PoolThread* thread = PoolThread::Register([] { return true; });
         const Nanos start = os::Now();
