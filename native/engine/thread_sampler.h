@@ -89,6 +89,7 @@ class ThreadSampler final : private OriginStacks {
   Identity Identify() override;
   bool Capture(PoolOrigin& origin) override;
   void Finish() override;
+  void ResolveSoon() override { collector_->Wake(); }
 
   bool RecordBirth(const RawAllocation& allocation);
   void FollowMemoryWants();

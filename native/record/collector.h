@@ -63,6 +63,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
 
   // Signal context: after each push.
   void WakeIfFilling();
+  void Wake() { wakeup_.Notify(); }
 
   void DrainNow();
 

@@ -6,10 +6,10 @@
 namespace profiler {
 
 PoolTotals PoolOrigin::TakeNewTotals() {
-  const PoolTotals now{jobs_, queued_, running_, ahead_of_others_};
+  const PoolTotals now{jobs_, queued_, running_, ahead_of_others_, skipped_};
   const PoolTotals before = std::exchange(reported_, now);
   return {now.jobs - before.jobs, now.queued - before.queued, now.running - before.running,
-          now.ahead_of_others - before.ahead_of_others};
+          now.ahead_of_others - before.ahead_of_others, now.skipped - before.skipped};
 }
 
 PoolOrigin* PoolLog::Add(std::unique_ptr<PoolOrigin> origin) {

@@ -19,8 +19,10 @@ struct PoolTotals {
   Nanos running = 0;
   // The running time at the end of which other jobs were queued.
   Nanos ahead_of_others = 0;
+  // The jobs that were skipped, and that others stand for in all these sums.
+  int64_t skipped = 0;
 
-  bool is_empty() const { return jobs == 0 && queued == 0 && running == 0; }
+  bool is_empty() const { return jobs == 0 && queued == 0 && running == 0 && skipped == 0; }
 };
 
 // A stack that queues jobs, with its labels. The sampled thread makes it, and the collector frees it.
@@ -71,6 +73,7 @@ class PoolOrigin {
   std::atomic<Nanos> queued_{0};
   std::atomic<Nanos> running_{0};
   std::atomic<Nanos> ahead_of_others_{0};
+  std::atomic<int64_t> skipped_{0};
   PoolTotals reported_;
 };
 
@@ -78,6 +81,7 @@ inline void PoolOrigin::EndJob(const PoolTotals& job) {
   Increase(queued_, job.queued);
   Increase(running_, job.running);
   Increase(ahead_of_others_, job.ahead_of_others);
+  Increase(skipped_, job.skipped);
   Increase(jobs_, job.jobs);
   Increase(jobs_in_flight_, -1);
 }

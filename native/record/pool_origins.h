@@ -22,6 +22,8 @@ class OriginStacks {
   virtual bool Capture(PoolOrigin& origin) = 0;
   // Always follows `Identify`.
   virtual void Finish() = 0;
+  // Has the collector resolve the captured stacks now, and not at its next regular turn.
+  virtual void ResolveSoon() = 0;
 
  protected:
   ~OriginStacks() = default;
@@ -57,6 +59,7 @@ class PoolOrigins {
   PoolOrigin& BeginJob(const Caller& caller, PoolOrigin* earlier, Sequence sequence = Sequence::kSameType);
   PoolOrigin& BeginJobWithoutStack(uint32_t labels = 0);
 
+  void AskForRoles() { stacks_.ResolveSoon(); }
   // Call when code may have moved.
   void Forget();
 

@@ -104,6 +104,7 @@ void PoolRecording::Add(const PoolLog::Entries& entries, Nanos start_time) {
     rows.Uint(totals.jobs);
     for (const Nanos total : {totals.queued, totals.running, totals.ahead_of_others})
       rows.Uint((total + kMicrosecond / 2) / kMicrosecond);
+    rows.Uint(totals.skipped);
   }
   if (!rows.bytes().empty()) stream_.AddPoolWork(PoolThread::Count(), rows);
   for (const auto& origin : entries.finished) places_.erase(origin.get());

@@ -8,6 +8,8 @@
 namespace profiler {
 namespace {
 
+constexpr Nanos kLongestSmallJob = 100 * kMicrosecond;
+
 std::atomic<PoolThread*> newest_pool_thread{nullptr};
 
 }  // namespace
@@ -47,12 +49,15 @@ void PoolThread::VisitAll(const PoolLog& log) {
   addon_threads::CountInstants();
 }
 
-void PoolThread::Begin(const PoolOrigin& origin, Address addon_call, Nanos now, bool follows_other_work) {
-  // Otherwise the schedule runs on, so a job also gets the CPU time of waking the thread for it.
-  if (const double rate = origin.log.rate(); follows_other_work || rate != rate_) {
+void PoolThread::Begin(const PoolOrigin& origin, Address addon_call, Nanos now, JobsBetween between) {
+  // The schedule usually runs on, so a job also gets the CPU time of waking the thread for it.
+  if (const double rate = origin.log.rate(); between.count != 0 || rate != rate_) {
+    const Nanos cpu_before = std::exchange(cpu_, os::ThreadCpuTime(thread_id_));
+    // More than this is no skipped small job's, but that of a thread which is not being sampled.
+    const bool were_small = cpu_ - cpu_before <= kMillisecond + between.count * kLongestSmallJob;
+    if (rate > 0 && !(rate == rate_ && between.are_represented && were_small)) schedule_.Restart(cpu_, rate);
     rate_ = rate;
-    earliest_instant_ = now;
-    if (rate > 0) schedule_.Restart(os::ThreadCpuTime(thread_id_), rate);
+    earliest_instant_ = now + (schedule_.next() - cpu_);
   }
   logged_until_ = now;
   addon_call_ = addon_call;
@@ -74,9 +79,9 @@ PoolTotals PoolThread::End(Nanos now) {
 
 void PoolThread::CountInstants(const PoolOrigin& origin, Nanos now) {
   if (now < earliest_instant_ || rate_ == 0) return;
-  const Nanos cpu = os::ThreadCpuTime(thread_id_);
-  const uint64_t instants = schedule_.PassUntil(cpu);
-  earliest_instant_ = now + (schedule_.next() - cpu);
+  cpu_ = os::ThreadCpuTime(thread_id_);
+  const uint64_t instants = schedule_.PassUntil(cpu_);
+  earliest_instant_ = now + (schedule_.next() - cpu_);
   if (instants > 0) origin.log.Add({&origin, logged_until_, now - logged_until_, instants, rate_});
 }
 

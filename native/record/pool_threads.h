@@ -28,9 +28,15 @@ class PoolThread {
 
   // The rest is for the thread itself.
 
-  // `addon_call` is the instruction from which an addon queued the job, or 0. `follows_other_work` says that
-  // the thread has run a job that was not followed since the last one that was.
-  void Begin(const PoolOrigin& origin, Address addon_call, Nanos now, bool follows_other_work);
+  // The jobs that this thread has run since the last one that was followed.
+  struct JobsBetween {
+    int64_t count = 0;
+    // Whether the new job stands for skipped ones, and so gets their CPU time.
+    bool are_represented = false;
+  };
+
+  // `addon_call` is the instruction from which an addon queued the job, or 0.
+  void Begin(const PoolOrigin& origin, Address addon_call, Nanos now, JobsBetween between);
   // Returns the running time that no visit has logged yet.
   PoolTotals End(Nanos now);
   // The `addon_call` of the job that is running, or 0.
@@ -57,6 +63,8 @@ class PoolThread {
   // jobs end earlier, and need not read the CPU clock, which takes a system call.
   Nanos earliest_instant_ = 0;
   Nanos logged_until_ = 0;
+  // The last reading of the CPU clock.
+  Nanos cpu_ = 0;
 };
 
 }  // namespace profiler

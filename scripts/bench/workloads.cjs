@@ -35,15 +35,11 @@ async function fastify() {
   };
 }
 
-/** Asks for a file's status 20,000 times a second, for two seconds. */
+/** Each request follows the last, so that no change of pace can alter how often the pool's threads sleep. */
 function files() {
   const { stat } = require('node:fs/promises');
-  const check = async () => (await stat(__filename)).size;
   return async () => {
-    const start = performance.now();
-    for (let sent = 0; sent < 40_000; await sleep(1)) {
-      for (const due = Math.min(40_000, 20 * (performance.now() - start)); sent < due; sent++) void check();
-    }
+    for (let sent = 0; sent < 100_000; sent++) await stat(__filename);
   };
 }
 

@@ -42,9 +42,12 @@ function isStuck({ jobs, queuedMs, runningMs, queueFraction }: PoolSite): boolea
   return jobs > 0 && waitsLong && queueFraction < NOTABLE_SHARE;
 }
 
-export function poolSummary({ jobs, threads, runningMs, cpuMs, queuedMs }: PoolAccount): string {
+/** An estimate does not deserve all its digits. */
+const roughly = (jobs: number) => count(Number(jobs.toPrecision(2)));
+
+export function poolSummary({ jobs, skippedJobs, threads, runningMs, cpuMs, queuedMs }: PoolAccount): string {
   return (
-    `${plural(jobs, 'job')} ran for ${duration(runningMs)} in all on ${plural(threads, 'thread')}, ` +
+    `${skippedJobs > 0 ? `About ${roughly(jobs)} jobs` : plural(jobs, 'job')} ran for ${duration(runningMs)} in all on ${plural(threads, 'thread')}, ` +
     `used about ${duration(cpuMs)} of CPU, and were queued for ${duration(queuedMs)} in all. ` +
     'Each counts for the call that queued it.'
   );
@@ -52,12 +55,19 @@ export function poolSummary({ jobs, threads, runningMs, cpuMs, queuedMs }: PoolA
 
 export const POOL_HEADERS = ['running', 'of its CPU', 'jobs', 'each runs', 'each queued'];
 
-export function poolCells({ jobs, runningMs, queuedMs, cpuFraction, cpuInterval }: PoolSite): string[] {
+export function poolCells({
+  jobs,
+  skippedJobs,
+  runningMs,
+  queuedMs,
+  cpuFraction,
+  cpuInterval,
+}: PoolSite): string[] {
   const each = (ms: number) => (jobs > 0 ? span(ms / jobs, 2) : '');
   return [
     duration(runningMs),
     `${percent(cpuFraction)} ${intervalPhrase({ interval: cpuInterval })}`,
-    count(jobs),
+    skippedJobs > 0 ? `~${roughly(jobs)}` : count(jobs),
     each(runningMs),
     each(queuedMs),
   ];

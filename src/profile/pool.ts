@@ -17,9 +17,11 @@ export interface PoolTable {
   readonly runningMicros: Float64Array;
   /** The running time during which other jobs were waiting for a thread. */
   readonly aheadMicros: Float64Array;
+  /** How many of the jobs were not followed. Others, picked at random, stand for them in every sum. */
+  readonly skippedJobs: Float64Array;
 }
 
-export const POOL_TOTALS = ['jobs', 'queuedMicros', 'runningMicros', 'aheadMicros'] as const;
+export const POOL_TOTALS = ['jobs', 'queuedMicros', 'runningMicros', 'aheadMicros', 'skippedJobs'] as const;
 
 export interface PoolWork {
   /** How many of the pool's threads were seen to run a job. */

@@ -69,7 +69,13 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
     // The size of a piece depends on Node, and is under 1 MB.
     expect(jobsIn('gzip')[0]).toBeGreaterThan(2);
     expect(['lookUp', 'derive', 'statThenPipe', 'collectInFlight'].map(jobsIn)).toEqual([[1], [1], [1], [3]]);
-    expect(['access', 'stat'].map(jobsIn)).toEqual([[5000], [5000]]);
+    // In a flood, one operation in 32 is followed. Reading a small file takes up to four jobs.
+    for (const name of ['access', 'stat']) expect(Math.abs(jobsIn(name)[0] - 20_000)).toBeLessThan(5600);
+    const [small] = rowsIn(pool, 'readSmall');
+    expect(small.jobs).toBeGreaterThan(6000);
+    expect(small.jobs).toBeLessThan(56_000);
+    expect(pool!.sites.filter(({ site }) => site?.file.startsWith('node:internal/fs/read'))).toEqual([]);
+    expect(rowsIn(pool, 'stat')[0].skippedJobs).toBeGreaterThan(10_000);
     expect(pool!.sites.filter(({ site }) => site === null)).toEqual([]);
   });
 

@@ -37,6 +37,7 @@ export function drawPool(
     if (cpuMs > 0) beginRow().uint(cpuMs);
     beginRow().uint(0).uint(jobs);
     for (const ms of [queuedMs, runningMs, aheadMs]) body.uint(1000 * ms);
+    body.uint(0);
   }
   writer.recordBatches();
   writer.copy(RecordType.poolWork, body.take());

@@ -13,6 +13,8 @@ import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 
 interface PoolTimes {
   jobs: number;
+  /** If this is not 0, the other figures are estimates. */
+  skippedJobs: number;
   /** This and `runningMs` are clocked, and summed over jobs. */
   queuedMs: number;
   runningMs: number;
@@ -45,7 +47,15 @@ interface Sums extends PoolTimes {
   instants: number;
 }
 
-const noSums = (): Sums => ({ jobs: 0, queuedMs: 0, runningMs: 0, cpuMs: 0, aheadMs: 0, instants: 0 });
+const noSums = (): Sums => ({
+  jobs: 0,
+  skippedJobs: 0,
+  queuedMs: 0,
+  runningMs: 0,
+  cpuMs: 0,
+  aheadMs: 0,
+  instants: 0,
+});
 
 /** The innermost of the sites that the user can change most readily. In Node's own code, the innermost of all. */
 function queuingSite({ stacks, frames, functions, sites }: ProfileData, leaf: number): number {
@@ -99,12 +109,13 @@ function sumsBySite(data: ProfileData): Map<number, Sums> {
     return sums;
   };
   for (const { samples, pool, rate } of data.streams) {
-    const { jobs, queuedMicros, runningMicros, aheadMicros, instants } = pool!.rows;
+    const { jobs, skippedJobs, queuedMicros, runningMicros, aheadMicros, instants } = pool!.rows;
     const millis = timeAt(rate, 'ms');
     samples.stack.forEach((stack, row) => {
       if (samples.weight[row] === 0 || jobs[row] + runningMicros[row] + instants[row] === 0) return;
       const sums = byStack.get(stack) ?? sumsAt(stack);
       sums.jobs += jobs[row];
+      sums.skippedJobs += skippedJobs[row];
       sums.queuedMs += queuedMicros[row] / 1000;
       sums.runningMs += runningMicros[row] / 1000;
       sums.aheadMs += aheadMicros[row] / 1000;
@@ -115,10 +126,11 @@ function sumsBySite(data: ProfileData): Map<number, Sums> {
   return bySite;
 }
 
-function timesOf({ jobs, queuedMs, runningMs, cpuMs }: Sums): PoolTimes {
+function timesOf({ jobs, skippedJobs, queuedMs, runningMs, cpuMs }: Sums): PoolTimes {
   const toMicros = (ms: number) => Math.round(1000 * ms) / 1000;
   return {
     jobs: Math.round(jobs),
+    skippedJobs: Math.round(skippedJobs),
     queuedMs: toMicros(queuedMs),
     runningMs: toMicros(runningMs),
     cpuMs: toMicros(cpuMs),

@@ -2,7 +2,7 @@
 //
 // Threads and processes wait for each other, so their shares cannot be added. The time is cut into slices. In each,
 // the run is taken to work for as long as its busiest thread does. Of the rest, it waits for the thread pool for as
-// long as a job is queued or runs.
+// long as a job runs.
 import { weightAt } from '../../profile/metric';
 import type { Stream, Stretch } from '../../profile/model';
 import type { PoolTable } from '../../profile/pool';
@@ -16,7 +16,7 @@ export interface TimeSplit {
   readonly working: number;
   /** A thread was ready, and had no CPU. Or the process was stopped. */
   readonly withoutCpu: number;
-  /** No thread worked, and a job was queued or running. */
+  /** No thread worked, and the pool ran a job. */
   readonly pool: number;
   /** A thread was blocked in a call. */
   readonly blocked: number;
@@ -127,13 +127,12 @@ export function timeSplitOf(all: readonly Stream[], countsPool: boolean): TimeSp
   const count = Math.max(1, Math.min(MOST_SLICES, Math.floor(instants / INSTANTS_IN_A_SLICE)));
   const newSlices = () => new Slices(period, count);
 
-  const inFlight = newSlices();
+  const poolRunning = newSlices();
   for (const { pool, startedAt } of countsPool ? streams : []) {
-    pool?.rows.runningMicros.forEach((running, row) => {
-      const micros = running + pool.rows.queuedMicros[row];
+    pool?.rows.runningMicros.forEach((micros, row) => {
       const time = startedAt + pool.rows.timeMicros[row] / 1000;
       if (micros > 0)
-        inFlight.add(time, time + pool.rows.spanMicros[row] / 1000, microsAtWork(pool.rows, row) / 1000);
+        poolRunning.add(time, time + pool.rows.spanMicros[row] / 1000, microsAtWork(pool.rows, row) / 1000);
     });
   }
 
@@ -150,7 +149,7 @@ export function timeSplitOf(all: readonly Stream[], countsPool: boolean): TimeSp
   const split = { working: 0, withoutCpu: 0, pool: 0, blocked: 0, idle: 0 };
   for (let slice = 0; slice < count; slice++) {
     const [working, ready, busy, known] = longest.map((column) => column[slice]);
-    const pool = Math.min(inFlight.sums[slice], known - busy);
+    const pool = Math.min(poolRunning.sums[slice], known - busy);
     split.working += working;
     split.withoutCpu += ready - working;
     split.blocked += busy - ready;

@@ -16,6 +16,7 @@ export class DecodedPool {
     queuedMicros: [] as number[],
     runningMicros: [] as number[],
     aheadMicros: [] as number[],
+    skippedJobs: [] as number[],
   };
 
   /** `stacks` and `labelSets` are how many have been defined so far. */
@@ -51,6 +52,7 @@ export class DecodedPool {
         queuedMicros: new Float64Array(rows.queuedMicros),
         runningMicros: new Float64Array(rows.runningMicros),
         aheadMicros: new Float64Array(rows.aheadMicros),
+        skippedJobs: new Float64Array(rows.skippedJobs),
       },
     };
   }

@@ -19,13 +19,6 @@ const cases = {
     await fs.promises.stat('data');
     pipeline(fs.createReadStream('data'), zlib.createGzip(), fs.createWriteStream('packed')).then(done);
   },
-  // So many that V8 optimizes these, and inlines them into Node's own callbacks.
-  takeTurns(done) {
-    let left = 5000;
-    const access = () => fs.access('data', stat);
-    const stat = () => fs.stat('data', () => (--left > 0 ? access() : done()));
-    access();
-  },
   async collectInFlight(done) {
     for (let round = 0; round < 3; round++) {
       const job = fs.promises.access('data');
@@ -33,6 +26,18 @@ const cases = {
       await job;
     }
     done();
+  },
+  // So many that V8 optimizes these, and inlines them into Node's own callbacks.
+  takeTurns(done) {
+    let left = 20_000;
+    const access = () => fs.access('data', stat);
+    const stat = () => fs.stat('data', () => (--left > 0 ? access() : done()));
+    access();
+  },
+  readInAFlood(done) {
+    let left = 10_000;
+    const readSmall = () => fs.readFile(__filename, () => (--left > 0 ? readSmall() : done()));
+    readSmall();
   },
 };
 

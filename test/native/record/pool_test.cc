@@ -2,6 +2,7 @@
 #include <map>
 #include <thread>
 
+#include "record/pool_flood.h"
 #include "record/pool_origins.h"
 #include "record/pool_threads.h"
 #include "support/check.h"
@@ -22,7 +23,28 @@ class NumberedStacks final : public OriginStacks {
     return has_room;
   }
   void Finish() override {}
+  void ResolveSoon() override {}
 };
+
+TEST(OnlyAFloodIsThinnedAndItsWeightsAddUpToItsJobs) {
+  PoolFlood flood(7);
+  Nanos now = kSecond;
+  const auto weight_of = [&](int jobs, Nanos gap) {
+    int64_t weight = 0;
+    for (int job = 0; job < jobs; job++, now += gap) {
+      weight += flood.Draw(now);
+      flood.CountSmallJob(now);
+    }
+    return weight;
+  };
+  EXPECT_EQ(weight_of(5001, kMillisecond), 5001);
+  EXPECT_EQ(weight_of(999, 0), 999);
+  // The seed is fixed. One standard deviation is 5,600.
+  const int64_t estimate = weight_of(1000001, 50 * kMicrosecond);
+  EXPECT(estimate != 1000001 && estimate > 970000 && estimate < 1030000);
+  now += 60 * kMillisecond;
+  EXPECT_EQ(weight_of(101, kMillisecond), 101);
+}
 
 TEST(AStackIsCapturedOnceForEachGeneration) {
   PoolLog log;
@@ -111,7 +133,7 @@ TEST(NoJobAndNoneOfItsTimeIsLostWhileACollectorVisits) {
       pool.emplace_back([&, job] {
         PoolThread* thread = PoolThread::Register([] { return true; });
         const Nanos start = os::Now();
-        thread->Begin(*queued[job], job, start, false);
+        thread->Begin(*queued[job], job, start, {});
         std::this_thread::sleep_for(std::chrono::microseconds(300));
         const Nanos end = os::Now();
         rest[job] = thread->End(end);
