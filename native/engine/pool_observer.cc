@@ -180,7 +180,7 @@ void TakeJob(ThreadState& thread, PoolObserver::Shared& observer, const pool_que
       thread.caller && thread.caller->origin != nullptr ? thread.caller->origin->role.load() : Role::kBegins;
   const bool is_later_step = role == Role::kContinues;
   // It may be a later step of the skipped operation. The collector soon tells, for the next job from there.
-  if (role == Role::kUnknown && earlier.was_skipped && weight > 1) {
+  if (role == Role::kUnknown && earlier.was_skipped && is_small) {
     weight = 0;
     observer.origins->AskForRoles();
   }

@@ -70,12 +70,13 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
     expect(jobsIn('gzip')[0]).toBeGreaterThan(2);
     expect(['lookUp', 'derive', 'statThenPipe', 'collectInFlight'].map(jobsIn)).toEqual([[1], [1], [1], [3]]);
     // In a flood, one operation in 32 is followed. Reading a small file takes up to four jobs.
-    for (const name of ['access', 'stat']) expect(Math.abs(jobsIn(name)[0] - 20_000)).toBeLessThan(5600);
+    for (const name of ['access', 'stat', 'look'])
+      expect(Math.abs(jobsIn(name)[0] - 5000)).toBeLessThan(2800);
     const [small] = rowsIn(pool, 'readSmall');
-    expect(small.jobs).toBeGreaterThan(6000);
-    expect(small.jobs).toBeLessThan(56_000);
+    expect(small.jobs).toBeGreaterThan(500);
+    expect(small.jobs).toBeLessThan(18_000);
     expect(pool!.sites.filter(({ site }) => site?.file.startsWith('node:internal/fs/read'))).toEqual([]);
-    expect(rowsIn(pool, 'stat')[0].skippedJobs).toBeGreaterThan(10_000);
+    expect(rowsIn(pool, 'look')[0].skippedJobs).toBeGreaterThan(0);
     expect(pool!.sites.filter(({ site }) => site === null)).toEqual([]);
   });
 

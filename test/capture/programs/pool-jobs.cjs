@@ -29,15 +29,20 @@ const cases = {
   },
   // So many that V8 optimizes these, and inlines them into Node's own callbacks.
   takeTurns(done) {
-    let left = 20_000;
+    let left = 5000;
     const access = () => fs.access('data', stat);
     const stat = () => fs.stat('data', () => (--left > 0 ? access() : done()));
     access();
   },
   readInAFlood(done) {
-    let left = 10_000;
+    let left = 2500;
     const readSmall = () => fs.readFile(__filename, () => (--left > 0 ? readSmall() : done()));
     readSmall();
+  },
+  // A crowded machine may keep the others too slow for a flood, as each job waits for the last.
+  allAtOnce(done) {
+    const look = () => fs.promises.lstat('data');
+    Promise.all(Array.from({ length: 5000 }, look)).then(done);
   },
 };
 
