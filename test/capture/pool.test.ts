@@ -57,7 +57,8 @@ describe.runIf(platformHasAddon)('the thread pool', () => {
 
   test('every job of an operation counts for the call that began it, and no other job does', async () => {
     const { profile } = await record(['--expose-gc', programPath('pool-jobs.cjs')]);
-    const pool = profile.pool();
+    // A slow run of this program looks like a service, whose first jobs would be set apart as start-up.
+    const pool = profile.pool({ from: 0 });
     const jobsIn = (name: string) => rowsIn(pool, name).map(({ jobs }) => jobs);
     // Reading 2 MB opens the file, asks for its size, reads four pieces and closes it. Node 26 does the
     // first two in one job.
