@@ -347,10 +347,7 @@ uint64_t StackWalker::Identify(const cpu::Registers& registers) {
     JoinEnds();
   }
   uint64_t hash = is_in_microtask_ ? 1 : 2;
-  const auto mix = [&hash](Address word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 32;
-  };
+  const auto mix = [&hash](Address word) { hash = MixedIn(hash, word); };
   // A frame's other words are left out, as they differ from call to call.
   for (const RawFrame* frame = frames_; frame != frames_ + count_; frame++) {
     mix(frame->pc);

@@ -22,6 +22,11 @@ export function count(value: number): string {
   return String(Math.round(value) || Math.ceil(value)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+/** An estimate of a count does not deserve all its digits. */
+export function roughCount(value: number): string {
+  return count(Number(value.toPrecision(2)));
+}
+
 export function plural(value: number, noun: string, nouns = `${noun}s`): string {
   return `${count(value)} ${count(value) === '1' ? noun : nouns}`;
 }

@@ -1,6 +1,6 @@
 // What reports say about the thread pool.
 import type { PoolAccount, PoolSite } from '../analysis/bottleneck/pool-account';
-import { count, duration, percent, plural, span } from '../base/numbers';
+import { count, duration, percent, plural, roughCount, span } from '../base/numbers';
 import { clip } from '../base/printable';
 import type { Section } from '../query/report';
 import { LONGEST_NAME } from './kinds';
@@ -42,12 +42,9 @@ function isStuck({ jobs, queuedMs, runningMs, queueFraction }: PoolSite): boolea
   return jobs > 0 && waitsLong && queueFraction < NOTABLE_SHARE;
 }
 
-/** An estimate does not deserve all its digits. */
-const roughly = (jobs: number) => count(Number(jobs.toPrecision(2)));
-
 export function poolSummary({ jobs, skippedJobs, threads, runningMs, cpuMs, queuedMs }: PoolAccount): string {
   return (
-    `${skippedJobs > 0 ? `About ${roughly(jobs)} jobs` : plural(jobs, 'job')} ran for ${duration(runningMs)} in all on ${plural(threads, 'thread')}, ` +
+    `${skippedJobs > 0 ? `About ${roughCount(jobs)} jobs` : plural(jobs, 'job')} ran for ${duration(runningMs)} in all on ${plural(threads, 'thread')}, ` +
     `used about ${duration(cpuMs)} of CPU, and were queued for ${duration(queuedMs)} in all. ` +
     'Each counts for the call that queued it.'
   );
@@ -67,7 +64,7 @@ export function poolCells({
   return [
     duration(runningMs),
     `${percent(cpuFraction)} ${intervalPhrase({ interval: cpuInterval })}`,
-    skippedJobs > 0 ? `~${roughly(jobs)}` : count(jobs),
+    skippedJobs > 0 ? `~${roughCount(jobs)}` : count(jobs),
     each(runningMs),
     each(queuedMs),
   ];

@@ -7,7 +7,7 @@ import type { RowSubject } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
 import type { SourceSite } from '../analysis/shares/source-site';
 import type { Overview } from '../analysis/views/overview';
-import { count, fixed, percent, points, sizeWithin } from '../base/numbers';
+import { fixed, percent, points, roughCount, sizeWithin } from '../base/numbers';
 import { leafName } from './kinds';
 
 export interface Paths {
@@ -52,9 +52,7 @@ export function hasBytes<Measured extends Partial<Bytes>>(share: Measured): shar
 
 export const typeName = (type: string | null) => type ?? '(unknown)';
 
-/** An estimate of a count does not deserve all its digits. */
-export const objectsPhrase = (objects: number | null) =>
-  objects === null ? 'unknown' : count(Number(objects.toPrecision(2)));
+export const objectsPhrase = (objects: number | null) => (objects === null ? 'unknown' : roughCount(objects));
 
 /** What removing it would save: bytes, or time. */
 export function gainPhrase(gain: Gain, of: Overview['speedupOf']): string {

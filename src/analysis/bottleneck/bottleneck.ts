@@ -33,6 +33,8 @@ export interface Verdict {
 const FEWEST_INSTANTS = 20;
 /** Jobs that use less of their running time than this on a CPU are themselves waiting, as for a disk or for DNS. */
 const WAITING_JOBS_CPU_SHARE = 0.02;
+/** Even such jobs count for the pool if it is full for over this share of the time. */
+const CONTENDED_POOL_SHARE = 0.1;
 /** The pool holds up the run from this share of time with every thread taken, if the threads are less busy than that. */
 const FULL_POOL_SHARE = 0.5;
 /** Other threads are worth a mention from this much CPU time for each unit of the time that is spent waiting. */
@@ -70,7 +72,8 @@ const ALL_WORK: TimeSplit = { working: 1, withoutCpu: 0, pool: 0, blocked: 0, id
 function splitOf({ streams }: Selection, pool: PoolAccount | null): TimeSplit | null {
   if (lacks(streams, 'times') || lacks(streams, 'idle')) return ALL_WORK;
   const countsPool =
-    pool !== null && (pool.cpuMs >= WAITING_JOBS_CPU_SHARE * pool.runningMs || pool.fullFraction > 0.1);
+    pool !== null &&
+    (pool.cpuMs >= WAITING_JOBS_CPU_SHARE * pool.runningMs || pool.fullFraction > CONTENDED_POOL_SHARE);
   return timeSplitOf(streams, countsPool);
 }
 
