@@ -1,6 +1,7 @@
 // Builds the addon for every supported Node major, or for those named: `npm run build:prebuilds -- 22 24`.
 import { existsSync } from 'node:fs';
-import { addonPath, compileAddon, platformHasAddon, removeStaleAddons } from './lib/addon.mjs';
+import { addonPath, compileAddon, removeStaleAddons } from './lib/addon.mjs';
+import { hasNativeEngine } from './lib/native-targets.mjs';
 import { ownHeaders } from './lib/node-gyp.mjs';
 import { chosenMajors, installedNode, RELEASES } from './lib/nodes.mjs';
 import { main } from './lib/project.mjs';
@@ -24,7 +25,7 @@ function prebuild(major) {
 
 await main(() => {
   const majors = chosenMajors(process.argv.slice(2));
-  if (!platformHasAddon) throw new Error(`there is no addon for ${process.platform}-${process.arch}`);
+  if (!hasNativeEngine) throw new Error(`there is no addon for ${process.platform}-${process.arch}`);
   removeStaleAddons();
   for (const major of majors) prebuild(major);
 });

@@ -1,6 +1,7 @@
 // The package's install script. It never fails the install: without the addon, a fallback engine samples.
 import { spawnSync } from 'node:child_process';
-import { addonPath, compileAddon, platformHasAddon } from './lib/addon.mjs';
+import { addonPath, compileAddon } from './lib/addon.mjs';
+import { hasNativeEngine } from './lib/native-targets.mjs';
 
 // In a process of its own, as a binary made for another system can crash the loader.
 const addonLoads = () =>
@@ -8,7 +9,7 @@ const addonLoads = () =>
     .status === 0;
 
 try {
-  if (platformHasAddon && !addonLoads()) compileAddon();
+  if (hasNativeEngine && !addonLoads()) compileAddon();
 } catch (error) {
   console.error(
     `profiler: the addon was not built (${error.message}). A fallback engine will sample, approximately. ` +

@@ -1,16 +1,9 @@
-// Every build of the addon lands in prebuilds/, named by its ABI. node-gyp-build would offer one in
-// build/Release to every Node, and each Node major needs its own.
+// Every build of the addon lands in prebuilds/, named by its ABI, as each Node major needs its own.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { runNodeGyp } from './node-gyp.mjs';
 import { root } from './project.mjs';
-
-/** Only where the engine has been run. binding.gyp makes the same test, for those who call node-gyp directly. */
-export const platformHasAddon =
-  process.platform === 'linux' &&
-  ['x64', 'arm64'].includes(process.arch) &&
-  'glibcVersionRuntime' in process.report.getReport().header;
 
 const prebuildsFor = (arch) => join(root, 'prebuilds', `${process.platform}-${arch}`);
 const prebuilds = prebuildsFor(process.arch);

@@ -1,7 +1,7 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Only `require` loads an addon. */
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Probe } from './engine';
+import { packageFolder } from './location';
 
 export type HolderSearch = [sources: boolean, largestHeap: number, longestMillis: number, mostBytes: number];
 
@@ -40,25 +40,18 @@ export interface Addon extends Probe {
 
 let addon: Addon | undefined;
 
-function mayBeMusl(): boolean {
-  try {
-    return process.env.LIBC !== undefined || existsSync('/etc/alpine-release');
-  } catch {
-    // The permission model forbids the check. If this is musl after all, loading the addon fails, which is handled.
-    return false;
-  }
-}
-
-function find(): Addon {
-  const root = join(__dirname, '..', '..');
+/** Where the addon for the running Node is, whether it was shipped or built on this machine. */
+export function addonPath(): string {
   const { platform, arch, versions } = process;
-  // The usual prebuilt file is loaded directly, since loading node-gyp-build takes longer than all the rest of
-  // start-up.
-  const usual = join(root, 'prebuilds', `${platform}-${arch}`, `profiler.abi${versions.modules}.glibc.node`);
-  if (!mayBeMusl() && existsSync(usual)) return require(usual) as Addon;
-  return (require('node-gyp-build') as (root: string) => Addon)(root);
+  return join(
+    packageFolder(),
+    'prebuilds',
+    `${platform}-${arch}`,
+    `profiler.abi${versions.modules}.glibc.node`,
+  );
 }
 
+/** Throws an error with the code MODULE_NOT_FOUND if the addon is not built. */
 export function loadAddon(): Addon {
-  return (addon ??= find());
+  return (addon ??= require(addonPath()) as Addon);
 }

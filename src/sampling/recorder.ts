@@ -7,6 +7,7 @@ import { notSampled } from '../profile/memory';
 import type { Engine, EngineRecording, Recording, RecordingRequest } from './engine';
 import { currentFolder } from '../base/current-folder';
 import { homeFolder, isBundled, mainScript } from './location';
+import { whyNoNativeEngine } from './native-targets';
 import { memoryGapOf, type Settings } from './options';
 import { type RunningRecording, registerRecording } from './running';
 
@@ -60,7 +61,7 @@ export function sayOnce(message: string): void {
 
 /** Says that sampling memory changes V8's flags, if it will. Only the root of a run calls it, so it is said once. */
 export function announceFlags({ memory, engine }: Pick<RecorderRequest, 'memory' | 'engine'>): void {
-  const isFallback = process.platform !== 'linux' || engine === 'inspector' || engine === 'v8-profiler-next';
+  const isFallback = whyNoNativeEngine() || engine === 'inspector' || engine === 'v8-profiler-next';
   if (memory && !isFallback)
     sayOnce("Sampling memory changes V8's flags until the process ends: allocation folding is turned off.");
 }
@@ -127,9 +128,8 @@ export function startEngine(name: Engine['name'], request: RecorderRequest, reas
 
 /** Runs `start`, which needs the native engine. On failure, returns text that gives the cause and the remedy. */
 export function tryNative<Started extends object>(start: () => Started): Started | string {
-  const { platform, arch, versions } = process;
-  if (platform !== 'linux' || !['x64', 'arm64'].includes(arch))
-    return `there is no native engine for ${platform}-${arch}`;
+  const unsupported = whyNoNativeEngine();
+  if (unsupported) return unsupported;
   if (isBundled) {
     return 'a bundler inlined this package without its addon; mark "profiler" as external (esbuild: --external:profiler) and install it beside the bundle';
   }
@@ -140,12 +140,10 @@ export function tryNative<Started extends object>(start: () => Started): Started
     if (codeOf(error) === 'ERR_DLOPEN_DISABLED') {
       return 'Node was told to load no addons; pass --allow-addons under the permission model, and leave out --no-addons';
     }
-    // node-gyp-build's error names the C library that it looked for. On musl, rebuilding would not help.
-    if (cause.includes('libc=musl')) return `there is no native engine for ${platform}-${arch} with musl`;
     const fix =
       'build it with `npm rebuild profiler`, which needs a C++ compiler and install scripts allowed';
-    if (cause.startsWith('No native build'))
-      return `the addon is not built for Node ${versions.node}; ${fix}`;
+    if (codeOf(error) === 'MODULE_NOT_FOUND')
+      return `the addon is not built for Node ${process.versions.node}; ${fix}`;
     return codeOf(error) === 'ERR_DLOPEN_FAILED' ? `the addon did not load (${cause}); ${fix}` : cause;
   }
 }

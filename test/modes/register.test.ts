@@ -57,7 +57,7 @@ describe('register', () => {
     const loaded = (JSON.parse((await runRegistered(folder, ['list.js'])).stdout) as string[])
       .map((path) => relative(projectRoot, path))
       .filter((path) => !path.endsWith('list.js') && !path.endsWith('.node'));
-    expect(loaded.filter((path) => !path.includes('node-gyp-build') && path !== 'package.json')).toEqual([
+    expect(loaded.filter((path) => path !== 'package.json')).toEqual([
       'dist/register.js',
       'dist/modes/preload.js',
     ]);

@@ -140,13 +140,12 @@ describe('the choice of engine', () => {
     expect(messagesIn(stderr)).toEqual([expect.stringContaining(`no native engine for ${platform}-${arch}`)]);
   });
 
-  test.runIf(platformHasAddon)('falls back on musl, without advising a rebuild', async () => {
-    const { stderr } = await succeeded(
-      runNode(['app.js'], { cwd: tempFolder(files), env: { LIBC: 'musl' } }),
-    );
-    expect(messagesIn(stderr)).toEqual([
-      expect.stringMatching(/no native engine for linux-\w+ with musl\.$/),
-    ]);
+  test.runIf(platformHasAddon)('falls back on another Node major, without advising a rebuild', async () => {
+    const pretend = `Object.defineProperty(process.versions, 'node', { value: '23.11.0' });`;
+    const cwd = tempFolder({ 'app.js': pretend + files['app.js'] });
+    const { stderr } = await succeeded(runNode(['app.js'], { cwd }));
+    expect(messagesIn(stderr)).toEqual([expect.stringContaining('no native engine for Node 23')]);
+    expect(stderr).not.toContain('rebuild');
   });
 
   test('throws if only the native engine is allowed and it cannot run', async () => {

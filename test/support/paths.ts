@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { whyNoNativeEngine } from '../../src/sampling/native-targets';
 
 export const projectRoot = join(__dirname, '..', '..');
 
@@ -10,7 +11,4 @@ export const cliPath = join(projectRoot, 'dist', 'cli', 'main.js');
 export const nodeMajor = Number(process.versions.node.split('.')[0]);
 
 /** Whether the native engine is expected to run here. */
-export const platformHasAddon =
-  process.platform === 'linux' &&
-  ['x64', 'arm64'].includes(process.arch) &&
-  'glibcVersionRuntime' in (process.report.getReport() as { header: object }).header;
+export const platformHasAddon = whyNoNativeEngine() === undefined;
