@@ -14,6 +14,7 @@
 #include "engine/isolate_probe.h"
 #include "engine/signal_ending.h"
 #include "engine/thread_sampler.h"
+#include "platform/listener_socket.h"
 #include "platform/waits.h"
 #include "standby/standby.h"
 
@@ -45,6 +46,7 @@ class Addon : public Napi::Addon<Addon> {
          InstanceMethod("addHolders", &Addon::AddHolders),
          InstanceMethod("addHoldersIfCutOff", &Addon::AddHoldersIfCutOff),
          InstanceValue("isPending", Napi::Function::New<IsPending>(env)),
+         InstanceValue("connectToListener", Napi::Function::New<ConnectToListener>(env)),
          InstanceMethod("giveUpProfilingSignal", &Addon::GiveUpProfilingSignal)});
     // A terminated worker runs no more JavaScript. It does run this hook, while its heap is still intact.
     env.AddCleanupHook([this] {
@@ -235,6 +237,10 @@ class Addon : public Napi::Addon<Addon> {
     std::memcpy(static_cast<void*>(&value), static_cast<void*>(&handle), sizeof value);
     return Napi::Boolean::New(
         info.Env(), value->IsPromise() && value.As<v8::Promise>()->State() == v8::Promise::kPending);
+  }
+
+  static Napi::Value ConnectToListener(const Napi::CallbackInfo& info) {
+    return Napi::Number::New(info.Env(), standby::ConnectToListener(info[0].As<Napi::String>().Utf8Value()));
   }
 
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): Node-API wants a method.

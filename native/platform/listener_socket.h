@@ -38,6 +38,10 @@ class ListenerSocket {
   std::string name_;
 };
 
+// For the client. Returns a connected descriptor, or a negated error number. It does not block: a listener
+// whose queue is full gives EAGAIN.
+int ConnectToListener(std::string_view name);
+
 // Sends as much as the connection takes at once, and returns how much, or -1 and errno. A peer that has gone
 // raises no SIGPIPE in the host.
 ssize_t SendSome(const os::Descriptor& connection, std::string_view bytes);

@@ -1,7 +1,8 @@
 // One capture: a request to one process, and its replies. Nothing here ever sends the process a signal.
-import { connect } from 'node:net';
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../base/messages';
+import { connectToListener } from './address';
 import { isInOtherNetwork, listenersOf, statusOf } from './processes';
 import { PROTOCOL_VERSION, type Reply, ReplyReader, type CaptureRequest, requestLine } from './protocol';
 import type { AttachFailure } from './failures';
@@ -20,7 +21,6 @@ export interface CapturePlan {
 
 export type Outcome = 'done' | AttachFailure;
 
-const ADDRESS_BYTES = 108;
 const CHECK_EVERY_MS = 250;
 /**
  * We count checks instead of measuring time, so a spell in which this command was suspended is not taken for silence.
@@ -33,8 +33,12 @@ const FINAL_STATUSES = ['done', 'user', 'container', 'busy', 'off', 'slow'] as c
 /**
  * Captures through one listener. Gives 'unreachable' if its queue of connections is full, or it has lost its socket.
  */
-function captureFrom(name: string, pid: number, plan: CapturePlan): Promise<Outcome | 'unreachable'> {
-  const socket = connect({ path: `\0${name}`.padEnd(ADDRESS_BYTES, '\0') });
+function captureFrom(
+  socket: Socket,
+  name: string,
+  pid: number,
+  plan: CapturePlan,
+): Promise<Outcome | 'unreachable'> {
   const reader = new ReplyReader();
   let outcome: Outcome | 'unreachable' | undefined;
   let endsAt: number | undefined;
@@ -109,7 +113,9 @@ export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> 
   for (const name of listenersOf(pid)) {
     for (let tries = 0; tries < CHECKS_BEFORE_GIVING_UP; tries++) {
       if (plan.stop.aborted) return 'done';
-      outcome = await captureFrom(name, pid, { ...plan, onStart });
+      const socket = connectToListener(name);
+      if (!socket) return 'libuv';
+      outcome = await captureFrom(socket, name, pid, { ...plan, onStart });
       // If the program has closed the listener's socket, the first connection only wakes the listener, which reopens
       // it.
       const mayBeReopened = outcome === 'dropped' && !hasStarted && tries === 0;

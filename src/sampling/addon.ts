@@ -36,6 +36,8 @@ export interface Addon extends Probe {
   snapshot(id: number): Uint8Array;
   stop(id: number): Uint8Array;
   giveUpProfilingSignal(): void;
+  /** Returns a descriptor that is connected to the listener of this name, or a negated error number. */
+  connectToListener(name: string): number;
 }
 
 let addon: Addon | undefined;

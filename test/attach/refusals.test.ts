@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { libuvRefusesAddress } from '../../src/attach/address';
 import { processTreesOf, listenersOf, statusOf } from '../../src/attach/processes';
 import { run, runCli, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
@@ -81,7 +82,8 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
     expect([code, stderr]).toEqual([1, expect.stringContaining('Cannot write the profile to')]);
   });
 
-  test.each([
+  // A pretender listens through libuv.
+  test.skipIf(libuvRefusesAddress).each([
     ['profiler 2 ready and more\n', 'runs a newer release'],
     ['', 'hung up, though it is still running'],
     ['profiler 1 busy\n', 'End another attach or top'],
@@ -90,7 +92,7 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
     expect(await refusalOf((await pretender(greeting)).pid)).toContain(message);
   });
 
-  test('a release that cannot sample memory', async () => {
+  test.skipIf(libuvRefusesAddress)('a release that cannot sample memory', async () => {
     const { pid } = await pretender('profiler 1 ready\nprofiler 1 invalid\n');
     expect(await refusalOf(pid, '--memory')).toContain(
       'an older release of profiler, which cannot sample memory',
@@ -110,7 +112,7 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
 
   describe.runIf(canMakeContainer)('a client that shares only the network', () => {
     const printsGreeting = (name: string) => `
-      const socket = require('node:net').connect(('\\0${name}').padEnd(108, '\\0'));
+      const socket = require(${JSON.stringify(join(projectRoot, 'dist/attach/address.js'))}).connectToListener('${name}');
       socket.end().pipe(process.stdout);`;
     const inContainer = [...IN_CONTAINER, process.execPath];
 

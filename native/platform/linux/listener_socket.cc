@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <string_view>
@@ -28,14 +29,19 @@ std::string RandomSocketName() {
   return name;
 }
 
+// The address includes the zeros after the name, because Node 20 cannot connect to a shorter one.
+sockaddr_un AddressOf(std::string_view name) {
+  sockaddr_un address{AF_UNIX, {}};
+  name.copy(&address.sun_path[1], sizeof address.sun_path - 1);
+  return address;
+}
+
 }  // namespace
 
 int ListenerSocket::Listen() {
   os::Descriptor fresh(socket(AF_UNIX, SOCK_STREAM | kFlags, 0));
   if (!fresh.was_opened()) return errno;
-  sockaddr_un address{AF_UNIX, {}};
-  name_.copy(&address.sun_path[1], name_.size());
-  // The address includes the zeros after the name, because Node 20 cannot connect to a shorter one.
+  const sockaddr_un address = AddressOf(name_);
   if (bind(fresh.Get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       listen(fresh.Get(), kBacklog) != 0) {
     return errno;
@@ -70,6 +76,16 @@ int ListenerSocket::Repair() {
 os::Descriptor ListenerSocket::Accept() {
   spares_ = {};
   return os::Descriptor(accept4(fd(), nullptr, nullptr, kFlags));
+}
+
+int ConnectToListener(std::string_view name) {
+  const int fd = socket(AF_UNIX, SOCK_STREAM | kFlags, 0);
+  if (fd < 0) return -errno;
+  const sockaddr_un address = AddressOf(name);
+  if (connect(fd, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return fd;
+  const int error = errno;
+  close(fd);
+  return -error;
 }
 
 ssize_t SendSome(const os::Descriptor& connection, std::string_view bytes) {
