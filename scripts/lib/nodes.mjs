@@ -4,12 +4,12 @@ import { headersIn } from './node-gyp.mjs';
 import { pinnedInstall } from './pinned-install.mjs';
 import { root, run } from './project.mjs';
 
-/** The supported majors, each with the official release that the tests run on. */
+/** The supported majors. The tests run on the official `version`, and a slice of them on the `oldest` admitted. */
 export const RELEASES = {
-  20: { version: '20.20.2', abi: '115' },
-  22: { version: '22.24.0', abi: '127' },
-  24: { version: '24.23.0', abi: '137' },
-  26: { version: '26.15.1', abi: '147' },
+  20: { version: '20.20.2', oldest: '20.19.0', abi: '115' },
+  22: { version: '22.24.0', oldest: '22.0.0', abi: '127' },
+  24: { version: '24.23.0', oldest: '24.0.0', abi: '137' },
+  26: { version: '26.15.1', oldest: '26.0.0', abi: '147' },
 };
 
 const nodesFolder = () => resolve(root, process.env.NODES_DIR ?? '.cache/nodes');
@@ -41,8 +41,8 @@ export function installedNode(major) {
  * The Node project's own build for Linux, with its headers, from the npm package that repacks it. Most users run
  * this build, and conda-forge's differs from it: it has other compiler flags, and links other libraries.
  */
-export function officialNode(major) {
+export function officialNode(major, version = RELEASES[major].version) {
   const name = `node-linux-${process.arch}`;
-  const prefix = join(pinnedInstall(nodesFolder(), { [name]: RELEASES[major].version }), name);
+  const prefix = join(pinnedInstall(nodesFolder(), { [name]: version }), name);
   return { ...headersIn(prefix), path: join(prefix, 'bin/node') };
 }

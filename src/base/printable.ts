@@ -13,10 +13,28 @@ export function printable(text: string): string {
   });
 }
 
+/** Right for East Asian text, accents and single emoji. It takes a sequence of emoji for several. */
+export function roughWidthOf(text: string): number {
+  // Built on use, as a literal with these classes would slow the parsing of this file.
+  const wide = new RegExp('[\\p{EPres}\\p{sc=Han}\\u3000-\\u30ff\\uac00-\\ud7a3\\uff01-\\uff60]', 'gu');
+  const unseen = new RegExp('[\\p{Mn}\\p{Me}\\p{Cf}\\p{Cc}]', 'gu');
+  return Array.from(text.replace(unseen, '').replace(wide, '  ')).length;
+}
+
+function loadMeasure(): (text: string) => number {
+  try {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- Slow to load, and seldom needed.
+    return (require('string-width') as { default: (text: string) => number }).default;
+  } catch {
+    // It is an ES module, which Node 21 and 22.0 to 22.11 cannot require.
+    return roughWidthOf;
+  }
+}
+
+let measure: ((text: string) => number) | undefined;
+
 export function widthOf(text: string): number {
-  if (PLAIN_WIDTH.test(text)) return text.length;
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Slow to load, and seldom needed.
-  return (require('string-width') as { default: (text: string) => number }).default(text);
+  return PLAIN_WIDTH.test(text) ? text.length : (measure ??= loadMeasure())(text);
 }
 
 /** Printable, and cut to a display width. */

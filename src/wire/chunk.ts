@@ -1,5 +1,5 @@
 // Writes and checks chunks. A chunk is a checksummed run of one stream's records, written with a single `write`.
-import { crc32 } from 'node:zlib';
+import { crc32 } from './crc32';
 
 export const CHUNK_MAGIC = Uint8Array.of(0xf5, 0x43, 0x48, 0x4b);
 export const STREAM_ID_BYTES = 8;

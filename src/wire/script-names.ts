@@ -2,7 +2,7 @@
 // content of a `data:` URL. This applies with or without sources. The native engine has the same rule in C++, and
 // test/wire/script-names.tsv holds the cases that both must pass.
 import { unescape } from 'node:querystring';
-import { crc32 } from 'node:zlib';
+import { crc32 } from './crc32';
 
 const LONGEST_NAME_BYTES = 1024;
 const LONGEST_PASSWORD = 256;

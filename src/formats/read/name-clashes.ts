@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { crc32 } from '../../wire/crc32';
 import { savedName, withoutMark } from '../../wire/script-names';
 import type { DecodedScript } from './stream-decoder';
 

@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { crc32 } from '../../wire/crc32';
 import type { StreamDescription } from '../../profile/model';
 import { ownName } from '../../profile/own-files';
 import { OnDisk } from '../../profile/records';

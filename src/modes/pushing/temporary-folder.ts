@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
-import { crc32 } from 'node:zlib';
+import { crc32 } from '../../wire/crc32';
 import { codeOf } from '../../base/messages';
 import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
 import { currentFolder } from '../../base/current-folder';

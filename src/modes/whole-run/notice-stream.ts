@@ -4,19 +4,11 @@ import { threadId } from 'node:worker_threads';
 import { mainScript } from '../../sampling/location';
 import { ChunkAppender } from '../../sampling/output/chunk-appender';
 import { openOutput } from '../../sampling/output/output-file';
+import { plainCrc32 } from '../../wire/plain-crc32';
 import type { RecordingPlan } from './run';
 
 const [STREAM_RECORD, END_RECORD, NOTICE_RECORD] = [1, 11, 65];
 const CHUNK_MAGIC = [0xf5, 0x43, 0x48, 0x4b];
-
-export function crc32(bytes: Iterable<number>): number {
-  let crc = -1;
-  for (const byte of bytes) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  }
-  return ~crc >>> 0;
-}
 
 const uint = (value: number): number[] =>
   value < 128 ? [value] : [(value % 128) | 128, ...uint(value >>> 7)];
@@ -38,8 +30,8 @@ export function appendNoticeStream(recording: RecordingPlan, notice: string): bo
   ];
   // Not Math.random, whose sequence a program may have seeded.
   const streamId = [process.pid, process.hrtime()[1]];
-  const head = CHUNK_MAGIC.concat(...[...streamId, 0, payload.length, crc32(payload)].map(uint32));
-  const chunk = Buffer.from([...head, ...uint32(crc32(head)), ...payload]);
+  const head = CHUNK_MAGIC.concat(...[...streamId, 0, payload.length, plainCrc32(payload)].map(uint32));
+  const chunk = Buffer.from([...head, ...uint32(plainCrc32(head)), ...payload]);
   try {
     const appender = new ChunkAppender({ ...output, fd: openOutput(output) });
     try {

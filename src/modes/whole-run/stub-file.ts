@@ -5,7 +5,7 @@ import fs = require('node:fs');
 import { join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import { packageFolder } from '../../sampling/location';
-import { crc32 } from './notice-stream';
+import { plainCrc32 } from '../../wire/plain-crc32';
 
 const WRITABLE_BY_OTHERS = 0o022;
 const STICKY = 0o1000;
@@ -59,7 +59,7 @@ function copyInto(folder: string): string {
   if (!stub) {
     const code = readFileSync(packagedStub());
     // The copy is named by its content, so that two releases do not replace each other's.
-    stub = { name: `profiler-stub-${crc32(code).toString(16)}.cjs`, code };
+    stub = { name: `profiler-stub-${plainCrc32(code).toString(16)}.cjs`, code };
   }
   const path = join(folder, stub.name);
   // The size is checked, since a power cut can leave a file empty.

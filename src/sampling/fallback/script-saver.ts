@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { crc32 } from '../../wire/crc32';
 import { LeftOut, MapStatus, OnDisk, RecordType } from '../../profile/records';
 import { ByteWriter } from '../../wire/byte-writer';
 import { savedName, withoutMark } from '../../wire/script-names';
