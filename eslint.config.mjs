@@ -22,6 +22,22 @@ export default defineConfig(
     },
   },
   {
+    // The types of Node 20.19 have these, but Node 22.0 does not.
+    files: ['src/**/*.ts'],
+    ignores: ['src/wire/crc32.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { object: 'process', property: 'getBuiltinModule', message: 'Use base/builtin-module.' },
+        { object: 'URL', property: 'parse', message: 'Use URL.canParse.' },
+      ],
+      'no-restricted-imports': [
+        'error',
+        { name: 'node:zlib', importNames: ['crc32'], message: 'Use wire/crc32.' },
+      ],
+    },
+  },
+  {
     // Vitest types its asymmetric matchers as `any`.
     files: ['test/**/*.ts'],
     rules: { '@typescript-eslint/no-unsafe-assignment': 'off' },

@@ -60,7 +60,13 @@ export interface Sampler {
  */
 function withRequire<Result>(work: () => Result): Result {
   if (typeof __filename === 'string' || 'require' in globalThis) return work();
-  Reflect.set(globalThis, 'require', (name: string) => process.getBuiltinModule(name));
+  // eslint-disable-next-line no-restricted-properties -- Nothing else loads a module with no `require` at hand.
+  const load = process.getBuiltinModule?.bind(process);
+  if (!load)
+    throw new Error(
+      'Mark "profiler" as external in the bundler. Inlined in an ES module, it needs Node 22.3.',
+    );
+  Reflect.set(globalThis, 'require', load);
   try {
     // A profile's methods would load these later, when nothing is lent.
     require('./api/reading');

@@ -1,9 +1,10 @@
 import type { Profiler, Session } from 'node:inspector';
+import { builtinModule } from '../../base/builtin-module';
 import { nodeFromProtocol, type V8Profile, type V8Profiler } from '../../wire/v8-profile';
 
 /** Throws where Node was built without the inspector, or the permission model forbids it. */
 export function connectInspector(): Session {
-  const session = new (process.getBuiltinModule('node:inspector').Session)();
+  const session = new (builtinModule('node:inspector').Session)();
   session.connect();
   return session;
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isMainThread } from 'node:worker_threads';
+import { builtinModule } from '../../base/builtin-module';
 import { causeOf } from '../../base/messages';
 import type { V8Profile, V8Profiler } from '../../wire/v8-profile';
 
@@ -38,7 +39,7 @@ function loadLibrary(): Library {
   const before = Object.getOwnPropertyDescriptor(process, 'profiler');
   try {
     // A plain `require` would be seen by bundlers, which follow it into the library's installer and fail.
-    return process.getBuiltinModule('node:module').createRequire(__filename)('v8-profiler-next') as Library;
+    return builtinModule('node:module').createRequire(__filename)('v8-profiler-next') as Library;
   } catch (error) {
     throw new Error(`it is not installed or not built (${causeOf(error)})`, { cause: error });
   } finally {
