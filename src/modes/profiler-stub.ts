@@ -3,6 +3,7 @@
 // and loads `register` if it can. It never throws or prints. The build makes it one file that old Nodes can run, and
 // whole-run/stub-file.ts copies that file out of the package.
 import { join } from 'node:path';
+import { isNodeTooOld, otherRuntime } from '../sampling/runtime';
 import {
   type ThreadRun,
   THREAD_RUN_KEY,
@@ -21,11 +22,9 @@ function workerThreads(): Partial<typeof import('node:worker_threads')> {
 }
 
 function whyRuntimeIsUnsupported(): string | undefined {
-  const other = ['Electron', 'Bun', 'Deno'].find((name) => name.toLowerCase() in process.versions);
+  const other = otherRuntime();
   if (other) return `it runs in ${other}`;
-  const [major, minor] = process.versions.node.split('.').map(Number);
-  if (major < 20 || (major === 20 && minor < 19)) return `Node ${process.versions.node} is too old`;
-  return undefined;
+  return isNodeTooOld() ? `Node ${process.versions.node} is too old` : undefined;
 }
 
 /** Loads `register` from `home`. On failure, returns the reason. */

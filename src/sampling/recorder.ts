@@ -2,17 +2,19 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An engine is loaded only when its turn comes. */
 import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads';
 import { ProfilerError } from '../base/errors';
-import { causeOf, codeOf, say } from '../base/messages';
+import { causeOf, say } from '../base/messages';
 import { notSampled } from '../profile/memory';
 import type { Engine, EngineRecording, Recording, RecordingRequest } from './engine';
 import { currentFolder } from '../base/current-folder';
 import { homeFolder, isBundled, mainScript } from './location';
 import { whyNoNativeEngine } from './native-targets';
+import type { Obstacle } from './obstacles';
 import { memoryGapOf, type Settings } from './options';
 import { type RunningRecording, registerRecording } from './running';
 
-// The path goes through `..`, so that it also works from the joined preload in modes/.
+// The paths go through `..`, so that they also work from the joined preload in modes/.
 const fallbacks = () => require('../sampling/fallback/engines') as typeof import('./fallback/engines');
+const obstacles = () => require('../sampling/obstacles') as typeof import('./obstacles');
 
 function limitsOptimizer(): boolean {
   const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ').replaceAll('_', '-');
@@ -126,39 +128,39 @@ export function startEngine(name: Engine['name'], request: RecorderRequest, reas
   return registerRecording({ stream, until, captures, onCapture });
 }
 
-/** Runs `start`, which needs the native engine. On failure, returns text that gives the cause and the remedy. */
-export function tryNative<Started extends object>(start: () => Started): Started | string {
-  const unsupported = whyNoNativeEngine();
-  if (unsupported) return unsupported;
-  if (isBundled) {
-    return 'a bundler inlined this package without its addon; mark "profiler" as external (esbuild: --external:profiler) and install it beside the bundle';
-  }
+/** Runs `start`, which needs the native engine. */
+export function attemptNative<Started>(start: () => Started): { started: Started } | { obstacle: Obstacle } {
+  let failure: unknown;
   try {
-    return start();
+    if (!whyNoNativeEngine() && !isBundled) return { started: start() };
   } catch (error) {
-    const cause = causeOf(error);
-    if (codeOf(error) === 'ERR_DLOPEN_DISABLED') {
-      return 'Node was told to load no addons; pass --allow-addons under the permission model, and leave out --no-addons';
-    }
-    const fix =
-      'build it with `npm rebuild profiler`, which needs a C++ compiler and install scripts allowed';
-    if (codeOf(error) === 'MODULE_NOT_FOUND')
-      return `the addon is not built for Node ${process.versions.node}; ${fix}`;
-    return codeOf(error) === 'ERR_DLOPEN_FAILED' ? `the addon did not load (${cause}); ${fix}` : cause;
+    failure = error;
   }
+  return { obstacle: obstacles().obstacleOf(failure) };
+}
+
+/** The same, but a failure gives text with the cause and the remedy. */
+export function tryNative<Started extends object>(start: () => Started): Started | string {
+  const attempt = attemptNative(start);
+  return 'started' in attempt ? attempt.started : obstacles().explain(attempt.obstacle);
+}
+
+/** The warning for a value of PROFILER_ENGINE that names no engine. */
+export function whyEngineIsIgnored(name: string | undefined): string | undefined {
+  if (!name || Object.hasOwn(ENGINES, name)) return undefined;
+  const names = Object.keys(ENGINES).join(', ');
+  return `PROFILER_ENGINE must be one of ${names}, not ${JSON.stringify(name)}. It is ignored.`;
 }
 
 /** Starts the best engine that can sample this thread. Throws if none can. */
 export function startRecording(request: RecorderRequest): Recording {
-  const forced = request.engine && Object.hasOwn(ENGINES, request.engine) ? request.engine : undefined;
-  if (request.engine && !forced && !request.quiet) {
-    const names = Object.keys(ENGINES).join(', ');
-    sayOnce(`PROFILER_ENGINE must be one of ${names}, not ${JSON.stringify(request.engine)}. It is ignored.`);
-  }
+  const warning = whyEngineIsIgnored(request.engine);
+  if (warning && !request.quiet) sayOnce(warning);
+  const forced = warning ? undefined : request.engine;
 
   const native =
     forced && forced !== 'native'
-      ? `PROFILER_ENGINE is ${forced}`
+      ? obstacles().chosenEngine(forced).reason
       : tryNative(() => startEngine('native', request));
   if (typeof native !== 'string') {
     if (!request.quiet) announceFlags(request);
