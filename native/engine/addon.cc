@@ -11,10 +11,12 @@
 #include <optional>
 #include <utility>
 
+#include "engine/debugger_wakeup.h"
 #include "engine/isolate_probe.h"
 #include "engine/signal_ending.h"
 #include "engine/thread_sampler.h"
 #include "platform/listener_socket.h"
+#include "platform/parent_signal.h"
 #include "platform/waits.h"
 #include "standby/standby.h"
 
@@ -34,20 +36,27 @@ class Addon : public Napi::Addon<Addon> {
     auto words = Napi::Int32Array::New(env, kControlWordCount);
     control_ = reinterpret_cast<ControlWords*>(words.Data());
     control_words_ = Napi::Persistent(words);
-    DefineAddon(
-        exports,
-        {InstanceValue("controlWords", words), InstanceMethod("start", &Addon::Start),
-         InstanceMethod("snapshot", &Addon::Snapshot), InstanceMethod("stop", &Addon::Stop),
-         InstanceMethod("elapsedMillis", &Addon::ElapsedMillis), InstanceMethod("append", &Addon::Append),
-         InstanceMethod("part", &Addon::Part), InstanceMethod("millisToRotation", &Addon::MillisToRotation),
-         InstanceMethod("defineLabels", &Addon::DefineLabels), InstanceMethod("standBy", &Addon::StandBy),
-         InstanceMethod("release", &Addon::Release), InstanceMethod("markAwait", &Addon::MarkAwait),
-         InstanceMethod("collectGarbage", &Addon::CollectGarbage),
-         InstanceMethod("addHolders", &Addon::AddHolders),
-         InstanceMethod("addHoldersIfCutOff", &Addon::AddHoldersIfCutOff),
-         InstanceValue("isPending", Napi::Function::New<IsPending>(env)),
-         InstanceValue("connectToListener", Napi::Function::New<ConnectToListener>(env)),
-         InstanceMethod("giveUpProfilingSignal", &Addon::GiveUpProfilingSignal)});
+    DefineAddon(exports,
+                {InstanceValue("controlWords", words),
+                 InstanceMethod("start", &Addon::Start),
+                 InstanceMethod("snapshot", &Addon::Snapshot),
+                 InstanceMethod("stop", &Addon::Stop),
+                 InstanceMethod("elapsedMillis", &Addon::ElapsedMillis),
+                 InstanceMethod("append", &Addon::Append),
+                 InstanceMethod("part", &Addon::Part),
+                 InstanceMethod("millisToRotation", &Addon::MillisToRotation),
+                 InstanceMethod("defineLabels", &Addon::DefineLabels),
+                 InstanceMethod("standBy", &Addon::StandBy),
+                 InstanceMethod("release", &Addon::Release),
+                 InstanceMethod("markAwait", &Addon::MarkAwait),
+                 InstanceMethod("collectGarbage", &Addon::CollectGarbage),
+                 InstanceMethod("addHolders", &Addon::AddHolders),
+                 InstanceMethod("addHoldersIfCutOff", &Addon::AddHoldersIfCutOff),
+                 InstanceValue("disarmDebuggerWakeup", Napi::Function::New<DisarmWakeup>(env)),
+                 InstanceValue("ignoreParentsNextSignal", Napi::Function::New<IgnoreParentsNextSignal>(env)),
+                 InstanceValue("isPending", Napi::Function::New<IsPending>(env)),
+                 InstanceValue("connectToListener", Napi::Function::New<ConnectToListener>(env)),
+                 InstanceMethod("giveUpProfilingSignal", &Addon::GiveUpProfilingSignal)});
     // A terminated worker runs no more JavaScript. It does run this hook, while its heap is still intact.
     env.AddCleanupHook([this] {
       if (remote_) standby::Leave(remote_.get());
@@ -241,6 +250,16 @@ class Addon : public Napi::Addon<Addon> {
 
   static Napi::Value ConnectToListener(const Napi::CallbackInfo& info) {
     return Napi::Number::New(info.Env(), standby::ConnectToListener(info[0].As<Napi::String>().Utf8Value()));
+  }
+
+  static Napi::Value DisarmWakeup(const Napi::CallbackInfo& info) {
+    uv_loop_s* loop = nullptr;
+    return Napi::Boolean::New(
+        info.Env(), napi_get_uv_event_loop(info.Env(), &loop) == napi_ok && DisarmDebuggerWakeup(loop));
+  }
+
+  static Napi::Value IgnoreParentsNextSignal(const Napi::CallbackInfo& info) {
+    return Napi::Boolean::New(info.Env(), parent_signal::IgnoreNext());
   }
 
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): Node-API wants a method.

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { capture } from './capture';
-import { processTreesOf, listenersOf, statusOf } from './processes';
+import { explainEmptyTree, type InjectionPlan, Injector } from './inject/injector';
+import { isInStandby, processTreesOf, statusOf } from './processes';
 import type { CaptureRequest } from './protocol';
 import { cannotAttach, explain, type AttachFailure } from './failures';
 
@@ -11,6 +12,8 @@ export interface AttachmentPlan {
   readonly millis: number;
   /** A capture's tables grow in both processes while it lasts, so after this long a new capture replaces it. */
   readonly longestCaptureMillis?: number;
+  /** Set if the engine is to be loaded into Node processes that do not stand by. */
+  readonly injection?: InjectionPlan;
   /** Called for a process that begins to be sampled after `start`. */
   onJoin(pid: number): void;
   /** `capture` is the same object for all the chunks of one capture. */
@@ -32,12 +35,15 @@ export class Attachment {
   /** The processes that a search skips: those being sampled, and living ones that need not be tried again. */
   readonly #known = new Set<number>();
   readonly #following = new Set<Promise<void>>();
+  readonly #injector: Injector | undefined;
+  #injecting: Promise<void> | undefined;
   #roots: number[] = [];
   #endsAt: number | undefined;
   #stoppedAt: number | undefined;
 
   constructor(private readonly plan: AttachmentPlan) {
     setMaxListeners(0, this.#stop.signal, this.#abandon.signal);
+    this.#injector = plan.injection && new Injector(plan.injection, this.#stop.signal);
   }
 
   /** The processes that are being sampled now. */
@@ -51,10 +57,15 @@ export class Attachment {
       throw cannotAttach('Attaching needs Linux. Here, start the program under `profiler run --for 10s`.');
     }
     this.#roots = [...new Set(this.plan.pids.map((pid) => statusOf(pid)?.pid ?? pid))];
-    const trees = processTreesOf(this.#roots).map((tree) => tree.filter(isInStandby));
-    const messages = this.#roots.flatMap((pid, index) =>
-      trees[index].length > 0 ? [] : explain(statusOf(pid) ? 'unprepared' : 'absent', pid),
-    );
+    const wholeTrees = processTreesOf(this.#roots);
+    const refusals = await this.#injector?.injectAmong([...new Set(wholeTrees.flat())], { isFirst: true });
+    const messages = [...(refusals?.values() ?? [])];
+    const trees = wholeTrees.map((tree) => tree.filter(isInStandby));
+    this.#roots.forEach((pid, index) => {
+      const isExplained = wholeTrees[index].some((one) => refusals?.has(one));
+      if (trees[index].length === 0 && !isExplained && !this.#stop.signal.aborted)
+        messages.push(this.#explainEmpty(pid));
+    });
     const pids = [...new Set(trees.flat())];
     const failures = await Promise.all(pids.map((pid) => this.#follow(pid)));
     messages.push(...failures.flatMap((failure, index) => (failure ? explain(failure, pids[index]) : [])));
@@ -72,6 +83,8 @@ export class Attachment {
     const searching = setInterval(() => this.#search(), SEARCH_EVERY_MS);
     while (this.#following.size > 0) await Promise.all(this.#following);
     clearInterval(searching);
+    this.#stop.abort();
+    await this.#injecting;
   }
 
   /** The first call asks each process to end its capture and send the rest. A later call hangs up without waiting. */
@@ -86,10 +99,25 @@ export class Attachment {
     return this.#endsAt === undefined ? this.plan.millis : this.#endsAt - performance.now();
   }
 
+  #explainEmpty(pid: number): string {
+    if (!statusOf(pid)) return explain('absent', pid);
+    return this.#injector ? explainEmptyTree(pid) : explain('unprepared', pid);
+  }
+
+  /** Injects the descendants that have started since the last search. The next search then finds them in standby. */
+  #injectNewcomers(living: number[]): void {
+    this.#injecting ??= this.#injector?.injectAmong(living, { isFirst: false }).then((refusals) => {
+      this.#injecting = undefined;
+      this.hasFailures ||= refusals.size > 0;
+      for (const message of refusals.values()) this.plan.onFailure(message);
+    });
+  }
+
   /** Starts sampling the descendants that have entered standby since the last search. */
   #search(): void {
     if (this.#millisLeft <= 0) return;
     const living = new Set(processTreesOf(this.#roots).flat());
+    this.#injectNewcomers([...living]);
     for (const pid of this.#known) if (!living.has(pid) && !this.#sampled.has(pid)) this.#known.delete(pid);
     for (const pid of living) {
       if (this.#known.has(pid) || !isInStandby(pid)) continue;
@@ -131,6 +159,7 @@ export class Attachment {
       const outcome = await capture(pid, {
         request,
         millis: Math.min(left, longestCaptureMillis),
+        actsAsOwner: this.#injector !== undefined,
         stop: this.#stop.signal,
         abandon: this.#abandon.signal,
         onStart,
@@ -143,8 +172,4 @@ export class Attachment {
     }
     return undefined;
   }
-}
-
-function isInStandby(pid: number): boolean {
-  return listenersOf(pid).length > 0;
 }

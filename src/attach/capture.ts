@@ -10,6 +10,8 @@ import type { AttachFailure } from './failures';
 export interface CapturePlan {
   readonly request: CaptureRequest;
   readonly millis: number;
+  /** Whether root connects as the user of the process, who alone is answered. */
+  readonly actsAsOwner?: boolean;
   /** Asks the process to end the capture now, and to send the rest. */
   readonly stop: AbortSignal;
   /** Hangs up without waiting for the rest. */
@@ -92,6 +94,17 @@ function captureFrom(
   });
 }
 
+/** Runs `act` as this user, if we are root and a user is given. */
+function asUser<Result>(user: number | undefined, act: () => Result): Result {
+  if (!user || process.geteuid?.() !== 0) return act();
+  process.seteuid?.(user);
+  try {
+    return act();
+  } finally {
+    process.seteuid?.(0);
+  }
+}
+
 /** Whether the process ends within a few seconds. An exiting process loses its sockets a moment before it is gone. */
 async function endsSoon(pid: number): Promise<boolean> {
   for (let waited = 0; statusOf(pid) && waited < LONGEST_EXIT_MS; waited += EXIT_CHECK_MS)
@@ -113,7 +126,9 @@ export async function capture(pid: number, plan: CapturePlan): Promise<Outcome> 
   for (const name of listenersOf(pid)) {
     for (let tries = 0; tries < CHECKS_BEFORE_GIVING_UP; tries++) {
       if (plan.stop.aborted) return 'done';
-      const socket = connectToListener(name);
+      const socket = asUser(plan.actsAsOwner ? statusOf(pid)?.user : undefined, () =>
+        connectToListener(name),
+      );
       if (!socket) return 'libuv';
       outcome = await captureFrom(socket, name, pid, { ...plan, onStart });
       // If the program has closed the listener's socket, the first connection only wakes the listener, which reopens

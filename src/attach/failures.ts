@@ -2,7 +2,7 @@
 import { ProfilerError } from '../base/errors';
 import { statusOf, wasToldToStandBy } from './processes';
 
-const HOW_TO_STAND_BY = 'PROFILER_MODE=standby node --require profiler/register app.js';
+export const HOW_TO_STAND_BY = 'PROFILER_MODE=standby node --require profiler/register app.js';
 
 function otherUserMessage(pid: number): string {
   const user = statusOf(pid)?.user;
@@ -15,8 +15,8 @@ const MESSAGES = {
     `There is no process ${pid}. If that is its id inside a container, run this there; \`pgrep -a node\` lists Node's processes.`,
   unprepared: (pid) =>
     wasToldToStandBy(pid)
-      ? `Process ${pid} has PROFILER_MODE set but is not in standby. It must also preload profiler/register, and needs the native engine: its stderr says if that failed.`
-      : `Process ${pid} is not in standby, nor is any process under it. Start it as in \`${HOW_TO_STAND_BY}\`.`,
+      ? `Process ${pid} has PROFILER_MODE set but is not in standby. It must also preload profiler/register, and needs the native engine: its stderr says if that failed. Add --inject to load the engine into it as it runs.`
+      : `Process ${pid} is not in standby, nor is any process under it. Add --inject to load the engine into it as it runs, or start it as in \`${HOW_TO_STAND_BY}\`.`,
   user: otherUserMessage,
   stopped: (pid) =>
     `Process ${pid} is stopped, by a signal or a debugger, and cannot answer. \`kill -CONT ${pid}\` resumes it after a signal.`,

@@ -1,5 +1,5 @@
 // What /proc tells about other processes. Any of them can end between two reads.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 
 export interface ProcessStatus {
   /** The id of the whole process, even if a thread's id was asked about. */
@@ -10,9 +10,19 @@ export interface ProcessStatus {
   readonly isStopped: boolean;
 }
 
+export interface Birth {
+  /** In clock ticks since the machine started. It tells the process from a later one with the same id. */
+  readonly startTick: number;
+  readonly ageMillis: number;
+}
+
 const LISTENER_NAME = /^profiler@[0-9a-z]{6}$/;
 
-function read(path: string): string {
+/** The kernel shows times in hundredths of a second on every processor that we support. */
+const MILLIS_PER_TICK = 10;
+
+/** Empty if it cannot be read. */
+export function read(path: string): string {
   try {
     return readFileSync(path, 'utf8');
   } catch {
@@ -20,7 +30,7 @@ function read(path: string): string {
   }
 }
 
-function idsIn(folder: string): number[] {
+export function idsIn(folder: string): number[] {
   try {
     return readdirSync(folder).map(Number).filter(Number.isInteger);
   } catch {
@@ -28,10 +38,15 @@ function idsIn(folder: string): number[] {
   }
 }
 
+/** Gives the fields of a process's or thread's status by name, or '' for one that is missing. */
+export function statusFieldsOf(id: number): (name: string) => string {
+  const text = read(`/proc/${id}/status`);
+  return (name) => new RegExp(`\n${name}:\t(.*)`).exec(text)?.[1] ?? '';
+}
+
 /** Undefined for a process that has ended, even if its parent has not yet waited for it. */
 export function statusOf(pid: number): ProcessStatus | undefined {
-  const text = read(`/proc/${pid}/status`);
-  const field = (name: string) => new RegExp(`\n${name}:\t(.*)`).exec(text)?.[1] ?? '';
+  const field = statusFieldsOf(pid);
   if (!/^[^ZX]/.test(field('State'))) return undefined;
   return {
     pid: Number(field('Tgid')),
@@ -41,12 +56,49 @@ export function statusOf(pid: number): ProcessStatus | undefined {
   };
 }
 
+/** Whether we may not even see which program the process runs. */
+export function isHidden(pid: number): boolean {
+  try {
+    readlinkSync(`/proc/${pid}/exe`);
+    return false;
+  } catch {
+    return statusOf(pid) !== undefined;
+  }
+}
+
+/** The fields of /proc/PID/stat that follow the command's name, which is in brackets and may hold any character. */
+function statOf(pid: number): string[] {
+  const text = read(`/proc/${pid}/stat`);
+  return text.slice(text.lastIndexOf(') ') + 2).split(' ');
+}
+
+/** Both numbers are NaN for a process that is gone. */
+export function birthOf(pid: number): Birth {
+  const startTick = Number(statOf(pid)[19]);
+  return { startTick, ageMillis: 1000 * parseFloat(read('/proc/uptime')) - MILLIS_PER_TICK * startTick };
+}
+
+/** A program that sets `process.title` overwrites these. */
+export function argumentsOf(pid: number): string[] {
+  return read(`/proc/${pid}/cmdline`).split('\0');
+}
+
 export function commandOf(pid: number): string {
-  return read(`/proc/${pid}/cmdline`).replaceAll('\0', ' ').trim();
+  return argumentsOf(pid).join(' ').trim();
+}
+
+/** The value that a variable had when the process started. */
+export function variableOf(pid: number, name: string): string | undefined {
+  const entries = read(`/proc/${pid}/environ`).split('\0');
+  return entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
 }
 
 export function wasToldToStandBy(pid: number): boolean {
-  return /(^|\0)PROFILER_MODE=(standby|continuous)\0/.test(read(`/proc/${pid}/environ`));
+  return ['standby', 'continuous'].includes(variableOf(pid, 'PROFILER_MODE') ?? '');
+}
+
+export function isInStandby(pid: number): boolean {
+  return listenersOf(pid).length > 0;
 }
 
 /**
@@ -69,18 +121,17 @@ export function isInOtherNetwork(pid: number): boolean {
   }
 }
 
-/** Each process with its descendants, itself first. This process is never among them. */
+/** Each process with its descendants, itself first. This process and its own are never among them. */
 export function processTreesOf(pids: readonly number[]): number[][] {
   const children = new Map<number, number[]>();
   for (const pid of idsIn('/proc')) {
-    // The parent's id follows the command's name, which is in brackets and may hold any character.
-    const parent = Number(/.*\) \S (\d+) /s.exec(read(`/proc/${pid}/stat`))?.[1]);
+    if (pid === process.pid) continue;
+    const parent = Number(statOf(pid)[1]);
     if (!children.get(parent)?.push(pid)) children.set(parent, [pid]);
   }
   return pids.map((root) => {
-    const tree = new Set([root]);
+    const tree = new Set(root === process.pid ? [] : [root]);
     for (const pid of tree) for (const child of children.get(pid) ?? []) tree.add(child);
-    tree.delete(process.pid);
     return [...tree];
   });
 }

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, writeFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { Attachment } from '../attach/attachment';
+import type { InjectionPlan } from '../attach/inject/injector';
 import { commandOf } from '../attach/processes';
 import type { CaptureRequest } from '../attach/protocol';
 import { cannotAttach } from '../attach/failures';
 import { millisIn } from '../base/durations';
 import { ProfilerError } from '../base/errors';
 import { causeOf, say } from '../base/messages';
-import { checkValue } from '../base/options';
+import { checkValue, optionError } from '../base/options';
 import { clip } from '../base/printable';
 import { COMMAND_WAIT_SECONDS, printSummary } from '../modes/exit-report/print-summary';
 import { claimOutput, releaseOutput } from '../modes/whole-run/claim-output';
@@ -22,6 +23,8 @@ export interface RequestFlags {
   readonly rate?: string;
   readonly clock?: string;
   readonly sources: boolean;
+  readonly inject?: boolean;
+  readonly unchecked?: boolean;
   /** Only `attach` has these two. */
   readonly memory?: boolean;
   readonly memoryEvery?: string;
@@ -44,7 +47,15 @@ function addPid(text: string, earlier: number[] = []): number[] {
 
 export function withRequestFlags(command: Command): Command {
   return command
-    .argument('<pid...>', 'processes in standby or continuous mode, or ancestors of such', addPid)
+    .argument('<pid...>', 'Node processes, or ancestors of such', addPid)
+    .option(
+      '--inject',
+      'load the engine into a process that was not started in standby, through its debugger',
+    )
+    .option(
+      '--unchecked',
+      'with --inject: signal it even if its memory may not be read to rule out a SIGUSR1 listener',
+    )
     .option('--rate <number>', 'samples a second, from 1 to 10000 (default: 1000)')
     .option('--clock <wall|cpu>', 'count all busy time, or only time on a CPU (default: wall)')
     .option('--no-sources', 'ask for no source text');
@@ -56,6 +67,21 @@ export function requestFrom(flags: RequestFlags): CaptureRequest {
   const settings = settingsFromOptions({ ...given, sources: flags.sources, memory: flags.memory });
   const { rate, clock, sources } = settings;
   return { rate, clock, sources, run: randomUUID(), memoryGap: memoryGapOf(settings) };
+}
+
+/** `tell` gets what the user should know before a process is touched. */
+export function injectionFrom(
+  flags: RequestFlags,
+  tell: (message: string) => void,
+): InjectionPlan | undefined {
+  if (flags.unchecked && !flags.inject) throw optionError('--unchecked is for --inject.');
+  if (!flags.inject) return undefined;
+  const onInjecting = (pids: readonly number[]) =>
+    tell(
+      `Injecting the engine into ${pids.map(describeProcess).join(', ')}. If its debugger is closed, we open it for a moment, ` +
+        'and Node prints a few lines about that on its stderr, such as "Debugger listening on…" and "Debugger attached."',
+    );
+  return { mayBeUnchecked: flags.unchecked === true, onInjecting };
 }
 
 /** The value of `--for`. */
@@ -109,6 +135,7 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
     pids,
     request,
     millis: timeLimitMillis(flags.for),
+    injection: injectionFrom(flags, say),
     onJoin: (pid) => say(`Also sampling ${describeProcess(pid)}.`),
     onChunk(chunk) {
       output.write(chunk);
@@ -141,7 +168,7 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
 export function addAttachCommand(program: Command): void {
   const command = program
     .command('attach')
-    .description('sample a running process that stands by, even a stuck one, and print the report')
+    .description('sample a running process, even a stuck one, and print the report')
     .option('--for <time>', 'how long to sample, as in 500ms or 5m; Ctrl+C ends it sooner', '10s')
     .option(
       '-o, --output <path>',

@@ -10,7 +10,14 @@ import { say } from '../base/messages';
 import { duration } from '../base/numbers';
 import { checkValue } from '../base/options';
 import { Terminal } from '../report/terminal';
-import { describeProcess, type RequestFlags, requestFrom, timeLimitMillis, withRequestFlags } from './attach';
+import {
+  describeProcess,
+  injectionFrom,
+  type RequestFlags,
+  requestFrom,
+  timeLimitMillis,
+  withRequestFlags,
+} from './attach';
 import { parseCount } from './filter-flags';
 import { withSignalsCalling } from './signals';
 
@@ -54,6 +61,7 @@ class Top {
       request: requestFrom(flags),
       millis: flags.for === undefined ? Infinity : timeLimitMillis(flags.for),
       longestCaptureMillis: Math.max(SHORTEST_CAPTURE_MS, this.#windowMillis),
+      injection: injectionFrom(flags, (message) => (this.#screen ? this.#note(message) : say(message))),
       onJoin() {},
       onChunk: (chunk, capture) => this.#streams.add(chunk, capture),
       onFailure: (message) => this.#note(message),
@@ -66,8 +74,8 @@ class Top {
   };
 
   async run(): Promise<void> {
-    this.#began = Date.now();
     const answered = await this.#attachment.start();
+    this.#began = Date.now();
     if (answered.length === 0) return;
     this.#subject = subjectOf(answered);
     const screen = (this.#screen = openScreen({ onQuit: this.quit, onResize: () => this.#redraw(0) }));
@@ -134,7 +142,7 @@ function subjectOf(pids: readonly number[]): string {
 export function addTopCommand(program: Command): void {
   const command = program
     .command('top')
-    .description('show the hottest sites of a running process that stands by, live')
+    .description('show the hottest sites of a running process, live')
     .option('--window <time>', 'how much recent time a frame covers, from 1s to 5m', '10s')
     .option('--for <time>', 'quit after this long (default: on q or Ctrl+C)')
     .option('--top <n>', 'how many sites to show (default: what fits, or 10 in a pipe)', parseCount);

@@ -38,19 +38,18 @@ export interface Addon extends Probe {
   giveUpProfilingSignal(): void;
   /** Returns a descriptor that is connected to the listener of this name, or a negated error number. */
   connectToListener(name: string): number;
+  /** Keeps a SIGUSR1 that was served by an interrupt from opening the debugger again. False if it could not. */
+  disarmDebuggerWakeup(): boolean;
+  /** Ignores the next SIGUSR1 from the parent process. False if it could not. */
+  ignoreParentsNextSignal(): boolean;
 }
 
 let addon: Addon | undefined;
 
-/** Where the addon for the running Node is, whether it was shipped or built on this machine. */
-export function addonPath(): string {
-  const { platform, arch, versions } = process;
-  return join(
-    packageFolder(),
-    'prebuilds',
-    `${platform}-${arch}`,
-    `profiler.abi${versions.modules}.glibc.node`,
-  );
+/** Where the addon for a Node is, whether it was shipped or built on this machine. */
+export function addonPath(abi = process.versions.modules): string {
+  const { platform, arch } = process;
+  return join(packageFolder(), 'prebuilds', `${platform}-${arch}`, `profiler.abi${abi}.glibc.node`);
 }
 
 /** Throws an error with the code MODULE_NOT_FOUND if the addon is not built. */

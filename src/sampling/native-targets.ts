@@ -1,6 +1,6 @@
 // Where the native engine runs. The lists are JSON so that the install script can read them before anything is
 // compiled. The C library is no part of the rule, as one file serves both glibc and musl.
-import { nodeMajors, platforms } from './native-targets.json';
+import { abis, nodeMajors, platforms } from './native-targets.json';
 
 /** The Node majors that have a native engine, oldest first. */
 export const NATIVE_NODE_MAJORS: readonly number[] = nodeMajors;
@@ -18,4 +18,9 @@ export function whyNoNativeEngine({ platform, arch, versions }: Target = process
   const major = parseInt(versions.node);
   if (nodeMajors.includes(major)) return undefined;
   return `there is no native engine for Node ${major}, only for Node ${nodeMajors.join(', ')}`;
+}
+
+/** The `process.versions.modules` of a Node that has a native engine. */
+export function abiOf(nodeVersion: string): string {
+  return (abis as Record<number, string>)[parseInt(nodeVersion)];
 }

@@ -16,8 +16,8 @@ import { type RunningRecording, registerRecording } from './running';
 const fallbacks = () => require('../sampling/fallback/engines') as typeof import('./fallback/engines');
 const obstacles = () => require('../sampling/obstacles') as typeof import('./obstacles');
 
-function limitsOptimizer(): boolean {
-  const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ').replaceAll('_', '-');
+export function limitsOptimizer(words = [...process.execArgv, process.env.NODE_OPTIONS]): boolean {
+  const flags = words.join(' ').replaceAll('_', '-');
   return [
     '--jitless',
     '--lite-mode',

@@ -2,41 +2,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { SiteTable } from '../../src/analysis/shares/call-sites';
-import { select } from '../../src/analysis/shares/selection';
-import { overviewOf } from '../../src/analysis/views/overview';
 import { listenersOf } from '../../src/attach/processes';
-import { loadProfileData } from '../../src/formats/load';
 import { runCli, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon, registerPath } from '../support/paths';
+import { attach, placeOf, read } from './captures';
 import { attachAtLength, descriptorsOf, resourcesOf, SCENES, standBy, startTarget, until } from './support';
-
-function read(path: string) {
-  const data = loadProfileData([path]);
-  const selection = select(data, {});
-  const table = new SiteTable(selection);
-  const sites = table.ranking.map((site) => table.describe(site));
-  return {
-    ...overviewOf(selection),
-    streams: data.streams,
-    sites,
-    functions: sites.map((site) => site.function),
-  };
-}
-
-async function attach(pid: string, ...flags: string[]) {
-  const output = join(tempFolder(), 'out.prof');
-  const { stderr } = await succeeded(runCli(['attach', pid, '--for', '500ms', '-o', output, ...flags]));
-  return { ...read(output), stderr, bytes: readFileSync(output) };
-}
-
-/** Where `text` stands on the line of the scenes that ends in this comment. */
-function placeOf(comment: string, text: string) {
-  const lines = readFileSync(SCENES, 'utf8').split('\n');
-  const index = lines.findIndex((line) => line.endsWith(`// ${comment}`));
-  return { file: SCENES, line: index + 1, column: lines[index].indexOf(text) + 1 };
-}
 
 const hasSamples = (path: string) => existsSync(path) && read(path).samples > 0;
 

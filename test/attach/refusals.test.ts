@@ -8,21 +8,13 @@ import { tempFolder } from '../support/folders';
 import { cliPath, platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { PORTABLE } from '../support/tags';
 import { canRun, canUse } from '../support/tools';
+import { refusalOf } from './captures';
 import { attachAtLength, SCENES, standBy, startTarget, until } from './support';
 
 /** The flags of unshare for new PID and mount namespaces. */
 const IN_CONTAINER = ['--pid', '--fork', '--mount-proc'];
 const canMakeContainer = canRun('unshare', ...IN_CONTAINER, 'true');
 const isRoot = canUse('the root user', process.getuid?.() === 0);
-
-/** What a failed attach says. It must leave an earlier profile alone. */
-async function refusalOf(...args: string[]): Promise<string> {
-  const output = join(tempFolder({ 'out.prof': 'earlier' }), 'out.prof');
-  const { code, stderr } = await runCli(['attach', '-o', output, ...args]);
-  expect(code).toBe(1);
-  expect(readFileSync(output, 'utf8')).toBe('earlier');
-  return stderr;
-}
 
 /** A process that passes for one in standby, and greets its clients with this. */
 function pretender(greeting: string) {
@@ -55,7 +47,7 @@ describe.runIf(platformHasAddon)('attach names the cause and the remedy', () => 
   });
 
   test.each([
-    [undefined, /not in standby.*PROFILER_MODE=standby node --require/],
+    [undefined, /not in standby.*--inject.*PROFILER_MODE=standby node --require/],
     ['standby', /has PROFILER_MODE set.*must also preload/],
   ])('not preloaded, with PROFILER_MODE=%s', async (mode, message) => {
     const target = await startTarget(process.execPath, [SCENES, 'idle'], { env: { PROFILER_MODE: mode } });

@@ -19,9 +19,11 @@ export async function startTarget(
   command: string,
   args: string[],
   options: ChildOptions = {},
+  onStderr: (text: string) => void = () => undefined,
 ): Promise<Target> {
   const folder = tempFolder();
   const child = start(command, args, { cwd: folder, detached: true, ...options });
+  child.process.stderr.on('data', onStderr);
   onTestFinished(async () => {
     try {
       process.kill(-Number(child.process.pid), 'SIGKILL');

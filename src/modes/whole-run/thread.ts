@@ -22,13 +22,10 @@ import { withCounts } from '../with-counts';
 import { claimOutput, joinOutput, releaseOutput } from './claim-output';
 import { followDescendants } from './descendants';
 import { addRun, type ThreadRun, THREAD_RUN_KEY, takeRun } from './handover';
+import { isPackageManager } from './package-managers';
 import type { RecordingPlan, Run } from './run';
 import { atThreadEnd } from './thread-end';
 import { noteUnsampled } from './unsampled';
-
-/** Matches the script of npm, pnpm, Yarn or Corepack: the command itself, or the file in the package that it runs. */
-const PACKAGE_MANAGER =
-  /[\\/](npm|npx|pnpm|pnpx|yarn|yarnpkg|corepack)$|[\\/]\.?(npm|pnpm|yarn|corepack)\b.*[\\/](bin|dist|releases)[\\/](npm|npx|pnpm|pnpx|yarn|corepack)[^\\/]*$/;
 
 function warnUnsampled(error: unknown): void {
   say(`${causeOf(error)}. ${isMainThread ? `Process ${process.pid}` : `Worker ${threadId}`} runs unsampled.`);
@@ -96,7 +93,7 @@ export function sampleThread(printSummary: (output: OutputFile, sources: boolean
   const inherited = takeRun(process.env) ?? threadRun?.run;
   const isRoot = !inherited;
   const run = inherited ?? beginRun();
-  const inPackageManager = threadRun?.inPackageManager ?? PACKAGE_MANAGER.test(process.argv[1] ?? '');
+  const inPackageManager = threadRun?.inPackageManager ?? isPackageManager(process.argv[1]);
   if (threadRun?.arrivals) Atomics.add(threadRun.arrivals, 0, 1);
   const ownThreadRun: ThreadRun = { threadId, run, inPackageManager, home: homeFolder() };
   setEnvironmentData(THREAD_RUN_KEY, ownThreadRun);

@@ -1,0 +1,142 @@
+// Programs that know nothing of the profiler. Each prints "ready", and goes on when SIGUSR2 or a file says so.
+const { execSync } = require('node:child_process');
+const cluster = require('node:cluster');
+const fs = require('node:fs');
+const http = require('node:http');
+const { isMainThread, Worker, workerData } = require('node:worker_threads');
+
+const say = (line) => fs.writeSync(1, `${line}\n`);
+const stayAlive = () => setInterval(() => {}, 2 ** 30);
+const inWorker = (scene) => new Worker(__filename, { workerData: scene });
+
+function serve(then = () => {}) {
+  const server = http.createServer((request, response) => {
+    say(`asked for ${request.url}`);
+    response.end();
+  });
+  server.listen(0, '127.0.0.1', () => {
+    say('ready');
+    then();
+  });
+}
+
+function spinUntil(file) {
+  while (!fs.existsSync(file));
+}
+
+function recurseToTheBrink() {
+  try {
+    recurseToTheBrink();
+  } catch {
+    for (let i = 0; i < 1e3; i++) Math.sqrt(i);
+  }
+}
+
+const SCENES = {
+  idle: () => serve(),
+  loop: () =>
+    serve(() => {
+      spinUntil('go'); // loop
+      setTimeout(() => say('turned'), 50);
+    }),
+  regexp: () => serve(() => /^(a+)+$/.test(`${'a'.repeat(60)}!`)), // regexp
+  atomics: () => serve(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)), // atomics
+  lastMatch: () =>
+    serve(() => {
+      /(kept)/.test('kept');
+      spinUntil('go');
+      say(`last match: ${RegExp.$1}`);
+    }),
+  brink: () =>
+    serve(() => {
+      for (;;) recurseToTheBrink();
+    }),
+  listener() {
+    // More than one, so that SIGUSR1 is not at the root of libuv's tree.
+    for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM', 'SIGUSR2', 'SIGUSR1']) process.on(signal, process.exit);
+    serve();
+  },
+  formerListener() {
+    process.on('SIGUSR1', process.exit).off('SIGUSR1', process.exit);
+    serve();
+  },
+  sigprof() {
+    process.on('SIGUSR2', () => {
+      process.on('SIGPROF', () => say('got SIGPROF'));
+      for (const end = Date.now() + 300; Date.now() < end; );
+      setTimeout(() => say('listened'), 50);
+    });
+    serve();
+  },
+  noDescriptors: () =>
+    serve(() => {
+      try {
+        for (;;) fs.openSync('/dev/null');
+      } catch {
+        say('ran out');
+      }
+    }),
+  exec: () => serve(() => execSync('sleep 600')),
+  read() {
+    execSync('mkfifo pipe');
+    const fd = fs.openSync('pipe', 'r+');
+    serve(() => fs.readSync(fd, Buffer.alloc(1)));
+  },
+  // Opening a FIFO blocks until it has a writer, and libuv tries again after a signal.
+  late() {
+    execSync('mkfifo pipe');
+    serve(() => {
+      fs.openSync('pipe', 'r');
+      setTimeout(() => say('turned'), 50);
+    });
+  },
+  longNativeCall() {
+    const { pbkdf2Sync } = require('node:crypto');
+    const before = process.cpuUsage();
+    pbkdf2Sync('', '', 1e5, 32, 'sha256');
+    const rounds = Math.round((1e5 * 7e6) / process.cpuUsage(before).user);
+    serve(() => {
+      pbkdf2Sync('', '', rounds, 32, 'sha256');
+      setTimeout(() => say('turned'), 50);
+    });
+  },
+  ownPort() {
+    process.debugPort = 0;
+    process.title = 'my service';
+    serve();
+  },
+  openElsewhere() {
+    require('node:inspector').open(0);
+    serve();
+  },
+  workers() {
+    inWorker('nesting').on('message', () => say('ready'));
+    process.on('SIGUSR2', () => inWorker('later'));
+  },
+  nesting() {
+    const { parentPort } = require('node:worker_threads');
+    inWorker('nested').on('online', () => parentPort.postMessage(''));
+  },
+  nested: () => spinUntil('never'), // nested
+  later: () => spinUntil('never'), // later
+  cluster(workerScenes = ['clusterWorker', 'clusterWorker']) {
+    // Otherwise Node counts the workers' ports up from the primary's.
+    if (process.debugPort === 0) cluster.setupPrimary({ inspectPort: 0 });
+    const fork = (scene) => cluster.fork({ SCENE: scene });
+    let waiting = workerScenes.length;
+    for (const scene of workerScenes) fork(scene).on('message', () => --waiting || say('ready'));
+    cluster.on('exit', (worker) => say(`worker ${worker.id} ended`));
+    process.on('SIGUSR2', () => fork('clusterWorker'));
+  },
+  clusterWithListener: () => SCENES.cluster(['clusterWorker', 'listeningWorker']),
+  clusterWorker() {
+    stayAlive();
+    process.send('');
+  },
+  listeningWorker() {
+    process.on('SIGUSR1', process.exit);
+    SCENES.clusterWorker();
+  },
+};
+
+SCENES[isMainThread ? (process.env.SCENE ?? process.argv[2]) : workerData]();
