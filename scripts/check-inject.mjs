@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs, promisify } from 'node:util';
-import { chosenMajors, officialNode } from './lib/nodes.mjs';
+import { chosenMajors, officialNode, RELEASES } from './lib/nodes.mjs';
 import { main, require, root } from './lib/project.mjs';
 
 const execute = promisify(execFile);
@@ -37,7 +37,7 @@ async function tryOnce(node, { child, port }, state, output) {
   const ports = await portsOf(child.pid);
   if (ports.join() !== String(port)) throw new Error(`it served on ${port}, and now listens on [${ports}]`);
   if (state === 'idle') await fetch(`http://127.0.0.1:${port}/idle`);
-  const { sites } = require(join(root, 'dist')).loadProfile(output).toJSON();
+  const sites = require(join(root, 'dist')).loadProfile(output).callSites();
   const isNamed = sites.some(({ text, fraction }) => fraction > 0.5 && text?.includes(STATES[state]));
   if (STATES[state] && !isNamed) throw new Error(`the profile does not name ${STATES[state]}`);
 }
@@ -65,7 +65,7 @@ await main(async () => {
   const times = Number(values.times);
   const folder = mkdtempSync(join(tmpdir(), 'profiler-inject-'));
   for (const major of chosenMajors(positionals)) {
-    const { path, version } = officialNode(major, values.oldest ? 'oldest' : undefined);
+    const { path, version } = officialNode(major, RELEASES[major][values.oldest ? 'oldest' : 'version']);
     for (const state of Object.keys(STATES)) {
       const failures = await failuresOf(path, state, times, join(folder, 'out.prof'));
       console.log(`Node ${version}, ${state}: ${times - failures} of ${times}`);
