@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { listenersOf } from '../../src/attach/processes';
-import { runCli, succeeded } from '../support/children';
+import { succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { platformHasAddon, registerPath } from '../support/paths';
 import { attach, placeOf, read } from './captures';
