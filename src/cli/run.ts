@@ -7,7 +7,7 @@ import type { Command } from 'commander';
 import { causeOf, codeOf, say } from '../base/messages';
 import { optionError } from '../base/options';
 import { parseTarget } from '../instrument/target';
-import { beginContinuous } from '../modes/continuous/thread';
+import { announceFallback, beginContinuous } from '../modes/continuous/thread';
 import { type ModeFlags, modeFromVariables } from '../modes/continuous/variables';
 import { COMMAND_WAIT_SECONDS, printSummary } from '../modes/exit-report/print-summary';
 import { claimOutput, releaseOutput } from '../modes/whole-run/claim-output';
@@ -40,6 +40,8 @@ interface RunFlags extends ModeFlags, SamplingFlags {
 
 export const SCRIPT_NAME = /\.[cm]?[jt]sx?$/;
 const PROGRESS_EVERY_MS = 1000;
+/** How Ctrl+C ends a command: in a shell, and on Windows. */
+const CTRL_C_CODES = [128 + constants.signals.SIGINT, 0xc000013a];
 
 function settingsFrom(flags: RunFlags): Settings {
   const { track, counts } = flags;
@@ -162,7 +164,7 @@ function report(
   { code, signal }: Exclude<Ending, { error: Error }>,
   flags: RunFlags,
 ): Promise<void> {
-  const wasStoppedByHand = isatty(0) && (signal === 'SIGINT' || code === 128 + constants.signals.SIGINT);
+  const wasStoppedByHand = isatty(0) && (signal === 'SIGINT' || CTRL_C_CODES.includes(code ?? 0));
   const work = () => {
     const path = printSummary(output, sources, { waitSeconds: COMMAND_WAIT_SECONDS });
     try {
@@ -179,6 +181,7 @@ function report(
 async function runCommand(words: string[], flags: RunFlags): Promise<void> {
   const run = beginRun(flags);
   if (run.recording) announceFlags(run.recording);
+  if (run.continuous) announceFallback(run.continuous);
   const command = commandLine(words);
   const times = flags.repeat ?? (run.recording?.counts ? 1 : undefined);
   const ending = await (times ? runRepeatedly(command, run, times) : runToEnd(command, run));

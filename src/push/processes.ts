@@ -1,14 +1,10 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { codeOf } from '../base/messages';
+import { isProcessAlive } from '../base/processes';
 
 /** A zombie counts as dead. Zombies stay for good in a container that has no init process to reap them. */
 export function isAlive(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if (codeOf(error) !== 'EPERM') return false;
-  }
+  if (!isProcessAlive(pid)) return false;
   try {
     return !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
   } catch {

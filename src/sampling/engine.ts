@@ -22,7 +22,7 @@ export interface RecordingRequest {
    * goes, and closes it. Without one, chunks are kept in memory.
    */
   readonly output?: OutputFile & { readonly fd: number };
-  /** In place of `output`: write a series of files. Only the native engine can. */
+  /** In place of `output`: write a series of files. */
   readonly rotation?: Rotation;
 }
 

@@ -6,6 +6,8 @@ export const STREAM_ID_BYTES = 8;
 export const CHUNK_HEADER_BYTES = 28;
 /** Where each field of a chunk's header starts. */
 export const ChunkField = { streamId: 4, number: 12, length: 16, payloadCrc: 20, headerCrc: 24 } as const;
+/** Enough for the last chunk of a finished part, which holds only the end record. */
+export const END_CHUNK_BYTES = CHUNK_HEADER_BYTES + 10;
 
 export function encodeChunk(streamId: Uint8Array, number: number, payload: Uint8Array): Uint8Array {
   const chunk = Buffer.alloc(CHUNK_HEADER_BYTES + payload.length);
@@ -54,4 +56,14 @@ export function readChunkPayload(bytes: Buffer, header: ChunkHeader): Buffer | u
   if (header.payloadEnd > bytes.length) return undefined;
   const payload = bytes.subarray(header.payloadStart, header.payloadEnd);
   return crc32(payload) === header.payloadCrc ? payload : undefined;
+}
+
+/** The payload of the chunk that ends where `tail` does. With `streamId`, only a chunk of that stream counts. */
+export function lastPayloadIn(tail: Buffer, streamId?: string): Buffer | undefined {
+  for (let at = tail.indexOf(CHUNK_MAGIC); at >= 0; at = tail.indexOf(CHUNK_MAGIC, at + 1)) {
+    const header = readChunkHeader(tail, at);
+    if (header?.payloadEnd === tail.length && header.streamId === (streamId ?? header.streamId))
+      return readChunkPayload(tail, header);
+  }
+  return undefined;
 }

@@ -56,6 +56,13 @@ interface SampleRecord {
   readonly labelSet?: number;
 }
 
+/** All the records of one script, in a form that any stream can take. */
+export interface ScriptCopy {
+  /** The script's own record comes first. The others lack the script's id, with which they begin in a stream. */
+  readonly records: readonly { readonly type: number; readonly body: Uint8Array }[];
+  readonly bytes: number;
+}
+
 /** Writes one stream of docs/format.md. Methods that define something return its id. */
 export class StreamWriter {
   readonly #streamId: Uint8Array;
@@ -70,11 +77,49 @@ export class StreamWriter {
   #frames = 0;
   #labelSets = 0;
   #lastSampleMicros = 0;
+  #copied: ScriptCopy['records'][number][] | undefined;
+  /** The bytes of the scripts that `copyingScript` and `repeatScript` wrote. */
+  scriptBytes = 0;
 
   /** `description` is the stream record's JSON. */
   constructor(description: string, streamId: Uint8Array = randomBytes(STREAM_ID_BYTES)) {
     this.#streamId = streamId;
     this.#record(RecordType.stream, this.#body.text(description));
+  }
+
+  get stackCount(): number {
+    return this.#stackIds.size;
+  }
+
+  /** Runs `write`, which must write one script and only records about it, and return its id. */
+  copyingScript(write: () => number): { id: number; copy: ScriptCopy } {
+    const written: ScriptCopy['records'][number][] = (this.#copied = []);
+    try {
+      const id = write();
+      const idBytes = new ByteWriter().uint(id).length;
+      const records = written.map(({ type, body }, index) => ({
+        type,
+        body: body.subarray(index && idBytes),
+      }));
+      const bytes = records.reduce((sum, { body }) => sum + body.length, 0);
+      this.scriptBytes += bytes;
+      return { id, copy: { records, bytes } };
+    } finally {
+      this.#copied = undefined;
+    }
+  }
+
+  /** Writes a script that another stream had. Returns its id in this one. */
+  repeatScript({ records: [script, ...rest], bytes }: ScriptCopy): number {
+    const id = ++this.#scripts;
+    const idBytes = new ByteWriter().uint(id).take();
+    this.copy(script.type, script.body);
+    for (const { type, body } of rest) {
+      this.#payload.uint(type).uint(idBytes.length + body.length);
+      this.#payload.bytes(idBytes).bytes(body);
+    }
+    this.scriptBytes += bytes;
+    return id;
   }
 
   script(script: ScriptRecord): number {
@@ -175,6 +220,7 @@ export class StreamWriter {
 
   /** Writes a record whose body is already encoded. If it is from another stream, the ids in it are not changed. */
   copy(type: number, body: Uint8Array): void {
+    this.#copied?.push({ type, body: new Uint8Array(body) });
     this.#payload.record(type, body);
   }
 
@@ -202,6 +248,6 @@ export class StreamWriter {
   }
 
   #record(type: number, body: ByteWriter): void {
-    this.#payload.record(type, body.take());
+    this.copy(type, body.take());
   }
 }

@@ -25,6 +25,8 @@ export interface V8Profile {
   /** The innermost node of each sample, and the time since the sample before it. */
   readonly samples: readonly number[];
   readonly deltaMicros: readonly number[];
+  /** Why samples are missing from it. */
+  readonly notice?: string;
 }
 
 /** V8's CpuProfiler, already running. */

@@ -7,8 +7,9 @@ import { totalBytes } from '../formats/heap-exchange';
 import { runNode, succeeded } from '../support/children';
 import { fileOf, read } from '../support/drawn';
 import { drawMemory } from '../support/drawn-memory';
+import { engines } from '../support/engines';
 import { tempFolder } from '../support/folders';
-import { indexPath, nodeMajor } from '../support/paths';
+import { indexPath } from '../support/paths';
 import { runRegistered } from '../support/reports';
 import { messagesIn } from '../support/workloads';
 
@@ -48,7 +49,7 @@ describe('a fallback engine with memory', () => {
   });
 
   // v8-profiler-next does not compile on Node 26.
-  test.each(nodeMajor < 26 ? ['inspector', 'v8-profiler-next'] : ['inspector'])(
+  test.each(engines.filter((engine) => engine !== 'native'))(
     '%s counts what is retained, refuses the rest, and frees the sampler',
     async (engine) => {
       const { stdout, load } = await runProgram(

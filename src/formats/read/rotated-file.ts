@@ -3,8 +3,9 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { StreamDescription } from '../../profile/model';
 import { RecordType } from '../../profile/records';
-import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, readChunkHeader, readChunkPayload } from '../../wire/chunk';
+import { END_CHUNK_BYTES, lastPayloadIn, readChunkHeader } from '../../wire/chunk';
 import { FILE_HEADER_BYTES } from '../../wire/file-header';
+import { pidInRotatedName } from '../../wire/rotated-names';
 import { ByteReader } from './byte-reader';
 import { parseDescription } from './description';
 
@@ -13,15 +14,12 @@ export interface Outline extends StreamDescription {
   readonly endedAt: number;
 }
 
-const NAME = /^profile-\d{8}-\d{6}-\d+-[\da-f]{8}-\d+\.prof$/;
 const HEAD_BYTES = 16_384;
-/** Enough for the last chunk of a finished part, which holds only the end record. */
-const TAIL_BYTES = CHUNK_HEADER_BYTES + 10;
 /** How long after it is due to rotate a file may still be finished. */
 const GRACE_MS = 5000;
 
 export function hasRotatedName(path: string): boolean {
-  return NAME.test(basename(path));
+  return pidInRotatedName(basename(path)) !== undefined;
 }
 
 /**
@@ -42,14 +40,9 @@ function readAt(fd: number, position: number, length: number): Buffer {
 
 /** The time in the end record that is the file's last chunk, or Infinity if the file ends in anything else. */
 function endMicrosIn(tail: Buffer, streamId: string): number {
-  for (let at = tail.indexOf(CHUNK_MAGIC); at >= 0; at = tail.indexOf(CHUNK_MAGIC, at + 1)) {
-    const header = readChunkHeader(tail, at);
-    if (header?.streamId !== streamId || header.payloadEnd !== tail.length) continue;
-    const payload = readChunkPayload(tail, header);
-    const reader = payload && new ByteReader(payload, '');
-    if (reader?.uint() === RecordType.end) return reader.section(reader.uint()).uint();
-  }
-  return Infinity;
+  const payload = lastPayloadIn(tail, streamId);
+  const reader = payload && new ByteReader(payload, '');
+  return reader?.uint() === RecordType.end ? reader.section(reader.uint()).uint() : Infinity;
 }
 
 function readOutline(fd: number, path: string): Outline | undefined {
@@ -61,7 +54,7 @@ function readOutline(fd: number, path: string): Outline | undefined {
   const description = parseDescription(reader.section(reader.uint()).text(), '');
   // The first payload was not read whole, so its checksum was not tested. Trust it only if the file's name agrees.
   if (!path.endsWith(`-${description.series}-${description.part}.prof`)) return undefined;
-  const tail = readAt(fd, Math.max(0, fstatSync(fd).size - TAIL_BYTES), TAIL_BYTES);
+  const tail = readAt(fd, Math.max(0, fstatSync(fd).size - END_CHUNK_BYTES), END_CHUNK_BYTES);
   return { ...description, endedAt: description.startedAt + endMicrosIn(tail, header.streamId) / 1000 };
 }
 

@@ -1,8 +1,8 @@
 // `startContinuous`: continuous mode for one thread, started from the program's code.
-import { ProfilerError } from '../../base/errors';
+import { causeOf, codeOf } from '../../base/messages';
 import { checkOptions, checkValue, type Rules, textRule } from '../../base/options';
 import { SAMPLING_RULES, type SamplingOptions, settingsFromOptions } from '../../sampling/options';
-import { announceFlags, sayOnce } from '../../sampling/recorder';
+import { sayOnce } from '../../sampling/recorder';
 import { PUSH_OPTION, pushFromOptions, type PushOptions } from '../pushing/settings';
 import { DISK_CAP, newRunName, prepareRotation } from './plan';
 import { startPushing, startRotating } from './rotating';
@@ -53,26 +53,21 @@ export function startContinuous(options: unknown): ContinuousSampler {
     rotate: ['The option "rotate"', rotate],
     maxDisk: ['The option "maxDisk"', maxDisk],
   });
-  const engine = process.env.PROFILER_ENGINE;
-  const rotating = startRotating({
-    ...settings,
-    sources: settings.sources && folder !== undefined,
-    run,
-    rotation,
-    engine,
-  });
-  if (typeof rotating !== 'string') {
-    announceFlags(settings);
-    const pushing =
-      push && startPushing(push, { folder: rotation.folder, run, isTemporary: folder === undefined });
-    return {
-      stop() {
-        rotating.stop();
-        pushing?.stop();
-      },
-    };
+  const plan = { ...settings, sources: settings.sources && folder !== undefined, run, rotation };
+  let rotating: ContinuousSampler;
+  try {
+    rotating = startRotating({ ...plan, engine: process.env.PROFILER_ENGINE });
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_PROFILER_NO_ENGINE') throw error;
+    sayOnce(`${causeOf(error)}. Nothing is sampled.`);
+    return { stop: () => undefined };
   }
-  if (engine === 'native') throw new ProfilerError('ERR_PROFILER_NO_NATIVE_ENGINE', rotating);
-  sayOnce(`${rotating} Nothing is sampled.`);
-  return { stop: () => undefined };
+  const pushing =
+    push && startPushing(push, { folder: rotation.folder, run, isTemporary: folder === undefined });
+  return {
+    stop() {
+      rotating.stop();
+      pushing?.stop();
+    },
+  };
 }

@@ -2,7 +2,7 @@
 import { hostname } from 'node:os';
 import { causeOf, say } from '../../base/messages';
 import type { Recording } from '../../sampling/engine';
-import { startEngine, tryNative } from '../../sampling/recorder';
+import { startRecording } from '../../sampling/recorder';
 import type { PushedRun } from '../pushing/protocol';
 import type { PushSettings } from '../pushing/settings';
 import type { Pushing } from '../pushing/start';
@@ -54,23 +54,9 @@ export function hostName(): string | undefined {
   }
 }
 
-/**
- * Runs `start`, or returns why the native engine is not available. A fallback engine will not do for these modes, since
- * it cannot act while JavaScript is stuck.
- */
-export function nativeOnly<Started extends object>(
-  { engine }: ContinuousPlan,
-  start: () => Started,
-): Started | string {
-  return engine === 'inspector' || engine === 'v8-profiler-next'
-    ? `PROFILER_ENGINE is ${engine}`
-    : tryNative(start);
-}
-
-/** Records a series of files until `stop` or the end of the thread. If it cannot, it returns the reason. */
-export function startRotating(plan: ContinuousPlan): { stop(): void } | string {
-  const recording = nativeOnly(plan, () => startEngine('native', { ...plan, host: hostName() }));
-  if (typeof recording === 'string') return `Continuous mode needs the native engine, but ${recording}.`;
+/** Records a series of files until `stop` or the end of the thread. Throws if no engine can run. */
+export function startRotating(plan: ContinuousPlan, quiet = false): { stop(): void } {
+  const recording = startRecording({ ...plan, quiet, host: hostName() });
   activeRecordings.add(recording);
   hookThreadEnd();
   return { stop: () => finish(recording) };

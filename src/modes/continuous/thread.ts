@@ -1,14 +1,15 @@
 // Continuous and standby mode, as `register` and `profiler run` begin them.
 import { say } from '../../base/messages';
 import { optionError } from '../../base/options';
+import { loadAddon } from '../../sampling/addon';
 import { standByNatively } from '../../sampling/native-engine';
 import { type Settings, settingsFromVariables, wantsAppend } from '../../sampling/options';
-import { announceFlags, describeStream, sayOnce } from '../../sampling/recorder';
+import { announceFlags, describeStream, sayOnce, tryNative } from '../../sampling/recorder';
 import { refreshProbes, running } from '../../sampling/running';
 import { trackTargets } from '../track-targets';
 import type { Run } from '../whole-run/run';
 import { type ContinuousPlan, newRunName, prepareRotation } from './plan';
-import { hostName, nativeOnly, startPushing, startRotating } from './rotating';
+import { hostName, startPushing, startRotating } from './rotating';
 import { continuousFromVariables, type ModeFlags, modeFromVariables } from './variables';
 
 function refuseUnsupported(settings: Settings & { append: boolean }, mode: string): void {
@@ -70,6 +71,24 @@ export function beginContinuous(
   return { continuous: { ...plan, rotation } };
 }
 
+/** Runs `start`, or returns why the native engine is not available. */
+function nativeOnly<Started extends object>(
+  { engine }: ContinuousPlan,
+  start: () => Started,
+): Started | string {
+  return engine === 'inspector' || engine === 'v8-profiler-next'
+    ? `PROFILER_ENGINE is ${engine}`
+    : tryNative(start);
+}
+
+/** For `profiler run`. Its children say nothing of their engine, and in this mode no report follows that would. */
+export function announceFallback(plan: ContinuousPlan): void {
+  const native = plan.rotation && plan.engine !== 'native' ? nativeOnly(plan, loadAddon) : undefined;
+  if (typeof native === 'string')
+    say(`sampling with a fallback engine, whose results are approximate, because ${native}.`);
+}
+
+/** Returns why the thread cannot stand by, if so. Only the native engine listens for `attach`. */
 function standBy(plan: ContinuousPlan): string | undefined {
   const probe = nativeOnly(plan, () =>
     standByNatively(describeStream({ host: hostName() }, 'native'), plan.sources),
@@ -80,11 +99,11 @@ function standBy(plan: ContinuousPlan): string | undefined {
   return undefined;
 }
 
-/** Starts the plan on this thread. Every thread of the run calls it, the root too. */
-export function joinContinuous(plan: ContinuousPlan): void {
-  const rotating = plan.rotation && startRotating(plan);
-  if (typeof rotating === 'string') return sayOnce(`${rotating} Process ${process.pid} runs unsampled.`);
-  const failure = standBy(plan);
+/** Starts the plan on this thread. Every thread of the run calls it, the root too. Throws if no engine can run. */
+export function joinContinuous(plan: ContinuousPlan, isRoot: boolean): void {
+  if (plan.rotation) startRotating(plan, !isRoot);
+  const isOnFallback = plan.rotation && running.probes.size === 0;
+  const failure = isOnFallback ? undefined : standBy(plan);
   if (failure) sayOnce(`Process ${process.pid} cannot be attached to: ${failure}.`);
   trackTargets(plan);
 }

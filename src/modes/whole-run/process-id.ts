@@ -1,7 +1,7 @@
 // Tells whether a process still runs, although pids are reused and each container counts its own from 1.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
 import fs = require('node:fs');
-import { codeOf } from '../../base/messages';
+import { isProcessAlive } from '../../base/processes';
 
 export interface ProcessId {
   readonly pid: number;
@@ -13,7 +13,6 @@ export interface ProcessId {
 
 // Saved at load, since the program's tests may replace them later.
 const { readFileSync, readlinkSync } = fs;
-const kill = process.kill.bind(process);
 
 function statusOf(pid: number | 'self') {
   const text = readFileSync(`/proc/${pid}/stat`, 'latin1');
@@ -45,11 +44,7 @@ export const thisProcess = (): ProcessId => (own ??= identify());
 export function isRunning({ pid, startTicks, pidSpace }: ProcessId): boolean | undefined {
   const self = thisProcess();
   if (pidSpace !== self.pidSpace) return undefined;
-  try {
-    kill(pid, 0);
-  } catch (error) {
-    if (codeOf(error) !== 'EPERM') return false;
-  }
+  if (!isProcessAlive(pid)) return false;
   if (!startTicks || !self.startTicks) return pid !== self.pid;
   try {
     const status = statusOf(pid);

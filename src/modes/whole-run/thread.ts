@@ -101,7 +101,7 @@ export function sampleThread(printSummary: (output: OutputFile, sources: boolean
   if (isBundled) addRun(process.env, run);
   else followDescendants(ownThreadRun);
   try {
-    if (run.continuous && !inPackageManager) loadContinuous().joinContinuous(run.continuous);
+    if (run.continuous && !inPackageManager) loadContinuous().joinContinuous(run.continuous, isRoot);
   } catch (error) {
     warnUnsampled(error);
   }

@@ -1,6 +1,11 @@
 import type { Profiler, Session } from 'node:inspector';
 import { builtinModule } from '../../base/builtin-module';
 import { nodeFromProtocol, type V8Profile, type V8Profiler } from '../../wire/v8-profile';
+import { withLateSamples } from './late-samples';
+
+const BRIDGE_TITLE = 'profiler';
+/** Flags with which Node, or a debugger, may have a session of its own on V8's profiler. */
+const FLAGS_OF_OTHER_SESSIONS = /--(inspect|cpu.prof|[\w-]*(test.coverage|config.file))/;
 
 /** Throws where Node was built without the inspector, or the permission model forbids it. */
 export function connectInspector(): Session {
@@ -19,13 +24,38 @@ export function ask<Answer = unknown>(session: Session, method: string, params: 
 }
 
 function fromProtocol(profile: Profiler.Profile): V8Profile {
-  return {
+  const listed = {
     nodes: profile.nodes.map(nodeFromProtocol),
     startMicros: profile.startTime,
     endMicros: profile.endTime,
     samples: profile.samples ?? [],
     deltaMicros: profile.timeDeltas ?? [],
   };
+  return withLateSamples(listed, profile.nodes);
+}
+
+/** Whether a session may be open that acts on each `console.profile`. Node's own print it, and a debugger shows it. */
+function isConsoleWatched(): boolean {
+  const { NODE_OPTIONS, NODE_V8_COVERAGE, VSCODE_INSPECTOR_OPTIONS } = process.env;
+  return (
+    Boolean(NODE_V8_COVERAGE || VSCODE_INSPECTOR_OPTIONS || builtinModule('node:inspector').url()) ||
+    FLAGS_OF_OTHER_SESSIONS.test([...process.execArgv, NODE_OPTIONS].join(' '))
+  );
+}
+
+/**
+ * Keeps V8's profiler running while `work` stops one profile and starts the next. A profiler that starts anew walks the
+ * whole heap, and never learns of the loops that were optimized as they ran. A session can have a second profile only
+ * through `console.profile`.
+ */
+function bridging<Result>(work: () => Result): Result {
+  const { console } = builtinModule('node:inspector');
+  console.profile(BRIDGE_TITLE);
+  try {
+    return work();
+  } finally {
+    console.profileEnd(BRIDGE_TITLE);
+  }
 }
 
 export function startInspectorProfiler(periodMicros: number): V8Profiler {
@@ -40,12 +70,15 @@ export function startInspectorProfiler(periodMicros: number): V8Profiler {
     session.disconnect();
     throw error;
   }
+  // The program may delete the variable that started Node's session.
+  const wasWatched = isConsoleWatched();
+  const swap = () => {
+    const profile = stop();
+    start();
+    return profile;
+  };
   return {
-    take() {
-      const profile = stop();
-      start();
-      return profile;
-    },
+    take: () => (wasWatched || isConsoleWatched() ? swap() : bridging(swap)),
     stop() {
       try {
         return stop();

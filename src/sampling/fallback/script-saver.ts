@@ -4,10 +4,11 @@ import { ByteWriter } from '../../wire/byte-writer';
 import { savedName, withoutMark } from '../../wire/script-names';
 import type { StreamWriter } from '../../wire/stream-writer';
 import { leftOutWithoutText, lineLengths, sourceWithoutSecrets } from '../../wire/without-text';
+import type { KeptScript, KeptScripts } from './kept-scripts';
 import { differingLines, ignoredMapUrl, readScriptFile, type ScriptFile } from './script-file';
 import type { CompiledScript } from './scripts';
 import { type CapturedMap, captureSourceMap } from './source-maps';
-import { type Allowance, TextBudget } from './text-budget';
+import { type Allowance, type ScriptAllowances, TextBudget } from './text-budget';
 
 /** A name of up to this length is saved whatever the budget: it costs about as much as a new stack. */
 const SHORT_NAME_LENGTH = 128;
@@ -19,8 +20,8 @@ function withinBudget(name: string, allowance: Allowance): string {
 
 /** Writes scripts that the inspector gave into a stream, with as much of their text as the limits allow. */
 export class ScriptSaver {
-  readonly #budget = new TextBudget();
-  readonly #byContent = new Map<string, number>();
+  readonly #budget: TextBudget;
+  readonly #byContent = new Map<string, { readonly id: number; readonly kept?: KeptScript }>();
   readonly #longNames = new Set<string>();
   readonly #beganAt = Date.now();
 
@@ -29,7 +30,24 @@ export class ScriptSaver {
     private readonly keepSources: boolean,
     /** Whether the stream gives positions as offsets, which mean nothing without the script's lines. */
     private readonly hasOffsets: boolean,
-  ) {}
+    /** In a series, the scripts of earlier parts. */
+    private readonly kept?: KeptScripts,
+  ) {
+    this.#budget = new TextBudget(kept?.diskCap);
+  }
+
+  /** Saves the script that V8 knows by `v8Id` as an earlier part did. Undefined if there is no copy, or no room. */
+  repeat(v8Id: string): number | undefined {
+    const kept = this.kept?.get(v8Id);
+    if (!kept) return undefined;
+    const known = this.#byContent.get(kept.key);
+    if (known) return known.id;
+    const { text, positions } = this.#budget.claim(kept.name, kept.isFile);
+    if (!(this.keepSources ? text : positions).take(kept.copy.bytes)) return undefined;
+    const id = this.writer.repeatScript(kept.copy);
+    this.#byContent.set(kept.key, { id, kept });
+    return id;
+  }
 
   /** Returns the script's id. Without `script`, only its name is known. */
   save(url: string, script?: CompiledScript): number {
@@ -39,13 +57,31 @@ export class ScriptSaver {
     // Test runners and template engines compile the same text again and again.
     const key = `${hash} ${lineOffset} ${columnOffset} ${crc32(name)}`;
     const known = this.#byContent.get(key);
-    if (known) return known;
+    if (known?.kept) this.kept?.keep(script.v8Id, known.kept);
+    if (known) return known.id;
 
     const allowances = this.#budget.claim(name);
+    const write = () => this.#write(name, script, allowances);
+    const { id, copy } = this.kept ? this.writer.copyingScript(write) : { id: write(), copy: undefined };
+    const kept = copy && { name, key, copy, isFile: allowances.isFile };
+    this.#byContent.set(key, kept && this.#keep(script, kept) ? { id, kept } : { id });
+    return id;
+  }
+
+  /** A script that a limit cut short is not kept, as a later part may have room for it. A vast one never fits. */
+  #keep(script: CompiledScript, kept: KeptScript): boolean {
+    const isCutShort = kept.copy.records.some(({ type }) => type === RecordType.leftOut);
+    const mayFitLater = new TextBudget(this.kept?.diskCap)
+      .claim(kept.name, kept.isFile)
+      .text.fits(script.length);
+    return !(isCutShort && mayFitLater) && this.kept?.keep(script.v8Id, kept) === true;
+  }
+
+  #write(name: string, script: CompiledScript, allowances: ScriptAllowances): number {
+    const { hash, lineOffset, columnOffset } = script;
     const shortName = withinBudget(name, allowances.longNames);
     const sourceUrl = script.sourceUrl && shortName;
     const id = this.writer.script({ name: shortName, sourceUrl, lineOffset, columnOffset });
-    this.#byContent.set(key, id);
 
     const wantsText = this.keepSources && allowances.text.fits(script.length);
     const file = readScriptFile(withoutMark(name), allowances.comparedBytes);

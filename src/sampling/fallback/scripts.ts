@@ -2,6 +2,7 @@ import type { Debugger, Session } from 'node:inspector';
 import { ask, connectInspector } from './inspector';
 
 export interface CompiledScript {
+  readonly v8Id: string;
   /** The text as V8 compiled it. Under a loader such as tsx, that differs from the file. The first call copies it. */
   readonly text: () => string;
   /** The length of the text. */
@@ -19,6 +20,7 @@ export function compiledScript(
 ): CompiledScript {
   let copy: string | undefined;
   return {
+    v8Id: parsed.scriptId,
     text: () => (copy ??= text()),
     length: parsed.length ?? 0,
     hash: parsed.hash || parsed.scriptId,

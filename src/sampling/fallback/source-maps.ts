@@ -2,6 +2,7 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { causeOf } from '../../base/messages';
+import { WINDOWS_PATH } from '../../base/paths';
 import { MapStatus } from '../../profile/records';
 import { cleanMap, parseMap } from '../../wire/clean-map';
 import { decodeDataUrl, isDataUrl, savedLocation, savedName, SOURCE_CODE } from '../../wire/script-names';
@@ -42,6 +43,19 @@ export function readLocal(url: URL): string {
   return new TextDecoder().decode(readFileSync(url));
 }
 
+/**
+ * Where an address in a script or its map leads. Tools on Windows write paths there too. A share on another server than
+ * the script's own is refused, since Windows would connect to it.
+ */
+export function urlFrom(address: string, base: URL): URL {
+  const path =
+    WINDOWS_PATH.test(address) && address.replaceAll('\\', '/').replace(/[%?#]/g, encodeURIComponent);
+  const url = path ? new URL(`file:${path}`) : new URL(address, base);
+  if (url.protocol === 'file:' && url.host !== '' && url.host !== base.host)
+    throw new Error(`${url.href} is not a local file`);
+  return url;
+}
+
 function readOriginals(map: SourceMap, base: () => URL): Map<string, string> {
   const originals = new Map<string, string>();
   const root = savedLocation(map.sourceRoot ?? '');
@@ -52,7 +66,7 @@ function readOriginals(map: SourceMap, base: () => URL): Map<string, string> {
       const entry = savedName(given);
       // A map can name any file, and profiles get shared. So only source code is read, and a link must lead to code
       // too.
-      const url = new URL(withSourceRoot(root, entry), base());
+      const url = urlFrom(withSourceRoot(root, entry), base());
       if (originals.has(entry) || !SOURCE_CODE.test(url.pathname) || !SOURCE_CODE.test(realpathSync(url)))
         return;
       const text = readLocal(url);
@@ -74,7 +88,7 @@ export function captureSourceMap(name: string, mapUrl: string, keepSources: bool
   const isInline = isDataUrl(mapUrl);
   // The address is cleaned first, since the message about an unreadable map may quote it.
   const address = isInline ? '' : savedLocation(mapUrl);
-  const base = () => (isInline ? urlOfScript(name) : new URL(address, urlOfScript(name)));
+  const base = () => (isInline ? urlOfScript(name) : urlFrom(address, urlOfScript(name)));
   try {
     const map = parseMap(isInline ? decodeDataUrl(mapUrl) : readLocal(base())) as SourceMap;
     if (typeof map.mappings !== 'string' && !Array.isArray(map.sections))

@@ -28,6 +28,7 @@ export class Allowance {
 }
 
 export interface ScriptAllowances {
+  readonly isFile: boolean;
   /** For sources, whole source maps and originals. */
   readonly text: Allowance;
   /** For what maps a sample to a line without the text: line lengths, and source maps without their sources. */
@@ -43,34 +44,45 @@ function isOnDisk(name: string): boolean {
     return isAbsolute(path) && statSync(path).isFile();
   } catch (error) {
     // A path into an archive, as Yarn's Plug'n'Play loads packages from.
-    return codeOf(error) === 'ENOTDIR' && name.includes('.zip/');
+    return /^ENO(TDIR|ENT)$/.test(codeOf(error) ?? '') && /\.zip[\\/]/.test(name);
   }
 }
 
 /** Files and generated scripts have separate allowances, so that neither crowds out the other. */
 export class TextBudget {
-  readonly longNames = new Allowance(MIB);
-  readonly #generated = {
-    text: new Allowance(16 * MIB),
-    positions: new Allowance(8 * MIB),
-    longNames: this.longNames,
-    comparedBytes: MIB,
-  };
-  readonly #filePositions = new Allowance(64 * MIB);
-  readonly #files = {
-    text: new Allowance(256 * MIB),
-    positions: this.#filePositions,
-    longNames: this.#filePositions,
-    comparedBytes: 64 * MIB,
-  };
+  readonly longNames: Allowance;
+  readonly #generated: ScriptAllowances;
+  readonly #files: ScriptAllowances;
   readonly #paths = new Set<string>();
+
+  /** `diskCap` is that of the folder in continuous mode. */
+  constructor(diskCap = Infinity) {
+    const limit = (mebibytes: number, partOfCap: number) =>
+      new Allowance(Math.min(mebibytes * MIB, diskCap * partOfCap));
+    const longNames = (this.longNames = limit(1, 0.01));
+    const positions = limit(64, 0.1);
+    this.#files = {
+      isFile: true,
+      text: limit(256, 0.5),
+      positions,
+      longNames: positions,
+      comparedBytes: 64 * MIB,
+    };
+    this.#generated = {
+      isFile: false,
+      text: limit(16, 0.05),
+      positions: limit(8, 0.04),
+      longNames,
+      comparedBytes: MIB,
+    };
+  }
 
   /**
    * The allowances for a script. Only the first script with a file's name counts as that file; later ones are
-   * generated.
+   * generated. Pass `isFile` if an earlier part has found that out.
    */
-  claim(savedName: string): ScriptAllowances {
-    if (this.#paths.has(savedName) || !isOnDisk(withoutMark(savedName))) return this.#generated;
+  claim(savedName: string, isFile?: boolean): ScriptAllowances {
+    if (this.#paths.has(savedName) || !(isFile ?? isOnDisk(withoutMark(savedName)))) return this.#generated;
     this.#paths.add(savedName);
     return this.#files;
   }

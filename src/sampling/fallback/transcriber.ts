@@ -6,6 +6,7 @@ import { classifyNode, type SampleLeaf, V8Stacks } from '../../wire/v8-stacks';
 import { nameWithoutText } from '../../wire/without-text';
 import { isBundled } from '../location';
 import { isMarker } from './heap-sampler';
+import type { KeptScripts } from './kept-scripts';
 import { ScriptSaver } from './script-saver';
 import { visitScripts } from './scripts';
 
@@ -16,6 +17,19 @@ const LONGEST_PATTERN = 80;
 function isOwnWork(node: V8Node): boolean {
   const { name, url } = node;
   return isMarker(node) || (name === 'asOwnTime' && (isBundled || /(own-time|preload)\.js$/.test(url)));
+}
+
+/** The nodes that can become frames. Fetching the script of any other would pause the thread for nothing. */
+function outsideOwnWork(nodes: readonly V8Node[]): V8Node[] {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const found = nodes.slice(0, 1);
+  for (const { children } of found) {
+    for (const id of children) {
+      const child = byId.get(id);
+      if (child && !isOwnWork(child)) found.push(child);
+    }
+  }
+  return found;
 }
 
 /** Writes consecutive V8 profiles of this thread as one stream. */
@@ -32,8 +46,11 @@ export class Transcriber {
     private readonly writer: StreamWriter,
     private readonly periodMicros: number,
     private readonly keepSources: boolean,
+    /** For a part of a series. It starts where the last one ended, on V8's clock. */
+    series: { readonly keptScripts?: KeptScripts; readonly startMicros?: number } = {},
   ) {
-    this.#saver = new ScriptSaver(writer, keepSources, false);
+    this.#startMicros = series.startMicros;
+    this.#saver = new ScriptSaver(writer, keepSources, false, series.keptScripts);
     this.#stacks = new V8Stacks(writer, (node) => this.#scripts.get(node.scriptId), isOwnWork);
   }
 
@@ -53,7 +70,7 @@ export class Transcriber {
 
   /** Writes a call tree with its scripts. Returns a function that gives the leaf for a node's next sample. */
   leavesOf(nodes: readonly V8Node[], isOfHeap = false): (node: number) => SampleLeaf {
-    this.#defineScripts(nodes);
+    this.#defineScripts(outsideOwnWork(nodes));
     return this.#stacks.leavesOf(
       nodes.map((node) => ({ ...node, name: this.#nameOf(node) })),
       isOfHeap,
@@ -69,6 +86,10 @@ export class Transcriber {
   }
 
   #defineScripts(nodes: readonly V8Node[]): void {
+    for (const { scriptId } of nodes) {
+      const repeated = this.#scripts.has(scriptId) ? undefined : this.#saver.repeat(scriptId);
+      if (repeated) this.#scripts.set(scriptId, repeated);
+    }
     const fresh = nodes.filter(
       (node) => classifyNode(node).kind === FunctionKind.javascript && !this.#scripts.has(node.scriptId),
     );

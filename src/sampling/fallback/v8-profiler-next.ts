@@ -3,11 +3,13 @@ import { isMainThread } from 'node:worker_threads';
 import { builtinModule } from '../../base/builtin-module';
 import { causeOf } from '../../base/messages';
 import type { V8Profile, V8Profiler } from '../../wire/v8-profile';
+import { withLateSamples } from './late-samples';
 
 interface FlatProfile {
   readonly nodes: readonly {
     readonly id: number;
     readonly children: number[];
+    readonly hitCount: number;
     readonly callFrame: {
       readonly functionName: string;
       readonly scriptId: number;
@@ -51,7 +53,7 @@ function loadLibrary(): Library {
 
 function fromFlat(profile: FlatProfile): V8Profile {
   profile.delete();
-  return {
+  const listed = {
     nodes: profile.nodes.map(({ id, children, callFrame }) => ({
       id,
       children,
@@ -67,6 +69,7 @@ function fromFlat(profile: FlatProfile): V8Profile {
     samples: profile.samples,
     deltaMicros: profile.timeDeltas,
   };
+  return withLateSamples(listed, profile.nodes);
 }
 
 export function startV8ProfilerNext(periodMicros: number): V8Profiler {
