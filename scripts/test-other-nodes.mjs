@@ -9,7 +9,7 @@ import { main, root, run } from './lib/project.mjs';
 /** The folders of test/ that `npm test` covers for every major. A folder that is not listed runs on each. */
 const PORTABLE = [
   ...['analysis', 'api', 'architecture', 'base', 'cli', 'e2e', 'formats', 'golden', 'html', 'phrases'],
-  ...['profile', 'push', 'query', 'report', 'sources', 'stats', 'viewer', 'wire'],
+  ...['platforms', 'profile', 'push', 'query', 'report', 'sources', 'stats', 'viewer', 'wire'],
 ];
 
 function filtersOfWhatCanDiffer() {

@@ -14,11 +14,13 @@ const LONGEST_WAIT_MILLIS = 1000;
  * The key under which we note what stderr was when we first loaded. Workers and other copies of this module share it.
  */
 const STDERR_KEY = 'profiler stderr';
-if (!getEnvironmentData(STDERR_KEY)) setEnvironmentData(STDERR_KEY, identityOf(2) ?? 'closed');
+/** Windows cannot examine every handle that it can write to. */
+const stderrIdentity = () => identityOf(2) ?? 'unknown';
+if (!getEnvironmentData(STDERR_KEY)) setEnvironmentData(STDERR_KEY, stderrIdentity());
 
 /** False once the program has closed its stderr, or put another file in its place. */
 export function hasStderr(): boolean {
-  return identityOf(2) === getEnvironmentData(STDERR_KEY);
+  return stderrIdentity() === getEnvironmentData(STDERR_KEY);
 }
 
 /**
@@ -34,12 +36,26 @@ function reopenStderrPipe(): number | undefined {
   }
 }
 
+/** A Windows console would show the bytes of a plain write in its own code page. A terminal's stream converts them. */
+function writeToWindowsConsole(text: string): boolean {
+  try {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only Windows needs it.
+    const tty = process.platform === 'win32' && (require('node:tty') as typeof import('node:tty'));
+    if (!tty || !tty.isatty(2)) return false;
+    const stream = new tty.WriteStream(2).on('error', () => undefined);
+    stream.write(text, () => stream.destroy());
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Writes straight to the descriptor and never throws. `process.stderr` and `process.emitWarning` would run the
  * host's listeners, and a closed pipe would raise an error in the host.
  */
 export function writeToStderr(text: string): void {
-  if (!hasStderr()) return;
+  if (!hasStderr() || writeToWindowsConsole(text)) return;
   const pipe = reopenStderrPipe();
   let bytes = Buffer.from(text);
   for (let waitedMillis = 0; bytes.length > 0 && waitedMillis < LONGEST_WAIT_MILLIS && hasStderr();) {

@@ -4,12 +4,13 @@ import type { OptionsOf } from '../query/questions';
 import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, parseCount } from './filter-flags';
+import { gatherPaths } from './wildcards';
 
 export function addCallsCommand(program: Command): void {
   const command = program
     .command('calls')
     .description('show how long tracked calls took, and what they waited for')
-    .argument('<path...>', 'profiles, or folders of them; each run in them is a capture')
+    .argument('<path...>', 'profiles, or folders of them; each run in them is a capture', gatherPaths)
     .option('--json', 'print JSON, with every name')
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .addOption(

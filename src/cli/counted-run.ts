@@ -1,10 +1,21 @@
 // Counting slows a program unevenly. So `run --counts` takes its times from runs that are only sampled, and its counts
 // from one more run.
-import { closeSync, fstatSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import {
+  closeSync,
+  fstatSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { causeOf, say } from '../base/messages';
+import { PRIVATE_FILE_MODE } from '../base/private-modes';
 import type { RecordingPlan, Run } from '../modes/whole-run/run';
 import { appendChunk } from '../sampling/output/append';
 import { createOutput } from '../sampling/output/output-file';
@@ -27,6 +38,20 @@ function isInputPiped(): boolean {
   return input.isFIFO() || input.isSocket();
 }
 
+/** Copies the file that is our stdin, and opens the copy. Its name is gone at once, and its bytes once it is closed. */
+function openCopyOfInput(): number {
+  const path = join(tmpdir(), `profiler-input-${randomUUID()}`);
+  const [copy, bytes] = [openSync(path, 'wx', PRIVATE_FILE_MODE), Buffer.alloc(2 ** 20)];
+  try {
+    for (let done = 0, length; (length = readSync(0, bytes, 0, bytes.length, done)) > 0; done += length)
+      writeFileSync(copy, bytes.subarray(0, length));
+    return openSync(path, 'r');
+  } finally {
+    closeSync(copy);
+    rmSync(path);
+  }
+}
+
 /**
  * The stdin of a later run. A file is opened again from its start. A pipe that was already read would look empty, and
  * the run would quietly do other work, so the run gets a descriptor that fails when it is read.
@@ -34,9 +59,11 @@ function isInputPiped(): boolean {
 function openInputAgain(): number | 'inherit' {
   if (fstatSync(0).isCharacterDevice()) return 'inherit';
   try {
-    if (!isInputPiped()) return openSync('/proc/self/fd/0', 'r');
-  } catch {
     // Only Linux can open the file afresh.
+    if (!isInputPiped())
+      return process.platform === 'linux' ? openSync('/proc/self/fd/0', 'r') : openCopyOfInput();
+  } catch {
+    // It is then treated as a pipe.
   }
   return openSync(devNull, 'w');
 }

@@ -9,6 +9,7 @@ import type { TimeRange } from '../profile/stretch';
 import { callFlag, durationFlag, labelFlag, metricFlag } from './filter-flags';
 import { print } from './output';
 import { addTimeFlags } from './time-flags';
+import { gatherPaths } from './wildcards';
 
 interface ExportFlags extends TimeRange, CallFilter {
   readonly format?: ExchangeFormat;
@@ -70,7 +71,7 @@ async function exportProfiles(
 export function addExportCommand(program: Command): void {
   addTimeFlags(program.command('export'))
     .description('convert profiles for another tool')
-    .argument('<path...>', 'profiles, or folders of them, to merge')
+    .argument('<path...>', 'profiles, or folders of them, to merge', gatherPaths)
     .addOption(
       new Option('--format <format>', "what to write (default: by the output's name)").choices(
         EXCHANGE_FORMATS,

@@ -10,6 +10,7 @@ import type { TimeRange } from '../profile/stretch';
 import { parseUnits } from './diff';
 import { print } from './output';
 import { addTimeFlags, rangeFlag } from './time-flags';
+import { gatherPaths } from './wildcards';
 
 interface HtmlFlags extends TimeRange {
   readonly output?: string;
@@ -102,7 +103,7 @@ async function html(paths: string[], flags: HtmlFlags, command: Command): Promis
 export function addHtmlCommand(program: Command): void {
   addTimeFlags(program.command('html'))
     .description('write the interactive report: one HTML file that works offline')
-    .argument('<path...>', 'profiles, or folders of them, to merge')
+    .argument('<path...>', 'profiles, or folders of them, to merge', gatherPaths)
     .option(
       '-o, --output <file>',
       'where to write it; - is standard output (default: beside the first profile)',

@@ -5,6 +5,7 @@ import type { ReportOptions } from '../query/report';
 import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
+import { gatherPaths } from './wildcards';
 
 type Flags = Omit<ReportOptions, 'by'> &
   Format & { by?: GroupBy | 'type' | 'test' | 'cause' | NonNullable<ReportOptions['byLabel']> };
@@ -65,7 +66,7 @@ export function addReportCommand(program: Command): void {
   const command = program
     .command('report')
     .description('show the call sites most worth changing in saved profiles')
-    .argument('<path...>', 'profiles, or folders of them, to merge')
+    .argument('<path...>', 'profiles, or folders of them, to merge', gatherPaths)
     .option('--json', 'print JSON, with every site')
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .addOption(new Option('--split <unit>', 'report on each one apart').choices(['thread', 'process']))

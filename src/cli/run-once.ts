@@ -1,7 +1,7 @@
 // Starts the user's command once, as part of a run, and waits for it to end.
 import type { ChildProcess, StdioOptions } from 'node:child_process';
 import spawn from 'cross-spawn';
-import { say } from '../base/messages';
+import { codeOf, say } from '../base/messages';
 import { followedVariables } from '../modes/whole-run/children';
 import { addRun } from '../modes/whole-run/handover';
 import type { Run } from '../modes/whole-run/run';
@@ -36,7 +36,11 @@ export async function runToEnd(
   try {
     return await new Promise<Ending>((end) => {
       child = spawn(command, args, { env, stdio: overrides.stdio ?? 'inherit' });
-      child.on('error', (error) => child?.pid === undefined && end({ error }));
+      // On Windows a missing command does start, as cmd.exe. cross-spawn then emits ENOENT in place of its exit.
+      child.on(
+        'error',
+        (error) => (child?.pid === undefined || codeOf(error) === 'ENOENT') && end({ error }),
+      );
       child.on('exit', (code, signal) => end({ code, signal }));
     });
   } finally {

@@ -3,6 +3,7 @@ import type { OptionsOf } from '../query/questions';
 import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, parseCount } from './filter-flags';
+import { gatherPaths } from './wildcards';
 
 function parseSeed(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Give a whole number of up to nine digits.');
@@ -15,7 +16,7 @@ export function addSamplesCommand(program: Command): void {
   const command = program
     .command('samples')
     .description('print whole stacks, picked at random, and mark the sites that recur')
-    .argument('<path...>', 'profiles, or folders of them, to merge')
+    .argument('<path...>', 'profiles, or folders of them, to merge', gatherPaths)
     .option('-n, --count <n>', 'how many to pick (default: 10)', parseCount)
     .option('--seed <n>', 'pick the same ones each time', parseSeed)
     .option('--node-frames', "print Node's own frames too")

@@ -22,6 +22,8 @@ export function dieOf(signal: NodeJS.Signals): void {
   finishContinuous();
   // If the signal turns out not to be fatal, we exit with the code that a shell would show for it.
   process.exitCode = 128 + constants.signals[signal];
+  // Windows has no such ending. There `kill` would give the exit code 1, or throw.
+  if (process.platform === 'win32') process.exit();
   // Node opens its debugger on SIGUSR1 and ignores SIGPIPE. Adding and removing a listener restores the default action.
   if (signal !== 'SIGKILL') process.on(signal, dieOf).off(signal, dieOf);
   process.kill(process.pid, signal);

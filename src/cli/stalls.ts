@@ -4,12 +4,13 @@ import type { OptionsOf } from '../query/questions';
 import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, checkedBy, parseCount } from './filter-flags';
+import { gatherPaths } from './wildcards';
 
 export function addStallsCommand(program: Command): void {
   const command = program
     .command('stalls')
     .description('list when the event loop was blocked, and the call sites that held it')
-    .argument('<path...>', 'profiles, or folders of them')
+    .argument('<path...>', 'profiles, or folders of them', gatherPaths)
     .option(
       '--over <duration>',
       'the least length of a stall, as in 200ms or 1s (default: 50ms)',

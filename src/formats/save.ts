@@ -5,7 +5,7 @@ import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ProfilerError } from '../base/errors';
 import { codeOf } from '../base/messages';
-import { PRIVATE_FILE_MODE } from '../base/private-modes';
+import { hasFileModes, PRIVATE_FILE_MODE } from '../base/private-modes';
 import { encodeChunk } from '../wire/chunk';
 import { beginsLikeProfile, FILE_MAGIC, fileHeader } from '../wire/file-header';
 import type { ChunkedFile } from './read/chunks';
@@ -102,7 +102,8 @@ function appendAtomically(path: string, bytes: Uint8Array): void {
     fs.fsyncSync(fd);
   } catch (error) {
     // If another process has added to the file meanwhile, the torn bytes stay, and readers skip them.
-    if (fs.fstatSync(fd).size === size + done) fs.ftruncateSync(fd, size);
+    // Windows cannot truncate through a descriptor that appends.
+    if (fs.fstatSync(fd).size === size + done) fs.truncateSync(path, size);
     throw error;
   } finally {
     fs.closeSync(fd);
@@ -114,7 +115,7 @@ function canAppendInPlace(path: string): boolean {
   if (typeof targetOf(path) === 'number') return false;
   const existing = fs.statSync(path, { throwIfNoEntry: false });
   if (!existing) return true;
-  if (!existing.isFile() || (existing.mode & 0o777) !== PRIVATE_FILE_MODE) return false;
+  if (!existing.isFile() || (hasFileModes() && (existing.mode & 0o777) !== PRIVATE_FILE_MODE)) return false;
   const [fd, head] = [fs.openSync(path, 'r'), Buffer.alloc(FILE_MAGIC.length)];
   try {
     return beginsLikeProfile(head.subarray(0, fs.readSync(fd, head)));

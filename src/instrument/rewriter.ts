@@ -61,7 +61,7 @@ export class ModuleRewriter {
 
   rewriteLoaded(url: string, loaded: LoadResult): LoadResult {
     const { format, source } = loaded;
-    if (!source || !/^(module|commonjs)/.test(format ?? '') || !url.startsWith('file:///')) return loaded;
+    if (!source || !/^(module|commonjs)/.test(format ?? '') || !url.startsWith('file://')) return loaded;
     const path = fileURLToPath(url);
     if (this.#targetsIn(path).length === 0) return loaded;
     const text = typeof source === 'string' ? source : new TextDecoder().decode(source);

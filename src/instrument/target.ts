@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { ProfilerError } from '../base/errors';
+import { comparablePath, WINDOWS_PATH } from '../base/paths';
 
 export const HTTP_TARGET = 'http';
 
@@ -37,15 +38,16 @@ function realPathOf(file: string): string | undefined {
  * hundreds.
  */
 export function fileMatcher({ file }: FunctionTarget): (path: string) => boolean {
-  const exact = realPathOf(file);
+  const exact = comparablePath(realPathOf(file) ?? file);
   const tail = `/${withSlashes(file).replace(/^(\.{0,2}\/)+/, '')}`;
   const endings = /\.[cm]?[jt]sx?$/.test(tail)
     ? [tail]
     : ['', 'c', 'm'].flatMap((kind) => [`${tail}.${kind}js`, `${tail}.${kind}ts`]);
   return (path) => {
-    if (path === exact) return true;
-    const slashed = withSlashes(path);
-    const ending = endings.find((one) => slashed.endsWith(one));
+    if (comparablePath(path) === exact) return true;
+    const fold = (text: string) => (WINDOWS_PATH.test(path) ? text.toLowerCase() : text);
+    const slashed = fold(withSlashes(path));
+    const ending = endings.map(fold).find((one) => slashed.endsWith(one));
     if (ending === undefined) return false;
     const before = slashed.slice(0, -ending.length);
     return (

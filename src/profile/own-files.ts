@@ -1,3 +1,5 @@
+import { pathInside } from '../base/paths';
+
 /** Stands for the folder that the profiler ran from, wherever it was installed or linked. */
 export const OWN_SCHEME = 'profiler:';
 
@@ -11,14 +13,17 @@ export function ownName(name: string, home: string | undefined): string {
 
 /** `profiler:modes/preload.js` for a script under `home`. Any other name is left alone. */
 export function nameUnder(name: string, home: string | undefined): string {
-  if (!home) return name;
-  const folder = `${home.replaceAll('\\', '/')}/`;
-  let path = name.replaceAll('\\', '/');
+  let path = name;
   try {
-    // The inspector names files by URL.
-    if (name.startsWith('file:')) path = decodeURIComponent(name).replace(/^file:\/\/(\/(?=\w:))?/, '');
+    // The inspector names files by URL. On Windows its host is a share's server, or its path starts with a drive.
+    if (name.startsWith('file:')) {
+      path = decodeURIComponent(name)
+        .replace(/^file:\/\/(?!\/|\w:)/, '\\\\')
+        .replace(/^file:\/\/(\/(?=\w:))?/, '');
+    }
   } catch {
     return name;
   }
-  return path.startsWith(folder) ? OWN_SCHEME + path.slice(folder.length) : name;
+  const inside = pathInside(home, path);
+  return inside === undefined ? name : OWN_SCHEME + inside.replaceAll('\\', '/');
 }

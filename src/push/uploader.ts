@@ -98,7 +98,7 @@ process.on('uncaughtException', (error: NodeJS.ErrnoException) => {
 });
 try {
   // When memory runs out, the kernel should take this process and not the service.
-  writeFileSync('/proc/self/oom_score_adj', '1000');
+  writeFileSync('/proc/self/oom_score_adj', '1000', { flag: 'r+' });
 } catch {
   // Only Linux has this file.
 }

@@ -2,8 +2,9 @@
 // to the profiled machine, so nothing here depends on the platform that reads them.
 import { hash as hashOf } from 'node:crypto';
 import { posix, win32 } from 'node:path';
+import { pathInside, WINDOWS_PATH } from '../base/paths';
 import { isDataUrl, savedLocation, shownName } from '../wire/script-names';
-import { URL_SCHEME, WINDOWS_PATH, withSourceRoot } from '../wire/source-url';
+import { URL_SCHEME, withSourceRoot } from '../wire/source-url';
 import type { ScriptInput } from './types';
 
 const WEBPACK_URL = /^webpack:\/\/(@[^/]+\/[^/.][^/]*|[^/]*)\/([^?]*)/;
@@ -102,7 +103,10 @@ function guessWebpackContext(origin: MapOrigin, packageName: string): string {
   const parts = folder.split(sep);
   const output = parts.findLastIndex((part) => OUTPUT_FOLDERS.has(part));
   const project = packageName === '' ? -1 : parts.lastIndexOf(posix.basename(packageName));
-  const cwdDepth = (folder + sep).startsWith(origin.cwd + sep) ? origin.cwd.split(sep).length : -1;
+  const cwdDepth =
+    origin.cwd === '' || pathInside(origin.cwd, folder + sep) !== undefined
+      ? origin.cwd.split(sep).length
+      : -1;
   // The working folder is ignored if it is the output folder itself, since it then says nothing about the project's
   // folder.
   const depth = Math.max(output, project < 0 ? -1 : project + 1, cwdDepth === output + 1 ? -1 : cwdDepth);

@@ -1,6 +1,7 @@
 // What things are called on the page. All text from the profiled program goes through `printable`.
 import { pathWithin } from '../analysis/diff/matching';
 import type { RowSubject } from '../analysis/shares/grouping';
+import { WINDOWS_PATH } from '../base/paths';
 import { printable } from '../base/printable';
 import type { Category } from '../html/activity';
 import { leafName } from '../phrases/kinds';
@@ -52,10 +53,9 @@ export class Names implements Paths {
 
   /** Makes the paths in a sentence relative to the working directory, as `path` does. */
   sentence(text: string): string {
-    const isFolder = this.cwd !== undefined && this.cwd.length > 1;
-    return printable(
-      isFolder ? text.replaceAll(` ${this.cwd}/`, ' ').replaceAll(`(${this.cwd}/`, '(') : text,
-    );
+    if (this.cwd === undefined || this.cwd.length <= 1) return printable(text);
+    const folder = this.cwd + (WINDOWS_PATH.test(this.cwd) ? '\\' : '/');
+    return printable(text.replaceAll(` ${folder}`, ' ').replaceAll(`(${folder}`, '('));
   }
 
   location(position: Pick<RowSubject, 'file' | 'line' | 'column'>): string {

@@ -24,7 +24,7 @@ function firstThreadOf(streams: readonly Stream[], stream: Stream): Stream {
 /** The command that would capture another call like these. The reader will paste it into a shell, names and all. */
 export function untilCommand({ streams }: ProfileData, name: string, range: DurationRange): UntilCommand {
   const stream = streams.find(({ tracked }) => tracked?.durations.some((one) => one.name === name));
-  const { main, cwd } = stream ? firstThreadOf(streams, stream) : ({} as Partial<Stream>);
+  const { main, cwd, platform } = stream ? firstThreadOf(streams, stream) : ({} as Partial<Stream>);
   const script = main ? new Names(cwd).path(main).replace(/^-/, './-') : 'app.js';
   const targets = stream?.track?.flatMap((target) => ['--track', target]) ?? [];
   const words = [...targets, '--until', formatCondition({ name, ...range }), script];
@@ -34,7 +34,7 @@ export function untilCommand({ streams }: ProfileData, name: string, range: Dura
     'Add any arguments that the program needs at the end: a profile does not record them.',
   ];
   return {
-    text: `npx --no -- profiler run ${words.map((word) => shellWord(printable(word), undefined)).join(' ')}`,
+    text: `npx --no -- profiler run ${words.map((word) => shellWord(printable(word), platform)).join(' ')}`,
     advice: advice.filter(Boolean).join(' '),
   };
 }

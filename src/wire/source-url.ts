@@ -1,6 +1,7 @@
+import { WINDOWS_PATH } from '../base/paths';
+
 /** A scheme needs two characters or more, because a single letter is a Windows drive. */
 export const URL_SCHEME = /^[a-z][a-z\d+.-]+:/i;
-export const WINDOWS_PATH = /^(?:[a-z]:[\\/]|\\\\)/i;
 
 /**
  * Puts a map's `sourceRoot` before an entry of its `sources`, as ECMA-426 says, also if the entry starts with a slash.

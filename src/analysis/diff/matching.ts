@@ -1,4 +1,5 @@
 // Finds each site again in a program that was edited, moved or checked out elsewhere.
+import { pathInside } from '../../base/paths';
 import { groupBy } from '../../base/sums';
 import type { FunctionInfo, SiteInfo } from '../../profile/model';
 
@@ -50,8 +51,11 @@ class Pairing<Item> {
 
 /** With forward slashes, and relative if it is under `folder`. */
 export function pathWithin(folder: string | undefined, file: string): string {
-  const [path, prefix] = [file, `${folder}/`].map((text) => text.replace(/[\\/]+/g, '/'));
-  return folder !== undefined && path.startsWith(prefix) ? path.slice(prefix.length) : path;
+  const inside = pathInside(folder, file);
+  const [path, prefix] = [inside ?? file, `${folder}/`].map((text) => text.replace(/[\\/]+/g, '/'));
+  return inside === undefined && folder !== undefined && path.startsWith(prefix)
+    ? path.slice(prefix.length)
+    : path;
 }
 
 /** Paths are compared by at most this many of their last parts. */

@@ -1,5 +1,6 @@
 // Suggests what to track, where samples alone leave a question that durations would answer.
 import { percent } from '../../base/numbers';
+import { portablePath } from '../../base/paths';
 import { shellWord } from '../../base/shell-word';
 import { timeAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
@@ -55,8 +56,7 @@ function stallsIn(stream: Stream, holds: Uint8Array): { stalls: number; fraction
 function targetAt({ data, streams }: Selection, site: number): string | undefined {
   const { name, file } = data.functions[data.sites[site].function];
   if (file === null || ownerOf(file) !== 'program' || !/^[\w$]+$/.test(name)) return undefined;
-  const folder = `${streams[0].cwd}/`;
-  return `${file.startsWith(folder) ? file.slice(folder.length) : file}:${name}`;
+  return `${portablePath(streams[0].cwd, file)}:${name}`;
 }
 
 /** Gives at most one hint. `findings` has the site of each finding, in order. */

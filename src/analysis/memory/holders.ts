@@ -1,4 +1,5 @@
 // Says who holds a leak: the path that most of its objects share.
+import { portablePath } from '../../base/paths';
 import { groupBy } from '../../base/sums';
 import type { HolderStep } from '../../profile/memory';
 import type { Life } from './lives';
@@ -50,9 +51,9 @@ function sharedPath(all: readonly Path[]): Path {
 }
 
 function shortFile(file: string, cwd: string | undefined): string {
-  const inPackage = file.lastIndexOf(PACKAGES);
-  if (inPackage >= 0) return file.slice(inPackage);
-  return cwd && file.startsWith(`${cwd}/`) ? file.slice(cwd.length + 1) : file;
+  const whole = portablePath(undefined, file);
+  const inPackage = whole.lastIndexOf(PACKAGES);
+  return inPackage >= 0 ? whole.slice(inPackage) : portablePath(cwd, file);
 }
 
 function stepPhrase({ kind, name, file, type }: HolderStep, at: number, path: Path, cwd?: string): string {

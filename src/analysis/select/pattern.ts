@@ -1,3 +1,4 @@
+import { WINDOWS_PATH } from '../../base/paths';
 import { ProfilerError } from '../../base/errors';
 import { NONE, type ProfileData } from '../../profile/model';
 
@@ -35,7 +36,10 @@ function matcher(pattern: Pattern): (name: string, position: Position) => boolea
   const [, path = '', line, column] = POSITION.exec(pattern as string) ?? [];
   const part = betweenSlashes(path);
   const isIn = (file: string) =>
-    betweenSlashes(file).includes(part) || (path === 'node:' && file.startsWith(path));
+    (WINDOWS_PATH.test(file)
+      ? betweenSlashes(file).toUpperCase().includes(part.toUpperCase())
+      : betweenSlashes(file).includes(part)) ||
+    (path === 'node:' && file.startsWith(path));
   return (name, position) =>
     name === pattern ||
     (position.file !== null &&

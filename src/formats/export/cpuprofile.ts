@@ -1,4 +1,5 @@
 // Writes V8's .cpuprofile format.
+import { WINDOWS_PATH } from '../../base/paths';
 import { ProfilerError } from '../../base/errors';
 import { tagged } from '../../profile/frame-labels';
 import { timeAt } from '../../profile/metric';
@@ -23,9 +24,10 @@ export const idOf = (stack: number): number => (stack === NONE ? ROOT_ID : stack
  * machine.
  */
 function urlOf(file: string): string {
-  const isWindows = /^[a-z]:\\/i.test(file);
+  const isWindows = WINDOWS_PATH.test(file);
   if (!isWindows && !file.startsWith('/')) return file;
-  const path = isWindows ? `/${file.replaceAll('\\', '/')}` : file;
+  // A share's server becomes the URL's host.
+  const path = isWindows ? `/${file}`.replaceAll('\\', '/').replace(/^\/{3}/, '') : file;
   return `file://${path.replace(/[%?#\s]/g, encodeURIComponent)}`;
 }
 

@@ -1,4 +1,5 @@
 // Builds the model's runs of tests from one stream's records, and gives each sample to the test that was running.
+import { portablePath } from '../../base/paths';
 import { countUpTo } from '../../base/search';
 import type { AllocationTable } from '../../profile/memory';
 import { type LabelSet, NONE, type SampleTable } from '../../profile/model';
@@ -101,11 +102,6 @@ function runsThroughout(runs: readonly DecodedTest[], { timeMicros, spanMicros }
   return first.map((run, row) => around(runs, run, last[row]));
 }
 
-function nearName(path: string, cwd: string | undefined): string {
-  const isInside = cwd !== undefined && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length));
-  return isInside ? path.slice(cwd.length + 1) : path;
-}
-
 /** Adds the labels of their runs to some rows, whose label sets are `column`. A label that the program set stays. */
 function labeller(sets: LabelSet[], tests: readonly TestRunInfo[]) {
   const known = new Map<string, number>();
@@ -155,7 +151,7 @@ export function testRunsOf(
     tests.push({
       within,
       file: within === NONE ? row : tests[within].file,
-      name: within === NONE ? nearName(name, cwd) : name,
+      name: within === NONE ? portablePath(cwd, name) : name,
       startMicros: start,
       endMicros: end,
       outcome,

@@ -4,7 +4,7 @@ import { causeOf, codeOf, say } from '../../base/messages';
 import { adviceOnUnsent, pushCommand } from './advice';
 import { type UploaderSetup, type PushedRun, sharedClockMillis } from './protocol';
 import type { PushSettings } from './settings';
-import { UploaderProcess } from './uploader-process';
+import { pipesHaveDescriptors, UploaderProcess } from './uploader-process';
 
 const MOST_RESTARTS = 5;
 const FIRST_RESTART_MILLIS = 1000;
@@ -73,7 +73,7 @@ export class Pushing {
       return uploader.waitUntil(deadline);
     };
     try {
-      if (waitMillis === 0) return void (this.#uploader ?? this.#launch());
+      if (waitMillis === 0 || !pipesHaveDescriptors()) return void (this.#uploader ?? this.#launch());
       let outcome = this.#uploader ? ask(this.#uploader) : 'gone';
       if (outcome === 'gone') outcome = ask(this.#launch());
       if (outcome === 'finished') return undefined;

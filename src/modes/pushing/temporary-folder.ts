@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { crc32 } from '../../wire/crc32';
 import { codeOf } from '../../base/messages';
-import { PRIVATE_FOLDER_MODE } from '../../base/private-modes';
+import { hasFileModes, PRIVATE_FOLDER_MODE } from '../../base/private-modes';
 import { currentFolder } from '../../base/current-folder';
 import type { PushSettings } from './settings';
 
@@ -21,6 +21,8 @@ function serviceKeyOf({ service, destination }: PushSettings): string {
 
 function isPrivateFolder(path: string): boolean {
   const stats = lstatSync(path);
+  // Windows gives each user a temporary folder of their own.
+  if (!hasFileModes()) return stats.isDirectory();
   return stats.isDirectory() && stats.uid === process.geteuid?.() && (stats.mode & 0o077) === 0;
 }
 

@@ -31,6 +31,9 @@ const descriptorOf = (pipe: unknown) => (pipe as { _handle?: { fd: number } } | 
 
 const fileBehind = (pipe: unknown) => identityOf(descriptorOf(pipe));
 
+/** On Windows a child's pipes have no descriptors. So they cannot be read at exit, and the program cannot close them. */
+export const pipesHaveDescriptors = () => process.platform !== 'win32';
+
 export class UploaderProcess {
   /** Whether the uploader has answered `stop` or `exit`. */
   hasFinished = false;
@@ -84,6 +87,7 @@ export class UploaderProcess {
    * Whether both pipes are still ours. A program may close descriptors that it did not open, and reuse their numbers.
    */
   #isConnected(): boolean {
+    if (!pipesHaveDescriptors()) return true;
     return this.#pipes.every((pipe, index) => this.#files[index] && this.#files[index] === fileBehind(pipe));
   }
 

@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import { registerPath } from '../../sampling/location';
 import { SIDE_PROCESS_VARIABLE, spawnSyncBinding } from '../side-process';
 import { type StubChoice, chooseStub } from './choose-stub';
-import { type Command, type CommandFacts, factsOf } from './command';
+import { type Command, type CommandFacts, factsOf, spellingIn } from './command';
 import { addRun, RUN_VARIABLE } from './handover';
 import { withPreload } from './preload-flags';
 import { isSampling, type Run } from './run';
@@ -29,7 +29,8 @@ type Child = Command & Pick<SpawnRequest, 'uid'>;
 /**
  * Matches a shell's `NODE_OPTIONS=…` that drops the old value. cross-env is exempt: it is Node, so it hands the run on.
  */
-const REPLACES_OPTIONS = /\bNODE_OPTIONS=(?<!cross-env .{0,200})(?!.{0,200}\$\{?NODE_OPTIONS)/;
+const REPLACES_OPTIONS =
+  /(\bNODE_OPTIONS|\$env:NODE_OPTIONS +)=(?<!cross-env .{0,200})(?!.{0,200}(\$\{?(env:)?|%)NODE_OPTIONS)/;
 
 /** Whether the child gets most of this process's variables, and not just a chosen few. */
 function inherits(env: NodeJS.ProcessEnv): boolean {
@@ -51,17 +52,23 @@ function choiceFor(
   if (typeof uid === 'number' && uid !== process.geteuid?.()) return unfollowed('it runs as another user');
   // A program that was given only a few chosen variables would notice ours. Only Node removes them again.
   if (!isNode && !inherits(env)) return unfollowed('the command was given variables of its own');
-  return chooseStub({ text, cwd, isNode, hasNodeOptions: env.NODE_OPTIONS !== undefined });
+  return chooseStub({
+    text,
+    cwd,
+    isNode,
+    hasNodeOptions: env[spellingIn(env, 'NODE_OPTIONS')] !== undefined,
+  });
 }
 
 /** The variables to start a child with, so that it joins the run. If that is not safe, the report is told why. */
 export function followedVariables(child: Child, run: Run): NodeJS.ProcessEnv {
   const env = { ...child.env };
-  const options = env.NODE_OPTIONS ?? '';
+  const optionsName = spellingIn(env, 'NODE_OPTIONS');
+  const options = env[optionsName] ?? '';
   const facts = isSampling(run) ? factsOf(child) : undefined;
   const choice =
     facts && choiceFor(child, { ...facts, text: `${facts.text}\n${options && `node ${options}`}` });
-  if (choice?.stub) env.NODE_OPTIONS = withPreload(env.NODE_OPTIONS, choice.stub);
+  if (choice?.stub) env[optionsName] = withPreload(env[optionsName], choice.stub);
   // A child that loads `register` by itself would otherwise begin a run of its own.
   const flags = `${child.args.join(' ')} ${options}`;
   if (choice?.stub || flags.includes('profiler/register') || flags.includes(registerPath())) addRun(env, run);
@@ -74,7 +81,7 @@ export function followedVariables(child: Child, run: Run): NodeJS.ProcessEnv {
   else if (choice && !facts.isNode && REPLACES_OPTIONS.test(facts.text))
     noteUnsampled(
       run,
-      `${subject} after replacing NODE_OPTIONS was not sampled. Keep $NODE_OPTIONS in the new value.`,
+      `${subject} after replacing NODE_OPTIONS was not sampled. Keep ${process.platform === 'win32' ? '%NODE_OPTIONS%' : '$NODE_OPTIONS'} in the new value.`,
     );
   return env;
 }
@@ -91,8 +98,9 @@ function followedRequest(request: SpawnRequest, run: Run): SpawnRequest {
     if (env[SIDE_PROCESS_VARIABLE] || env[RUN_VARIABLE]) return request;
     const followed = followedVariables({ file, args: args.slice(1), env, cwd: cwd ?? undefined, uid }, run);
     if (!followed[RUN_VARIABLE]) return request;
-    const pairs = envPairs.filter((pair) => !pair.startsWith('NODE_OPTIONS='));
-    for (const name of ['NODE_OPTIONS', RUN_VARIABLE])
+    const optionsName = spellingIn(env, 'NODE_OPTIONS');
+    const pairs = envPairs.filter((pair) => !pair.startsWith(`${optionsName}=`));
+    for (const name of [optionsName, RUN_VARIABLE])
       if (name in followed) pairs.push(`${name}=${followed[name]}`);
     return Object.assign(Object.create(null) as object, request, { envPairs: pairs });
   } catch {

@@ -23,7 +23,8 @@ const EXCLUSIVE = /--(experimental-policy|build-snapshot|build-sea|experimental-
 const ENV_FILE = /--env-file(?:-if-exists)?[= ]["']?([^\s"']+)/g;
 const CONFIG_FILE = /--(?:experimental-)?(default-)?config-file(?:[= ]["']?([^\s"'-][^\s"']*))?/g;
 /** Matches a script that acts on whether NODE_OPTIONS is unset: a shell's default or test, or a Makefile's default. */
-const TESTS_OPTIONS = /\$\{NODE_OPTIONS:?[-=][^}]|-[zn] +"?\$\{?NODE_OPTIONS\b|\bNODE_OPTIONS *\?=/;
+const TESTS_OPTIONS =
+  /\$\{NODE_OPTIONS:?[-=][^}]|-[zn] +"?\$\{?NODE_OPTIONS\b|\bNODE_OPTIONS *\?=|\b(if|IF) .{0,16}((defined|DEFINED) |%|\$env:)NODE_OPTIONS/;
 const READABLE = /--allow-fs-read[= ]["']?([^\s"']+)/g;
 
 /** Whether the permission flags let the child load this package and its addon. */

@@ -1,7 +1,7 @@
 // Finds out what can be known of a child before it starts.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
 import fs = require('node:fs');
-import { basename, delimiter, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 export interface Command {
   readonly file: string;
@@ -27,13 +27,31 @@ const realpathSync = fs.realpathSync.native;
 
 const HEAD_BYTES = 32_768;
 const MOST_SCRIPTS = 8;
-const NODE_NAME = /^node(js|\.exe)?$/;
+const NODE_NAME = /^node(js)?$/;
 const SHELL_NAME = /^(a|ba|da|k|z)?sh$/;
+const WINDOWS_SHELL_NAME = /^(cmd|powershell|pwsh)$/;
+const SCRIPT_FILE = /\.(sh|cmd|bat|ps1)$/i;
+/** Electron's packagers put these beside the executable: the first on Linux and Windows, the second on macOS. */
+const ELECTRON_FILES = ['LICENSES.chromium.html', '../Frameworks/Electron Framework.framework'];
 const SANDBOX_NAME =
-  /^(apptainer|bwrap|chroot|docker(-compose)?|firejail|flatpak|nerdctl|nsenter|nsjail|podman(-compose)?|proot|singularity|systemd-(nspawn|run)|unshare)$/;
+  /^(apptainer|bwrap|chroot|docker(-compose)?|firejail|flatpak|nerdctl|nsenter|nsjail|podman(-compose)?|proot|sandbox-exec|singularity|systemd-(nspawn|run)|unshare|wsl)$/;
 /** In a shell's line, the first word of each command. */
 const COMMAND_WORD =
-  /(?:^|[;&|(\n]) *(?:(?:exec|env|sudo)(?: +-\S+)* +|\w+=\S{0,200} +)*["']?([^\s"';&|()]+)/g;
+  /(?:^|[;&|(\n]) *(?:(?:exec|env|sudo|call)(?: +-\S+)* +|\w+=\S{0,200} +)*["']?([^\s"';&|()]+)/g;
+
+const isWindows = () => process.platform === 'win32';
+
+/** The spelling that `env` has for a variable's name. Windows ignores its case, and usually has `Path`. */
+export function spellingIn(env: NodeJS.ProcessEnv, name: string): string {
+  return (isWindows() && Object.keys(env).find((key) => key.toUpperCase() === name)) || name;
+}
+
+/** `docker` for `/usr/bin/docker`, and on Windows for `C:\Docker\Docker.exe`. */
+function programName(file: string): string {
+  return isWindows()
+    ? file.toLowerCase().replace(/^.*[\\/]|\.(exe|cmd|bat|com)$/g, '')
+    : file.replace(/^.*\//, '');
+}
 
 /** The start of a text file. Empty for anything else. */
 export function headOf(path: string): string {
@@ -52,10 +70,26 @@ export function headOf(path: string): string {
   }
 }
 
+/** The paths that a program's name may mean, in the order in which the system tries them. */
+function pathsOf(name: string, env: NodeJS.ProcessEnv): string[] {
+  if (!isWindows())
+    return name.includes('/')
+      ? [name]
+      : (env.PATH ?? '/usr/bin:/bin').split(':').map((folder) => join(folder, name));
+  const listed = (variable: string, usual: string) => (env[spellingIn(env, variable)] ?? usual).split(';');
+  // npm puts a script for `sh` beside each of its `.cmd` files, under the bare name.
+  const endings = /\.\w+$/.test(name) ? [''] : listed('PATHEXT', '.exe;.bat;.cmd');
+  const folders = /[\\/]/.test(name) ? [''] : ['', ...listed('PATH', '')];
+  return folders.flatMap((folder) =>
+    endings.map((ending) => join(folder.replaceAll('"', ''), name + ending.toLowerCase())),
+  );
+}
+
 function findProgram(name: string, { env, cwd }: Command): string {
-  const folders = basename(name) === name ? (env.PATH ?? '/usr/bin:/bin').split(delimiter) : [''];
   try {
-    const found = folders.map((folder) => resolve(cwd ?? '', folder, name)).find(existsSync);
+    const found = pathsOf(name, env)
+      .map((path) => resolve(cwd ?? '', path))
+      .find(existsSync);
     return found ? realpathSync(found) : '';
   } catch {
     return '';
@@ -74,7 +108,10 @@ function argumentsOfNode(args: readonly string[]): readonly string[] {
 
 /** The programs that a shell's command line names. */
 function programsOfShell({ file, args }: Command): string[] {
-  const line = SHELL_NAME.test(basename(file)) ? (args.find((word) => word[0] !== '-') ?? '') : '';
+  const name = programName(file);
+  let line = SHELL_NAME.test(name) ? (args.find((word) => word[0] !== '-') ?? '') : '';
+  // These take all that follows their flag as the line.
+  if (WINDOWS_SHELL_NAME.test(name)) line = args.join(' ').replace(/^.*?[/-](c|command) +"?/i, '');
   return Array.from(line.matchAll(COMMAND_WORD), ([, word]) => word).slice(0, MOST_SCRIPTS);
 }
 
@@ -84,8 +121,8 @@ function programsOfShell({ file, args }: Command): string[] {
  */
 function scriptsOf(command: Command, programs: readonly string[]): string[] {
   const words = command.args.flatMap((word) => word.split(/[\s"';]/));
-  const files = words.filter((word) => word.endsWith('.sh')).slice(0, MOST_SCRIPTS);
-  if (programs.some((program) => basename(program) === 'make')) files.push('Makefile');
+  const files = words.filter((word) => SCRIPT_FILE.test(word)).slice(0, MOST_SCRIPTS);
+  if (programs.some((program) => programName(program) === 'make')) files.push('Makefile');
   return [
     ...programs.map((program) => startingText(findProgram(program, command))),
     ...files.map((file) => headOf(resolve(command.cwd ?? '', file))),
@@ -95,18 +132,17 @@ function scriptsOf(command: Command, programs: readonly string[]): string[] {
 export function factsOf(command: Command): CommandFacts {
   const { file, args } = command;
   const path = findProgram(file, command);
-  const isNodeItself = file === process.execPath || NODE_NAME.test(basename(file));
+  const isNodeItself = file === process.execPath || NODE_NAME.test(programName(file));
   const firstLine = isNodeItself ? undefined : /^#!.*\bnode\b.*/.exec(headOf(path))?.[0];
   const programs = [file, ...programsOfShell(command)];
   const text = isNodeItself
     ? argumentsOfNode(args).join(' ')
-    : (firstLine ?? [basename(file), args.join(' '), ...scriptsOf(command, programs)].join('\n'));
-  const wrapped = /^(env|sudo)$/.test(basename(file)) ? args : [];
+    : (firstLine ?? [programName(file), args.join(' '), ...scriptsOf(command, programs)].join('\n'));
+  const wrapped = /^(env|sudo)$/.test(programName(file)) ? args : [];
   return {
     isNode: isNodeItself || firstLine !== undefined,
-    // Electron's packagers put this file beside the executable.
-    isElectron: Boolean(path && findProgram(join(dirname(path), 'LICENSES.chromium.html'), command)),
-    isSandbox: [...programs, ...wrapped].some((program) => SANDBOX_NAME.test(basename(program))),
+    isElectron: path !== '' && ELECTRON_FILES.some((name) => findProgram(join(dirname(path), name), command)),
+    isSandbox: [...programs, ...wrapped].some((program) => SANDBOX_NAME.test(programName(program))),
     text: text.replace(/^[ \t]*#(?!!).*/gm, ''),
   };
 }

@@ -79,9 +79,11 @@ function copyInto(folder: string): string {
 function inOwnFolder(write: (folder: string) => string): string | undefined {
   // Under the permission model, a child may be able to read this package and nothing else, so no copy is made.
   if (Object.hasOwn(process, 'permission')) return undefined;
-  const { TMPDIR, TEMP } = process.env;
+  const { TMPDIR, TEMP, TMP } = process.env;
   // The folder that is cleaned out least often comes first.
-  for (const parent of process.platform === 'win32' ? [TEMP] : ['/var/tmp', '/tmp', TMPDIR, '/dev/shm']) {
+  for (const parent of process.platform === 'win32'
+    ? [TEMP, TMP]
+    : ['/var/tmp', '/tmp', TMPDIR, '/dev/shm']) {
     try {
       if (parent) return write(ownFolder(realpathSync(parent)));
     } catch {

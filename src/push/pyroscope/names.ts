@@ -1,5 +1,6 @@
 // What Pyroscope is told about frames and labels, as text that it accepts.
 import { hash } from 'node:crypto';
+import { portablePath } from '../../base/paths';
 import type { ExportedFrame } from '../../formats/export/exported';
 import { ANONYMOUS, positionText } from '../../formats/site-labels';
 import type { LabelSet } from '../../profile/model';
@@ -32,11 +33,7 @@ function fitText(text: string, longest: number, kept: 'start' | 'end' = 'start')
 export function nameFrame(frame: ExportedFrame, cwd: string | undefined): { name: string; file: string } {
   const path = shownName(frame.file);
   // The path is made relative, so that releases which are unpacked in different folders add up in one graph.
-  const file = fitText(
-    cwd && path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : path,
-    LONGEST.file,
-    'end',
-  );
+  const file = fitText(portablePath(cwd, path), LONGEST.file, 'end');
   const name = fitText(frame.name || ANONYMOUS, LONGEST.function);
   if (!frame.isJavaScript || file === '') return { name, file };
   const position =
