@@ -14,6 +14,8 @@ await main(() => {
     folder,
     `build/binding/Release/node-v${versions.modules}-${platform}-${arch}/profiler.node`,
   );
+  // Elsewhere the tests need no compiler, and leave this engine out.
+  if (platform !== 'linux') return;
   if (Number.parseInt(versions.node) > NEWEST_MAJOR_IT_COMPILES_ON || existsSync(target)) return;
   console.error(`Building v8-profiler-next for Node ${versions.node}`);
   writeFileSync(join(folder, 'config.gypi'), '{}');

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ownerOf } from '../../src/analysis/select/code-owner';
 import { loadProfileData } from '../../src/formats/load';
 import { NONE, type ProfileData } from '../../src/profile/model';
@@ -8,6 +8,7 @@ import { ask } from '../../src/query/questions';
 import { Reader } from '../../src/query/reader';
 import { runCli, succeeded } from '../support/children';
 import { makeFolder, removeFolder } from '../support/folders';
+import { platformHasAddon } from '../support/paths';
 
 // A module that spins for 25 ms of CPU has no sample with a chance of e^-25, and `wide` and `long.mjs` take longer than
 // that to load. All else that is asserted holds for every sample.
@@ -67,43 +68,47 @@ function noteChains(stack: number): void {
   }
 }
 
-beforeAll(async () => {
-  folder = makeFolder(FILES);
-  await succeeded(runCli(['run', '-o', 'run.prof', 'main.mjs'], { cwd: folder }));
-  data = loadProfileData([join(folder, 'run.prof')]);
-  for (const { samples } of data.streams) new Set(samples.stack).forEach(noteChains);
-});
-afterAll(() => removeFolder(folder));
-
-test.each([
-  ['the first of two importers, in a cycle', 'shared.mjs', 'main.mjs:1 barrel.mjs:2'],
-  ['an importer of a module that awaits', 'waits.mjs', 'main.mjs:1 barrel.mjs:3'],
-  ['an import of CommonJS', 'required.cjs', 'main.mjs:3 common.cjs:1'],
-  ['a require of an ES module', 'under-required.mjs', 'main.mjs:3 common.cjs:2 required.mjs:1'],
-  ['a dynamic import, through a source map', 'under-lazy.mjs', 'main.mjs:5 lazy.mjs:1 built.ts:3'],
-])('a module belongs to %s', (_, file, chain) => {
-  const seen = [...(chains.get(file) ?? [])];
-  // Resolving a second import of a module belongs to that import.
-  expect(seen.filter((one) => file !== 'shared.mjs' || one !== 'main.mjs:2')).toEqual([chain]);
-});
-
-test('each part of a package belongs to the line that exports it', () => {
-  const sampled = PARTS.flatMap((part, index) => {
-    const seen = chains.get(`node_modules/wide/${part}.js`);
-    return seen ? [[[...seen], [`main.mjs:4 node_modules/wide/index.js:${index + 1}`]]] : [];
+describe.runIf(platformHasAddon)('in a real run', () => {
+  beforeAll(async () => {
+    folder = makeFolder(FILES);
+    await succeeded(runCli(['run', '-o', 'run.prof', 'main.mjs'], { cwd: folder }));
+    data = loadProfileData([join(folder, 'run.prof')]);
+    for (const { samples } of data.streams) new Set(samples.stack).forEach(noteChains);
   });
-  expect(sampled.length).toBeGreaterThan(0);
-  for (const [seen, expected] of sampled) expect(seen).toEqual(expected);
-});
+  afterAll(() => removeFolder(folder));
 
-test('an import is a site with its text, and its package has the time', () => {
-  const reader = new Reader(data);
-  const site = ask(reader, 'callSites', {}).find(({ file, line }) => file.endsWith('main.mjs') && line === 4);
-  expect(site).toMatchObject({ column: 23, text: `import { part1 } from 'wide'`, precision: 'exact' });
-  const row = ask(reader, 'view', { by: 'package' }).find((one) => one.package === 'wide');
-  expect([row?.self.hits, row?.total.hits]).toEqual([site?.hits, site?.hits]);
-});
+  test.each([
+    ['the first of two importers, in a cycle', 'shared.mjs', 'main.mjs:1 barrel.mjs:2'],
+    ['an importer of a module that awaits', 'waits.mjs', 'main.mjs:1 barrel.mjs:3'],
+    ['an import of CommonJS', 'required.cjs', 'main.mjs:3 common.cjs:1'],
+    ['a require of an ES module', 'under-required.mjs', 'main.mjs:3 common.cjs:2 required.mjs:1'],
+    ['a dynamic import, through a source map', 'under-lazy.mjs', 'main.mjs:5 lazy.mjs:1 built.ts:3'],
+  ])('a module belongs to %s', (_, file, chain) => {
+    const seen = [...(chains.get(file) ?? [])];
+    // Resolving a second import of a module belongs to that import.
+    expect(seen.filter((one) => file !== 'shared.mjs' || one !== 'main.mjs:2')).toEqual([chain]);
+  });
 
-test('the query of a URL is in no name', () => {
-  expect(JSON.stringify(data.functions)).not.toContain('hunter2');
+  test('each part of a package belongs to the line that exports it', () => {
+    const sampled = PARTS.flatMap((part, index) => {
+      const seen = chains.get(`node_modules/wide/${part}.js`);
+      return seen ? [[[...seen], [`main.mjs:4 node_modules/wide/index.js:${index + 1}`]]] : [];
+    });
+    expect(sampled.length).toBeGreaterThan(0);
+    for (const [seen, expected] of sampled) expect(seen).toEqual(expected);
+  });
+
+  test('an import is a site with its text, and its package has the time', () => {
+    const reader = new Reader(data);
+    const site = ask(reader, 'callSites', {}).find(
+      ({ file, line }) => file.endsWith('main.mjs') && line === 4,
+    );
+    expect(site).toMatchObject({ column: 23, text: `import { part1 } from 'wide'`, precision: 'exact' });
+    const row = ask(reader, 'view', { by: 'package' }).find((one) => one.package === 'wide');
+    expect([row?.self.hits, row?.total.hits]).toEqual([site?.hits, site?.hits]);
+  });
+
+  test('the query of a URL is in no name', () => {
+    expect(JSON.stringify(data.functions)).not.toContain('hunter2');
+  });
 });

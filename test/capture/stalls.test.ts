@@ -4,8 +4,9 @@ import { expect, test } from 'vitest';
 import type { Stalls } from '../../src/analysis/stalls/stalls';
 import { runCli, runNode, succeeded } from '../support/children';
 import { linkedProject } from '../support/folders';
+import { platformHasAddon } from '../support/paths';
 
-test('the stalls of a real server are those that it clocked', async () => {
+test.runIf(platformHasAddon)('the stalls of a real server are those that it clocked', async () => {
   const cwd = linkedProject({ 'server.cjs': readFileSync(join(__dirname, 'programs/stalling-server.cjs')) });
   const env = { PROFILER_ROTATE: '1s', PROFILER_OUTPUT: 'profiles' };
   const { stdout } = await succeeded(runNode(['-r', 'profiler/register', 'server.cjs'], { cwd, env }));

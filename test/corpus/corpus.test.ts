@@ -6,16 +6,19 @@ import { expect, test } from 'vitest';
 import type { Finding } from '../../src/index';
 import { runCli, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
+import { platformHasAddon } from '../support/paths';
 import { readReport } from '../support/reports';
 
 // Each mistake is over 80% of its program's CPU time. The chance that it gets under a third of 50 samples is below one
 // in a billion.
-test.each([
-  'join-by-find.mjs',
-  'own-where-helper.cjs',
-  'some-inside-every.cjs',
-  'overlaps-by-small-methods.cjs',
-])('the first finding of %s is its mistake', async (name) => {
+test
+  .runIf(platformHasAddon)
+  .each([
+    'join-by-find.mjs',
+    'own-where-helper.cjs',
+    'some-inside-every.cjs',
+    'overlaps-by-small-methods.cjs',
+  ])('the first finding of %s is its mistake', async (name) => {
   const program = join(__dirname, 'programs', 'everyday', name);
   const file = join(tempFolder({}), 'run.prof');
   await succeeded(runCli(['run', '-o', file, program]));

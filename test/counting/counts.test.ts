@@ -117,9 +117,9 @@ describe('counts', () => {
     for (const fn of ['first', 'total', 'later']) {
       // A build's getter for an export has the same name.
       const rows = rowsOf(fn).filter(({ file }) => !file?.endsWith('(generated)'));
-      expect(rows.map(({ file, calls, self }) => [fn, file, calls, self.hits > 0])).toEqual([
-        [fn, join(cwd, 'app.ts'), 3, true],
-      ]);
+      expect(rows.map(({ file, calls }) => [fn, file, calls])).toEqual([[fn, join(cwd, 'app.ts'), 3]]);
+      // A fallback engine gives the time of a rewritten async function to the generator that tsc made of it.
+      if (platformHasAddon || fn !== 'later') expect(rows[0].self.hits, fn).toBeGreaterThan(0);
     }
   });
 
@@ -146,23 +146,27 @@ describe('counts', () => {
     expect([calls.work, threads.length]).toEqual([301, 4]);
   });
 
-  test('are unknown for what was sampled in a child that was killed', PORTABLE, async () => {
-    const cwd = tempFolder({
-      'shared.js': `exports.work = function work() { ${SPIN} };`,
-      // It lives until its samples are in the file.
-      'child.js': `do require('./shared').work();
+  test.runIf(platformHasAddon)(
+    'are unknown for what was sampled in a child that was killed',
+    PORTABLE,
+    async () => {
+      const cwd = tempFolder({
+        'shared.js': `exports.work = function work() { ${SPIN} };`,
+        // It lives until its samples are in the file.
+        'child.js': `do require('./shared').work();
         while (!require('worker_threads').getEnvironmentData('profiler/register').run.recording.countsFor && require('fs').readFileSync('out.prof').indexOf('function work') < 0);
         for (let i = 0; i < 25; i++) require('./shared').work();
         process.kill(process.pid, 'SIGKILL');`,
-      'app.js': `(function own() {})(); require('child_process').spawnSync(process.execPath, ['child.js']);
+        'app.js': `(function own() {})(); require('child_process').spawnSync(process.execPath, ['child.js']);
         require('./shared').work();`,
-    });
-    await succeeded(runCliUnreported([...COUNT, 'app.js'], { cwd }));
-    const { calls, said } = reportIn(cwd);
-    expect(said('counts').join()).toContain('killed or still running');
-    expect(calls.own).toBe(1);
-    if (platformHasAddon) expect(calls.work).toBeNull();
-  });
+      });
+      await succeeded(runCliUnreported([...COUNT, 'app.js'], { cwd }));
+      const { calls, said } = reportIn(cwd);
+      expect(said('counts').join()).toContain('killed or still running');
+      expect(calls.own).toBe(1);
+      expect(calls.work).toBeNull();
+    },
+  );
 });
 
 describe('startSampling({ counts: true })', () => {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
 import { expect, test } from 'vitest';
+import { whyNoNativeEngine } from '../../src/sampling/native-targets';
 import { runNode, succeeded } from '../support/children';
 import { linkedProject, tempFolder } from '../support/folders';
-import { platformHasAddon } from '../support/paths';
 import { readReport } from '../support/reports';
 import { busyProgram, expectSampled, expectSampledNatively, messagesIn } from '../support/workloads';
 
@@ -28,11 +28,12 @@ async function runBundled(program: string, options: BuildOptions, folder?: strin
     logLevel: 'error',
     ...options,
   });
-  const ending = await succeeded(runNode([outfile], { cwd, env: { PROFILER_OUTPUT: 'out.prof' } }));
+  const env = { PROFILER_OUTPUT: 'out.prof', PROFILER_ENGINE: undefined };
+  const ending = await succeeded(runNode([outfile], { cwd, env }));
   return { ...ending, output: join(cwd, 'out.prof') };
 }
 
-const fix = expect.stringContaining(platformHasAddon ? '--external:profiler' : 'no native engine');
+const fix = expect.stringContaining(whyNoNativeEngine() ? 'no native engine' : '--external:profiler');
 
 test.each(['cjs', 'esm'] as const)('an app bundled as %s falls back, and gives the fix', async (format) => {
   const { stdout, stderr, output } = await runBundled(usesApi, { format }, tempFolder());

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import type { Calls } from '../../src/analysis/calls/summary';
 import { runCli, runNode, succeeded } from '../support/children';
 import { linkedProject, writeFiles } from '../support/folders';
+import { platformHasAddon } from '../support/paths';
 import { runRegistered } from '../support/reports';
 import { PORTABLE } from '../support/tags';
 
@@ -104,7 +105,7 @@ describe('a capture for a set time', () => {
     expect(ending.stderr.match(/Sampled for 5s/g)).toHaveLength(1);
     const calls = await callsIn(cwd, 'out.prof');
     expect(calls.names.map(({ name }) => name)).toEqual(['early']);
-    expect(calls.notices).toEqual([]);
+    expect(calls.notices).toHaveLength(platformHasAddon ? 0 : 1);
   });
 
   test('is made and added to a first by the API, and keeps no process alive', async () => {

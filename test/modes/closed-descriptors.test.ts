@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { tempFolder } from '../support/folders';
+import { platformHasAddon } from '../support/paths';
 import { readReport, runRegistered } from '../support/reports';
 import { busyFunction, expectSampled, messagesIn } from '../support/workloads';
 
@@ -38,7 +39,7 @@ function contentsOfOwnFiles(folder: string): Set<string> {
   return new Set(names.map((name) => readFileSync(join(folder, name), 'latin1')));
 }
 
-describe.runIf(process.platform === 'linux')('a program that closes descriptors and opens its own', () => {
+describe.runIf(platformHasAddon)('a program that closes descriptors and opens its own', () => {
   test.each([
     ['the report', ''],
     ['a warning', `fs.rmSync('out.prof');`],

@@ -13,7 +13,6 @@ const work = busyProgram('work').replace('1e7', '3e7');
 const end = `console.log('done'); process.exitCode = 3;`;
 const unharmed = { code: 3, signal: null, stdout: 'done\n' };
 const hasReport = expect.stringMatching(/app\.js:\d+/);
-const isLinux = process.platform === 'linux';
 
 /** A script of 2.5 MB whose syntax tree takes hundreds of megabytes. */
 const tableProgram = `const table = [${'[1,2],'.repeat(420_000)}];
@@ -80,20 +79,23 @@ describe('the report at the end', () => {
     expect(readFileSync(join(folder, 'loads'), 'utf8')).toBe('x');
   });
 
-  test.runIf(isLinux && canRun('script', '--version'))("has a terminal's colours and width", async () => {
-    const command = `stty cols 50; "${process.execPath}" -r "${registerPath}" app.js`;
-    const { stdout } = await run('script', ['-qc', command, '/dev/null'], {
-      cwd: tempFolder({ 'app.js': work }),
-      env: { TERM: 'xterm-256color', CI: undefined, COLUMNS: undefined },
-    });
-    expect(stdout).toContain('\x1b[');
-    const [report, advice] = stdout.replace(/\p{Cc}\[\d+m/gu, '').split('Full report:');
-    expect(report).toMatch(/app\.js:\d+/);
-    expect(report.split('\r\n').filter((line) => line.length > 50)).toEqual([]);
-    expect(advice).toMatch(/report profile-/);
-  });
+  test.runIf(platformHasAddon && canRun('script', '--version'))(
+    "has a terminal's colours and width",
+    async () => {
+      const command = `stty cols 50; "${process.execPath}" -r "${registerPath}" app.js`;
+      const { stdout } = await run('script', ['-qc', command, '/dev/null'], {
+        cwd: tempFolder({ 'app.js': work }),
+        env: { TERM: 'xterm-256color', CI: undefined, COLUMNS: undefined },
+      });
+      expect(stdout).toContain('\x1b[');
+      const [report, advice] = stdout.replace(/\p{Cc}\[\d+m/gu, '').split('Full report:');
+      expect(report).toMatch(/app\.js:\d+/);
+      expect(report.split('\r\n').filter((line) => line.length > 50)).toEqual([]);
+      expect(advice).toMatch(/report profile-/);
+    },
+  );
 
-  test.runIf(isLinux)('does not wait for good on a full pipe that no one reads', async () => {
+  test.runIf(platformHasAddon)('does not wait for good on a full pipe that no one reads', async () => {
     const folder = tempFolder({
       'app.js': `const fs = require('node:fs');
         const pipe = fs.openSync('pipe', fs.constants.O_WRONLY | fs.constants.O_NONBLOCK);
@@ -131,7 +133,7 @@ describe('one line says where the profile is and how to read it', () => {
     await expectOneLine(runRegistered(folder, ['app.js']), folder, /takes over \d+ MiB|took over 10 s/);
   });
 
-  test.runIf(isLinux).each([
+  test.runIf(platformHasAddon).each([
     ['hangs', 'exec /bin/sleep 100', /took over 10 s/],
     ['is killed', 'kill -KILL $$', /ended with SIGKILL/],
     ['prints without end', 'exec /usr/bin/yes', /too long/],

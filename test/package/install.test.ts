@@ -123,7 +123,7 @@ describe('a packed tarball', () => {
     expect(await runNode(args, { cwd: project })).toMatchObject({ code: 0, stdout: '' });
   });
 
-  test('needs no compiler with install scripts on either', async () => {
+  test.runIf(platformHasAddon)('needs no compiler with install scripts on either', async () => {
     const { stdout, stderr } = await npm(project, ['rebuild', '--foreground-scripts', 'profiler'], {
       ...noCompiler,
       ...withScripts,
@@ -158,28 +158,32 @@ describe('a packed tarball', () => {
 });
 
 // It compiles everything from nothing. The prebuilds show that the same sources compile for each major.
-test('a local git URL installs and builds', { ...PORTABLE, timeout: BUILD_MILLIS }, async () => {
-  // The working tree as it stands, committed to a repository of its own.
-  const repository = tempFolder();
-  const ignored = ['.git', '.cache', 'node_modules', 'dist', 'build', 'prebuilds'];
-  for (const name of readdirSync(projectRoot).filter((entry) => !ignored.includes(entry))) {
-    cpSync(join(projectRoot, name), join(repository, name), { recursive: true });
-  }
-  const identity = [
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.invalid',
-    '-c',
-    'commit.gpgsign=false',
-  ];
-  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'All']]) {
-    await succeeded(run('git', args, { cwd: repository }));
-  }
+test.runIf(platformHasAddon)(
+  'a local git URL installs and builds',
+  { ...PORTABLE, timeout: BUILD_MILLIS },
+  async () => {
+    // The working tree as it stands, committed to a repository of its own.
+    const repository = tempFolder();
+    const ignored = ['.git', '.cache', 'node_modules', 'dist', 'build', 'prebuilds'];
+    for (const name of readdirSync(projectRoot).filter((entry) => !ignored.includes(entry))) {
+      cpSync(join(projectRoot, name), join(repository, name), { recursive: true });
+    }
+    const identity = [
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.invalid',
+      '-c',
+      'commit.gpgsign=false',
+    ];
+    for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'All']]) {
+      await succeeded(run('git', args, { cwd: repository }));
+    }
 
-  const cwd = tempFolder(emptyProject);
-  await install(cwd, ['--allow-git=root', `git+${pathToFileURL(repository).href}`], {
-    npm_config_build_from_source: 'true',
-  });
-  expectSampledNatively((await profileApp(cwd)).report, 'work');
-});
+    const cwd = tempFolder(emptyProject);
+    await install(cwd, ['--allow-git=root', `git+${pathToFileURL(repository).href}`], {
+      npm_config_build_from_source: 'true',
+    });
+    expectSampledNatively((await profileApp(cwd)).report, 'work');
+  },
+);

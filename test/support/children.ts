@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
-import { cliPath } from './paths';
+import { cliPath, platformHasAddon } from './paths';
 
 export interface ChildOptions {
   readonly cwd?: string;
@@ -37,6 +37,11 @@ const NOT_INHERITED = [
   /^NODE_EXTRA_CA_CERTS$/,
 ];
 
+/** Where there is no native engine, a child gets this one unless its test chooses. */
+const DEFAULT_ENGINE = platformHasAddon ? {} : { PROFILER_ENGINE: 'inspector' };
+const DEFAULT_ENGINE_NOTICE =
+  /^profiler: sampling with (the inspector|a fallback) engine.* PROFILER_ENGINE is inspector\.\r?\n/gm;
+
 /** The test's own environment, with the Node under test first on PATH. */
 function cleanEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
@@ -48,7 +53,7 @@ function cleanEnvironment(): NodeJS.ProcessEnv {
 export function start(command: string, args: readonly string[], options: ChildOptions = {}): RunningChild {
   const child = spawn(command, args, {
     cwd: options.cwd,
-    env: { ...cleanEnvironment(), ...options.env },
+    env: { ...cleanEnvironment(), ...DEFAULT_ENGINE, ...options.env },
     detached: options.detached,
     timeout: options.timeoutMs ?? 110_000,
     killSignal: 'SIGKILL',
@@ -59,8 +64,17 @@ export function start(command: string, args: readonly string[], options: ChildOp
   child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr += text));
   // A child need not read its input.
   child.stdin.on('error', () => undefined).end(options.input);
+  // A test that chose no engine does not expect to be told which one runs.
+  const hidesNotice = !platformHasAddon && !('PROFILER_ENGINE' in (options.env ?? {}));
   const ended = new Promise<Ending>((resolve, reject) => {
-    child.on('error', reject).on('close', (code, signal) => resolve({ code, signal, stdout, stderr }));
+    child.on('error', reject).on('close', (code, signal) => {
+      resolve({
+        code,
+        signal,
+        stdout,
+        stderr: hidesNotice ? stderr.replace(DEFAULT_ENGINE_NOTICE, '') : stderr,
+      });
+    });
   });
   const printed = (text: string) =>
     new Promise<string>((resolve, reject) => {

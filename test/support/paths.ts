@@ -10,5 +10,9 @@ export const cliPath = join(projectRoot, 'dist', 'cli', 'main.js');
 
 export const nodeMajor = Number(process.versions.node.split('.')[0]);
 
-/** Whether the native engine is expected to run here. */
-export const platformHasAddon = whyNoNativeEngine() === undefined;
+/**
+ * Whether the native engine is expected to run here. A test that needs it, or needs Linux, says so with
+ * `runIf(platformHasAddon)`. With PROFILER_ENGINE=inspector, the tests run as they would on a Mac.
+ */
+export const platformHasAddon =
+  process.env.PROFILER_ENGINE !== 'inspector' && whyNoNativeEngine() === undefined;

@@ -12,6 +12,7 @@ import type { Notice } from '../../../src/profile/model';
 import { formatState, parseState } from '../../../src/viewer/state';
 import { runCli, succeeded } from '../../support/children';
 import { type Files, makeFolder, removeFolder, writeFiles } from '../../support/folders';
+import { platformHasAddon } from '../../support/paths';
 import { canUse } from '../../support/tools';
 import { browser, browserName, type Tab } from './drivers/launch';
 
@@ -24,7 +25,8 @@ export interface Report extends Overview, Findings {
   readonly callees: Neighbours;
 }
 
-const isSkipped = !canUse(browser.needs, browser.isPresent);
+// The shared recording has labels and stalls, which only the native engine gives.
+const isSkipped = !platformHasAddon || !canUse(browser.needs, browser.isPresent);
 
 export const browserTest = test.skipIf(isSkipped);
 /** For what only Chromium's driver can do: to read the console, and to choose the system's theme. */
