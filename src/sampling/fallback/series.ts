@@ -16,7 +16,7 @@ const MOST_STACKS = 2 ** 17;
 /** Timers count whole milliseconds. A cut that came early would leave a sliver of a part. */
 const CUT_DELAY_MILLIS = 2;
 /** If the wall clock is further than this from the end of the last part, it was set or the machine slept. */
-const CLOCK_STEP_MILLIS = 100;
+const CLOCK_STEP_MILLIS = 1000;
 
 // Saved at load, since the program's tests may replace the clock later.
 const unixNow = Date.now;

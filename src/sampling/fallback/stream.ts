@@ -1,7 +1,7 @@
 // Turns what V8's own profilers give into the chunks of our streams.
 import { performance } from 'node:perf_hooks';
 import { StreamWriter } from '../../wire/stream-writer';
-import type { V8Profiler } from '../../wire/v8-profile';
+import type { V8Profile, V8Profiler } from '../../wire/v8-profile';
 import type { RecordingRequest } from '../engine';
 import { HeapRecorder } from './heap-recorder';
 import { HeapSampler } from './heap-sampler';
@@ -12,6 +12,14 @@ import { Transcriber } from './transcriber';
 const LARGEST_MEMORY_GAP = 250_000;
 const HEAP_NOTICE =
   "Memory has only --metric retained, from V8's heap sampler. That names only functions, and misses Buffers and some objects of optimized code.";
+
+/** The same samples at the same times, in a profile whose start is `micros` before its end. */
+function lasting(profile: V8Profile, micros: number): V8Profile {
+  const startMicros = profile.endMicros - Math.round(micros);
+  const shift = profile.startMicros - startMicros;
+  const deltaMicros = profile.deltaMicros.map((delta, index) => (index === 0 ? delta + shift : delta));
+  return { ...profile, startMicros, deltaMicros };
+}
 
 /** One thread's stream. In continuous mode it is a series of streams, one for each part. */
 export class FallbackStream {
@@ -107,7 +115,9 @@ export class FallbackStream {
 
   #add(how: keyof V8Profiler): void {
     const at = performance.now();
-    const profile = this.profiler[how]();
+    let profile = this.profiler[how]();
+    // V8's first profile starts before its walk of the heap. Every later part would be dated too late by that long.
+    if (this.request.rotation && !this.#taken) profile = lasting(profile, 1000 * (at - this.#beganAt));
     this.#taken = { at, v8Micros: profile.endMicros };
     if (profile.notice) this.#writer.notice(1000 * this.elapsedMillis, profile.notice);
     this.#transcriber.add(profile);
