@@ -35,12 +35,15 @@ constexpr StringPlace kOwnUrl = {0, "url"};
 constexpr LoaderFunction kLoaderFunctions[] = {
     {kEsmLoader, "getModuleJobForImport", ModuleWork::kRequest, {2}, {1}},
     {kEsmLoader, "getModuleJobForRequire", ModuleWork::kRequest, {2}, {1}},
+    {kEsmLoader, "getModuleJob", ModuleWork::kRequest, {2}, {1}},  // Early releases of Node 22.
     {kEsmLoader, "getOrCreateModuleJob", ModuleWork::kRequest, {1}, {2, "specifier"}},
     {kEsmLoader, "#createModuleJob", ModuleWork::kImported, {1}},
     {kEsmLoader, "#getOrCreateModuleJobAfterResolve", ModuleWork::kImported, {2, "url"}},
     {kEsmLoader, "loadAndTranslate", ModuleWork::kImported, {1}},
+    {kEsmLoader, "moduleProvider", ModuleWork::kImported, {1}},  // Early releases of Node 22.
     {kEsmLoader, "#translate", ModuleWork::kImported, {1}},
     {kModuleJob, "_link", ModuleWork::kImported, kOwnUrl},
+    {kModuleJob, "#link", ModuleWork::kImported, kOwnUrl},  // Early releases of Node 24.
     {kModuleJob, "syncLink", ModuleWork::kImported, kOwnUrl},
     {kModuleJob, "addJobsToDependencyGraph", ModuleWork::kImported, {1, "url"}},
     {kModuleJob, "run", ModuleWork::kCalledFor, kOwnUrl},

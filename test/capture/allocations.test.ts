@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { nodeMajor, platformHasAddon } from '../support/paths';
+import { isEarlyRelease, nodeMajor, platformHasAddon } from '../support/paths';
 import {
   alive,
   type Allocation,
@@ -31,6 +31,7 @@ const positionOf = (comment: string, text: string) =>
   `${lineOf(comment)}:${LINES[lineOf(comment) - 1].indexOf(text) + 1}`;
 
 const hasMaglev = Boolean(Reflect.get(process.config.variables, 'v8_enable_maglev'));
+const mayLackMaglevPositions = nodeMajor === 22 || isEarlyRelease(24, 23);
 const TIERS: [string, string[]][] = [
   ['interpreter', ['--no-sparkplug', '--no-opt', '--no-maglev']],
   ['baseline', ['--always-sparkplug', '--no-opt', '--no-maglev']],
@@ -63,7 +64,10 @@ describe.runIf(platformHasAddon)('sampling allocations', () => {
       expect([...new Set(places.map(String))].filter((place) => place !== String([line, caller]))).toEqual(
         [],
       );
-      const cannotPlace = tier === 'interpreter' || (tier === 'turbofan' && nodeMajor === 20);
+      const cannotPlace =
+        tier === 'interpreter' ||
+        (tier === 'turbofan' && nodeMajor === 20) ||
+        (tier === 'maglev' && mayLackMaglevPositions);
       if (!cannotPlace) expect(placed.length).toBeGreaterThan(0.98 * made.length);
     }
   });

@@ -8,12 +8,14 @@ import { ask } from '../../src/query/questions';
 import { Reader } from '../../src/query/reader';
 import { runCli, succeeded } from '../support/children';
 import { makeFolder, removeFolder } from '../support/folders';
-import { platformHasAddon } from '../support/paths';
+import { isEarlyRelease, platformHasAddon } from '../support/paths';
 
 // A module that spins for 25 ms of CPU has no sample with a chance of e^-25, and `wide` and `long.mjs` take longer than
 // that to load. All else that is asserted holds for every sample.
 const SPIN = `for (const end = process.cpuUsage().user + 25000; process.cpuUsage().user < end; ) for (let i = 0; i < 1e4; i++);`;
 const PARTS = Array.from({ length: 400 }, (_, part) => `part${part}`);
+
+const canRequireModules = !isEarlyRelease(22, 12);
 
 const FILES = {
   'main.mjs': [
@@ -26,7 +28,7 @@ const FILES = {
   'barrel.mjs': `\nexport * from './shared.mjs';\nexport * from './waits.mjs';`,
   'shared.mjs': `import './barrel.mjs';\n${SPIN}`,
   'waits.mjs': `await new Promise((resolve) => setTimeout(resolve));\n${SPIN}`,
-  'common.cjs': `require('./required.cjs');\nrequire('./required.mjs');`,
+  'common.cjs': `require('./required.cjs');\n${canRequireModules ? "require('./required.mjs');" : ''}`,
   'required.cjs': SPIN,
   'required.mjs': `import './under-required.mjs';`,
   'under-required.mjs': SPIN,
@@ -81,7 +83,9 @@ describe.runIf(platformHasAddon)('in a real run', () => {
     ['the first of two importers, in a cycle', 'shared.mjs', 'main.mjs:1 barrel.mjs:2'],
     ['an importer of a module that awaits', 'waits.mjs', 'main.mjs:1 barrel.mjs:3'],
     ['an import of CommonJS', 'required.cjs', 'main.mjs:3 common.cjs:1'],
-    ['a require of an ES module', 'under-required.mjs', 'main.mjs:3 common.cjs:2 required.mjs:1'],
+    ...(canRequireModules
+      ? [['a require of an ES module', 'under-required.mjs', 'main.mjs:3 common.cjs:2 required.mjs:1']]
+      : []),
     ['a dynamic import, through a source map', 'under-lazy.mjs', 'main.mjs:5 lazy.mjs:1 built.ts:3'],
   ])('a module belongs to %s', (_, file, chain) => {
     const seen = [...(chains.get(file) ?? [])];

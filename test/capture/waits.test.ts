@@ -6,7 +6,7 @@ import { SampleKind, ThreadState } from '../../src/profile/records';
 import { startTarget, until } from '../attach/support';
 import { run, runCli, runNode, succeeded } from '../support/children';
 import { makeFolder, removeFolder, tempFolder } from '../support/folders';
-import { platformHasAddon, registerPath } from '../support/paths';
+import { isEarlyRelease, platformHasAddon, registerPath } from '../support/paths';
 import { hitsIn, readReport } from '../support/reports';
 import { readSamples, runProgram, weightOf } from './stacks';
 
@@ -105,35 +105,38 @@ describe.runIf(platformHasAddon)('a wait in an addon', () => {
   });
 });
 
-describe.runIf(platformHasAddon && nodeMajor >= 22)('on a Node that has them', () => {
-  test.each(['run', 'continuous'])("SQLite's busy timeout lasts in %s mode", async (mode) => {
-    const cwd = tempFolder({
-      'app.js': `
+describe.runIf(platformHasAddon && nodeMajor >= 22 && !isEarlyRelease(22, 14))(
+  'on a Node that has them',
+  () => {
+    test.each(['run', 'continuous'])("SQLite's busy timeout lasts in %s mode", async (mode) => {
+      const cwd = tempFolder({
+        'app.js': `
         const { DatabaseSync } = require('node:sqlite');
         const [holder, writer] = [new DatabaseSync('db'), new DatabaseSync('db')];
         holder.exec('create table t (x); begin exclusive');
         writer.exec('pragma busy_timeout = 800');
         const start = performance.now();
         try { writer.exec('insert into t values (1)'); } catch { console.log(performance.now() - start >= 800); }`,
+      });
+      const env = mode === 'run' ? {} : { PROFILER_MODE: mode };
+      const { stdout } = await succeeded(runNode(['--require', registerPath, 'app.js'], { cwd, env }));
+      expect(stdout).toBe('true\n');
     });
-    const env = mode === 'run' ? {} : { PROFILER_MODE: mode };
-    const { stdout } = await succeeded(runNode(['--require', registerPath, 'app.js'], { cwd, env }));
-    expect(stdout).toBe('true\n');
-  });
 
-  test("an idle loop keeps the thread's own signal mask", async () => {
-    const source = `
+    test("an idle loop keeps the thread's own signal mask", async () => {
+      const source = `
       process.on('SIGUSR2', () => process.exit(0));
       setInterval(() => {}, 1e6);
       setTimeout(() => console.log('ready'));`;
-    const args = ['--disable-sigusr1', '--require', registerPath, '-e', source];
-    const target = await startTarget(process.execPath, args);
-    await until(() => isAsleep(target.pid));
-    target.process.kill('SIGUSR1');
-    target.process.kill('SIGUSR2');
-    expect(await target.ended).toMatchObject({ code: 0, signal: null });
-  });
-});
+      const args = ['--disable-sigusr1', '--require', registerPath, '-e', source];
+      const target = await startTarget(process.execPath, args);
+      await until(() => isAsleep(target.pid));
+      target.process.kill('SIGUSR1');
+      target.process.kill('SIGUSR2');
+      expect(await target.ended).toMatchObject({ code: 0, signal: null });
+    });
+  },
+);
 
 function isAsleep(pid: string): boolean {
   return /\) S /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import type { CallSite } from '../../src/index';
 import { runCli, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
-import { nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
+import { isEarlyRelease, nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { reportOf } from '../support/reports';
 import { callsIn, runTracked, runTrackedAndReport } from './tracking';
 
@@ -63,7 +63,9 @@ const SETUPS: Record<string, Setup> = {
   CommonJS: asCommonJs('lib.js'),
   'an ES module': asModule('lib.mjs'),
   'imported CommonJS with a BOM and CRLF': saved(importing(asCommonJs('lib.js'))),
-  'a required ES module with a BOM and CRLF': saved(requiring(asModule('lib.mjs'))),
+  ...(!isEarlyRelease(22, 12) && {
+    'a required ES module with a BOM and CRLF': saved(requiring(asModule('lib.mjs'))),
+  }),
   'an ES module under tsx': withTsx(asModule('lib.mts', ': number')),
   'the main file under tsx': {
     file: 'lib.ts',
@@ -73,11 +75,12 @@ const SETUPS: Record<string, Setup> = {
   },
   'imported CommonJS under tsx': withTsx(importing(asCommonJs('lib.cts', ': number'))),
   'CommonJS under tsx': withTsx(requiring(asModule('lib.ts', ': number'))),
-  ...(nodeMajor >= 22 && {
-    'an ES module with its types stripped': asModule('lib.mts', ': number'),
-    'imported CommonJS with its types stripped': importing(asCommonJs('lib.cts', ': number')),
-    'required CommonJS with its types stripped': asCommonJs('lib.ts', ': number'),
-  }),
+  ...(nodeMajor >= 22 &&
+    !isEarlyRelease(22, 18) && {
+      'an ES module with its types stripped': asModule('lib.mts', ': number'),
+      'imported CommonJS with its types stripped': importing(asCommonJs('lib.cts', ': number')),
+      'required CommonJS with its types stripped': asCommonJs('lib.ts', ': number'),
+    }),
 };
 
 function burnSitesIn(cwd: string) {

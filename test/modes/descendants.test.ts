@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { run, runCli, runNode, succeeded } from '../support/children';
 import { linkedProject, tempFolder } from '../support/folders';
-import { nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
+import { permissionFlag, platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { hitsIn, readReport, runRegistered } from '../support/reports';
 import { busyProgram, expectSampledNatively } from '../support/workloads';
 
@@ -180,9 +180,8 @@ test('workers of an unsampled thread each get a file', async () => {
 });
 
 test('a child under the permission model is left alone', async () => {
-  const flag = nodeMajor < 22 ? '--experimental-permission' : '--permission';
   const folder = tempFolder({
-    'app.js': `${imports}spawn(process.execPath, ['${flag}', '-p', '6 * 7'], { stdio: 'inherit' });`,
+    'app.js': `${imports}spawn(process.execPath, ['${permissionFlag}', '-p', '6 * 7'], { stdio: 'inherit' });`,
   });
   expect((await runRegistered(folder, ['app.js'])).stdout).toBe('42\n');
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { run, runCli, runNode } from '../support/children';
 import { tempFolder } from '../support/folders';
-import { nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
+import { nodeMajor, permissionFlag, platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { readReport, runRegistered } from '../support/reports';
 import { PORTABLE } from '../support/tags';
 import { canRun } from '../support/tools';
@@ -149,8 +149,7 @@ describe('one line says where the profile is and how to read it', () => {
 
   test.runIf(platformHasAddon)('under the permission model', async () => {
     const folder = tempFolder({ 'app.js': work + end });
-    const model = nodeMajor < 22 ? '--experimental-permission' : '--permission';
-    const flags = [model, '--allow-fs-read=*', `--allow-fs-write=${folder}`, '--allow-addons'];
+    const flags = [permissionFlag, '--allow-fs-read=*', `--allow-fs-write=${folder}`, '--allow-addons'];
     await expectOneLine(runRegistered(folder, [...flags, 'app.js']), folder, /permission model/);
   });
 

@@ -4,7 +4,13 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { type ChildOptions, run, runCli, runNode, succeeded } from '../support/children';
 import { type Files, linkedProject, tempFolder } from '../support/folders';
-import { nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
+import {
+  isEarlyRelease,
+  permissionFlag,
+  platformHasAddon,
+  projectRoot,
+  registerPath,
+} from '../support/paths';
 import { NO_EXIT_REPORT, readReport, runRegistered } from '../support/reports';
 import { busyProgram, expectSampledNatively } from '../support/workloads';
 
@@ -22,7 +28,6 @@ const program = (body: string) => `${imports}(async () => { ${body} })();`;
 /** Source that prints at once, also from a worker. */
 const print = (values: string) => `require('node:fs').writeSync(1, JSON.stringify([${values}]) + '\\n');`;
 
-const PERMISSION = nodeMajor < 22 ? '--experimental-permission' : '--permission';
 const MODES = platformHasAddon ? ['run', 'continuous', 'standby', 'off'] : ['run', 'off'];
 
 /** A project with a copy of the package, which the program may move or delete. */
@@ -201,14 +206,18 @@ test('a worker that freezes its process is sampled to its end', async () => {
 });
 
 describe('a worker', () => {
-  test("may be given a followed child's variables, with a flag of the whole process among them", async () => {
-    const folder = tempFolder({
-      'thread.js': busyProgram('inThread'),
-      'child.js': program(`await ended(new Worker('./thread.js', { env: { ...process.env } }));`),
-      'app.js': program(`await ended(fork('child.js', { env: { NODE_OPTIONS: '--use-openssl-ca' } }));`),
-    });
-    expectSampledNatively(await readReport(await expectUnchanged(folder, ['app.js'])), 'inThread');
-  });
+  // Node itself refuses such variables in those releases.
+  test.skipIf(isEarlyRelease(22, 5))(
+    "may be given a followed child's variables, with a flag of the whole process among them",
+    async () => {
+      const folder = tempFolder({
+        'thread.js': busyProgram('inThread'),
+        'child.js': program(`await ended(new Worker('./thread.js', { env: { ...process.env } }));`),
+        'app.js': program(`await ended(fork('child.js', { env: { NODE_OPTIONS: '--use-openssl-ca' } }));`),
+      });
+      expectSampledNatively(await readReport(await expectUnchanged(folder, ['app.js'])), 'inThread');
+    },
+  );
 
   test('gets the NODE_OPTIONS that it would have got, after the program has changed them', async () => {
     const folder = tempFolder({
@@ -265,18 +274,18 @@ describe('a worker', () => {
 });
 
 describe('a child runs unsampled, and the report says so,', () => {
-  const confined = `node --no-warnings ${PERMISSION} -p 42`;
+  const confined = `node --no-warnings ${permissionFlag} -p 42`;
   const showTitle = 'node -p process.title';
 
   test.each([
     [
       'under the permission model',
-      `spawnSync(process.execPath, ['${PERMISSION}', '-p', '42'], inherit)`,
+      `spawnSync(process.execPath, ['${permissionFlag}', '-p', '42'], inherit)`,
       /permission/,
     ],
     [
       'with it in NODE_OPTIONS',
-      `await ended(spawn('node', ['-p', '42'], { ...inherit, env: { ...process.env, NODE_OPTIONS: '${PERMISSION}' } }))`,
+      `await ended(spawn('node', ['-p', '42'], { ...inherit, env: { ...process.env, NODE_OPTIONS: '${permissionFlag}' } }))`,
       /permission/,
     ],
     ['with it in a command line', `execSync('${confined}', inherit)`, /permission/],
@@ -315,7 +324,7 @@ describe('a child runs unsampled, and the report says so,', () => {
     const folder = tempFolder({
       'app.js': program(start),
       confined: `#!/bin/sh\nexec ${confined}\n`,
-      'confined.js': `#!/usr/bin/env -S node ${PERMISSION} --allow-fs-read=*\nconsole.log(42)`,
+      'confined.js': `#!/usr/bin/env -S node ${permissionFlag} --allow-fs-read=*\nconsole.log(42)`,
       'options.env': 'NODE_OPTIONS=--title=fromFile\n',
       'default.sh': `export NODE_OPTIONS="\${NODE_OPTIONS:---title=default}"\n${showTitle}\n`,
       'test.sh': `if [ -z "$NODE_OPTIONS" ]; then export NODE_OPTIONS=--title=default; fi\n${showTitle}\n`,
@@ -363,7 +372,7 @@ test.runIf(platformHasAddon)('a command whose permissions allow it is sampled, w
     'thread.js': busyProgram('inThread'),
   });
   const reads = [projectRoot, cwd].map((path) => `--allow-fs-read=${path}`);
-  const flags = [PERMISSION, ...reads, `--allow-fs-write=${cwd}`, '--allow-addons', '--allow-worker'];
+  const flags = [permissionFlag, ...reads, `--allow-fs-write=${cwd}`, '--allow-addons', '--allow-worker'];
   await succeeded(runCli(['run', '-o', 'out.prof', '--', 'node', ...flags, 'app.js'], { cwd }));
   expectSampledNatively(await readReport(join(cwd, 'out.prof')), 'inThread');
 });
@@ -381,7 +390,7 @@ test.runIf(platformHasAddon)(
       'app.js': program(`execFileSync(process.execPath, ['-p', '42'], inherit);`),
     });
     const allowed = ['fs-read=*', 'fs-write=*', 'addons', 'child-process'].map((what) => `--allow-${what}`);
-    const output = await expectUnchanged(folder, [PERMISSION, ...allowed, 'app.js']);
+    const output = await expectUnchanged(folder, [permissionFlag, ...allowed, 'app.js']);
     expect(await noticesIn(output)).toEqual([expect.stringContaining('a synchronous call')]);
   },
 );

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type ChildOptions, run, runCli, runNode, start, succeeded } from '../support/children';
 import { tempFolder, writeFiles } from '../support/folders';
-import { cliPath, nodeMajor, platformHasAddon, registerPath } from '../support/paths';
+import { cliPath, permissionFlag, platformHasAddon, registerPath } from '../support/paths';
 import { NO_EXIT_REPORT, readReport } from '../support/reports';
 import { PORTABLE } from '../support/tags';
 import { canRun } from '../support/tools';
@@ -296,9 +296,8 @@ test.runIf(platformHasAddon)('a run that may write only its file is sampled', as
   const folder = tempFolder(app);
   await succeeded(runApp(folder, 'a'));
   fs.utimesSync(join(folder, 'out.prof'), 0, 0);
-  const model = nodeMajor < 22 ? '--experimental-permission' : '--permission';
   const flags = [
-    model,
+    permissionFlag,
     '--allow-fs-read=*',
     `--allow-fs-write=${join(folder, 'out.prof')}`,
     '--allow-addons',

@@ -7,7 +7,7 @@ import { faults } from '../../scripts/lib/pyroscope-stand-in.mjs';
 import { temporaryFolderIn } from '../push/services';
 import { folderFor, localTotals, profilesIn, serve, until } from '../push/support';
 import { run, runNode, succeeded } from '../support/children';
-import { cliPath, indexPath, platformHasAddon, registerPath } from '../support/paths';
+import { cliPath, indexPath, permissionFlag, platformHasAddon, registerPath } from '../support/paths';
 import { PORTABLE } from '../support/tags';
 import { canRun } from '../support/tools';
 
@@ -219,12 +219,9 @@ describe.skipIf(!platformHasAddon).concurrent('a program that cannot start an up
   });
 
   test('so does one under the permission model', async (context) => {
-    const flag = process.allowedNodeEnvironmentFlags.has('--permission')
-      ? '--permission'
-      : '--experimental-permission';
     const command = [
       process.execPath,
-      flag,
+      permissionFlag,
       '--allow-addons',
       '--allow-fs-read=*',
       '--allow-fs-write=*',

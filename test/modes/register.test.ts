@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { run, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
-import { nodeMajor, platformHasAddon, projectRoot, registerPath } from '../support/paths';
+import { permissionFlag, platformHasAddon, projectRoot, registerPath } from '../support/paths';
 import { readReport, runRegistered } from '../support/reports';
 import { busyProgram, expectSampledNatively, messagesIn } from '../support/workloads';
 
@@ -152,11 +152,7 @@ describe('gives one warning, and the host runs on,', () => {
     );
   });
 
-  const permission = [
-    nodeMajor < 22 ? '--experimental-permission' : '--permission',
-    '--no-warnings',
-    '--allow-fs-read=*',
-  ];
+  const permission = [permissionFlag, '--no-warnings', '--allow-fs-read=*'];
 
   test.each([
     [[], /Cannot write.*(restricted|allow-fs-write)/],

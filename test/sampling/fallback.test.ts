@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { runNode, start, succeeded } from '../support/children';
 import { engines } from '../support/engines';
 import { tempFolder } from '../support/folders';
-import { indexPath, nodeMajor, platformHasAddon, registerPath } from '../support/paths';
+import { indexPath, permissionFlag, platformHasAddon, registerPath } from '../support/paths';
 import { hitsIn, type JsonReport, readReport, runRegistered } from '../support/reports';
 import { busyFunction, busyProgram, expectSampled, messagesIn } from '../support/workloads';
 
@@ -218,7 +218,7 @@ describe('the choice of engine', () => {
     const cwd = tempFolder({
       'app.js': `${importApi}startSampling(); console.log(startSampling().stop().callSites());`,
     });
-    const flags = [nodeMajor < 22 ? '--experimental-permission' : '--permission', '--allow-fs-read=*'];
+    const flags = [permissionFlag, '--allow-fs-read=*'];
     const { stdout, stderr } = await succeeded(runNode([...flags, 'app.js'], { cwd }));
     expect([stdout, messagesIn(stderr)]).toEqual([
       '[]\n',

@@ -33,6 +33,16 @@ function withoutProcessFlags(Worker: typeof threads.Worker, execArgv: readonly s
   return flags.filter((flag) => !isRefused(flag)).flat();
 }
 
+/** On Node 21 and 22.0 to 22.4, a worker stops reading NODE_OPTIONS at the first flag of the whole process. */
+function readableByWorkers(
+  Worker: typeof threads.Worker,
+  nodeOptions: string | undefined,
+): string | undefined {
+  const words =
+    /^(21|22\.[0-4])\./.test(process.versions.node) && nodeOptions?.match(/("(\\.|[^"\\])*"|\S)+/g);
+  return words ? withoutProcessFlags(Worker, words).join(' ') : nodeOptions;
+}
+
 /**
  * The options with another `execArgv`. It is a proxy and not a copy, since options may be inherited or have getters.
  */
@@ -90,7 +100,8 @@ export function followWorkers(threadRun: ThreadRun): void {
     // A worker with its own `execArgv` reads the current NODE_OPTIONS. One with no options would have inherited the
     // value from start-up, so that value is put back while the worker starts.
     const { NODE_OPTIONS } = process.env;
-    const swaps = inheritsAll && NODE_OPTIONS !== first.nodeOptions;
+    const wanted = inheritsAll ? readableByWorkers(Worker, first.nodeOptions) : NODE_OPTIONS;
+    const swaps = wanted !== NODE_OPTIONS;
     const flags = execArgv || (inheritedFlags ??= withoutProcessFlags(Worker, first.execArgv));
     const choice = choose(flags, inheritsAll ? first.nodeOptions : (ownEnv ?? process.env).NODE_OPTIONS);
     const variables = swaps && env !== threads.SHARE_ENV ? { NODE_OPTIONS } : undefined;
@@ -98,7 +109,7 @@ export function followWorkers(threadRun: ThreadRun): void {
     try {
       isStarting = true;
       threads.setEnvironmentData(THREAD_RUN_KEY, { ...threadRun, unchanged } satisfies ThreadRun);
-      if (swaps) setNodeOptions(first.nodeOptions);
+      if (swaps) setNodeOptions(wanted);
       const worker = construct(
         withArguments(options, choice?.stub ? argumentsWithPreload(flags, choice.stub) : flags),
       );
