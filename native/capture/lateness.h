@@ -77,6 +77,46 @@ inline Instants ClassifyWait(const HeldWait& wait) {
   return instants;
 }
 
+// The rest is for a system whose CPU clock moves in steps of `clock_step`. That clock cannot tell whether a
+// thread ran during one gap between instants. Such a system is a sandbox that emulates the kernel, so it also
+// counts no context switches, and most of its signals are late.
+
+// A signal that is later than this many steps was held up by more than the sandbox.
+constexpr int kStepsOfUsualDelay = 10;
+
+// Every instant gets the stack that the signal found, which shifts the samples in time and keeps their
+// number. Counting only one would favour the waits, which keep all of theirs.
+inline Instants ClassifyCoarseArrival(const Arrival& arrival, Nanos clock_step) {
+  Instants instants;
+  if (arrival.system_call == cpu::SystemCall::kCompleted) {
+    instants.in_call = arrival.instants;
+  } else if (arrival.system_call == cpu::SystemCall::kNone &&
+             arrival.lateness <= kStepsOfUsualDelay * clock_step) {
+    instants.user = arrival.instants;
+  } else {
+    instants = ClassifyArrival(arrival);
+  }
+  return instants;
+}
+
+// `age` is the time since the wait began. The clock tells only of a wait that spans several steps.
+inline Instants ClassifyCoarseWait(const HeldWait& wait, Nanos age, Nanos clock_step) {
+  constexpr int kStepsToTell = 3;
+  Instants instants;
+  const bool is_blocked = age >= kStepsToTell * clock_step && wait.off_cpu > wait.length / 2;
+  (is_blocked ? instants.blocked : instants.in_call) = wait.instants;
+  return instants;
+}
+
+// How long before a wait an instant can have passed and still count for it. `age` is the time since the wait
+// began.
+inline Nanos ReachOfWait(Nanos age, Nanos clock_step) {
+  if (clock_step == 0) return kMillisecond;
+  // A late signal lands in a brief wait by chance, as it does anywhere else, and the wait loses as many
+  // instants to the code after it as it gains. A long wait would only gain.
+  return age < kMillisecond ? kStepsOfUsualDelay * clock_step : 0;
+}
+
 }  // namespace profiler
 
 #endif  // PROFILER_CAPTURE_LATENESS_H_

@@ -46,13 +46,15 @@ struct Instants {
   uint64_t kernel = 0;
   uint64_t blocked = 0;
   uint64_t waiting_for_cpu = 0;
+  // In a system call, and it is not known whether on a CPU.
+  uint64_t in_call = 0;
   // These instants have no stack.
   uint64_t idle = 0;
   uint64_t own = 0;
   uint64_t missed = 0;
   uint64_t dropped = 0;
 
-  uint64_t busy() const { return user + kernel + blocked + waiting_for_cpu; }
+  uint64_t busy() const { return user + kernel + blocked + waiting_for_cpu + in_call; }
 };
 
 enum class Activity : uint8_t { kRunning, kCompiling, kIncrementalGc, kMinorGc, kMajorGc };

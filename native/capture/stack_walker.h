@@ -9,6 +9,14 @@
 
 namespace profiler {
 
+// The registers from which the walker takes V8's frames alone. It must be inlined for the frame to stay
+// valid.
+[[gnu::always_inline]] inline cpu::Registers RegistersHere() {
+  cpu::Registers registers;
+  registers.sp = registers.fp = AddressOf(__builtin_frame_address(0));
+  return registers;
+}
+
 // Copies the sampled thread's stack into the ring. Everything but the constructor is safe in signal context.
 //
 // It reads stack words only between the interrupted sp and the top of the stack, and reads the heap only

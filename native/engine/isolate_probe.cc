@@ -187,9 +187,7 @@ class Probe {
   std::vector<RawFrame> CaptureFrames() {
     SampleRing ring(2 * kMaxFrames * sizeof(RawFrame));
     const auto walker = std::make_unique<StackWalker>(layout_);
-    cpu::Registers registers;
-    registers.sp = registers.fp = AddressOf(__builtin_frame_address(0));
-    if (!ring.is_allocated() || !walker->is_allocated() || !walker->Capture(registers, {}, ring)) return {};
+    if (!ring.is_allocated() || !walker->is_allocated() || !walker->Capture(RegistersHere(), {}, ring)) return {};
     RawSample sample;
     RawLeaf leaf;
     ring.Take(&sample, sizeof sample);

@@ -26,14 +26,6 @@ cpu::Registers RegistersIn(const Wait& wait) {
   return registers;
 }
 
-// The registers from which the walker takes V8's frames alone. It must be inlined for the frame to stay
-// valid.
-[[gnu::always_inline]] inline cpu::Registers RegistersHere() {
-  cpu::Registers registers;
-  registers.sp = registers.fp = AddressOf(__builtin_frame_address(0));
-  return registers;
-}
-
 void Add(std::atomic<Nanos>& total, Nanos amount) {
   total.store(total.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
 }
@@ -352,6 +344,11 @@ Activity ThreadSampler::CurrentActivity() const {
   }
 }
 
+// The shortest time off a CPU that the CPU clock can tell from none.
+Nanos ThreadSampler::ShortestMeasurable() const {
+  return std::max(kSignalDeliveryTime, collector_->cpu_clock_step());
+}
+
 Nanos ThreadSampler::OffCpuTimeSinceLastCall(Nanos now) {
   const Nanos cpu = os::ThreadCpuTime(thread_id_);
   const Nanos off_cpu =
@@ -359,7 +356,7 @@ Nanos ThreadSampler::OffCpuTimeSinceLastCall(Nanos now) {
   // Reading the CPU clock is a system call, so most ticks skip it. While the thread stays on its CPU, an old
   // reading is as good as a new one.
   constexpr int kTicksBetweenReads = 15;
-  ticks_until_cpu_read_ = off_cpu > kSignalDeliveryTime ? 0 : kTicksBetweenReads;
+  ticks_until_cpu_read_ = off_cpu > ShortestMeasurable() ? 0 : kTicksBetweenReads;
   return off_cpu;
 }
 
@@ -370,8 +367,9 @@ bool ThreadSampler::IsInOwnTime() const {
 // Counts the instants up to `now` by what the thread was doing, for a tick during or just after a wait.
 Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
   const Wait& wait = *tick.wait;
+  const Nanos clock_step = collector_->cpu_clock_step();
   // These instants passed well before the wait began, and their signal never arrived.
-  const uint64_t unseen = schedule_.PassUntil(wait.began - kMillisecond);
+  const uint64_t unseen = schedule_.PassUntil(wait.began - ReachOfWait(now - wait.began, clock_step));
   HeldWait held{schedule_.PassUntil(now), now - std::max(wait.began, last_cpu_read_), 0, true, false};
   held.off_cpu = OffCpuTimeSinceLastCall(now);
 
@@ -380,6 +378,8 @@ Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
     instants.own = held.instants;
   } else if (wait.is_loop_poll && !layout_.isolate.HasJavaScriptOnStack()) {
     instants.idle = held.instants;
+  } else if (clock_step > 0) {
+    instants = ClassifyCoarseWait(held, now - wait.began, clock_step);
   } else {
     // Only the thread itself can count its context switches. A visitor assumes that all time off a CPU was
     // spent blocked.
@@ -391,7 +391,7 @@ Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
     }
     instants = ClassifyWait(held);
   }
-  const bool was_only_late = tick.signal_context != nullptr && !tick.follows_loss;
+  const bool was_only_late = (tick.signal_context != nullptr || clock_step > 0) && !tick.follows_loss;
   (was_only_late ? instants.missed : instants.dropped) = unseen;
   return instants;
 }
@@ -399,7 +399,7 @@ Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
 // Counts the instants up to `now` by what the thread was doing, for a signal that arrived outside a wait.
 Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Registers& registers, Nanos now) {
   Arrival arrival{0, now - schedule_.next(), 0, true, registers.system_call};
-  if (arrival.lateness > kSignalDeliveryTime || ticks_until_cpu_read_-- <= 0)
+  if (arrival.lateness > ShortestMeasurable() || ticks_until_cpu_read_-- <= 0)
     arrival.off_cpu = OffCpuTimeSinceLastCall(now);
   arrival.instants = schedule_.PassUntil(now);
 
@@ -413,11 +413,16 @@ Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Register
     instants.own = arrival.instants;
   } else if (IsIdle(registers)) {
     instants.idle = arrival.instants;
+  } else if (const Nanos clock_step = collector_->cpu_clock_step(); clock_step > 0) {
+    if (arrival.system_call == cpu::SystemCall::kNone) collector_->signal_delays().Add(arrival.lateness);
+    instants = ClassifyCoarseArrival(arrival, clock_step);
   } else {
     if (arrival.off_cpu > kSignalDeliveryTime) {
       const long switches = os::CountSwitches().voluntary;
       arrival.has_waited = std::exchange(voluntary_switches_, switches) != switches;
     }
+    if (arrival.system_call == cpu::SystemCall::kNone)
+      collector_->signal_delays().Add(arrival.lateness - std::max<Nanos>(arrival.off_cpu, 0));
     instants = ClassifyArrival(arrival);
   }
   return instants;
@@ -443,8 +448,10 @@ bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
     is_pushed = ring.TryPush(sample);
   }
   if (!is_pushed) {
-    unreported_ = {
-        0, 0, 0, 0, instants.idle, instants.own, instants.missed, instants.dropped + instants.busy()};
+    unreported_.idle = instants.idle;
+    unreported_.own = instants.own;
+    unreported_.missed = instants.missed;
+    unreported_.dropped = instants.dropped + instants.busy();
   }
   collector_->WakeIfFilling();
   return is_pushed;
@@ -494,8 +501,8 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   // favour stacks that are slow to walk. Preemption is the exception: a busy kernel often preempts the thread
   // at one of our system calls, and that wait for a CPU belongs to the host.
   const Nanos done = os::Now();
-  const Nanos preempted =
-      done - now > kSignalDeliveryTime ? std::clamp<Nanos>(OffCpuTimeSinceLastCall(done), 0, done - now) : 0;
+  const bool may_show_preemption = done - now > kSignalDeliveryTime && collector_->cpu_clock_step() == 0;
+  const Nanos preempted = may_show_preemption ? std::clamp<Nanos>(OffCpuTimeSinceLastCall(done), 0, done - now) : 0;
   sample.time = schedule_.next();
   sample.span = done - sample.time;
   const uint64_t passed = schedule_.PassUntil(done);

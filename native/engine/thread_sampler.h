@@ -80,6 +80,7 @@ class ThreadSampler final : private OriginStacks {
   bool IsInOwnTime() const;
   bool IsIdle(const cpu::Registers& registers) const;
   Activity CurrentActivity() const;
+  Nanos ShortestMeasurable() const;
   Nanos OffCpuTimeSinceLastCall(Nanos now);
   bool Push(RawSample sample, const cpu::Registers* registers);
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "record/clock_step.h"
 #include "record/pool_threads.h"
 
 namespace profiler {
@@ -79,6 +80,8 @@ Usage Collector::ReadUsage() const {
   usage.survivors = {survivors_.scavenges, survivors_.kept_young_bytes, survivors_.promoted_bytes};
   usage.helpers = helper_time::Read();
   usage.pool_cpu = PoolThread::TotalCpuTime();
+  usage.cpu_clock_step = cpu_clock_step();
+  usage.signal_delays = signal_delays_.Read();
   return usage;
 }
 
@@ -200,6 +203,7 @@ Nanos Collector::KickIfTickIsDue(Nanos next_rotation) {
 
 void Collector::Run() {
   thread_id_ = os::CurrentThreadId();
+  cpu_clock_step_ = CpuClockStep();
   std::shared_ptr<const SymbolFile> node_symbols;
   for (bool is_first = true;; is_first = false) {
     const bool has_lost_both_signals = wanted_rate_ > 0 && timer_.RecoverFromReplacedHandler();

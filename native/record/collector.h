@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "capture/sample_ring.h"
+#include "capture/signal_delays.h"
 #include "platform/signal_timer.h"
 #include "record/absences.h"
 #include "record/memory_log.h"
@@ -48,6 +49,10 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SampleRing& ring() { return ring_; }
   SignalTimer& timer() { return timer_; }
   Costs& costs() { return costs_; }
+  SignalDelays& signal_delays() { return signal_delays_; }
+  // The step of the CPU clock. It is 0 for a smooth clock, and until the collector's thread has measured it.
+  // Any thread may read it, in signal context too.
+  Nanos cpu_clock_step() const { return cpu_clock_step_.load(std::memory_order_relaxed); }
   SurvivorCounters& survivors() { return survivors_; }
   std::mutex& scavenge_lock() { return scavenge_lock_; }
   const std::shared_ptr<MemoryLog>& memory_log() { return memory_log_; }
@@ -128,6 +133,8 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SampleRing ring_;
   SignalTimer timer_;
   Costs costs_;
+  SignalDelays signal_delays_;
+  std::atomic<Nanos> cpu_clock_step_{0};
   SurvivorCounters survivors_;
   os::Wakeup wakeup_;
   Absences absences_;

@@ -64,6 +64,8 @@ void Recording::BeginStream() {
     fields += "," + rotation_->Fields();
   }
   stream_.Add(RecordType::kStream, RecordBody().Utf8(WithFields(description_, fields)));
+  // A stream that is read or cut off before its first usage record must tell of a coarse clock too.
+  if (usage_at_start_.cpu_clock_step > 0) AddTiming(usage_at_start_);
 }
 
 void Recording::ReleaseTimer() {
@@ -162,6 +164,7 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
   add_busy(instants.kernel, ThreadState::kKernel);
   add_busy(instants.blocked, ThreadState::kBlocked);
   add_busy(instants.waiting_for_cpu, ThreadState::kWaitingForCpu);
+  add_busy(instants.in_call, ThreadState::kUnknown);
   add(KeepByChance(instants.idle, chance), {0, SampleKind::kIdle}, ThreadState::kBlocked);
   add(KeepByChance(instants.own, chance), {0, SampleKind::kOwn}, ThreadState::kUser);
   add(KeepByChance(instants.missed, chance), {0, SampleKind::kMissed}, ThreadState::kUser);
@@ -242,6 +245,15 @@ void Recording::AddUsage(const Usage& usage) {
                 RecordBody().Uint(std::max<Nanos>(usage.pool_cpu - start.pool_cpu, 0) / kMicrosecond));
   }
   AddCollectionUsage(usage);
+  AddTiming(usage);
+}
+
+void Recording::AddTiming(const Usage& usage) {
+  RecordBody body;
+  body.Uint(usage.cpu_clock_step / kMicrosecond);
+  for (size_t bin = 0; bin < usage.signal_delays.size(); bin++)
+    body.Uint(usage.signal_delays[bin] - usage_at_start_.signal_delays[bin]);
+  stream_.Add(RecordType::kTiming, body);
 }
 
 void Recording::AddCollectionUsage(const Usage& usage) {

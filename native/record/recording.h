@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "capture/schedule.h"
+#include "capture/signal_delays.h"
 #include "record/absences.h"
 #include "record/helper_time.h"
 #include "record/memory_recording.h"
@@ -57,6 +58,8 @@ struct Usage {
   Survivors survivors = {};
   std::optional<helper_time::Totals> helpers = {};
   Nanos pool_cpu = 0;
+  Nanos cpu_clock_step = 0;
+  SignalDelays::Counts signal_delays = {};
 };
 
 // The records that a recording has ready. They are written with no lock held.
@@ -123,6 +126,7 @@ class Recording {
  private:
   bool should_write() { return stream_.held() == nullptr || is_write_due_ || has_ended(); }
   void BeginStream();
+  void AddTiming(const Usage& usage);
   void AddCollectionUsage(const Usage& usage);
   double ChanceToKeep(const RawSample& sample) const;
   uint64_t KeepByChance(uint64_t instants, double chance);

@@ -40,6 +40,7 @@ enum class RecordType : uint8_t {
   kSigns = 82,
   kHelpers = 85,
   kSurvivors,
+  kTiming = 90,
 };
 enum class FunctionKind : uint8_t {
   kJavaScript,

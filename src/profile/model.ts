@@ -3,7 +3,7 @@ import type { TrackedCalls } from './calls';
 import type { CountGroup } from './counts';
 import type { Allocations, FullCollection, MemoryMetric, MetricName } from './memory';
 import type { PoolWork } from './pool';
-import type { FunctionKind, Usage } from './records';
+import type { FunctionKind, Timing, Usage } from './records';
 import type { UsageLog } from './usage-log';
 import type { TestRunInfo } from './tests';
 
@@ -190,6 +190,8 @@ export interface Stream extends StreamDescription {
   readonly usage: Usage | null;
   /** Absent if there is no usage record. Unlike `usage`, it stays in a stream that a range of time has cut. */
   readonly usageLog?: UsageLog;
+  /** Absent unless the native engine measured it. */
+  readonly timing?: Timing;
   /** What the engine wanted the reader to know. */
   readonly notices: readonly string[];
   /** Absent if nothing was tracked. */

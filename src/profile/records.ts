@@ -41,6 +41,7 @@ export const RecordType = {
   survivors: 86,
   testStart: 87,
   testEnd: 88,
+  timing: 90,
 } as const;
 export const FIRST_SKIPPABLE_RECORD = 64;
 
@@ -177,6 +178,17 @@ export interface Usage {
   readonly helperFullMicros?: number;
   readonly helperCompileMicros?: number;
 }
+
+/** What the engine measured of the system's clock and signals. */
+export interface Timing {
+  /** The step in which a thread's CPU clock moves, or 0 if it runs smoothly. */
+  readonly cpuClockStepMicros: number;
+  /** Entry i counts the signals that reached a running thread under 2^i µs late, and are in no earlier entry. */
+  readonly signalDelays: readonly number[];
+}
+
+/** The last bin has no upper end. */
+export const SIGNAL_DELAY_BINS = 16;
 
 /** The fields that every usage record has, in order. The longest pause may follow. */
 export const USAGE_FIELDS = [

@@ -1,6 +1,7 @@
 // Decides what limits a run.
 import { coveredMillis, stretchOf } from '../../profile/stretch';
 import { SampleKind, ThreadState } from '../../profile/records';
+import { hasCoarseClock } from '../../profile/timing';
 import { lacks } from '../../profile/unknowns';
 import type { CollectionSummary } from '../memory/collection-summary';
 import { isConditional } from '../select/call-filter';
@@ -104,6 +105,8 @@ export function verdictOn(
 ): Verdict | null {
   const { streams, tally, data } = selection;
   if (tally.samples + tally.others.idle < FEWEST_INSTANTS || streams.some(isConditional)) return null;
+  // Work cannot be told from waiting for a CPU there, nor from a short wait in a call.
+  if (streams.some(hasCoarseClock)) return null;
   const split = splitOf(selection, pool);
   if (!split) return null;
   const { collections, loading, heaviestImport } = partsOfWork(selection);

@@ -5,7 +5,7 @@ import { LEVEL } from '../../stats/gate';
 import { weightedBonferroni } from '../../stats/multiplicity';
 import { type RatioTest, sum } from '../../stats/ratio';
 import type { Filter } from '../select/filter';
-import { isApproximate } from '../select/tally';
+import { givesApproximateNumbers } from '../select/tally';
 import { type Cause, findCauses } from './causes';
 import { Comparison, type Tested } from './comparison';
 import { failuresOf, type GateOptions, NO_FAILURES } from './gate';
@@ -196,7 +196,7 @@ export function diffRuns(inputs: Sides<readonly RunInput[]>, options: AnyDiffOpt
     ...(metric ? { metric } : { clock }),
     runNoiseKnown: noise.design !== 'one-run',
     approximate: [...runs.before, ...runs.after].some(({ selection }) =>
-      selection.streams.some(isApproximate),
+      selection.streams.some(givesApproximateNumbers),
     ),
     ...mapSides(runs, sideOf),
     total,

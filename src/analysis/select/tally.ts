@@ -2,6 +2,7 @@
 import { slowestRate, weightAt } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
 import { isWork, SampleKind, ThreadState } from '../../profile/records';
+import { hasPoorTiming } from '../../profile/timing';
 import { STATES, type TallyColumns, TallyRows } from './tally-rows';
 
 /** The instants that are not in the denominator. */
@@ -39,6 +40,11 @@ export function toGrain(weight: number): number {
 /** Whether a fallback engine or another tool recorded it. Those lack random instants and the thread's state. */
 export function isApproximate(stream: Stream): boolean {
   return stream.engine !== 'native';
+}
+
+/** Whether no interval is guaranteed, because of the engine or of the system. Bytes depend on no clock or signal. */
+export function givesApproximateNumbers(stream: Stream): boolean {
+  return isApproximate(stream) || (!stream.metric && hasPoorTiming(stream));
 }
 
 function whyLeftOut(

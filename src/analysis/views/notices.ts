@@ -16,6 +16,7 @@ import { overflowNotices } from './labels';
 import { fewAllocations, oldCollection, uncheckedObjects, unplacedBytes } from './memory-notices';
 import type { Overview } from './overview';
 import { sourceNotices } from './source-faults';
+import { timingNotices } from './timing';
 
 /** With fewer samples than give intervals this tight, the report says to run for longer. */
 const USABLE_HALF_WIDTH = 0.05;
@@ -153,6 +154,7 @@ const CHECKS: Record<string, Check> = {
     ...importCaveats(selection),
     ...approximateEngine(overview, selection),
   ],
+  timing: timingNotices,
   'first-call': firstCall,
   'cut-off': cutOff,
   'unchecked-objects': uncheckedObjects,

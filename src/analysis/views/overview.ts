@@ -5,7 +5,7 @@ import { SampleKind } from '../../profile/records';
 import { hull, stretchOf } from '../../profile/stretch';
 import { isImported, lacks } from '../../profile/unknowns';
 import { isConditional } from '../select/call-filter';
-import { isApproximate, type OtherInstants } from '../select/tally';
+import { givesApproximateNumbers, type OtherInstants } from '../select/tally';
 import { type CpuUse, cpuUse, groupStreams, type SamplingCost, samplingCost } from '../select/usage';
 import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from '../shares/breakdown';
 import { ByteMeter, type Bytes } from '../shares/bytes';
@@ -126,7 +126,7 @@ function overviewOfSamples(selection: Selection): Overview {
     counted >= WHOLE_RUN_SHARE * (hostInstants + kinds.pool);
   return {
     engine: engineOf(streams),
-    approximate: streams.some(isApproximate),
+    approximate: streams.some(givesApproximateNumbers),
     clock,
     rate: tellsTime(streams) ? tally.rate : null,
     samples,

@@ -4,6 +4,7 @@ import { EXACT_CALLS } from '../../profile/calls';
 import { notSampled } from '../../profile/memory';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import type { TimeRange } from '../../profile/stretch';
+import { hasCoarseClock } from '../../profile/timing';
 import { usageLogOf } from '../../profile/usage-log';
 import { checkMergedCount } from '../refusals';
 import type { ChunkedFile, ChunkedStream } from './chunks';
@@ -153,7 +154,9 @@ export class Merger {
   /** Returns false if the stream lies outside the range of time. */
   #addStream(decoded: DecodedStream): boolean {
     if (this.#side.take(decoded)) return true;
-    const { id, input, samples, usages, pool } = decoded;
+    const { id, input, samples, pool, timing } = decoded;
+    // A coarse clock also counts time in which a thread had no CPU, so its totals are not CPU time.
+    const usages = hasCoarseClock(decoded) ? [] : decoded.usages;
     const description = parseDescription(decoded.description, input);
     const durationMicros = durationOf(decoded);
     const outline = { ...description, endedAt: description.startedAt + durationMicros / 1000 };
@@ -178,6 +181,7 @@ export class Merger {
       ...(!ended && mayBeInProgress(description, durationMicros) && { inProgress: true }),
       usage: usages.at(-1) ?? null,
       ...(usages.length > 0 && { usageLog: usageLogOf(usages) }),
+      ...(timing && { timing }),
       notices,
       ...(pool && { pool }),
       ...(allocations && { allocations }),

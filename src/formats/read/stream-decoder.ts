@@ -10,7 +10,9 @@ import {
   type Precision,
   type RecordedPosition,
   RecordType,
+  SIGNAL_DELAY_BINS,
   SURVIVOR_FIELDS,
+  type Timing,
   type Usage,
   USAGE_FIELDS,
 } from '../../profile/records';
@@ -58,6 +60,13 @@ export interface DecodedFrame {
   readonly position: RecordedPosition | undefined;
 }
 
+function readTiming(body: ByteReader): Timing {
+  return {
+    cpuClockStepMicros: body.uint(),
+    signalDelays: Array.from({ length: SIGNAL_DELAY_BINS }, () => body.uint()),
+  };
+}
+
 function readUsage(body: ByteReader): Usage {
   const totals = Object.fromEntries(USAGE_FIELDS.map((field) => [field, body.uint()])) as unknown as Usage;
   return body.remaining > 0 ? { ...totals, longestPauseMicros: body.uint() } : totals;
@@ -81,6 +90,7 @@ export class DecodedStream {
   readonly tests = new DecodedTests();
   readonly pool: PoolWork | undefined;
   readonly notices: string[] = [];
+  timing: Timing | undefined;
   /** The records of counts and targets, which side-streams.ts decodes. */
   readonly sideRecords: RecordBody[] = [];
   /** Each usage record, with the fields of the records that go with it. */
@@ -175,6 +185,9 @@ export class DecodedStream {
         break;
       case RecordType.poolTime:
         this.#addToUsage(body, POOL_FIELDS);
+        break;
+      case RecordType.timing:
+        this.timing = readTiming(body);
         break;
       case RecordType.notice:
         body.uint();
