@@ -187,7 +187,8 @@ class Probe {
   std::vector<RawFrame> CaptureFrames() {
     SampleRing ring(2 * kMaxFrames * sizeof(RawFrame));
     const auto walker = std::make_unique<StackWalker>(layout_);
-    if (!ring.is_allocated() || !walker->is_allocated() || !walker->Capture(RegistersHere(), {}, ring)) return {};
+    if (!ring.is_allocated() || !walker->is_allocated() || !walker->Capture(RegistersHere(), {}, ring))
+      return {};
     RawSample sample;
     RawLeaf leaf;
     ring.Take(&sample, sizeof sample);

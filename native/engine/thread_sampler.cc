@@ -481,6 +481,14 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
   return rate_ > 0 ? schedule_.next() : SignalTimer::kNoDeadline;
 }
 
+// How long the thread had no CPU during a run of the handler.
+Nanos ThreadSampler::PreemptionInHandler(Nanos began, Nanos done) {
+  const Nanos time = done - began;
+  // A coarse clock cannot tell. But even where system calls are emulated, the handler needs less than this.
+  if (collector_->cpu_clock_step() > 0) return std::max<Nanos>(time - kMillisecond, 0);
+  return time > kSignalDeliveryTime ? std::clamp<Nanos>(OffCpuTimeSinceLastCall(done), 0, time) : 0;
+}
+
 void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   const cpu::Registers registers =
       tick.wait != nullptr ? RegistersIn(*tick.wait) : cpu::ReadRegisters(tick.signal_context);
@@ -501,15 +509,17 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   // favour stacks that are slow to walk. Preemption is the exception: a busy kernel often preempts the thread
   // at one of our system calls, and that wait for a CPU belongs to the host.
   const Nanos done = os::Now();
-  const bool may_show_preemption = done - now > kSignalDeliveryTime && collector_->cpu_clock_step() == 0;
-  const Nanos preempted = may_show_preemption ? std::clamp<Nanos>(OffCpuTimeSinceLastCall(done), 0, done - now) : 0;
+  const Nanos preempted = PreemptionInHandler(now, done);
   sample.time = schedule_.next();
   sample.span = done - sample.time;
   const uint64_t passed = schedule_.PassUntil(done);
   sample.instants = {};
-  if (has_stack && preempted > 0) sample.instants.waiting_for_cpu = ShareOf(passed, preempted, done - now);
-  unreported_.own += passed - sample.instants.waiting_for_cpu;
-  if (sample.instants.waiting_for_cpu > 0) Push(sample, nullptr);
+  // With a coarse clock, no wait for a CPU is told from running.
+  uint64_t& of_host =
+      collector_->cpu_clock_step() > 0 ? sample.instants.user : sample.instants.waiting_for_cpu;
+  if (has_stack && preempted > 0) of_host = ShareOf(passed, preempted, done - now);
+  unreported_.own += passed - of_host;
+  if (of_host > 0) Push(sample, nullptr);
 
   Costs& costs = collector_->costs();
   Add(costs.handler_time, done - now - preempted);

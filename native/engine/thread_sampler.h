@@ -82,6 +82,7 @@ class ThreadSampler final : private OriginStacks {
   Activity CurrentActivity() const;
   Nanos ShortestMeasurable() const;
   Nanos OffCpuTimeSinceLastCall(Nanos now);
+  Nanos PreemptionInHandler(Nanos began, Nanos done);
   bool Push(RawSample sample, const cpu::Registers* registers);
 
   void AddOwnTime(Nanos time);

@@ -47,7 +47,8 @@ Absence Absences::TakeFrom(RawSample& sample) {
   Instants& instants = sample.instants;
   // The absence was counted as the one way in which the thread spent most of the sample off its CPU.
   const auto is_less = [](const uint64_t* a, const uint64_t* b) { return *a < *b; };
-  uint64_t& waited = *std::max({&instants.blocked, &instants.idle, &instants.waiting_for_cpu, &instants.in_call}, is_less);
+  uint64_t& waited =
+      *std::max({&instants.blocked, &instants.idle, &instants.waiting_for_cpu, &instants.in_call}, is_less);
   absence.instants = ShareOf(waited, absence.span, sample.span);
   waited -= absence.instants;
   return absence;

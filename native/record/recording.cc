@@ -12,6 +12,8 @@ std::string WithFields(std::string_view description, std::string_view fields) {
 }
 
 void PendingWrite::Write() {
+  static std::atomic<bool> has_warned{false};
+  if (!warning.empty() && !has_warned.exchange(true)) os::Warn(warning);
   if (!sink && scripts.empty()) return;
   const auto write = [this](std::vector<Payload>& some) {
     if (!sink) return;
@@ -87,6 +89,7 @@ PendingWrite Recording::Rotate(Nanos complete_until, const Usage& usage) {
   if (std::abs(offset - wall_clock_offset_) > kMillisecond) wall_clock_offset_ = offset;
   usage_at_start_ = usage;
   longest_pause_ = 0;
+  noticed_failures_ = 0;
   const StreamBuilder ended = std::exchange(stream_, {});
   full_collection_ = {0, SampleKind::kDropped};
   BeginStream();
@@ -278,8 +281,11 @@ void Recording::AddCollectionUsage(const Usage& usage) {
 PendingWrite Recording::TakePendingWrite() {
   if (!should_write()) return {nullptr, {}, resolver_.scripts().TakePending(), script_payloads_, {}};
   is_write_due_ = false;
+  const std::vector<std::string>& failures = resolver_.proof().failures();
+  while (noticed_failures_ < failures.size()) AddNotice(failures[noticed_failures_++]);
   PendingWrite pending{sink_, stream_.TakePayloads(), resolver_.scripts().TakePending(), script_payloads_,
                        end_time_};
+  if (!failures.empty()) pending.warning = failures.front();
   // Carried stacks do not count. The next part would have them too, and so would end at once.
   if (rotation_) rotation_->NoteGrowth(os::Now(), stream_.size(), stream_.stack_count() - carried_stacks_);
   return pending;

@@ -71,6 +71,8 @@ struct PendingWrite {
   // The records of scripts that are ready and not yet written. Only the collector thread touches them.
   std::shared_ptr<std::vector<Payload>> script_payloads;
   std::optional<Nanos> end_time;
+  // A failed proof, which the first such write of the process tells on stderr.
+  std::string warning = {};
 
   void Write();
 };
@@ -145,6 +147,8 @@ class Recording {
   uint64_t last_loop_turn_ = 0;
   // How many of the stream's stacks were copied from the one before.
   size_t carried_stacks_ = 0;
+  // How many of the failures of the proof this stream has a notice of.
+  size_t noticed_failures_ = 0;
   bool has_released_timer_ = false;
   std::shared_ptr<ChunkSink> sink_;
   StreamBuilder stream_;

@@ -34,6 +34,9 @@ struct CompiledCode {
   std::vector<InlinedCall> inlined_calls;
   PositionTable positions;
 
+  // Filled in by OptimizedProof.
+  std::optional<bool> has_passed_proof;
+
   // Filled in by DeoptReader, on first use.
   bool are_inlined_calls_repaired = false;
   bool are_slow_paths_placed = false;

@@ -12,7 +12,6 @@ constexpr int32_t kMaxPoints = 1 << 16;
 
 }  // namespace
 
-// Returns one exit for each deoptimization point, in the order of the points.
 const PositionTable& DeoptReader::Exits(CompiledCode& code) {
   if (code.deopt_exits) return *code.deopt_exits;
   const Address stream = code.instructions.start - v8_.instruction_stream_header + kHeapObjectTag;
@@ -43,23 +42,26 @@ int32_t DeoptReader::PointField(const CompiledCode& code, int32_t point, int mem
              : -1;
 }
 
-void DeoptReader::IndexCalls(CompiledCode& code) {
+int32_t DeoptReader::Count(const CompiledCode& code, int index) {
+  return std::clamp(SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + index)), 0,
+                    kMaxPoints);
+}
+
+const std::vector<DeoptCall>& DeoptReader::Calls(CompiledCode& code) {
+  if (code.deopt_calls) return *code.deopt_calls;
   std::vector<DeoptCall>& calls = code.deopt_calls.emplace();
   if (code.is_maglev) {
     for (const Safepoint& safepoint : MaglevSafepoints(code))
       calls.push_back({safepoint.return_offset, safepoint.deopt_point});
-    return;
+    return calls;
   }
   // The points of calls (lazy) come after the points of checks (eager). TurboFan stores the return address in
   // each call's point.
-  const auto count = [&](int index) {
-    return std::clamp(SmiValue(heap_.Element(code.deopt_data, v8_.deopt_inlining_index + index)), 0,
-                      kMaxPoints);
-  };
-  const int32_t first = count(deopt_index::kEagerCount);
-  const int32_t end = first + count(deopt_index::kLazyCount);
+  const int32_t first = Count(code, deopt_index::kEagerCount);
+  const int32_t end = first + Count(code, deopt_index::kLazyCount);
   for (int32_t point = first; point < end; point++)
     calls.push_back({PointField(code, point, deopt_index::kPointPc), point});
+  return calls;
 }
 
 std::vector<RebuiltFrame> DeoptReader::FramesAtPoint(const CompiledCode& code, int32_t point) {
@@ -95,8 +97,7 @@ std::vector<RebuiltFrame> DeoptReader::FramesAtPoint(const CompiledCode& code, i
 }
 
 std::vector<RebuiltFrame> DeoptReader::FramesAtCall(CompiledCode& code, int32_t return_offset) {
-  if (!code.deopt_calls) IndexCalls(code);
-  for (const DeoptCall& call : *code.deopt_calls) {
+  for (const DeoptCall& call : Calls(code)) {
     if (call.return_offset == return_offset) return FramesAtPoint(code, call.point);
   }
   // When V8 deoptimizes a frame that is in a call, it replaces the return address with that call's exit.

@@ -34,11 +34,16 @@ class DeoptReader {
   // compiler.
   const MaglevPositions* InferredPositions(CompiledCode& code);
 
- private:
+  // The calls that can deoptimize.
+  const std::vector<DeoptCall>& Calls(CompiledCode& code);
+  // One exit for each deoptimization point, in the order of the points.
   const PositionTable& Exits(CompiledCode& code);
   int32_t FirstExit(const CompiledCode& code);
+  // `index` is one of the counts in `deopt_index`.
+  int32_t Count(const CompiledCode& code, int index);
+
+ private:
   std::vector<Safepoint> MaglevSafepoints(const CompiledCode& code);
-  void IndexCalls(CompiledCode& code);
   int32_t PointField(const CompiledCode& code, int32_t point, int member);
   std::vector<RebuiltFrame> FramesAtPoint(const CompiledCode& code, int32_t point);
 

@@ -14,6 +14,11 @@ constexpr size_t kMostLiveCodes = 8;
 
 }  // namespace
 
+bool IsDiscarded(HeapReader& heap, const V8Layout& v8, Address code) {
+  const auto flags = heap.Field<uint8_t>(code, v8.code_flags + v8.code_discarded_bit / 8);
+  return (flags & (1U << v8.code_discarded_bit % 8)) != 0;
+}
+
 void DiscardedCode::ForgetAddresses() {
   for (auto entry = histories_.begin(); entry != histories_.end();) {
     History& history = entry->second;
@@ -34,8 +39,7 @@ void DiscardedCode::CountDiscards(History& history, Nanos time) {
   last_time_ = time;
   if (time - history.last_discard > kLongestPauseInStreak) history.streak = 0;
   for (size_t i = history.discarded_count; i < history.codes.size(); i++) {
-    const auto flags = heap_.Field<uint8_t>(history.codes[i], v8_.code_flags + v8_.code_discarded_bit / 8);
-    if ((flags & (1U << v8_.code_discarded_bit % 8)) == 0) continue;
+    if (!IsDiscarded(heap_, v8_, history.codes[i])) continue;
     std::swap(history.codes[i], history.codes[history.discarded_count++]);
     history.streak++;
     history.last_discard = time;

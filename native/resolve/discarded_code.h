@@ -8,6 +8,9 @@
 
 namespace profiler {
 
+// Whether V8 has marked this Code object for deoptimization.
+bool IsDiscarded(HeapReader& heap, const V8Layout& v8, Address code);
+
 // Counts how often each function's optimized code is thrown away. It knows only code that was sampled, and
 // only until the next full collection, so the count is never too high.
 class DiscardedCode {

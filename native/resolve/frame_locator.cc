@@ -84,6 +84,8 @@ void FrameLocator::ExpandInlining(const CompiledCode& code, Address function, So
 
 void FrameLocator::LocateInCode(CompiledCode& code, Address function, Address pc, At at,
                                 std::vector<Location>* locations) {
+  if (code.kind == CompiledCode::Kind::kOptimized && !proof_.Allows(code, function))
+    return locations->push_back({function});
   const auto offset = static_cast<int32_t>(pc - code.instructions.start);
   const bool is_call = at == At::kReturnAddress;
   if (is_call && code.kind == CompiledCode::Kind::kOptimized) {
@@ -106,7 +108,9 @@ void FrameLocator::LocateInCode(CompiledCode& code, Address function, Address pc
   const PositionEntry* entry = FindAtOrBefore(code.positions, instruction);
   const FunctionInfo* info = functions_.Read(function);
   const SourcePosition prologue{info == nullptr ? kNoOffset : info->start};
-  const SourcePosition position = entry == nullptr ? prologue : entry->position;
+  SourcePosition position = entry == nullptr ? prologue : entry->position;
+  // Maglev in Node 26 gives some instructions the start of the script, in whatever function they are.
+  if (code.kind == CompiledCode::Kind::kOptimized && proof_.IsStray(code, function, position)) position = {};
   ExpandInlining(code, function, position,
                  position.script_offset >= 0 ? Precision::kExact : Precision::kInferred, locations);
 }

@@ -7,6 +7,7 @@
 #include "resolve/code_finder.h"
 #include "resolve/deopt_reader.h"
 #include "resolve/function_reader.h"
+#include "resolve/optimized_proof.h"
 #include "stream/records.h"
 
 namespace profiler {
@@ -37,7 +38,8 @@ class FrameLocator {
         heap_(heap),
         code_(layout, heap),
         deopts_(layout.v8, heap, code_),
-        functions_(layout.v8, heap) {}
+        functions_(layout.v8, heap),
+        proof_(layout.v8, heap, code_, deopts_, functions_) {}
 
   void ForgetAddresses();
 
@@ -53,6 +55,7 @@ class FrameLocator {
                                 std::vector<Location>* locations);
 
   CodeFinder& code() { return code_; }
+  const OptimizedProof& proof() const { return proof_; }
   FunctionReader& functions() { return functions_; }
 
  private:
@@ -77,6 +80,7 @@ class FrameLocator {
   CodeFinder code_;
   DeoptReader deopts_;
   FunctionReader functions_;
+  OptimizedProof proof_;
   std::unordered_map<Address, bool> follows_call_;
 };
 

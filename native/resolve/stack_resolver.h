@@ -52,6 +52,7 @@ class StackResolver {
     imports_.Record(when, [this](Address function) { return FunctionId(function); });
   }
 
+  const OptimizedProof& proof() const { return locator_.proof(); }
   ScriptSaver& scripts() { return scripts_; }
   FunctionReader& functions() { return locator_.functions(); }
 
