@@ -21,3 +21,9 @@ export function canUse(tool: string, isPresent: boolean): boolean {
 export function canRun(command: string, ...args: string[]): boolean {
   return canUse(`\`${[command, ...args].join(' ')}\``, spawnSync(command, args).status === 0);
 }
+
+/** For what a machine may rightly forbid, such as a sandbox inside a container. That skips the tests even in CI. */
+export function isAllowed(action: string, hasWorked: boolean): boolean {
+  if (!hasWorked) process.stderr.write(`The tests that ${action} are skipped, as this machine refuses.\n`);
+  return hasWorked;
+}

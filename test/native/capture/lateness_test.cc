@@ -18,6 +18,7 @@ std::string Describe(const Instants& instants) {
   add("kernel", instants.kernel);
   add("blocked", instants.blocked);
   add("waiting", instants.waiting_for_cpu);
+  add("in a call", instants.in_call);
   add("own", instants.own);
   add("missed", instants.missed);
   return text;
@@ -52,6 +53,30 @@ TEST(LateInstantsSawTheStackOnlyIfTheThreadStoodStill) {
   EXPECT_EQ(DescribeArrival({10, kLate, kLate, false, SystemCall::kNone}), "10 waiting");
   EXPECT_EQ(DescribeArrival({10, kLate, kLate / 2, false, SystemCall::kNone}), "1 user 9 missed");
   EXPECT_EQ(DescribeArrival({10, kLate, -kLate, false, SystemCall::kNone}), "1 user 9 missed");
+}
+
+constexpr Nanos kStep = 10 * kMillisecond;
+
+TEST(WithACoarseClockALateSignalKeepsAllItsInstants) {
+  const auto describe = [](const Arrival& arrival) { return Describe(ClassifyCoarseArrival(arrival, kStep)); };
+  EXPECT_EQ(describe({10, kLate, 0, true, SystemCall::kNone}), "10 user");
+  EXPECT_EQ(describe({10, kLate, kLate, true, SystemCall::kNone}), "10 user");
+  EXPECT_EQ(describe({10, kLate, 0, true, SystemCall::kCompleted}), "10 in a call");
+  EXPECT_EQ(describe({10, kLate, 0, true, SystemCall::kInterrupted}), "10 blocked");
+  EXPECT_EQ(describe({10, kSecond, 0, true, SystemCall::kNone}), "1 user 9 missed");
+  EXPECT_EQ(describe({10, kSecond, kSecond, true, SystemCall::kNone}), "10 waiting");
+}
+
+TEST(ACoarseClockTellsOnlyOfALongWait) {
+  EXPECT_EQ(Describe(ClassifyCoarseWait({10, kStep, kStep, true, false}, kStep, kStep)), "10 in a call");
+  EXPECT_EQ(Describe(ClassifyCoarseWait({10, kStep, kStep, true, false}, 5 * kStep, kStep)), "10 blocked");
+  EXPECT_EQ(Describe(ClassifyCoarseWait({10, 5 * kStep, kStep, true, false}, 5 * kStep, kStep)), "10 in a call");
+}
+
+TEST(WithACoarseClockALongWaitTakesNoInstantFromBeforeIt) {
+  EXPECT_EQ(ReachOfWait(kSecond, 0), kMillisecond);
+  EXPECT_EQ(ReachOfWait(2 * kMillisecond, kStep), 0);
+  EXPECT_EQ(ReachOfWait(kMillisecond / 10, kStep), 10 * kStep);
 }
 
 TEST(EveryInstantIsCountedOnce) {
