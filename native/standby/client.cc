@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 
+#include "platform/listener_peer.h"
 #include "platform/listener_socket.h"
 
 namespace profiler::standby {
@@ -64,7 +65,8 @@ void Client::Serve(short events) {
 
 void Client::Receive() {
   std::array<char, kLongestRequest> bytes{};
-  const ssize_t size = recv(connection_.Get(), bytes.data(), bytes.size(), 0);
+  const auto [size, refusal] = ReceiveFromPeer(connection_.Get(), bytes.data(), bytes.size());
+  if (!refusal.empty()) return Dismiss(refusal);
   if (size < 0) {
     is_gone_ = !ShouldTryLater();
     return;

@@ -1,7 +1,7 @@
 // Runs the engine under gVisor, whose CPU clock moves in steps of 10 ms and whose signals come late.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { loadProfileData } from '../../src/formats/load';
 import { hasCoarseClock } from '../../src/profile/timing';
@@ -41,7 +41,12 @@ const FILES = {
     PROFILER_MODE=standby node --require "$REGISTER" stuck.js &
     while ! test -e ready; do sleep 0.1; done
     node --require "$UNREPORTED" "$CLI" attach $! --for 1s -o attached.prof
+    node stranger.js "$(grep -h profiler@ /proc/$!/task/*/comm)" > stranger.txt
     kill -KILL $!`,
+  'stranger.js': `const { connectToListener } = require(${JSON.stringify(join(dirname(registerPath), 'attach/address'))});
+    process.setuid(1234);
+    const socket = connectToListener(process.argv[2]);
+    socket.once('data', () => socket.write('profiler 1 1000000 100 wall 1 abc\\n')).pipe(process.stdout);`,
 };
 
 function expectMarked(path: string): void {
@@ -87,6 +92,10 @@ describe.runIf(canSandbox)('under gVisor', () => {
   test('a process in standby can be attached to', () => {
     expectMarked(join(folder, 'attached.prof'));
     expectSampledNatively(reportOf(join(folder, 'attached.prof')), 'spin');
+  });
+
+  test('but not by another user, whom SO_PEERCRED does not tell there', () => {
+    expect(readFileSync(join(folder, 'stranger.txt'), 'utf8')).toMatch(/^(profiler 1 ready\n)?profiler 1 user\n$/);
   });
 });
 

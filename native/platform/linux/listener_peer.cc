@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 
+#include "base/address.h"
 #include "platform/descriptor.h"
 
 namespace profiler::standby {
@@ -49,18 +51,55 @@ bool IsInNamespaceOfProc(const std::string& process) {
   return std::count(ids.begin(), ids.end(), '\t') == 1;
 }
 
-}  // namespace
-
-std::string_view ReasonToRefuse(int connection) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !IsSameUser(peer.uid))
-    return "user";
+std::string_view ReasonToRefuse(const ucred& peer) {
+  if (!IsSameUser(peer.uid)) return "user";
   // The peer's pid is 0 if its namespace is above ours or beside it. A peer in a namespace below ours does
   // have a pid here, so that case needs the check of NSpid.
   const bool is_in_our_namespace =
       peer.pid != 0 && IsInNamespaceOfProc("self") && IsInNamespaceOfProc(std::to_string(peer.pid));
   return is_in_our_namespace ? "" : "container";
+}
+
+std::optional<ucred> PeerOf(int connection) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return std::nullopt;
+  return peer;
+}
+
+// gVisor answers SO_PEERCRED with the credentials of whoever asks, which would let every user in. It does
+// send the true ones with each message.
+bool MayBeOwnCredentials(const std::optional<ucred>& peer) { return !peer || peer->pid == getpid(); }
+
+}  // namespace
+
+void AskForSenders(int socket) {
+  const int on = 1;
+  setsockopt(socket, SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
+}
+
+std::string_view ReasonToRefuse(int connection) {
+  AskForSenders(connection);
+  const std::optional<ucred> peer = PeerOf(connection);
+  return peer ? ReasonToRefuse(*peer) : "user";
+}
+
+Received ReceiveFromPeer(int connection, void* to, size_t size) {
+  if (!MayBeOwnCredentials(PeerOf(connection))) return {recv(connection, to, size, 0), {}};
+  iovec bytes{to, size};
+  // There is room for nothing else, so any descriptor that the peer sends is closed.
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(ucred))> control{};
+  msghdr message{};
+  message.msg_iov = &bytes;
+  message.msg_iovlen = 1;
+  message.msg_control = control.data();
+  message.msg_controllen = control.size();
+  const ssize_t received = recvmsg(connection, &message, 0);
+  if (received <= 0) return {received, {}};
+  const cmsghdr* header = CMSG_FIRSTHDR(&message);
+  if (header == nullptr || header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_CREDENTIALS)
+    return {received, "user"};
+  return {received, ReasonToRefuse(Load<ucred>(AddressOf(CMSG_DATA(header))))};
 }
 
 }  // namespace profiler::standby

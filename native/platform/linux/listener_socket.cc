@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "platform/listener_peer.h"
 #include "platform/os.h"
 
 namespace profiler::standby {
@@ -41,6 +42,7 @@ sockaddr_un AddressOf(std::string_view name) {
 int ListenerSocket::Listen() {
   os::Descriptor fresh(socket(AF_UNIX, SOCK_STREAM | kFlags, 0));
   if (!fresh.was_opened()) return errno;
+  AskForSenders(fresh.Get());
   const sockaddr_un address = AddressOf(name_);
   if (bind(fresh.Get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       listen(fresh.Get(), kBacklog) != 0) {

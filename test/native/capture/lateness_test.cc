@@ -58,7 +58,9 @@ TEST(LateInstantsSawTheStackOnlyIfTheThreadStoodStill) {
 constexpr Nanos kStep = 10 * kMillisecond;
 
 TEST(WithACoarseClockALateSignalKeepsAllItsInstants) {
-  const auto describe = [](const Arrival& arrival) { return Describe(ClassifyCoarseArrival(arrival, kStep)); };
+  const auto describe = [](const Arrival& arrival) {
+    return Describe(ClassifyCoarseArrival(arrival, kStep));
+  };
   EXPECT_EQ(describe({10, kLate, 0, true, SystemCall::kNone}), "10 user");
   EXPECT_EQ(describe({10, kLate, kLate, true, SystemCall::kNone}), "10 user");
   EXPECT_EQ(describe({10, kLate, 0, true, SystemCall::kCompleted}), "10 in a call");
@@ -70,7 +72,8 @@ TEST(WithACoarseClockALateSignalKeepsAllItsInstants) {
 TEST(ACoarseClockTellsOnlyOfALongWait) {
   EXPECT_EQ(Describe(ClassifyCoarseWait({10, kStep, kStep, true, false}, kStep, kStep)), "10 in a call");
   EXPECT_EQ(Describe(ClassifyCoarseWait({10, kStep, kStep, true, false}, 5 * kStep, kStep)), "10 blocked");
-  EXPECT_EQ(Describe(ClassifyCoarseWait({10, 5 * kStep, kStep, true, false}, 5 * kStep, kStep)), "10 in a call");
+  EXPECT_EQ(Describe(ClassifyCoarseWait({10, 5 * kStep, kStep, true, false}, 5 * kStep, kStep)),
+            "10 in a call");
 }
 
 TEST(WithACoarseClockALongWaitTakesNoInstantFromBeforeIt) {

@@ -24,7 +24,9 @@ TEST(TheFewCallsThatV8MisplacesRefuteNothing) {
   EXPECT_EQ(IsRefutedBy(Evidence::Claim::kCallPositions, 1, 7), true);
 }
 
-TEST(WhatHasBeenProvedStaysProved) { EXPECT_EQ(IsRefutedBy(Evidence::Claim::kCallPositions, 64, 1000), false); }
+TEST(WhatHasBeenProvedStaysProved) {
+  EXPECT_EQ(IsRefutedBy(Evidence::Claim::kCallPositions, 64, 1000), false);
+}
 
 }  // namespace
 }  // namespace profiler
