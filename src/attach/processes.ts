@@ -114,10 +114,13 @@ export function listenersOf(pid: number): string[] {
  * its own `net/unix` file. Unlike /proc/PID/ns/net, that file can be seen in a process that has changed its user.
  */
 export function isInOtherNetwork(pid: number): boolean {
-  const differs = (folder: string) => statSync(`${folder}/net/unix`).ino !== statSync('/proc/self/net/unix').ino;
+  const differs = (folder: string) =>
+    statSync(`${folder}/net/unix`).ino !== statSync('/proc/self/net/unix').ino;
   try {
     // gVisor gives each thread a file of its own, so a difference says nothing there.
-    return differs(`/proc/${pid}`) && !idsIn('/proc/self/task').some((id) => differs(`/proc/self/task/${id}`));
+    return (
+      differs(`/proc/${pid}`) && !idsIn('/proc/self/task').some((id) => differs(`/proc/self/task/${id}`))
+    );
   } catch {
     return false;
   }

@@ -23,7 +23,9 @@ export function signalDelayBound(streams: readonly Timed[], share: number): numb
   );
   const signals = bins.reduce((a, b) => a + b);
   let below = 0;
-  return signals < FEWEST_SIGNALS ? null : 2 ** bins.findIndex((count) => (below += count) >= share * signals);
+  return signals < FEWEST_SIGNALS
+    ? null
+    : 2 ** bins.findIndex((count) => (below += count) >= share * signals);
 }
 
 export function hasPoorTiming(stream: Timed): boolean {

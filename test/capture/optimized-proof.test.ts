@@ -80,7 +80,11 @@ describe.runIf(platformHasAddon)('the proof of optimized code', () => {
   });
 
   test('is told of in each rotated file after it fails', async () => {
-    const { output, warnings } = await parse({ ...shifted('LiteralArray', 1), PROFILER_ROTATE: '1s' }, [], 2500);
+    const { output, warnings } = await parse(
+      { ...shifted('LiteralArray', 1), PROFILER_ROTATE: '1s' },
+      [],
+      2500,
+    );
     const isTold = readdirSync(output)
       .filter((name) => name.endsWith('.prof'))
       .map((name) => loadProfileData([join(output, name)]).streams[0])

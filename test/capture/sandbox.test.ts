@@ -51,7 +51,13 @@ const FILES = {
 
 function expectMarked(path: string): void {
   const report = reportOf(path, { metric: 'time' });
-  expect(report).toMatchObject({ engine: 'native', approximate: true, cpu: null, cost: null, bottleneck: null });
+  expect(report).toMatchObject({
+    engine: 'native',
+    approximate: true,
+    cpu: null,
+    cost: null,
+    bottleneck: null,
+  });
   expect(report.notices).toContainEqual({
     code: 'timing',
     message: expect.stringMatching(/CPU clock moves in steps of \d+(\.0)? ms/) as string,
@@ -95,13 +101,17 @@ describe.runIf(canSandbox)('under gVisor', () => {
   });
 
   test('but not by another user, whom SO_PEERCRED does not tell there', () => {
-    expect(readFileSync(join(folder, 'stranger.txt'), 'utf8')).toMatch(/^(profiler 1 ready\n)?profiler 1 user\n$/);
+    expect(readFileSync(join(folder, 'stranger.txt'), 'utf8')).toMatch(
+      /^(profiler 1 ready\n)?profiler 1 user\n$/,
+    );
   });
 });
 
 test.runIf(platformHasAddon)("a kernel's own CPU clock is found to be smooth", async () => {
   const folder = tempFolder({ 'app.js': busyProgram('work') });
-  const { output } = await runRegistered(folder, [...NO_EXIT_REPORT, 'app.js'], { env: { PROFILER_ENGINE: 'native' } });
+  const { output } = await runRegistered(folder, [...NO_EXIT_REPORT, 'app.js'], {
+    env: { PROFILER_ENGINE: 'native' },
+  });
   const [stream] = loadProfileData([output]).streams;
   expect(stream.timing).toBeDefined();
   expect(hasCoarseClock(stream)).toBe(false);

@@ -51,15 +51,6 @@ bool IsInNamespaceOfProc(const std::string& process) {
   return std::count(ids.begin(), ids.end(), '\t') == 1;
 }
 
-std::string_view ReasonToRefuse(const ucred& peer) {
-  if (!IsSameUser(peer.uid)) return "user";
-  // The peer's pid is 0 if its namespace is above ours or beside it. A peer in a namespace below ours does
-  // have a pid here, so that case needs the check of NSpid.
-  const bool is_in_our_namespace =
-      peer.pid != 0 && IsInNamespaceOfProc("self") && IsInNamespaceOfProc(std::to_string(peer.pid));
-  return is_in_our_namespace ? "" : "container";
-}
-
 std::optional<ucred> PeerOf(int connection) {
   ucred peer{};
   socklen_t size = sizeof peer;
@@ -81,7 +72,12 @@ void AskForSenders(int socket) {
 std::string_view ReasonToRefuse(int connection) {
   AskForSenders(connection);
   const std::optional<ucred> peer = PeerOf(connection);
-  return peer ? ReasonToRefuse(*peer) : "user";
+  if (!peer || !IsSameUser(peer->uid)) return "user";
+  // The peer's pid is 0 if its namespace is above ours or beside it. A peer in a namespace below ours does
+  // have a pid here, so that case needs the check of NSpid.
+  const bool is_in_our_namespace =
+      peer->pid != 0 && IsInNamespaceOfProc("self") && IsInNamespaceOfProc(std::to_string(peer->pid));
+  return is_in_our_namespace ? "" : "container";
 }
 
 Received ReceiveFromPeer(int connection, void* to, size_t size) {
@@ -99,7 +95,9 @@ Received ReceiveFromPeer(int connection, void* to, size_t size) {
   const cmsghdr* header = CMSG_FIRSTHDR(&message);
   if (header == nullptr || header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_CREDENTIALS)
     return {received, "user"};
-  return {received, ReasonToRefuse(Load<ucred>(AddressOf(CMSG_DATA(header))))};
+  const auto sender = Load<ucred>(AddressOf(CMSG_DATA(header)));
+  if (!IsSameUser(sender.uid)) return {received, "user"};
+  return {received, sender.pid == 0 ? "container" : ""};
 }
 
 }  // namespace profiler::standby
