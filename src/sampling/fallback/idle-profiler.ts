@@ -48,7 +48,8 @@ export function yieldingSigprof(profiler: V8Profiler): V8Profiler {
     return earlier ? { ...earlier, endMicros: profile.endMicros } : profile;
   }
 
-  processEvents.prependListener('newListener', onListener).prependListener('removeListener', onListener);
+  processEvents.prependListener('newListener', onListener);
+  if (processEvents.listenerCount('SIGPROF') > 0) processEvents.prependListener('removeListener', onListener);
   return {
     take: () => next('take'),
     stop() {
