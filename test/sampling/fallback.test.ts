@@ -154,6 +154,18 @@ describe.each(engines.filter((engine) => engine !== 'native'))('the %s engine', 
     expect(JSON.stringify(report)).toContain('took over SIGPROF');
   });
 
+  test.skipIf(process.platform === 'win32')(
+    'survives the removal of an earlier listener for SIGPROF',
+    async () => {
+      const cwd = tempFolder({
+        'app.js': `${importApi}const listener = () => {};
+        process.on('SIGPROF', listener); startSampling(); process.off('SIGPROF', listener);
+        ${busyProgram('work')}`,
+      });
+      expect(await runNode(['app.js'], { cwd, env })).toMatchObject({ code: 0 });
+    },
+  );
+
   test('follows workers, and survives their termination', async () => {
     const folder = tempFolder({
       'ends.js': busyProgram('inThread'),
