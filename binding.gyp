@@ -1,23 +1,25 @@
+# scripts/prebuilds/build.mjs takes its flags from here too, so keep this JSON apart from whole lines of comment.
 {
   "variables": {
-    # The engine has never been run with another C library, so a build there must not produce it.
-    "has_glibc%": "<!(node -p \"+('glibcVersionRuntime' in process.report.getReport().header)\")"
+    "platforms": "<!(node -p \"require('./src/sampling/native-targets.json').platforms.join()\")"
   },
   "targets": [
     {
       "target_name": "profiler",
       "conditions": [
         [
-          "OS=='linux' and has_glibc==1 and target_arch in ('x64', 'arm64')",
+          "'<(OS)-<(target_arch)' in '<(platforms)'.split(',')",
           {
             # Three generated files, which between them include every source in native/ for this processor.
             "sources": ["<!@(node scripts/lib/write-units.mjs <(target_arch))"],
             "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
             "defines": ["NAPI_DISABLE_CPP_EXCEPTIONS", "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS"],
+            # On 64 bits this only renames functions, and musl lacks some of those names, such as fcntl64.
+            "defines!": ["_FILE_OFFSET_BITS=64"],
             "cflags": ["-O2", "-fno-omit-frame-pointer", "-fvisibility=hidden", "-fsigned-char"],
             "cflags!": ["-O3"],
             # The signal handler stays installed, so the code must stay loaded, and it may not bind lazily.
-            "ldflags": ["-Wl,-z,nodelete", "-Wl,-z,now"],
+            "ldflags": ["-Wl,-z,nodelete", "-Wl,-z,now", "-Wl,--version-script=../native/exports.map"],
             "libraries": ["-ldl"]
           },
           {"type": "none"}

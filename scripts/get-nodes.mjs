@@ -1,10 +1,10 @@
-// Fetches the Nodes that the prebuilds, the tests and the stress run would each fetch on first use.
-import { installedNode, officialNode, otherMajors } from './lib/nodes.mjs';
+// Fetches the Nodes and the compilers that the prebuilds, the tests and the stress run would each fetch on first use.
+import { installedNode, officialNode, otherMajors, RELEASES } from './lib/nodes.mjs';
 import { main } from './lib/project.mjs';
+import { toolchainFolder } from './prebuilds/toolchain.mjs';
 
 await main(() => {
-  for (const major of otherMajors()) {
-    installedNode(major);
-    officialNode(major);
-  }
+  toolchainFolder();
+  for (const major of Object.keys(RELEASES)) officialNode(major);
+  for (const major of otherMajors()) installedNode(major);
 });

@@ -1,6 +1,6 @@
 // Samples hostile programs at 10,000 Hz on each Node major, and fails on any crash, hang or changed result.
 // Usage: npm run stress -- [--processes N] [--scale 0..1] [--long N] [--seed N] [--jobs N] [--only NAME]
-//                           [--memory | --no-memory] [MAJOR...]
+//                           [--memory | --no-memory] [--node PATH | MAJOR...]
 import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
@@ -31,6 +31,7 @@ const { values, positionals } = parseArgs({
     jobs: number(availableParallelism()),
     memory: { type: 'boolean' },
     only: { type: 'string' },
+    node: { type: 'string' },
   },
 });
 
@@ -127,14 +128,15 @@ async function check(job, output) {
   else count(output);
 }
 
+function nodeOfMajor(major) {
+  if (process.versions.node.startsWith(`${major}.`)) return process.execPath;
+  const prefix = installedNode(major)?.prefix;
+  if (!prefix) throw new Error(`Node ${major} is not at hand: install micromamba, or name the majors to run`);
+  return join(prefix, 'bin/node');
+}
+
 await main(async () => {
-  const nodes = chosenMajors(positionals).map((major) => {
-    if (process.versions.node.startsWith(`${major}.`)) return process.execPath;
-    const prefix = installedNode(major)?.prefix;
-    if (!prefix)
-      throw new Error(`Node ${major} is not at hand: install micromamba, or name the majors to run`);
-    return join(prefix, 'bin/node');
-  });
+  const nodes = values.node ? [values.node] : chosenMajors(positionals).map(nodeOfMajor);
   const folder = mkdtempSync(join(tmpdir(), 'profiler-stress-'));
   const jobs = withMemory(plan(nodes));
   const report = () =>

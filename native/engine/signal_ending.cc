@@ -4,25 +4,24 @@
 #undef NAPI_VERSION
 #include <node.h>
 
-#include <chrono>
-#include <condition_variable>
 #include <mutex>
 #include <set>
 #include <utility>
 
+#include "platform/condition.h"
 #include "platform/signal_delay.h"
 
 namespace profiler::signal_ending {
 namespace {
 
 // A thread in a blocking call, such as `execSync`, cannot answer. The process does not wait for it.
-constexpr auto kLongestWaitForAnswer = std::chrono::seconds(2);
+constexpr Nanos kLongestWaitForAnswer = 2 * kSecond;
 // The work has limits of its own, which come to less than this.
-constexpr auto kLongestWaitForWork = std::chrono::seconds(20);
+constexpr Nanos kLongestWaitForWork = 20 * kSecond;
 
 struct JoinedThreads {
   std::mutex lock;
-  std::condition_variable progress;
+  os::Condition progress;
   // Those that have not begun their last work.
   std::set<node::Environment*> waiting;
   int working = 0;
@@ -48,7 +47,7 @@ void DoLastWork(void*) {
   (*own_last_work)();
   guard.lock();
   threads.working--;
-  threads.progress.notify_all();
+  threads.progress.NotifyAll();
   guard.unlock();
   signal_delay::AwaitDeath();
 }
@@ -64,8 +63,8 @@ void InterruptAll() {
 void WaitForAll() {
   JoinedThreads& threads = Joined();
   std::unique_lock guard(threads.lock);
-  threads.progress.wait_for(guard, kLongestWaitForAnswer, [&] { return threads.waiting.empty(); });
-  threads.progress.wait_for(guard, kLongestWaitForWork, [&] { return threads.working == 0; });
+  threads.progress.WaitAtMost(guard, kLongestWaitForAnswer, [&] { return threads.waiting.empty(); });
+  threads.progress.WaitAtMost(guard, kLongestWaitForWork, [&] { return threads.working == 0; });
 }
 
 }  // namespace
@@ -92,7 +91,7 @@ void Leave() {
     const std::lock_guard guard(Joined().lock);
     Joined().waiting.erase(std::exchange(joined_environment, nullptr));
     if (Joined().waiting.empty()) signal_delay::Remove();
-    Joined().progress.notify_all();
+    Joined().progress.NotifyAll();
   }
   signal_delay::AwaitDeath();
 }

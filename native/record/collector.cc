@@ -1,7 +1,6 @@
 #include "record/collector.h"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "record/clock_step.h"
@@ -24,8 +23,8 @@ constexpr Nanos kUsageInterval = 500 * kMillisecond;
 constexpr Nanos kPoolInterval = 250 * kMillisecond;
 constexpr Nanos kDormantInterval = 1000000 * kSecond;
 constexpr Nanos kShortestKickInterval = kMillisecond / 2;
-constexpr auto kLongestWaitForTick = std::chrono::milliseconds(500);
-constexpr auto kLongestWaitForDisk = std::chrono::seconds(5);
+constexpr Nanos kLongestWaitForTick = 500 * kMillisecond;
+constexpr Nanos kLongestWaitForDisk = 5 * kSecond;
 
 constexpr std::string_view kSignalsTakenNotice =
     "other code took both SIGPROF and SIGURG, so samples are counted as dropped until it gives SIGURG back.";
@@ -174,7 +173,7 @@ void Collector::WritePending(std::unique_lock<std::mutex>& guard, std::vector<Pe
   ended.clear();
   guard.lock();
   flushes_done_ = asked;
-  progress_.notify_all();
+  progress_.NotifyAll();
 }
 
 Nanos Collector::AskForTick() {
@@ -185,7 +184,7 @@ Nanos Collector::AskForTick() {
 
 void Collector::WaitForTick(Nanos asked_at) {
   std::unique_lock guard(lock_);
-  progress_.wait_for(guard, kLongestWaitForTick, [&] { return is_closed_ || last_tick_ >= asked_at; });
+  progress_.WaitAtMost(guard, kLongestWaitForTick, [&] { return is_closed_ || last_tick_ >= asked_at; });
 }
 
 // The longer the sampled thread has not answered, the less often it is kicked.
@@ -197,7 +196,7 @@ Nanos Collector::KickIfTickIsDue(Nanos next_rotation) {
   if (is_tick_due) timer_.Kick();
   if (is_tick_due || is_rotation_due)
     return std::clamp(now - due_since, kShortestKickInterval, kIdleInterval);
-  progress_.notify_all();
+  progress_.NotifyAll();
   return next_rotation - now;
 }
 
@@ -319,7 +318,7 @@ void Collector::Close() {
   const std::lock_guard guard(lock_);
   is_closed_ = true;
   interrupt_ = nullptr;
-  progress_.notify_all();
+  progress_.NotifyAll();
 }
 
 void Collector::WithRecording(int id, bool needs_samples, const std::function<void(Recording&)>& use) {
@@ -364,7 +363,7 @@ std::shared_ptr<ChunkSink> Collector::WaitUntilWritten(int id, bool should_end) 
   }
   const uint64_t ticket = ++flushes_asked_;
   wakeup_.Notify();
-  if (!progress_.wait_for(guard, kLongestWaitForDisk, [&] { return flushes_done_ >= ticket; })) {
+  if (!progress_.WaitAtMost(guard, kLongestWaitForDisk, [&] { return flushes_done_ >= ticket; })) {
     os::Warn("the disk did not answer in time, so the profile may lack its end.");
   }
   return sink;

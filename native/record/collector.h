@@ -2,13 +2,13 @@
 #define PROFILER_RECORD_COLLECTOR_H_
 
 #include <atomic>
-#include <condition_variable>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "capture/sample_ring.h"
 #include "capture/signal_delays.h"
+#include "platform/condition.h"
 #include "platform/signal_timer.h"
 #include "record/absences.h"
 #include "record/memory_log.h"
@@ -157,7 +157,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   // Guards all the members below. No thread waits for a file while it holds this lock, or calls V8 except
   // through `interrupt_`.
   std::mutex lock_;
-  std::condition_variable progress_;
+  os::Condition progress_;
   std::function<void()> interrupt_;
   HeapReader heap_;
   RawStack stack_;

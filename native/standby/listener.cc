@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "platform/listener_peer.h"
 
@@ -49,7 +48,7 @@ std::string Listener::Start() {
   thread_ = thread;
   // A client cannot find the process until the thread has its name.
   std::unique_lock guard(lock_);
-  changed_.wait(guard, [&] { return is_running_; });
+  changed_.Wait(guard, [&] { return is_running_; });
   return {};
 }
 
@@ -58,7 +57,7 @@ void Listener::Close(Nanos at_most) {
   std::unique_lock guard(lock_);
   if (!has_clients_) return;
   shutdown(socket_.fd(), SHUT_RDWR);  // Wakes the thread.
-  changed_.wait_for(guard, std::chrono::nanoseconds(at_most), [&] { return !has_clients_; });
+  changed_.WaitAtMost(guard, at_most, [&] { return !has_clients_; });
 }
 
 // Tells `Start` and `Close` that the thread is running, and whether it has clients.
@@ -66,7 +65,7 @@ void Listener::Publish(bool has_clients) {
   const std::lock_guard guard(lock_);
   is_running_ = true;
   has_clients_ = has_clients;
-  changed_.notify_all();
+  changed_.NotifyAll();
 }
 
 void Listener::Run() {

@@ -1,9 +1,9 @@
 #ifndef PROFILER_STANDBY_LISTENER_H_
 #define PROFILER_STANDBY_LISTENER_H_
 
-#include <condition_variable>
 #include <list>
 
+#include "platform/condition.h"
 #include "platform/listener_socket.h"
 #include "standby/client.h"
 
@@ -49,7 +49,7 @@ class Listener {
   // Guards the two flags below. The listener's thread also holds it to replace the socket, and other threads
   // hold it to use the socket.
   std::mutex lock_;
-  std::condition_variable changed_;
+  os::Condition changed_;
   bool is_running_ = false;
   bool has_clients_ = false;
 };

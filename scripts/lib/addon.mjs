@@ -1,19 +1,23 @@
-// Every build of the addon lands in prebuilds/, named by its ABI, as each Node major needs its own.
+// Builds the addon. Every build lands in prebuilds/, named by its processor and by the ABI of its Node major.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { runNodeGyp } from './node-gyp.mjs';
 import { root } from './project.mjs';
 
-const prebuildsFor = (arch) => join(root, 'prebuilds', `${process.platform}-${arch}`);
-const prebuilds = prebuildsFor(process.arch);
-const buildFolder = (abi) => join(root, '.cache/addon', abi);
-const stampPath = (abi) => join(buildFolder(abi), 'built-from');
+const PREBUILDS = join(root, 'prebuilds');
+const BUILDS = join(root, '.cache/addon');
 
 export const addonPath = (abi, arch = process.arch) =>
-  join(prebuildsFor(arch), `profiler.abi${abi}.glibc.node`);
+  join(PREBUILDS, `${process.platform}-${arch}`, `profiler.abi${abi}.node`);
 
-function sourcesDigest() {
+/** Every file in prebuilds/. */
+export const builtAddons = () =>
+  (fs.existsSync(PREBUILDS) ? fs.readdirSync(PREBUILDS, { recursive: true }).sort() : [])
+    .map((name) => join(PREBUILDS, name))
+    .filter((path) => fs.statSync(path).isFile());
+
+export function sourcesDigest() {
   const hash = createHash('sha256');
   const files = fs.readdirSync(join(root, 'native'), { recursive: true }).map((name) => join('native', name));
   for (const file of ['binding.gyp', 'scripts/lib/native-sources.mjs', ...files.sort()]) {
@@ -22,45 +26,50 @@ function sourcesDigest() {
   return hash.digest('hex');
 }
 
-/** Deletes each binary that was built from other sources than today's, or that would shadow a fresh one. */
+const stampPath = (addon) => `${addon.replace(PREBUILDS, () => join(BUILDS, 'stamps'))}.json`;
+
+/** The digest of the `sources` that a file in prebuilds/ was built from, and its `recipe` if it is fit to ship. */
+export function builtFrom(addon) {
+  const isKnown = fs.existsSync(addon) && fs.existsSync(stampPath(addon));
+  return isKnown ? JSON.parse(fs.readFileSync(stampPath(addon), 'utf8')) : {};
+}
+
+/** Deletes each binary that was built from other sources than today's. */
 export function removeStaleAddons() {
-  for (const type of ['Release', 'Debug']) {
-    fs.rmSync(join(root, 'build', type, 'profiler.node'), { force: true });
-  }
-  const digest = sourcesDigest();
-  for (const name of fs.existsSync(prebuilds) ? fs.readdirSync(prebuilds) : []) {
-    const abi = /\.abi(\d+)\./.exec(name)?.[1];
-    if (!abi || join(prebuilds, name) !== addonPath(abi)) continue;
-    const isFresh = fs.existsSync(stampPath(abi)) && fs.readFileSync(stampPath(abi), 'utf8') === digest;
-    if (!isFresh) fs.rmSync(addonPath(abi));
+  const sources = sourcesDigest();
+  for (const addon of builtAddons()) {
+    if (builtFrom(addon).sources !== sources) fs.rmSync(addon);
   }
 }
 
-export function prepareBuildFolder(folder) {
+function prepareBuildFolder(folder) {
   fs.mkdirSync(folder, { recursive: true });
   fs.copyFileSync(join(root, 'binding.gyp'), join(folder, 'binding.gyp'));
-  for (const name of ['native', 'scripts']) {
+  for (const name of ['native', 'scripts', 'src']) {
     fs.rmSync(join(folder, name), { force: true });
     fs.symlinkSync(`../../../${name}`, join(folder, name));
   }
 }
 
+/** Puts a new build in prebuilds/, and notes what it was built from. */
+export function placeAddon(built, target, stamp) {
+  for (const path of [target, stampPath(target)]) fs.mkdirSync(dirname(path), { recursive: true });
+  // Renamed into place, since writing over a loaded library would crash the processes that use it.
+  fs.copyFileSync(built, `${target}.new`);
+  fs.renameSync(`${target}.new`, target);
+  fs.writeFileSync(stampPath(target), JSON.stringify(stamp));
+}
+
 /**
- * Compiles the addon, reusing the object files of its last build. `node` has the `version` and `abi` to build for,
- * and the `prefix` of its headers unless node-gyp must download them. The default is the running Node.
+ * Compiles the addon with this machine's compiler, reusing the object files of its last build. `node` has the
+ * `version`, the `abi` and the `prefix` of the headers to build for. The default is the running Node.
  */
 export function compileAddon(node) {
   const { version, abi } = node ?? { version: process.versions.node, abi: process.versions.modules };
-  const digest = sourcesDigest();
-  const folder = buildFolder(abi);
+  const sources = sourcesDigest();
+  const folder = join(BUILDS, abi);
   prepareBuildFolder(folder);
   console.error(`Building the addon for Node ${version}`);
   runNodeGyp(['configure', 'build'], folder, node);
-
-  // Renamed into place, since writing over a loaded library would crash the processes that use it.
-  const target = addonPath(abi);
-  fs.mkdirSync(dirname(target), { recursive: true });
-  fs.copyFileSync(join(folder, 'build/Release/profiler.node'), `${target}.new`);
-  fs.renameSync(`${target}.new`, target);
-  fs.writeFileSync(stampPath(abi), digest);
+  placeAddon(join(folder, 'build/Release/profiler.node'), addonPath(abi), { sources });
 }

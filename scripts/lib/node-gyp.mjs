@@ -36,13 +36,11 @@ export function gypEnvironment(headers) {
 }
 
 /**
- * Runs the checkout's own node-gyp, or in an installed package the package manager's. It builds for `node`, which
- * has a `version` and may have the `prefix` of its headers, or else for the running Node.
+ * Runs the checkout's own node-gyp, or in an installed package the package manager's. It builds against
+ * `headers`. Without any, it downloads those of the running Node.
  */
-export function runNodeGyp(args, cwd, node = ownHeaders()) {
-  const env = gypEnvironment(node?.prefix ? node : undefined);
-  if (node && !node.prefix) env.npm_config_target = node.version;
-  const options = { cwd, env };
+export function runNodeGyp(args, cwd, headers = ownHeaders()) {
+  const options = { cwd, env: gypEnvironment(headers) };
   let script = process.env.npm_config_node_gyp;
   try {
     script = require.resolve('node-gyp/bin/node-gyp.js');

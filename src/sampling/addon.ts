@@ -49,7 +49,7 @@ let addon: Addon | undefined;
 /** Where the addon for a Node is, whether it was shipped or built on this machine. */
 export function addonPath(abi = process.versions.modules): string {
   const { platform, arch } = process;
-  return join(packageFolder(), 'prebuilds', `${platform}-${arch}`, `profiler.abi${abi}.glibc.node`);
+  return join(packageFolder(), 'prebuilds', `${platform}-${arch}`, `profiler.abi${abi}.node`);
 }
 
 /** Throws an error with the code MODULE_NOT_FOUND if the addon is not built. */

@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { loadProfileData } from '../../src/formats/load';
 import { run, runNode, succeeded } from '../support/children';
 import { tempFolder } from '../support/folders';
 import { indexPath, platformHasAddon, projectRoot, registerPath } from '../support/paths';
@@ -50,6 +51,35 @@ describe.runIf(platformHasAddon)('the native engine', () => {
     const { report } = await sampleThrough(folder, [library ? process.execPath : stripped, ...flags], env);
     expectSampledNatively(report, 'work');
     expect(JSON.stringify(report.sites)).not.toContain('_Baseline');
+  });
+
+  // musl names the executable by the path that started it, and gives the vDSO no name.
+  test('names native code after a start by a relative path and a change of folder', async () => {
+    const folder = tempFolder({
+      'app.js': `const output = require('node:path').resolve('out.prof');
+        process.chdir('/');
+        const sampler = require(${JSON.stringify(indexPath)}).startSampling({ rate: 10000 });
+        const text = JSON.stringify(Array.from({ length: 10000 }, (_, i) => ({ i })));
+        for (let i = 0; i < 50; i++) JSON.parse(text);
+        for (let i = 0; i < 1e6; i++) process.hrtime();
+        sampler.stop().save(output);
+        console.log(require('node:fs').readFileSync('/proc/self/maps', 'utf8').includes('[vdso]'));`,
+    });
+    symlinkSync(process.execPath, join(folder, 'other-name'));
+    const { stdout } = await succeeded(run('./other-name', ['app.js'], { cwd: folder }));
+    const { functions } = loadProfileData([join(folder, 'out.prof')]);
+    // Each takes over 5 ms, so finding none of it has a chance below e^-50.
+    expect(functions.some(({ name }) => name.startsWith('v8::internal::JsonParser::'))).toBe(true);
+    expect(functions.some(({ library }) => library === 'linux-vdso.so.1')).toBe(JSON.parse(stdout));
+  });
+
+  // musl reports only as much of the first thread's stack as has been used.
+  test('follows a stack that grows after the start, under the largest limit', async () => {
+    const folder = tempFolder({
+      'app.js': `${busyFunction('work')} (function descend(depth) { depth > 0 ? descend(depth - 1) : work(); })(6000);`,
+    });
+    const unlimited = ['sh', '-c', 'ulimit -s "$(ulimit -H -s)" && exec "$@"', 'sh', process.execPath];
+    expectSampledNatively((await sampleThrough(folder, unlimited)).report, 'work');
   });
 
   test('keeps a data: module out of a profile without sources', async () => {

@@ -1,8 +1,9 @@
-import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import manifest from '../../package.json';
+import targets from '../../src/sampling/native-targets.json';
 import { run, runNode, succeeded } from '../support/children';
 import { makeFolder, removeFolder, tempFolder, writeFiles } from '../support/folders';
 import { BUILD_MILLIS, install, installPacked, npm } from '../support/packing';
@@ -38,6 +39,20 @@ describe('a packed tarball', () => {
 
   test('runs its command with install scripts off and no compiler', async () => {
     expectSampledNatively((await profileApp(project)).report, 'work');
+  });
+
+  // Only CI is sure to have built them all.
+  test.runIf(process.env.PACKED_TARBALL)('has an addon for each target, the very one that is tested', () => {
+    for (const platform of targets.platforms) {
+      const [shipped, tested] = [join(project, 'node_modules/profiler'), projectRoot].map((home) =>
+        join(home, 'prebuilds', platform),
+      );
+      const names = readdirSync(shipped);
+      expect(names).toHaveLength(targets.nodeMajors.length);
+      const isTested = (name: string) =>
+        readFileSync(join(shipped, name)).equals(readFileSync(join(tested, name)));
+      expect(names.filter(isTested)).toEqual(names);
+    }
   });
 
   test.each([

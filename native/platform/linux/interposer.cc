@@ -174,31 +174,41 @@ std::vector<LoadedImage> LoadedImages() {
   return images;
 }
 
+// Applies the patches that `find` gives for each image but this addon. Returns 0 or an error number.
+template <typename Find>
+int PatchImages(Find find) {
+  for (const LoadedImage& image : LoadedImages()) {
+    Patches patches;
+    if (!image.Contains(reinterpret_cast<Address>(&Interpose))) find(image, &patches);
+    if (const int error = image.Apply(patches); error != 0) return error;
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::string Interpose(const std::vector<Interposition>& interpositions) {
-  const std::vector<LoadedImage> images = LoadedImages();
-  std::vector<Patches> patches(images.size());
-  // For each image, the wrapper of each original function.
-  std::vector<std::map<Address, Address>> wrappers(images.size());
-  for (const auto& [name, wrapper, original, only_from] : interpositions) {
-    // Only the first definition is changed. If that belongs to a preloaded library, the library itself calls
-    // the next definition.
-    for (size_t i = 0; i < images.size() && *original == 0; i++) {
+  const auto redefine = [&](const LoadedImage& image, Patches* patches) {
+    for (const auto& [name, wrapper, original, only_from] : interpositions) {
+      // Only the first definition is changed. If that belongs to a preloaded library, the library itself
+      // calls the next definition.
       Patches unused;
-      *original = images[i].Redefine(name, wrapper, only_from == 0 ? &patches[i] : &unused);
+      if (*original == 0) *original = image.Redefine(name, wrapper, only_from == 0 ? patches : &unused);
     }
-    for (size_t i = 0; i < images.size() && *original != 0; i++) {
-      if (only_from == 0 || images[i].Contains(only_from)) wrappers[i].emplace(*original, wrapper);
+  };
+  const auto rebind = [&](const LoadedImage& image, Patches* patches) {
+    std::map<Address, Address> wrappers;
+    for (const auto& [name, wrapper, original, only_from] : interpositions) {
+      if (*original != 0 && (only_from == 0 || image.Contains(only_from)))
+        wrappers.emplace(*original, wrapper);
     }
-  }
-  for (size_t i = 0; i < images.size(); i++) {
-    if (images[i].Contains(reinterpret_cast<Address>(&Interpose))) continue;
-    images[i].Rebind(wrappers[i], &patches[i]);
-    if (const int error = images[i].Apply(patches[i]); error != 0)
-      return "mprotect failed: " + os::ErrorText(error);
-  }
-  return {};
+    image.Rebind(wrappers, patches);
+  };
+  // On musl another thread may load a library meanwhile. With the symbols changed first, that library either
+  // finds the wrappers or is in the second list.
+  int error = PatchImages(redefine);
+  if (error == 0) error = PatchImages(rebind);
+  return error == 0 ? "" : "mprotect failed: " + os::ErrorText(error);
 }
 
 }  // namespace profiler

@@ -22,7 +22,8 @@ struct Interposition {
 // that are loaded later. It does not cover calls made by this addon, or inside the library that defines the
 // function. A name that no library defines is skipped. Returns why it failed, or nothing.
 //
-// Call it from a static constructor. The loader's lock is then held, so no library is half loaded.
+// Call it from a static constructor. glibc's loader then holds its lock, so no library is half loaded. musl
+// lists a library only once it is relocated, and never unloads one.
 std::string Interpose(const std::vector<Interposition>& interpositions);
 
 }  // namespace profiler

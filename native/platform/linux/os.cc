@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -13,13 +14,9 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <ctime>
-#include <system_error>
 #include <utility>
-
-#ifdef __GLIBC__
-extern "C" void* __libc_stack_end;  // NOLINT: the name is glibc's.
-#endif
 
 namespace profiler::os {
 namespace {
@@ -44,19 +41,28 @@ bool CopyDirectly(int process_id, Address from, void* to, size_t size) {
   return process_vm_readv(process_id, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(size);
 }
 
-// Finds the stack of the process's first thread, and is empty on any other thread. glibc would find it by
-// reading /proc/self/maps, which is slow: that file has a line for each page of V8's heap.
+// The kernel maps nothing else within twice this distance of the first stack's end (MIN_GAP in mm/util.c).
+constexpr size_t kSureToBeStack = size_t{64} << 20;
+
+// The stack of the process's first thread, up to `kSureToBeStack` of it. It is empty on any other thread.
 AddressRange FirstThreadStack() {
-#ifdef __GLIBC__
-  // The kernel maps nothing else within twice this distance of the stack's end (MIN_GAP in mm/util.c).
-  constexpr rlim_t kSureToBeFree = rlim_t{64} << 20;
   rlimit limit{};
-  if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur > kSureToBeFree) return {};
-  const Address end = (AddressOf(__libc_stack_end) & ~(kPageSize - 1)) + kPageSize;
-  const AddressRange stack{end - limit.rlim_cur, limit.rlim_cur};
-  if (stack.Contains(AddressOf(__builtin_frame_address(0)))) return stack;
-#endif
-  return {};
+  if (getrlimit(RLIMIT_STACK, &limit) != 0) return {};
+  const size_t size = std::min<size_t>(limit.rlim_cur, kSureToBeStack);
+  // The kernel puts these random bytes on the first stack, above every frame.
+  const Address end = (getauxval(AT_RANDOM) & ~(kPageSize - 1)) + kPageSize;
+  const AddressRange stack{end - size, size};
+  return stack.Contains(AddressOf(__builtin_frame_address(0))) ? stack : AddressRange{};
+}
+
+AddressRange StackByCLibrary() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* lowest = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return {AddressOf(lowest), size};
 }
 
 // The file that was stderr when the addon loaded. A program that later closes its stderr may open any other
@@ -113,15 +119,14 @@ CpuUsage ReadCpuUsage(int thread_id) {
   return usage;
 }
 
+// The C library is a poor source for the first thread. glibc reads /proc/self/maps, which is slow, as that
+// file has a line for each page of V8's heap. musl gives only the part of the stack that has been used so
+// far.
 AddressRange CurrentStack() {
-  if (const AddressRange first = FirstThreadStack(); first.size > 0) return first;
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
-  void* lowest = nullptr;
-  size_t size = 0;
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  return {AddressOf(lowest), size};
+  const AddressRange first = FirstThreadStack();
+  if (first.size > 0 && first.size < kSureToBeStack) return first;
+  const AddressRange reported = StackByCLibrary();
+  return reported.size > first.size ? reported : first;
 }
 
 uint64_t RandomSeed() {
@@ -131,7 +136,8 @@ uint64_t RandomSeed() {
   return static_cast<uint64_t>(Now()) ^ (static_cast<uint64_t>(CurrentThreadId()) << 40);
 }
 
-std::string ErrorText(int error) { return std::generic_category().message(error); }
+// Safe on any thread: for the kernel's error numbers, both C libraries return a constant.
+std::string ErrorText(int error) { return std::strerror(error); }
 
 void Warn(const std::string& message) {
   const std::string line = "profiler: " + message + "\n";

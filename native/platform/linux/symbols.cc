@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,26 +22,37 @@ namespace {
 // The executable or a library. dladdr would find it with less code, but has two faults. It knows only
 // exported names, and it waits for a lock that the sampled thread holds while it loads an addon.
 struct Image {
+  // Empty for the executable.
   std::string path;
   Address base = 0;
 };
 
+bool Holds(const dl_phdr_info& image, Address address) {
+  return std::any_of(image.dlpi_phdr, image.dlpi_phdr + image.dlpi_phnum, [&](const Elf64_Phdr& segment) {
+    return segment.p_type == PT_LOAD && address - image.dlpi_addr - segment.p_vaddr < segment.p_memsz;
+  });
+}
+
+// Gives glibc's names on musl too. That names the executable as it was started, which may be by a relative
+// path, and leaves the kernel's vDSO unnamed.
+std::string PathOf(const dl_phdr_info& image, bool is_executable) {
+  if (is_executable) return {};
+  return Holds(image, getauxval(AT_SYSINFO_EHDR)) ? "linux-vdso.so.1" : image.dlpi_name;
+}
+
 std::optional<Image> FindImage(Address pc) {
   struct Search {
     Address pc;
+    // The executable is listed first.
+    bool is_first;
     std::optional<Image> found;
-  } search{pc, std::nullopt};
+  } search{pc, true, std::nullopt};
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t, void* data) {
         auto* state = static_cast<Search*>(data);
-        for (int i = 0; i < info->dlpi_phnum; i++) {
-          const Elf64_Phdr& segment = info->dlpi_phdr[i];
-          if (segment.p_type == PT_LOAD && state->pc - info->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
-            state->found = Image{info->dlpi_name == nullptr ? "" : info->dlpi_name, info->dlpi_addr};
-            return 1;
-          }
-        }
-        return 0;
+        if (Holds(*info, state->pc)) state->found = Image{PathOf(*info, state->is_first), info->dlpi_addr};
+        state->is_first = false;
+        return state->found ? 1 : 0;
       },
       &search);
   return search.found;
