@@ -48,10 +48,17 @@ function stress({ node }) {
 function runTests({ node, prefix, args }) {
   // Some tests start Vitest. Its bundler would choose its addon by this machine's C library.
   const name = '@rolldown/binding-linux-x64-musl';
-  const modules = pinnedInstall(MUSL_CACHE, { [name]: require('rolldown/package.json').version }, ['--force']);
+  const modules = pinnedInstall(MUSL_CACHE, { [name]: require('rolldown/package.json').version }, [
+    '--force',
+  ]);
   const env = { NAPI_RS_NATIVE_LIBRARY_PATH: join(modules, name) };
   // As in CI's other runs, a test that a busy machine upsets gets a second try.
-  testOnForeignNode(node, prefix, args, { env, isolate: false, maxWorkers: 4, retry: process.env.CI ? 1 : 0 });
+  testOnForeignNode(node, prefix, args, {
+    env,
+    isolate: false,
+    maxWorkers: 4,
+    retry: process.env.CI ? 1 : 0,
+  });
 }
 
 const STEPS = { imports: checkImports, source: buildFromSource, stress, tests: runTests };

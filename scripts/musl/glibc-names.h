@@ -1,7 +1,6 @@
 // Lets the headers of a libstdc++ that was configured for glibc compile over musl's. It defines only the private
 // names of glibc's that those headers use, so any use of glibc in our own sources still fails.
 #define __GLIBC_PREREQ(major, minor) 0
-#define _GLIBCXX_GTHREAD_USE_WEAK 0
 #define __locale_t locale_t
 #ifdef __cplusplus
 #include <bits/c++config.h>
