@@ -108,6 +108,12 @@ inline Instants ClassifyCoarseWait(const HeldWait& wait, Nanos age, Nanos clock_
   return instants;
 }
 
+// The CPU time of a stretch of work, during which the clock rose by `rise`. Work is taken to have run
+// throughout unless the clock shows otherwise. The bare rise would give whole steps to brief jobs.
+inline Nanos CpuTimeByCoarseClock(Nanos length, Nanos rise, Nanos clock_step) {
+  return rise > length - clock_step ? length : rise;
+}
+
 // How long before a wait an instant can have passed and still count for it. `age` is the time since the wait
 // began.
 inline Nanos ReachOfWait(Nanos age, Nanos clock_step) {

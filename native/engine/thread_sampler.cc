@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "capture/lateness.h"
+#include "record/clock_step.h"
 
 namespace profiler {
 namespace {
@@ -25,6 +26,9 @@ cpu::Registers RegistersIn(const Wait& wait) {
   registers.sp = registers.fp = wait.frame;
   return registers;
 }
+
+// The shortest time off a CPU that the CPU clock can tell from none.
+Nanos ShortestMeasurable() { return std::max(kSignalDeliveryTime, CpuClockStep()); }
 
 void Add(std::atomic<Nanos>& total, Nanos amount) {
   total.store(total.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
@@ -344,11 +348,6 @@ Activity ThreadSampler::CurrentActivity() const {
   }
 }
 
-// The shortest time off a CPU that the CPU clock can tell from none.
-Nanos ThreadSampler::ShortestMeasurable() const {
-  return std::max(kSignalDeliveryTime, collector_->cpu_clock_step());
-}
-
 Nanos ThreadSampler::OffCpuTimeSinceLastCall(Nanos now) {
   const Nanos cpu = os::ThreadCpuTime(thread_id_);
   const Nanos off_cpu =
@@ -367,7 +366,7 @@ bool ThreadSampler::IsInOwnTime() const {
 // Counts the instants up to `now` by what the thread was doing, for a tick during or just after a wait.
 Instants ThreadSampler::ClassifyWaitTick(const Tick& tick, Nanos now) {
   const Wait& wait = *tick.wait;
-  const Nanos clock_step = collector_->cpu_clock_step();
+  const Nanos clock_step = CpuClockStep();
   // These instants passed well before the wait began, and their signal never arrived.
   const uint64_t unseen = schedule_.PassUntil(wait.began - ReachOfWait(now - wait.began, clock_step));
   HeldWait held{schedule_.PassUntil(now), now - std::max(wait.began, last_cpu_read_), 0, true, false};
@@ -413,7 +412,7 @@ Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Register
     instants.own = arrival.instants;
   } else if (IsIdle(registers)) {
     instants.idle = arrival.instants;
-  } else if (const Nanos clock_step = collector_->cpu_clock_step(); clock_step > 0) {
+  } else if (const Nanos clock_step = CpuClockStep(); clock_step > 0) {
     if (arrival.system_call == cpu::SystemCall::kNone) collector_->signal_delays().Add(arrival.lateness);
     instants = ClassifyCoarseArrival(arrival, clock_step);
   } else {
@@ -485,7 +484,7 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
 Nanos ThreadSampler::PreemptionInHandler(Nanos began, Nanos done) {
   const Nanos time = done - began;
   // A coarse clock cannot tell. But even where system calls are emulated, the handler needs less than this.
-  if (collector_->cpu_clock_step() > 0) return std::max<Nanos>(time - kMillisecond, 0);
+  if (CpuClockStep() > 0) return std::max<Nanos>(time - kMillisecond, 0);
   return time > kSignalDeliveryTime ? std::clamp<Nanos>(OffCpuTimeSinceLastCall(done), 0, time) : 0;
 }
 
@@ -515,8 +514,7 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   const uint64_t passed = schedule_.PassUntil(done);
   sample.instants = {};
   // With a coarse clock, no wait for a CPU is told from running.
-  uint64_t& of_host =
-      collector_->cpu_clock_step() > 0 ? sample.instants.user : sample.instants.waiting_for_cpu;
+  uint64_t& of_host = CpuClockStep() > 0 ? sample.instants.user : sample.instants.waiting_for_cpu;
   if (has_stack && preempted > 0) of_host = ShareOf(passed, preempted, done - now);
   unreported_.own += passed - of_host;
   if (of_host > 0) Push(sample, nullptr);

@@ -80,7 +80,6 @@ class ThreadSampler final : private OriginStacks {
   bool IsInOwnTime() const;
   bool IsIdle(const cpu::Registers& registers) const;
   Activity CurrentActivity() const;
-  Nanos ShortestMeasurable() const;
   Nanos OffCpuTimeSinceLastCall(Nanos now);
   Nanos PreemptionInHandler(Nanos began, Nanos done);
   bool Push(RawSample sample, const cpu::Registers* registers);

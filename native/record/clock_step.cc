@@ -16,6 +16,8 @@ constexpr int kPromptMovesOfSmoothClock = 16;
 constexpr Nanos kStoppedAfterTime = 100 * kMillisecond;
 constexpr int kStoppedAfterReadings = 1000;
 
+std::atomic<Nanos> cpu_clock_step{0};
+
 }  // namespace
 
 Nanos MeasureClockStep(const std::function<Nanos()>& read_clock, const std::function<Nanos()>& read_time) {
@@ -40,10 +42,21 @@ Nanos MeasureClockStep(const std::function<Nanos()>& read_clock, const std::func
   return smallest;
 }
 
-Nanos CpuClockStep() {
-  static const Nanos step =
+Nanos CpuClockStep() { return cpu_clock_step.load(std::memory_order_relaxed); }
+
+void GuessCpuClockStep() {
+  [[maybe_unused]] static const bool is_guessed = [] {
+    constexpr Nanos kUsualStep = 10 * kMillisecond;
+    const int thread = os::CurrentThreadId();
+    const Nanos first = os::ThreadCpuTime(thread);
+    if (os::ThreadCpuTime(thread) == first) cpu_clock_step = kUsualStep;
+    return true;
+  }();
+}
+
+void MeasureCpuClockStep() {
+  [[maybe_unused]] static const Nanos measured = cpu_clock_step =
       MeasureClockStep([thread = os::CurrentThreadId()] { return os::ThreadCpuTime(thread); }, os::Now);
-  return step;
 }
 
 }  // namespace profiler

@@ -14,8 +14,12 @@ namespace profiler {
 // two readings. A coarse one takes up to two of its steps, and a stopped one gives the time that was waited.
 Nanos MeasureClockStep(const std::function<Nanos()>& read_clock, const std::function<Nanos()>& read_time);
 
-// The same for the CPU clock of threads. Only the first call in a process measures.
+// The step of the CPU clock of threads, as far as it is known. Safe in a signal handler.
 Nanos CpuClockStep();
+// Only the first call of each in a process does anything. The guess takes two readings, and must come first.
+// It stands while another thread measures.
+void GuessCpuClockStep();
+void MeasureCpuClockStep();
 
 }  // namespace profiler
 

@@ -42,6 +42,7 @@ Collector::Collector(const Layout& layout, std::shared_ptr<const LabelTable> lab
 
 std::string Collector::StartThread() {
   if (!ring_.is_allocated() || !heap_.is_allocated()) return "there is no memory for the sample buffer";
+  GuessCpuClockStep();
   auto owner = std::make_unique<std::shared_ptr<Collector>>(shared_from_this());
   const auto run = [](void* argument) -> void* {
     const std::unique_ptr<std::shared_ptr<Collector>> self(
@@ -79,7 +80,7 @@ Usage Collector::ReadUsage() const {
   usage.survivors = {survivors_.scavenges, survivors_.kept_young_bytes, survivors_.promoted_bytes};
   usage.helpers = helper_time::Read();
   usage.pool_cpu = PoolThread::TotalCpuTime();
-  usage.cpu_clock_step = cpu_clock_step();
+  usage.cpu_clock_step = CpuClockStep();
   usage.signal_delays = signal_delays_.Read();
   return usage;
 }
@@ -202,7 +203,7 @@ Nanos Collector::KickIfTickIsDue(Nanos next_rotation) {
 
 void Collector::Run() {
   thread_id_ = os::CurrentThreadId();
-  cpu_clock_step_ = CpuClockStep();
+  MeasureCpuClockStep();
   std::shared_ptr<const SymbolFile> node_symbols;
   for (bool is_first = true;; is_first = false) {
     const bool has_lost_both_signals = wanted_rate_ > 0 && timer_.RecoverFromReplacedHandler();

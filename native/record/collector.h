@@ -50,9 +50,6 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SignalTimer& timer() { return timer_; }
   Costs& costs() { return costs_; }
   SignalDelays& signal_delays() { return signal_delays_; }
-  // The step of the CPU clock. It is 0 for a smooth clock, and until the collector's thread has measured it.
-  // Any thread may read it, in signal context too.
-  Nanos cpu_clock_step() const { return cpu_clock_step_.load(std::memory_order_relaxed); }
   SurvivorCounters& survivors() { return survivors_; }
   std::mutex& scavenge_lock() { return scavenge_lock_; }
   const std::shared_ptr<MemoryLog>& memory_log() { return memory_log_; }
@@ -134,7 +131,6 @@ class Collector : public std::enable_shared_from_this<Collector> {
   SignalTimer timer_;
   Costs costs_;
   SignalDelays signal_delays_;
-  std::atomic<Nanos> cpu_clock_step_{0};
   SurvivorCounters survivors_;
   os::Wakeup wakeup_;
   Absences absences_;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "capture/lateness.h"
 #include "record/addon_threads.h"
+#include "record/clock_step.h"
 
 namespace profiler {
 namespace {
@@ -50,8 +52,11 @@ void PoolThread::VisitAll(const PoolLog& log) {
 }
 
 void PoolThread::Begin(const PoolOrigin& origin, Address addon_call, Nanos now, JobsBetween between) {
-  // The schedule usually runs on, so a job also gets the CPU time of waking the thread for it.
-  if (const double rate = origin.log.rate(); between.count != 0 || rate != rate_) {
+  const double rate = origin.log.rate();
+  if (CpuClockStep() > 0) {
+    if (std::exchange(rate_, rate) != rate && rate > 0) schedule_.Restart(cpu_, rate);
+  } else if (between.count != 0 || rate != rate_) {
+    // The schedule usually runs on, so a job also gets the CPU time of waking the thread for it.
     const Nanos cpu_before = std::exchange(cpu_, os::ThreadCpuTime(thread_id_));
     // More than this is no skipped small job's, but that of a thread which is not being sampled.
     const bool were_small = cpu_ - cpu_before <= kMillisecond + between.count * kLongestSmallJob;
@@ -78,8 +83,16 @@ PoolTotals PoolThread::End(Nanos now) {
 }
 
 void PoolThread::CountInstants(const PoolOrigin& origin, Nanos now) {
-  if (now < earliest_instant_ || rate_ == 0) return;
-  cpu_ = os::ThreadCpuTime(thread_id_);
+  const Nanos clock_step = CpuClockStep();
+  if (rate_ == 0 || (clock_step == 0 && now < earliest_instant_)) return;
+  if (clock_step == 0) {
+    cpu_ = os::ThreadCpuTime(thread_id_);
+  } else {
+    const Nanos length = now - logged_until_;
+    const Nanos before = coarse_reading_;
+    if (length >= clock_step) coarse_reading_ = os::ThreadCpuTime(thread_id_);
+    cpu_ += CpuTimeByCoarseClock(length, coarse_reading_ - before, clock_step);
+  }
   const uint64_t instants = schedule_.PassUntil(cpu_);
   earliest_instant_ = now + (schedule_.next() - cpu_);
   if (instants > 0) origin.log.Add({&origin, logged_until_, now - logged_until_, instants, rate_});

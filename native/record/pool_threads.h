@@ -51,6 +51,8 @@ class PoolThread {
   const QueueTest has_queue_;
   const int thread_id_ = os::CurrentThreadId();
   const Nanos cpu_at_start_ = os::ThreadCpuTime(thread_id_);
+  // The last reading of a coarse CPU clock. `cpu_` is then a sum of estimates.
+  Nanos coarse_reading_ = cpu_at_start_;
   PoolThread* next_ = nullptr;
   Address addon_call_ = 0;
 

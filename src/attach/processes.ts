@@ -114,16 +114,20 @@ export function listenersOf(pid: number): string[] {
  * its own `net/unix` file. Unlike /proc/PID/ns/net, that file can be seen in a process that has changed its user.
  */
 export function isInOtherNetwork(pid: number): boolean {
-  const differs = (folder: string) =>
-    statSync(`${folder}/net/unix`).ino !== statSync('/proc/self/net/unix').ino;
+  return hasOtherNetworkFile(`/proc/${pid}`) && !hidesNamespaces();
+}
+
+function hasOtherNetworkFile(folder: string): boolean {
   try {
-    // gVisor gives each thread a file of its own, so a difference says nothing there.
-    return (
-      differs(`/proc/${pid}`) && !idsIn('/proc/self/task').some((id) => differs(`/proc/self/task/${id}`))
-    );
+    return statSync(`${folder}/net/unix`).ino !== statSync('/proc/self/net/unix').ino;
   } catch {
     return false;
   }
+}
+
+/** gVisor's /proc shows each thread as if it had namespaces of its own, so a difference says nothing there. */
+export function hidesNamespaces(): boolean {
+  return idsIn('/proc/self/task').some((id) => hasOtherNetworkFile(`/proc/self/task/${id}`));
 }
 
 /** Each process with its descendants, itself first. This process and its own are never among them. */

@@ -28,6 +28,9 @@ const FILES = {
     const kept = [];
     function allocate() { for (let i = 0; i < 200; i++) kept.push(new Array(1e4).fill(i)); }
     allocate();
+    const { stat } = require('fs');
+    const statOften = (left) => left > 0 && stat('.', () => statOften(left - 1));
+    statOften(100);
     let computingMs = 0;
     for (const start = performance.now(); performance.now() - start < 2200; block()) {
       computingMs -= performance.now();
@@ -42,7 +45,9 @@ const FILES = {
     while ! test -e ready; do sleep 0.1; done
     node --require "$UNREPORTED" "$CLI" attach $! --for 1s -o attached.prof
     node stranger.js "$(grep -h profiler@ /proc/$!/task/*/comm)" > stranger.txt
-    kill -KILL $!`,
+    kill -KILL $!
+    node -e 'setTimeout(() => {}, 60000)' &
+    node "$CLI" attach $! --inject 2> inject.txt || kill -KILL $!`,
   'stranger.js': `const { connectToListener } = require(${JSON.stringify(join(dirname(registerPath), 'attach/address'))});
     process.setuid(1234);
     const socket = connectToListener(process.argv[2]);
@@ -89,6 +94,14 @@ describe.runIf(canSandbox)('under gVisor', () => {
     expect(hitsIn(report, 'compute') + dropped).toBeGreaterThan(due - 6 * Math.sqrt(due));
   });
 
+  test("the pool's brief jobs use no more CPU than the time that they run", () => {
+    const { pool } = reportOf(join(folder, 'parts'), { metric: 'time' }) as unknown as {
+      pool: { cpuMs: number; runningMs: number };
+    };
+    // The samples are a Poisson count, which passes this bound less than once in 10^8 runs.
+    expect(pool.cpuMs).toBeLessThan(pool.runningMs + 6 * Math.sqrt(pool.runningMs) + 10);
+  });
+
   test('bytes are not approximate', () => {
     const report = reportOf(join(folder, 'parts'), { metric: 'allocated' });
     expect(report).toMatchObject({ approximate: false });
@@ -100,7 +113,11 @@ describe.runIf(canSandbox)('under gVisor', () => {
     expectSampledNatively(reportOf(join(folder, 'attached.prof')), 'spin');
   });
 
-  test('but not by another user, whom SO_PEERCRED does not tell there', () => {
+  test('injecting is refused, with the reason', () => {
+    expect(readFileSync(join(folder, 'inject.txt'), 'utf8')).toMatch(/in a sandbox .* It was sent no signal/);
+  });
+
+  test('another user is refused, though SO_PEERCRED does not tell who it is', () => {
     expect(readFileSync(join(folder, 'stranger.txt'), 'utf8')).toMatch(
       /^(profiler 1 ready\n)?profiler 1 user\n$/,
     );

@@ -5,7 +5,7 @@ import { addonPath } from '../../sampling/addon';
 import { abiOf, whyNoNativeEngine } from '../../sampling/native-targets';
 import { settingsFromVariables } from '../../sampling/options';
 import { describeStream, limitsOptimizer } from '../../sampling/recorder';
-import { isInOtherNetwork, statusOf, variableOf } from '../processes';
+import { hidesNamespaces, isInOtherNetwork, statusOf, variableOf } from '../processes';
 import { flagsOf } from './node-flags';
 import { type EngineOrder, Refused } from './order';
 
@@ -44,6 +44,7 @@ export function engineFor(pid: number, node: string): Omit<EngineOrder, 'entersS
   if (!status) throw new Refused('ended');
   if (status.isStopped) throw new Refused('stopped');
   if (![status.user, 0].includes(process.geteuid?.() ?? 0)) throw new Refused('user');
+  if (hidesNamespaces()) throw new Refused('sandbox');
   if (isInOtherNetwork(pid) || !sharesWithUs(pid, 'ns/pid', '/proc/self/ns/pid'))
     throw new Refused('container');
   const path = addonFor(node);

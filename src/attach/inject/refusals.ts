@@ -8,6 +8,8 @@ const MESSAGES = {
   ended: (pid) => explain('ended', pid),
   stopped: (pid) => explain('stopped', pid),
   container: (pid) => explain('container', pid),
+  sandbox: (pid) =>
+    `Process ${pid} is in a sandbox such as gVisor, whose /proc does not tell whether it is safe to signal. ${NOT_SENT} ${RESTART}`,
   user: (pid) => explain('user', pid),
   hidden: (pid) =>
     `Process ${pid} may not be examined, as it is another user's, or has changed its user or has capabilities. ${NOT_SENT} Run this as root with CAP_SYS_PTRACE.`,

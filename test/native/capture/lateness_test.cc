@@ -82,6 +82,13 @@ TEST(WithACoarseClockALongWaitTakesNoInstantFromBeforeIt) {
   EXPECT_EQ(ReachOfWait(kMillisecond / 10, kStep), 10 * kStep);
 }
 
+TEST(ACoarseClockGivesAJobNoMoreThanItsLength) {
+  EXPECT_EQ(CpuTimeByCoarseClock(kStep / 50, kStep, kStep), kStep / 50);
+  EXPECT_EQ(CpuTimeByCoarseClock(kStep / 50, 0, kStep), kStep / 50);
+  EXPECT_EQ(CpuTimeByCoarseClock(kStep * 3 / 2, kStep, kStep), kStep * 3 / 2);
+  EXPECT_EQ(CpuTimeByCoarseClock(5 * kStep, kStep, kStep), kStep);
+}
+
 TEST(EveryInstantIsCountedOnce) {
   Random random(1);
   const auto any = [&random] { return static_cast<Nanos>(random() >> (24 + random() % 40)); };

@@ -25,6 +25,7 @@ TEST(TakesNoSmoothClockForACoarseOne) {
   // A virtual machine's clock can stand still while stolen time is taken off it, and then be charged for an
   // interrupt.
   EXPECT_EQ(StepOf(kMicrosecond, [](Nanos time) { return time < 20 * kMillisecond ? 0 : time; }), 0);
+  MeasureCpuClockStep();
   EXPECT_EQ(CpuClockStep(), 0);
 }
 
