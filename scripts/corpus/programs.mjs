@@ -72,9 +72,10 @@ export function runProgram(node, path, preloads, env = {}) {
   return output[3];
 }
 
-/** Profiles a program into `file`. */
+/** Profiles a program into `file`, with the native engine unless PROFILER_ENGINE names another. */
 export function record(node, path, file, preloads = []) {
   const profiler = [join(root, 'test/support/no-exit-report.cjs'), join(root, 'dist/register.js')];
   fs.rmSync(file, { force: true });
-  runProgram(node, path, [...profiler, ...preloads], { PROFILER_OUTPUT: file, PROFILER_ENGINE: 'native' });
+  const engine = process.env.PROFILER_ENGINE ?? 'native';
+  runProgram(node, path, [...profiler, ...preloads], { PROFILER_OUTPUT: file, PROFILER_ENGINE: engine });
 }

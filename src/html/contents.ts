@@ -24,6 +24,8 @@ interface FlatSites {
   readonly text: readonly (string | null)[];
   /** An index of `REPETITIONS`, or NONE. */
   readonly repetition: Int32Array;
+  /** By row, for the sites that have one. */
+  readonly inference: Record<number, SiteInfo['inference']>;
 }
 
 interface FlatModel extends Omit<ProfileData, 'sites' | 'streams'> {
@@ -78,6 +80,9 @@ function flatSites(sites: readonly SiteInfo[], strings: Numbering<string>): Flat
     repetition: Int32Array.from(sites, (site) =>
       (REPETITIONS as readonly unknown[]).indexOf(site.repetition()),
     ),
+    inference: Object.fromEntries(
+      sites.flatMap(({ inference }, row) => (inference ? [[row, inference]] : [])),
+    ),
   };
 }
 
@@ -121,6 +126,7 @@ export function restore({ strings, models, comparison }: FlatContents): Contents
       fileText: () => strings[sites.source[row]] ?? null,
       extent: () => (sites.start[row] === NONE ? null : { start: sites.start[row], end: sites.end[row] }),
       repetition: () => REPETITIONS[sites.repetition[row]] ?? null,
+      inference: sites.inference[row],
     });
     return {
       ...rest,

@@ -43,6 +43,8 @@ function waitingPhrase(verdict: Verdict): string {
   // The headline's idle share includes waiting for the pool, so the two would seem to disagree.
   const apart = shares.pool >= VISIBLE_SHARE ? ', apart from waiting for the pool,' : '';
   const idle = `it is idle${isBoth ? ' or blocked' : ''}${apart} ${time}`;
+  if (verdict.coarse)
+    return `waiting, on the thread pool or on something outside, which this profile cannot tell apart: ${idle}`;
   return untracedCpuMs === null
     ? `waiting on something outside, such as requests, replies or timers: ${idle}`
     : `waiting: ${idle}, while threads that were not sampled use ${duration(untracedCpuMs)} of CPU`;
@@ -52,7 +54,7 @@ function limitPhrase(verdict: Verdict, pool: PoolAccount | null): string {
   const share = `${percent(verdict.shares[verdict.kind])} of the time`;
   switch (verdict.kind) {
     case 'code':
-      return `its own code, which runs for ${share}`;
+      return `its own code, which runs ${verdict.coarse ? 'or is blocked in calls ' : ''}for ${share}`;
     case 'collections':
       return `garbage collection, which takes ${share}`;
     case 'loading':
@@ -78,7 +80,9 @@ export function bottleneckSentences({ bottleneck, pool, isAfterStartUp }: Limits
       (site
         ? `, mostly because of ${clip(callName(site), LONGEST_NAME)} at ${locationOf(site, paths)}`
         : '') +
-      (second ? `; ${percent(shares[second])} goes on ${TIME_GOES_ON[second]}.` : '.'),
+      (second
+        ? `; ${percent(shares[second])} goes on ${second === 'outside' && bottleneck.coarse ? 'waiting' : TIME_GOES_ON[second]}.`
+        : '.'),
   ];
 }
 

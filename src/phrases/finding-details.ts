@@ -1,6 +1,7 @@
 // The labelled lines under a finding, such as `from:` and `why:`.
 import type { Finding } from '../analysis/findings/findings';
 import { ownerOf } from '../analysis/select/code-owner';
+import type { CallSite } from '../analysis/shares/call-sites';
 import type { RowSubject } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
@@ -9,7 +10,7 @@ import { clip } from '../base/printable';
 import { OWN_SCHEME } from '../profile/own-files';
 import { isPoolFrame } from '../profile/pool';
 import { kindPhrases, leafPhrases, LONGEST_NAME, statePhrases, tierPhrases } from './kinds';
-import { isMostlyPool, locationOf, type Paths, typeName } from './sites';
+import { candidatePhrases, isMostlyPool, locationOf, type Paths, typeName } from './sites';
 
 /** A part of a site's time is worth a mention from this share of the site, and of all samples. */
 const NOTABLE_IN_SITE = 0.1;
@@ -69,6 +70,12 @@ export interface Detail {
   readonly label: string;
   readonly phrases: readonly string[];
   readonly separator: string;
+}
+
+export function candidateDetails(site: CallSite, paths: Paths): Detail[] {
+  return site.candidates
+    ? [{ label: 'may be', phrases: candidatePhrases(site, paths), separator: ' · ' }]
+    : [];
 }
 
 /** Nothing if the import's own text names them all. */

@@ -26,11 +26,34 @@ export function callName({ text, file, function: name }: SourceSite): string {
   return text ?? (file === 'node:zlib' ? 'a zlib stream' : name || '(anonymous)');
 }
 
+const MOST_CANDIDATES = 6;
+
+/** Words for how a site was seen, which stand beside its location. */
+export function siteTags({ awaiting, inferred, candidates }: CallSite): string[] {
+  return [awaiting && 'awaiting', inferred && 'inferred', candidates && 'call unknown'].filter(
+    (tag) => typeof tag === 'string',
+  );
+}
+
+/** The calls that a site may stand for. The site's own file needs only its last part. */
+export function candidatePhrases({ file, candidates = [] }: CallSite, paths: Paths): string[] {
+  const phrases = candidates
+    .slice(0, MOST_CANDIDATES)
+    .map((one) => locationOf(one, one.file === file ? { path: () => file.replace(/^.*[\\/]/s, '') } : paths));
+  const more = candidates.length - phrases.length;
+  return more > 0 ? [...phrases, `${more} more`] : phrases;
+}
+
 export const isMostlyPool = ({ kinds, hits }: CallSite) => kinds.pool > hits / 2;
 
 /** The text to print for a site. Work that Node's own code gave to the pool has no text, and gets a name. */
 export function textOf(site: CallSite): string | null {
-  return isMostlyPool(site) ? callName(site) : site.text;
+  if (isMostlyPool(site)) return callName(site);
+  // The text at a function's start is only its parameters.
+  const isAtStart = site.candidates && (site.column !== null || site.text === null);
+  return isAtStart
+    ? `a call in ${site.function || (site.column === null ? 'the top level' : 'an anonymous function')}`
+    : site.text;
 }
 
 /** Bounds are rounded outward, so that what is printed covers what was computed. */

@@ -43,6 +43,16 @@ export interface FunctionInfo {
 export const REPETITIONS = ['none', 'in-loop', 'iterates'] as const;
 export type Repetition = (typeof REPETITIONS)[number];
 
+/** What the source adds to a site of V8's own profiler, which knows the calling function but not the call. */
+export interface Inference {
+  /** Whether the position was worked out from the source. */
+  isInferred: boolean;
+  /** If the site stands for calls that cannot be told apart, their positions. */
+  candidates: { readonly file: string; readonly line: number; readonly column: number | null }[];
+  /** Whether its samples may be in a builtin that it calls, to which that profiler gives no frame. */
+  hidesCall: boolean;
+}
+
 /** A position in JavaScript at which a frame stood, after source maps. 1-based. */
 export interface SiteInfo {
   readonly file: string;
@@ -57,6 +67,7 @@ export interface SiteInfo {
   readonly extent: () => { readonly start: number; readonly end: number } | null;
   /** Null without the source or the column. This may parse too. */
   readonly repetition: () => Repetition | null;
+  readonly inference?: Readonly<Inference>;
 }
 
 export interface FrameTable {

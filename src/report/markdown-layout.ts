@@ -3,7 +3,16 @@ import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { clip } from '../base/printable';
 import { briefDetailsOf, detailsOf } from '../phrases/finding-details';
-import { gainPhrase, locationOf, numberOf, type Paths, sharePhrase, textOf } from '../phrases/sites';
+import {
+  candidatePhrases,
+  gainPhrase,
+  locationOf,
+  numberOf,
+  type Paths,
+  sharePhrase,
+  siteTags,
+  textOf,
+} from '../phrases/sites';
 import type { Canvas, Entry, Layout, Table } from './layout';
 import { codeSpan, escapeMarkdown, markdownTable } from './markdown';
 
@@ -102,7 +111,13 @@ export class MarkdownLayout implements Layout {
 
   #place(site: CallSite): string {
     const inFunction = site.function && `in ${codeSpan(clip(site.function, LONGEST_CODE))}`;
-    return [codeSpan(locationOf(site, this)), site.awaiting && 'awaiting', inFunction]
+    const mayBe = candidatePhrases(site, this).join(' · ');
+    return [
+      codeSpan(locationOf(site, this)),
+      ...siteTags(site),
+      inFunction,
+      mayBe && `(may be ${codeSpan(mayBe)})`,
+    ]
       .filter(Boolean)
       .join(' ');
   }

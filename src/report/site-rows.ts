@@ -3,8 +3,8 @@ import type { Overview } from '../analysis/views/overview';
 import { percent } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
 import { LONGEST_NAME } from '../phrases/kinds';
-import { type Detail } from '../phrases/finding-details';
-import { gainPhrase, intervalPhrase, locationOf, textOf } from '../phrases/sites';
+import { candidateDetails, type Detail } from '../phrases/finding-details';
+import { gainPhrase, intervalPhrase, locationOf, siteTags, textOf } from '../phrases/sites';
 import type { Entry } from './layout';
 import { fill, type Terminal } from './terminal';
 
@@ -101,8 +101,11 @@ export class SiteRows {
   }
 
   #place(site: CallSite): string[] {
-    const words = [site.awaiting ? 'awaiting' : '', site.function ? `in ${site.function}` : ''];
-    return this.#placeLines(locationOf(site, this.terminal), words.join(' ').trim());
+    const words = [...siteTags(site), site.function ? `in ${site.function}` : ''];
+    return [
+      ...this.#placeLines(locationOf(site, this.terminal), words.join(' ').trim()),
+      ...candidateDetails(site, this.terminal).flatMap((detail) => this.#detail(detail)),
+    ];
   }
 
   /** The location is never cut, so that it can be clicked. */

@@ -62,12 +62,17 @@ export class BraceIndex {
   }
 
   /** The parts of a range that remain when each block that does not hold `offset` is emptied. */
-  outline([start, end]: OffsetRange, offset: number): OffsetRange[] {
+  outline(range: OffsetRange, offset: number): OffsetRange[] {
+    return this.without(range, (open, close) => offset < open || close < offset);
+  }
+
+  /** The parts of a range that remain when the chosen blocks are emptied. They are given by their braces. */
+  without([start, end]: OffsetRange, isEmptied: (open: number, close: number) => boolean): OffsetRange[] {
     const parts: OffsetRange[] = [];
     const firstFrom = (at: number) => partitionPoint(this.opens.length, (block) => this.opens[block] < at);
     for (let block = firstFrom(start); this.opens[block] < end;) {
       const [open, close] = [this.opens[block], this.closes[block]];
-      if ((open <= offset && offset <= close) || close >= end) {
+      if (close >= end || !isEmptied(open, close)) {
         block++;
       } else {
         parts.push([start, open + 1]);
@@ -78,4 +83,17 @@ export class BraceIndex {
     parts.push([start, end]);
     return parts;
   }
+}
+
+/** For a text of `parts` joined after an opening of some length: turns its offsets into those of the source. */
+export function offsetsInSource(
+  parts: readonly OffsetRange[],
+  openingLength: number,
+): (offset: number) => number {
+  const partStarts = [openingLength];
+  for (const [start, end] of parts) partStarts.push(partStarts[partStarts.length - 1] + end - start);
+  return (offset) => {
+    const part = partitionPoint(parts.length, (each) => partStarts[each] <= offset) - 1;
+    return part < 0 ? parts[0][0] : parts[part][0] + offset - partStarts[part];
+  };
 }

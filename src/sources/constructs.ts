@@ -35,15 +35,16 @@ const SPACE_AND_CLOSERS = /(?:[\s)]+|\/\*[^]*?\*\/|\/\/.*)*/y;
 const startOf = (node: ast.Node): number => node.start ?? 0;
 const endOf = (node: ast.Node): number => node.end ?? 0;
 
-function isNode(value: unknown): value is ast.Node {
+export function isNode(value: unknown): value is ast.Node {
   return typeof value === 'object' && value !== null && typeof (value as ast.Node).type === 'string';
 }
 
-function isMember(node: ast.Node): node is ast.MemberExpression | ast.OptionalMemberExpression {
+export function isMember(node: ast.Node): node is ast.MemberExpression | ast.OptionalMemberExpression {
   return node.type === 'MemberExpression' || node.type === 'OptionalMemberExpression';
 }
 
-class ConstructCollector {
+/** Call `visit` on each node before its children. */
+export class ConstructCollector {
   readonly constructs: Construct[] = [];
   private readonly names = new FunctionNames();
   /**
@@ -182,7 +183,7 @@ class ConstructCollector {
     return onOneLine || member.computed ? undefined : this.tokenAfter(member.object);
   }
 
-  private tokenAfter(node: ast.Node): number {
+  tokenAfter(node: ast.Node): number {
     SPACE_AND_CLOSERS.lastIndex = endOf(node);
     return SPACE_AND_CLOSERS.test(this.text) ? SPACE_AND_CLOSERS.lastIndex : endOf(node);
   }

@@ -1,5 +1,5 @@
 import { partitionPoint } from '../base/search';
-import { BraceIndex, type OffsetRange } from './blocks';
+import { BraceIndex, type OffsetRange, offsetsInSource } from './blocks';
 import { collectConstructs } from './constructs';
 import { parseJavaScript } from './parse';
 import { SyntaxIndex } from './syntax-index';
@@ -78,12 +78,7 @@ export class ScriptSyntax {
       const text = isScript ? body : `${opening}${body}\n)`;
       const program = parseJavaScript(text);
       if (!program) continue;
-      const partStarts = [opening.length];
-      for (const [start, end] of parts) partStarts.push(partStarts[partStarts.length - 1] + end - start);
-      const inSource = (offset: number): number => {
-        const part = partitionPoint(parts.length, (each) => partStarts[each] <= offset) - 1;
-        return part < 0 ? parts[0][0] : parts[part][0] + offset - partStarts[part];
-      };
+      const inSource = offsetsInSource(parts, opening.length);
       // For a function, the first construct is the statement that wraps it, which is not in the source.
       const constructs = collectConstructs(program, text).slice(isScript ? 0 : 1);
       return new SyntaxIndex(

@@ -5,7 +5,7 @@ import type { CallText } from './types';
 
 const MAX_TEXT_LENGTH = 200;
 /** The methods of arrays that call a function for each item. V8 may inline them, and they then have no frame. */
-const ITERATING_METHOD =
+export const ITERATING_METHOD =
   /(?<=\.)(?:forEach|map|flatMap|filter|find(?:Last)?(?:Index)?|some|every|reduce(?:Right)?|sort|toSorted)\b/y;
 
 /** Finds the constructs around an offset. It is much smaller than the tree that it comes from. */

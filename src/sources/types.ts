@@ -93,6 +93,16 @@ export interface ResolvedSite extends SourceLocation {
   callText(): CallText | undefined;
 }
 
+/** What a function's source says of a frame that V8's own profiler left without a call. */
+export interface SourceReading {
+  /** The offsets of the calls that the frame may have stood at, if there is no telling which. */
+  readonly candidates?: readonly number[];
+  /** Null if it differs between the places at which the frame may have stood. */
+  readonly repetition: Repetition | null;
+  /** As in `Inference`. */
+  readonly hidesCall?: boolean;
+}
+
 /** Names the positions of one script. No method throws, and none reads from disk. */
 export interface ResolvedScript {
   /** The script's own path or name, before any source map. */

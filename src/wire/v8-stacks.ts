@@ -16,6 +16,14 @@ interface NodeLeaves {
   readonly atLine?: (line: number) => SampleLeaf;
 }
 
+interface PendingNode {
+  readonly id: number;
+  readonly parent: number;
+  /** Gives the parent's stack at one of its lines. Only JavaScript has this. */
+  readonly parentAt?: (line: number) => SampleLeaf;
+  readonly inOwnWork: boolean;
+}
+
 export function classifyNode({ name, scriptId, url }: V8Node): ClassifiedFrame {
   if (url.startsWith('wasm://')) return classifyTag('wasm', name);
   if (scriptId !== '0') return { name, kind: FunctionKind.javascript, sampleKind: SampleKind.javascript };
@@ -31,7 +39,8 @@ export function interned<Key>(ids: Map<Key, number>, key: Key, define: () => num
 
 /**
  * Writes the call trees of V8's CpuProfiler as stacks. V8 knows a caller's function but not the call's position, so a
- * caller's frame is placed at its function's start. The innermost frame gets a line with no column.
+ * caller's frame is placed at its function's start. The innermost frame gets a line with no column, which may be
+ * that of a function that V8 inlined into it. The reader works out the rest from the source.
  */
 export class V8Stacks {
   readonly #functions = new Map<string, number>();
@@ -53,9 +62,9 @@ export class V8Stacks {
   leavesOf(nodes: readonly V8Node[], isOfHeap = false): (node: number, line?: number) => SampleLeaf {
     const byId = new Map(nodes.map((node) => [node.id, node]));
     const leaves = new Map<number, NodeLeaves>();
-    const pending = nodes[0].children.map((id) => ({ id, parent: 0, inOwnWork: false }));
+    const pending: PendingNode[] = nodes[0].children.map((id) => ({ id, parent: 0, inOwnWork: false }));
     for (let next; (next = pending.pop());) {
-      const { id, parent, inOwnWork } = next;
+      const { id, parent, parentAt, inOwnWork } = next;
       const node = byId.get(id);
       if (!node) continue;
       const kind = classifyNode(node).sampleKind;
@@ -67,25 +76,30 @@ export class V8Stacks {
         for (const child of node.children) pending.push({ id: child, parent: 0, inOwnWork: true });
         continue;
       }
-      const leafAt = (line: number, column: number) => ({
+      const leafAt = (line: number, column: number, under = parent) => ({
         kind,
-        stack: this.writer.stack(parent, this.#frame(node, line, column)),
+        stack: this.writer.stack(under, this.#frame(node, line, column)),
       });
       // A script's top level starts at its first character. That position would tell a reader nothing, so it is
       // dropped.
       const isTopLevel = node.name === '' && node.line === 1 && node.column === 1;
       const whole = isTopLevel && !isOfHeap ? leafAt(0, 0) : leafAt(node.line, node.column);
-      // V8 can credit a function with the lines of one that it inlined. Lines above its start cannot be its own, and
-      // are dropped. Hits on its first line are placed at its start, since minified code has many functions on one
-      // line.
-      const isOwnLine = (line: number) => kind === SampleKind.javascript && line > node.line;
-      const lineHits = node.lineHits.filter(({ line }) => isOwnLine(line));
-      leaves.set(id, {
-        whole,
-        onLines: lineHits.map(({ line, hits }) => ({ leaf: leafAt(line, 0), left: hits })),
-        atLine: (line) => (isOwnLine(line) ? leafAt(line, 0) : whole),
-      });
-      for (const child of node.children) pending.push({ id: child, parent: whole.stack, inOwnWork: false });
+      const isScript = kind === SampleKind.javascript;
+      // The lines of a native function are those of its caller.
+      const atLine = (line: number) => {
+        if (line < 1) return whole;
+        if (isScript) return leafAt(line, 0);
+        return parentAt && kind === SampleKind.native ? leafAt(0, 0, parentAt(line).stack) : whole;
+      };
+      const onLines = node.lineHits.map(({ line, hits }) => ({ leaf: atLine(line), left: hits }));
+      leaves.set(id, { whole, onLines, atLine });
+      for (const child of node.children)
+        pending.push({
+          id: child,
+          parent: whole.stack,
+          parentAt: isScript ? atLine : undefined,
+          inOwnWork: false,
+        });
     }
     return (node, line) => {
       const found = leaves.get(node);

@@ -23,11 +23,14 @@ async function profile(folder: string, engine: string, env: NodeJS.ProcessEnv = 
   return readReport((await running).output);
 }
 
-/** The files and lines of the function `work`. A fallback engine places a caller at its start, a line before its call. */
+/** The files and lines of the function `work`. Without sources, a fallback engine places it a line before its call. */
 function placesOfWork({ sites, engine }: JsonReport, folder: string): string[] {
   const places = sites
     .filter((site) => site.function === 'work' && site.hits > site.selfHits && site.hits >= 5)
-    .map(({ file, line }) => `${file?.slice(folder.length + 1)}:${line! + (engine === 'native' ? 0 : 1)}`);
+    .map(
+      ({ file, line, inferred }) =>
+        `${file?.slice(folder.length + 1)}:${line! + (engine === 'native' || inferred ? 0 : 1)}`,
+    );
   return [...new Set(places)].sort();
 }
 

@@ -28,6 +28,8 @@ export interface Verdict {
   site: SourceSite | null;
   /** CPU time that no sample and no job accounts for, if that could be what the threads wait for. */
   untracedCpuMs: number | null;
+  /** Set for another sampler than ours. `code` then includes blocked calls, and `outside` the thread pool. */
+  coarse?: true;
 }
 
 /** With fewer, chance would decide. */
@@ -133,5 +135,6 @@ export function verdictOn(
     site: sites[kind] ?? null,
     untracedCpuMs:
       kind === 'outside' && split.idle > split.blocked ? untracedCpuMs(selection, split.idle) : null,
+    ...(streams.some(({ engine }) => engine !== 'native') && { coarse: true }),
   };
 }

@@ -83,12 +83,18 @@ function changeOf(
   } as AnyChange;
 }
 
+/** The text at a function's start is only its parameters, which would read as a call. */
+function textOf(sampled: SiteInRun | undefined): string | null {
+  const standsForCalls = sampled?.site.inference?.candidates.length && sampled.site.column !== null;
+  return standsForCalls ? null : (sampled?.site.text() ?? null);
+}
+
 function siteChange({ info }: MatchedSite, change: AnyChange): SiteChange<AnyChange> {
   return {
     ...mapSides(info, (site) => (site ? positionOf(site) : null)),
     // Finding the text parses the script, so it waits until it is read.
     get text() {
-      return info.after?.site.text() ?? info.before?.site.text() ?? null;
+      return textOf(info.after) ?? textOf(info.before);
     },
     ...change,
     ratioInterval: [...change.ratioInterval],

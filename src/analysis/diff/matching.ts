@@ -111,6 +111,30 @@ class SourceRules {
     return JSON.stringify([sampled.function.name, withoutSpace(call.code.slice(0, body)), call.callee]);
   };
 
+  /**
+   * Where calls are inferred from the source, a second call of a function makes one site that stands for both. That
+   * site and the single call on the other side are known by the name that they call.
+   */
+  readonly sameInferredCallee: Rule<SiteInRun> = ({ site, function: fn }) => {
+    const [file, { inference }] = [site.fileText(), site];
+    if (file === null || !inference) return undefined;
+    const calls = inference.isInferred ? [site] : inference.candidates;
+    const nameAt = (at: number) => /^(?:new )?[\w$]+/.exec(file.slice(at, at + 200))?.[0];
+    const [name, ...others] = new Set(
+      calls.map(({ line, column }) => nameAt(this.#offset(file, line, column))),
+    );
+    return name && others.length === 0 ? JSON.stringify([fn.name, name]) : undefined;
+  };
+
+  /** For a site that V8's own profiler gave only a line: that line up to its first parenthesis. */
+  readonly sameLineStart: Rule<SiteInRun> = ({ site, function: fn }) => {
+    const file = site.fileText();
+    if (file === null || !site.inference || site.inference.candidates.length > 0) return undefined;
+    const at = this.#offset(file, site.line, 1);
+    const start = /^[^(\n]*\(/.exec(file.slice(at, at + 200))?.[0];
+    return start && JSON.stringify([fn.name, withoutSpace(start)]);
+  };
+
   #callAt({ site, function: fn }: SiteInRun) {
     const file = site.fileText();
     const extent = site.extent();
@@ -152,10 +176,17 @@ function pairInFile(before: SiteInRun[], after: SiteInRun[], rules: SourceRules)
   const [earlier, later] = [before[0].site.fileText(), after[0].site.fileText()];
   if (earlier === null || later === null) return pairing.by(byDistance, byPosition);
   if (earlier === later) return pairing.by(byPosition);
+  const merged = new Set(
+    [...before, ...after]
+      .filter(({ site }) => site.inference?.candidates.length)
+      .map(rules.sameInferredCallee),
+  );
   return pairing
+    .by((sampled) => [rules.sameInferredCallee(sampled)].find((key) => merged.has(key)))
     .by(rules.sameCall, rules.orderInFile)
     .by(rules.sameCallee)
     .by(rules.sameOpening)
+    .by(rules.sameLineStart)
     .by((sampled) => (sampled.site.extent() ? undefined : byDistance(sampled)), byPosition);
 }
 

@@ -69,6 +69,7 @@ export class CostFinder {
       while (top !== NONE && facts.leafEntry[top] !== NONE) top = tree.parent[top];
       // The time of an inlined `find`, or of a hidden frame, looks like a statement's but is a call's.
       if (top === NONE || loops.iterates(top) || data.callsHidden?.[tree.frame[top]]) continue;
+      if (node === top && data.sites[facts.selfSite[top]]?.inference?.hidesCall) continue;
       const fn = data.frames.function[tree.frame[top]];
       this.#functionNode[node] = top;
       if (this.#work[node] !== Work.smallCall) this.#bodyHits[fn] += weight;

@@ -1,4 +1,5 @@
-import { NONE } from '../../profile/model';
+import { addTo } from '../../base/sums';
+import { type Inference, NONE } from '../../profile/model';
 import { FunctionKind, Precision } from '../../profile/records';
 import { byKind, byState, type HitsByKind, type HitsByState, mapValues } from './breakdown';
 import { type Bytes, hidesInlinedBytes } from './bytes';
@@ -37,6 +38,10 @@ export interface CallSite extends Partial<Bytes> {
   awaiting: boolean;
   /** The least precise way in which its position was found. */
   precision: 'exact' | 'inferred' | 'approximate';
+  /** Only where V8's own profiler did not record the call, and the source leaves just this position for it. */
+  inferred?: true;
+  /** Only where it did not, and the source leaves several calls. The site then stands for them all. */
+  candidates?: Inference['candidates'];
   kinds: HitsByKind;
   states: HitsByState;
   /** What it ran that is not JavaScript, directly or through Node's own frames. Most hits first. */
@@ -60,9 +65,19 @@ function hitsWhere({ data, tree, sites }: Selection, column: Uint8Array, value: 
     : new Float64Array(data.sites.length);
 }
 
+/** For each site, the hits of the sites that have it among their candidates. */
+function hitsAsCandidate({ data: { sites } }: Selection, hits: Float64Array): Float64Array {
+  const keyOf = ({ file, line, column }: Inference['candidates'][number]) => `${line}:${column}:${file}`;
+  const byPosition = new Map<string, number>();
+  sites.forEach(({ inference }, site) => {
+    for (const candidate of inference?.candidates ?? []) addTo(byPosition, keyOf(candidate), hits[site]);
+  });
+  return hits.map((_, site) => (byPosition.size > 0 ? (byPosition.get(keyOf(sites[site])) ?? 0) : 0));
+}
+
 /**
  * For each site, the most samples that may have held it unseen. Those are the samples in which its function had no
- * position, or in which frames could not be read.
+ * position, or in which frames could not be read, or in which it was one of several candidates.
  */
 function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
   const { data, tree, totals, tally } = selection;
@@ -75,10 +90,14 @@ function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
     !(hidesAny & StackFlag.unpositioned) && unpositioned.some((weight) => weight > 0)
       ? new Occurrences(tree, data.frames.function, data.functions.length).hits(totals)
       : undefined;
+  const asCandidate = hitsAsCandidate(selection, hits);
   return hits.map((seen, site) => {
     const fn = data.sites[site].function;
     const inOwnFunction = inFunction ? Math.min(unpositioned[fn], inFunction[fn] - seen) : 0;
-    return Math.min(inOwnFunction + unreadable - seenInUnreadable[site], tally.samples - seen);
+    return Math.min(
+      inOwnFunction + asCandidate[site] + unreadable - seenInUnreadable[site],
+      tally.samples - seen,
+    );
   });
 }
 
@@ -160,7 +179,7 @@ export class SiteTable {
    */
   describe(site: number, findText = (find: () => string | null) => find()): CallSite {
     const { data, sites } = this.selection;
-    const { file, line, column, function: fn, text } = data.sites[site];
+    const { file, line, column, function: fn, text, inference } = data.sites[site];
     const { hits, ...gain } = gainIn(this.selection, this.hits[site], this.possibleHits[site], () =>
       sites.nodesOf(site),
     );
@@ -178,6 +197,8 @@ export class SiteTable {
       ...this.chargedSpeedup([site], this.possibleHits[site]),
       awaiting: this.#awaiting[site] === 1,
       precision: PRECISION_NAMES[this.#precision[site]],
+      ...(inference?.isInferred && { inferred: true }),
+      ...(inference?.candidates.length && { candidates: inference.candidates.map((one) => ({ ...one })) }),
       kinds: mapValues(this.#kinds, (column) => column[site]),
       states: mapValues(this.#states, (column) => column[site]),
       leaves: (this.#leaves.get(site) ?? []).map((leaf) => ({ ...leaf })),

@@ -36,6 +36,7 @@ interface PprofProfile {
   readonly types: readonly PprofType[];
   /** The name of the type that a reader shows first. By default, that is the last. */
   readonly defaultType?: string;
+  readonly comment?: string;
   /** Unix time. */
   readonly startMicros: number;
   /** These two are 0 if unknown. */
@@ -94,6 +95,7 @@ export function encodePprof(profile: PprofProfile): Uint8Array {
     periodType,
     period: profile.period,
     defaultSampleType: text(profile.defaultType ?? ''),
+    comment: profile.comment ? [text(profile.comment)] : [],
     stringTable,
   });
   return gzipSync(message.encode());
@@ -149,6 +151,9 @@ function memoryOf(exported: Exported): Measures {
   };
 }
 
+const INFERRED =
+  "V8's profiler recorded functions and lines. The positions of calls were inferred from the source.";
+
 /** The file that `profiler export` writes. */
 export function pprofBytes(exported: Exported): Uint8Array {
   const { streams } = exported.data;
@@ -166,5 +171,6 @@ export function pprofBytes(exported: Exported): Uint8Array {
     startMicros,
   );
   const durationMicros = isMemory || !exported.lacks('rate') ? endMicros - startMicros : 0;
-  return encodePprof({ ...measures, frames, startMicros, durationMicros });
+  const comment = exported.data.sites.some(({ inference }) => inference?.isInferred) ? INFERRED : undefined;
+  return encodePprof({ ...measures, comment, frames, startMicros, durationMicros });
 }

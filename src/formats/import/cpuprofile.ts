@@ -1,6 +1,7 @@
 // V8's .cpuprofile: `Profiler.Profile` of the inspector's protocol, and the nested layout that came before it.
 import * as v from 'valibot';
 import * as checks from './checks';
+import type { LocalSources } from './local-sources';
 import { timesOfDeltas, type V8Recording, writeV8Recording } from './v8-recording';
 import { FlatNode, flatten } from './v8-tree';
 
@@ -41,6 +42,8 @@ export function parseCpuProfile(json: unknown, input: string, format: string): V
   };
 }
 
-export function importCpuProfile(json: unknown, input: string): Uint8Array[] {
-  return [writeV8Recording(parseCpuProfile(json, input, FORMAT), input, FORMAT, { format: 'cpuprofile' })];
+export function importCpuProfile(json: unknown, input: string, sources?: LocalSources): Uint8Array[] {
+  return [
+    writeV8Recording(parseCpuProfile(json, input, FORMAT), input, FORMAT, { format: 'cpuprofile', sources }),
+  ];
 }

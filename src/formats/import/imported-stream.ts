@@ -18,6 +18,8 @@ export interface ImportFacts {
   readonly unknown: readonly Unknown[];
   /** Whether the file says when each sample was taken. */
   readonly hasTimes?: boolean;
+  /** Whether the text of some script will be written. */
+  readonly hasSources?: boolean;
   readonly clock?: Clock;
   /** These four are as in StreamDescription. */
   readonly sampleWeight?: number;
@@ -81,7 +83,7 @@ export class ImportedStream {
         engine: format,
         rate: 1e6 / this.periodMicros,
         unknown: [...new Set([...unknown, ...(hasPeriod ? [] : ['rate']), ...(hasTimes ? [] : ['times'])])],
-        sources: false,
+        sources: facts.hasSources ?? false,
         pid,
         clock,
         sampleWeight,

@@ -6,6 +6,7 @@ import type { ChunkedFile } from '../read/chunks';
 import { RECORD_LESS, tooLarge } from '../refusals';
 import { cannotBeFolded, importFolded, SPLIT_FOLDED } from './folded';
 import { beginsLikeJson, type Imported, importJson } from './json';
+import { LocalSources } from './local-sources';
 import { importPprof } from './pprof';
 import { mayBePprof } from './pprof-outline';
 import { refuseKnownKinds } from './unsupported';
@@ -46,12 +47,12 @@ export function sniff(start: Buffer, size: number, input: string): keyof typeof 
   return syntax;
 }
 
-function convert(bytes: Buffer, input: string): Imported | undefined {
+function convert(bytes: Buffer, input: string, sources?: LocalSources): Imported | undefined {
   switch (sniff(bytes, bytes.length, input)) {
     case 'pprof':
       return ['pprof', importPprof(bytes, input)];
     case 'json':
-      return importJson(decode(bytes), input);
+      return importJson(decode(bytes), input, sources);
     case 'folded':
       return ['folded', importFolded(decode(bytes), input)];
     default:
@@ -60,8 +61,9 @@ function convert(bytes: Buffer, input: string): Imported | undefined {
 }
 
 /** Undefined if the bytes are in no known format. */
-export function importFile(bytes: Buffer, input: string): ChunkedFile | undefined {
-  const [importedFrom, chunks] = convert(bytes, input) ?? [];
+export function importFile(bytes: Buffer, input: string, writtenAt?: number): ChunkedFile | undefined {
+  const sources = writtenAt === undefined ? undefined : new LocalSources(writtenAt);
+  const [importedFrom, chunks] = convert(bytes, input, sources) ?? [];
   if (!chunks) return undefined;
   // Ids come from the content, so that a file given twice, or beside its saved copy, counts once.
   const content = createHash('sha256').update(bytes);

@@ -3,6 +3,7 @@ import type { ImportFormat } from '../../profile/model';
 import { checkLimit, has, malformed } from './checks';
 import { importCpuProfile } from './cpuprofile';
 import { importHeapProfile } from './heapprofile';
+import type { LocalSources } from './local-sources';
 import { importSpeedscope } from './speedscope';
 import { importTrace } from './trace';
 
@@ -64,7 +65,7 @@ function traceEventsOf(json: unknown): unknown[] | undefined {
 }
 
 /** Undefined if the text is something else. */
-export function importJson(wrapped: string, input: string): Imported | undefined {
+export function importJson(wrapped: string, input: string, sources?: LocalSources): Imported | undefined {
   const text = withoutWrapping(wrapped);
   checkJsonSize(text, input);
   let json: unknown;
@@ -80,12 +81,12 @@ export function importJson(wrapped: string, input: string): Imported | undefined
     );
   }
   const events = traceEventsOf(json);
-  if (events) return ['trace', importTrace(events, input)];
+  if (events) return ['trace', importTrace(events, input, sources)];
   if (has(json, 'profiles') && has(json, 'shared')) return ['speedscope', importSpeedscope(json, input)];
   // The inspector's answer to Profiler.stop is often saved whole.
   const profile = has(json, 'profile') ? json.profile : json;
   if (has(profile, 'head') && has(profile.head, 'selfSize'))
     return ['heapprofile', importHeapProfile(profile, input)];
   const isV8 = (has(profile, 'nodes') || has(profile, 'head')) && PROFILE_KEY.test(text);
-  return isV8 ? ['cpuprofile', importCpuProfile(profile, input)] : undefined;
+  return isV8 ? ['cpuprofile', importCpuProfile(profile, input, sources)] : undefined;
 }

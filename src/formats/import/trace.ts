@@ -2,6 +2,7 @@
 import { unsupported } from '../refusals';
 import { malformed } from './checks';
 import { ImportedNames } from './imported-names';
+import type { LocalSources } from './local-sources';
 import { FORMAT, profilesIn, type TraceProfile } from './trace-profiles';
 import { threadKey, TraceThreads } from './trace-threads';
 import { writeV8Recording } from './v8-recording';
@@ -40,7 +41,7 @@ function mainThreads(profiles: readonly TraceProfile[], threads: TraceThreads): 
   return new Set(byProcess.values());
 }
 
-export function importTrace(events: readonly unknown[], input: string): Uint8Array[] {
+export function importTrace(events: readonly unknown[], input: string, sources?: LocalSources): Uint8Array[] {
   const { profiles: all, hasLoss } = profilesIn(events, input);
   if (all.length === 0 && hasLoss)
     throw malformed(input, FORMAT, 'it has samples, but not the "Profile" event that they follow');
@@ -63,6 +64,7 @@ export function importTrace(events: readonly unknown[], input: string): Uint8Arr
       title: threads.nameOf(profile),
       isIdleAt: (micros) => threads.isBetweenTasks(profile, micros),
       names,
+      sources,
       notices,
     }),
   );

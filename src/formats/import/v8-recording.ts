@@ -1,13 +1,16 @@
 // Writes what V8's profiler recorded of one thread as a stream. Both a .cpuprofile and a trace hold such recordings.
-import { percent } from '../../base/numbers';
+import { count, percent } from '../../base/numbers';
+import { groupBy } from '../../base/sums';
 import type { Unknown } from '../../profile/model';
 import { BUSY_KINDS, SampleKind } from '../../profile/records';
+import { shownName } from '../../wire/script-names';
 import type { V8Node } from '../../wire/v8-profile';
 import { classifyNode, type SampleLeaf, V8Stacks } from '../../wire/v8-stacks';
 import { checkCount } from '../refusals';
 import { checkLimit, malformed } from './checks';
 import type { ImportedNames } from './imported-names';
 import { ImportedStream, type ImportFacts, NO_STACK } from './imported-stream';
+import type { LocalSources } from './local-sources';
 import { SampleTiming } from './v8-timing';
 import { type FlatNode, toTree, UNKNOWN_SCRIPT } from './v8-tree';
 
@@ -28,6 +31,7 @@ export interface V8Recording {
 
 interface Context extends Pick<ImportFacts, 'format' | 'pid' | 'threadId' | 'startedAt' | 'title'> {
   readonly names?: ImportedNames;
+  readonly sources?: LocalSources;
   /** Whether the file shows in another way that the thread had nothing to do, at a time on the file's clock. */
   readonly isIdleAt?: (micros: number) => boolean;
   readonly notices?: readonly string[];
@@ -60,7 +64,7 @@ export function writeV8Recording(
   recording: V8Recording,
   input: string,
   format: string,
-  { names, isIdleAt, notices = [], ...facts }: Context,
+  { names, sources, isIdleAt, notices = [], ...facts }: Context,
 ): Uint8Array {
   const { times, lines, startMicros, durationMicros, exportNote } = recording;
   const tree = toTree(recording.nodes, input, format);
@@ -85,9 +89,16 @@ export function writeV8Recording(
   if (recording.samples.length === 0) unknown.push('order');
   if (hidesIdle) unknown.push('idle');
   const periodMicros = exportNote?.period ?? timing?.period(isBusy) ?? durationMicros / sampled.length;
+  // The nodes of our own exports stand at calls already.
+  const scripts = groupBy(exportNote ? [] : tree, ({ url }) => url);
+  const texts = [...scripts].flatMap(([url, nodes]) => {
+    const text = sources?.textOf(url, nodes);
+    return text === undefined ? [] : { url, text };
+  });
+  const changed = [...scripts.keys()].filter((url) => sources?.hasChanged(url));
   const stream = new ImportedStream(
     input,
-    { ...facts, hasTimes: Boolean(timing), periodMicros, unknown },
+    { ...facts, hasTimes: Boolean(timing), periodMicros, unknown, hasSources: texts.length > 0 },
     names,
   );
 
@@ -95,8 +106,17 @@ export function writeV8Recording(
   notices.forEach(tell);
   if (!exportNote && tree.some(({ column }) => column > 0))
     tell(
-      'V8 does not record where calls are made: a site with a column is a whole function, shown at its start.',
+      texts.length > 0
+        ? 'V8 does not record where calls are made. They are inferred from the files under the current folder, and one that cannot be is shown at the start of its function.'
+        : 'V8 does not record where calls are made: a site with a column is a whole function, shown at its start.',
     );
+  if (changed.length > 0) {
+    const others = changed.length > 1 ? ` and ${count(changed.length - 1)} more` : '';
+    tell(
+      `No call is inferred in ${shownName(changed[0])}${others}, as the file here is newer than the profile or is not the code that ran.`,
+    );
+  }
+  for (const { url, text } of texts) stream.writer.source(stream.script(url), text);
   if (hidesIdle)
     tell(
       `The file marks no idle time, so V8's ${PROGRAM}, which has ${percent(programShare)} of a thread's samples, may be mostly waiting.`,

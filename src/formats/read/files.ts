@@ -19,7 +19,8 @@ const REASONS: Partial<Record<string, string>> = {
  */
 export interface Importer {
   sniff(head: Buffer, size: number, input: string): string | undefined;
-  importFile(bytes: Buffer, input: string): ChunkedFile | undefined;
+  /** With `writtenAt`, the file's time in Unix milliseconds, the sources that it names may be read too. */
+  importFile(bytes: Buffer, input: string, writtenAt?: number): ChunkedFile | undefined;
 }
 
 export function quote(path: string): string {
@@ -78,11 +79,16 @@ function readAll(fd: number, input: string, importer?: Importer, scratch?: Buffe
 }
 
 /** Opens a file's bytes, compressed or not. */
-export function openBytes(content: Buffer, input: string, importer?: Importer): ChunkedFile {
+export function openBytes(
+  content: Buffer,
+  input: string,
+  importer?: Importer,
+  writtenAt?: number,
+): ChunkedFile {
   const bytes = unpacked(content, input, (head) => checkHead(head, head.length, input, importer));
   checkHead(bytes, bytes.length, input, importer);
   if (beginsLikeProfile(bytes)) return splitChunks(bytes, input);
-  const imported = importer?.importFile(bytes, input);
+  const imported = importer?.importFile(bytes, input, writtenAt);
   if (!imported) throw unrecognized(input);
   return imported;
 }
@@ -91,13 +97,15 @@ export function openBytes(content: Buffer, input: string, importer?: Importer): 
 export function openFile(path: string, importer?: Importer, scratch?: Buffer): ChunkedFile {
   let fd: number | undefined;
   let content: Buffer;
+  let writtenAt: number | undefined;
   try {
     fd = openSync(path, 'r');
     content = readAll(fd, quote(path), importer, scratch);
+    if (importer) writtenAt = fstatSync(fd).mtimeMs;
   } catch (error) {
     throw error instanceof ProfilerError ? error : unreadable(path, error);
   } finally {
     if (fd !== undefined) closeSync(fd);
   }
-  return openBytes(content, quote(path), importer);
+  return openBytes(content, quote(path), importer, writtenAt);
 }

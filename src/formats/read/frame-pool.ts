@@ -1,5 +1,12 @@
 import { PairTable } from '../../base/pair-table';
-import { type FunctionInfo, NONE, type ProfileData, type SiteInfo } from '../../profile/model';
+import {
+  type FunctionInfo,
+  type Inference,
+  NONE,
+  type ProfileData,
+  type Repetition,
+  type SiteInfo,
+} from '../../profile/model';
 import { moduleFunction } from '../../profile/module-frames';
 import { ownName } from '../../profile/own-files';
 import {
@@ -16,16 +23,20 @@ import type {
   ResolvedFunction,
   ResolvedScript,
   ResolvedSite,
+  ScriptInput,
   ScriptPosition,
+  SourceReading,
 } from '../../sources/types';
 import { shownName } from '../../wire/script-names';
 import { checkMergedCount } from '../refusals';
+import { CallPlacer } from './placing/call-placer';
 import { type Folders, ScriptPool } from './script-pool';
 import { SourceFaults } from './source-faults';
 import type { DecodedFrame, DecodedFunction, DecodedStream } from './stream-decoder';
 
 /** One distinct script, with the functions that have been resolved in it. */
 interface KnownScript {
+  readonly input: ScriptInput;
   readonly resolved: ResolvedScript;
   readonly functions: Map<string, KnownFunction>;
   /**
@@ -42,6 +53,8 @@ interface KnownFunction {
     readonly script: ResolvedScript;
     readonly input: FunctionInput;
     readonly sites: Map<number | string, KnownSite>;
+    /** Each file of a continuous recording has the same candidates again. */
+    candidatesAdded?: Set<string>;
   };
 }
 
@@ -58,6 +71,9 @@ interface SiteInScript {
 }
 
 export type Resolver = typeof resolveScript;
+
+/** The engines and formats whose stacks are those of V8's CpuProfiler. */
+const V8_PROFILERS = ['inspector', 'v8-profiler-next', 'cpuprofile', 'trace'];
 
 const FLAG_VALUES = 2 * AWAITING_FLAG;
 
@@ -108,7 +124,7 @@ export class FramePool {
   readonly #faults = new SourceFaults();
   readonly #scripts = new ScriptPool<KnownScript>((script) => {
     this.#scriptCount++;
-    return { resolved: this.resolve(script), functions: new Map(), lastAt: new Map() };
+    return { input: script, resolved: this.resolve(script), functions: new Map(), lastAt: new Map() };
   });
   readonly #functions: FunctionInfo[] = [];
   readonly #functionIndexes = new Map<string, number>();
@@ -118,16 +134,28 @@ export class FramePool {
    */
   readonly #scriptless = new Map<string, number>();
   #sampledAt: Map<string, number> | undefined;
-  readonly #sites: SiteInfo[] = [];
+  readonly #sites: (SiteInfo & { inference?: Inference })[] = [];
+  /** By site: what repeats there, for the sites whose own text does not show it. */
+  readonly #repetitions = new Map<number, Repetition | null>();
+  readonly #placer = new CallPlacer();
   readonly #siteIndexes = new Map<string, { index: number; occurrences: SiteInScript[] }>();
   /** The merged frames, as pairs. The first value packs the function with the flags, and the second is the site. */
   readonly #frames = new PairTable();
 
   constructor(private readonly resolve: Resolver = resolveScript) {}
 
-  /** Returns the merged index of each of the stream's frames. */
-  add(stream: DecodedStream, folders: Folders): number[] {
+  /**
+   * Returns the merged index of each of the stream's frames. If V8's own profiler recorded the stream, its calls are
+   * placed first, which adds frames and stacks to it.
+   */
+  add(stream: DecodedStream, folders: Folders & { readonly engine: string }): number[] {
     const scripts = this.#scripts.entriesOf(stream, folders);
+    if (V8_PROFILERS.includes(folders.engine)) {
+      this.#placer.place(
+        stream,
+        scripts.map(({ input }) => input),
+      );
+    }
     const functions = stream.functions.map((fn) =>
       fn.kind === FunctionKind.javascript && fn.script !== 0
         ? this.#scriptFunction(fn, scripts[fn.script - 1])
@@ -188,7 +216,10 @@ export class FramePool {
 
   #frame(frame: DecodedFrame, fn: KnownFunction): number {
     const { index: site, mismatch } =
-      frame.position && frame.precision !== Precision.none ? this.#site(frame.position, fn) : NO_SITE;
+      frame.position && frame.precision !== Precision.none
+        ? this.#site(frame.position, fn)
+        : this.#topLevelSite(frame, fn);
+    if (frame.reading && site !== NONE) this.#addReading(site, frame.reading, frame.precision, fn);
     const functionIndex = site === NONE ? fn.index : this.#sites[site].function;
     const precision = site === NONE ? Precision.none : mismatch ? Precision.approximate : frame.precision;
     const flags = precision + (frame.awaiting ? AWAITING_FLAG : 0);
@@ -196,6 +227,36 @@ export class FramePool {
     const row = this.#frames.intern(functionIndex * FLAG_VALUES + flags, site);
     if (row === known && fn.inScript) this.#faults.addFrame(row, fn.inScript.script, mismatch);
     return row;
+  }
+
+  /** A top level has no start to stand for its calls. If it has candidates, its file's first line does. */
+  #topLevelSite({ reading }: DecodedFrame, { inScript }: KnownFunction): KnownSite {
+    if (!inScript || !reading?.candidates) return NO_SITE;
+    const { file, function: holder } = inScript.script.site(reading.candidates[0], inScript.input);
+    const site = { file, line: 1, column: 0, function: holder, callText: () => undefined };
+    return { index: this.#internSite(site, inScript, 'top level') };
+  }
+
+  #addReading(site: number, reading: SourceReading, precision: Precision, { inScript }: KnownFunction): void {
+    const known = (this.#sites[site].inference ??= { isInferred: false, candidates: [], hidesCall: false });
+    known.isInferred ||= precision === Precision.inferred;
+    known.hidesCall ||= reading.hidesCall === true;
+    const isMixed = this.#repetitions.has(site) && this.#repetitions.get(site) !== reading.repetition;
+    this.#repetitions.set(site, isMixed ? null : reading.repetition);
+    if (!inScript || !reading.candidates) return;
+    const key = `${site} ${reading.candidates.join()}`;
+    if ((inScript.candidatesAdded ??= new Set()).has(key)) return;
+    inScript.candidatesAdded.add(key);
+    const positions = reading.candidates
+      .map((offset) => inScript.script.site(offset, inScript.input))
+      .map(({ file, line, column }) => ({ file, line, column: positiveOrNull(column) }))
+      .filter(({ line }) => line > 0);
+    const distinct = new Map(
+      [...known.candidates, ...positions].map((one) => [Object.values(one).join(), one]),
+    );
+    known.candidates = [...distinct.values()].sort(
+      (a, b) => a.line - b.line || (a.column ?? 0) - (b.column ?? 0),
+    );
   }
 
   #site(position: RecordedPosition, { inScript }: KnownFunction): KnownSite {
@@ -210,15 +271,22 @@ export class FramePool {
     return site;
   }
 
-  #internSite(site: ResolvedSite, { script, input }: NonNullable<KnownFunction['inScript']>): number {
+  /** A site with a `role` stays apart from any other at its position. */
+  #internSite(
+    site: ResolvedSite,
+    { script, input }: NonNullable<KnownFunction['inScript']>,
+    role = '',
+  ): number {
     const { file, line, column } = site;
     if (line < 1) return NONE;
-    const key = `${line}:${column}:${file}`;
+    const key = `${role}${line}:${column}:${file}`;
     let known = this.#siteIndexes.get(key);
     if (!known) {
       const occurrences: SiteInScript[] = [];
       const withSource = () => occurrences.find((one) => one.script.textOf(file) !== undefined);
-      this.#siteIndexes.set(key, (known = { index: this.#sites.length, occurrences }));
+      const index = this.#sites.length;
+      const repetitions = this.#repetitions;
+      this.#siteIndexes.set(key, (known = { index, occurrences }));
       this.#sites.push({
         file,
         line,
@@ -229,7 +297,10 @@ export class FramePool {
           occurrences.reduce<string | null>((text, one) => text ?? one.site.callText()?.text ?? null, null),
         fileText: () => withSource()?.script.textOf(file) ?? null,
         extent: () => withSource()?.site.callText() ?? null,
-        repetition: () => (isHuge(input) ? null : (withSource()?.site.callText()?.repetition ?? null)),
+        repetition() {
+          if (repetitions.has(index)) return repetitions.get(index) ?? null;
+          return isHuge(input) ? null : (withSource()?.site.callText()?.repetition ?? null);
+        },
       });
     }
     known.occurrences.push({ site, script });

@@ -16,6 +16,7 @@ import {
   type Usage,
   USAGE_FIELDS,
 } from '../../profile/records';
+import type { SourceReading } from '../../sources/types';
 import { checkCount, damaged, LIMITS, tooNew } from '../refusals';
 import { type ByteReader, type EncodedText, type RecordBody, recordsOf } from './byte-reader';
 import { DecodedCalls } from './call-decoder';
@@ -58,6 +59,8 @@ export interface DecodedFrame {
   readonly precision: Precision;
   readonly awaiting: boolean;
   readonly position: RecordedPosition | undefined;
+  /** Never in a file. The reader adds it to the frames that it places from the source. */
+  readonly reading?: SourceReading;
 }
 
 function readTiming(body: ByteReader): Timing {

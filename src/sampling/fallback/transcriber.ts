@@ -58,12 +58,18 @@ export class Transcriber {
     this.#startMicros ??= profile.startMicros;
     const nextLeaf = this.leavesOf(profile.nodes);
     let timeMicros = profile.startMicros - this.#startMicros;
+    let wasIdle = false;
     profile.samples.forEach((node, index) => {
       timeMicros += profile.deltaMicros[index];
       // Consecutive profiles overlap a little, and the last one already had this sample.
       if (timeMicros < this.endMicros) return;
-      this.#countMissed(timeMicros, index === 0 ? SampleKind.own : SampleKind.missed);
-      this.writer.sample({ ...nextLeaf(node), timeMicros });
+      const leaf = nextLeaf(node);
+      // V8's sampler is a thread that can be late by itself, so a gap does not show that ours was busy.
+      const isIdle = leaf.kind === SampleKind.idle;
+      const gapKind = isIdle && wasIdle ? SampleKind.idle : SampleKind.missed;
+      this.#countMissed(timeMicros, index === 0 ? SampleKind.own : gapKind);
+      this.writer.sample({ ...leaf, timeMicros });
+      wasIdle = isIdle;
     });
     this.endMicros = profile.endMicros - this.#startMicros;
   }

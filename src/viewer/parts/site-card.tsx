@@ -1,6 +1,8 @@
 // What the card of a finding and that of a leak have in common.
 import { ownerOf, packageOf } from '../../analysis/select/code-owner';
+import type { CallSite } from '../../analysis/shares/call-sites';
 import type { Detail } from '../../phrases/finding-details';
+import { candidatePhrases, siteTags } from '../../phrases/sites';
 import { CATEGORY_NAMES, shown } from '../names';
 
 export function OwnerTag({ file }: { file: string }) {
@@ -10,6 +12,22 @@ export function OwnerTag({ file }: { file: string }) {
       <i class={`swatch ${owner}`} />
       <span>{owner === 'package' ? shown(packageOf(file) ?? 'Package') : CATEGORY_NAMES[owner]}</span>
     </span>
+  );
+}
+
+const BY_LAST_PART = { path: (file: string) => file.replace(/^.*[\\/]/s, '') };
+
+/** How a site was seen. Where its call is unknown, the tooltip has the calls that it may be. */
+export function SiteTags({ site }: { site: CallSite }) {
+  const mayBe = candidatePhrases(site, BY_LAST_PART).map(shown).join(', ');
+  return (
+    <>
+      {siteTags(site).map((tag) => (
+        <span class="tag" title={mayBe ? `May be ${mayBe}` : undefined}>
+          {tag}
+        </span>
+      ))}
+    </>
   );
 }
 

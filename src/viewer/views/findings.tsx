@@ -13,7 +13,7 @@ import {
   trackedPassage,
   wholeRunSentences,
 } from '../../phrases/run';
-import { detailsOf } from '../../phrases/finding-details';
+import { candidateDetails, detailsOf } from '../../phrases/finding-details';
 import { gainPhrase, intervalPhrase, numberOf, textOf } from '../../phrases/sites';
 import { startUpPassage } from '../../phrases/startup';
 import { memoryMetricIn } from '../applied-filters';
@@ -22,7 +22,7 @@ import { processName, shown, threadName } from '../names';
 import { Excerpt, LocationLink } from '../parts/code';
 import { Toggle } from '../parts/controls';
 import { ErrorBar, ShareCell, WithInterval } from '../parts/numbers';
-import { DetailRows, OwnerTag } from '../parts/site-card';
+import { DetailRows, OwnerTag, SiteTags } from '../parts/site-card';
 import { Empty, Heading, NoSamples, Prose } from '../parts/text';
 import { filterKey } from '../state';
 import { Causes } from './causes';
@@ -98,7 +98,7 @@ function FindingCard({ finding, number, source: { frame, excerpt, origins }, ove
       <div class="about">
         <h3>
           <code title={name}>{name}</code>
-          {site.awaiting && <span class="tag">awaiting</span>}
+          <SiteTags site={site} />
         </h3>
         <div class="where">
           <OwnerTag file={site.file} />
@@ -111,7 +111,7 @@ function FindingCard({ finding, number, source: { frame, excerpt, origins }, ove
         {excerpt.length > 0 && <Excerpt lines={excerpt} />}
         <dl class="details">
           <DetailRows
-            details={detailsOf(finding, overview, names)}
+            details={[...candidateDetails(site, names), ...detailsOf(finding, overview, names)]}
             names={overview.metric ? BYTE_DETAIL_NAMES : DETAIL_NAMES}
           />
           {origins.length > 0 && <Origins origins={origins} />}

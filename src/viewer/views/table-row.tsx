@@ -9,6 +9,7 @@ import { NONE } from '../../profile/model';
 import { useReport } from '../context';
 import { Subject } from '../parts/code';
 import { ShareCell, WithInterval } from '../parts/numbers';
+import { SiteTags } from '../parts/site-card';
 import type { Rows } from '../rows';
 import { RowDetails } from './row-details';
 
@@ -81,7 +82,7 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
         )}
         <td class="name">
           <Subject rows={rows} label={row} wrap={key === undefined ? undefined : opener}>
-            {site?.awaiting && <span class="tag">awaiting</span>}
+            {site && <SiteTags site={site} />}
           </Subject>
         </td>
         <td class="total" data-label="Total">

@@ -113,6 +113,9 @@ describe.each(TIME_FORMATS)('%s', (format) => {
 
   test('takes a stack 20,000 frames deep', () => {
     const data = draw(`${Array<string>(20_000).fill('f:2').join(' > ')} x2`);
-    expect(imported(exported(data, format)).stacks.frame).toHaveLength(20_000);
+    const { streams, stacks } = imported(exported(data, format));
+    let depth = 0;
+    for (let row = streams[0].samples.stack[0]; row >= 0; row = stacks.parent[row]) depth++;
+    expect(depth).toBe(20_000);
   });
 });
