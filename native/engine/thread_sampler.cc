@@ -402,13 +402,17 @@ Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Register
     arrival.off_cpu = OffCpuTimeSinceLastCall(now);
   arrival.instants = schedule_.PassUntil(now);
 
+  // In a sandbox, a crowded machine preempts the thread at our wrapper's system calls. That wait is the
+  // host's.
+  const bool was_held_up = CpuClockStep() > 0 && arrival.lateness > 2 * kMillisecond;
+
   Instants instants;
   // A thread that is preempted as the signal arrives looks as if it had lost signals. So instants count as
   // dropped only if the thread has run for over a millisecond since. The margin is that wide because, on a
   // crowded machine, getting back on a CPU takes longer than delivering a signal.
   if (tick.follows_loss && arrival.lateness - arrival.off_cpu > kMillisecond) {
     instants.dropped = arrival.instants;
-  } else if (tick.is_in_wrapper || IsInOwnTime()) {
+  } else if ((tick.is_in_wrapper && !was_held_up) || IsInOwnTime()) {
     instants.own = arrival.instants;
   } else if (IsIdle(registers)) {
     instants.idle = arrival.instants;
