@@ -57,6 +57,7 @@ export class Attachment {
       throw cannotAttach('Attaching needs Linux. Here, start the program under `profiler run --for 10s`.');
     }
     this.#roots = [...new Set(this.plan.pids.map((pid) => statusOf(pid)?.pid ?? pid))];
+    const existed = new Set(this.#roots.filter((pid) => statusOf(pid)));
     const wholeTrees = processTreesOf(this.#roots);
     const refusals = await this.#injector?.injectAmong([...new Set(wholeTrees.flat())], { isFirst: true });
     const messages = [...(refusals?.values() ?? [])];
@@ -64,7 +65,7 @@ export class Attachment {
     this.#roots.forEach((pid, index) => {
       const isExplained = wholeTrees[index].some((one) => refusals?.has(one));
       if (trees[index].length === 0 && !isExplained && !this.#stop.signal.aborted)
-        messages.push(this.#explainEmpty(pid));
+        messages.push(this.#explainEmpty(pid, existed.has(pid)));
     });
     const pids = [...new Set(trees.flat())];
     const failures = await Promise.all(pids.map((pid) => this.#follow(pid)));
@@ -99,8 +100,8 @@ export class Attachment {
     return this.#endsAt === undefined ? this.plan.millis : this.#endsAt - performance.now();
   }
 
-  #explainEmpty(pid: number): string {
-    if (!statusOf(pid)) return explain('absent', pid);
+  #explainEmpty(pid: number, existed: boolean): string {
+    if (!statusOf(pid)) return explain(existed ? 'ended' : 'absent', pid);
     return this.#injector ? explainEmptyTree(pid) : explain('unprepared', pid);
   }
 

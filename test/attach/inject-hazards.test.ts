@@ -224,6 +224,15 @@ describe.runIf(platformHasAddon)('--inject leaves no port open', () => {
     expect([openingsIn(target.said()) > 0, await portsOf(target.pid)]).toEqual([true, [expect.any(Number)]]);
   });
 
+  test("in a cluster's worker that is forked just as its primary is signalled", async () => {
+    const target = await unprepared('forksOnOpening');
+    const args = [cliPath, 'attach', target.pid, '--inject', '--for', '200ms'];
+    await succeeded(runNode(args, { cwd: tempFolder() }));
+    writeFileSync(join(target.folder, 'go'), '');
+    await target.printed('online');
+    expect([openingsIn(target.said()), await portsOf(target.pid)]).toEqual([1, [expect.any(Number)]]);
+  });
+
   test('but that of a debugger which the program opened, and stays no longer itself', PORTABLE, async () => {
     const target = await unprepared('openElsewhere');
     const ports = await portsOf(target.pid);
@@ -252,6 +261,12 @@ describe.runIf(platformHasAddon)('--inject', () => {
     symlinkSync(join(projectRoot, 'node_modules'), join(copy, 'node_modules'));
     expect((await succeeded(runNode(args, { cwd: copy }))).stderr).toContain('samples of busy time');
     expect(await portsOf(pid)).toEqual([]);
+  });
+
+  test('lets a process exit while its debugger is open, and says that it has', async () => {
+    const target = await unprepared('exitsOnOpening');
+    expect(await refusalOf(target.pid, '--inject')).toContain(`Process ${target.pid} has ended.`);
+    expect((await target.ended).code).toBe(3);
   });
 
   test('is needed for --unchecked', PORTABLE, async () => {

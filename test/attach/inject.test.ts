@@ -75,7 +75,7 @@ describe.runIf(platformHasAddon && canRun('ss', '--version'))('attach --inject',
     expect(await portsOf(pid)).toEqual(ports);
   });
 
-  test('covers workers: nested ones, and one that starts later', async () => {
+  test('covers workers: nested ones, and one that a worker starts later', async () => {
     const target = await unprepared('workers');
     const client = await attachAtLength(target.pid, '--inject');
     await until(() => client.said().includes('Sampling'));
@@ -88,6 +88,37 @@ describe.runIf(platformHasAddon && canRun('ss', '--version'))('attach --inject',
     expect(streams.map(({ threadId }) => threadId).sort()).toEqual([0, 1, 2, 3]);
     expect(sites).toContainEqual(holding('nested'));
     expect(await portsOf(target.pid)).toEqual([]);
+  });
+
+  test('covers each of a series of workers once, while the main thread is blocked', async () => {
+    const target = await unprepared('oneAfterAnother');
+    const client = await attachAtLength(target.pid, '--inject');
+    await until(() => client.said().includes('Sampling'));
+    writeFileSync(join(target.folder, 'go'), '');
+    await target.printed('all ended');
+    client.process.kill('SIGINT');
+    expect((await client.ended).code).toBe(0);
+    const threads = read(client.output).streams.map(({ threadId }) => threadId);
+    expect(threads.sort()).toEqual([0, 1, 2, 3]);
+  });
+
+  test.each([
+    ['a main thread with only loader hooks beside it', 'logging', [0]],
+    ['a worker', 'loggingWorker', [0, 1]],
+  ])('leaves no session in %s', async (_, scene, threads) => {
+    const target = await unprepared(scene, ['--inspect-port=0', '--expose-gc']);
+    const { streams } = await attach(target.pid, '--inject');
+    expect(streams.map(({ threadId }) => threadId).sort()).toEqual(threads);
+    writeFileSync(join(target.folder, 'go'), '');
+    expect(await target.printed('kept: ')).toContain('kept: false');
+  });
+
+  test('three commands at once open the debugger once', PORTABLE, async () => {
+    const target = await unprepared('loop');
+    const ports = await portsOf(target.pid);
+    const profiles = await Promise.all([1, 2, 3].map(() => attach(target.pid, '--inject')));
+    expect(profiles.map(({ streams }) => streams.length)).toEqual([1, 1, 1]);
+    expect([openingsIn(target.said()), await portsOf(target.pid)]).toEqual([1, ports]);
   });
 
   test('covers a cluster that shares one port, and a process that joins it', async () => {
@@ -107,6 +138,15 @@ describe.runIf(platformHasAddon && canRun('ss', '--version'))('attach --inject',
     // The primary passed the signal on, and no worker answered it.
     expect([tree.length, openingsIn(target.said()), await portsOf(target.pid)]).toEqual([4, 4, []]);
     expect(target.said()).not.toContain('failed');
+  });
+
+  test('covers a primary that forks while its workers are injected', PORTABLE, async () => {
+    const { pid } = await unprepared('growingCluster');
+    await attach(pid, '--inject');
+    expect([processTreesOf([Number(pid)])[0].map(isInStandby), await portsOf(pid)]).toEqual([
+      [true, true, true],
+      [],
+    ]);
   });
 
   test('samples a worker once, if it stood by before its primary was injected', PORTABLE, async () => {

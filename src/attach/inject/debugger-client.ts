@@ -1,11 +1,20 @@
 // A session with a Node's debugger, over the DevTools protocol.
 import { EventEmitter, once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import { json } from 'node:stream/consumers';
 import type { ListeningSocket } from './ports';
+import { frameOf, openWebSocket, readFrames } from './web-socket';
+
+export interface AttachedWorker {
+  readonly sessionId: string;
+  readonly workerInfo: { readonly title: string; readonly url: string };
+}
 
 interface Message {
   readonly id?: number;
   readonly method?: string;
-  readonly params?: { readonly sessionId: string; readonly message: string };
+  readonly params?: AttachedWorker & { readonly message: string };
   readonly error?: { readonly message: string };
   readonly result?: {
     readonly result?: { readonly value?: unknown };
@@ -23,10 +32,14 @@ const LONGEST_GREETING_MS = 10_000;
 export async function debuggerUrlAt({ host, port }: ListeningSocket): Promise<string | undefined> {
   try {
     const signal = AbortSignal.timeout(LONGEST_GREETING_MS);
-    const answer = await fetch(`http://${host}:${port}/json/list`, { signal, redirect: 'error' });
-    const [{ id, type }] = (await answer.json()) as { id: string; type: string }[];
+    const request = get(`http://${host}:${port}/json/list`, { signal, agent: false }).on(
+      'error',
+      () => undefined,
+    );
+    const [answer] = (await once(request, 'response')) as IncomingMessage[];
+    const [{ id, type }] = (await json(answer)) as { id: string; type: string }[];
     // Only the id is taken from the answer, so that nothing can send us to another address.
-    return type === 'node' ? `ws://${host}:${port}/${encodeURIComponent(id)}` : undefined;
+    return type === 'node' ? `http://${host}:${port}/${encodeURIComponent(id)}` : undefined;
   } catch {
     return undefined;
   }
@@ -38,23 +51,22 @@ function valueIn({ error, result }: Message): unknown {
   return result?.result?.value;
 }
 
+const hungUp = () => new Error('its debugger hung up');
+
 export class DebuggerClient {
-  /** Emits each answer under its request's id, and `error` once the connection is over. */
+  /** Emits each answer under its request's id, `gone ID` when a worker ends, and `error` once the connection is over. */
   readonly #answers = new EventEmitter().setMaxListeners(0).on('error', () => undefined);
-  readonly #workers: string[] = [];
+  readonly #workers = new Map<string, AttachedWorker>();
   #lastId = 0;
 
-  private constructor(private readonly socket: WebSocket) {
-    socket.addEventListener('message', ({ data }) => this.#receive(JSON.parse(data as string) as Message));
-    socket.addEventListener('close', () => this.#answers.emit('error', new Error('its debugger hung up')));
+  private constructor(private readonly socket: Socket) {
+    readFrames(socket, (text) => this.#receive(JSON.parse(text) as Message));
+    socket.on('end', () => socket.destroy()).on('error', () => undefined);
+    socket.on('close', () => this.#answers.emit('error', hungUp()));
   }
 
-  static connect(url: string): Promise<DebuggerClient> {
-    const socket = new WebSocket(url);
-    return new Promise((resolve, reject) => {
-      socket.addEventListener('open', () => resolve(new DebuggerClient(socket)));
-      socket.addEventListener('error', () => reject(new Error('its debugger refused the connection')));
-    });
+  static async connect(url: string): Promise<DebuggerClient> {
+    return new DebuggerClient(await openWebSocket(url));
   }
 
   /** Resolves with the expression's value, however long the thread takes. Rejects with what it throws. */
@@ -62,31 +74,42 @@ export class DebuggerClient {
     return this.#ask('Runtime.evaluate', request);
   }
 
-  /** Sends the request to every worker, nested ones too, and gives the answer of each. */
-  async evaluateInWorkers(request: object): Promise<Promise<unknown>[]> {
-    await this.#ask('NodeWorker.enable', { waitForDebuggerOnStart: false });
-    return this.#workers.map((sessionId) => this.#askWorker(sessionId, request));
+  /** Begins a session with each worker, nested ones too. It outlasts our own, unless `leaveWorkers` ends it. */
+  async meetWorkers(): Promise<AttachedWorker[]> {
+    await Promise.all([
+      this.#ask('NodeWorker.enable', { waitForDebuggerOnStart: false }),
+      this.#ask('NodeWorker.disable', {}),
+    ]);
+    return [...this.#workers.values()];
   }
 
-  disconnect(): void {
-    this.socket.close();
-  }
-
-  async #askWorker(sessionId: string, params: object): Promise<unknown> {
+  /** As `evaluate`, but resolves with undefined if the worker ends first. */
+  async evaluateIn({ sessionId }: AttachedWorker, params: object): Promise<unknown> {
     const id = ++this.#lastId;
     const message = JSON.stringify({ id, method: 'Runtime.evaluate', params });
-    const answer = this.#answerTo(id);
+    const gone = once(this.#answers, `gone ${sessionId}`).then(() => undefined);
     const [value] = await Promise.all([
-      answer,
+      Promise.race([this.#answerTo(id), gone]),
       this.#ask('NodeWorker.sendMessageToWorker', { sessionId, message }),
     ]);
     return value;
   }
 
+  /** A worker still serves what it has been sent. */
+  async leaveWorkers(): Promise<void> {
+    await Promise.all(
+      [...this.#workers.keys()].map((sessionId) => this.#ask('NodeWorker.detach', { sessionId })),
+    );
+  }
+
+  disconnect(): void {
+    this.socket.destroy();
+  }
+
   #ask(method: string, params: object): Promise<unknown> {
-    if (this.socket.readyState !== WebSocket.OPEN) return Promise.reject(new Error('its debugger hung up'));
+    if (this.socket.destroyed) return Promise.reject(hungUp());
     const id = ++this.#lastId;
-    this.socket.send(JSON.stringify({ id, method, params }));
+    this.socket.write(frameOf(JSON.stringify({ id, method, params })));
     return this.#answerTo(id);
   }
 
@@ -98,8 +121,13 @@ export class DebuggerClient {
   #receive(message: Message): void {
     const { id, method, params } = message;
     if (id !== undefined) this.#answers.emit(String(id), message);
-    else if (params && method === 'NodeWorker.attachedToWorker') this.#workers.push(params.sessionId);
-    else if (params && method === 'NodeWorker.receivedMessageFromWorker')
+    if (!params) return;
+    if (method === 'NodeWorker.attachedToWorker') this.#workers.set(params.sessionId, params);
+    if (method === 'NodeWorker.receivedMessageFromWorker')
       this.#receive(JSON.parse(params.message) as Message);
+    if (method === 'NodeWorker.detachedFromWorker') {
+      this.#workers.delete(params.sessionId);
+      this.#answers.emit(`gone ${params.sessionId}`);
+    }
   }
 }

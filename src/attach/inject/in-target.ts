@@ -2,14 +2,17 @@
 //
 // They interrupt the program at any point, even inside a regular expression or Node's module loader. So they load no
 // module from a file, which would run the program's hooks, and match no pattern, which would change `RegExp.$1`.
-import type { Worker } from 'node:worker_threads';
 import type { Addon } from '../../sampling/addon';
+import type { AttachedWorker } from './debugger-client';
 import type { EngineOrder } from './order';
 
 type Builtin = typeof process.getBuiltinModule;
 
 /** The addon, on the `process` of a thread that has been injected. */
 type Marked = Record<symbol, Addon | undefined>;
+
+/** Node lists its own modules here as it finishes loading them. */
+type WithModules = typeof process & { readonly moduleLoadList: readonly string[] };
 
 export interface MainThreadAnswer {
   readonly isDisarmed: boolean;
@@ -37,51 +40,76 @@ function enterStandby(
     // The folder has been deleted.
   }
   // Under `-e` there is no script, and this is an argument, which may be a secret.
-  const main = process.argv.at(1)?.startsWith('/') ? process.argv[1] : undefined;
+  const script = (process.argv as string[] | undefined)?.at(1);
+  const main = script?.startsWith('/') ? script : undefined;
   addon.standBy(JSON.stringify({ ...order.description, threadId, cwd, main }), order.mayKeepSources);
   Object.defineProperty(process, key, { value: addon });
   return addon;
 }
 
-function joinWorker(enter: typeof enterStandby, builtin: Builtin, order: EngineOrder): void {
-  const { parentPort, threadId } = builtin('node:worker_threads');
-  // Node's own thread for loader hooks is not sampled.
-  if (parentPort) enter(order, threadId);
+function joinWorker(enter: typeof enterStandby, order: EngineOrder, threadId: number): void {
+  const join = () => void enter(order, threadId);
+  // Node may still be building the thread's `process`. It then runs microtasks before any of the program's code.
+  if ((globalThis as { process?: { argv?: unknown } }).process?.argv) join();
+  else
+    Promise.resolve()
+      .then(join)
+      .catch(() => undefined);
 }
 
-/** Has each worker that starts from now on evaluate `request`. It uses a session inside the process, and no port. */
-function followNewWorkers(builtin: Builtin, request: object): void {
-  const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params: request });
-  let reached = new Set<string>();
-  function reachWorkers(): void {
-    const living = new Set<string>();
-    try {
-      const session = new (builtin('node:inspector').Session)();
-      session.connect();
-      // Node lists the workers before `enable` returns.
-      session.on('NodeWorker.attachedToWorker', ({ params: { sessionId, workerInfo } }) => {
-        living.add(workerInfo.workerId);
-        if (!reached.has(workerInfo.workerId))
-          session.post('NodeWorker.sendMessageToWorker', { sessionId, message });
-      });
-      session.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
-      session.disconnect();
-    } catch {
-      // The worker goes unsampled. An error here would end the program.
-    }
-    reached = living;
+/** `joining` is the source of a function of the thread's id. Undefined for Node's own threads, which are not sampled. */
+function requestFor({ workerInfo }: AttachedWorker, joining: string): object | undefined {
+  if (workerInfo.url.startsWith('node:')) return undefined;
+  // Only the title has the thread's id. `workerId` counts the workers that one session has met.
+  const threadId = parseInt(workerInfo.title.slice('[worker '.length));
+  return { expression: `(${joining})(${threadId})`, returnByValue: true, silent: true };
+}
+
+/**
+ * Has every worker join as it starts, through a session inside the process, with no port. A session makes V8 keep what
+ * the program logs, so there is none until there is a worker.
+ *
+ * It then stays. Node crashes if a worker ends while a new session is being told of it. That cannot happen inside the
+ * debugger's request, which is where we meet any workers that are running already.
+ */
+function followWorkers(request: typeof requestFor, builtin: Builtin, joining: string): void {
+  let isFollowing = false;
+  function connect() {
+    const session = new (builtin('node:inspector').Session)();
+    let hasWorkers = false;
+    session.connect();
+    session.on('NodeWorker.attachedToWorker', ({ params: worker }) => {
+      const { sessionId } = worker;
+      const params = request(worker, joining);
+      const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params });
+      if (params) session.post('NodeWorker.sendMessageToWorker', { sessionId, message });
+      session.post('NodeWorker.detach', { sessionId });
+      hasWorkers ||= params !== undefined;
+    });
+    // Node lists the workers before this returns.
+    session.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
+    return { session, hasWorkers: hasWorkers as boolean };
   }
-  process.on('worker', (worker: Worker) => worker.once('online', reachWorkers));
+  function onNewWorker(): void {
+    try {
+      if (!isFollowing) connect();
+    } catch {
+      // The workers go unsampled. An error here would end the program.
+    }
+    isFollowing = true;
+  }
+  if ((process as WithModules).moduleLoadList.includes('NativeModule worker_threads')) {
+    const { session, hasWorkers } = connect();
+    if (hasWorkers) return;
+    session.disconnect();
+  }
+  builtin('node:diagnostics_channel').subscribe('worker_threads', onNewWorker);
 }
 
 function joinMainThread(
-  [enter, follow]: [typeof enterStandby, typeof followNewWorkers],
+  [enter, follow, request]: [typeof enterStandby, typeof followWorkers, typeof requestFor],
   builtin: Builtin,
-  {
-    order,
-    wasSignalled,
-    workerRequest,
-  }: { order: EngineOrder; wasSignalled: boolean; workerRequest: object },
+  { order, wasSignalled, joining }: { order: EngineOrder; wasSignalled: boolean; joining: string },
 ): MainThreadAnswer {
   const answer = { isDisarmed: false, isShielded: false };
   try {
@@ -94,10 +122,26 @@ function joinMainThread(
     (process as NodeJS.EventEmitter).prependListener('newListener', (event) => {
       if (event === 'SIGPROF') addon.giveUpProfilingSignal();
     });
-    follow(builtin, workerRequest);
+    follow(request, builtin, joining);
     return answer;
   } catch (error) {
     return { ...answer, failure: (error as Error).message };
+  }
+}
+
+/**
+ * A cluster's primary may fork a worker between our last check and its debugger's opening. Node would send that one the
+ * signal once it is online, and nobody would close its port.
+ */
+function spareStartingWorkers(builtin: Builtin): void {
+  if (!(process as WithModules).moduleLoadList.includes('NativeModule cluster')) return;
+  const { workers = {} } = builtin('node:cluster') as unknown as {
+    workers?: Record<string, NodeJS.EventEmitter>;
+  };
+  for (const worker of Object.values(workers)) {
+    for (const listener of worker.listeners('online') as (() => void)[]) {
+      if (String(listener).includes('process._debugProcess(')) worker.off('online', listener);
+    }
   }
 }
 
@@ -130,15 +174,23 @@ function callOf(target: (...args: never[]) => unknown, args: string[], nodeVersi
 
 const BUILTIN = 'process.getBuiltinModule ?? require';
 
-export function workerRequest(order: EngineOrder, nodeVersion: string): object {
-  return callOf(joinWorker, [String(enterStandby), BUILTIN, JSON.stringify(order)], nodeVersion);
+function joiningOf(order: EngineOrder): string {
+  return `(id) => (${String(joinWorker)})(${String(enterStandby)}, ${JSON.stringify(order)}, id)`;
+}
+
+export function workerRequest(order: EngineOrder, worker: AttachedWorker): object | undefined {
+  return requestFor(worker, joiningOf(order));
 }
 
 /** Its value is a `MainThreadAnswer`. */
 export function mainThreadRequest(order: EngineOrder, nodeVersion: string, wasSignalled: boolean): object {
-  const data = JSON.stringify({ order, wasSignalled, workerRequest: workerRequest(order, nodeVersion) });
-  const helpers = `[${String(enterStandby)}, ${String(followNewWorkers)}]`;
+  const data = JSON.stringify({ order, wasSignalled, joining: joiningOf(order) });
+  const helpers = `[${[enterStandby, followWorkers, requestFor].map(String).join()}]`;
   return callOf(joinMainThread, [helpers, BUILTIN, data], nodeVersion);
+}
+
+export function sparingRequest(nodeVersion: string): object {
+  return callOf(spareStartingWorkers, [BUILTIN], nodeVersion);
 }
 
 export function closingRequest(isDisarmed: boolean): object {

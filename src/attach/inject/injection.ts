@@ -3,12 +3,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf } from '../../base/messages';
 import { isInStandby, statusFieldsOf, statusOf } from '../processes';
 import { DebuggerClient, debuggerUrlAt } from './debugger-client';
-import { closingRequest, type MainThreadAnswer, mainThreadRequest, workerRequest } from './in-target';
+import {
+  closingRequest,
+  type MainThreadAnswer,
+  mainThreadRequest,
+  sparingRequest,
+  workerRequest,
+} from './in-target';
 import { type DebuggerFlags, debuggerFlagsIn, flagsOf } from './node-flags';
 import { type Order, type Outcome, Refused } from './order';
 import { isListening, type ListeningSocket, socketsOf } from './ports';
 import { isAlive, type Signalled, signalSafely } from './signal';
 import { activityOf, holdsDebuggerSignal } from './threads';
+import { takeTurn } from './turn';
 
 export interface Progress {
   /** Once this is aborted, nothing more is sent or loaded. A debugger that we opened is still closed. */
@@ -78,14 +85,15 @@ function leftOpen({ host, port }: ListeningSocket): Refused {
 }
 
 /** Why a worker could not stand by, if one could not. */
-async function loadInWorkers(
-  client: DebuggerClient,
-  { engine, nodeVersion }: Order,
-): Promise<string | undefined> {
+async function loadInWorkers(client: DebuggerClient, { engine }: Order): Promise<string | undefined> {
   const failures: string[] = [];
-  const answers = await client.evaluateInWorkers(workerRequest(engine, nodeVersion));
-  const noted = answers.map((answer) => answer.catch((error: unknown) => failures.push(causeOf(error))));
-  await Promise.race([Promise.all(noted), sleep(LONGEST_WAIT_FOR_WORKERS_MS)]);
+  const answers = (await client.meetWorkers()).map(async (worker) => {
+    const request = workerRequest(engine, worker);
+    if (request)
+      await client.evaluateIn(worker, request).catch((error: unknown) => failures.push(causeOf(error)));
+  });
+  await Promise.race([Promise.all(answers), sleep(LONGEST_WAIT_FOR_WORKERS_MS)]);
+  await client.leaveWorkers();
   // A worker that is ending has nothing to sample.
   return failures.find((failure) => !/context|terminated/i.test(failure));
 }
@@ -111,6 +119,7 @@ async function visit(order: Order, { socket, url }: OpenDebugger, wasSignalled: 
     let client: DebuggerClient | undefined;
     try {
       client = await DebuggerClient.connect(url);
+      if (wasSignalled && tries <= TRIES) await client.evaluate(sparingRequest(order.nodeVersion));
       if (!stop.aborted && tries <= TRIES) loaded ??= await load(client, order, wasSignalled);
       if (!wasSignalled) break;
       // This is answered by hanging up.
@@ -134,13 +143,14 @@ async function visit(order: Order, { socket, url }: OpenDebugger, wasSignalled: 
 /** Resolves only once no debugger that we opened is open, or can still open. */
 export async function inject(order: Order, progress: Progress): Promise<Outcome> {
   const { pid } = order;
+  await takeTurn(order, progress.stop);
+  // Another command has had its turn meanwhile.
+  if (!order.engine.ignoresParent && isInStandby(pid)) return {};
   const flags = debuggerFlagsIn(flagsOf(pid));
   if (!flags.tellsUrl) throw new Refused('secret');
   const open = await findOpenDebugger(pid, flags);
   const signalled = open ? undefined : await signalSafely(order, flags, progress.stop);
   progress.onContact();
   const found = signalled ? await awaitOpening(order, flags, signalled) : open;
-  if (found) return visit(order, found, signalled !== undefined, progress.stop);
-  // Another command may have injected it at the same moment.
-  return isInStandby(pid) ? {} : { refusal: 'noDebugger' };
+  return found ? visit(order, found, signalled !== undefined, progress.stop) : { refusal: 'noDebugger' };
 }

@@ -6,7 +6,7 @@ import { causeOf } from '../../base/messages';
 import { isPackageManager } from '../../modes/whole-run/package-managers';
 import { sideProcess } from '../../modes/side-process';
 import { argumentsOf, birthOf, isHidden, isInStandby, statusOf } from '../processes';
-import { mayBeClusterWorker } from './cluster';
+import { clusterWorkersOf, mayBeClusterWorker } from './cluster';
 import { nodeVersionOf } from './images';
 import { type Order, type Outcome, Refused } from './order';
 import { engineFor } from './orders';
@@ -21,6 +21,8 @@ export interface InjectionPlan {
 
 /** A descendant that ends sooner than this is left alone. Its parent may well be reading its stderr. */
 const LEAST_DESCENDANT_AGE_MS = 1000;
+/** A cluster may replace its workers faster than we inject them. */
+const MOST_TRIES_OF_PRIMARY = 4;
 
 /** npm replaces its command line with a title such as "npm start". */
 function isLauncher(pid: number): boolean {
@@ -29,8 +31,7 @@ function isLauncher(pid: number): boolean {
 }
 
 async function injectApart(order: Order, stop: AbortSignal): Promise<Outcome> {
-  const flags = 'WebSocket' in globalThis ? [] : ['--experimental-websocket'];
-  const { args, options } = sideProcess('attach/inject/injector-main.js', flags, /^$/);
+  const { args, options } = sideProcess('attach/inject/injector-main.js', [], /^$/);
   const child = spawn(process.execPath, [...args, JSON.stringify(order)], {
     ...options,
     detached: true,
@@ -79,13 +80,22 @@ export class Injector {
 
     const messages = new Map<number, string>();
     const shielded: number[] = [];
-    for (const pid of visited.reverse()) {
-      if (this.stop.aborted) break;
+    const visit = async (pid: number, ignoresParent: boolean, tries = 1): Promise<void> => {
+      if (this.stop.aborted) return;
       this.#tried.add(pid);
-      const { refusal, detail, isShielded } = await this.#inject(pid, isWorkerOfTarget(pid), shielded);
+      const { refusal, detail, isShielded } = await this.#inject(pid, ignoresParent, shielded);
       if (isShielded) shielded.push(pid);
+      if (refusal === 'cluster' && tries < MOST_TRIES_OF_PRIMARY) {
+        // If only workers that were forked meanwhile are in the way, they get their turn first.
+        const exposed = clusterWorkersOf(pid).filter((worker) => !shielded.includes(worker));
+        if (!exposed.some((worker) => this.#tried.has(worker))) {
+          for (const worker of exposed) await visit(worker, true);
+          return visit(pid, ignoresParent, tries + 1);
+        }
+      }
       if (refusal && refusal !== 'ended') messages.set(pid, explainRefusal(refusal, pid, detail));
-    }
+    };
+    for (const pid of visited.reverse()) await visit(pid, isWorkerOfTarget(pid));
     return messages;
   }
 

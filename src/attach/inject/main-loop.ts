@@ -13,7 +13,8 @@ const WORD = 8;
 const MOST_STATIC_BYTES = 4 * 2 ** 20;
 
 /** A word that is too large to be exact is no address in a process's own memory. */
-const wordIn = (bytes: Buffer, offset: number) => Number(bytes.readBigUInt64LE(offset));
+const wordIn = (bytes: Buffer, offset: number) =>
+  bytes.readUInt32LE(offset) + bytes.readUInt32LE(offset + 4) * 2 ** 32;
 
 export class MainLoop {
   readonly #memory: number;

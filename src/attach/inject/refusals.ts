@@ -34,6 +34,8 @@ const MESSAGES = {
     `Process ${pid} hides its debugger's URL by --inspect-publish-uid, so we could neither use it nor close it. ${NOT_SENT} ${RESTART}`,
   portTaken: (pid, port) =>
     `Process ${pid} could not open its debugger, as something else listens on port ${port}. ${NOT_SENT} Free that port, and try again.`,
+  taken: (pid) =>
+    `Process ${pid} is being injected by another command, which is still waiting for it. ${NOT_SENT}`,
   cluster: (pid, workers) =>
     `Process ${pid} is left out. It is a cluster's primary, and would pass the signal on to workers that did not take the engine: ${workers}.`,
   late: (pid, guard) =>

@@ -110,15 +110,66 @@ const SCENES = {
     serve();
   },
   workers() {
-    inWorker('nesting').on('message', () => say('ready'));
-    process.on('SIGUSR2', () => inWorker('later'));
+    const nesting = inWorker('nesting').on('message', () => say('ready'));
+    process.on('SIGUSR2', () => nesting.postMessage(''));
   },
   nesting() {
     const { parentPort } = require('node:worker_threads');
     inWorker('nested').on('online', () => parentPort.postMessage(''));
+    parentPort.on('message', () => inWorker('later'));
   },
   nested: () => spinUntil('never'), // nested
   later: () => spinUntil('never'), // later
+  // The main thread does not reach its event loop, so it never hears that a worker is online.
+  oneAfterAnother() {
+    say('ready');
+    spinUntil('go');
+    for (let i = 0; i < 3; i++) {
+      const done = new Int32Array(new SharedArrayBuffer(4));
+      inWorker('brief').postMessage(done);
+      Atomics.wait(done, 0, 0);
+    }
+    say('all ended');
+    stayAlive();
+  },
+  brief() {
+    const { parentPort } = require('node:worker_threads');
+    parentPort.once('message', (done) => {
+      for (const end = Date.now() + 300; Date.now() < end; );
+      Atomics.store(done, 0, 1);
+      Atomics.notify(done, 0);
+    });
+  },
+  // V8 keeps what a thread logs while it has a session with a debugger.
+  logging() {
+    if (isMainThread) require('node:module').register('data:text/javascript,');
+    const waiting = setInterval(() => {
+      if (!fs.existsSync('go')) return;
+      clearInterval(waiting);
+      const value = new WeakRef({});
+      console.debug(value.deref());
+      setTimeout(() => {
+        globalThis.gc();
+        say(`kept: ${value.deref() !== undefined}`);
+      });
+    }, 20);
+    say('ready');
+  },
+  loggingWorker: () => void inWorker('logging'),
+  exitsOnOpening() {
+    process.on('internalMessage', () => process.exit(3));
+    serve();
+  },
+  forksOnOpening() {
+    // The shell holds the worker back from going online.
+    fs.writeFileSync('late-node', `#!/bin/sh\nuntil [ -e go ]; do sleep 0.05; done\nexec "${process.execPath}" "$@"`, { mode: 0o755 });
+    process.execPath = `${process.cwd()}/late-node`;
+    cluster.setupPrimary({ inspectPort: 0 });
+    process.prependOnceListener('internalMessage', () => {
+      cluster.fork({ SCENE: 'clusterWorker' }).on('online', () => setTimeout(() => say('online'), 300));
+    });
+    serve();
+  },
   cluster(workerScenes = ['clusterWorker', 'clusterWorker']) {
     // Otherwise Node counts the workers' ports up from the primary's.
     if (process.debugPort === 0) cluster.setupPrimary({ inspectPort: 0 });
@@ -127,6 +178,14 @@ const SCENES = {
     for (const scene of workerScenes) fork(scene).on('message', () => --waiting || say('ready'));
     cluster.on('exit', (worker) => say(`worker ${worker.id} ended`));
     process.on('SIGUSR2', () => fork('clusterWorker'));
+  },
+  growingCluster() {
+    SCENES.cluster(['tellingWorker']);
+    cluster.on('message', (_, message) => message === 'opened' && cluster.fork({ SCENE: 'clusterWorker' }));
+  },
+  tellingWorker() {
+    process.on('internalMessage', ({ cmd }) => cmd === 'NODE_DEBUG_ENABLED' && process.send('opened'));
+    SCENES.clusterWorker();
   },
   clusterWithListener: () => SCENES.cluster(['clusterWorker', 'listeningWorker']),
   clusterWorker() {
