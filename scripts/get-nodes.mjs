@@ -5,6 +5,8 @@ import { toolchainFolder } from './prebuilds/toolchain.mjs';
 
 await main(() => {
   toolchainFolder();
-  for (const major of Object.keys(RELEASES)) officialNode(major);
+  for (const [major, { version, oldest }] of Object.entries(RELEASES)) {
+    for (const release of [version, oldest]) officialNode(major, release);
+  }
   for (const major of otherMajors()) installedNode(major);
 });

@@ -27,7 +27,7 @@ const MESSAGES = {
   older: (pid) =>
     `Process ${pid} runs an older release of profiler, which cannot sample memory. Restart it with this release, or leave out --memory.`,
   libuv: (pid) =>
-    `Node ${process.versions.node} needs the addon to connect to process ${pid}, as its libuv refuses the address, and the addon did not load. \`profiler doctor\` says why. The command needs no addon on Node 22.17 to 22.x, or on 24.2 and later.`,
+    `Node ${process.versions.node} needs the addon to connect to process ${pid}, as its libuv refuses the address, and has none that loads: \`profiler doctor\` says why. Or run this command on a recent Node 22, 24 or 26, which needs none.`,
   busy: (pid) => `Process ${pid} has as many clients as it takes. End another attach or top first.`,
   dropped: (pid) =>
     `Process ${pid} hung up, though it is still running. It does so when this command is suspended for long: try again.`,

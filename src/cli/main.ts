@@ -8,6 +8,7 @@ import { addAttachCommand } from './attach';
 import { addCallsCommand } from './calls';
 import { addCompareCommand } from './compare';
 import { addDiffCommand } from './diff';
+import { addDoctorCommand } from './doctor';
 import { addExportCommand } from './export';
 import { addHtmlCommand } from './html';
 import { addPushCommand } from './push';
@@ -33,6 +34,7 @@ addExportCommand(program);
 addPushCommand(program);
 addDiffCommand(program);
 addCompareCommand(program);
+addDoctorCommand(program);
 
 program.parseAsync().catch((error: unknown) => {
   if (!(error instanceof ProfilerError)) throw error;

@@ -6,7 +6,7 @@ export const STOPPING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs `work`. Meanwhile, Ctrl+C and the other stopping signals call `stop` instead of ending this process. */
 export async function withSignalsCalling<Result>(
-  stop: () => void,
+  stop: (signal: NodeJS.Signals) => void,
   work: () => Promise<Result>,
 ): Promise<Result> {
   for (const signal of STOPPING_SIGNALS) process.on(signal, stop);

@@ -40,7 +40,7 @@ const ABOVE_GROUND: Record<string, string[]> = {
   ...LIBRARY,
   // The last row holds the two entry points, which lie in src/ itself.
   ...inOrder(
-    ['api', 'attach', 'push', 'bench', 'cli', '.'],
+    ['api', 'attach', 'push', 'bench', 'doctor', 'cli', '.'],
     Object.keys(LIBRARY).filter((folder) => folder !== 'viewer'),
   ),
 };
@@ -73,7 +73,8 @@ export const LAYERS: Record<string, Record<string, string[] | undefined>> = { sr
 export const IN_A_BROWSER = /^src\/(analysis|query|phrases|viewer)\//;
 
 /** These lay out the answers of src/query/, and work none out themselves. */
-export const OUTPUTS = /^src\/(api|attach|cli|html|modes|phrases|report|viewer)\//;
+export const OUTPUTS = /^src\/(api|attach|cli|doctor|html|modes|phrases|report|viewer)\//;
 
 /** These work on saved samples. */
-export const READERS = /^src\/(analysis|api|attach|cli|formats|html|phrases|push|query|report|viewer)\//;
+export const READERS =
+  /^src\/(analysis|api|attach|cli|doctor|formats|html|phrases|push|query|report|viewer)\//;

@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import type { Status } from '../doctor/check';
+import { print } from './output';
+import { dieOf, withSignalsCalling } from './signals';
+
+const EXIT_CODES: Record<Status, number> = { ok: 0, failed: 1, limited: 2 };
+
+async function runDoctor(version: string, isJson = false): Promise<void> {
+  // Loaded here, so that the other commands start without them.
+  const { diagnose } = await import('../doctor/diagnose.js');
+  const { diagnosisText } = await import('../doctor/text.js');
+  const { Trials } = await import('../doctor/trials.js');
+  const { Terminal } = await import('../report/terminal.js');
+  const trials = new Trials();
+  let stoppedBy: NodeJS.Signals | undefined;
+  const stop = (signal: NodeJS.Signals) => {
+    stoppedBy = signal;
+    trials.stop();
+  };
+  const diagnosis = await withSignalsCalling(stop, () => diagnose(trials).finally(() => trials.close()));
+  if (stoppedBy) return dieOf(stoppedBy);
+  process.exitCode = EXIT_CODES[diagnosis.status];
+  await print([
+    isJson
+      ? `${JSON.stringify({ version, ...diagnosis })}\n`
+      : diagnosisText(diagnosis, version, new Terminal(process.stdout)),
+  ]);
+}
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .description('say which engine runs here and why, check it on a known answer, and give any fixes')
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      '\nExits with 0 if all works, 2 if something is approximate or missing, and 1 if it is broken.',
+    )
+    .action(({ json }: { json?: boolean }) => runDoctor(program.version() ?? '', json));
+}
