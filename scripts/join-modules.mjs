@@ -23,6 +23,7 @@ joinModules('modes/preload', {
   ...COMPACT,
   external: [
     '../sampling/fallback/engines',
+    '../sampling/fallback/choice',
     '../sampling/obstacles',
     '../counting/counter',
     '../instrument/index',

@@ -1,9 +1,8 @@
 // Finds out which engine runs here and why, whether it is right, and what else works.
 import { causeOf } from '../base/messages';
 import { modeFromVariables } from '../modes/continuous/variables';
-import { chosenEngine, type Obstacle } from '../sampling/obstacles';
+import { chosenEngine, type Obstacle, whyEngineIsIgnored } from '../sampling/obstacles';
 import { settingsFromVariables } from '../sampling/options';
-import { whyEngineIsIgnored } from '../sampling/recorder';
 import { isNodeTooOld, OLDEST_NODE } from '../sampling/runtime';
 import { type Check, type Diagnosis, sentence, STATUSES } from './check';
 import { checkAttach, checkContinuous, checkMemory } from './features';

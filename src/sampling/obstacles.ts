@@ -1,9 +1,10 @@
 // Why the native engine does not run, and what would make it. The line on stderr and `profiler doctor` both say what is
-// decided here. It is loaded only once the engine has failed.
+// decided here. It is loaded only if the engine has failed, or PROFILER_ENGINE is set.
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { causeOf, codeOf } from '../base/messages';
 import { addonPath } from './addon';
+import type { Engine } from './engine';
 import { isBundled, packageFolder } from './location';
 import { NATIVE_NODE_MAJORS, whyNoNativeEngine } from './native-targets';
 import { isNodeTooOld, OLDEST_NODE, otherRuntime } from './runtime';
@@ -16,6 +17,7 @@ export interface Obstacle {
   readonly fix?: string;
 }
 
+const ENGINE_NAMES: readonly Engine['name'][] = ['native', 'v8-profiler-next', 'inspector'];
 const REBUILD = '`npm rebuild profiler`';
 const USE_OFFICIAL_NODE = 'use an official build of Node, from nodejs.org or the "node" images of Docker';
 
@@ -156,6 +158,12 @@ export function obstacleOf(failure: unknown): Obstacle {
     default:
       return notStarted(causeOf(failure));
   }
+}
+
+/** The warning for a value of PROFILER_ENGINE that names no engine. */
+export function whyEngineIsIgnored(name: string | undefined): string | undefined {
+  if (!name || ENGINE_NAMES.some((known) => known === name)) return undefined;
+  return `PROFILER_ENGINE must be one of ${ENGINE_NAMES.join(', ')}, not ${JSON.stringify(name)}. It is ignored.`;
 }
 
 export function chosenEngine(name: string): Obstacle {

@@ -1,7 +1,6 @@
 // Chooses an engine, and starts a recording of this thread with it.
 /* eslint-disable @typescript-eslint/no-require-imports -- An engine is loaded only when its turn comes. */
 import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads';
-import { ProfilerError } from '../base/errors';
 import { causeOf, say } from '../base/messages';
 import { notSampled } from '../profile/memory';
 import type { Engine, EngineRecording, Recording, RecordingRequest } from './engine';
@@ -14,6 +13,7 @@ import { type RunningRecording, registerRecording } from './running';
 
 // The paths go through `..`, so that they also work from the joined preload in modes/.
 const fallbacks = () => require('../sampling/fallback/engines') as typeof import('./fallback/engines');
+const fallbackChoice = () => require('../sampling/fallback/choice') as typeof import('./fallback/choice');
 const obstacles = () => require('../sampling/obstacles') as typeof import('./obstacles');
 
 export function limitsOptimizer(words = [...process.execArgv, process.env.NODE_OPTIONS]): boolean {
@@ -145,16 +145,9 @@ export function tryNative<Started extends object>(start: () => Started): Started
   return 'started' in attempt ? attempt.started : obstacles().explain(attempt.obstacle);
 }
 
-/** The warning for a value of PROFILER_ENGINE that names no engine. */
-export function whyEngineIsIgnored(name: string | undefined): string | undefined {
-  if (!name || Object.hasOwn(ENGINES, name)) return undefined;
-  const names = Object.keys(ENGINES).join(', ');
-  return `PROFILER_ENGINE must be one of ${names}, not ${JSON.stringify(name)}. It is ignored.`;
-}
-
 /** Starts the best engine that can sample this thread. Throws if none can. */
 export function startRecording(request: RecorderRequest): Recording {
-  const warning = whyEngineIsIgnored(request.engine);
+  const warning = request.engine && obstacles().whyEngineIsIgnored(request.engine);
   if (warning && !request.quiet) sayOnce(warning);
   const forced = warning ? undefined : request.engine;
 
@@ -166,33 +159,11 @@ export function startRecording(request: RecorderRequest): Recording {
     if (!request.quiet) announceFlags(request);
     return native;
   }
-  if (forced === 'native') {
-    throw new ProfilerError(
-      'ERR_PROFILER_NO_NATIVE_ENGINE',
-      `PROFILER_ENGINE allows only the native engine, but ${native}.`,
-    );
-  }
-
-  let lastFailure: unknown;
-  for (const name of forced === 'inspector'
-    ? ([forced] as const)
-    : (['v8-profiler-next', 'inspector'] as const)) {
-    const reason = forced && forced !== name ? `${native}, but ${causeOf(lastFailure)}` : native;
-    try {
-      const recording = startEngine(name, request, reason);
-      const clockNote = request.clock === 'cpu' ? ' and count wall time, not CPU time' : '';
-      if (!request.quiet)
-        sayOnce(
-          `sampling with the ${name} engine, whose results are approximate${clockNote}, because ${reason}.`,
-        );
-      return recording;
-    } catch (error) {
-      lastFailure = error;
-    }
-  }
-  throw new ProfilerError(
-    'ERR_PROFILER_NO_ENGINE',
-    `No engine can run: ${native}. The inspector is unavailable too (${causeOf(lastFailure)}).`,
-    { cause: lastFailure },
-  );
+  return fallbackChoice().startFallback({
+    obstacle: native,
+    forced,
+    wantsCpuClock: request.clock === 'cpu',
+    start: (name, reason) => startEngine(name, request, reason),
+    tell: request.quiet ? undefined : sayOnce,
+  });
 }
