@@ -6,7 +6,7 @@ import ts from 'typescript';
 /** The text of each file, by its path from the checkout's root. */
 export type Tree = Readonly<Record<string, string>>;
 
-const SOURCE = /\.(tsx?|cc|h)$/;
+const SOURCE = /\.(tsx?|cc|h)$|native-targets\.json$/;
 
 export function readTree(root: string): Tree {
   const paths = ['src', 'native'].flatMap((top) =>
