@@ -1,10 +1,10 @@
 // A session with a Node's debugger, over the DevTools protocol.
 import { EventEmitter, once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
 import { json } from 'node:stream/consumers';
+// Node's own client loads on first use, which would be while the target's port is open.
+import WebSocket from 'ws';
 import type { ListeningSocket } from './ports';
-import { frameOf, openWebSocket, readFrames } from './web-socket';
 
 export interface AttachedWorker {
   readonly sessionId: string;
@@ -39,7 +39,7 @@ export async function debuggerUrlAt({ host, port }: ListeningSocket): Promise<st
     const [answer] = (await once(request, 'response')) as IncomingMessage[];
     const [{ id, type }] = (await json(answer)) as { id: string; type: string }[];
     // Only the id is taken from the answer, so that nothing can send us to another address.
-    return type === 'node' ? `http://${host}:${port}/${encodeURIComponent(id)}` : undefined;
+    return type === 'node' ? `ws://${host}:${port}/${encodeURIComponent(id)}` : undefined;
   } catch {
     return undefined;
   }
@@ -59,14 +59,15 @@ export class DebuggerClient {
   readonly #workers = new Map<string, AttachedWorker>();
   #lastId = 0;
 
-  private constructor(private readonly socket: Socket) {
-    readFrames(socket, (text) => this.#receive(JSON.parse(text) as Message));
-    socket.on('end', () => socket.destroy()).on('error', () => undefined);
-    socket.on('close', () => this.#answers.emit('error', hungUp()));
+  private constructor(private readonly socket: WebSocket) {
+    socket.on('message', (bytes: Buffer) => this.#receive(JSON.parse(bytes.toString()) as Message));
+    socket.on('error', () => undefined).on('close', () => this.#answers.emit('error', hungUp()));
   }
 
   static async connect(url: string): Promise<DebuggerClient> {
-    return new DebuggerClient(await openWebSocket(url));
+    const client = new DebuggerClient(new WebSocket(url, { perMessageDeflate: false }));
+    await once(client.socket, 'open');
+    return client;
   }
 
   /** Resolves with the expression's value, however long the thread takes. Rejects with what it throws. */
@@ -103,13 +104,13 @@ export class DebuggerClient {
   }
 
   disconnect(): void {
-    this.socket.destroy();
+    this.socket.terminate();
   }
 
   #ask(method: string, params: object): Promise<unknown> {
-    if (this.socket.destroyed) return Promise.reject(hungUp());
+    if (this.socket.readyState !== WebSocket.OPEN) return Promise.reject(hungUp());
     const id = ++this.#lastId;
-    this.socket.write(frameOf(JSON.stringify({ id, method, params })));
+    this.socket.send(JSON.stringify({ id, method, params }));
     return this.#answerTo(id);
   }
 
