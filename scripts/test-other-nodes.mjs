@@ -16,7 +16,7 @@ const PORTABLE = [
 /** What is most likely to differ within a major: V8's layout, libuv, and Node's loader and library. */
 const SLICE_FOR_OLDEST = [
   ...['doctor/doctor', 'attach/address', 'capture/oracle', 'capture/imports', 'capture/allocations'],
-  ...['capture/pool', 'tracking/contexts', 'instrument/http'],
+  ...['capture/pool', 'capture/odd-code', 'tracking/contexts', 'instrument/http'],
 ];
 
 function filtersOfWhatCanDiffer(oldest) {

@@ -9,7 +9,7 @@ namespace {
 
 struct ClaimRule {
   const char* subject;
-  // It is higher for the claims that V8 itself is known to break now and then.
+  // The fewest votes against. It is higher for the claims that V8 itself breaks now and then.
   int fewest_to_refute;
 };
 // In the order of `Evidence::Claim`.
@@ -22,14 +22,19 @@ constexpr std::array<ClaimRule, Evidence::kClaims> kClaimRules = {{
     {"positions of calls", 6},
 }};
 
+// A claim fails only with more votes against it than this many for each in favour.
 constexpr int kOddsToRefute = 3;
 // A claim is no longer tested after this many agreements, so a long run pays nothing.
 constexpr int kAgreementsToProve = 64;
 // So the proof rests on at least eight pieces of code.
 constexpr size_t kMostVotesOfOneCode = 8;
 
-// By then every claim that the program's code can test has been tested.
+// After this many pieces of code, a claim that is still open is taken to be one that the program cannot test.
 constexpr size_t kMostWitnesses = 512;
+
+// A position that V8 left out is no evidence either way. Maglev in early Node 22 has none for the calls of an
+// inlined builtin, such as `forEach`. In Node 26 it writes 0 for none.
+bool IsGiven(SourcePosition position) { return position.script_offset > 0; }
 
 // At most `kMostVotesOfOneCode` of the items, evenly spread.
 template <typename Item>
@@ -123,8 +128,7 @@ void OptimizedProof::WeighPositions(const CompiledCode& code, Address function, 
                                     const std::vector<SourcePosition>& positions, Evidence& evidence) {
   if (evidence.IsProved(claim)) return;
   for (const SourcePosition& position : Voters(positions)) {
-    // Maglev in Node 26 writes 0 where it has no position.
-    if (position.script_offset <= 0) continue;
+    if (!IsGiven(position)) continue;
     if (const auto agrees = IsInBytecode(FunctionOf(code, function, position), position.script_offset))
       evidence.Add(claim, *agrees);
   }
@@ -158,17 +162,21 @@ void OptimizedProof::WeighCalls(CompiledCode& code, Address function, Evidence& 
     const std::vector<RebuiltFrame> frames = deopts_.FramesAtCall(code, call.return_offset);
     if (frames.empty()) continue;
     has_read_a_call = true;
-    const auto is_innermost = [&](SourcePosition position) {
-      return position.script_offset == frames.back().script_offset &&
-             FunctionOf(code, function, position) == frames.back().function;
+    const auto compare_with = [&](SourcePosition position) {
+      if (!IsGiven(position)) return;
+      evidence.Add(Claim::kCallPositions, position.script_offset == frames.back().script_offset &&
+                                              FunctionOf(code, function, position) == frames.back().function);
     };
     // Maglev's position table is wrong throughout a peeled loop, so its calls are compared with its exits.
     if (code.is_maglev) {
       const PositionTable& exits = deopts_.Exits(code);
-      const auto point = static_cast<size_t>(call.point);
-      evidence.Add(Claim::kCallPositions, point < exits.size() && is_innermost(exits[point].position));
+      if (const auto point = static_cast<size_t>(call.point); point < exits.size()) {
+        compare_with(exits[point].position);
+      } else {
+        evidence.Add(Claim::kCallPositions, false);
+      }
     } else if (const PositionEntry* entry = FindAtOrBefore(code.positions, call.return_offset - 1)) {
-      evidence.Add(Claim::kCallPositions, is_innermost(entry->position));
+      compare_with(entry->position);
     }
   }
   if (!calls.empty() || deopts_.Count(code, deopt_index::kLazyCount) > 0)
