@@ -62,6 +62,15 @@ std::optional<ucred> PeerOf(int connection) {
 // send the true ones with each message.
 bool MayBeOwnCredentials(const std::optional<ucred>& peer) { return !peer || peer->pid == getpid(); }
 
+std::string_view ReasonToRefuseProcess(const ucred& process) {
+  if (!IsSameUser(process.uid)) return "user";
+  // The pid is 0 if its namespace is above ours or beside it. A process in a namespace below ours does have a
+  // pid here, so that case needs the check of NSpid.
+  const bool is_in_our_namespace =
+      process.pid != 0 && IsInNamespaceOfProc("self") && IsInNamespaceOfProc(std::to_string(process.pid));
+  return is_in_our_namespace ? "" : "container";
+}
+
 }  // namespace
 
 void AskForSenders(int socket) {
@@ -72,12 +81,7 @@ void AskForSenders(int socket) {
 std::string_view ReasonToRefuse(int connection) {
   AskForSenders(connection);
   const std::optional<ucred> peer = PeerOf(connection);
-  if (!peer || !IsSameUser(peer->uid)) return "user";
-  // The peer's pid is 0 if its namespace is above ours or beside it. A peer in a namespace below ours does
-  // have a pid here, so that case needs the check of NSpid.
-  const bool is_in_our_namespace =
-      peer->pid != 0 && IsInNamespaceOfProc("self") && IsInNamespaceOfProc(std::to_string(peer->pid));
-  return is_in_our_namespace ? "" : "container";
+  return peer ? ReasonToRefuseProcess(*peer) : "user";
 }
 
 Received ReceiveFromPeer(int connection, void* to, size_t size) {
@@ -95,9 +99,7 @@ Received ReceiveFromPeer(int connection, void* to, size_t size) {
   const cmsghdr* header = CMSG_FIRSTHDR(&message);
   if (header == nullptr || header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_CREDENTIALS)
     return {received, "user"};
-  const auto sender = Load<ucred>(AddressOf(CMSG_DATA(header)));
-  if (!IsSameUser(sender.uid)) return {received, "user"};
-  return {received, sender.pid == 0 ? "container" : ""};
+  return {received, ReasonToRefuseProcess(Load<ucred>(AddressOf(CMSG_DATA(header))))};
 }
 
 }  // namespace profiler::standby

@@ -33,8 +33,8 @@ bool Holds(const dl_phdr_info& image, Address address) {
   });
 }
 
-// Gives glibc's names on musl too. That names the executable as it was started, which may be by a relative
-// path, and leaves the kernel's vDSO unnamed.
+// Gives the same names on both C libraries. musl names the executable as it was started, which may be by a
+// relative path, and leaves the kernel's vDSO unnamed.
 std::string PathOf(const dl_phdr_info& image, bool is_executable) {
   if (is_executable) return {};
   return Holds(image, getauxval(AT_SYSINFO_EHDR)) ? "linux-vdso.so.1" : image.dlpi_name;
