@@ -108,10 +108,17 @@ inline Instants ClassifyCoarseWait(const HeldWait& wait, Nanos age, Nanos clock_
   return instants;
 }
 
-// The CPU time of a stretch of work, during which the clock rose by `rise`. Work is taken to have run
-// throughout unless the clock shows otherwise. The bare rise would give whole steps to brief jobs.
-inline Nanos CpuTimeByCoarseClock(Nanos length, Nanos rise, Nanos clock_step) {
-  return rise > length - clock_step ? length : rise;
+// The handler and the wrappers of waits take less than this, even where each system call is emulated. Any
+// more was spent without a CPU.
+constexpr Nanos kLongestOwnWork = kMillisecond;
+
+// For instants at which the handler had no CPU, for `time` in all. It also serves a smooth clock. Under a
+// coarse one a brief wait for a CPU counts as running, as it does outside the handler. A long one must not,
+// since it may be an absence.
+inline Instants ClassifyPreemption(uint64_t count, Nanos time, Nanos clock_step) {
+  Instants instants;
+  (time <= kStepsOfUsualDelay * clock_step ? instants.user : instants.waiting_for_cpu) = count;
+  return instants;
 }
 
 // How long before a wait an instant can have passed and still count for it. `age` is the time since the wait

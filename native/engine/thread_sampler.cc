@@ -402,9 +402,10 @@ Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Register
     arrival.off_cpu = OffCpuTimeSinceLastCall(now);
   arrival.instants = schedule_.PassUntil(now);
 
-  // In a sandbox, a crowded machine preempts the thread at our wrapper's system calls. That wait is the
-  // host's.
-  const bool was_held_up = CpuClockStep() > 0 && arrival.lateness > 2 * kMillisecond;
+  // In a sandbox, a thread often loses its CPU at one of the wrapper's system calls. That wait belongs to the
+  // host's stack. The margin also allows for the signal's own delay.
+  const Nanos clock_step = CpuClockStep();
+  const bool was_held_up = clock_step > 0 && arrival.lateness > 2 * kLongestOwnWork;
 
   Instants instants;
   // A thread that is preempted as the signal arrives looks as if it had lost signals. So instants count as
@@ -416,7 +417,7 @@ Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Register
     instants.own = arrival.instants;
   } else if (IsIdle(registers)) {
     instants.idle = arrival.instants;
-  } else if (const Nanos clock_step = CpuClockStep(); clock_step > 0) {
+  } else if (clock_step > 0) {
     if (arrival.system_call == cpu::SystemCall::kNone) collector_->signal_delays().Add(arrival.lateness);
     instants = ClassifyCoarseArrival(arrival, clock_step);
   } else {
@@ -487,8 +488,7 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
 // How long the thread had no CPU during a run of the handler.
 Nanos ThreadSampler::PreemptionInHandler(Nanos began, Nanos done) {
   const Nanos time = done - began;
-  // A coarse clock cannot tell. But even where system calls are emulated, the handler needs less than this.
-  if (CpuClockStep() > 0) return std::max<Nanos>(time - kMillisecond, 0);
+  if (CpuClockStep() > 0) return std::max<Nanos>(time - kLongestOwnWork, 0);
   return time > kSignalDeliveryTime ? std::clamp<Nanos>(OffCpuTimeSinceLastCall(done), 0, time) : 0;
 }
 
@@ -516,10 +516,8 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   sample.time = schedule_.next();
   sample.span = done - sample.time;
   const uint64_t passed = schedule_.PassUntil(done);
-  sample.instants = {};
-  // With a coarse clock, no wait for a CPU is told from running.
-  uint64_t& of_host = CpuClockStep() > 0 ? sample.instants.user : sample.instants.waiting_for_cpu;
-  if (has_stack && preempted > 0) of_host = ShareOf(passed, preempted, done - now);
+  const uint64_t of_host = has_stack && preempted > 0 ? ShareOf(passed, preempted, done - now) : 0;
+  sample.instants = ClassifyPreemption(of_host, preempted, CpuClockStep());
   unreported_.own += passed - of_host;
   if (of_host > 0) Push(sample, nullptr);
 

@@ -59,4 +59,21 @@ void MeasureCpuClockStep() {
       MeasureClockStep([thread = os::CurrentThreadId()] { return os::ThreadCpuTime(thread); }, os::Now);
 }
 
+// Without a new reading, a job that only waits would get the CPU time of the brief jobs before it.
+void CoarseJobClock::BeginJob(Nanos now, Nanos step) {
+  if (now - read_at_ >= step) RiseSinceLastReading(now);
+}
+
+Nanos CoarseJobClock::CpuTimeOf(Nanos length, Nanos now, Nanos step) {
+  if (length < step) return length;
+  const Nanos rise = RiseSinceLastReading(now);
+  return rise > length - step ? length : rise;
+}
+
+Nanos CoarseJobClock::RiseSinceLastReading(Nanos now) {
+  read_at_ = now;
+  const Nanos before = std::exchange(reading_, read_clock_());
+  return reading_ - before;
+}
+
 }  // namespace profiler

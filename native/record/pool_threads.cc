@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "capture/lateness.h"
 #include "record/addon_threads.h"
-#include "record/clock_step.h"
 
 namespace profiler {
 namespace {
@@ -53,7 +51,8 @@ void PoolThread::VisitAll(const PoolLog& log) {
 
 void PoolThread::Begin(const PoolOrigin& origin, Address addon_call, Nanos now, JobsBetween between) {
   const double rate = origin.log.rate();
-  if (CpuClockStep() > 0) {
+  if (const Nanos clock_step = CpuClockStep(); clock_step > 0) {
+    if (rate > 0) coarse_clock_.BeginJob(now, clock_step);
     if (std::exchange(rate_, rate) != rate && rate > 0) schedule_.Restart(cpu_, rate);
   } else if (between.count != 0 || rate != rate_) {
     // The schedule usually runs on, so a job also gets the CPU time of waking the thread for it.
@@ -88,10 +87,7 @@ void PoolThread::CountInstants(const PoolOrigin& origin, Nanos now) {
   if (clock_step == 0) {
     cpu_ = os::ThreadCpuTime(thread_id_);
   } else {
-    const Nanos length = now - logged_until_;
-    const Nanos before = coarse_reading_;
-    if (length >= clock_step) coarse_reading_ = os::ThreadCpuTime(thread_id_);
-    cpu_ += CpuTimeByCoarseClock(length, coarse_reading_ - before, clock_step);
+    cpu_ += coarse_clock_.CpuTimeOf(now - logged_until_, now, clock_step);
   }
   const uint64_t instants = schedule_.PassUntil(cpu_);
   earliest_instant_ = now + (schedule_.next() - cpu_);

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "capture/schedule.h"
+#include "record/clock_step.h"
 #include "record/pool_log.h"
 
 namespace profiler {
@@ -51,8 +52,8 @@ class PoolThread {
   const QueueTest has_queue_;
   const int thread_id_ = os::CurrentThreadId();
   const Nanos cpu_at_start_ = os::ThreadCpuTime(thread_id_);
-  // The last reading of a coarse CPU clock. `cpu_` is then a sum of estimates.
-  Nanos coarse_reading_ = cpu_at_start_;
+  // Where this is in use, `cpu_` is the sum of its estimates.
+  CoarseJobClock coarse_clock_{[this] { return os::ThreadCpuTime(thread_id_); }};
   PoolThread* next_ = nullptr;
   Address addon_call_ = 0;
 

@@ -71,7 +71,7 @@ struct PendingWrite {
   // The records of scripts that are ready and not yet written. Only the collector thread touches them.
   std::shared_ptr<std::vector<Payload>> script_payloads;
   std::optional<Nanos> end_time;
-  // A failed proof, which the first such write of the process tells on stderr.
+  // Says that a proof has failed. Only the process's first warning goes to stderr.
   std::string warning = {};
 
   void Write();

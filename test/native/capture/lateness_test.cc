@@ -82,11 +82,10 @@ TEST(WithACoarseClockALongWaitTakesNoInstantFromBeforeIt) {
   EXPECT_EQ(ReachOfWait(kMillisecond / 10, kStep), 10 * kStep);
 }
 
-TEST(ACoarseClockGivesAJobNoMoreThanItsLength) {
-  EXPECT_EQ(CpuTimeByCoarseClock(kStep / 50, kStep, kStep), kStep / 50);
-  EXPECT_EQ(CpuTimeByCoarseClock(kStep / 50, 0, kStep), kStep / 50);
-  EXPECT_EQ(CpuTimeByCoarseClock(kStep * 3 / 2, kStep, kStep), kStep * 3 / 2);
-  EXPECT_EQ(CpuTimeByCoarseClock(5 * kStep, kStep, kStep), kStep);
+TEST(AFreezeInTheHandlerIsNeverRunningTime) {
+  EXPECT_EQ(Describe(ClassifyPreemption(10, kStep, kStep)), "10 user");
+  EXPECT_EQ(Describe(ClassifyPreemption(10, kSecond, kStep)), "10 waiting");
+  EXPECT_EQ(Describe(ClassifyPreemption(10, kStep, 0)), "10 waiting");
 }
 
 TEST(EveryInstantIsCountedOnce) {

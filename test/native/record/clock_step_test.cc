@@ -29,5 +29,21 @@ TEST(TakesNoSmoothClockForACoarseOne) {
   EXPECT_EQ(CpuClockStep(), 0);
 }
 
+TEST(ACoarseClockGivesAJobNoMoreThanItsOwnTime) {
+  constexpr Nanos kStep = 10 * kMillisecond;
+  Nanos now = kSecond;
+  Nanos cpu = kSecond;
+  CoarseJobClock clock([&] { return cpu / kStep * kStep; });
+  const auto job = [&](Nanos length, Nanos running) {
+    clock.BeginJob(now, kStep);
+    cpu += running;
+    return clock.CpuTimeOf(length, now += length, kStep);
+  };
+  EXPECT_EQ(job(5 * kStep, kStep), kStep);
+  EXPECT_EQ(job(kStep * 3 / 2, kStep), kStep * 3 / 2);
+  for (int i = 0; i < 1000; i++) EXPECT_EQ(job(kStep / 50, kStep / 50), kStep / 50);
+  EXPECT(job(20 * kStep, 0) <= kStep);
+}
+
 }  // namespace
 }  // namespace profiler
