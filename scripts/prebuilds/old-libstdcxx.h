@@ -1,5 +1,5 @@
-// Included first in each source of a build that ships. Today's headers of libstdc++ call a few functions that the
-// library lacks on the oldest systems that Node runs on, so the addon carries its own.
+// Included first in each source of a build that ships. Today's headers of libstdc++ call a few functions that
+// the library lacks on the oldest systems that Node runs on, so the addon carries its own.
 #include <bits/c++config.h>
 
 // Compiles std::string's functions into the addon, rather than importing them.
