@@ -4,6 +4,7 @@
 import { matchedSitesOf, type SampledRun } from '../analysis/diff/matched-sites';
 import { Run } from '../analysis/diff/run';
 import { mapSides, type RunInput, type Sides } from '../analysis/diff/runs';
+import { withSameUnknownCalls } from '../analysis/diff/unknown-calls';
 import { FILTER_KINDS } from '../analysis/select/filter';
 import { hasAllocations } from '../analysis/select/on-metric';
 import { NONE, type ProfileData } from '../profile/model';
@@ -22,13 +23,16 @@ function withEverySite(input: RunInput): SampledRun {
 
 /** `runs` must still have all their text. */
 export function partnersOf(runs: Sides<readonly RunInput[]>, models: readonly ProfileData[]): Partners {
-  const matched = matchedSitesOf(mapSides(runs, (inputs) => inputs.map(withEverySite)));
+  const compared = withSameUnknownCalls(runs);
+  const matched = matchedSitesOf(mapSides(compared, (inputs) => inputs.map(withEverySite)));
   return mapSides(runs, (inputs, side) => {
     const numbers = models.map(({ sites }) => new Int32Array(sites.length).fill(NONE));
     inputs.forEach(({ data }, run) => {
       const own = numbers[models.indexOf(data)];
-      matched.forEach(({ sites }, pair) => {
-        if (sites[side][run] !== NONE) own[sites[side][run]] = pair;
+      const pairOf = new Map(matched.map(({ sites }, pair) => [sites[side][run], pair]));
+      // The diff may have moved a frame to the site for its function's unknown calls.
+      compared[side][run].data.frames.site.forEach((site, frame) => {
+        if (site !== NONE && pairOf.has(site)) own[data.frames.site[frame]] = pairOf.get(site)!;
       });
     });
     return numbers;
@@ -50,5 +54,12 @@ export function withMadeUpCalls(
     const file = side === 'before' ? call : `${call} `;
     return { ...site, fileText: () => file, extent: () => ({ start: 0, end: call.length }) };
   });
-  return { ...model, sites };
+  // Sites with one number are one site to the diff. That for the unknown calls stands for them, if it is among them.
+  const rowOf = new Map<number, number>();
+  model.sites.forEach(({ inference }, row) => {
+    if (inference && numbers[row] !== NONE && (!rowOf.has(numbers[row]) || inference.candidates.length > 0))
+      rowOf.set(numbers[row], row);
+  });
+  const site = model.frames.site.map((row) => rowOf.get(numbers[row]) ?? row);
+  return { ...model, sites, frames: { ...model.frames, site } };
 }

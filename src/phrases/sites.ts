@@ -35,6 +35,16 @@ export function siteTags({ awaiting, inferred, candidates }: CallSite): string[]
   );
 }
 
+/** Explains the marks that some of these sites have. Each sentence begins with a space. */
+export function marksLegend(sites: readonly CallSite[]): string {
+  return (
+    (sites.some((site) => site.inferred) ? ' An "inferred" call was worked out from the source.' : '') +
+    (sites.some((site) => site.candidates)
+      ? ' With "call unknown", the source leaves several that it may be.'
+      : '')
+  );
+}
+
 /** The calls that a site may stand for. The site's own file needs only its last part. */
 export function candidatePhrases({ file, candidates = [] }: CallSite, paths: Paths): string[] {
   const phrases = candidates

@@ -9,7 +9,7 @@ import {
   trackedPassage,
   wholeRunSentences,
 } from '../phrases/run';
-import { jointPhrases } from '../phrases/sites';
+import { jointPhrases, marksLegend } from '../phrases/sites';
 import { startUpPassage } from '../phrases/startup';
 import type { MetricName } from '../profile/memory';
 import type { ProfileData } from '../profile/model';
@@ -45,7 +45,8 @@ function findingBlocks(section: Section, nodeFrames: boolean, layout: Layout, is
     findings.length === 0
       ? `None: no call site${nodeFrames ? '' : " outside Node's own code"} stands out.`
       : `${FINDINGS_ARE[overview.metric ?? 'time']}, ` +
-        `with 95% intervals.${hasTies ? ' Ties (=) are too close to put in order.' : ''}`;
+        `with 95% intervals.${hasTies ? ' Ties (=) are too close to put in order.' : ''}` +
+        marksLegend(findings.map(({ site }) => site));
   return [
     [...layout.heading('Findings', explanation), ...layout.sentences(findings.length > 0 ? before : [])],
     layout.findings(findings, overview, isBrief),

@@ -7,6 +7,8 @@ import type * as types from './types.js';
 const UNKNOWN: types.LineAndColumn = { line: 0, column: 0 };
 /** Jest before 30 puts this before a module's first line, and gives V8 no column offset for it. */
 const JEST_WRAPPER = /^\(\{"Object\.<anonymous>":function\([^)]*\)\{/;
+const FUNCTION_HEAD = /(?:async )?(?:function[ *]{0,3}[\w$]* ?|[\w$#]+)$/;
+const LONGEST_HEAD = 80;
 
 /** Moves a position by some lines. Only a position on `firstLine` also moves by `columns`. */
 function shifted({ line, column }: types.LineAndColumn, lines: number, columns: number, firstLine = 1) {
@@ -118,6 +120,13 @@ export class GeneratedScript implements types.ResolvedScript {
     const offset = this.offsetOf(position);
     if (offset === undefined) return undefined;
     const text = this.indexAt(offset, fn)?.textAt(source, offset);
-    return text ?? excerpt(source, offset, this.lines.endOfLineAt(offset));
+    const found = text ?? excerpt(source, offset, this.lines.endOfLineAt(offset));
+    if (typeof position !== 'object' || offset !== this.offsetOf(fn.start) || source[offset] !== '(')
+      return found;
+    // V8's own profiler starts a function at its parameters, which alone would read as `()`.
+    const head = FUNCTION_HEAD.exec(source.slice(Math.max(0, offset - LONGEST_HEAD), offset))?.[0] ?? '';
+    return head && found
+      ? { ...found, text: excerpt(source, offset - head.length, found.end)?.text ?? found.text }
+      : found;
   }
 }

@@ -9,7 +9,7 @@ import { SourceMap } from './source-map';
 /** V8 ignores a block comment, and a URL with a space. */
 const MAP_COMMENT = /^\/[/*]# sourceMappingURL=\S/;
 
-function endsInMapComment(source: string): boolean {
+export function endsInMapComment(source: string): boolean {
   const code = source.trimEnd();
   return MAP_COMMENT.test(code.slice(code.lastIndexOf('\n') + 1));
 }

@@ -118,8 +118,7 @@ describe('counts', () => {
       // A build's getter for an export has the same name.
       const rows = rowsOf(fn).filter(({ file }) => !file?.endsWith('(generated)'));
       expect(rows.map(({ file, calls }) => [fn, file, calls])).toEqual([[fn, join(cwd, 'app.ts'), 3]]);
-      // A fallback engine gives the time of a rewritten async function to the generator that tsc made of it.
-      if (platformHasAddon || fn !== 'later') expect(rows[0].self.hits, fn).toBeGreaterThan(0);
+      expect(rows[0].self.hits, fn).toBeGreaterThan(0);
     }
   });
 

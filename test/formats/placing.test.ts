@@ -1,14 +1,33 @@
 // Calls are placed in profiles of V8's own profiler, here made up and imported beside their sources.
-import { mkdirSync, realpathSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import {
+  appendFileSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { diffRuns } from '../../src/analysis/diff/diff';
 import { matchSites } from '../../src/analysis/diff/matching';
+import { mapSides, runsIn } from '../../src/analysis/diff/runs';
 import { loadProfileData } from '../../src/formats/load';
+import { partnersOf, withMadeUpCalls } from '../../src/html/partners';
 import type { ProfileData } from '../../src/profile/model';
 import { Reader } from '../../src/query/reader';
 import { reportJson } from '../../src/report/json';
+import { runCli, succeeded } from '../support/children';
 import { type Files, tempFolder } from '../support/folders';
+import { indexPath } from '../support/paths';
+
+const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('../../src/index');
 
 const APP = `function small(n) {
   return n * n;
@@ -64,6 +83,8 @@ function profileOf(drawn: Drawn, files: Files = { 'app.js': APP }, inside = '.')
   add(drawn);
   const path = join(folder, 'run.cpuprofile');
   writeFileSync(path, JSON.stringify({ nodes, samples, timeDeltas: samples.map(() => 1000) }));
+  // The recording began after the files were written.
+  utimesSync(path, new Date(), new Date(Date.now() + 60_000));
   vi.spyOn(process, 'cwd').mockReturnValue(join(folder, inside));
   return path;
 }
@@ -170,6 +191,96 @@ test('a diff follows a call that an edit has made one of two, and a line whose a
   ]);
 });
 
+test('a diff follows a call that an edit has put among the unknown calls of its function', () => {
+  const runsOf = (body: string) => {
+    const under: Drawn[] = [
+      { name: 'g', at: [1, 11], lines: { 1: 400 } },
+      { name: 'h', at: [2, 11], lines: { 2: 200 } },
+    ];
+    const app = `function g() {}\nfunction h() {}\nfunction f() {\n${body}\n}`;
+    const path = profileOf({ name: 'f', at: [3, 11], under }, { 'app.js': app });
+    // Files with the same bytes would be one run.
+    return [0, 1, 2].map(() => {
+      appendFileSync(path, ' ');
+      return runsIn(loadProfileData([path]))[0];
+    });
+  };
+  const [placed, mixed, unknown] = ['g(1);\nh(1);', 'g(1);\nh(1);\nh(2);', 'g(0);\ng(1);\nh(1);\nh(2);'].map(
+    runsOf,
+  );
+  for (const runs of [
+    { before: mixed, after: unknown },
+    { before: unknown, after: mixed },
+    { before: placed, after: unknown },
+  ]) {
+    const models = [...runs.before, ...runs.after].map(({ data }) => data);
+    const partners = partnersOf(runs, models);
+    const onPage = mapSides(runs, (inputs, side) =>
+      inputs.map(({ data, streams }) => ({
+        data: withMadeUpCalls(data, partners[side][models.indexOf(data)], side),
+        streams,
+      })),
+    );
+    for (const { causes, sites } of [diffRuns(runs), diffRuns(onPage)]) {
+      expect(causes).toEqual([]);
+      expect(sites.map(({ before, after }) => `${before?.function} ${after?.function}`).sort()).toEqual([
+        'f f',
+        'g g',
+        'h h',
+      ]);
+    }
+  }
+});
+
+test("a site at a function's start has its name, and the marks are explained", async () => {
+  const path = profileOf(top(main({ under: [{ ...twice, under: [{ ...small(0), lines: { 900: 90 } }] }] })));
+  expect(loadProfileData([path]).sites.map((site) => site.text())).toContain('function small(n)');
+  const marked = profileOf(top(main({ under: [twice] })));
+  const { stdout } = await succeeded(runCli(['report', marked], { cwd: process.cwd() }));
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(/"inferred" call was worked out|With "call unknown"/);
+});
+
+describe('the source of an import', () => {
+  const drawn = top(main({ under: [twice] }));
+  const PLACED = ['13:1! > main:9:3! > twice:4:15? > small:2'];
+
+  test('may have a BOM and CRLF', () => {
+    expect(stacksIn(profileOf(drawn, { 'app.js': `\ufeff${APP.replaceAll('\n', '\r\n')}` }))).toEqual(PLACED);
+  });
+
+  test('may be too deep to parse, or slow to scan', () => {
+    const deep = `${APP}x = ${'['.repeat(100_000)}${']'.repeat(100_000)};`;
+    expect(stacksIn(profileOf(drawn, { 'app.js': deep })).join()).not.toContain('!');
+    const slow = ['a.bind', 'f(', 'new Proxy(', '[]=', 'a: '].map((part) => `//${part.repeat(50_000)}\n`);
+    expect(stacksIn(profileOf(drawn, { 'app.js': APP + slow.join('') }))).toEqual(PLACED);
+  });
+
+  test('has its source map left unread, and the report says so', () => {
+    const path = profileOf(drawn, { 'app.js': `${APP}//# sourceMappingURL=app.js.map` });
+    expect(JSON.stringify(loadProfileData([path]).sourceFaults)).toContain('an imported profile has no maps');
+  });
+
+  test('is in no export, and in no page or copy without sources', async () => {
+    const path = profileOf(drawn, { 'app.js': APP.replace('  twice();', '  twice("secret");') });
+    const [cwd, profile] = [process.cwd(), loadProfile(path)];
+    const isIn = (bytes: Buffer) => (bytes[0] === 0x1f ? gunzipSync(bytes) : bytes).includes('secret');
+    const isInFile = (name: string) => isIn(readFileSync(join(cwd, name)));
+    const isInPage = async (...flags: string[]) => {
+      const { stdout } = await succeeded(runCli(['html', path, '-o', '-', ...flags], { cwd }));
+      const blocks = [...stdout.matchAll(/application\/gzip[^>]*>([^<]*)/g)];
+      return stdout.includes('secret') || blocks.some(([, block]) => isIn(Buffer.from(block, 'base64')));
+    };
+    expect([await isInPage(), await isInPage('--no-sources')]).toEqual([true, false]);
+    profile.save(join(cwd, 'with.prof'));
+    profile.save(join(cwd, 'without.prof'), { sources: false });
+    expect([isInFile('with.prof'), isInFile('without.prof')]).toEqual([true, false]);
+    for (const format of ['cpuprofile', 'pprof', 'speedscope', 'folded']) {
+      await succeeded(runCli(['export', path, '--format', format, '-o', `out.${format}`], { cwd }));
+      expect(isInFile(`out.${format}`), format).toBe(false);
+    }
+  });
+});
+
 describe('the source of an import is not used', () => {
   const drawn = (file = 'app.js') => main({ file, under: [{ ...twice, file, under: [], lines: { 5: 9 } }] });
   const textsIn = (path: string) => new Set(loadProfileData([path]).sites.map((site) => site.fileText()));
@@ -195,6 +306,23 @@ describe('the source of an import is not used', () => {
       expect(textsIn(path)).toEqual(new Set([null]));
       expect(noticesIn(path)).toMatch(/No call is inferred in .*app\.js/);
     }
+  });
+
+  test.runIf(process.platform !== 'win32')('if it is a named pipe, or is huge', () => {
+    const piped = profileOf(drawn(), {});
+    execFileSync('mkfifo', [join(process.cwd(), 'app.js')]);
+    expect(textsIn(piped)).toEqual(new Set([null]));
+    const huge = profileOf(drawn());
+    truncateSync(join(process.cwd(), 'app.js'), 17 * 2 ** 20);
+    expect(textsIn(huge)).toEqual(new Set([null]));
+  });
+
+  test('if it was saved during the recording', () => {
+    const path = profileOf(drawn());
+    const recording = JSON.parse(readFileSync(path, 'utf8')) as object;
+    writeFileSync(path, JSON.stringify({ ...recording, startTime: 0, endTime: 3600e6 }));
+    expect(textsIn(path)).toEqual(new Set([null]));
+    expect(noticesIn(path)).toMatch(/newer than the profile's start/);
   });
 
   test('if it is newer than the profile', () => {

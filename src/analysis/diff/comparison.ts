@@ -13,6 +13,7 @@ import { designOf, type Noise, TimeNoise } from './noise';
 import { Run } from './run';
 import { isRotating, mapSides, type RunInput, secondsOf, type Sides } from './runs';
 import { cannotCompare, type GivenUnits, type Work, workOf } from './units';
+import { withSameUnknownCalls } from './unknown-calls';
 import { allowingForUnplaced, unplacedGrowth } from './unplaced-bytes';
 import { unsteadyShares } from './unsteady-time';
 
@@ -90,7 +91,7 @@ export class Comparison {
         "A benchmark's iterations are known only for the whole of it, not for a range of time.",
       );
     this.clock = options.clock ?? defaultClock(all.flatMap((run) => run.streams));
-    this.runs = mapSides(withPoolInAllOrNone(inputs), (runs, side) =>
+    this.runs = mapSides(withSameUnknownCalls(withPoolInAllOrNone(inputs)), (runs, side) =>
       runs.map((run, at) => new Run(run, this.clock, options, units[side][at], counted === 'request')),
     );
     mapSides(this.runs, (runs, side) => {

@@ -75,9 +75,38 @@ function pairFiles(
 
 const withoutSpace = (text: string) => text.replace(/\s+/g, '');
 
+/** Whether a site stands for all the unknown calls of its function, wherever in it they are. */
+export function standsForCalls({ inference, line, column }: SiteInfo, fn: FunctionInfo): boolean {
+  const isAtStart = line === fn.line && (column === fn.column || (line === 1 && column === null));
+  return isAtStart && inference !== undefined && inference.candidates.length > 0;
+}
+
+/** Reads the text at a position. */
+export class CallNames {
+  readonly #lineStarts = new Map<string, number[]>();
+
+  /** The name that is called at a position in a site's file. */
+  at(site: SiteInfo, { line, column }: Pick<SiteInfo, 'line' | 'column'>): string | undefined {
+    const file = site.fileText();
+    if (file === null) return undefined;
+    const at = this.offset(file, line, column);
+    return /^(?:new )?[\w$]+/.exec(file.slice(at, at + 200))?.[0];
+  }
+
+  offset(file: string, line: number | null, column: number | null): number {
+    let starts = this.#lineStarts.get(file);
+    if (!starts) {
+      const ends = file.matchAll(/\r\n?|[\n\u2028\u2029]/g);
+      starts = [0, ...Array.from(ends, (end) => end.index + end[0].length)];
+      this.#lineStarts.set(file, starts);
+    }
+    return (starts[(line ?? 1) - 1] ?? file.length) + (column ?? 1) - 1;
+  }
+}
+
 /** Rules that know a site by the code around it, which an edit elsewhere does not change. */
 class SourceRules {
-  readonly #lineStarts = new Map<string, number[]>();
+  readonly #names = new CallNames();
 
   /** The function, the call, how many equal calls precede it there, and the position within it. */
   readonly sameCall: Rule<SiteInRun> = (sampled) => {
@@ -116,13 +145,10 @@ class SourceRules {
    * site and the single call on the other side are known by the name that they call.
    */
   readonly sameInferredCallee: Rule<SiteInRun> = ({ site, function: fn }) => {
-    const [file, { inference }] = [site.fileText(), site];
-    if (file === null || !inference) return undefined;
+    const { inference } = site;
+    if (!inference) return undefined;
     const calls = inference.isInferred ? [site] : inference.candidates;
-    const nameAt = (at: number) => /^(?:new )?[\w$]+/.exec(file.slice(at, at + 200))?.[0];
-    const [name, ...others] = new Set(
-      calls.map(({ line, column }) => nameAt(this.#offset(file, line, column))),
-    );
+    const [name, ...others] = new Set(calls.map((call) => this.#names.at(site, call)));
     return name && others.length === 0 ? JSON.stringify([fn.name, name]) : undefined;
   };
 
@@ -130,7 +156,7 @@ class SourceRules {
   readonly sameLineStart: Rule<SiteInRun> = ({ site, function: fn }) => {
     const file = site.fileText();
     if (file === null || !site.inference || site.inference.candidates.length > 0) return undefined;
-    const at = this.#offset(file, site.line, 1);
+    const at = this.#names.offset(file, site.line, 1);
     const start = /^[^(\n]*\(/.exec(file.slice(at, at + 200))?.[0];
     return start && JSON.stringify([fn.name, withoutSpace(start)]);
   };
@@ -140,20 +166,10 @@ class SourceRules {
     const extent = site.extent();
     if (file === null || !extent || extent.end <= extent.start) return undefined;
     const { start, end } = extent;
-    const at = this.#offset(file, site.line, site.column);
-    const functionStart = this.#offset(file, fn.line, fn.column);
+    const at = this.#names.offset(file, site.line, site.column);
+    const functionStart = this.#names.offset(file, fn.line, fn.column);
     const callee = /^[\w$]+(?=\()/.exec(file.slice(at, end))?.[0];
     return { file, code: file.slice(start, end), start, at, functionStart, callee };
-  }
-
-  #offset(file: string, line: number | null, column: number | null): number {
-    let starts = this.#lineStarts.get(file);
-    if (!starts) {
-      const ends = file.matchAll(/\r\n?|[\n\u2028\u2029]/g);
-      starts = [0, ...Array.from(ends, (end) => end.index + end[0].length)];
-      this.#lineStarts.set(file, starts);
-    }
-    return (starts[(line ?? 1) - 1] ?? file.length) + (column ?? 1) - 1;
   }
 }
 
@@ -183,6 +199,7 @@ function pairInFile(before: SiteInRun[], after: SiteInRun[], rules: SourceRules)
   );
   return pairing
     .by((sampled) => [rules.sameInferredCallee(sampled)].find((key) => merged.has(key)))
+    .by(({ site, function: fn }) => (standsForCalls(site, fn) ? fn.name : undefined))
     .by(rules.sameCall, rules.orderInFile)
     .by(rules.sameCallee)
     .by(rules.sameOpening)

@@ -93,8 +93,9 @@ const missed: Check = ({ samples, filteredOut, instants }, { streams }) => {
   const fraction = instants.missed / (samples + (filteredOut ?? 0) + instants.missed);
   // An importer gives its own notice about gaps.
   if (!(fraction > RARE_FRACTION) || streams.every(isImported)) return [];
+  const cause = streams.every(isApproximate) ? "V8's sampler was late" : 'the signal came late';
   return [
-    `${percent(fraction)} of busy instants were missed because the signal came late. ` +
+    `${percent(fraction)} of busy instants were missed because ${cause}. ` +
       'Shares may be biased by more than their intervals show.',
   ];
 };

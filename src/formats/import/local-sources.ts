@@ -61,9 +61,13 @@ export class LocalSources {
   /** `writtenAt` is when the profile's file was last written, in Unix milliseconds. */
   constructor(private readonly writtenAt: number) {}
 
-  /** The text of a script, unless it may not be read or is not what ran. `nodes` are those in the script. */
-  textOf(url: string, nodes: readonly V8Node[]): string | undefined {
-    if (!this.#texts.has(url) && this.#texts.size < MOST_FILES) this.#texts.set(url, this.#read(url));
+  /**
+   * The text of a script, unless it may not be read or is not what ran. `nodes` are those in the script. A file that was
+   * saved during the recording may have been loaded before that, so it must be older than the recording's start.
+   */
+  textOf(url: string, nodes: readonly V8Node[], durationMicros: number): string | undefined {
+    if (!this.#texts.has(url) && this.#texts.size < MOST_FILES)
+      this.#texts.set(url, this.#read(url, this.writtenAt - durationMicros / 1000));
     const text = this.#texts.get(url);
     if (text === undefined || fits(text, nodes)) return text;
     this.#changed.add(url);
@@ -75,7 +79,7 @@ export class LocalSources {
     return this.#changed.has(url);
   }
 
-  #read(url: string): string | undefined {
+  #read(url: string, startedAt: number): string | undefined {
     try {
       const [folder, named] = [currentFolder(), url.startsWith('file:') ? fileURLToPath(url) : url];
       // The name is checked before the disk is touched, since on Windows a path can lead to another machine.
@@ -84,7 +88,7 @@ export class LocalSources {
       const stats = statSync(path);
       if (!isInProject(folder, path) || !stats.isFile()) return undefined;
       if (stats.size > Math.min(LARGEST_FILE_BYTES, this.#bytesLeft)) return undefined;
-      if (stats.mtimeMs > this.writtenAt) {
+      if (stats.mtimeMs > startedAt) {
         this.#changed.add(url);
         return undefined;
       }

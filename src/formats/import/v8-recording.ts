@@ -2,7 +2,8 @@
 import { count, percent } from '../../base/numbers';
 import { groupBy } from '../../base/sums';
 import type { Unknown } from '../../profile/model';
-import { BUSY_KINDS, SampleKind } from '../../profile/records';
+import { BUSY_KINDS, MapStatus, SampleKind } from '../../profile/records';
+import { endsInMapComment } from '../../sources/saved-map';
 import { shownName } from '../../wire/script-names';
 import type { V8Node } from '../../wire/v8-profile';
 import { classifyNode, type SampleLeaf, V8Stacks } from '../../wire/v8-stacks';
@@ -41,6 +42,8 @@ interface Context extends Pick<ImportFacts, 'format' | 'pid' | 'threadId' | 'sta
 const PROGRAM = '(program)';
 /** With less of that than this share, it does not matter whether some of it was waiting. */
 const SMALL_PROGRAM_SHARE = 0.05;
+/** Completes "the source map was not used, as". */
+const NO_MAPS = 'an imported profile has no maps';
 const IDLE: SampleLeaf = { kind: SampleKind.idle, stack: 0 };
 
 /** Turns deltas into times since the start. */
@@ -92,7 +95,7 @@ export function writeV8Recording(
   // The nodes of our own exports stand at calls already.
   const scripts = groupBy(exportNote ? [] : tree, ({ url }) => url);
   const texts = [...scripts].flatMap(([url, nodes]) => {
-    const text = sources?.textOf(url, nodes);
+    const text = sources?.textOf(url, nodes, durationMicros);
     return text === undefined ? [] : { url, text };
   });
   const changed = [...scripts.keys()].filter((url) => sources?.hasChanged(url));
@@ -113,10 +116,14 @@ export function writeV8Recording(
   if (changed.length > 0) {
     const others = changed.length > 1 ? ` and ${count(changed.length - 1)} more` : '';
     tell(
-      `No call is inferred in ${shownName(changed[0])}${others}, as the file here is newer than the profile or is not the code that ran.`,
+      `No call is inferred in ${shownName(changed[0])}${others}, as the file here is newer than the profile's start or is not the code that ran.`,
     );
   }
-  for (const { url, text } of texts) stream.writer.source(stream.script(url), text);
+  for (const { url, text } of texts) {
+    stream.writer.source(stream.script(url), text);
+    if (endsInMapComment(text))
+      stream.writer.sourceMap(stream.script(url), MapStatus.unreadable, '', NO_MAPS);
+  }
   if (hidesIdle)
     tell(
       `The file marks no idle time, so V8's ${PROGRAM}, which has ${percent(programShare)} of a thread's samples, may be mostly waiting.`,

@@ -2,8 +2,9 @@
 import type * as ast from '@babel/types';
 import type { OffsetRange } from '../blocks';
 import { ConstructCollector, isMember, isNode } from '../constructs';
+import { TRAPS } from './builtins';
 import { type Body, type Call, type FunctionCode, type Scope, UNKNOWN, type Value } from './code';
-import { declare, keyOf, valueOf } from './values';
+import { declare, keyOf, storedKeyOf, valueOf } from './values';
 
 /** The statements of a function, which have yet to be parsed. */
 export interface BodyRequest {
@@ -26,8 +27,6 @@ interface Context {
 
 type Mutable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
 
-/** The keys of a property descriptor or a proxy's handler. A function under one runs with no call in sight. */
-const TRAPS = /^(?:get|set|has|apply|construct|ownKeys|deleteProperty|(?:get|set)PrototypeOf|\w+Descriptor)$/;
 const OPERATION = /^(?:Update|Object|Array)Expression$|^TemplateLiteral$|^SpreadElement$/;
 const KINDS: Partial<Record<string, FunctionCode['kind']>> = {
   constructor: 'constructor' as const,
@@ -175,8 +174,8 @@ export class BodyReader {
   #enterClass(node: ast.Class, outer: Context): Context {
     const value = this.#classOf(node);
     const own = node.body.body.find((member) => 'kind' in member && member.kind === 'constructor');
-    value.own = own && this.#codeOf(own);
     value.base = node.superClass ? this.#valueOf(node.superClass, outer) : undefined;
+    value.own = own && Object.assign(this.#codeOf(own), { base: value.base });
     const context = { ...this.#inBlock(node, outer), base: value.base };
     if (node.id) declare(node.id, value, (node.type === 'ClassDeclaration' ? outer : context).scope, true);
     return context;
@@ -193,7 +192,7 @@ export class BodyReader {
     outer.body.inner.push(code);
     this.#bodies.push(body);
     if (node.type !== 'StaticBlock')
-      this.#addKey(node.value, keyOf(node.key, 'computed' in node && node.computed));
+      this.#addKey(node.value, storedKeyOf(node.key, 'computed' in node && node.computed));
     this.#queueChildren(node, { ...this.#inBlock(node, outer), code, body });
   }
 
@@ -211,6 +210,7 @@ export class BodyReader {
     const named: Scope = { parent: outer.scope, extent, variables: new Map() };
     if ('id' in node && node.id) {
       const isDeclaration = node.type === 'FunctionDeclaration';
+      code.isNamedExpression = !isDeclaration;
       declare(node.id, value, isDeclaration ? outer.scope : named, !isDeclaration);
     }
     const scope: Scope = { parent: named, extent, variables: new Map(), isFunction: true };
@@ -254,7 +254,7 @@ export class BodyReader {
       case 'AssignmentExpression':
         return this.#addKey(
           node.right,
-          isMember(node.left) ? keyOf(node.left.property, node.left.computed) : undefined,
+          isMember(node.left) ? storedKeyOf(node.left.property, node.left.computed) : undefined,
         );
       case 'ExportDefaultDeclaration':
         return this.#addKey(node.declaration, 'default');
@@ -265,7 +265,7 @@ export class BodyReader {
         for (const { id, init } of node.declaration.declarations) this.#addKey(init, keyOf(id, false));
         return;
       case 'ObjectProperty':
-        return this.#addKey(node.value, keyOf(node.key, node.computed));
+        return this.#addKey(node.value, storedKeyOf(node.key, node.computed));
       case 'ObjectExpression':
         if (node.properties.every((part) => part.type !== 'SpreadElement' && isTrapOrFlag(part)))
           for (const part of node.properties) this.#markTrap(part);
@@ -299,7 +299,8 @@ export class BodyReader {
         if (callee.type === 'Import') return add('call', { is: 'global', name: 'import' });
         const target = this.#valueOf(callee, context);
         if (node.type === 'NewExpression') return add('new', target, { arguments: given });
-        if (target.is === 'member' && (target.name === 'call' || target.name === 'apply'))
+        const isReflect = isMember(callee) && keyOf(callee.object, false) === 'Reflect';
+        if (target.is === 'member' && (target.name === 'call' || target.name === 'apply') && !isReflect)
           return add('call', target.of ?? UNKNOWN, { arguments: given.slice(1), through: target.name });
         const first = node.arguments.at(0);
         const isRequire = 'name' in target && /require/i.test(target.name ?? '');
@@ -331,12 +332,17 @@ export class BodyReader {
           ? add('access', UNKNOWN)
           : undefined;
       case 'ForOfStatement':
-        return add('iteration', UNKNOWN, { offset: this.#extentOf(node.left)[0] });
+        return add('iteration', UNKNOWN, {
+          offset: this.#extentOf(node.left)[0],
+          arguments: [this.#valueOf(node.right, context)],
+        });
       case 'YieldExpression':
         return node.delegate ? add('iteration', UNKNOWN) : undefined;
       case 'SpreadElement':
+        return add('iteration', UNKNOWN, { arguments: [this.#valueOf(node.argument, context)] });
       case 'ArrayPattern':
-        return add('iteration', UNKNOWN);
+        // The value that it takes apart is read first, though it stands after it.
+        return add('iteration', UNKNOWN, { end: context.scope.extent[1] });
       default:
     }
   }

@@ -8,17 +8,25 @@ export type Value =
   | { readonly is: 'class'; readonly own?: FunctionCode; readonly base?: Value }
   /** Looked up only later, since its declaration may come after its use. */
   | { readonly is: 'variable'; readonly name: string; readonly scope: Scope }
-  /** A property, or a named import. */
-  | { readonly is: 'member'; readonly name: string; readonly of?: Value }
+  | Member
   /** All that a module exports, or its default export. */
   | { readonly is: 'module'; readonly specifier: string }
   | { readonly is: 'global'; readonly name: string }
   | { readonly is: 'regexp'; readonly pattern: string }
   | { readonly is: 'either'; readonly options: readonly Value[] }
-  /** Not a function. An `iterator` runs the callbacks of `map` and the like only when it is read. */
-  | { readonly is: 'data' | 'iterator' }
-  /** `name` is that of the variable, if there is one. A `result` is what some call returned. */
-  | { readonly is: 'unknown' | 'result'; readonly name?: string };
+  /** Not a function. An object that is written in place may still be an iterator. */
+  | { readonly is: 'data'; readonly isObject?: true }
+  /** `name` is that of the variable, if there is one. */
+  | { readonly is: 'unknown'; readonly name?: string }
+  /** What a call to `maker` returned. */
+  | { readonly is: 'result'; readonly name?: string; readonly maker?: Value };
+
+/** A property, or a named import. */
+export interface Member {
+  readonly is: 'member';
+  readonly name: string;
+  readonly of?: Value;
+}
 
 export const DATA: Value = { is: 'data' };
 export const UNKNOWN: Value = { is: 'unknown' };
@@ -41,6 +49,7 @@ export interface Call {
   readonly start: number;
   readonly end: number;
   readonly target: Value;
+  /** For an `iteration`, what it reads, if that is known. */
   readonly arguments: readonly Value[];
   /** Set for `f.call()` and `f.apply()`, whose `target` is `f`. */
   readonly through?: string;
@@ -68,6 +77,10 @@ export interface FunctionCode {
   readonly end: number;
   /** The properties or exports under which its definition stores it. */
   readonly keys: readonly string[];
+  /** For a constructor, what its class extends. */
+  readonly base?: Value;
+  /** Whether only its own code knows it by its name, as with `const f = function name() {}`. */
+  readonly isNamedExpression?: boolean;
   readonly isGenerator: boolean;
   /** Whether it is an argument as it is written, and so has no name to be called by. */
   readonly isArgument: boolean;

@@ -1,13 +1,22 @@
 // Decides which calls in a function can have entered the function that a stack shows directly under it.
 //
 // A call to another known function cannot have, as that function's frame would lie between them.
+import { isBuiltin } from 'node:module';
 import { FunctionKind } from '../../profile/records';
 import type { OffsetRange } from '../blocks';
-import { BUILTIN_NAMES, CALLS_BACK, IMPLICIT, READS_ITERATOR, RUNS_REGEXP } from './builtins';
-import type { Call, FunctionCode, Value } from './code';
+import {
+  BUILTIN_NAMES,
+  CALLS_BACK,
+  NODE_ALIASES,
+  NODE_METHODS,
+  RUNS_ACCESSORS,
+  RUNS_REGEXP,
+} from './builtins';
+import type { Call, FunctionCode, Member, Value } from './code';
+import { canFollow, mayBeLazy, readsIterator } from './iterators';
 import type { NameUses } from './name-uses';
 import type { ScriptCode } from './script-code';
-import { LAZY_ON_ITERATORS } from './values';
+import { canBeEnteredUnseen } from './unseen-entries';
 
 export interface Callee {
   readonly kind: FunctionKind;
@@ -29,11 +38,20 @@ export interface Reaching {
   readonly verdict: 'named' | 'remaining' | 'open';
 }
 
-/**
- * How a call relates to the callee. It cannot reach it, or it names an `other` function that could be an alias, or it
- * calls the `result` of another call, or `any` function that it is handed, or it `names` the callee.
- */
-const Link = { none: 0, other: 1, result: 2, any: 3, names: 4 } as const;
+/** How a call relates to the callee, from the weakest link to the strongest. */
+const Link = {
+  /** It cannot reach it. */
+  none: 0,
+  /** It has the name of a function beside the caller. Only a decorator or a patch could have replaced that. */
+  sibling: 1,
+  /** It has the name of another known function. */
+  namesake: 2,
+  /** It has a name that no known function has, which any script could have given to the callee. */
+  other: 3,
+  /** It calls the result of another call, or any function that it is handed. */
+  any: 4,
+  names: 5,
+} as const;
 
 /** Node formats a stack trace when an error is made, or when its `stack` is first read. */
 const MAKES_STACK_TRACE = /Error$|^(?:stack|captureStackTrace)$/;
@@ -81,6 +99,34 @@ function isSibling(code: FunctionCode, name: string): boolean {
   return false;
 }
 
+const DEEPEST_PROPERTY = 6;
+
+/** What a property belongs to: the language or Node, another module, or any object. */
+function ownerOf(
+  script: ScriptCode,
+  { of }: Member,
+  depth = 0,
+): 'builtin' | { specifier: string } | 'object' {
+  const [owner, ...others] = of ? script.optionsOf(of) : [];
+  if (!of || others.length > 0 || depth > DEEPEST_PROPERTY) return 'object';
+  if (owner.is === 'module') return isBuiltin(owner.specifier) ? 'builtin' : owner;
+  if (owner.is === 'global')
+    return owner.name in globalThis && !owner.name.startsWith('global') ? 'builtin' : 'object';
+  return owner.is === 'member' && ownerOf(script, owner, depth + 1) === 'builtin' ? 'builtin' : 'object';
+}
+
+/** Whether a function can be called like this though no script has passed it on. */
+const isComputed = (value: Value) =>
+  value.is === 'member'
+    ? value.name === 'constructor' || value.name === 'callee'
+    : value.is === 'unknown' && value.name === undefined;
+
+function runsAccessors({ target }: Call): boolean {
+  if (target.is !== 'member') return target.is === 'variable' && target.name === 'structuredClone';
+  const owner = target.of?.is === 'variable' ? target.of.name : '';
+  return /^(?:Object|Array|Reflect|JSON)$/.test(owner) && RUNS_ACCESSORS.has(target.name);
+}
+
 class Search {
   readonly #code: FunctionCode | undefined;
   /** The names under which the callee is known to be stored. */
@@ -90,6 +136,7 @@ class Search {
   /** Whether the callee is written as the callback of a builtin, and so goes nowhere else. */
   #isUsedInPlace = false;
   #hasComputedCall = false;
+  #aliases?: Set<string>;
 
   constructor(
     private readonly script: ScriptCode,
@@ -100,6 +147,7 @@ class Search {
     this.#code = callee.source?.code;
     // V8 names a callback after the variable that takes the call's result, which is another thing.
     const given = this.#code?.isArgument && this.#code.name === '' ? [] : [lastPart(callee.name)];
+    if (callee.file.startsWith('node:')) given.push(...(NODE_ALIASES.get(given[0]) ?? []));
     this.#names = new Set([...given, ...(this.#code?.keys ?? [])].filter((name) => name !== ''));
   }
 
@@ -113,66 +161,60 @@ class Search {
     const links = made.map((call) => this.#linkOf(call));
     const withLink = (least: number) => made.filter((_, index) => links[index] >= least);
     const named = withLink(Link.names);
-    const stepping = this.#stepping(calls);
-    if (stepping.length > 0 || code?.isGenerator)
-      return {
-        calls: calls.filter((call) => named.includes(call) || stepping.includes(call)),
-        verdict: 'open',
-      };
-    const isImplicit =
-      [...this.#names].some((name) => IMPLICIT.has(name)) ||
-      (code?.kind === 'method' && code.keys.length === 0);
-    if (isImplicit) return { calls: named, verdict: 'open' };
+    const among = (...some: Call[][]) => calls.filter((call) => some.some((list) => list.includes(call)));
+    const readers = () => calls.filter((call) => readsIterator(this.script, call));
+    if (code?.isGenerator || this.#names.has('next') || this.#names.has('return')) {
+      const stepping = readers().filter((call) => !named.includes(call));
+      if (code?.isGenerator || stepping.length > 0) return { calls: among(named, stepping), verdict: 'open' };
+    }
+    if (canBeEnteredUnseen(this.#scripts, [...this.#names], code)) return { calls: named, verdict: 'open' };
+    const lazyReaders = (possible: Call[]) => {
+      const makers = possible.filter((call) => mayBeLazy(this.script, call));
+      if (makers.length === 0) return [];
+      return readers().filter((reader) => makers.some((maker) => canFollow(this.caller, maker, reader)));
+    };
     if (named.length === 0) {
-      const possible = withLink(Link.other);
       if (!this.#isPassedOn()) return NOWHERE;
-      const isSure = possible.length === 1 && withLink(Link.result).length === 1 && code !== undefined;
+      // A function that came from afar may have replaced a method, or be the callback of any iterator.
+      const isDirect = this.#isGivenToCaller();
+      const direct = withLink(isDirect ? Link.namesake : Link.sibling);
+      const possible = among(direct, isDirect ? lazyReaders(direct) : readers());
+      const isSure = possible.length === 1 && withLink(Link.any).length === 1 && code !== undefined;
       return { calls: possible, verdict: isSure ? 'remaining' : 'open' };
     }
-    const hasRivals = withLink(Link.other).length > named.length && this.#isPassedOn();
-    const possible = hasRivals ? withLink(this.#isHandedOver() ? Link.other : Link.any) : named;
-    if (possible.some((call) => this.#isLazy(call, made))) return NOWHERE;
+    // Any script that has an object can take a method from it.
+    const hasRivals =
+      withLink(Link.namesake).length > named.length && (code?.kind === 'method' || this.#isPassedOn());
+    const direct = hasRivals ? withLink(this.#weakestRival()) : named;
+    const isMapped = [...this.#names].some((name) => this.script.known.givesToLazyMethod(name));
+    const possible = among(direct, isMapped ? readers() : lazyReaders(direct));
     return { calls: possible, verdict: possible.length === 1 ? 'named' : 'open' };
   }
 
   /** Only `get name()` says which property it is for. A computed key or a spread may read any. */
   #accessor(calls: readonly Call[]): Reaching {
     if (!/^[gs]et /.test(this.callee.name)) return NOWHERE;
-    const accesses = calls.filter(({ kind }) => kind === 'access');
-    const isNamed = ({ target }: Call) => target.is === 'member' && this.#names.has(target.name);
-    if (!accesses.some(isNamed)) return NOWHERE;
-    const possible = accesses.filter((call) => isNamed(call) || call.target.is === 'unknown');
+    const isNamed = ({ kind, target }: Call) =>
+      kind === 'access' && target.is === 'member' && this.#names.has(target.name);
+    if (!calls.some(isNamed)) return NOWHERE;
+    const possible = calls.filter((call) =>
+      call.kind === 'access' ? isNamed(call) || call.target.is === 'unknown' : runsAccessors(call),
+    );
     return { calls: possible, verdict: possible.length === 1 ? 'named' : 'open' };
   }
 
-  /** A generator's body, or an iterator's `next`, runs where it is read. */
-  #stepping(calls: readonly Call[]): Call[] {
-    if (!this.#code?.isGenerator && !this.#names.has('next')) return [];
-    return calls.filter(
+  /** Whether the callee is written as an argument of a call to the caller. */
+  #isGivenToCaller(): boolean {
+    const { code, script } = this.callee.source ?? {};
+    const isCaller = (one: Value) =>
+      one.is === 'function'
+        ? one.code === this.caller
+        : one.is === 'member' && (one.name === this.caller.name || this.caller.keys.includes(one.name));
+    return (code?.isArgument ? (code.parent?.body()?.calls ?? []) : []).some(
       (call) =>
-        call.kind === 'iteration' ||
-        (call.kind !== 'access' &&
-          this.#code?.isGenerator &&
-          READS_ITERATOR.has(nameCalled(this.script, call) ?? '')) ||
-        (call.kind === 'new' && READS_ITERATOR.has(nameCalled(this.script, call) ?? '')),
+        call.arguments.some((one) => one.is === 'function' && one.code === code) &&
+        script!.optionsOf(call.target).some(isCaller),
     );
-  }
-
-  /** Whether a call is the `map` of an iterator, which only stores its callback. */
-  #isLazy({ target }: Call, calls: readonly Call[]): boolean {
-    if (
-      target.is !== 'member' ||
-      !target.of ||
-      !LAZY_ON_ITERATORS.has(target.name) ||
-      this.#names.has(target.name)
-    )
-      return false;
-    const isGenerated = calls.some((call) =>
-      call.target.is === 'member'
-        ? /^(?:toArray|next|take|drop)$/.test(call.target.name)
-        : this.script.optionsOf(call.target).some((one) => one.is === 'function' && one.code.isGenerator),
-    );
-    return isGenerated || this.script.optionsOf(target.of).some(({ is }) => is === 'iterator');
   }
 
   /** Whether the callee may be known by names that its definition does not show. */
@@ -180,13 +222,19 @@ class Search {
     const { source } = this.callee;
     // A callback that is written in place goes only to its own call.
     if (source?.code.isArgument) return !this.#isUsedInPlace;
+    if (source?.code.isNamedExpression) return true;
     if (source && (source.code.keys.length > 0 || this.#names.size === 0) && source.code.kind !== 'method')
       return true;
     return !source || this.#hasComputedCall || this.#someName((uses, name) => uses.isUsedAsValue(name));
   }
 
-  #isHandedOver(): boolean {
-    return this.#code?.isArgument === true || this.#someName((uses, name) => uses.isHandedOver(name));
+  /** The weakest link by which a call may reach the callee, though another call names it. */
+  #weakestRival(): number {
+    // Each module has a `require` of its own.
+    if (!this.#code && this.#names.has('require')) return Link.any;
+    const isHandedOver =
+      this.#code?.isArgument || [...this.#names].some((name) => this.script.known.handsOver(name));
+    return isHandedOver ? Link.namesake : Link.other;
   }
 
   #someName(test: (uses: NameUses, name: string) => boolean): boolean {
@@ -196,10 +244,10 @@ class Search {
   #linkOf(call: Call): number {
     const isNew = call.kind === 'new';
     const options = this.script.optionsOf(call.target);
-    if (options.some((one) => one.is === 'unknown' && one.name === undefined)) this.#hasComputedCall = true;
+    if (options.some(isComputed)) this.#hasComputedCall = true;
     const kind = this.#code?.kind;
     const canEnter = kind === undefined || kind === 'function' || (kind === 'constructor') === isNew;
-    const direct = canEnter ? strongest(options.map((one) => this.#linkOfTarget(one))) : Link.none;
+    const direct = canEnter ? this.#linkOfValue(call.target) : Link.none;
     const byMethod = call.through && this.#names.has(call.through) ? Link.names : Link.none;
     return strongest([direct, byMethod, ...options.map((one) => this.#linkOfArguments(call, one))]);
   }
@@ -220,28 +268,36 @@ class Search {
   }
 
   #linkOfValue(value: Value): number {
-    return strongest(this.script.optionsOf(value).map((one) => this.#linkOfTarget(one)));
+    const isDetached = value.is === 'variable';
+    return strongest(this.script.optionsOf(value).map((one) => this.#linkOfTarget(one, isDetached)));
   }
 
-  #linkOfTarget(value: Value, depth = 0): number {
+  /** A property `isDetached` if it is called through a variable, and so not as a method. */
+  #linkOfTarget(value: Value, isDetached: boolean, depth = 0): number {
     switch (value.is) {
       case 'function':
         return value.code === this.#code ? Link.names : Link.none;
       case 'class': {
         if (value.own) return value.own === this.#code ? Link.names : Link.none;
         // V8 may skip a constructor that only calls its base's. One that is not written has no source of its own.
-        if (!this.#code) return Link.other;
+        if (!this.#code) return Link.namesake;
         const bases = value.base && depth < 8 ? this.script.optionsOf(value.base) : [];
-        return strongest(bases.map((base) => this.#linkOfTarget(base, depth + 1)));
+        return strongest(bases.map((base) => this.#linkOfTarget(base, true, depth + 1)));
       }
       case 'member':
       case 'global':
         if (this.#names.has(value.name) || this.#isAlias(value.name)) return Link.names;
-        if (value.name === 'default' && value.is === 'member' && value.of) return this.#linkOfValue(value.of);
-        if (value.is === 'global' && value.name in globalThis) return Link.none;
-        return BUILTIN_NAMES.has(value.name) || isSibling(this.caller, value.name) ? Link.none : Link.other;
+        if (value.name === 'default' && value.is === 'member' && value.of) {
+          const owners = this.script.optionsOf(value.of);
+          return owners.every(({ is }) => is === 'module') ? this.#linkOfValue(value.of) : Link.any;
+        }
+        if (isComputed(value) || this.#isAliasElsewhere(value.name)) return Link.any;
+        if (value.is === 'member') return this.#linkOfOtherName(value, isDetached);
+        if (value.name in globalThis || value.name === 'require' || value.name === 'import')
+          return this.#code || !/^(?:require|import)$/.test(value.name) ? Link.none : Link.namesake;
+        return this.script.known.defines(value.name) ? Link.namesake : Link.other;
       case 'module':
-        if (!canMean(value.specifier, this.callee.file)) return Link.other;
+        if (!canMean(value.specifier, this.callee.file)) return this.#linkOfOtherModule(value.specifier);
         return this.#names.has('exports') ||
           this.#names.has('default') ||
           this.#isAlias('exports') ||
@@ -251,10 +307,57 @@ class Search {
       case 'unknown':
       case 'result':
         if (value.name !== undefined && this.#names.has(value.name)) return Link.names;
-        return value.is === 'result' ? Link.result : Link.any;
+        return this.#isLogger(value) ? Link.none : Link.any;
       default:
         return Link.none;
     }
+  }
+
+  /** What the `debug` package makes is its own function. Most packages call one beside their real work. */
+  #isLogger(value: Value): boolean {
+    const makers = value.is === 'result' && value.maker ? this.script.optionsOf(value.maker) : [];
+    const [maker] = makers;
+    return (
+      makers.length === 1 &&
+      maker.is === 'module' &&
+      maker.specifier === 'debug' &&
+      !canMean('debug', this.callee.file)
+    );
+  }
+
+  /** For a property that does not have the callee's name. */
+  #linkOfOtherName(member: Member, isDetached: boolean): number {
+    const { name } = member;
+    const owner = ownerOf(this.script, member);
+    const isStored = this.#scripts.some(({ uses }) => uses.stores(name));
+    if (owner === 'builtin') return this.#code || BUILTIN_NAMES.has(name) ? Link.none : Link.namesake;
+    if (typeof owner === 'object' && canMean(owner.specifier, this.callee.file)) {
+      // The callee's own script shows what else it exports.
+      const { uses } = this.callee.source?.script ?? {};
+      if (uses?.storesUnderOwnName(name)) return uses.defines(name) ? Link.sibling : Link.namesake;
+    }
+    if (owner === 'object' && !isDetached && !isStored) {
+      const isShorthand = this.#scripts.some(({ uses }) => uses.isShorthand(name));
+      if (isSibling(this.caller, name)) return Link.sibling;
+      if (BUILTIN_NAMES.has(name) && !isShorthand) return Link.none;
+      if (NODE_METHODS.has(name) && !isShorthand) return Link.namesake;
+    }
+    return !isStored && this.script.known.defines(name) ? Link.namesake : Link.other;
+  }
+
+  /** For a call of all that another module exports, which may be the callee that it has imported. */
+  #linkOfOtherModule(specifier: string): number {
+    if (isBuiltin(specifier)) return this.#code ? Link.none : Link.other;
+    const isOwn = this.script.known.all.some(
+      ({ file, uses }) => uses.exportsOwnFunction && canMean(specifier, file),
+    );
+    return isOwn ? Link.namesake : Link.other;
+  }
+
+  /** A third script may mean something else by the callee's name, so this does not show that the call is to it. */
+  #isAliasElsewhere(name: string): boolean {
+    this.#aliases ??= new Set([...this.#names].flatMap((own) => this.script.known.aliasesOf(own)));
+    return this.#aliases.has(name);
   }
 
   #isAlias(name: string): boolean {

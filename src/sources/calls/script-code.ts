@@ -5,6 +5,7 @@ import { BraceIndex, type OffsetRange, offsetsInSource } from '../blocks';
 import { parseJavaScript } from '../parse';
 import { type BodyRequest, BodyReader } from './body-reader';
 import type { Body, FunctionCode, Scope, Value } from './code';
+import type { KnownScripts } from './known-scripts';
 import { NameUses } from './name-uses';
 
 /** A shorter range is parsed with all the functions in it. */
@@ -12,11 +13,6 @@ const LONG_RANGE = 16 * 1024;
 const LONGEST_PARAMETERS = 2000;
 const LONGEST_ALIAS_CHAIN = 8;
 const CONTROL_WORD = /(?<![\w$.])(?:if|for|while|switch|catch|with|await)\s*$/;
-
-/** The characters that may still be parsed. One profile's scripts share it. */
-export interface ParseBudget {
-  left: number;
-}
 
 /** A guess at whether a brace opens the body of a function. The parse then shows whether it was right. */
 function opensFunction(source: string, brace: number): boolean {
@@ -39,8 +35,11 @@ export class ScriptCode {
 
   constructor(
     readonly source: string,
-    private readonly budget: ParseBudget,
+    readonly file: string,
+    /** It joins them. */
+    readonly known: KnownScripts,
   ) {
+    known.add(this);
     const range: OffsetRange = [0, source.length];
     const scope: Scope = { extent: range, variables: new Map(), isFunction: true };
     let read: { body?: Body } | undefined;
@@ -103,8 +102,8 @@ export class ScriptCode {
     for (let tries = 0; tries < 3; tries++) {
       const parts = tries < 2 ? this.#outline(range, kept) : [range];
       const inside = parts.map(([start, end]) => this.source.slice(start, end)).join('');
-      if (inside.length > this.budget.left) return undefined;
-      this.budget.left -= inside.length;
+      if (inside.length > this.known.charactersLeft) return undefined;
+      this.known.charactersLeft -= inside.length;
       const text = opening ? `${opening}${inside}\n})` : inside;
       const program = parseJavaScript(text);
       if (!program && parts.length === 1) return undefined;

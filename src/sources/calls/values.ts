@@ -1,21 +1,25 @@
 // Reads what an expression stands for, and declares variables.
 import type * as ast from '@babel/types';
 import { isMember } from '../constructs';
+import { SYMBOL_KEY } from './builtins';
 import { DATA, type Scope, UNKNOWN, type Value } from './code';
 
 const MOST_NESTING = 6;
-const RESULT: Value = { is: 'result' };
-const DATA_NODE = /Literal$|^(?:Object|Array|Binary|Unary|Update)Expression$/;
+const DATA_NODE = /Literal$|^(?:Array|Binary|Unary|Update)Expression$/;
 /** What compilers put around `require()`. */
 const INTEROP = /^_*(?:importDefault|importStar|interopRequire\w+|toESM)$/;
-const MAKES_ITERATOR = new Set(['values', 'keys', 'entries', 'matchAll', 'take', 'drop', 'iterate']);
-export const LAZY_ON_ITERATORS = new Set(['map', 'filter', 'flatMap']);
 
 /** The name of a property, unless it is computed. */
 export function keyOf(key: ast.Node, isComputed: boolean | null | undefined): string | undefined {
   if (key.type === 'StringLiteral') return key.value;
   if (key.type === 'PrivateName') return `#${key.id.name}`;
   return key.type === 'Identifier' && !isComputed ? key.name : undefined;
+}
+
+/** The key under which a function is stored. A well-known symbol counts as one too. */
+export function storedKeyOf(key: ast.Node, isComputed: boolean | null | undefined): string | undefined {
+  const isSymbol = isComputed && isMember(key) && keyOf(key.object, false) === 'Symbol';
+  return isSymbol ? SYMBOL_KEY : keyOf(key, isComputed);
 }
 
 /** `definitionOf` gives the value of a function or class that is written in place. */
@@ -34,6 +38,8 @@ export function valueOf(
     case 'ArrowFunctionExpression':
     case 'ClassExpression':
       return definitionOf(node);
+    case 'ObjectExpression':
+      return { is: 'data', isObject: true };
     case 'RegExpLiteral':
       return { is: 'regexp', pattern: node.pattern };
     case 'MemberExpression':
@@ -61,17 +67,10 @@ function resultOf({ callee, arguments: given }: ast.CallExpression, of: (node?: 
   if (callee.type === 'Identifier') {
     if (callee.name === 'require' && first?.type === 'StringLiteral')
       return { is: 'module', specifier: first.value };
-    return INTEROP.test(callee.name) ? of(first) : RESULT;
+    if (INTEROP.test(callee.name)) return of(first);
   }
-  if (!isMember(callee)) return UNKNOWN;
-  const method = keyOf(callee.property, callee.computed) ?? '';
-  const owner = callee.object.type === 'Identifier' ? callee.object.name : '';
-  if (method === 'bind') return of(callee.object);
-  const isIterator =
-    owner === 'Iterator' ||
-    (MAKES_ITERATOR.has(method) && owner !== 'Object') ||
-    (LAZY_ON_ITERATORS.has(method) && of(callee.object).is === 'iterator');
-  return isIterator ? { is: 'iterator' } : RESULT;
+  const maker = of(callee);
+  return maker.is === 'member' && maker.name === 'bind' ? (maker.of ?? UNKNOWN) : { is: 'result', maker };
 }
 
 /** Declares the variables of a pattern, such as `a` or `{ a, b: [c] }`, which takes `value` apart. */

@@ -2,7 +2,8 @@
 // at the calls, as far as the saved source shows them. docs/inferred-sites.md has the rules.
 import { PairTable } from '../../../base/pair-table';
 import { NONE } from '../../../profile/model';
-import { type ParseBudget, ScriptCode } from '../../../sources/calls/script-code';
+import { KnownScripts } from '../../../sources/calls/known-scripts';
+import { ScriptCode } from '../../../sources/calls/script-code';
 import { GeneratedScript } from '../../../sources/generated-script';
 import type { ScriptInput } from '../../../sources/types';
 import { checkCount } from '../../refusals';
@@ -86,7 +87,7 @@ class PlacedStacks {
 
 /** Serves all the streams of one profile, so that a script is parsed once. */
 export class CallPlacer {
-  readonly #budget: ParseBudget = { left: MOST_PARSED_CHARACTERS };
+  readonly #known = new KnownScripts(MOST_PARSED_CHARACTERS);
   readonly #scripts = new Map<ScriptInput, SavedScript>();
 
   /** Adds frames and stacks to the stream, and moves its samples to them. `inputs` has each of its scripts. */
@@ -110,7 +111,7 @@ export class CallPlacer {
     if (input.source !== undefined && !this.#scripts.has(input))
       this.#scripts.set(input, {
         positions: new GeneratedScript(input),
-        code: new ScriptCode(input.source, this.#budget),
+        code: new ScriptCode(input.source, input.name, this.#known),
       });
     return this.#scripts.get(input);
   }
