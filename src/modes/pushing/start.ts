@@ -1,6 +1,6 @@
 // All that pushing does in the profiled process: it keeps an uploader running, and waits for it at exit.
-import { clearTimeout, setTimeout } from 'node:timers';
 import { causeOf, codeOf, say } from '../../base/messages';
+import { clearTimeout, setTimeout } from '../../sampling/real-timers';
 import { adviceOnUnsent, pushCommand } from './advice';
 import { type UploaderSetup, type PushedRun, sharedClockMillis } from './protocol';
 import type { PushSettings } from './settings';

@@ -1,11 +1,11 @@
 // The two engines that stand in for the native one. Both turn the output of V8's own profilers into our stream.
 import { performance } from 'node:perf_hooks';
-import { clearTimeout, setTimeout } from 'node:timers';
 import { causeOf, say } from '../../base/messages';
 import type { V8Profiler } from '../../wire/v8-profile';
 import type { Engine, EngineRecording, Recording, RecordingRequest } from '../engine';
 import { ChunkAppender } from '../output/chunk-appender';
 import { asOwnTime } from '../own-time';
+import { clearTimeout, setTimeout } from '../real-timers';
 import { startWithoutSamples, yieldingSigprof } from './idle-profiler';
 import { startInspectorProfiler } from './inspector';
 import { gapAfterSave } from './save-gap';

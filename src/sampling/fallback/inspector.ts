@@ -58,8 +58,22 @@ function bridging<Result>(work: () => Result): Result {
   }
 }
 
+/** How many of our sessions are profiling. */
+let sessionsInUse = 0;
+const spareSessions: Session[] = [];
+
+/**
+ * Ending a session that has profiled also ends V8's precise coverage, whoever started that. So it is kept for the next
+ * recording, unless the `console.profile` of another one's saves would keep starting it.
+ */
+function release(session: Session, isWatched: boolean): void {
+  if (--sessionsInUse === 0 || isWatched) spareSessions.push(session);
+  else session.disconnect();
+}
+
 export function startInspectorProfiler(periodMicros: number): V8Profiler {
-  const session = connectInspector();
+  const spare = spareSessions.pop();
+  const session = spare ?? connectInspector();
   const start = () => ask(session, 'Profiler.start');
   const stop = () => fromProtocol(ask<Profiler.StopReturnType>(session, 'Profiler.stop').profile);
   try {
@@ -68,22 +82,31 @@ export function startInspectorProfiler(periodMicros: number): V8Profiler {
     start();
   } catch (error) {
     session.disconnect();
+    // A `console.profile` of the program's may be running in a spare session, which then cannot change its rate.
+    if (spare) return startInspectorProfiler(periodMicros);
     throw error;
   }
+  sessionsInUse++;
   // The program may delete the variable that started Node's session.
   const wasWatched = isConsoleWatched();
-  const swap = () => {
+  const isWatched = () => wasWatched || isConsoleWatched();
+  let hasStopped = false;
+
+  function swap(): V8Profile {
     const profile = stop();
     start();
     return profile;
-  };
+  }
   return {
-    take: () => (wasWatched || isConsoleWatched() ? swap() : bridging(swap)),
+    take: () => (isWatched() ? swap() : bridging(swap)),
     stop() {
+      // The session may be another recording's by now.
+      if (hasStopped) throw new Error('The profiler has stopped already');
+      hasStopped = true;
       try {
         return stop();
       } finally {
-        session.disconnect();
+        release(session, isWatched());
       }
     },
   };

@@ -41,8 +41,21 @@ function sourceOf(session: Session, scriptId: string): string {
 }
 
 /**
+ * When the last debugger is turned off, V8 throws away its coverage of blocks, and every branch then looks covered. So
+ * while Node measures coverage, one session stays on. This is read at load, as the program may delete the variable.
+ */
+let needsLastingDebugger =
+  Boolean(process.env.NODE_V8_COVERAGE) || process.execArgv.includes('--experimental-test-coverage');
+
+function finish(session: Session): void {
+  if (needsLastingDebugger) session.removeAllListeners();
+  else session.disconnect();
+  needsLastingDebugger = false;
+}
+
+/**
  * Calls `visit` for each script in `ids` that the inspector still has. Scripts come one at a time, so that their text
- * is not all in memory at once. The debugger is on only during this call, and never pauses.
+ * is not all in memory at once. The debugger never pauses.
  */
 export function visitScripts(
   ids: ReadonlySet<string>,
@@ -65,6 +78,6 @@ export function visitScripts(
   } catch {
     // Samples are still worth having without their text.
   } finally {
-    session?.disconnect();
+    if (session) finish(session);
   }
 }

@@ -1,11 +1,11 @@
 // Continuous mode on a fallback engine. native/stream/rotation.h has the same rules.
 import { randomBytes } from 'node:crypto';
 import { performance } from 'node:perf_hooks';
-import { clearTimeout, setTimeout } from 'node:timers';
 import { causeOf, say } from '../../base/messages';
 import type { Recording, Rotation } from '../engine';
 import { ProfileFolder } from '../output/profile-folder';
 import { asOwnTime } from '../own-time';
+import { clearTimeout, setTimeout } from '../real-timers';
 import { gapAfterSave } from './save-gap';
 import type { FallbackStream } from './stream';
 

@@ -3,7 +3,6 @@
 import fs = require('node:fs');
 import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
-import { clearTimeout, setTimeout } from 'node:timers';
 import { codeOf, say } from '../../base/messages';
 import { isProcessAlive } from '../../base/processes';
 import { RecordType } from '../../profile/records';
@@ -11,6 +10,7 @@ import { END_CHUNK_BYTES, lastPayloadIn } from '../../wire/chunk';
 import { pidInRotatedName, rotatedName } from '../../wire/rotated-names';
 import type { Rotation } from '../engine';
 import { asOwnTime } from '../own-time';
+import { clearTimeout, setTimeout } from '../real-timers';
 
 // Saved at load, since the program's tests may replace them later.
 const { closeSync, fstatSync, lstatSync, openSync, readdirSync, readSync, unlinkSync } = fs;
