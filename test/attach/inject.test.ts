@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { isInStandby, processTreesOf } from '../../src/attach/processes';
@@ -75,31 +75,38 @@ describe.runIf(platformHasAddon && canRun('ss', '--version'))('attach --inject',
     expect(await portsOf(pid)).toEqual(ports);
   });
 
-  test('covers workers: nested ones, and one that a worker starts later', async () => {
+  test('covers workers, nested ones too, and a later one when it is run again', async () => {
     const target = await unprepared('workers');
-    const client = await attachAtLength(target.pid, '--inject');
-    await until(() => client.said().includes('Sampling'));
+    const threadsIn = ({ streams }: ReturnType<typeof read>) =>
+      streams.map(({ threadId }) => threadId).sort();
+    const first = await attach(target.pid, '--inject');
+    expect([threadsIn(first), first.sites]).toEqual([[0, 1, 2], expect.arrayContaining([holding('nested')])]);
     target.process.kill('SIGUSR2');
-    await until(() => existsSync(client.output));
-    await until(() => read(client.output).sites.some(({ line }) => line === lineOf('later').line));
-    client.process.kill('SIGINT');
-    expect((await client.ended).code).toBe(0);
-    const { sites, streams } = read(client.output);
-    expect(streams.map(({ threadId }) => threadId).sort()).toEqual([0, 1, 2, 3]);
-    expect(sites).toContainEqual(holding('nested'));
-    expect(await portsOf(target.pid)).toEqual([]);
+    await target.printed('started');
+    const second = await attach(target.pid, '--inject');
+    expect([threadsIn(second), await portsOf(target.pid)]).toEqual([[0, 1, 2, 3], []]);
+    expect(second.sites).toContainEqual(holding('later'));
   });
 
-  test('covers each of a series of workers once, while the main thread is blocked', async () => {
-    const target = await unprepared('oneAfterAnother');
-    const client = await attachAtLength(target.pid, '--inject');
-    await until(() => client.said().includes('Sampling'));
-    writeFileSync(join(target.folder, 'go'), '');
-    await target.printed('all ended');
-    client.process.kill('SIGINT');
-    expect((await client.ended).code).toBe(0);
-    const threads = read(client.output).streams.map(({ threadId }) => threadId);
-    expect(threads.sort()).toEqual([0, 1, 2, 3]);
+  test('loses no `terminate` that comes while workers are injected', async () => {
+    const target = await unprepared('terminating');
+    await attach(target.pid, '--inject');
+    expect(await target.printed('ended')).toContain('restored: true');
+  });
+
+  test.each([
+    ['come and go', 'churn', 'new threads keep starting', 'still churning'],
+    ['are blocked in a native call', 'withBlockedWorker', 'blocked in a native call', 'ended'],
+  ])('leaves out workers that %s, and says so', async (_, scene, reason, sign) => {
+    const target = await unprepared(scene);
+    const { code, stderr } = await runCli(['attach', target.pid, '--inject', '--for', '200ms'], {
+      cwd: tempFolder(),
+    });
+    expect([code, stderr]).toEqual([1, expect.stringMatching(new RegExp(`${reason}[^]*Sampling`))]);
+    if (scene === 'churn') writeFileSync(join(target.folder, 'go'), '');
+    else target.process.kill('SIGUSR2');
+    await target.printed(sign);
+    expect(await portsOf(target.pid)).toEqual([]);
   });
 
   test.each([

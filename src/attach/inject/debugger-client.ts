@@ -84,10 +84,10 @@ export class DebuggerClient {
     return [...this.#workers.values()];
   }
 
-  /** As `evaluate`, but resolves with undefined if the worker ends first. */
-  async evaluateIn({ sessionId }: AttachedWorker, params: object): Promise<unknown> {
+  /** Resolves with the value of the worker's answer, or with undefined if the worker ends first. */
+  async askWorker({ sessionId }: AttachedWorker, method: string, params: object): Promise<unknown> {
     const id = ++this.#lastId;
-    const message = JSON.stringify({ id, method: 'Runtime.evaluate', params });
+    const message = JSON.stringify({ id, method, params });
     const gone = once(this.#answers, `gone ${sessionId}`).then(() => undefined);
     const [value] = await Promise.all([
       Promise.race([this.#answerTo(id), gone]),

@@ -17,6 +17,8 @@ type WithModules = typeof process & { readonly moduleLoadList: readonly string[]
 export interface MainThreadAnswer {
   readonly isDisarmed: boolean;
   readonly isShielded: boolean;
+  /** False if the process stands by through a preload, which covers its workers too. */
+  readonly isInjected: boolean;
   readonly failure?: string;
 }
 
@@ -48,81 +50,54 @@ function enterStandby(
 }
 
 function joinWorker(enter: typeof enterStandby, order: EngineOrder, threadId: number): void {
-  const join = () => void enter(order, threadId);
-  // Node may still be building the thread's `process`. It then runs microtasks before any of the program's code.
-  if ((globalThis as { process?: { argv?: unknown } }).process?.argv) join();
-  else
-    Promise.resolve()
-      .then(join)
-      .catch(() => undefined);
-}
-
-/** `joining` is the source of a function of the thread's id. Undefined for Node's own threads, which are not sampled. */
-function requestFor({ workerInfo }: AttachedWorker, joining: string): object | undefined {
-  if (workerInfo.url.startsWith('node:')) return undefined;
-  // Only the title has the thread's id. `workerId` counts the workers that one session has met.
-  const threadId = parseInt(workerInfo.title.slice('[worker '.length));
-  return { expression: `(${joining})(${threadId})`, returnByValue: true, silent: true };
+  enter(order, threadId);
 }
 
 /**
- * Has every worker join as it starts, through a session inside the process, with no port. A session makes V8 keep what
- * the program logs, so there is none until there is a worker.
- *
- * It then stays. Node crashes if a worker ends while a new session is being told of it. That cannot happen inside the
- * debugger's request, which is where we meet any workers that are running already.
+ * Makes the main thread's calls of `terminate` wait, until they are released or the time is up. Returns false if the
+ * program has no workers of its own.
  */
-function followWorkers(request: typeof requestFor, builtin: Builtin, joining: string): void {
-  let isFollowing = false;
-  function connect() {
-    const session = new (builtin('node:inspector').Session)();
-    let hasWorkers = false;
-    session.connect();
-    session.on('NodeWorker.attachedToWorker', ({ params: worker }) => {
-      const { sessionId } = worker;
-      const params = request(worker, joining);
-      const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params });
-      if (params) session.post('NodeWorker.sendMessageToWorker', { sessionId, message });
-      session.post('NodeWorker.detach', { sessionId });
-      hasWorkers ||= params !== undefined;
-    });
-    // Node lists the workers before this returns.
-    session.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
-    return { session, hasWorkers: hasWorkers as boolean };
+function holdTerminations(builtin: Builtin, longestMillis: number): boolean {
+  if (!(process as WithModules).moduleLoadList.includes('NativeModule worker_threads')) return false;
+  const { prototype } = builtin('node:worker_threads').Worker;
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- It is called with its `this` below.
+  const { terminate } = prototype;
+  let endsAt = process.uptime() + longestMillis / 1000;
+  const { setTimeout } = builtin('node:timers');
+  prototype.terminate = function held(...args): Promise<number> {
+    if (process.uptime() >= endsAt) return terminate.apply(this, args);
+    return new Promise((resolve) => setTimeout(resolve, 10)).then(() => held.apply(this, args));
+  };
+  const key = Symbol.for('profiler.release');
+  function release(): void {
+    [prototype.terminate, endsAt] = [terminate, 0];
+    Reflect.deleteProperty(process, key);
   }
-  function onNewWorker(): void {
-    try {
-      if (!isFollowing) connect();
-    } catch {
-      // The workers go unsampled. An error here would end the program.
-    }
-    isFollowing = true;
-  }
-  if ((process as WithModules).moduleLoadList.includes('NativeModule worker_threads')) {
-    const { session, hasWorkers } = connect();
-    if (hasWorkers) return;
-    session.disconnect();
-  }
-  builtin('node:diagnostics_channel').subscribe('worker_threads', onNewWorker);
+  Object.defineProperty(process, key, { value: release, configurable: true });
+  return true;
+}
+
+function releaseTerminations(): void {
+  (process as unknown as Record<symbol, (() => void) | undefined>)[Symbol.for('profiler.release')]?.();
 }
 
 function joinMainThread(
-  [enter, follow, request]: [typeof enterStandby, typeof followWorkers, typeof requestFor],
-  builtin: Builtin,
-  { order, wasSignalled, joining }: { order: EngineOrder; wasSignalled: boolean; joining: string },
+  enter: typeof enterStandby,
+  order: EngineOrder,
+  wasSignalled: boolean,
 ): MainThreadAnswer {
-  const answer = { isDisarmed: false, isShielded: false };
+  const answer = { isDisarmed: false, isShielded: false, isInjected: false };
   try {
     const addon = enter(order, 0, (loaded) => {
       answer.isDisarmed = wasSignalled && loaded.disarmDebuggerWakeup();
       answer.isShielded = order.ignoresParent && loaded.ignoreParentsNextSignal();
     });
+    answer.isInjected = Symbol.for('profiler.injected') in process;
     if (!addon) return answer;
     // As `yieldSigprof` does in a process that loaded the package.
     (process as NodeJS.EventEmitter).prependListener('newListener', (event) => {
       if (event === 'SIGPROF') addon.giveUpProfilingSignal();
     });
-    follow(request, builtin, joining);
     return answer;
   } catch (error) {
     return { ...answer, failure: (error as Error).message };
@@ -174,19 +149,26 @@ function callOf(target: (...args: never[]) => unknown, args: string[], nodeVersi
 
 const BUILTIN = 'process.getBuiltinModule ?? require';
 
-function joiningOf(order: EngineOrder): string {
-  return `(id) => (${String(joinWorker)})(${String(enterStandby)}, ${JSON.stringify(order)}, id)`;
-}
-
-export function workerRequest(order: EngineOrder, worker: AttachedWorker): object | undefined {
-  return requestFor(worker, joiningOf(order));
-}
-
 /** Its value is a `MainThreadAnswer`. */
-export function mainThreadRequest(order: EngineOrder, nodeVersion: string, wasSignalled: boolean): object {
-  const data = JSON.stringify({ order, wasSignalled, joining: joiningOf(order) });
-  const helpers = `[${[enterStandby, followWorkers, requestFor].map(String).join()}]`;
-  return callOf(joinMainThread, [helpers, BUILTIN, data], nodeVersion);
+export function mainThreadRequest(order: EngineOrder, wasSignalled: boolean): object {
+  return callOf(joinMainThread, [String(enterStandby), JSON.stringify(order), String(wasSignalled)]);
+}
+
+/** Undefined for Node's own threads, which are not sampled. */
+export function workerRequest(order: EngineOrder, { workerInfo }: AttachedWorker): object | undefined {
+  if (workerInfo.url.startsWith('node:')) return undefined;
+  // Only the title has the thread's id. `workerId` counts the workers that one session has met.
+  const threadId = parseInt(workerInfo.title.slice('[worker '.length));
+  const args = [JSON.stringify({ ...order, entersStandby: true }), String(threadId)];
+  return callOf(joinWorker, [String(enterStandby), ...args]);
+}
+
+export function holdingRequest(longestMillis: number, nodeVersion: string): object {
+  return callOf(holdTerminations, [BUILTIN, String(longestMillis)], nodeVersion);
+}
+
+export function releasingRequest(): object {
+  return callOf(releaseTerminations, []);
 }
 
 export function sparingRequest(nodeVersion: string): object {

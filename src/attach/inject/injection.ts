@@ -3,19 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf } from '../../base/messages';
 import { isInStandby, statusFieldsOf, statusOf } from '../processes';
 import { DebuggerClient, debuggerUrlAt } from './debugger-client';
-import {
-  closingRequest,
-  type MainThreadAnswer,
-  mainThreadRequest,
-  sparingRequest,
-  workerRequest,
-} from './in-target';
+import { closingRequest, type MainThreadAnswer, mainThreadRequest, sparingRequest } from './in-target';
 import { type DebuggerFlags, debuggerFlagsIn, flagsOf } from './node-flags';
 import { type Order, type Outcome, Refused } from './order';
 import { isListening, type ListeningSocket, socketsOf } from './ports';
 import { isAlive, type Signalled, signalSafely } from './signal';
 import { activityOf, holdsDebuggerSignal } from './threads';
 import { takeTurn } from './turn';
+import { confirmSurvey, loadInWorkers, surveyWorkers, type WorkerSurvey } from './workers';
 
 export interface Progress {
   /** Once this is aborted, nothing more is sent or loaded. A debugger that we opened is still closed. */
@@ -29,13 +24,16 @@ interface OpenDebugger {
   readonly url: string;
 }
 
+interface Visit extends OpenDebugger {
+  readonly wasSignalled: boolean;
+  readonly workers: WorkerSurvey;
+}
+
 const QUICK_LOOKS = 200;
 const QUICK_LOOK_MS = 5;
 const SLOW_LOOK_MS = 50;
 /** A loop that has turned has served the signal. We look this many more times, in case Node's own thread is slow. */
 const LOOKS_AFTER_TURN = 60;
-/** A worker that is blocked for longer enters standby when it wakes. The port is not kept open for it. */
-const LONGEST_WAIT_FOR_WORKERS_MS = 1000;
 const TRIES = 20;
 
 /** A debugger that someone else opened. */
@@ -84,34 +82,20 @@ function leftOpen({ host, port }: ListeningSocket): Refused {
   return new Refused('leftOpen', `${host}:${port}`);
 }
 
-/** Why a worker could not stand by, if one could not. */
-async function loadInWorkers(client: DebuggerClient, { engine }: Order): Promise<string | undefined> {
-  const failures: string[] = [];
-  const answers = (await client.meetWorkers()).map(async (worker) => {
-    const request = workerRequest(engine, worker);
-    if (request)
-      await client.evaluateIn(worker, request).catch((error: unknown) => failures.push(causeOf(error)));
-  });
-  await Promise.race([Promise.all(answers), sleep(LONGEST_WAIT_FOR_WORKERS_MS)]);
-  await client.leaveWorkers();
-  // A worker that is ending has nothing to sample.
-  return failures.find((failure) => !/context|terminated/i.test(failure));
-}
-
-async function load(client: DebuggerClient, order: Order, wasSignalled: boolean) {
-  const { engine, nodeVersion } = order;
-  const answer = (await client.evaluate(
-    mainThreadRequest(engine, nodeVersion, wasSignalled),
-  )) as MainThreadAnswer;
-  const { isDisarmed, isShielded, failure } = answer;
+async function load(client: DebuggerClient, order: Order, { wasSignalled, workers }: Visit) {
+  // The engine starts threads of its own, so the others are counted first.
+  const survey = confirmSurvey(order.pid, workers);
+  const answer = (await client.evaluate(mainThreadRequest(order.engine, wasSignalled))) as MainThreadAnswer;
+  const { isDisarmed, isShielded, isInjected, failure } = answer;
   const result = (outcome: Outcome) => ({ isDisarmed, outcome: { ...outcome, isShielded } });
   if (failure !== undefined) return result({ refusal: 'failed', detail: causeOf(failure) });
-  const detail = engine.entersStandby ? await loadInWorkers(client, order) : undefined;
+  const detail = isInjected ? await loadInWorkers(client, order, survey) : undefined;
   return result(detail === undefined ? {} : { refusal: 'workers', detail });
 }
 
 /** Loads the engine, and closes the debugger if we opened it. */
-async function visit(order: Order, { socket, url }: OpenDebugger, wasSignalled: boolean, stop: AbortSignal) {
+async function visit(order: Order, plan: Visit, stop: AbortSignal) {
+  const { socket, url, wasSignalled } = plan;
   let loaded: { isDisarmed: boolean; outcome: Outcome } | undefined;
   let failure: unknown;
   // A request fails if it finds the program's stack nearly full, so it is tried again.
@@ -120,7 +104,7 @@ async function visit(order: Order, { socket, url }: OpenDebugger, wasSignalled: 
     try {
       client = await DebuggerClient.connect(url);
       if (wasSignalled && tries <= TRIES) await client.evaluate(sparingRequest(order.nodeVersion));
-      if (!stop.aborted && tries <= TRIES) loaded ??= await load(client, order, wasSignalled);
+      if (!stop.aborted && tries <= TRIES) loaded ??= await load(client, order, plan);
       if (!wasSignalled) break;
       // This is answered by hanging up.
       await client.evaluate(closingRequest(loaded?.isDisarmed ?? false));
@@ -145,12 +129,14 @@ export async function inject(order: Order, progress: Progress): Promise<Outcome>
   const { pid } = order;
   await takeTurn(order, progress.stop);
   // Another command has had its turn meanwhile.
-  if (!order.engine.ignoresParent && isInStandby(pid)) return {};
+  if (order.engine.entersStandby && !order.engine.ignoresParent && isInStandby(pid)) return {};
   const flags = debuggerFlagsIn(flagsOf(pid));
   if (!flags.tellsUrl) throw new Refused('secret');
   const open = await findOpenDebugger(pid, flags);
+  const workers = await surveyWorkers(pid, progress.stop);
   const signalled = open ? undefined : await signalSafely(order, flags, progress.stop);
   progress.onContact();
   const found = signalled ? await awaitOpening(order, flags, signalled) : open;
-  return found ? visit(order, found, signalled !== undefined, progress.stop) : { refusal: 'noDebugger' };
+  if (!found) return { refusal: 'noDebugger' };
+  return visit(order, { ...found, wasSignalled: signalled !== undefined, workers }, progress.stop);
 }

@@ -5,12 +5,13 @@ import { createInterface } from 'node:readline';
 import { causeOf } from '../../base/messages';
 import { isPackageManager } from '../../modes/whole-run/package-managers';
 import { sideProcess } from '../../modes/side-process';
-import { argumentsOf, birthOf, isHidden, isInStandby, statusOf } from '../processes';
+import { argumentsOf, birthOf, isHidden, isInStandby, statusOf, wasToldToStandBy } from '../processes';
 import { clusterWorkersOf, mayBeClusterWorker } from './cluster';
 import { nodeVersionOf } from './images';
 import { type Order, type Outcome, Refused } from './order';
 import { engineFor } from './orders';
 import { explainRefusal } from './refusals';
+import { mayHaveWorkers } from './workers';
 
 export interface InjectionPlan {
   /** Whether to signal a process whose memory we may not read. */
@@ -71,7 +72,10 @@ export class Injector {
   ): Promise<Map<number, string>> {
     this.#tried = new Set(tree.filter((pid) => this.#tried.has(pid)));
     const isDue = (pid: number) => isFirst || birthOf(pid).ageMillis >= LEAST_DESCENDANT_AGE_MS;
-    const waiting = tree.filter((pid) => !this.#tried.has(pid) && isDue(pid) && !isInStandby(pid));
+    // A process that was injected earlier may have started workers since.
+    const isWanted = (pid: number) =>
+      !isInStandby(pid) || (isFirst && !wasToldToStandBy(pid) && mayHaveWorkers(pid));
+    const waiting = tree.filter((pid) => !this.#tried.has(pid) && isDue(pid) && isWanted(pid));
     const targets = new Set(waiting.filter((pid) => !isLauncher(pid) && nodeVersionOf(pid) !== undefined));
     const isWorkerOfTarget = (pid: number) =>
       targets.has(statusOf(pid)?.parent ?? 0) && mayBeClusterWorker(pid);

@@ -7,7 +7,7 @@ export interface EngineOrder {
   /** A stream's description, without what only the target knows. */
   readonly description: object;
   readonly mayKeepSources: boolean;
-  /** False for a process that stands by already, and is visited only for `ignoresParent`. */
+  /** False for a process that stands by already, and is visited for its workers or for `ignoresParent`. */
   readonly entersStandby: boolean;
   /** Set for a cluster's worker whose primary is to be signalled next. */
   readonly ignoresParent: boolean;

@@ -75,10 +75,16 @@ export function isListening({ inode }: ListeningSocket): boolean {
   return listeningSockets().some((socket) => socket.inode === inode);
 }
 
+const EVENT_LOOP = 'anon_inode:[eventpoll]';
+
+export function eventLoopCountOf(pid: number): number {
+  return [...descriptorsOf(pid).values()].filter((target) => target === EVENT_LOOP).length;
+}
+
 /** For each event loop of a process, what it watches. */
 function loopsIn(pid: number, descriptors: ReadonlyMap<number, string>): (string | undefined)[][] {
   return [...descriptors]
-    .filter(([, target]) => target === 'anon_inode:[eventpoll]')
+    .filter(([, target]) => target === EVENT_LOOP)
     .map(([fd]) => [...read(`/proc/${pid}/fdinfo/${fd}`).matchAll(/^tfd: +(\d+)/gm)])
     .map((watched) => watched.map(([, fd]) => descriptors.get(Number(fd))));
 }

@@ -43,7 +43,7 @@ const MESSAGES = {
   noDebugger: (pid) =>
     `Process ${pid} took the signal and opened no debugger. It may have one open already, on a port that its flags do not name. Its stderr may say more.`,
   failed: (pid, why) => `Process ${pid} could not load the engine (${why}).`,
-  workers: (pid, why) => `Process ${pid} has a worker thread that is left out: ${why}.`,
+  workers: (pid, why) => `Process ${pid} has a worker thread that is left out, as ${why}.`,
   leftOpen: (pid, address) =>
     `Process ${pid} opened its debugger at ${address}, and it could not be closed. Restart the process if others can reach that address.`,
 } satisfies Record<string, (pid: number, detail: string) => string>;

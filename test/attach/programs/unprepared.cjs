@@ -116,30 +116,41 @@ const SCENES = {
   nesting() {
     const { parentPort } = require('node:worker_threads');
     inWorker('nested').on('online', () => parentPort.postMessage(''));
-    parentPort.on('message', () => inWorker('later'));
+    parentPort.on('message', () => inWorker('later').on('online', () => say('started')));
   },
   nested: () => spinUntil('never'), // nested
   later: () => spinUntil('never'), // later
-  // The main thread does not reach its event loop, so it never hears that a worker is online.
-  oneAfterAnother() {
+  churn: async function replaceWorkers() {
+    const worker = inWorker('waiting');
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    await worker.terminate();
+    say(fs.existsSync('go') ? 'still churning' : 'ready');
+    void replaceWorkers();
+  },
+  waiting: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
+  // Each worker is terminated as soon as the debugger has met the workers, when it could be lost.
+  terminating() {
+    const workers = [1, 2, 3, 4].map(() => inWorker('waiting'));
+    const { terminate } = Worker.prototype;
+    const watching = setInterval(async () => {
+      if (Worker.prototype.terminate === terminate) return;
+      clearInterval(watching);
+      const later = (index) => new Promise((resolve) => setTimeout(resolve, 45 + 5 * index));
+      await Promise.all(workers.map((worker, index) => later(index).then(() => worker.terminate())));
+      setTimeout(() => say(`ended, restored: ${Worker.prototype.terminate === terminate}`), 100);
+    }, 1);
+    stayAlive();
     say('ready');
-    spinUntil('go');
-    for (let i = 0; i < 3; i++) {
-      const done = new Int32Array(new SharedArrayBuffer(4));
-      inWorker('brief').postMessage(done);
-      Atomics.wait(done, 0, 0);
-    }
-    say('all ended');
+  },
+  withBlockedWorker() {
+    const worker = inWorker('blocked');
+    process.on('SIGUSR2', () => {
+      worker.terminate().then(() => say('ended'));
+      fs.writeFileSync('go', '');
+    });
     stayAlive();
   },
-  brief() {
-    const { parentPort } = require('node:worker_threads');
-    parentPort.once('message', (done) => {
-      for (const end = Date.now() + 300; Date.now() < end; );
-      Atomics.store(done, 0, 1);
-      Atomics.notify(done, 0);
-    });
-  },
+  blocked: () => execSync('echo ready; until [ -e go ]; do sleep 0.1; done', { stdio: 'inherit' }),
   // V8 keeps what a thread logs while it has a session with a debugger.
   logging() {
     if (isMainThread) require('node:module').register('data:text/javascript,');
