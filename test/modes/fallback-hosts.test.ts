@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { runNode, succeeded } from '../support/children';
 import { linkedProject } from '../support/folders';
 import { registerPath } from '../support/paths';
+import { reportOf } from '../support/reports';
 import { busyProgram, messagesIn } from '../support/workloads';
 
 const ROTATING = { PROFILER_ENGINE: 'inspector', PROFILER_ROTATE: '1s', PROFILER_OUTPUT: 'profiles' };
@@ -47,4 +48,25 @@ test("Node's coverage keeps its blocks", async () => {
   const { functions } = result.find(({ url }) => url.endsWith('app.js'))!;
   const { ranges } = functions.find(({ functionName }) => functionName === 'choose')!;
   expect(ranges.map(({ count }) => count)).toEqual([1, 0]);
+});
+
+test.each([
+  ['undefined', true],
+  ['1000', false],
+])('a worker that waits with the timeout %s stops piling up samples: %s', async (timeout, stops) => {
+  const { cwd, stdout } = await run({
+    'app.js': `const cell = new Int32Array(new SharedArrayBuffer(4));
+      new (require('node:worker_threads').Worker)('./worker.js', { workerData: cell }).on('message', () => {
+        setTimeout(() => (Atomics.store(cell, 0, 1), Atomics.notify(cell, 0)), 500);
+      });`,
+    'worker.js': `const { parentPort, workerData } = require('node:worker_threads');
+      parentPort.postMessage('');
+      (function idle() { Atomics.wait(workerData, 0, 0, ${timeout}); })();
+      console.log(Atomics.wait.name);`,
+  });
+  const { notices, sites } = reportOf(join(cwd, 'profiles'));
+  const hits = Math.max(0, ...sites.filter((site) => site.function === 'idle').map((site) => site.hits));
+  expect([stdout, JSON.stringify(notices).includes('Atomics.wait')]).toEqual(['wait\n', stops]);
+  if (!stops) expect(hits).toBeGreaterThan(0);
+  else expect(hits).toBeLessThan(100);
 });

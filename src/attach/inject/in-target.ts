@@ -63,14 +63,15 @@ function holdTerminations(builtin: Builtin, longestMillis: number): boolean {
   // eslint-disable-next-line @typescript-eslint/unbound-method -- It is called with its `this` below.
   const { terminate } = prototype;
   let endsAt = process.uptime() + longestMillis / 1000;
-  const { setTimeout } = builtin('node:timers');
+  const timers = builtin('node:timers');
   prototype.terminate = function held(...args): Promise<number> {
     if (process.uptime() >= endsAt) return terminate.apply(this, args);
-    return new Promise((resolve) => setTimeout(resolve, 10)).then(() => held.apply(this, args));
+    return new Promise((resolve) => timers.setTimeout(resolve, 10)).then(() => held.apply(this, args));
   };
   const key = Symbol.for('profiler.release');
   function release(): void {
-    [prototype.terminate, endsAt] = [terminate, 0];
+    prototype.terminate = terminate;
+    endsAt = 0;
     Reflect.deleteProperty(process, key);
   }
   Object.defineProperty(process, key, { value: release, configurable: true });

@@ -1,16 +1,18 @@
 // The two engines that stand in for the native one. Both turn the output of V8's own profilers into our stream.
 import { performance } from 'node:perf_hooks';
+import { isMainThread } from 'node:worker_threads';
 import { causeOf, say } from '../../base/messages';
 import type { V8Profiler } from '../../wire/v8-profile';
 import type { Engine, EngineRecording, Recording, RecordingRequest } from '../engine';
 import { ChunkAppender } from '../output/chunk-appender';
 import { asOwnTime } from '../own-time';
 import { clearTimeout, setTimeout } from '../real-timers';
-import { startWithoutSamples, yieldingSigprof } from './idle-profiler';
+import { startWithoutSamples, watched } from './idle-profiler';
 import { startInspectorProfiler } from './inspector';
 import { gapAfterSave } from './save-gap';
 import { FallbackStream } from './stream';
 import { startV8ProfilerNext } from './v8-profiler-next';
+import { watchLongWaits, watchSigprof } from './watches';
 
 /** The share of a run that saving may take. */
 const SAVING_SHARE = 0.05;
@@ -99,11 +101,12 @@ function fallbackEngine(name: Engine['name'], startProfiler: (periodMicros: numb
     name,
     start(request) {
       const periodMicros = Math.round(1e6 / request.rate);
+      const watches = request.rotation && !isMainThread ? [watchSigprof, watchLongWaits] : [watchSigprof];
       return asOwnTime(() => {
         // With `until`, these engines take no samples. They cannot tell which ones fell in the captured call.
         const profiler = request.holdsSamples
           ? startWithoutSamples()
-          : yieldingSigprof(startProfiler(periodMicros));
+          : watched(startProfiler(periodMicros), watches);
         try {
           return record(new FallbackStream(profiler, request, periodMicros), request);
         } catch (error) {

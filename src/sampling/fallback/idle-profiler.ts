@@ -2,8 +2,6 @@
 import { performance } from 'node:perf_hooks';
 import type { V8Node, V8Profile, V8Profiler } from '../../wire/v8-profile';
 
-const SIGPROF_NOTICE = "Sampling stopped when the program took over SIGPROF, which V8's profiler needs.";
-
 const ROOT: V8Node = {
   id: 1,
   name: '(root)',
@@ -25,20 +23,18 @@ export function startWithoutSamples(startMicros = 0, notice?: string): V8Profile
   return { take, stop: take };
 }
 
-/**
- * Stops `profiler` when the program adds or removes a listener for SIGPROF, by which V8 samples everywhere but on
- * Windows. The listener would be called for every sample, and once it was removed the next sample would kill the
- * process. Node changes the signal's handler on the same two events, so ours must run first.
- */
-export function yieldingSigprof(profiler: V8Profiler): V8Profiler {
-  const processEvents: NodeJS.EventEmitter = process;
+/** Calls `giveUp`, with the notice for the report, when sampling must stop. Returns a function that ends the watch. */
+export type Watch = (giveUp: (notice: string) => void) => () => void;
+
+/** Runs `profiler` until one of the watches says that it must stop. No samples are taken from then on. */
+export function watched(profiler: V8Profiler, watches: readonly Watch[]): V8Profiler {
   let current = profiler;
   let unsaved: V8Profile | undefined;
 
-  function onListener(event: string | symbol): void {
-    if (event !== 'SIGPROF' || current !== profiler) return;
-    unsaved = { ...profiler.stop(), notice: SIGPROF_NOTICE };
-    current = startWithoutSamples(unsaved.endMicros, SIGPROF_NOTICE);
+  function giveUp(notice: string): void {
+    if (current !== profiler) return;
+    unsaved = { ...profiler.stop(), notice };
+    current = startWithoutSamples(unsaved.endMicros, notice);
   }
 
   function next(how: keyof V8Profiler): V8Profile {
@@ -48,12 +44,11 @@ export function yieldingSigprof(profiler: V8Profiler): V8Profiler {
     return earlier ? { ...earlier, endMicros: profile.endMicros } : profile;
   }
 
-  processEvents.prependListener('newListener', onListener);
-  if (processEvents.listenerCount('SIGPROF') > 0) processEvents.prependListener('removeListener', onListener);
+  const endings = watches.map((watch) => watch(giveUp));
   return {
     take: () => next('take'),
     stop() {
-      processEvents.off('newListener', onListener).off('removeListener', onListener);
+      for (const end of endings) end();
       return next('stop');
     },
   };
