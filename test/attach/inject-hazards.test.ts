@@ -21,9 +21,11 @@ import { listenOnFreePort, openingsIn, portsOf, UNPREPARED, type Unprepared, unp
 
 const canMount = canRun('unshare', '--mount', 'true');
 const isRoot = canUse('the root user', process.getuid?.() === 0);
-const PERMISSION_FLAG = process.allowedNodeEnvironmentFlags.has('--permission')
-  ? '--permission'
-  : '--experimental-permission';
+const hasFlag = (flag: string) => process.allowedNodeEnvironmentFlags.has(flag);
+const PERMISSION_FLAGS = [
+  hasFlag('--permission') ? '--permission' : '--experimental-permission',
+  ...['--allow-net'].filter(hasFlag),
+];
 
 /** What the command says. The target must be unharmed, and have printed nothing. */
 async function refusalFor(target: Unprepared): Promise<string> {
@@ -95,10 +97,10 @@ describe.runIf(platformHasAddon)('--inject sends no signal to a process that', (
 
   test.each([
     [['--heapsnapshot-signal=SIGUSR1'], 'listens for SIGUSR1 itself'],
-    [[PERMISSION_FLAG, '--allow-fs-read=*', '--no-warnings'], 'does not open its debugger'],
+    [[...PERMISSION_FLAGS, '--allow-fs-read=*', '--no-warnings'], 'does not open its debugger'],
     [['--inspect-port=0.0.0.0:0'], 'where other machines could run code'],
     [['--inspect-publish-uid=stderr'], "hides its debugger's URL"],
-    ...(process.allowedNodeEnvironmentFlags.has('--disable-sigusr1')
+    ...(hasFlag('--disable-sigusr1')
       ? [[['--disable-sigusr1'], 'does not open its debugger'] as [string[], string]]
       : []),
   ])('runs with %j', async (flags, reason) => {
