@@ -99,7 +99,10 @@ Received ReceiveFromPeer(int connection, void* to, size_t size) {
   const cmsghdr* header = CMSG_FIRSTHDR(&message);
   if (header == nullptr || header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_CREDENTIALS)
     return {received, "user"};
-  return {received, ReasonToRefuseProcess(Load<ucred>(AddressOf(CMSG_DATA(header))))};
+  const auto sender = Load<ucred>(AddressOf(CMSG_DATA(header)));
+  // The sender may really be this process. Checking its namespace would then waste a descriptor.
+  if (sender.pid == getpid() && IsSameUser(sender.uid)) return {received, {}};
+  return {received, ReasonToRefuseProcess(sender)};
 }
 
 }  // namespace profiler::standby
