@@ -3,7 +3,7 @@ import { connect, Socket } from 'node:net';
 import { getSystemErrorName } from 'node:util';
 import { loadAddon } from '../sampling/addon';
 
-const ADDRESS_BYTES = 108;
+export const ADDRESS_BYTES = 108;
 /**
  * libuv 1.48 to 1.50 refuse zeros after the first byte. Leaving the zeros out is no way round: they then connect
  * to a shorter address, which is another one.

@@ -49,6 +49,7 @@ function enterStandby(
   return addon;
 }
 
+/** Returns nothing, since the debugger would send the addon back as the request's value. */
 function joinWorker(enter: typeof enterStandby, order: EngineOrder, threadId: number): void {
   enter(order, threadId);
 }

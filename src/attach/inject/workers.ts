@@ -5,7 +5,7 @@ import { causeOf } from '../../base/messages';
 import { birthOf, idsIn } from '../processes';
 import type { AttachedWorker, DebuggerClient } from './debugger-client';
 import { holdingRequest, releasingRequest, workerRequest } from './in-target';
-import type { Order } from './order';
+import type { EngineOrder, Order } from './order';
 import { eventLoopCountOf } from './ports';
 
 /** The threads of a process, if none of them was new. */
@@ -47,18 +47,25 @@ export function confirmSurvey(pid: number, survey: WorkerSurvey): WorkerSurvey {
   return threadsOf(pid).filter((thread) => !survey.has(thread)).length > 1 ? 'unsettled' : survey;
 }
 
-async function join(client: DebuggerClient, worker: AttachedWorker, request: object): Promise<string[]> {
+/** Resolves with why this worker is left out, if it is. */
+async function loadInWorker(
+  client: DebuggerClient,
+  engine: EngineOrder,
+  worker: AttachedWorker,
+): Promise<string | undefined> {
+  const request = workerRequest(engine, worker);
+  if (!request) return undefined;
   const inTime = (answer: Promise<unknown>) =>
     Promise.race([answer.then(() => true), sleep(LONGEST_ANSWER_MS, false)]);
   try {
     // A request to a blocked worker would wait there beyond the hold. This first one runs no JavaScript.
     if (!(await inTime(client.askWorker(worker, 'Runtime.getIsolateId', {}))))
-      return ['it is blocked in a native call. Inject again once that has returned'];
+      return 'it is blocked in a native call. Inject again once that has returned';
     await inTime(client.askWorker(worker, 'Runtime.evaluate', request));
-    return [];
+    return undefined;
   } catch (error) {
     // A worker that has ended has nothing to sample.
-    return /context/i.test(causeOf(error)) ? [] : [`it could not load the engine (${causeOf(error)})`];
+    return /context/i.test(causeOf(error)) ? undefined : `it could not load the engine (${causeOf(error)})`;
   }
 }
 
@@ -73,13 +80,10 @@ export async function loadInWorkers(
   try {
     if (survey === 'unsettled') return UNSETTLED;
     await sleep(TIME_TO_END_MS);
-    const failures = (await client.meetWorkers()).map(async (worker) => {
-      const request = workerRequest(engine, worker);
-      return request ? join(client, worker, request) : [];
-    });
-    const failure = (await Promise.all(failures)).flat().at(0);
+    const workers = await client.meetWorkers();
+    const failures = await Promise.all(workers.map((worker) => loadInWorker(client, engine, worker)));
     await client.leaveWorkers();
-    return failure;
+    return failures.find((failure) => failure !== undefined);
   } finally {
     await client.evaluate(releasingRequest());
   }
