@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ProfilerError } from '../base/errors';
 import { codeOf } from '../base/messages';
 import { count } from '../base/numbers';
+import { beginStep, inPart } from '../base/progress';
 import { IMPORT_FORMATS, type Notice, type ProfileData } from '../profile/model';
 import { hasRange } from '../profile/stretch';
 import type { ChunkedFile } from './read/chunks';
@@ -68,10 +69,12 @@ class Loader {
    */
   addFolder(folder: string, paths: readonly string[]): void {
     const skipped = new Set<string>();
-    for (const path of paths) {
-      if (!(hasRotatedName(path) ? this.#tryRotated(path) : this.#tryOurs(path))) skipped.add(path);
-    }
+    const tryFile = (path: string) => (hasRotatedName(path) ? this.#tryRotated(path) : this.#tryOurs(path));
+    paths.forEach((path, index) => {
+      if (!inPart(index, paths.length, () => tryFile(path))) skipped.add(path);
+    });
     if (skipped.size === paths.length) {
+      beginStep('importing');
       const unsupported: string[] = [];
       const imported = paths.map((path) => ({ path, file: openIfProfile(path, importer, unsupported) }));
       const format = IMPORT_FORMATS.find((name) => imported.some(({ file }) => file?.importedFrom === name));
@@ -96,11 +99,13 @@ class Loader {
 
   finish(): ProfileData {
     const isWanted = this.#merger.expect([...this.#deferred.values()]);
-    for (const [path, outline] of this.#deferred) {
-      if (isWanted(outline)) this.#readRotated(path);
+    if (this.#deferred.size > 0) beginStep('reading the range of time');
+    [...this.#deferred].forEach(([path, outline], index, all) => {
+      if (isWanted(outline)) inPart(index, all.length, () => this.#readRotated(path));
       else this.#merger.skip(outline);
-    }
+    });
     if (this.#lastSkipCause && this.#filesRead + this.#deferred.size === 0) throw this.#lastSkipCause;
+    beginStep('merging');
     return this.#merger.finish(this.#notices);
   }
 
@@ -181,11 +186,11 @@ function isGone(error: unknown): error is ProfilerError {
 /** Reads files and folders into one model. With a range of time, it leaves out the streams that lie outside it. */
 export function loadProfileData(paths: readonly string[], options: LoadOptions = {}): ProfileData {
   const loader = new Loader(options);
-  for (const path of paths) {
+  beginStep('reading');
+  paths.forEach((path, index) => {
     const inFolder = filesIn(path);
-    if (inFolder) loader.addFolder(path, inFolder);
-    else loader.addFile(path);
-  }
+    inPart(index, paths.length, () => (inFolder ? loader.addFolder(path, inFolder) : loader.addFile(path)));
+  });
   return loader.finish();
 }
 

@@ -7,6 +7,7 @@ import { comparedSamples } from '../analysis/diff/run';
 import type { RunInput, Sides } from '../analysis/diff/runs';
 import { type SampleChoice, Selection } from '../analysis/shares/selection';
 import { BOOLEAN, checkOptions, isObject, numberFrom, type Rule, type Rules } from '../base/options';
+import { beginStep } from '../base/progress';
 import type { Stream } from '../profile/model';
 import { stretchOf, type TimeRange } from '../profile/stretch';
 import { checkSuitsMetric, FILTER_RULES } from './filters';
@@ -38,6 +39,7 @@ export function checkDiffOptions(options: AnyDiffOptions): void {
 
 export function askDiff(runs: Runs, options: AnyDiffOptions): AnyDiff {
   checkDiffOptions(options);
+  beginStep('comparing');
   return diffRuns(runs, options);
 }
 

@@ -24,6 +24,7 @@ import {
   textRule,
   wholeNumberFrom,
 } from '../base/options';
+import { beginStep } from '../base/progress';
 import type { Notice, Stream } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
 import {
@@ -214,6 +215,7 @@ export function ask<Name extends QuestionName>(
   const { rules, limit, answer } = entryOf(name);
   checkOptions(options, { ...rules, ...FILTER_RULES });
   if (!limit?.filters.includes('metric')) checkSuitsMetric(withDefaultMetric(reader.data, options));
+  beginStep('analyzing');
   return answer(reader.scope(options), options);
 }
 

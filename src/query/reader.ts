@@ -9,6 +9,7 @@ import type { Selection } from '../analysis/shares/selection';
 import { type SampleChoice, select } from '../analysis/shares/selection';
 import { type Overview, overviewOf } from '../analysis/views/overview';
 import { type StartUp, startUpApart } from '../analysis/views/startup';
+import { beginStep } from '../base/progress';
 import { Recent } from '../base/recent';
 import { memoryMetricOf } from '../profile/memory';
 import type { ProfileData, Stream } from '../profile/model';
@@ -39,7 +40,11 @@ export class Scope {
   ) {}
 
   get selection(): Selection {
-    return (this.#selection ??= select(this.data, this.filters));
+    if (this.#selection) return this.#selection;
+    beginStep('counting samples');
+    this.#selection = select(this.data, this.filters);
+    beginStep('analyzing');
+    return this.#selection;
   }
 
   get table(): SiteTable {

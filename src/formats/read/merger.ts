@@ -1,5 +1,6 @@
 import { count } from '../../base/numbers';
 import { PairTable } from '../../base/pair-table';
+import { inPart } from '../../base/progress';
 import { EXACT_CALLS } from '../../profile/calls';
 import { notSampled } from '../../profile/memory';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
@@ -108,7 +109,9 @@ export class Merger {
 
   /** Merges a file's streams into the model. Returns those that are in the range of time. */
   add({ input, streams, tornBytes }: ChunkedFile): ChunkedStream[] {
-    const taken = streams.filter((stream) => this.#addStream(new DecodedStream(stream, input)));
+    const taken = streams.filter((stream, index) =>
+      inPart(index, streams.length, () => this.#addStream(new DecodedStream(stream, input))),
+    );
     // A torn chunk needs no notice if the file's only stream is out of range, or is still being written.
     const isTearHarmless =
       streams.length === 1 && (taken.length === 0 || this.#streams.get(taken[0].id)?.inProgress);
