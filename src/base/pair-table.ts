@@ -32,6 +32,16 @@ export class PairTable {
     return this.#slots[slot] - 1;
   }
 
+  /**
+   * As `intern`, for a tree whose pairs start with the number of their parent. Most children were added right after
+   * their parent, and looking there first spares a cache miss in a large table.
+   */
+  internChild(parent: number, second: number): number {
+    const next = parent + 1;
+    const isNext = next < this.#size && this.#firsts[next] === parent && this.#seconds[next] === second;
+    return isNext ? next : this.intern(parent, second);
+  }
+
   /** Takes over pairs that are known to be distinct. The hash table is built only if more pairs are added. */
   adopt(firsts: Int32Array<ArrayBuffer>, seconds: Int32Array<ArrayBuffer>): void {
     this.#firsts = firsts;

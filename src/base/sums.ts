@@ -11,3 +11,20 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   }
   return groups;
 }
+
+export function sumOf(values: Float64Array): number {
+  let sum = 0;
+  for (let at = 0; at < values.length; at++) sum += values[at];
+  return sum;
+}
+
+/** Replaces the sizes of groups that lie end to end with where each starts. Returns their sum. */
+export function toStarts(sizes: Int32Array): number {
+  let sum = 0;
+  for (let at = 0; at < sizes.length; at++) {
+    const size = sizes[at];
+    sizes[at] = sum;
+    sum += size;
+  }
+  return sum;
+}

@@ -9,7 +9,7 @@ import { count } from '../base/numbers';
 export const LIMITS = {
   fileBytes: 2 ** 30,
   textBytes: 2 ** 28,
-  samples: 50_000_000,
+  samples: 150_000_000,
   instants: 1e12,
   allocations: 20_000_000,
   types: 1_000_000,

@@ -127,10 +127,10 @@ export function allSites({ table, findText }: Scope, top?: number): CallSite[] {
   return table.ranking.slice(0, top).map((site) => table.describe(site, findText));
 }
 
-function hitsInNodeAlone({ facts, totals }: Selection): number {
-  return facts.selfSite.reduce(
-    (sum, site, node) =>
-      site !== NONE && facts.lastSiteOutsideNode[node] === NONE ? sum + totals[node + 1] - totals[node] : sum,
+function hitsInNodeAlone({ facts, totals, ends }: Selection): number {
+  return ends.reduce(
+    (sum, node) =>
+      facts.selfSite[node] !== NONE && facts.lastSiteOutsideNode[node] === NONE ? sum + totals[node + 1] - totals[node] : sum,
     0,
   );
 }

@@ -4,10 +4,11 @@
 // the run is taken to work for as long as its busiest thread does. Of the rest, it waits for the thread pool for as
 // long as a job runs.
 import { weightAt } from '../../profile/metric';
-import type { Stream, Stretch } from '../../profile/model';
+import type { SampleTable, Stream, Stretch } from '../../profile/model';
 import type { PoolTable } from '../../profile/pool';
 import { BUSY_KINDS, SampleKind, ThreadState } from '../../profile/records';
 import { hull, stretchOf } from '../../profile/stretch';
+import { KIND_STATES, STATES } from '../select/tally-rows';
 import { groupStreams } from '../select/usage';
 
 /** Shares of the time, which add up to 1. */
@@ -38,6 +39,10 @@ function doingOf(kind: number, state: number): number {
   if (state === ThreadState.blocked) return Doing.blocked;
   return state === ThreadState.waitingForCpu ? Doing.withoutCpu : Doing.working;
 }
+
+const DOING_OF_KIND_STATE = new Uint8Array(KIND_STATES).map((_, kindState) =>
+  doingOf(Math.floor(kindState / STATES), kindState % STATES),
+);
 
 /** Amounts by slice of time. */
 class Slices {
@@ -71,20 +76,24 @@ class Slices {
   }
 }
 
+/** Sums rows by what the thread was doing, from `row` on while they end in time. Returns the first that does not. */
+function sumUntil(samples: SampleTable, row: number, endMicros: number, sums: Float64Array): number {
+  const { timeMicros, spanMicros, kind, state, weight } = samples;
+  const firstMicros = timeMicros[row];
+  for (; row < kind.length && timeMicros[row] >= firstMicros && timeMicros[row] + spanMicros[row] < endMicros; row++)
+    sums[DOING_OF_KIND_STATE[STATES * kind[row] + state[row]]] += weight[row];
+  return row;
+}
+
 /** Adds a stream's instants to the slices for what the thread was doing. There may be millions, so each slice's are summed first. */
 function addInstants({ samples, startedAt }: Stream, scale: number, byDoing: readonly Slices[]): void {
   const { timeMicros, spanMicros, kind, state, weight } = samples;
   const sums = new Float64Array(byDoing.length);
   for (let row = 0; row < kind.length;) {
-    const [first, firstMicros] = [row, timeMicros[row]];
-    const from = startedAt + firstMicros / 1000;
+    const first = row;
+    const from = startedAt + timeMicros[row] / 1000;
     const endMicros = 1000 * (byDoing[0].endAfter(from) - startedAt);
-    for (
-      ;
-      row < kind.length && timeMicros[row] >= firstMicros && timeMicros[row] + spanMicros[row] < endMicros;
-      row++
-    )
-      sums[doingOf(kind[row], state[row])] += weight[row];
+    row = sumUntil(samples, row, endMicros, sums);
     // A row that reaches into the next slice is spread by itself.
     const to = row === first ? from + spanMicros[row] / 1000 : from;
     if (row === first) sums[doingOf(kind[row], state[row])] = weight[row++];

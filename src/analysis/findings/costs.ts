@@ -44,7 +44,7 @@ function add(holders: Map<number, HitsByNode>, key: number, node: number, weight
 
 export class CostFinder {
   readonly #standIn: Int32Array;
-  /** For each node at which samples end with less than a `Work.call`, the node of their function. Otherwise NONE. */
+  /** For each of the selection's `ends` that does less than a `Work.call`, the node of their function. Otherwise NONE. */
   readonly #functionNode: Int32Array;
   readonly #work: Uint8Array;
   readonly #bodyHits: Float64Array;
@@ -54,25 +54,25 @@ export class CostFinder {
     private readonly reach: Uint8Array,
     private readonly loops: Loops,
   ) {
-    const { data, tree, facts, totals } = table.selection;
+    const { data, tree, facts, totals, ends } = table.selection;
     const workIn = Uint8Array.from(data.functions, workOf);
-    this.#work = Uint8Array.from(facts.leafEntry, (entry) =>
-      entry === NONE ? Work.statement : workIn[entry],
-    );
-    this.#functionNode = new Int32Array(tree.frame.length).fill(NONE);
+    this.#work = new Uint8Array(ends.length);
+    this.#functionNode = new Int32Array(ends.length).fill(NONE);
     this.#bodyHits = new Float64Array(data.functions.length);
     this.#standIn = new Int32Array(data.functions.length).fill(NONE);
-    for (let node = 0; node < tree.frame.length; node++) {
+    for (let end = 0; end < ends.length; end++) {
+      const node = ends[end];
       const weight = totals[node + 1] - totals[node];
-      if (weight === 0 || this.#work[node] === Work.call) continue;
+      const work = (this.#work[end] = facts.leafEntry[node] === NONE ? Work.statement : workIn[facts.leafEntry[node]]);
+      if (work === Work.call) continue;
       let top = node;
       while (top !== NONE && facts.leafEntry[top] !== NONE) top = tree.parent[top];
       // The time of an inlined `find`, or of a hidden frame, looks like a statement's but is a call's.
       if (top === NONE || loops.iterates(top) || data.callsHidden?.[tree.frame[top]]) continue;
       if (node === top && data.sites[facts.selfSite[top]]?.inference?.hidesCall) continue;
       const fn = data.frames.function[tree.frame[top]];
-      this.#functionNode[node] = top;
-      if (this.#work[node] !== Work.smallCall) this.#bodyHits[fn] += weight;
+      this.#functionNode[end] = top;
+      if (work !== Work.smallCall) this.#bodyHits[fn] += weight;
       if (facts.selfSite[top] !== NONE) this.#standIn[fn] = facts.selfSite[top];
     }
   }
@@ -81,19 +81,19 @@ export class CostFinder {
   at(heavy: number, { toLoops }: { toLoops: boolean }): Costs {
     const { table, reach, loops } = this;
     const standIn = this.#standIn;
-    const { data, tree, totals } = table.selection;
+    const { data, tree, totals, ends } = table.selection;
     const costs = new Costs(heavy, standIn, reach.length);
     const siteAt = (node: number) => data.frames.site[tree.frame[node]];
     const functionAt = (node: number) => data.frames.function[tree.frame[node]];
     const { deepest, isCovered, isDirect } = this.#deepestSites(heavy);
-    for (let node = 0; node < deepest.length; node++) {
+    for (let end = 0; end < ends.length; end++) {
+      const node = ends[end];
       const weight = totals[node + 1] - totals[node];
-      if (weight === 0) continue;
-      const top = this.#functionNode[node];
+      const top = this.#functionNode[end];
       const fn = top === NONE ? NONE : functionAt(top);
       const level = fn === NONE || standIn[fn] === NONE ? Reach.none : reach[standIn[fn]];
       if (level === Reach.own || (level === Reach.library && !isCovered[top])) {
-        const work = this.#work[node];
+        const work = this.#work[end];
         const isHeavyBody = work !== Work.smallCall && this.#bodyHits[fn] >= heavy;
         // In a function with a name, a slow access or a call is more likely to be the cost itself.
         const isCheap = (isHeavyBody && work === Work.statement) || loops.isAnonymous(top);

@@ -41,13 +41,11 @@ export function pathTo(selection: Selection, site: number, isShown: (site: numbe
 
 /** The functions in which the site's samples end, each at its hottest position. Most hits first. */
 export function functionsBelow(selection: Selection, site: number): Step[] {
-  const { data, tree, facts, totals, sites } = selection;
+  const { data, facts } = selection;
   const bySite = new Float64Array(data.sites.length);
-  for (const top of sites.nodesOf(site)) {
-    for (let node = top; node < tree.end[top]; node++) {
-      if (facts.selfSite[node] !== NONE) bySite[facts.selfSite[node]] += totals[node + 1] - totals[node];
-    }
-  }
+  selection.forEachEndBelow(site, (node, weight) => {
+    if (facts.selfSite[node] !== NONE) bySite[facts.selfSite[node]] += weight;
+  });
   const byFunction = new Map<number, { hottest: number; hits: number }>();
   bySite.forEach((hits, inner) => {
     if (hits === 0 || inner === site) return;

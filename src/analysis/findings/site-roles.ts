@@ -8,10 +8,11 @@ import type { Selection } from '../shares/selection';
 /** How readily the user can change a site. */
 export const Reach = { none: 0, library: 1, own: 2 } as const;
 
-function mainPackageOf({ data, facts, totals, tally }: Selection): MainPackage | null {
+function mainPackageOf({ data, facts, totals, tally, ends }: Selection): MainPackage | null {
   const byFunction = new Float64Array(data.functions.length);
   const { lastSiteOutsideNode } = facts;
-  for (let node = 0; node < lastSiteOutsideNode.length; node++) {
+  for (let end = 0; end < ends.length; end++) {
+    const node = ends[end];
     const weight = totals[node + 1] - totals[node];
     if (weight > 0 && lastSiteOutsideNode[node] !== NONE)
       byFunction[data.sites[lastSiteOutsideNode[node]].function] += weight;

@@ -80,7 +80,7 @@ export function trackHints(selection: Selection, findings: readonly number[]): R
     const [target, fraction] = [targetAt(selection, site), hits[site] / tally.samples];
     // A site with most of the samples has long stretches of them by chance.
     if (target === undefined || hits[site] > (tally.samples + tally.others.idle) / 2) continue;
-    const isAtSite = Uint8Array.from(data.frames.site, (one) => Number(one === site));
+    const isAtSite = new Uint8Array(data.frames.site.map((one) => Number(one === site)));
     const holds = stacksHolding(data.stacks, isAtSite);
     const comesInStalls = streams.some((stream) => {
       const { stalls, fraction } = stallsIn(stream, holds);

@@ -1,9 +1,11 @@
 // Decides which samples are in the denominator, and sums them by stack, kind and state.
+import { advanceTo } from '../../base/progress';
+import { sumOf } from '../../base/sums';
 import { slowestRate, weightAt } from '../../profile/metric';
 import type { Clock, Stream } from '../../profile/model';
 import { isWork, SampleKind, ThreadState } from '../../profile/records';
 import { hasPoorTiming } from '../../profile/timing';
-import { STATES, type TallyColumns, TallyRows } from './tally-rows';
+import { KIND_STATES, STATES, type TallyColumns, TallyRows } from './tally-rows';
 
 /** The instants that are not in the denominator. */
 export interface OtherInstants {
@@ -28,7 +30,6 @@ export interface Tally extends TallyColumns {
   readonly rate: number | null;
 }
 
-const KINDS = Object.keys(SampleKind).length;
 const NOT_BUSY = ['idle', 'own', 'dropped', 'missed', 'absent'] as const;
 /** Scaled weights are rounded to a binary fraction, so that sums of them are exact in any order. */
 const WEIGHT_GRAIN = 2 ** 20;
@@ -71,7 +72,7 @@ export function isCounted(stream: Stream, row: number, clock: Clock): boolean {
 
 /** Indexed by kind × STATES + state: 1 where such samples of this stream are in the denominator. */
 export function countedKindStates(stream: Stream, clock: Clock): Uint8Array {
-  return Uint8Array.from({ length: KINDS * STATES }, (_, kindState) =>
+  return new Uint8Array(KIND_STATES).map((_, kindState) =>
     Number(!whyLeftOut(Math.floor(kindState / STATES), kindState % STATES, clock, stream)),
   );
 }
@@ -104,11 +105,12 @@ export function tallySamples(streams: readonly Stream[], stackCount: number, clo
   };
   const rows = new TallyRows(stackCount);
 
-  for (const stream of sampled) {
+  for (const [index, stream] of sampled.entries()) {
+    advanceTo(index / sampled.length);
     const { stack, kind, state, weight } = stream.samples;
     const scale = weightAt(rate, stream);
     // The fast path counts each sample as 1, so a stream whose weights are scaled must not use it.
-    const fastKindStates = scale === 1 ? countedKindStates(stream, clock) : new Uint8Array(KINDS * STATES);
+    const fastKindStates = scale === 1 ? countedKindStates(stream, clock) : new Uint8Array(KIND_STATES);
     for (let sample = 0; sample < kind.length; sample++) {
       sample = rows.addUsual(stream.samples, sample, fastKindStates);
       if (sample === kind.length || weight[sample] === 0) continue;
@@ -121,6 +123,6 @@ export function tallySamples(streams: readonly Stream[], stackCount: number, clo
   for (const reason of Object.keys(others) as (keyof OtherInstants)[])
     others[reason] = toGrain(others[reason]);
   const columns = rows.finish(toGrain);
-  const samples = columns.weight.reduce((sum, value) => sum + value, 0);
+  const samples = sumOf(columns.weight);
   return { ...columns, samples, others, rate: streams.length > 0 ? rate : null };
 }

@@ -59,9 +59,9 @@ export function unpositionedFrames({ data, tree }: Selection): Occurrences {
 }
 
 /** Each site's hits in the tally's rows at which `column` holds `value`. */
-function hitsWhere({ data, tree, sites }: Selection, column: Uint8Array, value: number): Float64Array {
+function hitsWhere({ data, tree, sites }: Selection, column: Uint8Array, value: number, scratch?: Float64Array): Float64Array {
   return column.includes(value)
-    ? sites.hits(tree.runningTotals(column, value))
+    ? sites.hits(tree.runningTotals(column, value, scratch))
     : new Float64Array(data.sites.length);
 }
 
@@ -83,7 +83,8 @@ function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
   const { data, tree, totals, tally } = selection;
   const hidesAny = StackFlag.unreadable | (hidesInlinedBytes(selection.streams) ? StackFlag.unpositioned : 0);
   const unreadable = selection.weightFlagged(hidesAny);
-  const isUnreadable = selection.rowFlags.map((flags) => Number((flags & hidesAny) !== 0));
+  const isUnreadable =
+ unreadable > 0 ? selection.rowFlags.map((flags) => Number((flags & hidesAny) !== 0)) : new Uint8Array(0);
   const seenInUnreadable = hitsWhere(selection, isUnreadable, 1);
   const unpositioned = unpositionedFrames(selection).hits(totals);
   const inFunction =
@@ -99,6 +100,22 @@ function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
       tally.samples - seen,
     );
   });
+}
+
+function selfHitsOf({ data, facts: { selfSite }, totals, ends }: Selection): Float64Array {
+  const hits = new Float64Array(data.sites.length);
+  for (let end = 0; end < ends.length; end++) {
+    const node = ends[end];
+    if (selfSite[node] !== NONE) hits[selfSite[node]] += totals[node + 1] - totals[node];
+  }
+  return hits;
+}
+
+/** 1 for each frame that is on a stack of the selection. */
+function framesIn({ data, tree: { frame } }: Selection): Uint8Array {
+  const isReached = new Uint8Array(data.frames.site.length);
+  for (let node = 0; node < frame.length; node++) isReached[frame[node]] = 1;
+  return isReached;
 }
 
 /** The counts of every site, in columns. Intervals and text are worked out only for the sites asked about. */
@@ -121,32 +138,30 @@ export class SiteTable {
     readonly selection: Selection,
     private readonly charged = selection,
   ) {
-    const { data, tree, totals, tally, facts } = selection;
+    const { data, totals, tally } = selection;
     const hits = (this.hits = selection.sites.hits(totals));
     this.possibleHits = possibleHits(selection, hits);
     this.#leaves = leavesBySite(selection);
     // Kind 0 (JavaScript) and state 0 (user) are the commonest. To save a pass over the tree, each starts as all the
     // hits, and the other kinds or states are subtracted. That loses nothing, as sums of weights are exact.
+    const scratch = new Float64Array(totals.length);
     const hitsOrAll = (column: Uint8Array, value: number) =>
-      value === 0 ? hits.slice() : hitsWhere(selection, column, value);
+      value === 0 ? hits.slice() : hitsWhere(selection, column, value, scratch);
     this.#kinds = byKind(tally, hitsOrAll);
     this.#states = byState(tally, hitsOrAll);
     for (const [first, ...others] of [this.#kinds, this.#states].map(Object.values<Float64Array>)) {
       for (const other of others) for (let site = 0; site < first.length; site++) first[site] -= other[site];
     }
 
-    this.#selfHits = new Float64Array(hits.length);
+    this.#selfHits = selfHitsOf(selection);
     this.#precision = new Uint8Array(hits.length);
     this.#awaiting = new Uint8Array(hits.length);
-    for (let node = 0; node < tree.frame.length; node++) {
-      if (facts.selfSite[node] !== NONE)
-        this.#selfHits[facts.selfSite[node]] += totals[node + 1] - totals[node];
-      const frame = tree.frame[node];
+    framesIn(selection).forEach((isReached, frame) => {
       const site = data.frames.site[frame];
-      if (site === NONE) continue;
+      if (!isReached || site === NONE) return;
       this.#precision[site] = Math.max(this.#precision[site], data.frames.precision[frame]);
       this.#awaiting[site] |= data.frames.awaiting[frame];
-    }
+    });
 
     const byPosition = (a: number, b: number): number => {
       const [x, y] = [data.sites[a], data.sites[b]];

@@ -16,60 +16,93 @@ export class CallTree {
     stacks: StackTable,
     private readonly tally: Tally,
   ) {
-    const reached = reachedStacks(stacks, tally.stack);
-    const size = new Int32Array(stacks.frame.length);
-    for (let index = reached.length - 1; index >= 0; index--) {
-      const stack = reached[index];
-      size[stack]++;
-      if (stacks.parent[stack] !== NONE) size[stacks.parent[stack]] += size[stack];
-    }
-
+    const { reached, size } = reachedStacks(stacks, tally.stack);
     this.frame = new Int32Array(reached.length);
     this.parent = new Int32Array(reached.length);
     this.end = new Int32Array(reached.length);
-    const nodeOf = new Int32Array(stacks.frame.length);
-    /** Where the next child goes, by parent node + 1. */
-    const nextChild = new Int32Array(reached.length + 1);
-    for (const stack of reached) {
-      const parent = stacks.parent[stack] === NONE ? NONE : nodeOf[stacks.parent[stack]];
-      const node = (nodeOf[stack] = nextChild[parent + 1]);
-      this.frame[node] = stacks.frame[stack];
-      this.parent[node] = parent;
-      this.end[node] = nextChild[parent + 1] = node + size[stack];
-      nextChild[node + 1] = node + 1;
+    this.nodeOfRow = nodesOf(tally.stack, this.#layOut(stacks, reached, size));
+  }
+
+  /** Returns the node of each stack that was reached. To save memory, that is written over `size`. */
+  #layOut(stacks: StackTable, reached: Int32Array, size: Int32Array): Int32Array {
+    const { frame, parent, end } = this;
+    const nodeOf = size;
+    let nextRoot = 0;
+    for (let index = 0; index < reached.length; index++) {
+      const stack = reached[index];
+      const above = stacks.parent[stack] === NONE ? NONE : nodeOf[stacks.parent[stack]];
+      // A node's end grows with each child, so it is where the next one goes.
+      const node = above === NONE ? nextRoot : end[above];
+      if (above === NONE) nextRoot += size[stack];
+      else end[above] += size[stack];
+      nodeOf[stack] = node;
+      frame[node] = stacks.frame[stack];
+      parent[node] = above;
+      end[node] = node + 1;
     }
-    this.nodeOfRow = tally.stack.map((stack) => (stack === NONE ? NONE : nodeOf[stack]));
+    return nodeOf;
   }
 
   /**
    * Entry i is the weight of the samples that end at nodes before i. So a node's own weight is
    * `totals[node + 1] - totals[node]`, and its subtree's is `totals[end[node]] - totals[node]`. With `column`, only the
-   * tally's rows at which it holds `value` count.
+   * tally's rows at which it holds `value` count. A caller that needs many in turn can pass the last back as `reused`.
    */
-  runningTotals(column?: Uint8Array, value?: number): Float64Array {
+  runningTotals(column?: Uint8Array, value?: number, reused?: Float64Array): Float64Array {
     const { nodeOfRow } = this;
-    const totals = new Float64Array(this.frame.length + 1);
+    const { weight } = this.tally;
+    const totals = reused?.fill(0) ?? new Float64Array(this.frame.length + 1);
     for (let row = 0; row < nodeOfRow.length; row++) {
       if (column && column[row] !== value) continue;
-      if (nodeOfRow[row] !== NONE) totals[nodeOfRow[row] + 1] += this.tally.weight[row];
+      if (nodeOfRow[row] !== NONE) totals[nodeOfRow[row] + 1] += weight[row];
     }
-    for (let node = 1; node < totals.length; node++) totals[node] += totals[node - 1];
-    return totals;
+    return accumulated(totals);
   }
 }
 
-/** The given stacks and their ancestors, each once, callers first. */
-function reachedStacks(stacks: StackTable, leaves: Int32Array): Int32Array {
-  const isReached = new Uint8Array(stacks.frame.length);
-  const reached = new Int32Array(stacks.frame.length);
+/** The nodes that have a weight of their own in these running totals. */
+export function nodesWithSamples(totals: Float64Array): Int32Array {
+  const nodes = new Int32Array(totals.length);
   let count = 0;
-  for (const leaf of leaves) {
-    const first = count;
-    for (let stack = leaf; stack !== NONE && !isReached[stack]; stack = stacks.parent[stack]) {
-      isReached[stack] = 1;
+  for (let node = 0; node + 1 < totals.length; node++) if (totals[node + 1] !== totals[node]) nodes[count++] = node;
+  return nodes.subarray(0, count);
+}
+
+function accumulated(values: Float64Array): Float64Array {
+  for (let at = 0, sum = 0; at < values.length; at++) values[at] = sum += values[at];
+  return values;
+}
+
+function nodesOf(stacks: Int32Array, nodeOf: Int32Array): Int32Array {
+  const nodes = new Int32Array(stacks.length);
+  for (let row = 0; row < stacks.length; row++) nodes[row] = stacks[row] === NONE ? NONE : nodeOf[stacks[row]];
+  return nodes;
+}
+
+/** The given stacks and their ancestors, each once, callers first. `size` has how many of them each stack holds. */
+function reachedStacks({ parent }: StackTable, leaves: Int32Array): { reached: Int32Array; size: Int32Array } {
+  const size = new Int32Array(parent.length);
+  const reached = new Int32Array(parent.length);
+  let count = 0;
+  for (let row = 0; row < leaves.length; row++) {
+    let first = count;
+    for (let stack = leaves[row]; stack !== NONE && size[stack] === 0; stack = parent[stack]) {
+      size[stack] = 1;
       reached[count++] = stack;
     }
-    if (count - first > 1) reached.subarray(first, count).reverse();
+    for (let last = count - 1; first < last; first++, last--) {
+      const callee = reached[first];
+      reached[first] = reached[last];
+      reached[last] = callee;
+    }
   }
-  return reached.subarray(0, count);
+  addSizesUp(parent, reached.subarray(0, count), size);
+  return { reached: reached.subarray(0, count), size };
+}
+
+function addSizesUp(parent: Int32Array, reached: Int32Array, size: Int32Array): void {
+  for (let index = reached.length - 1; index >= 0; index--) {
+    const stack = reached[index];
+    if (parent[stack] !== NONE) size[parent[stack]] += size[stack];
+  }
 }

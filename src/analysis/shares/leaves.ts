@@ -53,8 +53,8 @@ export function leavesBySite(selection: Selection): Map<number, Leaf[]> {
     if (!counter) counters.set(site, (counter = new LeafCounter(selection)));
     counter.add(node);
   };
-  leafEntry.forEach((entry, node) => {
-    if (entry === NONE) return;
+  selection.ends.forEach((node) => {
+    if (leafEntry[node] === NONE) return;
     add(selfSite[node], node);
     if (lastSiteOutsideNode[node] !== selfSite[node]) add(lastSiteOutsideNode[node], node);
   });
@@ -64,16 +64,14 @@ export function leavesBySite(selection: Selection): Map<number, Leaf[]> {
 /** The leaves of all the samples that hold a site, however far below it. */
 export function leavesBelow(selection: Selection, site: number): Leaf[] {
   const counter = new LeafCounter(selection);
-  for (const top of selection.sites.nodesOf(site)) {
-    for (let node = top; node < selection.tree.end[top]; node++) counter.add(node);
-  }
+  selection.forEachEndBelow(site, (node) => counter.add(node));
   return counter.ranked();
 }
 
 export function leavesOutsideJavaScript(selection: Selection): Leaf[] {
   const counter = new LeafCounter(selection);
-  selection.facts.flags.forEach((flags, node) => {
-    if (!(flags & (StackFlag.hasJavaScript | StackFlag.unreadable))) counter.add(node);
+  selection.ends.forEach((node) => {
+    if (!(selection.facts.flags[node] & (StackFlag.hasJavaScript | StackFlag.unreadable))) counter.add(node);
   });
   return counter.ranked();
 }

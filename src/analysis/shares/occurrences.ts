@@ -1,3 +1,4 @@
+import { toStarts } from '../../base/sums';
 import { NONE } from '../../profile/model';
 import type { CallTree } from './call-tree';
 
@@ -17,20 +18,28 @@ export class Occurrences {
     private readonly keyCount: number,
     repeats = 0,
   ) {
-    const { frame, end } = tree;
+    const isEmpty = keyOfFrame.every((key) => key === NONE);
+    this.#nodes = isEmpty ? new Int32Array(0) : this.#find(repeats);
+  }
+
+  #find(repeats: number): Int32Array {
+    const { keyOfFrame } = this;
+    const { frame, end } = this.tree;
     const found = new Int32Array(frame.length);
     let count = 0;
-    const coveredUntil = Array.from({ length: repeats + 1 }, () => new Int32Array(keyCount));
+    const levels = repeats + 1;
+    /** By key × levels + level. */
+    const coveredUntil = new Int32Array(this.keyCount * levels);
     for (let node = 0; node < frame.length; node++) {
       const key = keyOfFrame[frame[node]];
       if (key === NONE) continue;
       let level = 0;
-      while (level <= repeats && node < coveredUntil[level][key]) level++;
-      if (level > repeats) continue;
-      coveredUntil[level][key] = end[node];
+      while (level < levels && node < coveredUntil[key * levels + level]) level++;
+      if (level === levels) continue;
+      coveredUntil[key * levels + level] = end[node];
       if (level === repeats) found[count++] = node;
     }
-    this.#nodes = found.subarray(0, count);
+    return found.subarray(0, count);
   }
 
   /** The nodes at which a key occurs, in tree order. */
@@ -42,23 +51,22 @@ export class Occurrences {
   /** For each key, the weight of the samples that hold it. `totals` are the tree's running totals. */
   hits(totals: Float64Array): Float64Array {
     const { frame, end } = this.tree;
-    const found = this.#nodes;
+    const [{ keyOfFrame }, found] = [this, this.#nodes];
     const hits = new Float64Array(this.keyCount);
     for (let index = 0; index < found.length; index++) {
       const node = found[index];
-      hits[this.keyOfFrame[frame[node]]] += totals[end[node]] - totals[node];
+      hits[keyOfFrame[frame[node]]] += totals[end[node]] - totals[node];
     }
     return hits;
   }
 
   #groupByKey(): { nodes: Int32Array; firstOfKey: Int32Array } {
-    const keys = this.#nodes.map((node) => this.keyOfFrame[this.tree.frame[node]]);
+    const [{ frame }, { keyOfFrame }, found] = [this.tree, this, this.#nodes];
     const firstOfKey = new Int32Array(this.keyCount + 1);
-    for (let index = 0; index < keys.length; index++) firstOfKey[keys[index] + 1]++;
-    for (let key = 1; key <= this.keyCount; key++) firstOfKey[key] += firstOfKey[key - 1];
-    const nodes = new Int32Array(keys.length);
+    for (let index = 0; index < found.length; index++) firstOfKey[keyOfFrame[frame[found[index]]]]++;
+    const nodes = new Int32Array(toStarts(firstOfKey));
     const next = firstOfKey.slice();
-    for (let index = 0; index < keys.length; index++) nodes[next[keys[index]]++] = this.#nodes[index];
+    for (let index = 0; index < found.length; index++) nodes[next[keyOfFrame[frame[found[index]]]]++] = found[index];
     return { nodes, firstOfKey };
   }
 

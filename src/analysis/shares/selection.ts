@@ -1,3 +1,4 @@
+import { countUpTo } from '../../base/search';
 import { type MemoryMetric, memoryMetricOf, type MetricName } from '../../profile/memory';
 import { type Metric, metricOf } from '../../profile/metric';
 import { type Clock, NONE, type ProfileData, type Stream } from '../../profile/model';
@@ -8,7 +9,7 @@ import { choosesCalls } from '../select/call-filter';
 import { type Filter, inCalls, inWindow, narrows, withStacksOf } from '../select/filter';
 import { withPoolSamples } from '../select/pool-samples';
 import { busySamples, defaultClock, type Tally, tallySamples } from '../select/tally';
-import { CallTree } from './call-tree';
+import { CallTree, nodesWithSamples } from './call-tree';
 import { inflationIn } from './imported';
 import { Occurrences } from './occurrences';
 import type { SavingModel } from './saving';
@@ -50,6 +51,8 @@ export class Selection {
   readonly facts: StackFacts;
   /** The tree's running totals over all rows. */
   readonly totals: Float64Array;
+  /** The nodes at which samples end, in tree order. In a deep tree they are few. */
+  readonly ends: Int32Array;
   readonly sites: Occurrences;
   readonly intervals: ShareIntervals;
   /** The StackFlags of each row of the tally. */
@@ -77,8 +80,9 @@ export class Selection {
     this.metric = metricOf(streams, this.tally.rate);
     this.tree = new CallTree(data.stacks, this.tally);
     this.facts = stackFacts(data, this.tree);
-    this.rowFlags = this.tally.kind.map((_, row) => this.#flagsOf(row));
+    this.rowFlags = this.#flagsOfRows();
     this.totals = this.tree.runningTotals();
+    this.ends = nodesWithSamples(this.totals);
     this.sites = new Occurrences(this.tree, data.frames.site, data.sites.length);
     const { samples, others } = this.tally;
     this.intervals = new ShareIntervals(samples, others.dropped + others.maybeOnCpu, inflationIn(this));
@@ -107,13 +111,24 @@ export class Selection {
     return new Selection(data, { clock, streams, unfiltered: this.#unfiltered, keeps, charged });
   }
 
-  #flagsOf(row: number): number {
-    const node = this.tree.nodeOfRow[row];
-    const flags = node === NONE ? 0 : this.facts.flags[node];
-    const kind = this.tally.kind[row];
-    const lacksItsFrames =
-      (kind === SampleKind.javascript || kind === SampleKind.pool) && !(flags & StackFlag.hasJavaScript);
-    return lacksItsFrames ? flags | StackFlag.unreadable : flags;
+  #flagsOfRows(): Uint8Array {
+    const [{ nodeOfRow }, { kind }] = [this.tree, this.tally];
+    const rowFlags = new Uint8Array(kind.length);
+    for (let row = 0; row < kind.length; row++) {
+      const flags = nodeOfRow[row] === NONE ? 0 : this.facts.flags[nodeOfRow[row]];
+      const needsFrames = kind[row] === SampleKind.javascript || kind[row] === SampleKind.pool;
+      rowFlags[row] = needsFrames && !(flags & StackFlag.hasJavaScript) ? flags | StackFlag.unreadable : flags;
+    }
+    return rowFlags;
+  }
+
+  /** Calls `visit` for each node at which samples that hold the site end, in tree order. */
+  forEachEndBelow(site: number, visit: (node: number, weight: number) => void): void {
+    const { ends, totals, tree } = this;
+    for (const top of this.sites.nodesOf(site)) {
+      for (let at = countUpTo(ends, top - 1); at < ends.length && ends[at] < tree.end[top]; at++)
+        visit(ends[at], totals[ends[at] + 1] - totals[ends[at]]);
+    }
   }
 
   /** The weight of the samples with any of these StackFlags. */

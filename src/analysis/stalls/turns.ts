@@ -76,13 +76,21 @@ class Scanner {
   }
 
   #scan(part: number): void {
-    const { kind, newTurn, weight } = this.parts[part].samples;
+    const { kind, newTurn, weight, timeMicros, spanMicros } = this.parts[part].samples;
+    /** Half the length of a stall, so that no rounding can matter. */
+    const shortMicros = 500 * this.overMs;
     const [first, last, before] = [this.#first, this.#last, this.#before];
     const msPerInstant = timeAt(this.parts[part].rate, 'ms').amountOf(1);
     for (let row = 0; row < kind.length; row++) {
       const isIdle = kind[row] === SampleKind.idle;
       const isNewTurn = newTurn !== undefined && newTurn[row] === 1;
-      if ((isIdle || isNewTurn) && first.row >= 0) this.#close(part, row);
+      if ((isIdle || isNewTurn) && first.row >= 0) {
+        // A busy service has millions of short turns. This is all that they cost.
+        const isShort =
+          first.part === part && timeMicros[last.row] + spanMicros[last.row] - timeMicros[first.row] < shortMicros;
+        if (isShort) this.#forget();
+        else this.#close(part, row);
+      }
       if (isNewTurn) this.turns++;
       if (isIdle) {
         this.idleMs += msPerInstant * weight[row];
@@ -115,10 +123,14 @@ class Scanner {
    */
   #close(part: number, row: number): void {
     if (this.#endOf(this.#last) - this.#startOf(this.#first) >= this.overMs) this.#keep({ part, row });
+    this.#forget();
+  }
+
+  #forget(): void {
     this.#before.part = this.#last.part;
     this.#before.row = this.#last.row;
     this.#first.row = -1;
-    this.#absences.length = 0;
+    if (this.#absences.length > 0) this.#absences.length = 0;
   }
 
   #keep(next: RowInSeries): void {

@@ -1,5 +1,6 @@
 import { type RecordedPosition, TextEncoding } from '../../profile/records';
 import { damaged, LIMITS, tooLarge } from '../refusals';
+import { nameAt } from './names';
 
 /** Text still in its file's bytes, so that copies can be compared without decoding them. */
 export interface EncodedText {
@@ -40,9 +41,14 @@ export class ByteReader {
     return new ByteReader(this.bytes, this.input, this.#at, this.end);
   }
 
+  /** A view of what remains. */
+  view(): DataView {
+    return new DataView(this.bytes.buffer, this.bytes.byteOffset + this.#at, this.remaining);
+  }
+
   /** Moves past the next bytes, and returns a reader of them. */
   section(length: number): ByteReader {
-    return new ByteReader(this.bytes, this.input, this.#skip(length), this.#at);
+    return new ByteReader(this.bytes, this.input, this.skip(length), this.#at);
   }
 
   uint(): number {
@@ -92,11 +98,11 @@ export class ByteReader {
   }
 
   take(length: number): Buffer {
-    return this.bytes.subarray(this.#skip(length), this.#at);
+    return this.bytes.subarray(this.skip(length), this.#at);
   }
 
   /** Returns where the skipped bytes start. */
-  #skip(length: number): number {
+  skip(length: number): number {
     if (length > this.remaining)
       throw damaged(this.input, 'a length runs past the end of its record or chunk');
     this.#at += length;
@@ -122,10 +128,12 @@ export class ByteReader {
 
   text(): string {
     // A fast path for names, which are many and short. Making a view of each would cost more than decoding it.
-    const head = this.fork().uint();
-    if (head >= 4 * LONGEST_NAME || head % 4 > TextEncoding.latin1) return decodeText(this.encodedText());
-    this.uint();
-    return head < 4 ? '' : this.bytes.toString(ENCODINGS[head % 4], this.#skip(head >> 2), this.#at);
+    const start = this.#at;
+    const head = this.uint();
+    if (head < 4 * LONGEST_NAME && head % 4 <= TextEncoding.latin1)
+      return nameAt(this.bytes, this.skip(head >> 2), this.#at, ENCODINGS[head % 4]);
+    this.#at = start;
+    return decodeText(this.encodedText());
   }
 
   position(): RecordedPosition | undefined {

@@ -46,8 +46,10 @@ const Description = v.object({
   iterations: v.optional(v.pipe(whole, v.minValue(1))),
 });
 
+const DescriptionJson = v.pipe(v.string(), v.parseJson(), Description);
+
 export function parseDescription(json: string, input: string): StreamDescription {
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Description), json);
+  const parsed = v.safeParse(DescriptionJson, json);
   if (parsed.success) return parsed.output;
   const key = v.getDotPath(parsed.issues[0]);
   throw damaged(input, `a stream's description ${key ? `has no valid "${key}"` : 'is not a JSON object'}`);

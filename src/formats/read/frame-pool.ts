@@ -129,10 +129,10 @@ export class FramePool {
   readonly #functions: FunctionInfo[] = [];
   readonly #functionIndexes = new Map<string, number>();
   /**
-   * Indexes of the functions that have no script, by a key that is quicker to build. Every file of a folder names the
-   * same builtins.
+   * The index of the last function with no script that had each name. Every file of a folder names the same builtins,
+   * and this saves building their keys.
    */
-  readonly #scriptless = new Map<string, number>();
+  readonly #lastScriptless = new Map<string, number>();
   #sampledAt: Map<string, number> | undefined;
   readonly #sites: (SiteInfo & { inference?: Inference })[] = [];
   /** By site: what repeats there, for the sites whose own text does not show it. */
@@ -207,8 +207,8 @@ export class FramePool {
       frames: {
         function: firsts.map((value) => value / FLAG_VALUES),
         site: seconds,
-        precision: Uint8Array.from(firsts, (value) => value % AWAITING_FLAG),
-        awaiting: Uint8Array.from(firsts, (value) => (value & AWAITING_FLAG ? 1 : 0)),
+        precision: new Uint8Array(firsts.map((value) => value % AWAITING_FLAG)),
+        awaiting: new Uint8Array(firsts.map((value) => (value & AWAITING_FLAG ? 1 : 0))),
       },
       ...(sourceFaults.length > 0 && { sourceFaults }),
     };
@@ -330,19 +330,11 @@ export class FramePool {
   #scriptlessFunction({ kind, name, library }: DecodedFunction, { home }: Folders): number {
     if (library === ModuleMark.calledFor || library === ModuleMark.imported)
       return this.#internFunction(moduleFunction(withoutFileScheme(shownName(ownName(name, home)))));
-    const key = `${kind} ${library.length} ${library}${name}`;
-    let index = this.#scriptless.get(key);
-    if (index === undefined) {
-      index = this.#internFunction({
-        kind,
-        name,
-        file: null,
-        line: null,
-        column: null,
-        library: library || null,
-      });
-      this.#scriptless.set(key, index);
-    }
+    const last = this.#lastScriptless.get(name);
+    if (last !== undefined && this.#functions[last].kind === kind && (this.#functions[last].library ?? '') === library)
+      return last;
+    const index = this.#internFunction({ kind, name, file: null, line: null, column: null, library: library || null });
+    this.#lastScriptless.set(name, index);
     return index;
   }
 

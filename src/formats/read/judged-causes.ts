@@ -87,7 +87,7 @@ class Evidence {
   }
 }
 
-/** For each stack: its innermost JavaScript frame, and whether it is formatting a stack trace. */
+/** For each stack: its innermost JavaScript frame, and whether it is formatting a stack trace, if any is. */
 function factsOfStacks({ stacks, frames, functions }: Tables) {
   const isFormatter = functions.map(
     ({ name, file }) => file === STACK_FORMATTER.file && STACK_FORMATTER.name.test(name),
@@ -101,7 +101,13 @@ function factsOfStacks({ stacks, frames, functions }: Tables) {
     innermost[stack] = isJavaScript[fn] ? stacks.frame[stack] : parent === NONE ? NONE : innermost[parent];
     formatsTrace[stack] = isFormatter[fn] ? 1 : parent === NONE ? 0 : formatsTrace[parent];
   }
-  return { innermost, formatsTrace };
+  return { innermost, formatsTrace: formatsTrace.includes(1) ? formatsTrace : undefined };
+}
+
+/** The first row from `row` on that has a sign or is matching a pattern, or else the number of rows. */
+function nextTelling(kind: Uint8Array, sign: Uint8Array, row: number): number {
+  while (row < kind.length && sign[row] === Sign.none && kind[row] !== SampleKind.regexp) row++;
+  return row;
 }
 
 class Judge {
@@ -115,8 +121,8 @@ class Judge {
   /** Returns the `cause` column of each of one thread's streams. */
   causesOf(streams: readonly Stream[]): Uint8Array[] {
     this.#places.clear();
-    for (const stream of streams) this.#gather(stream);
-    return streams.map((stream) => this.#causesIn(stream));
+    const rows = streams.map((stream) => this.#gather(stream));
+    return streams.map((stream, at) => this.#causesIn(stream, rows[at]));
   }
 
   /** A place is a frame. But the optimizer refuses whole functions, and one site may run several patterns. */
@@ -134,38 +140,53 @@ class Judge {
     return evidence;
   }
 
-  #gather(stream: Stream): void {
+  /** Returns the rows that have evidence. */
+  #gather(stream: Stream): number[] {
     const { stack, kind, state, weight, sign } = stream.samples;
     const time = timeAt(stream.rate, 'ms');
-    let lastFrame = NONE;
-    /** The signs that have been seen since the thread came to `lastFrame`, as bits. */
+    const rows: number[] = [];
+    /** The signs that have been seen since the thread came to its frame, as bits. */
     let seen = 0;
-    for (let row = 0; row < stack.length; row++) {
-      // The profiler's own time and lost instants do not show that the thread went elsewhere.
-      if (kind[row] > SampleKind.idle) continue;
-      const frame = stack[row] === NONE ? NONE : this.#facts.innermost[stack[row]];
-      if (frame !== lastFrame) seen = 0;
-      lastFrame = frame;
-      if (sign![row] === Sign.none && kind[row] !== SampleKind.regexp) continue;
+    let lastRow = 0;
+    for (let row = 0; (row = nextTelling(kind, sign!, row)) < stack.length; row++) {
       const evidence = this.#evidenceAt(stream, row);
       if (!evidence) continue;
+      rows.push(row);
+      if (!this.#staysInFrame(stream, lastRow, row)) seen = 0;
+      lastRow = row;
       evidence.samples[sign![row]]++;
       if (state[row] === ThreadState.user) evidence.cpuMs[sign![row]] += time.amountOf(weight[row]);
       if (!(seen & (1 << sign![row]))) evidence.visits[sign![row]]++;
       seen |= 1 << sign![row];
     }
+    return rows;
   }
 
-  #causesIn(stream: Stream): Uint8Array {
+  /** Whether the rows from `first` on all have the innermost frame of the row `last`. */
+  #staysInFrame({ samples: { stack, kind } }: Stream, first: number, last: number): boolean {
+    const { innermost } = this.#facts;
+    const frame = innermost[stack[last]];
+    for (let row = last - 1; row >= first; row--) {
+      // The profiler's own time and lost instants do not show that the thread went elsewhere.
+      if (kind[row] > SampleKind.idle) continue;
+      if (frame !== (stack[row] === NONE ? NONE : innermost[stack[row]])) return false;
+    }
+    return true;
+  }
+
+  #causesIn(stream: Stream, rowsWithEvidence: readonly number[]): Uint8Array {
     const { stack, kind, sign } = stream.samples;
     const causes = new Uint8Array(stack.length);
-    for (let row = 0; row < stack.length; row++) {
-      if (stack[row] === NONE || kind[row] === SampleKind.gc) continue;
-      if (this.#facts.formatsTrace[stack[row]]) causes[row] = Cause['stack-traces'];
-      else if (sign![row] !== Sign.none || kind[row] === SampleKind.regexp)
-        causes[row] = this.#evidenceAt(stream, row)!.causeOf(sign![row]);
+    for (const row of rowsWithEvidence) {
+      if (kind[row] === SampleKind.gc) continue;
+      const cause = this.#evidenceAt(stream, row)!.causeOf(sign![row]);
       // A flag is then the reason, and no change to the function would help.
-      if (stream.optimizes === false && causes[row] === Cause['never-optimized']) causes[row] = 0;
+      if (stream.optimizes !== false || cause !== Cause['never-optimized']) causes[row] = cause;
+    }
+    const { formatsTrace } = this.#facts;
+    for (let row = 0; formatsTrace && row < stack.length; row++) {
+      if (stack[row] !== NONE && formatsTrace[stack[row]] && kind[row] !== SampleKind.gc)
+        causes[row] = Cause['stack-traces'];
     }
     return causes;
   }

@@ -22,6 +22,7 @@ import { LabelSetPool } from './label-sets';
 import { LeftOutScripts } from './left-out';
 import { removeOwnFrames } from './own-frames';
 import { mayBeInProgress, type Outline } from './rotated-file';
+import { SampleStore } from './sample-store';
 import { SideStreams } from './side-streams';
 import { DecodedStream } from './stream-decoder';
 import { testRunsOf } from './test-runs';
@@ -48,6 +49,10 @@ function durationOf({ endMicros, usages, samples }: DecodedStream): number {
   );
 }
 
+function renumber(stacks: Int32Array, newRows: Int32Array): void {
+  for (let row = 0; row < stacks.length; row++) if (stacks[row] !== NONE) stacks[row] = newRows[stacks[row]];
+}
+
 const sampleRowsOf = (stream?: Stream) =>
   (stream?.samples.kind.length ?? 0) + (stream?.pool?.rows.stack.length ?? 0);
 const allocationsOf = (stream?: Stream) => stream?.allocations?.rows.bytes.length ?? 0;
@@ -67,6 +72,7 @@ function isFuller(copy: Stream, other: Stream): boolean {
 export class Merger {
   readonly #frames: FramePool;
   readonly #side: SideStreams;
+  readonly #store = new SampleStore();
   readonly #labelSets = new LabelSetPool();
   readonly #leftOut = new LeftOutScripts();
   /** The merged stacks, as pairs of parent and frame. */
@@ -110,7 +116,7 @@ export class Merger {
   /** Merges a file's streams into the model. Returns those that are in the range of time. */
   add({ input, streams, tornBytes }: ChunkedFile): ChunkedStream[] {
     const taken = streams.filter((stream, index) =>
-      inPart(index, streams.length, () => this.#addStream(new DecodedStream(stream, input))),
+      inPart(index, streams.length, () => this.#addStream(new DecodedStream(stream, input, this.#store))),
     );
     // A torn chunk needs no notice if the file's only stream is out of range, or is still being written.
     const isTearHarmless =
@@ -262,17 +268,12 @@ export class Merger {
     this.#stacks.reserve(stacks.length);
     for (let row = 0; row < stacks.length; row++) {
       const parent = stackParents[row];
-      stacks[row] = this.#stacks.intern(
+      stacks[row] = this.#stacks.internChild(
         parent === 0 ? NONE : stacks[parent - 1],
         frames[stackFrames[row] - 1],
       );
     }
     const merged = newIds?.subarray(1).map((id) => (id === 0 ? NONE : stacks[id - 1])) ?? stacks;
-    for (const column of columns) {
-      if (!column) continue;
-      for (let row = 0; row < column.length; row++) {
-        if (column[row] !== NONE) column[row] = merged[column[row]];
-      }
-    }
+    for (const column of columns) if (column) renumber(column, merged);
   }
 }

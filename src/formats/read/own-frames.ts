@@ -50,7 +50,7 @@ export function removeOwnFrames(stream: DecodedStream, allocations?: AllocationT
   const trackedFrames = new Set<number>();
   const folders = ownFoldersOf(stream);
   const scriptRoles = [Role.program, ...stream.scripts.map(({ name }) => roleOf(name, folders))];
-  const roles = Uint8Array.from(stream.functions, ({ name, script }) =>
+  const roles = stream.functions.map(({ name, script }) =>
     name === LABELS_WRAPPER ? Role.passThrough : scriptRoles[script],
   );
   if (roles.every((role) => role === Role.program)) return trackedFrames;
@@ -96,8 +96,7 @@ export function removeOwnFrames(stream: DecodedStream, allocations?: AllocationT
     if (isOwn) context[row] = 0;
   }
   calls.awaitStacks.forEach((stack, number) => calls.awaitStacks.set(number, Math.max(newIds[stack], 0)));
-  stackParents.length = stackFrames.length = shown.size;
-  shown.firsts.forEach((parent, row) => (stackParents[row] = parent));
-  shown.seconds.forEach((frame, row) => (stackFrames[row] = frame));
+  stream.stackParents = shown.firsts;
+  stream.stackFrames = shown.seconds;
   return trackedFrames;
 }

@@ -24,6 +24,7 @@ import type { ChunkedStream } from './chunks';
 import { readLabelSet } from './label-sets';
 import { DecodedMemory } from './memory-decoder';
 import { DecodedPool } from './pool-decoder';
+import { SampleStore } from './sample-store';
 import { decodeSamples, type SampleBatch } from './samples';
 import { DecodedTests } from './test-decoder';
 
@@ -66,7 +67,7 @@ export interface DecodedFrame {
 function readTiming(body: ByteReader): Timing {
   return {
     cpuClockStepMicros: body.uint(),
-    signalDelays: Array.from({ length: SIGNAL_DELAY_BINS }, () => body.uint()),
+    signalDelays: new Array<number>(SIGNAL_DELAY_BINS).fill(0).map(() => body.uint()),
   };
 }
 
@@ -82,8 +83,9 @@ export class DecodedStream {
   readonly scripts: DecodedScript[] = [];
   readonly functions: DecodedFunction[] = [];
   readonly frames: DecodedFrame[] = [];
-  readonly stackParents: number[] = [];
-  readonly stackFrames: number[] = [];
+  /** By a stack's id minus one: the id of its parent or 0, and that of its frame. Later steps may replace both. */
+  stackParents: Int32Array = new Int32Array(0);
+  stackFrames: Int32Array = new Int32Array(0);
   /** By the id of a function: the frame ids of its module, and of the import that led there or 0. */
   readonly imports = new Map<number, { readonly module: number; readonly site: number }>();
   readonly labelSets: LabelSet[] = [];
@@ -104,12 +106,15 @@ export class DecodedStream {
    * writes frame id 0 to repeat this callee.
    */
   readonly #lastCallee = [0];
+  /** While records are read, the two columns of stacks have spare rows after this many. */
+  #stackCount = 0;
   readonly #batches: SampleBatch[] = [];
   readonly #pool = new DecodedPool();
 
   constructor(
     { id, payloads }: ChunkedStream,
     readonly input: string,
+    store = new SampleStore(),
   ) {
     const records = recordsOf(payloads, input);
     const first = records.next();
@@ -121,7 +126,9 @@ export class DecodedStream {
     this.memory = new DecodedMemory(input);
     this.description = first.value.body.text();
     for (const { type, body } of records) this.#read(type, body);
-    this.samples = decodeSamples(this.#batches, input);
+    this.stackParents = this.stackParents.subarray(0, this.#stackCount);
+    this.stackFrames = this.stackFrames.subarray(0, this.#stackCount);
+    this.samples = decodeSamples(this.#batches, input, store);
     this.pool = this.#pool.finish();
   }
 
@@ -164,10 +171,10 @@ export class DecodedStream {
         this.#readStacks(body);
         break;
       case RecordType.samples:
-        this.#batches.push({ body, stacks: this.stackFrames.length, labelSets: this.labelSets.length });
+        this.#batches.push({ body, stacks: this.#stackCount, labelSets: this.labelSets.length });
         break;
       case RecordType.poolWork:
-        this.#pool.read(body, this.stackFrames.length, this.labelSets.length);
+        this.#pool.read(body, this.#stackCount, this.labelSets.length);
         break;
       case RecordType.signs:
         if (this.#batches.length === 0) throw damaged(this.input, 'signs come before any sample');
@@ -204,8 +211,8 @@ export class DecodedStream {
         this.sideRecords.push({ type, body });
         break;
       default:
-        if (this.calls.read(type, body, this.stackFrames.length)) break;
-        if (this.memory.read(type, body, this.stackFrames.length, this.labelSets.length)) break;
+        if (this.calls.read(type, body, this.#stackCount)) break;
+        if (this.memory.read(type, body, this.#stackCount, this.labelSets.length)) break;
         if (this.tests.read(type, body)) break;
         if (type === 0) throw damaged(this.input, 'a record has type 0');
         if (type < FIRST_SKIPPABLE_RECORD) throw tooNew(this.input, `it holds a record of type ${type}`);
@@ -253,7 +260,7 @@ export class DecodedStream {
       end: body.position(),
       library: body.text(),
     });
-    checkCount(this.input, 'functions', count);
+    if (count > LIMITS.functions) checkCount(this.input, 'functions', count);
   }
 
   #readFrame(body: ByteReader): void {
@@ -265,7 +272,7 @@ export class DecodedStream {
       awaiting: flags >= AWAITING_FLAG,
       position: body.position(),
     });
-    checkCount(this.input, 'frames', count);
+    if (count > LIMITS.frames) checkCount(this.input, 'frames', count);
     this.#lastCallee.push(0);
   }
 
@@ -277,21 +284,34 @@ export class DecodedStream {
     if (!this.imports.has(fn)) this.imports.set(fn, { module, site });
   }
 
+  #reserveStacks(count: number): void {
+    if (count <= this.stackFrames.length) return;
+    const { stackParents, stackFrames } = this;
+    const size = Math.max(count, 2 * stackFrames.length);
+    (this.stackParents = new Int32Array(size)).set(stackParents);
+    (this.stackFrames = new Int32Array(size)).set(stackFrames);
+  }
+
   #readStacks(body: ByteReader): void {
-    while (body.remaining > 0) {
-      let parent = body.optionalId('stack', this.stackFrames.length);
-      const count = body.uint();
-      if (count > body.remaining) throw damaged(this.input, 'a run of stacks is longer than its record');
-      const total = this.stackFrames.length + count;
-      if (total > LIMITS.stacks) checkCount(this.input, 'stacks', total);
-      for (let index = 0; index < count; index++) {
-        const caller = parent === 0 ? 0 : this.stackFrames[parent - 1];
-        const frame = body.optionalId('frame', this.frames.length) || this.#lastCallee[caller];
-        if (frame === 0) throw damaged(this.input, 'a stack repeats a callee where there has been none');
-        this.#lastCallee[caller] = frame;
-        this.stackParents.push(parent);
-        parent = this.stackFrames.push(frame);
-      }
+    // Each stack takes a byte or more.
+    this.#reserveStacks(Math.min(this.#stackCount + body.remaining, LIMITS.stacks));
+    while (body.remaining > 0) this.#readRunOfStacks(body);
+  }
+
+  #readRunOfStacks(body: ByteReader): void {
+    const { stackParents, stackFrames } = this;
+    let parent = body.optionalId('stack', this.#stackCount);
+    const count = body.uint();
+    if (count > body.remaining) throw damaged(this.input, 'a run of stacks is longer than its record');
+    const total = this.#stackCount + count;
+    if (total > LIMITS.stacks) checkCount(this.input, 'stacks', total);
+    for (let row = this.#stackCount; row < total; parent = ++row) {
+      const caller = parent === 0 ? 0 : stackFrames[parent - 1];
+      const frame = body.optionalId('frame', this.frames.length) || this.#lastCallee[caller];
+      if (frame === 0) throw damaged(this.input, 'a stack repeats a callee where there has been none');
+      stackFrames[row] = this.#lastCallee[caller] = frame;
+      stackParents[row] = parent;
     }
+    this.#stackCount = total;
   }
 }

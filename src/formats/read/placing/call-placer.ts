@@ -31,7 +31,7 @@ class PlacedStacks {
   ) {
     const { stackParents, stackFrames } = stream;
     this.frames = new PlacedFrames(stream, functions);
-    this.table.adopt(Int32Array.from(stackParents), Int32Array.from(stackFrames));
+    this.table.adopt(stackParents.slice(), stackFrames.slice());
     this.#callers = new Int32Array(stackFrames.length + 1);
     this.#leaves = new Int32Array(stackFrames.length + 1);
     for (let id = 1; id <= stackFrames.length; id++) {
@@ -92,7 +92,7 @@ export class CallPlacer {
 
   /** Adds frames and stacks to the stream, and moves its samples to them. `inputs` has each of its scripts. */
   place(stream: DecodedStream, inputs: readonly ScriptInput[]): void {
-    const { samples, stackParents, stackFrames } = stream;
+    const { samples } = stream;
     const scripts = inputs.map((input) => this.#savedScript(input));
     const stacks = new PlacedStacks(stream, new SampledFunctions(stream, scripts));
     samples.stack.forEach((row, sample) => {
@@ -101,10 +101,8 @@ export class CallPlacer {
     stacks.frames.clearReplacedLines();
     const { firsts, seconds, size } = stacks.table;
     checkCount(stream.input, 'stacks', size);
-    for (let row = stackFrames.length; row < size; row++) {
-      stackParents.push(firsts[row]);
-      stackFrames.push(seconds[row]);
-    }
+    stream.stackParents = firsts;
+    stream.stackFrames = seconds;
   }
 
   #savedScript(input: ScriptInput): SavedScript | undefined {
