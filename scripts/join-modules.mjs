@@ -36,7 +36,7 @@ joinModules('modes/exit-report/summary', COMPACT);
 
 joinModules('cli/main', {
   ...COMPACT,
-  external: ['../html/assets', './main'],
+  external: ['../html/assets', './main', './progress-thread'],
   define: { IS_THE_COMMAND: 'true' },
 });
 

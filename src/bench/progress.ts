@@ -2,15 +2,31 @@ import { isatty } from 'node:tty';
 import { writeToStderr } from '../base/messages';
 import { duration } from '../base/numbers';
 
-const CLEAR_LINE = '\r\x1b[K';
+export const CLEAR_LINE = '\r\x1b[K';
 const BAR_CELLS = 20;
 /** No progress is shown for work that ends within this time. */
-const QUIET_MS = 1000;
-const REDRAW_MS = 200;
+export const QUIET_MS = 1000;
+export const REDRAW_MS = 200;
+
+/** Whether stderr is a terminal that a person watches. Some CI systems give a terminal too, and log all of it. */
+export function showsProgress(): boolean {
+  const { TERM, CI = '' } = process.env;
+  return isatty(2) && TERM !== 'dumb' && /^(|0|false)$/i.test(CI);
+}
+
+/** `done` is from 0 to 1. */
+export function barOf(done: number): string {
+  return `[${'#'.repeat(Math.floor(BAR_CELLS * Math.min(done, 1))).padEnd(BAR_CELLS, '-')}]`;
+}
+
+/** Replaces the line on stderr. It is cut to the terminal's width, since one that wrapped could not be cleared. */
+export function drawLine(line: string, columns: number | undefined): void {
+  writeToStderr(CLEAR_LINE + line.slice(0, (columns || 80) - 1));
+}
 
 /** One line on stderr that is redrawn in place. Pipes and logs get nothing. */
 export class Progress {
-  readonly #isShown = isatty(2) && process.env.TERM !== 'dumb';
+  readonly #isShown = showsProgress();
   readonly #began = performance.now();
   #drawnAt: number | undefined;
 
@@ -19,10 +35,8 @@ export class Progress {
     const now = performance.now();
     if (!this.#isShown || now - this.#began < QUIET_MS || now - (this.#drawnAt ?? 0) < REDRAW_MS) return;
     this.#drawnAt = now;
-    const bar = '#'.repeat(Math.floor(BAR_CELLS * Math.min(done, 1))).padEnd(BAR_CELLS, '-');
     const left = done > 0 && done < 1 ? `, about ${duration((now - this.#began) * (1 / done - 1))} left` : '';
-    // The line is cut to the terminal's width, since one that wrapped could not be cleared.
-    writeToStderr(CLEAR_LINE + `[${bar}] ${label}${left}`.slice(0, (process.stderr.columns || 80) - 1));
+    drawLine(`${barOf(done)} ${label}${left}`, process.stderr.columns);
   }
 
   clear(): void {

@@ -1,6 +1,7 @@
 import type { OptionsOf } from '../query/questions';
 import type { Format, Printable } from '../report/printers';
 import { print } from './output';
+import { beginProgress } from './progress-line';
 
 /** Reads the profiles, asks the question and prints its answer. */
 export async function printAnswer<Name extends Printable>(
@@ -9,6 +10,7 @@ export async function printAnswer<Name extends Printable>(
   options: OptionsOf<Name>,
   format: Format,
 ): Promise<void> {
+  beginProgress();
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { loadOptionsFor } = await import('../query/questions.js');

@@ -7,6 +7,7 @@ import { optionsFromFlags, settingsFromVariables } from '../sampling/options';
 import { FEWEST_GATE_RUNS } from '../stats/gate';
 import { addDiffOutputFlags, type DiffFlags, printDiff } from './diff';
 import { parseCount } from './filter-flags';
+import { endProgress } from './progress-line';
 
 interface CompareFlags extends DiffFlags {
   readonly runs: number;
@@ -53,6 +54,7 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
     process.exitCode = diff.gate?.passed ? ExitCode.passed : ExitCode.regression;
     await printDiff(diff, flags);
   } catch (error) {
+    endProgress();
     process.exitCode = ExitCode.cannotCompare;
     if (error instanceof ProfilerError)
       process.stderr.write(`profiler: ${error.message.split('\n').map(printable).join('\n')}\n`);

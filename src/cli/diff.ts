@@ -5,6 +5,7 @@ import type { DiffReportOptions } from '../phrases/diff';
 import type { TimeRange } from '../profile/stretch';
 import { addFilterFlags, parseCount } from './filter-flags';
 import { print } from './output';
+import { beginProgress } from './progress-line';
 import { rangeFlag } from './time-flags';
 
 export interface DiffFlags extends AnyDiffOptions, DiffReportOptions {
@@ -53,6 +54,7 @@ async function diff(
     command.error(
       "error: missing argument 'after'. To compare two times in one folder, give --before-range and --after-range",
     );
+  beginProgress();
   const { datesOf, loadRuns } = await import('../api/diff.js');
   const { askDiff, diffNeedsCalls } = await import('../query/diff.js');
   const { filtersIn } = await import('../query/filters.js');

@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import type { Status } from '../doctor/check';
 import { print } from './output';
+import { beginProgress, endProgress } from './progress-line';
 import { dieOf, withSignalsCalling } from './signals';
 
 const EXIT_CODES: Record<Status, number> = { ok: 0, failed: 1, limited: 2 };
 
 async function runDoctor(version: string, isJson = false): Promise<void> {
+  beginProgress('checking');
   // Loaded here, so that the other commands start without them.
   const { diagnose } = await import('../doctor/diagnose.js');
   const { diagnosisText } = await import('../doctor/text.js');
@@ -18,6 +20,7 @@ async function runDoctor(version: string, isJson = false): Promise<void> {
     trials.stop();
   };
   const diagnosis = await withSignalsCalling(stop, () => diagnose(trials).finally(() => trials.close()));
+  endProgress();
   if (stoppedBy) return dieOf(stoppedBy);
   process.exitCode = EXIT_CODES[diagnosis.status];
   await print([

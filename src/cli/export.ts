@@ -3,11 +3,13 @@ import { type Command, Option } from 'commander';
 import type { CallFilter } from '../analysis/select/call-filter';
 import { optionError } from '../base/options';
 import { printable } from '../base/printable';
+import { beginStep } from '../base/progress';
 import type { MetricName } from '../profile/memory';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
 import { callFlag, durationFlag, labelFlag, metricFlag } from './filter-flags';
 import { print } from './output';
+import { beginProgress, endProgress } from './progress-line';
 import { addTimeFlags } from './time-flags';
 import { gatherPaths } from './wildcards';
 
@@ -53,6 +55,7 @@ async function exportProfiles(
       `"${output}" is the profile being read, and an export holds less. Give -o another name.`,
     );
   }
+  beginProgress();
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { exportFile, exportPieces } = await import('../api/export.js');
@@ -60,10 +63,12 @@ async function exportProfiles(
   const { Reader } = await import('../query/reader.js');
   const { distortionNotices } = await import('../analysis/views/counts.js');
   const data = loadProfileData(paths, loadOptionsFor('callSites', { from, to, ...choice }));
+  beginStep('exporting');
   if (output === '-') await print(exportPieces(data, format, clock, choice));
   else exportFile(data, output, format, clock, choice);
   const notices = data.sourceFaults ? ask(new Reader(data), 'status', {}).notices : [];
   const onPositions = notices.filter(({ code }) => code === 'source-map' || code === 'changed-code');
+  endProgress();
   for (const { message } of [...distortionNotices(data.streams), ...data.notices, ...onPositions])
     process.stderr.write(`profiler: ${printable(message)}\n`);
 }

@@ -4,11 +4,13 @@ import { type Command, Option } from 'commander';
 import type { DiffOptions } from '../analysis/diff/diff';
 import { ProfilerError } from '../base/errors';
 import { printable } from '../base/printable';
+import { beginStep } from '../base/progress';
 import type { PageText } from '../html/page-text';
 import { type MetricName, METRICS } from '../profile/memory';
 import type { TimeRange } from '../profile/stretch';
 import { parseUnits } from './diff';
 import { print } from './output';
+import { beginProgress, endProgress } from './progress-line';
 import { addTimeFlags, rangeFlag } from './time-flags';
 import { gatherPaths } from './wildcards';
 
@@ -31,7 +33,10 @@ const HOLDS: Record<PageText, string> = {
   'whole files': ', which holds the whole source text of every sampled file',
 };
 
-const say = (message: string) => process.stderr.write(`profiler: ${printable(message)}\n`);
+function say(message: string): void {
+  endProgress();
+  process.stderr.write(`profiler: ${printable(message)}\n`);
+}
 
 /** Beside the profile or its folder, and named after it. */
 function pageBeside(profile: string): string {
@@ -56,6 +61,7 @@ function holdsOtherData(path: string): boolean {
 async function writePage(paths: string[], flags: HtmlFlags): Promise<void> {
   const { output = pageBeside(paths[0]), beforeRange, units, open } = flags;
   const before = flags.before ?? (beforeRange && paths);
+  beginProgress();
   // Loaded here, so that the other commands start without them.
   const { loadProfileData } = await import('../formats/load.js');
   const { loadRuns } = await import('../api/diff.js');
@@ -65,6 +71,7 @@ async function writePage(paths: string[], flags: HtmlFlags): Promise<void> {
   const { savePieces } = await import('../formats/save.js');
   const runs = before && { before: loadRuns(before, beforeRange), after: loadRuns(paths, flags) };
   const data = runs?.after.at(0)?.data ?? loadProfileData(paths, flags);
+  beginStep('writing the page');
   const contents = contentsInRange({ data, comparison: runs && { runs, units } });
   const text = pageTextOf(flags);
   const page = pageOf(contents, text, flags.metric);

@@ -15,6 +15,7 @@ import { Progress } from '../bench/progress';
 import { followedVariables } from '../modes/whole-run/children';
 import type { Settings } from '../sampling/options';
 import { createOutput, type OutputFile } from '../sampling/output/output-file';
+import { beginProgress } from './progress-line';
 import { SCRIPT_NAME } from './run';
 import { dieOf, STOPPING_SIGNALS } from './signals';
 
@@ -148,6 +149,8 @@ export async function runInterleaved(
       await runner.run(commands[side], outputs[side]);
       clearInterval(redraw);
     }
+    progress.clear();
+    beginProgress();
     return mapSides(outputs, ({ path }) => loadRuns([path]));
   } finally {
     cleanUp();

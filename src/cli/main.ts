@@ -11,6 +11,7 @@ import { addDiffCommand } from './diff';
 import { addDoctorCommand } from './doctor';
 import { addExportCommand } from './export';
 import { addHtmlCommand } from './html';
+import { endProgress } from './progress-line';
 import { addPushCommand } from './push';
 import { addReportCommand } from './report';
 import { addRunCommand } from './run';
@@ -36,7 +37,7 @@ addDiffCommand(program);
 addCompareCommand(program);
 addDoctorCommand(program);
 
-program.parseAsync().catch((error: unknown) => {
+program.parseAsync().finally(endProgress).catch((error: unknown) => {
   if (!(error instanceof ProfilerError)) throw error;
   process.stderr.write(`profiler: ${printable(error.message)}\n`);
   process.exitCode = 1;

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { optionError } from '../base/options';
 import { printable } from '../base/printable';
+import { beginProgress, endProgress } from './progress-line';
 
 interface PushFlags {
   readonly url?: string;
@@ -31,9 +32,11 @@ async function push(path: string, { url, service, addLabel, watch, status }: Pus
   if (!settings) {
     throw optionError("Give Pyroscope's address with --url or PROFILER_PUSH_URL. There is no default.");
   }
+  if (!watch) beginProgress();
   const { summary, trouble, isComplete } = await (watch
     ? pushAndWatch(path, settings, say)
     : pushOnce(path, settings));
+  endProgress();
   console.log(summary);
   if (trouble !== '') say(trouble);
   if (!isComplete) process.exitCode = 1;

@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { ProfilerError } from '../base/errors';
 import { plural } from '../base/numbers';
+import { beginStep } from '../base/progress';
 import { openFile, quote, unreadable } from '../formats/read/files';
 import { isNotAProfile } from '../formats/refusals';
 import type { PushSettings } from '../modes/pushing/settings';
@@ -70,6 +71,7 @@ export async function pushOnce(path: string, settings: PushSettings): Promise<Pu
     hasEnded: () => queue.overdue === 0 || performance.now() - startedAt > PATIENCE_MILLIS,
     patienceMillis: PATIENCE_MILLIS,
     longestEndMillis: Infinity,
+    onSend: () => beginStep(`pushing, with ${plural(queue.length, 'file')} to go`),
   });
   // A temporary folder is emptied as its files are sent, and then only its ledgers show that it had any.
   if (queue.parts.length === 0 && !queue.unlistedCause && (files.names || statesIn(path).length === 0))

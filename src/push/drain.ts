@@ -28,6 +28,8 @@ interface DrainOptions {
   readonly deadline?: Promise<number>;
   /** Added to the last message if files are left that could still be sent. */
   readonly advice?: string;
+  /** Called before each try to send a file. */
+  onSend?(): void;
   /** Called at most once a minute, and once more at the end. */
   say?(message: string): void;
 }
@@ -84,6 +86,7 @@ class Drain {
     while (!this.#abort.signal.aborted && (this.#endedAt === undefined || queue.length > 0)) {
       const mayAsk = performance.now() >= Math.max(this.#backoffUntil, this.#retryAfter);
       if (queue.length > 0 && mayAsk) {
+        this.options.onSend?.();
         await this.#send();
       } else if (!queue.inspectNext()) {
         // Files are read into buffers, which V8 is slow to collect. Free them before going idle.

@@ -5,7 +5,7 @@
 import { groupBy } from '../../base/sums';
 import { NONE, type Repetition } from '../../profile/model';
 import type { SiteTable } from '../shares/call-sites';
-import { Occurrences } from '../shares/occurrences';
+import { hitsAndRepeats } from '../shares/occurrences';
 import { Reach } from './site-roles';
 
 /** Where a cheap function's samples belong: to the call at `node`, or else to the body of that node's function. */
@@ -37,8 +37,9 @@ export class Loops {
     private readonly leastHits: number,
   ) {
     const { data, tree, totals } = table.selection;
-    this.#hits = new Occurrences(tree, data.frames.function, data.functions.length).hits(totals);
-    this.#recursiveHits = new Occurrences(tree, data.frames.function, data.functions.length, 1).hits(totals);
+    const { hits, repeatedHits } = hitsAndRepeats(tree, totals, data.frames.function, data.functions.length);
+    this.#hits = hits;
+    this.#recursiveHits = repeatedHits;
     this.#sitesByFunction = groupBy(table.ranking, (site) => data.sites[site].function);
   }
 

@@ -60,8 +60,8 @@ export function remarksOn(
         `${share} of the ${isBytes ? 'bytes are' : 'time is'} inside ${mainPackage.name}, so the findings look inside it. --hide ${mainPackage.name} shows your calls to it.`,
     );
   }
-  const underSites = facts.lastSiteOutsideNode.reduce(
-    (sum, site, node) => (site === NONE ? sum : sum + totals[node + 1] - totals[node]),
+  const underSites = selection.ends.reduce(
+    (sum, node) => (facts.lastSiteOutsideNode[node] === NONE ? sum : sum + totals[node + 1] - totals[node]),
     0,
   );
   if (

@@ -1,6 +1,6 @@
 import { NONE } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
-import { ownerOf, packageOf } from '../select/code-owner';
+import { OWNER_RANK, ownerOf, ownerRanksOf, packageOf } from '../select/code-owner';
 import { type MainPackage, mainPackageAmong } from '../select/main-package';
 import type { SiteTable } from '../shares/call-sites';
 import type { Selection } from '../shares/selection';
@@ -25,13 +25,13 @@ function mainPackageOf({ data, facts, totals, tally, ends }: Selection): MainPac
  * program's again, and does not count.
  */
 function mainCallOf({ data, tree, facts, totals, tally }: Selection): number {
-  const isInProgram = Uint8Array.from(data.sites, ({ file }) => Number(ownerOf(file) === 'program'));
+  const ownerRanks = ownerRanksOf(data.sites);
   const lastInProgram = new Int32Array(tree.frame.length);
   const inPackages = new Float64Array(data.sites.length);
   for (let node = 0; node < lastInProgram.length; node++) {
     const site = data.frames.site[tree.frame[node]];
     const above = tree.parent[node] === NONE ? NONE : lastInProgram[tree.parent[node]];
-    const call = (lastInProgram[node] = site !== NONE && isInProgram[site] ? site : above);
+    const call = (lastInProgram[node] = site !== NONE && ownerRanks[site] === OWNER_RANK.program ? site : above);
     const last = facts.lastSiteOutsideNode[node];
     if (call !== NONE && last !== NONE && last !== call) inPackages[call] += totals[node + 1] - totals[node];
   }

@@ -61,12 +61,12 @@ function targetAt({ data, streams }: Selection, site: number): string | undefine
 
 /** Gives at most one hint. `findings` has the site of each finding, in order. */
 export function trackHints(selection: Selection, findings: readonly number[]): Remark[] {
-  const { data, streams, tally, sites, totals, filteredOut } = selection;
+  const { data, streams, tally, siteHits, filteredOut } = selection;
   // A test runner loads files in its own way, where `--track` does not reach.
   const hasNoUse = (stream: Stream) =>
     (stream.tracked ?? stream.tests) !== undefined || isApproximate(stream);
   if (filteredOut !== null || streams.some(hasNoUse)) return [];
-  const hits = sites.hits(totals);
+  const { hits } = siteHits;
   const serverHits = data.sites.reduce(
     (most, { file }, site) => (file === 'node:_http_server' ? Math.max(most, hits[site]) : most),
     0,

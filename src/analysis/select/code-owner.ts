@@ -1,3 +1,4 @@
+import type { SiteInfo } from '../../profile/model';
 import { OWN_SCHEME } from '../../profile/own-files';
 
 export type CodeOwner = 'program' | 'package' | 'node';
@@ -13,6 +14,19 @@ const IN_PROFILER = /[\\/]node_modules[\\/]profiler[\\/]dist[\\/]/;
 export function ownerOf(file: string): CodeOwner {
   if (file.startsWith('node:') || file.startsWith(OWN_SCHEME) || IN_PROFILER.test(file)) return 'node';
   return IN_PACKAGE.test(file) ? 'package' : 'program';
+}
+
+const owners = new WeakMap<readonly SiteInfo[], Uint8Array>();
+
+/** The `OWNER_RANK` of each site. One report needs these several times, so they are kept. */
+export function ownerRanksOf(sites: readonly SiteInfo[]): Uint8Array {
+  let ranks = owners.get(sites);
+  if (!ranks) {
+    const byFile = new Map<string, number>();
+    const rankOf = (file: string) => byFile.get(file) ?? byFile.set(file, OWNER_RANK[ownerOf(file)]).get(file)!;
+    owners.set(sites, (ranks = new Uint8Array(sites.map(({ file }) => rankOf(file)))));
+  }
+  return ranks;
 }
 
 export function isModuleLoader(file: string): boolean {

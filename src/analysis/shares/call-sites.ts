@@ -139,7 +139,7 @@ export class SiteTable {
     private readonly charged = selection,
   ) {
     const { data, totals, tally } = selection;
-    const hits = (this.hits = selection.sites.hits(totals));
+    const hits = (this.hits = selection.siteHits.hits);
     this.possibleHits = possibleHits(selection, hits);
     this.#leaves = leavesBySite(selection);
     // Kind 0 (JavaScript) and state 0 (user) are the commonest. To save a pass over the tree, each starts as all the

@@ -24,7 +24,7 @@ export function hottestFrames(selection: Selection, grouping: Grouping): Int32Ar
   const { data, tree, totals } = selection;
   const { lineOfFrame, lineCount } = linesOfRows(selection, grouping);
   const lineHits = new Occurrences(tree, lineOfFrame, lineCount).hits(totals);
-  const siteHits = selection.sites.hits(totals);
+  const siteHits = selection.siteHits.hits;
   const lead = (a: number, b: number) =>
     lineHits[lineOfFrame[a]] - lineHits[lineOfFrame[b]] ||
     siteHits[data.frames.site[a]] - siteHits[data.frames.site[b]];

@@ -11,35 +11,29 @@ export class Occurrences {
   readonly #nodes: Int32Array;
   #byKey: { readonly nodes: Int32Array; readonly firstOfKey: Int32Array } | undefined;
 
-  /** `keyOfFrame` is NONE for frames to ignore. With `repeats` set to 1, this finds each key's second occurrences. */
+  /** `keyOfFrame` is NONE for frames to ignore. */
   constructor(
     private readonly tree: CallTree,
     private readonly keyOfFrame: Int32Array,
     private readonly keyCount: number,
-    repeats = 0,
   ) {
+    const found = new Int32Array(tree.frame.length);
     const isEmpty = keyOfFrame.every((key) => key === NONE);
-    this.#nodes = isEmpty ? new Int32Array(0) : this.#find(repeats);
+    this.#nodes = found.subarray(0, isEmpty ? 0 : this.#findInto(found));
   }
 
-  #find(repeats: number): Int32Array {
+  #findInto(found: Int32Array): number {
     const { keyOfFrame } = this;
     const { frame, end } = this.tree;
-    const found = new Int32Array(frame.length);
+    const coveredUntil = new Int32Array(this.keyCount);
     let count = 0;
-    const levels = repeats + 1;
-    /** By key × levels + level. */
-    const coveredUntil = new Int32Array(this.keyCount * levels);
     for (let node = 0; node < frame.length; node++) {
       const key = keyOfFrame[frame[node]];
-      if (key === NONE) continue;
-      let level = 0;
-      while (level < levels && node < coveredUntil[key * levels + level]) level++;
-      if (level === levels) continue;
-      coveredUntil[key * levels + level] = end[node];
-      if (level === repeats) found[count++] = node;
+      if (key === NONE || node < coveredUntil[key]) continue;
+      coveredUntil[key] = end[node];
+      found[count++] = node;
     }
-    return found.subarray(0, count);
+    return count;
   }
 
   /** The nodes at which a key occurs, in tree order. */
@@ -84,4 +78,24 @@ export class Occurrences {
     }
     return shared;
   }
+}
+
+/** For each key, the weight of the samples that hold it, and of those that hold it more than once. */
+export function hitsAndRepeats(
+  { frame, end }: CallTree,
+  totals: Float64Array,
+  keyOfFrame: Int32Array,
+  keyCount: number,
+): { hits: Float64Array; repeatedHits: Float64Array } {
+  const result = { hits: new Float64Array(keyCount), repeatedHits: new Float64Array(keyCount) };
+  const { hits, repeatedHits } = result;
+  const [coveredUntil, repeatedUntil] = [new Int32Array(keyCount), new Int32Array(keyCount)];
+  for (let node = 0; node < frame.length; node++) {
+    const key = keyOfFrame[frame[node]];
+    if (key === NONE) continue;
+    if (node >= coveredUntil[key]) hits[key] += totals[(coveredUntil[key] = end[node])] - totals[node];
+    else if (node >= repeatedUntil[key])
+      repeatedHits[key] += totals[(repeatedUntil[key] = end[node])] - totals[node];
+  }
+  return result;
 }

@@ -11,7 +11,7 @@ import { withPoolSamples } from '../select/pool-samples';
 import { busySamples, defaultClock, type Tally, tallySamples } from '../select/tally';
 import { CallTree, nodesWithSamples } from './call-tree';
 import { inflationIn } from './imported';
-import { Occurrences } from './occurrences';
+import { hitsAndRepeats, Occurrences } from './occurrences';
 import type { SavingModel } from './saving';
 import { type StackFacts, stackFacts, StackFlag } from './stack-facts';
 import { type UnsampledHits, unsampledHitsOf } from './unsampled-cpu';
@@ -68,6 +68,7 @@ export class Selection {
   /** Set if the samples in collections are on the calls that they are owed to, and not where the thread stood. */
   readonly charges: SavingModel | undefined;
   readonly #unfiltered: readonly Stream[] | undefined;
+  #siteHits: ReturnType<typeof hitsAndRepeats> | undefined;
 
   constructor(
     readonly data: ProfileData,
@@ -97,6 +98,12 @@ export class Selection {
     const ids = new Set(streams.map((stream) => stream.id));
     const before = unfiltered?.filter((stream) => ids.has(stream.id));
     this.filteredOut = before ? busySamples(before, this.clock) - samples : null;
+  }
+
+  /** For each site, the weight of the samples that hold it, and of those that hold it more than once. */
+  get siteHits(): ReturnType<typeof hitsAndRepeats> {
+    const { frames, sites } = this.data;
+    return (this.#siteHits ??= hitsAndRepeats(this.tree, this.totals, frames.site, sites.length));
   }
 
   /** The same choice of samples, in some of the streams. */

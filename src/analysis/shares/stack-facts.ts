@@ -1,6 +1,6 @@
 import { NONE, type ProfileData } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
-import { ownerOf } from '../select/code-owner';
+import { OWNER_RANK, ownerRanksOf } from '../select/code-owner';
 import type { CallTree } from './call-tree';
 
 export const StackFlag = {
@@ -33,9 +33,9 @@ export function stackFacts({ frames, functions, sites }: ProfileData, tree: Call
   const selfSite = new Int32Array(count).fill(NONE);
   const lastSiteOutsideNode = new Int32Array(count).fill(NONE);
   const leafEntry = new Int32Array(count).fill(NONE);
-  const kindOfFrame = Uint8Array.from(frames.function, (fn) => functions[fn].kind);
-  const isInNode = Uint8Array.from(sites, (site) => Number(ownerOf(site.file) === 'node'));
-  const lacksColumn = Uint8Array.from(sites, (site) => Number(site.column === null));
+  const kindOfFrame = frames.function.map((fn) => functions[fn].kind);
+  const ownerRanks = ownerRanksOf(sites);
+  const lacksColumn = new Uint8Array(sites.map((site) => Number(site.column === null)));
 
   for (let node = 0; node < count; node++) {
     const parent = tree.parent[node];
@@ -51,7 +51,7 @@ export function stackFacts({ frames, functions, sites }: ProfileData, tree: Call
         if (flags[node] & StackFlag.lacksColumn) flags[node] |= StackFlag.callerLacksColumn;
         if (site === NONE || lacksColumn[site]) flags[node] |= StackFlag.lacksColumn;
         if (site === NONE) flags[node] |= StackFlag.unpositioned;
-        else if (!isInNode[site]) lastSiteOutsideNode[node] = site;
+        else if (ownerRanks[site] !== OWNER_RANK.node) lastSiteOutsideNode[node] = site;
         break;
       }
       // Frames are missing here, so no site above the gap is known to have called what is below it.

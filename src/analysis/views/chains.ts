@@ -1,8 +1,7 @@
 // Folds sites that hold nearly the same samples into one row, for a report's list of large sites.
 import { NONE } from '../../profile/model';
-import { OWNER_RANK, ownerOf } from '../select/code-owner';
+import { OWNER_RANK, ownerOf, ownerRanksOf } from '../select/code-owner';
 import type { SiteTable } from '../shares/call-sites';
-import { Occurrences } from '../shares/occurrences';
 
 /** Sites that hold nearly the same samples. `site` is the one that the row shows. */
 export interface Chain {
@@ -33,13 +32,13 @@ export class ChainFolder {
     private readonly table: SiteTable,
     showsNode: boolean,
   ) {
-    const { data, tree, totals } = table.selection;
+    const { data, siteHits } = table.selection;
     this.#hits = table.hits;
-    this.#ranking = table.ranking.filter((site) => showsNode || ownerOf(data.sites[site].file) !== 'node');
-    this.#repeatedHits = new Occurrences(tree, data.frames.site, data.sites.length, 1).hits(totals);
+    const ownerRanks = ownerRanksOf(data.sites);
+    this.#ranking = table.ranking.filter((site) => showsNode || ownerRanks[site] !== OWNER_RANK.node);
+    this.#repeatedHits = siteHits.repeatedHits;
     this.#isFolded = new Uint8Array(data.sites.length);
-    const depths = (this.#depths = new Int32Array(tree.parent.length));
-    tree.parent.forEach((parent, node) => (depths[node] = parent === NONE ? 0 : depths[parent] + 1));
+    this.#depths = depthsOf(table.selection.tree.parent);
   }
 
   /** The heaviest chains, most hits first. */
@@ -133,4 +132,10 @@ export class ChainFolder {
       sum += this.#depths[node] * (totals[tree.end[node]] - totals[node]);
     return sum / this.#hits[site];
   }
+}
+
+function depthsOf(parent: Int32Array): Int32Array {
+  const depths = new Int32Array(parent.length);
+  for (let node = 0; node < parent.length; node++) depths[node] = parent[node] === NONE ? 0 : depths[parent[node]] + 1;
+  return depths;
 }

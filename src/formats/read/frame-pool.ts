@@ -230,11 +230,11 @@ export class FramePool {
   }
 
   /** A top level has no start to stand for its calls. If it has candidates, its file's first line does. */
-  #topLevelSite({ reading }: DecodedFrame, { inScript }: KnownFunction): KnownSite {
+  #topLevelSite({ reading }: DecodedFrame, { index, inScript }: KnownFunction): KnownSite {
     if (!inScript || !reading?.candidates) return NO_SITE;
     const { file, function: holder } = inScript.script.site(reading.candidates[0], inScript.input);
     const site = { file, line: 1, column: 0, function: holder, callText: () => undefined };
-    return { index: this.#internSite(site, inScript, 'top level') };
+    return { index: this.#internSite(site, inScript, index, 'top level') };
   }
 
   #addReading(site: number, reading: SourceReading, precision: Precision, { inScript }: KnownFunction): void {
@@ -259,13 +259,13 @@ export class FramePool {
     );
   }
 
-  #site(position: RecordedPosition, { inScript }: KnownFunction): KnownSite {
+  #site(position: RecordedPosition, { index, inScript }: KnownFunction): KnownSite {
     if (!inScript) return NO_SITE;
     const key = positionKey(position);
     let site = inScript.sites.get(key);
     if (site === undefined) {
       const resolved = inScript.script.site(toScriptPosition(position), inScript.input);
-      site = { index: this.#internSite(resolved, inScript), mismatch: resolved.mismatch };
+      site = { index: this.#internSite(resolved, inScript, index), mismatch: resolved.mismatch };
       inScript.sites.set(key, site);
     }
     return site;
@@ -275,6 +275,7 @@ export class FramePool {
   #internSite(
     site: ResolvedSite,
     { script, input }: NonNullable<KnownFunction['inScript']>,
+    ofFrame: number,
     role = '',
   ): number {
     const { file, line, column } = site;
@@ -291,7 +292,7 @@ export class FramePool {
         file,
         line,
         column: positiveOrNull(column),
-        function: this.#resolvedFunction(site.function),
+        function: this.#functionOfSite(site, ofFrame),
         // Only some of the merged streams may hold the source, so each occurrence is tried.
         text: () =>
           occurrences.reduce<string | null>((text, one) => text ?? one.site.callText()?.text ?? null, null),
@@ -325,6 +326,13 @@ export class FramePool {
 
   #resolvedFunction(fn: ResolvedFunction): number {
     return this.#internFunction(infoOf(fn));
+  }
+
+  /** A site is nearly always in its frame's own function, and comparing with that saves building a key. */
+  #functionOfSite({ function: fn }: ResolvedSite, ofFrame: number): number {
+    const { name, file, line, column } = this.#functions[ofFrame];
+    const isSame = fn.name === name && fn.file === file && fn.line === line && fn.column === column;
+    return isSame ? ofFrame : this.#resolvedFunction(fn);
   }
 
   #scriptlessFunction({ kind, name, library }: DecodedFunction, { home }: Folders): number {

@@ -124,8 +124,8 @@ function decodeOne({ body, stacks, labelSets }: SampleBatch, table: Columns, cur
     (table.labelSet ??= new Uint32Array(kind.length))[row] = body.optionalId('label set', labelSets);
 }
 
-// These read a variable-length number from a word of four bytes without a branch. The lengths of times and stack ids
-// are random, so the processor would often mispredict one.
+// These read a variable-length number from a word of four bytes without a branch. The lengths of stack ids are
+// random, so the processor would often mispredict one.
 
 /** The bit that marks the number's last byte, or 0 if it is longer than the word. */
 const endBitOf = (word: number): number => ~word & 0x80808080 & -(~word & 0x80808080);
@@ -148,15 +148,23 @@ function decodePlain(batch: SampleBatch, words: DataView, table: Columns, cursor
   let { row, timeMicros: time, flags } = cursor;
   let at = start;
   for (const endRow = row + ROWS_AT_A_TIME; row < endRow && at <= lastStart; row++) {
+    // A head has one byte or two.
     let word = words.getInt32(at, true);
-    let endBit = endBitOf(word);
-    const head = valueUpTo(word, endBit);
-    if (endBit === 0 || head >= IS_PLAIN.length || IS_PLAIN[head] === 0 || head & lacking) break;
-    let next = at + lengthUpTo(endBit);
+    let head = word & 0x7f;
+    let next = at + 1;
+    if (word & 0x80) {
+      head |= (word >> 1) & 0x7f80;
+      next++;
+    }
+    if (head >= IS_PLAIN.length || IS_PLAIN[head] === 0 || head & lacking) break;
 
-    if ((endBit = endBitOf((word = words.getInt32(next, true)))) === 0) break;
+    word = words.getInt32(next, true);
+    let endBit = endBitOf(word);
+    if (endBit === 0) break;
     const step = valueUpTo(word, endBit);
-    next += lengthUpTo(endBit);
+    // At the default rate nearly every step has two bytes. A branch for those lets the processor run ahead.
+    if (endBit === 0x8000) next += 2;
+    else next += lengthUpTo(endBit);
 
     endBit = endBitOf((word = words.getInt32(next, true)));
     const stackId = valueUpTo(word, endBit);

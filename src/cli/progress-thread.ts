@@ -1,0 +1,24 @@
+// The thread that draws a command's progress. The command's own work is synchronous, and may go for seconds without a
+// word, so it could not keep the line up to date itself.
+import { parentPort, workerData } from 'node:worker_threads';
+import type { WorkProgress } from '../base/progress';
+import { barOf, drawLine, QUIET_MS, REDRAW_MS } from '../bench/progress';
+import { LineState, type ProgressSetup } from './progress-line';
+
+const { state, beganAt, columns } = workerData as ProgressSetup;
+let latest: WorkProgress = { step: 'starting' };
+
+function draw(): void {
+  const elapsedMs = Number(process.hrtime.bigint() - beganAt) / 1e6;
+  if (elapsedMs < QUIET_MS) return;
+  const before = Atomics.load(state, 0);
+  if (before === LineState.ended || Atomics.compareExchange(state, 0, before, LineState.drawing) !== before) return;
+  const { step, done } = latest;
+  const share = done === undefined ? '' : ` ${barOf(done)} ${Math.floor(100 * done)}%`;
+  drawLine(`${Math.floor(elapsedMs / 1000)} s: ${step}${share}`, columns);
+  Atomics.store(state, 0, LineState.drawn);
+  Atomics.notify(state, 0);
+}
+
+parentPort?.on('message', (progress: WorkProgress) => (latest = progress));
+setInterval(draw, REDRAW_MS);
