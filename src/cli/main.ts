@@ -37,8 +37,11 @@ addDiffCommand(program);
 addCompareCommand(program);
 addDoctorCommand(program);
 
-program.parseAsync().finally(endProgress).catch((error: unknown) => {
-  if (!(error instanceof ProfilerError)) throw error;
-  process.stderr.write(`profiler: ${printable(error.message)}\n`);
-  process.exitCode = 1;
-});
+program
+  .parseAsync()
+  .finally(endProgress)
+  .catch((error: unknown) => {
+    if (!(error instanceof ProfilerError)) throw error;
+    process.stderr.write(`profiler: ${printable(error.message)}\n`);
+    process.exitCode = 1;
+  });

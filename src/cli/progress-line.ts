@@ -23,7 +23,11 @@ let shown: { readonly worker: Worker; readonly state: Int32Array } | undefined;
 export function beginProgress(onlyStep?: string): void {
   if (shown || !showsProgress()) return;
   const state = new Int32Array(new SharedArrayBuffer(4));
-  const workerData: ProgressSetup = { state, beganAt: process.hrtime.bigint(), columns: process.stderr.columns };
+  const workerData: ProgressSetup = {
+    state,
+    beganAt: process.hrtime.bigint(),
+    columns: process.stderr.columns,
+  };
   try {
     // The user's preloads are not for this thread.
     const worker = new Worker(require.resolve('./progress-thread'), { workerData, execArgv: [], env: {} });
@@ -46,7 +50,10 @@ export function endProgress(): void {
   do {
     Atomics.wait(state, 0, LineState.drawing);
     before = Atomics.load(state, 0);
-  } while (before === LineState.drawing || Atomics.compareExchange(state, 0, before, LineState.ended) !== before);
+  } while (
+    before === LineState.drawing ||
+    Atomics.compareExchange(state, 0, before, LineState.ended) !== before
+  );
   if (before === LineState.drawn) writeToStderr(CLEAR_LINE);
   void worker.terminate();
 }

@@ -12,7 +12,8 @@ function draw(): void {
   const elapsedMs = Number(process.hrtime.bigint() - beganAt) / 1e6;
   if (elapsedMs < QUIET_MS) return;
   const before = Atomics.load(state, 0);
-  if (before === LineState.ended || Atomics.compareExchange(state, 0, before, LineState.drawing) !== before) return;
+  if (before === LineState.ended || Atomics.compareExchange(state, 0, before, LineState.drawing) !== before)
+    return;
   const { step, done } = latest;
   const share = done === undefined ? '' : ` ${barOf(done)} ${Math.floor(100 * done)}%`;
   drawLine(`${Math.floor(elapsedMs / 1000)} s: ${step}${share}`, columns);

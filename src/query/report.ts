@@ -130,7 +130,9 @@ export function allSites({ table, findText }: Scope, top?: number): CallSite[] {
 function hitsInNodeAlone({ facts, totals, ends }: Selection): number {
   return ends.reduce(
     (sum, node) =>
-      facts.selfSite[node] !== NONE && facts.lastSiteOutsideNode[node] === NONE ? sum + totals[node + 1] - totals[node] : sum,
+      facts.selfSite[node] !== NONE && facts.lastSiteOutsideNode[node] === NONE
+        ? sum + totals[node + 1] - totals[node]
+        : sum,
     0,
   );
 }

@@ -12,14 +12,18 @@ import { cliPath } from '../support/paths';
 import { canRun } from '../support/tools';
 
 const WIPE = '\r\x1b[K';
-const PROFILE = join(__dirname, '../golden/PROFILE');
+const PROFILE = join(__dirname, '../golden/fixtures/before.prof');
 
 /** Runs the command under a pseudo-terminal. `whenShown` settles once progress is on the screen. */
 function onTerminal(args: string, cwd: string, env = {}) {
-  const child = spawn('script', ['-qec', `stty cols 40; "${process.execPath}" "${cliPath}" ${args}`, '/dev/null'], {
-    cwd,
-    env: { ...process.env, TERM: 'xterm', CI: undefined, NO_COLOR: '1', ...env },
-  });
+  const child = spawn(
+    'script',
+    ['-qec', `stty cols 40; "${process.execPath}" "${cliPath}" ${args}`, '/dev/null'],
+    {
+      cwd,
+      env: { ...process.env, TERM: 'xterm', CI: undefined, NO_COLOR: '1', ...env },
+    },
+  );
   let screen = '';
   const whenShown = new Promise<void>((resolve) => {
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
@@ -85,7 +89,11 @@ describe.runIf(process.platform === 'linux' && canRun('script', '--version'))('p
   });
 
   test('is never written to a pipe, in CI or on a dumb terminal', async () => {
-    const cases = [['2>&1 | cat', {}], ['', { CI: 'true' }], ['', { TERM: 'dumb' }]] as const;
+    const cases = [
+      ['2>&1 | cat', {}],
+      ['', { CI: 'true' }],
+      ['', { TERM: 'dumb' }],
+    ] as const;
     const screens = cases.map(async ([redirection, env]) => {
       const { folder, feed } = slowInput();
       const { screen } = onTerminal(`report slow.prof ${redirection}`, folder, env);

@@ -80,7 +80,11 @@ class Slices {
 function sumUntil(samples: SampleTable, row: number, endMicros: number, sums: Float64Array): number {
   const { timeMicros, spanMicros, kind, state, weight } = samples;
   const firstMicros = timeMicros[row];
-  for (; row < kind.length && timeMicros[row] >= firstMicros && timeMicros[row] + spanMicros[row] < endMicros; row++)
+  for (
+    ;
+    row < kind.length && timeMicros[row] >= firstMicros && timeMicros[row] + spanMicros[row] < endMicros;
+    row++
+  )
     sums[DOING_OF_KIND_STATE[STATES * kind[row] + state[row]]] += weight[row];
   return row;
 }

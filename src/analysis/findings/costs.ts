@@ -63,7 +63,8 @@ export class CostFinder {
     for (let end = 0; end < ends.length; end++) {
       const node = ends[end];
       const weight = totals[node + 1] - totals[node];
-      const work = (this.#work[end] = facts.leafEntry[node] === NONE ? Work.statement : workIn[facts.leafEntry[node]]);
+      const work = (this.#work[end] =
+        facts.leafEntry[node] === NONE ? Work.statement : workIn[facts.leafEntry[node]]);
       if (work === Work.call) continue;
       let top = node;
       while (top !== NONE && facts.leafEntry[top] !== NONE) top = tree.parent[top];

@@ -31,7 +31,8 @@ function mainCallOf({ data, tree, facts, totals, tally }: Selection): number {
   for (let node = 0; node < lastInProgram.length; node++) {
     const site = data.frames.site[tree.frame[node]];
     const above = tree.parent[node] === NONE ? NONE : lastInProgram[tree.parent[node]];
-    const call = (lastInProgram[node] = site !== NONE && ownerRanks[site] === OWNER_RANK.program ? site : above);
+    const call = (lastInProgram[node] =
+      site !== NONE && ownerRanks[site] === OWNER_RANK.program ? site : above);
     const last = facts.lastSiteOutsideNode[node];
     if (call !== NONE && last !== NONE && last !== call) inPackages[call] += totals[node + 1] - totals[node];
   }

@@ -23,7 +23,8 @@ export function ownerRanksOf(sites: readonly SiteInfo[]): Uint8Array {
   let ranks = owners.get(sites);
   if (!ranks) {
     const byFile = new Map<string, number>();
-    const rankOf = (file: string) => byFile.get(file) ?? byFile.set(file, OWNER_RANK[ownerOf(file)]).get(file)!;
+    const rankOf = (file: string) =>
+      byFile.get(file) ?? byFile.set(file, OWNER_RANK[ownerOf(file)]).get(file)!;
     owners.set(sites, (ranks = new Uint8Array(sites.map(({ file }) => rankOf(file)))));
   }
   return ranks;

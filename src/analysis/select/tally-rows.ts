@@ -94,7 +94,8 @@ export class TallyRows {
     sums.forEach((sum, other) => addRow(slots[other], kindStates[other], sum));
     this.#cells.forEach((cells, kindState) => {
       if (!cells) return;
-      for (let slot = 0; slot < cells.length; slot++) if (cells[slot] > 0) addRow(slot, kindState, cells[slot]);
+      for (let slot = 0; slot < cells.length; slot++)
+        if (cells[slot] > 0) addRow(slot, kindState, cells[slot]);
     });
     return { stack, kind, state, weight };
   }

@@ -59,7 +59,12 @@ export function unpositionedFrames({ data, tree }: Selection): Occurrences {
 }
 
 /** Each site's hits in the tally's rows at which `column` holds `value`. */
-function hitsWhere({ data, tree, sites }: Selection, column: Uint8Array, value: number, scratch?: Float64Array): Float64Array {
+function hitsWhere(
+  { data, tree, sites }: Selection,
+  column: Uint8Array,
+  value: number,
+  scratch?: Float64Array,
+): Float64Array {
   return column.includes(value)
     ? sites.hits(tree.runningTotals(column, value, scratch))
     : new Float64Array(data.sites.length);
@@ -84,7 +89,7 @@ function possibleHits(selection: Selection, hits: Float64Array): Float64Array {
   const hidesAny = StackFlag.unreadable | (hidesInlinedBytes(selection.streams) ? StackFlag.unpositioned : 0);
   const unreadable = selection.weightFlagged(hidesAny);
   const isUnreadable =
- unreadable > 0 ? selection.rowFlags.map((flags) => Number((flags & hidesAny) !== 0)) : new Uint8Array(0);
+    unreadable > 0 ? selection.rowFlags.map((flags) => Number((flags & hidesAny) !== 0)) : new Uint8Array(0);
   const seenInUnreadable = hitsWhere(selection, isUnreadable, 1);
   const unpositioned = unpositionedFrames(selection).hits(totals);
   const inFunction =

@@ -64,7 +64,8 @@ export class CallTree {
 export function nodesWithSamples(totals: Float64Array): Int32Array {
   const nodes = new Int32Array(totals.length);
   let count = 0;
-  for (let node = 0; node + 1 < totals.length; node++) if (totals[node + 1] !== totals[node]) nodes[count++] = node;
+  for (let node = 0; node + 1 < totals.length; node++)
+    if (totals[node + 1] !== totals[node]) nodes[count++] = node;
   return nodes.subarray(0, count);
 }
 
@@ -75,12 +76,16 @@ function accumulated(values: Float64Array): Float64Array {
 
 function nodesOf(stacks: Int32Array, nodeOf: Int32Array): Int32Array {
   const nodes = new Int32Array(stacks.length);
-  for (let row = 0; row < stacks.length; row++) nodes[row] = stacks[row] === NONE ? NONE : nodeOf[stacks[row]];
+  for (let row = 0; row < stacks.length; row++)
+    nodes[row] = stacks[row] === NONE ? NONE : nodeOf[stacks[row]];
   return nodes;
 }
 
 /** The given stacks and their ancestors, each once, callers first. `size` has how many of them each stack holds. */
-function reachedStacks({ parent }: StackTable, leaves: Int32Array): { reached: Int32Array; size: Int32Array } {
+function reachedStacks(
+  { parent }: StackTable,
+  leaves: Int32Array,
+): { reached: Int32Array; size: Int32Array } {
   const size = new Int32Array(parent.length);
   const reached = new Int32Array(parent.length);
   let count = 0;

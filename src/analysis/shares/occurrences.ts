@@ -60,7 +60,8 @@ export class Occurrences {
     for (let index = 0; index < found.length; index++) firstOfKey[keyOfFrame[frame[found[index]]]]++;
     const nodes = new Int32Array(toStarts(firstOfKey));
     const next = firstOfKey.slice();
-    for (let index = 0; index < found.length; index++) nodes[next[keyOfFrame[frame[found[index]]]]++] = found[index];
+    for (let index = 0; index < found.length; index++)
+      nodes[next[keyOfFrame[frame[found[index]]]]++] = found[index];
     return { nodes, firstOfKey };
   }
 

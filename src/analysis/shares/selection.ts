@@ -124,7 +124,8 @@ export class Selection {
     for (let row = 0; row < kind.length; row++) {
       const flags = nodeOfRow[row] === NONE ? 0 : this.facts.flags[nodeOfRow[row]];
       const needsFrames = kind[row] === SampleKind.javascript || kind[row] === SampleKind.pool;
-      rowFlags[row] = needsFrames && !(flags & StackFlag.hasJavaScript) ? flags | StackFlag.unreadable : flags;
+      rowFlags[row] =
+        needsFrames && !(flags & StackFlag.hasJavaScript) ? flags | StackFlag.unreadable : flags;
     }
     return rowFlags;
   }

@@ -87,7 +87,8 @@ class Scanner {
       if ((isIdle || isNewTurn) && first.row >= 0) {
         // A busy service has millions of short turns. This is all that they cost.
         const isShort =
-          first.part === part && timeMicros[last.row] + spanMicros[last.row] - timeMicros[first.row] < shortMicros;
+          first.part === part &&
+          timeMicros[last.row] + spanMicros[last.row] - timeMicros[first.row] < shortMicros;
         if (isShort) this.#forget();
         else this.#close(part, row);
       }

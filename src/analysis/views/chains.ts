@@ -136,6 +136,7 @@ export class ChainFolder {
 
 function depthsOf(parent: Int32Array): Int32Array {
   const depths = new Int32Array(parent.length);
-  for (let node = 0; node < parent.length; node++) depths[node] = parent[node] === NONE ? 0 : depths[parent[node]] + 1;
+  for (let node = 0; node < parent.length; node++)
+    depths[node] = parent[node] === NONE ? 0 : depths[parent[node]] + 1;
   return depths;
 }

@@ -339,9 +339,20 @@ export class FramePool {
     if (library === ModuleMark.calledFor || library === ModuleMark.imported)
       return this.#internFunction(moduleFunction(withoutFileScheme(shownName(ownName(name, home)))));
     const last = this.#lastScriptless.get(name);
-    if (last !== undefined && this.#functions[last].kind === kind && (this.#functions[last].library ?? '') === library)
+    if (
+      last !== undefined &&
+      this.#functions[last].kind === kind &&
+      (this.#functions[last].library ?? '') === library
+    )
       return last;
-    const index = this.#internFunction({ kind, name, file: null, line: null, column: null, library: library || null });
+    const index = this.#internFunction({
+      kind,
+      name,
+      file: null,
+      line: null,
+      column: null,
+      library: library || null,
+    });
     this.#lastScriptless.set(name, index);
     return index;
   }

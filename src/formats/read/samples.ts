@@ -211,7 +211,11 @@ function decodeSigns(body: ByteReader, table: Columns, first: number, end: numbe
 }
 
 /** The `stack` column holds the stream's own ids minus one, and `labelSet` its own ids. The merger renumbers both. */
-export function decodeSamples(batches: readonly SampleBatch[], input: string, store: SampleStore): SampleTable {
+export function decodeSamples(
+  batches: readonly SampleBatch[],
+  input: string,
+  store: SampleStore,
+): SampleTable {
   const { block, firstRow } = store.roomFor(rowCapacity(batches, input));
   const cursor = { firstRow, row: firstRow, timeMicros: 0, instants: 0, flags: 0 };
   batches.forEach((batch, index) => {
