@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <map>
 #include <string_view>
@@ -64,7 +65,8 @@ class LoadedImage {
   void Rebind(const std::map<Address, Address>& wrappers, Patches* patches) const {
     const auto rebind = [&](Elf64_Sxword table, Elf64_Sxword size, size_t first) {
       const auto* relocations = Table<Elf64_Rela>(table);
-      for (size_t i = first; relocations != nullptr && i < Value(size) / sizeof(Elf64_Rela); i++) {
+      const size_t count = relocations == nullptr ? 0 : Value(size) / sizeof(Elf64_Rela);
+      for (size_t i = first; i < count; i++) {
         const Address slot = base_ + relocations[i].r_offset;
         if (ELF64_R_SYM(relocations[i].r_info) == 0 || slot % kWordSize != 0) continue;
         const auto wrapper = wrappers.find(Load(slot));
@@ -79,16 +81,25 @@ class LoadedImage {
   // Returns 0 or an error number.
   int Apply(const Patches& patches) const {
     const auto page_size = static_cast<Address>(sysconf(_SC_PAGESIZE));
+    const auto page_of = [&](Address address) { return address & ~(page_size - 1); };
+    const auto protection_at = [&](Address address) {
+      return ProtectionAt(address, page_of(address) + page_size);
+    };
     for (auto patch = patches.begin(); patch != patches.end();) {
-      const Address page = patch->first & ~(page_size - 1);
-      const int protection = ProtectionAt(patch->first, page + page_size);
+      // One call unlocks all the patches of a table, as each call interrupts every running thread.
+      const Elf64_Phdr* const segment = SegmentAt(patch->first, PT_LOAD);
+      const int protection = protection_at(patch->first);
+      const auto end = std::find_if(patch, patches.end(), [&](const auto& later) {
+        return SegmentAt(later.first, PT_LOAD) != segment || protection_at(later.first) != protection;
+      });
+      void* const start = reinterpret_cast<void*>(page_of(patch->first));
+      const size_t size = page_of(std::prev(end)->first) + page_size - page_of(patch->first);
       const bool is_locked = (protection & PROT_WRITE) == 0;
-      void* const start = reinterpret_cast<void*>(page);
-      if (is_locked && mprotect(start, page_size, protection | PROT_WRITE) != 0) return errno;
-      for (; patch != patches.end() && patch->first < page + page_size; ++patch) {
+      if (is_locked && mprotect(start, size, protection | PROT_WRITE) != 0) return errno;
+      for (; patch != end; ++patch) {
         __atomic_store_n(reinterpret_cast<Address*>(patch->first), patch->second, __ATOMIC_RELEASE);
       }
-      if (is_locked) mprotect(start, page_size, protection);
+      if (is_locked) mprotect(start, size, protection);
     }
     return 0;
   }

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
-#include <numeric>
 #include <vector>
 
 #include "platform/descriptor.h"
@@ -82,24 +81,16 @@ class SymbolFile {
       : path_(path.empty() ? "/proc/self/exe" : path),
         file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     ReadFunctions();
-    SortIntoBuckets();
   }
 
   bool is_stripped() const { return is_stripped_; }
 
   std::string NameAt(Address address) const {
-    constexpr size_t kLongestFunction = size_t{256} << 10;
-    if (buckets_.empty()) return {};
-    const size_t last = std::min<size_t>(address / kBucketSize, buckets_.size() - 2);
-    const size_t first = last - std::min(last, kLongestFunction / kBucketSize);
-    for (size_t i = buckets_[last + 1]; i > buckets_[first]; i--) {
-      const Function& function = functions_[i - 1];
-      if (address - function.start >= function.size) continue;
-      std::string name(kMaxNameLength, '\0');
-      if (ReadAt(names_offset_ + function.name, name.data(), name.size()) <= 0) break;
-      return Demangle(name.substr(0, name.find('\0')));
-    }
-    return {};
+    const Function* const function = FunctionAt(address);
+    std::string name(kMaxNameLength, '\0');
+    if (function == nullptr || ReadAt(names_offset_ + function->name, name.data(), name.size()) <= 0)
+      return {};
+    return Demangle(name.substr(0, name.find('\0')));
   }
 
   // Returns the offset in the image of the symbol with this name and type, or 0.
@@ -122,15 +113,40 @@ class SymbolFile {
   }
 
  private:
-  static constexpr size_t kBucketSize = 4096;
+  static constexpr int kBucketBits = 12;
+  static constexpr int kSizeBits = 32 - kBucketBits;
+  static constexpr size_t kBucketSize = size_t{1} << kBucketBits;
+  static constexpr size_t kLargestSize = (size_t{1} << kSizeBits) - 1;
   static constexpr size_t kMaxNameLength = 1024;
   static constexpr size_t kMaxSymbols = size_t{4} << 20;
+  static constexpr uint32_t kNoFunction = UINT32_MAX;
 
+  // Node has over 100,000 functions, and a short run waits for them to be read. So they are packed, and each
+  // bucket is a linked list, which needs no sorting.
   struct Function {
-    uint32_t start;
-    uint32_t size;
+    uint32_t start_in_bucket : kBucketBits;
+    uint32_t size : kSizeBits;
     uint32_t name;
+    // The function that was added to the same bucket before this one.
+    uint32_t previous;
   };
+
+  // Of several names for the same code, this finds the one that the file lists first.
+  const Function* FunctionAt(Address address) const {
+    constexpr size_t kLongestFunction = size_t{256} << 10;
+    if (buckets_.empty()) return nullptr;
+    const size_t last = std::min<size_t>(address / kBucketSize, buckets_.size() - 1);
+    const Function* found = nullptr;
+    for (size_t back = 0; found == nullptr && back <= std::min(last, kLongestFunction / kBucketSize);
+         back++) {
+      const size_t bucket = last - back;
+      for (uint32_t i = buckets_[bucket]; i != kNoFunction; i = functions_[i].previous) {
+        const Function& function = functions_[i];
+        if (address - bucket * kBucketSize - function.start_in_bucket < function.size) found = &function;
+      }
+    }
+    return found;
+  }
 
   ssize_t ReadAt(uint64_t offset, void* to, size_t size) const {
     const std::lock_guard guard(file_lock_);
@@ -138,10 +154,15 @@ class SymbolFile {
   }
 
   template <typename T>
+  bool ReadInto(uint64_t offset, std::vector<T>* items) const {
+    const size_t size = items->size() * sizeof(T);
+    return ReadAt(offset, items->data(), size) == static_cast<ssize_t>(size);
+  }
+
+  template <typename T>
   std::vector<T> ReadArray(uint64_t offset, size_t count) const {
     std::vector<T> items(count);
-    const ssize_t size = ReadAt(offset, items.data(), count * sizeof(T));
-    if (size != static_cast<ssize_t>(count * sizeof(T))) items.clear();
+    if (!ReadInto(offset, &items)) items.clear();
     return items;
   }
 
@@ -149,9 +170,11 @@ class SymbolFile {
   template <typename Visit>
   void ForEachSymbol(int type, Visit visit) const {
     constexpr size_t kBatch = 2048;
+    std::vector<Elf64_Sym> batch;
     for (size_t done = 0; done < symbol_count_; done += kBatch) {
-      for (const Elf64_Sym& symbol : ReadArray<Elf64_Sym>(symbols_offset_ + done * sizeof(Elf64_Sym),
-                                                          std::min(kBatch, symbol_count_ - done))) {
+      batch.resize(std::min(kBatch, symbol_count_ - done));
+      if (!ReadInto(symbols_offset_ + done * sizeof(Elf64_Sym), &batch)) continue;
+      for (const Elf64_Sym& symbol : batch) {
         if (ELF64_ST_TYPE(symbol.st_info) == type && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF)
           visit(symbol);
       }
@@ -177,22 +200,13 @@ class SymbolFile {
     functions_.reserve(symbol_count_);
     ForEachSymbol(STT_FUNC, [this](const Elf64_Sym& symbol) {
       if ((symbol.st_value | symbol.st_size) > UINT32_MAX) return;
-      functions_.push_back(
-          {static_cast<uint32_t>(symbol.st_value), static_cast<uint32_t>(symbol.st_size), symbol.st_name});
+      const size_t bucket = symbol.st_value / kBucketSize;
+      if (buckets_.size() <= bucket) buckets_.resize(bucket + 1, kNoFunction);
+      functions_.push_back({static_cast<uint32_t>(symbol.st_value % kBucketSize),
+                            static_cast<uint32_t>(std::min<size_t>(symbol.st_size, kLargestSize)),
+                            symbol.st_name, buckets_[bucket]});
+      buckets_[bucket] = static_cast<uint32_t>(functions_.size() - 1);
     });
-  }
-
-  // Uses a counting sort for speed. Node has over 100,000 functions, and a short run waits for this.
-  void SortIntoBuckets() {
-    for (const Function& function : functions_) {
-      const size_t bucket = function.start / kBucketSize;
-      if (buckets_.size() < bucket + 2) buckets_.resize(bucket + 2);
-      buckets_[bucket]++;
-    }
-    std::partial_sum(buckets_.begin(), buckets_.end(), buckets_.begin());
-    std::vector<Function> sorted(functions_.size());
-    for (const Function& function : functions_) sorted[--buckets_[function.start / kBucketSize]] = function;
-    functions_ = std::move(sorted);
   }
 
   const std::string path_;
@@ -204,7 +218,7 @@ class SymbolFile {
   uint64_t symbols_offset_ = 0;
   size_t symbol_count_ = 0;
   std::vector<Function> functions_;
-  // Where each bucket starts in `functions_`.
+  // For each bucket, the index of its last function.
   std::vector<uint32_t> buckets_;
 };
 
