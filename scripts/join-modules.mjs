@@ -1,8 +1,10 @@
 // Node takes longer to find and open our many small modules than to run them. So the entry points whose start is
 // waited for are each joined into one file, which replaces the compiler's. A module that is required later still runs
 // only then. A path that is left external must hold from the joined file's folder.
+import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { root } from './lib/project.mjs';
+import { quickenStart } from './lib/quicken-start.mjs';
 
 function joinModules(name, options) {
   buildSync({
@@ -19,18 +21,33 @@ function joinModules(name, options) {
 const COMPACT = { minifyWhitespace: true, lineLimit: 200 };
 
 // The host should not even parse what plain sampling does not need.
+const BEYOND_PLAIN_SAMPLING = [
+  '../profile/duration-range',
+  '../sampling/fallback/engines',
+  '../sampling/fallback/choice',
+  '../sampling/obstacles',
+];
+
+const ALWAYS_LOADED = ['fs', 'path', 'diagnostics_channel'];
+
+joinModules('modes/sampler', {
+  ...COMPACT,
+  // `own-time` keeps state that the rest of the API must share.
+  external: [...BEYOND_PLAIN_SAMPLING, '../sampling/own-time', '../wire/stream-writer', './with-counts'],
+});
+quickenStart(join(root, 'dist/modes/sampler.js'), ALWAYS_LOADED);
+
 joinModules('modes/preload', {
   ...COMPACT,
   external: [
-    '../sampling/fallback/engines',
-    '../sampling/fallback/choice',
-    '../sampling/obstacles',
+    ...BEYOND_PLAIN_SAMPLING,
     '../counting/counter',
     '../instrument/index',
     './continuous/thread',
     '../runners/index',
   ],
 });
+quickenStart(join(root, 'dist/modes/preload.js'), [...ALWAYS_LOADED, 'worker_threads', 'module']);
 
 joinModules('modes/exit-report/summary', COMPACT);
 

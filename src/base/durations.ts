@@ -18,7 +18,8 @@ const UNITS = new Map<string, Unit>([
   ['d', [86_400, 0]],
 ]);
 
-const DURATION = /^(\d+(?:\.\d*)?|\.\d+) ?([a-zµμ]+)$/;
+// The two signs are escaped, as one character beyond Latin-1 makes V8 hold a whole file at two bytes a character.
+const DURATION = /^(\d+(?:\.\d*)?|\.\d+) ?([a-z\u00b5\u03bc]+)$/;
 
 /** The duration in units of 10 ** -`digits` seconds. */
 function parse(text: unknown, digits: number): number {

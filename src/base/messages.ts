@@ -1,8 +1,9 @@
 // Prints the profiler's messages from inside the host, without running the host's code or blocking it for long.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- A namespace import would copy every export.
 import fs = require('node:fs');
-import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
+import { channel } from 'node:diagnostics_channel';
 import { identityOf } from './descriptors';
+import { usesWorkers, workerThreads } from './threads';
 
 // Saved at load, since the program's tests may replace them later.
 const { closeSync, fstatSync, openSync, writeSync } = fs;
@@ -10,17 +11,28 @@ const { closeSync, fstatSync, openSync, writeSync } = fs;
 /** How long a full pipe may hold up a message before the rest is dropped. */
 const LONGEST_WAIT_MILLIS = 1000;
 
-/**
- * The key under which we note what stderr was when we first loaded. Workers and other copies of this module share it.
- */
+/** We note what stderr was when we first loaded. Workers inherit the note, under this key of the environment data. */
 const STDERR_KEY = 'profiler stderr';
+
 /** Windows cannot examine every handle that it can write to. */
 const stderrIdentity = () => identityOf(2) ?? 'unknown';
-if (!getEnvironmentData(STDERR_KEY)) setEnvironmentData(STDERR_KEY, stderrIdentity());
+
+/** Node keeps one channel of each name for a thread, so every copy of this module shares the note. */
+const note: object & { identity?: string } = channel('profiler:stderr:1');
+note.identity ??= stderrIdentity();
+
+/** Hands the note to the workers that start from now on, and returns it. An inherited note is older, so it wins. */
+export function shareFirstStderr(): unknown {
+  const { getEnvironmentData, setEnvironmentData } = workerThreads();
+  if (!getEnvironmentData(STDERR_KEY)) setEnvironmentData(STDERR_KEY, note.identity ?? '');
+  return getEnvironmentData(STDERR_KEY);
+}
+
+if (usesWorkers()) shareFirstStderr();
 
 /** False once the program has closed its stderr, or put another file in its place. */
 export function hasStderr(): boolean {
-  return stderrIdentity() === getEnvironmentData(STDERR_KEY);
+  return stderrIdentity() === shareFirstStderr();
 }
 
 /**
@@ -76,7 +88,9 @@ export function writeToStderr(text: string): void {
 
 /** One line on stderr. Paths and causes come from outside, so control characters are dropped. */
 export function say(message: string): void {
-  writeToStderr(`profiler: ${message.replace(/\s*\p{Cc}+\s*/gu, ' ').trim()}\n`);
+  // The ranges are those of \p{Cc}, which V8 would look up in ICU as it parses this file.
+  // eslint-disable-next-line no-control-regex -- They are what it looks for.
+  writeToStderr(`profiler: ${message.replace(/\s*[\0-\x1f\x7f-\x9f]+\s*/g, ' ').trim()}\n`);
 }
 
 export function codeOf(error: unknown): string | undefined {

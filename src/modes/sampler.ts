@@ -1,11 +1,11 @@
-// What `startSampling` and `sampleBenchmark` use to record one thread into memory.
+// What `startSampling` and `sampleBenchmark` use to record one thread into memory. The build joins this file and its
+// imports into one: see scripts/join-modules.mjs.
 /* eslint-disable @typescript-eslint/no-require-imports -- Sampling loads nothing that it does not need. */
 import { causeOf, codeOf } from '../base/messages';
 import type { Recording } from '../sampling/engine';
 import { type Settings, settingsFromOptions } from '../sampling/options';
 import { describeStream, sayOnce, startRecording } from '../sampling/recorder';
 
-export { asOwnTime } from '../sampling/own-time';
 export { atDeadline, deadlineOf } from '../sampling/time-limit';
 
 /** A recording with no samples. Its stream gives `cause` as the reason. */

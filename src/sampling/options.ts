@@ -64,6 +64,19 @@ export const SAMPLING_RULES: Rules<SamplingOptions> = {
 
 const NAMES = Object.keys(SAMPLING_RULES) as (keyof SamplingOptions)[];
 
+const VARIABLES: Record<keyof SamplingOptions, string> = {
+  rate: 'PROFILER_RATE',
+  clock: 'PROFILER_CLOCK',
+  sources: 'PROFILER_SOURCES',
+  memory: 'PROFILER_MEMORY',
+  memoryEvery: 'PROFILER_MEMORY_EVERY',
+  holders: 'PROFILER_HOLDERS',
+  counts: 'PROFILER_COUNTS',
+  until: 'PROFILER_UNTIL',
+  captures: 'PROFILER_CAPTURES',
+  for: 'PROFILER_FOR',
+};
+
 /** With `until`, the default rate is raised to give the shortest matching call this many samples, if it can be. */
 const SAMPLES_PER_CAPTURE = 100;
 
@@ -93,7 +106,8 @@ function withDefaults(asked: RunOptions, untilLabel: string): Settings {
   return { ...DEFAULTS, rate, ...given, until: ranges().formatCondition(condition) };
 }
 
-export function settingsFromOptions(options: unknown = {}): Settings {
+export function settingsFromOptions(options?: unknown): Settings {
+  if (options === undefined) return DEFAULTS;
   checkOptions<SamplingOptions>(options, SAMPLING_RULES);
   const given = NAMES.map((name) => [name, options[name]]).filter(([, value]) => value !== undefined);
   return withDefaults(Object.fromEntries(given) as SamplingOptions, 'The option "until"');
@@ -147,7 +161,7 @@ export function settingsFromVariables(
 ): Settings {
   const settings: RunOptions = {};
   for (const name of NAMES) {
-    const variable = `PROFILER_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+    const variable = VARIABLES[name];
     const text = env[variable];
     const value = given[name] ?? (text ? parseSetting(name, text, variable) : undefined);
     if (value !== undefined) Object.assign(settings, { [name]: value });

@@ -1,17 +1,18 @@
 // Chooses an engine, and starts a recording of this thread with it.
-/* eslint-disable @typescript-eslint/no-require-imports -- An engine is loaded only when its turn comes. */
-import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads';
+/* eslint-disable @typescript-eslint/no-require-imports -- A fallback is loaded only when its turn comes. */
 import { causeOf, say } from '../base/messages';
+import { currentThreadId, workerThreads } from '../base/threads';
 import { notSampled } from '../profile/memory';
 import type { Engine, EngineRecording, Recording, RecordingRequest } from './engine';
 import { currentFolder } from '../base/current-folder';
 import { homeFolder, isBundled, mainScript } from './location';
+import { nativeEngine } from './native-engine';
 import { whyNoNativeEngine } from './native-targets';
 import type { Obstacle } from './obstacles';
 import { memoryGapOf, type Settings } from './options';
 import { type RunningRecording, registerRecording } from './running';
 
-// The paths go through `..`, so that they also work from the joined preload in modes/.
+// The paths go through `..`, so that they also work from the joined files in modes/.
 const fallbacks = () => require('../sampling/fallback/engines') as typeof import('./fallback/engines');
 const fallbackChoice = () => require('../sampling/fallback/choice') as typeof import('./fallback/choice');
 const obstacles = () => require('../sampling/obstacles') as typeof import('./obstacles');
@@ -32,7 +33,7 @@ export function limitsOptimizer(words = [...process.execArgv, process.env.NODE_O
 
 /** Best first. */
 const ENGINES: Record<Engine['name'], () => Engine> = {
-  native: () => (require('./native-engine') as typeof import('./native-engine')).nativeEngine,
+  native: () => nativeEngine,
   'v8-profiler-next': () => fallbacks().v8ProfilerNextEngine,
   inspector: () => fallbacks().inspectorEngine,
 };
@@ -55,6 +56,7 @@ export interface RecorderRequest extends Settings {
 
 /** Prints a message unless it was printed before: by any copy of this package on this thread, or by a parent thread. */
 export function sayOnce(message: string): void {
+  const { getEnvironmentData, setEnvironmentData } = workerThreads();
   const key = `profiler said: ${message}`;
   if (getEnvironmentData(key)) return;
   setEnvironmentData(key, true);
@@ -84,7 +86,7 @@ export function describeStream(
     ...{
       pid,
       parentPid,
-      threadId,
+      threadId: currentThreadId(),
       run,
       host,
       startedAt,

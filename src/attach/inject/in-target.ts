@@ -2,6 +2,7 @@
 //
 // They interrupt the program at any point, even inside a regular expression or Node's module loader. So they load no
 // module from a file, which would run the program's hooks, and match no pattern, which would change `RegExp.$1`.
+import type { WithModules } from '../../base/threads';
 import type { Addon } from '../../sampling/addon';
 import type { AttachedWorker } from './debugger-client';
 import type { EngineOrder } from './order';
@@ -10,9 +11,6 @@ type Builtin = typeof process.getBuiltinModule;
 
 /** The addon, on the `process` of a thread that has been injected. */
 type Marked = Record<symbol, Addon | undefined>;
-
-/** Node lists its own modules here as it finishes loading them. */
-type WithModules = typeof process & { readonly moduleLoadList: readonly string[] };
 
 export interface MainThreadAnswer {
   readonly isDisarmed: boolean;

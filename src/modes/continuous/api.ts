@@ -1,5 +1,5 @@
 // `startContinuous`: continuous mode for one thread, started from the program's code.
-import { causeOf, codeOf } from '../../base/messages';
+import { causeOf, codeOf, shareFirstStderr } from '../../base/messages';
 import { checkOptions, checkValue, type Rules, textRule } from '../../base/options';
 import { SAMPLING_RULES, type SamplingOptions, settingsFromOptions } from '../../sampling/options';
 import { sayOnce } from '../../sampling/recorder';
@@ -46,6 +46,7 @@ export function startContinuous(options: unknown): ContinuousSampler {
   const push = pushFromOptions(askedPush);
   // Only pushing can do without a folder.
   if (!push) checkValue('The option "folder"', folder, RULES.folder);
+  shareFirstStderr();
   const run = newRunName();
   const rotation = prepareRotation({
     folder,

@@ -37,10 +37,11 @@ export function moveAside(path: string, folder: string, writers: readonly Writer
  */
 export function removeOldFailures(path: string, folder: string): string[] {
   const failures = namesIn(folder).flatMap((name) => {
+    if (name === basename(path)) return [];
     const [list, file] = [join(folder, name), join(dirname(path), name)];
     const writers = writersIn(list);
     const changedAt = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-    if (name === basename(path) || writers.length === 0) return [];
+    if (writers.length === 0) return [];
     if (writers.some((writer) => isWriting(writer, changedAt ?? 0, SURELY_ENDED_MILLIS))) return [];
     const forget = () => writers.forEach((writer) => removeWriter(list, writer));
     if (changedAt === undefined) return (forget(), []);

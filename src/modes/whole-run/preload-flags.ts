@@ -38,7 +38,8 @@ export function takePreloads(isChosen: (target: string) => boolean): string[] {
     if (match && take(match[1] ?? execArgv[index + 1] ?? ''))
       execArgv.splice(index, match[1] === undefined ? 2 : 1);
   }
-  const before = env.NODE_OPTIONS ?? '';
+  const before = env.NODE_OPTIONS;
+  if (!before) return taken;
   const rest = before.replace(IN_VARIABLE, (flag, _, target: string) =>
     take(target[0] === '"' ? target.slice(1, -1).replace(/\\(.)/g, '$1') : target) ? '' : flag,
   );

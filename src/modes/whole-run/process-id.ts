@@ -15,7 +15,7 @@ export interface ProcessId {
 const { readFileSync, readlinkSync } = fs;
 
 function statusOf(pid: number | 'self') {
-  const text = readFileSync(`/proc/${pid}/stat`, 'latin1');
+  const text = readFileSync(`/proc/${pid}/stat`, 'utf8');
   // The fields after the command's name, which may hold anything.
   const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
   return { pid: Number.parseInt(text), isZombie: fields[0] === 'Z', startTicks: fields[19] };
@@ -24,7 +24,7 @@ function statusOf(pid: number | 'self') {
 function identify(): ProcessId {
   const { pid } = process;
   try {
-    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').slice(0, 8);
+    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8);
     const pidSpace = `${boot}-${readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')}`;
     const status = statusOf('self');
     // A /proc that was mounted for another namespace lists other pids.

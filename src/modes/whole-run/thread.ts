@@ -7,7 +7,7 @@ import {
   setEnvironmentData,
   threadId,
 } from 'node:worker_threads';
-import { causeOf, say } from '../../base/messages';
+import { causeOf, say, shareFirstStderr } from '../../base/messages';
 import { timeTests } from '../../runners/detect';
 import type { Recording } from '../../sampling/engine';
 import { homeFolder, isBundled } from '../../sampling/location';
@@ -51,7 +51,7 @@ function beginRun(): Run {
   }
 }
 
-function record({ output, ...request }: RecordingPlan, isRoot: boolean): Recording | undefined {
+function recordThread({ output, ...request }: RecordingPlan, isRoot: boolean): Recording | undefined {
   let fd: number | undefined;
   try {
     const start = () => {
@@ -90,6 +90,7 @@ export function sampleThread(printSummary: (output: OutputFile, sources: boolean
   const threadRun = getEnvironmentData(THREAD_RUN_KEY) as ThreadRun | undefined;
   if (threadRun?.threadId === threadId) return;
 
+  shareFirstStderr();
   const inherited = takeRun(process.env) ?? threadRun?.run;
   const isRoot = !inherited;
   const run = inherited ?? beginRun();
@@ -109,7 +110,7 @@ export function sampleThread(printSummary: (output: OutputFile, sources: boolean
 
   const { output, sources, deadline, for: limit } = run.recording;
   if (!isRoot && Date.now() >= (deadline ?? Infinity)) return;
-  const recording = inPackageManager ? undefined : record(run.recording, isRoot);
+  const recording = inPackageManager ? undefined : recordThread(run.recording, isRoot);
   if (!recording && !inPackageManager) return releaseOutput(output, true);
   if (!isRoot && isMainThread) joinOutput(output);
   if (recording) trackTargets(run.recording);

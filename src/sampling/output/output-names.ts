@@ -6,11 +6,11 @@ export interface RunId {
 }
 
 export function withSuffix(path: string, suffix: string): string {
-  return path.replace(/(\.\w+)?$/, `${suffix}$1`);
+  return suffix ? path.replace(/(\.\w+)?$/, `${suffix}$1`) : path;
 }
 
 /** `out-20270105-093000-4242.prof`, for `out.prof`. */
 export function nameForRun(path: string, { startedAt, pid }: RunId): string {
-  const [date, time] = new Date(startedAt).toISOString().replace(/[-:]/g, '').split(/[T.]/);
-  return withSuffix(path, `-${date}-${time}-${pid}`);
+  const [date, time] = new Date(startedAt).toISOString().split('.')[0].split('T');
+  return withSuffix(path, `-${date.replaceAll('-', '')}-${time.replaceAll(':', '')}-${pid}`);
 }

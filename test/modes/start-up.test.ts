@@ -1,0 +1,67 @@
+// What keeps the start of sampling short, as far as it can be checked without a clock.
+import { readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { runNode, succeeded } from '../support/children';
+import { tempFolder } from '../support/folders';
+import { indexPath, platformHasAddon, projectRoot } from '../support/paths';
+
+const profiler = `require(${JSON.stringify(indexPath)})`;
+
+test.each([
+  ['preload', 60],
+  ['sampler', 20],
+])('the joined %s is quick to parse', (name, leastCompiledAtOnce) => {
+  const code = readFileSync(join(projectRoot, 'dist', 'modes', `${name}.js`), 'utf8');
+  expect(code.match(/\P{ASCII}|\\p\{/gu)).toBeNull();
+  expect(code.match(/require\(\s*"node:fs"\)/g)).toHaveLength(1);
+  expect(code.match(/^var \w+=\(function /gm)?.length).toBeGreaterThan(leastCompiledAtOnce);
+});
+
+describe.runIf(platformHasAddon)('the first startSampling', () => {
+  test("loads three files of ours, and none of Node's streams", async () => {
+    const cwd = tempFolder({
+      'app.js': `const before = process.moduleLoadList.length;
+        ${profiler}.startSampling();
+        console.log(JSON.stringify([Object.keys(require.cache), process.moduleLoadList.slice(before)]));`,
+    });
+    const { stdout } = await succeeded(runNode(['app.js'], { cwd }));
+    const [files, builtins] = JSON.parse(stdout) as string[][];
+    const ours = files.filter((path) => !/app\.js$|\.node$/.test(path));
+    expect(ours.map((path) => relative(projectRoot, path))).toEqual([
+      'dist/index.js',
+      'dist/sampling/own-time.js',
+      'dist/modes/sampler.js',
+    ]);
+    expect(builtins.filter((name) => /stream|worker/.test(name))).toEqual([]);
+  });
+
+  test('knows which thread it is on', async () => {
+    const cwd = tempFolder({
+      'app.js': `const sampler = ${profiler}.startSampling();
+        const { threadId, Worker } = require('node:worker_threads');
+        sampler.stop().save(threadId + '.prof');
+        if (threadId === 0) new Worker(__filename);`,
+    });
+    await succeeded(runNode(['app.js'], { cwd }));
+    for (const id of [0, 1])
+      expect(readFileSync(join(cwd, `${id}.prof`), 'latin1')).toContain(`"threadId":${id}`);
+  });
+
+  test('notes which file is stderr, for later warnings and later workers', async () => {
+    const cwd = tempFolder({
+      'app.js': `const fs = require('node:fs');
+        const { isMainThread, Worker } = require('node:worker_threads');
+        if (isMainThread) {
+          ${profiler}.startSampling();
+          fs.closeSync(2);
+          while (fs.openSync('own', 'a') < 2);
+          new Worker(__filename, { env: { PROFILER_ENGINE: 'inspector' } });
+          process.env.PROFILER_ENGINE = 'none-such';
+        }
+        ${profiler}.startSampling().stop();`,
+    });
+    await succeeded(runNode(['app.js'], { cwd }));
+    expect(readFileSync(join(cwd, 'own'), 'utf8')).toBe('');
+  });
+});
