@@ -5,6 +5,7 @@
 #include "sources/local_files.h"
 #include "sources/script_names.h"
 #include "sources/source_map_capture.h"
+#include "stream/packed_text.h"
 
 namespace profiler {
 namespace {
@@ -22,7 +23,16 @@ constexpr size_t kMaxComparedFileBytes = size_t{64} << 20;
 constexpr size_t kMaxFileBytesForGenerated = size_t{1} << 20;
 constexpr size_t kMaxSavedFileBytes = size_t{16} << 20;
 
+std::optional<ScriptRecord> EndingInPackedText(RecordType type, RecordBody fields, const TextView& text) {
+  std::optional<std::string> packed = PackText(text);
+  if (!packed) return std::nullopt;
+  const size_t size = packed->size();
+  fields.PackedTextHeader(size);
+  return ScriptRecord{type, std::move(fields), Share(std::move(*packed)), text.bytes.size() - size};
+}
+
 ScriptRecord EndingInText(RecordType type, RecordBody fields, std::string text) {
+  if (auto packed = EndingInPackedText(type, fields, {text})) return std::move(*packed);
   fields.TextHeader({text});
   return {type, std::move(fields), Share(std::move(text))};
 }
@@ -38,6 +48,12 @@ ScriptRecord MapRecord(CapturedSourceMap::Status status, std::string_view locati
 size_t SizeOf(const std::vector<ScriptRecord>& records) {
   size_t size = 0;
   for (const ScriptRecord& record : records) size += record.size();
+  return size;
+}
+
+size_t UnpackedSizeOf(const std::vector<ScriptRecord>& records) {
+  size_t size = 0;
+  for (const ScriptRecord& record : records) size += record.unpacked_size();
   return size;
 }
 
@@ -131,6 +147,16 @@ bool ScriptText::CompareWith(const ScriptFile& file, bool owns_map) {
   return true;
 }
 
+// Also sets `source_`, since a later stream may have room only for the lengths of its lines.
+ScriptRecord ScriptText::MakeSourceRecord() {
+  source_ = script_.source->view();
+  if (auto packed = EndingInPackedText(RecordType::kSource, {}, source_)) return std::move(*packed);
+  RecordBody fields = RecordBody().TextHeader(source_);
+  SharedBytes text = Share(script_.source->TakeBytes());
+  source_.bytes = *text;
+  return {RecordType::kSource, std::move(fields), std::move(text)};
+}
+
 void ScriptText::Prepare(bool wants_text) {
   std::optional<ScriptFile> file =
       ReadScriptFile(WithoutMark(script_.source_url.empty() ? script_.name : script_.source_url),
@@ -152,10 +178,7 @@ void ScriptText::Prepare(bool wants_text) {
     if (needs_file && file->is_source_code && file->text.size() <= kMaxSavedFileBytes && !is_masked_) {
       full_records_.push_back(RecordOf({"", std::move(file->text)}));
     }
-    const Encoding encoding = source.view().encoding;
-    const RecordBody fields = RecordBody().TextHeader(source.view());
-    full_records_.insert(full_records_.begin(), {RecordType::kSource, fields, Share(source.TakeBytes())});
-    source_ = {*full_records_.front().text, encoding};
+    full_records_.insert(full_records_.begin(), MakeSourceRecord());
   } else if (script_.source) {
     source_ = script_.source->view();
   }
@@ -174,7 +197,7 @@ bool ScriptText::AddPositions(Allowance& allowance, std::vector<ScriptRecord>* r
   if (!script_.lines || !allowance.Take(script_.lines->bytes().size())) return false;
   records->push_back({RecordType::kLines, *script_.lines, nullptr});
   if (!bare_map_) return !script_.is_map_left_out;
-  if (!allowance.Take(bare_map_->size())) return false;
+  if (!allowance.Take(bare_map_->unpacked_size())) return false;
   records->push_back(*bare_map_);
   return true;
 }
@@ -201,7 +224,7 @@ std::vector<ScriptRecord> ScriptText::RecordsWithin(TextBudget& budget) {
 
   std::vector<ScriptRecord> records;
   unsigned left_out = 0;
-  if (!full_records_.empty() && allowances.text.Take(SizeOf(full_records_))) {
+  if (!full_records_.empty() && allowances.text.Take(UnpackedSizeOf(full_records_))) {
     records = full_records_;
   } else {
     if (script_.wants_text) left_out |= kTextLeftOut;

@@ -18,9 +18,13 @@ struct ScriptRecord {
   RecordType type;
   RecordBody fields;
   SharedBytes text;
+  // How many bytes shorter `text` is for being packed.
+  size_t saved_by_packing = 0;
 
   RecordBody BodyFor(Id script) const { return RecordBody().Uint(script).Raw(fields.bytes()); }
   size_t size() const { return fields.bytes().size() + (text ? text->size() : 0); }
+  // The limits count this size, so that what is kept does not depend on whether Node can pack it.
+  size_t unpacked_size() const { return size() + saved_by_packing; }
 };
 
 // Makes the body of a `lines` record from a script's text, which may come in pieces.
@@ -78,6 +82,7 @@ class ScriptText {
 
  private:
   void Prepare(bool wants_text);
+  ScriptRecord MakeSourceRecord();
   bool FetchMap(const std::string& url, bool wants_text);
   bool CompareWith(const ScriptFile& file, bool owns_map);
   void AddDifference(Allowance& allowance, std::vector<ScriptRecord>* records) const;
@@ -89,6 +94,7 @@ class ScriptText {
   bool is_on_disk_ = false;
   // The source, then any map and originals. Empty if the source is not to be saved.
   std::vector<ScriptRecord> full_records_;
+  // The source is in `script_` or, if it is saved unpacked, in the first of those records.
   TextView source_;
   // The map without its sources, for a stream that does not get `full_records_`.
   std::optional<ScriptRecord> bare_map_;

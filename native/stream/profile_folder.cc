@@ -14,7 +14,7 @@
 namespace profiler {
 namespace {
 
-constexpr std::string_view kFileHeader("\x89PROF\r\n\x1a\1\0\0\0", 12);
+constexpr std::string_view kFileHeader("\x89PROF\r\n\x1a\2\0\0\0", 12);
 
 constexpr Nanos kMinute = 60 * kSecond;
 

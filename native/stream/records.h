@@ -108,6 +108,7 @@ class RecordBody {
   RecordBody& TextHeader(const TextView& text) {
     return Uint(4 * text.bytes.size() + static_cast<size_t>(text.encoding));
   }
+  RecordBody& PackedTextHeader(size_t bytes) { return Uint(4 * bytes + 3); }
   RecordBody& String(const TextView& text) { return TextHeader(text).Raw(text.bytes); }
   RecordBody& Utf8(std::string_view text) { return String({text}); }
   RecordBody& Raw(std::string_view bytes) {

@@ -9,6 +9,7 @@ import { count } from '../base/numbers';
 export const LIMITS = {
   fileBytes: 2 ** 30,
   textBytes: 2 ** 28,
+  bytesOfUnpackedText: 2 ** 31,
   samples: 150_000_000,
   instants: 1e12,
   allocations: 20_000_000,

@@ -46,6 +46,8 @@ export const RecordType = {
 export const FIRST_SKIPPABLE_RECORD = 64;
 
 export const TextEncoding = { utf8: 0, latin1: 1, utf16le: 2 } as const;
+/** Stands in place of an encoding, for a text that is compressed. */
+export const PACKED_TEXT = 3;
 
 export const MapStatus = { saved: 0, inlineInSource: 1, unreadable: 2 } as const;
 export type MapStatus = ValueOf<typeof MapStatus>;

@@ -1,5 +1,5 @@
 export const FILE_MAGIC: readonly number[] = [0x89, 0x50, 0x52, 0x4f, 0x46, 0x0d, 0x0a, 0x1a];
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 export const FILE_HEADER_BYTES = 12;
 
 /** The bytes that every profile starts with. */

@@ -231,7 +231,7 @@ describe('refusals', () => {
     ],
     ['FILE_DAMAGED: .* longer than its record', withRecords([[RecordType.stacks, 0, 2 ** 40]])],
     ['FILE_DAMAGED: .* middle of a value', withRecords([[RecordType.samples, 0, 0]])],
-    ['FORMAT_TOO_NEW: .* format 2', Buffer.from(whole.with(8, 2))],
+    ['FORMAT_TOO_NEW: .* format 3', Buffer.from(whole.with(8, 3))],
     ['FORMAT_TOO_NEW: .* type 63', withRecords([[63]])],
     ['FORMAT_TOO_NEW: .* sample of an unknown sort', withRecords([[RecordType.samples, 12, 0, 0]])],
     ['TOO_LARGE: .* instants', withRecords([[RecordType.samples, 128, 0, 0, 2 ** 52, 0]])],

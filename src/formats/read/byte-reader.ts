@@ -1,18 +1,25 @@
-import { type RecordedPosition, TextEncoding } from '../../profile/records';
+import { PACKED_TEXT, type RecordedPosition, TextEncoding } from '../../profile/records';
 import { damaged, LIMITS, tooLarge } from '../refusals';
 import { nameAt } from './names';
+import { unpackText } from './packed-text';
 
 /** Text still in its file's bytes, so that copies can be compared without decoding them. */
 export interface EncodedText {
   readonly bytes: Buffer;
   readonly encoding: keyof typeof TextEncoding;
+  /** Set if `bytes` is a zstd frame: the length of the bytes that it holds. */
+  readonly unpackedLength?: number;
 }
 
 const ENCODINGS = Object.keys(TextEncoding) as (keyof typeof TextEncoding)[];
 const LONGEST_NAME = 1024;
 
-export function decodeText({ bytes, encoding }: EncodedText): string {
-  return bytes.toString(encoding);
+export function unpackedBytes({ bytes, unpackedLength }: EncodedText, input: string): Buffer {
+  return unpackedLength === undefined ? bytes : unpackText(bytes, unpackedLength, input);
+}
+
+export function decodeText(text: EncodedText, input: string): string {
+  return unpackedBytes(text, input).toString(text.encoding);
 }
 
 /** Reads the values of docs/format.md, and refuses any that is malformed. */
@@ -111,19 +118,28 @@ export class ByteReader {
 
   encodedText(): EncodedText {
     const head = this.uint();
+    const body = this.section(Math.floor(head / 4));
+    if (head % 4 !== PACKED_TEXT) return { encoding: this.#encodingOf(head), bytes: body.take(body.remaining) };
+    const innerHead = body.uint();
+    const encoding = this.#encodingOf(innerHead);
+    return { encoding, bytes: body.take(body.remaining), unpackedLength: Math.floor(innerHead / 4) };
+  }
+
+  /** Also checks the length that the head of a text gives. */
+  #encodingOf(head: number): EncodedText['encoding'] {
     const encoding = ENCODINGS.at(head % 4);
-    const bytes = this.take(Math.floor(head / 4));
-    if (!encoding || (encoding === 'utf16le' && bytes.length % 2 !== 0)) {
+    const length = Math.floor(head / 4);
+    if (!encoding || (encoding === 'utf16le' && length % 2 !== 0)) {
       throw damaged(this.input, 'a text has no valid encoding');
     }
-    if (bytes.length > LIMITS.textBytes) {
+    if (length > LIMITS.textBytes) {
       throw tooLarge(
         this.input,
         `one text in it is over ${LIMITS.textBytes / 2 ** 20} MiB`,
         'Record with PROFILER_SOURCES=0.',
       );
     }
-    return { bytes, encoding };
+    return encoding;
   }
 
   text(): string {
@@ -133,7 +149,7 @@ export class ByteReader {
     if (head < 4 * LONGEST_NAME && head % 4 <= TextEncoding.latin1)
       return nameAt(this.bytes, this.skip(head >> 2), this.#at, ENCODINGS[head % 4]);
     this.#at = start;
-    return decodeText(this.encodedText());
+    return decodeText(this.encodedText(), this.input);
   }
 
   position(): RecordedPosition | undefined {

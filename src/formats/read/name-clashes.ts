@@ -1,13 +1,14 @@
 import { crc32 } from '../../wire/crc32';
 import { savedName, withoutMark } from '../../wire/script-names';
+import { unpackedBytes } from './byte-reader';
 import type { DecodedScript } from './stream-decoder';
 
 /**
  * A checksum of a script's content. `form` says what it was computed from, and only checksums of the same form can be
  * compared.
  */
-function contentOf({ source, leftOut, lines }: DecodedScript): { form: string; checksum: number } {
-  if (source) return { form: `source ${source.encoding}`, checksum: crc32(source.bytes) };
+function contentOf({ source, leftOut, lines }: DecodedScript, input: string): { form: string; checksum: number } {
+  if (source) return { form: `source ${source.encoding}`, checksum: crc32(unpackedBytes(source, input)) };
   if (leftOut?.hash) return { form: 'hash', checksum: leftOut.hash };
   return { form: 'lines', checksum: crc32(lines ?? '') };
 }
@@ -19,7 +20,7 @@ export class NameClashes {
   readonly #shared = new Set<string>();
 
   /** The scripts of a stream that share their name with a different script, in this stream or an earlier one. */
-  among(scripts: readonly DecodedScript[]): Set<DecodedScript> {
+  among(scripts: readonly DecodedScript[], input: string): Set<DecodedScript> {
     const names = scripts.map((script) => {
       const given = script.sourceUrl || script.name;
       const saved = /[?#@%]/.test(given) ? savedName(given) : given;
@@ -31,7 +32,7 @@ export class NameClashes {
     names.forEach((name, index) => {
       const checksums = this.#checksums.get(name);
       if (!checksums || this.#shared.has(name)) return;
-      const { form, checksum } = contentOf(scripts[index]);
+      const { form, checksum } = contentOf(scripts[index], input);
       if (!checksums.has(form)) checksums.set(form, checksum);
       if (!formsHere.has(name)) formsHere.set(name, form);
       // A stream saves any one text only once. So if a name appears in two forms within a stream, these are two

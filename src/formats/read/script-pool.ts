@@ -3,7 +3,8 @@ import type { StreamDescription } from '../../profile/model';
 import { ownName } from '../../profile/own-files';
 import { OnDisk } from '../../profile/records';
 import type { ScriptInput } from '../../sources/types';
-import { ByteReader, decodeText } from './byte-reader';
+import { checkMergedCount } from '../refusals';
+import { ByteReader, decodeText, type EncodedText } from './byte-reader';
 import { NameClashes } from './name-clashes';
 import type { DecodedScript, DecodedStream } from './stream-decoder';
 
@@ -24,13 +25,20 @@ function lineLengths(lines: Buffer, input: string): number[] {
 export class ScriptPool<Entry> {
   readonly #byKey = new Map<string, { contents: Buffer[]; entry: Entry }[]>();
   readonly #nameClashes = new NameClashes();
+  #unpackedBytes = 0;
 
   constructor(private readonly makeEntry: (script: ScriptInput) => Entry) {}
 
   /** The entry of each of the stream's scripts. */
   entriesOf(stream: DecodedStream, folders: Folders): Entry[] {
-    const clashing = this.#nameClashes.among(stream.scripts);
+    const clashing = this.#nameClashes.among(stream.scripts, stream.input);
     return stream.scripts.map((script) => this.#intern(script, stream, folders, clashing.has(script)));
+  }
+
+  /** A small file could otherwise unpack to more text than there is memory. */
+  #decode(text: EncodedText, input: string): string {
+    checkMergedCount(input, 'bytesOfUnpackedText', (this.#unpackedBytes += text.unpackedLength ?? 0));
+    return decodeText(text, input);
   }
 
   #intern(
@@ -64,18 +72,19 @@ export class ScriptPool<Entry> {
     if (same) return same.entry;
     const alike = this.#byKey.get(key) ?? [];
 
+    const decode = (text: EncodedText) => this.#decode(text, stream.input);
     const entry = this.makeEntry({
       ...identity,
       hasNameClash,
-      source: source && decodeText(source),
+      source: source && decode(source),
       lineLengths: lines && lineLengths(lines, stream.input),
-      sourceMap: map && { ...map, content: decodeText(map.content) },
+      sourceMap: map && { ...map, content: decode(map.content) },
       onDisk: onDisk && {
         isNewer: (onDisk.flags & OnDisk.isNewer) !== 0,
         ownsMap: (onDisk.flags & OnDisk.ownsMap) !== 0,
         lineLengths: lineLengths(onDisk.lines, stream.input),
       },
-      originals: new Map([...originals].map(([file, text]) => [file, decodeText(text)])),
+      originals: new Map([...originals].map(([file, text]) => [file, decode(text)])),
     });
     // The contents are copied, so that the rest of the file's bytes can be freed.
     this.#byKey.set(key, [...alike, { contents: contents.map((bytes) => Buffer.from(bytes)), entry }]);

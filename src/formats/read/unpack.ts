@@ -1,6 +1,6 @@
 // Unpacks gzip and zstd, up to a limit on the result.
 import { constants, gunzipSync } from 'node:zlib';
-import { Decompress } from 'fzstd';
+import type * as Fzstd from 'fzstd';
 import { ProfilerError } from '../../base/errors';
 import { beginsLikeProfile } from '../../wire/file-header';
 import { damaged, LIMITS, RECORD_LESS, tooLarge } from '../refusals';
@@ -69,13 +69,14 @@ function gunzip(packed: Buffer, input: string, checkHead: HeadCheck): Buffer {
 }
 
 /** Node's own zlib has zstd only from 22.15. */
-function unzstd(packed: Buffer, input: string, checkHead: HeadCheck): Buffer {
-  const limit = limitFor(packed);
+export function unzstd(packed: Buffer, input: string, limit: number, onHead?: HeadCheck): Buffer {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Few files need it.
+  const { Decompress } = require('fzstd') as typeof Fzstd;
   const blocks: Uint8Array[] = [];
   let [size, moved] = [0, 0];
   const decoder = new Decompress((block) => {
     if (block.length > 0) blocks.push(block);
-    if (size < HEAD_BYTES && size + block.length >= HEAD_BYTES) checkHead(Buffer.concat(blocks));
+    if (size < HEAD_BYTES && size + block.length >= HEAD_BYTES) onHead?.(Buffer.concat(blocks));
     if ((size += block.length) > limit) throw unpacksTooFar(input, limit, 'zstd');
     // The window is not part of fzstd's interface, so package.json pins its version.
     moved += (decoder as unknown as { s: { w?: Uint8Array } }).s.w?.length ?? 0;
@@ -94,5 +95,5 @@ function unzstd(packed: Buffer, input: string, checkHead: HeadCheck): Buffer {
 /** Bytes that are not packed are returned as they are. */
 export function unpacked(bytes: Buffer, input: string, checkHead: HeadCheck): Buffer {
   if (isGzip(bytes)) return gunzip(bytes, input, checkHead);
-  return isZstd(bytes) ? unzstd(bytes, input, checkHead) : bytes;
+  return isZstd(bytes) ? unzstd(bytes, input, limitFor(bytes), checkHead) : bytes;
 }
