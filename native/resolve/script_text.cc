@@ -158,11 +158,17 @@ ScriptRecord ScriptText::MakeSourceRecord() {
 }
 
 void ScriptText::Prepare(bool wants_text) {
-  std::optional<ScriptFile> file =
-      ReadScriptFile(WithoutMark(script_.source_url.empty() ? script_.name : script_.source_url),
-                     is_file_ ? kMaxComparedFileBytes : kMaxFileBytesForGenerated);
+  const std::string_view name = WithoutMark(script_.source_url.empty() ? script_.name : script_.source_url);
+  const bool is_as_on_disk =
+      is_file_ && script_.source && IsJavaScriptFileOf(name, script_.source->view().bytes);
+  std::optional<ScriptFile> file;
+  if (!is_as_on_disk)
+    file = ReadScriptFile(name, is_file_ ? kMaxComparedFileBytes : kMaxFileBytesForGenerated);
   std::string map_url = script_.map_url.ToUtf8();
-  if (map_url.empty() && file && !script_.is_map_left_out) map_url = file->IgnoredMapUrl();
+  if (map_url.empty() && !script_.is_map_left_out) {
+    if (is_as_on_disk) map_url = IgnoredMapUrl(script_.source->view().bytes);
+    if (file) map_url = IgnoredMapUrl(file->text);
+  }
   const bool has_map = !map_url.empty() && FetchMap(map_url, wants_text);
   // A map that the file names too describes the file. Any other was made by the loader that changed the text.
   const bool file_owns_map = has_map && file && file->Contains(map_url);

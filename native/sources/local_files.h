@@ -118,6 +118,11 @@ inline bool IsSourceCodeFile(const std::string& path) {
          IsSourceCodeName(target);
 }
 
+// Check `IsRegularFile` first. The flags guard against a file that was replaced after that check.
+inline int OpenToRead(const std::string& path) {
+  return open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+}
+
 inline FileText ReadOpenFile(int descriptor, size_t max_bytes) {
   struct stat status {};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return {"", "is not a regular file"};
@@ -143,8 +148,7 @@ inline FileText ReadTextFile(const std::string& path, size_t max_bytes) {
     if (access(path.c_str(), F_OK) == 0) return {"", "is not a regular file"};
     return {"", errno == EACCES ? "may not be read by this user" : "does not exist"};
   }
-  // The flags guard against a file that was replaced after the check.
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+  const int descriptor = OpenToRead(path);
   if (descriptor < 0) return {"", errno == EACCES ? "may not be read by this user" : "could not be opened"};
   FileText file = ReadOpenFile(descriptor, max_bytes);
   close(descriptor);

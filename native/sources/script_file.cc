@@ -12,6 +12,20 @@ std::string_view WithoutEndSpace(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
+bool HoldsExactly(int descriptor, std::string_view text) {
+  constexpr size_t kPieceBytes = size_t{64} << 10;
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  if (static_cast<size_t>(status.st_size) != text.size()) return false;
+  std::string piece(std::min(kPieceBytes, text.size()), '\0');
+  while (!text.empty()) {
+    const ssize_t count = read(descriptor, piece.data(), piece.size());
+    if (count <= 0 || !StartsWith(text, {piece.data(), static_cast<size_t>(count)})) return false;
+    text.remove_prefix(static_cast<size_t>(count));
+  }
+  return true;
+}
+
 }  // namespace
 
 bool ScriptFile::Contains(std::string_view part) const {
@@ -19,7 +33,7 @@ bool ScriptFile::Contains(std::string_view part) const {
   return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
-std::string ScriptFile::IgnoredMapUrl() const {
+std::string IgnoredMapUrl(std::string_view text) {
   constexpr std::string_view kLineComment = "//# sourceMappingURL=";
   constexpr std::string_view kBlockComment = "/*# sourceMappingURL=";
   std::string_view line = WithoutEndSpace(text);
@@ -30,6 +44,16 @@ std::string ScriptFile::IgnoredMapUrl() const {
   const std::string_view url = WithoutEndSpace(line.substr(0, line.size() - (is_block ? 2 : 0)));
   const bool is_ignored = is_block || url.find(' ') != std::string_view::npos;
   return std::string(is_ignored && UrlScheme(url) != "data" ? url : "");
+}
+
+bool IsJavaScriptFileOf(std::string_view name, std::string_view text) {
+  const std::optional<std::string> path = LocalPath(name);
+  if (!path || !HasExtension(*path, {"js", "mjs", "cjs"}) || !IsRegularFile(*path)) return false;
+  const int descriptor = OpenToRead(*path);
+  if (descriptor < 0) return false;
+  const bool is_same = HoldsExactly(descriptor, text);
+  close(descriptor);
+  return is_same;
 }
 
 std::optional<ScriptFile> ReadScriptFile(std::string_view name, size_t max_bytes) {

@@ -20,10 +20,15 @@ struct ScriptFile {
   std::chrono::system_clock::time_point changed_at;
 
   bool Contains(std::string_view part) const;
-  // The URL in a sourceMappingURL comment on the last line, if it has a form that V8 ignores: a block
-  // comment, or a URL with a space. Otherwise empty.
-  std::string IgnoredMapUrl() const;
 };
+
+// The URL in a sourceMappingURL comment on the last line of a file's text, if it has a form that V8 ignores:
+// a block comment, or a URL with a space. Otherwise empty.
+std::string IgnoredMapUrl(std::string_view text);
+
+// Whether `name` is the path or URL of a JavaScript file that holds exactly `text`. Most scripts are, and
+// this tells so without the cost of a second copy in memory.
+bool IsJavaScriptFileOf(std::string_view name, std::string_view text);
 
 // Gives nothing unless `name` is the path or URL of a regular local file of at most `max_bytes`.
 std::optional<ScriptFile> ReadScriptFile(std::string_view name, size_t max_bytes);

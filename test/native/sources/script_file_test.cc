@@ -31,18 +31,25 @@ TEST(ReadsTheFileOfAScript) {
   for (const char* name : {"large.js", "pipe.js", "gone.js"}) EXPECT_EQ(described(name), "none");
 }
 
+TEST(TellsWhetherAFileHoldsAScript) {
+  const TempFolder folder;
+  const std::string text = std::string(200'000, ' ') + "f();";
+  for (const char* name : {"a.js", "a.ts"}) folder.Write(name, text);
+  const std::string path = folder.path() + "/a.js";
+  EXPECT(IsJavaScriptFileOf(path, text));
+  EXPECT(!IsJavaScriptFileOf(path, std::string(200'000, ' ') + "g();"));
+  EXPECT(!IsJavaScriptFileOf(path, text + "\n"));
+  EXPECT(!IsJavaScriptFileOf(path, " "));
+  for (const char* name : {"/a.ts", "/gone.js"}) EXPECT(!IsJavaScriptFileOf(folder.path() + name, text));
+}
+
 TEST(FindsMapUrlsThatV8Ignores) {
-  const auto url_in = [](const std::string& text) {
-    ScriptFile file;
-    file.text = text;
-    return file.IgnoredMapUrl();
-  };
-  EXPECT_EQ(url_in("f();\r\n//# sourceMappingURL=my app.js.map \r\n\r\n"), "my app.js.map");
-  EXPECT_EQ(url_in("/*# sourceMappingURL=app.js.map */"), "app.js.map");
+  EXPECT_EQ(IgnoredMapUrl("f();\r\n//# sourceMappingURL=my app.js.map \r\n\r\n"), "my app.js.map");
+  EXPECT_EQ(IgnoredMapUrl("/*# sourceMappingURL=app.js.map */"), "app.js.map");
   for (const char* text : {"", "\n", "//# sourceMappingURL=app.js.map ", "//# sourceMappingURL=a b.map\nf();",
                            "/*# sourceMappingURL=a.map */ f(); /* */", "/*# sourceMappingURL=*/",
                            "/*# sourceMappingURL=data:,{} */"}) {
-    EXPECT_EQ(url_in(text), "");
+    EXPECT_EQ(IgnoredMapUrl(text), "");
   }
 }
 
