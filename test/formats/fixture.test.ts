@@ -1,4 +1,5 @@
-// The native engine wrote these files on Node 20. Every later release must read them the same, so never replace one.
+// The native engine wrote these files on Node 20, and format 2 on Node 24. Every later release must read them the same,
+// so never replace one.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stallsOf } from '../../src/analysis/stalls/stalls';
@@ -62,4 +63,16 @@ test('two rotated files of format 1, with turns, labels and repeated callees', (
   expect(loadProfileData([folder], { from: 0.6 }).streams).toMatchObject([
     { series: '97809803', part: 1, rotate: 1000 },
   ]);
+});
+
+test('a format 2 file, with a packed source in each of two encodings', () => {
+  const data = loadProfileData([join(__dirname, 'fixtures', 'format-2.prof')]);
+  const siteOf = (text: string) => data.sites.find((site) => site.text() === text);
+  expect(siteOf('total(3e7)')).toMatchObject({ file: '/srv/shop/production/app.js', line: 5002, column: 15 });
+  expect(siteOf('total(3e7)')?.fileText()).toMatch(/^(\/\/ a line of €\n){5000}const/);
+  expect(siteOf('sum(steps)')).toMatchObject({
+    file: '/srv/shop/production/prices.js',
+    line: 5002,
+    column: 29,
+  });
 });
