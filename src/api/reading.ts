@@ -1,6 +1,7 @@
 // What a Profile loads when it is first read.
 export { engineOf } from '../analysis/views/overview';
-export { loadProfileData, profileDataOf } from '../formats/load';
+export { loadProfileData } from '../formats/load';
+export { profileDataOf } from '../formats/read/merger';
 export { KeptFiles } from '../formats/read/kept-files';
 export { bottleneckIn } from '../phrases/bottleneck';
 export { FILTER_RULES, PATTERN, RANGE_RULES } from '../query/filters';

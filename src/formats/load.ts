@@ -9,7 +9,6 @@ import { IMPORT_FORMATS, type Notice, type ProfileData } from '../profile/model'
 import { hasRange } from '../profile/stretch';
 import type { ChunkedFile } from './read/chunks';
 import { type Importer, openFile, quote, unreadable } from './read/files';
-import type { Resolver } from './read/frame-pool';
 import { type MergeOptions, Merger } from './read/merger';
 import { hasRotatedName, type Outline, outlineOf } from './read/rotated-file';
 import { notAProfile, isNotAProfile, UnsupportedFile } from './refusals';
@@ -192,10 +191,4 @@ export function loadProfileData(paths: readonly string[], options: LoadOptions =
     inPart(index, paths.length, () => (inFolder ? loader.addFolder(path, inFolder) : loader.addFile(path)));
   });
   return loader.finish();
-}
-
-export function profileDataOf(file: ChunkedFile, resolve?: Resolver): ProfileData {
-  const merger = new Merger({ resolve });
-  merger.add(file);
-  return merger.finish();
 }

@@ -25,7 +25,8 @@ function writeMap(body: ByteReader, stream: DecodedStream, out: ByteWriter): voi
   if (status === MapStatus.unreadable) return void write(status, withoutSecrets(content));
   const { source } = stream.scripts[script - 1];
   try {
-    const json = status === MapStatus.saved ? content : inlineMap(source ? decodeText(source, stream.input) : '');
+    const json =
+      status === MapStatus.saved ? content : inlineMap(source ? decodeText(source, stream.input) : '');
     write(MapStatus.saved, mapWithoutText(parseMap(json)));
   } catch {
     // A map that does not parse may hold text anywhere, so none of it is kept.

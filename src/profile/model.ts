@@ -67,6 +67,8 @@ export interface SiteInfo {
   readonly extent: () => { readonly start: number; readonly end: number } | null;
   /** Null without the source or the column. This may parse too. */
   readonly repetition: () => Repetition | null;
+  /** True if it is known without parsing that `repetition` is not 'iterates'. */
+  readonly neverIterates?: () => boolean;
   readonly inference?: Readonly<Inference>;
 }
 

@@ -1,6 +1,6 @@
 // Reads and sends the parts of one run, and records in the run's ledger what became of each.
 import { causeOf, codeOf } from '../base/messages';
-import { profileDataOf } from '../formats/load';
+import { profileDataOf } from '../formats/read/merger';
 import { openFile } from '../formats/read/files';
 import { damaged } from '../formats/refusals';
 import { withoutPatterns } from '../wire/without-text';

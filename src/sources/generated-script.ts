@@ -1,7 +1,7 @@
 import { scriptFile } from './file-names';
 import { LineTable } from './line-table';
 import { ScriptSyntax } from './script-syntax';
-import { excerpt, type SyntaxIndex } from './syntax-index';
+import { excerpt, isIteratingMethodAt, type SyntaxIndex } from './syntax-index';
 import type * as types from './types.js';
 
 const UNKNOWN: types.LineAndColumn = { line: 0, column: 0 };
@@ -53,7 +53,11 @@ export class GeneratedScript implements types.ResolvedScript {
   site(position: types.ScriptPosition, fn: types.FunctionInput): types.ResolvedSite {
     // The fields are listed because spreading would give each site its own hidden class, which is slow.
     const { file, line, column } = this.locate(position);
-    return { file, line, column, function: this.function(fn), callText: () => this.textAt(position, fn) };
+    // A frame that stands at a method's call has the offset of the method's name.
+    const neverIterates =
+      typeof position === 'number' && !isIteratingMethodAt(this.input.source ?? '', position);
+    const callText = () => this.textAt(position, fn);
+    return { file, line, column, function: this.function(fn), neverIterates, callText };
   }
 
   function(fn: types.FunctionInput): types.ResolvedFunction {

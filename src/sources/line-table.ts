@@ -1,14 +1,30 @@
 import { partitionPoint } from '../base/search';
 import type { LineAndColumn } from './types';
 
+/** Most scripts end their lines in no other way, and `indexOf` is much faster than a regular expression. */
+function startsAfterLineFeeds(text: string): Int32Array {
+  let starts = new Int32Array(16);
+  let count = 1;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+    if (count === starts.length) {
+      const full = starts;
+      (starts = new Int32Array(2 * count)).set(full);
+    }
+    starts[count++] = at + 1;
+  }
+  return starts.subarray(0, count);
+}
+
 /** Converts between UTF-16 offsets and 1-based lines and columns, with JavaScript's line terminators. */
 export class LineTable {
   private constructor(
-    private readonly starts: readonly number[],
+    private readonly starts: ArrayLike<number>,
     readonly textLength: number,
   ) {}
 
   static ofText(text: string): LineTable {
+    if (!['\r', '\u2028', '\u2029'].some((terminator) => text.includes(terminator)))
+      return new LineTable(startsAfterLineFeeds(text), text.length);
     const starts = [0];
     const terminator = /\r\n?|[\n\u2028\u2029]/g;
     while (terminator.test(text)) starts.push(terminator.lastIndex);

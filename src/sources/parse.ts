@@ -19,8 +19,22 @@ const LENIENT: Babel.ParserOptions = {
   sourceType: 'unambiguous',
 };
 
+/** How many more characters may be parsed. It is below 0 once a text has been refused. */
+let allowance = Infinity;
+
+/** The result of `work`, or undefined if it needed to parse more than this many characters in all. */
+export function withinParsedLength<Result>(length: number, work: () => Result): Result | undefined {
+  allowance = length;
+  try {
+    const result = work();
+    return allowance < 0 ? undefined : result;
+  } finally {
+    allowance = Infinity;
+  }
+}
+
 function parseFile(text: string, plugins: Babel.ParserPlugin[]): Babel.ParseResult | undefined {
-  if (text.length > MAX_PARSED_LENGTH) return undefined;
+  if (text.length > MAX_PARSED_LENGTH || (allowance -= text.length) < 0) return undefined;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- many reports never parse anything
   const babel = require('@babel/parser') as typeof Babel;
   try {

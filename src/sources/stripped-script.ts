@@ -33,7 +33,9 @@ export function strippedScript(generated: GeneratedScript, text: string): Resolv
     site(position, fn) {
       const site = { ...generated.site(position, fn), function: describe(fn) };
       const offset = inOriginal(generated.offsetOf(position));
-      return offset === undefined ? site : { ...site, callText: () => original.textAt(offset) };
+      return offset === undefined
+        ? site
+        : { ...site, neverIterates: false, callText: () => original.textAt(offset) };
     },
     function: describe,
     textOf: (file) => (file === generated.file ? original.text : undefined),

@@ -5,8 +5,13 @@ import type { CallText } from './types';
 
 const MAX_TEXT_LENGTH = 200;
 /** The methods of arrays that call a function for each item. V8 may inline them, and they then have no frame. */
-export const ITERATING_METHOD =
+const ITERATING_METHOD =
   /(?<=\.)(?:forEach|map|flatMap|filter|find(?:Last)?(?:Index)?|some|every|reduce(?:Right)?|sort|toSorted)\b/y;
+
+export function isIteratingMethodAt(text: string, offset: number): boolean {
+  ITERATING_METHOD.lastIndex = offset;
+  return ITERATING_METHOD.test(text);
+}
 
 /** Finds the constructs around an offset. It is much smaller than the tree that it comes from. */
 export class SyntaxIndex {
@@ -118,8 +123,7 @@ export class SyntaxIndex {
   }
 
   private repetitionOf({ kind, start, end, anchor }: Construct, text: string): Repetition {
-    ITERATING_METHOD.lastIndex = anchor;
-    if (kind === 'call' && ITERATING_METHOD.test(text)) return 'iterates';
+    if (kind === 'call' && isIteratingMethodAt(text, anchor)) return 'iterates';
     const nearest = this.around(start).find(
       (one) => end <= one.end && (one.isLoop || one.kind === 'function'),
     );

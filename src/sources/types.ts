@@ -89,6 +89,8 @@ export interface ResolvedSite extends SourceLocation {
   readonly function: ResolvedFunction;
   /** Set if the text that ran here is not that of the file on disk, so that the position is not exact. */
   readonly mismatch?: 'rewritten' | 'edited';
+  /** True if it is known without parsing that the `repetition` of `callText` is not 'iterates'. */
+  readonly neverIterates?: boolean;
   /** The call or statement at the site, if its text was saved. This parses, so ask only for what is shown. */
   callText(): CallText | undefined;
 }

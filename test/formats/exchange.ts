@@ -5,7 +5,7 @@ import { noticesOf } from '../../src/analysis/views/notices';
 import { overviewOf } from '../../src/analysis/views/overview';
 import { exportPieces } from '../../src/api/export';
 import { ProfilerError } from '../../src/base/errors';
-import { profileDataOf } from '../../src/formats/load';
+import { profileDataOf } from '../../src/formats/read/merger';
 import { openBytes } from '../../src/formats/read/files';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat, type ProfileData } from '../../src/profile/model';
 import * as importer from '../../src/formats/import/index';

@@ -25,6 +25,13 @@ describe('the report at the end', () => {
     expect(await runRegistered(folder, ['--max-old-space-size=256', 'app.js'])).toMatchObject(unharmed);
   });
 
+  test('shows the text of a site that has too much source to parse without a worker', PORTABLE, async () => {
+    const program = `/*${'-'.repeat(2 ** 21)}*/
+      for (const end = Date.now() + 200; Date.now() < end; ) JSON.parse(\`[\${'1,'.repeat(1e5)}1]\`), 0;`;
+    const ending = await runRegistered(tempFolder({ 'app.js': program + end }), ['app.js']);
+    expect(ending).toMatchObject({ ...unharmed, stderr: expect.stringMatching(/JSON\.parse\(.*\)\n/) });
+  });
+
   test('is printed for a program with almost no heap', async () => {
     const flags = ['--max-old-space-size=12', '--max-semi-space-size=1'];
     const ending = await runRegistered(tempFolder({ 'app.js': work + end }), [...flags, 'app.js']);

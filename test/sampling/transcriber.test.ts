@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { profileDataOf } from '../../src/formats/load';
+import { profileDataOf } from '../../src/formats/read/merger';
 import { openBytes } from '../../src/formats/read/files';
 import { SampleKind } from '../../src/profile/records';
 import { Transcriber } from '../../src/sampling/fallback/transcriber';

@@ -1,5 +1,5 @@
 // Profiles drawn as text, one stack a line: `main:3 > parse:9:5 > builtin/JsonParse x12 native blocked`.
-import { profileDataOf } from '../../src/formats/load';
+import { profileDataOf } from '../../src/formats/read/merger';
 import { openBytes } from '../../src/formats/read/files';
 import type { ProfileData } from '../../src/profile/model';
 import { FunctionKind, Precision, SampleKind, ThreadState } from '../../src/profile/records';

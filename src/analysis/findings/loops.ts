@@ -86,9 +86,12 @@ export class Loops {
   /** Whether the function at a node is like `main()`: called once and given nothing, so the call has nothing to change. */
   isEntryPoint(node: number): boolean {
     const caller = this.#callerOf(node, this.#reachAt(node));
-    if (caller === NONE || this.runs(node) !== 'once') return false;
-    const text = this.table.selection.data.sites[this.#siteAt(caller)].text() ?? '';
-    return this.isAnonymous(node) || CALL_WITHOUT_ARGUMENTS.test(text);
+    if (caller === NONE) return false;
+    const { text } = this.table.selection.data.sites[this.#siteAt(caller)];
+    // `runs` comes last, since it may parse every function on the stack.
+    return (
+      (this.isAnonymous(node) || CALL_WITHOUT_ARGUMENTS.test(text() ?? '')) && this.runs(node) === 'once'
+    );
   }
 
   /** Whether a node stands at a call to an array's method that loops. */
@@ -96,6 +99,7 @@ export class Loops {
     const site = this.#siteAt(node);
     if (site === NONE || this.reach[site] === Reach.none || this.table.hits[site] < this.leastHits)
       return false;
+    if (this.table.selection.data.sites[site].neverIterates?.()) return false;
     return this.#repetitionAt(site) === 'iterates';
   }
 

@@ -119,7 +119,8 @@ export class ByteReader {
   encodedText(): EncodedText {
     const head = this.uint();
     const body = this.section(Math.floor(head / 4));
-    if (head % 4 !== PACKED_TEXT) return { encoding: this.#encodingOf(head), bytes: body.take(body.remaining) };
+    if (head % 4 !== PACKED_TEXT)
+      return { encoding: this.#encodingOf(head), bytes: body.take(body.remaining) };
     const innerHead = body.uint();
     const encoding = this.#encodingOf(innerHead);
     return { encoding, bytes: body.take(body.remaining), unpackedLength: Math.floor(innerHead / 4) };

@@ -298,6 +298,7 @@ export class FramePool {
           occurrences.reduce<string | null>((text, one) => text ?? one.site.callText()?.text ?? null, null),
         fileText: () => withSource()?.script.textOf(file) ?? null,
         extent: () => withSource()?.site.callText() ?? null,
+        neverIterates: () => !repetitions.has(index) && withSource()?.site.neverIterates === true,
         repetition() {
           if (repetitions.has(index)) return repetitions.get(index) ?? null;
           return isHuge(input) ? null : (withSource()?.site.callText()?.repetition ?? null);

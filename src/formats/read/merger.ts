@@ -277,3 +277,9 @@ export class Merger {
     for (const column of columns) if (column) renumber(column, merged);
   }
 }
+
+export function profileDataOf(file: ChunkedFile, resolve?: Resolver): ProfileData {
+  const merger = new Merger({ resolve });
+  merger.add(file);
+  return merger.finish();
+}

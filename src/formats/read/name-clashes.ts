@@ -7,7 +7,10 @@ import type { DecodedScript } from './stream-decoder';
  * A checksum of a script's content. `form` says what it was computed from, and only checksums of the same form can be
  * compared.
  */
-function contentOf({ source, leftOut, lines }: DecodedScript, input: string): { form: string; checksum: number } {
+function contentOf(
+  { source, leftOut, lines }: DecodedScript,
+  input: string,
+): { form: string; checksum: number } {
   if (source) return { form: `source ${source.encoding}`, checksum: crc32(unpackedBytes(source, input)) };
   if (leftOut?.hash) return { form: 'hash', checksum: leftOut.hash };
   return { form: 'lines', checksum: crc32(lines ?? '') };

@@ -13,7 +13,8 @@ export function unpackText(frame: Buffer, length: number, input: string): Buffer
   try {
     // With room to spare, Node fills one buffer and copies nothing.
     const room = length + zlib.constants.Z_MIN_CHUNK;
-    bytes = zstdDecompressSync?.(frame, { chunkSize: room, maxOutputLength: room }) ?? unzstd(frame, input, length);
+    bytes =
+      zstdDecompressSync?.(frame, { chunkSize: room, maxOutputLength: room }) ?? unzstd(frame, input, length);
   } catch {
     // A broken frame is refused below, like one of the wrong length.
   }

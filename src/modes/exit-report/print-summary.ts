@@ -15,6 +15,9 @@ const MEBIBYTES_A_SECOND = 6.4;
 const LARGEST_HEAP_MEBIBYTES = 1024;
 /** With a smaller heap, Node itself would hardly start. */
 const SMALLEST_HEAP_MEBIBYTES = 32;
+const SMALL_PROFILE_BYTES = 4 * MEBIBYTE;
+/** Node sizes a main thread's heap by the machine's memory. With this much, that heap is over 512 MiB. */
+const AMPLE_MEMORY_BYTES = 2048 * MEBIBYTE;
 const HOST_WAIT_SECONDS = 10;
 /** Our own commands can wait longer, as the program has already ended. */
 export const COMMAND_WAIT_SECONDS = 60;
@@ -48,6 +51,10 @@ function summaryOf(path: string, bytes: number, waitSeconds: number): string {
     cwd: currentFolder(),
     terminal: stderrTerminal(),
     heapMebibytes,
+    hasMemoryToSpare:
+      bytes <= SMALL_PROFILE_BYTES &&
+      process.availableMemory?.() >= AMPLE_MEMORY_BYTES &&
+      heapMebibytes === LARGEST_HEAP_MEBIBYTES,
     waitSeconds,
   };
   const printed = runSideProcess(

@@ -1,6 +1,6 @@
 // The side process that makes the report at the end of a run. It takes a `SummaryRequest` as its argument, and prints a
 // `SummaryResult`, both as JSON.
-/* eslint-disable @typescript-eslint/no-require-imports -- Only the worker loads the analysis. */
+/* eslint-disable @typescript-eslint/no-require-imports -- Only the thread that reports loads the analysis. */
 import { writeFileSync } from 'node:fs';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { causeOf, codeOf } from '../../base/messages';
@@ -12,29 +12,31 @@ export interface SummaryRequest {
   /** Set if the report goes to a terminal. */
   readonly terminal?: { readonly columns: number; readonly hasColors: boolean };
   readonly heapMebibytes: number;
+  /** Whether the profile is so small, beside the memory that is free, that its tables cannot fill the heap. */
+  readonly hasMemoryToSpare: boolean;
   readonly waitSeconds: number;
 }
 
 export type SummaryResult = { readonly summary: string } | { readonly failure: string };
 
-function summarize({ path, cwd, terminal }: SummaryRequest): string {
-  const { summaryOfFile } = require('./summary') as typeof import('./summary');
+function summarize(
+  name: 'summaryOfFile' | 'lightSummaryOfFile',
+  { path, cwd, terminal }: SummaryRequest,
+): string | undefined {
+  const summaries = require('./summary') as typeof import('./summary');
   const output = terminal && { isTTY: true, columns: terminal.columns, hasColors: () => terminal.hasColors };
-  return summaryOfFile(path, output ?? {}, cwd || undefined);
+  return summaries[name](path, output ?? {}, cwd || undefined);
 }
 
 function answer(result: SummaryResult): void {
-  process.stdout.write(JSON.stringify(result));
+  // `process.stdout` would load Node's sockets.
+  writeFileSync(1, JSON.stringify(result));
 }
 
-/** The work is done in a worker, which raises an error if it runs out of heap. The main thread would abort instead. */
+const failureFrom = (error: unknown): SummaryResult => ({ failure: `it failed (${causeOf(error)})` });
+
+/** A worker raises an error if it runs out of heap. The main thread would abort instead. */
 function summarizeInWorker(request: SummaryRequest): void {
-  try {
-    // If the machine runs out of memory anyway, this makes Linux kill this process and not the program.
-    writeFileSync('/proc/self/oom_score_adj', '1000', { flag: 'r+' });
-  } catch {
-    // Other systems have no such setting.
-  }
   // The program normally ends this process when the wait is over. This timer is for a program that was killed first.
   setTimeout(() => process.exit(1), 2000 * request.waitSeconds).unref();
   const resourceLimits = { maxOldGenerationSizeMb: request.heapMebibytes };
@@ -42,12 +44,27 @@ function summarizeInWorker(request: SummaryRequest): void {
     .on('message', (summary: string) => answer({ summary }))
     .on('error', (error) => {
       const isOutOfHeap = codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY';
-      const cause = isOutOfHeap
-        ? `it takes over ${request.heapMebibytes} MiB`
-        : `it failed (${causeOf(error)})`;
-      answer({ failure: cause });
+      answer(isOutOfHeap ? { failure: `it takes over ${request.heapMebibytes} MiB` } : failureFrom(error));
     });
 }
 
-if (isMainThread) summarizeInWorker(JSON.parse(process.argv[2]) as SummaryRequest);
-else parentPort?.postMessage(summarize(workerData as SummaryRequest));
+function main(request: SummaryRequest): void {
+  try {
+    // If the machine runs out of memory anyway, this makes Linux kill this process and not the program.
+    writeFileSync('/proc/self/oom_score_adj', '1000', { flag: 'r+' });
+  } catch {
+    // Other systems have no such setting.
+  }
+  let summary;
+  try {
+    // Starting a worker takes longer than starting Node did, so a report that needs little memory does without.
+    if (request.hasMemoryToSpare) summary = summarize('lightSummaryOfFile', request);
+  } catch (error) {
+    return answer(failureFrom(error));
+  }
+  if (summary === undefined) summarizeInWorker(request);
+  else answer({ summary });
+}
+
+if (isMainThread) main(JSON.parse(process.argv[2]) as SummaryRequest);
+else parentPort?.postMessage(summarize('summaryOfFile', workerData as SummaryRequest));

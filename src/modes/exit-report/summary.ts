@@ -1,33 +1,58 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- A near-empty profile must not pay for the analysis. */
 import { plural } from '../../base/numbers';
 import { printable } from '../../base/printable';
+import { recordsOf } from '../../formats/read/byte-reader';
 import type { ChunkedFile } from '../../formats/read/chunks';
 import { openFile } from '../../formats/read/files';
+import { SampleStore } from '../../formats/read/sample-store';
+import { decodeSamples } from '../../formats/read/samples';
 import { DecodedStream } from '../../formats/read/stream-decoder';
-import { BUSY_KINDS, SampleKind } from '../../profile/records';
+import type { SampleTable } from '../../profile/model';
+import { BUSY_KINDS, RecordType, SampleKind } from '../../profile/records';
 import { commandOn } from '../../report/commands';
 import { type Output, Terminal } from '../../report/terminal';
+import { withinParsedLength } from '../../sources/parse';
 
 /** With fewer busy samples, a share of one half has an interval over 45 points wide. */
 const FEWEST_TO_RANK = 20;
 /** Past this, decoding twice would cost more than loading the analysis for nothing. */
 const MOST_BYTES_TO_PEEK_AT = 4 * 2 ** 20;
+/** In characters. */
+const MOST_LIGHTLY_PARSED = 2 ** 21;
+
+const busyWeightOf = ({ weight, kind }: SampleTable) =>
+  weight.reduce((sum, each, row) => (kind[row] < BUSY_KINDS ? sum + each : sum), 0);
+
+/** Whether some one record has enough samples to rank. That is soon seen, and spares decoding a stream twice. */
+function isPlainlyBusy({ streams, input }: ChunkedFile): boolean {
+  for (const { type, body } of recordsOf(
+    streams.flatMap(({ payloads }) => payloads),
+    input,
+  )) {
+    if (type !== RecordType.samples) continue;
+    const samples = decodeSamples(
+      [{ body, stacks: Infinity, labelSets: Infinity }],
+      input,
+      new SampleStore(),
+    );
+    if (busyWeightOf(samples) >= FEWEST_TO_RANK) return true;
+  }
+  return false;
+}
 
 /** The busy samples of a file with too few to rank and nothing to warn of; otherwise undefined. */
-function busyIfNearlyEmpty({ streams, input, tornBytes }: ChunkedFile): number | undefined {
+function busyIfNearlyEmpty(file: ChunkedFile): number | undefined {
+  const { streams, input, tornBytes } = file;
   const bytes = streams
     .flatMap((stream) => stream.payloads)
     .reduce((sum, payload) => sum + payload.length, 0);
-  if (tornBytes > 0 || bytes > MOST_BYTES_TO_PEEK_AT) return undefined;
+  if (tornBytes > 0 || bytes > MOST_BYTES_TO_PEEK_AT || isPlainlyBusy(file)) return undefined;
   let busy = 0;
   for (const stream of streams) {
     const { samples, notices, description, tests, pool } = new DecodedStream(stream, input);
     // Counts, targets, a condition, allocations and tests have something to say however short the run.
     if (/"(holds|until|memoryGap)":/.test(description) || tests.runs.length > 0) return undefined;
-    busy += samples.weight.reduce(
-      (sum, weight, row) => (samples.kind[row] < BUSY_KINDS ? sum + weight : sum),
-      0,
-    );
+    busy += busyWeightOf(samples);
     busy += pool?.rows.instants.reduce((sum, instants) => sum + instants) ?? 0;
     if (busy >= FEWEST_TO_RANK || notices.length > 0 || samples.kind.includes(SampleKind.dropped))
       return undefined;
@@ -43,7 +68,8 @@ export function summaryOfFile(path: string, output: Output, cwd?: string): strin
   let lines: string[];
   const next = [`Full report: ${commandOn('report', [path], terminal)}`];
   if (busy === undefined) {
-    const { profileDataOf } = require('../../formats/load') as typeof import('../../formats/load');
+    const { profileDataOf } =
+      require('../../formats/read/merger') as typeof import('../../formats/read/merger');
     const { briefReport } = require('../../report/text') as typeof import('../../report/text');
     const data = profileDataOf(file);
     lines = briefReport(data, terminal);
@@ -55,4 +81,9 @@ export function summaryOfFile(path: string, output: Output, cwd?: string): strin
     );
   }
   return `${[...lines, ...next.map(printable)].join('\n')}\n`;
+}
+
+/** The same, or undefined if the syntax trees that it needs could take over some hundreds of megabytes. */
+export function lightSummaryOfFile(path: string, output: Output, cwd?: string): string | undefined {
+  return withinParsedLength(MOST_LIGHTLY_PARSED, () => summaryOfFile(path, output, cwd));
 }

@@ -1,7 +1,7 @@
 // What a function does on one of its lines. V8's profiler gives the innermost frame a line, and no column.
 import type { Repetition } from '../../profile/model';
 import type { OffsetRange } from '../blocks';
-import { ITERATING_METHOD } from '../syntax-index';
+import { isIteratingMethodAt } from '../syntax-index';
 import { QUICK } from './builtins';
 import type { Call, FunctionCode } from './code';
 import { nameCalled } from './reaching';
@@ -48,8 +48,7 @@ export function ownerOfLine(script: ScriptCode, line: OffsetRange): FunctionCode
 }
 
 export function repetitionAt(script: ScriptCode, code: FunctionCode, { kind, offset }: Call): Repetition {
-  ITERATING_METHOD.lastIndex = offset;
-  if (kind === 'call' && ITERATING_METHOD.test(script.source)) return 'iterates';
+  if (kind === 'call' && isIteratingMethodAt(script.source, offset)) return 'iterates';
   return code.body()?.loops.some((loop) => holds(loop, offset)) ? 'in-loop' : 'none';
 }
 
