@@ -1,9 +1,10 @@
-import * as zlib from 'node:zlib';
+import { constants } from 'node:zlib';
+import { builtinModule } from '../../base/builtin-module';
 import { damaged } from '../refusals';
 import { unzstd } from './unpack';
 
 /** Node has this from 22.15. It is many times as fast as `unzstd`. */
-const { zstdDecompressSync } = zlib as {
+const { zstdDecompressSync } = builtinModule('node:zlib') as {
   zstdDecompressSync?: (frame: Buffer, options: { chunkSize: number; maxOutputLength: number }) => Buffer;
 };
 
@@ -12,7 +13,7 @@ export function unpackText(frame: Buffer, length: number, input: string): Buffer
   let bytes: Buffer | undefined;
   try {
     // With room to spare, Node fills one buffer and copies nothing.
-    const room = length + zlib.constants.Z_MIN_CHUNK;
+    const room = length + constants.Z_MIN_CHUNK;
     bytes =
       zstdDecompressSync?.(frame, { chunkSize: room, maxOutputLength: room }) ?? unzstd(frame, input, length);
   } catch {
