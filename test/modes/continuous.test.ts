@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -108,8 +109,12 @@ describe.runIf(platformHasAddon)('continuous mode', () => {
   );
 
   test('removes its oldest files past the cap, and nothing else', PORTABLE, async () => {
+    // The comment is random, so that packing leaves each file large.
     const service = serve(
-      { 'app.js': `${STUCK} // ${'x'.repeat(400_000)}`, 'profiles/notes.txt': 'x'.repeat(2e6) },
+      {
+        'app.js': `${STUCK} // ${randomBytes(300_000).toString('base64')}`,
+        'profiles/notes.txt': 'x'.repeat(2e6),
+      },
       { PROFILER_MAX_DISK: '1 MB' },
     );
     await service.reaches(5);
