@@ -110,7 +110,7 @@ void LoaderFrames::KeepFrames(size_t shared) {
 
 void LoaderFrames::AddFrame(size_t depth, Address function) {
   if (!IsHeapObject(function) || function >> kRoleShift != 0) return;
-  Address& known = known_functions_[((function >> 3) ^ (function >> 15)) % known_functions_.size()];
+  Address& known = SlotOf(function);
   if (known << (64 - kRoleShift) != function << (64 - kRoleShift))
     known = function | Address{RoleOf(function)} << kRoleShift;
   const auto role = static_cast<uint8_t>(known >> kRoleShift);

@@ -22,6 +22,9 @@ class LoaderFrames {
   // Call for each further frame, outermost first. `function` is a SharedFunctionInfo.
   void AddFrame(size_t depth, Address function);
 
+  // Starts to load what `AddFrame` will read.
+  void Prefetch(Address function) { __builtin_prefetch(&SlotOf(function)); }
+
   // `arguments_at(depth)` gives the arguments of the frame at that depth.
   template <typename ArgumentsAt>
   RawModules Modules(const ArgumentsAt& arguments_at) {
@@ -52,6 +55,9 @@ class LoaderFrames {
     uint8_t role;
   };
 
+  Address& SlotOf(Address function) {
+    return known_functions_[((function >> 3) ^ (function >> 15)) % known_functions_.size()];
+  }
   static bool IsAlwaysMarked(uint8_t role);
   uint8_t RoleOf(Address function);
   RawModule Read(uint8_t role, uint32_t depth, const RawArguments& arguments);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 
+#include "layout/tagging.h"
 #include "platform/cpu.h"
 #include "platform/os.h"
 
@@ -33,6 +34,9 @@ struct RawFrame {
   Address bytecode_array = 0;
   Address bytecode_offset = 0;
 
+  // True of every interpreted frame, and by chance of some others.
+  bool LooksInterpreted() const { return IsSmi(bytecode_offset) && IsHeapObject(bytecode_array); }
+
   bool operator==(const RawFrame& other) const {
     return pc == other.pc && function == other.function && bytecode_array == other.bytecode_array &&
            bytecode_offset == other.bytecode_offset;
@@ -55,6 +59,14 @@ struct Instants {
   uint64_t dropped = 0;
 
   uint64_t busy() const { return user + kernel + blocked + waiting_for_cpu + in_call; }
+
+  Instants& operator+=(const Instants& other) {
+    for (const auto member :
+         {&Instants::user, &Instants::kernel, &Instants::blocked, &Instants::waiting_for_cpu,
+          &Instants::in_call, &Instants::idle, &Instants::own, &Instants::missed, &Instants::dropped})
+      this->*member += other.*member;
+    return *this;
+  }
 };
 
 enum class Activity : uint8_t { kRunning, kCompiling, kIncrementalGc, kMinorGc, kMajorGc };
@@ -170,7 +182,7 @@ struct RawSample {
   // Set only with `pool_origin`.
   bool is_in_microtask = false;
 
-  // With a stack, a RawLeaf follows in the ring, and then `new_frames` frames, outermost first. The stack is
+  // With a stack, `new_frames` frames follow in the ring, outermost first, and then a RawLeaf. The stack is
   // the first `shared_frames` frames of the stack before, followed by the new ones. If a record has busy
   // instants and no stack, those instants had the stack before.
   bool has_stack = false;

@@ -2,6 +2,7 @@
 #ifndef PROFILER_CAPTURE_SCHEDULE_H_
 #define PROFILER_CAPTURE_SCHEDULE_H_
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -55,7 +56,7 @@ class Schedule {
 
   void Restart(Nanos now, double rate) {
     mean_gap_ = kSecond / rate;
-    next_ = now + Gaps(random_.Exponential());
+    next_ = now + Gaps(NextExponential());
   }
 
   Nanos next() const { return next_; }
@@ -70,7 +71,7 @@ class Schedule {
       const double expected = static_cast<double>(now - next_) / mean_gap_;
       const double leap =
           expected > kLeapAbove ? std::floor(expected - kSafeSigmas * std::sqrt(expected)) : 1;
-      next_ += Gaps(leap > 1 ? random_.Gamma(leap) : random_.Exponential());
+      next_ += Gaps(leap > 1 ? random_.Gamma(leap) : NextExponential());
       passed += static_cast<uint64_t>(leap);
     }
     return passed;
@@ -79,9 +80,21 @@ class Schedule {
  private:
   Nanos Gaps(double count) const { return static_cast<Nanos>(count * mean_gap_); }
 
+  // Draws many at a time. The program pushes the logarithm's code and tables out of the CPU's caches between
+  // samples, so the first logarithm costs more than all the rest.
+  double NextExponential() {
+    if (drawn_left_ == 0) {
+      for (double& draw : drawn_) draw = random_.Exponential();
+      drawn_left_ = drawn_.size();
+    }
+    return drawn_[--drawn_left_];
+  }
+
   Random random_;
   double mean_gap_ = kSecond;
   Nanos next_ = 0;
+  size_t drawn_left_ = 0;
+  std::array<double, 32> drawn_{};
 };
 
 }  // namespace profiler

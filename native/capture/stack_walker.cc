@@ -252,11 +252,46 @@ void StackWalker::JoinEnds() {
   count_ = kMaxFrames;
 }
 
+// Appends the ordinary frames of functions from here on, and returns the first frame that is anything else.
+// It does what `WalkFrom` does for them, with one check of bounds a frame and all that it needs in registers.
+StackWalker::Cursor StackWalker::WalkFunctions(Cursor cursor) {
+  constexpr int kLowestSlot = field::kFrameBytecodeOffset;
+  static_assert(kLowestSlot <
+                std::min({field::kFrameContextOrMarker, field::kFrameFunction, field::kFrameBytecodeArray}));
+  const auto slot = [](Address fp, int offset) { return Load(fp + static_cast<Address>(offset)); };
+  if (cursor.fp + static_cast<Address>(kLowestSlot) < sp_) return cursor;
+
+  const IsolateLayout& isolate = layout_.isolate;
+  const AddressRange code_range = isolate.code_range;
+  const AddressRange builtins_copy = isolate.builtins_copy;
+  const Address highest_fp = isolate.stack.end() - 2 * kWordSize;
+  RawFrame* const frames = frames_;
+  Address* const origins = origins_;
+  auto [fp, pc] = cursor;
+  size_t count = count_;
+  for (; count < kMaxFrames; count++) {
+    const bool is_compiled = code_range.Contains(pc) && !builtins_copy.Contains(pc);
+    if (!is_compiled && isolate.IsEntry(pc)) break;
+    const Address function = slot(fp, field::kFrameFunction);
+    const Address caller = slot(fp, 0);
+    if (!IsHeapObject(slot(fp, field::kFrameContextOrMarker)) || !IsHeapObject(function)) break;
+    if (caller % kWordSize != 0 || caller <= fp || caller > highest_fp) break;
+    frames[count] = {pc, function, slot(fp, field::kFrameBytecodeArray),
+                     slot(fp, field::kFrameBytecodeOffset)};
+    origins[count] = fp;
+    pc = cpu::WithoutSignature(slot(fp, field::kFrameCallerPc));
+    fp = caller;
+  }
+  count_ = count;
+  return {fp, pc};
+}
+
 // Returns whether the chain of frames was complete, up to the outermost entry from C++.
 bool StackWalker::WalkFrom(Cursor cursor, size_t max_links) {
   const IsolateLayout& isolate = layout_.isolate;
   is_in_microtask_ = false;
   while (cursor.fp != 0) {
+    cursor = WalkFunctions(cursor);
     if (isolate.IsEntry(cursor.pc)) {
       if (!is_in_microtask_ && isolate.IsMicrotaskEntry(cursor.pc)) {
         is_in_microtask_ = true;
@@ -326,7 +361,7 @@ bool StackWalker::Capture(const cpu::Registers& registers, RawSample sample, Sam
 
 // The answer depends only on the return address, so the heap is asked once for each.
 bool StackWalker::IsInterpreted(const RawFrame& frame) {
-  if (!IsSmi(frame.bytecode_offset) || !IsHeapObject(frame.bytecode_array)) return false;
+  if (!frame.LooksInterpreted()) return false;
   KnownReturn& known = known_returns_[(frame.pc ^ (frame.pc >> 10)) % known_returns_.size()];
   if (known.pc != frame.pc) {
     heap_.set_objects_are_live(false);
@@ -361,7 +396,10 @@ uint64_t StackWalker::Identify(const cpu::Registers& registers) {
   uint64_t& without_modules = hashes_without_modules_[hash % hashes_without_modules_.size()];
   if (without_modules != hash) {
     heap_.set_objects_are_live(is_walk_complete_);
-    const RawModules modules = ReadModules(0, {});
+    loader_frames_.KeepFrames(0);
+    for (size_t depth = 0; depth < count_; depth++)
+      loader_frames_.AddFrame(depth, WithSharedFunction(FrameAt(depth)).function);
+    const RawModules modules = ReadModules();
     // The list of loader frames no longer belongs to the stack that was pushed last.
     previous_count_ = 0;
     if (modules[0].name == 0) without_modules = hash;
@@ -372,7 +410,8 @@ uint64_t StackWalker::Identify(const cpu::Registers& registers) {
 
 bool StackWalker::CaptureIdentified(RawSample sample, SampleRing& ring) {
   sample.is_in_microtask = is_in_microtask_;
-  return Push(sample, {}, ring);
+  RawLeaf no_leaf;
+  return Push(sample, no_leaf, ring);
 }
 
 bool StackWalker::CaptureResumption(RawSample sample, SampleRing& ring) {
@@ -382,7 +421,8 @@ bool StackWalker::CaptureResumption(RawSample sample, SampleRing& ring) {
   is_walk_complete_ = true;
   Append(frame);
   while (await_chain_.Next(&frame)) Append(frame);
-  return Push(sample, {}, ring);
+  RawLeaf no_leaf;
+  return Push(sample, no_leaf, ring);
 }
 
 RawArguments StackWalker::ArgumentsAt(size_t depth) {
@@ -398,39 +438,69 @@ RawArguments StackWalker::ArgumentsAt(size_t depth) {
           heap_.Field(parameters, field::kArrayData + kWord)};
 }
 
-RawModules StackWalker::ReadModules(size_t shared, const RawLeaf& leaf) {
-  loader_frames_.KeepFrames(shared);
-  for (size_t depth = shared; depth < count_; depth++)
-    loader_frames_.AddFrame(depth, WithSharedFunction(frames_[count_ - 1 - depth]).function);
-  heap_.set_objects_are_live(false);
-  if (leaf.has_top) loader_frames_.AddFrame(count_, leaf.top.function);
+// Call this once `loader_frames_` has every frame.
+RawModules StackWalker::ReadModules() {
   heap_.set_objects_are_live(is_walk_complete_);
   // A stack that was cut has lost the origins of its frames.
   if (!is_walk_complete_ || count_ == kMaxFrames) return {};
   return loader_frames_.Modules([this](size_t depth) { return ArgumentsAt(depth); });
 }
 
-bool StackWalker::Push(RawSample sample, RawLeaf leaf, SampleRing& ring) {
-  size_t shared = 0;
+// Counts the outer frames that make the same calls as those of the stack before. Outside the interpreter, a
+// return address alone tells the call. The frame's other words then hold variables, which seldom stay equal.
+size_t StackWalker::CountSharedFrames() {
+  const IsolateLayout& isolate = layout_.isolate;
+  const bool are_frames_real = is_walk_complete_ && was_walk_complete_;
   const size_t comparable = std::min(count_, previous_count_);
-  while (shared < comparable && frames_[count_ - 1 - shared] == previous_[previous_count_ - 1 - shared])
-    shared++;
+  const RawFrame* now = frames_ + count_;
+  const RawFrame* before = previous_ + previous_count_;
+  Address last_compiled_call = 0;
+  for (size_t shared = 0; shared < comparable; shared++) {
+    if ((--now)->pc != (--before)->pc) return shared;
+    if ((now->pc == last_compiled_call && now->pc != 0) || *now == *before) continue;
+    if (!are_frames_real || !IsHeapObject(now->function) || !IsHeapObject(before->function)) return shared;
+    if (isolate.IsCompiledCode(now->pc) && !IsInterpreted(*now)) {
+      last_compiled_call = now->pc;
+      continue;
+    }
+    const bool is_in_builtin = isolate.InBuiltins(now->pc) != 0 && now->function == before->function &&
+                               !now->LooksInterpreted() && !before->LooksInterpreted();
+    if (!is_in_builtin) return shared;
+  }
+  return comparable;
+}
+
+bool StackWalker::Push(RawSample& sample, RawLeaf& leaf, SampleRing& ring) {
+  loader_frames_.Prefetch(leaf.top.function);
+  const size_t shared = CountSharedFrames();
   sample.has_stack = true;
   sample.shared_frames = static_cast<uint32_t>(shared);
   sample.new_frames = static_cast<uint32_t>(count_ - shared);
 
-  constexpr size_t kMostPrefetched = 64;
-  for (size_t i = 0; i < std::min<size_t>(sample.new_frames, kMostPrefetched); i++)
-    Prefetch(frames_[sample.new_frames - 1 - i]);
   if (!ring.Begin(sizeof sample + sizeof leaf + sample.new_frames * sizeof(RawFrame))) return false;
   heap_.set_objects_are_live(is_walk_complete_);
-  leaf.modules = ReadModules(shared, leaf);
   ring.Put(sample);
+  loader_frames_.KeepFrames(shared);
+  // In batches, so that the misses of the CPU's caches in each step overlap.
+  std::array<Address, 32> functions;
+  for (size_t first = shared; first < count_; first += functions.size()) {
+    const size_t size = std::min(functions.size(), count_ - first);
+    for (size_t i = 0; i < size; i++) Prefetch(FrameAt(first + i));
+    for (size_t i = 0; i < size; i++) {
+      const RawFrame frame = WithSharedFunction(FrameAt(first + i));
+      ring.Put(frame);
+      loader_frames_.Prefetch(functions[i] = frame.function);
+    }
+    for (size_t i = 0; i < size; i++) loader_frames_.AddFrame(first + i, functions[i]);
+  }
+  heap_.set_objects_are_live(false);
+  if (leaf.has_top) loader_frames_.AddFrame(count_, leaf.top.function);
+  leaf.modules = ReadModules();
   ring.Put(leaf);
-  for (size_t i = sample.new_frames; i > 0; i--) ring.Put(WithSharedFunction(frames_[i - 1]));
   ring.Commit();
   std::swap(frames_, previous_);
   previous_count_ = count_;
+  was_walk_complete_ = is_walk_complete_;
   return true;
 }
 

@@ -78,15 +78,19 @@ class StackWalker {
 
   Cursor RecordedFrame() const;
   bool WalkFrom(Cursor cursor, size_t max_links = AwaitChain::kMaxLinks);
+  Cursor WalkFunctions(Cursor cursor);
   bool IsInterpreted(const RawFrame& frame);
+  size_t CountSharedFrames();
   void Append(const RawFrame& frame, Address origin = 0);
   void JoinEnds();
+  // Depth 0 is the outermost frame.
+  const RawFrame& FrameAt(size_t depth) const { return frames_[count_ - 1 - depth]; }
   KnownCode& KnownCodeAt(Address pc);
   void Prefetch(const RawFrame& frame);
   RawFrame WithSharedFunction(RawFrame frame);
   RawArguments ArgumentsAt(size_t depth);
-  RawModules ReadModules(size_t shared, const RawLeaf& leaf);
-  bool Push(RawSample sample, RawLeaf leaf, SampleRing& ring);
+  RawModules ReadModules();
+  bool Push(RawSample& sample, RawLeaf& leaf, SampleRing& ring);
 
   const Layout& layout_;
   LiveHeap heap_;
@@ -104,6 +108,8 @@ class StackWalker {
   // Whether the walk reached the outermost entry from C++. If so, its frames were real, and the objects in
   // them are alive.
   bool is_walk_complete_ = false;
+  // The same, of the walk that gave `previous_`.
+  bool was_walk_complete_ = false;
   bool is_in_microtask_ = false;
   std::array<KnownCode, 2048> known_code_{};
   std::array<KnownReturn, 1024> known_returns_{};

@@ -190,9 +190,7 @@ class Probe {
     if (!ring.is_allocated() || !walker->is_allocated() || !walker->Capture(RegistersHere(), {}, ring))
       return {};
     RawSample sample;
-    RawLeaf leaf;
     ring.Take(&sample, sizeof sample);
-    ring.Take(&leaf, sizeof leaf);
     std::vector<RawFrame> frames(sample.new_frames);
     ring.Take(frames.data(), frames.size() * sizeof(RawFrame));
     return {frames.rbegin(), frames.rend()};

@@ -43,16 +43,17 @@ thread_local std::vector<const void*> open_samplers;
 // Marks and times the profiler's work on the sampled thread, outside the handler.
 class ThreadSampler::OwnTime {
  public:
-  explicit OwnTime(ThreadSampler& sampler)
-      : sampler_(sampler),
-        start_(os::Now()),
-        cpu_at_start_(os::ThreadCpuTime(sampler.thread_id_)),
-        handler_time_at_start_(handler_time()) {
+  // Brief work is never the longest pause, so it is spared the two system calls that would measure that.
+  enum class Length : uint8_t { kBrief, kAny };
+
+  explicit OwnTime(ThreadSampler& sampler, Length length = Length::kAny)
+      : sampler_(sampler), start_(os::Now()), handler_time_at_start_(handler_time()) {
+    if (length == Length::kAny) cpu_at_start_ = os::ThreadCpuTime(sampler.thread_id_);
     sampler_.collector_->timer().EndAbandonedWait();
     sampler_.is_in_own_code_ = true;
   }
   ~OwnTime() {
-    sampler_.NotePause(os::ThreadCpuTime(sampler_.thread_id_) - cpu_at_start_);
+    if (cpu_at_start_) sampler_.NotePause(os::ThreadCpuTime(sampler_.thread_id_) - *cpu_at_start_);
     const Nanos time = os::Now() - start_;
     Add(sampler_.collector_->costs().other_time, time);
     sampler_.AddOwnTime(std::max<Nanos>(time - (handler_time() - handler_time_at_start_), 0));
@@ -66,8 +67,8 @@ class ThreadSampler::OwnTime {
 
   ThreadSampler& sampler_;
   const Nanos start_;
-  const Nanos cpu_at_start_;
   const Nanos handler_time_at_start_;
+  std::optional<Nanos> cpu_at_start_;
 };
 
 ThreadSampler::ThreadSampler(v8::Isolate* isolate, uv_loop_s* loop, const Layout& layout,
@@ -215,23 +216,22 @@ void ThreadSampler::AddHolders(int id, HolderOptions options) {
   });
 }
 
+// Unlike the signal handler, this can wait for room, so it drops nothing.
+void ThreadSampler::PushWithStackHere(const RawSample& sample) {
+  while (!walker_.Capture(RegistersHere(), sample, collector_->ring())) collector_->DrainNow();
+  collector_->WakeIfFilling();
+}
+
 // Returns false if the allocation is the profiler's own, and so is left out.
 bool ThreadSampler::RecordBirth(const RawAllocation& allocation) {
   if (IsInOwnTime() || collection_ != Activity::kRunning) return false;
-  collector_->timer().EndAbandonedWait();
-  is_in_own_code_ = true;
+  const OwnTime own_time(*this, OwnTime::Length::kBrief);
   RawSample sample;
   sample.time = os::Now();
   sample.allocation = allocation;
   sample.context = control_.context.load(std::memory_order_relaxed);
   sample.labels = control_.labels.load(std::memory_order_relaxed);
-  // Unlike the signal handler, this can wait for room, so no allocation is ever dropped.
-  while (!walker_.Capture(RegistersHere(), sample, collector_->ring())) collector_->DrainNow();
-  collector_->WakeIfFilling();
-  const Nanos time = os::Now() - sample.time;
-  Add(collector_->costs().other_time, time);
-  AddOwnTime(time);
-  is_in_own_code_ = false;
+  PushWithStackHere(sample);
   return true;
 }
 
@@ -437,15 +437,15 @@ Instants ThreadSampler::ClassifySignalTick(const Tick& tick, const cpu::Register
 // ones count as dropped.
 bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
   Instants& instants = sample.instants;
-  instants.idle += unreported_.idle;
-  instants.own += unreported_.own;
-  instants.missed += unreported_.missed;
-  instants.dropped += unreported_.dropped;
-  unreported_ = {};
+  instants += std::exchange(unreported_, {});
+  if (!is_in_own_code_ && collection_ == Activity::kMinorGc) {
+    scavenge_samples_.Add(sample);
+    return true;
+  }
 
   SampleRing& ring = collector_->ring();
   const bool is_collecting = collection_ != Activity::kRunning;
-  bool is_pushed = !is_in_own_code_ && (!is_collecting || has_collection_stack_);
+  bool is_pushed = !is_in_own_code_ && (!is_collecting || has_full_collection_stack_);
   if (is_pushed && registers != nullptr && instants.busy() > 0 && !is_collecting) {
     is_pushed = walker_.Capture(*registers, sample, ring);
   } else if (is_pushed) {
@@ -465,9 +465,10 @@ bool ThreadSampler::Push(RawSample sample, const cpu::Registers* registers) {
 // deadline.
 Nanos ThreadSampler::OnTick(const Tick& tick) {
   const Nanos now = os::Now();
-  // The wanted rate differs from `rate_` after another thread has started or finished a recording. It is
-  // ignored while our own code runs on this thread, as that code may be changing it.
-  const double wanted_rate = is_in_own_code_ ? rate_.load() : collector_->wanted_rate();
+  const bool can_use_ring = !is_in_own_code_ && collection_ != Activity::kMinorGc;
+  // The wanted rate differs from `rate_` after another thread has started or finished a recording. It waits
+  // until the instants at the old rate can be reported.
+  const double wanted_rate = can_use_ring ? collector_->wanted_rate() : rate_.load();
   if (rate_ == 0 && wanted_rate > 0) {
     rate_ = wanted_rate;
     OffCpuTimeSinceLastCall(collector_->wanted_since());
@@ -481,7 +482,7 @@ Nanos ThreadSampler::OnTick(const Tick& tick) {
     rate_ = wanted_rate;
     if (wanted_rate > 0) schedule_.Restart(os::Now(), wanted_rate);
   }
-  if (!is_in_own_code_ && rate_ == wanted_rate) collector_->NoteTick(now);
+  if (can_use_ring && rate_ == wanted_rate) collector_->NoteTick(now);
   return rate_ > 0 ? schedule_.next() : SignalTimer::kNoDeadline;
 }
 
@@ -528,35 +529,49 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   NotePause(done - now - preempted);
 }
 
-// No stack can be read while objects move, so the samples inside a collection share the one taken here.
-void ThreadSampler::BeforeCollection(v8::GCType type) {
-  if (collection_ != Activity::kRunning) return;
-  const OwnTime own_time(*this);
-  const bool is_full = type == v8::kGCTypeMarkSweepCompact;
-  memory_.BeforeCollection(is_full);
-  has_collection_stack_ = rate_ > 0 && walker_.Capture(RegistersHere(), {}, collector_->ring());
-  if (is_full) {
-    if (marking_began_ == 0) marking_began_ = os::Now();
-    collector_->BeforeFullCollection(has_collection_stack_);
-    walker_.ForgetAddresses();
-    pool_origins_.Forget();
-  } else {
-    walker_.ForgetPages();
-    collector_->WakeIfFilling();
-    collector_->scavenge_lock().lock();
-  }
-  collection_ = is_full ? Activity::kMajorGc : Activity::kMinorGc;
+void ThreadSampler::BeforeScavenge() {
+  const OwnTime own_time(*this, memory_.is_sampling() ? OwnTime::Length::kAny : OwnTime::Length::kBrief);
+  memory_.BeforeCollection(false);
+  walker_.ForgetPages();
+  collector_->scavenge_lock().lock();
+  collection_ = Activity::kMinorGc;
 }
 
-void ThreadSampler::AfterCollection() {
-  const Activity ended = collection_.exchange(Activity::kRunning);
-  if (ended == Activity::kMinorGc) collector_->scavenge_lock().unlock();
-  if (ended == Activity::kRunning) return;
-  memory_.AfterCollection(ended == Activity::kMajorGc);
-  survivor_meter_.AfterCollection(ended == Activity::kMajorGc, rate_ > 0);
-  if (ended != Activity::kMajorGc) return;
+// No stack can be read while objects move. The program has not run since, so its stack is still the same.
+void ThreadSampler::AfterScavenge() {
+  const OwnTime own_time(*this, OwnTime::Length::kBrief);
+  collection_ = Activity::kRunning;
+  collector_->scavenge_lock().unlock();
+  for (const RawSample& sample : scavenge_samples_) {
+    if (&sample == scavenge_samples_.begin()) {
+      PushWithStackHere(sample);
+    } else {
+      while (!collector_->ring().TryPush(sample)) collector_->DrainNow();
+    }
+  }
+  scavenge_samples_.Clear();
+  memory_.AfterCollection(false);
+  survivor_meter_.AfterCollection(false, rate_ > 0);
+}
 
+// The samples inside a full collection share the stack taken here. It cannot wait until afterwards, as the
+// process may run out of memory before then.
+void ThreadSampler::BeforeFullCollection() {
   const OwnTime own_time(*this);
+  memory_.BeforeCollection(true);
+  has_full_collection_stack_ = rate_ > 0 && walker_.Capture(RegistersHere(), {}, collector_->ring());
+  if (marking_began_ == 0) marking_began_ = os::Now();
+  collector_->BeforeFullCollection(has_full_collection_stack_);
+  walker_.ForgetAddresses();
+  pool_origins_.Forget();
+  collection_ = Activity::kMajorGc;
+}
+
+void ThreadSampler::AfterFullCollection() {
+  const OwnTime own_time(*this);
+  collection_ = Activity::kRunning;
+  memory_.AfterCollection(true);
+  survivor_meter_.AfterCollection(true, rate_ > 0);
   v8::HeapStatistics heap;
   isolate_->GetHeapStatistics(&heap);
   // This reads a file, which plain sampling never does on the sampled thread.
@@ -567,16 +582,21 @@ void ThreadSampler::AfterCollection() {
 }
 
 void ThreadSampler::OnMarkingStart(v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* self) {
-  Nanos& began = static_cast<ThreadSampler*>(self)->marking_began_;
-  if (began == 0) began = os::Now();
+  ThreadSampler& sampler = *static_cast<ThreadSampler*>(self);
+  if (sampler.marking_began_ == 0) sampler.marking_began_ = os::Now();
+  sampler.collector_->NoteMarkingStart();
 }
 
 void ThreadSampler::OnPrologue(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* self) {
-  static_cast<ThreadSampler*>(self)->BeforeCollection(type);
+  ThreadSampler& sampler = *static_cast<ThreadSampler*>(self);
+  if (sampler.collection_ != Activity::kRunning) return;
+  type == v8::kGCTypeMarkSweepCompact ? sampler.BeforeFullCollection() : sampler.BeforeScavenge();
 }
 
 void ThreadSampler::OnEpilogue(v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* self) {
-  static_cast<ThreadSampler*>(self)->AfterCollection();
+  ThreadSampler& sampler = *static_cast<ThreadSampler*>(self);
+  if (sampler.collection_ == Activity::kMinorGc) sampler.AfterScavenge();
+  if (sampler.collection_ == Activity::kMajorGc) sampler.AfterFullCollection();
 }
 
 }  // namespace profiler

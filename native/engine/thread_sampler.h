@@ -7,6 +7,7 @@
 #include <atomic>
 #include <memory>
 
+#include "capture/scavenge_samples.h"
 #include "capture/schedule.h"
 #include "capture/stack_walker.h"
 #include "engine/helper_tasks.h"
@@ -92,14 +93,17 @@ class ThreadSampler final : private OriginStacks {
   void Finish() override;
   void ResolveSoon() override { collector_->Wake(); }
 
+  void PushWithStackHere(const RawSample& sample);
   bool RecordBirth(const RawAllocation& allocation);
   void FollowMemoryWants();
   static void OnInterrupt(v8::Isolate* isolate, void* self);
 
   void Pause();
   void Resume();
-  void BeforeCollection(v8::GCType type);
-  void AfterCollection();
+  void BeforeScavenge();
+  void AfterScavenge();
+  void BeforeFullCollection();
+  void AfterFullCollection();
   static void OnPrologue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
   static void OnEpilogue(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
   static void OnMarkingStart(v8::Isolate* isolate, v8::GCType type, v8::GCCallbackFlags flags, void* self);
@@ -135,7 +139,9 @@ class ThreadSampler final : private OriginStacks {
   // While this is set, the handler does not touch the ring or the walker.
   std::atomic<bool> is_in_own_code_{false};
   std::atomic<Activity> collection_{Activity::kRunning};
-  std::atomic<bool> has_collection_stack_{false};
+  std::atomic<bool> has_full_collection_stack_{false};
+  // The handler adds to these only during a scavenge.
+  ScavengeSamples scavenge_samples_;
 };
 
 }  // namespace profiler

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 
 #include "holders/code_words.h"
 #include "holders/heap_search.h"

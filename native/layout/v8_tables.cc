@@ -64,6 +64,7 @@ struct SafepointFormat {
 
 PositionTable DecodePositions(std::string_view bytes, bool has_unsigned_code_offsets) {
   PositionTable table;
+  table.reserve(bytes.size() / 2);  // An entry takes at least two bytes.
   ByteCursor cursor(bytes);
   int32_t code_offset = kFunctionEntry;
   uint64_t position = 0;
@@ -106,19 +107,20 @@ PositionTable MapBaselinePositions(std::string_view offset_table, std::string_vi
   PositionTable table;
   ByteCursor lengths(offset_table);
   int32_t code_offset = 0;
-  const PositionEntry* last = nullptr;
+  table.reserve(bytecode_positions.size());
+  auto next = bytecode_positions.begin();
   // The first length is the prologue's. The lengths and the bytecodes must end together, which proves that
   // `bytecode_sizes` fits this V8.
   for (int32_t at = kFunctionEntry; at < static_cast<int32_t>(bytecode.size());) {
-    if (const PositionEntry* entry = FindAtOrBefore(bytecode_positions, at); entry != last) {
-      table.push_back({code_offset, entry->position});
-      last = entry;
-    }
+    const auto first = next;
+    while (next != bytecode_positions.end() && next->code_offset <= at) ++next;
+    if (next != first) table.push_back({code_offset, (next - 1)->position});
     const size_t size = at == kFunctionEntry ? 1 : BytecodeSize(bytecode.substr(at), bytecode_sizes);
     if (size == 0 || !Advance(&code_offset, lengths.Varint()) || lengths.has_failed()) return {};
     at += static_cast<int32_t>(size);
   }
-  return lengths.is_at_end() ? table : PositionTable{};
+  if (!lengths.is_at_end()) return {};
+  return table;
 }
 
 PositionTable DecodeDeoptExits(std::string_view relocations, int first_deopt_mode) {

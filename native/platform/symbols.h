@@ -3,8 +3,8 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
+#include <unordered_map>
 
 #include "base/address.h"
 
@@ -22,8 +22,9 @@ class SymbolFile;
 // Names the code of the executable and of its libraries.
 class Symbols {
  public:
-  // Nothing for an address in no file, such as compiled WebAssembly.
-  std::optional<Symbol> Find(Address pc);
+  // Null for an address in no file, such as compiled WebAssembly. All addresses in one function give the same
+  // pointer, which is valid for as long as this object.
+  const Symbol* Find(Address pc);
 
   // Reads the symbols of the file that holds `pc` before they are needed. All threads share them for as long
   // as the result is kept.
@@ -39,7 +40,13 @@ class Symbols {
   static Address FindVariable(Address pc, const std::string& mangled_name);
 
  private:
-  std::map<std::string, std::shared_ptr<const SymbolFile>> files_;
+  struct File {
+    std::shared_ptr<const SymbolFile> table;
+    // The keys are the places of names in the table.
+    std::unordered_map<uint32_t, Symbol> symbols;
+  };
+
+  std::map<std::string, File> files_;
 };
 
 // "a::b<c>::d(e) const" becomes "a::b::d".

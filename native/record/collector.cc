@@ -13,9 +13,11 @@ namespace {
 constexpr size_t kRingBytes = size_t{8} << 20;
 constexpr size_t kWakeAtBytes = size_t{256} << 10;
 
-// A full collection must wait until the ring's samples are resolved. Draining this often keeps that wait
-// short.
-constexpr Nanos kBusyInterval = 25 * kMillisecond;
+// The collector wakes to cold caches, so large batches of samples cost less than small ones.
+constexpr Nanos kBusyInterval = 100 * kMillisecond;
+// For when samples must not wait that long. A full collection stops the program until the ring's samples are
+// resolved, and V8 frees replaced WebAssembly code at any time.
+constexpr Nanos kUrgentInterval = 25 * kMillisecond;
 // A killed process loses at most the longer of these two intervals.
 constexpr Nanos kIdleInterval = 200 * kMillisecond;
 constexpr Nanos kWriteInterval = 100 * kMillisecond;
@@ -117,9 +119,10 @@ void Collector::DrainRing() {
     RawSample sample;
     take(&sample, sizeof sample);
     if (sample.has_stack) {
-      take(&stack_.leaf, sizeof stack_.leaf);
       stack_.frames.resize(size_t{sample.shared_frames} + sample.new_frames);
       take(stack_.frames.data() + sample.shared_frames, sample.new_frames * sizeof(RawFrame));
+      take(&stack_.leaf, sizeof stack_.leaf);
+      has_met_wasm_ = has_met_wasm_ || stack_.EndsIn(layout_.v8.wasm_frame_marker);
     }
     const Absence absence = absences_.TakeFrom(sample);
     for (auto& [id, recording] : recordings_) {
@@ -201,6 +204,12 @@ Nanos Collector::KickIfTickIsDue(Nanos next_rotation) {
   return next_rotation - now;
 }
 
+Nanos Collector::PauseAfterDrain(bool was_busy) {
+  const bool is_urgent = std::exchange(has_met_wasm_, false) || is_marking_;
+  if (was_busy) return is_urgent ? kUrgentInterval : kBusyInterval;
+  return recordings_.empty() ? kDormantInterval : kIdleInterval;
+}
+
 void Collector::Run() {
   thread_id_ = os::CurrentThreadId();
   MeasureCpuClockStep();
@@ -240,11 +249,10 @@ void Collector::Run() {
         os::Now() - last_write_ >= kWriteInterval) {
       WritePending(guard, std::move(final_writes));
     }
-    const Nanos quiet_interval = recordings_.empty() ? kDormantInterval : kIdleInterval;
+    const Nanos pause = is_first ? kUrgentInterval : PauseAfterDrain(was_busy);
     const Nanos next_rotation = NextRotation();
     guard.unlock();
-    const Nanos interval =
-        std::min(KickIfTickIsDue(next_rotation), was_busy || is_first ? kBusyInterval : quiet_interval);
+    const Nanos interval = std::min(KickIfTickIsDue(next_rotation), pause);
     absences_.BeginSleep(os::Now(), interval);
     wakeup_.Wait(interval);
     absences_.EndSleep(os::Now());
@@ -374,6 +382,11 @@ std::shared_ptr<ChunkSink> Collector::Flush(int id) { return WaitUntilWritten(id
 
 std::shared_ptr<ChunkSink> Collector::Finish(int id) { return WaitUntilWritten(id, true); }
 
+void Collector::NoteMarkingStart() {
+  is_marking_ = true;
+  if (wanted_rate_ > 0) wakeup_.Notify();
+}
+
 void Collector::BeforeFullCollection(bool has_stack) {
   const std::lock_guard guard(lock_);
   is_in_full_collection_ = true;
@@ -388,6 +401,7 @@ void Collector::BeforeFullCollection(bool has_stack) {
 void Collector::AfterFullCollection(const FullCollection& collection) {
   memory_log_->Add(collection);
   last_collection_ = collection.ended;
+  is_marking_ = false;
   is_in_full_collection_ = false;
   WriteSoonIfSamplingMemory();
 }

@@ -99,6 +99,8 @@ class Collector : public std::enable_shared_from_this<Collector> {
   // Returns the id of a recording that has not ended, or 0.
   int AnyRecording();
 
+  // Says that a full collection will soon follow.
+  void NoteMarkingStart();
   // `has_stack` says whether the last stack in the ring is the collection's.
   void BeforeFullCollection(bool has_stack);
   void AfterFullCollection(const FullCollection& collection);
@@ -117,6 +119,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   // Kicks the timer if a rotation or `AskForTick` is waiting for a tick. Returns the longest that the
   // collector may sleep.
   Nanos KickIfTickIsDue(Nanos next_rotation);
+  Nanos PauseAfterDrain(bool was_busy);
   void UpdateWants();
   void AskForCollectionIfDue();
   void WriteSoonIfSamplingMemory();
@@ -148,6 +151,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   std::atomic<Nanos> last_write_{0};
   std::atomic<Nanos> last_tick_{0};
   std::atomic<Nanos> tick_asked_at_{0};
+  std::atomic<bool> is_marking_{false};
   std::atomic<bool> is_in_full_collection_{false};
 
   // Guards all the members below. No thread waits for a file while it holds this lock, or calls V8 except
@@ -163,6 +167,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
   Nanos last_usage_ = 0;
   Nanos last_whole_pool_ = 0;
   bool has_new_samples_ = false;
+  bool has_met_wasm_ = false;
   bool is_closed_ = false;
   bool should_stop_ = false;
 };

@@ -107,7 +107,8 @@ void NameNewClasses(Address in_v8) {
   if (is_stripped) return;
   for (size_t account = kFirstClass; account < kAccounts && accounts[account].method != 0; account++) {
     if (accounts[account].work != Work::kUnnamed) continue;
-    const std::optional<Symbol> symbol = Symbols().Find(accounts[account].method);
+    Symbols symbols;
+    const Symbol* symbol = symbols.Find(accounts[account].method);
     accounts[account].work = WorkNamed(symbol ? symbol->name : "");
   }
   has_names = true;

@@ -8,7 +8,11 @@ constexpr size_t kMaxCodeSize = size_t{16} << 20;
 }  // namespace
 
 void CodeFinder::ForgetAddresses() {
+  last_found_ = nullptr;
   by_end_.clear();
+  codes_.clear();
+  positions_by_array_.Clear();
+  positions_by_function_.Clear();
   bytecode_positions_.clear();
 }
 
@@ -31,20 +35,25 @@ Address CodeFinder::CodeStartingAt(Address body) {
 
 CompiledCode* CodeFinder::Find(Address pc) {
   if (!layout_.isolate.IsCompiledCode(pc)) return nullptr;
-  const auto known = by_end_.upper_bound(pc);
-  if (known != by_end_.end() && known->second.instructions.Contains(pc)) return &known->second;
+  if (last_found_ != nullptr && last_found_->instructions.Contains(pc)) return last_found_;
+  const auto after = by_end_.upper_bound(pc);
+  if (after != by_end_.end() && after->second->instructions.Contains(pc)) return last_found_ = after->second;
+  return last_found_ = FindNew(pc);
+}
 
+CompiledCode* CodeFinder::FindNew(Address pc) {
   char is_mapped = 0;
   for (Address body = pc & ~(kCpuLayout.code_alignment - 1);
        pc - body < kMaxCodeSize && heap_.Read(body, &is_mapped, 1); body -= kCpuLayout.code_alignment) {
-    CompiledCode code;
-    code.object = CodeStartingAt(body);
-    if (code.object == 0) continue;
-    code.instructions = {body, heap_.Field<uint32_t>(code.object, layout_.v8.code_instruction_size)};
-    if (!code.instructions.Contains(pc)) break;
+    const Address object = CodeStartingAt(body);
+    if (object == 0) continue;
+    const AddressRange instructions{body, heap_.Field<uint32_t>(object, layout_.v8.code_instruction_size)};
+    if (!instructions.Contains(pc)) break;
+    CompiledCode& code = codes_.emplace_back();
+    code.object = object;
+    code.instructions = instructions;
     Describe(&code);
-    const Address end = code.instructions.end();
-    return &(by_end_[end] = std::move(code));
+    return by_end_[instructions.end()] = &code;
   }
   return nullptr;
 }
@@ -87,13 +96,19 @@ void CodeFinder::Describe(CompiledCode* code) {
   }
 }
 
+// An empty table is not remembered, since V8 fills some tables in later.
 const PositionTable& CodeFinder::BytecodePositions(Address bytecode_array) {
-  const auto [entry, is_new] = bytecode_positions_.try_emplace(bytecode_array);
-  // An empty table is read again, since V8 fills some tables in later.
-  if ((is_new || entry->second.empty()) && heap_.TypeOf(bytecode_array) == layout_.v8.types.bytecode_array) {
-    entry->second = ReadPositions(heap_.Field(bytecode_array, layout_.v8.bytecode_positions));
-  }
-  return entry->second;
+  if (const auto* known = positions_by_array_.Find(bytecode_array)) return **known;
+  if (heap_.TypeOf(bytecode_array) != layout_.v8.types.bytecode_array) return no_positions_;
+  PositionTable table = ReadPositions(heap_.Field(bytecode_array, layout_.v8.bytecode_positions));
+  if (table.empty()) return no_positions_;
+  return *positions_by_array_.Set(bytecode_array, &bytecode_positions_.emplace_back(std::move(table)));
+}
+
+const PositionTable& CodeFinder::PositionsOf(Address function) {
+  if (const auto* known = positions_by_function_.Find(function)) return **known;
+  const PositionTable& table = BytecodePositions(BytecodeOf(function));
+  return table.empty() ? table : *positions_by_function_.Set(function, &table);
 }
 
 Address CodeFinder::BytecodeOf(Address function) {

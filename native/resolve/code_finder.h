@@ -1,6 +1,7 @@
 #ifndef PROFILER_RESOLVE_CODE_FINDER_H_
 #define PROFILER_RESOLVE_CODE_FINDER_H_
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -58,18 +59,27 @@ class CodeFinder {
 
   // Empty if the object is not a BytecodeArray, or has no position table.
   const PositionTable& BytecodePositions(Address bytecode_array);
+  // The same, of a SharedFunctionInfo's bytecode.
+  const PositionTable& PositionsOf(Address function);
   // Returns the function's BytecodeArray, or 0 if it has none.
   Address BytecodeOf(Address function);
 
  private:
   Address CodeStartingAt(Address body);
+  CompiledCode* FindNew(Address pc);
   void Describe(CompiledCode* code);
   PositionTable ReadPositions(Address byte_array);
 
   const Layout& layout_;
   HeapReader& heap_;
-  std::map<Address, CompiledCode> by_end_;
-  std::unordered_map<Address, PositionTable> bytecode_positions_;
+  std::deque<CompiledCode> codes_;
+  std::map<Address, CompiledCode*> by_end_;
+  // One frame asks for its code several times.
+  CompiledCode* last_found_ = nullptr;
+  std::deque<PositionTable> bytecode_positions_;
+  WordMap<const PositionTable*> positions_by_array_;
+  WordMap<const PositionTable*> positions_by_function_;
+  const PositionTable no_positions_;
   Address instruction_stream_map_ = 0;
 };
 

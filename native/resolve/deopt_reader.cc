@@ -87,8 +87,7 @@ std::vector<RebuiltFrame> DeoptReader::FramesAtPoint(const CompiledCode& code, i
   std::vector<RebuiltFrame> frames;
   for (const TranslatedFrame& frame : translated) {
     const Address function = ToStrongReference(heap_.Element(code.literals, frame.literal_index));
-    const PositionEntry* entry =
-        FindAtOrBefore(finder_.BytecodePositions(finder_.BytecodeOf(function)), frame.bytecode_offset);
+    const PositionEntry* entry = FindAtOrBefore(finder_.PositionsOf(function), frame.bytecode_offset);
     if (entry == nullptr) return {};
     frames.push_back({function, entry->position.script_offset});
   }

@@ -15,7 +15,7 @@ RunningCode Running(const CompiledCode& code, Address function) {
 void FrameLocator::ForgetAddresses() {
   code_.ForgetAddresses();
   functions_.ForgetAddresses();
-  follows_call_.clear();
+  follows_call_.Clear();
 }
 
 CompiledCode* FrameLocator::FunctionCodeAt(Address pc) {
@@ -33,26 +33,21 @@ bool FrameLocator::Owns(const CompiledCode& code, const RawFrame& frame) {
 }
 
 bool FrameLocator::IsInterpreted(const RawFrame& frame) {
-  return IsSmi(frame.bytecode_offset) && IsHeapObject(frame.bytecode_array) &&
-         !code_.BytecodePositions(frame.bytecode_array).empty();
+  return frame.LooksInterpreted() && !code_.BytecodePositions(frame.bytecode_array).empty();
 }
 
 bool FrameLocator::FollowsCall(Address address) {
-  const auto [entry, is_new] = follows_call_.try_emplace(address);
-  if (is_new)
-    entry->second =
-        cpu::EndsWithCall(heap_.Bytes(address - cpu::kInstructionWindow, cpu::kInstructionWindow));
-  return entry->second;
+  if (const bool* known = follows_call_.Find(address)) return *known;
+  return follows_call_.Set(
+      address, cpu::EndsWithCall(heap_.Bytes(address - cpu::kInstructionWindow, cpu::kInstructionWindow)));
 }
 
 // `raw_offset` counts from the tagged pointer to the array, as the interpreter does.
-void FrameLocator::LocateInBytecode(Address function, Address bytecode_array, int32_t raw_offset,
+void FrameLocator::LocateInBytecode(Address function, const PositionTable& positions, int32_t raw_offset,
                                     std::vector<Location>* locations) {
   const int64_t offset = int64_t{raw_offset} + static_cast<int>(kHeapObjectTag) - layout_.v8.bytecode_data;
   const PositionEntry* entry =
-      offset < kFunctionEntry
-          ? nullptr
-          : FindAtOrBefore(code_.BytecodePositions(bytecode_array), static_cast<int32_t>(offset));
+      offset < kFunctionEntry ? nullptr : FindAtOrBefore(positions, static_cast<int32_t>(offset));
   ExpandInlining({}, function, {entry == nullptr ? kNoOffset : entry->position.script_offset},
                  Precision::kExact, locations);
 }
@@ -120,8 +115,8 @@ void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* lo
   const FunctionInfo* info = functions_.Read(frame.function);
   if (frame.pc == RawFrame::kUnknownPc) return locations->push_back({frame.function});
   if (frame.pc == RawFrame::kAwaiting) {
-    return LocateInBytecode(frame.function, code_.BytecodeOf(frame.function), SmiValue(frame.bytecode_offset),
-                            locations);
+    return LocateInBytecode(frame.function, code_.PositionsOf(frame.function),
+                            SmiValue(frame.bytecode_offset), locations);
   }
   if (CompiledCode* code = FunctionCodeAt(frame.pc - 1)) {
     const bool is_own = code->kind == CompiledCode::Kind::kBaseline || Owns(*code, frame);
@@ -135,7 +130,8 @@ void FrameLocator::LocateCaller(const RawFrame& frame, std::vector<Location>* lo
   if (layout_.isolate.IsCompiledCode(frame.pc) && other_code == nullptr)
     return locations->push_back({frame.function});
   if (IsInterpreted(frame)) {
-    return LocateInBytecode(frame.function, frame.bytecode_array, SmiValue(frame.bytecode_offset), locations);
+    return LocateInBytecode(frame.function, code_.BytecodePositions(frame.bytecode_array),
+                            SmiValue(frame.bytecode_offset), locations);
   }
   // Baseline code checks for stack overflow in a shared prologue. A frame that is there counts as the start
   // of its function.
@@ -241,7 +237,7 @@ RunningCode FrameLocator::LocateBelowCallee(const RawLeaf& leaf, std::vector<Loc
     const bool is_live = live < length && layout_.isolate.InBuiltins(leaf.pc) != 0;
     const auto offset =
         is_live ? static_cast<int32_t>(leaf.live_bytecode_offset) : SmiValue(top.bytecode_offset);
-    LocateInBytecode(top.function, top.bytecode_array, offset, locations);
+    LocateInBytecode(top.function, code_.BytecodePositions(top.bytecode_array), offset, locations);
     return {Tier::kInterpreter, top.function};
   }
   if (std::any_of(leaf.links.begin(), leaf.links.end(), try_compiled)) return running;

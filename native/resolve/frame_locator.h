@@ -43,6 +43,8 @@ class FrameLocator {
 
   void ForgetAddresses();
 
+  // Whether the interpreter's slots of the frame hold a position.
+  bool IsInterpreted(const RawFrame& frame);
   void LocateCaller(const RawFrame& frame, std::vector<Location>* locations);
   // Also returns the code of the innermost function that it located, if that is known.
   RunningCode LocateTop(const RawLeaf& leaf, std::vector<Location>* locations);
@@ -62,12 +64,11 @@ class FrameLocator {
   enum class At : uint8_t { kInstruction, kReturnAddress };
 
   static bool Owns(const CompiledCode& code, const RawFrame& frame);
-  bool IsInterpreted(const RawFrame& frame);
   bool HasLeftFrame(const CompiledCode& code, Address pc);
   CompiledCode* FunctionCodeAt(Address pc);
   bool FollowsCall(Address address);
 
-  void LocateInBytecode(Address function, Address bytecode_array, int32_t raw_offset,
+  void LocateInBytecode(Address function, const PositionTable& positions, int32_t raw_offset,
                         std::vector<Location>* locations);
   void LocateInCode(CompiledCode& code, Address function, Address pc, At at,
                     std::vector<Location>* locations);
@@ -81,7 +82,7 @@ class FrameLocator {
   DeoptReader deopts_;
   FunctionReader functions_;
   OptimizedProof proof_;
-  std::unordered_map<Address, bool> follows_call_;
+  WordMap<bool> follows_call_;
 };
 
 }  // namespace profiler

@@ -21,10 +21,11 @@ Text InitializerName(int function_kind, const V8Layout& v8) {
 }  // namespace
 
 const FunctionInfo* FunctionReader::Read(Address function) {
-  if (const auto known = functions_.find(function); known != functions_.end()) return &known->second;
+  if (const auto* known = by_address_.Find(function)) return *known;
   if (heap_.TypeOf(function) != v8_.types.shared_function_info) return nullptr;
 
-  FunctionInfo& info = functions_[function];
+  FunctionInfo& info = functions_.emplace_back();
+  by_address_.Set(function, &info);
   if (const Address script = ScriptOf(heap_, v8_, function)) {
     // This is the wrapper of a WebAssembly export. Its name is only an index, so it is left unnamed.
     if (SmiValue(heap_.Field(script, field::kScriptType)) == kWasmScriptType) return &info;

@@ -1,7 +1,7 @@
 #ifndef PROFILER_RESOLVE_FUNCTION_READER_H_
 #define PROFILER_RESOLVE_FUNCTION_READER_H_
 
-#include <unordered_map>
+#include <deque>
 
 #include "layout/v8_tables.h"
 #include "resolve/heap_reader.h"
@@ -25,7 +25,10 @@ class FunctionReader {
  public:
   FunctionReader(const V8Layout& v8, HeapReader& heap) : v8_(v8), heap_(heap) {}
 
-  void ForgetAddresses() { functions_.clear(); }
+  void ForgetAddresses() {
+    by_address_.Clear();
+    functions_.clear();
+  }
 
   // Null if the object is not a SharedFunctionInfo.
   const FunctionInfo* Read(Address function);
@@ -35,7 +38,8 @@ class FunctionReader {
 
   const V8Layout& v8_;
   HeapReader& heap_;
-  std::unordered_map<Address, FunctionInfo> functions_;
+  std::deque<FunctionInfo> functions_;
+  WordMap<const FunctionInfo*> by_address_;
 };
 
 }  // namespace profiler

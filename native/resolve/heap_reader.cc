@@ -18,15 +18,15 @@ HeapReader::HeapReader(const V8Layout& v8) : v8_(v8), pages_(kCachedPages * kPag
 
 const char* HeapReader::Page(Address number) {
   if (number == kNoPage) return nullptr;
-  const size_t slot = (number ^ (number >> 6) ^ (number >> 12)) % kCachedPages;
-  char* const copy = static_cast<char*>(pages_.data()) + slot * kPageSize;
+  const size_t slot = SlotOf(number);
+  char* const copy = CopyIn(slot);
   if (page_numbers_[slot] == number) return copy;
   const bool is_copied = copier_.Copy(number * kPageSize, copy, kPageSize);
   page_numbers_[slot] = is_copied ? number : kNoPage;
   return is_copied ? copy : nullptr;
 }
 
-bool HeapReader::Read(Address from, void* to, size_t size) {
+bool HeapReader::ReadAnew(Address from, void* to, size_t size) {
   if (size > kPageSize) return copier_.Copy(from, to, size);
   for (size_t done = 0; done < size;) {
     const char* page = Page((from + done) / kPageSize);
@@ -48,12 +48,12 @@ std::string HeapReader::Bytes(Address from, size_t size) {
 int HeapReader::TypeOf(Address object) {
   const Address map = Field(object, field::kMap);
   if (!IsHeapObject(map)) return -1;
-  if (const auto known = map_types_.find(map); known != map_types_.end()) return known->second;
+  if (const int* known = map_types_.Find(map)) return *known;
   // The map of every map is the meta map, which is its own map. That tells a real map from any other word
   // that looks like a pointer.
   const Address meta_map = Field(map, field::kMap);
   if (meta_map == 0 || Field(meta_map, field::kMap) != meta_map) return -1;
-  return map_types_[map] = Field<uint16_t>(map, field::kMapInstanceType);
+  return map_types_.Set(map, Field<uint16_t>(map, field::kMapInstanceType));
 }
 
 Address HeapReader::Element(Address array, int index) {

@@ -5,9 +5,9 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <unordered_map>
 
 #include "base/text.h"
+#include "base/word_map.h"
 #include "layout/v8_layout.h"
 #include "platform/os.h"
 
@@ -24,9 +24,16 @@ class HeapReader {
   // The copied pages go stale as the program allocates. The cached types of maps go stale when a full
   // collection moves the maps.
   void ForgetPages() { page_numbers_.fill(kNoPage); }
-  void ForgetMaps() { map_types_.clear(); }
+  void ForgetMaps() { map_types_.Clear(); }
 
-  bool Read(Address from, void* to, size_t size);
+  bool Read(Address from, void* to, size_t size) {
+    const Address page = from / kPageSize;
+    const size_t slot = SlotOf(page);
+    if (page_numbers_[slot] != page || page == kNoPage || size > kPageSize - from % kPageSize)
+      return ReadAnew(from, to, size);
+    std::memcpy(to, CopyIn(slot) + from % kPageSize, size);
+    return true;
+  }
   // Empty if any of it cannot be read.
   std::string Bytes(Address from, size_t size);
 
@@ -49,16 +56,19 @@ class HeapReader {
   std::optional<Text> String(Address string, size_t max_length);
 
  private:
-  static constexpr size_t kCachedPages = 64;
+  static constexpr size_t kCachedPages = 256;
   static constexpr Address kNoPage = 0;
 
+  static size_t SlotOf(Address page) { return (page ^ (page >> 8) ^ (page >> 16)) % kCachedPages; }
+  char* CopyIn(size_t slot) const { return static_cast<char*>(pages_.data()) + slot * kPageSize; }
   const char* Page(Address number);
+  bool ReadAnew(Address from, void* to, size_t size);
 
   const V8Layout& v8_;
   os::MemoryCopier copier_;
   os::LazyMemory pages_;
   std::array<Address, kCachedPages> page_numbers_{};
-  std::unordered_map<Address, int> map_types_;
+  WordMap<int> map_types_;
 };
 
 }  // namespace profiler

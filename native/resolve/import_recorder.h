@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "capture/raw_sample.h"

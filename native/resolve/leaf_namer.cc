@@ -45,11 +45,15 @@ NonJsCode LeafNamer::Name(Address pc, const RawFrame& frame) {
     if (code != nullptr && code->kind == CompiledCode::Kind::kRegExp) return {SampleKind::kRegExp};
     return {};
   }
-  if (const auto known = named_by_pc_.find(pc); known != named_by_pc_.end()) return known->second;
+  if (const NonJsCode* known = named_by_pc_.Find(pc)) return *known;
 
   const Address builtin = layout_.isolate.InBuiltins(pc);
-  if (const std::optional<Symbol> symbol = symbols_.Find(builtin != 0 ? builtin : pc)) {
-    return named_by_pc_[pc] = builtin != 0 ? NameBuiltin(*symbol) : NameNative(*symbol);
+  if (const Symbol* symbol = symbols_.Find(builtin != 0 ? builtin : pc)) {
+    // Code with no name has one symbol for each file, which builtins and other code share.
+    const Address key = AddressOf(symbol) + (builtin != 0 ? 1 : 0);
+    if (const NonJsCode* known = named_by_symbol_.Find(key)) return named_by_pc_.Set(pc, *known);
+    return named_by_pc_.Set(
+        pc, named_by_symbol_.Set(key, builtin != 0 ? NameBuiltin(*symbol) : NameNative(*symbol)));
   }
   if (frame.function != layout_.v8.wasm_frame_marker)
     return {SampleKind::kWasm};  // A wrapper or a jump table.
@@ -58,11 +62,10 @@ NonJsCode LeafNamer::Name(Address pc, const RawFrame& frame) {
 
 NativeRole LeafNamer::RoleOfCaller(Address return_address) {
   if (layout_.isolate.IsV8Code(return_address)) return NativeRole::kNone;
-  if (const auto known = roles_by_return_address_.find(return_address);
-      known != roles_by_return_address_.end())
-    return known->second;
-  const std::optional<Symbol> symbol = symbols_.Find(return_address - 1);
-  return symbol ? roles_by_return_address_[return_address] = RoleOfNative(symbol->name) : NativeRole::kNone;
+  if (const NativeRole* known = roles_by_return_address_.Find(return_address)) return *known;
+  const Symbol* symbol = symbols_.Find(return_address - 1);
+  if (symbol == nullptr) return NativeRole::kNone;
+  return roles_by_return_address_.Set(return_address, RoleOfNative(symbol->name));
 }
 
 Id LeafNamer::RegExpFrame(const RawLeaf& leaf) {

@@ -1,8 +1,6 @@
 #ifndef PROFILER_RESOLVE_LEAF_NAMER_H_
 #define PROFILER_RESOLVE_LEAF_NAMER_H_
 
-#include <unordered_map>
-
 #include "capture/raw_sample.h"
 #include "platform/symbols.h"
 #include "resolve/code_finder.h"
@@ -32,7 +30,10 @@ class LeafNamer {
         wasm_names_(layout, heap) {}
 
   void ForgetAddresses() { wasm_names_.ForgetAddresses(); }
-  void ForgetIds() { named_by_pc_.clear(); }
+  void ForgetIds() {
+    named_by_pc_.Clear();
+    named_by_symbol_.Clear();
+  }
 
   // Names the code at `pc`. `frame` is the frame of that code or of its caller. It tells WebAssembly from
   // other code that is in no file.
@@ -54,8 +55,10 @@ class LeafNamer {
   const bool keep_sources_;
   Symbols symbols_;
   WasmNames wasm_names_;
-  std::unordered_map<Address, NonJsCode> named_by_pc_;
-  std::unordered_map<Address, NativeRole> roles_by_return_address_;
+  WordMap<NonJsCode> named_by_pc_;
+  // The keys are the addresses of what `symbols_` gives.
+  WordMap<NonJsCode> named_by_symbol_;
+  WordMap<NativeRole> roles_by_return_address_;
 };
 
 }  // namespace profiler

@@ -107,7 +107,7 @@ Address OptimizedProof::FunctionOf(const CompiledCode& code, Address function, S
 std::optional<bool> OptimizedProof::IsInBytecode(Address function, int32_t script_offset) {
   const FunctionInfo* info = functions_.Read(function);
   if (info == nullptr) return false;
-  const PositionTable& table = finder_.BytecodePositions(finder_.BytecodeOf(function));
+  const PositionTable& table = finder_.PositionsOf(function);
   if (table.empty()) return std::nullopt;
   return script_offset == info->start ||
          std::any_of(table.begin(), table.end(), [&](const PositionEntry& entry) {

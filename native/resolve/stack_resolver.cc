@@ -18,8 +18,9 @@ StackResolver::StackResolver(const Layout& layout, HeapReader& heap, std::mutex&
 
 void StackResolver::ForgetIds() {
   stacks_.clear();
-  function_ids_.clear();
-  frames_by_return_address_.clear();
+  function_ids_.Clear();
+  known_callers_.Clear();
+  caller_frames_.clear();
 }
 
 void StackResolver::BeginPart(uint64_t disk_cap) {
@@ -43,12 +44,12 @@ void StackResolver::KeepFrames(size_t shared) { stacks_.resize(std::min(stacks_.
 // NOLINTNEXTLINE(misc-no-recursion): only as deep as kMaxEvalDepth.
 Id StackResolver::FunctionId(Address function, int eval_depth) {
   constexpr int kMaxEvalDepth = 4;
-  if (const auto known = function_ids_.find(function); known != function_ids_.end()) return known->second;
+  if (const Id* known = function_ids_.Find(function)) return *known;
   const FunctionInfo* info = locator_.functions().Read(function);
   if (info == nullptr) return stream_.Function({FunctionKind::kUnreadable});
   if (info->script == 0) {
-    return function_ids_[function] =
-               info->name.empty() ? 0 : stream_.Function({FunctionKind::kBuiltin, 0, info->name.view()});
+    return function_ids_.Set(
+        function, info->name.empty() ? 0 : stream_.Function({FunctionKind::kBuiltin, 0, info->name.view()}));
   }
 
   Id script = scripts_.Find(info->script);
@@ -63,7 +64,7 @@ Id StackResolver::FunctionId(Address function, int eval_depth) {
   const Id id =
       scripts_.SaveFunction({FunctionKind::kJavaScript, script, info->name.view(), info->start, info->end});
   if (info->is_module) imports_.NoteTopLevel(id, info->script);
-  return function_ids_[function] = id;
+  return function_ids_.Set(function, id);
 }
 
 // Turns `locations_` into the stream's frames, and empties it.
@@ -79,11 +80,29 @@ void StackResolver::AppendLocations(bool is_awaiting, std::vector<Id>* frames) {
   locations_.clear();
 }
 
-const std::vector<Id>& StackResolver::FramesOfCaller(const RawFrame& frame) {
-  const bool is_compiled = layout_.isolate.IsCompiledCode(frame.pc) && IsHeapObject(frame.function);
-  if (is_compiled) {
-    const auto known = frames_by_return_address_.find(frame.pc);
-    if (known != frames_by_return_address_.end()) return known->second;
+// The address of the call that the frame is making: in compiled code, or in bytecode if the frame looks
+// interpreted. Otherwise 0.
+Address StackResolver::KeyOfCaller(const RawFrame& frame) const {
+  if (!IsHeapObject(frame.function)) return 0;
+  if (layout_.isolate.IsCompiledCode(frame.pc)) return frame.pc;
+  const bool looks_interpreted = layout_.isolate.InBuiltins(frame.pc) != 0 && frame.LooksInterpreted();
+  return looks_interpreted ? frame.bytecode_array + static_cast<Address>(SmiValue(frame.bytecode_offset)) : 0;
+}
+
+// Whether every frame with this one's key has its position. A stub, such as a private copy of the
+// interpreter, may run any bytecode at one address.
+bool StackResolver::HasLastingPosition(const RawFrame& frame) {
+  if (!layout_.isolate.IsCompiledCode(frame.pc)) return locator_.IsInterpreted(frame);
+  const CompiledCode* code = locator_.code().Find(frame.pc - 1);
+  return code != nullptr && code->kind != CompiledCode::Kind::kStub;
+}
+
+Id StackResolver::AddCaller(Id stack, const RawFrame& frame) {
+  const Address key = KeyOfCaller(frame);
+  if (const KnownCaller* known = known_callers_.Find(key);
+      known != nullptr && known->function == frame.function) {
+    for (size_t i = 0; i < known->count; i++) stack = stream_.Stack(stack, caller_frames_[known->first + i]);
+    return stack;
   }
 
   frames_.clear();
@@ -98,12 +117,12 @@ const std::vector<Id>& StackResolver::FramesOfCaller(const RawFrame& frame) {
     AppendLocations(frame.pc == RawFrame::kAwaiting, &frames_);
   }
 
-  // Cache the frames by return address, except for a stub. A stub, such as a private copy of the interpreter,
-  // may run any bytecode at one address.
-  const CompiledCode* code = is_compiled ? locator_.code().Find(frame.pc - 1) : nullptr;
-  if (code != nullptr && code->kind != CompiledCode::Kind::kStub)
-    frames_by_return_address_[frame.pc] = frames_;
-  return frames_;
+  if (key != 0 && known_callers_.Find(key) == nullptr && HasLastingPosition(frame)) {
+    known_callers_.Set(key, {frame.function, static_cast<uint32_t>(caller_frames_.size()),
+                             static_cast<uint32_t>(frames_.size())});
+    caller_frames_.insert(caller_frames_.end(), frames_.begin(), frames_.end());
+  }
+  return Extend(stack, frames_);
 }
 
 Id StackResolver::Extend(Id stack, const std::vector<Id>& frames) {
@@ -143,13 +162,15 @@ Id StackResolver::ResolveCallers(const RawStack& raw) {
       }
     }
   }
+  for (size_t i = stacks_.size(); i < raw.frames.size(); i++)
+    known_callers_.Prefetch(KeyOfCaller(raw.frames[i]));
   Id stack = stacks_.empty() ? 0 : stacks_.back();
   while (stacks_.size() < raw.frames.size()) {
     for (const RawModule& module : modules_) {
       if (module.name != 0 && module.depth == stacks_.size())
         stack = stream_.Stack(stack, imports_.Mark(module));
     }
-    stacks_.push_back(stack = Extend(stack, FramesOfCaller(raw.frames[stacks_.size()])));
+    stacks_.push_back(stack = AddCaller(stack, raw.frames[stacks_.size()]));
   }
   return stack;
 }

@@ -18,6 +18,11 @@ struct RawStack {
   // Outermost first.
   std::vector<RawFrame> frames;
   RawLeaf leaf;
+
+  // Whether the innermost frame or its caller has this marker.
+  bool EndsIn(Address marker) const {
+    return leaf.top.function == marker || (!frames.empty() && frames.back().function == marker);
+  }
 };
 
 struct ResolvedStack {
@@ -57,10 +62,19 @@ class StackResolver {
   FunctionReader& functions() { return locator_.functions(); }
 
  private:
+  // The stream's frames for one caller, as a stretch of `caller_frames_`.
+  struct KnownCaller {
+    Address function;
+    uint32_t first;
+    uint32_t count;
+  };
+
   void ForgetIds();
   Id FunctionId(Address function, int eval_depth = 0);
   void AppendLocations(bool is_awaiting, std::vector<Id>* frames);
-  const std::vector<Id>& FramesOfCaller(const RawFrame& frame);
+  Address KeyOfCaller(const RawFrame& frame) const;
+  bool HasLastingPosition(const RawFrame& frame);
+  Id AddCaller(Id stack, const RawFrame& frame);
   Id Extend(Id stack, const std::vector<Id>& frames);
   Id ResolveCallers(const RawStack& raw);
   Id AddLeaf(Id stack, const RawStack& raw, const NonJsCode& innermost, bool has_function_on_top);
@@ -79,8 +93,9 @@ class StackResolver {
   std::vector<Id> stacks_;
   // The modules that are marked in `stacks_`.
   RawModules modules_{};
-  std::unordered_map<Address, Id> function_ids_;
-  std::unordered_map<Address, std::vector<Id>> frames_by_return_address_;
+  WordMap<Id> function_ids_;
+  WordMap<KnownCaller> known_callers_;
+  std::vector<Id> caller_frames_;
   std::vector<Location> locations_;
   std::vector<Id> frames_;
 };

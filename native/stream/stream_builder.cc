@@ -60,12 +60,10 @@ FunctionRecord StreamBuilder::function(Id id) const {
 Id StreamBuilder::Frame(Id function, int32_t offset, Precision precision, bool is_awaiting) {
   const uint64_t flags = static_cast<uint64_t>(precision) + (is_awaiting ? 4 : 0);
   const uint64_t key = (uint64_t{function} << 35) | (flags << 32) | static_cast<uint32_t>(offset);
-  const auto [entry, is_new] = frames_.try_emplace(key, frames_.size() + 1);
-  if (is_new) {
-    Add(RecordType::kFrame, RecordBody().Uint(function).Uint(flags).Offset(offset));
-    frame_records_.push_back({function, offset, precision, is_awaiting});
-  }
-  return entry->second;
+  if (const Id* known = frames_.Find(key)) return *known;
+  Add(RecordType::kFrame, RecordBody().Uint(function).Uint(flags).Offset(offset));
+  frame_records_.push_back({function, offset, precision, is_awaiting});
+  return frames_.Set(key, static_cast<Id>(frame_records_.size()));
 }
 
 Id StreamBuilder::Type(const std::string& name) {

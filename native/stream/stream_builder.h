@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/word_map.h"
 #include "platform/os.h"
 #include "stream/allocation_records.h"
 #include "stream/label_table.h"
@@ -34,7 +35,7 @@ struct FrameRecord {
 // writes each definition once.
 class StreamBuilder {
  public:
-  // This many stacks take about 200 MB. A sample that needs a further one is dropped.
+  // This many stacks take up to 200 MB. A sample that needs a further one is dropped.
   static constexpr size_t kMaxStacks = size_t{1} << 24;
 
   Id AddScript(const RecordBody& body);
@@ -87,7 +88,7 @@ class StreamBuilder {
   std::unordered_map<std::string, Id> functions_;
   // Each points to a key of `functions_`.
   std::vector<const std::string*> function_bodies_;
-  std::unordered_map<uint64_t, Id> frames_;
+  WordMap<Id> frames_;
   std::vector<FrameRecord> frame_records_;
   std::unordered_map<std::string, Id> types_;
   std::unordered_map<uint32_t, Id> labels_;

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "platform/descriptor.h"
@@ -85,11 +86,15 @@ class SymbolFile {
 
   bool is_stripped() const { return is_stripped_; }
 
-  std::string NameAt(Address address) const {
+  // Returns the place of the name of the function at this address. Place 0 holds the empty name.
+  uint32_t FindName(Address address) const {
     const Function* const function = FunctionAt(address);
+    return function == nullptr ? 0 : function->name;
+  }
+
+  std::string ReadName(uint32_t place) const {
     std::string name(kMaxNameLength, '\0');
-    if (function == nullptr || ReadAt(names_offset_ + function->name, name.data(), name.size()) <= 0)
-      return {};
+    if (place == 0 || ReadAt(names_offset_ + place, name.data(), name.size()) <= 0) return {};
     return Demangle(name.substr(0, name.find('\0')));
   }
 
@@ -266,12 +271,15 @@ Address Symbols::FindVariable(Address pc, const std::string& mangled_name) {
   return FindByName(pc, mangled_name, STT_OBJECT);
 }
 
-std::optional<Symbol> Symbols::Find(Address pc) {
+const Symbol* Symbols::Find(Address pc) {
   const std::optional<Image> image = FindImage(pc);
-  if (!image) return std::nullopt;
-  std::shared_ptr<const SymbolFile>& file = files_[image->path];
-  if (!file) file = OpenShared(image->path);
-  return Symbol{file->NameAt(pc - image->base), LibraryName(image->path)};
+  if (!image) return nullptr;
+  File& file = files_[image->path];
+  if (!file.table) file.table = OpenShared(image->path);
+  const uint32_t place = file.table->FindName(pc - image->base);
+  const auto [entry, is_new] = file.symbols.try_emplace(place);
+  if (is_new) entry->second = {file.table->ReadName(place), LibraryName(image->path)};
+  return &entry->second;
 }
 
 std::string ShortenSignature(std::string_view signature) {

@@ -40,6 +40,43 @@ TEST(ReadsEveryKindOfFrameInEveryVersion) {
   }
 }
 
+// The fp of the frame this many calls above the top one.
+Address FrameAbove(FakeIsolate& isolate, int calls) {
+  Address fp = isolate.registers().fp;
+  for (; calls > 0; calls--) fp = Load(fp);
+  return fp;
+}
+
+TEST(CopiesNoFrameAgainWhoseVariablesAloneHaveChanged) {
+  FakeIsolate isolate(0, Leaf::kOptimized);
+  StackReading reading(isolate.layout(), true);
+  EXPECT(reading.Capture(isolate.registers()) > 0);
+  const Address optimized_caller = FrameAbove(isolate, 1);
+  // The second pair looks like the slots of an interpreted frame.
+  for (const Address variable : {Smi(5), isolate.script()}) {
+    Store(optimized_caller + field::kFrameBytecodeArray, variable);
+    Store(optimized_caller + field::kFrameBytecodeOffset, Smi(9));
+    EXPECT_EQ(reading.Capture(isolate.registers()), 0);
+    EXPECT_EQ(reading.reader().Describe(reading.Resolve(Activity::kRunning).stack), Sound("hot@201"));
+  }
+}
+
+TEST(FollowsAnInterpretedCallerFromCallToCall) {
+  FakeIsolate isolate(0, Leaf::kOptimized);
+  StackReading reading(isolate.layout(), true);
+  const Address offset_in_job = FrameAbove(isolate, 8) + field::kFrameBytecodeOffset;
+  const auto has_call_at = [&](int offset, std::string_view call) {
+    Store(offset_in_job, Smi(isolate.layout().v8.bytecode_data - 1 + offset));
+    reading.Capture(isolate.registers());
+    return reading.reader().Describe(reading.Resolve(Activity::kRunning).stack).find(call) !=
+           std::string::npos;
+  };
+  for (int round = 0; round < 2; round++) {
+    EXPECT(has_call_at(2, " job@103 "));
+    EXPECT(has_call_at(6, " job@107 "));
+  }
+}
+
 TEST(LeavesUnplacedAStackThatLeadsNowhere) {
   const Arena& arena = Arena::Get();
   for (const Address fp :

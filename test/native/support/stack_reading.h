@@ -14,16 +14,19 @@ class StackReading {
   StackReading(const Layout& layout, bool keep_sources)
       : walker_(layout), heap_(layout.v8), resolver_(layout, heap_, scavenge_lock_, stream_, keep_sources) {}
 
-  void Capture(const cpu::Registers& registers) {
+  // Returns how many frames were not shared with the stack before.
+  size_t Capture(const cpu::Registers& registers) {
     Require(walker_.Capture(registers, {}, ring_));
     RawSample sample;
     ring_.Take(&sample, sizeof sample);
-    ring_.Take(&stack_.leaf, sizeof stack_.leaf);
     Require(sample.shared_frames <= stack_.frames.size());
     stack_.frames.resize(size_t{sample.shared_frames} + sample.new_frames);
-    Require(ring_.used() == sample.new_frames * sizeof(RawFrame) && stack_.frames.size() <= kMaxFrames);
-    ring_.Take(stack_.frames.data() + sample.shared_frames, ring_.used());
+    const size_t frame_bytes = sample.new_frames * sizeof(RawFrame);
+    Require(ring_.used() == frame_bytes + sizeof stack_.leaf && stack_.frames.size() <= kMaxFrames);
+    ring_.Take(stack_.frames.data() + sample.shared_frames, frame_bytes);
+    ring_.Take(&stack_.leaf, sizeof stack_.leaf);
     resolver_.KeepFrames(sample.shared_frames);
+    return sample.new_frames;
   }
 
   ResolvedStack Resolve(Activity activity) {
