@@ -49,6 +49,20 @@ joinModules('modes/preload', {
 });
 quickenStart(join(root, 'dist/modes/preload.js'), [...ALWAYS_LOADED, 'worker_threads', 'module']);
 
+// All that `stop` and `save` need. `models` keeps state that `diffProfiles` must share.
+joinModules('api/profile', {
+  ...COMPACT,
+  external: [
+    './models',
+    './reading',
+    './html',
+    './export',
+    '../sampling/own-time',
+    '../formats/append',
+    '../formats/without-sources',
+  ],
+});
+
 joinModules('modes/exit-report/summary', COMPACT);
 
 joinModules('cli/main', {

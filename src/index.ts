@@ -72,7 +72,8 @@ function withRequire<Result>(work: () => Result): Result {
     require('./api/reading');
     require('./api/export');
     require('./api/html');
-    require('./formats/save');
+    require('./formats/append');
+    require('./formats/without-sources');
     return work();
   } finally {
     Reflect.deleteProperty(globalThis, 'require');

@@ -11,6 +11,7 @@ import { registerModel } from './models';
 import type { CallSiteOptions, ExportOptions, HtmlOptions, Profile, SaveOptions } from './types';
 
 const reading = () => require('./reading') as typeof import('./reading');
+const stripping = () => require('../formats/without-sources') as typeof import('../formats/without-sources');
 
 const SAVE_RULES: Rules<SaveOptions> = { sources: BOOLEAN, append: BOOLEAN };
 const FORMAT = oneOf(EXCHANGE_FORMATS);
@@ -111,8 +112,10 @@ class LazyProfile implements Profile {
     checkOptions(options, SAVE_RULES);
     const { sources = true, append = false } = options;
     asOwnTime(() => {
-      const saving = require('../formats/save') as typeof import('../formats/save');
-      (append ? saving.appendFiles : saving.saveFiles)(this.#files(), path, sources);
+      const write = append
+        ? (require('../formats/append') as typeof import('../formats/append')).appendFiles
+        : (require('../formats/save') as typeof import('../formats/save')).saveFiles;
+      write(sources ? this.#files() : stripping().filesWithoutSources(this.#files()), path);
     });
   }
 

@@ -6,7 +6,7 @@ import { inlineMap } from '../wire/inline-map';
 import { savedLocation, savedName, withoutSecrets } from '../wire/script-names';
 import { leftOutWithoutText, lineLengths, mapWithoutText, nameWithoutText } from '../wire/without-text';
 import { type ByteReader, decodeText, recordsOf } from './read/byte-reader';
-import type { ChunkedStream } from './read/chunks';
+import type { ChunkedFile, ChunkedStream } from './read/chunks';
 import { DecodedStream } from './read/stream-decoder';
 
 /**
@@ -82,4 +82,9 @@ export function withoutSources(stream: ChunkedStream, input: string): ChunkedStr
     return Buffer.from(records.take());
   });
   return { id: stream.id, payloads };
+}
+
+export function* filesWithoutSources(files: Iterable<ChunkedFile>): Generator<ChunkedFile> {
+  for (const file of files)
+    yield { ...file, streams: file.streams.map((stream) => withoutSources(stream, file.input)) };
 }

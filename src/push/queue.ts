@@ -1,6 +1,6 @@
 // Treats a folder as a queue. It decides which runs' parts this process sends, and in what order.
 import { rmSync, statSync } from 'node:fs';
-import { reasonOf } from '../formats/read/files';
+import { reasonOf } from '../formats/file-errors';
 import type { PushSettings } from '../modes/pushing/settings';
 import type { Backend, Failure } from './backend';
 import { Backlog } from './backlog';

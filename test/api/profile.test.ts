@@ -33,7 +33,7 @@ test('what a caller does to its sites does not change the profile', () => {
 test('making a profile loads no reader and no analysis', async () => {
   const script = `require(process.argv[1]).profileFromChunks(new Uint8Array(99)); console.log(Object.keys(require.cache).join())`;
   const { stdout } = await succeeded(runNode(['-e', script, builtPath]));
-  expect(stdout).toContain('errors.js');
+  expect(stdout).toContain('models.js');
   expect(stdout).not.toMatch(/dist.(formats|analysis|sources|stats)/);
 });
 

@@ -36,6 +36,20 @@ describe.runIf(platformHasAddon)('the first startSampling', () => {
     expect(builtins.filter((name) => /stream|worker/.test(name))).toEqual([]);
   });
 
+  test('and the saving of its profile load no reader', async () => {
+    const cwd = tempFolder({
+      'app.js': `const sampler = ${profiler}.startSampling();
+        const before = Object.keys(require.cache).length;
+        sampler.stop().save('out.prof');
+        console.log(JSON.stringify(Object.keys(require.cache).slice(before)));`,
+    });
+    const files = JSON.parse((await succeeded(runNode(['app.js'], { cwd }))).stdout) as string[];
+    expect(files.map((path) => relative(projectRoot, path))).toEqual([
+      'dist/api/profile.js',
+      'dist/api/models.js',
+    ]);
+  });
+
   test('knows which thread it is on', async () => {
     const cwd = tempFolder({
       'app.js': `const sampler = ${profiler}.startSampling();

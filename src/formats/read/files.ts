@@ -2,16 +2,10 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { ProfilerError } from '../../base/errors';
 import { beginsLikeProfile } from '../../wire/file-header';
+import { quote, reasonOf } from '../file-errors';
 import { damaged, notAProfile, LIMITS, RECORD_LESS, tooLarge } from '../refusals';
 import { type ChunkedFile, splitChunks } from './chunks';
 import { HEAD_BYTES, isPacked, unpacked } from './unpack';
-
-const REASONS: Partial<Record<string, string>> = {
-  ENOENT: 'there is no such file or folder',
-  EACCES: 'permission is denied',
-  ENOSPC: 'the disk is full',
-  EISDIR: 'it is a folder',
-};
 
 /**
  * Reads other tools' formats. It is passed in, so that code which reads only our own format does not load the
@@ -21,15 +15,6 @@ export interface Importer {
   sniff(head: Buffer, size: number, input: string): string | undefined;
   /** With `writtenAt`, the file's time in Unix milliseconds, the sources that it names may be read too. */
   importFile(bytes: Buffer, input: string, writtenAt?: number): ChunkedFile | undefined;
-}
-
-export function quote(path: string): string {
-  return `"${path}"`;
-}
-
-export function reasonOf(systemError: unknown): string {
-  const { code = '', message } = systemError as NodeJS.ErrnoException;
-  return REASONS[code] ?? message;
 }
 
 export function unreadable(path: string, cause: unknown): ProfilerError {

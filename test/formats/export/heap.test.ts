@@ -6,6 +6,7 @@ import { exportPieces } from '../../../src/api/export';
 import { loadProfileData } from '../../../src/formats/load';
 import { openBytes } from '../../../src/formats/read/files';
 import { saveFiles } from '../../../src/formats/save';
+import { filesWithoutSources } from '../../../src/formats/without-sources';
 import { MEMORY_METRICS } from '../../../src/profile/memory';
 import { run, runCli, runNode, succeeded } from '../../support/children';
 import { draw, fileOf, read } from '../../support/drawn';
@@ -81,7 +82,7 @@ test('a format is refused for a metric that it cannot hold', () => {
 
 test('saving without sources keeps the allocations', () => {
   const path = join(tempFolder(), 'bare.prof');
-  saveFiles([openBytes(STORE_FILE, 'store')], path, false);
+  saveFiles(filesWithoutSources([openBytes(STORE_FILE, 'store')]), path);
   const [{ allocations, collections }] = loadProfileData([path]).streams;
   expect([allocations, collections]).toEqual([store.streams[0].allocations, store.streams[0].collections]);
   expect(readFileSync(path).includes('a secret')).toBe(false);

@@ -6,6 +6,7 @@ import { diffProfiles } from '../../../src/api/diff';
 import { loadProfileData } from '../../../src/formats/load';
 import type { ChunkedFile } from '../../../src/formats/read/chunks';
 import { saveFiles } from '../../../src/formats/save';
+import { filesWithoutSources } from '../../../src/formats/without-sources';
 import { run, runCli, runNode, succeeded } from '../../support/children';
 import { draw } from '../../support/drawn';
 import { tempFolder } from '../../support/folders';
@@ -46,7 +47,7 @@ describe('a .heapprofile', () => {
     const folder = tempFolder({ 'a.heapprofile': JSON.stringify({ profile: { head, samples } }) });
     const files: ChunkedFile[] = [];
     loadProfileData([folder], { onFile: (file) => files.push(file) });
-    saveFiles(files, join(folder, 'a.prof'), false);
+    saveFiles(filesWithoutSources(files), join(folder, 'a.prof'));
     const data = loadProfileData([join(folder, 'a.prof')]);
     expect(bytesBySite(data)).toEqual({ 'keep:3:1': 3000, 'churn:4:1': 1000 });
     expect(() => seen(data, { metric: 'allocated' })).toThrow(/only the bytes that are still in use/);

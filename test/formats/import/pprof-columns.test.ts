@@ -107,7 +107,7 @@ describe('the CPU clock', () => {
     const [original, copy] = [join(folder, 'shop.pb'), join(folder, 'shop.prof')];
     const files: ChunkedFile[] = [];
     loadProfileData([original], { onFile: (file) => files.push(file) });
-    saveFiles(files, copy, true);
+    saveFiles(files, copy);
     for (const data of [loadProfileData([copy]), loadProfileData([copy, original])]) {
       expect(seen(data).samples).toBe(100);
       expect(seen(data, { clock: 'cpu' })).toMatchObject(onCpu);
