@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { require, root } from '../lib/project.mjs';
 
 const from = (path) => require(join(root, 'dist', path));
-const { loadProfileData, profileDataOf } = from('formats/load.js');
+const { loadProfileData } = from('formats/load.js');
+const { profileDataOf } = from('formats/read/merger.js');
 const { openBytes } = from('formats/read/files.js');
 const { FunctionKind, Precision } = from('profile/records.js');
 const { fileHeader } = from('wire/file-header.js');

@@ -8,7 +8,8 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { promisify } = require('node:util');
 const { capture } = require('../../dist/attach/capture.js');
 const { splitChunks } = require('../../dist/formats/read/chunks.js');
-const { loadProfileData, profileDataOf } = require('../../dist/formats/load.js');
+const { loadProfileData } = require('../../dist/formats/load.js');
+const { profileDataOf } = require('../../dist/formats/read/merger.js');
 const { mix } = require('./work.cjs');
 
 const CLIENTS = 3;
