@@ -12,7 +12,7 @@ import { quote } from './file-errors';
 import { type Importer, openFile, unreadable } from './read/files';
 import { type MergeOptions, Merger } from './read/merger';
 import { hasRotatedName, type Outline, outlineOf } from './read/rotated-file';
-import { notAProfile, isNotAProfile, UnsupportedFile } from './refusals';
+import { checkCount, notAProfile, isNotAProfile, READ_LESS, UnsupportedFile } from './refusals';
 import * as importer from './import/index';
 
 export interface LoadOptions extends MergeOptions {
@@ -68,6 +68,8 @@ class Loader {
    * runs.
    */
   addFolder(folder: string, paths: readonly string[]): void {
+    // Each rotated file holds a stream, so too many can be refused before any is read.
+    if (!hasRange(this.options)) checkCount(quote(folder), 'streams', paths.filter(hasRotatedName).length, READ_LESS);
     const skipped = new Set<string>();
     const tryFile = (path: string) => (hasRotatedName(path) ? this.#tryRotated(path) : this.#tryOurs(path));
     paths.forEach((path, index) => {

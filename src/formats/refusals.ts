@@ -67,7 +67,7 @@ export function isNotAProfile(error: unknown): boolean {
 
 export const RECORD_LESS = 'Record for less time, or at a lower rate.';
 /** A range of time is applied to a file after it is read, so it helps only where it lets whole files be skipped. */
-const READ_LESS =
+export const READ_LESS =
   'Read fewer files at once, or record for less time. In a folder of rotated files, --from and --to choose which are read.';
 
 /** `advice` is whole sentences. It is left out where nothing that the user can do is known to help. */

@@ -88,6 +88,12 @@ export interface StackTable {
   readonly parent: Int32Array;
 }
 
+/**
+ * Recorded weights are small whole numbers, and take a quarter of the memory as such. So a `map` that gives any other
+ * numbers must start from a `Float64Array` copy.
+ */
+export type Weights = Uint16Array | Float64Array;
+
 export interface SampleTable {
   /** Since the stream began. */
   readonly timeMicros: Float64Array;
@@ -95,7 +101,7 @@ export interface SampleTable {
   readonly kind: Uint8Array;
   readonly state: Uint8Array;
   /** How many sampling instants the row stands for. They lie between its time and its time plus its span. */
-  readonly weight: Float64Array;
+  readonly weight: Weights;
   readonly spanMicros: Float64Array;
   /** The context id of the tracked call that was current, or 0. Ids are numbered within the stream. */
   readonly context: Uint32Array;

@@ -18,7 +18,7 @@ const sample = fc.record({
   state: fc.integer({ min: 0, max: 2 }),
   step: fc.tuple(number, fc.boolean()).map(([size, isBack]) => (isBack ? 0 - size : size)),
   stack: number,
-  weight: fc.constantFrom(1, 1, 1, 1, 300),
+  weight: fc.constantFrom(1, 1, 1, 1, 1, 1, 300, 65_535, 65_536),
   context: fc.oneof(fc.constant(0), number),
   labelSet: fc.oneof(fc.constant(0), number),
   newTurn: fc.boolean(),

@@ -133,7 +133,7 @@ export class HoldUps {
       const time = timeAt(stream.rate, 'µs');
       const roots = wantedCallOfSample(stream, () => true);
       let waits = 0;
-      const weight = stream.samples.weight.map((instants, row) => {
+      const weight = new Float64Array(stream.samples.weight).map((instants, row) => {
         waits += steps[row] / STEPS_PER_WAIT;
         const each = time.amountOf(waits);
         heaviest = Math.max(heaviest, each, time.amountOf(1));

@@ -48,10 +48,11 @@ function withItsPool(stream: Stream): Stream {
   if (sampled.length === 0) return stream;
   const added = picked(asSamples(pool.rows, instants), sampled);
   const order = interleaved(samples.timeMicros, added.timeMicros);
+  const own = { ...samples, weight: new Float64Array(samples.weight) };
   const names = Object.keys({ ...samples, ...added }) as (keyof SampleTable)[];
   const columns = names.map((name) => [
     name,
-    inOrder<Column>(order, samples[name], added[name], name === 'testRun' ? NONE : 0),
+    inOrder<Column>(order, own[name], added[name], name === 'testRun' ? NONE : 0),
   ]);
   return {
     ...stream,

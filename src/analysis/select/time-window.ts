@@ -2,19 +2,19 @@
 import { Kept, type TrackedCalls } from '../../profile/calls';
 import { picked } from '../../profile/columns';
 import type { Allocations, FullCollection, HolderStep } from '../../profile/memory';
-import type { ProfileData, SampleTable, Stream, Stretch } from '../../profile/model';
+import type { ProfileData, SampleTable, Stream, Stretch, Weights } from '../../profile/model';
 import { POOL_TOTALS, type PoolWork } from '../../profile/pool';
 import { stretchOf } from '../../profile/stretch';
 import { shiftedLog } from '../../profile/usage-log';
 
 /** The part of each row's amount that falls between two times. `round` is for amounts that must stay whole. */
 function amountsBetween(
-  amounts: Float64Array,
+  amounts: Weights,
   { timeMicros, spanMicros }: Pick<SampleTable, 'timeMicros' | 'spanMicros'>,
   [fromMicros, toMicros]: readonly number[],
   round = (amount: number) => amount,
 ): Float64Array {
-  return amounts.map((amount, row) => {
+  return new Float64Array(amounts).map((amount, row) => {
     const [start, span] = [timeMicros[row], spanMicros[row]];
     if (span === 0) return start >= fromMicros && start < toMicros ? amount : 0;
     const before = (time: number) => round(amount * Math.min(1, Math.max(0, (time - start) / span)));

@@ -1,9 +1,10 @@
 // Restores what an import of a pprof file holds beyond whole samples on one clock.
 import type { Stream, StreamDescription } from '../../profile/model';
+import type { Columns } from './sample-store';
 
 /** Turns a stream's weights into samples, in place. The format has only whole numbers, and the model has fractions. */
-export function toSamples(weights: Float64Array, { sampleWeight }: StreamDescription): void {
-  if (sampleWeight) weights.forEach((weight, row) => (weights[row] = weight / sampleWeight));
+export function toSamples(samples: Columns, { sampleWeight }: StreamDescription): void {
+  if (sampleWeight) samples.weight = new Float64Array(samples.weight).map((weight) => weight / sampleWeight);
 }
 
 /** Moves each CPU column into the stream of its wall column. Both cover the same time, which must count only once. */

@@ -174,7 +174,7 @@ export class Merger {
     const ended = decoded.endMicros !== null;
     const isConditional = description.until !== undefined;
     if (isConditional) sortSamples(samples);
-    toSamples(samples.weight, description);
+    toSamples(samples, description);
     const allocations = decoded.memory.allocationsAt(description.memoryGap);
     const { collections } = decoded.memory;
     const { memoryReason } = description;

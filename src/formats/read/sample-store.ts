@@ -13,7 +13,7 @@ function columnsOf(rows: number): Columns {
     stack: new Int32Array(rows),
     kind: new Uint8Array(rows),
     state: new Uint8Array(rows),
-    weight: new Float64Array(rows),
+    weight: new Uint16Array(rows),
     spanMicros: new Float64Array(rows),
     context: new Uint32Array(rows),
     newTurn: undefined,

@@ -25,11 +25,13 @@ export interface SampleBatch {
 
 const FIRST_UNKNOWN_HEAD = 2 * SampleHead.hasLabels;
 const FIRST_UNKNOWN_SIGN = SIGN_UNIT * (Sign.discardedOften + 1);
-const SHORTEST_SAMPLE_BYTES = 3;
+/** A sample has a head, a step in time and a stack. */
+const FEWEST_NUMBERS = 3;
 /** A plain sample has up to five numbers, each of up to four bytes. */
 const LONGEST_PLAIN_BYTES = 20;
 /** V8 optimizes a function that is called often better than one long loop. */
 const ROWS_AT_A_TIME = 2048;
+const LARGEST_SMALL_WEIGHT = 2 ** 16 - 1;
 const LARGEST_CONTEXT = 2 ** 32 - 1;
 
 /** The addon has the same limit, for the absences that only it can see. */
@@ -63,13 +65,24 @@ function countSamples(body: ByteReader): number {
   return count;
 }
 
+/** At least as many numbers as remain in a body. Each ends at a byte whose high bit is clear. */
+function countNumbers(body: ByteReader): number {
+  const words = body.view();
+  let count = words.byteLength % 4;
+  for (let at = 0, last = words.byteLength - 4; at <= last; at += 4)
+    count += Math.imul((~words.getInt32(at, true) >> 7) & 0x01010101, 0x01010101) >> 24;
+  return count;
+}
+
 /**
- * How many rows to allocate. Capacity that is never written costs no memory, so an upper bound will do. The samples
- * are counted only if that bound is over the limit.
+ * How many rows to allocate. Capacity that is never written costs no memory, so an upper bound will do. A slower and
+ * closer bound is worked out only if the one before it is over the limit.
  */
 function rowCapacity(batches: readonly SampleBatch[], input: string): number {
-  const most = batches.reduce((sum, { body }) => sum + Math.ceil(body.remaining / SHORTEST_SAMPLE_BYTES), 0);
-  if (most <= LIMITS.samples) return most;
+  for (const numbersIn of [(body: ByteReader) => body.remaining, countNumbers]) {
+    const most = batches.reduce((sum, { body }) => sum + Math.ceil(numbersIn(body) / FEWEST_NUMBERS), 0);
+    if (most <= LIMITS.samples) return most;
+  }
   let count = 0;
   for (const { body } of batches) checkCount(input, 'samples', (count += countSamples(body.fork())));
   return count;
@@ -109,7 +122,12 @@ function decodeOne({ body, stacks, labelSets }: SampleBatch, table: Columns, cur
   table.timeMicros[row] = cursor.timeMicros += body.int();
   const stackId = body.optionalId('stack', stacks);
   stack[row] = kindOf(head) < BUSY_KINDS ? stackId - 1 : NONE;
-  cursor.instants += table.weight[row] = head & hasWeight ? body.uint() : 1;
+  const weight = head & hasWeight ? body.uint() : 1;
+  if (weight > LARGEST_SMALL_WEIGHT && table.weight instanceof Uint16Array) {
+    const small = table.weight.subarray(0, row);
+    (table.weight = new Float64Array(kind.length)).set(small);
+  }
+  cursor.instants += table.weight[row] = weight;
   if (head & hasWeight) {
     table.spanMicros[row] = body.uint();
     if (isAbsence(table, row, cursor.firstRow)) [kind[row], stack[row]] = [SampleKind.absent, NONE];
