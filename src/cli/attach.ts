@@ -17,6 +17,7 @@ import { memoryGapOf, optionsFromFlags, SAMPLING_RULES, settingsFromOptions } fr
 import { openOutput, type OutputFile } from '../sampling/output/output-file';
 import { announceFlags } from '../sampling/recorder';
 import { openReport } from './html';
+import { whileReporting } from './progress-line';
 import { withSignalsCalling } from './signals';
 
 export interface RequestFlags {
@@ -158,7 +159,7 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   output.close();
   if (output.failure) throw output.failure;
   if (!output.file) throw cannotAttach('No sample arrived, so no profile was written.');
-  const options = { toLeaveOut: '--no-sources', waitSeconds: COMMAND_WAIT_SECONDS };
+  const options = { toLeaveOut: '--no-sources', waitSeconds: COMMAND_WAIT_SECONDS, around: whileReporting };
   const path = printSummary(output.file, output.holdsSources, options);
   if (path && flags.open) await openReport(path);
   releaseOutput(output.file, !hadFailure);

@@ -57,3 +57,13 @@ export function endProgress(): void {
   if (before === LineState.drawn) writeToStderr(CLEAR_LINE);
   void worker.terminate();
 }
+
+/** Shows progress while another process makes the report at the end of a recording. */
+export function whileReporting(make: () => string): string {
+  beginProgress('making the report');
+  try {
+    return make();
+  } finally {
+    endProgress();
+  }
+}

@@ -23,6 +23,7 @@ import { removeIfEmpty } from '../sampling/output/output-file';
 import { announceFlags } from '../sampling/recorder';
 import { CountedRuns } from './counted-run';
 import { parseCount } from './filter-flags';
+import { whileReporting } from './progress-line';
 import { hideSecretsIn } from './push';
 import { type Ending, runToEnd, type SpawnOverrides } from './run-once';
 import { dieOf, withSignalsCalling } from './signals';
@@ -166,7 +167,7 @@ function report(
 ): Promise<void> {
   const wasStoppedByHand = isatty(0) && (signal === 'SIGINT' || CTRL_C_CODES.includes(code ?? 0));
   const work = () => {
-    const path = printSummary(output, sources, { waitSeconds: COMMAND_WAIT_SECONDS });
+    const path = printSummary(output, sources, { waitSeconds: COMMAND_WAIT_SECONDS, around: whileReporting });
     try {
       if (path && flags.open) openPage(path);
     } catch (error) {

@@ -69,7 +69,8 @@ class Loader {
    */
   addFolder(folder: string, paths: readonly string[]): void {
     // Each rotated file holds a stream, so too many can be refused before any is read.
-    if (!hasRange(this.options)) checkCount(quote(folder), 'streams', paths.filter(hasRotatedName).length, READ_LESS);
+    if (!hasRange(this.options))
+      checkCount(quote(folder), 'streams', paths.filter(hasRotatedName).length, READ_LESS);
     const skipped = new Set<string>();
     const tryFile = (path: string) => (hasRotatedName(path) ? this.#tryRotated(path) : this.#tryOurs(path));
     paths.forEach((path, index) => {

@@ -46,7 +46,9 @@ export class ByteMeter {
     this.varianceStreams = streams.map((stream) => {
       const { samples } = stream;
       const scale = weightAt(tally.rate, stream);
-      const weight = new Float64Array(samples.weight).map((hits, row) => scale * hits * (samples.dispersion?.[row] ?? 1));
+      const weight = new Float64Array(samples.weight).map(
+        (hits, row) => scale * hits * (samples.dispersion?.[row] ?? 1),
+      );
       return { ...stream, samples: { ...samples, weight } };
     });
 

@@ -68,11 +68,18 @@ function summaryOf(path: string, bytes: number, waitSeconds: number): string {
   return answer.summary;
 }
 
-/** Prints the top sites of a finished run to stderr. Returns where the profile is, unless it is gone. Never throws. */
+/**
+ * Prints the top sites of a finished run to stderr. Returns where the profile is, unless it is gone. Never throws.
+ * `around` wraps the wait for the report.
+ */
 export function printSummary(
   output: OutputFile,
   holdsSources: boolean,
-  { toLeaveOut = 'PROFILER_SOURCES=0', waitSeconds = HOST_WAIT_SECONDS } = {},
+  {
+    toLeaveOut = 'PROFILER_SOURCES=0',
+    waitSeconds = HOST_WAIT_SECONDS,
+    around = (make: () => string) => make(),
+  } = {},
 ): string | undefined {
   let path, bytes;
   try {
@@ -88,7 +95,7 @@ export function printSummary(
   }
   const sourcesNote = holdsSources ? `The profile holds source text; ${toLeaveOut} leaves it out.\n` : '';
   try {
-    writeToStderr(summaryOf(path, bytes, waitSeconds) + sourcesNote);
+    writeToStderr(around(() => summaryOf(path, bytes, waitSeconds)) + sourcesNote);
   } catch (error) {
     const command = `npx --no -- profiler report ${shellWord(path, process.platform)}`;
     const which = holdsSources ? 'the profile, which holds source text' : 'the profile';
