@@ -89,10 +89,15 @@ export interface StackTable {
 }
 
 /**
- * Recorded weights are small whole numbers, and take a quarter of the memory as such. So a `map` that gives any other
- * numbers must start from a `Float64Array` copy.
+ * A `Uint16Array` or a `Float64Array`. Recorded weights are small whole numbers, and take a quarter of the memory as
+ * such. `map` is left out, since it would cut its results to whole numbers: map a `Float64Array` copy.
  */
-export type Weights = Uint16Array | Float64Array;
+export interface Weights extends ArrayLike<number>, Iterable<number> {
+  keys(): Iterable<number>;
+  forEach(visit: (weight: number, row: number) => void): void;
+  some(test: (weight: number, row: number) => unknown): boolean;
+  reduce(add: (sum: number, weight: number, row: number) => number, initial: number): number;
+}
 
 export interface SampleTable {
   /** Since the stream began. */

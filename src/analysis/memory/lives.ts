@@ -1,6 +1,6 @@
 // Follows each sampled allocation from birth to death, through the parts of a series. Times are Unix milliseconds.
 import { countUpTo } from '../../base/search';
-import { NONE, type ProfileData, type Stretch } from '../../profile/model';
+import { NONE, type ProfileData, type Stretch, type Weights } from '../../profile/model';
 import { SampleKind } from '../../profile/records';
 import { type MemoryStream, unixTime } from '../select/on-metric';
 import { type Collection, collectionTimesOf, fullCollectionsOf } from './collections';
@@ -34,7 +34,7 @@ export interface Lives extends Stretch {
 export interface FilteredPart {
   readonly part: MemoryStream;
   readonly stack: Int32Array;
-  readonly weight: Float64Array;
+  readonly weight: Weights;
 }
 
 /** One thread's allocations. */

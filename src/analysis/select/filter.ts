@@ -132,7 +132,7 @@ export function withoutSamplesWhere(
   const streams = data.streams.map((stream) => {
     const { samples } = stream;
     const isLeftOut = testFor(stream);
-    const weight = samples.weight.map((instants, row) =>
+    const weight = new Float64Array(samples.weight).map((instants, row) =>
       isWork(samples.kind[row]) && isLeftOut(row) ? 0 : instants,
     );
     return { ...stream, samples: { ...samples, weight } };

@@ -46,7 +46,7 @@ function withItsPool(stream: Stream): Stream {
     .filter((row) => instants[row] > 0)
     .sort((a, b) => timeMicros[a] - timeMicros[b]);
   if (sampled.length === 0) return stream;
-  const added = picked(asSamples(pool.rows, instants), sampled);
+  const added = picked({ ...asSamples(pool.rows, instants), weight: instants }, sampled);
   const order = interleaved(samples.timeMicros, added.timeMicros);
   const own = { ...samples, weight: new Float64Array(samples.weight) };
   const names = Object.keys({ ...samples, ...added }) as (keyof SampleTable)[];

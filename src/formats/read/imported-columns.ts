@@ -1,9 +1,8 @@
 // Restores what an import of a pprof file holds beyond whole samples on one clock.
-import type { Stream, StreamDescription } from '../../profile/model';
-import type { Columns } from './sample-store';
+import type { Stream, StreamDescription, Weights } from '../../profile/model';
 
 /** Turns a stream's weights into samples, in place. The format has only whole numbers, and the model has fractions. */
-export function toSamples(samples: Columns, { sampleWeight }: StreamDescription): void {
+export function toSamples(samples: { weight: Weights }, { sampleWeight }: StreamDescription): void {
   if (sampleWeight) samples.weight = new Float64Array(samples.weight).map((weight) => weight / sampleWeight);
 }
 

@@ -67,7 +67,7 @@ function counting({ exported: { data } }: Entries, metric: MemoryMetric, first: 
   // Whether a part seems to be still growing depends on the time of day, and a repeated request must not.
   const [stream] = onMetric(data, [{ ...data.streams[0], inProgress: false }], metric);
   const { weight, allocation } = stream.samples;
-  const unsent = weight.map((one, row) => (allocation![row] >= first ? one : 0));
+  const unsent = new Float64Array(weight).map((one, row) => (allocation![row] >= first ? one : 0));
   return { ...stream, samples: { ...stream.samples, weight: unsent } };
 }
 
