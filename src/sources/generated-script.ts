@@ -54,8 +54,8 @@ export class GeneratedScript implements types.ResolvedScript {
     // The fields are listed because spreading would give each site its own hidden class, which is slow.
     const { file, line, column } = this.locate(position);
     // A frame that stands at a method's call has the offset of the method's name.
-    const neverIterates =
-      typeof position === 'number' && !isIteratingMethodAt(this.input.source ?? '', position);
+    const offset = typeof position === 'number' ? position : this.offsetOf(position);
+    const neverIterates = offset !== undefined && !isIteratingMethodAt(this.input.source ?? '', offset);
     const callText = () => this.textAt(position, fn);
     return { file, line, column, function: this.function(fn), neverIterates, callText };
   }

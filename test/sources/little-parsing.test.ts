@@ -6,7 +6,10 @@ import { LineTable } from '../../src/sources/line-table';
 import { parseJavaScript, withinParsedLength } from '../../src/sources/parse';
 import { lineLengths } from '../../src/wire/without-text';
 
-test('a site that is said never to iterate does not, and saying so parses nothing', () => {
+test.each([
+  ['an offset', (offset: number) => offset],
+  ['a column', (offset: number) => ({ line: 1, column: offset + 1 })],
+])('a site at %s that is said never to iterate does not, and saying so parses nothing', (_, positionOf) => {
   const source = 'for (const row of rows.map(f)) row?.cells.find(g).some(h) || map(row.filter, a. sort());';
   const script = resolveScript({
     name: '/a.js',
@@ -18,7 +21,7 @@ test('a site that is said never to iterate does not, and saying so parses nothin
     source,
   });
   const sites = withinParsedLength(0, () =>
-    Array.from(source, (_, offset) => script.site(offset, { name: '' })),
+    Array.from(source, (_, offset) => script.site(positionOf(offset), { name: '' })),
   )!;
   const offsetsWhere = (holds: (site: (typeof sites)[number]) => boolean) =>
     sites.flatMap((site, offset) => (holds(site) ? offset : []));

@@ -19,7 +19,9 @@ function outermostShares(streams: readonly Stream[]): Map<string, number> {
   let busy = 0;
   for (const stream of streams) {
     const { tracked, samples } = stream;
-    const busyWeights = new Float64Array(samples.weight).map((weight, row) => (samples.kind[row] < BUSY_KINDS ? weight : 0));
+    const busyWeights = new Float64Array(samples.weight).map((weight, row) =>
+      samples.kind[row] < BUSY_KINDS ? weight : 0,
+    );
     busy += busyWeights.reduce((all, weight) => all + weight, 0);
     if (!tracked) continue;
     const nesting = new WantedCalls(stream, tracked, () => true);

@@ -46,7 +46,9 @@ function hitsUntil(stream: Stream, end: number, { clock, tally }: Selection): nu
 function until(stream: Stream, end = -Infinity): Stream {
   const { samples } = stream;
   const endMicros = endMicrosOf(stream, end);
-  const weight = new Float64Array(samples.weight).map((instants, row) => (samples.timeMicros[row] <= endMicros ? instants : 0));
+  const weight = new Float64Array(samples.weight).map((instants, row) =>
+    samples.timeMicros[row] <= endMicros ? instants : 0,
+  );
   return { ...stream, samples: { ...samples, weight } };
 }
 

@@ -2,7 +2,9 @@
 import type { SampleTable } from '../../profile/model';
 
 /** The optional columns are made when a sample first needs them. */
-export type Columns = { -readonly [Name in keyof SampleTable]: SampleTable[Name] } & { weight: Uint16Array | Float64Array };
+export type Columns = { -readonly [Name in keyof SampleTable]: SampleTable[Name] } & {
+  weight: Uint16Array | Float64Array;
+};
 
 /** A block is freed only with the last of its streams, so it is not made larger than this for the sake of later ones. */
 const MOST_SHARED_ROWS = 2 ** 20;
