@@ -1,63 +1,50 @@
-// Measures what sampling costs, beside other profilers. docs/benchmarks.md gives the method.
-// Usage: npm run bench -- [--rounds N] [--seconds N] [--together N] [--parts a,b] [--baseline FOLDER] [MAJOR...]
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Measures what the profiler costs, beside other profilers. docs/benchmarks.md gives the method.
+// Usage: npm run bench -- [--parts a,b] [--baseline FOLDER] [--quick] [--print] [--write]
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { ALL_COLUMNS, PARTS } from './bench/measure.mjs';
-import { table } from './bench/numbers.mjs';
+import { removeInputs } from './bench/inputs/inputs.mjs';
+import { PLAN } from './bench/plan.mjs';
+import { resultsFolder, setAsideResults } from './bench/results.mjs';
+import { runParts } from './bench/schedule.mjs';
 import { setUp } from './bench/setup.mjs';
-import { chosenMajors } from './lib/nodes.mjs';
+import { summarize, writeIntoDocs } from './bench/summary.mjs';
 import { main } from './lib/project.mjs';
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    rounds: { type: 'string', default: '20' },
-    seconds: { type: 'string', default: '60' },
-    together: { type: 'string', default: '1' },
-    baseline: { type: 'string' },
-    parts: { type: 'string', default: Object.keys(PARTS).join() },
-  },
-});
+const options = {
+  parts: { type: 'string' },
+  baseline: { type: 'string' },
+  quick: { type: 'boolean', default: false },
+  print: { type: 'boolean' },
+  write: { type: 'boolean' },
+};
 
-const verdict = (holds) => (holds === undefined ? 'within noise' : holds ? 'holds' : 'misses');
+async function measure({ parts, baseline, quick: isQuick }) {
+  const known = Object.keys(PLAN);
+  const named = parts?.split(',') ?? known;
+  const unknown = named.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw new Error(`"${unknown}" is not a part: choose from ${known.join(', ')}`);
+  if (baseline !== undefined && !existsSync(join(baseline, 'dist/register.js')))
+    throw new Error(`--baseline needs a checkout that is built, and ${baseline} has no dist/register.js`);
+
+  const nodes = setUp();
+  if (parts === undefined) {
+    setAsideResults(resultsFolder(isQuick));
+    removeInputs({ isQuick });
+  }
+  const chosen = known.filter((name) => named.includes(name));
+  return runParts(chosen, { nodes, isQuick, baseline: baseline && resolve(baseline) });
+}
 
 await main(async () => {
-  const parts = values.parts.split(',');
-  const unknown = parts.find((part) => !Object.hasOwn(PARTS, part));
-  if (unknown) throw new Error(`${unknown} is not a part: choose from ${Object.keys(PARTS).join(', ')}`);
-  const [rounds, seconds, together] = [values.rounds, values.seconds, values.together].map(Number);
-  const baseline = values.baseline && resolve(values.baseline);
+  const { values } = parseArgs({ options });
+  if (values.write && values.quick) throw new Error('the figures of a --quick run are not for the docs');
+  const isOnlyShown = (values.print || values.write) && values.parts === undefined;
+  const failed = isOnlyShown ? [] : await measure(values);
 
-  for (const major of chosenMajors(positionals.length > 0 ? positionals : ['20', '24'])) {
-    const node = setUp(major);
-    const results = [];
-    for (const part of parts) {
-      console.error(`Node ${major}: ${part}`);
-      const folder = mkdtempSync(join(tmpdir(), 'profiler-bench-'));
-      results.push(
-        await PARTS[part]({ node, folder, rounds, seconds, together, baseline }).finally(() =>
-          rmSync(folder, { recursive: true }),
-        ),
-      );
-    }
-    const rows = results.flatMap((result) => result.rows);
-    const targets = results.flatMap((result) => result.targets);
-    const columns = ALL_COLUMNS.filter((name) => rows.some(({ cells }) => name in cells));
-    console.log(`\n## Node ${major}\n`);
-    console.log(
-      table(
-        ['', ...columns],
-        rows.map(({ title, cells }) => [title, ...columns.map((name) => cells[name] ?? '')]),
-      ),
-    );
-    console.log();
-    console.log(
-      table(
-        ['Target', 'Measured', 'At most', ''],
-        targets.map((one) => [one.title, one.figure, one.limit, verdict(one.holds)]),
-      ),
-    );
-  }
+  const { tables, targets, missing } = await summarize(resultsFolder(values.quick));
+  console.log(`## Results\n\n${tables}\n\n## Targets\n\n${targets}`);
+  if (missing.length > 0) console.error(`\nThere are no results of: ${missing.join(', ')}`);
+  if (values.write) await writeIntoDocs(tables);
+  if (failed.length > 0) throw new Error(`some parts failed. To redo them, add --parts ${failed.join()}`);
 });

@@ -1,30 +1,32 @@
+// Statistics of a few measurements. Each is NaN where there are too few, and is then left out of the tables.
 import { require } from '../lib/project.mjs';
 
 const { betaQuantile } = require('../../dist/stats/beta.js');
 
-export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const mean = (values) => sum(values) / values.length;
+
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(values.length - 1) >> 1] + sorted[values.length >> 1]) / 2;
+}
 
 /** The mean, and the half-width of its 95% interval by Student's t. */
 export function estimate(values) {
   const centre = mean(values);
   const freedom = values.length - 1;
-  const variance = values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / freedom;
+  if (freedom < 1) return { mean: centre, margin: NaN };
+  const variance = sum(values.map((value) => (value - centre) ** 2)) / freedom;
   const t = Math.sqrt(freedom * (1 / betaQuantile(0.05, freedom / 2, 0.5) - 1));
   return { mean: centre, margin: t * Math.sqrt(variance / values.length) };
 }
 
-export const short = (value) => String(Number(value.toPrecision(Math.abs(value) < 10 ? 2 : 3)));
+/** One figure from each round that has it. A round lacks the runs that failed. */
+export const perRound = (rounds, figureOf) => rounds.map(figureOf).filter(Number.isFinite);
 
-export const showEstimate = ({ mean, margin }, unit) => `${mean.toFixed(1)} ± ${margin.toFixed(1)}${unit}`;
+export const medianOf = (rounds, figureOf) => median(perRound(rounds, figureOf));
 
-export const shuffled = (items) =>
-  items
-    .map((item) => [Math.random(), item])
-    .sort(([a], [b]) => a - b)
-    .map(([, item]) => item);
+export const estimateOf = (rounds, figureOf) => estimate(perRound(rounds, figureOf));
 
-export function table(header, rows) {
-  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-}
+export const percentOver = (value, base) => 100 * (value / base - 1);

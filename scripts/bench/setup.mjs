@@ -1,48 +1,63 @@
-// Installs the peers and workloads in .cache/bench, and builds the floor and v8-profiler-next for one Node.
+// Gets the official Nodes, installs the peers and workloads in .cache/bench, and builds what is out of date.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { addonPath, builtFrom, compileAddon, sourcesDigest } from '../lib/addon.mjs';
 import { sourcesIn } from '../lib/native-sources.mjs';
-import { gypEnvironment, ownHeaders } from '../lib/node-gyp.mjs';
-import { installedNode } from '../lib/nodes.mjs';
+import { gypEnvironment } from '../lib/node-gyp.mjs';
+import { officialNode } from '../lib/nodes.mjs';
 import { require, root, run } from '../lib/project.mjs';
 
 export const benchFolder = join(root, '.cache/bench');
 
-/** Gives the path of that Node. */
-export function setUp(major) {
-  const isRunning = process.versions.node.startsWith(`${major}.`);
-  const headers = (isRunning && ownHeaders()) || installedNode(major);
-  if (!headers)
-    throw new Error(`Node ${major} is not at hand: install micromamba, or name the majors to run`);
-  const node = isRunning ? process.execPath : join(headers.prefix, 'bin/node');
+const FLOOR_SOURCE = join(import.meta.dirname, 'floor.cc');
 
-  if (!fs.existsSync(join(benchFolder, 'node_modules'))) {
-    fs.cpSync(join(root, 'scripts/bench/package.json'), join(benchFolder, 'package.json'));
-    run('npm', ['install', '--ignore-scripts', '--silent'], { cwd: benchFolder });
-  }
+function installPeers() {
+  if (fs.existsSync(join(benchFolder, 'node_modules'))) return;
+  fs.cpSync(join(import.meta.dirname, 'package.json'), join(benchFolder, 'package.json'));
+  run('npm', ['install', '--ignore-scripts', '--silent'], { cwd: benchFolder });
+}
 
-  const sources = ['scripts/bench/floor.cc', ...sourcesIn(join(root, 'native/platform/linux'))];
-  const includes = ['include/node', 'include'].flatMap((folder) => ['-I', join(headers.prefix, folder)]);
-  const floor = join(benchFolder, `floor-${headers.abi}.node`);
-  run('c++', ['-std=c++17', '-O2', '-shared', '-fPIC', '-Inative', ...includes, ...sources, '-o', floor]);
+/** It uses only Node-API and libuv, so one build serves every major. */
+function buildFloor({ prefix }) {
+  const [floor, stamp] = ['floor.node', 'floor-built-from'].map((name) => join(benchFolder, name));
+  const digest = createHash('sha256')
+    .update(sourcesDigest())
+    .update(fs.readFileSync(FLOOR_SOURCE))
+    .digest('hex');
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === digest) return;
+  console.error('Building the floor');
+  const sources = [FLOOR_SOURCE, ...sourcesIn(join(root, 'native/platform/linux'))];
+  const includes = ['-Inative', '-I', join(prefix, 'include/node')];
+  run('c++', ['-std=c++17', '-O2', '-shared', '-fPIC', ...includes, ...sources, '-o', floor]);
+  fs.writeFileSync(stamp, digest);
+}
 
+function buildV8ProfilerNext(node) {
   const folder = join(benchFolder, 'node_modules/v8-profiler-next');
-  const binding = join(
-    folder,
-    `build/binding/Release/node-v${headers.abi}-linux-${process.arch}/profiler.node`,
-  );
-  // It does not compile against Node 26.
-  if (!fs.existsSync(binding) && major < 26) {
-    fs.writeFileSync(join(folder, 'config.gypi'), '{}');
-    const env = gypEnvironment(headers);
-    env.CXXFLAGS = `${env.CXXFLAGS ?? ''} -w`;
-    run(node, [require.resolve('node-gyp/bin/node-gyp.js'), 'configure', 'build'], {
-      cwd: folder,
-      env,
-      stdio: 'ignore',
-    });
-    fs.mkdirSync(dirname(binding), { recursive: true });
-    fs.copyFileSync(join(folder, 'build/Release/profiler.node'), binding);
-  }
-  return node;
+  const binding = join(folder, `build/binding/Release/node-v${node.abi}-linux-${process.arch}/profiler.node`);
+  if (fs.existsSync(binding)) return;
+  console.error('Building v8-profiler-next');
+  fs.writeFileSync(join(folder, 'config.gypi'), '{}');
+  const env = gypEnvironment(node);
+  env.CXXFLAGS = `${env.CXXFLAGS ?? ''} -w`;
+  run(node.path, [require.resolve('node-gyp/bin/node-gyp.js'), 'configure', 'build'], {
+    cwd: folder,
+    env,
+    stdio: 'ignore',
+  });
+  fs.mkdirSync(dirname(binding), { recursive: true });
+  fs.copyFileSync(join(folder, 'build/Release/profiler.node'), binding);
+}
+
+/** Gives the paths of Node 24 and 26, by major. */
+export function setUp() {
+  if (process.platform !== 'linux') throw new Error('the benchmark runs only on Linux');
+  const [node24, node26] = [officialNode(24), officialNode(26)];
+  for (const node of [node24, node26])
+    if (builtFrom(addonPath(node.abi)).sources !== sourcesDigest()) compileAddon(node);
+  installPeers();
+  buildFloor(node24);
+  buildV8ProfilerNext(node24);
+  return { 24: node24.path, 26: node26.path };
 }

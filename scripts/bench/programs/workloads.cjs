@@ -1,5 +1,4 @@
 // Each sets itself up, unprofiled, and gives the work to profile. The amount is fixed, so CPU times compare.
-const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const { dirname, join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
@@ -19,6 +18,7 @@ function compiler() {
 }
 
 async function fastify() {
+  const { fork } = require('node:child_process');
   const app = peer('fastify')();
   const orders = Array.from({ length: 400 }, (_, id) => ({ id, user: id % 20, total: (id * 37) % 101 }));
   const loadOrders = async (user) => (await orders).filter((order) => order.user === user);
@@ -28,25 +28,12 @@ async function fastify() {
   });
   await app.listen({ host: '127.0.0.1', port: 0 });
   return async () => {
-    const client = fork(join(__dirname, 'load.cjs'), [app.server.address().port, 30_000], { execArgv: [] });
+    const client = fork(join(__dirname, 'send-requests.mjs'), [app.server.address().port, 30_000], {
+      execArgv: [],
+    });
     const [code] = await once(client, 'exit');
     if (code !== 0) throw new Error('The load failed.');
     await app.close();
-  };
-}
-
-/** Each request follows the last, so that no change of pace can alter how often the pool's threads sleep. */
-function files() {
-  const { stat } = require('node:fs/promises');
-  return async () => {
-    for (let sent = 0; sent < 100_000; sent++) await stat(__filename);
-  };
-}
-
-function allocation() {
-  const kept = new Array(100_000).fill(null);
-  return () => {
-    for (let i = 0; i < 4e6; i++) kept[(i * 7919) % kept.length] = { i, pair: [i, i] };
   };
 }
 
@@ -77,10 +64,8 @@ function heapOf(megabytes) {
 module.exports = {
   compiler,
   fastify,
-  files,
-  allocation,
   recursion,
-  idle: () => () => sleep(3000),
+  idle: (milliseconds) => () => sleep(Number(milliseconds)),
   compilerFor,
   heapOf,
   knownAnswer: (name) => require('./known-answers.cjs').prepare(name),

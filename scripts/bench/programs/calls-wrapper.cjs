@@ -1,5 +1,5 @@
 // Prints what one call costs, in nanoseconds of CPU, bare and tracked. Argument: idle, sync or async.
-const { startSampling, track } = require('../..');
+const { startSampling, track } = require('../../..');
 
 const mode = process.argv[2];
 const SLICES = 200;

@@ -1,6 +1,6 @@
 // Prints what one call costs, in nanoseconds of CPU. Arguments: a key of WRAPPERS, sync or async, and "sampled".
 const { AsyncLocalStorage } = require('node:async_hooks');
-const { startSampling, track, withLabels } = require('../..');
+const { startSampling, withLabels } = require('../../..');
 
 const [wrapper, shape, sampled] = process.argv.slice(2);
 const SLICES = 100;
@@ -22,7 +22,6 @@ const WRAPPERS = {
   bare: () => work,
   storage: () => (call) => storage.run(labelsOf(call), work),
   labels: () => (call) => withLabels(labelsOf(call), work),
-  track: () => track('work', work),
 };
 
 async function measure() {

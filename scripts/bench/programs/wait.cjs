@@ -1,0 +1,2 @@
+// An empty Node process that stays alive.
+setInterval(() => {}, 60_000);
