@@ -32,8 +32,7 @@ const ALWAYS_LOADED = ['fs', 'path', 'diagnostics_channel'];
 
 joinModules('modes/sampler', {
   ...COMPACT,
-  // `own-time` keeps state that the rest of the API must share.
-  external: [...BEYOND_PLAIN_SAMPLING, '../sampling/own-time', '../wire/stream-writer', './with-counts'],
+  external: [...BEYOND_PLAIN_SAMPLING, '../wire/stream-writer', './with-counts'],
 });
 quickenStart(join(root, 'dist/modes/sampler.js'), ALWAYS_LOADED);
 
@@ -57,7 +56,6 @@ joinModules('api/profile', {
     './reading',
     './html',
     './export',
-    '../sampling/own-time',
     '../formats/append',
     '../formats/without-sources',
   ],

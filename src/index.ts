@@ -82,8 +82,7 @@ function withRequire<Result>(work: () => Result): Result {
 
 const sampling = () => require('./modes/sampler') as typeof import('./modes/sampler');
 const profiles = () => require('./api/profile') as typeof import('./api/profile');
-const ownTime = () => require('./sampling/own-time') as typeof import('./sampling/own-time');
-const asOwnWork = <Result>(work: () => Result) => withRequire(() => ownTime().asOwnTime(work));
+const asOwnWork = <Result>(work: () => Result) => withRequire(() => sampling().asOwnTime(work));
 
 /** Starts sampling the calling thread. Samplers may overlap, each at its own rate. */
 export function startSampling(options?: SamplingOptions): Sampler {

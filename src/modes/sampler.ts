@@ -6,6 +6,7 @@ import type { Recording } from '../sampling/engine';
 import { type Settings, settingsFromOptions } from '../sampling/options';
 import { describeStream, sayOnce, startRecording } from '../sampling/recorder';
 
+export { asOwnTime } from '../sampling/own-time';
 export { atDeadline, deadlineOf } from '../sampling/time-limit';
 
 /** A recording with no samples. Its stream gives `cause` as the reason. */

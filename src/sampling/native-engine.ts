@@ -1,8 +1,7 @@
 import { closeSync } from 'node:fs';
 import { type Addon, type HolderSearch, loadAddon } from './addon';
 import { type Engine, LARGEST_HEAP_TO_COLLECT, type Probe } from './engine';
-// The path goes through `..`, so that it also works from the joined files in modes/.
-import { useControlWords } from '../sampling/own-time';
+import { useControlWords } from './own-time';
 
 /** Whoever asks for holders accepts a longer pause. docs/memory.md states these limits. */
 const HOLDER_LIMITS = { largestHeap: 4 * 2 ** 30, millis: 10_000, bytes: 400e6 };

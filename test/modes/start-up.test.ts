@@ -19,7 +19,7 @@ test.each([
 });
 
 describe.runIf(platformHasAddon)('the first startSampling', () => {
-  test("loads three files of ours, and none of Node's streams", async () => {
+  test("loads two files of ours, and none of Node's streams", async () => {
     const cwd = tempFolder({
       'app.js': `const before = process.moduleLoadList.length;
         ${profiler}.startSampling();
@@ -30,7 +30,6 @@ describe.runIf(platformHasAddon)('the first startSampling', () => {
     const ours = files.filter((path) => !/app\.js$|\.node$/.test(path));
     expect(ours.map((path) => relative(projectRoot, path))).toEqual([
       'dist/index.js',
-      'dist/sampling/own-time.js',
       'dist/modes/sampler.js',
     ]);
     expect(builtins.filter((name) => /stream|worker/.test(name))).toEqual([]);
@@ -48,6 +47,14 @@ describe.runIf(platformHasAddon)('the first startSampling', () => {
       'dist/api/profile.js',
       'dist/api/models.js',
     ]);
+  });
+
+  test("lets the API's other files mark their work as the profiler's own", async () => {
+    const built = (name: string) => `require(${JSON.stringify(join(projectRoot, 'dist', 'sampling', name))})`;
+    const source = `${profiler}.startSampling();
+      const depth = () => ${built('addon')}.loadAddon().controlWords[0];
+      console.log([${built('own-time')}.asOwnTime(depth), depth()].join());`;
+    expect((await succeeded(runNode(['-e', source]))).stdout).toBe('1,0\n');
   });
 
   test('knows which thread it is on', async () => {

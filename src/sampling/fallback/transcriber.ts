@@ -13,10 +13,13 @@ import { visitScripts } from './scripts';
 /** A regular expression is named by this much of its pattern, as in the native engine. */
 const LONGEST_PATTERN = 80;
 
+/** Where `asOwnTime` is: in its own file, and in those that the build joins it into. */
+const OWN_TIME_FILES = /(own-time|preload|sampler|profile)\.js$/;
+
 /** Recognises `asOwnTime`, through which all the profiler's own work on the sampled thread passes. */
 function isOwnWork(node: V8Node): boolean {
   const { name, url } = node;
-  return isMarker(node) || (name === 'asOwnTime' && (isBundled || /(own-time|preload)\.js$/.test(url)));
+  return isMarker(node) || (name === 'asOwnTime' && (isBundled || OWN_TIME_FILES.test(url)));
 }
 
 /** The nodes that can become frames. Fetching the script of any other would pause the thread for nothing. */
