@@ -24,12 +24,25 @@ const BEFORE_REGEXP =
 /** Marks the `${` of a template among the unclosed braces. */
 const SUBSTITUTION = -1;
 
+/** How far before a brace to look for the head of a function. */
+const LONGEST_HEAD = 400;
+const BEFORE_CONDITION = /\b(?:if|for|await|while|switch|catch|with)\s*$/;
+
+/** A guess, from what comes before the brace at `open`: an arrow, or parentheses that are no statement's. */
+function opensFunctionBody(source: string, open: number): boolean {
+  const head = source.slice(Math.max(0, open - LONGEST_HEAD), open).trimEnd();
+  if (!head.endsWith(')')) return head.endsWith('=>');
+  let at = head.length - 1;
+  for (let depth = 1; depth > 0 && --at >= 0;) depth += Number(head[at] === ')') - Number(head[at] === '(');
+  return at < 0 || !BEFORE_CONDITION.test(head.slice(Math.max(0, at - 20), at));
+}
+
 export class BraceIndex {
   /** The offsets of each pair of braces, in the order that they open. */
   private readonly opens: number[] = [];
   private readonly closes: number[] = [];
 
-  constructor(source: string) {
+  constructor(private readonly source: string) {
     const token = /["'`{}]|\/[/*]?/g;
     const unclosed: number[] = [];
     for (let match = token.exec(source); match; match = token.exec(source)) {
@@ -64,6 +77,14 @@ export class BraceIndex {
   /** The parts of a range that remain when each block that does not hold `offset` is emptied. */
   outline(range: OffsetRange, offset: number): OffsetRange[] {
     return this.without(range, (open, close) => offset < open || close < offset);
+  }
+
+  /** The same, but only what seem to be the bodies of functions are emptied. */
+  ownCode(range: OffsetRange, offset: number): OffsetRange[] {
+    return this.without(
+      range,
+      (open, close) => (offset < open || close < offset) && opensFunctionBody(this.source, open),
+    );
   }
 
   /** The parts of a range that remain when the chosen blocks are emptied. They are given by their braces. */

@@ -61,7 +61,9 @@ export class ScriptSyntax {
       // A literal of many megabytes can exhaust a regular expression's stack.
       return undefined;
     }
-    const parts = this.blocks.outline(range, offset);
+    // A second miss suggests that all the function's sites are wanted. They lie in its own code, so that is parsed once.
+    const parts =
+      outlines.parsed.length === 1 ? this.blocks.ownCode(range, offset) : this.blocks.outline(range, offset);
     outlines.parsedLength += parts.reduce((sum, [start, end]) => sum + end - start, 0);
     // The outlines have now cost as much as parsing the whole range, so do that instead.
     if (outlines.parsedLength >= range[1] - range[0]) return undefined;
