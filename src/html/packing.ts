@@ -22,31 +22,41 @@ const LENGTH_BYTES = 4;
 /** Maps 0, -1, 1, -2 … to 0, 1, 2, 3 …, so that small negative numbers are short too. */
 const zigzag = (value: number) => ((value << 1) ^ (value >> 31)) >>> 0;
 
-/** The column's size in bytes as variable-length integers. Infinity if it has a number that they cannot hold. */
-function codedSize(column: Column, inSteps: boolean): number {
-  let size = 0;
-  for (let row = 0; row < column.length; row++) {
-    const value = inSteps && row > 0 ? column[row] - column[row - 1] : column[row];
-    if (value !== (value | 0) || !Number.isSafeInteger(column[row]) || Object.is(column[row], -0))
-      return Infinity;
-    size += Math.ceil((32 - Math.clz32(zigzag(value) | 1)) / 7);
+const MOST_BYTES_A_NUMBER = 5;
+
+/** In bytes, each of which holds 7 bits. */
+const codedSize = (value: number) => ((38 - Math.clz32(zigzag(value) | 1)) / 7) | 0;
+
+/** The coding in which the numbers take the fewest bytes. */
+function codingOf(numbers: Float64Array): Coding {
+  let [asValues, asSteps] = [0, 0];
+  for (let row = 0, last = 0; row < numbers.length; last = numbers[row++]) {
+    const value = numbers[row];
+    const step = value - last;
+    if (!Number.isSafeInteger(value) || Object.is(value, -0)) return 'raw';
+    asValues += value === (value | 0) ? codedSize(value) : Infinity;
+    asSteps += step === (step | 0) ? codedSize(step) : Infinity;
   }
-  return size;
+  if (asSteps < asValues) return 'steps';
+  return asValues < Infinity ? 'values' : 'raw';
 }
 
 function encode(column: Column): [Coding, Uint8Array] {
   const raw = new Uint8Array(column.buffer, column.byteOffset, column.byteLength);
   if (column.BYTES_PER_ELEMENT === 1) return ['raw', raw];
-  const [asValues, asSteps] = [codedSize(column, false), codedSize(column, true)];
-  if (Math.min(asValues, asSteps) === Infinity) return ['raw', raw];
-  const inSteps = asSteps < asValues;
-  const bytes = new Uint8Array(Math.min(asValues, asSteps));
-  for (let row = 0, at = 0; row < column.length; row++) {
-    let bits = zigzag(inSteps && row > 0 ? column[row] - column[row - 1] : column[row]);
+  // V8 compiles a loop well only if it meets one type of array.
+  const numbers = column instanceof Float64Array ? column : new Float64Array(column);
+  const coding = codingOf(numbers);
+  if (coding === 'raw') return [coding, raw];
+  const bytes = new Uint8Array(MOST_BYTES_A_NUMBER * numbers.length);
+  let at = 0;
+  for (let row = 0, last = 0; row < numbers.length; row++) {
+    let bits = zigzag(numbers[row] - last);
+    if (coding === 'steps') last = numbers[row];
     for (; bits > 127; bits >>>= 7) bytes[at++] = bits | 128;
     bytes[at++] = bits;
   }
-  return [inSteps ? 'steps' : 'values', bytes];
+  return [coding, bytes.slice(0, at)];
 }
 
 function decode(column: Column, coding: Coding, bytes: Uint8Array): Column {
