@@ -16,6 +16,7 @@ await main(async () => {
     entryPoints: {
       loader: 'src/viewer/loader.ts',
       viewer: 'src/viewer/main.tsx',
+      worker: 'src/viewer/worker/main.ts',
       style: 'src/viewer/styles/index.css',
     },
     outdir: 'dist/html',
@@ -27,14 +28,21 @@ await main(async () => {
     alias: { 'string-width': './src/viewer/text-width.ts' },
   });
   const textOf = (name) => outputFiles.find(({ path }) => path.endsWith(name)).text;
+  const packed = (name) => gzipSync(textOf(name), { level: 9 }).toString('base64');
+  const hashOf = (name) => `'sha256-${createHash('sha256').update(textOf(name)).digest('base64')}'`;
   const assets = {
     loader: `/*! The viewer includes Preact.\n\n${licence.replaceAll('\r', '')}*/\n${textOf('loader.js')}`,
-    viewer: gzipSync(textOf('viewer.js'), { level: 9 }).toString('base64'),
-    viewerHash: `'sha256-${createHash('sha256').update(textOf('viewer.js')).digest('base64')}'`,
-    style: textOf('style.css'),
+    viewer: packed('viewer.js'),
+    viewerHash: hashOf('viewer.js'),
+    worker: packed('worker.js'),
+    style: packed('style.css'),
+    styleHash: hashOf('style.css'),
   };
   const all = Object.values(assets).join('');
 
+  const onOwnThread = Object.keys(metafile.outputs['dist/html/viewer.js'].inputs);
+  const analysis = onOwnThread.find((path) => /^src\/(?:viewer\/worker\/|query\/reader)/.test(path));
+  if (analysis) throw new Error(`${analysis} would run on the page's own thread, and belongs in the worker`);
   const stranger = Object.keys(metafile.inputs).find((path) => /node_modules\/(?!preact\/)/.test(path));
   if (stranger) throw new Error(`the viewer includes ${stranger}, whose licence it does not carry`);
   if (/<\/(?:script|style)|<!--|[\0\r]/i.test(all)) throw new Error('HTML would misread the viewer');

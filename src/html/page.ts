@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { ProfilerError } from '../base/errors';
 import { printable } from '../base/printable';
+import { beginStep } from '../base/progress';
 import type { MetricName } from '../profile/memory';
 import { type Contents, flatten, modelsOf } from './contents';
 import { openingOf } from './opening';
@@ -12,6 +13,10 @@ import { partnersOf } from './partners';
 
 /** A browser holds the data, and the JSON in it, as one string each, and no string can pass 512 MiB. */
 const MOST_BYTES = 360 * 2 ** 20;
+/** A browser does not pause while it parses one element, so a block is cut into pieces. Base64 needs a multiple of 4. */
+const PIECE_LENGTH = 2 ** 19;
+/** The default level takes twice as long, and saves a fiftieth. */
+const GZIP_LEVEL = 4;
 const ICON =
   "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath fill='%23e8912d' d='M1 2h14v3H1zm0 4.5h9v3H1zM1 11h5v3H1z'/%3E%3C/svg%3E";
 
@@ -26,10 +31,14 @@ function tooLarge(cause?: unknown): ProfilerError {
 }
 
 /** Base64 has no character that means anything in HTML. */
-const block = (id: string, base64: string) =>
-  `<script type="application/gzip" id="${id}">${base64}</script>\n`;
+function block(name: string, base64: string): string {
+  let html = '';
+  for (let at = 0; at < base64.length; at += PIECE_LENGTH)
+    html += `<script type="application/gzip" data-block="${name}">${base64.slice(at, at + PIECE_LENGTH)}</script>\n`;
+  return html;
+}
 
-function dataBlock(id: string, value: unknown): string {
+function dataBlock(name: string, value: unknown): string {
   let pieces: Uint8Array[];
   try {
     pieces = pack(value);
@@ -37,7 +46,7 @@ function dataBlock(id: string, value: unknown): string {
     throw error instanceof RangeError ? tooLarge(error) : error;
   }
   if (pieces.reduce((size, piece) => size + piece.length, 0) > MOST_BYTES) throw tooLarge();
-  return block(id, gzipSync(Buffer.concat(pieces)).toString('base64'));
+  return block(name, gzipSync(Buffer.concat(pieces), { level: GZIP_LEVEL }).toString('base64'));
 }
 
 function titleOf({ data }: Contents): string {
@@ -51,18 +60,24 @@ function titleOf({ data }: Contents): string {
  * opens on `metric`.
  */
 export function pageOf(given: Contents, text: PageText, metric?: MetricName): Uint8Array[] {
+  beginStep('reading the sources');
   const contents = withText(given, text);
+  const opening = openingOf(contents, metric);
+  beginStep('writing the page');
   // This path also holds from the command's joined file in cli/.
-  const { loader, viewer, viewerHash, style } = require('../html/assets') as typeof import('./assets');
+  const { loader, viewer, viewerHash, worker, style, styleHash } =
+    require('../html/assets') as typeof import('./assets');
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(loader)} ${viewerHash}`,
-    `style-src ${hashOf(style)}`,
+    `style-src ${styleHash}`,
+    // No hash can name a worker. Trusted Types leave the page only the one address that it makes itself.
+    'worker-src blob:',
     'img-src data:',
     "base-uri 'none'",
     "form-action 'none'",
     "require-trusted-types-for 'script'",
-    'trusted-types viewer',
+    'trusted-types viewer worker',
   ].join('; ');
   const head = `<!doctype html>
 <html lang="en">
@@ -72,14 +87,15 @@ export function pageOf(given: Contents, text: PageText, metric?: MetricName): Ui
 <meta name="color-scheme" content="light dark">
 <title>${titleOf(contents)}</title>
 <link rel="icon" href="${ICON}">
-<style>${style}</style>
 <body>
 <div id="app"><p class="fallback">This report needs JavaScript. If it does not appear, download the file and open it in a browser.</p></div>
 `;
   return [
     head,
-    dataBlock('opening', openingOf(contents, metric)),
+    dataBlock('opening', opening),
+    block('style', style),
     block('viewer', viewer),
+    block('worker', worker),
     `<script>${loader}</script>\n`,
     dataBlock(
       'contents',

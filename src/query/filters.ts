@@ -112,3 +112,13 @@ export function unappliedNotices(options: SampleChoice, { filters, reason }: Fil
       : `filter ${given[0]} is`;
   return [{ code: 'unapplied-filter', message: `The ${subject} not applied: ${reason}.` }];
 }
+
+export const DURATIONS_LIMIT: FilterLimit = {
+  filters: ['metric', 'clock', 'kind', 'label', 'focus', 'hide', 'duration'],
+  reason: 'durations are clocked, and are kept only by name, thread and file',
+};
+
+export const STALLS_LIMIT: FilterLimit = {
+  filters: ['metric', 'clock', 'kind', 'label', 'focus', 'call', 'duration'],
+  reason: 'a stall is all the time for which the event loop was held, whatever ran',
+};

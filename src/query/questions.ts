@@ -29,10 +29,12 @@ import type { Notice, Stream } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
 import {
   checkSuitsMetric,
+  DURATIONS_LIMIT,
   FILTER_RULES,
   type FilterLimit,
   type FilterName,
   PATTERN,
+  STALLS_LIMIT,
   unappliedNotices,
   withDefaultMetric,
 } from './filters';
@@ -95,16 +97,6 @@ const neighbours = (side: 'callers' | 'callees') =>
     answer: ({ selection }, options: NeighbourQuery) =>
       neighboursOf(selection, side, options.pattern, options),
   });
-
-export const DURATIONS_LIMIT: FilterLimit = {
-  filters: ['metric', 'clock', 'kind', 'label', 'focus', 'hide', 'duration'],
-  reason: 'durations are clocked, and are kept only by name, thread and file',
-};
-
-export const STALLS_LIMIT: FilterLimit = {
-  filters: ['metric', 'clock', 'kind', 'label', 'focus', 'call', 'duration'],
-  reason: 'a stall is all the time for which the event loop was held, whatever ran',
-};
 
 const COMPARISON_LIMIT: FilterLimit = {
   filters: ['metric'],

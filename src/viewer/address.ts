@@ -4,54 +4,51 @@ import { rememberPlace } from './scrolling';
 import { formatState, parseState, type State, withChange } from './state';
 import { arrive, type Visit } from './visits';
 
-/** The keys that are quick to change at any size of profile. A change to these alone is shown at once. */
-const QUICK_KEYS: State = { zoom: undefined, sample: undefined, theme: undefined };
-
-/** Changes the state. With 'replace', the old state is not kept in the history, as suits each letter of a search. */
-export type Go = (change: State | ((now: State) => State), how?: 'replace') => void;
+/**
+ * Changes the state. With 'replace', the old state is not kept in the history, as suits each letter of a search. 'seek'
+ * does that too, and then goes on to a match of the search.
+ */
+export type Go = (change: State | ((now: State) => State), how?: 'replace' | 'seek') => void;
 
 export interface Address {
-  /** What the address says. */
-  readonly wanted: State;
-  /** What is on screen. It follows `wanted` one paint later, so that the page can first show that it is working. */
   readonly state: State;
   readonly visit: Visit;
-  readonly isBehind: boolean;
-  readonly go: Go;
+  readonly isSeeking: boolean;
 }
 
-let isReplacing = false;
+let going: Parameters<Go>[1];
 
-const go: Go = (change, how) => {
+export const go: Go = (change, how) => {
   const now = parseState(location.hash);
   const fragment = formatState(withChange(now, typeof change === 'function' ? change(now) : change));
   rememberPlace();
-  isReplacing = how === 'replace';
-  if (isReplacing) location.replace(fragment);
+  going = how;
+  if (how) location.replace(fragment);
   else location.hash = fragment;
   // The browser's own event comes a frame or two later.
   dispatchEvent(new Event('hashchange'));
-  isReplacing = false;
+  going = undefined;
 };
 
+const addressAt = (visit: Visit): Address => ({
+  state: parseState(location.hash),
+  visit,
+  isSeeking: going === 'seek',
+});
+
 export function useAddress(): Address {
-  const [wanted, setWanted] = useState(() => ({ state: parseState(location.hash), visit: arrive(false)! }));
-  const [delayed, setDelayed] = useState(wanted);
+  const [address, setAddress] = useState(() => addressAt(arrive(false)!));
   useLayoutEffect(() => {
     const follow = () => {
-      const visit = arrive(isReplacing);
-      if (visit) setWanted({ state: parseState(location.hash), visit });
+      const visit = arrive(going !== undefined);
+      if (visit) setAddress(addressAt(visit));
     };
     // Only `popstate` tells of a step between two entries with the same address.
     const events = ['hashchange', 'popstate'];
     for (const name of events) addEventListener(name, follow);
     return () => events.forEach((name) => removeEventListener(name, follow));
   }, []);
-  // Effects run after the browser has painted.
-  useEffect(() => setDelayed(wanted), [wanted]);
-  const slowPartOf = ({ state }: typeof wanted) => formatState({ ...state, ...QUICK_KEYS });
-  const isBehind = slowPartOf(wanted) !== slowPartOf(delayed);
-  return { wanted: wanted.state, ...(isBehind ? delayed : wanted), isBehind, go };
+  return address;
 }
 
 export function useTheme(chosen: State['theme']): 'light' | 'dark' {

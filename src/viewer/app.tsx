@@ -1,17 +1,19 @@
-import type { ComponentChildren, FunctionComponent } from 'preact';
+import type { FunctionComponent } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useMemo } from 'preact/hooks';
 import type { Opening } from '../html/opening';
-import { useAddress, useTheme } from './address';
+import { go, useAddress, useTheme } from './address';
+import type { Analyst } from './analyst';
 import { forBytes, memoryMetricIn } from './applied-filters';
 import { type Page, PageContext, usePage } from './context';
 import { Header, tabsOf } from './header';
 import { Names, shown } from './names';
 import { Notices } from './parts/notices';
+import { ProgressNote } from './parts/progress';
 import { Empty } from './parts/text';
 import { SampleBar } from './sample-bar';
-import type { LoadedProfile } from './scope';
 import { useScrolling } from './scrolling';
-import { filterKey, formatState, type State, type View, withChange } from './state';
+import { useShowing } from './showing';
+import { formatState, type State, subjectOf, type View, withChange } from './state';
 import { CallsView } from './views/calls';
 import { DiffView } from './views/diff';
 import { FindingsView } from './views/findings';
@@ -41,22 +43,32 @@ const COMPONENTS: Record<View, FunctionComponent> = {
   samples: SamplesView,
 };
 
-/** The analysis refuses some choices, and says why. Any other choice tries again. */
-function Refusals({ address, children }: { address: string; children: ComponentChildren }) {
-  const [error, retry] = useErrorBoundary() as [Error | undefined, () => void];
-  // This runs before the browser paints, so the old refusal never shows under the new address.
-  useLayoutEffect(() => error && retry(), [address]);
-  const { view, theme } = usePage().state;
-  if (!error) return <>{children}</>;
-  // Any choice may be the cause, such as a range of durations, so the link drops them all.
+/** Any choice may be the cause, such as a range of durations, so the link drops them all. */
+function Refusal({ message, state: { view, theme } }: { message: string; state: State }) {
   return (
     <Empty title="This cannot be shown" role="alert">
-      {shown(error.message)} <a href={formatState({ view, theme })}>Clear the filters</a>
+      {shown(message)} <a href={formatState({ view, theme })}>Clear the filters</a>
     </Empty>
   );
 }
 
-function useShortcuts(views: readonly View[], go: Page['go']): void {
+function Content() {
+  const { screen, state } = usePage();
+  const [error, retry] = useErrorBoundary() as [Error | undefined, () => void];
+  // This runs before the browser paints, so an old error never shows in place of a new screen.
+  useLayoutEffect(() => error && retry(), [screen]);
+  if (error) return <Refusal message={error.message} state={state} />;
+  const Current = COMPONENTS[state.view ?? 'findings'];
+  return (
+    <>
+      <SampleBar />
+      {state.view !== 'diff' && <Notices />}
+      <Current />
+    </>
+  );
+}
+
+function useShortcuts(views: readonly View[]): void {
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {
       const isTyping = (event.target as Element).matches('select, input:not([type=checkbox], [type=radio])');
@@ -70,7 +82,7 @@ function useShortcuts(views: readonly View[], go: Page['go']): void {
     };
     addEventListener('keydown', onKey);
     return () => removeEventListener('keydown', onKey);
-  }, [views, go]);
+  }, [views]);
 }
 
 /** Without times, no range can be chosen. Bytes have no clock. */
@@ -87,44 +99,57 @@ function allowedIn(opening: Opening, views: readonly View[], state: State): Stat
   };
 }
 
-export function App({ opening, profile }: { opening: Opening; profile?: LoadedProfile }) {
-  const { wanted, state: given, visit, isBehind, go } = useAddress();
+export function App({ opening, analyst }: { opening: Opening; analyst: Analyst }) {
   const views = useMemo(() => tabsOf(opening), [opening]);
   const names = useMemo(() => new Names(opening.cwd), [opening]);
-  const theme = useTheme(wanted.theme);
-  useShortcuts(views, go);
+  const given = useAddress();
+  const wanted = useMemo(() => ({ ...given, state: allowedIn(opening, views, given.state) }), [given]);
+  const { shown: last, isCurrent, askAgain } = useShowing(opening, analyst, wanted);
+  const theme = useTheme(wanted.state.theme);
+  useShortcuts(views);
+  useScrolling(last?.address.visit, last?.address.state ?? {});
 
-  const address = formatState(given);
-  const page = useMemo((): Page => {
-    const state = allowedIn(opening, views, given);
-    const href = (change: State) => formatState(withChange(state, change));
-    return { opening, profile, state, visit, names, theme, go, href };
-  }, [visit, profile, theme]);
-  const { view = 'findings', nodeFrames } = page.state;
-  const isOwnMetric = memoryMetricIn(opening, page.state) === opening.status.overview.metric;
-  const isFirstScreen = view === 'findings' && isOwnMetric && !nodeFrames && filterKey(page.state) === '';
-  const canShow = profile !== undefined || isFirstScreen;
-  useScrolling(canShow ? visit : undefined, page.state);
   // The same element is not rendered again, so nothing slow runs while the page only says that it is working.
   const content = useMemo(() => {
-    const Current = COMPONENTS[view];
-    return canShow ? (
-      <Refusals address={address}>
-        <SampleBar />
-        {view !== 'diff' && <Notices />}
-        <Current />
-      </Refusals>
-    ) : (
-      <Empty title="Reading the profile…" />
+    if (!last) return null;
+    const { state, visit } = last.address;
+    if (last.outcome.error !== undefined) return <Refusal message={last.outcome.error} state={state} />;
+    const href = (change: State) => formatState(withChange(state, change));
+    const unfold = (name: string, extent: unknown) => {
+      visit.memory.kept.set(name, extent);
+      askAgain();
+    };
+    const page: Page = {
+      opening,
+      analyst,
+      state,
+      screen: last.outcome.answer,
+      visit,
+      names,
+      theme,
+      go,
+      href,
+      unfold,
+    };
+    return (
+      <PageContext.Provider value={page}>
+        <Content />
+      </PageContext.Provider>
     );
-  }, [page]);
+  }, [last, theme]);
 
+  const isStale = last !== undefined && subjectOf(last.address.state) !== subjectOf(wanted.state);
   return (
-    <PageContext.Provider value={page}>
-      <Header views={views} current={allowedIn(opening, views, wanted).view ?? 'findings'} />
-      <main aria-busy={isBehind || !canShow} data-shown={profile && !isBehind ? address : undefined}>
+    <>
+      <Header opening={opening} views={views} state={wanted.state} theme={theme} />
+      <main
+        class={isStale ? 'stale' : undefined}
+        aria-busy={!isCurrent}
+        data-shown={isCurrent ? formatState(given.state) : undefined}
+      >
         {content}
       </main>
-    </PageContext.Provider>
+      <ProgressNote analyst={analyst} isWaiting={!isCurrent} isStale={isStale} />
+    </>
   );
 }

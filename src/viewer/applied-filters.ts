@@ -1,9 +1,8 @@
 // Some views are not made of samples, and so cannot apply every filter. Nor can every filter go with bytes.
 import type { Opening } from '../html/opening';
 import type { MemoryMetric } from '../profile/memory';
-import { type FilterLimit, KINDS_OF_BYTES } from '../query/filters';
+import { DURATIONS_LIMIT, type FilterLimit, KINDS_OF_BYTES, STALLS_LIMIT } from '../query/filters';
 import { MEMORY_LIMIT } from '../query/memory';
-import { DURATIONS_LIMIT, STALLS_LIMIT } from '../query/questions';
 import { TESTS_LIMIT } from '../query/tests';
 import type { State, View } from './state';
 

@@ -88,10 +88,9 @@ function MetricMenu() {
 }
 
 export function FilterMenus({ range }: { range?: Range }) {
-  const { opening, profile, state, go, href } = usePage();
+  const { opening, screen, state, go, href } = usePage();
   const metric = memoryMetricIn(opening, state);
-  const whole = (metric && profile?.scope({ metric }).status) ?? opening.status;
-  const { clock, kinds, states, approximate } = whole.overview;
+  const { clock, kinds, states, approximate } = screen.whole;
   const hits: Record<FilterKind, number> = { ...kinds, ...states };
   const classOf = (key: keyof State) =>
     key in withoutUnapplied(state) && state[key] !== undefined ? 'unapplied' : '';

@@ -1,8 +1,8 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Opening } from '../html/opening';
-import { usePage } from './context';
+import { go } from './address';
 import { lastPart, shown } from './names';
-import { type View, VIEWS } from './state';
+import { formatState, type State, type View, VIEWS, withChange } from './state';
 
 const TAB_NAMES: Record<View, string> = {
   findings: 'Findings',
@@ -34,8 +34,16 @@ export function tabsOf({ hasCalls, report, change }: Opening): View[] {
   return VIEWS.filter((view) => has[view] ?? true);
 }
 
-export function Header({ views, current }: { views: readonly View[]; current: View }) {
-  const { opening, theme, go, href } = usePage();
+interface HeaderProps {
+  readonly opening: Opening;
+  readonly views: readonly View[];
+  /** That of the address, so that a tab keeps a filter whose answer has not come yet. */
+  readonly state: State;
+  readonly theme: 'light' | 'dark';
+}
+
+export function Header({ opening, views, state, theme }: HeaderProps) {
+  const current = state.view ?? 'findings';
   const { main, node, startedAt = 0 } = opening.status.overview.threads.at(0) ?? {};
   const date = new Date(startedAt);
   const facts = [node && `Node ${shown(node).replace(/^v/, '')}`, date.getTime() > 0 && DATES.format(date)];
@@ -60,7 +68,7 @@ export function Header({ views, current }: { views: readonly View[]; current: Vi
         <nav aria-label="Views" ref={tabs}>
           {views.map((view, index) => (
             <a
-              href={href({ view })}
+              href={formatState(withChange(state, { view }))}
               aria-current={view === current ? 'page' : undefined}
               title={index < 9 ? `Key: ${index + 1}` : undefined}
             >

@@ -1,18 +1,13 @@
-// The page's only uncompressed script. It inflates the viewer, which is gzipped like the data, and starts it. The
-// page's Content-Security-Policy allows both scripts by their hashes.
-import { inflateBlock, UNREADABLE } from './load';
-
-interface TrustedTypes {
-  createPolicy(name: string, rules: { createScript(text: string): string }): typeof rules;
-}
+// The page's only uncompressed script. It inflates the viewer and its style sheet, which are gzipped like the data, and
+// starts it. The page's Content-Security-Policy allows each by its hash.
+import { textOfBlock, UNREADABLE } from './load';
+import { trusted } from './trusted';
 
 async function startViewer(): Promise<void> {
-  const text = new TextDecoder().decode(await inflateBlock('viewer'));
-  const { trustedTypes } = globalThis as { trustedTypes?: TrustedTypes };
-  const policy = trustedTypes?.createPolicy('viewer', { createScript: () => text });
-  const script = document.createElement('script');
-  script.text = policy?.createScript(text) ?? text;
-  document.head.append(script);
+  const [style, script] = [document.createElement('style'), document.createElement('script')];
+  style.textContent = await textOfBlock('style');
+  script.text = trusted('viewer', 'createScript', await textOfBlock('viewer'));
+  document.head.append(style, script);
 }
 
 const note = document.querySelector('.fallback')!;

@@ -1,15 +1,11 @@
 // Above every view: which samples it is about, and the means to choose others.
-import { useMemo } from 'preact/hooks';
-import { plural } from '../base/numbers';
-import { type Activity, activityOf, CATEGORIES, originOf } from '../html/activity';
-import { headline } from '../phrases/run';
-import { streamsOnMetric } from '../query/follow-ups';
-import { appliedIn, memoryMetricIn } from './applied-filters';
-import { usePage, useStatus } from './context';
+import { type Activity, CATEGORIES } from '../html/activity';
+import { memoryMetricIn } from './applied-filters';
+import { usePage } from './context';
 import { FilterMenus } from './filter-menus';
 import { Legend } from './parts/text';
 import { TimeAxis, Track } from './time/track';
-import { SideStrips, useSideActivities } from './views/diff-strips';
+import { SideStrips } from './views/diff-strips';
 
 const HINTS = {
   time: 'The run from left to right.',
@@ -22,43 +18,17 @@ function isVisible({ lanes }: Activity, lane: number): boolean {
   return sum(lanes[lane]) > 0.002 * sum(Float64Array.from(lanes, sum));
 }
 
-/** What the view's figures are about. Those of Durations are not samples. */
-function Headline() {
-  const { profile, state } = usePage();
-  const { overview } = useStatus();
-  if (state.view !== 'calls') return <>{headline(overview)}</>;
-  const { count, nameCount } = profile!.scope(state).ask('callTotals', { top: 1 });
-  return <>{`${plural(count, 'tracked call')} of ${plural(nameCount, 'name')}`}</>;
-}
-
-/** Of the whole recording, under the metric that the view counts. */
-function useActivity(): Activity | null {
-  const { opening, profile, state } = usePage();
-  const metric = memoryMetricIn(opening, appliedIn(state));
-  return useMemo(() => {
-    if (!metric || !profile || !opening.activity) return opening.activity;
-    const { data, samples } = profile.scope({ metric });
-    const streams = streamsOnMetric(samples, data.streams);
-    return activityOf(data, streams, originOf(data.streams), opening.activity.range);
-  }, [metric, profile]);
-}
-
 export function SampleBar() {
-  const { opening, state, go } = usePage();
-  const sides = useSideActivities();
-  const whole = useActivity();
-  const activity = sides?.after ?? whole;
+  const { opening, screen, state, go } = usePage();
+  const { sides } = screen;
+  const activity = sides?.after ?? screen.activity;
   const hasRange = state.from !== undefined || state.to !== undefined;
   if (opening.status.overview.threads.length === 0) return null;
   return (
     <section class="sample-bar" aria-label="Which samples">
       <div class="spread">
         <p class="headline" aria-live="polite">
-          {state.view === 'diff' ? (
-            'Filters apply to each run of both sides, from its own start'
-          ) : (
-            <Headline />
-          )}
+          {screen.headline}
         </p>
 
         <FilterMenus range={activity?.range} />

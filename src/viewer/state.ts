@@ -138,3 +138,8 @@ export function withChange(state: State, change: State): State {
 export function filterKey(state: State): string {
   return formatState(Object.fromEntries(FILTER_KEYS.map((key) => [key, state[key]]))).slice(1);
 }
+
+/** Equal for states that show the same figures. */
+export function subjectOf(state: State): string {
+  return formatState({ ...state, theme: undefined });
+}

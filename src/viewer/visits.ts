@@ -17,7 +17,7 @@ export interface Visit {
 
 /** By the key in each entry's `history.state`. */
 const memories = new Map<unknown, Memory>();
-let current: { readonly memory: Memory; readonly fragment: string } | undefined;
+let current: { readonly visit: Visit; readonly fragment: string } | undefined;
 
 function giveToEntry(memory: Memory): void {
   // Entries outlive a reload, so a counter would repeat their keys.
@@ -36,16 +36,20 @@ function giveToEntry(memory: Memory): void {
 export function arrive(isReplacing: boolean): Visit | undefined {
   const [last, fragment] = [current, location.hash];
   const known = memories.get(history.state);
-  if (known && known === last?.memory && fragment === last.fragment) return undefined;
-  if (known && known !== last?.memory) {
-    current = { memory: known, fragment };
-    return { memory: known, how: 'returned' };
+  if (known && known === last?.visit.memory && fragment === last.fragment) return undefined;
+  if (known && known !== last?.visit.memory) {
+    current = { visit: { memory: known, how: 'returned' }, fragment };
+    return current.visit;
   }
   // A link to the address that is showing makes no new entry either.
   const isSameEntry = last !== undefined && (isReplacing || fragment === last.fragment);
   const viewAt = (address: string) => parseState(address).view ?? 'findings';
-  const inherited = last && viewAt(last.fragment) === viewAt(fragment) ? last.memory.kept : [];
-  current = { memory: isSameEntry ? last.memory : { kept: new Map(inherited) }, fragment };
-  giveToEntry(current.memory);
-  return { memory: current.memory, how: isSameEntry ? 'replaced' : 'new' };
+  const inherited = last && viewAt(last.fragment) === viewAt(fragment) ? last.visit.memory.kept : [];
+  const memory = isSameEntry ? last.visit.memory : { kept: new Map(inherited) };
+  current = { visit: { memory, how: isSameEntry ? 'replaced' : 'new' }, fragment };
+  giveToEntry(memory);
+  return current.visit;
 }
+
+/** False while the screen of this visit is still showing, and the reader has already chosen something else. */
+export const isLatest = (visit: Visit) => visit === current?.visit;

@@ -3,13 +3,15 @@ import { gunzipSync } from 'node:zlib';
 import { type FlatContents, restore } from '../../src/html/contents';
 import { unpack } from '../../src/html/packing';
 
-export const blockOf = (html: string, id: string) =>
-  gunzipSync(Buffer.from(new RegExp(`id="${id}">([^<]*)`).exec(html)![1], 'base64'));
+export function blockOf(html: string, name: string): Buffer {
+  const pieces = html.matchAll(new RegExp(`data-block="${name}">([^<]*)`, 'g'));
+  return gunzipSync(Buffer.from(Array.from(pieces, ([, base64]) => base64).join(''), 'base64'));
+}
 
 export const contentsOf = (html: string) => restore(unpack(blockOf(html, 'contents')) as FlatContents);
 
 /** Each distinct word that starts with SECRET or SHOWN, in the page or in any of its packed blocks. */
 export function plantedIn(html: string): string[] {
-  const blocks = [...html.matchAll(/gzip" id="(\w+)"/g)].map(([, id]) => blockOf(html, id).toString());
+  const blocks = [...html.matchAll(/data-block="(\w+)"/g)].map(([, id]) => blockOf(html, id).toString());
   return [...new Set([html, ...blocks].join().match(/\b(?:SECRET|SHOWN)_\w+/g))].sort();
 }

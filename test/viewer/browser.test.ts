@@ -15,3 +15,4 @@ import './browser/search';
 import './browser/filters';
 import './browser/widths';
 import './browser/one-answer';
+import './browser/worker';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Stream } from '../../src/profile/model';
-import { untilCommand } from '../../src/viewer/until-command';
+import { untilCommand } from '../../src/viewer/worker/until-command';
 import { durationsOf, withDurations } from '../support/drawn-calls';
 
 const SLOW = { lowMicros: 50_000, highMicros: Infinity };

@@ -1,6 +1,7 @@
 import { plural } from '../../base/numbers';
 import { type Brush, snap } from '../parts/canvas';
 import { type Layout, type Placed, ROW_HEIGHT } from './layout';
+import type { Look } from './picture';
 
 const PADDING = 6;
 const NARROWEST_ROUNDED = 12;
@@ -8,17 +9,6 @@ const NARROWEST_WITH_WORDS = 30;
 /** A name that is cut to fewer characters keeps only its beginning. */
 const FEWEST_WITH_TAIL = 9;
 const STRIPE_GAP = 6;
-
-export interface Look {
-  /** The name of a colour in the style sheet. */
-  readonly colour: string;
-  readonly isStriped?: boolean;
-  readonly isFaint?: boolean;
-  /** From 0 to 1. Makes the colour a little paler, so that neighbours of one colour are told apart. */
-  readonly tint?: number;
-  /** The name, and what follows it if there is room. */
-  readonly words: () => readonly [name: string, aside: string];
-}
 
 /** Shortens text to fit in `room` pixels. It cuts in the middle, since long names tend to begin alike. */
 function fitted(pen: CanvasRenderingContext2D, text: string, room: number): string {
@@ -47,7 +37,7 @@ function drawStripes({ pen, style }: Brush, left: number, top: number, width: nu
 }
 
 function drawWords({ pen, style }: Brush, look: Look, left: number, middle: number, room: number): void {
-  const [name, aside] = look.words();
+  const [name, aside] = look.words;
   const text = fitted(pen, name, room);
   pen.fillStyle = style(look.isFaint ? 'text' : `on-${look.colour}`) || style('on-box');
   pen.globalAlpha = look.isFaint ? 0.7 : 1;
@@ -66,7 +56,7 @@ function drawRest(
   const look: Look = {
     colour: 'root',
     isFaint: true,
-    words: () => [plural(count, 'narrow box', 'narrow boxes'), ''],
+    words: [plural(count, 'narrow box', 'narrow boxes'), ''],
   };
   brush.pen.globalAlpha = 0.7;
   brush.pen.fillStyle = brush.style(look.colour);

@@ -1,5 +1,4 @@
-// Where boxes go, and which one a key or the pointer picks. Nothing here draws.
-import type { Box } from './boxes';
+// Where boxes are, and which one a key or the pointer picks. Nothing here draws.
 
 export interface Placed<Item> {
   readonly item: Item;
@@ -13,42 +12,6 @@ export interface Placed<Item> {
 export type Layout<Item> = readonly (readonly Placed<Item>[])[];
 
 export const ROW_HEIGHT = 22;
-/** In pixels. Thinner boxes cannot be told apart or pointed at, and there are thousands. */
-const NARROWEST = 3;
-
-/** The boxes that are wide enough to draw when `zoomed` fills the width, in the first `rowCount` rows. */
-export function layOut(zoomed: Box, width: number, rowCount: number): Layout<Box> {
-  const rows: Placed<Box>[][] = [];
-  for (let box: Box | undefined = zoomed; box; box = box.parent) rows.push([{ item: box, left: 0, width }]);
-  rows.reverse();
-  const pixelsPerHit = width / zoomed.hits;
-  while (rows.length < rowCount) {
-    const row: Placed<Box>[] = [];
-    for (const caller of rows[rows.length - 1]) {
-      const { children } = caller.item;
-      const first = row.length;
-      for (const child of children) {
-        if (child.hits * pixelsPerHit < NARROWEST) {
-          const last = children[children.length - 1];
-          caller.rest = {
-            left: (child.start - zoomed.start) * pixelsPerHit,
-            width: (last.start + last.hits - child.start) * pixelsPerHit,
-            count: children.length - (row.length - first),
-          };
-          break;
-        }
-        row.push({
-          item: child,
-          left: (child.start - zoomed.start) * pixelsPerHit,
-          width: child.hits * pixelsPerHit,
-        });
-      }
-    }
-    if (row.length === 0) break;
-    rows.push(row);
-  }
-  return rows;
-}
 
 export function itemAt<Item>(layout: Layout<Item>, x: number, row: number): Item | undefined {
   return layout[row]?.find(({ left, width }) => x >= left && x < left + width)?.item;

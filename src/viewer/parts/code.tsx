@@ -3,12 +3,12 @@ import type { ComponentChildren } from 'preact';
 import type { RowSubject } from '../../analysis/shares/grouping';
 import { printable } from '../../base/printable';
 import { LEFT_OUT, type SourceLine } from '../../html/source-lines';
-import { NONE, type SiteInfo } from '../../profile/model';
+import { NONE } from '../../profile/model';
 import { usePage } from '../context';
 import { lastPart, shown } from '../names';
-import type { Rows } from '../rows';
 import type { State } from '../state';
 import { colourLine } from '../syntax';
+import type { NamedRow } from '../worker/named-row';
 
 function Cut() {
   return (
@@ -94,28 +94,19 @@ export function LocationLink({
 }
 
 interface SubjectProps {
-  readonly rows: Rows;
-  readonly label: RowSubject;
+  readonly row: NamedRow;
   /** Puts the name in a link or a button. */
   readonly wrap?: (name: ComponentChildren) => ComponentChildren;
   readonly children?: ComponentChildren;
 }
 
 /** What a row is about: the call or the name, with its location under it. */
-export function Subject({ rows, label: subject, wrap = (name) => name, children }: SubjectProps) {
-  const { names, profile, state } = usePage();
-  const key = rows.keyOf(subject);
-  const text = rows.textOf(key);
-  const category = key === undefined ? 'unknown' : rows.categoryOf(key);
+export function Subject({ row, wrap = (name) => name, children }: SubjectProps) {
+  const { names } = usePage();
+  const { subject, by, text, category, frame, hottest } = row;
   const name = text === null ? names.title(subject) : shown(text);
-  // The source view is of the page's own profile, not of the one before a change.
-  const hasSource = key !== undefined && rows.data.frames === profile?.contents.data.frames;
-  const frame =
-    hasSource && subject.kind === 'javascript' ? profile.scope(state).frameOf(rows, key) : undefined;
-  const isUnplaced =
-    ['site', 'line'].includes(rows.by) && subject.kind === 'javascript' && subject.line === null;
-  const isFileOrPackage = rows.by === 'file' || rows.by === 'package';
-  const hottest = rows.data.sites[rows.data.frames.site[frame ?? NONE]] as SiteInfo | undefined;
+  const isUnplaced = ['site', 'line'].includes(by) && subject.kind === 'javascript' && subject.line === null;
+  const isFileOrPackage = by === 'file' || by === 'package';
   return (
     <div class="subject">
       <i class={`swatch ${category}`} />
@@ -126,7 +117,7 @@ export function Subject({ rows, label: subject, wrap = (name) => name, children 
       {isFileOrPackage && hottest && (
         <div class="where">
           <span class="lead-in">Hottest line</span>
-          <LocationLink at={{ ...hottest, column: null }} frame={frame} />
+          <LocationLink at={hottest} frame={frame} />
         </div>
       )}
       {!isFileOrPackage && subject.file !== null && (

@@ -1,8 +1,10 @@
 import type { ComponentChildren } from 'preact';
-import { useId } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { count } from '../../base/numbers';
 import { usePage } from '../context';
 import type { State } from '../state';
+import { isLatest } from '../visits';
+import type { Listed } from '../worker/asking';
 import { useField } from './field';
 
 interface ChoiceProps<Value> {
@@ -14,8 +16,19 @@ interface ChoiceProps<Value> {
 
 export function Choice<const Value>(props: ChoiceProps<Value> & { readonly class?: string }) {
   const { label, value, options, onChange } = props;
+  const { visit } = usePage();
+  const menu = useRef<HTMLSelectElement>(null);
+  // A choice that the reader took back before its answer came changes no prop, so Preact would leave it in the menu.
+  useLayoutEffect(() => {
+    if (isLatest(visit))
+      menu.current!.selectedIndex = Math.max(
+        0,
+        options.findIndex(([one]) => one === value),
+      );
+  });
   return (
     <select
+      ref={menu}
       class={props.class}
       aria-label={label}
       onChange={(event) => onChange(options[event.currentTarget.selectedIndex][0])}
@@ -61,12 +74,12 @@ export function Toggle({ of, children }: { of: Flag; children: ComponentChildren
 
 interface SearchProps {
   readonly placeholder?: string;
-  /** The change that brings a match into sight. */
-  readonly lead?: (search: string) => State;
+  /** Whether typing brings a match into sight. */
+  readonly seeks?: boolean;
   readonly onEnter?: () => void;
 }
 
-export function Search({ placeholder = 'Search names, files and code', lead, onEnter }: SearchProps) {
+export function Search({ placeholder = 'Search names, files and code', seeks, onEnter }: SearchProps) {
   const { state, go } = usePage();
   return (
     <input
@@ -75,7 +88,7 @@ export function Search({ placeholder = 'Search names, files and code', lead, onE
       aria-label="Search"
       placeholder={placeholder}
       spellcheck={false}
-      onInput={({ currentTarget: { value } }) => go({ search: value, ...lead?.(value) }, 'replace')}
+      onInput={({ currentTarget: { value } }) => go({ search: value }, seeks ? 'seek' : 'replace')}
       onKeyDown={({ key }) => key === 'Enter' && onEnter?.()}
     />
   );
@@ -97,4 +110,10 @@ export function ShowMore({
       Show {count(Math.min(limit, rows - limit))} more
     </button>
   );
+}
+
+/** The same, for a list of which the worker sent only the start. */
+export function ShowMoreOf({ list: { name, limit, length } }: { list: Listed<unknown> }) {
+  const { unfold } = usePage();
+  return <ShowMore rows={length} limit={limit} setLimit={(more) => unfold(name, more)} />;
 }

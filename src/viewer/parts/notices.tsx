@@ -4,7 +4,7 @@ import { minorNoticesLine } from '../../phrases/notices';
 import { doesPoolReplaceFindings } from '../../phrases/pool';
 import type { Notice } from '../../profile/model';
 import { withoutUnapplied } from '../applied-filters';
-import { findingsScreenIn, usePage, useStatus } from '../context';
+import { useAnswer, usePage, useStatus } from '../context';
 import { Prose } from './text';
 
 const MOST_UNFOLDED = 4;
@@ -57,11 +57,12 @@ export function NoticeList({ notices }: { notices: readonly Notice[] }) {
 
 export function Notices() {
   const page = usePage();
+  const answer = useAnswer<'findings'>();
   // That notice advises the CPU clock. The views that ignore the clock give the time without a CPU themselves.
   const ignoresClock = 'clock' in withoutUnapplied(page.state);
   const notices = useStatus().notices.filter(({ code }) => !(ignoresClock && code === 'crowded'));
   if ((page.state.view ?? 'findings') !== 'findings') return <NoticeList notices={notices} />;
-  const { report } = findingsScreenIn(page);
+  const { report } = answer;
   const shown = doesPoolReplaceFindings(report) ? [...report.notices, ...report.inputNotices] : notices;
   return <NoticeList notices={withoutRepeats(shown, report)} />;
 }

@@ -1,10 +1,9 @@
 // Durations of tracked calls: a histogram for each name, and what the calls in a range of it did.
 import type { NamedCalls } from '../../analysis/calls/summary';
-import { trackedNames } from '../../analysis/select/call-filter';
 import { plural, tidy } from '../../base/numbers';
 import { outlierSentence, quantileName } from '../../phrases/calls';
 import { parseRange } from '../../profile/duration-range';
-import { useReport } from '../context';
+import { useAnswer, usePage } from '../context';
 import { shown } from '../names';
 import { Choice, Segments } from '../parts/controls';
 import { NoticeList, useToldCodes } from '../parts/notices';
@@ -22,7 +21,7 @@ const LONGEST_TO_TYPE = { value: 1e12, message: 'No call can take that long.' };
 const ABOUT_FILTERS = ['unapplied-filter', 'whole-files'];
 
 function Remarks({ named }: { named: NamedCalls }) {
-  const { href } = useReport();
+  const { href } = usePage();
   const slow = named.slowRange === null ? undefined : parseRange(named.slowRange, 'The slow calls').lowMicros;
   const approximate = knownQuantiles(named)
     .filter((one) => one.approximate)
@@ -50,22 +49,18 @@ function Remarks({ named }: { named: NamedCalls }) {
 }
 
 export function CallsView() {
-  const { scope, state, go } = useReport();
+  const { state, go } = usePage();
   const { scale = 'linear', shortest, longest } = state;
-  const { captures, names, notices } = scope.ask('calls', { scale });
+  const answer = useAnswer<'calls'>();
   const told = useToldCodes();
-  // The address holds a name's place among all, which no filter changes.
-  const allNames = trackedNames(scope.data.streams);
-  const named = names.find(({ name }) => name === allNames[state.name ?? -1]) ?? names.at(0);
-  if (!named) {
+  if (!answer) {
     return (
       <Empty title="No tracked call was made">
         Nothing that was tracked ran in the threads and the time that are chosen. <Widen />
       </Empty>
     );
   }
-  const range = { lowMicros: shortest ?? 0, highMicros: longest ?? Infinity };
-  const hasRange = (shortest ?? longest) !== undefined && range.lowMicros <= range.highMicros;
+  const { captures, notices, names, named, range, chosen } = answer;
   const [inMs, inMicros] = [1e-3, 1e3].map(
     (factor) => (value: number | undefined) => (value === undefined ? undefined : tidy(factor * value)),
   );
@@ -80,9 +75,9 @@ export function CallsView() {
       <div class="toolbar">
         <Choice
           label="Tracked name"
-          value={named.name}
-          options={names.map((one) => [one.name, `${shown(one.name)}  ·  ${plural(one.count, 'call')}`])}
-          onChange={(name) => go({ name: allNames.indexOf(name), ...ANY_DURATION, zoom: undefined })}
+          value={names.find(({ name }) => name === named.name)!.place}
+          options={names.map((one) => [one.place, `${shown(one.name)}  ·  ${plural(one.count, 'call')}`])}
+          onChange={(name) => go({ name, ...ANY_DURATION, zoom: undefined })}
         />
         <Segments
           label="Scale"
@@ -94,7 +89,7 @@ export function CallsView() {
           onChange={(value) => go({ scale: value })}
         />
         <span class="grow" />
-        {hasRange && (
+        {range && (
           <button class="link" onClick={() => go(ANY_DURATION)}>
             Clear the range
           </button>
@@ -123,15 +118,15 @@ export function CallsView() {
           {named.count > 0 && (
             <Histogram
               named={named}
-              chosen={hasRange ? range : undefined}
+              chosen={range}
               onChoose={(low, high) => go({ shortest: low, longest: high, zoom: undefined })}
             />
           )}
           <Remarks named={named} />
           {captures.length > 1 && <Captures named={named} captures={captures} />}
         </section>
-        {hasRange || captures.some(({ until }) => until !== null) ? (
-          <ChosenCalls name={named.name} range={hasRange ? range : undefined} />
+        {chosen ? (
+          <ChosenCalls answer={chosen} range={range} />
         ) : (
           named.waiting &&
           (state.label ? (

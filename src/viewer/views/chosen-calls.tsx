@@ -1,23 +1,18 @@
 // The calls in a range of durations, beside the typical ones.
-import { useMemo, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { CallComparison } from '../../analysis/calls/comparison';
-import type { Selection } from '../../analysis/shares/selection';
 import { percent } from '../../base/numbers';
-import { frameAt } from '../../html/opening';
-import { comparisonSentences, comparisonTitle, labelOfChosen, onlyWaitedSentence } from '../../phrases/calls';
-import { type DurationRange, formatRange } from '../../profile/duration-range';
-import { samplesOfCalls } from '../../query/follow-ups';
-import { useReport } from '../context';
-import { topDown } from '../flame/boxes';
-import { forestOf } from '../flame/forest';
+import { comparisonSentences, comparisonTitle, onlyWaitedSentence } from '../../phrases/calls';
+import type { DurationRange } from '../../profile/duration-range';
+import { usePage } from '../context';
 import { FlameGraph } from '../flame/graph';
 import { shown } from '../names';
 import { LocationLink } from '../parts/code';
 import { ShareCell } from '../parts/numbers';
 import { Empty, Widen } from '../parts/text';
-import { Rows } from '../rows';
 import { filterKey } from '../state';
-import { type UntilCommand, untilCommand } from '../until-command';
+import type { UntilCommand } from '../worker/until-command';
+import type { ChosenCallsAnswer } from '../worker/views/calls';
 import { FlameLegend, ZoomOut } from './flame';
 import { SiteSubject, Waits, WaitsHaveNoLabels } from './waits';
 
@@ -46,7 +41,7 @@ function Command({ text, advice }: UntilCommand) {
 }
 
 function Sites({ comparison, label }: { comparison: CallComparison; label: string }) {
-  const { data } = useReport().scope;
+  const { frames } = usePage().screen;
   return (
     <table class="rows compared">
       <thead>
@@ -69,7 +64,7 @@ function Sites({ comparison, label }: { comparison: CallComparison; label: strin
                   <div class="where below">
                     › {percent(step.hits / comparison.chosen.samples)} in{' '}
                     <span>{shown(step.function || '(anonymous)')}</span>
-                    <LocationLink at={step} frame={frameAt(data, step)} />
+                    <LocationLink at={step} frame={frames.get(step)} />
                   </div>
                 ))}
             </td>
@@ -88,14 +83,12 @@ function Sites({ comparison, label }: { comparison: CallComparison; label: strin
   );
 }
 
-function CallsFlame({ title, selection }: { title: string; selection: Selection }) {
-  const rows = Rows.of(selection.data, 'function');
-  const root = useMemo(() => topDown(forestOf(selection, rows, {}), selection.tally.samples), [selection]);
+function CallsFlame({ title, picture }: ChosenCallsAnswer['flames'][number]) {
   return (
     <section aria-label={`Flame graph of ${title.toLowerCase()}`}>
       <h4>{title}</h4>
-      {root.hits > 0 ? (
-        <FlameGraph label={title} root={root} rows={rows} selection={selection} mostRows={16} />
+      {picture ? (
+        <FlameGraph picture={picture} mostRows={16} />
       ) : (
         <Empty title="No sample fell in these calls">
           They ran for too short a time. A higher rate may catch them.
@@ -105,20 +98,11 @@ function CallsFlame({ title, selection }: { title: string; selection: Selection 
   );
 }
 
-export function ChosenCalls({ name, range }: { name: string; range?: DurationRange }) {
-  const { scope, state, href } = useReport();
-  const { data } = scope;
-  const duration = range && formatRange(range);
-  const { comparison, selections } = useMemo(() => {
-    const choice = { call: [name], duration, metric: undefined };
-    return {
-      comparison: scope.ask('compareCalls', choice),
-      selections: samplesOfCalls(scope.narrowed(choice)),
-    };
-  }, [scope, name, duration]);
+export function ChosenCalls({ answer, range }: { answer: ChosenCallsAnswer; range?: DurationRange }) {
+  const { state, href } = usePage();
+  const { comparison, label, flames, hasAwaiting } = answer;
   const { chosen, typical } = comparison;
-  const label = labelOfChosen(comparison).replace(/^./, (first) => first.toUpperCase());
-  const command = range && <Command {...untilCommand(data, name, range)} />;
+  const command = answer.command && <Command {...answer.command} />;
   if (comparison.names.length === 0) {
     return (
       <section class="card chosen-calls" aria-label="Chosen calls">
@@ -179,11 +163,12 @@ export function ChosenCalls({ name, range }: { name: string; range?: DurationRan
             </p>
             <ZoomOut />
           </div>
-          <FlameLegend awaiting={data.frames.awaiting} />
+          <FlameLegend hasAwaiting={hasAwaiting} />
         </div>
         <div class="side-by-side">
-          <CallsFlame title={`${label} calls`} selection={selections.chosen} />
-          {selections.typical && <CallsFlame title="Typical calls" selection={selections.typical} />}
+          {flames.map((flame) => (
+            <CallsFlame {...flame} />
+          ))}
         </div>
       </div>
       <div class="side-by-side">

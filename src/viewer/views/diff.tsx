@@ -1,40 +1,27 @@
-import { useMemo, useState } from 'preact/hooks';
-import type { AnyChange, AnyDiff, ChangeCause, SiteChange } from '../../analysis/diff/result';
+import { useState } from 'preact/hooks';
+import type { AnyChange, ChangeCause, SiteChange } from '../../analysis/diff/result';
+import type { SourceSite } from '../../analysis/shares/source-site';
 import { count, plural } from '../../base/numbers';
 import {
-  basisSentences,
   COLLECTIONS_NAME,
-  DEFAULT_ROWS,
   differencePhrase,
   movedPhrase,
-  noiseSentences,
-  noticesByPlace,
-  positionOf,
   ratioPhrase,
-  sectionsOf,
   shownCallers,
   timesPhrase,
-  unexplainedSentences,
-  verdictSentence,
 } from '../../phrases/diff';
-import { askDiff } from '../../query/diff';
-import { type FilterLimit, unappliedNotices } from '../../query/filters';
-import { useKept, useReport } from '../context';
+import { ARROWS, toneOf } from '../changes';
+import { useAnswer, usePage } from '../context';
 import { shown } from '../names';
 import { Search } from '../parts/controls';
 import { NoticeList } from '../parts/notices';
 import { cssPercent, WithInterval } from '../parts/numbers';
 import { Prose } from '../parts/text';
 import { logScale } from '../scale';
-import { anyHolds, wantedBy } from '../search';
-import { ARROWS, DiffFlames, toneOf } from './diff-flame';
+import type { DiffAnswer } from '../worker/views/diff';
+import { DiffFlames } from './diff-flame';
 import { SiteSubject } from './waits';
 
-const TESTED_ROWS = 15;
-const OWN_PIDS: FilterLimit = {
-  filters: ['pid'],
-  reason: 'each run has processes of its own, so all of them are compared',
-};
 const RATIOS = logScale(1 / 8, 8);
 
 /** The ratio's interval, either side of a line at no change. */
@@ -51,26 +38,26 @@ function RatioBar({ change: { ratio, ratioInterval } }: { change: AnyChange }) {
   );
 }
 
-function ChangedSite({ site }: { site: SiteChange<AnyChange> | ChangeCause<AnyChange> }) {
-  const { names } = useReport();
-  const moved = movedPhrase(site, names);
+function ChangedSite({
+  change,
+  site,
+}: {
+  change: SiteChange<AnyChange> | ChangeCause<AnyChange>;
+  site: SourceSite;
+}) {
+  const { names } = usePage();
+  const moved = movedPhrase(change, names);
   return (
-    <SiteSubject site={{ ...positionOf(site), text: site.text }} isGone={!site.after}>
+    <SiteSubject site={site}>
       {moved && <span>({shown(moved)})</span>}
-      {'callers' in site && shownCallers(site).map((caller) => <span>from {names.location(caller)}</span>)}
+      {'callers' in change &&
+        shownCallers(change).map((caller) => <span>from {names.location(caller)}</span>)}
     </SiteSubject>
   );
 }
 
-interface ChangesProps {
-  readonly title: string;
-  readonly changes: readonly (SiteChange<AnyChange> | AnyChange)[];
-  /** How many rows to show at first. */
-  readonly rows: number;
-}
-
-function Changes({ title, changes, rows }: ChangesProps) {
-  const [limit, setLimit] = useKept(title, rows);
+function Changes({ list: { name: title, limit, length, items } }: { list: DiffAnswer['tested'] }) {
+  const { unfold } = usePage();
   return (
     <section class="card" aria-label={title}>
       <table class="rows changes">
@@ -83,9 +70,9 @@ function Changes({ title, changes, rows }: ChangesProps) {
           </tr>
         </thead>
         <tbody>
-          {changes.slice(0, limit).map((one) => (
+          {items.map(({ change: one, site }) => (
             <tr class={`row ${toneOf(one)}`}>
-              <td class="name">{'text' in one ? <ChangedSite site={one} /> : COLLECTIONS_NAME}</td>
+              <td class="name">{site ? <ChangedSite change={one} site={site} /> : COLLECTIONS_NAME}</td>
               <td class="times">{timesPhrase(one)}</td>
               <td class="difference">
                 <b>{differencePhrase(one)}</b>{' '}
@@ -99,9 +86,9 @@ function Changes({ title, changes, rows }: ChangesProps) {
           ))}
         </tbody>
       </table>
-      {changes.length > limit && (
-        <button class="more" onClick={() => setLimit(3 * limit)}>
-          Show more of {count(changes.length)}
+      {length > limit && (
+        <button class="more" onClick={() => unfold(title, 3 * limit)}>
+          Show more of {count(length)}
         </button>
       )}
     </section>
@@ -109,62 +96,42 @@ function Changes({ title, changes, rows }: ChangesProps) {
 }
 
 /** Folded, since most of these sites did not change. */
-function TestedSites({ diff }: { diff: AnyDiff }) {
-  const { state, names } = useReport();
+function TestedSites({ tested, testedCount }: DiffAnswer) {
+  const { state } = usePage();
   const [isOpen, setOpen] = useState(state.search !== undefined);
-  const matching = useMemo(() => {
-    const wanted = wantedBy(state.search, names);
-    const textsOf = (site: SiteChange<AnyChange>) => [
-      site.text ?? '',
-      positionOf(site).function || '(anonymous)',
-      names.location(positionOf(site)),
-    ];
-    return diff.sites.filter((site) => !wanted || anyHolds(textsOf(site).map(shown), wanted));
-  }, [diff, state.search]);
   return (
     <details class="tested" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>Look up any of the {plural(diff.sites.length, 'site')} tested</summary>
+      <summary>Look up any of the {plural(testedCount, 'site')} tested</summary>
       <div class="toolbar">
         <span class="grow" />
         <Search />
       </div>
-      <Changes title="Every site tested" changes={matching} rows={TESTED_ROWS} />
+      <Changes list={tested} />
     </details>
   );
 }
 
 export function DiffView() {
-  const { profile, scope, state } = useReport();
-  const { runs, units } = profile.contents.comparison!;
-  const { filters } = scope.samples;
-  const isInEveryRun = [...runs.before, ...runs.after].every(({ streams }) =>
-    streams.some(({ pid }) => pid === state.pid),
-  );
-  const choice = isInEveryRun ? filters : { ...filters, pid: undefined };
-  const diff = scope.results.get('diff', () => askDiff(runs, { ...choice, units }));
-  const { onVerdict, others } = noticesByPlace(diff);
-  const caveats = [...(isInEveryRun ? [] : unappliedNotices(filters, OWN_PIDS)), ...onVerdict];
+  const diff = useAnswer<'diff'>();
   return (
     <div class="stack">
       <div class={`card verdict ${toneOf(diff.total)}`}>
-        <h2>{shown(verdictSentence(diff))}</h2>
-        {caveats.map((notice) => (
+        <h2>{shown(diff.verdict)}</h2>
+        {diff.caveats.map((notice) => (
           <NoticeList key={notice.message} notices={[notice]} />
         ))}
-        {[unexplainedSentences(diff), noiseSentences(diff), basisSentences(diff)]
-          .filter((sentences) => sentences.length > 0)
-          .map((sentences) => (
-            <p class="muted">
-              <Prose text={sentences.join(' ')} />
-            </p>
-          ))}
+        {diff.paragraphs.map((sentences) => (
+          <p class="muted">
+            <Prose text={sentences.join(' ')} />
+          </p>
+        ))}
       </div>
-      {sectionsOf(diff, { top: Infinity }).map(({ title, changes }) => (
-        <Changes key={title} title={title} changes={changes} rows={DEFAULT_ROWS} />
+      {diff.sections.map((list) => (
+        <Changes key={list.name} list={list} />
       ))}
-      <NoticeList notices={others} />
-      <DiffFlames diff={diff} choice={choice} />
-      {diff.sites.length > 0 && <TestedSites diff={diff} />}
+      <NoticeList notices={diff.notices} />
+      <DiffFlames {...diff} />
+      {diff.testedCount > 0 && <TestedSites {...diff} />}
     </div>
   );
 }

@@ -17,7 +17,7 @@ import { candidateDetails, detailsOf } from '../../phrases/finding-details';
 import { gainPhrase, intervalPhrase, numberOf, textOf } from '../../phrases/sites';
 import { startUpPassage } from '../../phrases/startup';
 import { memoryMetricIn } from '../applied-filters';
-import { findingsScreenIn, usePage } from '../context';
+import { useAnswer, usePage } from '../context';
 import { processName, shown, threadName } from '../names';
 import { Excerpt, LocationLink } from '../parts/code';
 import { Toggle } from '../parts/controls';
@@ -276,7 +276,7 @@ function Findings({ report, sources }: FindingsScreen) {
 
 export function FindingsView() {
   const page = usePage();
-  const screen = findingsScreenIn(page);
+  const screen = useAnswer<'findings'>();
   const { report } = screen;
   return (
     <>

@@ -1,27 +1,15 @@
-import { useMemo } from 'preact/hooks';
-import { measurer } from '../../analysis/shares/share';
-import { speedupPhrase } from '../../phrases/sites';
-import { speedupFromBox } from '../../query/follow-ups';
-import { usePage, useReport, useStatus } from '../context';
-import { endsInBox } from '../flame/box-samples';
-import type { Box } from '../flame/boxes';
+import { useAnswer, usePage, useStatus } from '../context';
 import { rowsInWindow } from '../flame/chart';
-import type { Look } from '../flame/draw';
-import { forestOf, matchedEnds, matchedHits } from '../flame/forest';
 import { FlameGraph } from '../flame/graph';
 import { Search, Segments, Toggle } from '../parts/controls';
 import { BytesText, ShareText } from '../parts/numbers';
 import { Heading, Legend, NoSamples, Swatch } from '../parts/text';
-import { wantedBy } from '../search';
-import { graphOf, leadOf } from './flame-search';
 
-export function FlameLegend({ awaiting }: { awaiting: Uint8Array }) {
+export function FlameLegend({ hasAwaiting }: { hasAwaiting: boolean }) {
   const { metric } = useStatus().overview;
   return (
     <Legend of={['program', 'package', 'node', 'native', ...(metric ? [] : ['gc' as const])]}>
-      {awaiting.includes(1) && (
-        <Swatch of="program striped">Awaiting: suspended while the work below ran</Swatch>
-      )}
+      {hasAwaiting && <Swatch of="program striped">Awaiting: suspended while the work below ran</Swatch>}
     </Legend>
   );
 }
@@ -32,36 +20,12 @@ export function ZoomOut() {
 }
 
 export function FlameView() {
-  const { scope, state, names, go, href } = useReport();
-  const { boxes = 'function', folded, nodeFrames } = state;
-  const { data } = scope;
-  const { selection } = scope.samples;
-  const metric = selection.memoryMetric;
-  const { rows, forest, root } = graphOf(scope, state);
-  const wanted = wantedBy(state.search, names);
-  const found = useMemo(() => {
-    if (wanted === '') return undefined;
-    const isMatch = rows.matching(wanted, names);
-    // Folding takes frames off paths, and a sample that had one still matches.
-    const whole = folded ? forestOf(selection, rows, { nodeFrames }) : forest;
-    return {
-      share: measurer(selection, boxes === 'site')(matchedHits(whole, isMatch), () =>
-        matchedEnds(whole, isMatch),
-      ),
-      restyle: (look: Look, row: number) => ({ ...look, isFaint: !isMatch[row] }),
-      lead: leadOf(scope, state, names),
-    };
-  }, [root, wanted]);
-  const lead = found?.lead;
-  const isAtLead = lead?.isInGraph && String(lead.change.zoom) === String(state.zoom);
-  const gainOf = (box: Box) =>
-    speedupPhrase(
-      speedupFromBox(scope.samples, box.hits, boxes === 'site', () => endsInBox(forest, box, state.inverted)),
-      scope.status.overview.speedupOf,
-    );
-  if (root.hits === 0) return <NoSamples />;
-  // The first link to a row's source finds the hottest line of every row. Here that slows no zoom.
-  scope.frameOf(rows, 0);
+  const { state, go, href } = usePage();
+  const { metric } = useStatus().overview;
+  const answer = useAnswer<'flame'>();
+  if (!answer) return <NoSamples />;
+  const { picture, hasAwaiting, matched, toMatch } = answer;
+  const { boxes = 'function' } = state;
   return (
     <>
       <Heading title="Flame graph">
@@ -95,35 +59,23 @@ export function FlameView() {
         <Toggle of="nodeFrames">All of Node’s frames</Toggle>
         <ZoomOut />
         <span class="grow" />
-        {found && (
+        {matched && (
           <p class="matched" aria-live="polite" data-followed>
-            {found.share.hits > 0 ? (
+            {matched.hits > 0 ? (
               <>
-                Matched: <ShareText share={found.share} /> <BytesText share={found.share} />
+                Matched: <ShareText share={matched} /> <BytesText share={matched} />
               </>
             ) : (
-              `No box matches${lead ? ' in this graph.' : ''}`
+              `No box matches${toMatch ? ' in this graph.' : ''}`
             )}{' '}
-            {lead && !isAtLead && <a href={href(lead.change)}>Show a match</a>}
+            {toMatch && <a href={href(toMatch)}>Show a match</a>}
           </p>
         )}
-        <Search
-          lead={(search) => ({ zoom: undefined, ...leadOf(scope, { ...state, search }, names)?.change })}
-        />
+        <Search seeks />
       </div>
       <div class="card">
-        <FlameLegend awaiting={data.frames.awaiting} />
-        <FlameGraph
-          label="All samples"
-          root={root}
-          forest={forest}
-          rows={rows}
-          selection={selection}
-          gainOf={gainOf}
-          mostRows={rowsInWindow(400)}
-          restyle={found?.restyle}
-          found={isAtLead ? lead.box : undefined}
-        />
+        <FlameLegend hasAwaiting={hasAwaiting} />
+        <FlameGraph picture={picture} mostRows={rowsInWindow(400)} />
       </div>
     </>
   );

@@ -3,7 +3,7 @@ import type { LabelRow } from '../../analysis/views/labels';
 import { plural } from '../../base/numbers';
 import { rowsByKey, valueName } from '../../phrases/labels';
 import { hasBytes } from '../../phrases/sites';
-import { useKept, useReport } from '../context';
+import { useAnswer, useKept, usePage, useStatus } from '../context';
 import { shown } from '../names';
 import { Search, ShowMore } from '../parts/controls';
 import { ShareCell } from '../parts/numbers';
@@ -13,7 +13,7 @@ import { anyHolds, wantedBy } from '../search';
 const FIRST_ROWS = 12;
 
 function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
-  const { state, href } = useReport();
+  const { state, href } = usePage();
   const [limit, setLimit] = useKept(`values of ${name}`, FIRST_ROWS);
   const otherKeys = (state.label ?? []).filter((item) => parseLabel(item).key !== name);
   return (
@@ -38,9 +38,9 @@ function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
 }
 
 export function LabelsView() {
-  const { scope, state, names } = useReport();
-  const all = scope.ask('labels', {});
-  const { samples, metric } = scope.status.overview;
+  const { state, names } = usePage();
+  const all = useAnswer<'labels'>();
+  const { samples, metric } = useStatus().overview;
   if (samples === 0) return <NoSamples />;
   if (all.length === 0)
     return (

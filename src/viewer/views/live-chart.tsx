@@ -4,8 +4,8 @@ import { useState } from 'preact/hooks';
 import type { MemorySite } from '../../analysis/memory/blame';
 import type { LiveBytes } from '../../analysis/memory/live-bytes';
 import { size } from '../../base/numbers';
-import { originOf, type Range } from '../../html/activity';
-import { useReport } from '../context';
+import type { Range } from '../../html/activity';
+import { usePage } from '../context';
 import { cssPercent } from '../parts/numbers';
 import { RangeDrag } from '../parts/range-drag';
 import { linearScale, roundValueAt } from '../scale';
@@ -54,17 +54,18 @@ const tickName = (bytes: number) => size(bytes).replace(/\.0+ |(\.\d*[1-9])0+ /,
 
 interface ChartProps {
   readonly live: LiveBytes;
+  /** When the first recording began, in Unix milliseconds. */
+  readonly origin: number;
   readonly subjectOf: (site: MemorySite) => ComponentChildren;
 }
 
-export function LiveChart({ live, subjectOf }: ChartProps) {
-  const { scope, go } = useReport();
+export function LiveChart({ live, origin, subjectOf }: ChartProps) {
+  const { go } = usePage();
   const last = live.times.length - 1;
   const [pointed, setPointed] = useState<number>();
   const point = pointed ?? last;
   const moveTo = (wanted: number) => setPointed(Math.max(0, Math.min(last, Math.round(wanted))));
 
-  const origin = originOf(scope.data.streams);
   const seconds = live.times.map((time) => (time - origin) / 1000);
   // Each point ends a step, so the chart begins one step before the first. Rounding undoes the error of Unix times.
   const range: Range = [Math.max(0, Number((2 * seconds[0] - seconds[1]).toFixed(5))), seconds[last]];

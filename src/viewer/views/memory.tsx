@@ -3,11 +3,10 @@ import type { MemorySite } from '../../analysis/memory/blame';
 import type { MemoryAccount } from '../../analysis/memory/memory-account';
 import type { Resident } from '../../analysis/memory/resident';
 import { duration, percent, size, sizeWithin } from '../../base/numbers';
-import { frameOfMemorySite, sourceOfLeak } from '../../html/opening';
 import { allocationSentence, memorySiteName, residentSentence } from '../../phrases/memory';
 import type { MemoryMetric } from '../../profile/memory';
 import type { Notice } from '../../profile/model';
-import { useKept, useReport, useStatus } from '../context';
+import { useAnswer, usePage } from '../context';
 import { shown } from '../names';
 import { LocationLink } from '../parts/code';
 import { NoticeList } from '../parts/notices';
@@ -16,13 +15,11 @@ import { Empty, Heading, Legend, Swatch, Widen } from '../parts/text';
 import { ABOUT_LEAKS, Leaks } from './leaks';
 import { LiveChart } from './live-chart';
 
-const FIRST_ALLOCATORS = 8;
-
 const isAboutFilters = ({ code }: Notice) => code === 'unapplied-filter';
 
 /** Its location leads to the source, shaded by `metric`. */
 function MemorySubject({ site, metric }: { site: MemorySite; metric: MemoryMetric }) {
-  const { data } = useReport().scope;
+  const { frames } = usePage().screen;
   const name = shown(memorySiteName(site));
   return (
     <div class="subject plain">
@@ -32,7 +29,7 @@ function MemorySubject({ site, metric }: { site: MemorySite; metric: MemoryMetri
       <div class="where">
         <LocationLink
           at={{ ...site, line: site.line ?? site.functionLine }}
-          frame={site.line === null ? undefined : frameOfMemorySite(data, site)}
+          frame={frames.get(site)}
           filters={{ metric, clock: undefined, kind: undefined }}
         />
         {site.text !== null && site.function !== '' && <span>in {shown(site.function)}</span>}
@@ -124,17 +121,17 @@ function ResidentMemory({ resident }: { resident: Resident }) {
 }
 
 export function MemoryView() {
-  const { opening, scope, state, href } = useReport();
-  const [top, setTop] = useKept('allocators', FIRST_ALLOCATORS);
-  if (useStatus().overview.threads.every(({ durationMs }) => durationMs === 0)) {
+  const { opening, state, href, unfold } = usePage();
+  const answer = useAnswer<'memory'>();
+  if (!answer) {
     return (
       <Empty title="No allocations were recorded in that time or thread">
         <Widen />
       </Empty>
     );
   }
-  const account = scope.ask('memory', { top });
-  const { leaks, live, allocators, collectionMs, resident, notices } = account;
+  const { top, account, origin, leakSources } = answer;
+  const { live, allocators, collectionMs, resident, notices } = account;
   const linkTo = (metric: MemoryMetric) => href({ view: 'flame', metric, clock: undefined, kind: undefined });
   return (
     <>
@@ -142,14 +139,18 @@ export function MemoryView() {
       <Heading title="Leaks">{ABOUT_LEAKS}</Heading>
       <Leaks
         account={{ ...account, notices: notices.filter((notice) => !isAboutFilters(notice)) }}
-        sources={leaks.map((leak) => sourceOfLeak(scope.data, leak))}
+        sources={leakSources}
       />
       <Heading title="Live bytes">
         What collections left alive of each call’s bytes. Old garbage counts until a full collection finds it.
         Drag to choose a range of time. <a href={linkTo('retained')}>See the stacks of what is retained</a>
       </Heading>
       {live.bytes.some(Boolean) ? (
-        <LiveChart live={live} subjectOf={(site) => <MemorySubject site={site} metric="retained" />} />
+        <LiveChart
+          live={live}
+          origin={origin}
+          subjectOf={(site) => <MemorySubject site={site} metric="retained" />}
+        />
       ) : (
         <p class="card muted">No sampled object lived through a collection.</p>
       )}
@@ -163,7 +164,7 @@ export function MemoryView() {
       {allocators.length > 0 && (
         <Allocators
           account={account}
-          onMore={allocators.length === top ? () => setTop(3 * top) : undefined}
+          onMore={allocators.length === top ? () => unfold('allocators', 3 * top) : undefined}
         />
       )}
       <Heading title="Resident memory">

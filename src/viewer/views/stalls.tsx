@@ -1,10 +1,8 @@
 import type { Stall } from '../../analysis/stalls/stalls';
 import { bound, count, duration, percent, plural } from '../../base/numbers';
-import { originOf } from '../../html/activity';
 import { labelPhrases } from '../../phrases/labels';
-import { stallsInReport } from '../../query/follow-ups';
-import { appliedIn, withoutUnapplied } from '../applied-filters';
-import { useKept, useReport } from '../context';
+import { withoutUnapplied } from '../applied-filters';
+import { type Page, useAnswer, usePage } from '../context';
 import { shown, threadName } from '../names';
 import { NoticeList, useToldCodes } from '../parts/notices';
 import { cssPercent, ShareCell } from '../parts/numbers';
@@ -12,14 +10,9 @@ import { Heading } from '../parts/text';
 import { filterKey, type State } from '../state';
 import { SiteSubject } from './waits';
 
-const FIRST_ROWS = 20;
-
 /** The filters that keep a stall's samples, all and only. The range is rounded outward, and ends after the last. */
-function choiceOf(
-  { startedAt, ms, pid, threadId }: Stall,
-  { opening, scope, state }: ReturnType<typeof useReport>,
-): State {
-  const start = startedAt - originOf(scope.data.streams);
+function choiceOf({ startedAt, ms, pid, threadId }: Stall, { opening, state }: Page, origin: number): State {
+  const start = startedAt - origin;
   const { threads, processes } = opening.status.overview;
   return {
     ...withoutUnapplied(state),
@@ -47,10 +40,10 @@ function factsOf({ startUp, ongoing, shape, samples, states, calls, labels }: St
 }
 
 function StallRow({ stall, longestMs, isOutside }: { stall: Stall; longestMs: number; isOutside: boolean }) {
-  const report = useReport();
-  const { opening, state, href } = report;
+  const page = usePage();
+  const { opening, state, href } = page;
   const { threads, processes } = opening.status.overview;
-  const choice = choiceOf(stall, report);
+  const choice = choiceOf(stall, page, useAnswer<'stalls'>().origin);
   const isChosen = isChosenIn(state, choice);
   const facts = [...(threads.length > 1 ? [threadName(stall, processes > 1)] : []), ...factsOf(stall)];
   return (
@@ -88,20 +81,15 @@ const isSame = (a: Stall, b: Stall) =>
   a.startedAt === b.startedAt && a.pid === b.pid && a.threadId === b.threadId && a.host === b.host;
 
 export function StallsView() {
-  const report = useReport();
-  const { profile, scope, state } = report;
-  const [top, setTop] = useKept('stalls', FIRST_ROWS);
-  const passing = scope.ask('stalls', { top });
-  // Those outside the filters are listed too, so that choosing one stall leaves the others in reach.
-  const all = profile.scope({}).ask('stalls', { top });
+  const page = usePage();
+  const { state, unfold } = page;
+  const { top, passing, all, counted, origin } = useAnswer<'stalls'>();
   const outside = all.stalls.filter((stall) => !passing.stalls.some((one) => isSame(one, stall)));
   const rows = [...passing.stalls, ...outside];
   // A row stays in its place when it is chosen. Under any other filter, the stalls that pass come first.
-  if (passing.stalls.some((stall) => isChosenIn(state, choiceOf(stall, report))))
+  if (passing.stalls.some((stall) => isChosenIn(state, choiceOf(stall, page, origin))))
     rows.sort((a, b) => b.ms - a.ms || a.startedAt - b.startedAt);
   const told = useToldCodes();
-  const applied = profile.scope(appliedIn(state));
-  const counted = applied.results.get('stalls in a report', () => stallsInReport(applied.samples)) ?? passing;
   return (
     <>
       <NoticeList notices={passing.notices.filter(({ code }) => !told.has(code))} />
@@ -121,7 +109,7 @@ export function StallsView() {
           ))}
         </ol>
         {all.count > rows.length && (
-          <button class="more" onClick={() => setTop(2 * top)}>
+          <button class="more" onClick={() => unfold('stalls', 2 * top)}>
             Show more of the other {count(all.count - rows.length)}
           </button>
         )}

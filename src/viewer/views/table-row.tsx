@@ -5,20 +5,18 @@ import type { Overview } from '../../analysis/views/overview';
 import type { ViewRow } from '../../analysis/views/views';
 import { count, percent } from '../../base/numbers';
 import { speedupPhrase } from '../../phrases/sites';
-import { NONE } from '../../profile/model';
-import { useReport } from '../context';
+import { usePage, useStatus } from '../context';
 import { Subject } from '../parts/code';
 import { ShareCell, WithInterval } from '../parts/numbers';
 import { SiteTags } from '../parts/site-card';
-import type { Rows } from '../rows';
+import type { TableRowAnswer } from '../worker/views/table';
 import { RowDetails } from './row-details';
 
 interface RowProps {
-  readonly rows: Rows;
-  readonly row: ViewRow;
+  readonly by: GroupBy;
+  readonly item: TableRowAnswer;
   /** The share that fills a bar. */
   readonly full: number;
-  readonly isOpen: boolean;
 }
 
 /** The name of the column after Self in a table without counts. Bytes claim no speed-up, so their sites have none. */
@@ -27,7 +25,7 @@ export function lastColumnOf(by: GroupBy, { metric }: Overview): string | undefi
   return metric ? undefined : 'Without it';
 }
 
-function CountCells({ row: { calls, selfPerCall, totalPerCall } }: Pick<RowProps, 'row'>) {
+function CountCells({ row: { calls, selfPerCall, totalPerCall } }: { row: ViewRow }) {
   return (
     <>
       <td class="calls" data-label="Calls">
@@ -43,25 +41,23 @@ function CountCells({ row: { calls, selfPerCall, totalPerCall } }: Pick<RowProps
   );
 }
 
-export function TableRow({ rows, row, full, isOpen }: RowProps) {
-  const { scope, state, names, go } = useReport();
-  const key = rows.keyOf(row);
-  const index = rows.siteOf(key);
-  // A site's own interval allows only for the unplaced samples that could be its own, as in the findings.
-  const site = index === NONE ? undefined : scope.samples.table.describe(index);
+export function TableRow({ by, item, full }: RowProps) {
+  const { state, names, go } = usePage();
+  const { overview } = useStatus();
+  const { key, row, named, frame, siteIndex: index, site, details } = item;
+  const isOpen = details !== undefined;
   const { ticked = [] } = state;
-  const toggle = () =>
-    key !== undefined && go({ at: isOpen ? undefined : scope.frameOf(rows, key) }, 'replace');
+  const toggle = () => key !== undefined && go({ at: isOpen ? undefined : frame }, 'replace');
   const opener = (name: ComponentChildren) => <button aria-expanded={isOpen}>{name}</button>;
   const onClick = ({ target }: MouseEvent) => {
     if (!(target as Element).closest('a, label') && getSelection()?.isCollapsed !== false) toggle();
   };
   const hasCounts = row.calls !== undefined;
-  const lastColumn = lastColumnOf(rows.by, scope.status.overview);
+  const lastColumn = lastColumnOf(by, overview);
   return (
     <>
       <tr class={isOpen ? 'row open' : 'row'} data-followed={isOpen || undefined} onClick={onClick}>
-        {rows.by === 'site' && (
+        {by === 'site' && (
           <td class="tick">
             {site && (
               <label>
@@ -81,7 +77,7 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
           </td>
         )}
         <td class="name">
-          <Subject rows={rows} label={row} wrap={key === undefined ? undefined : opener}>
+          <Subject row={named} wrap={key === undefined ? undefined : opener}>
             {site && <SiteTags site={site} />}
           </Subject>
         </td>
@@ -94,15 +90,15 @@ export function TableRow({ rows, row, full, isOpen }: RowProps) {
         {hasCounts && <CountCells row={row} />}
         {!hasCounts && lastColumn && (
           <td class="last" data-label={lastColumn}>
-            {site && <WithInterval phrase={speedupPhrase(site, scope.status.overview.speedupOf)} />}
-            {rows.by !== 'site' && row.inFunction !== null && percent(row.inFunction)}
+            {site && <WithInterval phrase={speedupPhrase(site, overview.speedupOf)} />}
+            {by !== 'site' && row.inFunction !== null && percent(row.inFunction)}
           </td>
         )}
       </tr>
-      {isOpen && key !== undefined && (
+      {details && (
         <tr class="opened" data-followed>
-          <td colSpan={(rows.by === 'site' ? 1 : 0) + (hasCounts ? 6 : lastColumn ? 4 : 3)}>
-            <RowDetails rows={rows} rowKey={key} full={full} />
+          <td colSpan={(by === 'site' ? 1 : 0) + (hasCounts ? 6 : lastColumn ? 4 : 3)}>
+            <RowDetails details={details} full={full} />
           </td>
         </tr>
       )}

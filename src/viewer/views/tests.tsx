@@ -8,7 +8,7 @@ import {
   TESTS_EXPLAINED,
   unknownBusySentences,
 } from '../../phrases/tests';
-import { useKept, useReport } from '../context';
+import { useAnswer, useKept, usePage } from '../context';
 import { shown } from '../names';
 import { Search, ShowMore } from '../parts/controls';
 import { cssPercent } from '../parts/numbers';
@@ -23,7 +23,7 @@ function notesOf(row: TimedTest | TimedFile): string[] {
 }
 
 function Times({ title, rows }: { title: string; rows: readonly (TimedTest | TimedFile)[] }) {
-  const { href } = useReport();
+  const { href } = usePage();
   const [limit, setLimit] = useKept(title, FIRST_ROWS);
   if (rows.length === 0) return null;
   return (
@@ -55,8 +55,8 @@ function Times({ title, rows }: { title: string; rows: readonly (TimedTest | Tim
 }
 
 export function TestsView() {
-  const { scope, state, names } = useReport();
-  const all = scope.ask('tests', {});
+  const { state, names } = usePage();
+  const all = useAnswer<'tests'>();
   const wanted = wantedBy(state.search, names);
   const tests = all.tests.filter(({ name, file }) => anyHolds([shown(name), shown(file)], wanted));
   const files = all.files.filter(({ file }) => anyHolds([shown(file)], wanted));

@@ -1,8 +1,9 @@
 // The table of bytes by the type of what was allocated.
 import type { ComponentChildren } from 'preact';
+import type { TypeRow } from '../../analysis/views/types';
 import { count, plural } from '../../base/numbers';
 import { objectsPhrase, typeName } from '../../phrases/sites';
-import { useKept, useReport } from '../context';
+import { useKept, usePage } from '../context';
 import { shown } from '../names';
 import { Search, ShowMore } from '../parts/controls';
 import { ShareCell } from '../parts/numbers';
@@ -12,10 +13,9 @@ import { anyHolds, wantedBy } from '../search';
 const ROWS_AT_A_TIME = 50;
 
 /** `children` go first in its toolbar. */
-export function TypeTable({ children }: { children: ComponentChildren }) {
-  const { scope, state, names } = useReport();
+export function TypeTable({ all, children }: { all: readonly TypeRow[]; children: ComponentChildren }) {
+  const { state, names } = usePage();
   const [limit, setLimit] = useKept('types', ROWS_AT_A_TIME);
-  const all = scope.ask('types', {});
   const wanted = wantedBy(state.search, names);
   const matching = all.filter(({ type }) => anyHolds([shown(typeName(type))], wanted));
   const full = all.reduce((most, { total }) => Math.max(most, total.interval[1]), 0);

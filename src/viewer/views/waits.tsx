@@ -2,10 +2,9 @@ import type { ComponentChildren } from 'preact';
 import type { Waiting } from '../../analysis/calls/waiting';
 import type { SourceSite } from '../../analysis/shares/source-site';
 import { percent, span } from '../../base/numbers';
-import { frameAt } from '../../html/opening';
 import { awaitSentences, timesPhrase } from '../../phrases/awaits';
 import { heldUpSentences, waitingSentences, WORTH_SAYING } from '../../phrases/calls';
-import { useReport } from '../context';
+import { usePage } from '../context';
 import { shown } from '../names';
 import { LocationLink } from '../parts/code';
 import { cssPercent } from '../parts/numbers';
@@ -16,13 +15,11 @@ const MOST_AWAITS = 8;
 interface SiteProps {
   readonly site: SourceSite;
   readonly filters?: State;
-  /** Whether it is a site of the profile before a change, whose source the page does not show. */
-  readonly isGone?: boolean;
   readonly children?: ComponentChildren;
 }
 
-export function SiteSubject({ site, filters, isGone, children }: SiteProps) {
-  const { data } = useReport().scope;
+export function SiteSubject({ site, filters, children }: SiteProps) {
+  const { frames } = usePage().screen;
   const name = shown(site.text ?? (site.function || '(anonymous)'));
   return (
     <div class="subject plain">
@@ -30,7 +27,7 @@ export function SiteSubject({ site, filters, isGone, children }: SiteProps) {
         <code title={name}>{name}</code>
       </div>
       <div class="where">
-        <LocationLink at={site} frame={isGone ? undefined : frameAt(data, site)} filters={filters} />
+        <LocationLink at={site} frame={frames.get(site)} filters={filters} />
         {site.text !== null && site.function !== '' && <span>in {shown(site.function)}</span>}
         {children}
       </div>
@@ -57,7 +54,7 @@ function Part({ fraction, ms, children }: { fraction: number; ms?: number; child
 
 /** In place of the waits while a label is chosen, since those of other labels would be among them. */
 export function WaitsHaveNoLabels() {
-  const { href } = useReport();
+  const { href } = usePage();
   return (
     <section class="card waits" aria-label="Running and waiting">
       <h3>Running and waiting</h3>

@@ -1,12 +1,13 @@
 // Pointing at boxes, and reading what was drawn.
 import type { Page } from 'playwright-core';
 import { ROW_HEIGHT } from '../../../src/viewer/flame/layout';
-import { text } from './session';
+import { settled, text } from './session';
 
 export async function pointAt(page: Page, across: number, row: number, chart = 0): Promise<void> {
   const canvas = page.locator('.scroller canvas').nth(chart);
   const { width } = (await canvas.boundingBox())!;
   await canvas.hover({ position: { x: across * width, y: (row + 0.5) * ROW_HEIGHT } });
+  await settled(page);
 }
 
 export async function tipAt(...at: Parameters<typeof pointAt>): Promise<string[]> {

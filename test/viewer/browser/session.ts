@@ -96,7 +96,9 @@ async function watchForFaults(page: Page): Promise<void> {
   page.on('pageerror', (error) => faults.push(String(error.stack)));
   page.on('dialog', (dialog) => void (faults.push(dialog.message()), dialog.dismiss()));
   page.on('request', (request) => {
-    if (!request.isNavigationRequest() || !request.url().startsWith('file:')) faults.push(request.url());
+    // The page starts its worker from a blob in its own memory.
+    const isOwn = request.url().startsWith(request.isNavigationRequest() ? 'file:' : 'blob:');
+    if (!isOwn) faults.push(request.url());
   });
 }
 
@@ -115,12 +117,20 @@ afterAll(async () => {
   if (folder) removeFolder(folder);
 });
 
-/** Waits until the page shows what its address says. */
+/** Waits until the page shows what its address says, and waits for no answer. A search may first change the address. */
 export async function settled(page: Page): Promise<void> {
-  const address = formatState(parseState(await page.evaluate<string>('location.hash')));
-  await page.evaluate(`(async () => {
-    while (document.querySelector('main')?.dataset.shown !== ${JSON.stringify(address)}) await new Promise(requestAnimationFrame);
-  })()`);
+  for (let isShown = false; !isShown;) {
+    const fragment = await page.evaluate<string>('location.hash');
+    const address = formatState(parseState(fragment));
+    isShown = await page.evaluate<boolean>(`(async () => {
+      while (location.hash === ${JSON.stringify(fragment)}) {
+        const isShown = document.querySelector('main')?.dataset.shown === ${JSON.stringify(address)};
+        if (isShown && !document.querySelector('[aria-busy=true]')) return true;
+        await new Promise(requestAnimationFrame);
+      }
+      return false;
+    })()`);
+  }
 }
 
 export async function stateOf(page: Page) {

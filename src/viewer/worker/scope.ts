@@ -1,15 +1,16 @@
 // The profile in the page, and the answers about the samples that the reader has chosen.
-import type { SampleChoice } from '../analysis/shares/selection';
-import { Recent } from '../base/recent';
-import type { Contents } from '../html/contents';
-import { type FindingsScreen, findingsScreenOf, type Opening } from '../html/opening';
-import type { MetricName } from '../profile/memory';
-import { NONE, type ProfileData } from '../profile/model';
-import { hottestOfRows } from '../query/follow-ups';
-import { type AnswerTo, ask, type OptionsOf, type QuestionName, type Status } from '../query/questions';
-import { Reader, type Scope } from '../query/reader';
+import type { SampleChoice } from '../../analysis/shares/selection';
+import { Recent } from '../../base/recent';
+import type { Contents } from '../../html/contents';
+import { type FindingsScreen, findingsScreenOf, type Opening } from '../../html/opening';
+import type { MetricName } from '../../profile/memory';
+import { NONE, type ProfileData } from '../../profile/model';
+import { hottestOfRows } from '../../query/follow-ups';
+import { type AnswerTo, ask, type OptionsOf, type QuestionName, type Status } from '../../query/questions';
+import { Reader, type Scope } from '../../query/reader';
+import { Names } from '../names';
+import { filterKey, type State } from '../state';
 import type { Rows } from './rows';
-import { filterKey, type State } from './state';
 
 function filtersOf({ metric, from, to, pid, thread, clock, kind, label }: State): SampleChoice {
   const listOf = <Item>(item: Item | undefined) => (item === undefined ? undefined : [item]);
@@ -18,7 +19,7 @@ function filtersOf({ metric, from, to, pid, thread, clock, kind, label }: State)
 
 /** Asks every question under the page's filters, and keeps the last few answers. */
 export class PageScope {
-  readonly results = new Recent(12);
+  readonly results = new Recent(24);
   readonly samples: Scope;
   readonly #hottest = new Map<Rows, Int32Array>();
 
@@ -78,6 +79,9 @@ export class PageScope {
 }
 
 export class LoadedProfile {
+  readonly names: Names;
+  /** Results that no filter changes. */
+  readonly results = new Recent(8);
   readonly #reader: Reader;
   /** With no filter, by metric. */
   readonly #whole = new Map<MetricName, PageScope>();
@@ -86,8 +90,9 @@ export class LoadedProfile {
 
   constructor(
     readonly contents: Contents,
-    private readonly opening: Opening,
+    readonly opening: Opening,
   ) {
+    this.names = new Names(opening.cwd);
     this.#reader = new Reader(contents.data);
     this.#ownMetric = opening.status.overview.metric ?? 'time';
     this.#whole.set(this.#ownMetric, new PageScope(this.#reader, {}, opening));

@@ -1,7 +1,7 @@
 // Finds a box that a search matches. Boxes are made on demand, so the search goes through the forest.
-import { NONE } from '../../profile/model';
+import { NONE } from '../../../profile/model';
+import { rowOfBox } from '../../flame/box-key';
 import type { Box, Forest } from './boxes';
-import { rowOfBox } from './forest';
 
 /** A box joins many nodes, so the heaviest node need not be in the widest box. This many are tried. */
 const CANDIDATES = 32;

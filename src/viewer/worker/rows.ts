@@ -1,10 +1,10 @@
 // Assigns every frame of a profile to a row. The views share these rows, so that one view can link to another.
-import { type GroupBy, groupFrames, type Grouping, type RowSubject } from '../analysis/shares/grouping';
-import { type Category, categoryOf } from '../html/activity';
-import { SourceText } from '../html/source-lines';
-import { KIND_LABELS } from '../phrases/kinds';
-import { NONE, type ProfileData } from '../profile/model';
-import { type Names, shown } from './names';
+import { type GroupBy, groupFrames, type Grouping, type RowSubject } from '../../analysis/shares/grouping';
+import { type Category, categoryOf } from '../../html/activity';
+import { SourceText } from '../../html/source-lines';
+import { KIND_LABELS } from '../../phrases/kinds';
+import { NONE, type ProfileData } from '../../profile/model';
+import { type Names, shown } from '../names';
 
 const identityOf = (subject: RowSubject) =>
   JSON.stringify([
@@ -57,6 +57,15 @@ export class Rows implements Grouping {
   /** NONE unless rows are sites, and this one has a position. */
   siteOf(key: number | undefined): number {
     return this.by === 'site' && key !== undefined ? this.data.frames.site[this.frameOfKey[key]] : NONE;
+  }
+
+  /** For rows that are sites: a frame of each site. */
+  framesOfSites(): Int32Array {
+    const frames = new Int32Array(this.data.sites.length);
+    this.frameOfKey.forEach((frame, key) => {
+      if (this.siteOf(key) !== NONE) frames[this.siteOf(key)] = frame;
+    });
+    return frames;
   }
 
   /** The code of a site or a line. */

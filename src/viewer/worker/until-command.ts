@@ -1,8 +1,8 @@
-import { printable } from '../base/printable';
-import { shellWord } from '../base/shell-word';
-import { type DurationRange, formatCondition } from '../profile/duration-range';
-import type { ProfileData, Stream } from '../profile/model';
-import { Names } from './names';
+import { printable } from '../../base/printable';
+import { shellWord } from '../../base/shell-word';
+import { type DurationRange, formatCondition } from '../../profile/duration-range';
+import type { ProfileData, Stream } from '../../profile/model';
+import { Names } from '../names';
 
 export interface UntilCommand {
   readonly text: string;

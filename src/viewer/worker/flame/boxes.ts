@@ -1,5 +1,5 @@
 // A flame graph as a tree of boxes. A box finds its children when first asked, so cost follows what is on screen.
-import { NONE } from '../../profile/model';
+import { NONE } from '../../../profile/model';
 
 /** Stacks as a tree in which parents come first. A node whose key is NONE gets no box: its caller gets its weight. */
 export interface Forest {

@@ -1,8 +1,9 @@
 // Which frames of a selection get a box.
-import type { Selection } from '../../analysis/shares/selection';
-import { fold } from '../../analysis/views/trees';
-import { CATEGORIES } from '../../html/activity';
-import { NONE } from '../../profile/model';
+import type { Selection } from '../../../analysis/shares/selection';
+import { fold } from '../../../analysis/views/trees';
+import { CATEGORIES } from '../../../html/activity';
+import { NONE } from '../../../profile/model';
+import { boxKey, rowOfBox } from '../../flame/box-key';
 import type { Rows } from '../rows';
 import { endsWhere } from './box-samples';
 import type { Forest } from './boxes';
@@ -12,11 +13,6 @@ export interface ForestOptions {
   /** Whether each of Node's own frames gets a box. Otherwise only the first of those that call one another does. */
   readonly nodeFrames?: boolean;
 }
-
-/** A box's key packs two things: its row in `Rows`, and whether it is an awaiting caller. */
-export const boxKey = (row: number, awaiting: number) => 2 * row + awaiting;
-export const rowOfBox = (key: number) => key >> 1;
-export const isAwaiting = (key: number) => key % 2 === 1;
 
 const [PACKAGE, NODE, UNKNOWN] = (['package', 'node', 'unknown'] as const).map((name) =>
   CATEGORIES.indexOf(name),

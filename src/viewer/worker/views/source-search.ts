@@ -1,8 +1,8 @@
 // Finds lines in the files that the page holds.
-import { SourceText } from '../../html/source-lines';
-import type { SiteInfo } from '../../profile/model';
-import { type Names, shown } from '../names';
-import { anyHolds, wantedBy } from '../search';
+import { SourceText } from '../../../html/source-lines';
+import type { SiteInfo } from '../../../profile/model';
+import { type Names, shown } from '../../names';
+import { anyHolds, wantedBy } from '../../search';
 
 export interface SourceFile {
   readonly file: string;

@@ -1,12 +1,12 @@
 // The graph that the flame view shows, and where a search leads in it.
-import { type Box, inverted, topDown } from '../flame/boxes';
-import { forestOf } from '../flame/forest';
-import { wideMatch, zoomToSee } from '../flame/matches';
-import type { Names } from '../names';
+import { type Box, inverted, topDown } from './boxes';
+import { forestOf } from './forest';
+import { wideMatch, zoomToSee } from './matches';
+import type { Names } from '../../names';
 import { Rows } from '../rows';
 import type { PageScope } from '../scope';
-import { wantedBy } from '../search';
-import type { State } from '../state';
+import { wantedBy } from '../../search';
+import type { State } from '../../state';
 
 /** Changes that give more things a box, the least first. Findings name calls, and so need the boxes to be sites. */
 const MORE_BOXES: readonly State[] = [
@@ -25,7 +25,7 @@ export function graphOf({ data, results, samples: { selection } }: PageScope, st
   const root = results.get(`boxes ${variant} ${state.inverted}`, () =>
     (state.inverted ? inverted : topDown)(forest, selection.tally.samples),
   );
-  return { rows, forest, root };
+  return { selection, rows, forest, root };
 }
 
 export interface Lead {

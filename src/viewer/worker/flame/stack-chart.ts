@@ -1,10 +1,10 @@
 // A thread's stacks in order of time. Each column of pixels shows one sample, so any number of them is quick.
-import type { Range } from '../../html/activity';
-import { timeAt } from '../../profile/metric';
-import { NONE, type ProfileData, type Stream } from '../../profile/model';
-import { BUSY_KINDS } from '../../profile/records';
-import { boxKey } from '../flame/forest';
-import type { Layout } from '../flame/layout';
+import type { Range } from '../../../html/activity';
+import { timeAt } from '../../../profile/metric';
+import { NONE, type ProfileData, type Stream } from '../../../profile/model';
+import { BUSY_KINDS } from '../../../profile/records';
+import { boxKey } from '../../flame/box-key';
+import type { Layout } from '../../flame/layout';
 import type { Rows } from '../rows';
 
 /** A run of neighbouring columns that have the same frame under the same callers. */
