@@ -97,6 +97,7 @@ export class Charges implements SavingModel {
   readonly byStack: readonly StackCharge[];
   /** For each term, running totals over the nodes of the selection's tree. */
   readonly #totals: Record<keyof SavingTerms, Float64Array>;
+  #plainNodes: Int32Array | undefined;
 
   /** `plain` has each sample where its thread stood. */
   constructor(
@@ -135,8 +136,11 @@ export class Charges implements SavingModel {
     return savingOf(hits, part, this.whole);
   }
 
-  /** A stack that only allocations had is not in the plain tree. It goes with its nearest caller that is. */
-  savingAtEnds(hits: number, ends: ArrayLike<number>): Saving {
+  /**
+   * The node of the plain tree for each of `byStack`, or NONE. A stack that only allocations had is not in that tree. It
+   * goes with its nearest caller that is.
+   */
+  #findPlainNodes(): Int32Array {
     const { tree, tally } = this.plain;
     const { parent } = this.selection.data.stacks;
     const nodeOfStack = new Int32Array(parent.length).fill(NONE);
@@ -146,13 +150,19 @@ export class Charges implements SavingModel {
         [stack, node] = [parent[stack], tree.parent[node]];
       }
     });
-    const isEnd = new Set(Array.from(ends));
-    const part = noCharge();
-    for (const charge of this.byStack) {
-      let { stack } = charge;
+    return Int32Array.from(this.byStack, ({ stack }) => {
       while (stack !== NONE && nodeOfStack[stack] === NONE) stack = parent[stack];
-      if (stack !== NONE && isEnd.has(nodeOfStack[stack])) addCharge(part, charge);
-    }
+      return stack === NONE ? NONE : nodeOfStack[stack];
+    });
+  }
+
+  savingAtEnds(hits: number, ends: ArrayLike<number>): Saving {
+    const isEnd = new Uint8Array(this.plain.tree.frame.length);
+    for (let index = 0; index < ends.length; index++) isEnd[ends[index]] = 1;
+    const part = noCharge();
+    (this.#plainNodes ??= this.#findPlainNodes()).forEach((node, index) => {
+      if (node !== NONE && isEnd[node]) addCharge(part, this.byStack[index]);
+    });
     return savingOf(hits + part.arrived - part.left, part, this.whole);
   }
 }
