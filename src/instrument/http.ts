@@ -3,12 +3,14 @@ import { subscribe } from 'node:diagnostics_channel';
 import type { EventEmitter } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Server, type Socket } from 'node:net';
+import type { AnyFunction } from '../base/any-function';
+import { builtinModule } from '../base/builtin-module';
 import { Stamp } from '../labels/stamp';
 import { MOST_NAMES } from '../tracking/names';
 import { beginCall, type OpenCall } from '../tracking/track';
 import { TargetStatus } from '../wire/side-stream';
 import { expressRouteOf, watchExpress } from './express';
-import { emitInside, requestHook } from './pass-through';
+import { beforeEveryClose, emitInside, requestHook } from './pass-through';
 import type { ReportStatus } from './status';
 import { HTTP_TARGET } from './target';
 
@@ -54,6 +56,22 @@ class FastifyRoute extends Stamp {
   }
 }
 
+/** The function that ends a response's call. */
+class ResponseEnd extends Stamp {
+  #end: (() => void) | undefined;
+
+  static set(response: object, end: () => void): void {
+    (#end in response ? response : new ResponseEnd(response)).#end = end;
+  }
+
+  static run(response: object): void {
+    if (#end in response) response.#end?.();
+  }
+}
+
+/** The `emit` that HTTP/1 responses inherit. Defining one on each response would cost far more than a stamp does. */
+let responseEmit: AnyFunction | undefined;
+
 /**
  * Calls `act` on 'close'. It adds no listener: the program could count or remove one, and Node warns of an eleventh.
  */
@@ -77,7 +95,8 @@ function begin(
   const call = beginCall(HTTP_TARGET);
   if (!call) return undefined;
   const end = () => call.end(nameOf(method, FastifyRoute.of(request) ?? expressRouteOf(request)));
-  beforeClose(response, end);
+  if (response.emit === responseEmit) ResponseEnd.set(response, end);
+  else beforeClose(response, end);
   if (waitingOn) beforeClose(request, () => waitingOn.destroyed && end());
   return call;
 }
@@ -96,6 +115,9 @@ export function trackRequests(report: ReportStatus): void {
       socket: Socket;
     };
     if (!hasSeenOne) noteRequest();
+    responseEmit ??= beforeEveryClose(builtinModule('node:http').ServerResponse.prototype, (closed) =>
+      ResponseEnd.run(closed),
+    );
     const isQueued = Boolean((socket as { _httpMessage?: unknown })._httpMessage);
     begin(request, response, request.method!, isQueued ? socket : undefined)?.enter();
   });

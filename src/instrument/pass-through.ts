@@ -68,16 +68,34 @@ export function afterMethod(
   Reflect.set(owner, name, withAfter);
 }
 
+interface Emitter {
+  readonly emit: AnyFunction;
+}
+
 /** Runs the listeners of an emitter's events inside the call that `callOf` gives for each, if it gives one. */
 export function emitInside(emitter: object, callOf: (args: unknown[]) => OpenCall | undefined): void {
-  const own = Object.hasOwn(emitter, 'emit') ? (emitter as { emit: AnyFunction }).emit : undefined;
+  const own = Object.hasOwn(emitter, 'emit') ? (emitter as Emitter).emit : undefined;
   function emit(this: unknown, ...args: unknown[]): unknown {
     // Looked up each time, as domains and tracing tools replace it later.
-    const next = own ?? (Object.getPrototypeOf(emitter) as { emit: AnyFunction }).emit;
+    const next = own ?? (Object.getPrototypeOf(emitter) as Emitter).emit;
     const call = callOf(args);
     return call ? call.run(next, this, args) : next.apply(this, args);
   }
   Reflect.defineProperty(emitter, 'emit', { value: emit, configurable: true, writable: true });
+}
+
+/** Calls `act` before each 'close' event of any instance of a class. Returns the `emit` that the instances then have. */
+export function beforeEveryClose(prototype: object, act: (emitter: object) => void): AnyFunction {
+  const next = Object.hasOwn(prototype, 'emit')
+    ? { emit: (prototype as Emitter).emit }
+    : (Object.getPrototypeOf(prototype) as Emitter);
+  function emit(this: unknown, ...args: unknown[]): unknown {
+    if (args[0] === 'close') act(this as object);
+    // Looked up each time, as domains and tracing tools replace it later.
+    return next.emit.apply(this, args);
+  }
+  Reflect.defineProperty(prototype, 'emit', { value: emit, configurable: true, writable: true });
+  return emit;
 }
 
 /** A Fastify hook. The handler runs inside `done`. */

@@ -12,6 +12,9 @@ export const SHARED_RESOURCES: ReadonlySet<string> = new Set([
 /** Types of connection, which a pool may hand from one user to the next. */
 export const SOCKETS: ReadonlySet<string> = new Set(['TCPWRAP', 'PIPEWRAP', 'TLSWRAP']);
 
+/** Ticks and immediates are most of a server's resources. Each is new, runs once, and is of neither kind above. */
+export const isOneShot = (type: string) => type === 'TickObject' || type === 'Immediate';
+
 export interface AsyncListener {
   onPromise(promise: object): void;
   /** A timer, a request or a handle was made. It is also called when one is used again, as a refreshed timer is. */
@@ -25,6 +28,8 @@ let listeners: readonly AsyncListener[] = [];
 let stopHooks: (() => void) | undefined;
 /** Whether a hook is running. A listener may be removed inside one, as when `until` makes its last capture. */
 let isInHook = false;
+/** Whether this Node has `trackPromises`, and so never calls our async hook for a promise. */
+let canSkipPromises = false;
 
 // Node ends the process if a hook throws, and any function call throws when the stack is full. So every hook catches.
 
@@ -38,20 +43,19 @@ function onPromise(promise: object): void {
 
 function onResource(_id: number, type: string, _trigger: number, resource: object): void {
   try {
-    if (type !== 'PROMISE') for (const listener of listeners) listener.onResource(type, resource);
+    if (type === 'PROMISE') return;
+    for (let index = 0; index < listeners.length; index++) listeners[index].onResource(type, resource);
   } catch {
     // The resource is not followed.
   }
 }
 
-/** Tells the listeners that a callback of `resource` begins. Without a resource, it tells them that one has ended. */
-function onCallback(resource: object | undefined, isPromiseJob: boolean): void {
+function beforeCallback(resource: object, isPromiseJob: boolean): void {
   const wasInHook = isInHook;
   isInHook = true;
   for (let index = 0, all = listeners; index < all.length; index++) {
     try {
-      if (resource === undefined) all[index].afterCallback();
-      else all[index].beforeCallback(resource, isPromiseJob);
+      all[index].beforeCallback(resource, isPromiseJob);
     } catch {
       // The stack is full. The listeners' state is set again when the next callback begins.
     }
@@ -59,13 +63,36 @@ function onCallback(resource: object | undefined, isPromiseJob: boolean): void {
   isInHook = wasInHook;
 }
 
-/** For callbacks other than promise jobs. Those arrive here too if the program has async hooks, and are ignored. */
-function onOtherCallback(isStart: boolean): void {
+function afterCallback(): void {
+  const wasInHook = isInHook;
+  isInHook = true;
+  for (let index = 0, all = listeners; index < all.length; index++) {
+    try {
+      all[index].afterCallback();
+    } catch {
+      // As above.
+    }
+  }
+  isInHook = wasInHook;
+}
+
+// These two are for callbacks other than promise jobs. On older Nodes those arrive here too if the program has async
+// hooks, and are ignored. Telling them apart is a call into C++, which newer Nodes are spared.
+
+function beforeOtherCallback(): void {
   try {
     const resource = executionAsyncResource();
-    if (!isPromise(resource)) onCallback(isStart ? resource : undefined, false);
+    if (canSkipPromises || !isPromise(resource)) beforeCallback(resource, false);
   } catch {
-    // The stack is full. The listeners' state is set again when the next callback begins.
+    // As above.
+  }
+}
+
+function afterOtherCallback(): void {
+  try {
+    if (canSkipPromises || !isPromise(executionAsyncResource())) afterCallback();
+  } catch {
+    // As above.
   }
 }
 
@@ -79,6 +106,13 @@ function onOtherCallback(isStart: boolean): void {
  */
 function enableWithoutPromises(callbacks: HookCallbacks): AsyncHook {
   const options = { trackPromises: false } as HookCallbacks;
+  // A Node that has the option reads it.
+  createHook({
+    get trackPromises() {
+      canSkipPromises = true;
+      return false;
+    },
+  } as HookCallbacks);
   const hook = createHook({ ...callbacks, ...options });
   const install = promiseHooks.createHook;
   let needsIds = true;
@@ -99,13 +133,13 @@ function enableWithoutPromises(callbacks: HookCallbacks): AsyncHook {
 function startHooks(): () => void {
   const hook = enableWithoutPromises({
     init: onResource,
-    before: () => onOtherCallback(true),
-    after: () => onOtherCallback(false),
+    before: beforeOtherCallback,
+    after: afterOtherCallback,
   });
   const stopPromiseHooks = promiseHooks.createHook({
     init: onPromise,
-    before: (promise) => onCallback(promise, true),
-    after: () => onCallback(undefined, true),
+    before: (promise) => beforeCallback(promise, true),
+    after: afterCallback,
   }) as () => void;
   return () => {
     hook.disable();

@@ -4,6 +4,7 @@ import type { AnyFunction } from '../base/any-function';
 import {
   addListener,
   type AsyncListener,
+  isOneShot,
   removeListener,
   SHARED_RESOURCES,
   SOCKETS,
@@ -25,7 +26,9 @@ interface SocketInternals {
 export class CallFollower implements AsyncListener {
   #isOn = false;
   /** A stack with an entry for each running callback: the call that had the thread before that callback. */
-  readonly #outerCalls: (Call | undefined)[] = [];
+  readonly #outerCalls: (Call | undefined)[] = [undefined];
+  /** The height of that stack. `push` and `pop` would free and allocate its storage for each callback. */
+  #depth = 0;
   /**
    * Set if a call was adopted in a callback that began before the hooks were on. No hook may report that callback's
    * end, so the next callback must not give the thread back to the call.
@@ -57,7 +60,8 @@ export class CallFollower implements AsyncListener {
   turnOff(): void {
     this.#isOn = this.#isAdoptedOutsideHooks = this.#isInPromiseJob = false;
     removeListener(this);
-    this.#outerCalls.length = this.#resolved.length = 0;
+    this.#outerCalls.fill(undefined);
+    this.#depth = this.#resolved.length = 0;
     this.#stopWatchingPromises?.();
     this.#stopWatchingWrites?.();
     this.#stopWatchingPromises = this.#stopWatchingWrites = undefined;
@@ -66,7 +70,7 @@ export class CallFollower implements AsyncListener {
   /** Gives `call` the rest of the current callback, and later callbacks of the same async resource. */
   adopt(call: Call): void {
     if (!this.#isOn) return;
-    this.#isAdoptedOutsideHooks = this.#outerCalls.length === 0;
+    this.#isAdoptedOutsideHooks = this.#depth === 0;
     this.thread.switchTo(call);
     // In a promise job, `executionAsyncResource` gives the resource of the enclosing callback, which is not the call's.
     if (!this.#isInPromiseJob) ResourceTurn.set(executionAsyncResource(), this.thread.turn);
@@ -113,6 +117,7 @@ export class CallFollower implements AsyncListener {
 
   onResource(type: string, resource: object): void {
     const { turn } = this.thread;
+    if (isOneShot(type)) return turn && ResourceTurn.setNew(resource, turn);
     ResourceTurn.set(resource, turn && !SHARED_RESOURCES.has(type) ? turn : undefined);
     // A call owns a socket that it opened, until other code writes to it.
     if (turn && SOCKETS.has(type)) this.#stopWatchingWrites ??= this.#watchWrites();
@@ -120,18 +125,24 @@ export class CallFollower implements AsyncListener {
 
   beforeCallback(resource: object, isPromiseJob: boolean): void {
     const { thread } = this;
-    this.#outerCalls.push(this.#isAdoptedOutsideHooks ? undefined : thread.current);
+    this.#outerCalls[this.#depth++] = this.#isAdoptedOutsideHooks ? undefined : thread.current;
     if (this.#resolved.length > 0) this.endSettledCalls();
     if (!this.#isOn) return;
     this.#isAdoptedOutsideHooks = false;
     this.#isInPromiseJob = isPromiseJob;
     const turn = this.#ours(isPromiseJob ? PromiseTurn.get(resource) : ResourceTurn.get(resource));
     thread.switchTo(turn?.call);
-    if (turn !== undefined && isPromiseJob) thread.noteResumption(turn);
+    if (turn === undefined) return;
+    if (isPromiseJob) thread.noteResumption(turn);
+    thread.continueTurn(turn);
   }
 
   afterCallback(): void {
-    const outer = this.#outerCalls.pop();
+    let outer;
+    if (this.#depth > 0) {
+      outer = this.#outerCalls[--this.#depth];
+      this.#outerCalls[this.#depth] = undefined;
+    }
     if (this.#resolved.length > 0) this.endSettledCalls();
     this.#isAdoptedOutsideHooks = this.#isInPromiseJob = false;
     this.thread.switchTo(outer);

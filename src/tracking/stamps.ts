@@ -12,6 +12,11 @@ export class ResourceTurn extends Stamp {
     else if (turn !== undefined) new ResourceTurn(resource).#turn = turn;
   }
 
+  /** For a resource that has just been made. Asking for a field that an object lacks is slow. */
+  static setNew(resource: object, turn: Turn): void {
+    new ResourceTurn(resource).#turn = turn;
+  }
+
   static get(resource: object): Turn | undefined {
     return #turn in resource ? resource.#turn : undefined;
   }
@@ -24,8 +29,9 @@ export class ResourceTurn extends Stamp {
 export class PromiseTurn extends Stamp {
   #turn: Turn | undefined;
 
+  /** Only for a promise that has just been made. */
   static set(promise: object, turn: Turn): void {
-    (#turn in promise ? promise : new PromiseTurn(promise)).#turn = turn;
+    new PromiseTurn(promise).#turn = turn;
   }
 
   static get(promise: object): Turn | undefined {

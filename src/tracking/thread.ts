@@ -45,6 +45,11 @@ export class Thread {
     return (this.#turn = { thread: this, call: this.current, tick: this.#tick });
   }
 
+  /** Uses an earlier turn again if a new one would equal it, which saves making one in most callbacks. */
+  continueTurn(turn: Turn): void {
+    if (this.#turn === undefined && turn.call === this.current && turn.tick === this.#tick) this.#turn = turn;
+  }
+
   /**
    * The cheap form of `switchTo`, for a call that is just beginning or ending. No other call resumes or is suspended.
    */
@@ -59,6 +64,20 @@ export class Thread {
     const next = nearestOpen(wanted);
     const previous = this.current;
     if (next === previous) return;
+    // Nearly every switch in a server is between a request and no call at all.
+    if (previous === undefined && next !== undefined && next.parent === undefined) {
+      const own = this.probes.ownMillis();
+      this.step(next);
+      if (next.holds++ === 0) this.#resume(next, own);
+    } else if (next === undefined && previous !== undefined && previous.parent === undefined) {
+      this.step(undefined);
+      if (previous.isOpen && --previous.holds === 0) this.#suspend(previous, this.probes.ownMillis());
+    } else {
+      this.#switchBetween(previous, next);
+    }
+  }
+
+  #switchBetween(previous: Call | undefined, next: Call | undefined): void {
     // Own time is read before and after the step. A sample between the readings then marks both calls as sampled.
     const ownBefore = this.probes.ownMillis();
     this.step(next);

@@ -6,11 +6,12 @@ import { ProfilerError } from '../base/errors';
 import { say } from '../base/messages';
 import { isBundled } from '../sampling/location';
 import { joinSession, running } from '../sampling/running';
+import type { Call } from './call';
 import { isConstructor, imitating } from './imitate';
 import { whyNotWrappable } from './unwrappable';
 import { runIn, timedConstructor, timedMethod } from './pass-through';
 import { Session } from './session';
-import type { RunningWithCalls } from './shared-session';
+import type { RunningWithCalls, SharedSession } from './shared-session';
 
 /** A call that is begun and ended by hand. */
 export interface OpenCall {
@@ -58,6 +59,26 @@ export function track<Fn>(name: string, fn: Fn): Fn {
   return imitating(original, timed(name, original)) as Fn;
 }
 
+class CallByHand implements OpenCall {
+  constructor(
+    private readonly session: SharedSession,
+    private readonly call: Call,
+  ) {}
+
+  /** Bound, and not a method: readers count all that runs under a frame of this file as the profiler's own. */
+  get run(): OpenCall['run'] {
+    return runIn.bind(undefined, this.session, this.call) as OpenCall['run'];
+  }
+
+  enter(): void {
+    this.session.callbacks.adopt(this.call);
+  }
+
+  end(finalName?: string): void {
+    this.session.endAsync(this.call, finalName);
+  }
+}
+
 /**
  * Begins a call with no parent. Returns undefined if nothing is sampling. A condition of `until` matches the call by
  * its provisional name and by its final name.
@@ -65,11 +86,5 @@ export function track<Fn>(name: string, fn: Fn): Fn {
 export function beginCall(provisionalName: string): OpenCall | undefined {
   const { session } = running as RunningWithCalls;
   if (!session) return undefined;
-  const call = session.beginOutside(session.names.get(provisionalName));
-  return {
-    // Bound, and not an arrow function: readers count all that runs under a frame of this file as the profiler's own.
-    run: runIn.bind(undefined, session, call) as OpenCall['run'],
-    enter: () => session.callbacks.adopt(call),
-    end: (finalName) => session.endAsync(call, finalName),
-  };
+  return new CallByHand(session, session.beginOutside(session.names.get(provisionalName)));
 }
