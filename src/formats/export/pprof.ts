@@ -1,6 +1,5 @@
 // The one pprof encoder. `profiler export` and pushing each choose the names, values and labels that it writes.
 import { gzipSync } from 'node:zlib';
-import { type FunctionInput, Profile, StringTable } from 'pprof-format';
 import { MEMORY_METRICS, type MemoryMetric } from '../../profile/memory';
 import { countsBytes } from '../../profile/metric';
 import { ANONYMOUS, type FilePosition, withShortPosition } from '../site-labels';
@@ -14,6 +13,7 @@ import {
   type PprofType,
   TYPE_LABEL,
 } from './pprof-heap';
+import { ProtobufWriter } from './protobuf-writer';
 
 /** A call site. It becomes one pprof location. */
 export interface PprofFrame extends FilePosition {
@@ -47,58 +47,155 @@ interface PprofProfile {
 
 type Measures = Pick<PprofProfile, 'samples' | 'types' | 'defaultType' | 'period' | 'periodType'>;
 
-/** Tells pprof that all locations are named already, so that it looks for no binary. */
+/** The numbers of the fields in profile.proto. */
+const PROFILE = {
+  sampleType: 1,
+  sample: 2,
+  mapping: 3,
+  location: 4,
+  function: 5,
+  stringTable: 6,
+  timeNanos: 9,
+  durationNanos: 10,
+  periodType: 11,
+  period: 12,
+  comment: 13,
+  defaultSampleType: 14,
+};
+const VALUE_TYPE = { type: 1, unit: 2 };
+const SAMPLE = { locationId: 1, value: 2, label: 3 };
+const LABEL = { key: 1, str: 2 };
 const MAPPING = {
   id: 1,
-  hasFunctions: true,
-  hasFilenames: true,
-  hasLineNumbers: true,
-  hasInlineFrames: true,
+  filename: 5,
+  hasFunctions: 7,
+  hasFilenames: 8,
+  hasLineNumbers: 9,
+  hasInlineFrames: 10,
 };
+const LOCATION = { id: 1, mappingId: 2, line: 4 };
+const LINE = { functionId: 1, line: 2, column: 3 };
+const FUNCTION = { id: 1, name: 2, filename: 4, startLine: 5 };
+
+const MAPPING_ID = 1;
 
 export function nanos(micros: number): number | bigint {
   const value = Math.round(1000 * micros);
   return Number.isSafeInteger(value) ? value : BigInt(value);
 }
 
+interface PprofFunction {
+  readonly id: number;
+  /** Indexes into the table of strings. */
+  readonly name: number;
+  readonly file: number;
+  readonly start: FilePosition;
+}
+
+class PprofEncoder {
+  readonly #out = new ProtobufWriter();
+  readonly #strings = new Map([['', 0]]);
+  readonly #functions = new Map<string, PprofFunction>();
+
+  encode(profile: PprofProfile): Uint8Array {
+    const out = this.#out;
+    const functionIds = profile.frames.map((frame) => this.#functionIdOf(frame));
+    // The table of strings is written before the fields that come last, so their texts are added ahead of time.
+    for (const text of profile.periodType ?? []) this.#indexOf(text);
+    for (const type of profile.types) this.#valueType(PROFILE.sampleType, type);
+    for (const sample of profile.samples) this.#sample(sample);
+    this.#mapping();
+    profile.frames.forEach((frame, index) => this.#location(index + 1, functionIds[index], frame));
+    for (const fn of this.#functions.values()) this.#function(fn);
+    const defaultType = this.#indexOf(profile.defaultType ?? '');
+    const comments = profile.comment ? [this.#indexOf(profile.comment)] : [];
+    for (const text of this.#strings.keys()) out.text(PROFILE.stringTable, text);
+    out.integer(PROFILE.timeNanos, 1000n * BigInt(Math.round(profile.startMicros)));
+    out.integer(PROFILE.durationNanos, nanos(profile.durationMicros));
+    if (profile.periodType) this.#valueType(PROFILE.periodType, profile.periodType);
+    out.integer(PROFILE.period, profile.period);
+    out.integers(PROFILE.comment, comments);
+    out.integer(PROFILE.defaultSampleType, defaultType);
+    return out.bytes;
+  }
+
+  #indexOf(text: string): number {
+    let index = this.#strings.get(text);
+    if (index === undefined) this.#strings.set(text, (index = this.#strings.size));
+    return index;
+  }
+
+  #functionIdOf(frame: PprofFrame): number {
+    const name = this.#indexOf(frame.name);
+    const file = this.#indexOf(frame.file);
+    const { start } = frame;
+    const key = `${name} ${file} ${start.line}:${start.column} ${start.file}`;
+    let fn = this.#functions.get(key);
+    if (!fn) this.#functions.set(key, (fn = { id: this.#functions.size + 1, name, file, start }));
+    return fn.id;
+  }
+
+  #valueType(field: number, [name, unit]: PprofType): void {
+    const out = this.#out;
+    const message = out.begin(field);
+    out.integer(VALUE_TYPE.type, this.#indexOf(name));
+    out.integer(VALUE_TYPE.unit, this.#indexOf(unit));
+    out.end(message);
+  }
+
+  #sample({ frames, values, labels }: PprofSample): void {
+    const out = this.#out;
+    const message = out.begin(PROFILE.sample);
+    out.integers(SAMPLE.locationId, frames.map((frame) => frame + 1).reverse());
+    out.integers(SAMPLE.value, values);
+    for (const pair of labels) {
+      const label = out.begin(SAMPLE.label);
+      out.integer(LABEL.key, this.#indexOf(pair[0]));
+      out.integer(LABEL.str, this.#indexOf(pair[1]));
+      out.end(label);
+    }
+    out.end(message);
+  }
+
+  /** Tells pprof that all locations are named already, so that it looks for no binary. */
+  #mapping(): void {
+    const out = this.#out;
+    const { id, filename, ...flags } = MAPPING;
+    const message = out.begin(PROFILE.mapping);
+    out.integer(id, MAPPING_ID);
+    out.integer(filename, this.#indexOf('node'));
+    for (const flag of Object.values(flags)) out.integer(flag, 1);
+    out.end(message);
+  }
+
+  #location(id: number, functionId: number, { line, column }: PprofFrame): void {
+    const out = this.#out;
+    const message = out.begin(PROFILE.location);
+    out.integer(LOCATION.id, id);
+    out.integer(LOCATION.mappingId, MAPPING_ID);
+    const position = out.begin(LOCATION.line);
+    out.integer(LINE.functionId, functionId);
+    out.integer(LINE.line, line);
+    out.integer(LINE.column, column);
+    out.end(position);
+    out.end(message);
+  }
+
+  /** No system name is given, so pprof shows the name as it is. */
+  #function({ id, name, file, start }: PprofFunction): void {
+    const out = this.#out;
+    const message = out.begin(PROFILE.function);
+    out.integer(FUNCTION.id, id);
+    out.integer(FUNCTION.name, name);
+    out.integer(FUNCTION.filename, file);
+    out.integer(FUNCTION.startLine, start.line);
+    out.end(message);
+  }
+}
+
 /** A gzipped profile.proto. */
 export function encodePprof(profile: PprofProfile): Uint8Array {
-  const stringTable = new StringTable();
-  const text = (value: string) => stringTable.dedup(value);
-  const functions = new Map<string, FunctionInput>();
-  const location = profile.frames.map(({ name, file, line, column, start }, index) => {
-    const key = JSON.stringify([name, file, start]);
-    // No system name is given, so pprof shows the name as it is.
-    const fn = functions.get(key) ?? {
-      id: functions.size + 1,
-      name: text(name),
-      filename: text(file),
-      startLine: start.line,
-    };
-    functions.set(key, fn);
-    return { id: index + 1, mappingId: MAPPING.id, line: [{ functionId: fn.id, line, column }] };
-  });
-  const valueType = ([name, unit]: PprofType) => ({ type: text(name), unit: text(unit) });
-  const periodType = profile.periodType && valueType(profile.periodType);
-  const message = new Profile({
-    sampleType: profile.types.map(valueType),
-    sample: profile.samples.map(({ frames, values, labels }) => ({
-      locationId: frames.map((frame) => frame + 1).reverse(),
-      value: [...values],
-      label: Array.from(labels, ([name, value]) => ({ key: text(name), str: text(value) })),
-    })),
-    mapping: [{ ...MAPPING, filename: text('node') }],
-    location,
-    function: [...functions.values()],
-    timeNanos: 1000n * BigInt(Math.round(profile.startMicros)),
-    durationNanos: nanos(profile.durationMicros),
-    periodType,
-    period: profile.period,
-    defaultSampleType: text(profile.defaultType ?? ''),
-    comment: profile.comment ? [text(profile.comment)] : [],
-    stringTable,
-  });
-  return gzipSync(message.encode());
+  return gzipSync(new PprofEncoder().encode(profile));
 }
 
 /** One sample for each distinct stack and set of labels. */
