@@ -2,6 +2,7 @@ import { partitionPoint } from '../base/search';
 import type * as TraceMapping from '@jridgewell/trace-mapping';
 import { isObject, parseMap } from '../wire/clean-map';
 import { type MapOrigin, originalFile } from './file-names';
+import { ABSENT, Field, Segments } from './segments';
 import type { LineAndColumn } from './types';
 
 /** A limit on memory, since decoding makes an array for every line and every mapping. */
@@ -25,7 +26,7 @@ type Json = Readonly<Record<string, unknown>>;
 interface MapSection {
   readonly line: number;
   readonly column: number;
-  readonly lines: readonly (readonly TraceMapping.SourceMapSegment[])[];
+  readonly segments: Segments;
   readonly sources: readonly (MapSource | undefined)[];
   readonly names: readonly unknown[];
 }
@@ -102,14 +103,15 @@ export class SourceMap {
       if (lines.some((each) => each.some((segment) => (segment[1] ?? -1) >= sources.length))) {
         throw new Error('its mappings name sources that it does not list');
       }
-      this.sections.push({ line, column, lines, sources, names: listOf(map.names) });
+      this.sections.push({ line, column, segments: new Segments(lines), sources, names: listOf(map.names) });
     }
   }
 
   /** The last generated line that has a mapping, or 0. */
   get lastLine(): number {
-    return this.sections.reduce((last, { line, lines }) => {
-      const index = lines.findLastIndex((segments) => segments.length > 0);
+    return this.sections.reduce((last, { line, segments }) => {
+      let index = segments.lineCount - 1;
+      while (index >= 0 && segments.countIn(index) === 0) index--;
       return index < 0 ? last : Math.max(last, line + index + 1);
     }, 0);
   }
@@ -125,13 +127,14 @@ export class SourceMap {
     const found = this.find(position);
     if (!found || found.index < 0) return [];
     const { section, line, index } = found;
-    const segments = section.lines[line];
-    return segments
-      .slice(index, index + MOST_AT_ONE_POSITION)
-      .flatMap(
-        ([column], next) =>
-          (column === segments[index][0] && this.mapping(section, line, index + next)) || [],
-      );
+    const columnAt = (each: number) => section.segments.get(line, each, Field.generatedColumn);
+    const end = Math.min(section.segments.countIn(line), index + MOST_AT_ONE_POSITION);
+    const all: Mapping[] = [];
+    for (let each = index; each < end && columnAt(each) === columnAt(index); each++) {
+      const mapping = this.mapping(section, line, each);
+      if (mapping) all.push(mapping);
+    }
+    return all;
   }
 
   /** The mappings after a generated position, in order, to the end of its section. */
@@ -139,8 +142,8 @@ export class SourceMap {
     const found = this.find(position);
     if (!found) return;
     const { section } = found;
-    for (let { line, index } = found; line < section.lines.length; line++, index = -1) {
-      while (++index < section.lines[line].length) {
+    for (let { line, index } = found; line < section.segments.lineCount; line++, index = -1) {
+      while (++index < section.segments.countIn(line)) {
         const mapping = this.mapping(section, line, index);
         if (mapping) yield mapping;
       }
@@ -150,7 +153,7 @@ export class SourceMap {
   /** Whether a generated line has several mappings, and not just one for all of it. */
   hasColumns(position: LineAndColumn): boolean {
     const found = this.find(position);
-    return found !== undefined && found.section.lines[found.line]?.length > 1;
+    return found !== undefined && found.section.segments.countIn(found.line) > 1;
   }
 
   /** Whether any mapping points into this range of an original. */
@@ -158,10 +161,14 @@ export class SourceMap {
     const key = (line: number, column: number) => line * 2 ** 28 + column;
     if (!this.targets) {
       this.targets = new Map([...this.sources.values()].map((each) => [each, []]));
-      for (const { lines, sources } of this.sections) {
-        for (const segment of lines.flat()) {
-          if (segment.length !== 1)
-            this.targets.get(sources[segment[1]])?.push(key(segment[2] + 1, segment[3] + 1));
+      for (const { segments, sources } of this.sections) {
+        for (let line = 0; line < segments.lineCount; line++) {
+          for (let index = 0; index < segments.countIn(line); index++) {
+            const get = (field: number) => segments.get(line, index, field);
+            this.targets
+              .get(sources[get(Field.source)])
+              ?.push(key(get(Field.line) + 1, get(Field.column) + 1));
+          }
         }
       }
       for (const keys of this.targets.values()) keys.sort((a, b) => a - b);
@@ -179,28 +186,30 @@ export class SourceMap {
     });
     if (begun === 0) return undefined;
     const section = this.sections[begun - 1];
-    const segments = section.lines[line - section.line] ?? [];
-    const ownColumn = line === section.line ? column - section.column : column;
-    let index = partitionPoint(segments.length, (each) => segments[each][0] <= ownColumn) - 1;
+    const { segments } = section;
+    const ownLine = line - section.line;
+    const ownColumn = ownLine === 0 ? column - section.column : column;
+    const columnAt = (each: number) => segments.get(ownLine, each, Field.generatedColumn);
+    let index = partitionPoint(segments.countIn(ownLine), (each) => columnAt(each) <= ownColumn) - 1;
     // Of several mappings for one position, other readers take the first.
-    const first = index < 0 ? -1 : partitionPoint(index, (each) => segments[each][0] < segments[index][0]);
-    if (first >= 0 && segments[first].length > 1) index = first;
-    return { section, line: line - section.line, index };
+    const first = index < 0 ? -1 : partitionPoint(index, (each) => columnAt(each) < columnAt(index));
+    if (first >= 0 && segments.get(ownLine, first, Field.source) !== ABSENT) index = first;
+    return { section, line: ownLine, index };
   }
 
   private mapping(section: MapSection, line: number, index: number): Mapping | undefined {
-    const segment = section.lines[line]?.[index];
-    if (segment === undefined || segment.length === 1) return undefined;
-    const source = section.sources[segment[1]];
-    if (!source || segment[2] < 0 || segment[3] < 0) return undefined;
+    if (index < 0) return undefined;
+    const get = (field: number) => section.segments.get(line, index, field);
+    const source = section.sources[get(Field.source)];
+    if (!source || get(Field.line) < 0 || get(Field.column) < 0) return undefined;
     return {
       source,
-      line: segment[2] + 1,
-      column: segment[3] + 1,
-      name: textOf(section.names[segment[4] ?? -1]),
+      line: get(Field.line) + 1,
+      column: get(Field.column) + 1,
+      name: textOf(section.names[get(Field.name)]),
       generated: {
         line: section.line + line + 1,
-        column: segment[0] + (line === 0 ? section.column : 0) + 1,
+        column: get(Field.generatedColumn) + (line === 0 ? section.column : 0) + 1,
       },
     };
   }
@@ -217,7 +226,7 @@ export class SourceMap {
     return source;
   }
 
-  private decode(mappings: string): MapSection['lines'] {
+  private decode(mappings: string): readonly TraceMapping.SourceMapSegment[][] {
     if (/[^A-Za-z\d+/,;]/.test(mappings)) throw new Error('its mappings are not valid');
     for (const separator = /[,;]/g; separator.test(mappings);) {
       if (++this.mappingCount > MAX_MAPPINGS) throw new Error('it has over 10 million mappings');
