@@ -1,7 +1,9 @@
 // Node takes longer to find and open our many small modules than to run them. So the entry points whose start is
 // waited for are each joined into one file, which replaces the compiler's. A module that is required later still runs
 // only then. A path that is left external must hold from the joined file's folder.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 import { root } from './lib/project.mjs';
 import { quickenStart } from './lib/quicken-start.mjs';
@@ -67,6 +69,16 @@ joinModules('cli/main', {
   ...COMPACT,
   external: ['../html/assets', './main', './progress-thread'],
   define: { IS_THE_COMMAND: 'true' },
+});
+
+// The uploader stays in memory beside a service. So it takes in the little that it uses of Valibot, and holds no code
+// that it never runs.
+joinModules('push/uploader', {
+  ...COMPACT,
+  alias: { valibot: fileURLToPath(import.meta.resolve('valibot')) },
+  banner: {
+    js: `/* This file includes parts of Valibot.\n\n${readFileSync(new URL('../LICENSE.md', import.meta.resolve('valibot')), 'utf8')}*/`,
+  },
 });
 
 // The stub is copied out of the package, and any Node may be told to load it.

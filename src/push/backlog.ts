@@ -1,19 +1,26 @@
 // Reads and sends the parts of one run, and records in the run's ledger what became of each.
 import { causeOf, codeOf } from '../base/messages';
-import { profileDataOf } from '../formats/read/merger';
 import { openFile } from '../formats/read/files';
+import { profileDataOf } from '../formats/read/merger';
 import { damaged } from '../formats/refusals';
 import { withoutPatterns } from '../wire/without-text';
 import type { Backend, Failure, Pieces, PushRequest, Sender, SentRows, Judgement } from './backend';
+import { prepareToRead } from './footprint';
 import type { Ledger } from './ledger';
 import { keyOf, keysIn, type Part } from './parts';
 import { gapsIn, type PartRange } from './ranges';
-import { cachingResolver } from './script-cache';
+import { ScriptCache } from './script-cache';
 import { addToTotals, type Amount, type PartOutcome } from './totals';
 
 const MOST_CRASHES = 2;
 
-const resolve = cachingResolver();
+/** A script is dropped from the cache once about two files in a row have gone without it. */
+const CACHED_ROTATIONS = 2.5;
+const USUAL_ROTATION_MILLIS = 60_000;
+
+const scripts = new ScriptCache();
+/** Most parts fit in it. Nothing that is kept of a part refers to its bytes. */
+const fileBuffer = Buffer.allocUnsafeSlow(2 ** 20);
 
 interface BacklogOptions {
   readonly backend: Backend;
@@ -182,12 +189,15 @@ export class Backlog {
     progress.crashes++;
     this.ledger.save();
     try {
-      const file = openFile(part.path);
+      prepareToRead(part.size);
+      const file = openFile(part.path, undefined, fileBuffer);
       const copies = file.streams.filter(({ id }) => id === (part.stream?.id ?? file.streams[0].id));
       const stream = copies.sort((a, b) => b.payloads.length - a.payloads.length).at(0);
       if (!stream) throw damaged(file.input, 'its first chunk is cut off');
       const payloads = stream.payloads.slice(0, progress.round?.chunks);
-      const data = profileDataOf({ ...file, streams: [{ id: stream.id, payloads }] }, resolve);
+      const options = { scripts, needsCalls: () => false };
+      const data = profileDataOf({ ...file, streams: [{ id: stream.id, payloads }] }, options);
+      scripts.dropUnusedFor(CACHED_ROTATIONS * (part.stream?.rotate || USUAL_ROTATION_MILLIS));
       // Source text never leaves the machine, whatever the backend.
       const pieces = this.options.backend.cut(withoutPatterns(data), this.sender, progress);
       const [{ samples, allocations, ended }] = data.streams;

@@ -2,7 +2,9 @@
 // caller says that the end has come.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { plural } from '../base/numbers';
+import { sharedClockMillis } from '../modes/pushing/protocol';
 import type { Failure } from './backend';
+import { collectGarbage } from './footprint';
 import type { Queue } from './queue';
 import { lossesText } from './totals';
 
@@ -11,6 +13,8 @@ const LONGEST_BACKOFF_MILLIS = 60_000;
 const MESSAGE_GAP_MILLIS = 60_000;
 /** At the end, the time allowed for counting the samples in the files that were not sent. */
 const COUNTING_MILLIS = 3000;
+/** The time between scans. While nothing is urgent, it is a share of the period of rotation. */
+const SCAN = { shortestMillis: 500, longestMillis: 5000, perRotation: 4 };
 
 interface DrainOptions {
   /** The server, as messages name it. */
@@ -23,9 +27,11 @@ interface DrainOptions {
   readonly patienceMillis: number;
   readonly longestEndMillis: number;
   /**
-   * Resolves to a time on `performance.now()`, and so declares the end. That deadline replaces the two limits above.
+   * Resolves to a time on the shared clock, and so declares the end. That deadline replaces the two limits above.
    */
   readonly deadline?: Promise<number>;
+  /** Resolves once the end may be near. Until then, a folder of long rotations is scanned less often. */
+  readonly endIsNear?: Promise<void>;
   /** Added to the last message if files are left that could still be sent. */
   readonly advice?: string;
   /** Called before each try to send a file. */
@@ -65,6 +71,7 @@ class Drain {
   #endedAt: number | undefined;
   #deadline: number | undefined;
   #isOver = false;
+  #isEndFar = false;
   #failure: Failure | undefined;
   #failures = 0;
   /** When the server was first asked since it last accepted or refused a request. */
@@ -80,28 +87,29 @@ class Drain {
 
   async run(): Promise<Failure | undefined> {
     const { queue } = this;
+    this.#isEndFar = this.options.endIsNear !== undefined;
     this.#tick();
+    void this.options.endIsNear?.then(() => {
+      this.#isEndFar = false;
+      this.#tickNow();
+    });
     void this.options.deadline?.then((deadline) => this.#setDeadline(deadline));
-    let hasWorked = false;
     while (!this.#abort.signal.aborted && (this.#endedAt === undefined || queue.length > 0)) {
-      const mayAsk = performance.now() >= Math.max(this.#backoffUntil, this.#retryAfter);
+      const mayAsk = sharedClockMillis() >= Math.max(this.#backoffUntil, this.#retryAfter);
       if (queue.length > 0 && mayAsk) {
         this.options.onSend?.();
         await this.#send();
       } else if (!queue.inspectNext()) {
-        // Files are read into buffers, which V8 is slow to collect. Free them before going idle.
-        if (hasWorked) globalThis.gc?.();
-        hasWorked = false;
         await new Promise<void>((resolve) => (this.#wake = resolve));
         continue;
       }
-      hasWorked = true;
+      collectGarbage();
       await nextTurn();
     }
     this.#isOver = true;
     clearTimeout(this.#timer);
-    const countUntil = Math.min(performance.now() + COUNTING_MILLIS, this.#deadline ?? Infinity);
-    while (performance.now() < countUntil && queue.inspectNext());
+    const countUntil = Math.min(sharedClockMillis() + COUNTING_MILLIS, this.#deadline ?? Infinity);
+    while (sharedClockMillis() < countUntil && queue.inspectNext());
     queue.close();
     if (queue.length === 0) this.#failure = undefined;
     this.#report(true);
@@ -110,7 +118,7 @@ class Drain {
 
   async #send(): Promise<void> {
     const failure = await this.queue.sendNext(this.#abort.signal, {
-      onRequest: () => (this.#askingSince ??= performance.now()),
+      onRequest: () => (this.#askingSince ??= sharedClockMillis()),
       onAnswer: () => {
         this.#askingSince = this.#failure = undefined;
         this.#failures = 0;
@@ -119,7 +127,7 @@ class Drain {
     if (!failure) return;
     // If we aborted this request ourselves, the failure before it says more about the cause, and is kept.
     if (!this.#abort.signal.aborted || !this.#failure) this.#failure = failure;
-    const now = performance.now();
+    const now = sharedClockMillis();
     this.#backoffUntil = now + backoffMillis(++this.#failures);
     this.#retryAfter = now + (failure.retryAfterMillis ?? 0) * (1 + Math.random() / 10);
     if (failure.outcome === 'misdirected' && this.#endedAt !== undefined) this.#abort.abort();
@@ -127,7 +135,7 @@ class Drain {
 
   #end(): void {
     this.queue.scan(true);
-    this.#endedAt = performance.now();
+    this.#endedAt = sharedClockMillis();
     this.#backoffUntil = this.#failures = 0;
   }
 
@@ -135,12 +143,17 @@ class Drain {
     if (this.#isOver) return;
     this.#deadline = deadline;
     this.#end();
+    this.#tickNow();
+  }
+
+  #tickNow(): void {
+    if (this.#isOver) return;
     clearTimeout(this.#timer);
     this.#tick();
   }
 
   #isOutOfTime(endedAt: number): boolean {
-    const now = performance.now();
+    const now = sharedClockMillis();
     // Give up at once if the next try would come after the deadline.
     if (this.#deadline !== undefined)
       return Math.max(now, this.#backoffUntil, this.#retryAfter) >= this.#deadline;
@@ -160,14 +173,26 @@ class Drain {
     // With a deadline, the root is waiting to exit. It gets only the final message.
     if (this.#deadline === undefined) this.#report(false);
     this.#wake?.();
+    this.#timer = setTimeout(
+      () => this.#tick(),
+      this.#endedAt === undefined ? this.#millisToNextScan() : 100,
+    );
+  }
+
+  #millisToNextScan(): number {
+    const { parts, length } = this.queue;
     // A large folder takes longer to list, so it is scanned less often.
-    const millis = this.#endedAt === undefined ? Math.min(500 + queue.parts.length / 2, 5000) : 100;
-    this.#timer = setTimeout(() => this.#tick(), millis);
+    let millis = SCAN.shortestMillis + parts.length / 2;
+    if (this.#isEndFar && length === 0 && parts.length > 0) {
+      const rotation = parts.reduce((least, { stream }) => Math.min(least, stream?.rotate ?? 0), Infinity);
+      millis = Math.max(millis, rotation / SCAN.perRotation);
+    }
+    return Math.min(millis, SCAN.longestMillis);
   }
 
   #report(isLast: boolean): void {
     const { queue, options } = this;
-    if (!options.say || (!isLast && performance.now() - this.#lastMessage.at < MESSAGE_GAP_MILLIS)) return;
+    if (!options.say || (!isLast && sharedClockMillis() - this.#lastMessage.at < MESSAGE_GAP_MILLIS)) return;
     // A single failure is not reported, since the next try may succeed.
     const isLasting = isLast || this.#failures > 1 || this.#failure?.outcome === 'misdirected';
     const failure = isLasting ? this.#failure : undefined;
@@ -185,7 +210,7 @@ class Drain {
       advice,
     ];
     options.say(sentences.filter(Boolean).join(' '));
-    this.#lastMessage = { at: performance.now(), text, isFailure: failure !== undefined };
+    this.#lastMessage = { at: sharedClockMillis(), text, isFailure: failure !== undefined };
   }
 }
 

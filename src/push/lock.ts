@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { codeOf } from '../base/messages';
 import { PRIVATE_FILE_MODE } from '../base/private-modes';
@@ -13,7 +12,7 @@ const LEASE_MILLIS = 60_000;
 /** A lock file that one process holds at a time. If the holder dies, another process can take it. */
 export class Lock {
   readonly #namespace = pidNamespace();
-  readonly #claim = `${process.pid}\n${this.#namespace}\n${randomUUID()}`;
+  readonly #claim = `${process.pid}\n${this.#namespace}\n${Math.random()}`;
   #touchedAt = 0;
 
   constructor(private readonly path: string) {}

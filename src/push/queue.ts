@@ -1,6 +1,7 @@
 // Treats a folder as a queue. It decides which runs' parts this process sends, and in what order.
 import { rmSync, statSync } from 'node:fs';
 import { reasonOf } from '../formats/file-errors';
+import { sharedClockMillis } from '../modes/pushing/protocol';
 import type { PushSettings } from '../modes/pushing/settings';
 import type { Backend, Failure } from './backend';
 import { Backlog } from './backlog';
@@ -112,8 +113,8 @@ export class Queue {
     this.#failures = new Map(failures);
     this.#sort();
     this.#deleteSettledFiles();
-    if (performance.now() - this.#forgotAt < FORGET_EVERY_MILLIS) return;
-    this.#forgotAt = performance.now();
+    if (sharedClockMillis() - this.#forgotAt < FORGET_EVERY_MILLIS) return;
+    this.#forgotAt = sharedClockMillis();
     forgetOldRuns(folder, runs.keys(), this.options.backend.oldestMillis);
   }
 

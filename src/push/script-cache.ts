@@ -1,49 +1,58 @@
-// Keeps resolved scripts from one part to the next. Every part holds its own copy of its scripts, and parsing their
-// source maps is most of the work of reading it.
-import { createHash } from 'node:crypto';
-import type { Resolver } from '../formats/read/frame-pool';
-import { resolveScript } from '../sources/index';
-import type { ResolvedScript, ScriptInput } from '../sources/types';
+// Keeps scripts from one part to the next. Every part holds its own copy of its scripts, and decoding them and parsing
+// their source maps is most of the work of reading it.
+import { hasContents, type ReadScript, type ScriptStore } from '../formats/read/script-pool';
 
 /** The total length of the cached sources and maps. What is parsed from them takes several times as much memory. */
 const MOST_CHARACTERS = 16_000_000;
-/** A script that is unused for this long is dropped, since scripts that run only at start-up never come back. */
-const UNUSED_MILLIS = 180_000;
 
-function identify({ source, sourceMap, originals, lineLengths, ...rest }: ScriptInput) {
-  const texts = [source ?? '', sourceMap?.content ?? '', ...[...(originals ?? [])].flat()];
-  const facts = [
-    rest,
-    sourceMap?.status,
-    sourceMap?.location,
-    Array.from(lineLengths ?? []),
-    texts.map((text) => text.length),
-  ];
-  const hash = createHash('sha256').update(JSON.stringify(facts));
-  for (const text of texts) hash.update(text);
-  return { key: hash.digest('base64'), characters: texts.reduce((sum, text) => sum + text.length, 0) };
+interface CachedScript {
+  readonly script: ReadScript;
+  readonly characters: number;
+  usedAt: number;
 }
 
-/** Resolves scripts as the reader does, and caches the most recently used of those that have a map or originals. */
-export function cachingResolver(mostCharacters = MOST_CHARACTERS): Resolver {
+function charactersIn({ input: { source, sourceMap, originals, lineLengths } }: ReadScript): number {
+  const parts = [source, sourceMap?.content, lineLengths, ...(originals?.values() ?? [])];
+  return parts.reduce((sum, part) => sum + (part?.length ?? 0), 0);
+}
+
+export class ScriptCache implements ScriptStore {
   /** Least recently used first. */
-  const cache = new Map<string, { resolved: ResolvedScript; characters: number; usedAt: number }>();
-  let total = 0;
-  return (script) => {
-    const now = performance.now();
-    let resolved: ResolvedScript | undefined;
-    if (script.sourceMap ?? script.originals?.size) {
-      const { key, characters } = identify(script);
-      resolved = cache.get(key)?.resolved ?? resolveScript(script);
-      if (characters > mostCharacters) return resolved;
-      if (!cache.delete(key)) total += characters;
-      cache.set(key, { resolved, characters, usedAt: now });
+  readonly #scripts = new Map<string, CachedScript>();
+  #characters = 0;
+
+  constructor(private readonly mostCharacters = MOST_CHARACTERS) {}
+
+  get(key: string, contents: readonly Buffer[], read: () => ReadScript): ReadScript {
+    let cached = this.#scripts.get(key);
+    if (cached) this.#drop(key, cached);
+    if (!cached || !hasContents(cached.script, contents)) {
+      const script = read();
+      cached = { script, characters: charactersIn(script), usedAt: 0 };
+      if (cached.characters > this.mostCharacters) return script;
     }
-    for (const [key, { characters, usedAt }] of cache) {
-      if (total <= mostCharacters && now - usedAt < UNUSED_MILLIS) break;
-      cache.delete(key);
-      total -= characters;
+    cached.usedAt = Date.now();
+    this.#scripts.set(key, cached);
+    this.#characters += cached.characters;
+    this.#dropWhile(() => this.#characters > this.mostCharacters);
+    return cached.script;
+  }
+
+  /** Scripts that run only at start-up never come back. */
+  dropUnusedFor(millis: number): void {
+    const oldest = Date.now() - millis;
+    this.#dropWhile(({ usedAt }) => usedAt < oldest);
+  }
+
+  #dropWhile(isUnwanted: (cached: CachedScript) => boolean): void {
+    for (const [key, cached] of this.#scripts) {
+      if (!isUnwanted(cached)) return;
+      this.#drop(key, cached);
     }
-    return resolved ?? resolveScript(script);
-  };
+  }
+
+  #drop(key: string, { characters }: CachedScript): void {
+    this.#scripts.delete(key);
+    this.#characters -= characters;
+  }
 }

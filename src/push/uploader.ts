@@ -2,7 +2,6 @@
 // instructions on stdin. It outlives the run by a few seconds, to send the files that are written last.
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FINISHED, type Instruction, type UploaderSetup, sharedClockMillis } from '../modes/pushing/protocol';
 import { drain } from './drain';
@@ -26,6 +25,8 @@ const ANSWER_MILLIS = 300;
 let signalledAt = Infinity;
 let hasRootEnded = false;
 let isRootExiting = false;
+let noteEndIsNear: () => void;
+const endIsNear = new Promise<void>((resolve) => (noteEndIsNear = resolve));
 let setExitDeadline: (deadline: number) => void;
 const exitDeadline = new Promise<number>((resolve) => (setExitDeadline = resolve));
 
@@ -41,20 +42,23 @@ async function send(setup: UploaderSetup, lingerMillis: number, deadline?: Promi
   const { folder, run, isTemporary, destination, service, labels, advice } = setup;
   const settings = { service, labels, destination: () => destination };
   const queue = new Queue({ backend: pyroscope, folder, settings, own: { run, isTemporary } });
-  let aliveAt = performance.now();
+  let aliveAt = sharedClockMillis();
   let hasSeenTheEnd = false;
   await drain(queue, {
     origin: new URL(destination.url).origin,
     hasEnded() {
-      const now = performance.now();
+      const now = sharedClockMillis();
+      // The scan before the root's end may have been long ago, so the wait counts from the scan after it.
+      const wasRunning = !hasSeenTheEnd && lingerMillis > 0;
       hasSeenTheEnd = hasRootEnded;
-      if (!hasRootEnded || queue.hasLiveWriter()) aliveAt = now;
+      if (wasRunning || !hasRootEnded || queue.hasLiveWriter()) aliveAt = now;
       else if (now - aliveAt >= lingerMillis) return true;
       return now - signalledAt >= AFTER_SIGNAL_MILLIS;
     },
     patienceMillis: PATIENCE_MILLIS,
     longestEndMillis: LONGEST_END_MILLIS,
     deadline,
+    endIsNear,
     advice,
     say,
   });
@@ -78,16 +82,24 @@ async function upload(setup: UploaderSetup): Promise<void> {
   process.exit(0);
 }
 
+function onRootEnd(): void {
+  hasRootEnded = true;
+  noteEndIsNear();
+}
+
 function follow(instruction: Instruction): void {
   if (instruction.kind === 'start') return void upload(instruction.setup);
-  hasRootEnded = true;
+  onRootEnd();
   if (instruction.kind === 'stop') return;
   isRootExiting = true;
-  setExitDeadline(performance.now() + instruction.deadline - sharedClockMillis() - ANSWER_MILLIS);
+  setExitDeadline(instruction.deadline - ANSWER_MILLIS);
 }
 
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) {
-  process.on(signal, () => (signalledAt = Math.min(signalledAt, performance.now())));
+  process.on(signal, () => {
+    signalledAt = Math.min(signalledAt, sharedClockMillis());
+    noteEndIsNear();
+  });
 }
 // On SIGUSR1, Node would open its inspector. This process holds credentials, so the signal is ignored.
 process.on('SIGUSR1', () => undefined);
@@ -103,7 +115,11 @@ try {
   // Only Linux has this file.
 }
 
-createInterface(process.stdin)
-  .on('line', (line) => follow(JSON.parse(line) as Instruction))
-  .on('error', () => undefined);
-process.stdin.on('error', () => undefined).on('close', () => (hasRootEnded = true));
+// Not through `node:readline`, which takes 0.7 MB to load.
+let partialLine = '';
+process.stdin.setEncoding('utf8').on('data', (text: string) => {
+  const lines = (partialLine + text).split('\n');
+  partialLine = lines.pop()!;
+  for (const line of lines) follow(JSON.parse(line) as Instruction);
+});
+process.stdin.on('error', () => undefined).on('close', onRootEnd);

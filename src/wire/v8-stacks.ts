@@ -31,7 +31,7 @@ export function classifyNode({ name, scriptId, url }: V8Node): ClassifiedFrame {
 }
 
 /** The id that `ids` has for a key. The first time that a key is seen, `define` makes its id. */
-export function interned<Key>(ids: Map<Key, number>, key: Key, define: () => number): number {
+export function interned<Key, Id = number>(ids: Map<Key, Id>, key: Key, define: () => Id): Id {
   const id = ids.get(key) ?? define();
   ids.set(key, id);
   return id;

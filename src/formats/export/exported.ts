@@ -36,8 +36,20 @@ function describeFrame({ frames, functions, sites }: ProfileData, frame: number)
   const site = frames.site[frame] === NONE ? undefined : sites[frames.site[frame]];
   const isJavaScript = kind === FunctionKind.javascript;
   const start = { file: file ?? library ?? '', line: line ?? 0, column: column ?? 0 };
-  const position = { file: site?.file ?? start.file, line: site?.line ?? 0, column: site?.column ?? 0 };
-  return { name: isJavaScript ? name : tagged(FUNCTION_TAGS[kind], name), isJavaScript, start, ...position };
+  return {
+    name: isJavaScript ? name : tagged(FUNCTION_TAGS[kind], name),
+    isJavaScript,
+    start,
+    file: site?.file ?? start.file,
+    line: site?.line ?? 0,
+    column: site?.column ?? 0,
+  };
+}
+
+/** The lengths keep the texts apart. No label starts with a digit, so none has such a key. */
+function keyOf({ name, isJavaScript, start, file, line, column }: ExportedFrame): string {
+  const positions = `${line}:${column} ${start.line}:${start.column} ${isJavaScript}`;
+  return `${name.length} ${file.length} ${positions} ${name}${file}${start.file === file ? '' : ` ${start.file}`}`;
 }
 
 export class Exported {
@@ -142,10 +154,7 @@ export class Exported {
     if (this.#frameOfFrame[frame] === NONE) {
       const described = describeFrame(this.data, frame);
       const isLabel = !described.isJavaScript && described.file === '';
-      this.#frameOfFrame[frame] = this.#intern(
-        isLabel ? described.name : JSON.stringify(described),
-        described,
-      );
+      this.#frameOfFrame[frame] = this.#intern(isLabel ? described.name : keyOf(described), described);
     }
     return this.#frameOfFrame[frame];
   }

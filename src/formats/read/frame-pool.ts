@@ -17,7 +17,6 @@ import {
   type RecordedPosition,
 } from '../../profile/records';
 import { withoutFileScheme } from '../../sources/file-names';
-import { resolveScript } from '../../sources/index';
 import type {
   FunctionInput,
   ResolvedFunction,
@@ -30,7 +29,7 @@ import type {
 import { shownName } from '../../wire/script-names';
 import { checkMergedCount } from '../refusals';
 import { CallPlacer } from './placing/call-placer';
-import { type Folders, ScriptPool } from './script-pool';
+import { type Folders, ScriptPool, type ScriptStore } from './script-pool';
 import { SourceFaults } from './source-faults';
 import type { DecodedFrame, DecodedFunction, DecodedStream } from './stream-decoder';
 
@@ -69,8 +68,6 @@ interface SiteInScript {
   readonly site: ResolvedSite;
   readonly script: ResolvedScript;
 }
-
-export type Resolver = typeof resolveScript;
 
 /** The engines and formats whose stacks are those of V8's CpuProfiler. */
 const V8_PROFILERS = ['inspector', 'v8-profiler-next', 'cpuprofile', 'trace'];
@@ -122,10 +119,7 @@ function startKeyOf({ name, file, line, column }: FunctionInfo): string {
 export class FramePool {
   #scriptCount = 0;
   readonly #faults = new SourceFaults();
-  readonly #scripts = new ScriptPool<KnownScript>((script) => {
-    this.#scriptCount++;
-    return { input: script, resolved: this.resolve(script), functions: new Map(), lastAt: new Map() };
-  });
+  readonly #scripts: ScriptPool<KnownScript>;
   readonly #functions: FunctionInfo[] = [];
   readonly #functionIndexes = new Map<string, number>();
   /**
@@ -142,7 +136,12 @@ export class FramePool {
   /** The merged frames, as pairs. The first value packs the function with the flags, and the second is the site. */
   readonly #frames = new PairTable();
 
-  constructor(private readonly resolve: Resolver = resolveScript) {}
+  constructor(store?: ScriptStore) {
+    this.#scripts = new ScriptPool<KnownScript>(({ input, resolved }) => {
+      this.#scriptCount++;
+      return { input, resolved, functions: new Map(), lastAt: new Map() };
+    }, store);
+  }
 
   /**
    * Returns the merged index of each of the stream's frames. If V8's own profiler recorded the stream, its calls are

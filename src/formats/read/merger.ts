@@ -12,7 +12,7 @@ import type { ChunkedFile, ChunkedStream } from './chunks';
 import { sortSamples, unmetConditions } from './conditional';
 import { TimeCoverage } from './coverage';
 import { parseDescription } from './description';
-import { FramePool, type Resolver } from './frame-pool';
+import { FramePool } from './frame-pool';
 import { type StreamStacks, withImportChains } from './import-chains';
 import { type BoundaryCalls, joinCalls, noBoundaryCalls } from './joined-calls';
 import { joinWaits, type PartAwaits } from './joined-waits';
@@ -23,6 +23,7 @@ import { LeftOutScripts } from './left-out';
 import { removeOwnFrames } from './own-frames';
 import { mayBeInProgress, type Outline } from './rotated-file';
 import { SampleStore } from './sample-store';
+import type { ScriptStore } from './script-pool';
 import { SideStreams } from './side-streams';
 import { DecodedStream } from './stream-decoder';
 import { testRunsOf } from './test-runs';
@@ -32,7 +33,7 @@ export interface MergeOptions extends TimeRange {
   /** Whether a part's single calls and their waits are needed, beside their durations. By default, they are. */
   readonly needsCalls?: (part: Stream) => boolean;
   /** For a caller that keeps scripts from one model to the next. */
-  readonly resolve?: Resolver;
+  readonly scripts?: ScriptStore;
 }
 
 /**
@@ -89,7 +90,7 @@ export class Merger {
   #bins = 0;
 
   constructor(private readonly options: MergeOptions = {}) {
-    this.#frames = new FramePool(options.resolve);
+    this.#frames = new FramePool(options.scripts);
     this.#side = new SideStreams(this.#frames);
     this.#coverage = new TimeCoverage(options);
   }
@@ -278,8 +279,8 @@ export class Merger {
   }
 }
 
-export function profileDataOf(file: ChunkedFile, resolve?: Resolver): ProfileData {
-  const merger = new Merger({ resolve });
+export function profileDataOf(file: ChunkedFile, options?: MergeOptions): ProfileData {
+  const merger = new Merger(options);
   merger.add(file);
   return merger.finish();
 }

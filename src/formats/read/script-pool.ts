@@ -2,13 +2,31 @@ import { crc32 } from '../../wire/crc32';
 import type { StreamDescription } from '../../profile/model';
 import { ownName } from '../../profile/own-files';
 import { OnDisk } from '../../profile/records';
-import type { ScriptInput } from '../../sources/types';
+import { resolveScript } from '../../sources/index';
+import type { ResolvedScript, ScriptInput } from '../../sources/types';
 import { checkMergedCount } from '../refusals';
 import { ByteReader, decodeText, type EncodedText } from './byte-reader';
 import { NameClashes } from './name-clashes';
 import type { DecodedScript, DecodedStream } from './stream-decoder';
 
 export type Folders = Pick<StreamDescription, 'cwd' | 'home'>;
+
+/** A script that has been decoded and resolved, with the bytes that it came from. */
+export interface ReadScript {
+  readonly contents: readonly Buffer[];
+  readonly input: ScriptInput;
+  readonly resolved: ResolvedScript;
+}
+
+/** Keeps scripts from one model to the next. Two scripts are the same if they have the same key and contents. */
+export interface ScriptStore {
+  get(key: string, contents: readonly Buffer[], read: () => ReadScript): ReadScript;
+}
+
+/** Only for scripts of one key, which have as many contents. */
+export function hasContents(script: Pick<ReadScript, 'contents'>, contents: readonly Buffer[]): boolean {
+  return script.contents.every((bytes, index) => bytes.equals(contents[index]));
+}
 
 function contentsOf({ source, lines, map, originals, onDisk }: DecodedScript): Buffer[] {
   const texts = [source, map?.content, ...originals.values()].map((text) => text?.bytes);
@@ -23,11 +41,14 @@ function lineLengths(lines: Buffer, input: string): number[] {
 
 /** Makes one entry for each distinct script, so that many runs of a program decode and map it once. */
 export class ScriptPool<Entry> {
-  readonly #byKey = new Map<string, { contents: Buffer[]; entry: Entry }[]>();
+  readonly #byKey = new Map<string, { contents: readonly Buffer[]; entry: Entry }[]>();
   readonly #nameClashes = new NameClashes();
   #unpackedBytes = 0;
 
-  constructor(private readonly makeEntry: (script: ScriptInput) => Entry) {}
+  constructor(
+    private readonly makeEntry: (script: ReadScript) => Entry,
+    private readonly store?: ScriptStore,
+  ) {}
 
   /** The entry of each of the stream's scripts. */
   entriesOf(stream: DecodedStream, folders: Folders): Entry[] {
@@ -58,10 +79,7 @@ export class ScriptPool<Entry> {
       [source?.encoding, map?.status, map?.location, map?.content.encoding, [...originals.keys()]],
       contents.map((bytes) => bytes.length),
     ]);
-    const find = () =>
-      this.#byKey
-        .get(key)
-        ?.find((known) => known.contents.every((bytes, index) => bytes.equals(contents[index])));
+    const find = () => this.#byKey.get(key)?.find((known) => hasContents(known, contents));
     // Comparing bytes costs less than hashing them. So a script is hashed only if it differs from the first with the
     // same key.
     let same = find();
@@ -73,7 +91,7 @@ export class ScriptPool<Entry> {
     const alike = this.#byKey.get(key) ?? [];
 
     const decode = (text: EncodedText) => this.#decode(text, stream.input);
-    const entry = this.makeEntry({
+    const decodeInput = (): ScriptInput => ({
       ...identity,
       hasNameClash,
       source: source && decode(source),
@@ -86,8 +104,14 @@ export class ScriptPool<Entry> {
       },
       originals: new Map([...originals].map(([file, text]) => [file, decode(text)])),
     });
-    // The contents are copied, so that the rest of the file's bytes can be freed.
-    this.#byKey.set(key, [...alike, { contents: contents.map((bytes) => Buffer.from(bytes)), entry }]);
+    const read = () => {
+      const input = decodeInput();
+      // The contents are copied, so that the rest of the file's bytes can be freed.
+      return { input, resolved: resolveScript(input), contents: contents.map((bytes) => Buffer.from(bytes)) };
+    };
+    const known = this.store?.get(`${hasNameClash} ${key}`, contents, read) ?? read();
+    const entry = this.makeEntry(known);
+    this.#byKey.set(key, [...alike, { contents: known.contents, entry }]);
     return entry;
   }
 }

@@ -12,13 +12,27 @@ import { FINISHED, type Instruction, sharedClockMillis } from './protocol';
 const PASSED_VARIABLES =
   /^(NODE_EXTRA_CA_CERTS|NODE_USE_(SYSTEM_CA|ENV_PROXY)|SSL_CERT_(FILE|DIR)|OPENSSL_CONF|(HTTPS?|NO)_PROXY|RES_OPTIONS|LOCALDOMAIN)$/i;
 const PASSED_FLAGS = /^--use-(openssl-ca|system-ca|env-proxy)$/;
-const OWN_FLAGS = ['--max-old-space-size=512', '--max-semi-space-size=2', '--v8-pool-size=1', '--expose-gc'];
+const OWN_FLAGS = ['--max-old-space-size=512', '--max-semi-space-size=1', '--v8-pool-size=1', '--expose-gc'];
+/** Node refuses to start with a flag that its V8 has dropped, so later majors go without these. */
+const LAST_MAJOR_TUNED = 26;
+const TUNING_FLAGS = [
+  // The optimizing compilers would take more memory than the files do. push/footprint.ts turns one on for large files.
+  ...['--no-opt', '--no-maglev'],
+  // On a heap this small, splitting a collection over threads or steps costs more than it saves.
+  ...[
+    '--no-parallel-scavenge',
+    '--no-parallel-marking',
+    '--no-concurrent-marking',
+    '--no-incremental-marking',
+  ],
+];
 
 const POLL_MILLIS = 5;
 
 function spawnUploader(): ChildProcess {
   const hostFlags = [...process.execArgv, ...(process.env.NODE_OPTIONS?.split(/\s+/) ?? [])];
-  const flags = [...OWN_FLAGS, ...hostFlags.filter((flag) => PASSED_FLAGS.test(flag))];
+  const tuning = Number.parseInt(process.versions.node) <= LAST_MAJOR_TUNED ? TUNING_FLAGS : [];
+  const flags = [...OWN_FLAGS, ...tuning, ...hostFlags.filter((flag) => PASSED_FLAGS.test(flag))];
   const { args, options } = sideProcess('push/uploader.js', flags, PASSED_VARIABLES);
   // The uploader is detached from the terminal, so that it survives Ctrl+C and sends the last files.
   return spawn(process.execPath, args, { ...options, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });

@@ -3,7 +3,8 @@ import type { Exported } from '../../formats/export/exported';
 import type { PprofFrame } from '../../formats/export/pprof';
 import { tagged } from '../../profile/frame-labels';
 import { NONE } from '../../profile/model';
-import { type LabelPairs, nameFrame, nameLabels } from './names';
+import { interned } from '../../wire/v8-stacks';
+import { type LabelPairs, nameFile, nameFrame, nameLabels } from './names';
 
 /** Pyroscope's default limits on the samples in one profile, and on the depth of a stack. */
 const MOST_ENTRIES = 16_000;
@@ -34,6 +35,7 @@ export class Entries {
   readonly omittedStack: number;
   readonly #frames: NamedFrame[] = [];
   readonly #labels: LabelPairs[] = [];
+  readonly #files = new Map<string, string>();
 
   constructor(
     readonly exported: Exported,
@@ -95,7 +97,10 @@ export class Entries {
 
   #name(index: number): NamedFrame {
     const frame = this.exported.frames[index];
-    const { name, file } = nameFrame(frame, this.exported.data.streams[0].cwd);
-    return { ...frame, name, file, column: 0, bytes: BYTES.function + bytesOf(name, file) };
+    const { cwd } = this.exported.data.streams[0];
+    const file = interned(this.#files, frame.file, () => nameFile(frame.file, cwd));
+    const name = nameFrame(frame, file);
+    const { line, start } = frame;
+    return { name, file, line, column: 0, start, bytes: BYTES.function + bytesOf(name, file) };
   }
 }

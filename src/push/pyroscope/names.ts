@@ -1,6 +1,6 @@
 // What Pyroscope is told about frames and labels, as text that it accepts.
-import { hash } from 'node:crypto';
 import { portablePath } from '../../base/paths';
+import { sha256 } from '../../base/sha256';
 import type { ExportedFrame } from '../../formats/export/exported';
 import { ANONYMOUS, positionText } from '../../formats/site-labels';
 import type { LabelSet } from '../../profile/model';
@@ -22,25 +22,27 @@ const LEFT_OUT = 'labels_left_out';
  */
 function fitText(text: string, longest: number, kept: 'start' | 'end' = 'start'): string {
   if (text.length > longest) {
-    const digest = hash('sha256', text).slice(0, 8);
+    const digest = sha256(text).slice(0, 8);
     const room = longest - 10;
     text = kept === 'start' ? `${text.slice(0, room)}…#${digest}` : `#${digest}…${text.slice(-room)}`;
   }
   return text.replace(/[\p{Cs}\p{Cc}]/gu, '\ufffd');
 }
 
-/** Pyroscope's flame graph tells frames apart by name alone, so the name holds the call site. */
-export function nameFrame(frame: ExportedFrame, cwd: string | undefined): { name: string; file: string } {
-  const path = shownName(frame.file);
-  // The path is made relative, so that releases which are unpacked in different folders add up in one graph.
-  const file = fitText(portablePath(cwd, path), LONGEST.file, 'end');
+/** The path is made relative, so that releases which are unpacked in different folders add up in one graph. */
+export function nameFile(path: string, cwd: string | undefined): string {
+  return fitText(portablePath(cwd, shownName(path)), LONGEST.file, 'end');
+}
+
+/** Pyroscope's flame graph tells frames apart by name alone, so the name holds the call site. `file` is from `nameFile`. */
+export function nameFrame(frame: ExportedFrame, file: string): string {
   const name = fitText(frame.name || ANONYMOUS, LONGEST.function);
-  if (!frame.isJavaScript || file === '') return { name, file };
+  if (!frame.isJavaScript || file === '') return name;
   const position =
     frame.line > 0
-      ? positionText({ ...frame, file })
+      ? positionText({ file, line: frame.line, column: frame.column })
       : `(in ${positionText({ file, line: frame.start.line, column: 0 })})`;
-  return { name: `${name} ${position}`, file };
+  return `${name} ${position}`;
 }
 
 /**

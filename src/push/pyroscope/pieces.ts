@@ -34,13 +34,14 @@ const sumOf = <Key extends string>(items: readonly Record<Key, number>[], key: K
 /** The busy samples, from `firstRow` on. */
 export function timePieces(named: Entries, firstRow: number): Piece[] {
   const [stream] = named.exported.data.streams;
-  const { weight, labelSet } = stream.samples;
+  const { weight, labelSet: labelSets } = stream.samples;
   const keys = new PairTable();
   const entries: (Entry & Record<Clock, number>)[] = [];
   for (let row = firstRow; row < weight.length; row++) {
     if (!isCounted(stream, row, 'wall')) continue;
-    const key = { stack: named.exported.stackOf(stream, row), labelSet: labelSet?.[row] ?? 0 };
-    const entry = (entries[keys.intern(key.stack, key.labelSet)] ??= { ...key, wall: 0, cpu: 0 });
+    const stack = named.exported.stackOf(stream, row);
+    const labelSet = labelSets?.[row] ?? 0;
+    const entry = (entries[keys.intern(stack, labelSet)] ??= { stack, labelSet, wall: 0, cpu: 0 });
     entry.wall += weight[row];
     if (isCounted(stream, row, 'cpu')) entry.cpu += weight[row];
   }
@@ -56,7 +57,11 @@ export function timePieces(named: Entries, firstRow: number): Piece[] {
       period: nanos(micros.amountOf(1)),
       entries: group
         .filter((entry) => entry[clock] > 0)
-        .map((entry) => ({ ...entry, values: [entry[clock], nanos(micros.amountOf(entry[clock]))] })),
+        .map(({ stack, labelSet, [clock]: samples }) => ({
+          stack,
+          labelSet,
+          values: [samples, nanos(micros.amountOf(samples))],
+        })),
     })),
   }));
 }
