@@ -71,14 +71,15 @@ joinModules('cli/main', {
   define: { IS_THE_COMMAND: 'true' },
 });
 
+const valibotUrl = import.meta.resolve('valibot');
+const valibotLicence = readFileSync(new URL('../LICENSE.md', valibotUrl), 'utf8');
+
 // The uploader stays in memory beside a service. So it takes in the little that it uses of Valibot, and holds no code
 // that it never runs.
 joinModules('push/uploader', {
   ...COMPACT,
-  alias: { valibot: fileURLToPath(import.meta.resolve('valibot')) },
-  banner: {
-    js: `/* This file includes parts of Valibot.\n\n${readFileSync(new URL('../LICENSE.md', import.meta.resolve('valibot')), 'utf8')}*/`,
-  },
+  alias: { valibot: fileURLToPath(valibotUrl) },
+  banner: { js: `/* This file includes parts of Valibot.\n\n${valibotLicence}*/` },
 });
 
 // The stub is copied out of the package, and any Node may be told to load it.
