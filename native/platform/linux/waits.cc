@@ -5,7 +5,6 @@
 // The wrappers may run inside any signal handler, so they allocate nothing and take no lock.
 #include "platform/waits.h"
 
-#include <fcntl.h>
 #include <sys/syscall.h>
 
 #include <array>
@@ -14,6 +13,7 @@
 #include <utility>
 
 #include "platform/linux/interposer.h"
+#include "platform/linux/non_blocking.h"
 #include "platform/linux/timer_slot.h"
 
 namespace profiler {
@@ -176,14 +176,8 @@ class Call {
     }
   }
 
-  // Asks the kernel whether the descriptor is non-blocking. A closed descriptor counts as non-blocking, as
-  // the call will fail at once.
-  bool IsNonBlocking() const {
-    if (function_->risk != Risk::kIfBlocking) return false;
-    const int saved_errno = errno;
-    const int flags = fcntl(static_cast<int>(Argument(0)), F_GETFL);
-    errno = saved_errno;
-    return (flags & O_NONBLOCK) != 0;
+  bool IsOnNonBlockingDescriptor() const {
+    return function_->risk == Risk::kIfBlocking && IsNonBlocking(static_cast<int>(Argument(0)));
   }
 
   int EpollDescriptor() const {
@@ -218,7 +212,7 @@ class Call {
 long MakeWithSignalsBlocked(Call& call, TimerSlot* timer, Address frame) {
   if (timer == nullptr) return call.Make();
   if (!timer->BeginWrapping(frame)) return MakeWithSignalsBlocked(call, timer->next_on_thread(), frame);
-  if (timer->MayFire() && call.IsNonBlocking()) {
+  if (timer->MayFire() && call.IsOnNonBlockingDescriptor()) {
     timer->EndWrapping();
     return call.Make();
   }
@@ -240,7 +234,11 @@ long MakeWithSignalsBlocked(Call& call, TimerSlot* timer, Address frame) {
 
 template <size_t kIndex>
 long Wrapper(long a, long b, long c, long d, long e, long f, long g) {
-  return Wrap(kIndex, {a, b, c, d, e, f, g}, AddressOf(__builtin_frame_address(0)));
+  constexpr bool kIsByNumber = kFunctions[kIndex].risk == Risk::kBySystemCall;
+  if (kIsByNumber) BeforeSystemCall(a, b);
+  const long result = Wrap(kIndex, {a, b, c, d, e, f, g}, AddressOf(__builtin_frame_address(0)));
+  if (kIsByNumber) AfterSystemCall(a, c);
+  return result;
 }
 
 template <size_t... kIndexes>
@@ -253,7 +251,7 @@ constexpr std::array<AnyFunction, kFunctionCount> MakeWrappers(std::index_sequen
 std::string WrapWaits() {
   if (std::string failure = TimerSlot::PrepareThreads(); !failure.empty()) return failure;
   constexpr auto kWrappers = MakeWrappers(std::make_index_sequence<kFunctionCount>());
-  std::vector<Interposition> interpositions;
+  std::vector<Interposition> interpositions = WatchDescriptors();
   for (size_t i = 0; i < kFunctionCount; i++) {
     if (kFunctions[i].name == nullptr) continue;
     interpositions.push_back({kFunctions[i].name, reinterpret_cast<Address>(kWrappers[i]), &originals[i]});

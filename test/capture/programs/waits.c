@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -65,6 +66,34 @@ static int SilentSocket(void) {
 }
 static long TimedRead(void) { return read(SilentSocket(), large, 1); }
 static long TimedRecv(void) { return recv(SilentSocket(), large, 1, 0); }
+
+// Each of these reads from a socket that is non-blocking, and then makes that descriptor's number block.
+static int UsedSocket(void) {
+  const int fd = SilentSocket();
+  fcntl(fd, F_SETFL, O_NONBLOCK);
+  return read(fd, large, 1) == -1 ? fd : -1;
+}
+static long AfterFcntl(void) {
+  const int fd = UsedSocket();
+  fcntl(fd, F_SETFL, 0);
+  return read(fd, large, 1);
+}
+static long AfterIoctlOnCopy(void) {
+  const int fd = UsedSocket();
+  ioctl(dup(fd), FIONBIO, &(int){0});
+  return read(fd, large, 1);
+}
+static long AfterChangeByChild(void) {
+  const int fd = UsedSocket();
+  const pid_t child = fork();
+  if (child == 0) _exit(fcntl(fd, F_SETFL, 0));
+  waitpid(child, NULL, 0);
+  return read(fd, large, 1);
+}
+static long AfterDup2(void) { return read(dup2(SilentSocket(), UsedSocket()), large, 1); }
+static long AfterClose(void) { return close(UsedSocket()) == 0 ? TimedRead() : 0; }
+static long AfterRawClose(void) { return syscall(SYS_close, UsedSocket()) == 0 ? TimedRead() : 0; }
+static long AfterFclose(void) { return fclose(fdopen(UsedSocket(), "r")) == 0 ? TimedRead() : 0; }
 
 static void* DrainLater(void* fd) {
   static char piece[1 << 16];
@@ -167,6 +196,13 @@ static const struct {
     WAY(SemTimedwait),
     WAY(TimedRead),
     WAY(TimedRecv),
+    WAY(AfterFcntl),
+    WAY(AfterIoctlOnCopy),
+    WAY(AfterChangeByChild),
+    WAY(AfterDup2),
+    WAY(AfterClose),
+    WAY(AfterRawClose),
+    WAY(AfterFclose),
     WAY(LargeWrite),
     WAY(LargeRead),
     WAY(Interrupted),
