@@ -7,7 +7,7 @@ const GARBAGE_BYTES = 1_500_000;
 const SPARE_BYTES = 6_000_000;
 
 /** Reading a file of this size would take seconds without the optimizing compiler. */
-const LARGE_FILE_BYTES = 2 ** 21;
+const LARGE_FILE_BYTES = 2 ** 22;
 
 const heldBytes = ({ heapUsed, arrayBuffers }: NodeJS.MemoryUsage) => heapUsed + arrayBuffers;
 
