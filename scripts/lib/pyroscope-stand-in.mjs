@@ -1,5 +1,5 @@
 // A loopback server that treats `POST /ingest` as Pyroscope's source does with its default limits. It decodes
-// with protobufjs, which has no code in common with the encoder that we use.
+// by a schema of its own, and so shares no field numbers with our encoder.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';

@@ -1,5 +1,6 @@
 // The one pprof encoder. `profiler export` and pushing each choose the names, values and labels that it writes.
 import { gzipSync } from 'node:zlib';
+import { Writer } from 'protobufjs/minimal';
 import { MEMORY_METRICS, type MemoryMetric } from '../../profile/memory';
 import { countsBytes } from '../../profile/metric';
 import { ANONYMOUS, type FilePosition, withShortPosition } from '../site-labels';
@@ -13,7 +14,6 @@ import {
   type PprofType,
   TYPE_LABEL,
 } from './pprof-heap';
-import { ProtobufWriter } from './protobuf-writer';
 
 /** A call site. It becomes one pprof location. */
 export interface PprofFrame extends FilePosition {
@@ -79,6 +79,12 @@ const FUNCTION = { id: 1, name: 2, filename: 4, startLine: 5 };
 
 const MAPPING_ID = 1;
 
+/** protobufjs leaves a field's tag to its caller. A tag is 8 times the field's number, plus one of these. */
+const WIRE_TYPE = { integer: 0, withLength: 2 };
+
+/** protobufjs takes a long number as text, and not as a bigint. */
+const toInt64 = (value: number | bigint) => (typeof value === 'bigint' ? String(value) : value);
+
 export function nanos(micros: number): number | bigint {
   const value = Math.round(1000 * micros);
   return Number.isSafeInteger(value) ? value : BigInt(value);
@@ -92,13 +98,13 @@ interface PprofFunction {
   readonly start: FilePosition;
 }
 
+/** Writes each field as it comes. Building an object for each message took longer than the rest of pushing a file. */
 class PprofEncoder {
-  readonly #out = new ProtobufWriter();
+  readonly #out = Writer.create();
   readonly #strings = new Map([['', 0]]);
   readonly #functions = new Map<string, PprofFunction>();
 
   encode(profile: PprofProfile): Uint8Array {
-    const out = this.#out;
     const functionIds = profile.frames.map((frame) => this.#functionIdOf(frame));
     // The table of strings is written before the fields that come last, so their texts are added ahead of time.
     for (const text of profile.periodType ?? []) this.#indexOf(text);
@@ -109,14 +115,25 @@ class PprofEncoder {
     for (const fn of this.#functions.values()) this.#function(fn);
     const defaultType = this.#indexOf(profile.defaultType ?? '');
     const comments = profile.comment ? [this.#indexOf(profile.comment)] : [];
-    for (const text of this.#strings.keys()) out.text(PROFILE.stringTable, text);
-    out.integer(PROFILE.timeNanos, 1000n * BigInt(Math.round(profile.startMicros)));
-    out.integer(PROFILE.durationNanos, nanos(profile.durationMicros));
+    // protobufjs would write half of a surrogate pair as bytes that are not UTF-8.
+    for (const text of this.#strings.keys()) this.#withLength(PROFILE.stringTable).bytes(Buffer.from(text));
+    this.#integer(PROFILE.timeNanos, 1000n * BigInt(Math.round(profile.startMicros)));
+    this.#integer(PROFILE.durationNanos, nanos(profile.durationMicros));
     if (profile.periodType) this.#valueType(PROFILE.periodType, profile.periodType);
-    out.integer(PROFILE.period, profile.period);
-    out.integers(PROFILE.comment, comments);
-    out.integer(PROFILE.defaultSampleType, defaultType);
-    return out.bytes;
+    this.#integer(PROFILE.period, profile.period);
+    if (comments.length > 0) this.#withLength(PROFILE.comment).uint32s(comments);
+    this.#integer(PROFILE.defaultSampleType, defaultType);
+    return this.#out.finish();
+  }
+
+  /** A field of 0 is left out, as that is its default. */
+  #integer(field: number, value: number | bigint): void {
+    if (value) this.#out.uint32(8 * field + WIRE_TYPE.integer).int64(toInt64(value));
+  }
+
+  /** Begins a field that holds a text, a list of numbers or a message. */
+  #withLength(field: number): Writer {
+    return this.#out.uint32(8 * field + WIRE_TYPE.withLength);
   }
 
   #indexOf(text: string): number {
@@ -136,60 +153,56 @@ class PprofEncoder {
   }
 
   #valueType(field: number, [name, unit]: PprofType): void {
-    const out = this.#out;
-    const message = out.begin(field);
-    out.integer(VALUE_TYPE.type, this.#indexOf(name));
-    out.integer(VALUE_TYPE.unit, this.#indexOf(unit));
-    out.end(message);
+    this.#withLength(field).fork();
+    this.#integer(VALUE_TYPE.type, this.#indexOf(name));
+    this.#integer(VALUE_TYPE.unit, this.#indexOf(unit));
+    this.#out.ldelim();
   }
 
   #sample({ frames, values, labels }: PprofSample): void {
-    const out = this.#out;
-    const message = out.begin(PROFILE.sample);
-    out.integers(SAMPLE.locationId, frames.map((frame) => frame + 1).reverse());
-    out.integers(SAMPLE.value, values);
+    this.#withLength(PROFILE.sample).fork();
+    const locationIds = frames.map((frame) => frame + 1).reverse();
+    if (locationIds.length > 0) this.#withLength(SAMPLE.locationId).uint32s(locationIds);
+    this.#withLength(SAMPLE.value).int64s(values.map(toInt64));
     for (const pair of labels) {
-      const label = out.begin(SAMPLE.label);
-      out.integer(LABEL.key, this.#indexOf(pair[0]));
-      out.integer(LABEL.str, this.#indexOf(pair[1]));
-      out.end(label);
+      this.#withLength(SAMPLE.label).fork();
+      this.#integer(LABEL.key, this.#indexOf(pair[0]));
+      this.#integer(LABEL.str, this.#indexOf(pair[1]));
+      this.#out.ldelim();
     }
-    out.end(message);
+    this.#out.ldelim();
   }
 
   /** Tells pprof that all locations are named already, so that it looks for no binary. */
   #mapping(): void {
-    const out = this.#out;
     const { id, filename, ...flags } = MAPPING;
-    const message = out.begin(PROFILE.mapping);
-    out.integer(id, MAPPING_ID);
-    out.integer(filename, this.#indexOf('node'));
-    for (const flag of Object.values(flags)) out.integer(flag, 1);
-    out.end(message);
+    this.#withLength(PROFILE.mapping).fork();
+    this.#integer(id, MAPPING_ID);
+    this.#integer(filename, this.#indexOf('node'));
+    for (const flag of Object.values(flags)) this.#integer(flag, 1);
+    this.#out.ldelim();
   }
 
   #location(id: number, functionId: number, { line, column }: PprofFrame): void {
-    const out = this.#out;
-    const message = out.begin(PROFILE.location);
-    out.integer(LOCATION.id, id);
-    out.integer(LOCATION.mappingId, MAPPING_ID);
-    const position = out.begin(LOCATION.line);
-    out.integer(LINE.functionId, functionId);
-    out.integer(LINE.line, line);
-    out.integer(LINE.column, column);
-    out.end(position);
-    out.end(message);
+    this.#withLength(PROFILE.location).fork();
+    this.#integer(LOCATION.id, id);
+    this.#integer(LOCATION.mappingId, MAPPING_ID);
+    this.#withLength(LOCATION.line).fork();
+    this.#integer(LINE.functionId, functionId);
+    this.#integer(LINE.line, line);
+    this.#integer(LINE.column, column);
+    this.#out.ldelim();
+    this.#out.ldelim();
   }
 
   /** No system name is given, so pprof shows the name as it is. */
   #function({ id, name, file, start }: PprofFunction): void {
-    const out = this.#out;
-    const message = out.begin(PROFILE.function);
-    out.integer(FUNCTION.id, id);
-    out.integer(FUNCTION.name, name);
-    out.integer(FUNCTION.filename, file);
-    out.integer(FUNCTION.startLine, start.line);
-    out.end(message);
+    this.#withLength(PROFILE.function).fork();
+    this.#integer(FUNCTION.id, id);
+    this.#integer(FUNCTION.name, name);
+    this.#integer(FUNCTION.filename, file);
+    this.#integer(FUNCTION.startLine, start.line);
+    this.#out.ldelim();
   }
 }
 
