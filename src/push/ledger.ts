@@ -1,5 +1,6 @@
 // A ledger records which parts of one run have been sent to one destination. It is a small file in the folder's
 // `.push`, and only the holder of its lock changes it. File names hold digests of the destination and the run.
+import { hash } from 'node:crypto';
 import {
   existsSync,
   mkdirSync,
@@ -14,7 +15,6 @@ import { dirname, join } from 'node:path';
 import * as v from 'valibot';
 import { codeOf } from '../base/messages';
 import { PRIVATE_FILE_MODE, PRIVATE_FOLDER_MODE } from '../base/private-modes';
-import { sha256 } from '../base/sha256';
 import type { Destination } from '../modes/pushing/settings';
 import { Lock } from './lock';
 import { keyOf, keysIn, type Part } from './parts';
@@ -68,7 +68,7 @@ const LedgerState = v.object({
 });
 export type LedgerState = v.InferOutput<typeof LedgerState>;
 
-const digest = (text: string) => sha256(text).slice(0, 12);
+const digest = (text: string) => hash('sha256', text).slice(0, 12);
 const ledgerFolderOf = (folder: string) => join(folder, '.push');
 
 function readState(path: string): LedgerState | undefined {

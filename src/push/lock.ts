@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { codeOf } from '../base/messages';
 import { PRIVATE_FILE_MODE } from '../base/private-modes';
@@ -12,7 +13,7 @@ const LEASE_MILLIS = 60_000;
 /** A lock file that one process holds at a time. If the holder dies, another process can take it. */
 export class Lock {
   readonly #namespace = pidNamespace();
-  readonly #claim = `${process.pid}\n${this.#namespace}\n${Math.random()}`;
+  readonly #claim = `${process.pid}\n${this.#namespace}\n${randomUUID()}`;
   #touchedAt = 0;
 
   constructor(private readonly path: string) {}

@@ -2,6 +2,7 @@
 // instructions on stdin. It outlives the run by a few seconds, to send the files that are written last.
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FINISHED, type Instruction, type UploaderSetup, sharedClockMillis } from '../modes/pushing/protocol';
 import { drain } from './drain';
@@ -115,11 +116,7 @@ try {
   // Only Linux has this file.
 }
 
-// Not through `node:readline`, which takes 0.7 MB to load.
-let partialLine = '';
-process.stdin.setEncoding('utf8').on('data', (text: string) => {
-  const lines = (partialLine + text).split('\n');
-  partialLine = lines.pop()!;
-  for (const line of lines) follow(JSON.parse(line) as Instruction);
-});
+createInterface(process.stdin)
+  .on('line', (line) => follow(JSON.parse(line) as Instruction))
+  .on('error', () => undefined);
 process.stdin.on('error', () => undefined).on('close', onRootEnd);

@@ -1,8 +1,8 @@
 // Turns the names of scripts, and the entries of source maps, into the file names that reports show. The paths belong
 // to the profiled machine, so nothing here depends on the platform that reads them.
 import { posix, win32 } from 'node:path';
+import { builtinModule } from '../base/builtin-module';
 import { pathInside, WINDOWS_PATH } from '../base/paths';
-import { sha256 } from '../base/sha256';
 import { isDataUrl, savedLocation, shownName } from '../wire/script-names';
 import { URL_SCHEME, withSourceRoot } from '../wire/source-url';
 import type { ScriptInput } from './types';
@@ -51,7 +51,7 @@ function fingerprint({ source, hash, lineLengths }: ScriptInput): string {
 }
 
 function digest(content: string): string {
-  return `#${sha256(content).slice(0, 8)}`;
+  return `#${builtinModule('node:crypto').hash('sha256', content).slice(0, 8)}`;
 }
 
 /** A script's path, or else a name that tells it from other scripts. */

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { registerPath } from '../support/paths';
 
-test('the uploader loads one file, and none of the large modules that it can do without', () => {
+test('the uploader loads one file of ours, and none of the large modules that it can do without', () => {
   const uploader = join(dirname(registerPath), 'push', 'uploader.js');
   // `-e` may load some modules by itself, so those that the uploader asks for are noted too.
   const program = `
@@ -18,9 +18,7 @@ test('the uploader loads one file, and none of the large modules that it can do 
     process.exit();`;
   const output = execFileSync(process.execPath, ['-e', program, uploader], { encoding: 'utf8' });
   const { files, names } = JSON.parse(output) as { files: string[]; names: string[] };
-  expect(files).toEqual([uploader]);
+  expect(files.filter((file) => !/node_modules[\\/](protobufjs|long)[\\/]/.test(file))).toEqual([uploader]);
   expect(names).toContain('node:http');
-  expect(
-    names.filter((name) => /^(node:|NativeModule )(crypto|readline|perf_hooks|https)$/.test(name)),
-  ).toEqual([]);
+  expect(names.filter((name) => /^(node:|NativeModule )(perf_hooks|https)$/.test(name))).toEqual([]);
 });

@@ -1,6 +1,5 @@
 import { PACKED_TEXT, type RecordedPosition, TextEncoding } from '../../profile/records';
 import { damaged, LIMITS, tooLarge } from '../refusals';
-import { nameAt } from './names';
 import { unpackText } from './packed-text';
 
 /** Text still in its file's bytes, so that copies can be compared without decoding them. */
@@ -148,7 +147,7 @@ export class ByteReader {
     const start = this.#at;
     const head = this.uint();
     if (head < 4 * LONGEST_NAME && head % 4 <= TextEncoding.latin1)
-      return nameAt(this.bytes, this.skip(head >> 2), this.#at, ENCODINGS[head % 4]);
+      return head < 4 ? '' : this.bytes.toString(ENCODINGS[head % 4], this.skip(head >> 2), this.#at);
     this.#at = start;
     return decodeText(this.encodedText(), this.input);
   }

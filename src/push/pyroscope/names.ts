@@ -1,6 +1,6 @@
 // What Pyroscope is told about frames and labels, as text that it accepts.
+import { hash } from 'node:crypto';
 import { portablePath } from '../../base/paths';
-import { sha256 } from '../../base/sha256';
 import type { ExportedFrame } from '../../formats/export/exported';
 import { ANONYMOUS, positionText } from '../../formats/site-labels';
 import type { LabelSet } from '../../profile/model';
@@ -22,7 +22,7 @@ const LEFT_OUT = 'labels_left_out';
  */
 function fitText(text: string, longest: number, kept: 'start' | 'end' = 'start'): string {
   if (text.length > longest) {
-    const digest = sha256(text).slice(0, 8);
+    const digest = hash('sha256', text).slice(0, 8);
     const room = longest - 10;
     text = kept === 'start' ? `${text.slice(0, room)}…#${digest}` : `#${digest}…${text.slice(-room)}`;
   }
