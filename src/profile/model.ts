@@ -93,7 +93,6 @@ export interface StackTable {
  * such. `map` is left out, since it would cut its results to whole numbers: map a `Float64Array` copy.
  */
 export interface Weights extends ArrayLike<number>, Iterable<number> {
-  keys(): Iterable<number>;
   forEach(visit: (weight: number, row: number) => void): void;
   some(test: (weight: number, row: number) => unknown): boolean;
   reduce(add: (sum: number, weight: number, row: number) => number, initial: number): number;

@@ -1,5 +1,5 @@
 // Turns the thread pool's work into samples, so that the filters and views of samples apply to it.
-import { picked } from '../../profile/columns';
+import { picked, rowsWhere } from '../../profile/columns';
 import { NONE, type ProfileData, type SampleTable, type Stream } from '../../profile/model';
 import type { PoolTable } from '../../profile/pool';
 import { SampleKind, ThreadState } from '../../profile/records';
@@ -42,9 +42,9 @@ function withItsPool(stream: Stream): Stream {
   const { pool, samples, tracked } = stream;
   if (!pool || stream.metric) return stream;
   const { instants, timeMicros } = pool.rows;
-  const sampled = Int32Array.from(instants.keys())
-    .filter((row) => instants[row] > 0)
-    .sort((a, b) => timeMicros[a] - timeMicros[b]);
+  const sampled = rowsWhere(instants.length, (row) => instants[row] > 0).sort(
+    (a, b) => timeMicros[a] - timeMicros[b],
+  );
   if (sampled.length === 0) return stream;
   const added = picked({ ...asSamples(pool.rows, instants), weight: instants }, sampled);
   const order = interleaved(samples.timeMicros, added.timeMicros);

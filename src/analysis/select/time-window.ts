@@ -1,6 +1,6 @@
 // Streams cut to a stretch of time.
 import { Kept, type TrackedCalls } from '../../profile/calls';
-import { picked } from '../../profile/columns';
+import { picked, rowsWhere } from '../../profile/columns';
 import type { Allocations, FullCollection, HolderStep } from '../../profile/memory';
 import type { ProfileData, SampleTable, Stream, Stretch, Weights } from '../../profile/model';
 import { POOL_TOTALS, type PoolWork } from '../../profile/pool';
@@ -88,7 +88,8 @@ function shiftedCalls(
  */
 function croppedAllocations(allocations: Allocations, shift: number, endMicros: number) {
   const { bornMicros, diedMicros, carried } = allocations.rows;
-  const rows = Int32Array.from(bornMicros.keys()).filter(
+  const rows = rowsWhere(
+    bornMicros.length,
     (row) => bornMicros[row] - shift < endMicros && diedMicros[row] >= shift,
   );
   const moved = {
@@ -128,7 +129,8 @@ function shifted<Table extends Pick<SampleTable, 'timeMicros' | 'spanMicros'>>(
 }
 
 function croppedPool({ threads, rows }: PoolWork, shift: number, endMicros: number): PoolWork {
-  const kept = Int32Array.from(rows.stack.keys()).filter(
+  const kept = rowsWhere(
+    rows.stack.length,
     (row) => rows.instants[row] > 0 || POOL_TOTALS.some((total) => rows[total][row] > 0),
   );
   return { threads, rows: shifted(picked(rows, kept), shift, endMicros) };
@@ -138,7 +140,7 @@ function croppedPool({ threads, rows }: PoolWork, shift: number, endMicros: numb
 function cropped(stream: Stream): Stream {
   const { clip, durationMicros, tracked, pool, allocations, collections, usageLog, tests } = stream;
   if (!clip) return stream;
-  const rows = Int32Array.from(stream.samples.weight.keys()).filter((row) => stream.samples.weight[row] > 0);
+  const rows = rowsWhere(stream.samples.weight.length, (row) => stream.samples.weight[row] > 0);
   const samples: SampleTable = shifted(picked(stream.samples, rows), clip.fromMicros, durationMicros);
   const memory = allocations && croppedAllocations(allocations, clip.fromMicros, durationMicros);
   const callOfAllocation =
