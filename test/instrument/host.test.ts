@@ -99,6 +99,11 @@ describe('--track http', () => {
     expect(counts).toEqual({ 'GET /*': 2, 'GET (no route)': 1 });
   });
 
+  test("leaves other wrappers of a response's emit working, and ends each request under them", async () => {
+    const { counts } = await callsOfUnchanged('response-emit.cjs', ['http']);
+    expect(counts).toEqual({ 'GET (no route)': 9 });
+  });
+
   test('keeps nothing of routes past the limit of names', async () => {
     const cwd = tempFolder();
     const { stdout } = await runTracked(cwd, ['http'], ['--expose-gc', program('new-routes.cjs')]);
