@@ -72,6 +72,12 @@ function statOf(pid: number): string[] {
   return text.slice(text.lastIndexOf(') ') + 2).split(' ');
 }
 
+/** Whether another job, such as the shell, has the process's terminal. False where the system does not say. */
+export function isInBackground(pid: number): boolean {
+  const [, , group, , , terminalGroup] = statOf(pid).map(Number);
+  return terminalGroup > 0 && terminalGroup !== group;
+}
+
 /** Both numbers are NaN for a process that is gone. */
 export function birthOf(pid: number): Birth {
   const startTick = Number(statOf(pid)[19]);

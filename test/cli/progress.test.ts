@@ -18,7 +18,7 @@ const PROFILE = join(__dirname, '../golden/fixtures/before.prof');
 function onTerminal(args: string, cwd: string, env = {}) {
   const child = spawn(
     'script',
-    ['-qec', `stty cols 40; "${process.execPath}" "${cliPath}" ${args}`, '/dev/null'],
+    ['-qec', `stty cols 40; set -m; "${process.execPath}" "${cliPath}" ${args}`, '/dev/null'],
     {
       cwd,
       env: { ...process.env, TERM: 'xterm', CI: undefined, NO_COLOR: '1', ...env },
@@ -44,7 +44,8 @@ function slowInput() {
 function afterProgress(screen: string): string {
   const [first, ...lines] = screen.split(WIPE);
   const rest = lines.pop()!;
-  expect(first).toBe('');
+  // These move the cursor off a line that is not empty.
+  expect(first).toBe(' '.repeat(40));
   expect(lines.length).toBeGreaterThan(0);
   for (const line of lines) expect(line).toMatch(/^(?=.{1,39}$)[1-9]\d* s: \w/);
   return rest;
@@ -88,11 +89,12 @@ describe.runIf(process.platform === 'linux' && canRun('script', '--version'))('p
     expect(rest).toMatch(/^Pushed|^Sent/);
   });
 
-  test('is never written to a pipe, in CI or on a dumb terminal', async () => {
+  test('is never written to a pipe, in CI, on a dumb terminal or from the background', async () => {
     const cases = [
       ['2>&1 | cat', {}],
       ['', { CI: 'true' }],
       ['', { TERM: 'dumb' }],
+      ['& wait', {}],
     ] as const;
     const screens = cases.map(async ([redirection, env]) => {
       const { folder, feed } = slowInput();
