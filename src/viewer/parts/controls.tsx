@@ -76,11 +76,12 @@ interface SearchProps {
   readonly placeholder?: string;
   /** Whether typing brings a match into sight. */
   readonly seeks?: boolean;
+  /** Not called while an answer is awaited, since the matches on screen may be those of another search. */
   readonly onEnter?: () => void;
 }
 
 export function Search({ placeholder = 'Search names, files and code', seeks, onEnter }: SearchProps) {
-  const { state, go } = usePage();
+  const { state, visit, go } = usePage();
   return (
     <input
       type="search"
@@ -89,7 +90,7 @@ export function Search({ placeholder = 'Search names, files and code', seeks, on
       placeholder={placeholder}
       spellcheck={false}
       onInput={({ currentTarget: { value } }) => go({ search: value }, seeks ? 'seek' : 'replace')}
-      onKeyDown={({ key }) => key === 'Enter' && onEnter?.()}
+      onKeyDown={({ key }) => key === 'Enter' && isLatest(visit) && onEnter?.()}
     />
   );
 }

@@ -15,6 +15,7 @@ import {
   visit,
   write,
 } from './session';
+import { storePage } from './store';
 
 /** Keeps questions from the worker until `release()`, and lists the state of each in `asked`. */
 const HOLD_QUESTIONS = `{
@@ -95,4 +96,14 @@ browserTest('a menu goes back with a choice that is taken back before its answer
   await page.evaluate('release()');
   await settled(page);
   expect(await text(page.getByLabel('Clock').locator(':checked'))).toBe('Busy time');
+});
+
+browserTest('Enter does not go to a match of the search before', async () => {
+  const page = await open(await storePage(), 'view=source&search=helper(11');
+  await page.evaluate(HOLD_QUESTIONS);
+  await page.getByLabel('Search').fill('8');
+  await page.keyboard.press('Enter');
+  await page.evaluate('release()');
+  await settled(page);
+  expect(await text(page.locator('.line.current .number'))).toBe('8');
 });
