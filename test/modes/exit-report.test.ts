@@ -1,5 +1,6 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import zlib from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { run, runCli, runNode } from '../support/children';
 import { tempFolder } from '../support/folders';
@@ -30,6 +31,15 @@ describe('the report at the end', () => {
       for (const end = Date.now() + 200; Date.now() < end; ) JSON.parse(\`[\${'1,'.repeat(1e5)}1]\`), 0;`;
     const ending = await runRegistered(tempFolder({ 'app.js': program + end }), ['app.js']);
     expect(ending).toMatchObject({ ...unharmed, stderr: expect.stringMatching(/JSON\.parse\(.*\)\n/) });
+  });
+
+  test.runIf(platformHasAddon && 'zstdCompress' in zlib)('unpacks no more text than it may', async () => {
+    const cwd = tempFolder({ 'app.js': `/*${'-'.repeat(1e6)}*/${work}` });
+    await runRegistered(cwd, ['app.js']);
+    const script = `const { summaryOfFile } = require(process.argv[1]);
+      console.log([1e6, 2e6].map((most) => typeof summaryOfFile('out.prof', {}, undefined, most)).join());`;
+    const summary = join(projectRoot, 'dist/modes/exit-report/summary.js');
+    expect((await runNode(['-e', script, summary], { cwd })).stdout).toBe('undefined,string\n');
   });
 
   test('is printed for a program with almost no heap', async () => {

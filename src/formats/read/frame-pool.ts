@@ -29,7 +29,7 @@ import type {
 import { shownName } from '../../wire/script-names';
 import { checkMergedCount } from '../refusals';
 import { CallPlacer } from './placing/call-placer';
-import { type Folders, ScriptPool, type ScriptStore } from './script-pool';
+import { type Folders, type ScriptOptions, ScriptPool } from './script-pool';
 import { SourceFaults } from './source-faults';
 import type { DecodedFrame, DecodedFunction, DecodedStream } from './stream-decoder';
 
@@ -136,11 +136,11 @@ export class FramePool {
   /** The merged frames, as pairs. The first value packs the function with the flags, and the second is the site. */
   readonly #frames = new PairTable();
 
-  constructor(store?: ScriptStore) {
+  constructor(options: ScriptOptions) {
     this.#scripts = new ScriptPool<KnownScript>(({ input, resolved }) => {
       this.#scriptCount++;
       return { input, resolved, functions: new Map(), lastAt: new Map() };
-    }, store);
+    }, options);
   }
 
   /**

@@ -23,17 +23,15 @@ import { LeftOutScripts } from './left-out';
 import { removeOwnFrames } from './own-frames';
 import { mayBeInProgress, type Outline } from './rotated-file';
 import { SampleStore } from './sample-store';
-import type { ScriptStore } from './script-pool';
+import type { ScriptOptions } from './script-pool';
 import { SideStreams } from './side-streams';
 import { DecodedStream } from './stream-decoder';
 import { testRunsOf } from './test-runs';
 import { awaitsOfPart, trackedCallsOf } from './tracked-calls';
 
-export interface MergeOptions extends TimeRange {
+export interface MergeOptions extends TimeRange, ScriptOptions {
   /** Whether a part's single calls and their waits are needed, beside their durations. By default, they are. */
   readonly needsCalls?: (part: Stream) => boolean;
-  /** For a caller that keeps scripts from one model to the next. */
-  readonly scripts?: ScriptStore;
 }
 
 /**
@@ -90,7 +88,7 @@ export class Merger {
   #bins = 0;
 
   constructor(private readonly options: MergeOptions = {}) {
-    this.#frames = new FramePool(options.scripts);
+    this.#frames = new FramePool(options);
     this.#side = new SideStreams(this.#frames);
     this.#coverage = new TimeCoverage(options);
   }

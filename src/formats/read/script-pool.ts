@@ -23,6 +23,13 @@ export interface ScriptStore {
   get(key: string, contents: readonly Buffer[], read: () => ReadScript): ReadScript;
 }
 
+export interface ScriptOptions {
+  /** For a caller that keeps scripts from one model to the next. */
+  readonly scripts?: ScriptStore;
+  /** Is told the bytes that packed texts will have taken in all, before the next is unpacked. It may throw. */
+  readonly beforeUnpacking?: (totalBytes: number) => void;
+}
+
 /** Only for scripts of one key, which have as many contents. */
 export function hasContents(script: Pick<ReadScript, 'contents'>, contents: readonly Buffer[]): boolean {
   return script.contents.every((bytes, index) => bytes.equals(contents[index]));
@@ -47,7 +54,7 @@ export class ScriptPool<Entry> {
 
   constructor(
     private readonly makeEntry: (script: ReadScript) => Entry,
-    private readonly store?: ScriptStore,
+    private readonly options: ScriptOptions,
   ) {}
 
   /** The entry of each of the stream's scripts. */
@@ -59,6 +66,7 @@ export class ScriptPool<Entry> {
   /** A small file could otherwise unpack to more text than there is memory. */
   #decode(text: EncodedText, input: string): string {
     checkMergedCount(input, 'bytesOfUnpackedText', (this.#unpackedBytes += text.unpackedLength ?? 0));
+    this.options.beforeUnpacking?.(this.#unpackedBytes);
     return decodeText(text, input);
   }
 
@@ -109,7 +117,7 @@ export class ScriptPool<Entry> {
       // The contents are copied, so that the rest of the file's bytes can be freed.
       return { input, resolved: resolveScript(input), contents: contents.map((bytes) => Buffer.from(bytes)) };
     };
-    const known = this.store?.get(`${hasNameClash} ${key}`, contents, read) ?? read();
+    const known = this.options.scripts?.get(`${hasNameClash} ${key}`, contents, read) ?? read();
     const entry = this.makeEntry(known);
     this.#byKey.set(key, [...alike, { contents: known.contents, entry }]);
     return entry;

@@ -19,13 +19,16 @@ export interface SummaryRequest {
 
 export type SummaryResult = { readonly summary: string } | { readonly failure: string };
 
-function summarize(
-  name: 'summaryOfFile' | 'lightSummaryOfFile',
-  { path, cwd, terminal }: SummaryRequest,
-): string | undefined {
-  const summaries = require('./summary') as typeof import('./summary');
-  const output = terminal && { isTTY: true, columns: terminal.columns, hasColors: () => terminal.hasColors };
-  return summaries[name](path, output ?? {}, cwd || undefined);
+/** Undefined if it needs more memory than this thread may take. */
+function summarize({ path, cwd, terminal, heapMebibytes }: SummaryRequest): string | undefined {
+  const { lightSummaryOfFile, summaryOfFile } = require('./summary') as typeof import('./summary');
+  const output = terminal
+    ? { isTTY: true, columns: terminal.columns, hasColors: () => terminal.hasColors }
+    : {};
+  // Text is unpacked outside the heap, where the worker's limit does not hold.
+  return isMainThread
+    ? lightSummaryOfFile(path, output, cwd || undefined)
+    : summaryOfFile(path, output, cwd || undefined, heapMebibytes * 2 ** 20);
 }
 
 function answer(result: SummaryResult): void {
@@ -40,12 +43,12 @@ function summarizeInWorker(request: SummaryRequest): void {
   // The program normally ends this process when the wait is over. This timer is for a program that was killed first.
   setTimeout(() => process.exit(1), 2000 * request.waitSeconds).unref();
   const resourceLimits = { maxOldGenerationSizeMb: request.heapMebibytes };
+  const tooLarge = { failure: `it takes over ${request.heapMebibytes} MiB` };
   new Worker(__filename, { workerData: request, resourceLimits })
-    .on('message', (summary: string) => answer({ summary }))
-    .on('error', (error) => {
-      const isOutOfHeap = codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY';
-      answer(isOutOfHeap ? { failure: `it takes over ${request.heapMebibytes} MiB` } : failureFrom(error));
-    });
+    .on('message', (summary?: string) => answer(summary === undefined ? tooLarge : { summary }))
+    .on('error', (error) =>
+      answer(codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY' ? tooLarge : failureFrom(error)),
+    );
 }
 
 function main(request: SummaryRequest): void {
@@ -58,7 +61,7 @@ function main(request: SummaryRequest): void {
   let summary;
   try {
     // Starting a worker takes longer than starting Node did, so a report that needs little memory does without.
-    if (request.hasMemoryToSpare) summary = summarize('lightSummaryOfFile', request);
+    if (request.hasMemoryToSpare) summary = summarize(request);
   } catch (error) {
     return answer(failureFrom(error));
   }
@@ -67,4 +70,4 @@ function main(request: SummaryRequest): void {
 }
 
 if (isMainThread) main(JSON.parse(process.argv[2]) as SummaryRequest);
-else parentPort?.postMessage(summarize('summaryOfFile', workerData as SummaryRequest));
+else parentPort?.postMessage(summarize(workerData as SummaryRequest));

@@ -7,7 +7,7 @@ import { openFile } from '../../formats/read/files';
 import { SampleStore } from '../../formats/read/sample-store';
 import { decodeSamples } from '../../formats/read/samples';
 import { DecodedStream } from '../../formats/read/stream-decoder';
-import type { SampleTable } from '../../profile/model';
+import type { ProfileData, SampleTable } from '../../profile/model';
 import { BUSY_KINDS, RecordType, SampleKind } from '../../profile/records';
 import { commandOn } from '../../report/commands';
 import { type Output, Terminal } from '../../report/terminal';
@@ -19,6 +19,10 @@ const FEWEST_TO_RANK = 20;
 const MOST_BYTES_TO_PEEK_AT = 4 * 2 ** 20;
 /** In characters. */
 const MOST_LIGHTLY_PARSED = 2 ** 21;
+/** In bytes. */
+const MOST_LIGHTLY_UNPACKED = 32 * 2 ** 20;
+
+class TooMuchText extends Error {}
 
 const busyWeightOf = ({ weight, kind }: SampleTable) =>
   weight.reduce((sum, each, row) => (kind[row] < BUSY_KINDS ? sum + each : sum), 0);
@@ -60,18 +64,40 @@ function busyIfNearlyEmpty(file: ChunkedFile): number | undefined {
   return busy;
 }
 
-/** The short report for the end of a run, laid out for `output`. Throws a ProfilerError if the file is unreadable. */
-export function summaryOfFile(path: string, output: Output, cwd?: string): string {
+/** Undefined if its packed texts hold more bytes than this. They may hold many times the size of the file. */
+function dataWithin(file: ChunkedFile, mostUnpackedBytes: number): ProfileData | undefined {
+  const { profileDataOf } =
+    require('../../formats/read/merger') as typeof import('../../formats/read/merger');
+  const beforeUnpacking = (totalBytes: number) => {
+    if (totalBytes > mostUnpackedBytes) throw new TooMuchText();
+  };
+  try {
+    return profileDataOf(file, { beforeUnpacking });
+  } catch (error) {
+    if (error instanceof TooMuchText) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * The short report for the end of a run, laid out for `output`. Undefined if the file's packed texts hold over
+ * `mostUnpackedBytes`. Throws a ProfilerError if the file is unreadable.
+ */
+export function summaryOfFile(
+  path: string,
+  output: Output,
+  cwd?: string,
+  mostUnpackedBytes = Infinity,
+): string | undefined {
   const terminal = new Terminal(output, process.env, cwd);
   const file = openFile(path);
   const busy = busyIfNearlyEmpty(file);
   let lines: string[];
   const next = [`Full report: ${commandOn('report', [path], terminal)}`];
   if (busy === undefined) {
-    const { profileDataOf } =
-      require('../../formats/read/merger') as typeof import('../../formats/read/merger');
+    const data = dataWithin(file, mostUnpackedBytes);
+    if (!data) return undefined;
     const { briefReport } = require('../../report/text') as typeof import('../../report/text');
-    const data = profileDataOf(file);
     lines = briefReport(data, terminal);
     if (data.streams.some(({ tracked }) => tracked?.durations.length))
       next.unshift(`Durations: ${commandOn('calls', [path], terminal)}`);
@@ -83,7 +109,9 @@ export function summaryOfFile(path: string, output: Output, cwd?: string): strin
   return `${[...lines, ...next.map(printable)].join('\n')}\n`;
 }
 
-/** The same, or undefined if the syntax trees that it needs could take over some hundreds of megabytes. */
+/** The same, or undefined if the texts and syntax trees that it needs could take over some hundreds of megabytes. */
 export function lightSummaryOfFile(path: string, output: Output, cwd?: string): string | undefined {
-  return withinParsedLength(MOST_LIGHTLY_PARSED, () => summaryOfFile(path, output, cwd));
+  return withinParsedLength(MOST_LIGHTLY_PARSED, () =>
+    summaryOfFile(path, output, cwd, MOST_LIGHTLY_UNPACKED),
+  );
 }
