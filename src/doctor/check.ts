@@ -1,4 +1,5 @@
 // What the doctor finds. docs/cli.md describes it, as it is also the JSON.
+import { capitalized } from '../base/capitalized';
 import type { JudgedSite } from './verdict';
 
 /** Best first. `limited` is for what is approximate or missing, and `failed` for what is broken. */
@@ -37,5 +38,5 @@ export interface Diagnosis {
 }
 
 export function sentence(clause: string): string {
-  return `${clause.charAt(0).toUpperCase()}${clause.slice(1).replace(/\.$/, '')}.`;
+  return `${capitalized(clause).replace(/\.$/, '')}.`;
 }

@@ -4,6 +4,7 @@ import type { DurationStats, Quantile } from '../analysis/calls/duration-stats';
 import type { HeldUp } from '../analysis/calls/held-up';
 import type { NamedCalls } from '../analysis/calls/summary';
 import type { Waiting } from '../analysis/calls/waiting';
+import { capitalized } from '../base/capitalized';
 import { count, percent, plural, points, span, spanWithin, tidy } from '../base/numbers';
 import { parseRange } from '../profile/duration-range';
 
@@ -65,7 +66,7 @@ export function comparisonSentences(comparison: CallComparison): string[] {
   const { names, until, chosen, typical } = comparison;
   if (names.length === 0) return ['`profiler calls` shows how long calls took.'];
   const label = labelOfChosen(comparison);
-  const sentences = [`${label[0].toUpperCase()}${label.slice(1)}: ${groupPhrase(chosen)}.`];
+  const sentences = [`${capitalized(label)}: ${groupPhrase(chosen)}.`];
   if (typical?.duration) {
     const calls = typical.calls === null ? 'calls' : plural(typical.calls, 'call');
     sentences.push(`Typical: the ${calls} of ${rangePhrase(typical.duration)}; ${groupPhrase(typical)}.`);

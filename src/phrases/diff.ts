@@ -11,6 +11,7 @@ import {
   sizeOfChange,
 } from '../analysis/diff/result';
 import { ownerOf } from '../analysis/select/code-owner';
+import { capitalized } from '../base/capitalized';
 import { count, factor, percent, plural, size, span, tidy } from '../base/numbers';
 import { clip } from '../base/printable';
 import type { Notice } from '../profile/model';
@@ -101,7 +102,7 @@ function placesPhrase(diff: AnyDiff): string {
         `${direction} in ${plural(directions.filter((one) => one === direction).length, 'place')}`,
     )
     .join(' and ');
-  return phrase.charAt(0).toUpperCase() + phrase.slice(1);
+  return capitalized(phrase);
 }
 
 export function verdictSentence(diff: AnyDiff): string {

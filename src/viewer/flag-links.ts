@@ -1,4 +1,5 @@
 // The analysis words its advice for the terminal. On the page, a flag that has a view of its own becomes a link.
+import { capitalized } from '../base/capitalized';
 import type { State } from './state';
 
 export interface Part {
@@ -25,6 +26,6 @@ export function withLinks(sentences: string): Part[] {
   return pieces.map((text, at) => {
     const part = at % 2 === 1 ? LINKS.get(text)! : { text };
     const startsSentence = at % 2 === 1 && /(?:^|\. )$/.test(pieces[at - 1]);
-    return startsSentence ? { ...part, text: part.text[0].toUpperCase() + part.text.slice(1) } : part;
+    return startsSentence ? { ...part, text: capitalized(part.text) } : part;
   });
 }

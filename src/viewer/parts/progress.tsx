@@ -1,4 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { capitalized } from '../../base/capitalized';
 import type { WorkProgress } from '../../base/progress';
 import type { Analyst } from '../analyst';
 
@@ -21,7 +22,7 @@ export function ProgressNote({
   return (
     <div class="working" role="status">
       <p>
-        <b>{step.replace(/^./, (first) => first.toUpperCase())}…</b>{' '}
+        <b>{capitalized(step)}…</b>{' '}
         {isStale && <span class="muted">What is faded is from before your choice.</span>}
       </p>
       <progress key={step} value={done} aria-label="Progress" />

@@ -1,4 +1,5 @@
 // What the card of a finding and that of a leak have in common.
+import { capitalized } from '../../base/capitalized';
 import { ownerOf, packageOf } from '../../analysis/select/code-owner';
 import type { CallSite } from '../../analysis/shares/call-sites';
 import type { Detail } from '../../phrases/finding-details';
@@ -42,7 +43,7 @@ export function DetailRows({ details, names }: DetailProps) {
     <>
       {details.map(({ label, phrases, separator }) => (
         <div>
-          <dt>{names?.[label] ?? label.replace(/^./, (first) => first.toUpperCase())}</dt>
+          <dt>{names?.[label] ?? capitalized(label)}</dt>
           <dd>{phrases.map(shown).join(separator)}</dd>
         </div>
       ))}

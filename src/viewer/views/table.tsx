@@ -1,6 +1,7 @@
 // The tables of call sites and of functions.
 import type { ComponentChildren } from 'preact';
 import type { Gain } from '../../analysis/findings/findings';
+import { capitalized } from '../../base/capitalized';
 import { count, plural } from '../../base/numbers';
 import { gainPhrase, hasBytes, sharePhrase } from '../../phrases/sites';
 import { useAnswer, usePage, useStatus } from '../context';
@@ -69,7 +70,7 @@ function Table({ table, children }: { table: TableAnswer; children?: ComponentCh
               <tr>
                 {by === 'site' && <td class="tick" />}
                 <SortHeader of="name" sort={sort}>
-                  {by === 'site' ? 'Call' : by.replace(/^./, (first) => first.toUpperCase())}
+                  {by === 'site' ? 'Call' : capitalized(by)}
                 </SortHeader>
                 <SortHeader of="total" sort={sort}>
                   Total

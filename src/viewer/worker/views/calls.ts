@@ -1,4 +1,5 @@
 // Durations of tracked calls, and the calls in a range of them beside the typical ones.
+import { capitalized } from '../../../base/capitalized';
 import type { Waiting } from '../../../analysis/calls/waiting';
 import { trackedNames } from '../../../analysis/select/call-filter';
 import type { Selection } from '../../../analysis/shares/selection';
@@ -58,7 +59,7 @@ function chosenCallsOf(asking: Asking, name: string) {
   const comparison = scope.ask('compareCalls', filters);
   asking.linkToSource(comparison.sites.flatMap((site) => [site, ...site.below]));
   for (const calls of [comparison.chosen, comparison.typical]) linkWaits(asking, calls?.waiting);
-  const label = labelOfChosen(comparison).replace(/^./, (first) => first.toUpperCase());
+  const label = capitalized(labelOfChosen(comparison));
   const graphs = graphsOfCalls(asking);
   const flames = (['chosen', 'typical'] as const).flatMap((which) => {
     const [graph, title] = [graphs[which], which === 'chosen' ? `${label} calls` : 'Typical calls'];
