@@ -14,11 +14,15 @@ const heldBytes = ({ heapUsed, arrayBuffers }: NodeJS.MemoryUsage) => heapUsed +
 let liveBytes = 0;
 let isOptimizerOff = process.execArgv.includes('--no-opt');
 
-/** Call it before reading a file. From the first large one on, speed counts for more than the compiler's memory. */
-export function prepareToRead(fileBytes: number): void {
-  if (!isOptimizerOff || fileBytes < LARGE_FILE_BYTES) return;
-  builtinModule('node:v8').setFlagsFromString('--opt');
+/** For when speed counts for more than the compiler's memory. It stays on. */
+export function turnOptimizerOn(): void {
+  if (isOptimizerOff) builtinModule('node:v8').setFlagsFromString('--opt');
   isOptimizerOff = false;
+}
+
+/** Call it before reading a file. */
+export function prepareToRead(fileBytes: number): void {
+  if (fileBytes >= LARGE_FILE_BYTES) turnOptimizerOn();
 }
 
 /** Call it between files. Left to itself, V8 lets the garbage of many pile up, and keeps the memory that it took. */

@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FINISHED, type Instruction, type UploaderSetup, sharedClockMillis } from '../modes/pushing/protocol';
 import { drain } from './drain';
+import { turnOptimizerOn } from './footprint';
 import { pyroscope } from './pyroscope/index';
 import { Queue } from './queue';
 
@@ -26,8 +27,8 @@ const ANSWER_MILLIS = 300;
 let signalledAt = Infinity;
 let hasRootEnded = false;
 let isRootExiting = false;
-let noteEndIsNear: () => void;
-const endIsNear = new Promise<void>((resolve) => (noteEndIsNear = resolve));
+let resolveEndIsNear: () => void;
+const endIsNear = new Promise<void>((resolve) => (resolveEndIsNear = resolve));
 let setExitDeadline: (deadline: number) => void;
 const exitDeadline = new Promise<number>((resolve) => (setExitDeadline = resolve));
 
@@ -81,6 +82,12 @@ async function upload(setup: UploaderSetup): Promise<void> {
     await send(setup, 0);
   }
   process.exit(0);
+}
+
+/** The last files have only seconds, and the root may be waiting for them. */
+function noteEndIsNear(): void {
+  turnOptimizerOn();
+  resolveEndIsNear();
 }
 
 function onRootEnd(): void {

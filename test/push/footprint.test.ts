@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { registerPath } from '../support/paths';
 
+const uploader = join(dirname(registerPath), 'push', 'uploader.js');
+
 test('the uploader loads one file of ours, and none of the large modules that it can do without', () => {
-  const uploader = join(dirname(registerPath), 'push', 'uploader.js');
   // `-e` may load some modules by itself, so those that the uploader asks for are noted too.
   const program = `
     const known = new Set(process.moduleLoadList);
@@ -21,4 +22,14 @@ test('the uploader loads one file of ours, and none of the large modules that it
   expect(files.filter((file) => !/node_modules[\\/](protobufjs|long)[\\/]/.test(file))).toEqual([uploader]);
   expect(names).toContain('node:http');
   expect(names.filter((name) => /^(node:|NativeModule )(perf_hooks|https)$/.test(name))).toEqual([]);
+});
+
+test('the uploader turns its optimizer on once the run has ended, and not before', () => {
+  const program = `
+    require('node:v8').setFlagsFromString = (flag) => console.log(flag);
+    require(process.argv[1]);
+    console.log('started');`;
+  // Its stdin closes at once, as when the root is killed.
+  const args = ['--no-opt', '-e', program, uploader];
+  expect(execFileSync(process.execPath, args, { input: '', encoding: 'utf8' })).toBe('started\n--opt\n');
 });

@@ -16,7 +16,7 @@ const OWN_FLAGS = ['--max-old-space-size=512', '--max-semi-space-size=1', '--v8-
 /** Node refuses to start with a flag that its V8 has dropped, so later majors go without these. */
 const LAST_MAJOR_TUNED = 26;
 const TUNING_FLAGS = [
-  // The optimizing compilers would take more memory than the files do. push/footprint.ts turns one on for large files.
+  // The optimizing compilers would take more memory than the files do. push/footprint.ts can turn one on later.
   ...['--no-opt', '--no-maglev'],
   // On a heap this small, splitting a collection over threads or steps costs more than it saves.
   ...[
