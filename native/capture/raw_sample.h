@@ -173,6 +173,8 @@ struct RawSample {
   // How often the event loop has begun to poll.
   uint64_t loop_turn = 0;
   Activity activity = Activity::kRunning;
+  // Whether the thread was in a wrapped wait. If not, `span` is how late the signal was.
+  bool is_in_wait = false;
   // If not 0, the record has no instants, and its stack is that of the `await` with this number.
   uint64_t await_number = 0;
   // If its number is not 0, the record has no instants, and its stack is that of this allocation.

@@ -506,6 +506,7 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   sample.labels = control_.labels.load(std::memory_order_relaxed);
   sample.loop_turn = LoopTurn();
   sample.activity = CurrentActivity();
+  sample.is_in_wait = tick.wait != nullptr;
   const bool has_stack = Push(sample, &registers) && sample.instants.busy() > 0;
   if (tick.is_visit) return AddOwnTime(kLeastOwnTime);
 

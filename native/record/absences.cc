@@ -10,6 +10,10 @@ namespace {
 // Only a long idle wait can span more. Its earlier absences then count as idle.
 constexpr size_t kAbsencesToRemember = 64;
 
+// An absence may begin with one of the collector's sleeps, which last 100 ms while the thread is busy. The
+// collector is then late by that much less.
+constexpr Nanos kLeastLateness = kShortestAbsence - 100 * kMillisecond;
+
 }  // namespace
 
 void Absences::BeginSleep(Nanos now, Nanos at_most) {
@@ -25,8 +29,8 @@ void Absences::EndSleep(Nanos now) {
 }
 
 std::optional<Absences::Stretch> Absences::Overslept(Nanos now) const {
-  if (!sleep_ || now - sleep_->to < kShortestAbsence) return std::nullopt;
-  return Stretch{sleep_->from, now};
+  if (!sleep_ || now - sleep_->to < kLeastLateness) return std::nullopt;
+  return Stretch{sleep_->from, now, now - sleep_->to};
 }
 
 Absence Absences::TakeFrom(RawSample& sample) {
@@ -34,6 +38,8 @@ Absence Absences::TakeFrom(RawSample& sample) {
   if (sample.span < kShortestAbsence) return absence;
   const Nanos end = sample.time + sample.span;
   const auto add = [&](const Stretch& stretch) {
+    // A late signal shows by itself how long the thread stood still. In a wait, only the collector can tell.
+    if (sample.is_in_wait && stretch.lateness < kShortestAbsence) return;
     const Nanos from = std::max(stretch.from, sample.time);
     const Nanos overlap = std::min(stretch.to, end) - from;
     if (overlap <= 0) return;

@@ -36,6 +36,8 @@ class Absences {
   struct Stretch {
     Nanos from;
     Nanos to;
+    // How late the collector woke.
+    Nanos lateness = 0;
   };
 
   // The sleep up to `now`, if it has lasted too long. All of it counts, as the absence may have begun at

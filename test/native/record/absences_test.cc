@@ -10,6 +10,7 @@ constexpr Nanos kMs = kMillisecond;
 // A sample with one instant for each millisecond.
 RawSample WaitBetween(Nanos from, Nanos to, uint64_t Instants::*kind = &Instants::blocked) {
   RawSample sample;
+  sample.is_in_wait = true;
   sample.time = from;
   sample.span = to - from;
   sample.instants.*kind = static_cast<uint64_t>(sample.span / kMs);
@@ -37,6 +38,16 @@ TEST(AnAbsenceIsKnownBeforeTheCollectorWakesFromIt) {
   absences.BeginSleep(1000 * kMs, 25 * kMs);
   RawSample sample = WaitBetween(1010 * kMs, 4000 * kMs);
   EXPECT_EQ(absences.TakeFrom(sample).instants, uint64_t{2990});
+}
+
+TEST(ARunningThreadsAbsenceIsFoundThoughTheCollectorSleptThroughPartOfIt) {
+  Absences absences;
+  absences.BeginSleep(1000 * kMs, 100 * kMs);
+  absences.EndSleep(1270 * kMs);
+  RawSample sample = WaitBetween(1010 * kMs, 1270 * kMs);
+  EXPECT_EQ(absences.TakeFrom(sample).instants, uint64_t{0});
+  sample.is_in_wait = false;
+  EXPECT_EQ(absences.TakeFrom(sample).instants, uint64_t{260});
 }
 
 TEST(ALongWaitIsKeptIfTheCollectorWasOnlyALittleLateOrAtWork) {
