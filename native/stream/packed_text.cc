@@ -11,6 +11,8 @@ namespace {
 
 // docs/format.md states this. A shorter text saves too little to be worth setting zstd up for.
 constexpr size_t kShortestPackedBytes = size_t{64} << 10;
+// Readers refuse a text that unpacks to more than this many times its frame.
+constexpr size_t kLargestRatio = 100;
 // The faster levels save no time on source code, and leave a fifth more bytes.
 constexpr int kZstdLevel = 1;
 
@@ -30,7 +32,7 @@ std::optional<std::string> PackText(const TextView& text) {
   const std::unique_ptr<char[]> frame(new char[capacity]);
   const size_t size = compress(frame.get(), capacity, text.bytes.data(), text.bytes.size(), kZstdLevel);
   // zstd's errors, such as too little room, are the largest values of size_t.
-  if (size > capacity) return std::nullopt;
+  if (size > capacity || text.bytes.size() > kLargestRatio * size) return std::nullopt;
   std::string packed = RecordBody().TextHeader(text).bytes();
   packed.append(frame.get(), size);
   return packed;

@@ -19,7 +19,8 @@ const KEPT_TYPES = new Set<number>(
 
 /** Writes a source map record without text. An inline map is taken out of the script's source, which is not saved. */
 function writeMap(body: ByteReader, stream: DecodedStream, out: ByteWriter): void {
-  const [script, status, location, content] = [body.uint(), body.uint(), body.text(), body.text()];
+  const [script, status, location] = [body.uint(), body.uint(), body.text()];
+  const content = decodeText(body.encodedText(), body.input);
   const write = (newStatus: number, text: string) =>
     out.uint(script).uint(newStatus).text(savedLocation(location)).text(text);
   if (status === MapStatus.unreadable) return void write(status, withoutSecrets(content));
@@ -45,7 +46,7 @@ function rewrite(type: number, body: ByteReader, stream: DecodedStream, out: Byt
       return type;
     case RecordType.source:
       out.uint(body.uint());
-      for (const length of lineLengths(body.text())) out.uint(length);
+      for (const length of lineLengths(decodeText(body.encodedText(), body.input))) out.uint(length);
       return RecordType.lines;
     case RecordType.sourceMap:
       writeMap(body, stream, out);

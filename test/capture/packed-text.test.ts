@@ -22,7 +22,9 @@ test.runIf(platformHasAddon)(
   async () => {
     const original = `${filler('é')}spin();`;
     const files = {
-      'app.js': `${filler('€')}require('./latin.js'); require('./mapped.js');`,
+      'app.js': `${filler('€')}require('./latin.js'); require('./mapped.js'); require('./same.js');`,
+      // It would shrink more than a reader allows.
+      'same.js': `//${'x'.repeat(100_000)}\n${busy}`,
       'latin.js': filler('$') + busy,
       'mapped.js': `${busy}\n//# sourceMappingURL=mapped.js.map`,
       'mapped.js.map': JSON.stringify({
@@ -40,7 +42,7 @@ test.runIf(platformHasAddon)(
     const siteIn = ({ sites }: ProfileData, name: string) =>
       sites.find(({ file }) => file === join(folder, name));
     const data = loadProfileData([output]);
-    for (const name of ['app.js', 'latin.js'])
+    for (const name of ['app.js', 'latin.js', 'same.js'])
       expect(siteIn(data, name)?.fileText() === readFileSync(join(folder, name), 'utf8')).toBe(true);
     expect(siteIn(data, 'mapped.ts')?.fileText() === original).toBe(true);
     expect(statSync(output).size < files['latin.js'].length).toBe('zstdCompressSync' in zlib);

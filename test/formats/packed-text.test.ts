@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ByteReader } from '../../src/formats/read/byte-reader';
+import { ByteReader, decodeText } from '../../src/formats/read/byte-reader';
 import { PACKED_TEXT, TextEncoding } from '../../src/profile/records';
 import { ByteWriter } from '../../src/wire/byte-writer';
 
@@ -11,7 +11,7 @@ function frameOf(length: number): Buffer {
   return Buffer.concat([Buffer.from('28b52ffd0038', 'hex'), block]);
 }
 
-function readPacked(length: number, encoding: number, frame: Uint8Array): string {
+function readerOf(length: number, encoding: number, frame: Uint8Array): ByteReader {
   const packed = new ByteWriter()
     .uint(4 * length + encoding)
     .bytes(frame)
@@ -20,8 +20,11 @@ function readPacked(length: number, encoding: number, frame: Uint8Array): string
     .uint(4 * packed.length + PACKED_TEXT)
     .bytes(packed)
     .take();
-  return new ByteReader(Buffer.from(text), '"test"').text();
+  return new ByteReader(Buffer.from(text), '"test"');
 }
+
+const readPacked = (...packed: Parameters<typeof readerOf>) =>
+  decodeText(readerOf(...packed).encodedText(), '"test"');
 
 describe('a packed text', () => {
   test('is read in its own encoding', () => {
@@ -32,12 +35,24 @@ describe('a packed text', () => {
   test.each([
     ['longer than it says', 999, frameOf(1000)],
     ['far longer than it says', 10, frameOf(100_000)],
-    ['shorter than it says', 1001, frameOf(1000)],
-    ['cut off', 1000, frameOf(1000).subarray(0, -1)],
+    ['shorter than it says', 1000, frameOf(999)],
+    ['cut off', 500, frameOf(500).subarray(0, -1)],
     ['no zstd', 1000, Buffer.from('some other bytes')],
     ['absent', 1000, Buffer.alloc(0)],
   ])('is damage if its frame is %s', (_, length, frame) => {
     expect(() => readPacked(length, TextEncoding.utf8, frame)).toThrow(/damaged: a packed text/);
+  });
+
+  test('is refused unread if it would grow over a hundredfold, or stands for a name', () => {
+    expect(() => readerOf(1001, TextEncoding.utf8, frameOf(1001)).encodedText()).toThrow(/over 100 times/);
+    expect(() => readerOf(10, TextEncoding.utf8, frameOf(10)).text()).toThrow(/packed where none may be/);
+  });
+
+  test('is damage if its window is huge', () => {
+    const frame = frameOf(1000);
+    const WINDOW_OF_256_MIB = 0x90;
+    frame[5] = WINDOW_OF_256_MIB;
+    expect(() => readPacked(1000, TextEncoding.utf8, frame)).toThrow(/damaged: a packed text/);
   });
 
   test('may not be packed twice, or be over the limit on a text', () => {

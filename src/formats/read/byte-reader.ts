@@ -1,6 +1,7 @@
 import { PACKED_TEXT, type RecordedPosition, TextEncoding } from '../../profile/records';
 import { damaged, LIMITS, tooLarge } from '../refusals';
 import { unpackText } from './packed-text';
+import { LARGEST_RATIO } from './unpack';
 
 /** Text still in its file's bytes, so that copies can be compared without decoding them. */
 export interface EncodedText {
@@ -122,7 +123,10 @@ export class ByteReader {
       return { encoding: this.#encodingOf(head), bytes: body.take(body.remaining) };
     const innerHead = body.uint();
     const encoding = this.#encodingOf(innerHead);
-    return { encoding, bytes: body.take(body.remaining), unpackedLength: Math.floor(innerHead / 4) };
+    const unpackedLength = Math.floor(innerHead / 4);
+    if (unpackedLength > LARGEST_RATIO * body.remaining)
+      throw damaged(this.input, `a packed text claims to hold over ${LARGEST_RATIO} times its size`);
+    return { encoding, bytes: body.take(body.remaining), unpackedLength };
   }
 
   /** Also checks the length that the head of a text gives. */
@@ -142,12 +146,14 @@ export class ByteReader {
     return encoding;
   }
 
+  /** A text that may not be packed, such as a name. Nothing counts these against the limit on unpacked text. */
   text(): string {
     // A fast path for names, which are many and short. Making a view of each would cost more than decoding it.
     const start = this.#at;
     const head = this.uint();
     if (head < 4 * LONGEST_NAME && head % 4 <= TextEncoding.latin1)
       return head < 4 ? '' : this.bytes.toString(ENCODINGS[head % 4], this.skip(head >> 2), this.#at);
+    if (head % 4 === PACKED_TEXT) throw damaged(this.input, 'a text is packed where none may be');
     this.#at = start;
     return decodeText(this.encodedText(), this.input);
   }

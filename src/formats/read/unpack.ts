@@ -8,7 +8,7 @@ import { damaged, LIMITS, RECORD_LESS, tooLarge } from '../refusals';
 /** Enough bytes to recognize a format, so that a huge file that is no profile is refused without being read. */
 export const HEAD_BYTES = 4096;
 /** Guards against bombs. Random sample times keep a real profile far below this ratio. Small files are exempt. */
-const LARGEST_RATIO = 100;
+export const LARGEST_RATIO = 100;
 const ALWAYS_UNPACKED_BYTES = 64 * 2 ** 20;
 /** Unpacks what a cut-off file holds instead of failing. */
 const TOLERATE_CUT = { finishFlush: constants.Z_SYNC_FLUSH };
@@ -69,7 +69,12 @@ function gunzip(packed: Buffer, input: string, checkHead: HeadCheck): Buffer {
 }
 
 /** Node's own zlib has zstd only from 22.15. */
-export function unzstd(packed: Buffer, input: string, limit: number, onHead?: HeadCheck): Buffer {
+export function unzstd(
+  packed: Buffer,
+  input: string,
+  limit: number,
+  { onHead, mostBytesMoved = MOST_BYTES_MOVED }: { onHead?: HeadCheck; mostBytesMoved?: number },
+): Buffer {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Few files need it.
   const { Decompress } = require('fzstd') as typeof Fzstd;
   const blocks: Uint8Array[] = [];
@@ -80,7 +85,7 @@ export function unzstd(packed: Buffer, input: string, limit: number, onHead?: He
     if ((size += block.length) > limit) throw unpacksTooFar(input, limit, 'zstd');
     // The window is not part of fzstd's interface, so package.json pins its version.
     moved += (decoder as unknown as { s: { w?: Uint8Array } }).s.w?.length ?? 0;
-    if (moved > MOST_BYTES_MOVED)
+    if (moved > mostBytesMoved)
       throw tooLarge(input, 'its zstd window is too long', 'Unpack it first with `zstd -d --long=31`.');
   });
   try {
@@ -95,5 +100,5 @@ export function unzstd(packed: Buffer, input: string, limit: number, onHead?: He
 /** Bytes that are not packed are returned as they are. */
 export function unpacked(bytes: Buffer, input: string, checkHead: HeadCheck): Buffer {
   if (isGzip(bytes)) return gunzip(bytes, input, checkHead);
-  return isZstd(bytes) ? unzstd(bytes, input, limitFor(bytes), checkHead) : bytes;
+  return isZstd(bytes) ? unzstd(bytes, input, limitFor(bytes), { onHead: checkHead }) : bytes;
 }
