@@ -54,6 +54,7 @@ class Addon : public Napi::Addon<Addon> {
                  InstanceMethod("addHoldersIfCutOff", &Addon::AddHoldersIfCutOff),
                  InstanceValue("disarmDebuggerWakeup", Napi::Function::New<DisarmWakeup>(env)),
                  InstanceValue("ignoreParentsNextSignal", Napi::Function::New<IgnoreParentsNextSignal>(env)),
+                 InstanceValue("hasFirstStderr", Napi::Function::New<HasFirstStderr>(env)),
                  InstanceValue("isPending", Napi::Function::New<IsPending>(env)),
                  InstanceValue("connectToListener", Napi::Function::New<ConnectToListener>(env)),
                  InstanceMethod("giveUpProfilingSignal", &Addon::GiveUpProfilingSignal)});
@@ -246,6 +247,10 @@ class Addon : public Napi::Addon<Addon> {
     std::memcpy(static_cast<void*>(&value), static_cast<void*>(&handle), sizeof value);
     return Napi::Boolean::New(
         info.Env(), value->IsPromise() && value.As<v8::Promise>()->State() == v8::Promise::kPending);
+  }
+
+  static Napi::Value HasFirstStderr(const Napi::CallbackInfo& info) {
+    return Napi::Boolean::New(info.Env(), os::HasFirstStderr());
   }
 
   static Napi::Value ConnectToListener(const Napi::CallbackInfo& info) {

@@ -50,8 +50,10 @@ AddressRange CurrentStack();
 uint64_t RandomSeed();
 std::string ErrorText(int error);
 
-// Writes one line to the host's stderr, and never blocks on a full pipe. Writes nothing if the host has
-// replaced its stderr since the addon loaded.
+// False if the host has closed or replaced its stderr since the addon first loaded, on any thread.
+bool HasFirstStderr();
+
+// Writes one line to that stderr if the host still has it, and never blocks on a full pipe.
 void Warn(const std::string& message);
 
 // Starts a thread that no signal is delivered to. Returns 0 or an error number.

@@ -3,7 +3,8 @@
 import fs = require('node:fs');
 import { channel } from 'node:diagnostics_channel';
 import { identityOf } from './descriptors';
-import { usesWorkers, workerThreads } from './threads';
+import { addonPath } from './location';
+import { currentThreadId, usesWorkers, workerThreads } from './threads';
 
 // Saved at load, since the program's tests may replace them later.
 const { closeSync, fstatSync, openSync, writeSync } = fs;
@@ -30,9 +31,33 @@ export function shareFirstStderr(): unknown {
 
 if (usesWorkers()) shareFirstStderr();
 
+/** Linux's flags RTLD_LAZY and RTLD_NOLOAD. */
+const ONLY_IF_LOADED = 0x1 | 0x4;
+
+let loadedAddon: { hasFirstStderr?: () => boolean } | undefined;
+
+/**
+ * A main thread that began to sample before it loaded `worker_threads` hands on no note. But it has loaded the addon,
+ * which keeps one for the whole process.
+ */
+function addonSawStderrChange(): boolean {
+  if (process.platform !== 'linux' || currentThreadId() === 0) return false;
+  try {
+    if (!loadedAddon) {
+      const addon = { exports: {} };
+      process.dlopen(addon, addonPath(), ONLY_IF_LOADED);
+      loadedAddon = addon.exports;
+    }
+    return loadedAddon.hasFirstStderr?.() === false;
+  } catch {
+    // No thread has loaded it.
+    return false;
+  }
+}
+
 /** False once the program has closed its stderr, or put another file in its place. */
 export function hasStderr(): boolean {
-  return stderrIdentity() === shareFirstStderr();
+  return stderrIdentity() === shareFirstStderr() && !addonSawStderrChange();
 }
 
 /**

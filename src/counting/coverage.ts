@@ -4,7 +4,7 @@ import type { Debugger, Profiler } from 'node:inspector';
 import { runInThisContext } from 'node:vm';
 import { OWN_SCHEME, ownName } from '../profile/own-files';
 import { ask, connectInspector } from '../sampling/fallback/inspector';
-import { homeFolder } from '../sampling/location';
+import { homeFolder } from '../base/location';
 
 export interface CountedFunction {
   readonly name: string;

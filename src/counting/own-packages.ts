@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { ownName } from '../profile/own-files';
-import { homeFolder } from '../sampling/location';
+import { homeFolder } from '../base/location';
 
 /**
  * The URLs of the modules that the profiler has loaded, such as its parser. Their counts would include our own calls.

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ProfilerError } from '../base/errors';
 import { causeOf } from '../base/messages';
-import { packageFolder, registerPath } from '../sampling/location';
+import { packageFolder, registerPath } from '../base/location';
 
 export interface TrialEnding {
   /** How the process ended, as in "died of SIGSEGV". Undefined if it exited with 0. */

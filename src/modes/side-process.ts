@@ -1,7 +1,7 @@
 // How to start one of this package's scripts in a Node of its own, apart from the profiled program.
 import { existsSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { homeFolder } from '../sampling/location';
+import { homeFolder } from '../base/location';
 
 /** Set in a side process, which is never sampled and never starts another. */
 export const SIDE_PROCESS_VARIABLE = 'PROFILER_INTERNAL_SIDE_PROCESS';

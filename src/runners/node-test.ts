@@ -2,7 +2,7 @@
 // their tests on a diagnostics channel too, but a subscriber adds frames to the stack trace of every failure.
 import { fileURLToPath } from 'node:url';
 import { TestOutcome } from '../profile/records';
-import { mainScript } from '../sampling/location';
+import { mainScript } from '../base/location';
 import type { RunningRecording } from '../sampling/running';
 import { TestLog } from './test-log';
 import type { TestRun } from './test-run';

@@ -1,7 +1,6 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- Only `require` loads an addon. */
-import { join } from 'node:path';
+import { addonPath } from '../base/location';
 import type { Probe } from './engine';
-import { packageFolder } from './location';
 
 export type HolderSearch = [sources: boolean, largestHeap: number, longestMillis: number, mostBytes: number];
 
@@ -36,6 +35,8 @@ export interface Addon extends Probe {
   snapshot(id: number): Uint8Array;
   stop(id: number): Uint8Array;
   giveUpProfilingSignal(): void;
+  /** False if stderr has been closed or replaced since the addon first loaded, on any thread. */
+  hasFirstStderr(): boolean;
   /** Returns a descriptor that is connected to the listener of this name, or a negated error number. */
   connectToListener(name: string): number;
   /** Keeps a SIGUSR1 that was served by an interrupt from opening the debugger again. False if it could not. */
@@ -45,12 +46,6 @@ export interface Addon extends Probe {
 }
 
 let addon: Addon | undefined;
-
-/** Where the addon for a Node is, whether it was shipped or built on this machine. */
-export function addonPath(abi = process.versions.modules): string {
-  const { platform, arch } = process;
-  return join(packageFolder(), 'prebuilds', `${platform}-${arch}`, `profiler.abi${abi}.node`);
-}
 
 /** Throws an error with the code MODULE_NOT_FOUND if the addon is not built. */
 export function loadAddon(): Addon {

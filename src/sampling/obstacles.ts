@@ -3,9 +3,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { causeOf, codeOf } from '../base/messages';
-import { addonPath } from './addon';
 import type { Engine } from './engine';
-import { isBundled, packageFolder } from './location';
+import { addonPath, isBundled, packageFolder } from '../base/location';
 import { NATIVE_NODE_MAJORS, whyNoNativeEngine } from './native-targets';
 import { isNodeTooOld, OLDEST_NODE, otherRuntime } from './runtime';
 

@@ -5,7 +5,7 @@ import { currentThreadId, workerThreads } from '../base/threads';
 import { notSampled } from '../profile/memory';
 import type { Engine, EngineRecording, Recording, RecordingRequest } from './engine';
 import { currentFolder } from '../base/current-folder';
-import { homeFolder, isBundled, mainScript } from './location';
+import { homeFolder, isBundled, mainScript } from '../base/location';
 import { nativeEngine } from './native-engine';
 import { whyNoNativeEngine } from './native-targets';
 import type { Obstacle } from './obstacles';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { AnyFunction } from '../base/any-function';
 import { ProfilerError } from '../base/errors';
 import { say } from '../base/messages';
-import { isBundled } from '../sampling/location';
+import { isBundled } from '../base/location';
 import { joinSession, running } from '../sampling/running';
 import type { Call } from './call';
 import { isConstructor, imitating } from './imitate';

@@ -85,4 +85,24 @@ describe.runIf(platformHasAddon)('the first startSampling', () => {
     await succeeded(runNode(['app.js'], { cwd }));
     expect(readFileSync(join(cwd, 'own'), 'utf8')).toBe('');
   });
+
+  test.each([
+    ['stays out of a file that has replaced stderr', true],
+    ['reaches a stderr that is unchanged', false],
+  ])("may precede worker_threads: a worker's warning then %s", async (_, replaces) => {
+    const cwd = tempFolder({
+      'app.js': `const fs = require('node:fs');
+        ${profiler}.startSampling();
+        if (${replaces}) {
+          fs.closeSync(2);
+          while (fs.openSync('own', 'a') < 2);
+        }
+        new (require('node:worker_threads').Worker)('./worker.js', { env: { PROFILER_ENGINE: 'none-such' } });`,
+      'worker.js': `${profiler}.startSampling().stop();`,
+      own: '',
+    });
+    const { stderr } = await succeeded(runNode(['app.js'], { cwd }));
+    expect(readFileSync(join(cwd, 'own'), 'utf8')).toBe('');
+    expect(stderr.includes('none-such')).toBe(!replaces);
+  });
 });

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { addonPath } from '../../src/sampling/addon';
+import { addonPath } from '../../src/base/location';
 import type { Obstacle } from '../../src/sampling/obstacles';
 import { OLDEST_NODE } from '../../src/sampling/runtime';
 import { runNode, succeeded } from '../support/children';

@@ -139,11 +139,12 @@ uint64_t RandomSeed() {
 // Safe on any thread: for the kernel's error numbers, both C libraries return a constant.
 std::string ErrorText(int error) { return std::strerror(error); }
 
+bool HasFirstStderr() { return IdentityOf(STDERR_FILENO) == stderr_at_start; }
+
 void Warn(const std::string& message) {
   const std::string line = "profiler: " + message + "\n";
   pollfd ready{STDERR_FILENO, POLLOUT, 0};
-  if (poll(&ready, 1, 0) != 1 || ready.revents != POLLOUT || IdentityOf(STDERR_FILENO) != stderr_at_start)
-    return;
+  if (poll(&ready, 1, 0) != 1 || ready.revents != POLLOUT || !HasFirstStderr()) return;
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
 }
 

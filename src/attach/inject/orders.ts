@@ -1,7 +1,7 @@
 // Decides, from outside, whether a Node process could load our engine, and what it is to load.
 import { existsSync, statSync } from 'node:fs';
 import { hostName } from '../../modes/continuous/rotating';
-import { addonPath } from '../../sampling/addon';
+import { addonPath } from '../../base/location';
 import { abiOf, whyNoNativeEngine } from '../../sampling/native-targets';
 import { settingsFromVariables } from '../../sampling/options';
 import { describeStream, limitsOptimizer } from '../../sampling/recorder';

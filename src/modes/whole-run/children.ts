@@ -2,7 +2,7 @@
 // and rebuilds NODE_OPTIONS cannot damage our flag.
 import { subscribe } from 'node:diagnostics_channel';
 import { basename } from 'node:path';
-import { registerPath } from '../../sampling/location';
+import { registerPath } from '../../base/location';
 import { SIDE_PROCESS_VARIABLE, spawnSyncBinding } from '../side-process';
 import { type StubChoice, chooseStub } from './choose-stub';
 import { type Command, type CommandFacts, factsOf, spellingIn } from './command';

@@ -1,6 +1,6 @@
 // Decides whether a child or a worker can preload the stub and still run as it would unsampled.
 import { resolve, sep } from 'node:path';
-import { packageFolder } from '../../sampling/location';
+import { packageFolder } from '../../base/location';
 import { headOf } from './command';
 import { copiedStub, packagedStub, packageIsThere } from './stub-file';
 

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { registerPath } from '../../sampling/location';
+import { registerPath } from '../../base/location';
 import { followChildren } from './children';
 import type { ThreadRun } from './handover';
 import { protectHooksThread } from './hooks-thread';

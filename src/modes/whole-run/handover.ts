@@ -1,5 +1,5 @@
 // Where a child process or a worker finds the run that it is to join.
-import { homeFolder } from '../../sampling/location';
+import { homeFolder } from '../../base/location';
 import type { Run } from './run';
 
 /** Holds a `HandedRun`, from the start of a child process until the stub or `register` takes it. */

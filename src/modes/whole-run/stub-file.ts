@@ -4,7 +4,7 @@
 import fs = require('node:fs');
 import { join } from 'node:path';
 import { threadId } from 'node:worker_threads';
-import { packageFolder } from '../../sampling/location';
+import { packageFolder } from '../../base/location';
 import { plainCrc32 } from '../../wire/plain-crc32';
 
 const WRITABLE_BY_OTHERS = 0o022;

@@ -10,7 +10,7 @@ import {
 import { causeOf, say, shareFirstStderr } from '../../base/messages';
 import { timeTests } from '../../runners/detect';
 import type { Recording } from '../../sampling/engine';
-import { homeFolder, isBundled } from '../../sampling/location';
+import { homeFolder, isBundled } from '../../base/location';
 import { settingsFromVariables, wantsAppend } from '../../sampling/options';
 import { openOutput, type OutputFile } from '../../sampling/output/output-file';
 import { describeStream, startRecording } from '../../sampling/recorder';

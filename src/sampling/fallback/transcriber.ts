@@ -4,7 +4,7 @@ import type { StreamWriter } from '../../wire/stream-writer';
 import type { V8Node, V8Profile } from '../../wire/v8-profile';
 import { classifyNode, type SampleLeaf, V8Stacks } from '../../wire/v8-stacks';
 import { nameWithoutText } from '../../wire/without-text';
-import { isBundled } from '../location';
+import { isBundled } from '../../base/location';
 import { isMarker } from './heap-sampler';
 import type { KeptScripts } from './kept-scripts';
 import { ScriptSaver } from './script-saver';
