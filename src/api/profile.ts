@@ -12,6 +12,15 @@ import type { CallSiteOptions, ExportOptions, HtmlOptions, Profile, SaveOptions 
 
 const reading = () => require('./reading') as typeof import('./reading');
 const stripping = () => require('../formats/without-sources') as typeof import('../formats/without-sources');
+const saving = () => require('../formats/save') as typeof import('../formats/save');
+const splitting = () => require('../formats/read/chunks') as typeof import('../formats/read/chunks');
+
+// Bundled as an ES module, this file can require Node's modules only while it loads. The entry point loads the rest
+// ahead of use, but cannot reach the copies of these two that the build joins into this file.
+if (typeof __filename !== 'string') {
+  saving();
+  splitting();
+}
 
 const SAVE_RULES: Rules<SaveOptions> = { sources: BOOLEAN, append: BOOLEAN };
 const FORMAT = oneOf(EXCHANGE_FORMATS);
@@ -114,7 +123,7 @@ class LazyProfile implements Profile {
     asOwnTime(() => {
       const write = append
         ? (require('../formats/append') as typeof import('../formats/append')).appendFiles
-        : (require('../formats/save') as typeof import('../formats/save')).saveFiles;
+        : saving().saveFiles;
       write(sources ? this.#files() : stripping().filesWithoutSources(this.#files()), path);
     });
   }
@@ -188,10 +197,5 @@ export function loadProfile(path: string | readonly string[], range: TimeRange =
  * @internal
  */
 export function profileFromChunks(chunks: Uint8Array, endMicros?: number): Profile {
-  return new LazyProfile(() => [
-    (require('../formats/read/chunks') as typeof import('../formats/read/chunks')).splitRecording(
-      chunks,
-      endMicros,
-    ),
-  ]);
+  return new LazyProfile(() => [splitting().splitRecording(chunks, endMicros)]);
 }
