@@ -12,7 +12,7 @@ namespace {
 // docs/format.md states this. A shorter text saves too little to be worth setting zstd up for.
 constexpr size_t kShortestPackedBytes = size_t{64} << 10;
 // Readers refuse a text that unpacks to more than this many times its frame.
-constexpr size_t kLargestRatio = 100;
+constexpr size_t kLargestRatio = 2000;
 // The faster levels save no time on source code, and leave a fifth more bytes.
 constexpr int kZstdLevel = 1;
 

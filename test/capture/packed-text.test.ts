@@ -24,7 +24,7 @@ test.runIf(platformHasAddon)(
     const files = {
       'app.js': `${filler('€')}require('./latin.js'); require('./mapped.js'); require('./same.js');`,
       // It would shrink more than a reader allows.
-      'same.js': `//${'x'.repeat(100_000)}\n${busy}`,
+      'same.js': `//${'x'.repeat(400_000)}\n${busy}`,
       'latin.js': filler('$') + busy,
       'mapped.js': `${busy}\n//# sourceMappingURL=mapped.js.map`,
       'mapped.js.map': JSON.stringify({

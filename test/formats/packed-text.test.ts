@@ -36,15 +36,17 @@ describe('a packed text', () => {
     ['longer than it says', 999, frameOf(1000)],
     ['far longer than it says', 10, frameOf(100_000)],
     ['shorter than it says', 1000, frameOf(999)],
-    ['cut off', 500, frameOf(500).subarray(0, -1)],
+    ['cut off', 1000, frameOf(1000).subarray(0, -1)],
     ['no zstd', 1000, Buffer.from('some other bytes')],
     ['absent', 1000, Buffer.alloc(0)],
   ])('is damage if its frame is %s', (_, length, frame) => {
     expect(() => readPacked(length, TextEncoding.utf8, frame)).toThrow(/damaged: a packed text/);
   });
 
-  test('is refused unread if it would grow over a hundredfold, or stands for a name', () => {
-    expect(() => readerOf(1001, TextEncoding.utf8, frameOf(1001)).encodedText()).toThrow(/over 100 times/);
+  test('is refused unread if it would grow too much, or stands for a name', () => {
+    expect(() => readerOf(20_001, TextEncoding.utf8, frameOf(20_001)).encodedText()).toThrow(
+      /over 2000 times/,
+    );
     expect(() => readerOf(10, TextEncoding.utf8, frameOf(10)).text()).toThrow(/packed where none may be/);
   });
 

@@ -1,7 +1,6 @@
 import { PACKED_TEXT, type RecordedPosition, TextEncoding } from '../../profile/records';
 import { damaged, LIMITS, tooLarge } from '../refusals';
 import { unpackText } from './packed-text';
-import { LARGEST_RATIO } from './unpack';
 
 /** Text still in its file's bytes, so that copies can be compared without decoding them. */
 export interface EncodedText {
@@ -13,6 +12,8 @@ export interface EncodedText {
 
 const ENCODINGS = Object.keys(TextEncoding) as (keyof typeof TextEncoding)[];
 const LONGEST_NAME = 1024;
+/** How many times its own size a packed text may hold. zstd itself allows 32,768. */
+const LARGEST_RATIO = 2000;
 
 export function unpackedBytes({ bytes, unpackedLength }: EncodedText, input: string): Buffer {
   return unpackedLength === undefined ? bytes : unpackText(bytes, unpackedLength, input);

@@ -8,7 +8,7 @@ import { damaged, LIMITS, RECORD_LESS, tooLarge } from '../refusals';
 /** Enough bytes to recognize a format, so that a huge file that is no profile is refused without being read. */
 export const HEAD_BYTES = 4096;
 /** Guards against bombs. Random sample times keep a real profile far below this ratio. Small files are exempt. */
-export const LARGEST_RATIO = 100;
+const LARGEST_RATIO = 100;
 const ALWAYS_UNPACKED_BYTES = 64 * 2 ** 20;
 /** Unpacks what a cut-off file holds instead of failing. */
 const TOLERATE_CUT = { finishFlush: constants.Z_SYNC_FLUSH };
