@@ -10,7 +10,8 @@ export const LIMITS = {
   fileBytes: 2 ** 30,
   textBytes: 2 ** 28,
   bytesOfUnpackedText: 2 ** 31,
-  samples: 150_000_000,
+  // V8 cannot sort over 134 million rows by a function.
+  samples: 120_000_000,
   instants: 1e12,
   allocations: 20_000_000,
   types: 1_000_000,

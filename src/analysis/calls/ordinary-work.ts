@@ -14,7 +14,8 @@ function duringCapturedCalls(
   times: Float64Array,
 ): (row: number) => boolean {
   let [next, latestEnd] = [0, -Infinity];
-  const isDuring = Uint8Array.from(times, (time) => {
+  const isDuring = new Uint8Array(times.length).map((_, row) => {
+    const time = times[row];
     for (; next < kept.length && startMicros[next] <= time; next++)
       if (kept[next] & Kept.captured) latestEnd = Math.max(latestEnd, endMicros[next]);
     return Number(time <= latestEnd);

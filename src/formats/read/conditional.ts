@@ -1,5 +1,6 @@
 // What a reader must do for the streams of conditional captures.
 import { count, span } from '../../base/numbers';
+import { rowsWhere } from '../../profile/columns';
 import { Kept } from '../../profile/calls';
 import type { Notice, SampleTable, Stream } from '../../profile/model';
 
@@ -12,7 +13,7 @@ const NAMES_SHOWN = 5;
 export function sortSamples(samples: SampleTable): void {
   const times = samples.timeMicros;
   if (times.every((time, row) => row === 0 || time >= times[row - 1])) return;
-  const order = Int32Array.from(times.keys()).sort((a, b) => times[a] - times[b] || a - b);
+  const order = rowsWhere(times.length, () => true).sort((a, b) => times[a] - times[b] || a - b);
   for (const column of Object.values(samples) as Float64Array[]) {
     const before = column.slice();
     order.forEach((from, row) => (column[row] = before[from]));

@@ -1,6 +1,7 @@
 // Builds the model's runs of tests from one stream's records, and gives each sample to the test that was running.
 import { portablePath } from '../../base/paths';
 import { countUpTo } from '../../base/search';
+import { rowsWhere } from '../../profile/columns';
 import type { AllocationTable } from '../../profile/memory';
 import { type LabelSet, NONE, type SampleTable } from '../../profile/model';
 import type { PoolTable } from '../../profile/pool';
@@ -85,7 +86,7 @@ function runsAt(
 ): Int32Array {
   const owners = new Int32Array(times.length).fill(NONE);
   const timeline = new Timeline(runs);
-  const rows = Array.from(times.keys()).filter(isWanted);
+  const rows = rowsWhere(times.length, isWanted);
   for (const row of rows.sort((a, b) => times[a] - times[b])) {
     const candidates = [...timeline.innermostAt(times[row])];
     if (candidates.length === 0) continue;
