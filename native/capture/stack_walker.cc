@@ -446,6 +446,18 @@ RawModules StackWalker::ReadModules() {
   return loader_frames_.Modules([this](size_t depth) { return ArgumentsAt(depth); });
 }
 
+// Under --interpreted-frames-native-stack, each function has a copy of the interpreter among the compiled
+// code. This asks the frame's function, which must be alive. The frame's other words may point to freed
+// pages.
+bool StackWalker::MayRunOwnInterpreter(const RawFrame& frame) {
+  if (!frame.LooksInterpreted()) return false;
+  const V8Layout& v8 = layout_.v8;
+  heap_.set_objects_are_live(true);
+  Address data = heap_.Field(heap_.Field(frame.function, v8.function_shared), field::kSharedFunctionData);
+  if (heap_.TypeOf(data) == v8.types.code) data = heap_.Field(data, v8.code_deopt_data);
+  return heap_.TypeOf(data) != v8.types.bytecode_array;
+}
+
 // Counts the outer frames that make the same calls as those of the stack before. Outside the interpreter, a
 // return address alone tells the call. The frame's other words then hold variables, which seldom stay equal.
 size_t StackWalker::CountSharedFrames() {
@@ -459,7 +471,7 @@ size_t StackWalker::CountSharedFrames() {
     if ((--now)->pc != (--before)->pc) return shared;
     if ((now->pc == last_compiled_call && now->pc != 0) || *now == *before) continue;
     if (!are_frames_real || !IsHeapObject(now->function) || !IsHeapObject(before->function)) return shared;
-    if (isolate.IsCompiledCode(now->pc) && !IsInterpreted(*now)) {
+    if (isolate.IsCompiledCode(now->pc) && !MayRunOwnInterpreter(*now)) {
       last_compiled_call = now->pc;
       continue;
     }

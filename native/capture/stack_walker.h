@@ -80,6 +80,7 @@ class StackWalker {
   bool WalkFrom(Cursor cursor, size_t max_links = AwaitChain::kMaxLinks);
   Cursor WalkFunctions(Cursor cursor);
   bool IsInterpreted(const RawFrame& frame);
+  bool MayRunOwnInterpreter(const RawFrame& frame);
   size_t CountSharedFrames();
   void Append(const RawFrame& frame, Address origin = 0);
   void JoinEnds();
