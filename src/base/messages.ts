@@ -7,13 +7,14 @@ import { addonPath } from './location';
 import { currentThreadId, usesWorkers, workerThreads } from './threads';
 
 // Saved at load, since the program's tests may replace them later.
-const { closeSync, fstatSync, openSync, writeSync } = fs;
+const { closeSync, fstatSync, openSync, readFileSync, writeSync } = fs;
 
 /** How long a full pipe may hold up a message before the rest is dropped. */
 const LONGEST_WAIT_MILLIS = 1000;
 
 /** We note what stderr was when we first loaded. Workers inherit the note, under this key of the environment data. */
 const STDERR_KEY = 'profiler stderr';
+const BY_MAIN_KEY = 'profiler stderr by main';
 
 /** Windows cannot examine every handle that it can write to. */
 const stderrIdentity = () => identityOf(2) ?? 'unknown';
@@ -26,33 +27,37 @@ note.identity ??= stderrIdentity();
 export function shareFirstStderr(): unknown {
   const { getEnvironmentData, setEnvironmentData } = workerThreads();
   if (!getEnvironmentData(STDERR_KEY)) setEnvironmentData(STDERR_KEY, note.identity ?? '');
+  if (currentThreadId() === 0) setEnvironmentData(BY_MAIN_KEY, true);
   return getEnvironmentData(STDERR_KEY);
 }
 
 if (usesWorkers()) shareFirstStderr();
 
-/** Linux's flags RTLD_LAZY and RTLD_NOLOAD. */
-const ONLY_IF_LOADED = 0x1 | 0x4;
+interface StderrWatcher {
+  hasFirstStderr?: () => boolean;
+}
 
-let loadedAddon: { hasFirstStderr?: () => boolean } | undefined;
+/** The addon if some thread has loaded it, and otherwise an empty object. */
+function addonIfLoaded(): StderrWatcher {
+  const addon = { exports: {} };
+  try {
+    // RTLD_NOLOAD would be simpler, but Node crashes when `dlopen` fails without an error message.
+    if (readFileSync('/proc/self/maps').includes(addonPath())) process.dlopen(addon, addonPath());
+  } catch {
+    // Only Linux has that list, or an addon.
+  }
+  return addon.exports;
+}
+
+let watcher: StderrWatcher | undefined;
 
 /**
  * A main thread that began to sample before it loaded `worker_threads` hands on no note. But it has loaded the addon,
  * which keeps one for the whole process.
  */
 function addonSawStderrChange(): boolean {
-  if (process.platform !== 'linux' || currentThreadId() === 0) return false;
-  try {
-    if (!loadedAddon) {
-      const addon = { exports: {} };
-      process.dlopen(addon, addonPath(), ONLY_IF_LOADED);
-      loadedAddon = addon.exports;
-    }
-    return loadedAddon.hasFirstStderr?.() === false;
-  } catch {
-    // No thread has loaded it.
-    return false;
-  }
+  if (workerThreads().getEnvironmentData(BY_MAIN_KEY)) return false;
+  return (watcher ??= addonIfLoaded()).hasFirstStderr?.() === false;
 }
 
 /** False once the program has closed its stderr, or put another file in its place. */

@@ -106,3 +106,11 @@ describe.runIf(platformHasAddon)('the first startSampling', () => {
     expect(stderr.includes('none-such')).toBe(!replaces);
   });
 });
+
+test('a worker can warn when no thread has loaded the addon', async () => {
+  const cwd = tempFolder({
+    'app.js': `new (require('node:worker_threads').Worker)('./worker.js', { env: { PROFILER_ENGINE: 'none-such' } });`,
+    'worker.js': `${profiler}.startSampling().stop();`,
+  });
+  expect((await succeeded(runNode(['app.js'], { cwd }))).stderr).toContain('none-such');
+});
