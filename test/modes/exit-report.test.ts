@@ -34,7 +34,9 @@ describe('the report at the end', () => {
   });
 
   test.runIf(platformHasAddon && 'zstdCompress' in zlib)('unpacks no more text than it may', async () => {
-    const cwd = tempFolder({ 'app.js': `/*${'-'.repeat(1e6)}*/${work}` });
+    // A text that shrinks to almost nothing would not be packed.
+    const numbers = Array.from({ length: 200_000 }, (_, index) => index).join();
+    const cwd = tempFolder({ 'app.js': `/*${numbers}*/${work}` });
     await runRegistered(cwd, ['app.js']);
     const script = `const { summaryOfFile } = require(process.argv[1]);
       console.log([1e6, 2e6].map((most) => typeof summaryOfFile('out.prof', {}, undefined, most)).join());`;
