@@ -1,7 +1,6 @@
 #include "platform/linux/non_blocking.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -23,9 +22,9 @@ struct DescriptorFunction {
   long number;
 };
 constexpr DescriptorFunction kDescriptorFunctions[] = {
-    {"close", SYS_close},         {"fcntl", SYS_fcntl},       {"fcntl64", SYS_fcntl},
-    {"ioctl", SYS_ioctl},         {"dup2", SYS_dup3},         {"dup3", SYS_dup3},
-    {"close_range", kCloseRange}, {"closefrom", kCloseRange}, {"fclose", kCloseRange},
+    {"close", SYS_close},    {"fcntl", SYS_fcntl}, {"fcntl64", SYS_fcntl},       {"ioctl", SYS_ioctl},
+    {"dup2", SYS_dup3},      {"dup3", SYS_dup3},   {"close_range", kCloseRange}, {"closefrom", kCloseRange},
+    {"fclose", kCloseRange}, {"fork", SYS_clone},
 };
 constexpr size_t kDescriptorFunctionCount = std::size(kDescriptorFunctions);
 std::array<std::atomic<Address>, kDescriptorFunctionCount> descriptor_originals{};
@@ -63,9 +62,6 @@ std::vector<Interposition> DescriptorInterpositions(std::index_sequence<kIndexes
 }  // namespace
 
 std::vector<Interposition> WatchDescriptors() {
-  // A child makes its standard streams blocking, and so changes a socket that it was given as one of them.
-  pthread_atfork(
-      nullptr, [] { era++; }, nullptr);
   return DescriptorInterpositions(std::make_index_sequence<kDescriptorFunctionCount>());
 }
 
@@ -99,7 +95,8 @@ void AfterSystemCall(long number, long second_argument) {
 #ifdef SYS_dup2
   may_have_changed = may_have_changed || number == SYS_dup2;
 #endif
-  if (may_have_changed) era++;
+  // A child makes its standard streams blocking, and so changes a socket that it was given as one of them.
+  if (may_have_changed || number == SYS_clone) era++;
 }
 
 }  // namespace profiler

@@ -11,7 +11,7 @@
 
 namespace profiler {
 
-// Call this once, and interpose the result before the first call of `IsNonBlocking`.
+// Interpose the result before the first call of `IsNonBlocking`.
 std::vector<Interposition> WatchDescriptors();
 
 // True for a closed descriptor too, as a call on it fails at once. It leaves errno as it was.

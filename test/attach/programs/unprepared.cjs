@@ -120,12 +120,13 @@ const SCENES = {
   },
   nested: () => spinUntil('never'), // nested
   later: () => spinUntil('never'), // later
-  churn: async function replaceWorkers() {
+  // The workers overlap, or the command could look at a moment when there is none.
+  churn: async function replaceWorkers(older = inWorker('waiting')) {
     const worker = inWorker('waiting');
     await new Promise((resolve) => setTimeout(resolve, 100));
-    await worker.terminate();
+    await older.terminate();
     say(fs.existsSync('go') ? 'still churning' : 'ready');
-    void replaceWorkers();
+    void replaceWorkers(worker);
   },
   waiting: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
   // Each worker is terminated as soon as the debugger has met the workers, when it could be lost.
