@@ -109,7 +109,7 @@ void NameNewClasses(Address in_v8) {
     if (accounts[account].work != Work::kUnnamed) continue;
     Symbols symbols;
     const Symbol* symbol = symbols.Find(accounts[account].method);
-    accounts[account].work = WorkNamed(symbol ? symbol->name : "");
+    accounts[account].work = WorkNamed(symbol == nullptr ? "" : symbol->name);
   }
   has_names = true;
 }
