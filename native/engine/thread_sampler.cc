@@ -43,7 +43,8 @@ thread_local std::vector<const void*> open_samplers;
 // Marks and times the profiler's work on the sampled thread, outside the handler.
 class ThreadSampler::OwnTime {
  public:
-  // Brief work is never the longest pause, so it is spared the two system calls that would measure that.
+  // Work that is frequent and usually brief does not count for the longest pause, as measuring that takes two
+  // system calls.
   enum class Length : uint8_t { kBrief, kAny };
 
   explicit OwnTime(ThreadSampler& sampler, Length length = Length::kAny)

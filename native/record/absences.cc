@@ -10,9 +10,8 @@ namespace {
 // Only a long idle wait can span more. Its earlier absences then count as idle.
 constexpr size_t kAbsencesToRemember = 64;
 
-// An absence may begin with one of the collector's sleeps, which last 100 ms while the thread is busy. The
-// collector is then late by that much less.
-constexpr Nanos kLeastLateness = kShortestAbsence - 100 * kMillisecond;
+// An absence may begin with one of the collector's sleeps. The collector is then late by that much less.
+constexpr Nanos kLeastLateness = kShortestAbsence - kBusyInterval;
 
 }  // namespace
 

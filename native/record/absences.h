@@ -12,6 +12,10 @@
 
 namespace profiler {
 
+// How long the collector sleeps while the thread is busy. It wakes to cold caches, so large batches of
+// samples cost less than small ones.
+constexpr Nanos kBusyInterval = 100 * kMillisecond;
+
 // Well over the 100 ms for which a container's CPU limit holds its threads back.
 constexpr Nanos kShortestAbsence = 250 * kMillisecond;
 

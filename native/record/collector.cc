@@ -13,10 +13,8 @@ namespace {
 constexpr size_t kRingBytes = size_t{8} << 20;
 constexpr size_t kWakeAtBytes = size_t{256} << 10;
 
-// The collector wakes to cold caches, so large batches of samples cost less than small ones.
-constexpr Nanos kBusyInterval = 100 * kMillisecond;
-// For when samples must not wait that long. A full collection stops the program until the ring's samples are
-// resolved, and V8 frees replaced WebAssembly code at any time.
+// For when samples must not wait for `kBusyInterval`. A full collection stops the program until the ring's
+// samples are resolved, and V8 frees replaced WebAssembly code at any time.
 constexpr Nanos kUrgentInterval = 25 * kMillisecond;
 // A killed process loses at most the longer of these two intervals.
 constexpr Nanos kIdleInterval = 200 * kMillisecond;
