@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { ProfilerError } from '../base/errors';
 import { codeOf } from '../base/messages';
 import { PRIVATE_FILE_MODE } from '../base/private-modes';
+import { currentThreadId } from '../base/threads';
 import { encodeChunk } from '../wire/chunk';
 import { fileHeader } from '../wire/file-header';
 import { quote, reasonOf } from './file-errors';
@@ -77,7 +78,9 @@ function writeAtomically(path: string, pieces: Iterable<Uint8Array>): void {
   // A pipe or a device is written to, not replaced.
   if (existing && !existing.isFile()) return writeTo(fs.openSync(path, 'w', PRIVATE_FILE_MODE), pieces);
   if (existing) fs.accessSync(path, fs.constants.W_OK);
-  const temporary = join(dirname(target), `.${process.pid}-${process.hrtime.bigint()}.tmp`);
+  // The time alone would not tell threads apart, since a test runner may freeze it.
+  const writer = `${process.pid}-${currentThreadId()}-${process.hrtime.bigint()}`;
+  const temporary = join(dirname(target), `.${writer}.tmp`);
   const fd = fs.openSync(temporary, 'wx', PRIVATE_FILE_MODE);
   try {
     writeTo(fd, pieces, () => fs.fsyncSync(fd));
