@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "layout/v8_strings.h"
-
 namespace profiler {
 namespace {
 
@@ -71,6 +69,16 @@ std::optional<std::string> HeapReader::ByteArray(Address array) {
   return bytes;
 }
 
+bool HeapReader::VisitChars(const FlatString& flat, const std::function<bool(const TextView&)>& visit) {
+  const size_t size = flat.is_one_byte ? flat.length : 2 * flat.length;
+  for (size_t done = 0; done < size; done += kStringPieceBytes) {
+    const std::string piece = Bytes(flat.chars + done, std::min(kStringPieceBytes, size - done));
+    if (piece.empty() || !visit({piece, flat.is_one_byte ? Encoding::kLatin1 : Encoding::kUtf16}))
+      return false;
+  }
+  return true;
+}
+
 bool HeapReader::VisitString(Address string, const std::function<bool(const TextView&)>& visit) {
   const size_t expected = Field<uint32_t>(string, field::kStringLength);
   size_t given = 0;
@@ -88,14 +96,7 @@ bool HeapReader::VisitString(Address string, const std::function<bool(const Text
       continue;
     }
     const auto flat = Flatten(*this, next);
-    if (!flat || (given += flat->length) > expected) return false;
-    const size_t size = flat->is_one_byte ? flat->length : 2 * flat->length;
-    for (size_t done = 0; done < size; done += kStringPieceBytes) {
-      const std::string piece = Bytes(flat->chars + done, std::min(kStringPieceBytes, size - done));
-      if (piece.empty() || !visit({piece, flat->is_one_byte ? Encoding::kLatin1 : Encoding::kUtf16})) {
-        return false;
-      }
-    }
+    if (!flat || (given += flat->length) > expected || !VisitChars(*flat, visit)) return false;
   }
   return waiting.empty() && given == expected;
 }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/word_map.h"
 #include "layout/v8_layout.h"
+#include "layout/v8_strings.h"
 #include "platform/os.h"
 
 namespace profiler {
@@ -52,6 +53,7 @@ class HeapReader {
 
   // Gives a string's characters in pieces, until `visit` returns false. Returns whether it gave them all.
   bool VisitString(Address string, const std::function<bool(const TextView&)>& visit);
+  bool VisitChars(const FlatString& flat, const std::function<bool(const TextView&)>& visit);
   // Nothing if it is not a string, or longer than `max_length`.
   std::optional<Text> String(Address string, size_t max_length);
 

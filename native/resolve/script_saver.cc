@@ -13,6 +13,8 @@ namespace {
 
 // A longer script keeps its line table only.
 constexpr size_t kMaxSourceLength = size_t{64} << 20;
+// V8 puts any object over half a page in large-object space, and its pages are at most 512 KB.
+constexpr size_t kUnmovingStringLength = size_t{1} << 20;
 constexpr size_t kMaxScriptNameLength = size_t{64} << 10;
 // A name of up to this length is saved whatever the budget, because it costs only about as much as a new
 // stack.
@@ -134,7 +136,7 @@ Id ScriptSaver::SaveFunction(FunctionRecord function) {
 
 ScriptSaver::Copy ScriptSaver::Read(Address script, bool is_eval) {
   // A scavenge never moves a script, but it may move the script's strings.
-  const std::lock_guard guard(scavenge_lock_);
+  std::unique_lock no_scavenge(scavenge_lock_);
   heap_.ForgetPages();
   const auto text = [&](int offset, size_t max_length) {
     return heap_.String(heap_.Field(script, offset), max_length).value_or(Text());
@@ -148,7 +150,7 @@ ScriptSaver::Copy ScriptSaver::Read(Address script, bool is_eval) {
   read.may_be_file = !is_eval && (is_nodes_own || LocalPath(read.name));
   // Nobody edits Node's own modules, and they would be most of a small profile.
   read.wants_text = keep_sources_ && !is_nodes_own;
-  ReadText(script, &read);
+  ReadText(script, no_scavenge, &read);
   if (read.source) read.source_url_comment = std::move(source_url);
 
   Copy copy{read.name, read.source_url, {}, 0, nullptr, 0};
@@ -159,16 +161,33 @@ ScriptSaver::Copy ScriptSaver::Read(Address script, bool is_eval) {
   return copy;
 }
 
+// A long copy would hold up the program's next scavenge. The characters of a long flat string lie in
+// large-object space or outside the heap, where nothing moves them, so they are copied with the lock
+// released.
+bool ScriptSaver::VisitSource(Address script, std::unique_lock<std::mutex>& no_scavenge,
+                              const std::function<bool(const TextView&)>& visit) {
+  const auto source = [&] { return heap_.Field(script, field::kScriptSource); };
+  const auto flat = Flatten(heap_, source());
+  if (!flat || flat->length < kUnmovingStringLength) return heap_.VisitString(source(), visit);
+  no_scavenge.unlock();
+  const bool is_whole = heap_.VisitChars(*flat, visit);
+  no_scavenge.lock();
+  heap_.ForgetPages();
+  // If V8 has swapped the string for an equal one meanwhile, the old characters may have been freed.
+  const auto now = Flatten(heap_, source());
+  return is_whole && now && now->chars == flat->chars;
+}
+
 // Copies only what the stream may have room for. The final choice needs to read files, so ScriptText makes it
 // later.
-void ScriptSaver::ReadText(Address script, HeapScript* into) {
+void ScriptSaver::ReadText(Address script, std::unique_lock<std::mutex>& no_scavenge, HeapScript* into) {
   const Address source = heap_.Field(script, field::kScriptSource);
-  const Address map_url = heap_.Field(script, field::kScriptSourceMappingUrl);
+  const auto map_url = [&] { return heap_.Field(script, field::kScriptSourceMappingUrl); };
   const auto length_of = [&](Address string) -> size_t {
     return IsStringType(heap_.TypeOf(string)) ? heap_.Field<uint32_t>(string, field::kStringLength) : 0;
   };
   const size_t length = length_of(source);
-  const size_t map_length = length_of(map_url);
+  const size_t map_length = length_of(map_url());
   const ScriptAllowances& allowances = budget_->For(into->may_be_file);
   // Text that waits to be written must leave room for the positions of later scripts.
   const bool copies_text = into->wants_text && length <= kMaxSourceLength &&
@@ -176,7 +195,7 @@ void ScriptSaver::ReadText(Address script, HeapScript* into) {
                            (into->may_be_file || allowances.text.Fits(length));
   Text text;
   LineLengths lines;
-  const bool is_whole = heap_.VisitString(source, [&](const TextView& piece) {
+  const bool is_whole = VisitSource(script, no_scavenge, [&](const TextView& piece) {
     into->hash = Hash(into->hash, piece.bytes);
     if (copies_text && text.empty()) text.Reserve(piece.encoding == Encoding::kUtf16 ? 2 * length : length);
     copies_text ? text.Append(piece) : lines.Add(piece);
@@ -194,7 +213,7 @@ void ScriptSaver::ReadText(Address script, HeapScript* into) {
   }
   if (map_length == 0) return;
   if (copies_text || allowances.waiting.Fits(into->size() + map_length)) {
-    into->map_url = heap_.String(map_url, kMaxSourceLength).value_or(Text());
+    into->map_url = heap_.String(map_url(), kMaxSourceLength).value_or(Text());
   }
   into->is_map_left_out = into->map_url.empty();
 }

@@ -2,6 +2,7 @@
 #define PROFILER_RESOLVE_SCRIPT_SAVER_H_
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -77,7 +78,9 @@ class ScriptSaver {
 
   int32_t V8Id(Address script) { return SmiValue(heap_.Field(script, field::kScriptId)); }
   Copy Read(Address script, bool is_eval);
-  void ReadText(Address script, HeapScript* into);
+  void ReadText(Address script, std::unique_lock<std::mutex>& no_scavenge, HeapScript* into);
+  bool VisitSource(Address script, std::unique_lock<std::mutex>& no_scavenge,
+                   const std::function<bool(const TextView&)>& visit);
   Id& IdByContent(const Copy& copy, bool is_eval, Id evaluated_by);
   Id Define(const Copy& copy, bool is_eval, Id evaluated_by);
   std::string WithinBudget(const std::string& name, bool is_file);
