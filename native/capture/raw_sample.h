@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 
+#include "base/tags.h"
 #include "layout/tagging.h"
 #include "platform/cpu.h"
 #include "platform/os.h"
@@ -168,8 +169,7 @@ struct RawSample {
   double rate = 0;
   Instants instants;
   uint32_t context = 0;
-  // An id in the thread's LabelTable.
-  uint32_t labels = 0;
+  Tags tags;
   // How often the event loop has begun to poll.
   uint64_t loop_turn = 0;
   Activity activity = Activity::kRunning;

@@ -193,7 +193,7 @@ void TakeJob(ThreadState& thread, PoolObserver::Shared& observer, const pool_que
   }
   PoolOrigin& origin =
       has_lost_caller
-          ? observer.origins->BeginJobWithoutStack(thread.caller->identity.labels)
+          ? observer.origins->BeginJobWithoutStack(thread.caller->identity.tags.labels)
           : observer.origins->BeginJob(*thread.caller, may_continue ? earlier.origin : nullptr, sequence);
   Follow(found, observer, origin, thread.addon_call, weight);
 }

@@ -231,19 +231,19 @@ bool ThreadSampler::RecordBirth(const RawAllocation& allocation) {
   sample.time = os::Now();
   sample.allocation = allocation;
   sample.context = control_.context.load(std::memory_order_relaxed);
-  sample.labels = control_.labels.load(std::memory_order_relaxed);
+  sample.tags = control_.CurrentTags();
   PushWithStackHere(sample);
   return true;
 }
 
 OriginStacks::Identity ThreadSampler::Identify() {
-  const uint32_t labels = control_.labels.load(std::memory_order_relaxed);
+  const Tags tags = control_.CurrentTags();
   was_in_own_code_ = is_in_own_code_.load(std::memory_order_relaxed);
   // An addon may queue a job from a callback of the collection.
-  if (was_in_own_code_ || collection_ != Activity::kRunning) return {0, labels};
+  if (was_in_own_code_ || collection_ != Activity::kRunning) return {0, tags};
   collector_->timer().EndAbandonedWait();
   is_in_own_code_ = true;
-  return {walker_.Identify(RegistersHere()), labels, layout_.isolate.HasJavaScriptOnStack()};
+  return {walker_.Identify(RegistersHere()), tags, layout_.isolate.HasJavaScriptOnStack()};
 }
 
 bool ThreadSampler::Capture(PoolOrigin& origin) {
@@ -504,7 +504,7 @@ void ThreadSampler::TakeSample(const Tick& tick, Nanos now) {
   sample.instants =
       tick.wait != nullptr ? ClassifyWaitTick(tick, now) : ClassifySignalTick(tick, registers, now);
   sample.context = control_.context.load(std::memory_order_relaxed);
-  sample.labels = control_.labels.load(std::memory_order_relaxed);
+  sample.tags = control_.CurrentTags();
   sample.loop_turn = LoopTurn();
   sample.activity = CurrentActivity();
   sample.is_in_wait = tick.wait != nullptr;

@@ -20,7 +20,7 @@
 
 namespace profiler {
 
-// Shared with JavaScript (src/sampling/own-time.ts, src/tracking/probes.ts and src/labels).
+// Shared with JavaScript (src/sampling/own-time.ts, src/tracking/probes.ts, src/labels and src/traces).
 struct ControlWords {
   std::atomic<int32_t> own_time_depth;
   std::atomic<uint32_t> context;
@@ -28,8 +28,19 @@ struct ControlWords {
   // times.
   std::atomic<double> own_millis;
   std::atomic<uint32_t> labels;
+  // JavaScript keeps the name at 0 while it writes the ids, so a signal never sees half of a span.
+  std::atomic<uint32_t> span_name;
+  std::array<std::atomic<uint32_t>, TraceSpan::kIdWords> span_ids;
+
+  Tags CurrentTags() const {
+    Tags tags{labels.load(std::memory_order_relaxed), {span_name.load(std::memory_order_relaxed)}};
+    if (!tags.span.is_active()) return tags;
+    for (size_t word = 0; word < span_ids.size(); word++)
+      tags.span.ids[word] = span_ids[word].load(std::memory_order_relaxed);
+    return tags;
+  }
 };
-static_assert(sizeof(ControlWords) == 24 && std::atomic<double>::is_always_lock_free);
+static_assert(sizeof(ControlWords) == 48 && std::atomic<double>::is_always_lock_free);
 
 // Samples the thread that made it, for as long as it has recordings. Call it on that thread.
 class ThreadSampler final : private OriginStacks {

@@ -19,10 +19,10 @@ void MemoryRecording::AddBirth(const RawSample& sample, const RawStack& stack, N
   if (!KeepsByChance(allocation)) return;
   // If the table of stacks is full, the bytes still count, with no stack.
   const Id resolved = resolver_.ResolveAllocation(stack, allocation).value_or(0);
-  living_[allocation.number] = {sample.time,   allocation.size,        resolved,
-                                sample.labels, allocation.is_off_heap, nullptr};
+  living_[allocation.number] = {sample.time, allocation.size,        resolved,
+                                sample.tags, allocation.is_off_heap, nullptr};
   stream_.allocations().AddBirth({allocation.number, sample.time - start_time, allocation.size, resolved,
-                                  stream_.Labels(sample.labels, labels_), sample.context,
+                                  stream_.LabelSet(stream_.Define(sample.tags, labels_)), sample.context,
                                   allocation.is_off_heap, false});
 }
 
@@ -42,7 +42,8 @@ void MemoryRecording::CarryOver(StackCopier& copier, Nanos start_time) {
   for (auto& [number, living] : living_) {
     living.stack = copier.Stack(living.stack);
     stream_.allocations().AddBirth({number, living.born - start_time, living.size, living.stack,
-                                    stream_.Labels(living.labels, labels_), 0, living.is_off_heap, true});
+                                    stream_.LabelSet(stream_.Define(living.tags, labels_)), 0,
+                                    living.is_off_heap, true});
     if (living.type != nullptr) stream_.allocations().AddType(number, stream_.Type(*living.type));
   }
 }

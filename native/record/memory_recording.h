@@ -35,8 +35,7 @@ class MemoryRecording {
     Nanos born;
     uint64_t size;
     Id stack;
-    // An id in the thread's LabelTable.
-    uint32_t labels;
+    Tags tags;
     bool is_off_heap;
     // Owned by `types_`. Null until it is known.
     const std::string* type;

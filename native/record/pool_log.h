@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/tags.h"
 #include "platform/os.h"
 
 namespace profiler {
@@ -25,7 +26,7 @@ struct PoolTotals {
   bool is_empty() const { return jobs == 0 && queued == 0 && running == 0 && skipped == 0; }
 };
 
-// A stack that queues jobs, with its labels. The sampled thread makes it, and the collector frees it.
+// A stack that queues jobs, with its tags. The sampled thread makes it, and the collector frees it.
 class PoolOrigin {
  public:
   // Some of Node's operations take several jobs, as `readFile` does. The later ones are queued by Node's own
@@ -34,7 +35,7 @@ class PoolOrigin {
   // A package may do the same with its addon's jobs, as bcrypt does. `kInPackage` is such a callback.
   enum class Role : uint8_t { kUnknown, kBegins, kContinues, kInPackage };
 
-  PoolOrigin(PoolLog& its_log, uint32_t its_labels) : log(its_log), labels(its_labels) {}
+  PoolOrigin(PoolLog& its_log, const Tags& its_tags) : log(its_log), tags(its_tags) {}
 
   // These three are for the sampled thread.
   void BeginJob() { Increase(jobs_in_flight_, 1); }
@@ -48,12 +49,13 @@ class PoolOrigin {
   PoolTotals TakeNewTotals();
 
   PoolLog& log;
-  const uint32_t labels;
+  const Tags tags;
   // The collector sets these two, in this order, once it has resolved the stack.
   std::atomic<bool> is_in_fs_module{false};
   std::atomic<Role> role{Role::kUnknown};
-  // Set on an origin with no stack of its own, which is made while the role of `stack` is unknown. It stands
-  // for `earlier` if `stack` turns out to continue an operation, and otherwise for `stack`.
+  // Set on an origin with no stack of its own, which is made for a job in a span, or while the role of
+  // `stack` is unknown. It stands for `earlier`, if that is set and `stack` turns out to continue an
+  // operation. Otherwise it stands for `stack`.
   const PoolOrigin* stack = nullptr;
   const PoolOrigin* earlier = nullptr;
   // If set, it stands for `earlier` only if that is in a module of `fs`.

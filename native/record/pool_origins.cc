@@ -30,11 +30,11 @@ bool PoolOrigins::MayCapture() {
 PoolOrigin* PoolOrigins::OriginOf(const OriginStacks::Identity& identity) {
   if (const uint64_t generation = log_.generation(); std::exchange(generation_, generation) != generation)
     Forget();
-  const uint64_t key = identity.hash + identity.labels;
+  const uint64_t key = identity.hash + identity.tags.labels;
   if (const auto known = known_.find(key); known != known_.end()) return known->second;
   if (!MayCapture()) return nullptr;
   if (known_.size() >= kMostKnownOrigins) Forget();
-  auto origin = std::make_unique<PoolOrigin>(log_, identity.labels);
+  auto origin = std::make_unique<PoolOrigin>(log_, Tags{identity.tags.labels});
   if (!stacks_.Capture(*origin)) return nullptr;
   return known_[key] = log_.Add(std::move(origin));
 }
@@ -48,7 +48,7 @@ PoolOrigin& PoolOrigins::BeginOnlyJob(std::unique_ptr<PoolOrigin> origin) {
 PoolOrigin& PoolOrigins::BeginJobWithoutStack(uint32_t labels) {
   if (known_.size() >= kMostKnownOrigins) Forget();
   PoolOrigin*& origin = known_[labels];
-  if (origin == nullptr) origin = log_.Add(std::make_unique<PoolOrigin>(log_, labels));
+  if (origin == nullptr) origin = log_.Add(std::make_unique<PoolOrigin>(log_, Tags{labels}));
   origin->BeginJob();
   return *origin;
 }
@@ -66,7 +66,7 @@ PoolOrigin& PoolOrigins::BeginJob(const Caller& caller, PoolOrigin* earlier, Seq
     earlier->BeginJob();
     return *earlier;
   }
-  if (origin == nullptr) return BeginJobWithoutStack(identity.labels);
+  if (origin == nullptr) return BeginJobWithoutStack(identity.tags.labels);
 
   PoolOrigin::Role role = earlier == nullptr ? PoolOrigin::Role::kBegins : origin->role.load();
   const bool needs_fs_module = earlier != nullptr && sequence == Sequence::kFileAfterWork;
@@ -79,14 +79,21 @@ PoolOrigin& PoolOrigins::BeginJob(const Caller& caller, PoolOrigin* earlier, Seq
   }
   const bool is_addon_job = sequence == Sequence::kAddonAfterWork;
   if (role == PoolOrigin::Role::kUnknown || (role == PoolOrigin::Role::kInPackage && is_addon_job)) {
-    auto undecided = std::make_unique<PoolOrigin>(log_, identity.labels);
+    auto undecided = std::make_unique<PoolOrigin>(log_, identity.tags);
     undecided->stack = origin;
     undecided->earlier = earlier;
     undecided->is_addon_job = is_addon_job;
     undecided->needs_fs_module = needs_fs_module;
     return BeginOnlyJob(std::move(undecided));
   }
-  if (role == PoolOrigin::Role::kContinues) origin = earlier;
+  if (role == PoolOrigin::Role::kContinues) {
+    origin = earlier;
+  } else if (identity.tags.span.is_active()) {
+    // Every request has spans of its own, so a span must not make a known stack new.
+    auto in_span = std::make_unique<PoolOrigin>(log_, identity.tags);
+    in_span->stack = origin;
+    return BeginOnlyJob(std::move(in_span));
+  }
   origin->BeginJob();
   return *origin;
 }

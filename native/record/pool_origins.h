@@ -13,7 +13,7 @@ class OriginStacks {
   struct Identity {
     // The same for two stacks only if they stand at the same positions. 0 if the stack cannot be read now.
     uint64_t hash = 0;
-    uint32_t labels = 0;
+    Tags tags = {};
     bool has_javascript = true;
   };
 

@@ -53,7 +53,7 @@ void PoolRecording::AddOrigin(const RawSample& sample, const RawStack& stack) {
   origin->role = callers == 0 ? PoolOrigin::Role::kBegins : RoleOf(callers, sample.is_in_microtask);
   if (callers == 0) return;
   const Id leaf = stream_.Frame(stream_.Function({FunctionKind::kNative, 0, {kPoolFrameName}}));
-  places_[origin] = {stream_.Stack(callers, leaf), origin->labels};
+  places_[origin] = {stream_.Stack(callers, leaf), origin->tags};
 }
 
 // Gives `stack` the callers of `earlier`, down to the innermost that is the program's own.
@@ -73,15 +73,17 @@ Id PoolRecording::UnderProgramsCall(Id stack, Id earlier) {
 // An origin has no place if its stack was not read, or was captured before this recording began.
 PoolRecording::Place PoolRecording::PlaceOf(const PoolOrigin* origin) const {
   const auto place = places_.find(origin);
-  return place == places_.end() ? Place{0, origin->labels} : place->second;
+  return place == places_.end() ? Place{0, origin->tags} : place->second;
 }
 
 void PoolRecording::Add(const PoolLog::Entries& entries, Nanos start_time) {
   for (PoolOrigin* origin : entries.undecided) {
-    const bool continues = origin->stack->role == PoolOrigin::Role::kContinues &&
+    const bool continues = origin->earlier != nullptr &&
+                           origin->stack->role == PoolOrigin::Role::kContinues &&
                            (!origin->needs_fs_module || origin->earlier->is_in_fs_module);
     const PoolOrigin* stands_for = continues ? origin->earlier : origin->stack;
     Place place = PlaceOf(stands_for);
+    if (!continues) place.tags = origin->tags;
     if (origin->is_addon_job && origin->stack->role == PoolOrigin::Role::kInPackage)
       place.stack = UnderProgramsCall(place.stack, PlaceOf(origin->earlier).stack);
     places_[origin] = place;
@@ -99,7 +101,7 @@ void PoolRecording::Add(const PoolLog::Entries& entries, Nanos start_time) {
     const Nanos time = std::max(event.time, start_time);
     rows.Uint((time - start_time) / kMicrosecond);
     rows.Uint(std::max<Nanos>(event.time + event.span - time, 0) / kMicrosecond);
-    rows.Uint(place.stack).Uint(stream_.Labels(place.labels, labels_)).Uint(instants);
+    rows.Uint(place.stack).Uint(stream_.LabelSet(stream_.Define(place.tags, labels_))).Uint(instants);
     if (instants > 0) continue;
     rows.Uint(totals.jobs);
     for (const Nanos total : {totals.queued, totals.running, totals.ahead_of_others})

@@ -26,8 +26,7 @@ class PoolRecording {
  private:
   struct Place {
     Id stack = 0;
-    // An id in the thread's LabelTable.
-    uint32_t labels = 0;
+    Tags tags = {};
   };
 
   PoolOrigin::Role RoleOf(Id stack, bool is_in_microtask) const;

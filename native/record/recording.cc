@@ -145,10 +145,10 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
   const auto add = [&](uint64_t weight, ResolvedStack where, ThreadState state) {
     if (weight == 0) return;
     const bool has_stack = where.stack != 0;
-    stream_.AddSample({time - start_time_, end - time, where.kind, state, where.stack, weight,
-                       has_stack ? sample.context : 0, has_stack ? stream_.Labels(sample.labels, labels_) : 0,
-                       std::exchange(last_loop_turn_, sample.loop_turn) != sample.loop_turn, where.tier,
-                       where.sign});
+    stream_.AddSample(
+        {time - start_time_, end - time, where.kind, state, where.stack, weight,
+         has_stack ? sample.context : 0, has_stack ? stream_.Define(sample.tags, labels_) : Tags(),
+         std::exchange(last_loop_turn_, sample.loop_turn) != sample.loop_turn, where.tier, where.sign});
   };
 
   std::optional<ResolvedStack> resolved;
@@ -174,7 +174,7 @@ void Recording::Add(const RawSample& sample, const RawStack& stack, const Absenc
   add(KeepByChance(instants.dropped, chance), {0, SampleKind::kDropped}, ThreadState::kUnknown);
   if (const uint64_t weight = KeepByChance(absence.instants, chance); weight > 0) {
     stream_.AddSample({std::max(absence.time, time) - start_time_, absence.span, SampleKind::kAbsent,
-                       ThreadState::kUnknown, 0, weight, 0, 0, false});
+                       ThreadState::kUnknown, 0, weight, 0});
   }
 }
 

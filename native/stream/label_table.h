@@ -7,8 +7,8 @@
 
 namespace profiler {
 
-// The label sets of one thread, each as the body of a record. The addon keeps them so that it can define them
-// in a new stream even while JavaScript is stuck.
+// The label sets and span names of one thread, each as the body of a record. The addon keeps them so that it
+// can define them in a new stream even while JavaScript is stuck.
 class LabelTable {
  public:
   static constexpr size_t kMaxSets = size_t{1} << 16;

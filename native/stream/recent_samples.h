@@ -6,6 +6,7 @@
 #include <functional>
 #include <utility>
 
+#include "base/tags.h"
 #include "platform/os.h"
 #include "stream/stack_table.h"
 
@@ -20,7 +21,8 @@ struct SampleRecord {
   Id stack;
   uint64_t weight;
   uint32_t context;
-  Id labels = 0;
+  // With the stream's ids, as `StreamBuilder::Define` gives them.
+  Tags tags = {};
   // Whether the event loop has polled since the sample before.
   bool is_new_turn = false;
   Tier tier = Tier::kUnknown;

@@ -24,6 +24,8 @@ enum class RecordType : uint8_t {
   kEnd,
   kAwaits = 16,
   kLabels = 18,
+  kSpanName,
+  kSpan,
   kUsage = 64,
   kNotice,
   kLeftOut,
@@ -103,6 +105,10 @@ class RecordBody {
   }
   RecordBody& Int(int64_t value) {
     return Uint((static_cast<uint64_t>(value) << 1) ^ (value < 0 ? ~uint64_t{0} : 0));
+  }
+  RecordBody& BigEndian(uint32_t word) {
+    for (int shift = 24; shift >= 0; shift -= 8) bytes_.push_back(static_cast<char>(word >> shift));
+    return *this;
   }
   RecordBody& Offset(int32_t offset) { return Uint(offset < 0 ? 0 : 2 * static_cast<uint64_t>(offset) + 1); }
   RecordBody& TextHeader(const TextView& text) {

@@ -72,13 +72,33 @@ Id StreamBuilder::Type(const std::string& name) {
   return entry->second;
 }
 
-Id StreamBuilder::Labels(uint32_t id, const LabelTable& table) {
+Id StreamBuilder::DefineOnce(RecordType type, uint32_t id, const LabelTable& table, Id* count) {
   if (id == 0) return 0;
-  if (const auto known = labels_.find(id); known != labels_.end()) return known->second;
+  if (const auto known = defined_.find(id); known != defined_.end()) return known->second;
   const std::string* body = table.Find(id);
   if (body == nullptr) return 0;
-  Add(RecordType::kLabels, RecordBody().Raw(*body));
-  return labels_.try_emplace(id, labels_.size() + 1).first->second;
+  Add(type, RecordBody().Raw(*body));
+  return defined_[id] = ++*count;
+}
+
+Tags StreamBuilder::Define(Tags tags, const LabelTable& table) {
+  tags.labels = DefineOnce(RecordType::kLabels, tags.labels, table, &label_set_count_);
+  tags.span.name = DefineOnce(RecordType::kSpanName, tags.span.name, table, &span_name_count_);
+  return tags;
+}
+
+Id StreamBuilder::LabelSet(const Tags& tags) {
+  constexpr size_t kRecentSpans = 1021;
+  if (!tags.span.is_active()) return tags.labels;
+  recent_spans_.resize(kRecentSpans);
+  WrittenSpan& recent = recent_spans_[(tags.span.ids.back() + tags.labels) % kRecentSpans];
+  if (recent.tags.span == tags.span && recent.tags.labels == tags.labels) return recent.label_set;
+  RecordBody body;
+  body.Uint(tags.labels).Uint(tags.span.name);
+  for (const uint32_t word : tags.span.ids) body.BigEndian(word);
+  Add(RecordType::kSpan, body);
+  recent = {tags, ++label_set_count_};
+  return recent.label_set;
 }
 
 Id StreamBuilder::Stack(Id parent, Id frame) {
@@ -135,13 +155,14 @@ void StreamBuilder::Write(const SampleRecord& sample) {
   // An absence needs its span even at a rate so low that one instant fell in it.
   const bool has_weight = sample.weight != 1 || sample.kind == SampleKind::kAbsent;
   const int64_t micros = std::max<Nanos>(sample.time, 0) / kMicrosecond;
+  const Id labels = LabelSet(sample.tags);
   samples_.Uint(static_cast<unsigned>(sample.kind) + 16 * static_cast<unsigned>(sample.state) +
                 (has_weight ? kHasWeight : 0) + (sample.context != 0 ? kHasContext : 0) +
-                (sample.is_new_turn ? kIsNewTurn : 0) + (sample.labels != 0 ? kHasLabels : 0));
+                (sample.is_new_turn ? kIsNewTurn : 0) + (labels != 0 ? kHasLabels : 0));
   samples_.Int(micros - std::exchange(last_sample_micros_, micros)).Uint(sample.stack);
   if (has_weight) samples_.Uint(sample.weight).Uint(std::max<Nanos>(sample.span, 0) / kMicrosecond);
   if (sample.context != 0) samples_.Uint(sample.context);
-  if (sample.labels != 0) samples_.Uint(sample.labels);
+  if (labels != 0) samples_.Uint(labels);
   signs_.Uint(static_cast<unsigned>(sample.tier) + 8 * static_cast<unsigned>(sample.sign));
 }
 

@@ -49,8 +49,10 @@ class StreamBuilder {
   // The bytes of the records so far, without the text of scripts.
   uint64_t size() const { return size_; }
   size_t stack_count() const { return stacks_.end() - 1; }
-  // Turns an id in the table into this stream's id for that label set, or 0.
-  Id Labels(uint32_t id, const LabelTable& table);
+  // Turns the table's ids in `tags` into this stream's.
+  Tags Define(Tags tags, const LabelTable& table);
+  // The id of the label set that stands for tags from `Define`. A span is written as a label set of its own.
+  Id LabelSet(const Tags& tags);
   // Turns a name into this stream's id for that type.
   Id Type(const std::string& name);
 
@@ -78,6 +80,12 @@ class StreamBuilder {
   std::vector<Payload> TakePayloads();
 
  private:
+  struct WrittenSpan {
+    Tags tags;
+    Id label_set = 0;
+  };
+
+  Id DefineOnce(RecordType type, uint32_t id, const LabelTable& table, Id* count);
   Id WriteStack(Id parent, Id frame);
   void Write(const SampleRecord& sample);
   void Write(const AwaitRecord& await);
@@ -91,7 +99,12 @@ class StreamBuilder {
   WordMap<Id> frames_;
   std::vector<FrameRecord> frame_records_;
   std::unordered_map<std::string, Id> types_;
-  std::unordered_map<uint32_t, Id> labels_;
+  // By id in the LabelTable.
+  std::unordered_map<uint32_t, Id> defined_;
+  Id label_set_count_ = 0;
+  Id span_name_count_ = 0;
+  // Spans never stop coming, so only recent ones are remembered. One that was forgotten is written again.
+  std::vector<WrittenSpan> recent_spans_;
   StackTable stacks_;
   std::unique_ptr<RecentSamples> held_;
   uint64_t overflows_ = 0;

@@ -103,7 +103,7 @@ class SampledThread {
     sample.rate = kRate;
     sample.instants.user = 1;
     sample.activity = activity;
-    sample.labels = label_;
+    sample.tags.labels = label_;
     return sample;
   }
 

@@ -74,7 +74,7 @@ TEST(StacksAndSamplesReadBackThroughChunks) {
                               stack,
                               weight,
                               i % 2 == 0 ? 0 : static_cast<uint32_t>(random()),
-                              stream.Labels(static_cast<uint32_t>(random() % 5), labels),
+                              stream.Define({static_cast<uint32_t>(random() % 5)}, labels),
                               i % 7 == 0};
     stream.AddSample(sample);
     written.emplace_back(sample, path);
@@ -95,9 +95,52 @@ TEST(StacksAndSamplesReadBackThroughChunks) {
     EXPECT_EQ(reader.Describe(read.stack), path);
     EXPECT(read.time == sample.time && read.span == sample.span && read.weight == sample.weight);
     EXPECT(read.kind == sample.kind && read.state == sample.state && read.context == sample.context);
-    EXPECT(read.labels == sample.labels && read.is_new_turn == sample.is_new_turn);
+    EXPECT(read.tags.labels == sample.tags.labels && read.is_new_turn == sample.is_new_turn);
   }
   EXPECT_EQ(reader.labels().size(), 3);
+}
+
+TEST(EachSampleKeepsItsSpanHoweverManyThereAre) {
+  constexpr uint32_t kSpans = 5000;
+  LabelTable table;
+  const std::array<uint32_t, 2> sets = {0, table.Define("set")};
+  const std::array<uint32_t, 2> names = {table.Define("a"), table.Define("b")};
+  StreamBuilder stream;
+  std::mt19937 random(1);
+  std::vector<std::string> expected;
+  for (uint32_t i = 0; i < 4 * kSpans; i++) {
+    const uint32_t span = i / 4 + random() % 2000;
+    const size_t set = random() % 2;
+    const size_t name = random() % 2;
+    SampleRecord sample{0, 0, SampleKind::kJavaScript, ThreadState::kUser, 0, 1, 0};
+    sample.tags = stream.Define({sets.at(set), {names.at(name), {0x61626364, 0, 0, 0, 0, span}}}, table);
+    stream.AddSample(sample);
+    expected.push_back(std::string(set == 0 ? "" : "set") + (name == 0 ? " in a abcd" : " in b abcd") +
+                       std::string(18, '\0') + static_cast<char>(span >> 8) + static_cast<char>(span));
+  }
+  StreamReader reader;
+  reader.ReadPayloads(stream.TakePayloads());
+  EXPECT_EQ(reader.samples().size(), expected.size());
+  for (size_t i = 0; i < expected.size(); i++)
+    EXPECT_EQ(reader.labels().at(reader.samples().at(i).tags.labels - 1), expected[i]);
+}
+
+TEST(AHeldSampleWritesItsSpanOnlyWhenItIsReleased) {
+  LabelTable table;
+  StreamBuilder stream;
+  stream.HoldSamples();
+  SampleRecord sample{0, 0, SampleKind::kJavaScript, ThreadState::kUser, 0, 1, 0};
+  sample.tags = stream.Define({0, {table.Define("a")}}, table);
+  const uint64_t size = stream.size();
+  for (uint32_t span = 1; span <= 10; span++) {
+    sample.tags.span.ids.back() = span;
+    stream.AddSample(sample);
+  }
+  EXPECT_EQ(stream.size(), size);
+  EXPECT(stream.Release(0));
+  StreamReader reader;
+  reader.ReadPayloads(stream.TakePayloads());
+  EXPECT_EQ(reader.labels().size(), 10);
 }
 
 TEST(TheLabelTableIsBounded) {

@@ -67,8 +67,15 @@ void StreamReader::ReadSample(ByteCursor& body) {
   if ((head & 128) != 0) sample.span = static_cast<Nanos>(body.Varint()) * kMicrosecond;
   if ((head & 256) != 0) sample.context = static_cast<uint32_t>(body.Varint());
   sample.is_new_turn = (head & 512) != 0;
-  if ((head & 1024) != 0) sample.labels = ReadId(body, labels_.size());
+  if ((head & 1024) != 0) sample.tags.labels = ReadId(body, labels_.size());
   samples_.push_back(sample);
+}
+
+void StreamReader::ReadSpan(ByteCursor& body) {
+  const Id labels = ReadId(body, labels_.size());
+  std::string set = labels == 0 ? "" : labels_[labels - 1];
+  set += " in " + span_names_.at(body.Varint() - 1) + " ";
+  labels_.push_back(set.append(body.Take(4 * TraceSpan::kIdWords)));
 }
 
 void StreamReader::ReadBirths(ByteCursor& body) {
@@ -101,6 +108,8 @@ void StreamReader::ReadRecords(std::string_view bytes) {
     const std::string_view body_bytes = records.Take(records.Varint());
     ByteCursor body(body_bytes);
     if (type == RecordType::kLabels) labels_.emplace_back(body_bytes);
+    if (type == RecordType::kSpanName) span_names_.emplace_back(body_bytes);
+    if (type == RecordType::kSpan) ReadSpan(body);
     if (type == RecordType::kSource) source_count_++;
     if (type == RecordType::kScript) script_count_++;
     if (type == RecordType::kSource || type == RecordType::kLines) ReadId(body, script_count_);

@@ -29,7 +29,7 @@ class StreamReader {
   const std::vector<AllocationRecord>& births() const { return births_; }
   // The numbers of the allocations that died.
   const std::vector<uint64_t>& deaths() const { return deaths_; }
-  // The bodies of the label records.
+  // The bodies of the label records. A span is among them as "LABELS in NAME IDS", with the ids as bytes.
   const std::vector<std::string>& labels() const { return labels_; }
   size_t source_count() const { return source_count_; }
   size_t stack_count() const { return stacks_.size(); }
@@ -45,12 +45,14 @@ class StreamReader {
   void ReadFrame(ByteCursor& body);
   void ReadStackRun(ByteCursor& body);
   void ReadSample(ByteCursor& body);
+  void ReadSpan(ByteCursor& body);
   void ReadBirths(ByteCursor& body);
   void ReadDeaths(ByteCursor& body);
 
   size_t script_count_ = 0;
   size_t source_count_ = 0;
   std::vector<std::string> labels_;
+  std::vector<std::string> span_names_;
   std::vector<std::string> functions_;
   std::vector<std::string> frames_;
   std::vector<Stack> stacks_;
