@@ -1,4 +1,4 @@
-// Measures what the profiler costs, beside other profilers. docs/benchmarks.md gives the method.
+// Measures what the profiler costs, beside other profilers. docs/internals/benchmarks.md gives the method.
 // Usage: npm run bench -- [--parts a,b] [--baseline FOLDER] [--quick] [--print] [--write]
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';

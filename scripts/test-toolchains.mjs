@@ -1,4 +1,4 @@
-// Runs one TypeScript file through real toolchains, and fails unless each gives its sites: see docs/source-maps.md.
+// Runs one TypeScript file through real toolchains, and fails unless each gives its sites: see docs/reference/source-maps.md.
 //
 //   npm run test:toolchains -- [--keep] [MAJOR...] [CASE...]
 import fs from 'node:fs';

@@ -11,7 +11,7 @@
 
 namespace profiler {
 
-// The values are those of docs/format.md.
+// The values are those of docs/internals/format.md.
 enum class Encoding : uint8_t { kUtf8 = 0, kLatin1 = 1, kUtf16 = 2 };
 
 struct TextView {

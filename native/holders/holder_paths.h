@@ -11,7 +11,7 @@
 
 namespace profiler {
 
-// The values are those of docs/format.md.
+// The values are those of docs/internals/format.md.
 enum class StepKind : uint8_t {
   kHandle,
   kGlobal,

@@ -1,4 +1,4 @@
-// Everything the sampler assumes about V8's memory. docs/capture.md says how to add a version.
+// Everything the sampler assumes about V8's memory. docs/internals/capture.md says how to add a version.
 #ifndef PROFILER_LAYOUT_V8_LAYOUT_H_
 #define PROFILER_LAYOUT_V8_LAYOUT_H_
 

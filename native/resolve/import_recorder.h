@@ -13,7 +13,7 @@
 namespace profiler {
 
 // Marks in a stream's stacks which module the loader was working on. Once V8 has linked that module, it
-// writes the chain of static imports that led there. docs/format.md describes both.
+// writes the chain of static imports that led there. docs/internals/format.md describes both.
 class ImportRecorder {
  public:
   enum class When : uint8_t { kIfDue, kNow };

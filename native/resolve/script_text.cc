@@ -17,8 +17,8 @@ constexpr unsigned kPositionsLeftOut = 2;
 constexpr unsigned kFileIsNewer = 1;
 constexpr unsigned kFileOwnsMap = 2;
 
-// docs/source-maps.md states these limits. The second is lower, because a program can name any number of
-// generated scripts after one file.
+// docs/reference/source-maps.md states these limits. The second is lower, because a program can name any
+// number of generated scripts after one file.
 constexpr size_t kMaxComparedFileBytes = size_t{64} << 20;
 constexpr size_t kMaxFileBytesForGenerated = size_t{1} << 20;
 constexpr size_t kMaxSavedFileBytes = size_t{16} << 20;

@@ -9,7 +9,7 @@
 
 namespace profiler {
 
-// Finds what a sample shows of why V8 is slow. docs/causes.md lists the evidence for each cause.
+// Finds what a sample shows of why V8 is slow. docs/reference/causes.md lists the evidence for each cause.
 class SignReader {
  public:
   SignReader(const V8Layout& v8, HeapReader& heap, FrameLocator& locator, LeafNamer& namer)

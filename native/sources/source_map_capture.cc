@@ -18,7 +18,7 @@ using Index = JsonOutline::Index;
 using Type = JsonOutline::Type;
 using Status = CapturedSourceMap::Status;
 
-// docs/source-maps.md states these limits.
+// docs/reference/source-maps.md states these limits.
 constexpr size_t kMaxMapBytes = size_t{128} << 20;
 constexpr size_t kMaxOriginalBytes = size_t{16} << 20;
 constexpr size_t kMaxOriginalBytesPerMap = size_t{64} << 20;

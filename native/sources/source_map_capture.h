@@ -16,7 +16,7 @@ struct OriginalSource {
 };
 
 struct CapturedSourceMap {
-  enum class Status { kSaved = 0, kInlineInSource = 1, kUnreadable = 2 };  // As in docs/format.md.
+  enum class Status { kSaved = 0, kInlineInSource = 1, kUnreadable = 2 };  // As in docs/internals/format.md.
   Status status;
   std::string location;
   std::string content;

@@ -1,4 +1,4 @@
-// Bounds what one stream saves of its scripts. docs/source-maps.md states the limits, and
+// Bounds what one stream saves of its scripts. docs/reference/source-maps.md states the limits, and
 // src/sampling/fallback/text-budget.ts has the same ones.
 #ifndef PROFILER_SOURCES_TEXT_BUDGET_H_
 #define PROFILER_SOURCES_TEXT_BUDGET_H_

@@ -9,7 +9,7 @@
 namespace profiler {
 namespace {
 
-// docs/format.md states this. A shorter text saves too little to be worth setting zstd up for.
+// docs/internals/format.md states this. A shorter text saves too little to be worth setting zstd up for.
 constexpr size_t kShortestPackedBytes = size_t{64} << 10;
 // Readers refuse a text that unpacks to more than this many times its frame.
 constexpr size_t kLargestRatio = 2000;

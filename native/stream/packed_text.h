@@ -8,8 +8,8 @@
 
 namespace profiler {
 
-// The bytes of a packed text of docs/format.md. Gives nothing if the text is short, would hardly shrink or
-// would shrink more than readers allow, or if this Node has no zstd.
+// The bytes of a packed text of docs/internals/format.md. Gives nothing if the text is short, would hardly
+// shrink or would shrink more than readers allow, or if this Node has no zstd.
 std::optional<std::string> PackText(const TextView& text);
 
 }  // namespace profiler

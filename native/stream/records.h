@@ -1,4 +1,4 @@
-// The numbers and encodings of docs/format.md. The enums must agree with src/profile/records.ts.
+// The numbers and encodings of docs/internals/format.md. The enums must agree with src/profile/records.ts.
 #ifndef PROFILER_STREAM_RECORDS_H_
 #define PROFILER_STREAM_RECORDS_H_
 

@@ -6,7 +6,7 @@ import { TABLES } from './figures.mjs';
 import { PLAN } from './plan.mjs';
 import { savedResults } from './results.mjs';
 
-const DOCS = join(root, 'docs/benchmarks.md');
+const DOCS = join(root, 'docs/internals/benchmarks.md');
 const BETWEEN_MARKERS = /(?<=<!-- results -->\n).*(?=<!-- end of results -->)/s;
 
 const markdownTable = (header, rows) =>

@@ -1,4 +1,4 @@
-// What the doctor finds. docs/cli.md describes it, as it is also the JSON.
+// What the doctor finds. docs/reference/cli.md describes it, as it is also the JSON.
 import { capitalized } from '../base/capitalized';
 import type { JudgedSite } from './verdict';
 

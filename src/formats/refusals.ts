@@ -3,7 +3,7 @@ import { ProfilerError } from '../base/errors';
 import { count } from '../base/numbers';
 
 /**
- * docs/reports.md states these limits. Each count applies to every stream as it is read, and again to the merged
+ * docs/reference/reports.md states these limits. Each count applies to every stream as it is read, and again to the merged
  * profile.
  */
 export const LIMITS = {

@@ -1,4 +1,4 @@
-// The reasons for which V8 can be slow. docs/causes.md describes each one.
+// The reasons for which V8 can be slow. docs/reference/causes.md describes each one.
 
 /** The values of `SampleTable.cause`. 0 is none. */
 export const Cause = {

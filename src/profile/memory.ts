@@ -43,7 +43,7 @@ export interface Allocations {
   readonly holders?: ReadonlyMap<number, HolderStep>;
 }
 
-/** In the order of their numbers in the format, where docs/format.md describes each. */
+/** In the order of their numbers in the format, where docs/internals/format.md describes each. */
 export const STEP_KINDS = [
   'handle',
   'global',

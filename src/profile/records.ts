@@ -1,4 +1,4 @@
-// The numbers and record shapes of docs/format.md.
+// The numbers and record shapes of docs/internals/format.md.
 
 type ValueOf<Table> = Table[keyof Table];
 

@@ -3,7 +3,7 @@ import { type Addon, type HolderSearch, loadAddon } from './addon';
 import { type Engine, LARGEST_HEAP_TO_COLLECT, type Probe } from './engine';
 import { useControlWords } from './own-time';
 
-/** Whoever asks for holders accepts a longer pause. docs/memory.md states these limits. */
+/** Whoever asks for holders accepts a longer pause. docs/reference/memory.md states these limits. */
 const HOLDER_LIMITS = { largestHeap: 4 * 2 ** 30, millis: 10_000, bytes: 400e6 };
 
 const processEvents: NodeJS.EventEmitter = process;

@@ -9,7 +9,7 @@ import { NATIVE_NODE_MAJORS, whyNoNativeEngine } from './native-targets';
 import { isNodeTooOld, OLDEST_NODE, otherRuntime } from './runtime';
 
 export interface Obstacle {
-  /** Stable, unlike the texts. docs/cli.md lists them. */
+  /** Stable, unlike the texts. docs/reference/cli.md lists them. */
   readonly code: string;
   /** Each text is a clause, with no capital and no full stop. */
   readonly reason: string;

@@ -1,6 +1,6 @@
 import type { Repetition } from '../profile/model';
 
-/** What a profile holds about one script: records 2 to 6, 66 and 67 of docs/format.md. */
+/** What a profile holds about one script: records 2 to 6, 66 and 67 of docs/internals/format.md. */
 export interface ScriptInput {
   /** V8's name for the script: a path, a URL, whatever was given to `vm`, or empty. */
   readonly name: string;

@@ -18,7 +18,7 @@ function startOf(stream: EngineRecording): number {
 }
 
 /**
- * Encodes tracked calls as the records of docs/format.md, and appends them to one stream. For a recording that rotates,
+ * Encodes tracked calls as the records of docs/internals/format.md, and appends them to one stream. For a recording that rotates,
  * that stream is the part that was current when this object was made.
  */
 export class CallRecords {

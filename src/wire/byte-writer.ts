@@ -3,7 +3,7 @@ import { type RecordedPosition, TextEncoding } from '../profile/records';
 const LONE_SURROGATE = /\p{Surrogate}/u;
 const LONGEST_UINT_BYTES = 8;
 
-/** Writes the values of docs/format.md into a growing buffer. */
+/** Writes the values of docs/internals/format.md into a growing buffer. */
 export class ByteWriter {
   #buffer = Buffer.alloc(256);
   #length = 0;

@@ -63,7 +63,7 @@ export interface ScriptCopy {
   readonly bytes: number;
 }
 
-/** Writes one stream of docs/format.md. Methods that define something return its id. */
+/** Writes one stream of docs/internals/format.md. Methods that define something return its id. */
 export class StreamWriter {
   readonly #streamId: Uint8Array;
   readonly #payload = new ByteWriter();

@@ -1,5 +1,5 @@
 // The rule for leaving source text out. The fallback engines, `save`, the exports and pushing all apply it from
-// here, and the native engine applies the same rule in C++. docs/reports.md states it for users.
+// here, and the native engine applies the same rule in C++. docs/reference/reports.md states it for users.
 //
 // Without sources:
 // - a script's text becomes the lengths of its lines (`lineLengths`), and no original file is kept;

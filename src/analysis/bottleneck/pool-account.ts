@@ -22,7 +22,7 @@ interface PoolTimes {
   cpuMs: number;
 }
 
-/** docs/bottlenecks.md describes each key. */
+/** docs/reference/bottlenecks.md describes each key. */
 export interface PoolSite extends PoolTimes {
   /** Null for jobs whose stack is not known. */
   site: SourceSite | null;

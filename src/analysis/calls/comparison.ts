@@ -1,4 +1,4 @@
-// Sets the calls that a filter chose beside the typical calls of the same names. docs/calls.md describes each key.
+// Sets the calls that a filter chose beside the typical calls of the same names. docs/reference/calls.md describes each key.
 import { type DurationRange, formatRange, isInRange } from '../../profile/duration-range';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import { ALL_TIME, chosenStretch } from '../../profile/stretch';

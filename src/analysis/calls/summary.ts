@@ -1,4 +1,4 @@
-// What `profiler calls` says. docs/calls.md describes each key.
+// What `profiler calls` says. docs/reference/calls.md describes each key.
 import { Kept } from '../../profile/calls';
 import { formatRange } from '../../profile/duration-range';
 import type { Notice, ProfileData, Stream } from '../../profile/model';

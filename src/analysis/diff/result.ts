@@ -1,4 +1,4 @@
-// The result of a diff, as the API returns it and as --json prints it. docs/comparing.md describes each key.
+// The result of a diff, as the API returns it and as --json prints it. docs/reference/comparing.md describes each key.
 import type { MemoryMetric } from '../../profile/memory';
 import type { Clock, Notice } from '../../profile/model';
 

@@ -11,7 +11,7 @@ import type { JudgedStretch } from './judged-stretch';
 import { bytesOf, type Life, typeOf } from './lives';
 import { replacesRenamedObjects, replacesUnseenObjects } from './replacement';
 
-/** docs/memory.md describes each key. */
+/** docs/reference/memory.md describes each key. */
 export interface Leak {
   site: MemorySite;
   bytesPerSecond: number;

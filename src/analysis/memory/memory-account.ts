@@ -15,7 +15,7 @@ import { type LiveBytes, liveBytesOf } from './live-bytes';
 import { livesOf, type Recorded } from './lives';
 import { largestResident, type Resident } from './resident';
 
-/** docs/memory.md describes each key. */
+/** docs/reference/memory.md describes each key. */
 export interface MemoryAccount extends Allocators {
   leaks: Leak[];
   /** The longest time over which a thread was searched for leaks. 0 if none could be. */

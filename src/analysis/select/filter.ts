@@ -1,4 +1,4 @@
-// Applies the filters of docs/reports.md. Each step takes a profile and returns a narrower one.
+// Applies the filters of docs/reference/reports.md. Each step takes a profile and returns a narrower one.
 import { ProfilerError } from '../../base/errors';
 import { count, duration } from '../../base/numbers';
 import { PairTable } from '../../base/pair-table';

@@ -1,4 +1,4 @@
-// What `profiler stalls` says. docs/stalls.md describes each key.
+// What `profiler stalls` says. docs/reference/stalls.md describes each key.
 import { ProfilerError } from '../../base/errors';
 import { count, duration, plural } from '../../base/numbers';
 import { addTo } from '../../base/sums';

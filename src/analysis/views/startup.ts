@@ -10,7 +10,7 @@ import type { Selection } from '../shares/selection';
 import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 import { loadingOf } from './loading';
 
-/** docs/imports.md describes each key. */
+/** docs/reference/imports.md describes each key. */
 export interface StartUp {
   durationMs: number;
   endSeconds: number;

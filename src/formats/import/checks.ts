@@ -5,7 +5,7 @@ import { MEMORY_METRICS } from '../../profile/memory';
 import { UNKNOWNS } from '../../profile/model';
 import { pastLimit, RECORD_LESS, tooLarge } from '../refusals';
 
-/** Stated in docs/exchange.md. They keep what a file becomes in memory within a default heap. */
+/** Stated in docs/reference/exchange.md. They keep what a file becomes in memory within a default heap. */
 const IMPORT_LIMITS = {
   'JSON values': 40_000_000,
   'JSON objects and arrays': 5_000_000,

@@ -16,7 +16,7 @@ const LARGEST_MIB = { json: 256, folded: 256, pprof: 64 } as const;
 // eslint-disable-next-line no-control-regex -- Text has none of these, and pprof is full of them.
 const BINARY = /[\0-\x08\x0e-\x19]/;
 
-/** docs/exchange.md promises these encodings: UTF-8, UTF-16 with a byte order mark, and otherwise Latin-1. */
+/** docs/reference/exchange.md promises these encodings: UTF-8, UTF-16 with a byte order mark, and otherwise Latin-1. */
 function decode(bytes: Buffer): string {
   const mark = bytes.toString('hex', 0, 2);
   const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';

@@ -23,7 +23,7 @@ export function decodeText(text: EncodedText, input: string): string {
   return unpackedBytes(text, input).toString(text.encoding);
 }
 
-/** Reads the values of docs/format.md, and refuses any that is malformed. */
+/** Reads the values of docs/internals/format.md, and refuses any that is malformed. */
 export class ByteReader {
   #at: number;
 

@@ -8,7 +8,7 @@ const { zstdDecompressSync } = builtinModule('node:zlib') as {
   zstdDecompressSync?: (frame: Buffer, options: { chunkSize: number; maxOutputLength: number }) => Buffer;
 };
 
-/** Ample for the window that docs/format.md allows. A file has many texts, so each gets a limit of its own. */
+/** Ample for the window that docs/internals/format.md allows. A file has many texts, so each gets a limit of its own. */
 const mostBytesMovedFor = (length: number) => 64 * length + 2 ** 20;
 
 /** The bytes in a packed text's zstd frame. Throws unless there are `length` of them. */

@@ -1,5 +1,5 @@
 // Writes a notice from a thread that has no recording. The stub includes this file and runs on old Nodes, which lack
-// what the usual encoders need, such as `zlib.crc32`. docs/format.md has the layout.
+// what the usual encoders need, such as `zlib.crc32`. docs/internals/format.md has the layout.
 import { threadId } from 'node:worker_threads';
 import { mainScript } from '../../base/location';
 import { ChunkAppender } from '../../sampling/output/chunk-appender';

@@ -17,7 +17,7 @@ export interface KeptScript {
 
 /**
  * Keeps scripts for the later parts of a series, outside the heap. Asking V8 for them again would pause the thread at
- * every cut, and by then a deploy may have replaced their source maps. docs/continuous.md states the limits.
+ * every cut, and by then a deploy may have replaced their source maps. docs/reference/continuous.md states the limits.
  */
 export class KeptScripts {
   readonly #byId = new Map<string, { readonly script: KeptScript; lastPart: number }>();

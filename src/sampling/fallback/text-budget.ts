@@ -1,4 +1,4 @@
-// Bounds what one stream saves of its scripts. docs/source-maps.md states the limits, and native/sources/text_budget.h has
+// Bounds what one stream saves of its scripts. docs/reference/source-maps.md states the limits, and native/sources/text_budget.h has
 // the same ones.
 import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';

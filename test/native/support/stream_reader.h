@@ -11,7 +11,7 @@
 
 namespace profiler::test {
 
-// Reads one stream as docs/format.md describes it, and aborts at anything that it forbids.
+// Reads one stream as docs/internals/format.md describes it, and aborts at anything that it forbids.
 class StreamReader {
  public:
   void ReadRecords(std::string_view bytes);

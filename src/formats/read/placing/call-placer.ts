@@ -1,5 +1,5 @@
 // V8's own profiler knows the calling function but not the call. This moves its samples to stacks whose frames stand
-// at the calls, as far as the saved source shows them. docs/inferred-sites.md has the rules.
+// at the calls, as far as the saved source shows them. docs/internals/inferred-sites.md has the rules.
 import { PairTable } from '../../../base/pair-table';
 import { NONE } from '../../../profile/model';
 import { KnownScripts } from '../../../sources/calls/known-scripts';
