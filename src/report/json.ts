@@ -66,7 +66,7 @@ function memoryKeys({
   return { leaks: new Lines(leaks), memory: new Keys(memory) };
 }
 
-/** The keys of docs/reference/reports.md, in its order. */
+/** The keys of docs/reference/json.md, in its order. */
 function sectionKeys(section: Section, inputNotices: readonly Notice[], top: number | undefined): object {
   const { overview, remarks, stalls, findings, worthShowing, labels, views, sites, comparison } = section;
   const { pool } = section;

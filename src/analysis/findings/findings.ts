@@ -23,7 +23,7 @@ import { causeRemarks, type Why, whyAt, withFormatterBuilderFirst } from './why'
 
 export type { Gain } from '../shares/gain';
 
-/** A call site that is worth changing. docs/reference/reports.md describes each key. */
+/** A call site that is worth changing. docs/reference/json.md describes each key. */
 export interface Finding extends Why {
   /** From 1. Findings that the samples cannot tell apart share a rank. */
   rank: number;

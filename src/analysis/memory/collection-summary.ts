@@ -12,7 +12,7 @@ import { Blame, type MemorySite } from './blame';
 import { measuredSurvival } from './collection-cost';
 import { fullCollectionsOf, generationOf } from './collections';
 
-/** docs/reference/reports.md describes each key. The fractions are of all samples. */
+/** docs/reference/json.md describes each key. The fractions are of all samples. */
 export interface CollectionSummary {
   fraction: number;
   youngFraction: number | null;

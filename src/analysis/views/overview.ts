@@ -37,7 +37,7 @@ interface MemoryOverview extends Bytes {
   sampledAllocations: number;
 }
 
-/** All that a report says apart from its sites. docs/reference/reports.md describes each key. */
+/** All that a report says apart from its sites. docs/reference/json.md describes each key. */
 export interface Overview extends Partial<MemoryOverview> {
   engine: string | null;
   approximate: boolean;
