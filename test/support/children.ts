@@ -43,7 +43,7 @@ const DEFAULT_ENGINE_NOTICE =
   /^profiler: sampling with (the inspector|a fallback) engine.* PROFILER_ENGINE is inspector\.\r?\n/gm;
 
 /** The test's own environment, with the Node under test first on PATH. */
-function cleanEnvironment(): NodeJS.ProcessEnv {
+export function cleanEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !NOT_INHERITED.some((pattern) => pattern.test(name)),
   );
