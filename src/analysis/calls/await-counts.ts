@@ -8,6 +8,7 @@ import type { AwaitChain, AwaitChains } from './await-chains';
 export interface TimesReached {
   /** The median, among the calls that reached it. */
   typical: number;
+  /** In the call that reached it most often. */
   largest: number;
   /** Among all the calls, also those that never reached it. */
   mean: number;

@@ -1,4 +1,4 @@
-// Sets the calls that a filter chose beside the typical calls of the same names. docs/reference/calls.md describes each key.
+// Sets the calls that a filter chose beside the typical calls of the same names.
 import { type DurationRange, formatRange, isInRange } from '../../profile/duration-range';
 import { NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import { ALL_TIME, chosenStretch } from '../../profile/stretch';
@@ -23,6 +23,7 @@ import { Distribution } from './distribution';
 import { leadingSites } from './leading-sites';
 import { type Waiting, waitingOf } from './waiting';
 
+/** The calls on one side of the comparison. */
 export interface CallGroup {
   /** The range of their durations. Null for any. */
   duration: string | null;
@@ -52,6 +53,7 @@ export interface ComparedSite extends SourceSite {
   below: Step[];
 }
 
+/** The calls that a filter chose, set beside the typical calls of the same names. */
 export interface CallComparison {
   /** The names that have a chosen call. */
   names: string[];
@@ -67,9 +69,9 @@ export interface CallComparison {
   mostlyWaited: boolean;
   /** Whether they mostly waited, and `sites` is empty as well. */
   onlyWaited: boolean;
-  /** In order of the time that each adds to a call. Empty if the calls only waited. */
+  /** Up to five, in order of the time that each adds to a call. Empty if the calls only waited. */
   sites: ComparedSite[];
-  /** Notices about the filter, such as that a name matches nothing. */
+  /** Notices about the filter: `no-match` and `short-cut-off`. */
   notices: Notice[];
 }
 

@@ -22,6 +22,7 @@ export interface DurationStats {
   meanMs: number | null;
   shortestMs: number | null;
   longestMs: number | null;
+  /** At 0.5, 0.9, 0.99 and 0.999. */
   quantiles: Quantile[];
 }
 

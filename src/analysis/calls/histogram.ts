@@ -3,7 +3,7 @@ import { type Distribution, shorterIn } from './distribution';
 export const SCALES = ['linear', 'log'] as const;
 export type Scale = (typeof SCALES)[number];
 
-/** The number of calls in each bucket of duration. */
+/** The number of calls in each bucket of duration. There are 100 buckets, or one if all calls took the same time. */
 export interface Histogram {
   scale: Scale;
   /** One more than there are buckets. A bucket holds its low edge, and the last its high edge too. */

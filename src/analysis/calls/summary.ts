@@ -1,4 +1,4 @@
-// What `profiler calls` says. docs/reference/calls.md describes each key.
+// What `profiler calls` says.
 import { Kept } from '../../profile/calls';
 import { formatRange } from '../../profile/duration-range';
 import type { Notice, ProfileData, Stream } from '../../profile/model';
@@ -30,7 +30,9 @@ export interface SlowCall {
   threadId: number;
 }
 
+/** The calls that took at least three times the median, and lie far outside the spread of the rest. */
 export interface Outliers {
+  /** The duration from which a call is an outlier. */
   fromMs: number;
   count: number;
   /** Of the time in all calls of the name. */
@@ -43,16 +45,17 @@ export interface NamedCalls extends DurationStats {
   histogram: Histogram;
   /** Null with too few calls to say. */
   outliers: Outliers | null;
-  /** Longest first. */
+  /** Up to ten calls, longest first. Conditional captures add none. */
   slowest: SlowCall[];
   /** A range for the filter `duration` that singles out the slow calls. Null if none stands out. */
   slowRange: string | null;
-  /** Null if no call's waits were clocked. */
+  /** Null if no call's waits were clocked, and for a conditional capture. */
   waiting: Waiting | null;
   /** One for each of the profile's captures. `counts` are for the buckets of `histogram`. */
   captures: (DurationStats & { counts: number[] })[];
 }
 
+/** The durations and waits of tracked calls. */
 export interface Calls {
   captures: Capture[];
   /** Most time first. */

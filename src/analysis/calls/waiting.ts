@@ -20,6 +20,7 @@ export interface AwaitPath {
   /** Outermost first. The last is the `await`. */
   steps: AwaitStep[];
   ms: number;
+  /** Of the time in the calls. */
   fraction: number;
 }
 
@@ -29,7 +30,7 @@ export interface AwaitSite {
   ms: number;
   /** Of the time in the calls. */
   fraction: number;
-  /** How often a call reaches it, under any callers. Null if that is not known. */
+  /** How often a call reaches it, under any callers. Null if no call came back from it. */
   times: TimesReached | null;
   /** The awaiting callers under which it waited longest, outermost first. */
   callers: AwaitStep[];
@@ -45,13 +46,19 @@ export interface Waiting {
   runningMs: number;
   /** Includes the time held up. */
   waitingMs: number;
-  /** The part of `waitingMs` that lies in rotated files which were not read. Its `await`s may be unknown. */
+  /**
+   * The part of `waitingMs` that lies in rotated files which were not read. Its `await`s may be unknown, and it never
+   * counts as held up.
+   */
   unreadMs: number;
-  /** The calls, by what took most of their time. */
+  /** The calls, by what took most of their time. One that waited for under five sampling gaps is never `heldUp`. */
   mostly: { running: number; waiting: number; heldUp: number };
   /** Longest first. */
   awaits: AwaitSite[];
-  /** The same waiting split by callers, longest first. A helper's `await` may be in a loop under only one. */
+  /**
+   * The same waiting split by callers, longest first, down to 1% of the time. A helper's `await` may be in a loop under
+   * only one.
+   */
   paths: AwaitPath[];
   /** Null under a fallback engine, which cannot tell whose a sample is. */
   heldUp: HeldUp | null;

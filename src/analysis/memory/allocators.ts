@@ -29,6 +29,7 @@ export interface Allocators {
   allocatedBytes: number;
   /** The time that the sampled threads spent in collections. Null under a filter that leaves allocations out. */
   collectionMs: number | null;
+  /** Most bytes first. There are `top` of them, by default 5. */
   allocators: Allocator[];
 }
 

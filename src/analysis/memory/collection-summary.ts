@@ -12,14 +12,20 @@ import { Blame, type MemorySite } from './blame';
 import { measuredSurvival } from './collection-cost';
 import { fullCollectionsOf, generationOf } from './collections';
 
-/** docs/reference/json.md describes each key. The fractions are of all samples. */
+/** What is known of garbage collection. The fractions are of all samples. */
 export interface CollectionSummary {
+  /** The samples in collections. */
   fraction: number;
+  /** The two parts of `fraction`. Null with a fallback engine or an imported profile. */
   youngFraction: number | null;
   fullFraction: number | null;
+  /** The part that is in no gain, since the calls whose objects survived are not known. */
   unchargedFraction: number;
+  /** How much the old generation grew between collections, in all. Null if that was not measured. */
   promotedBytes: number | null;
+  /** The heap after the first full collection, and its largest size after any. Null with fewer than two. */
   heap: { firstBytes: number; largestBytes: number } | null;
+  /** The site whose surviving objects cost most, and that cost. Null unless memory was sampled. */
   costliest: { site: MemorySite; fraction: number } | null;
 }
 

@@ -11,9 +11,10 @@ import type { JudgedStretch } from './judged-stretch';
 import { bytesOf, type Life, typeOf } from './lives';
 import { replacesRenamedObjects, replacesUnseenObjects } from './replacement';
 
-/** docs/reference/memory.md describes each key. */
+/** A site whose surviving bytes keep growing. */
 export interface Leak {
   site: MemorySite;
+  /** Its growth. Threads that run at the same time add up. */
   bytesPerSecond: number;
   /** The 95% confidence interval of `bytesPerSecond`. */
   interval: Interval;

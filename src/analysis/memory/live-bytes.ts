@@ -7,6 +7,7 @@ import { retainedIfBornBefore } from '../select/on-metric';
 import type { Blame, MemorySite } from './blame';
 import type { Life, Lives } from './lives';
 
+/** The bytes that were alive at 60 moments of the recording. */
 export interface LiveBytes {
   /** Evenly spaced Unix times in milliseconds, of which the last is the end. Each list of bytes has one entry for each. */
   times: number[];

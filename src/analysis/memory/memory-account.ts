@@ -15,10 +15,10 @@ import { type LiveBytes, liveBytesOf } from './live-bytes';
 import { livesOf, type Recorded } from './lives';
 import { largestResident, type Resident } from './resident';
 
-/** docs/reference/memory.md describes each key. */
+/** The leaks, largest allocators and live bytes of a memory profile. */
 export interface MemoryAccount extends Allocators {
   leaks: Leak[];
-  /** The longest time over which a thread was searched for leaks. 0 if none could be. */
+  /** The longest time over which a thread was searched for leaks. If it is 0, an empty `leaks` proves nothing. */
   judgedMs: number;
   live: LiveBytes;
   resident: Resident | null;

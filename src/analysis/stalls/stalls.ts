@@ -1,4 +1,4 @@
-// What `profiler stalls` says. docs/reference/stalls.md describes each key.
+// What `profiler stalls` says.
 import { ProfilerError } from '../../base/errors';
 import { count, duration, plural } from '../../base/numbers';
 import { addTo } from '../../base/sums';
@@ -29,6 +29,7 @@ export interface StallOptions extends Pick<Filter, 'from' | 'to' | 'thread' | 'p
   readonly top?: number;
 }
 
+/** A stretch in which an event loop did not poll. */
 export interface Stall {
   /** Its first sample, as Unix time in milliseconds. */
   startedAt: number;
@@ -36,6 +37,7 @@ export interface Stall {
   ms: number;
   /** And at most this: from the sample before to the one after. Null if there is none on a side. */
   atMostMs: number | null;
+  /** Null if it was not recorded. */
   host: string | null;
   pid: number;
   threadId: number;
@@ -44,40 +46,45 @@ export interface Stall {
   /** It was still going at the last sample that was read. */
   ongoing: boolean;
   /**
-   * 'one' if nearly all of it was one tracked call or one wait, and 'many' if it was many short callbacks or tracked
-   * calls. Null if the samples do not tell: a callback that runs often looks like one that runs long.
+   * 'one' if nine tenths of it was one tracked call or one wait. 'many' if it was five or more callbacks or tracked
+   * calls, each under a quarter of it. Null if the samples do not tell: a callback that runs often looks like one that
+   * runs long.
    */
   shape: Shape;
   /** Busy samples: the denominator of its shares. */
   samples: number;
   kinds: HitsByKind;
   states: HitsByState;
+  /** Up to three sites that held the loop. */
   sites: StallSite[];
-  /** The commonest sets of labels, and names of outermost tracked calls. */
+  /** The three commonest sets of labels, and names of outermost tracked calls. */
   labels: { labels: Record<string, string>; hits: number }[];
   calls: { name: string; hits: number }[];
 }
 
 export interface StallSummary {
+  /** The shortest stall that counts. */
   overMs: number;
   count: number;
   /** The sum and the largest of the stalls' `ms`, so both are lower bounds. */
   totalMs: number;
   longestMs: number;
+  /** The busy samples in all the stalls. */
   samples: number;
   kinds: HitsByKind;
   states: HitsByState;
-  /** The sites most worth changing, over all the stalls. */
+  /** Up to ten sites that are most worth changing, over all the stalls. */
   causes: StallCause[];
 }
 
 export interface Stalls extends StallSummary {
-  /** What was searched. `recordedMs` is summed over the threads. */
+  /** What was searched. `period` is in Unix milliseconds, and `recordedMs` is summed over the threads. */
   period: { from: number; to: number } | null;
   threads: number;
   recordedMs: number;
   /** Longest first. */
   stalls: Stall[];
+  /** Here `few-samples` says that the rate is too low for `overMs`. */
   notices: Notice[];
 }
 
