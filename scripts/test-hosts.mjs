@@ -1,4 +1,4 @@
-// Runs real programs plain and under the profiler, and fails if they can tell: see docs/reference/hosts.md.
+// Runs real programs plain and under the profiler, and fails if they can tell: see docs/internals/testing.md.
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';

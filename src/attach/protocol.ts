@@ -1,4 +1,4 @@
-// What goes over a listener's socket. docs/reference/attach.md describes it.
+// What goes over a listener's socket. docs/internals/attach.md describes it.
 import type { Clock } from '../profile/model';
 import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, readChunkHeader, readChunkPayload } from '../wire/chunk';
 

@@ -1,4 +1,4 @@
-// What a thread's collections are owed to. docs/reference/memory.md explains the model.
+// What a thread's collections are owed to. docs/internals/memory.md explains the model.
 import { countUpTo } from '../../base/search';
 import { NONE, type Stream } from '../../profile/model';
 import { hull, stretchOf } from '../../profile/stretch';

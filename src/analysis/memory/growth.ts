@@ -1,4 +1,4 @@
-// Whether some objects keep piling up. docs/reference/memory.md gives the rule in words.
+// Whether some objects keep piling up. docs/internals/memory.md gives the rule in words.
 import { countUpTo } from '../../base/search';
 import { betaCdf } from '../../stats/beta';
 import { signTest } from '../../stats/ties';
