@@ -87,6 +87,7 @@ export function bottleneckSentences({ bottleneck, pool, isAfterStartUp }: Limits
 }
 
 export interface Bottleneck extends Verdict {
+  /** The sentence that a report begins with. */
   message: string;
 }
 

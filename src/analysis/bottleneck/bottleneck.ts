@@ -15,7 +15,7 @@ import { type TimeSplit, timeSplitOf } from './time-split';
 /** The first three are work that the sampled threads do themselves. */
 export type Limit = 'code' | 'collections' | 'loading' | 'pool' | 'outside' | 'machine';
 
-/** docs/reference/bottlenecks.md describes each key. */
+/** What limits a run. docs/internals/findings.md says how that is decided. */
 export interface Verdict {
   kind: Limit;
   /** Shares of the run's wall time, which add up to 1. */

@@ -13,7 +13,7 @@ import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 
 interface PoolTimes {
   jobs: number;
-  /** If this is not 0, the other figures are estimates. */
+  /** Jobs in a flood of small file operations that were not followed. If there are any, the sums are estimates. */
   skippedJobs: number;
   /** This and `runningMs` are clocked, and summed over jobs. */
   queuedMs: number;
@@ -22,9 +22,9 @@ interface PoolTimes {
   cpuMs: number;
 }
 
-/** docs/reference/bottlenecks.md describes each key. */
+/** The jobs that one call queued. */
 export interface PoolSite extends PoolTimes {
-  /** Null for jobs whose stack is not known. */
+  /** The innermost call in your code, or else in a package, or else in Node. Null if the jobs' stack is not known. */
   site: SourceSite | null;
   /** Its share of the pool's CPU time. */
   cpuFraction: number;
@@ -33,8 +33,9 @@ export interface PoolSite extends PoolTimes {
   queueFraction: number;
 }
 
+/** All the jobs of the thread pool. */
 export interface PoolAccount extends PoolTimes {
-  /** The most that one process was seen to use. */
+  /** The most threads that one process was seen to use. */
   threads: number;
   /** The share of the time for which every thread was taken and jobs were queued, in the process where it is most. */
   fullFraction: number;

@@ -1,4 +1,4 @@
-// Ranks the sites that are worth changing to save time. docs/reference/reports.md states the rule.
+// Ranks the sites that are worth changing to save time. docs/internals/findings.md states the rules.
 import type { SiteTable } from '../shares/call-sites';
 import { SampleSet } from '../shares/sample-set';
 import { costlyImports } from '../views/loading';

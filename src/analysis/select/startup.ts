@@ -1,4 +1,4 @@
-// Finds the threads that started up and then served, and when each was ready. docs/reference/imports.md has the rules.
+// Finds the threads that started up and then served, and when each was ready. docs/internals/findings.md has the rules.
 import { timeAt } from '../../profile/metric';
 import { type FunctionInfo, NONE, type ProfileData, type Stream } from '../../profile/model';
 import { BUSY_KINDS, SampleKind } from '../../profile/records';

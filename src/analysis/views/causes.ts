@@ -10,7 +10,7 @@ import type { Selection } from '../shares/selection';
 import { measurer, type Share } from '../shares/share';
 import { CAUSE_WORDING, type CauseWording } from './cause-wording';
 
-/** One reason for which V8 is slow. docs/reference/causes.md describes each key. */
+/** One reason for which V8 is slow. Of its texts, only `cause` is stable. */
 export interface CauseRow extends CauseWording {
   cause: CauseName;
   total: Share;

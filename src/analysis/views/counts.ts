@@ -14,8 +14,11 @@ export interface TimePerCall {
 
 /** Null is unknown. */
 export interface CallFigures {
+  /** Calls in one run, summed over its threads. */
   calls: number | null;
+  /** The mean self time of a call. Waiting at an `await` is not in it. */
   selfPerCall: TimePerCall | null;
+  /** The same, with all that the function calls. */
   totalPerCall: TimePerCall | null;
 }
 

@@ -10,13 +10,19 @@ import type { Selection } from '../shares/selection';
 import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 import { loadingOf } from './loading';
 
-/** docs/reference/imports.md describes each key. */
+/** A server's start-up, whose samples are in no finding. */
 export interface StartUp {
+  /** With several threads, the longest. */
   durationMs: number;
+  /** When it ended, as `from` and `to` take it. With several starts, that of the first. */
   endSeconds: number;
+  /** Its samples. */
   hits: number;
+  /** Their share of all samples. */
   fraction: number;
+  /** Its samples that went on loading modules. */
   loadingHits: number;
+  /** Up to 10, largest first. A sample counts for the innermost import in your code. */
   imports: (SourceSite & { hits: number; fraction: number })[];
 }
 

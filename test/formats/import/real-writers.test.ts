@@ -63,7 +63,7 @@ const withLocales: Plugin = {
 
 /**
  * Each thread's time in `spin`, by DevTools' own reader of traces, and the number of stretches that it is made of. The
- * two differences that docs/reference/exchange.md names are taken out: long gaps, and moving `(program)` samples.
+ * two differences that docs/internals/reading.md names are taken out: long gaps, and moving `(program)` samples.
  */
 async function timesByDevTools(cwd: string, trace: string): Promise<{ ms: number; stretches: number }[]> {
   const contents = `
