@@ -28,6 +28,7 @@ const BEYOND_PLAIN_SAMPLING = [
   '../sampling/fallback/engines',
   '../sampling/fallback/choice',
   '../sampling/obstacles',
+  '../traces/thread-spans',
 ];
 
 const ALWAYS_LOADED = ['fs', 'path', 'diagnostics_channel'];

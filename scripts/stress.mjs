@@ -68,7 +68,7 @@ function* withMemory(jobs) {
 }
 
 function runChild({ node, name, seed, memory }, output) {
-  const { flags = [], startsItself } = SHORT[name] ?? LONG[name];
+  const { flags = [], startsItself, traces } = SHORT[name] ?? LONG[name];
   const preload = output && !startsItself ? ['--require', join(root, 'scripts/stress/preload.cjs')] : [];
   const child = [
     join(root, 'scripts/stress/child.cjs'),
@@ -82,6 +82,7 @@ function runChild({ node, name, seed, memory }, output) {
     PROFILER_ENGINE: 'native',
     PROFILER_RATE: '10000',
     PROFILER_OUTPUT: output,
+    PROFILER_TRACES: traces && '1',
     PROFILER_MEMORY_EVERY: output && memory ? '4KB' : undefined,
   };
   return new Promise((resolve) => {

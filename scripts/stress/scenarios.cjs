@@ -127,6 +127,21 @@ async function startAndStopAmongJobs(seed, rounds, startSampling) {
   return result;
 }
 
+/** Requests in spans of the real SDK, which overlap, queue jobs, overflow the stack and are renamed as they end. */
+async function traceRequests(seed, count) {
+  const provider = new (require('@opentelemetry/sdk-trace-node').NodeTracerProvider)();
+  provider.register();
+  const tracer = provider.getTracer('stress');
+  const request = (number) =>
+    tracer.startActiveSpan('request', async (span) => {
+      const queued = await tracer.startActiveSpan('queue', () => fillThePool(number, 1));
+      span.updateName(`request ${number}`).end();
+      return number % 4 === 0 ? mix(queued, await overflow(number, 1)) : queued;
+    });
+  const results = await Promise.all(Array.from({ length: count }, (_, i) => request(seed + i)));
+  return results.reduce(mix);
+}
+
 const attaching = (mode) => ({
   repeats: true,
   startsItself: true,
@@ -153,7 +168,21 @@ const SHORT = {
   queuesWithCompaction: { weight: 4, flags: ['--stress-compaction'], run: (seed) => shiftQueues(seed, 10) },
   pool: { weight: 10, flags: ['--gc-interval=3000'], run: (seed) => fillThePool(seed, 10) },
   poolWithCompaction: { weight: 3, flags: ['--stress-compaction'], run: (seed) => fillThePool(seed, 3) },
+  traces: { weight: 8, traces: true, flags: ['--gc-interval=3000'], run: (seed) => traceRequests(seed, 6) },
   overflow: { weight: 15, run: (seed) => overflow(seed, 6) },
+  longScripts: {
+    weight: 3,
+    flags: ['--max-semi-space-size=1'],
+    // The collector copies a long script while scavenges go on. Using it as a key makes V8 swap it for an equal string.
+    run(seed) {
+      for (let i = 0; i < 6; i++) {
+        const source = `(work, seed) => work(seed, 1) + 1 // ${String(i).repeat(2 << 20)}`;
+        seed = (0, eval)(source)(allocate, seed);
+        seed = allocate(mix(seed, Object.keys({ [source]: 0 }).length), 1);
+      }
+      return seed;
+    },
+  },
   wasm: { weight: 15, run: (seed) => runWasm(seed, 10) },
   jitless: { weight: 15, flags: ['--jitless'], run: mixed(1) },
   debugger: { weight: 5, run: debug },

@@ -36,6 +36,7 @@ interface RunFlags extends ModeFlags, SamplingFlags {
   readonly track?: readonly string[];
   readonly counts?: boolean;
   readonly memory?: boolean;
+  readonly traces?: boolean;
   readonly append?: boolean;
 }
 
@@ -45,7 +46,7 @@ const PROGRESS_EVERY_MS = 1000;
 const CTRL_C_CODES = [128 + constants.signals.SIGINT, 0xc000013a];
 
 function settingsFrom(flags: RunFlags): Settings {
-  const { track, counts } = flags;
+  const { track, counts, traces } = flags;
   const memory = flags.memoryEvery === undefined ? flags.memory : true;
   // Without --no-sources, PROFILER_SOURCES decides.
   const sources = flags.sources ? undefined : false;
@@ -56,6 +57,7 @@ function settingsFrom(flags: RunFlags): Settings {
     holders,
     track,
     counts,
+    traces,
     memory,
   });
 }
@@ -226,6 +228,7 @@ export function addRunCommand(program: Command): void {
     .option('--memory-every <size>', 'the mean bytes between sampled allocations (default: 250KB)')
     .option('--no-holders', 'with --memory: do not pause at the end to find what holds each leak')
     .option('--counts', "count every function's calls, by running the program a second time")
+    .option('--traces', "give each sample OpenTelemetry's active trace and span")
     .option('--until <condition>', "keep only a tracked call that meets this, such as 'http>50ms'")
     .option('--captures <n>', 'how many such calls to keep before sampling stops (default: 1)')
     .option('--open', 'also write the HTML report beside the profile, and open it in a browser')

@@ -25,6 +25,7 @@ export const LIMITS = {
   folders: 100,
   labelSets: 1_000_000,
   labelsOfSet: 1000,
+  spans: 16_000_000,
   tests: 1_000_000,
   calls: 5_000_000,
   timedCalls: 1e15,

@@ -1,4 +1,4 @@
-// The hooks through which labels and tracked calls follow async work.
+// The hooks through which labels, spans and tracked calls follow async work.
 import { type AsyncHook, createHook, executionAsyncResource, type HookCallbacks } from 'node:async_hooks';
 import { isPromise } from 'node:util/types';
 import { promiseHooks } from 'node:v8';

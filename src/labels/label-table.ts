@@ -1,4 +1,5 @@
 import { LABEL_LIMITS, OTHER } from '../profile/labels';
+import { copyOf, cut } from './short-text';
 
 /** The number of the set that has no labels. */
 export const NO_LABELS = 0;
@@ -19,13 +20,6 @@ interface Transitions {
   readonly byValue: Map<string, number>;
   /** The transitions of the same set for another key. A set has few keys, so walking a list is faster than hashing. */
   readonly next: Transitions | undefined;
-}
-
-/** Copies a string. In V8 a substring can keep its whole parent alive, which may be a request's body. */
-const copyOf = (text: string) => Buffer.from(text, 'utf16le').toString('utf16le');
-
-function cut(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
 /** A label's value as text. An object is never converted, since one from a request may throw or be huge. */

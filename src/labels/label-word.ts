@@ -2,7 +2,7 @@ import type { Probe } from '../sampling/engine';
 import { ByteWriter } from '../wire/byte-writer';
 import { ALL_LOST, type LabelTable } from './label-table';
 
-/** The position of the current label set in `ControlWords` of native/thread_sampler.h. */
+/** The position of the current label set in `ControlWords` of native/engine/thread_sampler.h. */
 const LABELS_WORD = 4;
 
 /** The word of shared memory from which one addon's signal handler reads the current label set. */

@@ -1,9 +1,9 @@
 import { ProfilerError } from '../base/errors';
 import { RecordType } from '../profile/records';
 import type { EngineRecording, Probe } from '../sampling/engine';
-import { type LabelKeeper, running } from '../sampling/running';
+import { type TagKeeper, running } from '../sampling/running';
 import { ByteWriter } from '../wire/byte-writer';
-import { LabelFollower } from './label-follower';
+import { followerOf } from './follower';
 import { LabelTable, NO_LABELS } from './label-table';
 import { LabelWord } from './label-word';
 
@@ -19,9 +19,9 @@ interface PendingLabels {
 type Scope = number | PendingLabels;
 
 /** The labels that are current on this thread. Every copy of this package on the thread shares one. */
-export class ThreadLabels implements LabelKeeper {
+export class ThreadLabels implements TagKeeper {
   readonly #table = new LabelTable();
-  readonly #follower = new LabelFollower(this);
+  readonly #follower = followerOf(this, NO_LABELS);
   #scope: Scope = NO_LABELS;
   /** One for each addon that is sampling or in standby. */
   #words: LabelWord[] = [];
@@ -45,7 +45,7 @@ export class ThreadLabels implements LabelKeeper {
       this.#scope = { labels, outer };
     } else {
       this.#follower.turnOn();
-      this.switchTo(this.#table.merge(this.set, labels));
+      this.switchTo(this.#table.merge(this.value, labels));
     }
     return outer;
   }
@@ -59,7 +59,8 @@ export class ThreadLabels implements LabelKeeper {
     }
   }
 
-  get set(): number {
+  /** The number of the current set. */
+  get value(): number {
     const scope = this.#scope;
     return typeof scope === 'number' ? scope : this.#read(scope);
   }
@@ -81,7 +82,7 @@ export class ThreadLabels implements LabelKeeper {
       const isLabelled = this.#scope !== NO_LABELS;
       if (isLabelled) this.#writeFallbackNotices();
       if (this.#words.length === 0) return this.#follower.turnOff();
-      const set = (this.#scope = this.set);
+      const set = (this.#scope = this.value);
       for (const word of this.#words) word.show(set);
       if (isLabelled) this.#follower.turnOn();
     } catch {

@@ -5,6 +5,7 @@ import { causeOf, codeOf } from '../base/messages';
 import type { Recording } from '../sampling/engine';
 import { type Settings, settingsFromOptions } from '../sampling/options';
 import { describeStream, sayOnce, startRecording } from '../sampling/recorder';
+import { followSpansIfAsked } from './follow-spans';
 
 export { asOwnTime } from '../sampling/own-time';
 export { atDeadline, deadlineOf } from '../sampling/time-limit';
@@ -26,7 +27,11 @@ export function recordInMemory(options: unknown, onLastCapture?: () => void): Re
   const settings = settingsFromOptions(options);
   try {
     const onCapture = (_name: string, _millis: number, isLast: boolean) => void (isLast && onLastCapture?.());
-    const start = () => startRecording({ ...settings, onCapture, engine: process.env.PROFILER_ENGINE });
+    const start = () => {
+      const recording = startRecording({ ...settings, onCapture, engine: process.env.PROFILER_ENGINE });
+      followSpansIfAsked(settings);
+      return recording;
+    };
     if (!settings.counts) return start();
     const { withCounts } = require('./with-counts') as typeof import('./with-counts');
     return withCounts(

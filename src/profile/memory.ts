@@ -31,6 +31,8 @@ export interface AllocationTable {
   /** As in `SampleTable`. */
   readonly context: Uint32Array;
   readonly labelSet: Uint32Array;
+  /** A row of the stream's `spans`. Absent if it has none. */
+  readonly span?: Uint32Array;
 }
 
 export interface Allocations {

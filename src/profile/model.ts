@@ -6,6 +6,7 @@ import type { PoolWork } from './pool';
 import type { FunctionKind, Timing, Usage } from './records';
 import type { UsageLog } from './usage-log';
 import type { TestRunInfo } from './tests';
+import type { SpanTable } from './traces';
 
 /** In an index column: no row. */
 export const NONE = -1;
@@ -113,6 +114,8 @@ export interface SampleTable {
   readonly newTurn?: Uint8Array;
   /** A row of `ProfileData.labelSets`. Absent if all are 0. */
   readonly labelSet?: Uint32Array;
+  /** A row of the stream's `spans`. Absent if it has none. */
+  readonly span?: Uint32Array;
   /** For a busy sample, the innermost row of the stream's `tests` that it belongs to, or NONE. Absent without tests. */
   readonly testRun?: Int32Array;
   /** The `Tier` of the innermost JavaScript frame. Absent if it was not recorded. */
@@ -187,6 +190,8 @@ export interface StreamDescription {
   readonly metrics?: readonly MetricName[];
   /** Why allocations were not sampled, though that was asked for. */
   readonly memoryReason?: string;
+  /** Whether spans were asked for. */
+  readonly traces?: boolean;
 }
 
 /** In Unix milliseconds. An open end is infinite. */
@@ -221,6 +226,10 @@ export interface Stream extends StreamDescription {
   readonly tracked?: TrackedCalls;
   /** The runs of test files and tests, in the order in which they began. Absent if there were none. */
   readonly tests?: readonly TestRunInfo[];
+  /** Absent if no sample has a span. */
+  readonly spans?: SpanTable;
+  /** The names that spans were given after they were sampled. Only the merger sees them. */
+  readonly renames?: SpanTable;
   /** Absent if no job was followed. */
   readonly pool?: PoolWork;
   /** Present if the description has a `memoryGap`. */

@@ -8,6 +8,8 @@ export interface PoolTable {
   readonly stack: Int32Array;
   /** A row of `ProfileData.labelSets`. */
   readonly labelSet: Uint32Array;
+  /** A row of the stream's `spans`. Absent if it has none. */
+  readonly span?: Uint32Array;
   /** Sampling instants that fell in the jobs' CPU time, at the stream's rate. */
   readonly instants: Float64Array;
   /** How many jobs ended. */

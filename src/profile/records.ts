@@ -21,6 +21,8 @@ export const RecordType = {
   awaits: 16,
   ownFolder: 17,
   labels: 18,
+  spanName: 19,
+  span: 20,
   usage: 64,
   notice: 65,
   leftOut: 66,
@@ -42,6 +44,7 @@ export const RecordType = {
   testStart: 87,
   testEnd: 88,
   timing: 90,
+  spanRenamed: 91,
 } as const;
 export const FIRST_SKIPPABLE_RECORD = 64;
 

@@ -42,7 +42,7 @@ export interface Recording {
   stop(): Uint8Array;
 }
 
-/** What the native engine offers to tracked calls and labels. */
+/** What the native engine offers to tracked calls, labels and spans. */
 export interface Probe {
   /** `ControlWords` in native/engine/thread_sampler.h. */
   readonly controlWords: Int32Array;
@@ -53,8 +53,8 @@ export interface Probe {
   markAwait(number: number): boolean;
   isPending(promise: object): boolean;
   /**
-   * Defines a label set, given as the body of its record, for all of this thread's recordings. Returns the set's id, or
-   * 0 if there are too many sets.
+   * Defines a label set or the name of a span, given as the body of its record, for all of this thread's recordings. 
+   * Returns its id, or 0 if there are too many.
    */
   defineLabels(body: Uint8Array): number;
 }

@@ -28,6 +28,8 @@ export interface SamplingOptions {
   readonly holders?: boolean;
   /** Whether every function's calls are counted too, which slows the program unevenly. */
   readonly counts?: boolean;
+  /** Whether each sample carries the trace and span that OpenTelemetry has active. */
+  readonly traces?: boolean;
   /** Keeps only the samples of a tracked call that meets this condition, such as `'checkout>50ms'`. */
   readonly until?: string;
   /** How many such calls end the sampling, from 1 to 1,000. The default is 1. */
@@ -56,6 +58,7 @@ export const SAMPLING_RULES: Rules<SamplingOptions> = {
   memoryEvery: sizeFrom('4KB', '64MB', '50KB or 1MB'),
   holders: BOOLEAN,
   counts: BOOLEAN,
+  traces: BOOLEAN,
   until: textRule('a condition such as "name>50ms"'),
   captures: wholeNumberFrom(1, 1000),
   // Node's timers take at most 596 hours.
@@ -72,6 +75,7 @@ const VARIABLES: Record<keyof SamplingOptions, string> = {
   memoryEvery: 'PROFILER_MEMORY_EVERY',
   holders: 'PROFILER_HOLDERS',
   counts: 'PROFILER_COUNTS',
+  traces: 'PROFILER_TRACES',
   until: 'PROFILER_UNTIL',
   captures: 'PROFILER_CAPTURES',
   for: 'PROFILER_FOR',

@@ -76,7 +76,7 @@ export function describeStream(
   engine: Engine['name'],
   engineReason?: string,
 ): string {
-  const { rate, clock, sources, until, track, run, counts, host } = request;
+  const { rate, clock, sources, until, track, run, counts, traces, host } = request;
   const cwd = currentFolder();
   const { pid, ppid: parentPid, platform, arch } = process;
   // The native engine adds the start time itself, as its streams may begin while JavaScript is stuck.
@@ -91,6 +91,7 @@ export function describeStream(
       host,
       startedAt,
       counting: counts || undefined,
+      traces: traces || undefined,
       optimizes: limitsOptimizer() ? false : undefined,
       // A fallback engine adds its own.
       memoryGap: engine === 'native' ? memoryGapOf(request) : undefined,
@@ -117,7 +118,7 @@ function startStream(name: Engine['name'], request: RecorderRequest, reason?: st
 
 /** An engine that can sample time but not allocations still runs, and says why. Another would place time worse. */
 export function startEngine(name: Engine['name'], request: RecorderRequest, reason?: string): Recording {
-  const { until, captures, onCapture } = request;
+  const { until, captures, traces, onCapture } = request;
   let stream: EngineRecording;
   try {
     stream = startStream(name, request, reason);
@@ -127,7 +128,7 @@ export function startEngine(name: Engine['name'], request: RecorderRequest, reas
     stream = startStream(name, { ...request, memory: false, memoryReason }, reason);
     if (!request.quiet) sayOnce(notSampled(memoryReason));
   }
-  return registerRecording({ stream, until, captures, onCapture });
+  return registerRecording({ stream, until, captures, traces, onCapture });
 }
 
 /** Runs `start`, which needs the native engine. */

@@ -1,4 +1,4 @@
-// The state that connects this thread's recordings with its tracked calls and labels. Every installed copy of this
+// The state that connects this thread's recordings with its tracked calls, labels and spans. Every installed copy of this
 // package on the thread shares it, so no property that can be reached from `running` may be renamed.
 import { channel } from 'node:diagnostics_channel';
 
@@ -8,6 +8,7 @@ export interface RunningRecording {
   readonly stream: EngineRecording;
   readonly until?: string;
   readonly captures?: number;
+  readonly traces?: boolean;
   /** Called after each call that `until` captures. If `isLast` is set, it must stop the recording. */
   readonly onCapture?: (name: string, millis: number, isLast: boolean) => void;
 }
@@ -22,8 +23,8 @@ export interface TrackingSession {
   leave(recording: RunningRecording): void;
 }
 
-/** What a recording needs of the code that keeps labels. */
-export interface LabelKeeper {
+/** What a recording needs of the code that keeps labels, or spans. */
+export interface TagKeeper {
   /** Called when `probes` or `recordings` has changed. */
   refresh(): void;
 }
@@ -36,7 +37,11 @@ export interface Running<Session extends TrackingSession = TrackingSession> {
   /** The addons in `standingBy`, and those that are recording. */
   probes: ReadonlySet<Probe>;
   /** Set once labels are used. */
-  labels: LabelKeeper | undefined;
+  labels: TagKeeper | undefined;
+  /** Set once spans are asked for. */
+  spans?: TagKeeper;
+  /** Whether spans are followed for the recordings that `profiler attach` starts. */
+  tracesInStandby?: boolean;
   /** The folders of every copy's tracking code. */
   readonly ownFolders: Set<string>;
   /** Makes a session. It is set once the tracking code has loaded. */
@@ -68,6 +73,7 @@ export function refreshProbes(): void {
   const recording = [...running.recordings].flatMap(({ stream }) => stream.probe ?? []);
   running.probes = new Set([...running.standingBy, ...recording]);
   running.labels?.refresh();
+  running.spans?.refresh();
 }
 
 export function joinSession(recording: RunningRecording): void {

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import type { Probe } from '../sampling/engine';
 
-/** Positions in `ControlWords` of native/thread_sampler.h: the current call's id, and the total of own time. */
+/** Positions in `ControlWords` of native/engine/thread_sampler.h: the current call's id, and the total of own time. */
 const CONTEXT_WORD = 1;
 const OWN_MILLIS_BYTE = 8;
 

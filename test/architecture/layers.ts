@@ -8,7 +8,7 @@ function inOrder(folders: readonly string[], below: readonly string[]): Record<s
   return Object.fromEntries(folders.map((folder, at) => [folder, [...below, ...folders.slice(0, at)]]));
 }
 
-const IN_THE_HOST = ['labels', 'tracking', 'counting', 'instrument', 'runners'];
+const IN_THE_HOST = ['labels', 'tracking', 'traces', 'counting', 'instrument', 'runners'];
 const ANALYSIS = [
   'select',
   'shares',
@@ -33,7 +33,7 @@ const LIBRARY: Record<string, string[]> = {
   phrases: [...ANALYSIS, 'query'],
   report: [...ANALYSIS, 'query', 'phrases'],
   ...inOrder(['html', 'viewer'], ['sources', ...ANALYSIS, 'query', 'phrases']),
-  modes: ['wire', 'sources', 'sampling', 'counting', 'instrument', 'runners', 'formats', 'query', 'report'],
+  modes: ['wire', 'sources', 'sampling', 'traces', 'counting', 'instrument', 'runners', 'formats', 'query', 'report'],
 };
 
 const ABOVE_GROUND: Record<string, string[]> = {

@@ -34,6 +34,7 @@ const Description = v.object({
   until: text,
   track: v.optional(v.array(v.string())),
   counting: v.optional(v.boolean()),
+  traces: v.optional(v.boolean()),
   series: text,
   part: v.optional(whole),
   rotate: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),

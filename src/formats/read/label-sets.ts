@@ -1,4 +1,5 @@
 import type { LabelSet } from '../../profile/model';
+import { interned } from '../../wire/v8-stacks';
 import { checkCount, checkMergedCount } from '../refusals';
 import type { ByteReader } from './byte-reader';
 
@@ -27,7 +28,10 @@ export class LabelSetPool {
 
   /** Rewrites `columns` in place, from the stream's own ids to merged rows. */
   add({ input, labelSets }: LabelledStream, columns: readonly (Uint32Array | undefined)[]): void {
-    const rows = Uint32Array.from([0, ...labelSets.map((set) => this.#rowOf(set))]);
+    // There is a set for each span, and they share a few objects.
+    const known = new Map<LabelSet, number>();
+    const rows = new Uint32Array(labelSets.length + 1);
+    labelSets.forEach((set, at) => (rows[at + 1] = interned(known, set, () => this.#rowOf(set))));
     checkMergedCount(input, 'labelSets', this.#sets.length - 1);
     for (const column of columns) {
       if (column) for (let row = 0; row < column.length; row++) column[row] = rows[column[row]];

@@ -19,6 +19,7 @@ import { joinWaits, type PartAwaits } from './joined-waits';
 import { toSamples, withCpuColumns } from './imported-columns';
 import { withCauses } from './judged-causes';
 import { LabelSetPool } from './label-sets';
+import { withLastSpanNames } from './spans';
 import { LeftOutScripts } from './left-out';
 import { removeOwnFrames } from './own-frames';
 import { mayBeInProgress, type Outline } from './rotated-file';
@@ -136,7 +137,7 @@ export class Merger {
     const stacks = { parent: this.#stacks.firsts, frame: this.#stacks.seconds };
     joinWaits(this.#awaits, stacks);
     const boundaryOf = (stream: Stream) => this.#boundaryCalls.get(stream) ?? noBoundaryCalls();
-    const streams = joinCalls(withCpuColumns([...this.#streams.values()]), boundaryOf).sort(
+    const streams = joinCalls(withCpuColumns(withLastSpanNames([...this.#streams.values()])), boundaryOf).sort(
       (a, b) => a.startedAt - b.startedAt,
     );
     const tracked = new Set([...this.#trackedFrames].map((frame) => named.frames.function[frame]));
@@ -175,6 +176,7 @@ export class Merger {
     if (isConditional) sortSamples(samples);
     toSamples(samples, description);
     const allocations = decoded.memory.allocationsAt(description.memoryGap);
+    const spans = decoded.spans.finish([samples, allocations?.rows, pool?.rows]);
     const { collections } = decoded.memory;
     const { memoryReason } = description;
     const notices = memoryReason ? [notSampled(memoryReason), ...decoded.notices] : decoded.notices;
@@ -191,6 +193,7 @@ export class Merger {
       ...(usages.length > 0 && { usageLog: usageLogOf(usages) }),
       ...(timing && { timing }),
       notices,
+      ...spans,
       ...(pool && { pool }),
       ...(allocations && { allocations }),
       ...(collections.length > 0 && { collections }),

@@ -17,7 +17,7 @@ const LABELS_WRAPPER = 'profiler:withLabels';
 /** Beside it: what loads the rest, on its first call. */
 const LOADER = 'withRequire';
 /** The code that runs between the program's own, in a copy's home folder. */
-const OWN_FOLDERS = ['tracking', 'instrument', 'labels', 'runners'];
+const OWN_FOLDERS = ['tracking', 'instrument', 'labels', 'traces', 'runners'];
 
 /** JavaScript that is stuck adds no record to a rotating stream, so folders are also told from what the engine wrote. */
 function ownFoldersOf({ calls, description, functions, scripts }: DecodedStream): string[] {

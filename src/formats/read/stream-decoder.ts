@@ -26,6 +26,7 @@ import { DecodedMemory } from './memory-decoder';
 import { DecodedPool } from './pool-decoder';
 import { SampleStore } from './sample-store';
 import { decodeSamples, type SampleBatch } from './samples';
+import { DecodedSpans } from './spans';
 import { DecodedTests } from './test-decoder';
 
 export interface DecodedScript {
@@ -89,6 +90,7 @@ export class DecodedStream {
   /** By the id of a function: the frame ids of its module, and of the import that led there or 0. */
   readonly imports = new Map<number, { readonly module: number; readonly site: number }>();
   readonly labelSets: LabelSet[] = [];
+  readonly spans = new DecodedSpans(this.labelSets);
   readonly samples: SampleTable;
   readonly calls: DecodedCalls;
   readonly memory: DecodedMemory;
@@ -181,7 +183,7 @@ export class DecodedStream {
         this.#batches.at(-1)!.signs = body;
         break;
       case RecordType.labels:
-        checkCount(this.input, 'labelSets', this.labelSets.push(readLabelSet(body)));
+        checkCount(this.input, 'labelSets', this.labelSets.push(readLabelSet(body)) - this.spans.count);
         break;
       case RecordType.end:
         this.endMicros = body.uint();
@@ -213,7 +215,7 @@ export class DecodedStream {
       default:
         if (this.calls.read(type, body, this.#stackCount)) break;
         if (this.memory.read(type, body, this.#stackCount, this.labelSets.length)) break;
-        if (this.tests.read(type, body)) break;
+        if (this.tests.read(type, body) || this.spans.read(type, body)) break;
         if (type === 0) throw damaged(this.input, 'a record has type 0');
         if (type < FIRST_SKIPPABLE_RECORD) throw tooNew(this.input, `it holds a record of type ${type}`);
     }

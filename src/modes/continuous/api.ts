@@ -3,13 +3,14 @@ import { causeOf, codeOf, shareFirstStderr } from '../../base/messages';
 import { checkOptions, checkValue, type Rules, textRule } from '../../base/options';
 import { SAMPLING_RULES, type SamplingOptions, settingsFromOptions } from '../../sampling/options';
 import { sayOnce } from '../../sampling/recorder';
+import { followSpansIfAsked } from '../follow-spans';
 import { PUSH_OPTION, pushFromOptions, type PushOptions } from '../pushing/settings';
 import { DISK_CAP, newRunName, prepareRotation } from './plan';
 import { startPushing, startRotating } from './rotating';
 
 export interface ContinuousOptions extends Pick<
   SamplingOptions,
-  'rate' | 'clock' | 'sources' | 'memory' | 'memoryEvery'
+  'rate' | 'clock' | 'sources' | 'memory' | 'memoryEvery' | 'traces'
 > {
   /** Where the files go. It is made if it is missing, and may be left out when pushing. */
   readonly folder?: string;
@@ -37,12 +38,13 @@ const RULES: Rules<ContinuousOptions> = {
   sources: SAMPLING_RULES.sources,
   memory: SAMPLING_RULES.memory,
   memoryEvery: SAMPLING_RULES.memoryEvery,
+  traces: SAMPLING_RULES.traces,
 };
 
 export function startContinuous(options: unknown): ContinuousSampler {
   checkOptions<ContinuousOptions>(options, RULES);
-  const { folder, rotate, maxDisk, push: askedPush, rate, clock, sources, memory, memoryEvery } = options;
-  const settings = settingsFromOptions({ rate, clock, sources, memory, memoryEvery });
+  const { folder, rotate, maxDisk, push: askedPush, ...sampling } = options;
+  const settings = settingsFromOptions(sampling);
   const push = pushFromOptions(askedPush);
   // Only pushing can do without a folder.
   if (!push) checkValue('The option "folder"', folder, RULES.folder);
@@ -63,6 +65,7 @@ export function startContinuous(options: unknown): ContinuousSampler {
     sayOnce(`${causeOf(error)}. Nothing is sampled.`);
     return { stop: () => undefined };
   }
+  followSpansIfAsked(settings);
   const pushing =
     push && startPushing(push, { folder: rotation.folder, run, isTemporary: folder === undefined });
   return {

@@ -6,6 +6,7 @@ import { standByNatively } from '../../sampling/native-engine';
 import { type Settings, settingsFromVariables, wantsAppend } from '../../sampling/options';
 import { announceFlags, describeStream, sayOnce, tryNative } from '../../sampling/recorder';
 import { refreshProbes, running } from '../../sampling/running';
+import { followSpansIfAsked } from '../follow-spans';
 import { trackTargets } from '../track-targets';
 import type { Run } from '../whole-run/run';
 import { type ContinuousPlan, newRunName, prepareRotation } from './plan';
@@ -91,10 +92,11 @@ export function announceFallback(plan: ContinuousPlan): void {
 /** Returns why the thread cannot stand by, if so. Only the native engine listens for `attach`. */
 function standBy(plan: ContinuousPlan): string | undefined {
   const probe = nativeOnly(plan, () =>
-    standByNatively(describeStream({ host: hostName() }, 'native'), plan.sources),
+    standByNatively(describeStream({ host: hostName(), traces: plan.traces }, 'native'), plan.sources),
   );
   if (typeof probe === 'string') return probe;
   running.standingBy.add(probe);
+  running.tracesInStandby ||= plan.traces;
   refreshProbes();
   return undefined;
 }
@@ -106,4 +108,5 @@ export function joinContinuous(plan: ContinuousPlan, isRoot: boolean): void {
   const failure = isOnFallback ? undefined : standBy(plan);
   if (failure) sayOnce(`Process ${process.pid} cannot be attached to: ${failure}.`);
   trackTargets(plan);
+  followSpansIfAsked(plan);
 }

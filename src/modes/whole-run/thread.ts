@@ -16,6 +16,7 @@ import { openOutput, type OutputFile } from '../../sampling/output/output-file';
 import { describeStream, startRecording } from '../../sampling/recorder';
 import { running } from '../../sampling/running';
 import { atDeadline, deadlineOf, timeIsUp } from '../../sampling/time-limit';
+import { followSpansIfAsked } from '../follow-spans';
 import { loadContinuous } from '../load-continuous';
 import { trackTargets } from '../track-targets';
 import { withCounts } from '../with-counts';
@@ -113,7 +114,10 @@ export function sampleThread(printSummary: (output: OutputFile, sources: boolean
   const recording = inPackageManager ? undefined : recordThread(run.recording, isRoot);
   if (!recording && !inPackageManager) return releaseOutput(output, true);
   if (!isRoot && isMainThread) joinOutput(output);
-  if (recording) trackTargets(run.recording);
+  if (recording) {
+    trackTargets(run.recording);
+    followSpansIfAsked(run.recording);
+  }
   // A conditional capture has too few of the samples to tell how busy a test was.
   const sampling = recording && [...running.recordings].at(-1);
   if (sampling && !sampling.until) timeTests(sampling);
