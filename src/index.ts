@@ -31,6 +31,7 @@ export type {
 export type { TimeRange };
 export type { CauseRow } from './analysis/views/causes';
 export type { LabelRow } from './analysis/views/labels';
+export type { SpanRow, TraceRow } from './analysis/views/spans';
 export type { Leak } from './analysis/memory/leaks';
 export type { MemoryAccount, MemoryOptions } from './analysis/memory/memory-account';
 export type { Stall, StallOptions, Stalls } from './analysis/stalls/stalls';

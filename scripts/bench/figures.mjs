@@ -7,6 +7,7 @@ export const TABLES = {
   peers: 'Cost by cost',
   threadTime: 'Time that a sample takes from the thread',
   tracking: 'Tracking and labels in a service',
+  traces: 'Traces in a service',
   calls: 'Tracking and labels, call by call',
   uploader: 'The uploader',
   reading: 'Reading large profiles',

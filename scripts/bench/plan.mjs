@@ -13,6 +13,7 @@ export const PLAN = {
   'long-run': 65,
   'known-answers': 70,
   tracking: 110,
+  traces: 90,
   calls: 25,
   uploader: 80,
   inputs: 200,

@@ -108,6 +108,9 @@ function decode(body) {
   }
 }
 
+/** Pyroscope keeps these with each sample, and makes no series of them. */
+const ID_LABELS = ['span_id', 'trace_id', 'profile_id'];
+
 function checkLabels(labels) {
   need(Object.keys(labels).length <= LIMITS.labels, 'too many label names');
   for (const [name, value] of Object.entries(labels)) {
@@ -223,7 +226,12 @@ export class StandIn {
     bucket.bytes -= profile.size;
 
     const series = profile.samples.map(({ labels }) =>
-      JSON.stringify([profile.type, Object.entries(labels).sort()]),
+      JSON.stringify([
+        profile.type,
+        Object.entries(labels)
+          .filter(([name]) => !ID_LABELS.includes(name))
+          .sort(),
+      ]),
     );
     need(new Set([...this.#series, ...series]).size <= LIMITS.series, 'series limit', 'resource_exhausted');
     const samples = profile.samples.filter((_, index) => !this.#stored.has(series[index] + profile.millis));

@@ -1,7 +1,14 @@
 // What a Profile loads when it is first exported.
 import { type CallFilter, choosesCalls } from '../analysis/select/call-filter';
 import { onClock } from '../analysis/select/clock';
-import { type Filter, inCalls, inWindow, withStacksOf } from '../analysis/select/filter';
+import {
+  inCalls,
+  inWindow,
+  picksTags,
+  type TagFilter,
+  tagFiltersIn,
+  withStacksOf,
+} from '../analysis/select/filter';
 import { measuring } from '../analysis/select/measured';
 import { withPoolSamples } from '../analysis/select/pool-samples';
 import { defaultClock, isCounted } from '../analysis/select/tally';
@@ -18,7 +25,7 @@ import { checkSuitsMetric } from '../query/filters';
 import { withoutPatterns } from '../wire/without-text';
 
 type ExportChoice = CallFilter &
-  Pick<Filter, 'label'> & { readonly metric?: MetricName; readonly regexpPatterns?: boolean };
+  TagFilter & { readonly metric?: MetricName; readonly regexpPatterns?: boolean };
 
 /** A .cpuprofile holds only time, and a .heapprofile only bytes: by default those in use, as V8's own does. */
 function metricFor({ streams }: ProfileData, format: ExchangeFormat, asked?: MetricName): MetricName {
@@ -34,7 +41,7 @@ function metricFor({ streams }: ProfileData, format: ExchangeFormat, asked?: Met
 }
 
 function chosenOf(window: ProfileData, choice: ExportChoice): ProfileData {
-  return withStacksOf(inCalls(window, choice), { label: choice.label });
+  return withStacksOf(inCalls(window, choice), tagFiltersIn(choice));
 }
 
 function timeIn(
@@ -81,7 +88,7 @@ export function exportPieces(
   const exported = new Exported(data, clock, (stream, row) => isCounted(stream, row, clock));
   if (!data.streams.some((stream) => stream.samples.kind.some((_, row) => exported.counts(stream, row)))) {
     const sample = metric === 'time' ? 'busy sample' : `sample of ${metric} bytes`;
-    if (choice.label) {
+    if (picksTags(choice)) {
       const causes = data.notices.filter(({ code }) => code === 'no-match').map(({ message }) => message);
       throw new ProfilerError(
         'ERR_PROFILER_OUTPUT',

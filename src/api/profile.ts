@@ -72,6 +72,14 @@ class LazyProfile implements Profile {
     return this.#ask('labels', options);
   }
 
+  spans(options: OptionsOf<'spans'> = {}) {
+    return this.#ask('spans', options);
+  }
+
+  traces(options: OptionsOf<'traces'> = {}) {
+    return this.#ask('traces', options);
+  }
+
   types(options: OptionsOf<'types'> = {}) {
     return this.#ask('types', options);
   }
@@ -136,7 +144,7 @@ class LazyProfile implements Profile {
   export(path: string, options: ExportOptions): void {
     checkValue('The path to export to', path, PATH);
     asOwnTime(() => {
-      const { metric, clock, call, duration, label } = reading().FILTER_RULES;
+      const { metric, clock, call, duration, label, trace, span } = reading().FILTER_RULES;
       checkOptions(options, {
         format: FORMAT,
         metric,
@@ -144,6 +152,8 @@ class LazyProfile implements Profile {
         call,
         duration,
         label,
+        trace,
+        span,
         regexpPatterns: BOOLEAN,
       });
       checkValue('The option "format"', options.format, FORMAT);

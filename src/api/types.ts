@@ -4,6 +4,7 @@ import type { Calls, CallsOptions } from '../analysis/calls/summary';
 import type { DiffOptions } from '../analysis/diff/diff';
 import type { FindingOptions, Findings } from '../analysis/findings/findings';
 import type { CallFilter } from '../analysis/select/call-filter';
+import type { TagFilter } from '../analysis/select/filter';
 import type { Pattern } from '../analysis/select/pattern';
 import type { MemoryAccount, MemoryOptions } from '../analysis/memory/memory-account';
 import type { CallSite } from '../analysis/shares/call-sites';
@@ -13,6 +14,7 @@ import type { CauseOptions, CauseRow } from '../analysis/views/causes';
 import type { LabelOptions, LabelRow } from '../analysis/views/labels';
 import type { NeighbourOptions, Neighbours } from '../analysis/views/neighbours';
 import type { RandomSampleOptions, RawSample } from '../analysis/views/random-samples';
+import { type SpanOptions, type SpanRow, type TraceRow } from '../analysis/views/spans';
 import type { TestOptions, Tests } from '../analysis/views/tests';
 import type { TreeOptions, TreeRow } from '../analysis/views/trees';
 import type { TypeOptions, TypeRow } from '../analysis/views/types';
@@ -34,13 +36,12 @@ export interface SaveOptions {
   readonly append?: boolean;
 }
 
-export interface ExportOptions extends CallFilter {
+export interface ExportOptions extends CallFilter, TagFilter {
   readonly format: ExchangeFormat;
   /** As for `callSites`. The format `'heapprofile'` has `'retained'` as its default. */
   readonly metric?: MetricName;
   /** As for `callSites`. */
   readonly clock?: Clock;
-  readonly label?: readonly string[];
   /** True names each regular expression by its pattern. */
   readonly regexpPatterns?: boolean;
 }
@@ -81,6 +82,10 @@ export interface Profile {
   view(options?: ViewOptions & CallSiteOptions): ViewRow[];
   /** The share of each value of each label. */
   labels(options?: LabelOptions & CallSiteOptions): LabelRow[];
+  /** The share of each span's name. Empty unless the profile was recorded with `traces`. */
+  spans(options?: SpanOptions & CallSiteOptions): SpanRow[];
+  /** The traces that have samples, most first. */
+  traces(options?: SpanOptions & CallSiteOptions): TraceRow[];
   /** The bytes of each constructor or kind, most first. */
   types(options: TypeOptions & CallSiteOptions & { readonly metric: MemoryMetric }): TypeRow[];
   /** The time of each test and test file, waiting included, slowest first. */

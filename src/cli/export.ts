@@ -1,24 +1,24 @@
 import { statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { CallFilter } from '../analysis/select/call-filter';
+import type { TagFilter } from '../analysis/select/filter';
 import { optionError } from '../base/options';
 import { printable } from '../base/printable';
 import { beginStep } from '../base/progress';
 import type { MetricName } from '../profile/memory';
 import { type Clock, EXCHANGE_FORMATS, type ExchangeFormat } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
-import { callFlag, durationFlag, labelFlag, metricFlag } from './filter-flags';
+import { addTagFlags, callFlag, durationFlag, metricFlag } from './filter-flags';
 import { print } from './output';
 import { beginProgress, endProgress } from './progress-line';
 import { addTimeFlags } from './time-flags';
 import { gatherPaths } from './wildcards';
 
-interface ExportFlags extends TimeRange, CallFilter {
+interface ExportFlags extends TimeRange, CallFilter, TagFilter {
   readonly format?: ExchangeFormat;
   readonly output?: string;
   readonly metric?: MetricName;
   readonly clock?: Clock;
-  readonly label?: readonly string[];
   readonly regexpPatterns?: boolean;
 }
 
@@ -74,7 +74,7 @@ async function exportProfiles(
 }
 
 export function addExportCommand(program: Command): void {
-  addTimeFlags(program.command('export'))
+  const command = addTimeFlags(program.command('export'))
     .description('convert profiles for another tool')
     .argument('<path...>', 'profiles, or folders of them, to merge', gatherPaths)
     .addOption(
@@ -89,8 +89,8 @@ export function addExportCommand(program: Command): void {
         '--clock <clock>',
         'count all busy time, or only time on a CPU (default: as recorded)',
       ).choices(['wall', 'cpu']),
-    )
-    .addOption(labelFlag())
+    );
+  addTagFlags(command)
     .addOption(callFlag())
     .addOption(durationFlag())
     .option('--regexp-patterns', 'name each regular expression by its pattern')

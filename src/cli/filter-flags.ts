@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { FILTER_KINDS } from '../analysis/select/filter';
 import { parseRange } from '../profile/duration-range';
 import { METRICS } from '../profile/memory';
+import { TRACE_ID } from '../profile/traces';
 import type { FilterName } from '../query/filters';
 import { addTimeFlags } from './time-flags';
 
@@ -58,7 +59,7 @@ export function metricFlag(): Option {
   return new Option('--metric <metric>', help).choices(METRICS);
 }
 
-export function labelFlag(): Option {
+function labelFlag(): Option {
   return new Option(
     '--label <key=value>',
     'only samples with this label; key= for those without the key',
@@ -66,6 +67,24 @@ export function labelFlag(): Option {
     if (!/^[^=]/.test(text)) throw new InvalidArgumentError('Give a key and a value, as in route=/cart.');
     return [...earlier, text];
   });
+}
+
+function parseTraceId(text: string): string {
+  if (!TRACE_ID.test(text.trim()))
+    throw new InvalidArgumentError("Give a trace's id, of 32 hexadecimal digits, or a traceparent header.");
+  return text.trim();
+}
+
+function addSpanName(name: string, earlier: string[] = []): string[] {
+  if (name === '') throw new InvalidArgumentError("Give a span's name, as --by span shows it.");
+  return [...earlier, name];
+}
+
+export function addTagFlags(command: Command): Command {
+  return command
+    .addOption(labelFlag())
+    .option('--trace <ids>', 'only samples of these OpenTelemetry traces', listOf(parseTraceId))
+    .option('--span <name>', 'only samples taken while a span of this name was the active one', addSpanName);
 }
 
 export function durationFlag(): Option {
@@ -92,8 +111,8 @@ export function addFilterFlags(
   command.optionsGroup(heading).addOption(metricFlag());
   addTimeFlags(command.addOption(clock.choices(['wall', 'cpu'])))
     .option('--thread <ids>', 'only these threads; 0 is the main thread', listOf(parseId))
-    .option('--pid <ids>', 'only these processes', listOf(parseId))
-    .addOption(labelFlag())
+    .option('--pid <ids>', 'only these processes', listOf(parseId));
+  addTagFlags(command)
     .addOption(callFlag())
     .addOption(durationFlag())
     .option('--kind <kinds>', `only these of ${FILTER_KINDS.join(', ')}`, listOf(parseKind))

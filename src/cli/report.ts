@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type GroupBy, GROUPINGS } from '../analysis/shares/grouping';
+import { GROUPINGS } from '../analysis/shares/grouping';
 import { SORTS } from '../analysis/views/views';
 import type { ReportOptions } from '../query/report';
 import type { Format } from '../report/printers';
@@ -7,25 +7,34 @@ import { printAnswer } from './answer';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
 import { gatherPaths } from './wildcards';
 
-type Flags = Omit<ReportOptions, 'by'> &
-  Format & { by?: GroupBy | 'type' | 'test' | 'cause' | NonNullable<ReportOptions['byLabel']> };
+/** The units of `--by` that are not frames, each with what narrows a view of frames to one of its rows. */
+const OTHER_UNITS = {
+  cause: { view: { byCause: true }, hint: '--focus narrows it to one function.' },
+  type: { view: { byType: true }, hint: '--focus narrows it to one function.' },
+  test: { view: { byTest: true }, hint: '--label test=NAME narrows that to one test.' },
+  span: { view: { bySpan: true }, hint: '--span NAME narrows that to one span.' },
+  trace: { view: { byTrace: true }, hint: '--trace ID narrows that to one trace.' },
+  label: { view: { byLabel: {} }, hint: '--label key=value narrows that to one label.' },
+};
 
-const UNITS = `${GROUPINGS.join(', ')}, cause, type, test, label or label:KEY`;
-
-function parseUnit(text: string): Flags['by'] {
-  if (text === 'type' || text === 'test' || text === 'cause') return text;
-  if (text === 'label') return {};
-  if (/^label:./s.test(text)) return { key: text.slice('label:'.length) };
-  const unit = GROUPINGS.find((one) => one === text);
-  if (!unit) throw new InvalidArgumentError(`Give one of ${UNITS}.`);
-  return unit;
+interface Unit {
+  readonly name: string;
+  readonly view: ReportOptions;
+  /** Only for a unit that is not frames. */
+  readonly hint?: string;
 }
 
-function viewOfUnit(by: Flags['by']): ReportOptions {
-  if (typeof by === 'object') return { byLabel: by };
-  if (by === 'type') return { byType: true };
-  if (by === 'test') return { byTest: true };
-  return by === 'cause' ? { byCause: true } : { by };
+type Flags = Omit<ReportOptions, 'by'> & Format & { by?: Unit };
+
+const UNITS = `${[...GROUPINGS, ...Object.keys(OTHER_UNITS)].join(', ')} or label:KEY`;
+
+function parseUnit(name: string): Unit {
+  if (/^label:./s.test(name))
+    return { ...OTHER_UNITS.label, name: 'label', view: { byLabel: { key: name.slice('label:'.length) } } };
+  if (Object.hasOwn(OTHER_UNITS, name)) return { name, ...OTHER_UNITS[name as keyof typeof OTHER_UNITS] };
+  const by = GROUPINGS.find((one) => one === name);
+  if (!by) throw new InvalidArgumentError(`Give one of ${UNITS}.`);
+  return { name, view: { by } };
 }
 
 function parsePercent(text: string): number {
@@ -39,23 +48,10 @@ async function report(
   { by, json, markdown, ...flags }: Flags,
   command: Command,
 ): Promise<void> {
-  const options = {
-    ...flags,
-    ...viewOfUnit(by),
-  };
+  const options = { ...flags, ...by?.view };
   const ofFrames = (['sort', 'parents', 'callers', 'callees', 'tree'] as const).find((key) => key in flags);
-  if (typeof by === 'object' && ofFrames)
-    command.error(
-      `error: option '--by label' cannot be used with option '--${ofFrames}'. --label key=value narrows that to one label.`,
-    );
-  if ((by === 'type' || by === 'cause') && ofFrames)
-    command.error(
-      `error: option '--by ${by}' cannot be used with option '--${ofFrames}'. --focus narrows it to one function.`,
-    );
-  if (by === 'test' && ofFrames)
-    command.error(
-      `error: option '--by test' cannot be used with option '--${ofFrames}'. --label test=NAME narrows that to one test.`,
-    );
+  if (by?.hint && ofFrames)
+    command.error(`error: option '--by ${by.name}' cannot be used with option '--${ofFrames}'. ${by.hint}`);
   if (options.min !== undefined && !options.tree)
     command.error("error: option '--min' needs option '--tree'");
   await printAnswer('report', paths, options, { json, markdown });

@@ -5,5 +5,7 @@ import { asOwnTime } from '../sampling/own-time';
 export function followSpansIfAsked({ traces }: SamplingOptions): void {
   if (!traces) return;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Plain sampling does not load it.
-  asOwnTime(() => (require('../traces/thread-spans') as typeof import('../traces/thread-spans')).followSpans());
+  asOwnTime(() =>
+    (require('../traces/thread-spans') as typeof import('../traces/thread-spans')).followSpans(),
+  );
 }

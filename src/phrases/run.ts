@@ -1,4 +1,5 @@
 import type { CpuUse, HelperUse } from '../analysis/select/usage';
+import type { Share } from '../analysis/shares/share';
 import type { Overview } from '../analysis/views/overview';
 import { bound, count, duration, percent, plural, size, span } from '../base/numbers';
 import { timeAt } from '../profile/metric';
@@ -167,17 +168,28 @@ export function trackedPassage({ tracked }: Section): Passage | null {
   return { sentences, hint: '`profiler calls` shows their durations and waits.' };
 }
 
+function largestSentence(subject: string, rows: readonly { value: string | null; total: Share }[]): string {
+  const { values } = LABELS_IN_BRIEF;
+  const shares = rows
+    .slice(0, values)
+    .map(({ value, total }) => `${valueName(value)} ${percent(total.fraction)}`);
+  return `By ${subject}: ${shares.join(', ')}${rows.length > values ? ' and more' : ''}.`;
+}
+
+export function spanPassage({ spans }: Section): Passage | null {
+  if (spans.length === 0) return null;
+  const rows = spans.map(({ name, total }) => ({ value: name, total }));
+  return {
+    sentences: [largestSentence('span', rows)],
+    hint: '--by span and --by trace list them, and --trace ID reports on one trace.',
+  };
+}
+
 /** The largest values of the first few keys. */
 export function labelPassage({ labels }: Section): Passage | null {
   if (labels.length === 0) return null;
-  const { keys, values } = LABELS_IN_BRIEF;
   const sentences = rowsByKey(labels)
-    .slice(0, keys)
-    .map(([key, rows]) => {
-      const shares = rows
-        .slice(0, values)
-        .map(({ value, total }) => `${valueName(value)} ${percent(total.fraction)}`);
-      return `By ${key}: ${shares.join(', ')}${rows.length > values ? ' and more' : ''}.`;
-    });
+    .slice(0, LABELS_IN_BRIEF.keys)
+    .map(([key, rows]) => largestSentence(key, rows));
   return { sentences, hint: '--by label lists every label, and --label key=value reports on one.' };
 }

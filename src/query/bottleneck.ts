@@ -1,7 +1,7 @@
 import { type Verdict, verdictOn } from '../analysis/bottleneck/bottleneck';
 import { type PoolAccount, poolAccountOf } from '../analysis/bottleneck/pool-account';
 import { choosesCalls } from '../analysis/select/call-filter';
-import { inWindow } from '../analysis/select/filter';
+import { inWindow, picksTags } from '../analysis/select/filter';
 import { Selection } from '../analysis/shares/selection';
 import type { Scope } from './reader';
 
@@ -24,7 +24,7 @@ const known = new WeakMap<Scope, Limits>();
 function findLimits(scope: Scope): Limits {
   const { filters, selection } = scope;
   if (selection.memoryMetric) return { bottleneck: null, pool: null, isAfterStartUp: false };
-  const { to, thread, pid, kind, label, focus, hide } = filters;
+  const { to, thread, pid, kind, focus, hide } = filters;
   const { startUp } = scope.apart;
   const isAfterStartUp = startUp !== null && startUp.fraction >= NOTABLE_START_UP;
   const window = inWindow(scope.data, {
@@ -34,7 +34,7 @@ function findLimits(scope: Scope): Limits {
     pid,
   });
   const isByCall = choosesCalls(window.streams, filters);
-  const picksStacks = (label ?? focus ?? hide) !== undefined;
+  const picksStacks = picksTags(filters) || (focus ?? hide) !== undefined;
   const isAllWallTime = selection.clock === 'wall' && !isAfterStartUp && !kind && !picksStacks && !isByCall;
   const wholePool = poolAccountOf(window);
   const showsPool = !isByCall && (kind?.includes('pool') ?? true);

@@ -1,5 +1,5 @@
 // The filters that every question takes, and what an answer says about those that it could not apply.
-import { FILTER_KINDS, type FilterKind } from '../analysis/select/filter';
+import { FILTER_KINDS, type FilterKind, TAG_FILTERS } from '../analysis/select/filter';
 import type { SampleChoice } from '../analysis/shares/selection';
 import {
   listOf,
@@ -14,6 +14,7 @@ import { memoryMetricOf, METRICS } from '../profile/memory';
 import type { Notice, ProfileData } from '../profile/model';
 import { defaultMetric } from '../profile/stream-metrics';
 import type { TimeRange } from '../profile/stretch';
+import { TRACE_ID } from '../profile/traces';
 
 export type FilterName = keyof SampleChoice;
 
@@ -41,6 +42,8 @@ export const FILTER_RULES: Rules<SampleChoice> = {
   pid: listOf(wholeNumberFrom(0)),
   kind: listOf(oneOf(FILTER_KINDS)),
   label: listOf(textRule("a label such as 'route=/cart'", /^[^=]/)),
+  trace: listOf(textRule("a trace's id, of 32 hexadecimal digits", TRACE_ID)),
+  span: listOf(textRule("a span's name", /^./s)),
   focus: listOf(PATTERN),
   hide: listOf(PATTERN),
   call: listOf(textRule('a tracked name')),
@@ -114,11 +117,11 @@ export function unappliedNotices(options: SampleChoice, { filters, reason }: Fil
 }
 
 export const DURATIONS_LIMIT: FilterLimit = {
-  filters: ['metric', 'clock', 'kind', 'label', 'focus', 'hide', 'duration'],
+  filters: ['metric', 'clock', 'kind', ...TAG_FILTERS, 'focus', 'hide', 'duration'],
   reason: 'durations are clocked, and are kept only by name, thread and file',
 };
 
 export const STALLS_LIMIT: FilterLimit = {
-  filters: ['metric', 'clock', 'kind', 'label', 'focus', 'call', 'duration'],
+  filters: ['metric', 'clock', 'kind', ...TAG_FILTERS, 'focus', 'call', 'duration'],
   reason: 'a stall is all the time for which the event loop was held, whatever ran',
 };

@@ -1,7 +1,7 @@
 import { selectCalls } from '../analysis/calls/comparison';
 import type { Gain } from '../analysis/findings/findings';
 import { jointGain } from '../analysis/findings/joint-gain';
-import { withoutSamplesWhere, withStacksOf } from '../analysis/select/filter';
+import { tagFiltersIn, withoutSamplesWhere, withStacksOf } from '../analysis/select/filter';
 import { onMetric } from '../analysis/select/on-metric';
 import { isCounted } from '../analysis/select/tally';
 import { type Speedup, speedupAtEnds } from '../analysis/shares/gain';
@@ -90,13 +90,13 @@ export function streamsOnMetric(
   return metric ? onMetric(data, streams, metric, chosenStretch(data, filters)) : streams;
 }
 
-/** The same streams, in which each busy sample that the clock, the kind or a label leaves out has a weight of 0. */
+/** The same streams, in which each busy sample that the clock, the kind, a label or a span leaves out has a weight of 0. */
 export function streamsAsFiltered(
   { data, filters, selection }: Scope,
   streams: readonly Stream[],
 ): readonly Stream[] {
   const { clock } = selection;
-  const passing = withStacksOf({ ...data, streams }, { kind: filters.kind, label: filters.label });
+  const passing = withStacksOf({ ...data, streams }, { kind: filters.kind, ...tagFiltersIn(filters) });
   if (clock === 'wall') return passing.streams;
   return withoutSamplesWhere(passing, (stream) => (row) => !isCounted(stream, row, clock)).streams;
 }

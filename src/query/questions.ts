@@ -12,6 +12,7 @@ import { type NeighbourOptions, neighboursOf } from '../analysis/views/neighbour
 import { noticesOf } from '../analysis/views/notices';
 import type { Overview } from '../analysis/views/overview';
 import { type RandomSampleOptions, randomSamplesOf } from '../analysis/views/random-samples';
+import { type SpanOptions, spanRowsOf, traceRowsOf } from '../analysis/views/spans';
 import { DIRECTIONS, treeOf, type TreeOptions } from '../analysis/views/trees';
 import { type TypeOptions, typeRowsOf } from '../analysis/views/types';
 import { SORTS, viewOf, type ViewOptions } from '../analysis/views/views';
@@ -120,6 +121,8 @@ const QUESTIONS = {
       nodeFrames,
       by,
       byLabel: { expected: 'an object', accepts: (value) => typeof value === 'object' },
+      bySpan: BOOLEAN,
+      byTrace: BOOLEAN,
       byType: BOOLEAN,
       byTest: BOOLEAN,
       byCause: BOOLEAN,
@@ -141,6 +144,14 @@ const QUESTIONS = {
   labels: question({
     rules: { top, key: textRule("a label's key", /^./s) },
     answer: ({ selection }, options: LabelOptions) => labelRowsOf(selection, options),
+  }),
+  spans: question({
+    rules: { top },
+    answer: ({ selection }, options: SpanOptions) => spanRowsOf(selection, options),
+  }),
+  traces: question({
+    rules: { top },
+    answer: ({ selection }, options: SpanOptions) => traceRowsOf(selection, options),
   }),
   types: question({
     rules: { top },

@@ -8,15 +8,16 @@ import type { MemoryAccount } from '../analysis/memory/memory-account';
 import { narrows } from '../analysis/select/filter';
 import { groupStreams } from '../analysis/select/usage';
 import type { SiteTable } from '../analysis/shares/call-sites';
-import { type CallSite } from '../analysis/shares/call-sites';
+import type { CallSite } from '../analysis/shares/call-sites';
 import type { Selection } from '../analysis/shares/selection';
-import { type SampleChoice } from '../analysis/shares/selection';
+import type { SampleChoice } from '../analysis/shares/selection';
 import { stallsInBrief, type StallSummary } from '../analysis/stalls/stalls';
 import { type CauseRow, causeRowsOf } from '../analysis/views/causes';
 import { ChainFolder } from '../analysis/views/chains';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { noticesOf } from '../analysis/views/notices';
 import type { Overview } from '../analysis/views/overview';
+import { type SpanRow, spanRowsOf } from '../analysis/views/spans';
 import { hasTests, isTestLabel, type Tests } from '../analysis/views/tests';
 import { NONE, type Notice, type Stream } from '../profile/model';
 import { type Limits, limitsOf } from './bottleneck';
@@ -57,6 +58,8 @@ export interface Section extends Findings, Limits {
   readonly tests: Tests | null;
   /** In a complete report, `top` values of each key. Otherwise the few largest. */
   readonly labels: LabelRow[];
+  /** The same for the names of spans. */
+  readonly spans: SpanRow[];
   /** Why V8 is slow, over all sites. Empty for bytes. */
   readonly causes: CauseRow[];
   /** Null unless the samples are from the files of a continuous recording. */
@@ -200,6 +203,7 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
     tracked: overview.metric ? null : trackedIn(scope),
     tests: overview.metric ? null : testsInReport(scope, { top: isComplete ? top : READABLE.tests }),
     labels: labelsIn(scope, options),
+    spans: spanRowsOf(selection, { top: isComplete ? top : READABLE.labelValues }),
     causes: overview.metric ? [] : causeRowsOf(selection, { top, nodeFrames }),
     rotation: rotationOf(selection.streams),
     hitsInNodeAlone: nodeFrames ? 0 : hitsInNodeAlone(selection),

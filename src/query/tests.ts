@@ -8,7 +8,7 @@ import type { Scope } from './reader';
 
 /** The labels of tests and of test files apply too. */
 export const TESTS_LIMIT: FilterLimit = {
-  filters: ['metric', 'kind', 'focus', 'hide', 'call', 'duration'],
+  filters: ['metric', 'kind', 'trace', 'span', 'focus', 'hide', 'call', 'duration'],
   reason: 'the time of a test is clocked, whatever ran in it',
 };
 

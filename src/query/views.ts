@@ -1,11 +1,13 @@
 import { labelsOnOffer } from '../analysis/select/label-filter';
 import { keysOf } from '../analysis/select/label-hits';
+import { whyNoSpans } from '../analysis/select/span-filter';
 import { CauseHits } from '../analysis/shares/cause-hits';
 import type { GroupBy } from '../analysis/shares/grouping';
 import type { Selection } from '../analysis/shares/selection';
 import { type CauseRow, causeRowsOf } from '../analysis/views/causes';
 import { type LabelRow, labelRowsOf } from '../analysis/views/labels';
 import { type Neighbours, neighboursOf } from '../analysis/views/neighbours';
+import { type SpanRow, spanRowsOf, type TraceRow, traceRowsOf } from '../analysis/views/spans';
 import type { Tests } from '../analysis/views/tests';
 import { DEFAULT_MIN_FRACTION, treeOf, type TreeOptions, type TreeRow } from '../analysis/views/trees';
 import { type TypeRow, typeRowsOf } from '../analysis/views/types';
@@ -17,6 +19,10 @@ export interface ViewChoice {
   readonly by?: GroupBy;
   /** Asks for a table of one key's values, or of every key's. */
   readonly byLabel?: { readonly key?: string };
+  /** Asks for a table of the names of spans. */
+  readonly bySpan?: boolean;
+  /** Asks for a table of the traces with the most samples. */
+  readonly byTrace?: boolean;
   /** Asks for a table of the types that were allocated. */
   readonly byType?: boolean;
   /** Asks for tables of the tests and of their files. */
@@ -36,18 +42,17 @@ export interface ViewChoice {
   readonly nodeFrames?: boolean;
 }
 
-export interface LabelView {
-  /** Every value of each key, so that those past a layout's limit can be summed. */
-  readonly rows: LabelRow[];
+interface Listing<Row> {
+  readonly rows: Row[];
   /** Null if there are rows. */
   readonly whyEmpty: string | null;
 }
 
-export interface CauseView {
-  readonly rows: CauseRow[];
-  /** Null if there are rows. */
-  readonly whyEmpty: string | null;
-}
+/** These two have every row, so that those past a layout's limit can be summed. */
+export type LabelView = Listing<LabelRow>;
+export type SpanView = Listing<SpanRow>;
+export type TraceView = Listing<TraceRow>;
+export type CauseView = Listing<CauseRow>;
 
 export interface TableView {
   readonly by: GroupBy;
@@ -67,6 +72,8 @@ export interface TreeView extends Required<Omit<TreeOptions, 'nodeFrames'>> {
 /** Each key is there only if its view was asked for. */
 export interface Views {
   readonly labels?: LabelView;
+  readonly spans?: SpanView;
+  readonly traces?: TraceView;
   /** Every type, so that those past a layout's limit can be summed. */
   readonly types?: TypeRow[];
   readonly tests?: Tests;
@@ -88,6 +95,12 @@ function whyNoLabelRows(selection: Selection, key: string | undefined): string {
 function labelView(selection: Selection, key: string | undefined): LabelView {
   const rows = labelRowsOf(selection, { key });
   return { rows, whyEmpty: rows.length === 0 ? whyNoLabelRows(selection, key) : null };
+}
+
+function ofSpans<Row>({ streams }: Selection, rows: Row[]): Listing<Row> {
+  if (rows.length > 0) return { rows, whyEmpty: null };
+  const hasSpans = streams.some(({ spans }) => spans);
+  return { rows, whyEmpty: hasSpans ? 'None of these samples has a span.' : whyNoSpans(streams) };
 }
 
 function causeView(selection: Selection, { top, nodeFrames }: ViewChoice): CauseView {
@@ -119,6 +132,8 @@ export function viewsOf(selection: Selection, choice: ViewChoice, defaultRows: n
   });
   return {
     ...(byLabel && { labels: labelView(selection, byLabel.key) }),
+    ...(choice.bySpan && { spans: ofSpans(selection, spanRowsOf(selection)) }),
+    ...(choice.byTrace && { traces: ofSpans(selection, traceRowsOf(selection, { top })) }),
     ...(choice.byType && { types: typeRowsOf(selection, {}) }),
     ...(choice.byCause && { causes: causeView(selection, choice) }),
     ...(wantsTable && {

@@ -70,7 +70,8 @@ function memoryKeys({
 function sectionKeys(section: Section, inputNotices: readonly Notice[], top: number | undefined): object {
   const { overview, remarks, stalls, findings, worthShowing, labels, views, sites, comparison } = section;
   const { pool } = section;
-  const noLabels = views.labels?.whyEmpty ? [{ code: 'no-match', message: views.labels.whyEmpty }] : [];
+  const whyEmpty = (views.labels ?? views.spans ?? views.traces)?.whyEmpty;
+  const noLabels = whyEmpty ? [{ code: 'no-match', message: whyEmpty }] : [];
   const tests = views.tests ?? section.tests;
   return {
     bottleneck: bottleneckIn(section),
@@ -91,6 +92,8 @@ function sectionKeys(section: Section, inputNotices: readonly Notice[], top: num
     worthShowing,
     findings: new Lines(findings),
     labels: labels.length > 0 || views.labels ? new Lines(labels) : undefined,
+    spans: section.spans.length > 0 || views.spans ? new Lines(section.spans) : undefined,
+    traces: views.traces && new Lines(views.traces.rows),
     ...(tests && { tests: new Lines(tests.tests), testFiles: new Lines(tests.files) }),
     types: views.types && new Lines(views.types.slice(0, top)),
     causes: section.causes.length > 0 || views.causes ? new Lines(section.causes) : undefined,

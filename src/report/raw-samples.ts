@@ -3,7 +3,7 @@ import type { RawSample, SampledFrame } from '../analysis/views/random-samples';
 import { plural, size } from '../base/numbers';
 import { clip, printable, widthOf } from '../base/printable';
 import { KIND_LABELS, STATE_LABELS, tierPhrase } from '../phrases/kinds';
-import { labelPhrases } from '../phrases/labels';
+import { labelPhrases, spanPhrase } from '../phrases/labels';
 import { locationOf, nameOf, typeName } from '../phrases/sites';
 import { memoryMetricOf } from '../profile/memory';
 import { ask, type OptionsOf } from '../query/questions';
@@ -50,7 +50,7 @@ function* rawSampleLines(
   );
   const hasThreads = samples.some(({ pid, threadId }) => pid !== samples[0].pid || threadId !== 0);
   for (const [index, sample] of samples.entries()) {
-    const { time, pid, threadId, kind, state, labels, frames } = sample;
+    const { time, pid, threadId, kind, state, labels, span, frames } = sample;
     const facts = [
       hasThreads && `process ${pid}, thread ${threadId}`,
       sample.size === undefined
@@ -59,6 +59,7 @@ function* rawSampleLines(
       tierPhrase(sample),
       STATE_LABELS[state],
       ...labelPhrases(labels),
+      span && spanPhrase(span),
     ];
     const title = [`Sample ${index + 1}`, time === null ? '' : `at ${time.toFixed(3)} s`, ...facts]
       .filter(Boolean)

@@ -5,6 +5,7 @@ import {
   labelPassage,
   type Passage,
   periodSentences,
+  spanPassage,
   stallPassage,
   trackedPassage,
   wholeRunSentences,
@@ -107,6 +108,7 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
     layout.sentences(withHintInline(stallPassage(section, layout))),
     layout.sentences(withHintBelow(trackedPassage(section))),
     layout.sentences(withHintBelow(labelPassage(section))),
+    layout.sentences(withHintBelow(spanPassage(section))),
     layout.sentences(wholeRunSentences(section)),
   ];
 }
@@ -164,6 +166,7 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
           ...(startUpPassage(report, layout)?.sentences ?? []),
           ...withHintInline(stallPassage(report, layout)),
           ...(trackedPassage(report)?.sentences ?? []),
+          ...(spanPassage(report)?.sentences ?? []),
         ]),
       ];
   return [

@@ -10,8 +10,8 @@ import type { ReportOptions } from '../query/report';
 import type { NeighbourView, TableView, TreeView, Views } from '../query/views';
 import { typeBlocks } from './byte-blocks';
 import { causeBlocks } from './cause-blocks';
-import { labelBlocks } from './label-blocks';
 import type { Layout, TableRow } from './layout';
+import { labelBlocks, spanBlocks, traceBlocks } from './tag-blocks';
 import { testBlocks } from './test-blocks';
 
 const DEFAULT_CONTEXTS = 5;
@@ -164,12 +164,14 @@ export function treeBlocks({ direction, by, minFraction, rows: tree }: TreeView,
 
 /** Empty if no view was asked for. */
 export function viewBlocks(
-  { labels, types, tests, causes, table, callers, callees, tree }: Views,
+  { labels, spans, traces, types, tests, causes, table, callers, callees, tree }: Views,
   choice: ReportOptions,
   layout: Layout,
 ): string[][] {
   return [
     ...(labels ? labelBlocks(labels, layout, choice.top) : []),
+    ...(spans ? spanBlocks(spans, layout, choice.top) : []),
+    ...(traces ? traceBlocks(traces, layout) : []),
     ...(types ? typeBlocks(types, layout, choice.top) : []),
     ...(tests ? testBlocks(tests, layout) : []),
     ...(causes ? causeBlocks(causes, layout) : []),

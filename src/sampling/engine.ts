@@ -53,7 +53,7 @@ export interface Probe {
   markAwait(number: number): boolean;
   isPending(promise: object): boolean;
   /**
-   * Defines a label set or the name of a span, given as the body of its record, for all of this thread's recordings. 
+   * Defines a label set or the name of a span, given as the body of its record, for all of this thread's recordings.
    * Returns its id, or 0 if there are too many.
    */
   defineLabels(body: Uint8Array): number;

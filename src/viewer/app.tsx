@@ -26,6 +26,7 @@ import { StallsView } from './views/stalls';
 import { FunctionsView, SitesView } from './views/table';
 import { TestsView } from './views/tests';
 import { TimelineView } from './views/timeline';
+import { TracesView } from './views/traces';
 
 const COMPONENTS: Record<View, FunctionComponent> = {
   findings: FindingsView,
@@ -37,6 +38,7 @@ const COMPONENTS: Record<View, FunctionComponent> = {
   source: SourceView,
   tests: TestsView,
   labels: LabelsView,
+  traces: TracesView,
   stalls: StallsView,
   calls: CallsView,
   diff: DiffView,

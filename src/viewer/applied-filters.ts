@@ -1,4 +1,5 @@
 // Some views are not made of samples, and so cannot apply every filter. Nor can every filter go with bytes.
+import { TAG_FILTERS } from '../analysis/select/filter';
 import type { Opening } from '../html/opening';
 import type { MemoryMetric } from '../profile/memory';
 import { DURATIONS_LIMIT, type FilterLimit, KINDS_OF_BYTES, STALLS_LIMIT } from '../query/filters';
@@ -17,7 +18,7 @@ const LIMITS: Partial<Record<View, FilterLimit>> = {
 export function withoutUnapplied({ view = 'findings', metric }: State): State {
   const limit = LIMITS[view];
   if (!limit) return {};
-  const keys = (['clock', 'kind', 'label'] as const).filter((key) => limit.filters.includes(key));
+  const keys = (['clock', 'kind', ...TAG_FILTERS] as const).filter((key) => limit.filters.includes(key));
   return {
     ...Object.fromEntries(keys.map((key) => [key, undefined])),
     metric: view === 'memory' ? 'allocated' : metric && 'time',

@@ -87,6 +87,24 @@ function MetricMenu() {
   );
 }
 
+interface ChipProps {
+  readonly class: string;
+  readonly filter: string;
+  readonly text?: string;
+  /** The change that removes the filter. */
+  readonly without: State;
+}
+
+function Chip({ class: name, filter, text = filter, without }: ChipProps) {
+  const { href } = usePage();
+  return (
+    <a class={`chip ${name}`} href={href(without)} title={`Remove the filter ${shown(filter)}`}>
+      <span>{shown(text)}</span>
+      <span aria-hidden="true">×</span>
+    </a>
+  );
+}
+
 export function FilterMenus({ range }: { range?: Range }) {
   const { opening, screen, state, go, href } = usePage();
   const metric = memoryMetricIn(opening, state);
@@ -98,15 +116,19 @@ export function FilterMenus({ range }: { range?: Range }) {
     <div class="filters">
       {filterKey(state) !== '' && <a href={href(NO_FILTER)}>Clear filters</a>}
       {state.label?.map((item, _, all) => (
-        <a
-          class={`chip ${classOf('label')}`}
-          href={href({ label: all.length > 1 ? all.filter((other) => other !== item) : undefined })}
-          title={`Remove the filter ${shown(item)}`}
-        >
-          <span>{shown(item.indexOf('=') === item.length - 1 ? `no ${item.slice(0, -1)}` : item)}</span>
-          <span aria-hidden="true">×</span>
-        </a>
+        <Chip
+          class={classOf('label')}
+          filter={item}
+          text={item.indexOf('=') === item.length - 1 ? `no ${item.slice(0, -1)}` : item}
+          without={{ label: all.length > 1 ? all.filter((other) => other !== item) : undefined }}
+        />
       ))}
+      {(['trace', 'span'] as const).map(
+        (key) =>
+          state[key] && (
+            <Chip class={classOf(key)} filter={`${key} ${state[key]}`} without={{ [key]: undefined }} />
+          ),
+      )}
       {range && (
         <RangeFields
           what="time"

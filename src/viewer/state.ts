@@ -1,7 +1,8 @@
 // What is on screen, and how the URL's fragment spells it. Whatever a fragment holds, it reads as a valid state.
-import { FILTER_KINDS } from '../analysis/select/filter';
+import { FILTER_KINDS, TAG_FILTERS } from '../analysis/select/filter';
 import { SORTS } from '../analysis/views/views';
 import { METRICS } from '../profile/memory';
+import { fullTraceId, TRACE_ID } from '../profile/traces';
 
 export const VIEWS = [
   'findings',
@@ -13,6 +14,7 @@ export const VIEWS = [
   'source',
   'tests',
   'labels',
+  'traces',
   'stalls',
   'calls',
   'diff',
@@ -61,6 +63,8 @@ const FIELDS = {
   kind: oneOf(FILTER_KINDS),
   /** As for `--label`. */
   label: labels,
+  trace: (text: string) => (TRACE_ID.test(text) ? fullTraceId(text) : undefined),
+  span: words,
 
   nodeFrames: flag,
   search: words,
@@ -98,7 +102,7 @@ const FIELDS = {
 export type State = { readonly [Key in keyof typeof FIELDS]?: ReturnType<(typeof FIELDS)[Key]> };
 
 const KEYS = Object.keys(FIELDS) as (keyof State)[];
-const FILTER_KEYS = ['from', 'to', 'pid', 'thread', 'clock', 'kind', 'label'] as const;
+const FILTER_KEYS = ['from', 'to', 'pid', 'thread', 'clock', 'kind', ...TAG_FILTERS] as const;
 /** These mean something else in another view. */
 const LEFT_BEHIND: State = {
   search: undefined,

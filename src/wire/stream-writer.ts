@@ -76,6 +76,7 @@ export class StreamWriter {
   #functions = 0;
   #frames = 0;
   #labelSets = 0;
+  #spanNames = 0;
   #lastSampleMicros = 0;
   #copied: ScriptCopy['records'][number][] | undefined;
   /** The bytes of the scripts that `copyingScript` and `repeatScript` wrote. */
@@ -175,6 +176,13 @@ export class StreamWriter {
   labels(pairs: Iterable<readonly [key: string, value: string]>): number {
     for (const [key, value] of pairs) this.#body.text(key).text(value);
     this.#record(RecordType.labels, this.#body);
+    return ++this.#labelSets;
+  }
+
+  /** A label set that adds a span to another, or to none if that is 0. `ids` are the trace's 16 bytes and the span's 8. */
+  span(labelSet: number, name: string, ids: Uint8Array): number {
+    this.#record(RecordType.spanName, this.#body.text(name));
+    this.#record(RecordType.span, this.#body.uint(labelSet).uint(++this.#spanNames).bytes(ids));
     return ++this.#labelSets;
   }
 

@@ -33,7 +33,18 @@ const LIBRARY: Record<string, string[]> = {
   phrases: [...ANALYSIS, 'query'],
   report: [...ANALYSIS, 'query', 'phrases'],
   ...inOrder(['html', 'viewer'], ['sources', ...ANALYSIS, 'query', 'phrases']),
-  modes: ['wire', 'sources', 'sampling', 'traces', 'counting', 'instrument', 'runners', 'formats', 'query', 'report'],
+  modes: [
+    'wire',
+    'sources',
+    'sampling',
+    'traces',
+    'counting',
+    'instrument',
+    'runners',
+    'formats',
+    'query',
+    'report',
+  ],
 };
 
 const ABOVE_GROUND: Record<string, string[]> = {

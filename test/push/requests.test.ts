@@ -8,7 +8,7 @@ import { pyroscope as backend } from '../../src/push/pyroscope/index';
 import { nameLabels } from '../../src/push/pyroscope/names';
 import { withoutPatterns } from '../../src/wire/without-text';
 import { run, succeeded } from '../support/children';
-import { draw } from '../support/drawn';
+import { draw, drawnTraceId } from '../support/drawn';
 import { tempFolder } from '../support/folders';
 import { canRun } from '../support/tools';
 import { serve, TYPES, WORK } from './support';
@@ -59,6 +59,21 @@ test('call sites stay apart, on both clocks, with their labels', async (context)
     ...onCpu,
     { stack: ['main main.js:4:1', '[native] read'], labels, count: 30, nanos: 60e6 },
   ]);
+});
+
+test('samples carry their trace and span, under the names that Pyroscope reads', async (context) => {
+  const spans = lines(6000, (index) => `f:1 x1 {@b${index}=GET /cart}`);
+  const { samples } = await deliver(context, draw(['f:1 x3 {trace_id=mine,@a1=GET}', ...spans].join('\n')));
+  expect(samples()).toHaveLength(6001);
+  expect(samples()[0]).toMatchObject({
+    count: 3,
+    labels: {
+      trace_id: drawnTraceId('a'),
+      span_id: '0000000000000001',
+      span_name: 'GET',
+      label_trace_id: 'mine',
+    },
+  });
 });
 
 test('more than 16,000 stacks are split, and none is lost', async (context) => {

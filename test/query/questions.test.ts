@@ -19,6 +19,8 @@ const FILTERS: SampleChoice[] = [
   { pid: [1] },
   { kind: ['javascript'] },
   { label: ['tenant=a'] },
+  { trace: ['1'.repeat(32)] },
+  { span: ['GET'] },
   { focus: ['price'] },
   { hide: ['burn', 'rebuild'] },
   { call: ['report'] },
@@ -36,16 +38,15 @@ const OWN_OPTIONS = {
 const isExempt = (name: string, filter: SampleChoice) => filter.hide && ['status', 'labels'].includes(name);
 
 // That profile has no allocations. test/analysis/memory/ has the filters of the question on memory.
-// It has no causes or tests either. Their own test files have their filters.
-test.for(QUESTION_NAMES.filter((name) => !['memory', 'types', 'causes', 'tests'].includes(name)))(
-  'the answer to %s applies each filter, or says that it does not',
-  (name) => {
-    const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
-    const answer = (filter: SampleChoice) => JSON.stringify(ask(reader, name, { ...own, ...filter }));
-    const dropped = FILTERS.filter((filter) => !isExempt(name, filter) && answer(filter) === answer({}));
-    expect(dropped).toEqual([]);
-  },
-);
+// It has no causes, tests or spans either. Their own test files have their filters.
+test.for(
+  QUESTION_NAMES.filter((name) => !['memory', 'types', 'causes', 'tests', 'spans', 'traces'].includes(name)),
+)('the answer to %s applies each filter, or says that it does not', (name) => {
+  const own = OWN_OPTIONS[name as keyof typeof OWN_OPTIONS];
+  const answer = (filter: SampleChoice) => JSON.stringify(ask(reader, name, { ...own, ...filter }));
+  const dropped = FILTERS.filter((filter) => !isExempt(name, filter) && answer(filter) === answer({}));
+  expect(dropped).toEqual([]);
+});
 
 describe('the metric', () => {
   const allocations = [

@@ -11,6 +11,12 @@ export function describeStream(changes: object = {}): string {
   return JSON.stringify({ ...usual, startedAt: 1_700_000_000_000, cwd: '/srv', ...changes });
 }
 
+/** `letter` is a hexadecimal digit. */
+export const drawnTraceId = (letter: string) => letter.repeat(30).padStart(32, '0');
+/** The bytes of the ids of a span such as `a1`. */
+export const drawnIds = (span: string) =>
+  Buffer.from(drawnTraceId(span[0]) + span.slice(1).padStart(16, '0'), 'hex');
+
 /** The id in a stream of what this text draws. */
 type IdOf = (text: string) => number;
 
@@ -22,7 +28,8 @@ function once<Value>(make: (key: string) => Value): (key: string) => Value {
 /**
  * A frame is `[await ]name[:line[:column]][@file]`, or `kind/name` if it is not JavaScript. Without a file it is
  * in /srv/NAME.js; without a line it has no position. A line may leave the stack out: `- x5 idle`. It may start with
- * `^ ` for a new turn of the event loop, and end in labels: `{route=/a,tenant=b}`. The name `(4)` is an anonymous
+ * `^ ` for a new turn of the event loop, and end in labels: `{route=/a,tenant=b}`. Among them, `@a1=GET` is
+ * span 1 of trace a, named GET. The name `(4)` is an anonymous
  * function that starts on line 4, and an empty name is a file's top level.
  */
 export function drawSamples(
@@ -60,9 +67,13 @@ export function drawSamples(
       awaiting: Boolean(awaiting),
     });
   });
-  const labelSet = once((text) =>
-    writer.labels(text.split(',').map((pair) => pair.split('=') as [string, string])),
-  );
+  const labelSet = once((text) => {
+    const pairs = text.split(',').map((pair) => pair.split('=') as [string, string]);
+    const labels = pairs.filter(([key]) => !key.startsWith('@'));
+    const set = labels.length > 0 ? writer.labels(labels) : 0;
+    const span = pairs.find(([key]) => key.startsWith('@'));
+    return span ? writer.span(set, span[1], drawnIds(span[0].slice(1))) : set;
+  });
   const stackOf = (frames: string) =>
     frames === '-' ? 0 : frames.split(' > ').reduce((parent, text) => writer.stack(parent, frame(text)), 0);
   const gapMicros = 1e6 / ((description as { rate?: number }).rate ?? 1000);

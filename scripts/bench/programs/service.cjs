@@ -1,4 +1,5 @@
 // A Fastify service whose route awaits twice and returns 20 records. It prints its port.
+if (process.env.BENCH_TELEMETRY) require('./telemetry.cjs');
 const fastify = require('fastify');
 const compute = require('./compute.cjs');
 

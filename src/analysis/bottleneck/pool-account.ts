@@ -7,7 +7,7 @@ import { coveredMillis, stretchOf } from '../../profile/stretch';
 import { processKey } from '../../profile/threads';
 import { clopperPearson, type Interval } from '../../stats/share';
 import { OWNER_RANK, ownerOf } from '../select/code-owner';
-import { type Filter, withStacksOf } from '../select/filter';
+import { type Filter, tagFiltersIn, withStacksOf } from '../select/filter';
 import { asSamples } from '../select/pool-samples';
 import { type SourceSite, sourceSiteOf } from '../shares/source-site';
 
@@ -81,7 +81,7 @@ function fullFractionOf(process: readonly Stream[]): number {
 }
 
 /** Streams whose samples are the rows of their pools, with a weight of 0 where the filter leaves a row out. */
-function filteredRows(window: ProfileData, { label, focus, hide }: Filter): ProfileData {
+function filteredRows(window: ProfileData, { focus, hide, ...filter }: Filter): ProfileData {
   const streams = window.streams.flatMap((stream): Stream[] => {
     const rows = stream.pool?.rows;
     if (!rows) return [];
@@ -96,7 +96,7 @@ function filteredRows(window: ProfileData, { label, focus, hide }: Filter): Prof
       },
     ];
   });
-  return withStacksOf({ ...window, streams }, { label, focus, hide });
+  return withStacksOf({ ...window, streams }, { ...tagFiltersIn(filter), focus, hide });
 }
 
 function sumsBySite(data: ProfileData): Map<number, Sums> {

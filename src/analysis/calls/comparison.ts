@@ -12,7 +12,7 @@ import {
   rangeOf,
   wantedCallOfSample,
 } from '../select/call-filter';
-import { inWindow, withoutSamplesWhere, withStacksOf } from '../select/filter';
+import { inWindow, picksTags, tagFiltersIn, withoutSamplesWhere, withStacksOf } from '../select/filter';
 import { isCounted } from '../select/tally';
 import { SiteTable } from '../shares/call-sites';
 import { type SourceSite, sourceSiteOf } from '../shares/source-site';
@@ -162,8 +162,9 @@ function sidesOf(
       return (row) => typical[row] === NONE || taken[row] !== NONE;
     },
   );
-  const { kind, label, focus, hide } = choice;
-  const selection = new Selection(withStacksOf(inTypicalCalls, { kind, label, focus, hide }), {
+  const { kind, focus, hide } = choice;
+  const byStack = { ...tagFiltersIn(choice), kind, focus, hide };
+  const selection = new Selection(withStacksOf(inTypicalCalls, byStack), {
     clock: chosen.selection.clock,
     unfiltered: window.streams,
   });
@@ -197,7 +198,7 @@ function groupOf(data: ProfileData, choice: SampleChoice, names: readonly string
   const captured = capturedCalls(selection.streams, isWanted);
   const count = timed.countIn(range ?? ANY_DURATION) + captured.length;
   const micros = captured.reduce((sum, call) => sum + call.micros, timed.timeIn(range ?? ANY_DURATION));
-  const isWhole = (stretch ?? choice.label) === undefined;
+  const isWhole = stretch === undefined && !picksTags(choice);
   const beganInWindow: CallTest = (stream, tracked, call) => {
     const began = stream.startedAt + tracked.calls.startMicros[call] / 1000;
     return began >= from && began < to && isWanted(stream, tracked, call);

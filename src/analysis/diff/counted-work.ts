@@ -8,7 +8,7 @@ import type { Notice, Stream } from '../../profile/model';
 import { BUSY_KINDS } from '../../profile/records';
 import { sum } from '../../stats/ratio';
 import { isConditional } from '../select/call-filter';
-import { type Filter, inWindow } from '../select/filter';
+import { type Filter, inWindow, picksTags } from '../select/filter';
 import type { SampleChoice } from '../shares/selection';
 import { mainCallsOf } from './main-calls';
 import { isRotating, mapSides, profileOfRun, type RunInput, type Sides } from './runs';
@@ -155,14 +155,14 @@ function workIn(
   };
   const unlabelled = {
     code: 'unapplied-filter',
-    message: `The label chooses samples, but not ${counted}s: its ${amount} ${is} divided by all of them, whatever their labels.`,
+    message: `A label or a span chooses samples, but not ${counted}s: its ${amount} ${is} divided by all of them, whatever their labels and spans.`,
   };
   return {
     counted,
     names: [...new Set(sides.flat().flatMap(({ byName }) => [...byName.keys()]))].sort(),
     counts: mapSides(served, (side) => side.map(({ count }) => count)),
     notices: [
-      ...(filter.label ? [unlabelled] : []),
+      ...(picksTags(filter) ? [unlabelled] : []),
       ...(error > ERROR_FOR_NOTICE ? [estimated] : []),
       ...mixNotices(served, counted, amount),
     ],

@@ -3,7 +3,7 @@ import { duration, plural } from '../../base/numbers';
 import type { Notice, ProfileData, Stream } from '../../profile/model';
 import { ALL_TIME, chosenStretch, overlaps, stretchOf } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
-import { type Filter, withStacksOf } from '../select/filter';
+import { type Filter, picksTags, type TagFilter, tagFiltersIn, withStacksOf } from '../select/filter';
 import { hasAllocations, type MemoryStream } from '../select/on-metric';
 import { isApproximate } from '../select/tally';
 import { type Allocators, allocatorsOf, mainAllocatingPackage } from './allocators';
@@ -30,7 +30,7 @@ export interface MemoryOptions {
   readonly top?: number;
 }
 
-export type MemoryFilter = Pick<Filter, 'from' | 'to' | 'thread' | 'pid' | 'label' | 'focus' | 'hide'>;
+export type MemoryFilter = TagFilter & Pick<Filter, 'from' | 'to' | 'thread' | 'pid' | 'focus' | 'hide'>;
 
 const DEFAULT_SITES = 5;
 /** What came after the last full collection gets a notice if it is more than this share of the time. */
@@ -42,13 +42,9 @@ export function tellsLives(stream: Stream): stream is MemoryStream {
 }
 
 /** Runs the filters on a table that has one sample for each allocation, so that rows keep their numbers. */
-function withFilteredAllocations(
-  data: ProfileData,
-  parts: readonly MemoryStream[],
-  { label, focus, hide }: MemoryFilter,
-) {
+function withFilteredAllocations(data: ProfileData, parts: readonly MemoryStream[], filter: MemoryFilter) {
   const streams = parts.map((part): Stream => {
-    const { bornMicros: timeMicros, stack, bytes: weight, context, labelSet } = part.allocations.rows;
+    const { bornMicros: timeMicros, stack, bytes: weight, context, labelSet, span } = part.allocations.rows;
     const zeros = new Uint8Array(stack.length);
     const samples = {
       timeMicros,
@@ -56,13 +52,15 @@ function withFilteredAllocations(
       weight,
       context,
       labelSet,
+      span,
       kind: zeros,
       state: zeros,
       spanMicros: timeMicros,
     };
     return { ...part, samples, tracked: undefined };
   });
-  return withStacksOf({ ...data, streams, notices: [] }, { label, focus, hide });
+  const { focus, hide } = filter;
+  return withStacksOf({ ...data, streams, notices: [] }, { ...tagFiltersIn(filter), focus, hide });
 }
 
 function noticesOn(stretches: readonly (JudgedStretch | null)[]): Notice[] {
@@ -132,13 +130,12 @@ export function memoryAccountOf(
   { narrowed, recorded } = chosenLives(data, filter),
 ): MemoryAccount | null {
   if (recorded.length === 0) return null;
-  const { label, focus } = filter;
   const stretch = chosenStretch(data, filter) ?? ALL_TIME;
   const recordings = recorded.map(({ recording }) => recording);
   const stretches = recordings.map(judgedStretchOf);
   const judged = stretches.filter((one) => one !== null);
   const blame = new Blame(narrowed);
-  const hasAllAllocations = (label ?? focus) === undefined;
+  const hasAllAllocations = !picksTags(filter) && filter.focus === undefined;
   const leaks = leaksOf(judged, blame);
   const mainPackage = mainAllocatingPackage(
     narrowed,

@@ -33,6 +33,7 @@ import { labelTest, UNLABELLED_CALLS } from './label-filter';
 import { measuring } from './measured';
 import { hasAllocations, onMetric } from './on-metric';
 import { matchingFrames, type Pattern } from './pattern';
+import { type SpanFilter, spanNotices, spansPassing } from './span-filter';
 import { stacksHolding } from './stacks-holding';
 import { clippedTo } from './time-window';
 
@@ -51,7 +52,7 @@ export const FILTER_KINDS = [
 export type FilterKind = (typeof FILTER_KINDS)[number];
 
 /** A sample must pass every key that is given, and any one item of a list. */
-export interface Filter extends CallFilter, TimeRange {
+export interface Filter extends CallFilter, SpanFilter, TimeRange {
   /** Thread ids; 0 is the main thread. */
   readonly thread?: readonly number[];
   readonly pid?: readonly number[];
@@ -65,9 +66,21 @@ export interface Filter extends CallFilter, TimeRange {
   readonly hide?: readonly Pattern[];
 }
 
+/** The filters by what the program has said about its work: its labels and its spans. */
+export const TAG_FILTERS = ['label', 'trace', 'span'] as const;
+export type TagFilter = Pick<Filter, (typeof TAG_FILTERS)[number]>;
+
+export const tagFiltersIn = ({ label, trace, span }: TagFilter): TagFilter => ({ label, trace, span });
+export const picksTags = (filter: Partial<Record<keyof TagFilter, unknown>>) =>
+  TAG_FILTERS.some((name) => filter[name] !== undefined);
+
 /** Whether the filter leaves samples out, which makes shares and speedups those of the rest. */
-export function narrows({ from, to, thread, pid, kind, label, focus, call, duration }: Filter): boolean {
-  return [from, to, thread, pid, kind, label, focus, call, duration].some((value) => value !== undefined);
+export function narrows(filter: Filter): boolean {
+  const { from, to, thread, pid, kind, focus, call, duration } = filter;
+  return (
+    picksTags(filter) ||
+    [from, to, thread, pid, kind, focus, call, duration].some((value) => value !== undefined)
+  );
 }
 
 function noMatch(what: string): Notice {
@@ -162,11 +175,7 @@ function withoutConditional(data: ProfileData): ProfileData {
 }
 
 /** Keeps the samples in the tracked calls that the filter asks for. `whole` is `data` before `inWindow` cut it. */
-export function inCalls(
-  data: ProfileData,
-  filter: CallFilter & Pick<Filter, 'label'>,
-  whole = data,
-): ProfileData {
+export function inCalls(data: ProfileData, filter: CallFilter & TagFilter, whole = data): ProfileData {
   if (data.streams.length === 0) return data;
   if (!choosesCalls(data.streams, filter)) return withoutConditional(data);
   checkTracked(whole);
@@ -174,7 +183,7 @@ export function inCalls(
     ...data.notices,
     ...unmatchedNames(data.streams, filter),
     ...shortCutOff(whole.streams, filter),
-    ...(filter.label && !countsBytes(data.streams) ? [UNLABELLED_CALLS] : []),
+    ...(picksTags(filter) && !countsBytes(data.streams) ? [UNLABELLED_CALLS] : []),
     ...carriedCallNotices(data.streams),
   ];
   return withoutSamplesWhere({ ...data, notices }, (stream) => {
@@ -194,6 +203,16 @@ function ofLabels(data: ProfileData, items: readonly string[]): ProfileData {
   return keepBusy(
     { ...data, notices: [...data.notices, ...notices] },
     ({ labelSet }, row) => isKept[labelSet?.[row] ?? 0],
+  );
+}
+
+function ofSpans(data: ProfileData, filter: SpanFilter): ProfileData {
+  return withoutSamplesWhere(
+    { ...data, notices: [...data.notices, ...spanNotices(data, filter)] },
+    (stream) => {
+      const [passing, { span }] = [spansPassing(stream, filter), stream.samples];
+      return (row) => passing[span?.[row] ?? 0] === 0;
+    },
   );
 }
 
@@ -252,11 +271,15 @@ export function unmatchedPatterns(data: ProfileData, patterns: readonly Pattern[
     .map((pattern) => noMatch(`"${String(pattern)}"`));
 }
 
-/** The samples of the kinds, labels and frames that the filter asks for. Those left out get a weight of 0. */
-export function withStacksOf(data: ProfileData, { kind, label, focus, hide }: Filter): ProfileData {
+/** The samples of the kinds, labels, spans and frames that the filter asks for. Those left out get a weight of 0. */
+export function withStacksOf(
+  data: ProfileData,
+  { kind, label, trace, span, focus, hide }: Filter,
+): ProfileData {
   const unmatched = unmatchedPatterns(data, [...(focus ?? []), ...(hide ?? [])]);
   let result: ProfileData = { ...data, notices: [...data.notices, ...unmatched] };
   if (label) result = ofLabels(result, label);
+  if (trace ?? span) result = ofSpans(result, { trace, span });
   if (kind) result = ofKinds(result, kind);
   if (focus) result = focusedOn(result, matchingFrames(data, focus));
   return hide ? withoutFrames(result, matchingFrames(data, hide)) : result;

@@ -7,7 +7,7 @@ const MOST_LISTED = 10;
 
 export const UNLABELLED_CALLS: Notice = {
   code: 'unlabelled-calls',
-  message: 'Only samples have labels. Durations and waits are of the calls under any label.',
+  message: 'Only samples have labels and spans. Durations and waits are of all the calls.',
 };
 
 interface WantedLabel {

@@ -54,6 +54,7 @@ function asSamples(
     .filter((row) => rows.bytes[row] > 0 && keeps(row));
   const numbers = (valueAt: (row: number) => number) => new Float64Array(kept).map(valueAt);
   const stack = kept.map((row) => rows.stack[row]);
+  const { span } = rows;
   return {
     timeMicros: numbers((row) => Math.max(0, rows.bornMicros[row])),
     stack,
@@ -64,6 +65,7 @@ function asSamples(
     spanMicros: new Float64Array(kept.length),
     context: new Uint32Array(kept).map((row) => rows.context[row]),
     labelSet: new Uint32Array(kept).map((row) => rows.labelSet[row]),
+    ...(span && { span: new Uint32Array(kept).map((row) => span[row]) }),
     allocation: kept,
   };
 }

@@ -6,9 +6,10 @@ import { SampleKind, ThreadState } from '../../profile/records';
 
 /** One sample for each row, with these weights. The pool's clocks do not tell user time from the kernel's. */
 export function asSamples(rows: PoolTable, weight: Float64Array): SampleTable {
-  const { timeMicros, spanMicros, stack, labelSet } = rows;
+  const { timeMicros, spanMicros, stack, labelSet, span } = rows;
   return {
     ...{ timeMicros, spanMicros, stack, labelSet, weight },
+    ...(span && { span }),
     kind: new Uint8Array(weight.length).fill(SampleKind.pool),
     state: new Uint8Array(weight.length).fill(ThreadState.user),
     context: new Uint32Array(weight.length),

@@ -6,6 +6,7 @@ import { isImported } from '../../profile/unknowns';
 import { samplesForHalfWidth } from '../../stats/share';
 import { isConditional } from '../select/call-filter';
 import { ownerOf } from '../select/code-owner';
+import { whyNoSpans } from '../select/span-filter';
 import { isApproximate } from '../select/tally';
 import { importCaveats } from '../shares/imported';
 import type { Selection } from '../shares/selection';
@@ -168,6 +169,8 @@ const CHECKS: Record<string, Check> = {
   unplaced,
   'deep-stacks': deepStacks,
   'label-overflow': (_, selection) => overflowNotices(selection),
+  'no-spans': (_, { streams }) =>
+    streams.some(({ traces }) => traces) && !streams.some(({ spans }) => spans) ? [whyNoSpans(streams)] : [],
   'mixed-rates': mixedRates,
   absent: (_, { streams }) =>
     absenceNotices(

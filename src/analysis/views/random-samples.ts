@@ -6,6 +6,7 @@ import { weightAt } from '../../profile/metric';
 import { NONE, type Stream } from '../../profile/model';
 import { SampleKind, ThreadState, Tier } from '../../profile/records';
 import { coverageOf } from '../../profile/stretch';
+import { type Span, spanAt } from '../../profile/traces';
 import { lacks } from '../../profile/unknowns';
 import { isCounted } from '../select/tally';
 import type { HitsByKind, HitsByState } from '../shares/breakdown';
@@ -33,6 +34,8 @@ export interface RawSample {
   tier?: Exclude<keyof HitsByTier, 'unknown'>;
   /** By key. Absent if it has none. */
   labels?: Record<string, string>;
+  /** The OpenTelemetry span that was active. Absent if none was. */
+  span?: Span;
   /** This and `size` are only for bytes: the type of what was allocated, if it was recorded. */
   type?: string | null;
   /** The object's own bytes. */
@@ -107,6 +110,7 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
         const { pid, threadId } = stream;
         const set = stream.samples.labelSet?.[row];
         const labels = set ? { labels: Object.fromEntries(data.labelSets![set]) } : {};
+        const span = stream.samples.span?.[row] ?? 0;
         const tier = TIER_NAMES[stream.samples.tier?.[row] ?? Tier.unknown];
         chosen.push({
           sample: {
@@ -117,6 +121,7 @@ export function samplesAt(selection: Selection, picks: readonly number[]): RawSa
             state: STATES[state[row]],
             ...(tier !== 'unknown' && { tier }),
             ...labels,
+            ...(span > 0 && { span: spanAt(stream.spans!, span) }),
             ...objectOf(stream, row),
           },
           frames,

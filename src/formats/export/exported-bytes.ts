@@ -7,8 +7,8 @@ import type { Exported } from './exported';
 
 export interface ByteTotal {
   readonly stack: number;
-  /** A row of the profile's label sets. */
-  readonly labelSet: number;
+  /** A number from `Exported.tags`. */
+  readonly tags: number;
   readonly type: string | undefined;
   /** Whole numbers. Rounding carries over, so their sums stay right. */
   bytes: number;
@@ -18,20 +18,20 @@ export interface ByteTotal {
 }
 
 interface Grouping {
-  readonly byLabels?: boolean;
+  readonly byTags?: boolean;
   readonly byType?: boolean;
 }
 
 /** Equal for totals of the same stack, labels and type. */
-export function keyOf({ stack, labelSet, type }: Pick<ByteTotal, 'stack' | 'labelSet' | 'type'>): string {
-  return `${stack} ${labelSet} ${type ?? ''}`;
+export function keyOf({ stack, tags, type }: Pick<ByteTotal, 'stack' | 'tags' | 'type'>): string {
+  return `${stack} ${tags} ${type ?? ''}`;
 }
 
 /** The total of each distinct stack in the streams. By default, labels and types are not told apart. */
 export function byteTotals(
   exported: Exported,
   streams: readonly Stream[],
-  { byLabels, byType }: Grouping = {},
+  { byTags, byType }: Grouping = {},
 ): ByteTotal[] {
   const totals = new Map<string, ByteTotal>();
   for (const stream of streams) {
@@ -40,10 +40,10 @@ export function byteTotals(
     stream.samples.allocation!.forEach((allocation, row) => {
       if (!exported.counts(stream, row)) return;
       const stack = exported.stackOf(stream, row);
-      const labelSet = byLabels ? rows.labelSet[allocation] : 0;
+      const tags = byTags ? exported.tags.of(stream, row) : 0;
       const type = byType && rows.type[allocation] !== NONE ? types[rows.type[allocation]] : undefined;
-      const key = keyOf({ stack, labelSet, type });
-      if (!totals.has(key)) totals.set(key, { stack, labelSet, type, bytes: 0, objects: 0, samples: 0 });
+      const key = keyOf({ stack, tags, type });
+      if (!totals.has(key)) totals.set(key, { stack, tags, type, bytes: 0, objects: 0, samples: 0 });
       const total = totals.get(key)!;
       total.bytes += bytes.amountOf(stream.samples.weight[row]);
       total.objects += rows.objects[allocation];

@@ -6,6 +6,7 @@ import { type Clock, NONE, type ProfileData, type Stream, type Unknown } from '.
 import { FunctionKind, SampleKind } from '../../profile/records';
 import { lacks } from '../../profile/unknowns';
 import type { FilePosition } from '../site-labels';
+import { SampleTags } from './sample-tags';
 
 /** A frame as exports name it. Its own position is the call site, with line 0 if that is unknown. */
 export interface ExportedFrame extends FilePosition {
@@ -18,8 +19,8 @@ export interface ExportedFrame extends FilePosition {
 
 interface StackTotal {
   readonly stack: number;
-  /** A row of the profile's label sets. 0 unless the totals were asked for by labels. */
-  readonly labelSet: number;
+  /** A number from `Exported.tags`. 0 unless the totals were asked for by tags. */
+  readonly tags: number;
   /**
    * The count that reports give, at the slowest rate, but as a whole number. Rounding carries over, so the sum stays
    * right.
@@ -65,6 +66,7 @@ export class Exported {
   readonly stacks = new PairTable();
   /** The sampling period of the stream with the lowest rate. */
   readonly periodMicros: number;
+  readonly tags: SampleTags;
   readonly #frameIndexes = new Map<string, number>();
   readonly #frameOfFrame: Int32Array;
   readonly #stackOfStack: Int32Array;
@@ -76,6 +78,7 @@ export class Exported {
     readonly counts: (stream: Stream, row: number) => boolean,
   ) {
     const sampled = data.streams.filter((stream) => stream.samples.kind.length > 0);
+    this.tags = new SampleTags(data);
     this.periodMicros = sampled.reduce(
       (longest, { rate }) => Math.max(longest, timeAt(rate, 'µs').amountOf(1)),
       1,
@@ -120,18 +123,17 @@ export class Exported {
   }
 
   /**
-   * The total of each distinct stack over all threads. With `byLabels`, there is one for each stack and set of
-   * labels.
+   * The total of each distinct stack over all threads. With `byTags`, there is one for each stack, set of
+   * labels and span.
    */
-  totals(byLabels = false): StackTotal[] {
+  totals(byTags = false): StackTotal[] {
     const keys = new PairTable();
     const totals: number[] = [];
     for (const stream of this.data.streams) {
       const micros = timeAt(stream.rate, 'µs');
-      const labelSets = byLabels ? stream.samples.labelSet : undefined;
       stream.samples.weight.forEach((weight, row) => {
         if (!this.counts(stream, row)) return;
-        const key = keys.intern(this.stackOf(stream, row), labelSets?.[row] ?? 0);
+        const key = keys.intern(this.stackOf(stream, row), byTags ? this.tags.of(stream, row) : 0);
         totals[key] = (totals[key] ?? 0) + micros.amountOf(weight);
       });
     }
@@ -140,7 +142,7 @@ export class Exported {
     return totals.map((micros, key) => {
       const before = Math.round(running);
       running += micros / this.periodMicros;
-      return { stack: firsts[key], labelSet: seconds[key], micros, samples: Math.round(running) - before };
+      return { stack: firsts[key], tags: seconds[key], micros, samples: Math.round(running) - before };
     });
   }
 

@@ -224,10 +224,10 @@ function timeOf(exported: Exported): Measures {
   const timeType: PprofType | undefined = hasTime ? [exported.clock, 'nanoseconds'] : undefined;
   return {
     types: [countType, timeType].filter((type) => type !== undefined),
-    samples: exported.totals(true).map(({ stack, labelSet, samples, micros }) => ({
+    samples: exported.totals(true).map(({ stack, tags, samples, micros }) => ({
       frames: exported.framesOf(stack),
       values: [...(countType ? [samples] : []), ...(timeType ? [nanos(micros)] : [])],
-      labels: exported.data.labelSets?.[labelSet] ?? [],
+      labels: exported.tags.allOf(tags),
     })),
     periodType: timeType,
     period: hasTime && hasCounts ? nanos(exported.periodMicros) : 0,
@@ -236,14 +236,14 @@ function timeOf(exported: Exported): Measures {
 
 /** One sample for each distinct stack, set of labels and type. The first stream's metric is the default. */
 function memoryOf(exported: Exported): Measures {
-  const { streams, labelSets } = exported.data;
+  const { streams } = exported.data;
   const metrics = MEMORY_METRICS.filter((metric) => streams.some((stream) => stream.metric === metric));
   const hasObjects = countsObjects(streams);
   const nothing = { objects: 0, bytes: 0 };
   const rows = new Map<string, { key: ByteTotal; byMetric: Partial<Record<MemoryMetric, ByteTotal>> }>();
   for (const metric of metrics) {
     const counting = streams.filter((stream) => stream.metric === metric);
-    for (const total of byteTotals(exported, counting, { byLabels: true, byType: true })) {
+    for (const total of byteTotals(exported, counting, { byTags: true, byType: true })) {
       const name = keyOf(total);
       rows.set(name, { key: total, byMetric: { ...rows.get(name)?.byMetric, [metric]: total } });
     }
@@ -251,10 +251,10 @@ function memoryOf(exported: Exported): Measures {
   return {
     types: metrics.flatMap((metric) => heapTypes(metric, hasObjects)),
     defaultType: HEAP_COLUMNS[streams[0].metric!].bytes,
-    samples: Array.from(rows.values(), ({ key: { stack, labelSet, type }, byMetric }) => ({
+    samples: Array.from(rows.values(), ({ key: { stack, tags, type }, byMetric }) => ({
       frames: exported.framesOf(stack),
       values: metrics.flatMap((metric) => heapValues(byMetric[metric] ?? nothing, hasObjects)),
-      labels: [...(type ? [[TYPE_LABEL, type] as const] : []), ...(labelSets?.[labelSet] ?? [])],
+      labels: [...(type ? [[TYPE_LABEL, type] as const] : []), ...exported.tags.allOf(tags)],
     })),
     periodType: HEAP_PERIOD_TYPE,
     period: gapOf(streams) ?? 0,

@@ -137,9 +137,10 @@ export class Merger {
     const stacks = { parent: this.#stacks.firsts, frame: this.#stacks.seconds };
     joinWaits(this.#awaits, stacks);
     const boundaryOf = (stream: Stream) => this.#boundaryCalls.get(stream) ?? noBoundaryCalls();
-    const streams = joinCalls(withCpuColumns(withLastSpanNames([...this.#streams.values()])), boundaryOf).sort(
-      (a, b) => a.startedAt - b.startedAt,
-    );
+    const streams = joinCalls(
+      withCpuColumns(withLastSpanNames([...this.#streams.values()])),
+      boundaryOf,
+    ).sort((a, b) => a.startedAt - b.startedAt);
     const tracked = new Set([...this.#trackedFrames].map((frame) => named.frames.function[frame]));
     return {
       ...coverage,

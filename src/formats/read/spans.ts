@@ -63,10 +63,13 @@ export class DecodedSpans {
   }
 
   /** Gives each table the column `span`. Call it while their label sets still have the stream's own ids. */
-  finish(tables: readonly ({ readonly labelSet?: Uint32Array } | undefined)[]): Pick<Stream, 'spans' | 'renames'> {
+  finish(
+    tables: readonly ({ readonly labelSet?: Uint32Array } | undefined)[],
+  ): Pick<Stream, 'spans' | 'renames'> {
     const [spans, renames] = [this.#spans.finish(), this.#renames.finish()];
     for (const table of spans ? tables : []) {
-      if (table?.labelSet) Object.assign(table, { span: table.labelSet.map((id) => this.#rowOfSet[id] ?? 0) });
+      if (table?.labelSet)
+        Object.assign(table, { span: table.labelSet.map((id) => this.#rowOfSet[id] ?? 0) });
     }
     return { ...(spans && { spans }), ...(renames && { renames }) };
   }
@@ -81,7 +84,8 @@ export class DecodedSpans {
 }
 
 function renamed(spans: SpanTable, renames: SpanTable): SpanTable {
-  const keyOf = ({ ids }: SpanTable, row: number) => ids.subarray(ID_WORDS * row, ID_WORDS * (row + 1)).join();
+  const keyOf = ({ ids }: SpanTable, row: number) =>
+    ids.subarray(ID_WORDS * row, ID_WORDS * (row + 1)).join();
   const lastNames = new Map<string, number>();
   for (let row = 1; row < renames.name.length; row++)
     lastNames.set(keyOf(renames, row), spans.names.length + renames.name[row]);
@@ -97,7 +101,8 @@ export function withLastSpanNames(streams: readonly Stream[]): Stream[] {
     if (!stream.spans && !stream.renames) return stream;
     const { renames, spans, ...rest } = stream;
     const next = stream.series === undefined ? undefined : renamesOfPart.get(partKey(stream, 1));
-    const last = spans && [renames, next].reduce<SpanTable>((all, one) => (one ? renamed(all, one) : all), spans);
+    const last =
+      spans && [renames, next].reduce<SpanTable>((all, one) => (one ? renamed(all, one) : all), spans);
     return { ...rest, ...(last && { spans: last }) };
   });
 }

@@ -17,10 +17,10 @@ const MOST_BYTES = 2 ** 20;
 /** Upper bounds on what protobuf adds to an entry, a frame of it, a label of it, and a function with its location. */
 const BYTES = { entry: 28, frame: 3, label: 12, function: 56 };
 
-/** A distinct stack with a distinct set of labels. */
+/** A distinct stack with a distinct number from `Exported.tags`. */
 export interface Entry {
   readonly stack: number;
-  readonly labelSet: number;
+  readonly tags: number;
 }
 
 export interface NamedFrame extends PprofFrame {
@@ -88,10 +88,11 @@ export class Entries {
     return frames.map((index) => (this.#frames[index] ??= this.#name(index)));
   }
 
-  labelsOf({ labelSet }: Entry): LabelPairs {
-    return (this.#labels[labelSet] ??= nameLabels(
-      this.exported.data.labelSets?.[labelSet] ?? new Map(),
+  labelsOf({ tags }: Entry): LabelPairs {
+    return (this.#labels[tags] ??= nameLabels(
+      this.exported.tags.labelsOf(tags),
       this.seriesLabels,
+      this.exported.tags.spanLabelsOf(tags),
     ));
   }
 

@@ -47,13 +47,14 @@ export function nameFrame(frame: ExportedFrame, file: string): string {
 
 /**
  * A sample's labels, renamed where Pyroscope needs it. Each name is legal, and differs from the others and from the
- * labels of the whole request, which Pyroscope calls its `series`.
+ * labels of the whole request, which Pyroscope calls its `series`. The labels of its span keep their names.
  */
-export function nameLabels(labels: LabelSet, series: LabelPairs): LabelPairs {
-  const reserved = new Set([...SERVER_LABELS, LEFT_OUT, 'thread', ...series.map(([name]) => name)]);
+export function nameLabels(labels: LabelSet, series: LabelPairs, ofSpan: LabelPairs = []): LabelPairs {
+  const fixed = [...series, ...ofSpan];
+  const reserved = new Set([...SERVER_LABELS, LEFT_OUT, 'thread', ...fixed.map(([name]) => name)]);
   const named = new Map<string, string>();
   const given = [...labels].filter(([, value]) => value !== '');
-  const room = MOST_LABELS - series.length;
+  const room = MOST_LABELS - fixed.length;
   for (const [key, value] of given.length > room ? given.slice(0, room - 1) : given) {
     let legal = key.slice(0, LONGEST.labelName).replace(/\W/g, '_');
     if (!/^(?!__)[a-z_]/i.test(legal) || reserved.has(legal)) legal = `label_${legal}`;
@@ -64,5 +65,6 @@ export function nameLabels(labels: LabelSet, series: LabelPairs): LabelPairs {
     named.set(name, fitText(value, LONGEST.labelValue));
   }
   if (named.size < given.length) named.set(LEFT_OUT, String(given.length - named.size));
+  for (const [name, value] of ofSpan) named.set(name, fitText(value, LONGEST.labelValue));
   return [...named];
 }

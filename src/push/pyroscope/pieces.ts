@@ -34,14 +34,14 @@ const sumOf = <Key extends string>(items: readonly Record<Key, number>[], key: K
 /** The busy samples, from `firstRow` on. */
 export function timePieces(named: Entries, firstRow: number): Piece[] {
   const [stream] = named.exported.data.streams;
-  const { weight, labelSet: labelSets } = stream.samples;
+  const { weight } = stream.samples;
   const keys = new PairTable();
   const entries: (Entry & Record<Clock, number>)[] = [];
   for (let row = firstRow; row < weight.length; row++) {
     if (!isCounted(stream, row, 'wall')) continue;
     const stack = named.exported.stackOf(stream, row);
-    const labelSet = labelSets?.[row] ?? 0;
-    const entry = (entries[keys.intern(stack, labelSet)] ??= { stack, labelSet, wall: 0, cpu: 0 });
+    const tags = named.exported.tags.of(stream, row);
+    const entry = (entries[keys.intern(stack, tags)] ??= { stack, tags, wall: 0, cpu: 0 });
     entry.wall += weight[row];
     if (isCounted(stream, row, 'cpu')) entry.cpu += weight[row];
   }
@@ -57,9 +57,9 @@ export function timePieces(named: Entries, firstRow: number): Piece[] {
       period: nanos(micros.amountOf(1)),
       entries: group
         .filter((entry) => entry[clock] > 0)
-        .map(({ stack, labelSet, [clock]: samples }) => ({
+        .map(({ stack, tags, [clock]: samples }) => ({
           stack,
-          labelSet,
+          tags,
           values: [samples, nanos(micros.amountOf(samples))],
         })),
     })),
@@ -88,7 +88,7 @@ function memoryPiece(stream: Stream, totals: readonly ByteTotal[]): Piece {
 export function allocatedPieces(named: Entries, first: number): Piece[] {
   const stream = counting(named, 'allocated', first);
   if (!stream) return [];
-  const totals = byteTotals(named.exported, [stream], { byLabels: true });
+  const totals = byteTotals(named.exported, [stream], { byTags: true });
   return named.grouped(totals).map((group) => memoryPiece(stream, group));
 }
 
@@ -99,11 +99,11 @@ export function allocatedPieces(named: Entries, first: number): Piece[] {
 export function inUsePieces(named: Entries): Piece[] {
   const stream = counting(named, 'retained', 0);
   if (!stream) return [];
-  const totals = byteTotals(named.exported, [stream], { byLabels: true }).sort((a, b) => b.bytes - a.bytes);
+  const totals = byteTotals(named.exported, [stream], { byTags: true }).sort((a, b) => b.bytes - a.bytes);
   const groups = named.grouped(totals);
   if (groups.length <= 1) return groups.map((group) => memoryPiece(stream, group));
   const rest = totals.splice(groups[0].length - 1);
   const [bytes, objects, samples] = (['bytes', 'objects', 'samples'] as const).map((key) => sumOf(rest, key));
-  const joined = { stack: named.omittedStack, labelSet: 0, type: undefined, bytes, objects, samples };
+  const joined = { stack: named.omittedStack, tags: 0, type: undefined, bytes, objects, samples };
   return [memoryPiece(stream, [...totals, joined])];
 }

@@ -1,5 +1,6 @@
 // Durations of tracked calls: a histogram for each name, and what the calls in a range of it did.
 import type { NamedCalls } from '../../analysis/calls/summary';
+import { picksTags } from '../../analysis/select/filter';
 import { plural, tidy } from '../../base/numbers';
 import { outlierSentence, quantileName } from '../../phrases/calls';
 import { parseRange } from '../../profile/duration-range';
@@ -129,7 +130,7 @@ export function CallsView() {
           <ChosenCalls answer={chosen} range={range} />
         ) : (
           named.waiting &&
-          (state.label ? (
+          (picksTags(state) ? (
             <WaitsHaveNoLabels />
           ) : (
             <Waits title="Running and waiting, in all calls" waiting={named.waiting} />

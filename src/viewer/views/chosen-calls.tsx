@@ -1,6 +1,7 @@
 // The calls in a range of durations, beside the typical ones.
 import { useRef, useState } from 'preact/hooks';
 import type { CallComparison } from '../../analysis/calls/comparison';
+import { picksTags } from '../../analysis/select/filter';
 import { percent } from '../../base/numbers';
 import { comparisonSentences, comparisonTitle, onlyWaitedSentence } from '../../phrases/calls';
 import type { DurationRange } from '../../profile/duration-range';
@@ -120,7 +121,7 @@ export function ChosenCalls({ answer, range }: { answer: ChosenCallsAnswer; rang
     );
   }
   const isFiltered = filterKey(state) !== '';
-  const hasWaits = chosen.waiting !== null && !state.label;
+  const hasWaits = chosen.waiting !== null && !picksTags(state);
   if (isFiltered && chosen.samples === 0 && !hasWaits) {
     return (
       <section class="card chosen-calls" aria-label="Chosen calls">
@@ -176,7 +177,7 @@ export function ChosenCalls({ answer, range }: { answer: ChosenCallsAnswer; rang
         {chosen.waiting && hasWaits && (
           <Waits title={`Running and waiting, in ${label.toLowerCase()} calls`} waiting={chosen.waiting} />
         )}
-        {typical?.waiting && !state.label && (
+        {typical?.waiting && !picksTags(state) && (
           <Waits title="Running and waiting, in typical calls" waiting={typical.waiting} />
         )}
       </div>

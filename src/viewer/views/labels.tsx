@@ -1,40 +1,22 @@
 import { parseLabel } from '../../analysis/select/label-filter';
 import type { LabelRow } from '../../analysis/views/labels';
-import { plural } from '../../base/numbers';
 import { rowsByKey, valueName } from '../../phrases/labels';
-import { hasBytes } from '../../phrases/sites';
-import { useAnswer, useKept, usePage, useStatus } from '../context';
+import { useAnswer, usePage, useStatus } from '../context';
 import { shown } from '../names';
-import { Search, ShowMore } from '../parts/controls';
-import { ShareCell } from '../parts/numbers';
+import { Search } from '../parts/controls';
+import { ShareCard } from '../parts/share-card';
 import { Empty, Heading, NoSamples, Widen } from '../parts/text';
 import { anyHolds, wantedBy } from '../search';
 
-const FIRST_ROWS = 12;
-
 function Values({ name, rows }: { name: string; rows: readonly LabelRow[] }) {
-  const { state, href } = usePage();
-  const [limit, setLimit] = useKept(`values of ${name}`, FIRST_ROWS);
+  const { state } = usePage();
   const otherKeys = (state.label ?? []).filter((item) => parseLabel(item).key !== name);
-  return (
-    <section class="card labels" aria-label={shown(name)}>
-      <h3>{shown(name)}</h3>
-      <ul class="measured">
-        {rows.slice(0, limit).map(({ value, total }) => (
-          <li>
-            <div class="spread">
-              <a href={href({ view: 'findings', label: [...otherKeys, `${name}=${value ?? ''}`] })}>
-                {shown(valueName(value))}
-              </a>
-              {!hasBytes(total) && <small class="muted">{plural(total.hits, 'sample')}</small>}
-            </div>
-            <ShareCell share={total} />
-          </li>
-        ))}
-      </ul>
-      <ShowMore rows={rows.length} limit={limit} setLimit={setLimit} />
-    </section>
-  );
+  const values = rows.map(({ value, total }) => ({
+    name: valueName(value),
+    total,
+    filter: { label: [...otherKeys, `${name}=${value ?? ''}`] },
+  }));
+  return <ShareCard title={name} rows={values} />;
 }
 
 export function LabelsView() {

@@ -2,6 +2,7 @@
 import type { MemorySite } from '../../analysis/memory/blame';
 import type { MemoryAccount } from '../../analysis/memory/memory-account';
 import type { Resident } from '../../analysis/memory/resident';
+import { picksTags } from '../../analysis/select/filter';
 import { duration, percent, size, sizeWithin } from '../../base/numbers';
 import { allocationSentence, memorySiteName, residentSentence } from '../../phrases/memory';
 import type { MemoryMetric } from '../../profile/memory';
@@ -157,7 +158,7 @@ export function MemoryView() {
       <Heading title="Largest allocators">
         {allocationSentence(account)}{' '}
         {collectionMs === null
-          ? 'The time in collections cannot be divided by label.'
+          ? 'The time in collections cannot be divided by label or span.'
           : 'Each call’s part of that time is estimated from the bytes that survive.'}{' '}
         <a href={linkTo('allocated')}>See the stacks of what was allocated</a>
       </Heading>
@@ -170,8 +171,8 @@ export function MemoryView() {
       <Heading title="Resident memory">
         {resident
           ? opening.status.overview.processes > 1 && `Of process ${resident.pid}, the largest that is chosen.`
-          : state.label
-            ? 'It cannot be divided by label.'
+          : picksTags(state)
+            ? 'It cannot be divided by label or span.'
             : 'It is measured at full collections, and there was none.'}
       </Heading>
       {resident && <ResidentMemory resident={resident} />}

@@ -1,6 +1,6 @@
 import { count, size } from '../../base/numbers';
 import { KIND_LABELS, STATE_LABELS, tierPhrase } from '../../phrases/kinds';
-import { labelPhrases } from '../../phrases/labels';
+import { labelPhrases, spanPhrase } from '../../phrases/labels';
 import { typeName } from '../../phrases/sites';
 import { useAnswer, usePage, useStatus } from '../context';
 import { shown, threadName } from '../names';
@@ -25,6 +25,7 @@ function Stack({
     tierPhrase(sample),
     STATE_LABELS[sample.state],
     ...labelPhrases(sample.labels).map(shown),
+    sample.span && shown(spanPhrase(sample.span)),
   ];
   return (
     <section class="card sample" aria-label="The stack">

@@ -1,3 +1,4 @@
+import { picksTags } from '../../analysis/select/filter';
 import { count } from '../../base/numbers';
 import { CATEGORIES, type Range } from '../../html/activity';
 import { useAnswer, useFollowUp, usePage, useStatus } from '../context';
@@ -74,7 +75,7 @@ export function TimelineView() {
     );
   const { range, withPid, tracks, open } = answer;
   const { limit, length } = tracks;
-  const leavesOut = (state.kind ?? state.label) !== undefined || clock === 'cpu';
+  const leavesOut = state.kind !== undefined || picksTags(state) || clock === 'cpu';
   const categories = CATEGORIES.filter(
     (one) => (one !== 'filtered' || leavesOut) && !(metric && (one === 'gc' || one === 'idle')),
   );

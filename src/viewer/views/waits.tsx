@@ -59,8 +59,8 @@ export function WaitsHaveNoLabels() {
     <section class="card waits" aria-label="Running and waiting">
       <h3>Running and waiting</h3>
       <p class="muted">
-        Waits have no labels, so those of one label cannot be shown.{' '}
-        <a href={href({ label: undefined })}>See the waits under all labels</a>
+        Waits have no labels or spans, so this filter cannot choose among them.{' '}
+        <a href={href({ label: undefined, trace: undefined, span: undefined })}>See all the waits</a>
       </p>
     </section>
   );

@@ -12,9 +12,20 @@ import { Names } from '../names';
 import { filterKey, type State } from '../state';
 import type { Rows } from './rows';
 
-function filtersOf({ metric, from, to, pid, thread, clock, kind, label }: State): SampleChoice {
+function filtersOf({ metric, from, to, pid, thread, clock, kind, label, trace, span }: State): SampleChoice {
   const listOf = <Item>(item: Item | undefined) => (item === undefined ? undefined : [item]);
-  return { metric, from, to, clock, label, pid: listOf(pid), thread: listOf(thread), kind: listOf(kind) };
+  return {
+    metric,
+    from,
+    to,
+    clock,
+    label,
+    pid: listOf(pid),
+    thread: listOf(thread),
+    kind: listOf(kind),
+    trace: listOf(trace),
+    span: listOf(span),
+  };
 }
 
 /** Asks every question under the page's filters, and keeps the last few answers. */

@@ -20,6 +20,7 @@ import { sourceView } from './views/source';
 import { stallsView } from './views/stalls';
 import { functionsView, sitesView } from './views/table';
 import { timelineView } from './views/timeline';
+import { tracesView } from './views/traces';
 
 const VIEWS = {
   findings: ({ scope, state }: Asking): FindingsScreen => scope.findingsScreen(state.nodeFrames ?? false),
@@ -31,6 +32,7 @@ const VIEWS = {
   source: sourceView,
   tests: ({ scope }: Asking) => scope.ask('tests', {}),
   labels: ({ scope }: Asking) => scope.ask('labels', {}),
+  traces: tracesView,
   stalls: stallsView,
   calls: callsView,
   diff: diffView,

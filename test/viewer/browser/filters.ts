@@ -67,7 +67,7 @@ browserTest('one label is never shown another’s waits', async () => {
   for (const range of ['', '&shortest=20000']) {
     await visit(page, `view=calls&label=["route=/health"]${range}`);
     expect(await text(page.locator('.waits'))).not.toMatch(/\d/);
-    await click(page.getByRole('link', { name: 'under all labels' }));
+    await click(page.getByRole('link', { name: 'See all the waits' }));
     expect(await text(page.locator('.waits'))).toMatch(/Running [\d.]+%/);
   }
 });

@@ -1,8 +1,8 @@
-// Labels, tests and stalls.
+// Labels, traces, tests and stalls.
 import { expect } from 'vitest';
-import { drawStream, fileOf } from '../../support/drawn';
+import { drawnTraceId, drawStream, fileOf } from '../../support/drawn';
 import { began, ended, fileWithTests } from '../../support/drawn-tests';
-import { browserTest, click, open, stateOf, text, texts, writePage } from './session';
+import { browserTest, click, open, stateOf, text, texts, visit, writePage } from './session';
 
 const MARKUP = '<img src onerror&#61;alert(1)>';
 const IDLE = `^ ${'- x1 idle\n'.repeat(300)}`;
@@ -49,3 +49,22 @@ browserTest('a stall’s row chooses its range of time', async () => {
   expect(await text(page.locator('.stalls [aria-current]'))).toContain('route=/list');
   expect(await rows.count()).toBe(2);
 });
+
+browserTest(
+  'a trace is found by its pasted id, and narrows the page until its filter is removed',
+  async () => {
+    const drawing = `main:1 > cart:2 x300 {@a1=${MARKUP}}\nmain:1 > list:3 x100 {@b1=list}\nmain:1 x20`;
+    const page = await open(
+      await writePage('traces.html', { 'traces.prof': fileOf(drawStream(drawing)) }),
+      'view=traces',
+    );
+    const [a, b] = ['a', 'b'].map(drawnTraceId);
+    expect(await texts(page.locator('.labels a'))).toEqual([MARKUP, 'list', a, b]);
+    await visit(page, `view=traces&search=00-${b}-00f067aa0ba902b7-01`);
+    await click(page.locator('.labels a'));
+    expect(await stateOf(page)).toEqual({ view: 'findings', trace: b });
+    expect(await text(page.locator('.headline'))).toMatch(/^100 samples/);
+    await click(page.locator('.chip'));
+    expect(await text(page.locator('.headline'))).toMatch(/^420 samples/);
+  },
+);

@@ -14,6 +14,7 @@ import { bytesPhrase, hasBytes, sharePhrase } from '../../../src/phrases/sites';
 import { FILTER_RULES, type FilterName } from '../../../src/query/filters';
 import type { AnswerTo, QuestionName } from '../../../src/query/questions';
 import { formatState, type State } from '../../../src/viewer/state';
+import { drawnTraceId } from '../../support/drawn';
 import { drawSigns } from '../../support/drawn-signs';
 import { makeFolder, removeFolder } from '../../support/folders';
 import { indexPath } from '../../support/paths';
@@ -27,10 +28,11 @@ const { loadProfile } = createRequire(__filename)(indexPath) as typeof import('.
 const RECORDED = join(__dirname, '../../golden/fixtures/before.prof');
 const [{ pid: PID, startedAt }] = loadProfileData([RECORDED]).streams;
 
-/** The same, with allocations and causes in its main thread. */
+/** The same, with allocations, causes and spans in its main thread. */
 const folder = makeFolder();
 const FILE = join(folder, 'with-memory.prof');
-const SIGNED = 'get:1 x30 builtin !manyShapes\nfail:1 x20 native {tenant=a} !stackTrace';
+const SIGNED =
+  'get:1 x30 builtin {@a1=GET} !manyShapes\nfail:1 x20 native {tenant=a,@a2=fail} !stackTrace\nget:1 x9 {@b1=GET}';
 const added = [leakyStream({ pid: PID, startedAt }), drawSigns(SIGNED, { pid: PID, startedAt })];
 writeFileSync(FILE, Buffer.concat([readFileSync(RECORDED), ...added.map((stream) => stream.flush())]));
 afterAll(() => removeFolder(folder));
@@ -52,6 +54,8 @@ const FILTERS: Record<FilterName | 'none', Filter> = {
   pid: { options: { pid: [PID] }, state: { pid: PID } },
   kind: { options: { kind: ['javascript'] }, state: { kind: 'javascript' } },
   label: { options: { label: ['tenant=a'] }, state: { label: ['tenant=a'] } },
+  trace: { options: { trace: [drawnTraceId('a')] }, state: { trace: drawnTraceId('a') } },
+  span: { options: { span: ['GET'] }, state: { span: 'GET' } },
   focus: { options: { focus: ['price'] } },
   hide: { options: { hide: ['price'] } },
   call: { options: { call: ['order'] } },
@@ -125,6 +129,19 @@ const neighbours = (side: 'callers' | 'callees'): Ways => ({
 });
 
 /** The type makes a new question fail to compile until it has a row. `compareCalls` has tests of its own below. */
+function ofSpans(name: 'spans' | 'traces', by: string, card: string): Ways {
+  const printedRows = async (filters: SampleChoice) =>
+    (await json<Record<string, { total: Share }[]>>('report', FILE, '--by', by, ...flagsOf(filters)))[name];
+  return {
+    api: async (filters) => [profile[name](filters), await printedRows(filters)],
+    state: { view: 'traces' },
+    page: async (page, filters) => [
+      await texts(page.locator(`[aria-label=${card}] .share`)),
+      shares(await printedRows(filters)),
+    ],
+  };
+}
+
 const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
   status: {
     // The API's own count takes no filter, but each of its shares gives the denominator away.
@@ -185,6 +202,8 @@ const QUESTIONS: Record<Exclude<QuestionName, 'compareCalls'>, Ways> = {
       shares((await printedReport(filters)).labels as AnswerTo<'labels'>),
     ],
   },
+  spans: ofSpans('spans', 'span', 'Spans'),
+  traces: ofSpans('traces', 'trace', 'Traces'),
   types: {
     api: async (filters) => [profile.types(forBytes(filters)), await printedTypes(filters)],
     state: { view: 'functions', by: 'type', metric: 'allocated' },
