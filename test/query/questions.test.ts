@@ -50,11 +50,11 @@ test.for(
 
 describe('the metric', () => {
   const allocations = [
-    { stack: 'price:1 > burn:2', times: 30, labels: 'tenant=a', type: 'Price' },
-    { stack: 'price:3 > burn:4', times: 50, labels: 'tenant=b', type: 'Line', diedMicros: 5 },
+    { stack: 'price:1 > burn:2', times: 30, labels: 'tenant=a,@a1=GET', type: 'Price' },
+    { stack: 'price:3 > burn:4', times: 50, labels: 'tenant=b,@b1=PUT', type: 'Line', diedMicros: 5 },
   ];
   const withMemory = new Reader(
-    read(fileOf(drawMemory({ allocations, samples: 'price:1 > burn:2 x9 {tenant=a}' }))),
+    read(fileOf(drawMemory({ allocations, samples: 'price:1 > burn:2 x9 {tenant=a,@a1=GET}' }))),
   );
   const IGNORING = ['calls', 'callTotals', 'compareCalls', 'stalls'] as const;
 
