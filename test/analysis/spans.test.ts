@@ -104,7 +104,8 @@ test('bytes are divided by span', () => {
   ];
   const reader = new Reader(read(fileOf(drawMemory({ allocations }))));
   expect(ask(reader, 'spans', { metric: 'allocated' }).map(({ total }) => total.fraction)).toEqual([
-    expect.closeTo(0.75), expect.closeTo(0.25),
+    expect.closeTo(0.75),
+    expect.closeTo(0.25),
   ]);
   expect(ask(reader, 'memory', { trace: [B] }).allocators.map(({ site }) => site.function)).toEqual(['list']);
 });

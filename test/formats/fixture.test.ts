@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stallsOf } from '../../src/analysis/stalls/stalls';
 import { loadProfileData } from '../../src/formats/load';
+import { ask } from '../../src/query/questions';
+import { Reader } from '../../src/query/reader';
 import { jsonReport } from '../support/printed';
 import type { JsonReport } from '../support/reports';
 
@@ -75,4 +77,15 @@ test('a format 2 file, with a packed source in each of two encodings', () => {
     line: 5002,
     column: 29,
   });
+});
+
+test('a format 2 file with spans, of which one has labels and one was renamed', () => {
+  const reader = new Reader(loadProfileData([join(__dirname, 'fixtures', 'format-2-traces.prof')]));
+  const hitsByName = (options: object) =>
+    ask(reader, 'spans', options).map(({ name, total }) => [name, total.hits]);
+  expect(hitsByName({ trace: ['4bf92f3577b34da6a3ce929d0e0e4736'] })).toEqual([
+    ['GET /cart', 22],
+    ['render', 12],
+  ]);
+  expect(hitsByName({ label: ['tenant=acme'] })).toEqual([['render', 12]]);
 });
