@@ -70,13 +70,19 @@ function limitPhrase(verdict: Verdict, pool: PoolAccount | null): string {
   }
 }
 
+function subjectOf({ loadMs, isAfterStartUp }: Limits): string {
+  if (loadMs !== undefined) return `In its ${duration(loadMs)} under load, the run`;
+  return isAfterStartUp ? 'After start-up, the run' : 'The run';
+}
+
 /** The one sentence at the top of a report. Empty if too little was recorded to tell. */
-export function bottleneckSentences({ bottleneck, pool, isAfterStartUp }: Limits, paths: Paths): string[] {
+export function bottleneckSentences(limits: Limits, paths: Paths): string[] {
+  const { bottleneck, pool } = limits;
   if (!bottleneck) return [];
   const { shares, site } = bottleneck;
   const second = secondLimit(bottleneck);
   return [
-    `${isAfterStartUp ? 'After start-up, the' : 'The'} run is limited by ${limitPhrase(bottleneck, pool)}` +
+    `${subjectOf(limits)} is limited by ${limitPhrase(bottleneck, pool)}` +
       (site
         ? `, mostly because of ${clip(callName(site), LONGEST_NAME)} at ${locationOf(site, paths)}`
         : '') +

@@ -2,7 +2,9 @@ import { type Verdict, verdictOn } from '../analysis/bottleneck/bottleneck';
 import { type PoolAccount, poolAccountOf } from '../analysis/bottleneck/pool-account';
 import { choosesCalls } from '../analysis/select/call-filter';
 import { inWindow, picksTags } from '../analysis/select/filter';
+import { loadIn } from '../analysis/select/load';
 import { Selection } from '../analysis/shares/selection';
+import { chosenStretch, coverageOf } from '../profile/stretch';
 import type { Scope } from './reader';
 
 export interface Limits {
@@ -12,6 +14,8 @@ export interface Limits {
   readonly pool: PoolAccount | null;
   /** Whether both leave out a server's start-up. */
   readonly isAfterStartUp: boolean;
+  /** The length of a load test, if the verdict leaves out the idle time before and after it. */
+  readonly loadMs?: number;
 }
 
 /** A smaller start-up changes no verdict, so the samples are not arranged again to leave it out. */
@@ -20,6 +24,14 @@ const NOTABLE_START_UP = 0.02;
 const LEAST_BUSY_BESIDE_POOL = 0.2;
 
 const known = new WeakMap<Scope, Limits>();
+
+/** The chosen threads during a load test. Null if the recording shows none. */
+function underLoad({ data, filters: { thread, pid }, apart }: Scope) {
+  const load = loadIn(inWindow(data, { from: apart.startUp?.endSeconds, thread, pid }));
+  if (!load) return null;
+  const [from, to] = [load.from, load.to].map((time) => (time - coverageOf(data).from) / 1000);
+  return { window: inWindow(data, { from, to, thread, pid }), ms: load.to - load.from };
+}
 
 function findLimits(scope: Scope): Limits {
   const { filters, selection } = scope;
@@ -35,17 +47,23 @@ function findLimits(scope: Scope): Limits {
   });
   const isByCall = choosesCalls(window.streams, filters);
   const picksStacks = picksTags(filters) || (focus ?? hide) !== undefined;
-  const isAllWallTime = selection.clock === 'wall' && !isAfterStartUp && !kind && !picksStacks && !isByCall;
+  const loaded = chosenStretch(scope.data, filters) ? null : underLoad(scope);
+  const isAllWallTime =
+    selection.clock === 'wall' && !isAfterStartUp && !loaded && !kind && !picksStacks && !isByCall;
   const wholePool = poolAccountOf(window);
+  const judgedPool = loaded ? poolAccountOf(loaded.window) : wholePool;
   const showsPool = !isByCall && (kind?.includes('pool') ?? true);
+  const pool = !showsPool ? null : picksStacks ? poolAccountOf(window, filters) : wholePool;
   return {
     bottleneck: verdictOn(
-      isAllWallTime ? selection : new Selection(window, { clock: 'wall' }),
-      wholePool,
+      isAllWallTime ? selection : new Selection(loaded?.window ?? window, { clock: 'wall' }),
+      judgedPool,
       scope.collections,
     ),
-    pool: !showsPool ? null : picksStacks ? poolAccountOf(window, filters) : wholePool,
+    // The table has every job. How full the pool was is part of the verdict.
+    pool: pool && loaded && judgedPool ? { ...pool, fullFraction: judgedPool.fullFraction } : pool,
     isAfterStartUp,
+    ...(loaded && { loadMs: loaded.ms }),
   };
 }
 

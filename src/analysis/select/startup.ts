@@ -48,6 +48,11 @@ function holdsOfStacks({ stacks, frames, functions }: ProfileData): Uint8Array {
   return holds;
 }
 
+/** For each stack, 1 if it is handling a connection or a request. */
+export function stacksInRequests(data: ProfileData): Uint8Array {
+  return holdsOfStacks(data).map((holds) => (holds & Holds.server ? 1 : 0));
+}
+
 /**
  * When a thread's requests first queued a job for the pool, if they did so under load. A service that only waits for
  * the pool has too few samples in its requests to show that.

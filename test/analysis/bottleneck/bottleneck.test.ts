@@ -37,6 +37,31 @@ const STUCK_STAT: DrawnJobs = {
 };
 const saturated = () => readerOf(drawPool(steady('respond:3 x5', '- x95 idle'), [HASHING, STUCK_STAT]));
 
+describe('a load test', () => {
+  const REQUEST = 'parserOnIncoming:9@node:_http_server > handle:2';
+  const load = `${REQUEST} x10\n`.repeat(200);
+  const idle = (ms: number) => '- x10 idle\n'.repeat(ms / 10);
+  const reportFor = (drawing: string, options?: OptionsOf<'report'>) =>
+    reportOn(readerOf(drawStream(drawing)), options);
+
+  test('is judged without the idle time around it, or a health check before it', () => {
+    const report = reportFor(`${REQUEST} x1\n${idle(4000)}${load}${idle(3000)}`);
+    expect(bottleneckIn(report)?.message).toMatch(
+      /^In its 2\.0 s under load, .* its own code, which runs for 100%/,
+    );
+    expect(report.remarks.map(({ code }) => code)).not.toContain('mostly-idle');
+  });
+
+  test.each([
+    ['a script that waits and then works', `${idle(4000)}${'main:1 x10\n'.repeat(200)}`, {}],
+    ['a server with much other work', `timer:1 x1000\n${idle(6000)}${load}`, {}],
+    ['a server with steady light traffic', `${REQUEST} x1\n- x99 idle\n`.repeat(50), {}],
+    ['a range that was asked for', `${idle(4000)}${load}`, { from: 0.5 }],
+  ])('is not seen in %s', (_, drawing, options) => {
+    expect(bottleneckIn(reportFor(drawing, options))?.message).toMatch(/^The run is limited by waiting/);
+  });
+});
+
 describe('what limits a run', () => {
   const LOADER = 'load:1@node:internal/modules/cjs/loader';
   test.each([
