@@ -61,6 +61,7 @@ describe.skipIf(!platformHasAddon).concurrent('the uploader', () => {
     await host.uploaded();
 
     expect([code, pyroscope.server.violations]).toEqual([0, []]);
+    expect(stderr).toContain(`Each is also pushed to ${pyroscope.url}.`);
     expect(pyroscope.totals()).toEqual(localTotals(host.folder));
     const threads = new Set(pyroscope.samples().map(({ labels }) => `${labels.pid} ${labels.thread}`));
     expect(threads.size).toBe(3);

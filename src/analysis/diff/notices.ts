@@ -17,10 +17,11 @@ const FEWEST_SAMPLES = samplesForHalfWidth(0.05);
 /** With more of the time spent waiting for a CPU, the machine counts as busy. */
 const CROWDED_FRACTION = 0.2;
 
+const ONE_RUN =
+  'With one run on a side, the noise between runs is assumed and not measured, so only large changes can show.';
+
 const NOISE_ADVICE: Record<Design, string | undefined> = {
-  'one-run':
-    'With one run on a side, the noise between runs is assumed and not measured, so only large changes can show. ' +
-    'For smaller ones, record several runs with `profiler run --repeat 5`, or use `profiler compare`.',
+  'one-run': `${ONE_RUN} For smaller ones, record several runs with \`profiler run --repeat 5\`, or use \`profiler compare\`.`,
   'one-process':
     "A side's runs shared one process, so the noise between processes is assumed and not measured. " +
     'For smaller changes, save each run from a fresh process.',
@@ -37,15 +38,19 @@ const ONE_INSTANCE_ADVICE =
   'With one instance on a side, the noise between instances is assumed and not measured, so only large changes can ' +
   'show. For smaller ones, compare the files of several instances.';
 
+/** A server does not end by itself, so `--repeat` and `compare` cannot run it again. */
+const ONE_LOAD_TEST_ADVICE = `${ONE_RUN} For smaller ones, make a folder for each side, and record several load tests into it with -o.`;
+
 /** At most one notice: what limits the changes that these runs can show, and how to see smaller ones. */
 function noiseNotices(
-  { before, after, metric }: Omit<AnyDiff, 'notices'>,
+  { before, after, metric, counted }: Omit<AnyDiff, 'notices'>,
   runs: Sides<readonly Run[]>,
   design: Design,
 ): Notice[] {
   const isService = streamsOf([...runs.before, ...runs.after]).some(({ series }) => series !== undefined);
   const advice = (metric ? BYTE_NOISE_ADVICE : NOISE_ADVICE)[design];
-  const fitting = design === 'one-run' && isService ? ONE_INSTANCE_ADVICE : advice;
+  const forOneRun = isService ? ONE_INSTANCE_ADVICE : counted === 'request' ? ONE_LOAD_TEST_ADVICE : advice;
+  const fitting = design === 'one-run' ? forOneRun : advice;
   const isFew = Math.min(before.samples, after.samples) < FEWEST_SAMPLES;
   const few = `A side has under ${count(FEWEST_SAMPLES)} samples`;
   if (fitting) {

@@ -53,10 +53,10 @@ export function beginContinuous(
   const isTemporary = request.folder === undefined;
   // Pushing ends by itself with this thread.
   const pushing = push && startPushing(push, { folder, run: plan.run, isTemporary });
+  const origin = push && pushing?.isActive ? new URL(push.destination().url).origin : undefined;
   if (push && isTemporary) {
-    const { origin } = new URL(push.destination().url);
     // The folder is named now, since a process that is killed could not name it at its end.
-    if (pushing?.isActive)
+    if (origin)
       say(
         `Pushing a profile to ${origin} every ${everyMillis / 1000} s. Files wait in ${folder} until they are sent.`,
       );
@@ -67,8 +67,11 @@ export function beginContinuous(
     rotation.maxBytes < 1e9
       ? `${Math.round(rotation.maxBytes / 1e6)} MB`
       : `${Math.round(rotation.maxBytes / 1e8) / 10} GB`;
-  const holds = settings.sources ? ' They hold source text; PROFILER_SOURCES=0 leaves it out.' : '';
-  say(`Writing a profile to ${folder} every ${everyMillis / 1000} s, and keeping the latest ${cap}.${holds}`);
+  const holds = settings.sources ? ' The files hold source text; PROFILER_SOURCES=0 leaves it out.' : '';
+  const sent = origin ? ` Each is also pushed to ${origin}.` : '';
+  say(
+    `Writing a profile to ${folder} every ${everyMillis / 1000} s, and keeping the latest ${cap}.${sent}${holds}`,
+  );
   return { continuous: { ...plan, rotation } };
 }
 

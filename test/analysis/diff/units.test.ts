@@ -35,6 +35,10 @@ const PER_RUN = ['run', null, 1, 1];
 describe('with tracked requests', () => {
   const [slow, fast] = [runOf(load(8)), runOf(load(3))];
 
+  test('the advice on noise is one that a server can follow', () => {
+    expect(noticeOf(diff(slow, fast), 'one-run')).toMatch(/several load tests into it with -o\./);
+  });
+
   test('a fix that doubles the requests served halves the time, and no site gets slower', () => {
     const result = diff(slow, fast);
     expect(unitsOf(result)).toEqual(['unit', 'request', 200, 400]);
