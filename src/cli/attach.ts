@@ -159,8 +159,12 @@ async function attach(pids: number[], flags: AttachFlags): Promise<void> {
   output.close();
   if (output.failure) throw output.failure;
   if (!output.file) throw cannotAttach('No sample arrived, so no profile was written.');
-  const options = { toLeaveOut: '--no-sources', waitSeconds: COMMAND_WAIT_SECONDS, around: whileReporting };
-  const path = printSummary(output.file, output.holdsSources, options);
+  const path = printSummary(output.file, output.holdsSources, {
+    toLeaveOut: '--no-sources',
+    waitSeconds: COMMAND_WAIT_SECONDS,
+    around: whileReporting,
+    occasion: 'attached',
+  });
   if (path && flags.open) await openReport(path);
   releaseOutput(output.file, !hadFailure);
   if (attachment.hasFailures) process.exitCode = 1;

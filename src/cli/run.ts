@@ -168,8 +168,16 @@ function report(
   flags: RunFlags,
 ): Promise<void> {
   const wasStoppedByHand = isatty(0) && (signal === 'SIGINT' || CTRL_C_CODES.includes(code ?? 0));
+  // A shell or npm gives the signal of its child as an exit code.
+  const diedOf = (name: 'SIGABRT' | 'SIGKILL') => signal === name || code === 128 + constants.signals[name];
+  // Node aborts when it runs out of heap, and Linux kills a process when memory runs out.
+  const occasion = diedOf('SIGABRT') ? 'aborted' : diedOf('SIGKILL') ? 'killed' : undefined;
   const work = () => {
-    const path = printSummary(output, sources, { waitSeconds: COMMAND_WAIT_SECONDS, around: whileReporting });
+    const path = printSummary(output, sources, {
+      waitSeconds: COMMAND_WAIT_SECONDS,
+      around: whileReporting,
+      occasion,
+    });
     try {
       if (path && flags.open) openPage(path);
     } catch (error) {

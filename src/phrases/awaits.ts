@@ -48,7 +48,7 @@ function verdictOn({ typical, largest, inTurn }: TimesReached, each: string): [h
   if (largest >= MANY_TIMES)
     return [`and waits ${each} each time`, 'If each is a query, the calls that make the most have an N+1.'];
   if (largest > 1) return [`and waits ${each} each time`, 'That is a few long waits, too few for an N+1.'];
-  return [`and waits ${each}`, 'That is one long wait: no loop of yours repeats it.'];
+  return [`and waits ${each}`, 'That is a single wait: no loop of yours repeats it.'];
 }
 
 function sentenceOn(steps: readonly AwaitStep[], waiting: Waiting, typical: Waiting | null): string[] {
@@ -57,6 +57,9 @@ function sentenceOn(steps: readonly AwaitStep[], waiting: Waiting, typical: Wait
   const { times } = subject;
   if (!times || paths.reduce((sum, { fraction }) => sum + fraction, 0) < WORTH_EXPLAINING) return [];
   const ms = paths.reduce((sum, path) => sum + path.ms, 0);
+  // If most of this wait must have been behind other work, the `await` is to blame only if it is in a loop.
+  const notHeldUpMs = waiting.waitingMs - (waiting.heldUp?.ms ?? 0);
+  if (notHeldUpMs < ms / 2 && times.largest < MANY_TIMES) return [];
   const [how, meaning] = verdictOn(times, span(ms / waiting.calls / times.mean));
   const isShared = waiting.paths.some(
     (path) => !paths.includes(path) && isSameSite(path.steps.at(-1)!, subject),

@@ -73,7 +73,9 @@ export function comparisonSentences(comparison: CallComparison): string[] {
   }
   if (until.length > 0)
     sentences.push('A conditional capture shows only the calls that it captured, not the run as a whole.');
-  if (chosen.sampledCalls === 1 && until.length === 0) sentences.push('One call is not a pattern.');
+  // Waits are known of every call, and running only of those with a sample.
+  const callsSeen = comparison.mostlyWaited ? chosen.calls : chosen.sampledCalls;
+  if (callsSeen === 1 && until.length === 0) sentences.push('One call is not a pattern.');
   return sentences;
 }
 
@@ -113,6 +115,16 @@ export function waitingSentences(waiting: Waiting): string[] {
   ];
 }
 
+/** A request has the name of its target until it ends, and only then that of its route. */
+function nameOfHolder(name: string | null): string {
+  return name === 'http' ? 'requests that had not ended' : (name ?? 'no tracked call');
+}
+
+/** Whether most of the waiting was behind other work. */
+export function isMostlyHeldUp({ heldUp, waitingMs }: Waiting): boolean {
+  return (heldUp?.ms ?? 0) > waitingMs / 2;
+}
+
 export function heldUpSentences({
   fraction,
   interval,
@@ -122,7 +134,7 @@ export function heldUpSentences({
 }: HeldUp): string[] {
   const whose = calls
     .filter((one) => one.fraction >= WORTH_SAYING)
-    .map(({ name, fraction }) => `${name ?? 'no tracked call'} ${percent(fraction)}`);
+    .map(({ name, fraction }) => `${nameOfHolder(name)} ${percent(fraction)}`);
   return [
     `For ${percent(fraction)} (${points(interval[0], Math.floor)}–${points(interval[1], Math.ceil)}) of the time in these calls, ` +
       `going by ${plural(samples, 'sample')}, other work had the thread and they could not have gone on. ` +
@@ -135,11 +147,11 @@ export function heldUpSentences({
 }
 
 /** The one thing to know about calls that only waited. */
-export function onlyWaitedSentence({ runningMs, totalMs, waitingMs, heldUp }: Waiting): string {
-  const cause =
-    heldUp && heldUp.ms > waitingMs / 2
-      ? 'They were held up while other work had the thread'
-      : 'The time went on waiting';
+export function onlyWaitedSentence(waiting: Waiting): string {
+  const { runningMs, totalMs } = waiting;
+  const cause = isMostlyHeldUp(waiting)
+    ? 'They were held up while other work had the thread'
+    : 'The time went on waiting';
   return `${cause}. Their own code ran for only ${percent(runningMs / totalMs)} of it, so its sites are not to blame.`;
 }
 

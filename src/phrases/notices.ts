@@ -3,6 +3,7 @@ import type { Notice } from '../profile/model';
 /** What a minor notice is about, by its code. */
 const SUBJECTS: Record<string, string | undefined> = {
   absent: 'time in which the process did not run is left out',
+  'cut-off': 'the program was idle when its recording was cut off',
   dropped: 'a few samples were dropped',
   missed: 'a few instants were missed',
   'unknown-state': 'a few thread states are unknown',

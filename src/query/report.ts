@@ -93,7 +93,7 @@ const READABLE = {
   tests: 5,
 };
 /** These say nothing to a reader who is shown no share of the samples. */
-const NOTICES_ABOUT_SHARES = ['few-samples', 'crowded', 'missed', 'unplaced'];
+export const NOTICES_ABOUT_SHARES = ['few-samples', 'crowded', 'missed', 'unplaced'];
 const CALL_GRAPH = { by: 'site', min: 0.05 } as const;
 /** Unless `top` is given, a smaller site is left to the complete report. */
 const SMALLEST_OTHER_SITE = { share: 0.01, hits: 2 };

@@ -3,7 +3,13 @@ import type { CallComparison, ComparedSite } from '../analysis/calls/comparison'
 import type { Waiting } from '../analysis/calls/waiting';
 import { percent, span } from '../base/numbers';
 import { clip } from '../base/printable';
-import { comparisonSentences, comparisonTitle, labelOfChosen, onlyWaitedSentence } from '../phrases/calls';
+import {
+  comparisonSentences,
+  comparisonTitle,
+  isMostlyHeldUp,
+  labelOfChosen,
+  onlyWaitedSentence,
+} from '../phrases/calls';
 import { sharePhrase } from '../phrases/sites';
 import type { Layout } from './layout';
 import { heldUpBlocks, nameOfSite, siteRow, rowsBelow, waitingBlocks } from './waiting-blocks';
@@ -68,7 +74,7 @@ export function comparisonBlocks(comparison: CallComparison, layout: Layout): st
   const { waiting } = chosen;
   const waits = waitingBlocks(waiting, typical?.waiting ?? null, layout);
   const held = heldUpBlocks(waiting?.heldUp, layout);
-  const isMostlyHeld = waiting?.heldUp && waiting.heldUp.ms > waiting.waitingMs / 2;
+  const isMostlyHeld = waiting && isMostlyHeldUp(waiting);
   const opening = layout.heading(comparisonTitle(comparison), comparisonSentences(comparison).join(' '));
   const [running, waited] = [
     siteBlocks(comparison, layout),

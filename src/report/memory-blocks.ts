@@ -87,6 +87,26 @@ function barsOf(bytes: readonly number[]): string {
   }).join('');
 }
 
+/** What a program held when it died, by call. */
+export function aliveAtEndLines({ live }: MemoryAccount, layout: Layout): string[] {
+  const total = live.bytes.at(-1) ?? 0;
+  const rows = live.sites
+    .map(({ site, bytes }) => ({ site, held: bytes.at(-1) ?? 0 }))
+    .filter(({ held }) => held > 0 && held >= SMALLEST_DRAWN * total)
+    .sort((a, b) => b.held - a.held)
+    .map(({ site, held }) => ({
+      numbers: [percent(held / total), size(held)],
+      depth: 0,
+      name: memorySiteName(site),
+      location: memorySiteLocation(site, layout),
+    }));
+  if (rows.length === 0) return [];
+  return [
+    ...layout.title(`Alive when it died, about ${size(total)}:`),
+    ...layout.table({ headers: ['share', 'bytes'], subject: 'allocated by', rows }),
+  ];
+}
+
 export function liveBlocks({ live, resident }: MemoryAccount, layout: Layout): string[][] {
   const peak = Math.max(...live.bytes);
   const residentLines = layout.sentences(resident ? [residentSentence(resident)] : []);

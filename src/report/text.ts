@@ -1,3 +1,5 @@
+import { tellsTurns } from '../analysis/stalls/turns';
+import { duration } from '../base/numbers';
 import { bottleneckSentences, remarksAround, withoutRepeats } from '../phrases/bottleneck';
 import { doesPoolReplaceFindings, isPoolFirst } from '../phrases/pool';
 import {
@@ -13,13 +15,13 @@ import {
 import { jointPhrases, marksLegend } from '../phrases/sites';
 import { startUpPassage } from '../phrases/startup';
 import type { MetricName } from '../profile/memory';
-import type { ProfileData } from '../profile/model';
+import type { Notice, ProfileData } from '../profile/model';
 import { ask } from '../query/questions';
 import { Reader } from '../query/reader';
-import type { Group, ReportOptions, Section } from '../query/report';
+import { type Group, NOTICES_ABOUT_SHARES, type ReportOptions, type Section } from '../query/report';
 import { comparisonBlocks } from './comparison-blocks';
 import { joinBlocks, type Layout, minorLines, warningLines } from './layout';
-import { allocatorBlocks, leakBlocks, leakLines, liveBlocks } from './memory-blocks';
+import { aliveAtEndLines, allocatorBlocks, leakBlocks, leakLines, liveBlocks } from './memory-blocks';
 import { poolBlocks } from './pool-blocks';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
@@ -86,7 +88,8 @@ function sectionBlocks(section: Section, options: ReportOptions, layout: Layout)
   const opening = [
     [
       ...layout.title(headline(overview)),
-      ...layout.sentences(bottleneckSentences(section, layout)),
+      // The limit of the whole run is not why some calls were slow.
+      ...layout.sentences(comparison ? [] : bottleneckSentences(section, layout)),
       ...layout.sentences(periodSentences(section)),
       ...warningLines(withoutRepeats(notices, section), layout),
     ],
@@ -137,13 +140,51 @@ export function reportText(reader: Reader, options: ReportOptions, layout: Layou
   ]);
 }
 
-function briefFindingLines(section: Section, layout: Layout): string[] {
+/** Why the report is printed, if not for an ordinary end: `attach` is done, or the program was aborted or killed. */
+export type Occasion = 'attached' | 'aborted' | 'killed';
+
+/** A stall that still goes on, and has lasted this share of a capture, is why the process does not answer. */
+const STUCK_SHARE = 0.9;
+
+function stuckSentences(reader: Reader): string[] {
+  if (!reader.data.streams.some(tellsTurns)) return [];
+  const { stalls, period, threads } = ask(reader, 'stalls', { thread: [0], top: 1 });
+  const longest = stalls.at(0);
+  if (!longest?.ongoing || !period || longest.ms < STUCK_SHARE * (period.to - period.from)) return [];
+  const whose = threads > 1 ? ` of process ${longest.pid}` : '';
+  return [
+    `The event loop${whose} is stuck: it did not turn for ${duration(longest.ms)}, up to the last sample.`,
+  ];
+}
+
+/** What there is to say of memory. For a program that died, that is first of all what it held. */
+function briefMemoryLines({ memory }: Section, occasion: Occasion | undefined, layout: Layout): string[] {
+  if (!memory) {
+    return layout.sentences(
+      occasion === 'aborted'
+        ? ['If it ran out of heap, record it with --memory to see what filled that.']
+        : [],
+    );
+  }
+  const hasDied = occasion === 'aborted' || occasion === 'killed';
+  const alive = hasDied ? aliveAtEndLines(memory, layout) : [];
+  // It cannot be recorded for longer.
+  const notices = memory.notices.filter(({ code }) => alive.length === 0 || code !== 'leaks-unjudged');
+  return [
+    ...alive,
+    ...(memory.leaks.length > 0 ? layout.title('Leaks:') : []),
+    ...leakLines({ ...memory, notices }, layout),
+    ...layout.title('Time:'),
+  ];
+}
+
+function briefFindingLines(section: Section, layout: Layout, hasDetails: boolean): string[] {
   const { overview, findings } = section;
   const { before, after } = remarksAround(section);
   if (doesPoolReplaceFindings(section)) return layout.sentences(before);
   return [
     ...layout.sentences(findings.length > 0 ? before : []),
-    ...layout.findings(findings, overview, true),
+    ...layout.findings(findings, overview, !hasDetails),
     ...layout.sentences([
       ...(findings.length === 0 ? ["No call site outside Node's own code stands out."] : []),
       ...jointPhrases(findings, overview.speedupOf).slice(-1),
@@ -153,15 +194,18 @@ function briefFindingLines(section: Section, layout: Layout): string[] {
 }
 
 /** The headline, the notices that matter, and the findings without their details. */
-export function briefReport(data: ProfileData, terminal: Terminal): string[] {
+export function briefReport(data: ProfileData, terminal: Terminal, occasion?: Occasion): string[] {
   const layout = new TerminalLayout(terminal);
-  const report = ask(new Reader(data), 'report', { size: 'brief' });
+  const reader = new Reader(data);
+  const report = ask(reader, 'report', { size: 'brief' });
+  const stuck = occasion === 'attached' ? stuckSentences(reader) : [];
   const { overview, memory, comparison, bottleneck } = report;
   const body = comparison
     ? comparisonBlocks(comparison, layout).flat()
     : [
         ...(bottleneck?.kind === 'pool' ? poolBlocks(report, layout).slice(1).flat() : []),
-        ...briefFindingLines(report, layout),
+        // Where a process is stuck, the callers tell why.
+        ...briefFindingLines(report, layout, stuck.length > 0),
         ...layout.sentences([
           ...(startUpPassage(report, layout)?.sentences ?? []),
           ...withHintInline(stallPassage(report, layout)),
@@ -169,12 +213,24 @@ export function briefReport(data: ProfileData, terminal: Terminal): string[] {
           ...(spanPassage(report)?.sentences ?? []),
         ]),
       ];
+  const notices = withoutRepeats(report.notices, report);
+  const limit = layout.sentences([...stuck, ...bottleneckSentences(report, layout)]);
+  const isOfTime = ({ code }: Notice) => NOTICES_ABOUT_SHARES.includes(code);
+  const memoryLines = briefMemoryLines(report, occasion, layout);
+  const opening = memory
+    ? [
+        ...warningLines(
+          notices.filter((notice) => !isOfTime(notice)),
+          layout,
+        ),
+        ...memoryLines,
+        ...limit,
+        ...warningLines(notices.filter(isOfTime), layout),
+      ]
+    : [...limit, ...warningLines(notices, layout), ...memoryLines];
   return [
     ...terminal.wrap(`profiler: ${headline(overview)}`),
-    ...layout.sentences(bottleneckSentences(report, layout)),
-    ...warningLines(withoutRepeats(report.notices, report), layout),
-    ...(memory?.leaks.length ? layout.title('Leaks:') : []),
-    ...(memory ? [...leakLines(memory, layout), ...layout.title('Time:')] : []),
+    ...opening,
     ...body,
     ...slowestTestLines(report.tests, layout),
     ...warningLines(report.inputNotices, layout, 1),

@@ -96,12 +96,7 @@ export function waitingBlocks(waiting: Waiting | null, typical: Waiting | null, 
   return [
     layout.heading(
       'Waiting',
-      [
-        ...waitingSentences(waiting),
-        'Waits are clocked, not sampled.',
-        ...(hasTimes ? [TIMES_EXPLAINED] : []),
-        ...callers,
-      ].join(' '),
+      [...waitingSentences(waiting), ...(hasTimes ? [TIMES_EXPLAINED] : []), ...callers].join(' '),
     ),
     layout.table({
       headers: ['share', 'a call', ...times, ...(typical ? ['a typical one', ...times] : [])],

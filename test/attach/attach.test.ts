@@ -21,6 +21,7 @@ describe.runIf(platformHasAddon)('profiler attach', () => {
       fraction: expect.toSatisfy((fraction: number) => fraction > 0.9),
     });
     expect(stderr).toMatch(/1[.=] .*\n.*scenes\.cjs:\d+:\d+ in (findRoot|serveForever)/);
+    expect(stderr).toMatch(/The event loop is stuck: [^]*\n +from: /);
     expect(streams).toMatchObject([{ pid: Number(pid), threadId: 0, rate: 1000, ended: true }]);
   });
 
@@ -38,7 +39,7 @@ describe.runIf(platformHasAddon)('profiler attach', () => {
   });
 
   test('accounts for all the time of an idle process, at the rate and clock asked for', async () => {
-    const { instants, streams } = await attach(
+    const { instants, streams, stderr } = await attach(
       (await standBy('idle')).pid,
       '--rate',
       '2000.5',
@@ -48,6 +49,7 @@ describe.runIf(platformHasAddon)('profiler attach', () => {
     expect(streams).toMatchObject([{ rate: 2000.5, clock: 'cpu' }]);
     // A Poisson count with a mean of 1,000 is below 700 less than once in 10^20 runs.
     expect(instants.idle).toBeGreaterThan(700);
+    expect(stderr).toContain('The event loop was idle');
   });
 
   test.each([

@@ -36,6 +36,17 @@ describe.runIf(platformHasAddon)('in a real process', () => {
     );
   });
 
+  test('a program that runs out of heap is told what filled it', async () => {
+    const cwd = tempFolder({
+      'app.js': `const kept = [];
+        setInterval(() => kept.push(JSON.parse(\`[\${'1,'.repeat(50_000)}1]\`)), 10);`,
+    });
+    const node = [process.execPath, '--max-old-space-size=32', '--max-semi-space-size=2', 'app.js'];
+    const { signal, stderr } = await runCli(['run', '--memory', '--', ...node], { cwd });
+    expect(signal).toBe('SIGABRT');
+    expect(stderr).toMatch(/Alive when it died.*\n.*\n.* JSON\.parse.*\s+app\.js:2:/);
+  });
+
   test('buffers that pile up are a leak, and a cache and a table beside them are not', async () => {
     const { leaks } = await reportOn(
       `const [kept, cache, table] = [[], [], Buffer.alloc(3e7)];

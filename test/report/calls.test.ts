@@ -11,7 +11,14 @@ import { MarkdownLayout } from '../../src/report/markdown-layout';
 import { Terminal } from '../../src/report/terminal';
 import { TerminalLayout } from '../../src/report/terminal-layout';
 import { briefReport } from '../../src/report/text';
-import { drawCalls, durationsOf, serviceScript, withDurations } from '../support/drawn-calls';
+import {
+  drawCalls,
+  durationsOf,
+  type ScriptedCall,
+  serviceScript,
+  type Step,
+  withDurations,
+} from '../support/drawn-calls';
 import { jsonReport, markdownReport, textReport } from '../support/printed';
 
 const terminal = (columns = 200) => new Terminal({}, { COLUMNS: String(columns) }, '/srv');
@@ -90,6 +97,35 @@ describe('other reports', () => {
     expect(report).toContain('4 mostly ran, 4 mostly waited behind other work');
     expect(/\w+\.js:\d+/.exec(report)?.[0]).toBe('order.js:4');
     expect(report).not.toContain('health.js:2');
+  });
+
+  test('blame neither the run nor an await for calls that were held up', () => {
+    const report = textReport(service, { duration: '20ms..', call: ['GET /health'] }, terminal());
+    expect(report).toContain('They were held up');
+    expect(report).not.toMatch(/limited by|a single wait/);
+  });
+
+  test('judge a pattern of waiting by all the slow calls, and not by those with a sample', () => {
+    const script = [1, 1, 1, 1, 50, 50, 50].map((ms, index): ScriptedCall => ({
+      name: 'f',
+      at: 100 * index,
+      steps: [...(index === 6 ? [['run', 'f:1', 1] as Step] : []), ['wait', 'await f:2', ms]],
+    }));
+    const report = textReport(drawCalls(script), { duration: '20ms..' }, terminal());
+    expect(report).toContain('1 sample from 1 call');
+    expect(report).not.toContain('not a pattern');
+  });
+
+  test('do not give a request that never ended the name of its target', () => {
+    const script = serviceScript().map((call) =>
+      call.name === 'GET /health' ? call : { ...call, name: 'http' },
+    );
+    const report = textReport(
+      drawCalls(script),
+      { duration: '20ms..', call: ['GET /health'] },
+      terminal(400),
+    );
+    expect(report).toContain('That work was in: requests that had not ended');
   });
 
   test('restrict a view', () => {

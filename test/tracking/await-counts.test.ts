@@ -32,7 +32,7 @@ describe.runIf(platformHasAddon)('the times that a call reaches an await', () =>
   test('are one for a slow query', async () => {
     expect(waitingOf('single').awaits[0].times).toEqual({ typical: 1, largest: 1, mean: 1, inTurn: 1 });
     const text = await printed('calls', '--call', 'single');
-    expect(text).toMatch(/A call reaches await get.* once, and waits .* one long wait/);
+    expect(text).toMatch(/A call reaches await get.* once, and waits .* a single wait/);
     expect(text).not.toContain('N+1');
   });
 

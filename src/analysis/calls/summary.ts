@@ -7,6 +7,7 @@ import { checkTracked, trackedNames, unmatchedNames } from '../select/call-filte
 import { type Filter, inWindow } from '../select/filter';
 import { absenceNotices } from '../views/absences';
 import { distortionNotices } from '../views/counts';
+import { cutOffNotices } from '../views/cut-off';
 import { type Capture, describeCapture, overlapOnAThread, streamsByCapture } from './captures';
 import { Distribution } from './distribution';
 import { type DurationStats, durationStats, outlierFence, slowCutOff } from './duration-stats';
@@ -141,16 +142,11 @@ function distributionsByName(streams: readonly Stream[]): NamedDistribution[] {
 }
 
 function recordingNotices(streams: readonly Stream[]): Notice[] {
-  const notices = [...new Set(streams.flatMap((stream) => stream.notices))].map((message) => ({
+  const notices: Notice[] = [...new Set(streams.flatMap((stream) => stream.notices))].map((message) => ({
     code: 'recording',
     message,
   }));
-  if (streams.some((stream) => !stream.ended && !stream.inProgress)) {
-    notices.push({
-      code: 'cut-off',
-      message: 'The recording is cut off: it was killed or still running. The last calls may be missing.',
-    });
-  }
+  notices.push(...cutOffNotices(streams, 'calls'));
   if (overlapOnAThread(streams.filter((stream) => stream.tracked))) {
     notices.push({
       code: 'overlapping-captures',

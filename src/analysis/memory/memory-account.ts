@@ -69,7 +69,7 @@ function noticesOn(stretches: readonly (JudgedStretch | null)[]): Notice[] {
   if (judged.length === 0) {
     const message =
       'Leaks cannot be judged. That needs half a second of work, with a full collection in its second half. ' +
-      'Record for longer, or choose a longer range of time.';
+      'Record for longer, or choose a longer range of time. --metric retained shows what was alive at the end.';
     return [{ code: 'leaks-unjudged', message }];
   }
   const notices: Notice[] = [];

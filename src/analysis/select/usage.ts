@@ -1,7 +1,7 @@
 // What the recorded threads used of the CPU, and what sampling them cost.
 import { groupBy } from '../../base/sums';
 import type { Stream } from '../../profile/model';
-import { HELPER_FIELDS, type Usage, type USAGE_FIELDS } from '../../profile/records';
+import { BUSY_KINDS, HELPER_FIELDS, type Usage, type USAGE_FIELDS } from '../../profile/records';
 import { stretchOf } from '../../profile/stretch';
 import { processKey, threadKey } from '../../profile/threads';
 import { usageBetween } from '../../profile/usage-log';
@@ -51,6 +51,9 @@ type Measured = Stream & { readonly usage: Usage & { readonly guessedMicros?: nu
 const MOST_GUESSED = 0.25;
 /** The split of V8's helpers is given if at most this share of their time lacks one. */
 const MOST_UNSPLIT = 0.05;
+
+/** The totals are given if at most this share of the busy samples came after they were last written. */
+const MOST_UNMEASURED = 0.25;
 
 /** Streams that start and end within this of each other are taken to do so together. */
 const SLACK_MS = 100;
@@ -163,10 +166,27 @@ function helperUse(processes: readonly UnsampledCpu[]): HelperUse | null {
   };
 }
 
+/** Totals are written twice a second, so those of a short run that was killed may miss much of its work. */
+function isOutdated(streams: readonly Measured[]): boolean {
+  if (streams.every(({ ended, clip }) => ended || clip)) return false;
+  let [unmeasured, all] = [0, 0];
+  for (const { samples, usage, ended, clip } of streams) {
+    const { kind, weight, timeMicros } = samples;
+    const measuredUntil = ended || clip ? Infinity : usage.timeMicros;
+    for (let row = 0; row < kind.length; row++) {
+      if (kind[row] >= BUSY_KINDS) continue;
+      all += weight[row];
+      if (timeMicros[row] > measuredUntil) unmeasured += weight[row];
+    }
+  }
+  return unmeasured > MOST_UNMEASURED * all;
+}
+
 /** `all` is every stream of the profile. `otherThreadsMs` is known only if `streams` has all those of its processes. */
 export function cpuUse(streams: readonly Stream[], all: readonly Stream[]): CpuUse | null {
   const threads = threadsOf(measuredWithin(streams)).flat();
   const unsampled = unsampledCpuOf(streams, all);
+  if (isOutdated(threads)) return null;
   if (threads.length === 0 || (!unsampled && streams.some(({ clip }) => clip))) return null;
   const poolMicros = unsampled ? poolTotal(unsampled) : undefined;
   return {

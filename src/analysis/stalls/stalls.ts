@@ -18,6 +18,7 @@ import { byKind, byState, type HitsByKind, type HitsByState, weightWhere } from 
 import type { Selection } from '../shares/selection';
 import { absenceNotices } from '../views/absences';
 import { distortionNotices } from '../views/counts';
+import { cutOffNotices } from '../views/cut-off';
 import { causesOf, roundedMs, selectRuns, sitesOf, type StallCause, type StallSite } from './causes';
 import { EntryPoints, outermostCall, type Shape } from './entry-points';
 import { type BusyRun, lengthOf, scanSeries, tellsTurns } from './turns';
@@ -221,9 +222,6 @@ function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
       overMs < time.amountOf(FEWEST_PERIODS_IN_THRESHOLD) &&
       `At ${count(rate)} samples a second, a stall is seen to be about ${duration(time.amountOf(2))} shorter than it was, ` +
         'so many near the threshold are missed. Raise the rate.',
-    'cut-off':
-      searched.some(({ ended, inProgress }) => !ended && !inProgress) &&
-      'The recording is cut off: it was killed or still running. The last moments may be missing.',
     'overlapping-captures':
       overlapOnAThread(searched) && 'Two samplers ran on one thread at once, so its stalls are listed twice.',
   };
@@ -231,6 +229,7 @@ function noticesOn(chosen: readonly Stream[], overMs: number): Notice[] {
     ...distortionNotices(searched),
     ...absenceNotices(searched, 'That time is in no stall, though the event loop could not turn.'),
     ...Object.entries(messages).flatMap(([code, message]) => (message ? { code, message } : [])),
+    ...cutOffNotices(searched, 'moments'),
     ...Array.from(new Set(searched.flatMap(({ notices }) => notices)), (message) => ({
       code: 'recording',
       message,

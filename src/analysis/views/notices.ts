@@ -13,6 +13,7 @@ import type { Selection } from '../shares/selection';
 import { StackFlag } from '../shares/stack-facts';
 import { absenceNotices } from './absences';
 import { countNotices } from './counts';
+import { wasCutOffAtRest } from './cut-off';
 import { overflowNotices } from './labels';
 import { fewAllocations, oldCollection, uncheckedObjects, unplacedBytes } from './memory-notices';
 import type { Overview } from './overview';
@@ -45,9 +46,13 @@ const fewSamples: Check = (overview, { streams }) => {
     kinds.pool > 0 ? streams.reduce((most, { pool }) => Math.max(most, pool?.threads ?? 0), 0) : 0;
   const msIfAllBusy = timeAt(rate, 'ms').amountOf(wanted) / (threads.length + poolThreads);
   const neededMs = Math.max((ranMs * wanted) / samples, msIfAllBusy);
+  // Beside leaks, it must be plain that this is not about them.
+  const ofWhat = streams.some(({ allocations }) => allocations) ? ' of time' : '';
+  const isFromFolder = streams.every(({ series }) => series !== undefined);
+  const remedy = isFromFolder ? 'read a range of' : 'run this load for';
   return [
-    `Too few samples to rank sites closely. For shares within ${100 * ADVISED_HALF_WIDTH} points, ` +
-      `run this load for about ${duration(neededMs)}, or raise the rate.`,
+    `Too few samples${ofWhat} to rank sites closely. For shares within ${100 * ADVISED_HALF_WIDTH} points, ` +
+      `${remedy} about ${duration(neededMs)}, or raise the rate.`,
   ];
 };
 
@@ -193,6 +198,7 @@ function cannotHideASite({ samples, unplacedFunctions }: Overview, selection: Se
 
 /** By code: whether a notice could not change what the reader concludes. The other codes always could. */
 const IS_MINOR: Record<string, ((overview: Overview, selection: Selection) => boolean) | undefined> = {
+  'cut-off': (_, { streams }) => streams.length > 0 && wasCutOffAtRest(streams),
   dropped: (overview) => areFew(overview.instants.dropped, overview),
   missed: (overview) => areFew(overview.instants.missed, overview),
   'unknown-state': (overview) => areFew(overview.instants.maybeOnCpu, overview),

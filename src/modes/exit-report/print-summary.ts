@@ -40,7 +40,12 @@ function stderrTerminal(): SummaryRequest['terminal'] {
 }
 
 /** Throws, with the cause as its message. */
-function summaryOf(path: string, bytes: number, waitSeconds: number): string {
+function summaryOf(
+  path: string,
+  bytes: number,
+  waitSeconds: number,
+  occasion: SummaryRequest['occasion'],
+): string {
   const mostMebibytes = Math.round(MEBIBYTES_A_SECOND * waitSeconds);
   if (bytes > mostMebibytes * MEBIBYTE) throw new Error(`the profile is over ${mostMebibytes} MiB`);
   const heapMebibytes = affordableHeapMebibytes();
@@ -56,6 +61,7 @@ function summaryOf(path: string, bytes: number, waitSeconds: number): string {
       process.availableMemory?.() >= AMPLE_MEMORY_BYTES &&
       heapMebibytes === LARGEST_HEAP_MEBIBYTES,
     waitSeconds,
+    occasion,
   };
   const printed = runSideProcess(
     'modes/exit-report/summary-process.js',
@@ -68,18 +74,24 @@ function summaryOf(path: string, bytes: number, waitSeconds: number): string {
   return answer.summary;
 }
 
-/**
- * Prints the top sites of a finished run to stderr. Returns where the profile is, unless it is gone. Never throws.
- * `around` wraps the wait for the report.
- */
+export interface SummaryOptions extends Pick<SummaryRequest, 'occasion'> {
+  /** The setting that leaves source text out. */
+  readonly toLeaveOut?: string;
+  readonly waitSeconds?: number;
+  /** Wraps the wait for the report. */
+  readonly around?: (make: () => string) => string;
+}
+
+/** Prints the top sites of a finished run to stderr. Returns where the profile is, unless it is gone. Never throws. */
 export function printSummary(
   output: OutputFile,
   holdsSources: boolean,
   {
     toLeaveOut = 'PROFILER_SOURCES=0',
     waitSeconds = HOST_WAIT_SECONDS,
-    around = (make: () => string) => make(),
-  } = {},
+    around = (make) => make(),
+    occasion,
+  }: SummaryOptions = {},
 ): string | undefined {
   let path, bytes;
   try {
@@ -95,7 +107,7 @@ export function printSummary(
   }
   const sourcesNote = holdsSources ? `The profile holds source text; ${toLeaveOut} leaves it out.\n` : '';
   try {
-    writeToStderr(around(() => summaryOf(path, bytes, waitSeconds)) + sourcesNote);
+    writeToStderr(around(() => summaryOf(path, bytes, waitSeconds, occasion)) + sourcesNote);
   } catch (error) {
     const command = `npx --no -- profiler report ${shellWord(path, process.platform)}`;
     const which = holdsSources ? 'the profile, which holds source text' : 'the profile';

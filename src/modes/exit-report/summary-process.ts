@@ -4,6 +4,7 @@
 import { writeFileSync } from 'node:fs';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { causeOf, codeOf } from '../../base/messages';
+import type { Occasion } from '../../report/text';
 
 export interface SummaryRequest {
   readonly path: string;
@@ -15,20 +16,21 @@ export interface SummaryRequest {
   /** Whether the profile is so small, beside the memory that is free, that its tables cannot fill the heap. */
   readonly hasMemoryToSpare: boolean;
   readonly waitSeconds: number;
+  readonly occasion?: Occasion;
 }
 
 export type SummaryResult = { readonly summary: string } | { readonly failure: string };
 
 /** Undefined if it needs more memory than this thread may take. */
-function summarize({ path, cwd, terminal, heapMebibytes }: SummaryRequest): string | undefined {
+function summarize({ path, cwd, terminal, heapMebibytes, occasion }: SummaryRequest): string | undefined {
   const { lightSummaryOfFile, summaryOfFile } = require('./summary') as typeof import('./summary');
   const output = terminal
     ? { isTTY: true, columns: terminal.columns, hasColors: () => terminal.hasColors }
     : {};
   // Text is unpacked outside the heap, where the worker's limit does not hold.
   return isMainThread
-    ? lightSummaryOfFile(path, output, cwd || undefined)
-    : summaryOfFile(path, output, cwd || undefined, heapMebibytes * 2 ** 20);
+    ? lightSummaryOfFile(path, output, cwd || undefined, occasion)
+    : summaryOfFile(path, output, cwd || undefined, heapMebibytes * 2 ** 20, occasion);
 }
 
 function answer(result: SummaryResult): void {
