@@ -44,6 +44,16 @@ export type { Tests, TimedFile, TimedTest } from './analysis/views/tests';
 export type { TreeRow } from './analysis/views/trees';
 export type { TypeRow } from './analysis/views/types';
 export type { ViewRow } from './analysis/views/views';
+export type { BriefDoctorJson, DoctorJson } from './doctor/json';
+export type {
+  BriefCallsJson,
+  BriefDiffJson,
+  BriefMemoryDiffJson,
+  BriefReportJson,
+  BriefSamplesJson,
+  BriefStallsJson,
+} from './json/brief-types';
+export type { CallsJson, DiffJson, MemoryDiffJson, ReportJson, SamplesJson, StallsJson } from './json/types';
 
 /** Samples the thread that started it. */
 export interface Sampler {

@@ -1,6 +1,15 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- This loads in the profiled process; all else waits for first use. */
 import type { Pattern } from '../analysis/select/pattern';
-import { BOOLEAN, checkOptions, checkValue, listOf, oneOf, PATH, type Rules } from '../base/options';
+import {
+  BOOLEAN,
+  checkOptions,
+  checkValue,
+  listOf,
+  oneOf,
+  PATH,
+  type Rules,
+  wholeNumberFrom,
+} from '../base/options';
 import type { ChunkedFile } from '../formats/read/chunks';
 import { EXCHANGE_FORMATS, type Notice, type ProfileData } from '../profile/model';
 import type { TimeRange } from '../profile/stretch';
@@ -48,16 +57,23 @@ class LazyProfile implements Profile {
     return this.#ask('status', {}).notices;
   }
 
+  brief(options: OptionsOf<'findings'> = {}) {
+    return this.#read((reader) => {
+      checkOptions(options, { top: wholeNumberFrom(1), nodeFrames: BOOLEAN, ...reading().FILTER_RULES });
+      return reading().briefReport(reader, options);
+    });
+  }
+
   callSites(options: OptionsOf<'callSites'> = {}) {
     return this.#ask('callSites', options);
   }
 
   bottleneck(options: CallSiteOptions = {}) {
-    return asOwnTime(() => reading().bottleneckIn(this.#briefReport(options)));
+    return asOwnTime(() => reading().bottleneckIn(this.#report(options)));
   }
 
   pool(options: CallSiteOptions = {}) {
-    return this.#briefReport(options).pool;
+    return this.#report(options).pool;
   }
 
   findings(options: OptionsOf<'findings'> = {}) {
@@ -109,7 +125,7 @@ class LazyProfile implements Profile {
   }
 
   calls(options: OptionsOf<'calls'> = {}) {
-    return this.#ask('calls', options);
+    return this.#read((reader) => reading().callsJson(reader, options));
   }
 
   compareCalls(options: OptionsOf<'compareCalls'> = {}) {
@@ -121,7 +137,7 @@ class LazyProfile implements Profile {
   }
 
   stalls(options: OptionsOf<'stalls'> = {}) {
-    return this.#ask('stalls', options);
+    return this.#read((reader) => reading().stallsJson(reader, options));
   }
 
   save(path: string, options: SaveOptions = {}): void {
@@ -166,14 +182,15 @@ class LazyProfile implements Profile {
     return (this.#data ??= reading().profileDataOf([...this.#files()][0]));
   }
 
-  #ask<Name extends QuestionName>(name: Name, options: OptionsOf<Name>): AnswerTo<Name> {
-    return asOwnTime(() => {
-      this.#reader ??= new (reading().Reader)(this.#model(), asOwnTime);
-      return reading().ask(this.#reader, name, options);
-    });
+  #read<Answer>(answer: (reader: Reader) => Answer): Answer {
+    return asOwnTime(() => answer((this.#reader ??= new (reading().Reader)(this.#model(), asOwnTime))));
   }
 
-  #briefReport(filters: CallSiteOptions): AnswerTo<'report'> {
+  #ask<Name extends QuestionName>(name: Name, options: OptionsOf<Name>): AnswerTo<Name> {
+    return this.#read((reader) => reading().ask(reader, name, options));
+  }
+
+  #report(filters: CallSiteOptions): AnswerTo<'report'> {
     checkOptions(filters, asOwnTime(reading).FILTER_RULES);
     return this.#ask('report', { ...filters, size: 'brief' });
   }

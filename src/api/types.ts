@@ -9,7 +9,7 @@ import type { Pattern } from '../analysis/select/pattern';
 import type { MemoryAccount, MemoryOptions } from '../analysis/memory/memory-account';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { SampleChoice } from '../analysis/shares/selection';
-import type { StallOptions, Stalls } from '../analysis/stalls/stalls';
+import type { StallOptions } from '../analysis/stalls/stalls';
 import type { CauseOptions, CauseRow } from '../analysis/views/causes';
 import type { LabelOptions, LabelRow } from '../analysis/views/labels';
 import type { NeighbourOptions, Neighbours } from '../analysis/views/neighbours';
@@ -19,6 +19,8 @@ import type { TestOptions, Tests } from '../analysis/views/tests';
 import type { TreeOptions, TreeRow } from '../analysis/views/trees';
 import type { TypeOptions, TypeRow } from '../analysis/views/types';
 import type { ViewOptions, ViewRow } from '../analysis/views/views';
+import type { BriefReportJson } from '../json/brief-types';
+import type { CallsJson, StallsJson } from '../json/types';
 import type { Bottleneck } from '../phrases/bottleneck';
 import type { MemoryMetric, MetricName } from '../profile/memory';
 import type { Clock, ExchangeFormat, Notice } from '../profile/model';
@@ -70,6 +72,8 @@ export interface Profile {
   readonly samples: number;
   /** What to know before trusting the numbers, such as that the file was cut off. */
   readonly notices: Notice[];
+  /** The conclusion in at most 4 KB, as `profiler report --json --brief` prints it. */
+  brief(options?: FindingOptions & CallSiteOptions): BriefReportJson;
   /** Every call site that was sampled, most hits first. */
   callSites(options?: CallSiteOptions): CallSite[];
   /** What limits the run. Null if too little was recorded to tell. */
@@ -101,13 +105,13 @@ export interface Profile {
   /** Whole stacks, picked at random. */
   randomSamples(options?: RandomSampleOptions & CallSiteOptions): RawSample[];
   /** For each tracked name: the count, quantiles, histogram, outliers and waits. Throws if nothing was tracked. */
-  calls(options?: CallsOptions & CallSiteOptions): Calls;
+  calls(options?: CallsOptions & CallSiteOptions): CallsJson;
   /** Why the tracked calls that `duration` and `call` choose took as long as they did, beside typical calls. */
   compareCalls(options?: CallSiteOptions): CallComparison;
   /** Leaks, the largest allocators, and live bytes over time. Throws if the profile has no allocations. */
   memory(options?: MemoryOptions & CallSiteOptions): MemoryAccount;
   /** When the event loop was blocked, and by what. Throws if the profile does not tell the loop's turns. */
-  stalls(options?: StallOptions & CallSiteOptions): Stalls;
+  stalls(options?: StallOptions & CallSiteOptions): StallsJson;
   /** Writes the profile to a file. If that fails, a file already there is left as it was. */
   save(path: string, options?: SaveOptions): void;
   /** Writes the interactive report: one HTML file that works offline. */

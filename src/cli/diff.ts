@@ -4,12 +4,14 @@ import type { AnyDiff } from '../analysis/diff/result';
 import type { DiffReportOptions } from '../phrases/diff';
 import type { TimeRange } from '../profile/stretch';
 import { addFilterFlags, parseCount } from './filter-flags';
+import { briefFlag } from './json-flags';
 import { print } from './output';
 import { beginProgress } from './progress-line';
 import { rangeFlag } from './time-flags';
 
 export interface DiffFlags extends AnyDiffOptions, DiffReportOptions {
   readonly json?: boolean;
+  readonly brief?: boolean;
   readonly markdown?: boolean;
 }
 
@@ -24,14 +26,20 @@ export function parseUnits(text: string): AnyDiffOptions['units'] {
 export function addDiffOutputFlags(command: Command): Command {
   return command
     .option('--json', 'print every site that was tested as JSON')
+    .addOption(briefFlag())
     .addOption(new Option('--markdown', 'print Markdown, for a pull request').conflicts('json'))
-    .option('--top <n>', 'how many changes to list under each heading (default: 5)', parseCount);
+    .option(
+      '--top <n>',
+      'how many changes to list under each heading (default: 5); in JSON, the most in any list',
+      parseCount,
+    );
 }
 
 export async function printDiff(diff: AnyDiff, flags: DiffFlags): Promise<void> {
   if (flags.json) {
-    const { stringify } = await import('../report/json.js');
-    return print([stringify(diff), '\n']);
+    const { briefDiff, diffJson } = await import('../json/diff.js');
+    const { jsonLine } = await import('../report/json.js');
+    return print([jsonLine((flags.brief ? briefDiff : diffJson)(diff, flags.top))]);
   }
   const { Terminal } = await import('../report/terminal.js');
   const terminal = new Terminal(process.stdout);

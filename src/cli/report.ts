@@ -5,6 +5,7 @@ import type { ReportOptions } from '../query/report';
 import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
+import { briefFlag } from './json-flags';
 import { gatherPaths } from './wildcards';
 
 /** The units of `--by` that are not frames, each with what narrows a view of frames to one of its rows. */
@@ -45,7 +46,7 @@ function parsePercent(text: string): number {
 
 async function report(
   paths: string[],
-  { by, json, markdown, ...flags }: Flags,
+  { by, json, brief, markdown, ...flags }: Flags,
   command: Command,
 ): Promise<void> {
   const options = { ...flags, ...by?.view };
@@ -54,7 +55,7 @@ async function report(
     command.error(`error: option '--by ${by.name}' cannot be used with option '--${ofFrames}'. ${by.hint}`);
   if (options.min !== undefined && !options.tree)
     command.error("error: option '--min' needs option '--tree'");
-  await printAnswer('report', paths, options, { json, markdown });
+  await printAnswer('report', paths, options, { json, brief, markdown });
 }
 
 export function addReportCommand(program: Command): void {
@@ -64,9 +65,10 @@ export function addReportCommand(program: Command): void {
     .description('show the call sites most worth changing in saved profiles')
     .argument('<path...>', 'profiles, or folders of them, to merge', gatherPaths)
     .option('--json', 'print JSON, with every site')
+    .addOption(briefFlag())
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .addOption(new Option('--split <unit>', 'report on each one apart').choices(['thread', 'process']))
-    .option('--top <n>', 'how many findings and rows to print', parseCount)
+    .option('--top <n>', 'how many findings and rows to print; in JSON, the most in any list', parseCount)
     .option('--node-frames', "give findings and rows to Node's own code too")
     .optionsGroup('Views:')
     .option('--by <unit>', `a table of shares, or the rows of another view: ${UNITS}`, parseUnit)

@@ -3,6 +3,7 @@ import type { OptionsOf } from '../query/questions';
 import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, parseCount } from './filter-flags';
+import { addJsonTopFlag, briefFlag } from './json-flags';
 import { gatherPaths } from './wildcards';
 
 function parseSeed(text: string): number {
@@ -20,8 +21,10 @@ export function addSamplesCommand(program: Command): void {
     .option('-n, --count <n>', 'how many to pick (default: 10)', parseCount)
     .option('--seed <n>', 'pick the same ones each time', parseSeed)
     .option('--node-frames', "print Node's own frames too")
-    .option('--json', 'print them as JSON');
-  addFilterFlags(command).action((paths: string[], { json, nodeFrames, ...options }: Flags) =>
-    printAnswer('randomSamples', paths, options, { json, printsNodeFrames: nodeFrames }),
+    .option('--json', 'print them as JSON')
+    .addOption(briefFlag());
+  addFilterFlags(addJsonTopFlag(command)).action(
+    (paths: string[], { json, brief, top, nodeFrames, ...options }: Flags) =>
+      printAnswer('randomSamples', paths, options, { json, brief, top, printsNodeFrames: nodeFrames }),
   );
 }

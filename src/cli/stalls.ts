@@ -4,6 +4,7 @@ import type { OptionsOf } from '../query/questions';
 import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, checkedBy, parseCount } from './filter-flags';
+import { briefFlag } from './json-flags';
 import { gatherPaths } from './wildcards';
 
 export function addStallsCommand(program: Command): void {
@@ -16,11 +17,16 @@ export function addStallsCommand(program: Command): void {
       'the least length of a stall, as in 200ms or 1s (default: 50ms)',
       checkedBy(parseDuration),
     )
-    .option('--top <n>', 'how many of the longest to list (default: 10, or all as JSON)', parseCount)
+    .option(
+      '--top <n>',
+      'how many of the longest to list (default: 10); in JSON, the most in any list',
+      parseCount,
+    )
     .option('--json', 'print JSON')
+    .addOption(briefFlag())
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'));
   addFilterFlags(command, 'Which stalls:', ['from', 'to', 'thread', 'pid', 'hide']).action(
-    (paths: string[], { json, markdown, ...options }: OptionsOf<'stalls'> & Format) =>
-      printAnswer('stalls', paths, options, { json, markdown }),
+    (paths: string[], { json, brief, markdown, ...options }: OptionsOf<'stalls'> & Format) =>
+      printAnswer('stalls', paths, options, { json, brief, markdown }),
   );
 }

@@ -67,12 +67,12 @@ function findLimits(scope: Scope): Limits {
   };
 }
 
-/** `top` is the most rows of the pool's table. */
-export function limitsOf(scope: Scope, top?: number): Limits {
+export function limitsOf(scope: Scope): Limits {
   const limits = known.get(scope) ?? findLimits(scope);
   known.set(scope, limits);
   const { pool } = limits;
-  return { ...limits, pool: pool && { ...pool, sites: pool.sites.slice(0, top) } };
+  // The caller gets a list of its own, as the API hands it out.
+  return { ...limits, pool: pool && { ...pool, sites: [...pool.sites] } };
 }
 
 /** Whether the threads do little but wait for the pool. */

@@ -19,6 +19,7 @@ import { noticesOf } from '../analysis/views/notices';
 import type { Overview } from '../analysis/views/overview';
 import { type SpanRow, spanRowsOf } from '../analysis/views/spans';
 import { hasTests, isTestLabel, type Tests } from '../analysis/views/tests';
+import { firstRows } from '../base/cut-lists';
 import { NONE, type Notice, type Stream } from '../profile/model';
 import { type Limits, limitsOf } from './bottleneck';
 import { judgedFindings } from './findings';
@@ -56,7 +57,7 @@ export interface Section extends Findings, Limits {
   readonly tracked: CallTotals | null;
   /** The slowest few, or `top` in a complete report. Null if none was timed, or under a filter that tests cannot apply. */
   readonly tests: Tests | null;
-  /** In a complete report, `top` values of each key. Otherwise the few largest. */
+  /** In a complete report, every value of each key. Otherwise the few largest. */
   readonly labels: LabelRow[];
   /** The same for the names of spans. */
   readonly spans: SpanRow[];
@@ -127,7 +128,7 @@ function otherSites(
 }
 
 export function allSites({ table, findText }: Scope, top?: number): CallSite[] {
-  return table.ranking.slice(0, top).map((site) => table.describe(site, findText));
+  return firstRows(table.ranking, top, (site) => table.describe(site, findText));
 }
 
 function hitsInNodeAlone({ facts, totals, ends }: Selection): number {
@@ -155,11 +156,8 @@ function trackedIn({ data, filters, selection: { streams } }: Scope): CallTotals
 }
 
 /** The labels of tests have a passage of their own, so they are given only to one who asks for labels. */
-function labelsIn({ selection }: Scope, { size, top, byLabel }: ReportOptions): LabelRow[] {
-  const rows = labelRowsOf(
-    selection,
-    size === 'complete' ? { ...byLabel, top } : { top: READABLE.labelValues },
-  );
+function labelsIn({ selection }: Scope, { size, byLabel }: ReportOptions): LabelRow[] {
+  const rows = labelRowsOf(selection, size === 'complete' ? byLabel : { top: READABLE.labelValues });
   return byLabel || !hasTests(selection.streams) ? rows : rows.filter(({ key }) => !isTestLabel(key));
 }
 
@@ -189,7 +187,7 @@ function sectionOf(scope: Scope, options: ReportOptions): Section {
   const isCapture = comparison !== null && comparison.until.length > 0 && overview.samples > 0;
   return {
     overview,
-    ...limitsOf(scope, isComplete ? top : undefined),
+    ...limitsOf(scope),
     notices: noticesOf(overview, selection).filter(({ code }) => !needless.includes(code)),
     ...found,
     remarks: [

@@ -12,6 +12,7 @@ import type { Tests } from '../analysis/views/tests';
 import { DEFAULT_MIN_FRACTION, treeOf, type TreeOptions, type TreeRow } from '../analysis/views/trees';
 import { type TypeRow, typeRowsOf } from '../analysis/views/types';
 import { type Sort, sortOf, viewOf, type ViewRow } from '../analysis/views/views';
+import { firstRows } from '../base/cut-lists';
 
 // The tables and trees that a report can be asked to add.
 
@@ -117,7 +118,7 @@ export function treeView(
   choice: ViewChoice,
 ): TreeView {
   const { by = 'function', min: minFraction = DEFAULT_MIN_FRACTION, nodeFrames, top } = choice;
-  const rows = treeOf(selection, { direction, by, minFraction, nodeFrames }).slice(0, top);
+  const rows = firstRows(treeOf(selection, { direction, by, minFraction, nodeFrames }), top, (row) => row);
   return { direction, by, minFraction, rows };
 }
 

@@ -1,9 +1,12 @@
+import { briefCalls, briefSamples, briefStalls } from '../json/brief-answers';
+import { briefReport } from '../json/brief-report';
+import { callsJson, reportJson, samplesJson, stallsJson } from '../json/documents';
 import type { ProfileData } from '../profile/model';
 import { withDefaultMetric } from '../query/filters';
 import { ask, type OptionsOf, type QuestionName } from '../query/questions';
 import { Reader } from '../query/reader';
 import { callsText } from './calls';
-import { callsJson, reportJson, samplesJson, stallsJson } from './json';
+import { jsonLine, jsonLines } from './json';
 import type { Layout } from './layout';
 import { MarkdownLayout } from './markdown-layout';
 import { samplesText } from './raw-samples';
@@ -17,9 +20,13 @@ import { reportText } from './text';
 /** The flags that say how to print an answer, and are no part of the question. */
 export interface Format {
   readonly json?: boolean;
+  /** With `json`: only the conclusion. */
+  readonly brief?: boolean;
   readonly markdown?: boolean;
   /** For raw samples, which always hold Node's own frames: whether to print those. */
   readonly printsNodeFrames?: boolean;
+  /** For the JSON of raw samples, whose question has no `top`: the most entries of a list. */
+  readonly top?: number;
 }
 
 interface Context extends Format {
@@ -30,7 +37,8 @@ interface Context extends Format {
 }
 
 interface Printer<Name extends QuestionName> {
-  json(reader: Reader, options: OptionsOf<Name>): Iterable<string>;
+  json(reader: Reader, options: OptionsOf<Name>, format: Format): object;
+  brief(reader: Reader, options: OptionsOf<Name>, format: Format): object;
   text(reader: Reader, options: OptionsOf<Name>, context: Context): Iterable<string>;
 }
 
@@ -39,19 +47,26 @@ export type Printable = 'report' | 'calls' | 'stalls' | 'randomSamples';
 const STALLS_TO_LIST = 10;
 
 const PRINTERS: { readonly [Name in Printable]: Printer<Name> } = {
-  report: { json: reportJson, text: (reader, options, { layout }) => [reportText(reader, options, layout)] },
+  report: {
+    json: reportJson,
+    brief: briefReport,
+    text: (reader, options, { layout }) => [reportText(reader, options, layout)],
+  },
   calls: {
     json: callsJson,
+    brief: briefCalls,
     text: (reader, options, { layout, files }) => [callsText(reader, options, layout, files)],
   },
   stalls: {
     json: stallsJson,
+    brief: briefStalls,
     text: (reader, options, { layout }) => [
       stallsReport(ask(reader, 'stalls', { top: STALLS_TO_LIST, ...options }), layout),
     ],
   },
   randomSamples: {
-    json: samplesJson,
+    json: (reader, options, { top }) => samplesJson(reader, options, top),
+    brief: (reader, options, { top }) => briefSamples(reader, options, top),
     text: (reader, options, { terminal, printsNodeFrames }) =>
       samplesText(reader, options, terminal, printsNodeFrames),
   },
@@ -66,7 +81,8 @@ export function printed<Name extends Printable>(
 ): Iterable<string> {
   const [printer, reader] = [PRINTERS[name], new Reader(data)];
   const options = withDefaultMetric(data, asked);
-  if (context.json) return printer.json(reader, options);
+  if (context.brief) return [jsonLine(printer.brief(reader, options, context))];
+  if (context.json) return jsonLines(printer.json(reader, options, context));
   const layout = new (context.markdown ? MarkdownLayout : TerminalLayout)(context.terminal);
   return printer.text(reader, options, { ...context, layout });
 }

@@ -31,7 +31,8 @@ const LIBRARY: Record<string, string[]> = {
   ...inOrder(ANALYSIS, ['stats']),
   query: ANALYSIS,
   phrases: [...ANALYSIS, 'query'],
-  report: [...ANALYSIS, 'query', 'phrases'],
+  json: [...ANALYSIS, 'query', 'phrases'],
+  report: [...ANALYSIS, 'query', 'phrases', 'json'],
   ...inOrder(['html', 'viewer'], ['sources', ...ANALYSIS, 'query', 'phrases']),
   modes: [
     'wire',
@@ -84,8 +85,8 @@ export const LAYERS: Record<string, Record<string, string[] | undefined>> = { sr
 export const IN_A_BROWSER = /^src\/(analysis|query|phrases|viewer)\//;
 
 /** These lay out the answers of src/query/, and work none out themselves. */
-export const OUTPUTS = /^src\/(api|attach|cli|doctor|html|modes|phrases|report|viewer)\//;
+export const OUTPUTS = /^src\/(api|attach|cli|doctor|html|json|modes|phrases|report|viewer)\//;
 
 /** These work on saved samples. */
 export const READERS =
-  /^src\/(analysis|api|attach|cli|doctor|formats|html|phrases|push|query|report|viewer)\//;
+  /^src\/(analysis|api|attach|cli|doctor|formats|html|json|phrases|push|query|report|viewer)\//;

@@ -22,7 +22,7 @@ import { loadProfileData } from '../../src/formats/load';
 import { partnersOf, withMadeUpCalls } from '../../src/html/partners';
 import type { ProfileData } from '../../src/profile/model';
 import { Reader } from '../../src/query/reader';
-import { reportJson } from '../../src/report/json';
+import { reportJson } from '../../src/json/documents';
 import { runCli, succeeded } from '../support/children';
 import { type Files, tempFolder } from '../support/folders';
 import { indexPath } from '../support/paths';
@@ -112,7 +112,7 @@ const stacksIn = (path: string) => stacksOf(loadProfileData([path]));
 test('a call is inferred, or its candidates are named', () => {
   const data = loadProfileData([profileOf(top(main({ under: [twice] })))]);
   expect(stacksOf(data)).toEqual(['13:1! > main:9:3! > twice:4:15? > small:2']);
-  const { sites } = JSON.parse([...reportJson(new Reader(data), {})].join('')) as { sites: object[] };
+  const { sites } = reportJson(new Reader(data), {});
   expect(sites).toMatchObject([
     { line: 2, precision: 'approximate' },
     {

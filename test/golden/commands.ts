@@ -50,6 +50,14 @@ export const GOLDEN_COMMANDS: Record<string, string[]> = {
     'diff before.prof after.prof',
     'diff before.prof after.prof --units 1:2 --markdown',
   ],
+  brief: [
+    'report before.prof --json --brief',
+    'report before.prof --brief --duration 50ms..',
+    'calls before.prof --brief --top 1',
+    'stalls before.prof --brief --top 2',
+    'samples before.prof --brief --top 2 --seed 1',
+    'diff before.prof after.prof --brief',
+  ],
   exports: ['export before.prof --format folded --label route=/order --from 0.5 --to 0.8'],
   'format-1': [
     ...bothWays(`report ${FORMAT_1}/format-1.prof --top 4`, `stalls ${FORMAT_1}/format-1-rotated`),

@@ -2,10 +2,11 @@ import { describe, expect, test } from 'vitest';
 import type { CallsOptions } from '../../src/analysis/calls/summary';
 import { span } from '../../src/base/numbers';
 import { widthOf } from '../../src/base/printable';
+import { callsJson } from '../../src/json/documents';
 import { quantilePhrase } from '../../src/phrases/calls';
 import type { ProfileData } from '../../src/profile/model';
 import { callsText } from '../../src/report/calls';
-import { callsJson } from '../../src/report/json';
+import { jsonLines } from '../../src/report/json';
 import { Reader } from '../../src/query/reader';
 import { MarkdownLayout } from '../../src/report/markdown-layout';
 import { Terminal } from '../../src/report/terminal';
@@ -161,7 +162,7 @@ test('a hostile name stays text', () => {
     callsText(new Reader(data), {}, new MarkdownLayout(terminal()), ['a.prof']),
     markdownReport(data, { duration: '20ms..' }, terminal()),
   ];
-  const json = [...callsJson(new Reader(data), {})].join('');
+  const json = [...jsonLines(callsJson(new Reader(data), {}))].join('');
   const plain = [
     text(data),
     textReport(data, { duration: '20ms..' }, terminal()),

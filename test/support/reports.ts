@@ -36,8 +36,8 @@ const built = createRequire(indexPath);
 export function reportOf(path: string, options: ReportOptions = {}): JsonReport {
   const { loadProfileData } = built('./formats/load') as typeof import('../../src/formats/load');
   const { Reader } = built('./query/reader') as typeof import('../../src/query/reader');
-  const { reportJson } = built('./report/json') as typeof import('../../src/report/json');
-  return JSON.parse([...reportJson(new Reader(loadProfileData([path])), options)].join('')) as JsonReport;
+  const { reportJson } = built('./json/documents') as typeof import('../../src/json/documents');
+  return JSON.parse(JSON.stringify(reportJson(new Reader(loadProfileData([path])), options))) as JsonReport;
 }
 
 /** The report, for a test that is not about the command: only flags make this start it. */

@@ -1,4 +1,5 @@
 // What `profiler calls` says.
+import { firstRows } from '../../base/cut-lists';
 import { Kept } from '../../profile/calls';
 import { formatRange } from '../../profile/duration-range';
 import type { Notice, ProfileData, Stream } from '../../profile/model';
@@ -185,12 +186,10 @@ export function callsOf(all: ProfileData, options: CallsOptions = {}): Calls {
   checkTracked(all);
   const data = streamsOfCalls(all, options);
   const captures = streamsByCapture(data.streams);
+  const chosen = distributionsByName(data.streams).filter(({ name }) => call?.includes(name) ?? true);
   return {
     captures: captures.map(describeCapture),
-    names: distributionsByName(data.streams)
-      .filter(({ name }) => call?.includes(name) ?? true)
-      .slice(0, top)
-      .map((named) => namedCalls(data, captures, named, scale)),
+    names: firstRows(chosen, top, (named) => namedCalls(data, captures, named, scale)),
     notices: [
       ...distortionNotices(data.streams),
       ...absenceNotices(

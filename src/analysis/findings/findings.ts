@@ -1,3 +1,4 @@
+import { markedAsCut } from '../../base/cut-lists';
 import { NONE, type ProfileData } from '../../profile/model';
 import type { Interval } from '../../stats/share';
 import { signTest, tiedRanks } from '../../stats/ties';
@@ -163,7 +164,7 @@ export function findingsOf(
   });
   const largest = sites.reduce((most, site) => Math.max(most, hits[site]), 0);
   return {
-    findings,
+    findings: markedAsCut(findings, () => [...ranked].length),
     remarks: [
       ...remarksOn(selection, roles.mainPackage, largest, sites),
       ...causeRemarks(selection, findings),

@@ -1,4 +1,5 @@
 // The sites to list under a finding that stands for more than one.
+import { markedAsCut } from '../../base/cut-lists';
 import { NONE } from '../../profile/model';
 import { ownerOf } from '../select/code-owner';
 import type { SiteTable } from '../shares/call-sites';
@@ -12,7 +13,7 @@ export interface InnerSite extends Step {
 }
 
 /** The findings under a call into packages. They are chosen by the usual rule, as if the packages were the program. */
-export function* findingsUnder(table: SiteTable, call: number): Generator<number> {
+export function findingsUnder(table: SiteTable, call: number): Iterable<number> {
   const { selection, hits } = table;
   const { data, tree, sites, totals } = selection;
   const reach = reachOfSites(selection, (file) => (ownerOf(file) === 'package' ? Reach.own : Reach.none));
@@ -25,9 +26,12 @@ export function* findingsUnder(table: SiteTable, call: number): Generator<number
       if (site !== NONE) reach[site] = Reach.none;
     }
   }
-  for (const site of slowestSites(table, reach).ranked) {
-    if (sites.sharedHits(site, call, totals) >= hits[site] / 2) yield site;
-  }
+  const { ranked } = slowestSites(table, reach);
+  return {
+    *[Symbol.iterator]() {
+      for (const site of ranked) if (sites.sharedHits(site, call, totals) >= hits[site] / 2) yield site;
+    },
+  };
 }
 
 /** Describes the first `count` of `inner`, with their hits under `outer`. Most hits first. */
@@ -56,5 +60,6 @@ export function innerSites(
     });
     if (found.length >= count) break;
   }
-  return found.sort((a, b) => b.hits - a.hits);
+  found.sort((a, b) => b.hits - a.hits);
+  return markedAsCut(found, () => [...inner].length);
 }

@@ -64,7 +64,7 @@ function mostlyRepeats({ hits, selection }: SiteTable, site: number, suspects: r
 }
 
 export interface SlowestSites {
-  /** Best first. Each is worked out when it is asked for. */
+  /** Best first. Each is worked out when it is asked for, and again in each pass. */
   readonly ranked: Iterable<number>;
   /** For each site that stands for a function's many steps, their sites. */
   readonly steps: ReadonlyMap<number, readonly number[] | undefined>;
@@ -86,8 +86,9 @@ export function slowestSites(table: SiteTable, reach: Uint8Array): SlowestSites 
     ...[...small.ofSites(), ...small.ofBodies()].filter(({ site }) => !mostlyRepeats(table, site, costly)),
   ];
   const isOther = new Set(others.map(({ site }) => site));
+  const suspects = distinct([...spread, ...others]);
   return {
-    ranked: byGain(table, distinct([...spread, ...others]), least),
+    ranked: { [Symbol.iterator]: () => byGain(table, suspects, least) },
     steps: new Map(spread.filter(({ site }) => !isOther.has(site)).map(({ site, steps }) => [site, steps])),
   };
 }

@@ -1,4 +1,5 @@
 // The sites that allocate most, and what each costs in collections.
+import { firstRows } from '../../base/cut-lists';
 import { addTo } from '../../base/sums';
 import { varianceOf } from '../../profile/memory';
 import { NONE, type ProfileData, type Stretch } from '../../profile/model';
@@ -124,7 +125,7 @@ export function allocatorsOf(
   const allocatedBytes = [...sums.bytes.values()].reduce((a, b) => a + b, 0);
   const gap = Math.max(...recorded.map(({ recording }) => recording.gap));
   const largest = [...sums.bytes].filter(([key]) => key !== NONE).sort((a, b) => b[1] - a[1]);
-  const allocators = largest.slice(0, top).map(([key, bytes]): Allocator => {
+  const allocators = firstRows(largest, top, ([key, bytes]): Allocator => {
     const [low, high] = gammaInterval(bytes, sums.variance.get(key)!, gap);
     return {
       site: blame.describe(key),

@@ -1,4 +1,5 @@
 // How many bytes each site held, over time.
+import { firstRows } from '../../base/cut-lists';
 import { countUpTo } from '../../base/search';
 import { groupBy } from '../../base/sums';
 import { NONE } from '../../profile/model';
@@ -45,11 +46,10 @@ export function liveBytesOf(recordings: readonly Lives[], blame: Blame, top: num
     return times.map((_, point) => Math.max(0, Math.round((held += steps[point]))));
   };
   const lives = recordings.flatMap(lasting);
-  const sites = [...groupBy(lives, ({ stack }) => blame.keyOf(stack))]
+  const largest = [...groupBy(lives, ({ stack }) => blame.keyOf(stack))]
     .map(([key, ofSite]) => ({ key, bytes: curveOf(ofSite) }))
     .filter(({ key, bytes }) => key !== NONE && Math.max(...bytes) > 0)
-    .sort((a, b) => Math.max(...b.bytes) - Math.max(...a.bytes))
-    .slice(0, top)
-    .map(({ key, bytes }) => ({ site: blame.describe(key), bytes }));
+    .sort((a, b) => Math.max(...b.bytes) - Math.max(...a.bytes));
+  const sites = firstRows(largest, top, ({ key, bytes }) => ({ site: blame.describe(key), bytes }));
   return { times, bytes: curveOf(lives), sites };
 }

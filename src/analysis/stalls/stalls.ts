@@ -1,4 +1,5 @@
 // What `profiler stalls` says.
+import { firstRows } from '../../base/cut-lists';
 import { ProfilerError } from '../../base/errors';
 import { count, duration, plural } from '../../base/numbers';
 import { addTo } from '../../base/sums';
@@ -270,7 +271,7 @@ export function stallsOf(data: ProfileData, options: StallOptions = {}): Stalls 
     period: searched.length > 0 ? hull(searched.map(stretchOf)) : null,
     threads: groupStreams(searched, 'thread').length,
     recordedMs: searched.reduce((sum, stream) => sum + stream.durationMicros, 0) / 1000,
-    stalls: runs.slice(0, top).map((run) => describe(data, run, entryPoints, hide)),
+    stalls: firstRows(runs, top, (run) => describe(data, run, entryPoints, hide)),
     notices: [...noticesOn(window.streams, overMs), ...window.notices, ...unmatchedPatterns(data, hide)],
   };
 }

@@ -1,4 +1,5 @@
 // The view `--by cause`: why V8 is slow, summed over all the sites at which it is.
+import { firstRows } from '../../base/cut-lists';
 import { optionError } from '../../base/options';
 import { addTo } from '../../base/sums';
 import { Cause, type CauseName } from '../../profile/causes';
@@ -89,9 +90,10 @@ export function causeRowsOf(
         ...CAUSE_WORDING[cause],
         total: share(sites.reduce((sum, [, hits]) => sum + hits, 0)),
         siteCount: sites.length,
-        sites: sites
-          .slice(0, top)
-          .map(([frame, hits]) => ({ ...subjectOf(selection.data, frame, by), total: share(hits) })),
+        sites: firstRows(sites, top, ([frame, hits]) => ({
+          ...subjectOf(selection.data, frame, by),
+          total: share(hits),
+        })),
       },
     ];
   }).sort((a, b) => b.total.hits - a.total.hits);

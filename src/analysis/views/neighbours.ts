@@ -1,4 +1,5 @@
 // The views `--callers` and `--callees`.
+import { firstRows } from '../../base/cut-lists';
 import { NONE } from '../../profile/model';
 import { FunctionKind } from '../../profile/records';
 import { matchingFrames, type Pattern } from '../select/pattern';
@@ -74,14 +75,11 @@ export function neighboursOf(
   const ends = () => ({ ends: [...tree.frame.keys()].filter((node) => isMatch[tree.frame[node]]) });
   const [unplaced] = unplacedByKey(selection, matchKeys, 1);
   const unplacedRows = unplacedByKey(selection, keyOfFrame, subjects.length);
-  const rows = [...hits.keys()]
-    .filter((key) => hits[key] > 0)
-    .sort((a, b) => hits[b] - hits[a])
-    .slice(0, top)
-    .map((key) => ({
-      ...subjects[key],
-      total: measure(hits[key], () => topsOf(key), unplaced + unplacedRows[key]),
-    }));
+  const largest = [...hits.keys()].filter((key) => hits[key] > 0).sort((a, b) => hits[b] - hits[a]);
+  const rows = firstRows(largest, top, (key) => ({
+    ...subjects[key],
+    total: measure(hits[key], () => topsOf(key), unplaced + unplacedRows[key]),
+  }));
   return {
     total: measure(total, () => matched.nodesOf(0), unplaced),
     self: measure(self, ends, unplaced),

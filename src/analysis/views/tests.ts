@@ -1,4 +1,5 @@
 // Time by test and by test file. Their time is clocked, and only its busy part is estimated from samples.
+import { firstRows } from '../../base/cut-lists';
 import { timeAt } from '../../profile/metric';
 import { type Clock, NONE, type Notice, type ProfileData, type Stream } from '../../profile/model';
 import { TestOutcome } from '../../profile/records';
@@ -112,8 +113,8 @@ function isInRange({ clip, durationMicros }: Stream, { startMicros, endMicros }:
   return !clip || (startMicros >= clip.fromMicros && endMicros <= clip.fromMicros + durationMicros);
 }
 
-function slowest<Row extends { sum: Sum }>(rows: Iterable<Row>, top: number | undefined): Row[] {
-  return [...rows].sort((a, b) => b.sum.ms - a.sum.ms).slice(0, top);
+function slowestFirst<Row extends { sum: Sum }>(rows: Iterable<Row>): Row[] {
+  return [...rows].sort((a, b) => b.sum.ms - a.sum.ms);
 }
 
 /** It applies the filters by time, thread, process and clock, and the labels of tests and test files. */
@@ -155,8 +156,8 @@ export function testsOf(data: ProfileData, options: TestOptions & SampleChoice):
   return {
     testCount: tests.size,
     fileCount: files.size,
-    tests: slowest(tests.values(), top).map(({ sum, ...test }) => ({ ...test, ...sum.time })),
-    files: slowest(files.values(), top).map(({ sum, file, outsideMs }) => ({
+    tests: firstRows(slowestFirst(tests.values()), top, ({ sum, ...test }) => ({ ...test, ...sum.time })),
+    files: firstRows(slowestFirst(files.values()), top, ({ sum, file, outsideMs }) => ({
       file,
       tests: namesInFile.get(file)?.size ?? 0,
       ...sum.time,

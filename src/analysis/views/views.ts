@@ -1,4 +1,5 @@
 // The table of `--by`: self and total shares of each site, function, line, file or package.
+import { firstRows } from '../../base/cut-lists';
 import { ProfilerError } from '../../base/errors';
 import { NONE } from '../../profile/model';
 import { isPoolFrame } from '../../profile/pool';
@@ -215,16 +216,15 @@ export function viewOf(
   const contextsOf = parents
     ? contextFinder(selection, rows, groupJavaScript(selection.data, 'site', nodeFrames), parents)
     : undefined;
-  return draftRowsOf(selection, rows, counts)
+  const drafts = draftRowsOf(selection, rows, counts)
     .filter(({ subject }) => keeps(subject))
-    .sort(orderOf(sort, counts))
-    .slice(0, top)
-    .map(({ subject, fn, key, self, total }) => ({
-      ...subject,
-      total: measure(total, key === NONE ? undefined : () => rows.occurrences.nodesOf(key), unplaced[key]),
-      self: measure(self, key === NONE ? undefined : () => ({ ends: endsOf(key) }), unplaced[key]),
-      inFunction: total > 0 ? self / total : null,
-      ...counts?.figuresOf(fn, self, total),
-      ...(contextsOf && { contexts: key === NONE ? [] : contextsOf(key) }),
-    }));
+    .sort(orderOf(sort, counts));
+  return firstRows(drafts, top, ({ subject, fn, key, self, total }) => ({
+    ...subject,
+    total: measure(total, key === NONE ? undefined : () => rows.occurrences.nodesOf(key), unplaced[key]),
+    self: measure(self, key === NONE ? undefined : () => ({ ends: endsOf(key) }), unplaced[key]),
+    inFunction: total > 0 ? self / total : null,
+    ...counts?.figuresOf(fn, self, total),
+    ...(contextsOf && { contexts: key === NONE ? [] : contextsOf(key) }),
+  }));
 }

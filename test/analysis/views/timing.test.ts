@@ -1,15 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { RecordType, SIGNAL_DELAY_BINS } from '../../../src/profile/records';
 import { Reader } from '../../../src/query/reader';
-import { reportJson } from '../../../src/report/json';
+import { reportJson } from '../../../src/json/documents';
 import { ByteWriter } from '../../../src/wire/byte-writer';
 import { drawSamples, fileOf, read } from '../../support/drawn';
 import { withUsage } from '../../support/drawn-usage';
-
-interface Reported {
-  readonly approximate: boolean;
-  readonly notices: readonly { code: string; message: string }[];
-}
 
 /** `delays` has the count of signals under each power of two of microseconds. */
 function reportWith(stepMicros: number, delays: Record<number, number | undefined>) {
@@ -19,7 +14,7 @@ function reportWith(stepMicros: number, delays: Record<number, number | undefine
   for (let bin = 0; bin < SIGNAL_DELAY_BINS; bin++) body.uint(delays[2 ** bin] ?? 0);
   writer.copy(RecordType.timing, body.take());
   writer.end(endMicros);
-  const report = JSON.parse([...reportJson(new Reader(read(fileOf(writer))), {})].join('')) as Reported;
+  const report = reportJson(new Reader(read(fileOf(writer))), {});
   return { ...report, timing: report.notices.find(({ code }) => code === 'timing')?.message };
 }
 
