@@ -89,6 +89,7 @@ describe('profiler report', () => {
     [['others'], 'holds no profile'],
     [['mixed'], 'is damaged'],
     [['first', '--top', '0'], 'whole number from 1'],
+    [['first', '--brief', '--markdown'], "'--brief' cannot be used with option '--markdown'"],
     [['first', '--from', 'soon'], 'Give a time'],
     [['first', '--from', '2', '--to', '1'], 'must end after it starts'],
     [['first', '--focus', '/(/'], 'Invalid regular expression'],

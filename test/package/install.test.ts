@@ -11,6 +11,7 @@ import { platformHasAddon, projectRoot } from '../support/paths';
 import { readReport } from '../support/reports';
 import { PORTABLE } from '../support/tags';
 import { busyProgram, expectSampled, expectSampledNatively, messagesIn } from '../support/workloads';
+import { typedJsonProgram } from './typed-json';
 
 const noCompiler = { CC: 'false', CXX: 'false' };
 
@@ -36,6 +37,11 @@ describe('a packed tarball', () => {
     tarball = await installPacked(project, noCompiler);
   });
   afterAll(() => removeFolder(project));
+
+  function typeCheck(file: string) {
+    const tsc = join(projectRoot, 'node_modules/typescript/bin/tsc');
+    return runNode([tsc, '--strict', '--noEmit', '--module', 'node20', file], { cwd: project });
+  }
 
   test('runs its command with install scripts off and no compiler', async () => {
     expectSampledNatively((await profileApp(project)).report, 'work');
@@ -128,15 +134,12 @@ describe('a packed tarball', () => {
         // @ts-expect-error There is no such clock.
         startSampling({ clock: 'sun' });`,
     });
-    const args = [
-      join(projectRoot, 'node_modules/typescript/bin/tsc'),
-      '--strict',
-      '--noEmit',
-      '--module',
-      'node20',
-      'typed.mts',
-    ];
-    expect(await runNode(args, { cwd: project })).toMatchObject({ code: 0, stdout: '' });
+    expect(await typeCheck('typed.mts')).toMatchObject({ code: 0, stdout: '' });
+  });
+
+  test('has types that the JSON of each command fits, and that wrong use does not', PORTABLE, async () => {
+    writeFiles(project, { 'json.mts': await typedJsonProgram(project) });
+    expect(await typeCheck('json.mts')).toMatchObject({ code: 0, stdout: '' });
   });
 
   test.runIf(platformHasAddon)('needs no compiler with install scripts on either', async () => {

@@ -24,7 +24,7 @@ import { causeRemarks, type Why, whyAt, withFormatterBuilderFirst } from './why'
 
 export type { Gain } from '../shares/gain';
 
-/** A call site that is worth changing. docs/reference/json.md describes each key. */
+/** A call site that is worth changing. */
 export interface Finding extends Why {
   /** From 1. Findings that the samples cannot tell apart share a rank. */
   rank: number;
@@ -35,21 +35,21 @@ export interface Finding extends Why {
   addedHits: number;
   /** Of removing this finding and all before it. */
   joint: Gain;
-  /** The heaviest way to the site, outermost first. */
+  /** The heaviest way to the site, outermost first, with no function twice. `hits` came all the way from that step. */
   path: Step[];
-  /** The functions in which its samples end. */
+  /** Up to five functions in which its samples end, each at its hottest position. */
   below: Step[];
-  /** What its samples end in that is not JavaScript. */
+  /** Up to 20 things that its samples end in and that are not JavaScript. */
   leaves: Leaf[];
   /** The findings in a call into packages that holds most of the time, or the steps of a function that spreads it. */
   inside?: InnerSite[];
-  /** Only for an `import` or `require` that loads packages. */
+  /** Only for an `import` or `require` that loads packages: up to five. */
   loads?: LoadedPackage[];
   /** What the counts suggest. Only in a profile that has them. */
   advice?: Advice[];
   /** This and the rest are only for bytes. Its samples that no other site of the user's below it allocated. */
   ownHits?: number;
-  /** The largest types among its samples. */
+  /** The five largest types among its samples. */
   types?: TypeRow[];
   /** The functions below it that allocated at no known position. */
   unplaced?: UnplacedFunction[];

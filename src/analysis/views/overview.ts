@@ -15,49 +15,71 @@ import { StackFlag } from '../shares/stack-facts';
 import { type UnplacedFunction, unplacedFunctionsOf } from './unplaced';
 
 export interface ThreadSummary {
+  /** The machine's name, if it was recorded. */
   host: string | null;
   pid: number;
+  /** 0 is the main thread. */
   threadId: number;
+  /** The entry script. */
   main: string | null;
+  /** Node's version. */
   node: string | null;
   engine: string;
-  /** Null for bytes. */
+  /** Samples a second. Null for bytes. */
   rate: number | null;
+  /** Unix time in milliseconds. */
   startedAt: number;
   durationMs: number;
+  /** Whether its recording has no end, because the process was killed or still running. */
   cutOff: boolean;
 }
 
 /** The keys that an overview has only under a metric of memory. */
 interface MemoryOverview extends Bytes {
   metric: MemoryMetric;
-  /** The bytes that one hit stands for. Null if nothing was recorded. */
+  /** The bytes that one hit stands for: the unit of `samples` and of all `hits`. Null if nothing was recorded. */
   bytesPerHit: number | null;
   /** How many of the counted allocations were sampled, which for an import is an estimate. A large one is worth many hits. */
   sampledAllocations: number;
 }
 
-/** All that a report says apart from its sites. docs/reference/json.md describes each key. */
+/** All that a report says apart from its sites. */
 export interface Overview extends Partial<MemoryOverview> {
+  /** 'native', 'v8-profiler-next', 'inspector', an imported format, or 'mixed'. Null if nothing was recorded. */
   engine: string | null;
+  /** Whether a fallback engine or another tool recorded any of it, or the system kept time poorly. */
   approximate: boolean;
   /** This, `rate`, `idleFraction`, `speedupOf` and `cpu` are null for bytes. */
   clock: Clock | null;
+  /** Samples a second, the slowest if they differ. `samples / rate` estimates the seconds of busy time. */
   rate: number | null;
+  /** The denominator of every share. Counts of samples are weighted, and can be fractional. */
   samples: number;
+  /** Idle instants over all instants but the profiler's own. */
   idleFraction: number | null;
+  /** The time that a speedup shrinks. */
   speedupOf: 'run' | 'busy time' | 'CPU time' | 'sampled CPU time' | 'selected time' | null;
+  /** Busy samples in the chosen threads and time that the other filters left out. Null without a filter. */
   filteredOut: number | null;
+  /** What became of each sampling instant. `placed` and `unplaced` add up to `samples`. */
   instants: { placed: number; unplaced: number } & OtherInstants;
+  /** The share of samples in which every JavaScript frame above the innermost has a column. */
   callerColumnFraction: number | null;
+  /** The samples by what ran. */
   kinds: HitsByKind;
+  /** The samples by the thread's state. For bytes, all are `unknown`. */
   states: HitsByState;
+  /** The samples with no JavaScript frame, and what ran in them. */
   outsideJavaScript: { hits: number; leaves: Leaf[] };
+  /** The functions that were seen at an unknown position. */
   unplacedFunctions: UnplacedFunction[];
+  /** CPU time by kind of thread. Null under a filter other than time, process and `hide`. */
   cpu: CpuUse | null;
+  /** What the profiler took. With a range of time, it is of the files that lie wholly inside. */
   cost: SamplingCost | null;
-  /** The first start and the last end of what is counted, as Unix time in milliseconds. */
+  /** The first start and the last end of what is counted, in Unix milliseconds. Null if the samples have no times. */
   period: { from: number; to: number } | null;
+  /** How many there are. */
   processes: number;
   threads: ThreadSummary[];
 }
