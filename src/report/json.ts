@@ -22,7 +22,7 @@ function* piecesOf(key: string, value: unknown): Generator<string> {
   const piecesOfOne = (one: unknown) => (one && HOLDS_LISTS.has(key) ? keyByKey(one) : [stringify(one)]);
   if (!Array.isArray(value) || !LISTS_IN_LINES.has(key)) return yield* piecesOfOne(value);
   yield '[';
-  for (const [index, entry] of value.entries()) {
+  for (const [index, entry] of (value as unknown[]).entries()) {
     yield index === 0 ? '\n' : ',\n';
     yield* piecesOfOne(entry);
   }

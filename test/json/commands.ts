@@ -46,7 +46,7 @@ export function commandsOn(padding = '') {
   return {
     report: command('report', {}),
     'report --split': command('report', { split: 'thread' }),
-    'report --parents': command('report', { by: 'function', parents: 4 }),
+    'report --parents': command('report', { by: 'function', parents: 4, focus: ['burn'] }),
     'report --callers --callees --tree': command('report', { ...neighbours, split: 'process' }),
     'report --by label': command('report', { byLabel: {} }),
     'report --by cause': command('report', { byCause: true }),

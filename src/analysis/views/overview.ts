@@ -51,7 +51,7 @@ export interface Overview extends Partial<MemoryOverview> {
   approximate: boolean;
   /** This, `rate`, `idleFraction`, `speedupOf` and `cpu` are null for bytes. */
   clock: Clock | null;
-  /** Samples a second, the slowest if they differ. `samples / rate` estimates the seconds of busy time. */
+  /** Samples a second, the slowest if they differ. `samples` over this estimates the seconds of busy time. */
   rate: number | null;
   /** The denominator of every share. Counts of samples are weighted, and can be fractional. */
   samples: number;
