@@ -89,8 +89,9 @@ function briefGroup(group: Group): BriefGroup {
 
 function askedViews({ views }: Section, whole: ReportKeys): BriefViews {
   return {
-    ...pick(whole, 'types', 'view', 'callers', 'callees', 'tree'),
+    ...pick(whole, 'traces', 'types', 'view', 'callers', 'callees', 'tree'),
     ...(views.labels && pick(whole, 'labels')),
+    ...(views.spans && pick(whole, 'spans')),
     ...(views.tests && pick(whole, 'tests', 'testFiles')),
     ...(views.causes && pick(whole, 'causes')),
   };
@@ -98,12 +99,13 @@ function askedViews({ views }: Section, whole: ReportKeys): BriefViews {
 
 /** As in the terminal, a view takes the place of these. */
 function factsOfTheRun(section: Section): Partial<BriefReport> {
-  const { memory, stalls, startup, tests } = section;
+  const { memory, stalls, startup, spans, tests } = section;
   return {
     ...(memory && briefMemory(memory)),
     pool: briefPool(section),
     stalls: stalls ? briefStallSummary(stalls) : undefined,
     startup: startup && pick(startup, 'durationMs', 'fraction'),
+    spans: spans.length > 0 ? spans : undefined,
     tests: tests?.tests,
   };
 }

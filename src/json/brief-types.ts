@@ -69,10 +69,20 @@ export interface BriefGroup extends Pick<ReportKeys, 'samples'> {
   findings: BriefFinding[];
 }
 
-/** The rows of the views are there only if their flag was given. */
+/** Each is there only if its view was asked for. With no view, `spans` and `tests` are there if the profile has any. */
 export type BriefViews = Pick<
   ReportKeys,
-  'labels' | 'tests' | 'testFiles' | 'types' | 'causes' | 'view' | 'callers' | 'callees' | 'tree'
+  | 'labels'
+  | 'spans'
+  | 'traces'
+  | 'tests'
+  | 'testFiles'
+  | 'types'
+  | 'causes'
+  | 'view'
+  | 'callers'
+  | 'callees'
+  | 'tree'
 >;
 
 export interface BriefReport

@@ -26,7 +26,7 @@ function memoryKeys(account: MemoryAccount): Pick<ReportKeys, 'leaks' | 'memory'
 export function reportKeys(section: Section, inputNotices: readonly Notice[] = []): ReportKeys {
   const { overview, remarks, stalls, pool, findings, worthShowing, labels, views, sites, comparison } =
     section;
-  const noLabels = views.labels?.whyEmpty ? [{ code: 'no-match', message: views.labels.whyEmpty }] : [];
+  const whyEmpty = (views.labels ?? views.spans ?? views.traces)?.whyEmpty;
   const tests = views.tests ?? section.tests;
   return {
     bottleneck: bottleneckIn(section),
@@ -36,7 +36,7 @@ export function reportKeys(section: Section, inputNotices: readonly Notice[] = [
       ...(section.memory?.notices ?? []),
       ...(tests?.notices ?? []),
       ...inputNotices,
-      ...noLabels,
+      ...(whyEmpty ? [{ code: 'no-match', message: whyEmpty }] : []),
     ],
     remarks,
     collections: section.collections,
@@ -47,6 +47,8 @@ export function reportKeys(section: Section, inputNotices: readonly Notice[] = [
     worthShowing,
     findings,
     labels: labels.length > 0 || views.labels ? labels : undefined,
+    spans: section.spans.length > 0 || views.spans ? section.spans : undefined,
+    traces: views.traces?.rows,
     tests: tests?.tests,
     testFiles: tests?.files,
     types: views.types,

@@ -15,6 +15,7 @@ import type { LabelRow } from '../analysis/views/labels';
 import type { Neighbours } from '../analysis/views/neighbours';
 import type { Overview } from '../analysis/views/overview';
 import type { RawSample } from '../analysis/views/random-samples';
+import type { SpanRow, TraceRow } from '../analysis/views/spans';
 import type { StartUp } from '../analysis/views/startup';
 import type { TimedFile, TimedTest } from '../analysis/views/tests';
 import type { TreeRow } from '../analysis/views/trees';
@@ -56,6 +57,10 @@ export interface ReportKeys extends Overview {
   findings: Finding[];
   /** Only if a sample has a label, or with `--by label`. By key, and within a key most samples first. */
   labels?: LabelRow[];
+  /** Only if a sample has a span, or with `--by span`. Most samples first. */
+  spans?: SpanRow[];
+  /** Only with `--by trace`. Most samples first. */
+  traces?: TraceRow[];
   /** Only if tests were timed, or with `--by test`. Slowest first. */
   tests?: TimedTest[];
   /** The files of those tests, slowest first. */

@@ -59,7 +59,7 @@ export interface Section extends Findings, Limits {
   readonly tests: Tests | null;
   /** In a complete report, every value of each key. Otherwise the few largest. */
   readonly labels: LabelRow[];
-  /** The same for the names of spans. */
+  /** The names of spans. In a complete report, `top` of them. Otherwise the few largest. */
   readonly spans: SpanRow[];
   /** Why V8 is slow, over all sites. Empty for bytes. */
   readonly causes: CauseRow[];

@@ -13,7 +13,7 @@ export function jsonLine(document: object): string {
 /** The lists that get a line for each entry, so that tools that read lines can search them. */
 const LISTS_IN_LINES = new Set([
   ...['leaks', 'allocators', 'findings', 'labels', 'tests', 'testFiles', 'types', 'causes', 'view', 'tree'],
-  ...['sites', 'groups', 'names', 'stalls', 'samples'],
+  ...['sites', 'groups', 'names', 'stalls', 'samples', 'spans', 'traces'],
 ]);
 /** The keys below which such lists are looked for too. */
 const HOLDS_LISTS = new Set(['memory', 'pool', 'groups']);

@@ -49,6 +49,7 @@ export function commandsOn(padding = '') {
     'report --parents': command('report', { by: 'function', parents: 4, focus: ['burn'] }),
     'report --callers --callees --tree': command('report', { ...neighbours, split: 'process' }),
     'report --by label': command('report', { byLabel: {} }),
+    'report --by trace': command('report', { byTrace: true }),
     'report --by cause': command('report', { byCause: true }),
     'report --by test': command('report', { byTest: true }),
     'report --by type': command('report', { metric: 'allocated', byType: true }),

@@ -21,7 +21,7 @@ function stackOf(name: string, index: number, padding: string): string {
 /** The work of a server, in turns that are long enough to be stalls. */
 function serverDrawing(padding: string, slowdown: number): string {
   return SEVERAL.flatMap((index) => {
-    const labels = `{route=/${index}${padding},tenant=${index % 3}}`;
+    const labels = `{route=/${index}${padding},tenant=${index % 3},@${index}1=GET ${index}${padding}}`;
     const work = stackOf('work', index, padding);
     return [
       `^ ${work} x${slowdown * 20 * index} ${labels}`,

@@ -59,7 +59,17 @@ test('the profile is rich enough to have each kind of list cut', () => {
     ...['threads', 'notices', 'unplacedFunctions', 'outsideJavaScript.leaves', 'sites', 'pool.sites'],
     ...['findings', 'findings.path', 'findings.types', 'groups', 'groups.sites', 'findings.leaves'],
     ...['leaks', 'leaks.types', 'memory.allocators', 'memory.live.sites', 'types', 'labels', 'tests'],
-    ...['testFiles', 'causes.sites', 'view', 'view.contexts', 'callers.rows', 'callees.rows', 'tree'],
+    ...[
+      'spans',
+      'traces',
+      'testFiles',
+      'causes.sites',
+      'view',
+      'view.contexts',
+      'callers.rows',
+      'callees.rows',
+      'tree',
+    ],
     ...['calls.names', 'calls.chosen.waiting.awaits', 'captures', 'names', 'names.slowest', 'names.captures'],
     ...[
       'stalls',

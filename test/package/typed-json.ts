@@ -11,6 +11,7 @@ const TYPE_OF_COMMAND = {
   'report rich.prof --split process --callers burn --callees main --tree top-down': 'ReportJson',
   'report rich.prof --by function --parents 1 --duration 50ms..': 'ReportJson',
   'report rich.prof --metric allocated --by type': 'ReportJson',
+  'report rich.prof --by trace': 'ReportJson',
   'calls rich.prof': 'CallsJson',
   'stalls rich.prof': 'StallsJson',
   'samples rich.prof': 'SamplesJson',

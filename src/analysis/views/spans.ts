@@ -1,4 +1,5 @@
 // The share of each span's name, and of each trace.
+import { firstRows } from '../../base/cut-lists';
 import { addTo } from '../../base/sums';
 import { OTHER } from '../../profile/labels';
 import { weightAt } from '../../profile/metric';
@@ -64,15 +65,13 @@ function largest<Key extends string | null>(
   const { tally, intervals } = selection;
   const meter = ByteMeter.of(selection);
   const variances = meter && hitsBy(selection, keyOf, meter.varianceStreams);
-  return hits
-    .sort(([a, aHits], [b, bHits]) => bHits - aHits || (String(a) < String(b) ? -1 : 1))
-    .slice(0, top)
-    .map(([key, own]) => {
-      const possible = Math.max(0, Math.min(hidden(key), tally.samples - own));
-      const bytes = meter?.withVariance(own, variances!.get(key) ?? 0, possible);
-      const fraction = Math.min(1, own / tally.samples);
-      return [key, { hits: own, fraction, interval: intervals.of(own, possible), ...bytes }];
-    });
+  hits.sort(([a, aHits], [b, bHits]) => bHits - aHits || (String(a) < String(b) ? -1 : 1));
+  return firstRows(hits, top, ([key, own]) => {
+    const possible = Math.max(0, Math.min(hidden(key), tally.samples - own));
+    const bytes = meter?.withVariance(own, variances!.get(key) ?? 0, possible);
+    const fraction = Math.min(1, own / tally.samples);
+    return [key, { hits: own, fraction, interval: intervals.of(own, possible), ...bytes }];
+  });
 }
 
 /** The samples of recordings that could not tell their spans. Any of them may have had any span. */
@@ -92,10 +91,8 @@ export function spanRowsOf(selection: Selection, { top }: SpanOptions = {}): Spa
   const unrecorded = unrecordedHits(selection);
   const hidden = (name: string | null) =>
     name === null ? 0 : unrecorded + (name === OTHER ? 0 : (hits.get(OTHER) ?? 0));
-  return largest(selection, spanNameAt, { hits: [...hits], top, hidden }).map(([name, total]) => ({
-    name,
-    total,
-  }));
+  const shares = largest(selection, spanNameAt, { hits: [...hits], top, hidden });
+  return firstRows(shares, top, ([name, total]) => ({ name, total }));
 }
 
 /** Most samples first. The samples outside any trace have no row. */
@@ -109,7 +106,7 @@ export function traceRowsOf(selection: Selection, { top }: SpanOptions = {}): Tr
     const names = spans && namesOfTrace.get(traceIdAt(spans, row));
     if (names) addTo(names, spanNameAt(spans, row), sum);
   });
-  return shares.map(([traceId, total]) => {
+  return firstRows(shares, top, ([traceId, total]) => {
     const [[span]] = [...namesOfTrace.get(traceId)!].sort((a, b) => b[1] - a[1]);
     return { traceId, span, total };
   });
