@@ -48,6 +48,7 @@ export class TerminalLayout implements Layout {
 
   warnings(texts: readonly string[]): string[] {
     return texts
+      .map((text) => this.terminal.withShortPaths(text))
       .flatMap((text) =>
         this.terminal.wrap(text, 2).map((line, index) => `${index === 0 ? '!' : ' '} ${line}`),
       )

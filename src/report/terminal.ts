@@ -57,6 +57,12 @@ export class Terminal {
     return fill(printable(text).split(' '), this.columns - indent);
   }
 
+  /** A message with each path that is under the working directory made relative. */
+  withShortPaths(message: string): string {
+    if (this.cwd === '') return message;
+    return [' ', '('].reduce((text, before) => text.replaceAll(before + this.cwd + sep, before), message);
+  }
+
   /** Relative if under the working directory, so that it is short and still opens on a click. */
   path(file: string): string {
     const near = this.cwd !== '' && isAbsolute(file) ? relative(this.cwd, file) : '';

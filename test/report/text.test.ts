@@ -63,6 +63,12 @@ test("time in Node's frames alone is stated, and shown on request", () => {
   expect(textReport(data, { nodeFrames: true }, plain)).toContain('node:loader:7:1 in load');
 });
 
+test('a notice names the files of the working directory as findings do', () => {
+  const message = 'The map of /srv/a.js (/srv/a.js.map) is that of /old/srv/a.js or /srv2/a.js.';
+  const report = textReport({ ...draw('a:1 x20'), notices: [{ code: 'source-map', message }] }, {}, plain);
+  expect(report).toContain('! The map of a.js (a.js.map) is that of /old/srv/a.js or /srv2/a.js.');
+});
+
 test('an empty profile explains itself', () => {
   expect(textReport(read(fileOf()), {}, plain)).toContain('cut off before anything was written');
 });
