@@ -39,6 +39,7 @@ function roleOf(fn: FunctionInfo): number {
 
 /** The samples that end at one node of the tree, in loading. */
 interface LoadingSamples {
+  readonly node: number;
   readonly hits: number;
   /** The import that they count for, or NONE. */
   readonly site: number;
@@ -75,7 +76,7 @@ function loadingSamples(
     }
     const hits = totals[node + 1] - totals[node];
     if (hits === 0 || running[node] === NONE) continue;
-    found.push({ hits, site: importSite[node], running: running[node] });
+    found.push({ node, hits, site: importSite[node], running: running[node] });
     if (running[node] !== IN_LOADER) addTo(hitsByModule, running[node], hits);
   }
   const [program] = [...hitsByModule].find(
@@ -95,6 +96,11 @@ export function loadingOf(selection: Selection, allHits = selection.tally.sample
   const samples = loadingSamples(selection, allHits, () => true);
   const imports = byImport(samples);
   return { hits: samples.reduce((sum, { hits }) => sum + hits, 0), imports, heaviest: imports.at(0) ?? null };
+}
+
+/** The nodes of the tree whose own samples go on loading modules. */
+export function loadingNodes(selection: Selection): Set<number> {
+  return new Set(loadingSamples(selection, selection.tally.samples, () => true).map(({ node }) => node));
 }
 
 /**

@@ -5,10 +5,11 @@ import { NONE, type Notice, type SourceFault } from '../../profile/model';
 import { ownerOf } from '../select/code-owner';
 import { Occurrences } from '../shares/occurrences';
 import type { Selection } from '../shares/selection';
+import { loadingNodes } from './loading';
 
 /** A report names the program's own calls for all the time under them. */
 const NOTABLE_SHARE_OF_PROGRAM = 0.01;
-/** A report names a place in a package mostly for the time spent right there. */
+/** A report names a place in a package mostly for the time spent right there. For loading, it names the import. */
 const NOTABLE_SELF_SHARE_OF_PACKAGE = 0.05;
 const MOST_NAMED = 3;
 
@@ -30,8 +31,9 @@ function weighed(faults: readonly SourceFault[], selection: Selection): WeighedF
   });
   const hits = new Occurrences(tree, faultOfFrame, faults.length).hits(totals);
   const selfHits = new Float64Array(faults.length);
+  const loading = loadingNodes(selection);
   tree.nodeOfRow.forEach((node, row) => {
-    const site = node === NONE ? NONE : facts.selfSite[node];
+    const site = node === NONE || loading.has(node) ? NONE : facts.selfSite[node];
     if (site !== NONE && faultOfSite[site] !== NONE) selfHits[faultOfSite[site]] += tally.weight[row];
   });
   return faults
@@ -69,7 +71,7 @@ const MISMATCH_MESSAGES = {
 
 export function sourceNotices(selection: Selection): Notice[] {
   const { sourceFaults } = selection.data;
-  if (!sourceFaults) return [];
+  if (!sourceFaults?.length) return [];
   const faults = weighed(sourceFaults, selection);
   const notices: Notice[] = [];
   const told = new Set<SourceFault>();

@@ -46,6 +46,12 @@ test("the program's scripts count by their total, and packages by their own samp
   ]);
 });
 
+test('a package that is only loaded gets no notice of its own', () => {
+  const drawing = `main:1 > load:1@node:internal/modules/cjs/loader > ${inPackage('large')} x400
+    main:2 x600`;
+  expect(noticesIn(drawing).map(({ minor }) => minor)).toEqual([true]);
+});
+
 const FIVE_FILES = ['a', 'b', 'c', 'd', 'e'].map((name, n) => `main:1 > ${name}:1 x${50 - n}`).join('\n');
 
 test('at most three maps get a notice of their own', () => {
