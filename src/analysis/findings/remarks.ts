@@ -13,6 +13,8 @@ import { trackHints } from './track-hint';
 const LARGE_SHARE = 0.2;
 /** If no finding reaches this share, a remark says that the time is spread evenly. */
 const SPREAD_SHARE = 0.05;
+/** If loading takes over this share, what is left of the run may well be shorter than Node's own start. */
+const MOSTLY_LOADING = 0.7;
 
 export const BLOCKED_ADVICE =
   'Faster code will not shorten a wait. --kind blocked shows the calls that wait.';
@@ -47,11 +49,19 @@ export function remarksOn(
     (share) =>
       `The kernel takes ${share}. Fewer and larger system calls may help. --kind kernel shows the calls.`,
   );
+  const loading = loadingOf(selection).hits;
   ifLarge(
     'module-loading',
-    loadingOf(selection).hits,
+    loading,
     (share) => `Loading modules takes ${share} of the ${isBytes ? 'bytes' : 'samples'}. ${LOADING_ADVICE}`,
   );
+  if (!isBytes && selection.filteredOut === null && loading > MOSTLY_LOADING * tally.samples) {
+    remark(
+      'node-start',
+      loading,
+      () => "Node's own start comes before sampling, so the whole command will gain less than these figures say.",
+    );
+  }
   if (mainPackage) {
     remark(
       'main-package',

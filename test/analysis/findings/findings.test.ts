@@ -208,6 +208,11 @@ test.each([
   expect(find(drawing).remarks.map((remark) => remark.code)).toEqual(code ? [code] : []);
 });
 
+test("a run that mostly loads modules is told that Node's own start is in no gain", () => {
+  const { remarks } = find('a:1 > load:1@node:internal/modules/cjs/loader > read:1@node:fs x950\na:2 x50');
+  expect(remarks.map(({ code }) => code)).toEqual(['module-loading', 'node-start']);
+});
+
 test("an await of Node's many steps is no relay", () => {
   const drawing = ['open', 'read', 'close'].map(
     (step) => `await all:1 > await render:3 > ${step}:1@node:fs x30`,
