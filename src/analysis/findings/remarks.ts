@@ -59,7 +59,8 @@ export function remarksOn(
     remark(
       'node-start',
       loading,
-      () => "Node's own start comes before sampling, so the whole command will gain less than these figures say.",
+      () =>
+        "Node's own start comes before sampling, so the whole command will gain less than these figures say.",
     );
   }
   if (mainPackage) {
