@@ -6,7 +6,7 @@ import { TestOutcome } from '../profile/records';
 import type { RunningRecording } from '../sampling/running';
 import { TestLog } from './test-log';
 import type { TestRun } from './test-run';
-import { watch } from './watch';
+import { quietly, watch } from './watch';
 
 interface Task {
   readonly type: string;
@@ -24,6 +24,11 @@ interface Task {
 interface WorkerState {
   readonly current?: Task;
   readonly durations?: { readonly prepare?: number; readonly environment?: number };
+  readonly config?: { readonly mode?: string };
+  /** The file that is running. */
+  readonly filepath?: string;
+  /** Adds a listener that is called before the worker is stopped. */
+  readonly onCleanup?: (listener: () => void) => void;
 }
 
 interface OpenFile {
@@ -48,6 +53,7 @@ class VitestTimer {
   readonly #watched = new WeakSet<WorkerState>();
   readonly #open = new Map<Task, TestRun>();
   #file: OpenFile | undefined;
+  #benchmark: { readonly path: string; readonly run: TestRun } | undefined;
   #lastFileEnd: number | undefined;
   #stopLooking: (() => void) | undefined;
 
@@ -63,6 +69,29 @@ class VitestTimer {
     const onWrite = () => this.#follow(state);
     watch(state, 'current', { onWrite });
     onWrite();
+    if (state.config?.mode === 'benchmark') this.#followBenchmarkFiles(state);
+  }
+
+  /**
+   * Before Vitest 5, `vitest bench` never sets `current`. Its files must still be ended, as that writes out the last
+   * samples before Vitest kills the worker.
+   */
+  #followBenchmarkFiles(state: WorkerState): void {
+    if (!state.onCleanup) return;
+    const beginFile = () => {
+      const { filepath, current } = state;
+      if (current || filepath === undefined || filepath === this.#benchmark?.path) return;
+      this.#endBenchmarkFile();
+      this.#benchmark = { path: filepath, run: this.#log.beginFile(filepath) };
+    };
+    state.onCleanup(() => quietly(() => this.#endBenchmarkFile()));
+    watch(state, 'filepath', { onWrite: beginFile });
+    beginFile();
+  }
+
+  #endBenchmarkFile(): void {
+    if (this.#benchmark) this.#log.endFile(this.#benchmark.run);
+    this.#benchmark = undefined;
   }
 
   #lookAgainLater(): void {
