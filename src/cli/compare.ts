@@ -1,15 +1,19 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { AnyDiffOptions } from '../analysis/diff/diff';
+import { checkPattern } from '../analysis/select/pattern';
 import { ProfilerError } from '../base/errors';
 import { optionError } from '../base/options';
 import { printable } from '../base/printable';
-import { memoryMetricOf, METRICS } from '../profile/memory';
+import { type MetricName, METRICS } from '../profile/memory';
 import { optionsFromFlags, settingsFromVariables } from '../sampling/options';
 import { FEWEST_GATE_RUNS } from '../stats/gate';
-import { addDiffOutputFlags, type DiffFlags, printDiff } from './diff';
-import { parseCount } from './filter-flags';
+import { addDiffOutputFlags, type DiffOutputFlags, parseUnits, printDiffs } from './diff';
+import { focusFlag, parseCount } from './filter-flags';
+import type { Batch } from './interleaved-runs';
 import { endProgress } from './progress-line';
 
-interface CompareFlags extends DiffFlags {
+interface CompareFlags extends DiffOutputFlags, Pick<AnyDiffOptions, 'clock' | 'focus' | 'units'> {
+  readonly metric?: readonly MetricName[];
   readonly runs: number;
   readonly margin: number;
   readonly everySite?: boolean;
@@ -36,23 +40,53 @@ function parseMargin(text: string): number {
   return Number(percent) / 100;
 }
 
+function parseMetrics(text: string, earlier: MetricName[] = []): MetricName[] {
+  const metrics = text.split(',').map((name) => METRICS.find((metric) => metric === name));
+  if (!metrics.every((metric) => metric !== undefined))
+    throw new InvalidArgumentError(`Give one of ${METRICS.join(', ')}, or several, as in time,allocated.`);
+  return [...new Set([...earlier, ...metrics])];
+}
+
+/** Sampling memory slows a program down, so time gets runs of its own. They come first. The metrics of bytes share theirs. */
+function batchesFor(metrics: readonly MetricName[], { rate, clock, memoryEvery }: CompareFlags): Batch[] {
+  const settingsWith = (memory: boolean | undefined) =>
+    settingsFromVariables(process.env, { ...optionsFromFlags({ rate, clock, memoryEvery }), memory });
+  if (metrics.every((metric) => metric === 'time')) {
+    if (memoryEvery !== undefined)
+      throw optionError('--memory-every needs --metric allocated or --metric retained.');
+    return [{ settings: settingsWith(undefined), suffix: '' }];
+  }
+  const settings = settingsWith(true);
+  if (!metrics.includes('time')) return [{ settings, suffix: '' }];
+  return [
+    { settings: { ...settings, memory: false, memoryEvery: undefined }, suffix: '' },
+    { settings, suffix: '-memory' },
+  ];
+}
+
 async function compare(before: string, after: string, flags: CompareFlags): Promise<void> {
   try {
-    const { rate, clock, metric, memoryEvery, margin, everySite } = flags;
-    const options = { metric, clock, gate: { margin, everySite } };
+    const { metric: metrics = ['time'], clock, focus, units, margin, everySite } = flags;
+    const questions = metrics.map((metric) => ({
+      metric,
+      // Beside time, the clock is meant for that alone.
+      clock: metric !== 'time' && metrics.includes('time') ? undefined : clock,
+      focus,
+      units,
+      gate: { margin, everySite },
+    }));
     const { askDiff, checkDiffOptions } = await import('../query/diff.js');
     // A mistake should show before the runs, which take long.
-    checkDiffOptions(options);
-    const memory = memoryMetricOf(flags) && true;
-    if (memoryEvery !== undefined && !memory)
-      throw optionError('--memory-every needs --metric allocated or --metric retained.');
-    const given = optionsFromFlags({ rate, clock, memoryEvery });
-    const settings = settingsFromVariables(process.env, { ...given, memory });
+    for (const options of questions) checkDiffOptions(options);
+    for (const pattern of [focus ?? []].flat()) checkPattern(pattern);
+    if (units && [units.before, units.after].some((one) => Array.isArray(one) && one.length !== flags.runs))
+      throw optionError(`--units takes one number for a side, or one for each of the ${flags.runs} runs.`);
+    const batches = batchesFor(metrics, flags);
     const { runInterleaved } = await import('./interleaved-runs.js');
-    const runs = await runInterleaved({ before, after }, flags.runs, settings, flags.output);
-    const diff = askDiff(runs, options);
-    process.exitCode = diff.gate?.passed ? ExitCode.passed : ExitCode.regression;
-    await printDiff(diff, flags);
+    const runs = await runInterleaved({ before, after }, flags.runs, batches, flags.output);
+    const diffs = questions.map((options) => askDiff(runs.at(options.metric === 'time' ? 0 : -1)!, options));
+    process.exitCode = diffs.every(({ gate }) => gate?.passed) ? ExitCode.passed : ExitCode.regression;
+    await printDiffs(diffs, flags);
   } catch (error) {
     endProgress();
     process.exitCode = ExitCode.cannotCompare;
@@ -75,11 +109,16 @@ export function addCompareCommand(program: Command): void {
         .default(0.05, '5%'),
     )
     .option('--every-site', 'fail on a site past the margin even if the total is better')
-    .addOption(
-      new Option(
-        '--metric <metric>',
-        'compare time, bytes allocated, or bytes still alive (default: time)',
-      ).choices(METRICS),
+    .option(
+      '--metric <metrics>',
+      'time, allocated or retained; or several, as in time,allocated (default: time)',
+      parseMetrics,
+    )
+    .addOption(focusFlag())
+    .option(
+      '--units <before:after>',
+      'the work done in a run of each side; 1 says that it is the same',
+      parseUnits,
     )
     .option('--memory-every <size>', 'the mean bytes between sampled allocations (default: 250KB)')
     .option('--rate <number>', 'samples a second, from 1 to 10000 (default: 1000)')

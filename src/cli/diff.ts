@@ -9,7 +9,7 @@ import { print } from './output';
 import { beginProgress } from './progress-line';
 import { rangeFlag } from './time-flags';
 
-export interface DiffFlags extends AnyDiffOptions, DiffReportOptions {
+export interface DiffOutputFlags extends DiffReportOptions {
   readonly json?: boolean;
   readonly brief?: boolean;
   readonly markdown?: boolean;
@@ -35,26 +35,28 @@ export function addDiffOutputFlags(command: Command): Command {
     );
 }
 
-export async function printDiff(diff: AnyDiff, flags: DiffFlags): Promise<void> {
+/** There is one diff for each metric. In JSON, several make a list. */
+export async function printDiffs(diffs: readonly AnyDiff[], flags: DiffOutputFlags): Promise<void> {
   if (flags.json) {
     const { briefDiff, diffJson } = await import('../json/diff.js');
     const { jsonLine } = await import('../report/json.js');
-    return print([jsonLine((flags.brief ? briefDiff : diffJson)(diff, flags.top))]);
+    const objects = diffs.map((diff) => (flags.brief ? briefDiff : diffJson)(diff, flags.top));
+    return print([jsonLine(objects.length === 1 ? objects[0] : objects)]);
   }
   const { Terminal } = await import('../report/terminal.js');
   const terminal = new Terminal(process.stdout);
   if (flags.markdown) {
     const { diffMarkdown } = await import('../report/diff-markdown.js');
-    return print([diffMarkdown(diff, flags, terminal)]);
+    return print([diffMarkdown(diffs, flags, terminal)]);
   }
   const { diffText } = await import('../report/diff-text.js');
-  return print([diffText(diff, flags, terminal)]);
+  return print([diffs.map((diff) => diffText(diff, flags, terminal)).join('\n')]);
 }
 
 async function diff(
   before: string,
   after: string | undefined,
-  flags: DiffFlags & { beforeRange?: TimeRange; afterRange?: TimeRange },
+  flags: AnyDiffOptions & DiffOutputFlags & { beforeRange?: TimeRange; afterRange?: TimeRange },
   command: Command,
 ): Promise<void> {
   const { beforeRange, afterRange } = flags;
@@ -72,7 +74,7 @@ async function diff(
       needsCalls: (part) => diffNeedsCalls(flags, range ?? flags, part),
     });
   const runs = { before: load(before, beforeRange), after: load(after ?? before, afterRange) };
-  await printDiff(askDiff(runs, { ...filtersIn(flags), units: flags.units }), flags);
+  await printDiffs([askDiff(runs, { ...filtersIn(flags), units: flags.units })], flags);
 }
 
 export function addDiffCommand(program: Command): void {

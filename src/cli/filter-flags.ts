@@ -87,6 +87,11 @@ export function addTagFlags(command: Command): Command {
     .option('--span <name>', 'only samples taken while a span of this name was the active one', addSpanName);
 }
 
+export function focusFlag(): Option {
+  const help = 'only stacks with this function, path, path:line:column or /regexp/';
+  return new Option('--focus <pattern>', help).argParser(addPattern);
+}
+
 export function durationFlag(): Option {
   return new Option(
     '--duration <range>',
@@ -116,11 +121,7 @@ export function addFilterFlags(
     .addOption(callFlag())
     .addOption(durationFlag())
     .option('--kind <kinds>', `only these of ${FILTER_KINDS.join(', ')}`, listOf(parseKind))
-    .option(
-      '--focus <pattern>',
-      'only stacks with this function, path, path:line:column or /regexp/',
-      addPattern,
-    )
+    .addOption(focusFlag())
     .option('--hide <pattern>', 'give the samples of matching frames to their callers', addPattern);
   for (const flag of command.options.slice(earlier))
     flag.hideHelp(applied !== undefined && !applied.includes(flag.name() as FilterName));

@@ -43,12 +43,10 @@ function isScript(command: string): boolean {
 class Runner {
   #child: ChildProcess | undefined;
 
-  constructor(private readonly settings: Settings) {}
-
   /** Throws unless the command succeeds and a Node process of it is sampled. */
-  async run(command: string, output: OutputFile): Promise<void> {
+  async run(command: string, settings: Settings, output: OutputFile): Promise<void> {
     const { PROFILER_ENGINE: engine, PROFILER_OUTPUT: askedOutput } = process.env;
-    const recording = { ...this.settings, output, engine, run: randomUUID() };
+    const recording = { ...settings, output, engine, run: randomUUID() };
     const start = isScript(command)
       ? { file: process.execPath, args: ['--', command] }
       : { file: 'sh', args: ['-c', command] };
@@ -113,18 +111,25 @@ function makeFolder(kept: string | undefined): string {
   }
 }
 
-/** The profiles stay in `keptFolder`, if one is given. */
+/** Runs of both commands that share their settings. */
+export interface Batch {
+  readonly settings: Settings;
+  /** Follows the side in the name of each profile, as in `before-memory.prof`. */
+  readonly suffix: string;
+}
+
+/** Gives the runs of each batch. The profiles stay in `keptFolder`, if one is given. */
 export async function runInterleaved(
   commands: Sides<string>,
   runs: number,
-  settings: Settings,
+  batches: readonly Batch[],
   keptFolder: string | undefined,
-): Promise<Sides<RunInput[]>> {
+): Promise<Sides<RunInput[]>[]> {
   mapSides(commands, (command, side) => {
     if (command.trim() === '') throw optionError(`The command for "${side}" is empty.`);
   });
   const folder = makeFolder(keptFolder);
-  const runner = new Runner(settings);
+  const runner = new Runner();
   const progress = new Progress();
   let redraw: NodeJS.Timeout | undefined;
   const cleanUp = () => {
@@ -141,17 +146,20 @@ export async function runInterleaved(
   for (const signal of STOPPING_SIGNALS) process.on(signal, onSignal);
 
   try {
-    const outputs = mapSides(commands, (_, side) => createOutput(join(folder, `${side}.prof`)));
-    for (const [done, side] of interleavedOrder(runs).entries()) {
-      const show = () => progress.show(`run ${done + 1} of ${2 * runs} (${side})`, done / (2 * runs));
+    const outputs = batches.map(({ suffix }) =>
+      mapSides(commands, (_, side) => createOutput(join(folder, `${side}${suffix}.prof`))),
+    );
+    const order = batches.flatMap((_, batch) => interleavedOrder(runs).map((side) => ({ batch, side })));
+    for (const [done, { batch, side }] of order.entries()) {
+      const show = () => progress.show(`run ${done + 1} of ${order.length} (${side})`, done / order.length);
       show();
       redraw = setInterval(show, 1000);
-      await runner.run(commands[side], outputs[side]);
+      await runner.run(commands[side], batches[batch].settings, outputs[batch][side]);
       clearInterval(redraw);
     }
     progress.clear();
     beginProgress();
-    return mapSides(outputs, ({ path }) => loadRuns([path]));
+    return outputs.map((files) => mapSides(files, ({ path }) => loadRuns([path])));
   } finally {
     cleanUp();
   }

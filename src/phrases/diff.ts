@@ -13,6 +13,7 @@ import {
 import { ownerOf } from '../analysis/select/code-owner';
 import { capitalized } from '../base/capitalized';
 import { count, factor, percent, plural, size, span, tidy } from '../base/numbers';
+import { portablePath } from '../base/paths';
 import { clip } from '../base/printable';
 import type { Notice } from '../profile/model';
 import { LONGEST_NAME } from './kinds';
@@ -61,10 +62,19 @@ export function positionOf({ before, after }: SiteChange<AnyChange>): SitePositi
 }
 
 /** Where the site stood before, if that is not plain from where it is shown. */
-export function movedPhrase({ before, after }: SiteChange<AnyChange>, paths: Paths): string {
+export function movedPhrase(
+  { before, after }: SiteChange<AnyChange>,
+  paths: Paths,
+  sides?: Pick<AnyDiff, 'before' | 'after'>,
+  asCode = (location: string) => location,
+): string {
   if (!after) return 'in the code before';
-  if (!before || (before.line === after.line && before.file === after.file)) return '';
-  return `was ${before.file === after.file ? `line ${before.line}` : locationOf(before, paths)}`;
+  if (!before) return '';
+  const isSameFile =
+    before.file === after.file ||
+    portablePath(sides?.before.checkout, before.file) === portablePath(sides?.after.checkout, after.file);
+  if (!isSameFile) return `was ${asCode(locationOf(before, paths))}`;
+  return before.line === after.line ? '' : `was line ${before.line}`;
 }
 
 /**
@@ -77,7 +87,8 @@ export function shownCallers(cause: ChangeCause<AnyChange>): SitePosition[] {
   return [...new Set([...callers.slice(-1), ...(own ? [own] : [])])];
 }
 
-function unitPhrase({ unit, counted, countedNames }: AnyDiff): string {
+function unitPhrase({ unit, counted, countedNames, before, after }: AnyDiff): string {
+  if (unit === 'unit' && !counted && [before, after].every(({ units, runs }) => units === runs)) return 'run';
   if (counted !== 'call') return counted ?? unit;
   return countedNames.length === 1 ? `call of "${clip(countedNames[0], LONGEST_NAME)}"` : 'tracked call';
 }
@@ -185,6 +196,7 @@ export function moreSentence(more: number): string {
 const NOISE_CODES = new Set(['one-run', 'one-process', 'not-interleaved', 'few-samples']);
 const VERDICT_CODES = new Set([
   'no-work-count',
+  'fixed-time',
   'uneven-range',
   'call-count',
   'request-mix',

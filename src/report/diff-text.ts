@@ -28,13 +28,13 @@ import { TerminalLayout } from './terminal-layout';
 
 const INDENT = '    ';
 
-function siteLines(cause: ChangeCause<AnyChange>, terminal: Terminal): string[] {
+function siteLines(cause: ChangeCause<AnyChange>, diff: AnyDiff, terminal: Terminal): string[] {
   const paths = { path: (file: string) => printable(terminal.path(file)) };
   const room = terminal.columns - INDENT.length;
   const within = ({ function: name }: SitePosition) => (name ? `in ${clip(name, LONGEST_NAME)}` : '');
   const position = positionOf(cause);
   const location = locationOf(position, paths);
-  const moved = movedPhrase(cause, paths);
+  const moved = movedPhrase(cause, paths, diff);
   const place = fill([location, within(position), moved && `(${moved})`].filter(Boolean), room);
   return [
     ...(cause.text ? [terminal.paint('bold', clip(cause.text, room))] : []),
@@ -47,14 +47,14 @@ function siteLines(cause: ChangeCause<AnyChange>, terminal: Terminal): string[] 
   ];
 }
 
-function changeLines(change: ListedChange, terminal: Terminal): string[] {
+function changeLines(change: ListedChange, diff: AnyDiff, terminal: Terminal): string[] {
   const numbers = fill(
     [differencePhrase(change), timesPhrase(change), ratioPhrase(change)],
     terminal.columns - 2,
     '   ',
   );
   const details =
-    'callers' in change ? siteLines(change, terminal) : [terminal.paint('bold', COLLECTIONS_NAME)];
+    'callers' in change ? siteLines(change, diff, terminal) : [terminal.paint('bold', COLLECTIONS_NAME)];
   return [...numbers.map((line) => `  ${line}`), ...details.map((line) => INDENT + line)];
 }
 
@@ -72,7 +72,7 @@ export function diffText(diff: AnyDiff, options: DiffReportOptions, terminal: Te
     ],
     ...sectionsOf(diff, options).map(({ title, changes, more }) => [
       ...painted('bold', `${title}:`),
-      ...changes.flatMap((change) => changeLines(change, terminal)),
+      ...changes.flatMap((change) => changeLines(change, diff, terminal)),
       ...(more > 0 ? painted('dim', moreSentence(more)) : []),
     ]),
     [

@@ -1,11 +1,14 @@
 // GitHub-flavoured Markdown in which text from a profile stays text.
 import { printable } from '../base/printable';
 
-/** Prose. A zero-width space after `@` keeps a package's scope from notifying a user of that name. */
+/**
+ * Prose. GitHub finds `@user` and `#12` after it has rendered the text, so a backslash does not stop it. A zero-width
+ * space keeps a package's scope from notifying a user of that name, and a number from linking to an issue.
+ */
 export function escapeMarkdown(text: string): string {
   return printable(text)
     .replace(/[\\`*_[\]<>&~#$!]/g, '\\$&')
-    .replaceAll('@', '@&#8203;');
+    .replace(/@|#(?=\d)/g, '$&&#8203;');
 }
 
 export function codeSpan(text: string): string {

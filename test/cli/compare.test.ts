@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import type { Diff } from '../../src/analysis/diff/result';
+import type { AnyDiff, Diff } from '../../src/analysis/diff/result';
 import { interleavedOrder } from '../../src/cli/interleaved-runs';
+import { loadProfileData } from '../../src/formats/load';
 import { runCli, runNode, start, succeeded } from '../support/children';
 import { linkedProject, tempFolder } from '../support/folders';
 import { cliPath, platformHasAddon } from '../support/paths';
@@ -52,6 +53,25 @@ describe('compare', () => {
     },
   );
 
+  test.runIf(platformHasAddon)('times runs that sample no memory, and fails if any metric does', async () => {
+    const cwd = tempFolder({
+      'a.js': program(100),
+      'b.js': program(1, 'globalThis.kept = Buffer.alloc(8e6);'),
+    });
+    const flags = ['--metric', 'retained,time', '--metric', 'allocated', '--clock', 'wall', '--runs', '3'];
+    const { code, stdout } = await runCli(['compare', ...flags, '--json', '-o', 'kept', 'a.js', 'b.js'], {
+      cwd,
+      env: { PROFILER_MEMORY_EVERY: '50KB' },
+    });
+    const diffs = JSON.parse(stdout) as AnyDiff[];
+    expect(diffs.map(({ metric }) => metric)).toEqual(['retained', undefined, 'allocated']);
+    expect([code, diffs[0].gate?.passed]).toEqual([1, false]);
+    const sampleMemory = (name: string) =>
+      loadProfileData([join(cwd, 'kept', name)]).streams.map(({ allocations }) => Boolean(allocations));
+    expect(sampleMemory('after.prof')).toEqual([false, false, false]);
+    expect(sampleMemory('after-memory.prof')).toEqual([true, true, true]);
+  });
+
   test.runIf(platformHasAddon)('still fails when its reader has left', async () => {
     const child = start(process.execPath, [cliPath, 'compare', 'a.js', 'b.js'], {
       cwd: tempFolder(programs),
@@ -77,6 +97,9 @@ describe('compare', () => {
     [['--runs', '2', 'a', 'b'], /from 3 up/],
     [['--margin', '0.05', 'a', 'b'], /percentage/],
     [['--rate', '0', 'a', 'b'], /--rate must be/],
+    [['--metric', 'time,bytes', 'a', 'b'], /one of time, allocated, retained/],
+    [['--focus', '/(/', 'a', 'b'], /Invalid regular expression/],
+    [['--units', '1,2:1', 'a', 'b'], /one for each of the 10 runs/],
     [['bad.js'], /missing required argument/],
   ])('exits with 2, not as a regression does, on %j', async (args, message) => {
     const cwd = tempFolder({ 'bad.js': 'throw new Error("no database")' });

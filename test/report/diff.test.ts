@@ -36,7 +36,7 @@ test('the terminal and Markdown give the verdict, then what agrees with it, then
   const run = (fixed: number, grown: number) =>
     runsIn(draw(`main:2 > fixed:4 x${fixed}\nmain:3 > grown:4 x${grown}\nmain:4 > same:4 x900`));
   const diff = diffRuns({ before: run(5000, 50), after: run(300, 700) });
-  for (const text of [diffText(diff, {}, terminal()), diffMarkdown(diff, {}, terminal())]) {
+  for (const text of [diffText(diff, {}, terminal()), diffMarkdown([diff], {}, terminal())]) {
     expect(text).toMatch(
       /^(### )?Faster: [^]*What got faster[^]*fixed\.js[^]*What got slower[^]*grown\.js[^]*noise/,
     );
@@ -67,7 +67,7 @@ test('fits a narrow terminal, and keeps names from the program as text', () => {
   const text = diffText(diff, {}, terminal(40));
   expect(text).not.toContain('\x1b');
   expect(text.split('\n').filter((line) => line.length > 40)).toEqual([]);
-  expect(diffMarkdown(diff, {}, terminal())).toContain('`` x\\|`<b>\\x1b[2J ``');
+  expect(diffMarkdown([diff], {}, terminal())).toContain('`` x\\|`<b>\\x1b[2J ``');
 });
 
 test('gives times three figures', () => {
@@ -80,4 +80,39 @@ test('gives times three figures', () => {
     '1.50 s',
     '33.3 min',
   ]);
+});
+
+/** Each of `files` has one call, which takes `ms`. */
+const runsOf = (files: string[], ms: number, line = 4) =>
+  [0, 1, 2].flatMap((run) => runsIn(draw(files.map((file) => `f:${line}@${file} x${ms + run}`).join('\n'))));
+
+test('two checkouts are one project: a file has not moved, and Markdown gives its path in the repository', () => {
+  const diff = gated(
+    runsOf(['/work/base/src/a.js', '/work/base/src/gone.js'], 200),
+    runsOf(['/srv/head/src/a.js'], 900),
+  );
+  expect([diff.before.checkout, diff.after.checkout]).toEqual(['/work/base', '/srv/head']);
+  expect(diffText(diff, {}, terminal())).toContain(' head/src/a.js:4:1 in f\n');
+  const markdown = diffMarkdown([diff], {}, terminal());
+  expect(markdown).toContain('| `src/a.js:4:1` in `f` |');
+  expect(markdown).toContain('| `src/gone.js:4:1` in `f`, in the code before |');
+});
+
+test('a file that moved within one checkout is said to have moved', () => {
+  const diff = gated(
+    runsOf(['/srv/old/a.js', '/srv/b.js'], 200),
+    runsOf(['/srv/new/a.js', '/srv/b.js'], 900),
+  );
+  expect(diff.after).not.toHaveProperty('checkout');
+  expect(diffMarkdown([diff], {}, terminal())).toContain('`new/a.js:4:1` in `f`, was `old/a.js:4:1`');
+});
+
+test('Markdown fits a comment, however many and long the rows and notices', () => {
+  const files = Array.from({ length: 80 }, (_, at) => `/srv/${'長'.repeat(300)}/${at}.js`);
+  const diff = gated(runsOf(files, 200), runsOf(files, 900));
+  diff.notices.push({ code: 'long', message: `@ann <b> #12 ${'x'.repeat(100_000)}` });
+  const markdown = diffMarkdown([diff, diff, diff], { top: 1000 }, terminal());
+  expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(60_000);
+  expect(markdown.match(/^### Slower[^]*?長[^]*?^\d+ more/gm)).toHaveLength(3);
+  expect(markdown).toContain('> @&#8203;ann \\<b\\> \\#&#8203;12 x');
 });

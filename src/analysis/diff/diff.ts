@@ -7,6 +7,7 @@ import { type RatioTest, sum } from '../../stats/ratio';
 import type { Filter } from '../select/filter';
 import { givesApproximateNumbers } from '../select/tally';
 import { type Cause, findCauses } from './causes';
+import { checkoutsOf } from './checkouts';
 import { Comparison, type Tested } from './comparison';
 import { failuresOf, type GateOptions, NO_FAILURES } from './gate';
 import { amountPerUnit, hitsIn, type MatchedSite } from './matched-sites';
@@ -170,12 +171,13 @@ function causesOf(
   return causes;
 }
 
-function sideOf(runs: readonly Run[]): DiffSide {
+function sideOf(runs: readonly Run[], checkout: string | undefined): DiffSide {
   return {
     runs: runs.length,
     samples: sum(runs.map((run) => run.samples)),
     units: sum(runs.map((run) => run.units)),
     waitingForCpuFraction: waitingFractionOf(runs),
+    ...(checkout !== undefined && { checkout }),
   };
 }
 
@@ -194,6 +196,7 @@ export function diffRuns(inputs: Sides<readonly RunInput[]>, options: AnyDiffOpt
   if (totalFailed) total.change = up;
   const { collections, sites } = partsOf(comparison, total, failing);
   const causes = causesOf(comparison, sites, failing);
+  const checkouts = checkoutsOf([...sites.values()]);
   const described: Omit<AnyDiff, 'notices'> = {
     verdict: work.isUnknown ? 'cannot-tell' : (total.change ?? 'no-clear-change'),
     unit: work.unit,
@@ -204,7 +207,7 @@ export function diffRuns(inputs: Sides<readonly RunInput[]>, options: AnyDiffOpt
     approximate: [...runs.before, ...runs.after].some(({ selection }) =>
       selection.streams.some(givesApproximateNumbers),
     ),
-    ...mapSides(runs, sideOf),
+    ...mapSides(runs, (list, side) => sideOf(list, checkouts?.[side])),
     total,
     ...('beforeMs' in collections && { collections }),
     causes: [...causes.values()].sort(bySize),

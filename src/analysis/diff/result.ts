@@ -1,11 +1,11 @@
-// The result of a diff, as the API returns it and as --json prints it. docs/reference/comparing.md describes each key.
+// The result of a diff, as the API returns it and as --json prints it.
 import type { MemoryMetric } from '../../profile/memory';
 import type { Clock, Notice } from '../../profile/model';
 
 interface Ratio {
   /** After over before. Null where there was nothing before. */
   ratio: number | null;
-  /** At 95%, for this ratio alone. Null stands for no limit. */
+  /** At 95% for this ratio alone, or at 97.5% for the total. Null stands for no limit. */
   ratioInterval: [low: number, high: number | null];
   /** Two-sided, and corrected for the number of tests in the diff. */
   pValue: number;
@@ -15,7 +15,7 @@ export interface Change extends Ratio {
   /** Time per unit of work. */
   beforeMs: number;
   afterMs: number;
-  /** Null if the difference is within noise, which does not show that there is none. */
+  /** Null if the difference is within noise, which does not show that there is none. What fails a gate is 'slower'. */
   change: 'slower' | 'faster' | null;
 }
 
@@ -73,11 +73,14 @@ export type ChangeCause<Of extends AnyChange = Change> = SiteChange<Of> & {
 
 export interface DiffSide {
   runs: number;
-  /** Both summed over the runs. */
+  /** Summed over the runs. For bytes, a sample stands for one gap of them. */
   samples: number;
+  /** The work done, summed over the runs. */
   units: number;
   /** The share of the runs' busy time that went on waiting for a CPU. No time includes that. */
   waitingForCpuFraction: number;
+  /** The folder of this side's copy of the project. Absent unless the sides ran from two copies. */
+  checkout?: string;
 }
 
 /** It is 'cannot-tell' if the sides did unknown amounts of work. */
@@ -99,9 +102,11 @@ export interface DiffOf<Of extends AnyChange> {
   clock?: Clock;
   /** False with one run on either side. Then the noise between runs is assumed, and not measured. */
   runNoiseKnown: boolean;
+  /** Whether any run was sampled at a fixed period, or in a sandbox. */
   approximate: boolean;
   before: DiffSide;
   after: DiffSide;
+  /** The change of all busy time, or of all bytes. */
   total: Of;
   /** Garbage collection, which is part of the total and of no site. Absent for bytes. */
   collections?: Change;
@@ -109,6 +114,11 @@ export interface DiffOf<Of extends AnyChange> {
   causes: ChangeCause<Of>[];
   /** Every site that was tested, in the same order. */
   sites: SiteChange<Of>[];
+  /**
+   * The codes are those of a report, or `no-work-count`, `fixed-time`, `requests-not-counted`, `estimated-requests`,
+   * `request-mix`, `call-count`, `uneven-range`, `one-run`, `not-interleaved`, `one-process`, `mixed-recordings`,
+   * `unknown-period` or `no-sources`.
+   */
   notices: Notice[];
   /** Present if a gate was asked for. */
   gate?: Gate<Of>;

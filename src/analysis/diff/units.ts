@@ -8,7 +8,7 @@ import type { Interval } from '../../stats/share';
 import type { Filter } from '../select/filter';
 import type { SampleChoice } from '../shares/selection';
 import { type CountedWork, countedWorkOf, type Uncounted } from './counted-work';
-import { areServers, lastAboutEquallyLong } from './load-tests';
+import { areServers, lastAboutEquallyLong, useTinybench } from './load-tests';
 import { rangeCutNotices } from './range-cuts';
 import type { Diff } from './result';
 import { isRotating, mapSides, type RunInput, secondsOf, type Sides } from './runs';
@@ -89,6 +89,13 @@ function uncountedNotices(
   ];
 }
 
+const FIXED_TIME: Notice = {
+  code: 'fixed-time',
+  message:
+    "These runs use tinybench or Vitest's bench, which by default run for a fixed time. Slower code then only does less, " +
+    'so this comparison can be wrong. Set time and warmupTime to 0, set iterations, and confirm that with --units 1.',
+};
+
 /** Work outside the counted calls may grow with their number, be done once in a run, or grow with a run's length. */
 function uncountedRatiosOf(
   inputs: Sides<readonly RunInput[]>,
@@ -150,6 +157,7 @@ export function workOf(inputs: Sides<readonly RunInput[]>, options: Options, isG
       notices: [...callCountNotices(inputs, tracked, options), ...tracked.notices],
     };
   }
+  if (unit === 'run' && useTinybench(inputs)) return { ...plain, notices: [...plain.notices, FIXED_TIME] };
   if (isGate) return plain;
   const isUnknown = (unit === 'second' || lastAboutEquallyLong(inputs, options)) && areServers(inputs);
   const notices = uncountedNotices(isUnknown, unit, tracked, memoryMetricOf(options) !== undefined);

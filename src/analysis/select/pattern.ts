@@ -26,6 +26,11 @@ function toRegExp(pattern: Pattern): RegExp | undefined {
   }
 }
 
+/** Throws if the pattern is a regular expression that does not parse. */
+export function checkPattern(pattern: Pattern): void {
+  toRegExp(pattern);
+}
+
 function betweenSlashes(path: string): string {
   return `/${path.replace(/^\.[\\/]/, '')}/`.replace(/[\\/]+/g, '/');
 }

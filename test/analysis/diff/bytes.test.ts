@@ -32,7 +32,7 @@ test('names an added allocation, and fails the gate', () => {
     gate: { passed: false, regressions: [{ after: { function: 'copy' }, beforeBytes: 0, change: 'more' }] },
   });
   expect(JSON.stringify(diff)).not.toMatch(/Ms"|clock|collections/);
-  for (const text of [diffText(diff, {}, terminal), diffMarkdown(diff, {}, terminal)]) {
+  for (const text of [diffText(diff, {}, terminal), diffMarkdown([diff], {}, terminal)]) {
     expect(text).toContain('More memory: bytes allocated per run went from 250 MB to 350 MB');
     expect(text).not.toMatch(/time|slow|fast/i);
   }
