@@ -1,5 +1,5 @@
 // Measures how often a diff names a change in unchanged code, and how large a planted change must be to be found.
-// docs/reference/comparing.md has the method and the figures. Runs that are already in the folder are not recorded again.
+// docs/internals/comparing.md has the method and the figures. Runs that are already in the folder are not recorded again.
 import { existsSync, readdirSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { join, resolve } from 'node:path';

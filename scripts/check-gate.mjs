@@ -1,5 +1,5 @@
 // Measures how often `profiler compare` fails identical code, and how often it names a call site of 20% that
-// takes twice as long. docs/reference/comparing.md has the method and the figures.
+// takes twice as long. docs/internals/comparing.md has the method and the figures.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
