@@ -7,12 +7,17 @@ import { projectRoot } from './paths';
 
 export const BUILD_MILLIS = 900_000;
 
-export function npm(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<Ending> {
-  const quiet = ['--no-audit', '--no-fund', '--no-update-notifier', '--prefer-offline'];
+export const NPM_VARIABLES = {
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+  npm_config_update_notifier: 'false',
+  npm_config_prefer_offline: 'true',
   // A registry may need these certificates, which other children do not inherit.
-  const { NODE_EXTRA_CA_CERTS } = process.env;
-  const options = { cwd, env: { NODE_EXTRA_CA_CERTS, ...env }, timeoutMs: BUILD_MILLIS };
-  return succeeded(run('npm', [...quiet, ...args], options));
+  NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
+};
+
+export function npm(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<Ending> {
+  return succeeded(run('npm', args, { cwd, env: { ...NPM_VARIABLES, ...env }, timeoutMs: BUILD_MILLIS }));
 }
 
 /** The optional engine is left out: its install script would try a download. */
@@ -34,9 +39,14 @@ async function packInto(project: string): Promise<string> {
   return join(project, `profiler-${manifest.version}.tgz`);
 }
 
-/** Installs PACKED_TARBALL, or else what this checkout packs, with no script run. Gives the tarball's path. */
+/** The path of PACKED_TARBALL, or else of what this checkout packs into the folder. */
+export async function packedTarball(folder: string): Promise<string> {
+  return process.env.PACKED_TARBALL || packInto(folder);
+}
+
+/** Installs that tarball with no script run, and gives its path. */
 export async function installPacked(project: string, env?: NodeJS.ProcessEnv): Promise<string> {
-  const tarball = process.env.PACKED_TARBALL || (await packInto(project));
+  const tarball = await packedTarball(project);
   await install(project, ['--ignore-scripts', tarball], env);
   return tarball;
 }

@@ -6,11 +6,11 @@ import { expect } from 'vitest';
 import manifest from '../../../package.json';
 import { run, succeeded } from '../../support/children';
 import { tempFolder, writeFiles } from '../../support/folders';
+import { blocksOf, patched, titleOf } from '../../support/pages';
 import { projectRoot } from '../../support/paths';
 import { isListening, portsIn, withLocalAddresses } from './addresses';
 import { isRunning, openTerminal, type Typed } from './terminal';
 
-const BLOCK = /^( *)(`{3,}|~{3,})(.*)\n([^]*?)^\1\2$/gm;
 const EXAMPLE_LINK = /(?<=\]\((?:\.\.\/)*)examples\/[\w-]+\.\w+(?=\))/g;
 /** Node's own files do not match, as their lines differ between releases. */
 const LOCATION = /[\w-]+\.[cm]?[jt]sx?:\d+(?::\d+)?/g;
@@ -57,18 +57,6 @@ function linkPackage(name: string, folder: string): void {
     link(`.bin/${command}`);
 }
 
-function patched(text: string, diff: string): string {
-  const without = (sign: string) =>
-    diff
-      .split(/(?<=\n)/)
-      .filter((line) => !line.startsWith(sign))
-      .map((line) => line.replace(/^[ +-]/, ''))
-      .join('');
-  const parts = text.split(without('+'));
-  if (parts.length !== 2) throw new Error(`This change must fit its file in exactly one place:\n${diff}`);
-  return parts.join(without('-'));
-}
-
 /** Figures and their order vary from run to run, so only the first thing that a block names is required. */
 function checkShown(shown: string, commands: readonly Command[]): void {
   const output = commands.map((command) => command.output()).join('\n');
@@ -104,7 +92,7 @@ class Reader {
   }
 
   async take(info: string, text: string): Promise<void> {
-    const title = /^\w+ title="(.+)"$/.exec(info)?.[1];
+    const title = titleOf(info);
     if (title) {
       const isChange = info.startsWith('diff ');
       const content = isChange ? patched(readFileSync(join(this.#folder, title), 'utf8'), text) : text;
@@ -189,8 +177,7 @@ export async function follow(page: string, installed: string): Promise<number> {
 
   const reader = new Reader(folder);
   try {
-    for (const [, indent, , info, text] of (await withLocalAddresses(page)).matchAll(BLOCK))
-      await reader.take(info, text.replace(new RegExp(`^${indent}`, 'gm'), ''));
+    for (const { info, text } of blocksOf(await withLocalAddresses(page))) await reader.take(info, text);
   } finally {
     if (process.env.SHOW_OUTPUT) console.log(transcriptOf(reader.commands));
   }
