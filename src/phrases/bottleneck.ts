@@ -70,9 +70,10 @@ function limitPhrase(verdict: Verdict, pool: PoolAccount | null): string {
   }
 }
 
-function subjectOf({ loadMs, isAfterStartUp }: Limits): string {
-  if (loadMs !== undefined) return `In its ${duration(loadMs)} under load, the run`;
-  return isAfterStartUp ? 'After start-up, the run' : 'The run';
+function subjectOf({ loadMs, isAfterStartUp, ignoresFilter }: Limits): string {
+  const run = ignoresFilter ? 'whole run, before filtering,' : 'run';
+  if (loadMs !== undefined) return `In its ${duration(loadMs)} under load, the ${run}`;
+  return isAfterStartUp ? `After start-up, the ${run}` : `The ${run}`;
 }
 
 /** The one sentence at the top of a report. Empty if too little was recorded to tell. */

@@ -16,6 +16,8 @@ export interface Limits {
   readonly isAfterStartUp: boolean;
   /** The length of a load test, if the verdict leaves out the idle time before and after it. */
   readonly loadMs?: number;
+  /** Set if the verdict counts samples that a filter keeps out of the rest of the report. */
+  readonly ignoresFilter?: true;
 }
 
 /** A smaller start-up changes no verdict, so the samples are not arranged again to leave it out. */
@@ -64,6 +66,7 @@ function findLimits(scope: Scope): Limits {
     pool: pool && loaded && judgedPool ? { ...pool, fullFraction: judgedPool.fullFraction } : pool,
     isAfterStartUp,
     ...(loaded && { loadMs: loaded.ms }),
+    ...((selection.filteredOut ?? 0) > 0 && { ignoresFilter: true }),
   };
 }
 

@@ -103,6 +103,14 @@ describe('what limits a run', () => {
     expect(ask(readerOf(drawStream(steady('main:1 x60', '- x40 idle'))), 'findings', {}).remarks).toEqual([]);
   });
 
+  test('the sentence says so when it is not about the filtered samples', () => {
+    const reader = readerOf(drawStream(steady('hash:1 x10', 'other:1 x10', '- x80 idle')));
+    expect(bottleneckIn(reportOn(reader, { focus: ['hash'] }))?.message).toMatch(
+      /^The whole run, before filtering, is limited by waiting/,
+    );
+    expect(bottleneckIn(reportOn(reader, { thread: [0] }))?.message).toMatch(/^The run is limited/);
+  });
+
   test('a thread that waits for a busy worker is not waiting on something outside', () => {
     const waiting = drawStream(steady('main:1 x100 native blocked'));
     const reader = readerOf(waiting, drawStream(steady('work:1 x100'), { threadId: 1 }));
