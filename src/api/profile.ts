@@ -60,7 +60,7 @@ class LazyProfile implements Profile {
   brief(options: OptionsOf<'findings'> = {}) {
     return this.#read((reader) => {
       checkOptions(options, { top: wholeNumberFrom(1), nodeFrames: BOOLEAN, ...reading().FILTER_RULES });
-      return reading().briefReport(reader, options);
+      return reading().briefReportJson(reader, options);
     });
   }
 

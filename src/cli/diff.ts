@@ -38,9 +38,9 @@ export function addDiffOutputFlags(command: Command): Command {
 /** There is one diff for each metric. In JSON, several make a list. */
 export async function printDiffs(diffs: readonly AnyDiff[], flags: DiffOutputFlags): Promise<void> {
   if (flags.json) {
-    const { briefDiff, diffJson } = await import('../json/diff.js');
+    const { briefDiffJson, diffJson } = await import('../json/diff.js');
     const { jsonLine } = await import('../report/json.js');
-    const objects = diffs.map((diff) => (flags.brief ? briefDiff : diffJson)(diff, flags.top));
+    const objects = diffs.map((diff) => (flags.brief ? briefDiffJson : diffJson)(diff, flags.top));
     return print([jsonLine(objects.length === 1 ? objects[0] : objects)]);
   }
   const { Terminal } = await import('../report/terminal.js');

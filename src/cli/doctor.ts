@@ -12,7 +12,7 @@ async function runDoctor(version: string, { json, brief, top }: Format): Promise
   beginProgress('checking');
   // Loaded here, so that the other commands start without them.
   const { diagnose } = await import('../doctor/diagnose.js');
-  const { briefDoctor, doctorJson } = await import('../doctor/json.js');
+  const { briefDoctorJson, doctorJson } = await import('../doctor/json.js');
   const { diagnosisText } = await import('../doctor/text.js');
   const { Trials } = await import('../doctor/trials.js');
   const { jsonLine } = await import('../report/json.js');
@@ -29,7 +29,7 @@ async function runDoctor(version: string, { json, brief, top }: Format): Promise
   process.exitCode = EXIT_CODES[diagnosis.status];
   await print([
     json
-      ? jsonLine((brief ? briefDoctor : doctorJson)(diagnosis, version, top))
+      ? jsonLine((brief ? briefDoctorJson : doctorJson)(diagnosis, version, top))
       : diagnosisText(diagnosis, version, new Terminal(process.stdout)),
   ]);
 }

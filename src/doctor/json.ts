@@ -27,7 +27,7 @@ export function doctorJson(diagnosis: Diagnosis, version: string, top?: number):
   return bounded<VersionedDiagnosis>({ version, ...diagnosis, checks }, top);
 }
 
-export function briefDoctor(diagnosis: Diagnosis, version: string, top?: number): BriefDoctorJson {
+export function briefDoctorJson(diagnosis: Diagnosis, version: string, top?: number): BriefDoctorJson {
   const sorted = diagnosis.checks.toSorted((a, b) => worstFirst(a) - worstFirst(b));
   const faults = sorted.filter(({ status }) => status !== 'ok').length;
   const checks = firstRows(sorted, faults, (check) =>

@@ -14,7 +14,7 @@ import type {
 } from './brief-types';
 import { fitted, MOST_BRIEF_ENTRIES } from './fitting';
 
-export function briefCalls(reader: Reader, options: OptionsOf<'calls'>): BriefCallsJson {
+export function briefCallsJson(reader: Reader, options: OptionsOf<'calls'>): BriefCallsJson {
   const calls = ask(reader, 'calls', { ...options, top: MOST_BRIEF_ENTRIES });
   const names = firstRows(calls.names, MOST_BRIEF_ENTRIES, (named) => ({
     ...pick(
@@ -34,7 +34,7 @@ export function briefCalls(reader: Reader, options: OptionsOf<'calls'>): BriefCa
   return fitted<BriefCalls>({ notices: calls.notices, names }, options.top);
 }
 
-export function briefStalls(reader: Reader, options: OptionsOf<'stalls'>): BriefStallsJson {
+export function briefStallsJson(reader: Reader, options: OptionsOf<'stalls'>): BriefStallsJson {
   const whole = ask(reader, 'stalls', { ...options, top: MOST_BRIEF_ENTRIES });
   const stalls = firstRows(whole.stalls, MOST_BRIEF_ENTRIES, (stall) => ({
     ...pick(stall, 'startedAt', 'ms', 'atMostMs', 'pid', 'threadId', 'startUp', 'ongoing'),
@@ -46,7 +46,7 @@ export function briefStalls(reader: Reader, options: OptionsOf<'stalls'>): Brief
   );
 }
 
-export function briefSamples(
+export function briefSamplesJson(
   reader: Reader,
   options: OptionsOf<'randomSamples'>,
   top?: number,

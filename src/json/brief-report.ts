@@ -114,7 +114,7 @@ function distinct(notices: readonly Notice[]): Notice[] {
   return [...new Map(notices.map((notice) => [notice.message, notice])).values()];
 }
 
-export function briefReport(reader: Reader, options: ReportOptions): BriefReportJson {
+export function briefReportJson(reader: Reader, options: ReportOptions): BriefReportJson {
   const report = ask(reader, 'report', { ...options, size: 'complete', top: MOST_BRIEF_ENTRIES });
   const whole = reportKeys(report, report.inputNotices);
   const { bottleneck, calls } = whole;

@@ -17,7 +17,7 @@ function briefCause(cause: ChangeCause<AnyChange>): ChangeCause<AnyChange> {
   return { ...cause, callers: markedAsCut(callers, () => cause.callers.length) };
 }
 
-export function briefDiff(diff: AnyDiff, top?: number): Bounded<BriefDiff<AnyChange>> {
+export function briefDiffJson(diff: AnyDiff, top?: number): Bounded<BriefDiff<AnyChange>> {
   const { gate } = diff;
   const brief: BriefDiff<AnyChange> = {
     summary: [verdictSentence(diff), ...(gate ? [gateSentence(gate, diff)] : [])].join(' '),

@@ -1,5 +1,5 @@
-import { briefCalls, briefSamples, briefStalls } from '../json/brief-answers';
-import { briefReport } from '../json/brief-report';
+import { briefCallsJson, briefSamplesJson, briefStallsJson } from '../json/brief-answers';
+import { briefReportJson } from '../json/brief-report';
 import { callsJson, reportJson, samplesJson, stallsJson } from '../json/documents';
 import type { ProfileData } from '../profile/model';
 import { withDefaultMetric } from '../query/filters';
@@ -49,24 +49,24 @@ const STALLS_TO_LIST = 10;
 const PRINTERS: { readonly [Name in Printable]: Printer<Name> } = {
   report: {
     json: reportJson,
-    brief: briefReport,
+    brief: briefReportJson,
     text: (reader, options, { layout }) => [reportText(reader, options, layout)],
   },
   calls: {
     json: callsJson,
-    brief: briefCalls,
+    brief: briefCallsJson,
     text: (reader, options, { layout, files }) => [callsText(reader, options, layout, files)],
   },
   stalls: {
     json: stallsJson,
-    brief: briefStalls,
+    brief: briefStallsJson,
     text: (reader, options, { layout }) => [
       stallsReport(ask(reader, 'stalls', { top: STALLS_TO_LIST, ...options }), layout),
     ],
   },
   randomSamples: {
     json: (reader, options, { top }) => samplesJson(reader, options, top),
-    brief: (reader, options, { top }) => briefSamples(reader, options, top),
+    brief: (reader, options, { top }) => briefSamplesJson(reader, options, top),
     text: (reader, options, { terminal, printsNodeFrames }) =>
       samplesText(reader, options, terminal, printsNodeFrames),
   },

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { loadProfileData } from '../../src/formats/load';
 import type { BriefDiffJson, BriefDoctorJson, BriefReportJson, ReportJson } from '../../src/index';
-import { briefReport } from '../../src/json/brief-report';
+import { briefReportJson } from '../../src/json/brief-report';
 import { fitted } from '../../src/json/fitting';
 import { Reader } from '../../src/query/reader';
 import { commandsOn } from './commands';
@@ -48,7 +48,7 @@ test('a report has the first finding and leak of the whole JSON, and every notic
 
 test('a report names no finding for calls that only waited', () => {
   const reader = new Reader(loadProfileData([join(__dirname, '../golden/fixtures/before.prof')]));
-  expect(briefReport(reader, { call: ['report'], duration: '100ms..' })).toMatchObject({
+  expect(briefReportJson(reader, { call: ['report'], duration: '100ms..' })).toMatchObject({
     worthShowing: 0,
     findings: [],
     calls: { mostlyWaited: true, chosen: { waiting: { awaits: [{ site: { line: 28 } }] } } },

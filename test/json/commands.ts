@@ -1,8 +1,8 @@
 // The JSON of each command for the rich profile, made in this process.
 import { runsIn } from '../../src/analysis/diff/runs';
 import type { Diagnosis } from '../../src/doctor/check';
-import { briefDoctor, doctorJson } from '../../src/doctor/json';
-import { briefDiff, diffJson } from '../../src/json/diff';
+import { briefDoctorJson, doctorJson } from '../../src/doctor/json';
+import { briefDiffJson, diffJson } from '../../src/json/diff';
 import { askDiff } from '../../src/query/diff';
 import type { OptionsOf } from '../../src/query/questions';
 import { jsonLine } from '../../src/report/json';
@@ -16,7 +16,7 @@ export type Command = (flags: { top?: number; brief?: boolean }) => string;
 function diffOf(before: Buffer[], after: Buffer[], options: Parameters<typeof askDiff>[1]): Command {
   const runsOf = (files: Buffer[]) => files.flatMap((file) => runsIn(read(file)));
   const diff = askDiff({ before: runsOf(before), after: runsOf(after) }, options);
-  return ({ top, brief }) => jsonLine((brief ? briefDiff : diffJson)(diff, top));
+  return ({ top, brief }) => jsonLine((brief ? briefDiffJson : diffJson)(diff, top));
 }
 
 function doctorOf(padding: string): Command {
@@ -29,7 +29,7 @@ function doctorOf(padding: string): Command {
       { name: 'attach', status: 'failed', code: 'broken', message: `Broken${padding}.`, fix: padding },
     ],
   };
-  return ({ top, brief }) => jsonLine((brief ? briefDoctor : doctorJson)(diagnosis, '1.0.0', top));
+  return ({ top, brief }) => jsonLine((brief ? briefDoctorJson : doctorJson)(diagnosis, '1.0.0', top));
 }
 
 export function commandsOn(padding = '') {
