@@ -1,15 +1,16 @@
 // Node takes longer to find and open our many small modules than to run them. So the entry points whose start is
 // waited for are each joined into one file, which replaces the compiler's. A module that is required later still runs
 // only then. A path that is left external must hold from the joined file's folder.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
+import { licencesOf } from './lib/licences.mjs';
 import { root } from './lib/project.mjs';
 import { quickenStart } from './lib/quicken-start.mjs';
 
 function joinModules(name, options) {
-  buildSync({
+  return buildSync({
     entryPoints: [`src/${name}.ts`],
     outfile: `dist/${name}.js`,
     absWorkingDir: root,
@@ -68,7 +69,7 @@ joinModules('modes/exit-report/summary', COMPACT);
 
 joinModules('cli/main', {
   ...COMPACT,
-  external: ['../html/assets', './main', './progress-thread'],
+  external: ['../html/assets', './main', './progress-thread', '../mcp/server.js'],
   define: { IS_THE_COMMAND: 'true' },
 });
 
@@ -82,6 +83,16 @@ joinModules('push/uploader', {
   alias: { valibot: fileURLToPath(valibotUrl) },
   banner: { js: `/* This file includes parts of Valibot.\n\n${valibotLicence}*/` },
 });
+
+// The SDK of MCP depends on @opentelemetry/api, and a second copy of that can silence a service's traces. So the SDK is
+// no dependency of ours. It ships inside one file, which only `profiler mcp` loads.
+const { metafile } = joinModules('mcp/sdk', {
+  ...COMPACT,
+  packages: 'bundle',
+  mainFields: ['module', 'main'],
+  metafile: true,
+});
+writeFileSync(join(root, 'dist/mcp/sdk.LICENSES.txt'), licencesOf(metafile));
 
 // The stub is copied out of the package, and any Node may be told to load it.
 joinModules('modes/profiler-stub', {

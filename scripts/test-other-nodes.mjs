@@ -10,7 +10,7 @@ import { main, root, run } from './lib/project.mjs';
 /** The folders of test/ that `npm test` covers for every major. A folder that is not listed runs on each. */
 const PORTABLE = [
   ...['analysis', 'api', 'architecture', 'base', 'cli', 'e2e', 'formats', 'golden', 'html', 'phrases'],
-  ...['json', 'platforms', 'profile', 'push', 'query', 'report', 'sources', 'stats', 'viewer', 'wire'],
+  ...['json', 'mcp', 'platforms', 'profile', 'push', 'query', 'report', 'sources', 'stats', 'viewer', 'wire'],
 ];
 
 /** What is most likely to differ within a major: V8's layout, libuv, and Node's loader and library. */

@@ -15,10 +15,11 @@ export type { AnyDiff, AnyDiffOptions, Diff, DiffOptions, MemoryDiff, MemoryDiff
  * The files are read into one model, so that a script is held and parsed once for all runs.
  * @internal
  */
-export function loadRuns(paths: readonly string[], { from, to, needsCalls }: LoadOptions = {}): RunInput[] {
+export function loadRuns(paths: readonly string[], options: LoadOptions = {}): RunInput[] {
+  const { from, to, needsCalls, readsLocalSources } = options;
   const files: Set<string>[] = [];
   const onFile = ({ streams }: ChunkedFile) => files.push(new Set(streams.map(({ id }) => id)));
-  const data = loadProfileData(paths, { from, to, needsCalls, onFile });
+  const data = loadProfileData(paths, { from, to, needsCalls, readsLocalSources, onFile });
   // The run of a rotating recording goes on from file to file.
   const parts = data.streams.filter(({ series }) => series !== undefined);
   const others = data.streams.filter(({ series }) => series === undefined);

@@ -1,10 +1,19 @@
 // The one checker of what users pass as options. It loads in the profiled process, and in the page.
 import { ProfilerError } from './errors';
 
+/** The form of a value, in JSON Schema's words. */
+export interface Shape {
+  readonly type: 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object';
+  readonly enum?: readonly string[];
+  readonly items?: Shape;
+}
+
 export interface Rule {
   /** Completes the sentence "The option must be …". */
   readonly expected: string;
   readonly accepts: (value: unknown) => boolean;
+  /** For callers that write JSON. By default, a string. */
+  readonly shape?: Shape;
   /** Set if the value may be a secret, which an error must not repeat. */
   readonly isSecret?: boolean;
 }
@@ -21,7 +30,11 @@ export function isObject(value: unknown): value is Readonly<Record<string, unkno
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export const BOOLEAN: Rule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' };
+export const BOOLEAN: Rule = {
+  expected: 'true or false',
+  accepts: (value) => typeof value === 'boolean',
+  shape: { type: 'boolean' },
+};
 
 export const PATH: Rule = {
   expected: 'a file name',
@@ -36,6 +49,7 @@ export function oneOf(values: readonly string[]): Rule {
   return {
     expected: values.map((one) => `"${one}"`).join(' or '),
     accepts: (value) => values.includes(value as string),
+    shape: { type: 'string', enum: values },
   };
 }
 
@@ -43,6 +57,7 @@ export function numberFrom(least: number, most = Infinity): Rule {
   return {
     expected: `a number from ${least} ${most === Infinity ? 'up' : `to ${most}`}`,
     accepts: (value) => typeof value === 'number' && value >= least && value <= most,
+    shape: { type: 'number' },
   };
 }
 
@@ -51,13 +66,15 @@ export function wholeNumberFrom(least: number, most = Infinity): Rule {
   return {
     expected: expected.replace('number', 'whole number'),
     accepts: (value) => Number.isSafeInteger(value) && accepts(value),
+    shape: { type: 'integer' },
   };
 }
 
-export function listOf({ expected, accepts }: Rule): Rule {
+export function listOf({ expected, accepts, shape = { type: 'string' } }: Rule): Rule {
   return {
     expected: `a list of one or more items, each ${expected}`,
     accepts: (value) => Array.isArray(value) && value.length > 0 && value.every((item) => accepts(item)),
+    shape: { type: 'array', items: shape },
   };
 }
 

@@ -11,6 +11,7 @@ import { addDiffCommand } from './diff';
 import { addDoctorCommand } from './doctor';
 import { addExportCommand } from './export';
 import { addHtmlCommand } from './html';
+import { addMcpCommand } from './mcp';
 import { endProgress } from './progress-line';
 import { addPushCommand } from './push';
 import { addReportCommand } from './report';
@@ -35,6 +36,7 @@ addExportCommand(program);
 addPushCommand(program);
 addDiffCommand(program);
 addCompareCommand(program);
+addMcpCommand(program, version);
 addDoctorCommand(program);
 
 program

@@ -18,12 +18,19 @@ import * as importer from './import/index';
 export interface LoadOptions extends MergeOptions {
   /** Called for each file that goes into the model, with only those of its streams that do. */
   readonly onFile?: (file: ChunkedFile, path: string) => void;
+  /** False keeps an imported V8 profile from reading the scripts that it names. Its calls are then not placed. */
+  readonly readsLocalSources?: boolean;
 }
+
+const IMPORTER_OF_THE_FILE_ALONE: Importer = {
+  sniff: importer.sniff,
+  importFile: (bytes, input) => importer.importFile(bytes, input),
+};
 
 const SCRATCH_BYTES = 16 * 2 ** 20;
 
 /** The files directly in a folder, less hidden ones; or undefined if the path is not a folder. */
-function filesIn(path: string): string[] | undefined {
+export function filesIn(path: string): string[] | undefined {
   const stat = (name: string) => statSync(name, { throwIfNoEntry: false });
   try {
     if (!stat(path)?.isDirectory()) return undefined;
@@ -40,6 +47,7 @@ function filesIn(path: string): string[] | undefined {
 
 class Loader {
   readonly #merger: Merger;
+  readonly #importer: Importer;
   readonly #notices: Notice[] = [];
   /**
    * Rotated files that are read last, once the earliest start is known. Offsets in a range of time count from that
@@ -56,11 +64,12 @@ class Loader {
 
   constructor(private readonly options: LoadOptions) {
     this.#merger = new Merger(options);
+    this.#importer = options.readsLocalSources === false ? IMPORTER_OF_THE_FILE_ALONE : importer;
   }
 
   addFile(path: string): void {
     if (hasRotatedName(path)) this.#addRotated(path);
-    else this.#add(openFile(path, importer), path);
+    else this.#add(openFile(path, this.#importer), path);
   }
 
   /**
@@ -79,7 +88,10 @@ class Loader {
     if (skipped.size === paths.length) {
       beginStep('importing');
       const unsupported: string[] = [];
-      const imported = paths.map((path) => ({ path, file: openIfProfile(path, importer, unsupported) }));
+      const imported = paths.map((path) => ({
+        path,
+        file: openIfProfile(path, this.#importer, unsupported),
+      }));
       const format = IMPORT_FORMATS.find((name) => imported.some(({ file }) => file?.importedFrom === name));
       if (!format)
         throw new ProfilerError(

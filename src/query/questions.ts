@@ -21,6 +21,7 @@ import {
   checkOptions,
   numberFrom,
   oneOf,
+  type Rule,
   type Rules,
   textRule,
   wholeNumberFrom,
@@ -208,6 +209,15 @@ export const QUESTION_NAMES = Object.keys(QUESTIONS) as QuestionName[];
 
 const entryOf = <Name extends QuestionName>(name: Name) =>
   QUESTIONS[name] as unknown as Question<OptionsOf<Name>, AnswerTo<Name>>;
+
+/** A question's own options, and the filters that it applies. */
+export function rulesOf(name: QuestionName): Record<string, Rule> {
+  const { rules, limit } = entryOf(name);
+  const applied = Object.entries(FILTER_RULES).filter(
+    ([filter]) => !limit?.filters.includes(filter as FilterName),
+  );
+  return { ...rules, ...Object.fromEntries(applied) };
+}
 
 /** Throws a ProfilerError for options that are not valid, or if the profile lacks what the question is about. */
 export function ask<Name extends QuestionName>(

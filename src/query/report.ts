@@ -85,7 +85,7 @@ export interface Report extends Section {
   readonly groups?: Group[];
 }
 
-const READABLE = {
+export const READABLE = {
   otherSites: 8,
   rows: 20,
   findingsAboveAView: 3,

@@ -33,21 +33,24 @@ function entryOf(leak: Leak, index: number, layout: Layout): Entry {
 }
 
 /** The verdict alone, with no heading. */
-export function leakLines(account: MemoryAccount, layout: Layout): string[] {
+export function leakLines(account: MemoryAccount, layout: Layout, most = MOST_LEAKS): string[] {
   const { leaks, notices } = account;
-  const more = leaks.length - MOST_LEAKS;
+  const more = leaks.length - most;
   return [
     ...warningLines(notices, layout),
-    ...layout.entries(leaks.slice(0, MOST_LEAKS).map((leak, index) => entryOf(leak, index, layout))),
+    ...layout.entries(leaks.slice(0, most).map((leak, index) => entryOf(leak, index, layout))),
     ...layout.sentences(
       leaks.length === 0 ? noLeakSentences(account) : more > 0 ? [`--json lists ${more} more.`] : [],
     ),
   ];
 }
 
-export function leakBlocks(account: MemoryAccount, layout: Layout): string[][] {
+export function leakBlocks(account: MemoryAccount, layout: Layout, most?: number): string[][] {
   const explanation = 'The calls whose surviving bytes keep growing, and how fast, with 95% intervals.';
-  return [account.leaks.length > 0 ? layout.heading('Leaks', explanation) : [], leakLines(account, layout)];
+  return [
+    account.leaks.length > 0 ? layout.heading('Leaks', explanation) : [],
+    leakLines(account, layout, most),
+  ];
 }
 
 export function allocatorBlocks(account: MemoryAccount, layout: Layout): string[][] {

@@ -18,7 +18,13 @@ import type { MetricName } from '../profile/memory';
 import type { Notice, ProfileData } from '../profile/model';
 import { ask } from '../query/questions';
 import { Reader } from '../query/reader';
-import { type Group, NOTICES_ABOUT_SHARES, type ReportOptions, type Section } from '../query/report';
+import {
+  type Group,
+  NOTICES_ABOUT_SHARES,
+  type Report,
+  type ReportOptions,
+  type Section,
+} from '../query/report';
 import { comparisonBlocks } from './comparison-blocks';
 import { joinBlocks, type Layout, minorLines, warningLines } from './layout';
 import { aliveAtEndLines, allocatorBlocks, leakBlocks, leakLines, liveBlocks } from './memory-blocks';
@@ -126,7 +132,10 @@ function groupTitle(
 }
 
 export function reportText(reader: Reader, options: ReportOptions, layout: Layout): string {
-  const report = ask(reader, 'report', options);
+  return textOfReport(ask(reader, 'report', options), options, layout);
+}
+
+export function textOfReport(report: Report, options: ReportOptions, layout: Layout): string {
   const blocks = report.groups?.length
     ? report.groups.flatMap((group) => [
         layout.title(groupTitle(group.thread, options.split, layout)),

@@ -52,7 +52,7 @@ const ABOVE_GROUND: Record<string, string[]> = {
   ...LIBRARY,
   // The last row holds the two entry points, which lie in src/ itself.
   ...inOrder(
-    ['api', 'attach', 'push', 'bench', 'doctor', 'cli', '.'],
+    ['api', 'attach', 'push', 'bench', 'doctor', 'mcp', 'cli', '.'],
     Object.keys(LIBRARY).filter((folder) => folder !== 'viewer'),
   ),
 };
@@ -85,8 +85,8 @@ export const LAYERS: Record<string, Record<string, string[] | undefined>> = { sr
 export const IN_A_BROWSER = /^src\/(analysis|query|phrases|viewer)\//;
 
 /** These lay out the answers of src/query/, and work none out themselves. */
-export const OUTPUTS = /^src\/(api|attach|cli|doctor|html|json|modes|phrases|report|viewer)\//;
+export const OUTPUTS = /^src\/(api|attach|cli|doctor|html|json|mcp|modes|phrases|report|viewer)\//;
 
 /** These work on saved samples. */
 export const READERS =
-  /^src\/(analysis|api|attach|cli|doctor|formats|html|json|phrases|push|query|report|viewer)\//;
+  /^src\/(analysis|api|attach|cli|doctor|formats|html|json|mcp|phrases|push|query|report|viewer)\//;

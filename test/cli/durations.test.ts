@@ -14,7 +14,7 @@ const pushing = load('./modes/pushing/settings') as typeof import('../../src/mod
 const plan = load('./modes/continuous/plan') as typeof import('../../src/modes/continuous/plan');
 const modes = load('./modes/continuous/variables') as typeof import('../../src/modes/continuous/variables');
 const bench = load('./bench/options') as typeof import('../../src/bench/options');
-const times = load('./cli/time-flags') as typeof import('../../src/cli/time-flags');
+const times = load('./profile/typed-times') as typeof import('../../src/profile/typed-times');
 
 /** Each is 54 seconds, which lies in the range of every setting. */
 const SPELLINGS = [

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { parseTimeRange } from '../../src/cli/time-flags';
+import { parseTimeRange } from '../../src/profile/typed-times';
 import { runCli, succeeded } from '../support/children';
 import { drawSeries, START } from '../support/drawn-series';
 import { makeFolder, removeFolder, tempFolder } from '../support/folders';
