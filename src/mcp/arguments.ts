@@ -57,6 +57,8 @@ const MEANINGS: Readonly<Record<string, string | undefined>> = {
   pid: 'Only these processes',
   kind: 'Only these kinds of time',
   label: 'Only samples with these labels: key=value',
+  trace: 'Only samples of these OpenTelemetry trace ids',
+  span: 'Only samples in spans of these names',
   focus: 'Only stacks with this function, path or path:line',
   hide: 'Give the samples of this function or path to its callers',
   call: 'Only tracked calls of these names',

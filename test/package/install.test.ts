@@ -1,9 +1,10 @@
-import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json';
 import targets from '../../src/sampling/native-targets.json';
+import { connect } from '../mcp/client';
 import { run, runNode, succeeded } from '../support/children';
 import { makeFolder, removeFolder, tempFolder, writeFiles } from '../support/folders';
 import { BUILD_MILLIS, install, installPacked, npm } from '../support/packing';
@@ -76,6 +77,21 @@ describe('a packed tarball', () => {
     const cli = join(project, 'node_modules/profiler', manifest.bin.profiler);
     const { code, stderr } = await runNode([cli, ...command.split(' ')], { cwd: project });
     expect({ code, stderr }).toEqual({ code: 0, stderr: expect.not.stringContaining('Warning') });
+  });
+
+  test('serves MCP with an SDK that is bundled, and ships its licences and the skill', async () => {
+    const home = join(project, 'node_modules/profiler');
+    const { client, call } = await connect(project, { cli: join(home, manifest.bin.profiler) });
+    onTestFinished(() => client.close());
+    const paths = [join(projectRoot, 'test/golden/fixtures/before.prof')];
+    expect((await call('report', { paths })).conclusion).toContain('/srv/shop/app.js');
+    const licences = readFileSync(join(home, 'dist/mcp/sdk.LICENSES.txt'), 'utf8');
+    for (const name of ['@modelcontextprotocol/server', '@opentelemetry/api', 'zod', 'ajv']) {
+      expect(licences).toContain(`== ${name}\n`);
+      expect(existsSync(join(project, 'node_modules', name))).toBe(false);
+    }
+    const skill = readFileSync(join(home, 'skills/profiler/SKILL.md'), 'utf8');
+    expect(skill).toMatch(/^---\r?\nname: profiler\r?\ndescription: .{1,1024}\r?\n---/);
   });
 
   test('gives import and require one API, whose profiles save and load', async () => {

@@ -29,10 +29,6 @@ const SERVED_BY_OTHERS: readonly QuestionName[] = [
   'findings',
   'callSites',
   'view',
-  'labels',
-  'types',
-  'tests',
-  'causes',
   'tree',
   'randomSamples',
   'callTotals',
@@ -40,7 +36,12 @@ const SERVED_BY_OTHERS: readonly QuestionName[] = [
   'memory',
 ];
 
-const others = QUESTION_NAMES.filter((name) => !LAID_OUT.has(name) && !SERVED_BY_OTHERS.includes(name));
+/** The question `causes` is the view `cause` of a report. */
+const isViewOfReport = (name: string) => report.rules.by.accepts(name.replace(/s$/, ''));
+
+const others = QUESTION_NAMES.filter(
+  (name) => !LAID_OUT.has(name) && !SERVED_BY_OTHERS.includes(name) && !isViewOfReport(name),
+);
 
 export const TOOLS: ReadonlyMap<string, Tool> = new Map([
   ...LAID_OUT,

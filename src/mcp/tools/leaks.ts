@@ -16,7 +16,7 @@ function conclusionOf(account: MemoryAccount, paths: Paths): string {
   const [verdict = 'No leak was found, but one cannot be ruled out.'] = noLeakSentences(account);
   const largest = account.allocators.slice(0, 1).map(({ site, fraction }) => {
     const place = placePhrase(memorySiteName(site), memorySiteLocation(site, paths));
-    return `The largest allocator is ${place}, with ${percent(fraction)} of the bytes.`;
+    return `The largest allocator: ${place}, with ${percent(fraction)} of the bytes.`;
   });
   return [verdict, ...largest].join(' ');
 }

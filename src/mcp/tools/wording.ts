@@ -1,28 +1,25 @@
 // Sentences that several tools share.
 import type { Leak } from '../../analysis/memory/leaks';
 import { plural } from '../../base/numbers';
-import { clip } from '../../base/printable';
 import { leakRatePhrase, memorySiteLocation, memorySiteName } from '../../phrases/memory';
 import { headline } from '../../phrases/run';
 import type { Paths } from '../../phrases/sites';
 import type { Status } from '../../query/questions';
 import { type Layout, noticeLines } from '../../report/layout';
-import type { AgentLayout } from '../layout';
+import { type AgentLayout, shortened } from '../layout';
 import { marked } from '../marking';
-
-const LONGEST_CALL = 100;
 
 export const SHOW_SOURCE = '`source` with a location as "site" shows the code around it.';
 
 export function placePhrase(name: string | null, location: string): string {
-  return marked([clip(name ?? '', LONGEST_CALL), location].filter(Boolean).join(' at '));
+  return marked([shortened(name ?? ''), location].filter(Boolean).join(' at '));
 }
 
 export function leakSentence(leaks: readonly Leak[], paths: Paths): string {
   const [leak] = leaks;
   const place = placePhrase(memorySiteName(leak.site), memorySiteLocation(leak.site, paths));
   const subject = leaks.length > 1 ? `The fastest of ${plural(leaks.length, 'leak')}` : 'A leak';
-  return `${subject} is at ${place}. What it allocates piles up at ${leakRatePhrase(leak)}.`;
+  return `${subject}: ${place}. What it allocates piles up at ${leakRatePhrase(leak)}.`;
 }
 
 /** The first row of the first table that was laid out, in words. */
