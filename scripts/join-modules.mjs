@@ -84,7 +84,7 @@ joinModules('push/uploader', {
   banner: { js: `/* This file includes parts of Valibot.\n\n${valibotLicence}*/` },
 });
 
-// The SDK of MCP depends on @opentelemetry/api, and a second copy of that can silence a service's traces. So the SDK is
+// The SDK of MCP depends on @opentelemetry/api, and installing us must not put a copy of that in a service. So the SDK is
 // no dependency of ours. It ships inside one file, which only `profiler mcp` loads.
 const { metafile } = joinModules('mcp/sdk', {
   ...COMPACT,

@@ -123,6 +123,7 @@ export const report = questionTool('report', {
     'Start here. Says which call in a Node.js profile is most worth changing (file:line:column), what that would ' +
     'gain, what limits the run, and any leak. With "metric" it ranks the lines that allocate. With "by" or "tree" it ' +
     'gives a table instead. With "duration" it says what slow tracked calls did that the others did not. ' +
+    'With "trace" it reports on one OpenTelemetry trace, and {"by":"trace"} lists them. ' +
     'Record a profile with `npx --no -- profiler run -o app.prof app.js`.',
   rules,
   answer,
