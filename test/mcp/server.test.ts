@@ -99,6 +99,14 @@ test.each<[string, Record<string, unknown>, string]>([
   });
 });
 
+test('an agent gets from the list of traces to the lines of one', async () => {
+  const traced = [join(projectRoot, 'test/formats/fixtures/format-2-traces.prof')];
+  const { conclusion } = await agent.call('report', { paths: traced, by: 'trace' });
+  const [id] = /\b[\da-f]{32}\b/.exec(conclusion)!;
+  const { text } = await agent.call('report', { paths: traced, trace: id });
+  expect(text).toMatch(/^The call most worth changing [^]*filtered to 94%/);
+});
+
 test.runIf(process.platform !== 'win32')('refuses a pipe, which would block for ever', async () => {
   const pipe = join(tempFolder(), 'pipe.prof');
   execFileSync('mkfifo', [pipe]);
