@@ -200,6 +200,17 @@ test('a question with no layout of its own is answered as JSON', () => {
   ]);
 });
 
+test('where a leak cannot be judged, the conclusion names what was alive before what allocated most', () => {
+  const allocations = [
+    { stack: 'keep:1', times: 100 },
+    { stack: 'churn:2', times: 900, diedMicros: 1000 },
+  ];
+  const path = saved(
+    fileOf(drawMemory({ allocations, collections: [{ endedMicros: 9e4 }], endMicros: 1e5 })),
+  );
+  expect(ask('leaks', { paths: [path] }).text).toMatch(/^.*cannot be ruled out.*keep\.js:1.*churn\.js:2/);
+});
+
 describe('source', () => {
   test('is the text that was saved, with the share of each line', () => {
     const path = saved(

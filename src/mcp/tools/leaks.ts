@@ -1,5 +1,5 @@
 import type { MemoryAccount } from '../../analysis/memory/memory-account';
-import { percent } from '../../base/numbers';
+import { percent, size } from '../../base/numbers';
 import { memorySiteLocation, memorySiteName, noLeakSentences } from '../../phrases/memory';
 import type { Paths } from '../../phrases/sites';
 import { ask } from '../../query/questions';
@@ -11,14 +11,33 @@ import { leakSentence, placePhrase, rowsPast, SHOW_SOURCE } from './wording';
 
 const DEFAULT_ROWS = 5;
 
+/** Fewer bytes than this are too few samples to name a line. */
+const NOTABLE_BYTES = 10e6;
+
+/** A program can run out of heap before a leak can be judged. What it held then is the best lead. */
+function heldAtEndSentences({ live }: MemoryAccount, paths: Paths): string[] {
+  return live.sites
+    .map(({ site, bytes }) => ({ site, held: bytes.at(-1) ?? 0 }))
+    .filter(({ held }) => held >= NOTABLE_BYTES)
+    .sort((a, b) => b.held - a.held)
+    .slice(0, 1)
+    .map(({ site, held }) => {
+      const place = placePhrase(memorySiteName(site), memorySiteLocation(site, paths));
+      return `Most alive at the end: about ${size(held)} from ${place}.`;
+    });
+}
+
 function conclusionOf(account: MemoryAccount, paths: Paths): string {
   if (account.leaks.length > 0) return leakSentence(account.leaks, paths);
-  const [verdict = 'No leak was found, but one cannot be ruled out.'] = noLeakSentences(account);
+  const noLeak = noLeakSentences(account).at(0);
+  const verdict = noLeak
+    ? [noLeak]
+    : ['No leak was found, but one cannot be ruled out.', ...heldAtEndSentences(account, paths)];
   const largest = account.allocators.slice(0, 1).map(({ site, fraction }) => {
     const place = placePhrase(memorySiteName(site), memorySiteLocation(site, paths));
     return `The largest allocator: ${place}, with ${percent(fraction)} of the bytes.`;
   });
-  return [verdict, ...largest].join(' ');
+  return [...verdict, ...largest].join(' ');
 }
 
 export const leaks = questionTool('memory', {
