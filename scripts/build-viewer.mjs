@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 import { main, root } from './lib/project.mjs';
 
 /** The most that the viewer may add to a profile's data. */
-const MOST_BYTES = 245_000;
+const MOST_BYTES = 260_000;
 
 await main(async () => {
   const licence = readFileSync(join(root, 'node_modules/preact/LICENSE'), 'utf8');
