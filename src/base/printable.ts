@@ -42,10 +42,13 @@ export function clip(text: string, width: number): string {
   // Text can be megabytes long; few characters take more than this many units a column.
   const head = printable(text.slice(0, 16 * Math.max(width, 1)));
   if (widthOf(head) <= width) return head;
-  let kept = '';
-  for (const character of head) {
-    if (widthOf(kept + character) >= width) break;
-    kept += character;
+  // Measuring is slow, so the longest start that fits is found by halving.
+  const characters = Array.from(head);
+  let [fitting, tooMany] = [0, characters.length];
+  while (tooMany - fitting > 1) {
+    const middle = (fitting + tooMany) >> 1;
+    if (widthOf(characters.slice(0, middle).join('')) < width) fitting = middle;
+    else tooMany = middle;
   }
-  return `${kept}…`;
+  return `${characters.slice(0, fitting).join('')}…`;
 }
