@@ -9,7 +9,6 @@ import { dieOf, withSignalsCalling } from './signals';
 const EXIT_CODES: Record<Status, number> = { ok: 0, failed: 1, limited: 2 };
 
 async function runDoctor(version: string, { json, brief, top }: Format): Promise<void> {
-  beginProgress('checking');
   // Loaded here, so that the other commands start without them.
   const { diagnose } = await import('../doctor/diagnose.js');
   const { briefDoctorJson, doctorJson } = await import('../doctor/json.js');
@@ -23,8 +22,12 @@ async function runDoctor(version: string, { json, brief, top }: Format): Promise
     stoppedBy = signal;
     trials.stop();
   };
-  const diagnosis = await withSignalsCalling(stop, () => diagnose(trials).finally(() => trials.close()));
-  endProgress();
+  const diagnosis = await withSignalsCalling(stop, () => {
+    beginProgress('checking');
+    return diagnose(trials)
+      .finally(() => trials.close())
+      .finally(endProgress);
+  });
   if (stoppedBy) return dieOf(stoppedBy);
   process.exitCode = EXIT_CODES[diagnosis.status];
   await print([

@@ -15,7 +15,7 @@ import { Progress } from '../bench/progress';
 import { followedVariables } from '../modes/whole-run/children';
 import type { Settings } from '../sampling/options';
 import { createOutput, type OutputFile } from '../sampling/output/output-file';
-import { beginProgress } from './progress-line';
+import { beginProgress, endProgress } from './progress-line';
 import { SCRIPT_NAME } from './run';
 import { dieOf, STOPPING_SIGNALS } from './signals';
 
@@ -135,6 +135,7 @@ export async function runInterleaved(
   const cleanUp = () => {
     clearInterval(redraw);
     progress.clear();
+    endProgress();
     for (const signal of STOPPING_SIGNALS) process.off(signal, onSignal);
     if (keptFolder === undefined) rmSync(folder, { recursive: true, force: true });
   };

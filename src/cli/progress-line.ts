@@ -12,13 +12,16 @@ export interface ProgressSetup {
   /** On the clock of `process.hrtime`. */
   readonly beganAt: bigint;
   readonly columns: number | undefined;
+  /** Whether Ctrl+C would end the process at once, so that only the drawing thread could wipe the line. */
+  readonly diesOfCtrlC: boolean;
 }
 
 let shown: { readonly worker: Worker; readonly state: Int32Array } | undefined;
 
 /**
  * Shows progress from a second after now until `endProgress`. Pipes and logs get nothing, and cost nothing. With
- * `onlyStep`, the line names that, and not the steps that the work reports.
+ * `onlyStep`, the line names that, and not the steps that the work reports. Add and remove no listener for SIGINT
+ * while it shows.
  */
 export function beginProgress(onlyStep?: string): void {
   if (shown || !showsProgress()) return;
@@ -27,6 +30,7 @@ export function beginProgress(onlyStep?: string): void {
     state,
     beganAt: process.hrtime.bigint(),
     columns: process.stderr.columns,
+    diesOfCtrlC: process.listenerCount('SIGINT') === 0,
   };
   try {
     // The user's preloads are not for this thread.

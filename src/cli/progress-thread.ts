@@ -1,13 +1,14 @@
 // The thread that draws a command's progress. The command's own work is synchronous, and may go for seconds without a
 // word, so it could not keep the line up to date itself.
-import { parentPort, workerData } from 'node:worker_threads';
+import { runInNewContext } from 'node:vm';
+import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { isInBackground } from '../attach/processes';
-import { writeToStderr } from '../base/messages';
+import { codeOf, writeToStderr } from '../base/messages';
 import type { WorkProgress } from '../base/progress';
-import { barOf, drawLine, QUIET_MS, REDRAW_MS } from '../bench/progress';
+import { barOf, CLEAR_LINE, drawLine, QUIET_MS, REDRAW_MS } from '../bench/progress';
 import { LineState, type ProgressSetup } from './progress-line';
 
-const { state, beganAt, columns } = workerData as ProgressSetup;
+const { state, beganAt, columns, diesOfCtrlC } = workerData as ProgressSetup;
 let latest: WorkProgress = { step: 'starting' };
 
 /**
@@ -38,5 +39,26 @@ function draw(): void {
   Atomics.notify(state, 0);
 }
 
-parentPort?.on('message', (progress: WorkProgress) => (latest = progress));
-setInterval(draw, REDRAW_MS);
+function drawUntilEnded(): void {
+  while (Atomics.load(state, 0) !== LineState.ended) {
+    for (let received; (received = receiveMessageOnPort(parentPort!));)
+      latest = received.message as WorkProgress;
+    draw();
+    Atomics.wait(state, 0, Atomics.load(state, 0), REDRAW_MS);
+  }
+}
+
+function wipeAndDie(): void {
+  const before = Atomics.exchange(state, 0, LineState.ended);
+  if (before === LineState.drawing || before === LineState.drawn) writeToStderr(CLEAR_LINE);
+  Atomics.notify(state, 0);
+  process.kill(process.pid, 'SIGINT');
+}
+
+// A listener in the busy main thread would run too late, and a worker can have none. `breakOnSigint` works in any thread.
+try {
+  runInNewContext('drawUntilEnded()', { drawUntilEnded }, { breakOnSigint: diesOfCtrlC });
+} catch (error) {
+  if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_INTERRUPTED') throw error;
+  wipeAndDie();
+}

@@ -30,7 +30,9 @@ function onTerminal(args: string, cwd: string, env = {}) {
       if ((screen += text).includes(WIPE)) resolve();
     });
   });
-  return { whenShown, screen: once(child, 'close').then(() => screen) };
+  const type = (keys: string) => child.stdin.write(keys);
+  const exitCode = once(child, 'close').then(([code]) => code as number);
+  return { whenShown, type, exitCode, screen: exitCode.then(() => screen) };
 }
 
 /** A command that reads this pipe takes as long as the test makes it. */
@@ -72,6 +74,16 @@ describe.runIf(process.platform === 'linux' && canRun('script', '--version'))('p
     await whenShown;
     await feed('{');
     expect(afterProgress(await screen)).toMatch(/^profiler: "slow\.prof" is /);
+  });
+
+  test('is wiped by Ctrl+C, which still ends the command at once', async () => {
+    const { folder } = slowInput();
+    const { whenShown, type, screen, exitCode } = onTerminal('report slow.prof', folder);
+    await whenShown;
+    type('\x03');
+    // The terminal itself echoes the key. Nothing ever feeds the pipe, so only the signal can end the command.
+    expect(afterProgress((await screen).replace('^C', '')).trim()).toBe('');
+    expect(await exitCode).toBe(130);
   });
 
   test('of push is shown while the server is slow', async () => {
