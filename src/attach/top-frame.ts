@@ -53,8 +53,12 @@ function tableLines(sites: readonly CallSite[], samples: number, terminal: Termi
     ? Math.min(widest(locations), Math.max(Math.floor(room / 2), room - GAP.length - widest(calls)))
     : room;
   return numbers.map((start, row) => {
-    const location = padded(clipStart(locations[row], Math.max(1, locationWidth)), locationWidth);
-    const call = hasCalls ? clip(calls[row], room - locationWidth - GAP.length) : '';
+    // A long location takes room from its call, since a cut one opens only as a hyperlink.
+    const fitted = clipStart(locations[row], Math.max(1, room));
+    if (row > 0) terminal.noteLocation(fitted, sites[row - 1]);
+    const location = padded(fitted, locationWidth);
+    const callWidth = room - widthOf(location) - GAP.length;
+    const call = hasCalls && callWidth > 1 ? clip(calls[row], callWidth) : '';
     if (row === 0 || room < 1)
       return terminal.paint('dim', clip([start, location, call].join(GAP).trimEnd(), terminal.columns));
     return [start, terminal.paint('cyan', location), terminal.paint('bold', call)].join(GAP).trimEnd();
@@ -83,5 +87,5 @@ export function topFrame(data: ProfileData, options: FrameOptions, terminal: Ter
     sites.length > 0
       ? tableLines(sites.slice(0, rows), overview.samples, terminal)
       : [fitted('No JavaScript was seen to run.')];
-  return [...head, ...body].slice(0, options.mostLines);
+  return [...terminal.withLinks([...head, ...body].slice(0, options.mostLines), data.streams)];
 }

@@ -10,7 +10,7 @@ import { FEWEST_GATE_RUNS } from '../stats/gate';
 import { addDiffOutputFlags, type DiffOutputFlags, parseUnits, printDiffs } from './diff';
 import { focusFlag, parseCount } from './filter-flags';
 import type { Batch } from './interleaved-runs';
-import { endProgress } from './progress-line';
+import { beginProgress, endProgress } from './progress-line';
 
 interface CompareFlags extends DiffOutputFlags, Pick<AnyDiffOptions, 'clock' | 'focus' | 'units'> {
   readonly metric?: readonly MetricName[];
@@ -84,9 +84,10 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
     const batches = batchesFor(metrics, flags);
     const { runInterleaved } = await import('./interleaved-runs.js');
     const runs = await runInterleaved({ before, after }, flags.runs, batches, flags.output);
+    beginProgress();
     const diffs = questions.map((options) => askDiff(runs.at(options.metric === 'time' ? 0 : -1)!, options));
     process.exitCode = diffs.every(({ gate }) => gate?.passed) ? ExitCode.passed : ExitCode.regression;
-    await printDiffs(diffs, flags);
+    await printDiffs(diffs, flags, runs[0].after);
   } catch (error) {
     endProgress();
     process.exitCode = ExitCode.cannotCompare;

@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { AnyDiffOptions } from '../analysis/diff/diff';
 import type { AnyDiff } from '../analysis/diff/result';
+import type { RunInput } from '../analysis/diff/runs';
 import type { DiffReportOptions } from '../phrases/diff';
 import type { TimeRange } from '../profile/stretch';
 import { addFilterFlags, parseCount } from './filter-flags';
 import { briefFlag } from './json-flags';
+import { locationsFlag, printLocations } from './locations';
 import { print } from './output';
 import { beginProgress } from './progress-line';
 import { rangeFlag } from './time-flags';
@@ -13,6 +15,7 @@ export interface DiffOutputFlags extends DiffReportOptions {
   readonly json?: boolean;
   readonly brief?: boolean;
   readonly markdown?: boolean;
+  readonly format?: 'locations';
 }
 
 export function parseUnits(text: string): AnyDiffOptions['units'] {
@@ -28,6 +31,7 @@ export function addDiffOutputFlags(command: Command): Command {
     .option('--json', 'print every site that was tested as JSON')
     .addOption(briefFlag())
     .addOption(new Option('--markdown', 'print Markdown, for a pull request').conflicts('json'))
+    .addOption(locationsFlag())
     .option(
       '--top <n>',
       'how many changes to list under each heading (default: 5); in JSON, the most in any list',
@@ -35,8 +39,19 @@ export function addDiffOutputFlags(command: Command): Command {
     );
 }
 
-/** There is one diff for each metric. In JSON, several make a list. */
-export async function printDiffs(diffs: readonly AnyDiff[], flags: DiffOutputFlags): Promise<void> {
+/** There is one diff for each metric. In JSON, several make a list. `after` tells where the files were. */
+export async function printDiffs(
+  diffs: readonly AnyDiff[],
+  flags: DiffOutputFlags,
+  after: readonly RunInput[],
+): Promise<void> {
+  const streams = after.flatMap((run) => run.streams);
+  if (flags.format) {
+    const { diffAnnotations } = await import('../report/diff-annotations.js');
+    const each = diffs.map((diff) => diffAnnotations(diff, flags));
+    const annotations = each.flatMap((one) => one.annotations);
+    return printLocations({ annotations, notes: each.flatMap((one) => one.notes) }, streams);
+  }
   if (flags.json) {
     const { briefDiffJson, diffJson } = await import('../json/diff.js');
     const { jsonLine } = await import('../report/json.js');
@@ -50,7 +65,8 @@ export async function printDiffs(diffs: readonly AnyDiff[], flags: DiffOutputFla
     return print([diffMarkdown(diffs, flags, terminal)]);
   }
   const { diffText } = await import('../report/diff-text.js');
-  return print([diffs.map((diff) => diffText(diff, flags, terminal)).join('\n')]);
+  const text = diffs.map((diff) => diffText(diff, flags, terminal)).join('\n');
+  return print(terminal.withLinks([text], streams));
 }
 
 async function diff(
@@ -74,7 +90,7 @@ async function diff(
       needsCalls: (part) => diffNeedsCalls(flags, range ?? flags, part),
     });
   const runs = { before: load(before, beforeRange), after: load(after ?? before, afterRange) };
-  await printDiffs([askDiff(runs, { ...filtersIn(flags), units: flags.units })], flags);
+  await printDiffs([askDiff(runs, { ...filtersIn(flags), units: flags.units })], flags, runs.after);
 }
 
 export function addDiffCommand(program: Command): void {

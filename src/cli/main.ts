@@ -11,6 +11,7 @@ import { addDiffCommand } from './diff';
 import { addDoctorCommand } from './doctor';
 import { addExportCommand } from './export';
 import { addHtmlCommand } from './html';
+import { warnOfUnknownEditor } from './locations';
 import { addMcpCommand } from './mcp';
 import { endProgress } from './progress-line';
 import { addPushCommand } from './push';
@@ -24,6 +25,7 @@ const manifest = readFileSync(join(__dirname, '..', '..', 'package.json'), 'utf8
 const { description, version } = JSON.parse(manifest) as { description: string; version: string };
 
 const program = new Command('profiler').description(description).version(version).enablePositionalOptions();
+program.hook('preAction', warnOfUnknownEditor);
 addRunCommand(program);
 addAttachCommand(program);
 addTopCommand(program);

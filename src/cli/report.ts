@@ -6,6 +6,7 @@ import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, parseCount, parsePattern } from './filter-flags';
 import { briefFlag } from './json-flags';
+import { locationsFlag } from './locations';
 import { gatherPaths } from './wildcards';
 
 /** The units of `--by` that are not frames, each with what narrows a view of frames to one of its rows. */
@@ -46,7 +47,7 @@ function parsePercent(text: string): number {
 
 async function report(
   paths: string[],
-  { by, json, brief, markdown, ...flags }: Flags,
+  { by, json, brief, markdown, format, ...flags }: Flags,
   command: Command,
 ): Promise<void> {
   const options = { ...flags, ...by?.view };
@@ -55,7 +56,7 @@ async function report(
     command.error(`error: option '--by ${by.name}' cannot be used with option '--${ofFrames}'. ${by.hint}`);
   if (options.min !== undefined && !options.tree)
     command.error("error: option '--min' needs option '--tree'");
-  await printAnswer('report', paths, options, { json, brief, markdown });
+  await printAnswer('report', paths, options, { json, brief, markdown, format });
 }
 
 export function addReportCommand(program: Command): void {
@@ -67,6 +68,7 @@ export function addReportCommand(program: Command): void {
     .option('--json', 'print JSON, with every site')
     .addOption(briefFlag())
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
+    .addOption(locationsFlag())
     .addOption(new Option('--split <unit>', 'report on each one apart').choices(['thread', 'process']))
     .option('--top <n>', 'how many findings and rows to print; in JSON, the most in any list', parseCount)
     .option('--node-frames', "give findings and rows to Node's own code too")

@@ -5,6 +5,7 @@ import type { Format } from '../report/printers';
 import { printAnswer } from './answer';
 import { addFilterFlags, checkedBy, parseCount } from './filter-flags';
 import { briefFlag } from './json-flags';
+import { locationsFlag } from './locations';
 import { gatherPaths } from './wildcards';
 
 export function addStallsCommand(program: Command): void {
@@ -24,9 +25,10 @@ export function addStallsCommand(program: Command): void {
     )
     .option('--json', 'print JSON')
     .addOption(briefFlag())
-    .addOption(new Option('--markdown', 'print Markdown').conflicts('json'));
+    .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
+    .addOption(locationsFlag());
   addFilterFlags(command, 'Which stalls:', ['from', 'to', 'thread', 'pid', 'hide']).action(
-    (paths: string[], { json, brief, markdown, ...options }: OptionsOf<'stalls'> & Format) =>
-      printAnswer('stalls', paths, options, { json, brief, markdown }),
+    (paths: string[], { json, brief, markdown, format, ...options }: OptionsOf<'stalls'> & Format) =>
+      printAnswer('stalls', paths, options, { json, brief, markdown, format }),
   );
 }

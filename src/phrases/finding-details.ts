@@ -10,7 +10,7 @@ import { clip } from '../base/printable';
 import { OWN_SCHEME } from '../profile/own-files';
 import { isPoolFrame } from '../profile/pool';
 import { kindPhrases, leafPhrases, LONGEST_NAME, statePhrases, tierPhrases } from './kinds';
-import { candidatePhrases, isMostlyPool, locationOf, type Paths, typeName } from './sites';
+import { byLastPart, candidatePhrases, isMostlyPool, locationOf, type Paths, typeName } from './sites';
 
 /** A part of a site's time is worth a mention from this share of the site, and of all samples. */
 const NOTABLE_IN_SITE = 0.1;
@@ -41,10 +41,7 @@ function stepPhrase(
   siteFile: string,
   paths: Paths,
 ): string {
-  const location = locationOf(
-    step,
-    step.file === siteFile ? { path: (file) => file.replace(/^.*[\\/]/s, '') } : paths,
-  );
+  const location = locationOf(step, step.file === siteFile ? byLastPart(paths) : paths);
   return step.function ? `${clip(step.function, LONGEST_NAME)} (${location})` : location;
 }
 

@@ -7,19 +7,32 @@ import type { RowSubject } from '../analysis/shares/grouping';
 import type { Share } from '../analysis/shares/share';
 import type { SourceSite } from '../analysis/shares/source-site';
 import type { Overview } from '../analysis/views/overview';
+import type { FilePosition } from '../base/editor-urls';
 import { fixed, percent, points, roughCount, sizeWithin } from '../base/numbers';
 import { leafName } from './kinds';
 
 export interface Paths {
   path(file: string): string;
+  /** Is told what each location that is printed stands for, if it makes links of them. */
+  noteLocation?(text: string, position: FilePosition): void;
 }
 
 export function locationOf(
   { file, line, column }: Pick<RowSubject, 'file' | 'line' | 'column'>,
   paths: Paths,
 ): string {
-  return file === null ? '' : [paths.path(file), line, column].filter((part) => part !== null).join(':');
+  if (file === null) return '';
+  const text = [paths.path(file), line, column].filter((part) => part !== null).join(':');
+  paths.noteLocation?.(text, { file, line, column });
+  return text;
 }
+
+/** The same paths, spelled another way. Their links stay whole. */
+export function respelled(paths: Paths, path: Paths['path']): Paths {
+  return { path, noteLocation: (text, position) => paths.noteLocation?.(text, position) };
+}
+
+export const byLastPart = (paths: Paths) => respelled(paths, (file) => file.replace(/^.*[\\/]/s, ''));
 
 /** A call's text, or else its function's name. Node's own zlib is named only where a stream ran it with no caller. */
 export function callName({ text, file, function: name }: SourceSite): string {
@@ -49,7 +62,7 @@ export function marksLegend(sites: readonly CallSite[]): string {
 export function candidatePhrases({ file, candidates = [] }: CallSite, paths: Paths): string[] {
   const phrases = candidates
     .slice(0, MOST_CANDIDATES)
-    .map((one) => locationOf(one, one.file === file ? { path: () => file.replace(/^.*[\\/]/s, '') } : paths));
+    .map((one) => locationOf(one, one.file === file ? byLastPart(paths) : paths));
   const more = candidates.length - phrases.length;
   return more > 0 ? [...phrases, `${more} more`] : phrases;
 }

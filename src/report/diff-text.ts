@@ -20,7 +20,7 @@ import {
   verdictSentence,
 } from '../phrases/diff';
 import { LONGEST_NAME } from '../phrases/kinds';
-import { locationOf } from '../phrases/sites';
+import { locationOf, respelled } from '../phrases/sites';
 import type { Notice } from '../profile/model';
 import { noticeLines } from './layout';
 import { fill, type Terminal } from './terminal';
@@ -29,7 +29,7 @@ import { TerminalLayout } from './terminal-layout';
 const INDENT = '    ';
 
 function siteLines(cause: ChangeCause<AnyChange>, diff: AnyDiff, terminal: Terminal): string[] {
-  const paths = { path: (file: string) => printable(terminal.path(file)) };
+  const paths = respelled(terminal, (file) => printable(terminal.path(file)));
   const room = terminal.columns - INDENT.length;
   const within = ({ function: name }: SitePosition) => (name ? `in ${clip(name, LONGEST_NAME)}` : '');
   const position = positionOf(cause);

@@ -3,6 +3,7 @@ import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
 import { minorNoticesLine } from '../phrases/notices';
 import type { Detail } from '../phrases/finding-details';
+import type { Paths } from '../phrases/sites';
 import type { Notice } from '../profile/model';
 import type { Style } from './terminal';
 
@@ -40,9 +41,8 @@ export interface Canvas {
 }
 
 /** Turns the parts of a report into lines, for a terminal or as Markdown. All text that it is given is raw. */
-export interface Layout {
+export interface Layout extends Paths {
   readonly canvas: Canvas;
-  path(file: string): string;
   title(text: string): string[];
   /** A heading, and a sentence on how to read what follows. */
   heading(name: string, explanation: string): string[];

@@ -8,8 +8,11 @@ import { Reader } from '../query/reader';
 import { callsText } from './calls';
 import { jsonLine, jsonLines } from './json';
 import type { Layout } from './layout';
+import type { Annotated } from './location-lines';
 import { MarkdownLayout } from './markdown-layout';
 import { samplesText } from './raw-samples';
+import { reportAnnotations } from './report-annotations';
+import { stallAnnotations } from './stall-annotations';
 import { stallsReport } from './stalls';
 import type { Terminal } from './terminal';
 import { TerminalLayout } from './terminal-layout';
@@ -23,6 +26,7 @@ export interface Format {
   /** With `json`: only the conclusion. */
   readonly brief?: boolean;
   readonly markdown?: boolean;
+  readonly format?: 'locations';
   /** For raw samples, which always hold Node's own frames: whether to print those. */
   readonly printsNodeFrames?: boolean;
   /** For the JSON of raw samples, whose question has no `top`: the most entries of a list. */
@@ -40,6 +44,7 @@ interface Printer<Name extends QuestionName> {
   json(reader: Reader, options: OptionsOf<Name>, format: Format): object;
   brief(reader: Reader, options: OptionsOf<Name>, format: Format): object;
   text(reader: Reader, options: OptionsOf<Name>, context: Context): Iterable<string>;
+  annotations?(reader: Reader, options: OptionsOf<Name>): Annotated;
 }
 
 export type Printable = 'report' | 'calls' | 'stalls' | 'randomSamples';
@@ -50,6 +55,7 @@ const PRINTERS: { readonly [Name in Printable]: Printer<Name> } = {
   report: {
     json: reportJson,
     brief: briefReportJson,
+    annotations: reportAnnotations,
     text: (reader, options, { layout }) => [reportText(reader, options, layout)],
   },
   calls: {
@@ -60,6 +66,7 @@ const PRINTERS: { readonly [Name in Printable]: Printer<Name> } = {
   stalls: {
     json: stallsJson,
     brief: briefStallsJson,
+    annotations: stallAnnotations,
     text: (reader, options, { layout }) => [
       stallsReport(ask(reader, 'stalls', { top: STALLS_TO_LIST, ...options }), layout),
     ],
@@ -83,6 +90,17 @@ export function printed<Name extends Printable>(
   const options = withDefaultMetric(data, asked);
   if (context.brief) return [jsonLine(printer.brief(reader, options, context))];
   if (context.json) return jsonLines(printer.json(reader, options, context));
-  const layout = new (context.markdown ? MarkdownLayout : TerminalLayout)(context.terminal);
-  return printer.text(reader, options, { ...context, layout });
+  const { terminal, markdown } = context;
+  if (markdown) return printer.text(reader, options, { ...context, layout: new MarkdownLayout(terminal) });
+  const pieces = printer.text(reader, options, { ...context, layout: new TerminalLayout(terminal) });
+  return terminal.withLinks(pieces, data.streams);
+}
+
+/** The answer to a question, for --format locations. Undefined if the question has no such form. */
+export function annotated<Name extends Printable>(
+  data: ProfileData,
+  name: Name,
+  asked: OptionsOf<Name>,
+): Annotated | undefined {
+  return PRINTERS[name].annotations?.(new Reader(data), withDefaultMetric(data, asked));
 }

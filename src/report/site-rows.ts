@@ -122,7 +122,7 @@ export class SiteRows {
     const mark = separator.trimStart();
     const pieces = phrases.flatMap((phrase, index) => {
       const piece = printable(index > 0 ? mark + phrase : phrase);
-      return widthOf(piece) <= room ? piece : piece.split(' ');
+      return widthOf(piece) <= room ? piece : this.terminal.words(piece);
     });
     return fill(pieces, room).map((line, index) =>
       this.terminal.paint('dim', `${index === 0 ? `${label}:` : ' '.repeat(label.length + 1)} ${line}`),

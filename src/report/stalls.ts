@@ -112,15 +112,19 @@ function causeBlocks(all: Stalls, layout: Layout): string[][] {
   ];
 }
 
-export function stallsReport(all: Stalls, layout: Layout): string {
-  const { overMs, totalMs, recordedMs, threads, period, stalls } = all;
+export function stallsHeadline(all: Stalls): string {
+  const { overMs, totalMs, recordedMs, threads } = all;
   const found =
     all.count === 0
       ? `No stall of ${duration(overMs)} or more`
       : `${plural(all.count, 'stall')} of ${duration(overMs)} or more: ${duration(totalMs)}`;
-  const searched = `${duration(recordedMs)}${threads > 1 ? ` on ${threads} threads` : ''}`;
+  return `${found} in ${duration(recordedMs)}${threads > 1 ? ` on ${threads} threads` : ''}`;
+}
+
+export function stallsReport(all: Stalls, layout: Layout): string {
+  const { threads, period, stalls } = all;
   const opening = [
-    ...layout.title(`${found} in ${searched}`),
+    ...layout.title(stallsHeadline(all)),
     ...layout.sentences(period ? [`From ${stretchPhrase(period)}.`] : []),
     ...noticeLines(all.notices, layout),
   ];

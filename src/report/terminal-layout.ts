@@ -1,6 +1,7 @@
 import type { Finding } from '../analysis/findings/findings';
 import type { CallSite } from '../analysis/shares/call-sites';
 import type { Overview } from '../analysis/views/overview';
+import type { FilePosition } from '../base/editor-urls';
 import { clip, printable, widthOf } from '../base/printable';
 import { briefDetailsOf, detailsOf } from '../phrases/finding-details';
 import { numberOf } from '../phrases/sites';
@@ -20,6 +21,10 @@ export class TerminalLayout implements Layout {
 
   path(file: string): string {
     return this.terminal.path(file);
+  }
+
+  noteLocation(text: string, position: FilePosition): void {
+    this.terminal.noteLocation(text, position);
   }
 
   title(text: string): string[] {

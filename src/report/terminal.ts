@@ -1,6 +1,11 @@
 import { currentFolder } from '../base/current-folder';
 import { isAbsolute, relative, sep } from 'node:path';
+import type { FilePosition } from '../base/editor-urls';
 import { printable, widthOf } from '../base/printable';
+import { NamedLocations, type TextPart } from '../phrases/named-locations';
+import type { Stream } from '../profile/model';
+import { hyperlink, terminalUrls } from './hyperlinks';
+import { LocalFiles } from './local-files';
 
 /** What matters about the stream that a report goes to. */
 export interface Output {
@@ -31,14 +36,15 @@ function wantsColor(output: Output, env: NodeJS.ProcessEnv): boolean {
   return output.isTTY === true && output.hasColors?.() === true;
 }
 
-/** The width, colours and working directory that a report is laid out for. */
+/** The width, colours, links and working directory that a report is laid out for. */
 export class Terminal {
   readonly columns: number;
   readonly #hasColor: boolean;
+  readonly #locations = new NamedLocations();
 
   constructor(
-    output: Output,
-    env: NodeJS.ProcessEnv = process.env,
+    private readonly output: Output,
+    private readonly env: NodeJS.ProcessEnv = process.env,
     private readonly cwd = currentFolder(),
   ) {
     const columns = (output.isTTY && output.columns) || Number.parseInt(env.COLUMNS ?? '') || PIPE_COLUMNS;
@@ -54,7 +60,37 @@ export class Terminal {
 
   /** Printable lines that fit. A word longer than a line, such as a path, stays whole. */
   wrap(text: string, indent = 0): string[] {
-    return fill(printable(text).split(' '), this.columns - indent);
+    return fill(this.words(printable(text)), this.columns - indent);
+  }
+
+  /** Splits at spaces, but not at those in a location, which could then not be clicked. */
+  words(text: string): string[] {
+    const words = [''];
+    for (const part of this.#locations.split(text)) {
+      const [first, ...rest] = part.position === undefined ? part.text.split(' ') : [part.text];
+      words[words.length - 1] += first;
+      for (const word of rest) words.push(word);
+    }
+    return words;
+  }
+
+  noteLocation(text: string, position: FilePosition): void {
+    this.#locations.add(text, position);
+  }
+
+  /**
+   * Makes links of the locations in finished text, if the terminal shows links and the files are here. As this comes
+   * after the layout, links change no width.
+   */
+  *withLinks(pieces: Iterable<string>, streams: readonly Stream[]): Generator<string> {
+    const urlOf = this.output.isTTY ? terminalUrls(this.env) : undefined;
+    const files = new LocalFiles(streams, this.cwd);
+    const linked = ({ text, position }: TextPart) => {
+      const file = position && files.find(position.file);
+      const url = file && urlOf?.({ ...position, file });
+      return url ? hyperlink(text, url) : text;
+    };
+    for (const piece of pieces) yield urlOf ? this.#locations.split(piece).map(linked).join('') : piece;
   }
 
   /** A message with each path that is under the working directory made relative. */

@@ -4,7 +4,15 @@ import type { Share } from '../analysis/shares/share';
 import { perCallPhrase } from '../analysis/views/count-wording';
 import type { Context, Sort, ViewRow } from '../analysis/views/views';
 import { count, percent, plural } from '../base/numbers';
-import { bytesPhrase, hasBytes, locationOf, nameOf, type Paths, sharePhrase } from '../phrases/sites';
+import {
+  bytesPhrase,
+  hasBytes,
+  locationOf,
+  nameOf,
+  type Paths,
+  respelled,
+  sharePhrase,
+} from '../phrases/sites';
 import { memoryMetricOf } from '../profile/memory';
 import type { ReportOptions } from '../query/report';
 import type { NeighbourView, TableView, TreeView, Views } from '../query/views';
@@ -132,7 +140,7 @@ export function treeBlocks({ direction, by, minFraction, rows: tree }: TreeView,
   const paths =
     by === 'file' || by === 'line'
       ? layout
-      : { path: (file: string) => file.replace(/^(?!node:).*[\\/]/s, '') };
+      : respelled(layout, (file) => file.replace(/^(?!node:).*[\\/]/s, ''));
   const isBytes = tree.some(({ total }) => hasBytes(total));
   const rows = tree.map((row) => ({
     ...rowOf(

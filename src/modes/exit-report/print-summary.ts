@@ -21,7 +21,9 @@ const AMPLE_MEMORY_BYTES = 2048 * MEBIBYTE;
 const HOST_WAIT_SECONDS = 10;
 /** Our own commands can wait longer, as the program has already ended. */
 export const COMMAND_WAIT_SECONDS = 60;
-const PASSED_VARIABLES = /^(NO_COLOR|FORCE_COLOR|COLUMNS|TZ)$/;
+/** These decide the report's colours, width, times and links. */
+const PASSED_VARIABLES =
+  /^(NO_COLOR|FORCE_COLOR|COLUMNS|TZ|PROFILER_EDITOR|FORCE_HYPERLINK|(COLOR)?TERM|TERM_PROGRAM(_VERSION)?|(VTE|TEAMCITY)_VERSION|WT_SESSION|CURSOR_TRACE_ID|CI)$/;
 
 /**
  * The side process's heap: a third of the memory that is left. A container's limit covers both processes, and a process

@@ -106,7 +106,7 @@ export function summaryOfFile(
     const data = dataWithin(file, mostUnpackedBytes);
     if (!data) return undefined;
     const { briefReport } = require('../../report/text') as typeof import('../../report/text');
-    lines = briefReport(data, terminal, occasion);
+    lines = [...terminal.withLinks(briefReport(data, terminal, occasion), data.streams)];
     if (data.streams.some(({ tracked }) => tracked?.durations.length))
       next.unshift(`Durations: ${commandOn('calls', [path], terminal)}`);
   } else {
