@@ -5,15 +5,17 @@ import { go, useAddress, useTheme } from './address';
 import type { Analyst } from './analyst';
 import { forBytes, memoryMetricIn } from './applied-filters';
 import { type Page, PageContext, usePage } from './context';
+import { EditorContext, useEditor } from './editor';
 import { Header, tabsOf } from './header';
 import { Names, shown } from './names';
 import { Notices } from './parts/notices';
 import { ProgressNote } from './parts/progress';
 import { Empty } from './parts/text';
 import { SampleBar } from './sample-bar';
+import { ScreenLinks } from './screen-links';
 import { useScrolling } from './scrolling';
 import { useShowing } from './showing';
-import { formatState, type State, subjectOf, type View, withChange } from './state';
+import { formatState, type State, subjectOf, type View } from './state';
 import { CallsView } from './views/calls';
 import { DiffView } from './views/diff';
 import { FindingsView } from './views/findings';
@@ -73,7 +75,9 @@ function Content() {
 function useShortcuts(views: readonly View[]): void {
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {
-      const isTyping = (event.target as Element).matches('select, input:not([type=checkbox], [type=radio])');
+      const isTyping = (event.target as Element).matches(
+        'dialog, dialog *, select, input:not([type=checkbox], [type=radio])',
+      );
       if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       const search = document.querySelector<HTMLElement>('[type=search]');
       if (/^[1-9]$/.test(event.key) && views[Number(event.key) - 1])
@@ -108,15 +112,16 @@ export function App({ opening, analyst }: { opening: Opening; analyst: Analyst }
   const wanted = useMemo(() => ({ ...given, state: allowedIn(opening, views, given.state) }), [given]);
   const { shown: last, isCurrent, askAgain } = useShowing(opening, analyst, wanted);
   const theme = useTheme(wanted.state.theme);
+  const editor = useEditor(opening.cwd);
+  const links = useMemo(() => last && new ScreenLinks(last.address.state, last.address.visit), [last]);
   useShortcuts(views);
   useScrolling(last?.address.visit, last?.address.state ?? {});
 
   // The same element is not rendered again, so nothing slow runs while the page only says that it is working.
   const content = useMemo(() => {
-    if (!last) return null;
+    if (!last || !links) return null;
     const { state, visit } = last.address;
     if (last.outcome.error !== undefined) return <Refusal message={last.outcome.error} state={state} />;
-    const href = (change: State) => formatState(withChange(state, change));
     const unfold = (name: string, extent: unknown) => {
       visit.memory.kept.set(name, extent);
       askAgain();
@@ -130,7 +135,7 @@ export function App({ opening, analyst }: { opening: Opening; analyst: Analyst }
       names,
       theme,
       go,
-      href,
+      href: links.href,
       unfold,
     };
     return (
@@ -142,16 +147,17 @@ export function App({ opening, analyst }: { opening: Opening; analyst: Analyst }
 
   const isStale = last !== undefined && subjectOf(last.address.state) !== subjectOf(wanted.state);
   return (
-    <>
+    <EditorContext.Provider value={editor}>
       <Header opening={opening} views={views} state={wanted.state} theme={theme} />
       <main
         class={isStale ? 'stale' : undefined}
+        onClick={links?.onClick}
         aria-busy={!isCurrent}
         data-shown={isCurrent ? formatState(given.state) : undefined}
       >
         {content}
       </main>
       <ProgressNote analyst={analyst} isWaiting={!isCurrent} isStale={isStale} />
-    </>
+    </EditorContext.Provider>
   );
 }

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Opening } from '../html/opening';
 import { go } from './address';
+import { EditorSettings } from './editor-settings';
 import { lastPart, shown } from './names';
 import { formatState, type State, type View, VIEWS, withChange } from './state';
 
@@ -78,17 +79,20 @@ export function Header({ opening, views, state, theme }: HeaderProps) {
             </a>
           ))}
         </nav>
-        <button
-          class="theme"
-          aria-label={`Use the ${otherTheme} theme`}
-          title={`Use the ${otherTheme} theme`}
-          onClick={() => go({ theme: otherTheme }, 'replace')}
-        >
-          <svg viewBox="0 0 16 16" aria-hidden="true">
-            <circle cx="8" cy="8" r="6.25" />
-            <path d="M8 2a6 6 0 0 1 0 12z" />
-          </svg>
-        </button>
+        <div class="preferences">
+          <EditorSettings cwd={opening.cwd} />
+          <button
+            class="theme"
+            aria-label={`Use the ${otherTheme} theme`}
+            title={`Use the ${otherTheme} theme`}
+            onClick={() => go({ theme: otherTheme }, 'replace')}
+          >
+            <svg viewBox="0 0 16 16" aria-hidden="true">
+              <circle cx="8" cy="8" r="6.25" />
+              <path d="M8 2a6 6 0 0 1 0 12z" />
+            </svg>
+          </button>
+        </div>
       </div>
     </header>
   );

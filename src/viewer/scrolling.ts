@@ -1,5 +1,6 @@
 // Where the page is scrolled to after each change: to what was followed, or back to where the reader was.
 import { useLayoutEffect } from 'preact/hooks';
+import { placeOfFocus, recoverFocus } from './focus';
 import type { State } from './state';
 import type { Visit } from './visits';
 
@@ -13,15 +14,19 @@ let onScreen: { readonly visit: Visit; readonly state: State } | undefined;
 
 const all = <Found extends Element>(selector: string) => [...document.querySelectorAll<Found>(selector)];
 
-/** Notes how the page is scrolled and unfolded, for when the reader returns. */
+/** Notes how the page is scrolled, unfolded and focused, for when the reader returns. */
 export function rememberPlace(): void {
   if (!onScreen) return;
   const top = scrollY;
   const areOpen = all<HTMLDetailsElement>('details').map(({ open }) => open);
   const offsets = all(SCROLLING_BOXES).map((box) => ({ left: box.scrollLeft, top: box.scrollTop }));
-  onScreen.visit.memory.restore = () => {
+  const { memory } = onScreen.visit;
+  // The browser may already have dropped the focus for this step.
+  memory.focus = placeOfFocus() ?? memory.focus;
+  memory.restore = () => {
     all<HTMLDetailsElement>('details').forEach((details, at) => (details.open = areOpen[at]));
     all(SCROLLING_BOXES).forEach((box, at) => box.scrollTo(offsets[at]));
+    recoverFocus(memory.focus);
     scrollTo(0, top);
   };
 }

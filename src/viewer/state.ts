@@ -138,6 +138,11 @@ export function withChange(state: State, change: State): State {
   return { ...state, ...(isLeaving && LEFT_BEHIND), ...change };
 }
 
+/** The nearest page of samples that exists. Random draws go on for ever, unless one page holds every sample. */
+export function pageWithin(page: number, pages: number, isOrdered = false): number {
+  return Math.max(1, Math.min(page, isOrdered || pages === 1 ? pages : Infinity));
+}
+
 /** Equal for states that choose the same samples, and empty for all of them. */
 export function filterKey(state: State): string {
   return formatState(Object.fromEntries(FILTER_KEYS.map((key) => [key, state[key]]))).slice(1);

@@ -6,6 +6,8 @@ export interface Memory {
   readonly kept: Map<string, unknown>;
   /** Puts the page back as it was scrolled and unfolded when the reader left. */
   restore?: () => void;
+  /** Which control had the keyboard's focus, as `placeOfFocus` gives it. */
+  focus?: number;
 }
 
 /** One arrival at an entry of the history. */

@@ -16,3 +16,4 @@ import './browser/filters';
 import './browser/widths';
 import './browser/one-answer';
 import './browser/worker';
+import './browser/editor';

@@ -9,6 +9,7 @@ import { lastPart, shown } from '../names';
 import type { State } from '../state';
 import { colourLine } from '../syntax';
 import type { NamedRow } from '../worker/named-row';
+import { EditorLink } from './editor-link';
 
 function Cut() {
   return (
@@ -57,7 +58,10 @@ export function Excerpt({ lines }: { lines: readonly SourceLine[] }) {
   );
 }
 
-/** A location, linked to its source if the page can show that. When room is short, the folders are cut first. */
+/**
+ * A location, linked to its source if the page can show that, and then to the editor. When room is short, the folders
+ * are cut first.
+ */
 export function LocationLink({
   at,
   frame,
@@ -82,14 +86,25 @@ export function LocationLink({
     </>
   );
   if (location === '') return null;
-  return frame === undefined || frame === NONE || at.file?.startsWith('node:') ? (
-    <span class="place" title={location}>
-      {parts}
-    </span>
-  ) : (
-    <a class="place" title={location} href={href({ ...filters, view: 'source', at: frame, line: undefined })}>
-      {parts}
-    </a>
+  const place =
+    frame === undefined || frame === NONE || at.file?.startsWith('node:') ? (
+      <span class="place" title={location}>
+        {parts}
+      </span>
+    ) : (
+      <a
+        class="place"
+        title={location}
+        href={href({ ...filters, view: 'source', at: frame, line: undefined })}
+      >
+        {parts}
+      </a>
+    );
+  return (
+    <>
+      {place}
+      <EditorLink at={at} />
+    </>
   );
 }
 

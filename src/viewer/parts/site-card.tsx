@@ -3,8 +3,9 @@ import { capitalized } from '../../base/capitalized';
 import { ownerOf, packageOf } from '../../analysis/select/code-owner';
 import type { CallSite } from '../../analysis/shares/call-sites';
 import type { Detail } from '../../phrases/finding-details';
-import { candidatePhrases, siteTags } from '../../phrases/sites';
+import { candidatePhrases, type Paths, siteTags } from '../../phrases/sites';
 import { CATEGORY_NAMES, shown } from '../names';
+import { useLinkedText } from './editor-link';
 
 export function OwnerTag({ file }: { file: string }) {
   const owner = ownerOf(file);
@@ -33,18 +34,19 @@ export function SiteTags({ site }: { site: CallSite }) {
 }
 
 interface DetailProps {
-  readonly details: readonly Detail[];
+  readonly detailsWith: (paths: Paths) => readonly Detail[];
   /** Longer names for the terminal's labels, which are short to fit a margin. */
   readonly names?: Record<string, string | undefined>;
 }
 
-export function DetailRows({ details, names }: DetailProps) {
+export function DetailRows({ detailsWith, names }: DetailProps) {
+  const { paths, linked } = useLinkedText();
   return (
     <>
-      {details.map(({ label, phrases, separator }) => (
+      {detailsWith(paths).map(({ label, phrases, separator }) => (
         <div>
           <dt>{names?.[label] ?? capitalized(label)}</dt>
-          <dd>{phrases.map(shown).join(separator)}</dd>
+          <dd>{phrases.map((phrase, index) => [index > 0 && separator, linked(phrase)])}</dd>
         </div>
       ))}
     </>

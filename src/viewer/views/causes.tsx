@@ -2,13 +2,12 @@
 import type { CauseRow } from '../../analysis/views/causes';
 import { percent, plural } from '../../base/numbers';
 import { locationOf, nameOf, sharePhrase } from '../../phrases/sites';
-import { usePage } from '../context';
-import { shown } from '../names';
+import { useLinkedText } from '../parts/editor-link';
 
 const SMALLEST_SHARE = 0.01;
 
 export function Causes({ rows }: { rows: readonly CauseRow[] }) {
-  const { names } = usePage();
+  const { paths, linked } = useLinkedText();
   const large = rows.filter(({ total }) => total.fraction >= SMALLEST_SHARE);
   if (large.length === 0) return null;
   return (
@@ -24,7 +23,7 @@ export function Causes({ rows }: { rows: readonly CauseRow[] }) {
           </p>
           {sites.map((site) => (
             <p class="muted">
-              {percent(site.total.fraction)} {shown(`${nameOf(site)} ${locationOf(site, names)}`)}
+              {percent(site.total.fraction)} {linked(`${nameOf(site)} ${locationOf(site, paths)}`)}
             </p>
           ))}
         </details>

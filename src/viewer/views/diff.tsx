@@ -10,10 +10,12 @@ import {
   shownCallers,
   timesPhrase,
 } from '../../phrases/diff';
+import { locationOf } from '../../phrases/sites';
 import { ARROWS, toneOf } from '../changes';
 import { useAnswer, usePage } from '../context';
 import { shown } from '../names';
 import { Search } from '../parts/controls';
+import { useLinkedText } from '../parts/editor-link';
 import { NoticeList } from '../parts/notices';
 import { cssPercent, WithInterval } from '../parts/numbers';
 import { Prose } from '../parts/text';
@@ -46,12 +48,13 @@ function ChangedSite({
   site: SourceSite;
 }) {
   const { names } = usePage();
+  const { paths, linked } = useLinkedText();
   const moved = movedPhrase(change, names);
   return (
     <SiteSubject site={site}>
       {moved && <span>({shown(moved)})</span>}
       {'callers' in change &&
-        shownCallers(change).map((caller) => <span>from {names.location(caller)}</span>)}
+        shownCallers(change).map((caller) => <span>from {linked(locationOf(caller, paths))}</span>)}
     </SiteSubject>
   );
 }

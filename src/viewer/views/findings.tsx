@@ -73,7 +73,7 @@ function Origins({ origins }: Pick<FindingSource, 'origins'>) {
 }
 
 function FindingCard({ finding, number, source: { frame, excerpt, origins }, overview }: CardProps) {
-  const { names, href } = usePage();
+  const { href } = usePage();
   const { site } = finding;
   const owner = ownerOf(site.file);
   const name = shown(textOf(site) ?? (site.function || '(anonymous)'));
@@ -111,7 +111,10 @@ function FindingCard({ finding, number, source: { frame, excerpt, origins }, ove
         {excerpt.length > 0 && <Excerpt lines={excerpt} />}
         <dl class="details">
           <DetailRows
-            details={[...candidateDetails(site, names), ...detailsOf(finding, overview, names)]}
+            detailsWith={(paths) => [
+              ...candidateDetails(site, paths),
+              ...detailsOf(finding, overview, paths),
+            ]}
             names={overview.metric ? BYTE_DETAIL_NAMES : DETAIL_NAMES}
           />
           {origins.length > 0 && <Origins origins={origins} />}

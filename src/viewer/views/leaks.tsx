@@ -23,7 +23,7 @@ interface CardProps {
 }
 
 function LeakCard({ leak, rank, source: { frame, excerpt }, full }: CardProps) {
-  const { names, href } = usePage();
+  const { href } = usePage();
   const { site } = leak;
   const name = shown(memorySiteName(site));
   const { amount, interval, per } = leakRateParts(leak);
@@ -55,7 +55,7 @@ function LeakCard({ leak, rank, source: { frame, excerpt }, full }: CardProps) {
         </div>
         {excerpt.length > 0 && <Excerpt lines={excerpt} />}
         <dl class="details">
-          <DetailRows details={leakDetails(leak, names)} />
+          <DetailRows detailsWith={(paths) => leakDetails(leak, paths)} />
         </dl>
       </div>
     </li>

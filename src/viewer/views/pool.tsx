@@ -33,7 +33,12 @@ export function PoolTable({ report }: { report: Section }) {
             {sites.map((one) => (
               <tr class="row">
                 <td class="name">
-                  <code>{shown(poolSiteName(one))}</code> {one.site && <LocationLink at={one.site} />}
+                  <code>{shown(poolSiteName(one))}</code>{' '}
+                  {one.site && (
+                    <div class="where">
+                      <LocationLink at={one.site} />
+                    </div>
+                  )}
                 </td>
                 {poolCells(one).map((cell, column) => (
                   <td class="calls" data-label={POOL_HEADERS[column]}>

@@ -7,6 +7,7 @@ import { shown, threadName } from '../names';
 import { Subject } from '../parts/code';
 import { Segments, ShowMoreOf, Toggle } from '../parts/controls';
 import { Heading, NoSamples } from '../parts/text';
+import { pageWithin } from '../state';
 import type { AnswerIn } from '../worker/screen';
 
 function Stack({
@@ -53,7 +54,12 @@ export function SamplesView() {
   const answer = useAnswer<'samples'>();
   if (!answer) return <NoSamples />;
   const { total, pages, page, pageSize, first, startsApart, samples, stack } = answer;
-  const turnTo = (next: number) => go({ page: next, sample: undefined });
+  // This counts from the address, since a second click can come before the answer to the first.
+  const turn = (step: number) =>
+    go((now) => {
+      const within = (one: number) => pageWithin(one, pages, now.ordered);
+      return { page: within(within(now.page ?? 1) + step), sample: undefined };
+    });
   return (
     <>
       <Heading title="Raw samples">
@@ -74,19 +80,20 @@ export function SamplesView() {
           onChange={(ordered) => go({ ordered, page: undefined, sample: undefined })}
         />
         <Toggle of="nodeFrames">Node’s own code too</Toggle>
-        <span class="grow" />
-        <p class="muted" aria-live="polite">
-          {state.ordered
-            ? `${count(first + 1)}–${count(first + samples.length)}`
-            : `Draw ${page}: ${samples.length}`}{' '}
-          of {count(total)}
-        </p>
-        <button disabled={page === 1} onClick={() => turnTo(page - 1)}>
-          Previous
-        </button>
-        <button disabled={page === pages && (state.ordered || pages === 1)} onClick={() => turnTo(page + 1)}>
-          Next
-        </button>
+        <div class="toolbar pager">
+          <p class="muted" aria-live="polite">
+            {state.ordered
+              ? `${count(first + 1)}–${count(first + samples.length)}`
+              : `Draw ${page}: ${samples.length}`}{' '}
+            of {count(total)}
+          </p>
+          <button disabled={page === 1} onClick={() => turn(-1)}>
+            Previous
+          </button>
+          <button disabled={pageWithin(page + 1, pages, state.ordered) === page} onClick={() => turn(1)}>
+            Next
+          </button>
+        </div>
       </div>
       <div class="samples">
         <div class="card sample-list" role="radiogroup" aria-label="Samples">

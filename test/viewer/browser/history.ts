@@ -2,7 +2,18 @@
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { BY_BROWSER } from '../../support/tags';
-import { browserTest, click, open, press, profiler, settled, stepInHistory, text, texts } from './session';
+import {
+  browserTest,
+  click,
+  open,
+  press,
+  profiler,
+  settled,
+  stepInHistory,
+  text,
+  texts,
+  visit,
+} from './session';
 import { storePage } from './store';
 
 /** How far the window and each box are scrolled, and how long the lists are. */
@@ -109,3 +120,27 @@ browserTest('Back returns to the same place in a diff, with its list of sites un
   await stepInHistory(page, -1);
   expect([await placeIn(page), await link.isVisible()]).toEqual([near(inDiff), true]);
 });
+
+const focused = (page: Page) => page.evaluate<string>('document.activeElement.textContent');
+
+browserTest(
+  'Back gives the focus to the link that was followed, and never drops it',
+  BY_BROWSER,
+  async () => {
+    const page = await open(await storePage());
+    const link = await text(page.locator('.finding a.place').nth(1));
+    await page.evaluate("document.querySelectorAll('.finding a.place')[1].focus()");
+    await press(page, 'Enter');
+    await page.evaluate("document.querySelector('[type=search]').focus()");
+    await stepInHistory(page, -1);
+    expect(await focused(page)).toBe(link);
+
+    // The first page of samples has no use for Previous, so the view's tab takes over.
+    await visit(page, 'view=samples');
+    await page.evaluate('document.activeElement.blur()');
+    await visit(page, 'view=samples&page=2');
+    await page.evaluate("document.querySelector('.pager button').focus()");
+    await stepInHistory(page, -1);
+    expect(await focused(page)).toBe('Samples');
+  },
+);

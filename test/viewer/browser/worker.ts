@@ -9,6 +9,7 @@ import {
   open,
   openUnsettled,
   pathOf,
+  PHONE,
   settled,
   stateOf,
   text,
@@ -106,4 +107,29 @@ browserTest('Enter does not go to a match of the search before', async () => {
   await page.evaluate('release()');
   await settled(page);
   expect(await text(page.locator('.line.current .number'))).toBe('8');
+});
+
+browserTest('a link in a faded view keeps the choice that is still awaited', BY_BROWSER, async () => {
+  const page = await open('shop.html', 'view=sites');
+  await page.evaluate(HOLD_QUESTIONS);
+  await page.getByLabel('Clock').selectOption('CPU time');
+  await page.locator('main.stale a.place').first().click();
+  await page.evaluate('release()');
+  expect(await stateOf(page)).toMatchObject({ view: 'source', clock: 'cpu' });
+});
+
+browserTest.for([undefined, PHONE])('two clicks on Next turn two pages of samples', async (screen) => {
+  const page = await open('shop.html', 'view=samples&ordered=1&page=4', screen);
+  const next = page.getByRole('button', { name: 'Next' });
+  const { x } = (await next.boundingBox())!;
+  await page.evaluate(HOLD_QUESTIONS);
+  await next.click();
+  await next.click();
+  await page.evaluate('release()');
+  expect((await stateOf(page)).page).toBe(6);
+  // The text beside the button is longer now.
+  expect([await text(page.locator('.pager p')), (await next.boundingBox())!.x]).toEqual([
+    expect.stringMatching(/^101–120 of/),
+    x,
+  ]);
 });

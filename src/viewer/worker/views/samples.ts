@@ -1,6 +1,7 @@
 import type { RawSample, SampledFrame } from '../../../analysis/views/random-samples';
 import { originOf } from '../../../html/activity';
 import { samplesInOrder } from '../../../query/follow-ups';
+import { pageWithin } from '../../state';
 import type { Asking } from '../asking';
 import { namedRow } from '../named-row';
 import { Rows } from '../rows';
@@ -46,7 +47,7 @@ export function samplesView(asking: Asking) {
   const { scope, state } = asking;
   const total = Math.floor(scope.status.overview.samples);
   const pages = Math.ceil(total / PAGE_SIZE);
-  const page = Math.max(1, Math.min(state.page ?? 1, state.ordered || pages === 1 ? pages : Infinity));
+  const page = pageWithin(state.page ?? 1, pages, state.ordered);
   const first = (page - 1) * PAGE_SIZE;
   const samples = state.ordered
     ? scope.results.get(`samples from ${first}`, () => samplesInOrder(scope.samples, first, PAGE_SIZE))
