@@ -25,6 +25,8 @@ const BROKEN_PIPE = 141;
 const ENVIRONMENT = {
   BROWSER: 'true',
   NO_COLOR: '1',
+  // `--inject` opens the debugger, whose usual port may be taken.
+  NODE_OPTIONS: '--inspect-port=0',
   npm_config_offline: 'true',
   npm_config_yes: 'false',
   npm_config_update_notifier: 'false',
