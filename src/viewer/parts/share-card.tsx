@@ -27,15 +27,17 @@ export function ShareCard({ title, rows }: { title: string; rows: readonly Share
       <ul class="measured">
         {rows.slice(0, limit).map(({ name, note, total, filter }) => (
           <li>
-            <div class="spread">
-              {filter ? (
-                <a href={href({ view: 'findings', ...filter })}>{shown(name)}</a>
-              ) : (
-                <span>{shown(name)}</span>
-              )}
-              {!hasBytes(total) && <small class="muted">{plural(total.hits, 'sample')}</small>}
+            <div>
+              <div class="spread">
+                {filter ? (
+                  <a href={href({ view: 'findings', ...filter })}>{shown(name)}</a>
+                ) : (
+                  <span>{shown(name)}</span>
+                )}
+                {!hasBytes(total) && <small class="muted">{plural(total.hits, 'sample')}</small>}
+              </div>
+              {note && <small class="muted">{shown(note)}</small>}
             </div>
-            {note && <small class="muted">{shown(note)}</small>}
             <ShareCell share={total} />
           </li>
         ))}

@@ -60,6 +60,9 @@ browserTest(
     );
     const [a, b] = ['a', 'b'].map(drawnTraceId);
     expect(await texts(page.locator('.labels a'))).toEqual([MARKUP, 'list', a, b]);
+    // A row is a grid of two columns, so a third child would push the share to a line of its own.
+    expect(await page.locator('.labels li > :nth-child(2)').count()).toBe(5);
+    expect(await page.locator('.labels li > :nth-child(3)').count()).toBe(0);
     await visit(page, `view=traces&search=00-${b}-00f067aa0ba902b7-01`);
     await click(page.locator('.labels a'));
     expect(await stateOf(page)).toEqual({ view: 'findings', trace: b });
