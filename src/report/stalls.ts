@@ -86,6 +86,10 @@ function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: La
         'Labels',
         stall.labels.map(({ labels, hits }) => [labelPhrases(labels).join(', '), hits]),
       ),
+      ...listed(
+        'Traces',
+        (stall.traces ?? []).map(({ traceId, hits }) => [traceId, hits]),
+      ),
       ...timeSentences(stall),
       ...(shape === 'many' ? ['It was many short callbacks or calls, with no poll between them.'] : []),
       ...(shape === 'one' && stall.calls.length > 0 ? ['It was one call.'] : []),

@@ -6,7 +6,7 @@ import { stallsReport } from '../../src/report/stalls';
 import { Terminal } from '../../src/report/terminal';
 import { TerminalLayout } from '../../src/report/terminal-layout';
 import { StreamWriter } from '../../src/wire/stream-writer';
-import { describeStream, draw, fileOf, read } from '../support/drawn';
+import { describeStream, draw, drawnTraceId, fileOf, read } from '../support/drawn';
 import { drawSeries, START } from '../support/drawn-series';
 import { textReport } from '../support/printed';
 
@@ -19,6 +19,20 @@ const partsOf = (drawings: string[], skipped = -1) =>
 const textOf = (stalls: Stalls) => stallsReport(stalls, new TerminalLayout(terminal));
 
 describe('a stall', () => {
+  test('names the traces that held the loop, if any did', () => {
+    const inTraces = 'f:1 x1 {@a1=x}\nf:1 x1 {@a2=y}\nf:1 x1 {@a1=x}\nf:1 x1 {@b1=x}\n'.repeat(20);
+    const all = stallsOf(partsOf([IDLE + inTraces + IDLE + busy('f:1', 60) + IDLE]));
+    const [a, b] = ['a', 'b'].map(drawnTraceId);
+    expect(all.stalls.map(({ traces }) => traces)).toEqual([
+      [
+        { traceId: a, hits: 60 },
+        { traceId: b, hits: 20 },
+      ],
+      undefined,
+    ]);
+    expect(textOf(all)).toContain(`Traces: ${a} 75%; ${b} 25%.`);
+  });
+
   test('has bounds, and the site worth changing rather than the root', () => {
     const data = partsOf([
       IDLE +

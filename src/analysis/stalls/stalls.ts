@@ -9,6 +9,7 @@ import { NONE, type Notice, type ProfileData, type Stream, type Stretch } from '
 import { BUSY_KINDS } from '../../profile/records';
 import { ALL_TIME, checkOrder, chosenStretch, coverageOf, hull, stretchOf } from '../../profile/stretch';
 import { seriesOf } from '../../profile/threads';
+import { traceIdAt } from '../../profile/traces';
 import { isImported } from '../../profile/unknowns';
 import { overlapOnAThread } from '../calls/captures';
 import { type Filter, inWindow, narrows, unmatchedPatterns } from '../select/filter';
@@ -62,6 +63,8 @@ export interface Stall {
   /** The three commonest sets of labels, and names of outermost tracked calls. */
   labels: { labels: Record<string, string>; hits: number }[];
   calls: { name: string; hits: number }[];
+  /** The three commonest OpenTelemetry traces. Absent if no sample of the stall has one. */
+  traces?: { traceId: string; hits: number }[];
 }
 
 export interface StallSummary {
@@ -93,7 +96,7 @@ export interface Stalls extends StallSummary {
 const DEFAULT_OVER_MS = 50;
 /** A threshold under this many sampling periods gets a notice, since a stall reads two periods short on average. */
 const FEWEST_PERIODS_IN_THRESHOLD = 10;
-const MOST_LABELS_OR_CALLS = 3;
+const MOST_LISTED = 3;
 /** A run that reaches the end of a file may be part of a stall if it lasts this share of the threshold. */
 const LEAST_SHARE_AT_FILE_END = 0.02;
 /**
@@ -138,7 +141,7 @@ function breakdownOf({ tally }: Selection): Pick<Stall, 'samples' | 'kinds' | 's
 }
 
 function commonest<Key>(hits: ReadonlyMap<Key, number>): [Key, number][] {
-  return [...hits].sort((a, b) => b[1] - a[1]).slice(0, MOST_LABELS_OR_CALLS);
+  return [...hits].sort((a, b) => b[1] - a[1]).slice(0, MOST_LISTED);
 }
 
 function hitsByCallName({ slices }: BusyRun): Map<string, number> {
@@ -154,11 +157,24 @@ function hitsByCallName({ slices }: BusyRun): Map<string, number> {
   return hits;
 }
 
+function hitsByTrace({ slices }: BusyRun): Map<string, number> {
+  const hits = new Map<string, number>();
+  for (const { stream, start, end } of slices) {
+    const { span, kind, weight } = stream.samples;
+    for (let row = start; span && row < end; row++) {
+      if (span[row] > 0 && kind[row] < BUSY_KINDS)
+        addTo(hits, traceIdAt(stream.spans!, span[row]), weight[row]);
+    }
+  }
+  return hits;
+}
+
 function describe(data: ProfileData, run: StallRun, entryPoints: EntryPoints, hide: Filter['hide']): Stall {
   const { host = null, pid, threadId } = run.slices[0].stream;
   const selection = selectRuns(data, [run], hide);
   const bySet = hitsBySet(selection.streams, 'wall', null);
   bySet.delete(0);
+  const traces = commonest(hitsByTrace(run)).map(([traceId, hits]) => ({ traceId, hits }));
   const most = run.latest - run.earliest - run.absentMs;
   return {
     startedAt: run.from,
@@ -177,6 +193,7 @@ function describe(data: ProfileData, run: StallRun, entryPoints: EntryPoints, hi
       hits,
     })),
     calls: commonest(hitsByCallName(run)).map(([name, hits]) => ({ name, hits })),
+    ...(traces.length > 0 && { traces }),
   };
 }
 

@@ -25,7 +25,7 @@ function choiceOf({ startedAt, ms, pid, threadId }: Stall, { opening, state }: P
 
 const isChosenIn = (state: State, choice: State) => filterKey(state) === filterKey(choice);
 
-function factsOf({ startUp, ongoing, shape, samples, states, calls, labels }: Stall): string[] {
+function factsOf({ startUp, ongoing, shape, samples, states, calls, labels, traces = [] }: Stall): string[] {
   const isMost = ({ hits }: { hits: number }) => hits > samples / 2;
   return [
     startUp ? 'at start-up' : [],
@@ -36,6 +36,7 @@ function factsOf({ startUp, ongoing, shape, samples, states, calls, labels }: St
       : [],
     calls.filter(isMost).map(({ name }) => name),
     labels.filter(isMost).flatMap((set) => labelPhrases(set.labels)),
+    traces.filter(isMost).map(({ traceId }) => `trace ${traceId}`),
   ].flat();
 }
 
