@@ -5,6 +5,8 @@ import { Stamp } from './stamp';
 export interface Current<Value> {
   readonly value: Value;
   switchTo(value: Value): void;
+  /** Told of each timer, request or handle that is made. */
+  onResource?(type: string): void;
 }
 
 /** Carries the current value to the promise jobs, timers and I/O callbacks that are set up under it. */
@@ -54,7 +56,10 @@ export function followerOf<Value>(current: Current<Value>, none: Value): Followe
 
   const listener: AsyncListener = {
     onPromise: (promise) => OfPromise.set(promise, current.value),
-    onResource: (type, resource) => OfResource.set(resource, UNFOLLOWED.has(type) ? none : current.value),
+    onResource(type, resource) {
+      OfResource.set(resource, UNFOLLOWED.has(type) ? none : current.value);
+      current.onResource?.(type);
+    },
     beforeCallback(resource, isPromiseJob) {
       outerValues[depth++] = current.value;
       current.switchTo(isPromiseJob ? OfPromise.get(resource) : OfResource.get(resource));

@@ -1,3 +1,4 @@
+import { isOneShot } from '../labels/async-hooks';
 import { type Current, followerOf } from '../labels/follower';
 import type { Probe } from '../sampling/engine';
 import { running, type TagKeeper } from '../sampling/running';
@@ -9,6 +10,9 @@ import { SpanWords } from './span-words';
 import { wrapMethod } from './wrap-method';
 
 type Active = ActiveSpan | undefined;
+
+/** The types of resource that Node makes for jobs of the thread pool: files, look-ups, zlib and crypto. */
+const POOL_REQUEST = /^(?:FSREQ|GET\w+INFOREQ|ZLIB$|(?!HTTP)\w+REQUEST$)/;
 
 /**
  * Keeps OpenTelemetry's active span where the signal handler can read it. Its context manager tells when a span becomes
@@ -50,6 +54,12 @@ class ThreadSpans implements TagKeeper, Current<Active>, Scopes<Active> {
     this.#hide();
     this.value = next;
     this.#show();
+  }
+
+  /** The pool's work carries the span that queued it, even if this thread is never sampled in that span. */
+  onResource(type: string): void {
+    if (this.value && !isOneShot(type) && POOL_REQUEST.test(type))
+      watchForRenames(this.value, this.#shownName);
   }
 
   refresh(): void {

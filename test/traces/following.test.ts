@@ -90,6 +90,24 @@ describe.runIf(platformHasAddon)('with traces', () => {
     });
   });
 
+  test('a span that only queues a job has its last name too', async () => {
+    const { data } = await sampled(
+      `${SDK}
+      const tracer = register();
+      const hash = require('node:util').promisify(require('node:crypto').pbkdf2);
+      for (let i = 0; i < 50; i++)
+        await tracer.startActiveSpan('early', async (span) => {
+          await (i % 2 ? hash('a', 'b', 100, 8, 'sha1') : require('node:fs/promises').stat('.'));
+          span.updateName('late').end();
+        });`,
+      { env },
+      '{ rate: 100, traces: true }',
+    );
+    const [{ pool, spans }] = data.streams;
+    const names = Array.from(pool!.rows.span!.filter(Boolean), (row) => spanNameAt(spans!, row));
+    expect(new Set(names)).toEqual(new Set(['late']));
+  });
+
   test("the export of a batch is not the work of the request that set the SDK's timer", async () => {
     const found = await marks(`
       await new Promise((resolve) => {
