@@ -94,7 +94,7 @@ test('samples that could not tell their span widen the intervals', () => {
     read(fileOf(drawStream('f:1 x1000 {@a1=x}'), drawStream('f:1 x1000', { pid: 11 }))),
   );
   const row = ask(reader, 'spans', {}).find(({ name }) => name === 'x')!;
-  expect([row.total.fraction, row.total.interval![1]]).toEqual([0.5, 1]);
+  expect([row.total.fraction, row.total.interval[1]]).toEqual([0.5, 1]);
 });
 
 test('bytes are divided by span', () => {
@@ -110,16 +110,33 @@ test('bytes are divided by span', () => {
   expect(ask(reader, 'memory', { trace: [B] }).allocators.map(({ site }) => site.function)).toEqual(['list']);
 });
 
-test('a span that is renamed in the next part has that name in both', () => {
-  const parts = ['f:1 x5 {@a1=GET}\n f:1 x3 {@a2=GET}', 'f:1 x2 {@a1=GET}'].map(
+test('a span that is renamed in one part has its last name in all, before and after', () => {
+  const parts = ['f:1 x5 {@a1=GET}\n f:1 x3 {@a2=GET}', 'f:1 x2 {@a1=GET}', 'f:1 x1', 'f:1 x4 {@a1=GET}'].map(
     (drawing, part) => drawSamples(drawing, { series: 's', part }).writer,
   );
-  parts[1].copy(RecordType.spanRenamed, new ByteWriter().bytes(drawnIds('a1')).text('GET /cart').take());
-  const rows = ask(new Reader(read(fileOf(...parts))), 'spans', {});
+  const renaming = (name: string) => new ByteWriter().bytes(drawnIds('a1')).text(name).take();
+  parts[1].copy(RecordType.spanRenamed, renaming('GET /'));
+  parts[2].copy(RecordType.spanRenamed, renaming('GET /cart'));
+  const rows = ask(new Reader(read(fileOf(...parts.reverse()))), 'spans', {});
   expect(rows.map(({ name, total }) => [name, total.hits])).toEqual([
-    ['GET /cart', 7],
+    ['GET /cart', 11],
     ['GET', 3],
+    [null, 1],
   ]);
+});
+
+test('a trace with few samples is not told to run for longer', () => {
+  const advice = (filter: object) =>
+    ask(service(), 'status', filter).notices.find(({ code }) => code === 'few-samples')?.message;
+  expect(advice({ trace: [A] })).toContain('with --span');
+  expect(advice({ span: ['price'] })).toContain('run this load');
+});
+
+test('a filter by name says when spans past the limit may belong in it', () => {
+  const reader = new Reader(draw('f:1 x5 {@a1=x}\n f:1 x3 {@b1=(other)}'));
+  const warns = (filter: object) => messagesOf(reader, filter).some((text) => text.includes('may belong'));
+  const filters = [{ span: ['x'] }, { span: ['(other)'] }, { span: ['x'], trace: [A] }, { trace: [B] }];
+  expect(filters.map(warns)).toEqual([true, false, false, false]);
 });
 
 test.each([

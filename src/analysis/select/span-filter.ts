@@ -1,8 +1,16 @@
 // Chooses samples by their OpenTelemetry span.
 import { count } from '../../base/numbers';
+import { OTHER } from '../../profile/labels';
 import { countsBytes } from '../../profile/metric';
 import type { Notice, ProfileData, Stream } from '../../profile/model';
-import { fullTraceId, ID_WORDS, spanNameAt, type SpanTable, traceIdAt } from '../../profile/traces';
+import {
+  fullTraceId,
+  ID_WORDS,
+  SPAN_LIMITS,
+  spanNameAt,
+  type SpanTable,
+  traceIdAt,
+} from '../../profile/traces';
 import { isApproximate } from './tally';
 
 export interface SpanFilter {
@@ -78,7 +86,22 @@ const RUNNING_TIME: Notice = {
     "A trace's samples cover the time that its code ran. If it lasted longer, it spent the rest waiting: for I/O, or behind other work.",
 };
 
+/** Whether a filter has narrowed these samples of time to traces. */
+export const isOfTraces = ({ notices }: ProfileData) => notices.includes(RUNNING_TIME);
+
+const NAMES_LOST: Notice = {
+  code: 'label-overflow',
+  message: `The filter leaves out spans named ${OTHER}, and some may belong in it. A thread keeps only ${count(SPAN_LIMITS.names)} names.`,
+};
+
+/** Whether the filter leaves out a span that was past the limit on names, and so may have had a wanted one. */
+function mayMissNames({ streams }: ProfileData, { trace, span }: SpanFilter): boolean {
+  if (!span || span.includes(OTHER)) return false;
+  return streams.some((stream) => spansPassing(stream, { trace, span: [OTHER] }).includes(1));
+}
+
 export function spanNotices(data: ProfileData, filter: SpanFilter): Notice[] {
-  const unmatched = unmatchedSpans(data, filter);
-  return filter.trace && unmatched.length === 0 && !countsBytes(data.streams) ? [RUNNING_TIME] : unmatched;
+  const notices = unmatchedSpans(data, filter);
+  if (filter.trace && notices.length === 0 && !countsBytes(data.streams)) notices.push(RUNNING_TIME);
+  return mayMissNames(data, filter) ? [...notices, NAMES_LOST] : notices;
 }

@@ -6,7 +6,7 @@ import { isImported } from '../../profile/unknowns';
 import { samplesForHalfWidth } from '../../stats/share';
 import { isConditional } from '../select/call-filter';
 import { ownerOf } from '../select/code-owner';
-import { whyNoSpans } from '../select/span-filter';
+import { isOfTraces, whyNoSpans } from '../select/span-filter';
 import { isApproximate } from '../select/tally';
 import { importCaveats } from '../shares/imported';
 import type { Selection } from '../shares/selection';
@@ -31,11 +31,14 @@ const HIDDEN_SITE_FRACTION = 0.05;
 
 type Check = (overview: Overview, selection: Selection) => string[];
 
-const fewSamples: Check = (overview, { streams }) => {
+const fewSamples: Check = (overview, { data, streams }) => {
   const { samples, filteredOut, threads, rate, kinds } = overview;
   if (samples >= samplesForHalfWidth(USABLE_HALF_WIDTH)) return [];
   if (overview.metric) return fewAllocations(overview);
   if (samples === 0 && filteredOut !== null) return ['No busy sample passes the filter.'];
+  // A longer run adds nothing to a trace.
+  if (isOfTraces(data))
+    return ['Too few samples to rank sites closely. Add up similar requests with --span, or raise the rate.'];
   if (streams.some(isConditional))
     return ['Too few samples to rank sites closely. Capture more calls (--captures), or raise the rate.'];
   if (samples === 0) return ['No busy sample was taken. Record while the program is working.'];

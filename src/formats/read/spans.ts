@@ -1,7 +1,8 @@
 // Reads the spans that samples carry. In a stream, a span is a label set of its own. Here the two become two columns.
 import type { LabelSet, Stream } from '../../profile/model';
 import { RecordType } from '../../profile/records';
-import { ID_WORDS, type SpanTable } from '../../profile/traces';
+import { ID_WORDS, spanNameAt, type SpanTable } from '../../profile/traces';
+import { interned } from '../../wire/v8-stacks';
 import { checkCount } from '../refusals';
 import type { ByteReader } from './byte-reader';
 
@@ -83,26 +84,37 @@ export class DecodedSpans {
   }
 }
 
-function renamed(spans: SpanTable, renames: SpanTable): SpanTable {
-  const keyOf = ({ ids }: SpanTable, row: number) =>
-    ids.subarray(ID_WORDS * row, ID_WORDS * (row + 1)).join();
-  const lastNames = new Map<string, number>();
-  for (let row = 1; row < renames.name.length; row++)
-    lastNames.set(keyOf(renames, row), spans.names.length + renames.name[row]);
-  const name = spans.name.map((old, row) => lastNames.get(keyOf(spans, row)) ?? old);
-  return { ids: spans.ids, name, names: [...spans.names, ...renames.names] };
+const keyOf = ({ ids }: SpanTable, row: number) => ids.subarray(ID_WORDS * row, ID_WORDS * (row + 1)).join();
+
+/** By the ids of each span that was renamed: its last name. */
+function lastNamesIn(streams: readonly Stream[]): Map<string, string> {
+  const lastNames = new Map<string, string>();
+  for (const { renames } of [...streams].sort((a, b) => (a.part ?? 0) - (b.part ?? 0))) {
+    for (let row = 1; renames && row < renames.name.length; row++)
+      lastNames.set(keyOf(renames, row), spanNameAt(renames, row));
+  }
+  return lastNames;
 }
 
-/** Gives spans the names that they ended with. A span may be renamed in the part after the one that sampled it. */
+function renamed(spans: SpanTable, lastNames: ReadonlyMap<string, string>): SpanTable {
+  if (lastNames.size === 0) return spans;
+  const rowOfName = new Map(spans.names.map((name, row) => [name, row]));
+  const name = spans.name.map((old, row) => {
+    const last = lastNames.get(keyOf(spans, row));
+    return last === undefined ? old : interned(rowOfName, last, () => rowOfName.size);
+  });
+  return { ids: spans.ids, name, names: [...rowOfName.keys()] };
+}
+
+/**
+ * Gives spans the names that they ended with, whichever stream says so. A span may be renamed several parts after it was
+ * sampled, and an object that it allocated is listed again in each part for as long as it lives.
+ */
 export function withLastSpanNames(streams: readonly Stream[]): Stream[] {
-  const partKey = ({ series, part = 0 }: Stream, later = 0) => `${series} ${part + later}`;
-  const renamesOfPart = new Map(streams.map((stream) => [partKey(stream), stream.renames]));
+  const lastNames = lastNamesIn(streams);
   return streams.map((stream) => {
     if (!stream.spans && !stream.renames) return stream;
-    const { renames, spans, ...rest } = stream;
-    const next = stream.series === undefined ? undefined : renamesOfPart.get(partKey(stream, 1));
-    const last =
-      spans && [renames, next].reduce<SpanTable>((all, one) => (one ? renamed(all, one) : all), spans);
-    return { ...rest, ...(last && { spans: last }) };
+    const { spans } = stream;
+    return { ...stream, renames: undefined, ...(spans && { spans: renamed(spans, lastNames) }) };
   });
 }
