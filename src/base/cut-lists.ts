@@ -26,3 +26,14 @@ export function firstRows<Item, Row>(
     () => wholeLength,
   );
 }
+
+/** As many of the first items as fit in `room`. */
+export function firstThatFit<Item>(
+  items: readonly Item[],
+  room: number,
+  sizeOf: (item: Item) => number,
+): Item[] {
+  let used = 0;
+  const end = items.findIndex((item) => (used += sizeOf(item)) > room);
+  return items.slice(0, end < 0 ? undefined : end);
+}

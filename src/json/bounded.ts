@@ -81,20 +81,23 @@ function countsByCode(notices: readonly Notice[]): Record<string, number> {
   return counts;
 }
 
-function cutLists(value: unknown, mostOf: (key: string) => number): unknown {
+type Room = (key: string, list: readonly unknown[]) => number;
+
+function cutLists(value: unknown, roomOf: Room): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((entry) => cutLists(entry, mostOf));
+  if (Array.isArray(value)) return value.map((entry) => cutLists(entry, roomOf));
   const omitted: Record<string, number> = {};
   let omittedNotices: Record<string, number> | undefined;
   const entries = Object.entries(value).map(([key, whole]: [string, unknown]) => {
-    if (!Array.isArray(whole) || hasFixedLength(key, whole)) return [key, cutLists(whole, mostOf)];
+    if (!Array.isArray(whole) || hasFixedLength(key, whole)) return [key, cutLists(whole, roomOf)];
     const order = KEEPING_ORDERS[key]?.(whole as never[]);
-    const kept: unknown[] = order ? firstBy(whole, mostOf(key), order) : whole.slice(0, mostOf(key));
+    const room = roomOf(key, whole);
+    const kept: unknown[] = order ? firstBy(whole, room, order) : whole.slice(0, room);
     const lost = wholeLengthOf(whole) - kept.length;
     if (lost > 0) omitted[key] = lost;
     if (lost > 0 && key === 'notices')
       omittedNotices = countsByCode((whole as Notice[]).filter((notice) => !kept.includes(notice)));
-    return [key, cutLists(kept, mostOf)];
+    return [key, cutLists(kept, roomOf)];
   });
   return {
     ...Object.fromEntries(entries),
@@ -103,12 +106,24 @@ function cutLists(value: unknown, mostOf: (key: string) => number): unknown {
   };
 }
 
-/** A copy in which no list has over `top` entries. Without `top`, the document itself. */
+/** A copy in which each list has at most the entries that `roomOf` allows. */
+export function cutTo<Document extends object>(document: Document, roomOf: Room): Bounded<Document> {
+  return cutLists(document, roomOf) as Bounded<Document>;
+}
+
+/** `--split` asks for a report on every group. And no `top` is so small that a kind of warning loses its message. */
+export function roomUnder(top: number, key: string, list: readonly unknown[]): number {
+  if (key === 'groups') return Infinity;
+  if (key !== 'notices') return top;
+  const warnings = (list as Notice[]).filter(({ minor }) => !minor);
+  return Math.max(top, new Set(warnings.map(({ code }) => code)).size);
+}
+
+/** The document as `--top` cuts it. Without `top`, the document itself. */
 export function bounded<Document extends object>(
   document: Document,
   top: number | undefined,
-  mostNotices?: number,
 ): Bounded<Document> {
   if (top === undefined) return document as Bounded<Document>;
-  return cutLists(document, (key) => (key === 'notices' ? (mostNotices ?? top) : top)) as Bounded<Document>;
+  return cutTo(document, (key, list) => roomUnder(top, key, list));
 }

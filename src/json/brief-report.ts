@@ -59,9 +59,11 @@ function briefMemory(memory: MemoryAccount): Pick<BriefReport, 'leaks' | 'memory
   };
 }
 
-function briefComparison({ names, mostlyWaited, chosen, typical, sites }: CallComparison): BriefComparison {
+function briefComparison(comparison: CallComparison): BriefComparison {
+  const { names, until, mostlyWaited, chosen, typical, sites } = comparison;
   return {
     names,
+    until: until.length > 0 ? until : undefined,
     mostlyWaited,
     chosen: {
       ...pick(chosen, 'duration', 'calls', 'meanMs'),

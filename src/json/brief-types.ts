@@ -48,6 +48,8 @@ export interface BriefWaiting extends Pick<Waiting, 'totalMs' | 'runningMs' | 'w
 }
 
 export interface BriefComparison extends Pick<CallComparison, 'names' | 'mostlyWaited'> {
+  /** Only for a conditional capture: its conditions. The report is then of the captured calls, and not of the run. */
+  until?: string[];
   chosen: Pick<CallGroup, 'duration' | 'calls' | 'meanMs'> & { waiting: BriefWaiting | null };
   typical: Pick<CallGroup, 'duration' | 'calls' | 'meanMs'> | null;
   /** In order of the time that each adds to a call. */

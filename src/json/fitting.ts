@@ -1,7 +1,8 @@
 // Fits a brief answer into its size: fewer entries in each list first, and then shorter texts.
+import { firstThatFit } from '../base/cut-lists';
 import { safeJson } from '../base/unsafe-text';
 import type { Notice } from '../profile/model';
-import { type Bounded, bounded } from './bounded';
+import { type Bounded, cutTo, roomUnder } from './bounded';
 
 /** With the newline that ends it. */
 export const MOST_BRIEF_BYTES = 4096;
@@ -22,16 +23,22 @@ const LIMITS: readonly { entries: number; textBytes: number; notices?: number }[
 ];
 const SIGNIFICANT_DIGITS = 4;
 const ELLIPSIS = '…';
+const QUOTES_BYTES = 2;
 
 const printedBytes = (value: unknown) => Buffer.byteLength(safeJson(JSON.stringify(value)));
 
 /** A path keeps its end, which has the file's name. Any other text keeps its start. */
 function shortened(text: string, mostBytes: number, keepsEnd: boolean): string {
   if (text.length <= mostBytes && printedBytes(text) <= mostBytes) return text;
-  const characters = Array.from(keepsEnd ? text.slice(-mostBytes) : text.slice(0, mostBytes));
-  const marked = () => (keepsEnd ? ELLIPSIS + characters.join('') : characters.join('') + ELLIPSIS);
-  while (printedBytes(marked()) > mostBytes) characters.splice(keepsEnd ? 0 : -1, 1);
-  return marked();
+  const room = mostBytes - printedBytes(ELLIPSIS);
+  const kept = (characters: string[]) =>
+    firstThatFit(characters, room, (one) => printedBytes(one) - QUOTES_BYTES);
+  return keepsEnd
+    ? ELLIPSIS +
+        kept(Array.from(text.slice(-mostBytes)).reverse())
+          .reverse()
+          .join('')
+    : kept(Array.from(text.slice(0, mostBytes))).join('') + ELLIPSIS;
 }
 
 /** Digits before the point all stay, as in a Unix time. */
@@ -49,20 +56,16 @@ function withShortValues<Document>(document: Document, textBytes: number): Docum
   return JSON.parse(json) as Document;
 }
 
-/** Every code that could change the conclusion gets its message, even if the other lists are shorter. */
-function noticesToKeep(notices: readonly Notice[], entries: number): number {
-  const major = notices.filter(({ minor }) => !minor);
-  return Math.max(new Set(major.map(({ code }) => code)).size, Math.min(major.length, entries));
-}
-
-/** As much of `brief` as fits, with at most `top` entries in any list. */
-export function fitted<Brief extends object>(
-  brief: Brief & { notices?: readonly Notice[] },
-  top = Infinity,
-): Bounded<Brief> {
+/** As much of `brief` as fits, with no list longer than `top` makes it in the whole JSON. Minor notices are only counted. */
+export function fitted<Brief extends object>(brief: Brief, top = Infinity): Bounded<Brief> {
   const within = ({ entries, textBytes, notices = Infinity }: (typeof LIMITS)[number]) => {
-    const mostNotices = Math.min(top, notices, noticesToKeep(brief.notices ?? [], entries));
-    return withShortValues(bounded<Brief>(brief, Math.min(top, entries), mostNotices), textBytes);
+    const cut = cutTo(brief, (key, list) => {
+      const room = roomUnder(Math.min(top, entries), key, list);
+      if (key !== 'notices') return Math.min(room, entries);
+      const warnings = (list as Notice[]).filter(({ minor }) => !minor);
+      return Math.min(room, notices, warnings.length);
+    });
+    return withShortValues(cut, textBytes);
   };
   return within(LIMITS.find((limits) => printedBytes(within(limits)) < MOST_BRIEF_BYTES) ?? LIMITS.at(-1)!);
 }

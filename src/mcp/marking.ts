@@ -1,4 +1,5 @@
 // Text from a profile reaches an agent only between tags that it cannot close.
+import { firstThatFit } from '../base/cut-lists';
 import { printable } from '../base/printable';
 
 export const DATA_TAG = 'profile-data';
@@ -11,20 +12,14 @@ const INLINE_BYTES = 400;
 /** The bytes that text takes in a message, with the escapes of JSON. */
 export const bytesOf = (text: string) => Buffer.byteLength(JSON.stringify(text)) - 2;
 
-/** As many of the characters as fit. */
-function fitting(characters: readonly string[], bytes: number): string[] {
-  let used = 0;
-  return characters.filter((character) => (used += bytesOf(character)) <= bytes);
-}
-
 /** One line with no control character and no tag. A long one loses its middle, since a location ends in its line. */
 export function dataLine(text: string, mostBytes: number): { text: string; isCut: boolean } {
   const safe = (part: string) => printable(part).replace(FORGED_TAG, '\\x3c');
   const whole = text.length <= mostBytes ? safe(text) : undefined;
   if (whole !== undefined && bytesOf(whole) <= mostBytes) return { text: whole, isCut: false };
   const half = Math.floor((mostBytes - bytesOf(CUT)) / 2);
-  const head = fitting(Array.from(safe(text.slice(0, mostBytes))), half);
-  const tail = fitting(Array.from(safe(text.slice(-mostBytes))).reverse(), half).reverse();
+  const head = firstThatFit(Array.from(safe(text.slice(0, mostBytes))), half, bytesOf);
+  const tail = firstThatFit(Array.from(safe(text.slice(-mostBytes))).reverse(), half, bytesOf).reverse();
   return { text: head.join('') + CUT + tail.join(''), isCut: true };
 }
 

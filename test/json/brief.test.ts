@@ -6,7 +6,7 @@ import { briefReportJson } from '../../src/json/brief-report';
 import { fitted } from '../../src/json/fitting';
 import { Reader } from '../../src/query/reader';
 import { commandsOn } from './commands';
-import { listsIn } from './lists';
+import { listsIn, listsOver } from './lists';
 
 const MOST_BYTES = 4096;
 
@@ -27,8 +27,7 @@ describe.for(Object.keys(commands) as Name[])('%s', (name) => {
   });
 
   test('keeps to --top', () => {
-    const lists = listsIn(JSON.parse(commands[name]({ brief: true, top: 1 })));
-    expect(lists.filter(({ length }) => length > 1)).toEqual([]);
+    expect(listsOver(1, JSON.parse(commands[name]({ brief: true, top: 1 })))).toEqual([]);
   });
 });
 
@@ -52,6 +51,21 @@ test('a report names no finding for calls that only waited', () => {
     worthShowing: 0,
     findings: [],
     calls: { mostlyWaited: true, chosen: { waiting: { awaits: [{ site: { line: 28 } }] } } },
+  });
+});
+
+test('a report of a conditional capture says that it is one', () => {
+  const reader = new Reader(loadProfileData([join(__dirname, '../golden/fixtures/until.prof')]));
+  expect(briefReportJson(reader, {}).calls!.until).toHaveLength(1);
+});
+
+test('the groups that fit are those with the most samples, and --top leaves them and the warnings', () => {
+  const groups = [1, 9, 2, 8, 7, 6, 5].map((samples) => ({ samples }));
+  const notices = ['a', 'b'].map((code) => ({ code, message: '' }));
+  expect(fitted({ groups, notices }, 1)).toEqual({
+    groups: groups.filter(({ samples }) => samples > 2),
+    notices,
+    omitted: { groups: 2 },
   });
 });
 

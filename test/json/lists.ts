@@ -25,3 +25,8 @@ export function listsIn(value: unknown, path = ''): FoundList[] {
     return [...(isList ? [{ path: at.slice(1), length: inner.length, omitted }] : []), ...listsIn(inner, at)];
   });
 }
+
+/** The lists that `--top` should have cut, and did not. Groups and notices have rules of their own. */
+export function listsOver(top: number, value: unknown): FoundList[] {
+  return listsIn(value).filter(({ path, length }) => length > top && !/(^groups|notices)$/.test(path));
+}

@@ -5,7 +5,7 @@ import { callsJson } from '../../src/json/documents';
 import { Reader } from '../../src/query/reader';
 import { drawCalls } from '../support/drawn-calls';
 import { commandsOn } from './commands';
-import { type Holder, listsIn } from './lists';
+import { type Holder, listsIn, listsOver } from './lists';
 
 const commands = commandsOn();
 type Name = keyof typeof commands;
@@ -29,6 +29,8 @@ const identityOf = (entry: unknown) =>
 function miscounted(cut: Holder, whole: Holder, path = ''): string[] {
   return Object.entries(cut).flatMap(([key, value]) => {
     if (typeof value !== 'object' || value === null || key.startsWith('omitted')) return [];
+    // A cause of slowness gets a remark only if the findings that are shown do not name it.
+    if (key === 'remarks') return [];
     if (!Array.isArray(value)) return miscounted(value as Holder, whole[key] as Holder, `${path}.${key}`);
     const total = (holder: Holder) => (holder[key] as unknown[]).length + (holder.omitted?.[key] ?? 0);
     const inner = (value as Holder[])
@@ -44,7 +46,7 @@ function miscounted(cut: Holder, whole: Holder, path = ''): string[] {
 
 describe.for(NAMES)('%s', (name) => {
   test.for([1, 3])('has no list longer than --top %i, and counts what each lost', (top) => {
-    expect(listsIn(json(name, top)).filter(({ length }) => length > top)).toEqual([]);
+    expect(listsOver(top, json(name, top))).toEqual([]);
     expect(miscounted(json(name, top), json(name, ALL))).toEqual([]);
   });
 
@@ -57,7 +59,7 @@ test('the profile is rich enough to have each kind of list cut', () => {
   const cut = NAMES.flatMap((name) => listsIn(json(name, 1))).filter(({ omitted }) => omitted > 0);
   const expected = [
     ...['threads', 'notices', 'unplacedFunctions', 'outsideJavaScript.leaves', 'sites', 'pool.sites'],
-    ...['findings', 'findings.path', 'findings.types', 'groups', 'groups.sites', 'findings.leaves'],
+    ...['findings', 'findings.path', 'findings.types', 'groups.sites', 'findings.leaves'],
     ...['leaks', 'leaks.types', 'memory.allocators', 'memory.live.sites', 'types', 'labels', 'tests'],
     ...[
       'spans',
@@ -104,14 +106,15 @@ describe('what is kept', () => {
     expect(cut).toEqual(largest.slice(0, 3));
   });
 
-  test('of groups is those with the most samples', () => {
+  test('of groups is all, as --split asks for a report on each', () => {
     const [cut, whole] = [1, ALL].map((top) => json<ReportJson>('report --split', top).groups!);
-    expect(cut[0].samples).toBe(Math.max(...whole.map(({ samples }) => samples)));
+    expect(whole.length).toBeGreaterThan(1);
+    expect(cut.map(({ samples }) => samples)).toEqual(whole.map(({ samples }) => samples));
   });
 
-  test('of notices is one of each code that matters, and the codes of the rest', () => {
+  test.for([1, 2])('of notices is one of each code that matters, and the codes of the rest, at %i', (top) => {
     const notices = [{ code: 'a', minor: true }, { code: 'b' }, { code: 'b' }, { code: 'c' }];
-    expect(bounded({ notices }, 2)).toEqual({
+    expect(bounded({ notices }, top)).toEqual({
       notices: [{ code: 'b' }, { code: 'c' }],
       omitted: { notices: 2 },
       omittedNotices: { a: 1, b: 1 },
