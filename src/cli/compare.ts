@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { AnyDiffOptions } from '../analysis/diff/diff';
+import type { AnyDiff } from '../analysis/diff/result';
 import { checkPattern } from '../analysis/select/pattern';
 import { ProfilerError } from '../base/errors';
 import { optionError } from '../base/options';
@@ -64,6 +65,13 @@ function batchesFor(metrics: readonly MetricName[], { rate, clock, memoryEvery }
   ];
 }
 
+/** Code that allocates nothing passes a gate on bytes. A mistyped `--focus` would look like that, and pass for ever. */
+function checkFocusMatched({ before, after, notices }: AnyDiff): void {
+  const unmatched = notices.find(({ code }) => code === 'no-match');
+  if (unmatched && before.samples + after.samples === 0)
+    throw optionError(`There is no sample to compare. ${unmatched.message}`);
+}
+
 async function compare(before: string, after: string, flags: CompareFlags): Promise<void> {
   try {
     const { metric: metrics = ['time'], clock, focus, units, margin, everySite } = flags;
@@ -86,6 +94,7 @@ async function compare(before: string, after: string, flags: CompareFlags): Prom
     const runs = await runInterleaved({ before, after }, flags.runs, batches, flags.output);
     beginProgress();
     const diffs = questions.map((options) => askDiff(runs.at(options.metric === 'time' ? 0 : -1)!, options));
+    diffs.forEach(checkFocusMatched);
     process.exitCode = diffs.every(({ gate }) => gate?.passed) ? ExitCode.passed : ExitCode.regression;
     await printDiffs(diffs, flags, runs[0].after);
   } catch (error) {

@@ -110,6 +110,18 @@ describe('compare', () => {
     });
   });
 
+  test.runIf(platformHasAddon).for(['time', 'allocated'])(
+    'does not pass a gate on %s if --focus matches nothing, and says so',
+    async (metric) => {
+      const cwd = tempFolder({ 'a.js': program(20) });
+      const flags = ['--metric', metric, '--focus', 'absent', '--runs', '3'];
+      expect(await runCli(['compare', ...flags, 'a.js', 'a.js'], { cwd })).toMatchObject({
+        code: 2,
+        stderr: expect.stringMatching(/Nothing in the profile matches.*absent/),
+      });
+    },
+  );
+
   test.skipIf(process.platform === 'win32')(
     'takes the running command with it when it is stopped',
     async () => {

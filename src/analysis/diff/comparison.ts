@@ -96,8 +96,10 @@ export class Comparison {
     );
     mapSides(this.runs, (runs, side) => {
       // Code that allocates nothing is a fair side of a comparison.
-      if (!metric && runs.every((run) => run.samples === 0))
-        throw cannotCompare(`There is no busy sample to compare ${side} the change.`);
+      if (metric || runs.some((run) => run.samples > 0)) return;
+      const unmatched = runs[0].selection.data.notices.filter(({ code }) => code === 'no-match');
+      const causes = unmatched.map(({ message }) => ` ${message}`).join('');
+      throw cannotCompare(`There is no busy sample to compare ${side} the change.${causes}`);
     });
     this.noise = new (metric ? ByteNoise : TimeNoise)(
       this.runs,
