@@ -65,14 +65,14 @@ export function positionOf({ before, after }: SiteChange<AnyChange>): SitePositi
 export function movedPhrase(
   { before, after }: SiteChange<AnyChange>,
   paths: Paths,
-  sides?: Pick<AnyDiff, 'before' | 'after'>,
+  sides: Pick<AnyDiff, 'before' | 'after'>,
   asCode = (location: string) => location,
 ): string {
   if (!after) return 'in the code before';
   if (!before) return '';
   const isSameFile =
     before.file === after.file ||
-    portablePath(sides?.before.checkout, before.file) === portablePath(sides?.after.checkout, after.file);
+    portablePath(sides.before.checkout, before.file) === portablePath(sides.after.checkout, after.file);
   if (!isSameFile) return `was ${asCode(locationOf(before, paths))}`;
   return before.line === after.line ? '' : `was line ${before.line}`;
 }

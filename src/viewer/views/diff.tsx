@@ -49,7 +49,7 @@ function ChangedSite({
 }) {
   const { names } = usePage();
   const { paths, linked } = useLinkedText();
-  const moved = movedPhrase(change, names);
+  const moved = movedPhrase(change, names, useAnswer<'diff'>().sides);
   return (
     <SiteSubject site={site}>
       {moved && <span>({shown(moved)})</span>}

@@ -113,3 +113,17 @@ for (const [longer, before, after] of [
     },
   );
 }
+
+browserTest('the diff of two checkouts does not say that a file moved', async () => {
+  const checkout = (cwd: string, ms: number) =>
+    fileOf(
+      ...[0, 1, 2].map((run) =>
+        drawStream(`f:4@${cwd}/a.js x${ms + run}`, { cwd, run: `${cwd} ${run}`, pid: ms + run }),
+      ),
+    );
+  const files = { 'after.prof': checkout('/head', 900), 'before.prof': checkout('/base', 200) };
+  const page = await open(await writePage('checkouts.html', files, '--before', 'before.prof'), 'view=diff');
+  const changes = page.locator('[aria-label="What got slower"]');
+  expect(await text(changes.locator('td.times'))).toContain('201 ms');
+  expect(await text(changes.locator('td.name'))).not.toContain('was');
+});

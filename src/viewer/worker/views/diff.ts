@@ -111,6 +111,7 @@ export function diffView(asking: Asking) {
   return {
     metric: diff.metric,
     total: diff.total,
+    sides: { before: diff.before, after: diff.after },
     verdict: verdictSentence(diff),
     caveats: [...unapplied, ...onVerdict],
     paragraphs: [unexplainedSentences(diff), noiseSentences(diff), basisSentences(diff)].filter(
