@@ -63,7 +63,7 @@ export function comparisonTitle({ names, until, chosen }: CallComparison): strin
 
 /** Which calls are compared, and on how much evidence. */
 export function comparisonSentences(comparison: CallComparison): string[] {
-  const { names, until, chosen, typical } = comparison;
+  const { names, chosen, typical } = comparison;
   if (names.length === 0) return ['`profiler calls` shows how long calls took.'];
   const label = labelOfChosen(comparison);
   const sentences = [`${capitalized(label)}: ${groupPhrase(chosen)}.`];
@@ -71,10 +71,16 @@ export function comparisonSentences(comparison: CallComparison): string[] {
     const calls = typical.calls === null ? 'calls' : plural(typical.calls, 'call');
     sentences.push(`Typical: the ${calls} of ${rangePhrase(typical.duration)}; ${groupPhrase(typical)}.`);
   }
+  return [...sentences, ...comparisonCaveats(comparison)];
+}
+
+/** Why the chosen calls may not stand for others. */
+export function comparisonCaveats({ until, mostlyWaited, chosen }: CallComparison): string[] {
+  const sentences = [];
   if (until.length > 0)
     sentences.push('A conditional capture shows only the calls that it captured, not the run as a whole.');
   // Waits are known of every call, and running only of those with a sample.
-  const callsSeen = comparison.mostlyWaited ? chosen.calls : chosen.sampledCalls;
+  const callsSeen = mostlyWaited ? chosen.calls : chosen.sampledCalls;
   if (callsSeen === 1 && until.length === 0) sentences.push('One call is not a pattern.');
   return sentences;
 }

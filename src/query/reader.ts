@@ -2,6 +2,7 @@ import { type CallComparison, comparisonFor } from '../analysis/calls/comparison
 import { withCollectionsCharged } from '../analysis/memory/collection-charges';
 import { type CollectionSummary, collectionSummaryOf } from '../analysis/memory/collection-summary';
 import { type ChosenLives, chosenLives } from '../analysis/memory/memory-account';
+import { hasTracked } from '../analysis/select/call-filter';
 import { ofThreads } from '../analysis/select/filter';
 import { SiteTable } from '../analysis/shares/call-sites';
 import { withHelpersHits } from '../analysis/shares/charges';
@@ -116,6 +117,8 @@ export class Scope {
   within(streams: readonly Stream[]): Scope {
     const scope = new Scope(ofThreads(this.data, streams), this.filters, this.findText);
     scope.#selection = this.selection.of(streams);
+    // A thread may have no tracked call though others do. That is no error, as it would be for a whole profile.
+    if (!hasTracked(scope.data.streams)) scope.#comparison = null;
     return scope;
   }
 }

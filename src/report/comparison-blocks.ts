@@ -69,8 +69,13 @@ function isACause({ chosen, file, line, column }: ComparedSite, { heldUp }: Wait
   return chosen.fraction >= MUCH_OF_RUNNING || isHolder === true;
 }
 
+/** Whether the sites at which the calls ran come before their waits. */
+export function isRunningFirst({ chosen: { waiting }, mostlyWaited, sites }: CallComparison): boolean {
+  return !waiting || !mostlyWaited || (sites.length > 0 && isACause(sites[0], waiting));
+}
+
 export function comparisonBlocks(comparison: CallComparison, layout: Layout): string[][] {
-  const { chosen, typical, mostlyWaited, sites } = comparison;
+  const { chosen, typical } = comparison;
   const { waiting } = chosen;
   const waits = waitingBlocks(waiting, typical?.waiting ?? null, layout);
   const held = heldUpBlocks(waiting?.heldUp, layout);
@@ -80,7 +85,6 @@ export function comparisonBlocks(comparison: CallComparison, layout: Layout): st
     siteBlocks(comparison, layout),
     isMostlyHeld ? [...held, ...waits] : [...waits, ...held],
   ];
-  if (!waiting || !mostlyWaited || (sites.length > 0 && isACause(sites[0], waiting)))
-    return [opening, ...running, ...waited];
+  if (!waiting || isRunningFirst(comparison)) return [opening, ...running, ...waited];
   return [opening, layout.sentences([onlyWaitedSentence(waiting)]), ...waited, ...running];
 }

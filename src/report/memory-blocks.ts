@@ -1,5 +1,6 @@
 // Lays out the leaks, the largest allocators and the live bytes of a memory profile.
 import type { Leak } from '../analysis/memory/leaks';
+import { heldAtEnd } from '../analysis/memory/live-bytes';
 import type { MemoryAccount } from '../analysis/memory/memory-account';
 import { duration, percent, size, sizeWithin } from '../base/numbers';
 import {
@@ -93,10 +94,8 @@ function barsOf(bytes: readonly number[]): string {
 /** What a program held when it died, by call. */
 export function aliveAtEndLines({ live }: MemoryAccount, layout: Layout): string[] {
   const total = live.bytes.at(-1) ?? 0;
-  const rows = live.sites
-    .map(({ site, bytes }) => ({ site, held: bytes.at(-1) ?? 0 }))
+  const rows = heldAtEnd(live)
     .filter(({ held }) => held > 0 && held >= SMALLEST_DRAWN * total)
-    .sort((a, b) => b.held - a.held)
     .map(({ site, held }) => ({
       numbers: [percent(held / total), size(held)],
       depth: 0,

@@ -32,16 +32,20 @@ function siteRow(site: StallSite, more: string[], layout: Layout): TableRow {
   };
 }
 
+export function starvedSentences({ samples, states }: Pick<Stall, 'samples' | 'states'>): string[] {
+  return states.waitingForCpu > samples / 2
+    ? ['The process was starved of CPU, so its code may not be at fault.']
+    : [];
+}
+
 function timeSentences({ samples, kinds, states }: Pick<Stall, 'samples' | 'kinds' | 'states'>): string[] {
   const least = Math.max(Number.MIN_VALUE, WORTH_SAYING * samples);
   const parts = [kindPhrases(kinds, least, samples), statePhrases(states, least, samples)].filter(
     (list) => list.length > 0,
   );
-  const starved =
-    states.waitingForCpu > samples / 2
-      ? ' The process was starved of CPU, so its code may not be at fault.'
-      : '';
-  return parts.length > 0 ? [`Time: ${parts.map((list) => list.join(', ')).join('; ')}.${starved}`] : [];
+  if (parts.length === 0) return [];
+  const time = `Time: ${parts.map((list) => list.join(', ')).join('; ')}.`;
+  return [[time, ...starvedSentences({ samples, states })].join(' ')];
 }
 
 function stallLines(stall: Stall, index: number, hasThreads: boolean, layout: Layout): string[] {

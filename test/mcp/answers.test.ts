@@ -211,6 +211,65 @@ test('where a leak cannot be judged, the conclusion names what was alive before 
   expect(ask('leaks', { paths: [path] }).text).toMatch(/^.*cannot be ruled out.*keep\.js:1.*churn\.js:2/);
 });
 
+describe('a conclusion keeps the doubts of its report', () => {
+  const conclusionOf = (name: string, given: Record<string, unknown>, profiles?: Profiles) =>
+    ask(name, given, profiles).text.split('\n')[0];
+  const starved = () =>
+    saved(
+      fileOf(
+        drawStream(`- x1 idle\n^ ${'main:1 x1 javascript waitingForCpu\n'.repeat(200)}- x1 idle`, {
+          turns: true,
+        }),
+      ),
+    );
+
+  test.for<[string, object]>([
+    ['report', {}],
+    ['report', { by: 'site' }],
+    ['callees', { pattern: 'main' }],
+  ])('%s %j points to its warnings, if it has any', ([name, given]) => {
+    const calm = saved(fileOf(drawStream('main:1 x2000')));
+    expect(conclusionOf(name, { paths: [starved()], ...given })).toContain('Mind the warnings');
+    expect(conclusionOf(name, { paths: [calm], ...given })).not.toContain('warnings');
+  });
+
+  test('a stall is not blamed on code that had no CPU', () => {
+    expect(conclusionOf('stalls', { paths: [starved()] })).toMatch(/main\.js:1.*may not be at fault/);
+  });
+
+  test('a site is not said to set a slow call apart if typical calls are the same', () => {
+    const lengths = [60, 20, 20, 20];
+    const data = drawCalls(
+      lengths.map((ms, n) => ({ name: 'job', at: 100 * n, steps: [['run', 'main:1', ms]] })),
+    );
+    const profiles = Object.assign(new Profiles(), { reader: () => new Reader(data) });
+    expect(conclusionOf('report', { paths: ['a'], duration: '50ms..' }, profiles)).toMatch(
+      /main\.js:1.*cannot tell its share.*One call is not a pattern/,
+    );
+  });
+
+  test.for([
+    ['20.19.0', true],
+    ['24.0.0', false],
+  ] as const)('a leak with no line on Node %s may be in an inlined function: %s', ([node, isDoubted]) => {
+    const allocations = Array.from({ length: 200 }, (_, at) => ({ stack: 'grow', bornMicros: at * 5e4 }));
+    const collections = Array.from({ length: 10 }, (_, at) => ({ endedMicros: 1e6 * (at + 1) }));
+    const samples = 'grow:2 x1000\n'.repeat(10);
+    const drawn = drawMemory({ allocations, collections, samples, endMicros: 1e7, description: { node } });
+    const { text } = ask('leaks', { paths: [saved(fileOf(drawn))] });
+    expect(text).toMatch(/^A leak: .*somewhere in grow/);
+    expect(/Mind the warnings[^]*may be in any that this calls/.test(text)).toBe(isDoubted);
+  });
+});
+
+test('a report on some calls can be split, though one thread tracked none', () => {
+  const paths = [join(projectRoot, 'test/golden/fixtures/before.prof')];
+  expect(ask('report', { paths, call: 'order', split: 'thread' })).toMatchObject({
+    isError: false,
+    text: expect.stringContaining('110 calls of order'),
+  });
+});
+
 describe('source', () => {
   test('is the text that was saved, with the share of each line', () => {
     const path = saved(

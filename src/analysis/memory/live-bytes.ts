@@ -53,3 +53,8 @@ export function liveBytesOf(recordings: readonly Lives[], blame: Blame, top: num
   const sites = firstRows(largest, top, ({ key, bytes }) => ({ site: blame.describe(key), bytes }));
   return { times, bytes: curveOf(lives), sites };
 }
+
+/** The bytes that each site held when the recording ended, most first. */
+export function heldAtEnd({ sites }: LiveBytes): { site: MemorySite; held: number }[] {
+  return sites.map(({ site, bytes }) => ({ site, held: bytes.at(-1) ?? 0 })).sort((a, b) => b.held - a.held);
+}

@@ -6,6 +6,7 @@ import { seriesOf } from '../../profile/threads';
 import { type Filter, picksTags, type TagFilter, tagFiltersIn, withStacksOf } from '../select/filter';
 import { hasAllocations, type MemoryStream } from '../select/on-metric';
 import { isApproximate } from '../select/tally';
+import { FIRST_NODE_THAT_PLACES, isTooOldToPlace } from '../shares/bytes';
 import { type Allocators, allocatorsOf, mainAllocatingPackage } from './allocators';
 import { Blame } from './blame';
 import { noticesOnFreedAtEnd } from './freed-at-end';
@@ -96,6 +97,14 @@ function noticesOnHolders(leaks: readonly Leak[], parts: readonly MemoryStream[]
   return [{ code: 'no-holder', message, minor: true }];
 }
 
+function noticesOnUnplaced(leaks: readonly Leak[], parts: readonly MemoryStream[]): Notice[] {
+  if (leaks.every(({ site }) => site.line !== null) || !parts.some(isTooOldToPlace)) return [];
+  const message =
+    'V8 did not tell the line of a leak. It counts for the function that was optimized, but may be in any that this calls. ' +
+    `Node ${FIRST_NODE_THAT_PLACES} and later mostly give the line.`;
+  return [{ code: 'leak-unplaced', message }];
+}
+
 /** The lives of the allocations that pass some filters. */
 export interface ChosenLives {
   /** Has the stacks of the allocations. */
@@ -132,6 +141,7 @@ export function memoryAccountOf(
   if (recorded.length === 0) return null;
   const stretch = chosenStretch(data, filter) ?? ALL_TIME;
   const recordings = recorded.map(({ recording }) => recording);
+  const parts = recordings.flatMap((recording) => recording.parts);
   const stretches = recordings.map(judgedStretchOf);
   const judged = stretches.filter((one) => one !== null);
   const blame = new Blame(narrowed);
@@ -153,10 +163,8 @@ export function memoryAccountOf(
     notices: [
       ...noticesOn(stretches),
       ...noticesOnFreedAtEnd(judged, blame),
-      ...noticesOnHolders(
-        leaks,
-        recordings.flatMap(({ parts }) => parts),
-      ),
+      ...noticesOnUnplaced(leaks, parts),
+      ...noticesOnHolders(leaks, parts),
     ],
   };
 }

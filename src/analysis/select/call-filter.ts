@@ -97,7 +97,7 @@ export function wantedCallOfSample(stream: Stream, isWanted: CallTest): Int32Arr
 
 /** Throws if the profile has no tracked calls, and says what to do about it. */
 export function checkTracked({ streams, notices }: ProfileData): void {
-  if (streams.some((stream) => stream.tracked !== undefined || isConditional(stream))) return;
+  if (hasTracked(streams)) return;
   const targets = [...new Set(streams.flatMap(({ track }) => track ?? []))];
   const causes = notices.filter(({ code }) => code === 'target').map(({ message }) => message);
   const advice =
@@ -145,4 +145,8 @@ export function carriedCallNotices(streams: readonly Stream[]): Notice[] {
   const message =
     'Objects that were born before the last file began are left out, as their calls are not known. A label finds them.';
   return hasCarried ? [{ code: 'carried-calls', message }] : [];
+}
+
+export function hasTracked(streams: readonly Stream[]): boolean {
+  return streams.some((stream) => stream.tracked !== undefined || isConditional(stream));
 }

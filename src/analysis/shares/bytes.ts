@@ -19,8 +19,10 @@ export const FIRST_NODE_THAT_PLACES = 22;
 
 /** Whether unplaced bytes may belong to any function that V8 inlined, and not only to the one that they are given to. */
 export function hidesInlinedBytes(streams: readonly Stream[]): boolean {
-  return streams.some(({ metric, node = '' }) => metric && Number.parseInt(node) < FIRST_NODE_THAT_PLACES);
+  return streams.some((stream) => stream.metric && isTooOldToPlace(stream));
 }
+
+export const isTooOldToPlace = ({ node = '' }: Stream) => Number.parseInt(node) < FIRST_NODE_THAT_PLACES;
 
 const meters = new WeakMap<Selection, ByteMeter>();
 

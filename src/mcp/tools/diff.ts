@@ -1,7 +1,7 @@
 import type { AnyDiffOptions } from '../../analysis/diff/diff';
 import { datesOf } from '../../api/diff';
 import { optionError, textRule, wholeNumberFrom } from '../../base/options';
-import { sectionsOf, verdictSentence } from '../../phrases/diff';
+import { DEFAULT_ROWS, sectionsOf, verdictSentence } from '../../phrases/diff';
 import type { TimeRange } from '../../profile/stretch';
 import { parseTimeRange } from '../../profile/typed-times';
 import { askDiff, diffNeedsCalls, UNITS } from '../../query/diff';
@@ -15,7 +15,6 @@ import { rowsPast } from './wording';
 
 type DiffArguments = Arguments & AnyDiffOptions & { before: string[]; after: string[]; top?: number };
 
-const DEFAULT_ROWS = 5;
 const RANGE = textRule("two times, as in '13:00..14:00'");
 const WORK = { type: 'number' };
 const UNITS_SHAPE = { type: 'object', properties: { before: WORK, after: WORK } } as const;

@@ -1,3 +1,4 @@
+import { heldAtEnd } from '../../analysis/memory/live-bytes';
 import type { MemoryAccount } from '../../analysis/memory/memory-account';
 import { percent, size } from '../../base/numbers';
 import { memorySiteLocation, memorySiteName, noLeakSentences } from '../../phrases/memory';
@@ -16,10 +17,8 @@ const NOTABLE_BYTES = 10e6;
 
 /** A program can run out of heap before a leak can be judged. What it held then is the best lead. */
 function heldAtEndSentences({ live }: MemoryAccount, paths: Paths): string[] {
-  return live.sites
-    .map(({ site, bytes }) => ({ site, held: bytes.at(-1) ?? 0 }))
+  return heldAtEnd(live)
     .filter(({ held }) => held >= NOTABLE_BYTES)
-    .sort((a, b) => b.held - a.held)
     .slice(0, 1)
     .map(({ site, held }) => {
       const place = placePhrase(memorySiteName(site), memorySiteLocation(site, paths));

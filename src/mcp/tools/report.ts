@@ -1,13 +1,15 @@
+import type { CallComparison } from '../../analysis/calls/comparison';
 import { oneOf, optionError, type Rule, textRule } from '../../base/options';
 import { capitalized } from '../../base/capitalized';
 import { bottleneckSentences, remarksAround } from '../../phrases/bottleneck';
-import { comparisonSentences, comparisonTitle } from '../../phrases/calls';
+import { comparisonCaveats, comparisonSentences, comparisonTitle } from '../../phrases/calls';
 import { doesPoolReplaceFindings, isPoolFirst } from '../../phrases/pool';
 import { headline } from '../../phrases/run';
 import { gainPhrase, locationOf, sharePhrase, textOf } from '../../phrases/sites';
 import { ask, rulesOf } from '../../query/questions';
 import type { Reader } from '../../query/reader';
 import { READABLE, type Report, type ReportOptions } from '../../query/report';
+import { isRunningFirst } from '../../report/comparison-blocks';
 import { joinBlocks, noticeLines } from '../../report/layout';
 import { textOfReport } from '../../report/text';
 import { viewBlocks } from '../../report/view-blocks';
@@ -59,14 +61,23 @@ function findingSentence(report: Report, layout: AgentLayout): string {
   ].join(' ');
 }
 
+function comparisonConclusion(comparison: CallComparison, layout: AgentLayout): string {
+  const [opening] = comparisonSentences(comparison);
+  const site = isRunningFirst(comparison) ? comparison.sites.at(0) : undefined;
+  return [
+    firstRowSentence(layout) ?? marked(`${comparisonTitle(comparison)}. ${opening}`, SENTENCE_BYTES),
+    ...(site?.typical && !site.differs
+      ? ['The samples cannot tell its share from that in typical calls.']
+      : []),
+    ...comparisonCaveats(comparison),
+  ].join(' ');
+}
+
 /** Follows the order of the report, which puts first what matters most. */
 function conclusionOf(report: Report, { metric }: ReportOptions, layout: AgentLayout): string {
   const { overview, memory, comparison, findings } = report;
   if (memory?.leaks.length && metric === undefined) return leakSentence(memory.leaks, layout);
-  if (comparison) {
-    const [opening] = comparisonSentences(comparison);
-    return firstRowSentence(layout) ?? marked(`${comparisonTitle(comparison)}. ${opening}`, SENTENCE_BYTES);
-  }
+  if (comparison) return comparisonConclusion(comparison, layout);
   if (overview.samples === 0) return `There is no sample to report on: ${marked(headline(overview))}.`;
   const limit = bottleneckSentences(report, layout).map((text) => marked(text, SENTENCE_BYTES));
   if (limit.length > 0 && (isPoolFirst(report) || doesPoolReplaceFindings(report))) return limit[0];
@@ -108,9 +119,8 @@ function answer(reader: Reader, given: ReportArguments): Answer {
     noticeLines(report.inputNotices, layout),
     [textOfReport({ ...report, inputNotices: [] }, options, layout)],
   ]);
-  const hasWarnings = [...report.notices, ...report.inputNotices].some(({ minor }) => !minor);
   return {
-    conclusion: conclusionOf(report, options, layout) + (hasWarnings ? ' Mind the warnings (!) below.' : ''),
+    conclusion: conclusionOf(report, options, layout),
     body,
     headings: layout.headings,
     leftOut: ['smaller findings and sites. "top" gives more findings, and {"by":"site"} ranks every site.'],

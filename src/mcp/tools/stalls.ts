@@ -2,7 +2,7 @@ import type { Stalls } from '../../analysis/stalls/stalls';
 import { duration, plural } from '../../base/numbers';
 import { locationOf, type Paths, sharePhrase } from '../../phrases/sites';
 import { ask } from '../../query/questions';
-import { stallsReport } from '../../report/stalls';
+import { stallsReport, starvedSentences } from '../../report/stalls';
 import { AgentLayout } from '../layout';
 import { questionTool } from './question-tool';
 import { placePhrase, rowsPast, SHOW_SOURCE } from './wording';
@@ -24,7 +24,7 @@ export const stalls = questionTool('stalls', {
     const layout = new AgentLayout();
     const all = ask(reader, 'stalls', { ...options, top });
     return {
-      conclusion: conclusionOf(all, layout),
+      conclusion: [conclusionOf(all, layout), ...starvedSentences(all)].join(' '),
       body: stallsReport(all, layout),
       headings: layout.headings,
       leftOut: rowsPast(top, all.count, 'stall'),
