@@ -1,4 +1,4 @@
-// The lines that the listener and its clients exchange. docs/reference/attach.md describes them.
+// The lines that the listener and its clients exchange. docs/internals/attach.md describes them.
 #ifndef PROFILER_STANDBY_REQUEST_H_
 #define PROFILER_STANDBY_REQUEST_H_
 

@@ -1,4 +1,4 @@
-// Lets `profiler attach` ask this process for a profile. docs/reference/attach.md has the protocol.
+// Lets `profiler attach` ask this process for a profile. docs/internals/attach.md has the protocol.
 #ifndef PROFILER_STANDBY_STANDBY_H_
 #define PROFILER_STANDBY_STANDBY_H_
 
