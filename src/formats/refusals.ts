@@ -26,6 +26,7 @@ export const LIMITS = {
   labelSets: 1_000_000,
   labelsOfSet: 1000,
   spans: 16_000_000,
+  renamedSpans: 10_000_000,
   tests: 1_000_000,
   calls: 5_000_000,
   timedCalls: 1e15,

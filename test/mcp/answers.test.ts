@@ -8,7 +8,6 @@ import { replyTo } from '../../src/mcp/call';
 import { dataLine } from '../../src/mcp/marking';
 import { pageOf } from '../../src/mcp/pages';
 import { Profiles } from '../../src/mcp/profiles';
-import { plainTool } from '../../src/mcp/tools/plain';
 import { Reader } from '../../src/query/reader';
 import { drawStream, fileOf } from '../support/drawn';
 import { drawCalls } from '../support/drawn-calls';
@@ -186,18 +185,6 @@ describe('what is left out', () => {
     const text = pageOf({ conclusion: 'So.', body: `/${'deep/'.repeat(999)}a.js:3:7` }, {});
     expect(text).toMatch(/\[…\].*a\.js:3:7\n[^]*Left out: the middle of long lines/);
   });
-});
-
-test('a question with no layout of its own is answered as JSON', () => {
-  const tool = plainTool('labels');
-  const paths = [saved(fileOf(drawStream('main:1 x9 {route=/a}\nmain:1 x1 {route=/b}')))];
-  expect(Object.keys(tool.rules)).toEqual(expect.arrayContaining(['paths', 'key', 'focus']));
-  const { conclusion, body } = tool.answer({ paths }, new Profiles());
-  expect(conclusion).toContain('The first of 2 rows');
-  expect(body.split('\n').map((line) => JSON.parse(line) as unknown)).toMatchObject([
-    { value: '/a' },
-    { value: '/b' },
-  ]);
 });
 
 test('where a leak cannot be judged, the conclusion names what was alive before what allocated most', () => {

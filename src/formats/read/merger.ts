@@ -86,6 +86,7 @@ export class Merger {
   #samples = 0;
   #allocations = 0;
   #calls = 0;
+  #renames = 0;
   #bins = 0;
 
   constructor(private readonly options: MergeOptions = {}) {
@@ -225,6 +226,7 @@ export class Merger {
       (this.#allocations += allocationsOf(stream) - allocationsOf(earlier)),
     );
     checkMergedCount(input, 'calls', (this.#calls += callRowsOf(stream) - callRowsOf(earlier)));
+    checkMergedCount(input, 'renamedSpans', (this.#renames += stream.renames?.name.length ?? 0));
 
     this.#labelSets.add(decoded, [stream.samples.labelSet, allocations?.rows.labelSet, pool?.rows.labelSet]);
     this.#leftOut.add(decoded, description);
