@@ -21,6 +21,7 @@ export interface FrameOptions {
 }
 
 const GAP = '  ';
+const LEAST_CALL_WIDTH = 16;
 /** In fewer columns than this, a site gets only its location. */
 const ROOM_FOR_CALLS = 40;
 /** Of a screen's lines. */
@@ -53,8 +54,9 @@ function tableLines(sites: readonly CallSite[], samples: number, terminal: Termi
     ? Math.min(widest(locations), Math.max(Math.floor(room / 2), room - GAP.length - widest(calls)))
     : room;
   return numbers.map((start, row) => {
-    // A long location takes room from its call, since a cut one opens only as a hyperlink.
-    const fitted = clipStart(locations[row], Math.max(1, room));
+    // A long location takes most of its call's room, since a cut one opens only as a hyperlink.
+    const longest = Math.max(1, locationWidth, room - GAP.length - LEAST_CALL_WIDTH);
+    const fitted = clipStart(locations[row], longest);
     if (row > 0) terminal.noteLocation(fitted, sites[row - 1]);
     const location = padded(fitted, locationWidth);
     const callWidth = room - widthOf(location) - GAP.length;

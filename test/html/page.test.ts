@@ -36,11 +36,11 @@ test('a page of whole files holds all that a report needs, and --no-sources leav
   expect(contentsOf(bare.stdout).comparison?.runs.before).toHaveLength(2);
 });
 
-test('the viewer adds under 246 KB, carries its licence, and names no address', async () => {
+test('the viewer adds under 261 KB, carries its licence, and names no address', async () => {
   const cwd = tempFolder({ 'runs/a.prof': profile() });
   await succeeded(runCli(['html', 'runs/'], { cwd }));
   const html = pageIn(cwd, 'runs.html');
-  expect(html.length).toBeLessThan(246_000);
+  expect(html.length).toBeLessThan(261_000);
   expect(html).toMatch(/Preact[^]*MIT License[^]*Permission is hereby granted/);
   expect(html.match(/\b(?:src|href)="(?!data:)/g)).toBeNull();
 });

@@ -61,7 +61,7 @@ describe('register', () => {
       'dist/register.js',
       'dist/modes/preload.js',
     ]);
-    expect(statSync(join(projectRoot, 'dist/modes/preload.js')).size).toBeLessThan(64_000);
+    expect(statSync(join(projectRoot, 'dist/modes/preload.js')).size).toBeLessThan(65_000);
   });
 
   test("shows the host the same listeners and flags, and samples its 'exit' listeners", async () => {

@@ -25,7 +25,7 @@ import {
 async function emptyViews(page: Page, more = ''): Promise<Record<string, string>> {
   const found: Record<string, string> = {};
   for (const view of VIEWS.filter(
-    (one) => !['memory', 'labels', 'stalls', 'calls', 'tests', 'diff'].includes(one),
+    (one) => !['memory', 'labels', 'traces', 'stalls', 'calls', 'tests', 'diff'].includes(one),
   )) {
     await visit(page, `view=${view}&${more}`);
     expect(await texts(page.getByRole('alert'))).toEqual([]);

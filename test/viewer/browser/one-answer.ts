@@ -31,8 +31,11 @@ const [{ pid: PID, startedAt }] = loadProfileData([RECORDED]).streams;
 /** The same, with allocations, causes and spans in its main thread. */
 const folder = makeFolder();
 const FILE = join(folder, 'with-memory.prof');
-const SIGNED =
-  'get:1 x30 builtin {@a1=GET} !manyShapes\nfail:1 x20 native {tenant=a,@a2=fail} !stackTrace\nget:1 x9 {@b1=GET}';
+const SIGNED = [
+  'route:1 > get:1 x30 builtin {tenant=b,@a1=GET} !manyShapes',
+  'fail:1 x20 native {tenant=a,@a2=fail} !stackTrace',
+  'route:2 > get:2 > find:1 x9 {@b1=GET}',
+].join('\n');
 const added = [leakyStream({ pid: PID, startedAt }), drawSigns(SIGNED, { pid: PID, startedAt })];
 writeFileSync(FILE, Buffer.concat([readFileSync(RECORDED), ...added.map((stream) => stream.flush())]));
 afterAll(() => removeFolder(folder));
@@ -68,9 +71,16 @@ const flagsOf = (options: SampleChoice) =>
 const without = (options: SampleChoice, ...names: FilterName[]): SampleChoice =>
   Object.fromEntries(Object.entries(options).filter(([name]) => !names.includes(name as FilterName)));
 
-const VIEW_FLAGS = '--callers burn --callees burn --tree top-down'.split(' ');
+/** A function that has samples under the filters. Only the drawn samples have spans. */
+const calledUnder = ({ trace, span }: SampleChoice) => ((trace ?? span) ? 'get' : 'burn');
+const viewFlags = (name: string) => ['--callers', name, '--callees', name, '--tree', 'top-down'];
 const printedReport = (filters: SampleChoice) =>
-  json<Report & { labels?: unknown; calls?: unknown }>('report', FILE, ...VIEW_FLAGS, ...flagsOf(filters));
+  json<Report & { labels?: unknown; calls?: unknown }>(
+    'report',
+    FILE,
+    ...viewFlags(calledUnder(filters)),
+    ...flagsOf(filters),
+  );
 const printedTable = async (filters: SampleChoice) =>
   (await json('report', FILE, '--by', 'function', ...flagsOf(filters))).view;
 const printedCauses = async (filters: SampleChoice) =>
@@ -113,10 +123,13 @@ interface Ways {
 }
 
 const neighbours = (side: 'callers' | 'callees'): Ways => ({
-  api: async (filters) => [profile[side]('burn', filters), (await printedReport(filters))[side]],
+  api: async (filters) => [
+    profile[side](calledUnder(filters), filters),
+    (await printedReport(filters))[side],
+  ],
   state: { view: 'functions' },
   async page(page, filters) {
-    await page.getByRole('button', { name: 'burn', exact: true }).click();
+    await page.getByRole('button', { name: calledUnder(filters), exact: true }).click();
     const list = page.getByRole('region', { name: side });
     await list.waitFor();
     const { rows, noCaller, self } = (await printedReport(filters))[side];
