@@ -28,7 +28,7 @@ const SOURCE = [
 const stackOf = (...frames: string[]) =>
   ['serve:2:3', 'handle:5:3', ...frames].map((frame) => `${frame}@/srv/shop.js`).join(' > ');
 
-function heapOf(leakedPerSecond: number, description: object): Heap {
+function heapOf(leakedPerSecond: number, description: object, leakLabels: string): Heap {
   const garbage = stackOf('burn:9:3', 'price:12:15');
   return {
     seconds: SECONDS,
@@ -38,7 +38,7 @@ function heapOf(leakedPerSecond: number, description: object): Heap {
         bytesPerSecond: leakedPerSecond,
         life: forever,
         type: hostile.name,
-        labels: 'tenant=a',
+        labels: leakLabels,
       },
       { stack: garbage, bytesPerSecond: 40e6, type: '(string)', labels: 'tenant=a' },
       { stack: garbage, bytesPerSecond: 60e6, type: '(string)', labels: 'tenant=b' },
@@ -57,9 +57,9 @@ function holdersRecord(): Uint8Array {
   return body.take();
 }
 
-export function leakyStream(description: object = {}, leakedPerSecond = 30e6) {
+export function leakyStream(description: object = {}, leakedPerSecond = 30e6, leakLabels = 'tenant=a') {
   // It is left open, so that the holders come before its end.
-  const writer = simulateStream({ ...heapOf(leakedPerSecond, description), isKilled: true }, 1);
+  const writer = simulateStream({ ...heapOf(leakedPerSecond, description, leakLabels), isKilled: true }, 1);
   writer.copy(RecordType.holders, holdersRecord());
   writer.end(1e6 * SECONDS);
   return writer;

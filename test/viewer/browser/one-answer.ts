@@ -32,11 +32,14 @@ const [{ pid: PID, startedAt }] = loadProfileData([RECORDED]).streams;
 const folder = makeFolder();
 const FILE = join(folder, 'with-memory.prof');
 const SIGNED = [
-  'route:1 > get:1 x30 builtin {tenant=b,@a1=GET} !manyShapes',
+  'listen:1 > accept:1 > route:1 > get:1 x30 builtin {tenant=b,@a1=GET} !manyShapes',
   'fail:1 x20 native {tenant=a,@a2=fail} !stackTrace',
-  'route:2 > get:2 > find:1 x9 {@b1=GET}',
+  'listen:1 > accept:1 > route:2 > get:2 > find:1 x9 {@b1=GET}',
 ].join('\n');
-const added = [leakyStream({ pid: PID, startedAt }), drawSigns(SIGNED, { pid: PID, startedAt })];
+const added = [
+  leakyStream({ pid: PID, startedAt }, undefined, 'tenant=a,@a1=GET'),
+  drawSigns(SIGNED, { pid: PID, startedAt }),
+];
 writeFileSync(FILE, Buffer.concat([readFileSync(RECORDED), ...added.map((stream) => stream.flush())]));
 afterAll(() => removeFolder(folder));
 const profile = loadProfile(FILE);
