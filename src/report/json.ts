@@ -20,7 +20,10 @@ const HOLDS_LISTS = new Set(['memory', 'pool', 'groups']);
 
 function* piecesOf(key: string, value: unknown): Generator<string> {
   const piecesOfOne = (one: unknown) => (one && HOLDS_LISTS.has(key) ? keyByKey(one) : [stringify(one)]);
-  if (!Array.isArray(value) || !LISTS_IN_LINES.has(key)) return yield* piecesOfOne(value);
+  if (!Array.isArray(value) || !LISTS_IN_LINES.has(key)) {
+    yield* piecesOfOne(value);
+    return;
+  }
   yield '[';
   for (const [index, entry] of (value as unknown[]).entries()) {
     yield index === 0 ? '\n' : ',\n';
