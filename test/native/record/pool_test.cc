@@ -110,8 +110,8 @@ TEST(NoJobAndNoneOfItsTimeIsLostWhileACollectorVisits) {
     PoolThread::VisitAll(log);
     const PoolLog::Entries entries = log.Take(true);
     for (const PoolEvent& event : entries.events) {
-      logged[event.origin->labels].jobs += event.totals.jobs;
-      logged[event.origin->labels].running += event.totals.running;
+      logged[event.origin->tags.labels].jobs += event.totals.jobs;
+      logged[event.origin->tags.labels].running += event.totals.running;
     }
   };
   std::atomic<bool> is_done{false};
