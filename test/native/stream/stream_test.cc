@@ -106,10 +106,10 @@ TEST(EachSampleKeepsItsSpanHoweverManyThereAre) {
   const std::array<uint32_t, 2> sets = {0, table.Define("set")};
   const std::array<uint32_t, 2> names = {table.Define("a"), table.Define("b")};
   StreamBuilder stream;
-  std::mt19937 random(1);
+  Random random(3);
   std::vector<std::string> expected;
   for (uint32_t i = 0; i < 4 * kSpans; i++) {
-    const uint32_t span = i / 4 + random() % 2000;
+    const auto span = static_cast<uint32_t>(i / 4 + random() % 2000);
     const size_t set = random() % 2;
     const size_t name = random() % 2;
     SampleRecord sample{0, 0, SampleKind::kJavaScript, ThreadState::kUser, 0, 1, 0};
