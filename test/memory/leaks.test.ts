@@ -29,7 +29,8 @@ describe.runIf(platformHasAddon)('in a real process', () => {
     const { stderr } = await succeeded(
       runCli(['run', '--memory', '-o', 'out.prof', example], { cwd, env: { PROFILER_MEMORY_EVERY: '25KB' } }),
     );
-    expect(stderr).toMatch(/Leaks:\n1\. .*\n.*examples\/sessions\.js/);
+    // Node 20 may put a warning first, that the leak has no line.
+    expect(stderr).toMatch(/Leaks:\n(?:[! ] .*\n)*1\. .*\n.*examples\/sessions\.js/);
     const { stdout } = await succeeded(runCli(['report', 'out.prof'], { cwd }));
     expect(stdout).toMatch(
       /\nLeaks\n[^]*\nLargest allocators\n[^]*\nLive bytes\n[^]*resident[^]*\nFindings\n/,

@@ -62,7 +62,9 @@ function linkPackage(name: string, folder: string): void {
 /** Figures and their order vary from run to run, so only the first thing that a block names is required. */
 function checkShown(shown: string, commands: readonly Command[]): void {
   const output = commands.map((command) => command.output()).join('\n');
-  const location = shown.match(LOCATION)?.[0];
+  const place = shown.match(LOCATION)?.[0];
+  // On Node 20 a leak has a line only if V8 happens not to optimize its code. The report says when it has none.
+  const location = output.includes('V8 did not tell the line of a leak') ? place?.split(':')[0] : place;
   const words = shown
     .split('\n')
     .find((line) => line.match(WORD))
