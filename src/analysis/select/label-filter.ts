@@ -34,7 +34,8 @@ export function labelsPass(wanted: readonly WantedLabel[], set: LabelSet): boole
   return wanted.every(({ key }) => wanted.some((one) => one.key === key && matches(one, set)));
 }
 
-function listed(texts: readonly string[]): string {
+/** The first few texts, quoted, and how many more there are. */
+export function listed(texts: readonly string[]): string {
   const shown = texts.slice(0, MOST_LISTED).map((text) => JSON.stringify(text));
   return (
     shown.join(', ') + (texts.length > shown.length ? ` and ${count(texts.length - shown.length)} more` : '')

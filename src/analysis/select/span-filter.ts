@@ -9,8 +9,10 @@ import {
   SPAN_LIMITS,
   spanNameAt,
   type SpanTable,
+  TRACE_WORDS,
   traceIdAt,
 } from '../../profile/traces';
+import { listed } from './label-filter';
 import { isApproximate } from './tally';
 
 export interface SpanFilter {
@@ -19,8 +21,6 @@ export interface SpanFilter {
   /** The names of spans. It keeps what ran while one was active, and not what ran in its children. */
   readonly span?: readonly string[];
 }
-
-const MOST_LISTED = 10;
 
 /** Why none of these streams has a span. */
 export function whyNoSpans(streams: readonly Stream[]): string {
@@ -36,7 +36,7 @@ function ofTraces(spans: SpanTable, traceIds: readonly string[]): Uint8Array {
   // Comparing one word first spares making a string of every id.
   const lastWords = new Set(traceIds.map((id) => Number.parseInt(id.slice(-8), 16)));
   const isWanted = (row: number) =>
-    lastWords.has(spans.ids[ID_WORDS * row + 3]) && traceIds.includes(traceIdAt(spans, row));
+    lastWords.has(spans.ids[ID_WORDS * row + TRACE_WORDS - 1]) && traceIds.includes(traceIdAt(spans, row));
   return new Uint8Array(spans.name.length).map((_, row) => Number(row > 0 && isWanted(row)));
 }
 
@@ -55,9 +55,7 @@ function namesOnOffer(streams: readonly Stream[]): string {
   const names = new Set<string>();
   for (const { spans } of streams)
     for (const row of new Set(spans?.name.subarray(1))) names.add(spans!.names[row]);
-  const listed = [...names].sort().slice(0, MOST_LISTED);
-  const more = names.size > listed.length ? ` and ${count(names.size - listed.length)} more` : '';
-  return `The names are ${listed.map((name) => JSON.stringify(name)).join(', ')}${more}.`;
+  return `The names are ${listed([...names].sort())}.`;
 }
 
 /** A notice for each trace or name that none of the streams has. */
